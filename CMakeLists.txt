@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.18)
+project(iotide VERSION 0.1.0 LANGUAGES C)
+
+option(IOTIDE_WERROR "Treat warnings as errors" OFF)
+option(IOTIDE_SANITIZE "Build all but the recorder with ASan and UBSan" OFF)
+option(IOTIDE_TESTS "Build the unit tests and the programs that the other tests record" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+include(GNUInstallDirs)
+
+add_compile_definitions(_GNU_SOURCE IOTIDE_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+if(IOTIDE_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+include(cmake/Core.cmake)
+include(cmake/Dependencies.cmake)
+
+if(IOTIDE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

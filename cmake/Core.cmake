@@ -1,0 +1,18 @@
+# The library behind every command, and the command itself.
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
+     src/base/*.c src/schema/*.c src/model/*.c src/formats/*.c src/analysis/*.c src/render/*.c)
+add_library(iotide_core STATIC ${core_sources})
+target_include_directories(iotide_core PUBLIC src)
+target_link_libraries(iotide_core PUBLIC m)
+if(IOTIDE_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(iotide_core PUBLIC ${sanitizers} -fno-omit-frame-pointer)
+  target_link_options(iotide_core PUBLIC ${sanitizers})
+endif()
+
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(iotide_command ${command_sources})
+set_target_properties(iotide_command PROPERTIES OUTPUT_NAME iotide)
+target_link_libraries(iotide_command PRIVATE iotide_core)
+install(TARGETS iotide_command)

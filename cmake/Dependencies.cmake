@@ -1,0 +1,32 @@
+# zlib and zstd are required. Any other library is optional: without it a feature is left out.
+
+set(built_in "")
+set(left_out "")
+
+# Links the library and defines IOTIDE_HAVE_<name> if it is found and not switched off by
+# -DIOTIDE_WITH_<name>=OFF. `feature` is what `iotide --version` lists.
+macro(iotide_use name header library package feature)
+  option(IOTIDE_WITH_${name} "Use ${package} for ${feature}" ON)
+  find_path(${name}_INCLUDE_DIR ${header})
+  find_library(${name}_LIBRARY ${library})
+  if(IOTIDE_WITH_${name} AND ${name}_INCLUDE_DIR AND ${name}_LIBRARY)
+    target_include_directories(iotide_core SYSTEM PUBLIC ${${name}_INCLUDE_DIR})
+    target_link_libraries(iotide_core PUBLIC ${${name}_LIBRARY})
+    target_compile_definitions(iotide_core PUBLIC IOTIDE_HAVE_${name})
+    list(APPEND built_in "${feature}")
+  elseif("${ARGN}" STREQUAL "REQUIRED")
+    message(FATAL_ERROR "${header} or lib${library} is missing: install ${package}, "
+                        "or run scripts/setup for the names on other systems")
+  else()
+    message(STATUS "Leaving out ${feature}: install ${package} to have it")
+    list(APPEND left_out "${feature} (needs ${package})")
+  endif()
+endmacro()
+
+iotide_use(ZLIB zlib.h z zlib1g-dev "zlib" REQUIRED)
+iotide_use(ZSTD zstd.h zstd libzstd-dev "zstd" REQUIRED)
+
+list(JOIN built_in ", " built_in)
+list(JOIN left_out ", " left_out)
+set_source_files_properties(src/cli/main.c PROPERTIES COMPILE_DEFINITIONS
+                            "IOTIDE_BUILT_IN=\"${built_in}\";IOTIDE_LEFT_OUT=\"${left_out}\"")

@@ -1,0 +1,64 @@
+#include "base/buffer.h"
+
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/varint.h"
+
+uint8_t *iotide_buffer_extend(struct iotide_buffer *buffer, size_t count)
+{
+    /* One spare byte, so that even an empty extension has an address. */
+    if (buffer->failed || count >= SIZE_MAX - buffer->size ||
+        iotide_reserve(&buffer->bytes, &buffer->capacity, buffer->size + count + 1, 1) < 0) {
+        buffer->failed = true;
+        return NULL;
+    }
+    buffer->size += count;
+    return buffer->bytes + buffer->size - count;
+}
+
+void iotide_buffer_add(struct iotide_buffer *buffer, const void *bytes, size_t count)
+{
+    uint8_t *room = iotide_buffer_extend(buffer, count);
+    if (room && count)
+        memcpy(room, bytes, count);
+}
+
+void iotide_buffer_u8(struct iotide_buffer *buffer, uint8_t value)
+{
+    iotide_buffer_add(buffer, &value, sizeof value);
+}
+
+void iotide_buffer_u32(struct iotide_buffer *buffer, uint32_t value)
+{
+    value = htole32(value);
+    iotide_buffer_add(buffer, &value, sizeof value);
+}
+
+void iotide_buffer_u64(struct iotide_buffer *buffer, uint64_t value)
+{
+    value = htole64(value);
+    iotide_buffer_add(buffer, &value, sizeof value);
+}
+
+void iotide_buffer_f64(struct iotide_buffer *buffer, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    iotide_buffer_u64(buffer, bits);
+}
+
+void iotide_buffer_varint(struct iotide_buffer *buffer, uint64_t value)
+{
+    uint8_t *room = iotide_buffer_extend(buffer, IOTIDE_VARINT_MAX);
+    if (room)
+        buffer->size = (size_t)(iotide_varint_put(room, value) - buffer->bytes);
+}
+
+void iotide_buffer_free(struct iotide_buffer *buffer)
+{
+    free(buffer->bytes);
+    *buffer = (struct iotide_buffer){0};
+}

@@ -1,0 +1,59 @@
+/* format.h: every format that iotide reads or writes, found through one table. */
+#ifndef IOTIDE_FORMATS_FORMAT_H
+#define IOTIDE_FORMATS_FORMAT_H
+
+#include <stdio.h>
+#include <sys/types.h>
+
+#include "model/job.h"
+
+struct iotide_input {
+    const char *path; /* for messages; "-" is standard input */
+    int fd;           /* seekable, or a folder; a reader that keeps it for the trace duplicates it */
+    bool is_folder;
+    uint64_t size;
+    size_t head_size;
+    uint8_t head[4096];
+};
+
+struct iotide_output {
+    const char *path; /* for messages */
+    FILE *stream;     /* seekable, and checked for errors by the caller */
+    /* Told, a sentence at a time, what the format cannot hold. May be NULL. */
+    void (*tell)(const char *sentence);
+};
+
+struct iotide_format {
+    const char *name;      /* as --to takes it */
+    const char *extension; /* with its dot */
+    /* These two are NULL for a format that is only written. */
+    bool (*recognises)(const struct iotide_input *input);
+    int (*read)(const struct iotide_input *input, struct iotide_job *job,
+                struct iotide_error *error);
+    /* NULL for a format that is only read. */
+    int (*write)(const struct iotide_job *job, const struct iotide_output *output,
+                 struct iotide_error *error);
+};
+
+/* Ends with NULL. Formats are tried in this order. */
+extern const struct iotide_format *const iotide_formats[];
+
+/* These yield NULL if there is no such format. */
+const struct iotide_format *iotide_format_named(const char *name);
+const struct iotide_format *iotide_format_for_extension(const char *path);
+
+/* Reads any format, found by content. */
+struct iotide_job *iotide_job_load(const char *path, struct iotide_error *error);
+
+struct iotide_save_options {
+    mode_t mode;
+    bool replace;
+    void (*tell)(const char *sentence);
+};
+
+/* The file appears whole or not at all. */
+int iotide_job_save(const struct iotide_job *job, const struct iotide_format *format,
+                    const char *path, const struct iotide_save_options *options,
+                    struct iotide_error *error);
+
+#endif

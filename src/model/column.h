@@ -1,0 +1,62 @@
+/* column.h: a column of 64-bit cells that stores each page of them in as few bytes as they need.
+ *
+ * Most counters are 0 or small, so this is what lets a million records fit in memory. A cell that
+ * was never set is 0, and a zeroed column is empty. Reals are kept as their bits.
+ */
+#ifndef IOTIDE_MODEL_COLUMN_H
+#define IOTIDE_MODEL_COLUMN_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { IOTIDE_PAGE_ROWS = 512 };
+
+struct iotide_page {
+    void *cells;
+    unsigned width; /* bytes a cell: 0, 1, 2, 4 or 8 */
+};
+
+struct iotide_column {
+    struct iotide_page *pages;
+    size_t page_count, page_capacity;
+};
+
+static inline int64_t iotide_page_get(const struct iotide_page *page, size_t at)
+{
+    switch (page->width) {
+    case 0:
+        return 0;
+    case 1:
+        return ((const int8_t *)page->cells)[at];
+    case 2:
+        return ((const int16_t *)page->cells)[at];
+    case 4:
+        return ((const int32_t *)page->cells)[at];
+    default:
+        return ((const int64_t *)page->cells)[at];
+    }
+}
+
+static inline int64_t iotide_column_get(const struct iotide_column *column, size_t row)
+{
+    size_t page = row / IOTIDE_PAGE_ROWS;
+    return page < column->page_count ? iotide_page_get(&column->pages[page], row % IOTIDE_PAGE_ROWS)
+                                     : 0;
+}
+
+static inline double iotide_column_get_real(const struct iotide_column *column, size_t row)
+{
+    int64_t bits = iotide_column_get(column, row);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+/* These return -1 if memory ran out. */
+int iotide_column_set(struct iotide_column *column, size_t row, int64_t value);
+int iotide_column_set_real(struct iotide_column *column, size_t row, double value);
+
+void iotide_column_free(struct iotide_column *column);
+
+#endif

@@ -1,0 +1,139 @@
+/* job.h: one job in memory, whatever format it came from.
+ *
+ * Times are seconds since the job began. A number that the source does not give is IOTIDE_UNKNOWN.
+ * Text is any bytes but NUL, is never NULL, and belongs to the job's arena.
+ */
+#ifndef IOTIDE_MODEL_JOB_H
+#define IOTIDE_MODEL_JOB_H
+
+#include "base/arena.h"
+#include "model/table.h"
+#include "model/trace.h"
+#include "schema/layers.h"
+
+/* Logs store the numbers of these enumerations: add to the end. */
+enum iotide_ending {
+    IOTIDE_ENDING_UNKNOWN, /* the source does not say, or it died with no recorded parent looking */
+    IOTIDE_ENDING_EXITED,  /* `ending_code` is the exit status */
+    IOTIDE_ENDING_KILLED,  /* `ending_code` is the signal */
+    IOTIDE_ENDING_RUNNING, /* still alive when the log was written */
+};
+
+enum iotide_object_kind {
+    IOTIDE_OBJECT_FILE,      /* or a dataset, or whatever else a layer names */
+    IOTIDE_OBJECT_DIRECTORY, /* a folder's own opens, listings and so on */
+    IOTIDE_OBJECT_SYSTEM,    /* everything under a system folder; the name is that folder */
+    IOTIDE_OBJECT_FOLDED,    /* files of this folder past the memory cap; "/" is the catch-all */
+};
+
+enum iotide_note_kind {
+    IOTIDE_NOTE_INFO, /* changes how the numbers should be read */
+    IOTIDE_NOTE_LOSS, /* data was lost, so the job is not complete */
+};
+
+/* What the kernel counted, reaped children included. */
+struct iotide_kernel_io {
+    int64_t read, written;               /* through any read or write call */
+    int64_t device_read, device_written; /* to and from the device */
+};
+
+struct iotide_process {
+    int64_t rank; /* IOTIDE_UNKNOWN for a process that belongs to no rank */
+    int64_t pid, parent_pid;
+    const char *host, *command;
+    double start_s, end_s;
+    double busy_s; /* the union of its operations' spans over all threads */
+    enum iotide_ending ending;
+    int ending_code;
+    int64_t interrupted; /* operations under way at a kill, cancellation or longjmp: not counted */
+    int64_t other_read, other_written; /* pipes, sockets, terminals, devices, excluded paths */
+    struct iotide_kernel_io kernel;
+};
+
+struct iotide_object {
+    const char *name;
+    uint64_t id;    /* the source's own, else iotide_object_id() of the name and kind */
+    uint32_t mount; /* IOTIDE_NONE if unknown */
+    enum iotide_object_kind kind;
+};
+
+struct iotide_mount {
+    const char *path, *type;
+};
+
+/* Bin k covers origin_s + [k, k + 1) * width_s. The origin may be a little below 0. */
+struct iotide_timeline {
+    uint32_t process;
+    enum iotide_layer layer;
+    double origin_s, width_s;
+    size_t bin_count;
+    int64_t *read, *written; /* bytes */
+    int64_t *busy_ns;        /* time in calls, added over threads; NULL if unknown */
+};
+
+struct iotide_metadata {
+    const char *key, *value;
+};
+
+/* A sentence that every view of the job shows. */
+struct iotide_note {
+    enum iotide_note_kind kind;
+    const char *text;
+};
+
+struct iotide_blob {
+    const void *bytes;
+    size_t size;
+};
+
+struct iotide_job {
+    const char *format; /* what it was read from; not stored */
+    const char *command, *user, *batch_id;
+    int64_t uid;
+    int64_t start_unix_ns;
+    double wall_s;
+    int64_t rank_count;
+    bool ranks_are_processes; /* no launcher gave ranks, so processes are numbered as they began */
+    struct iotide_kernel_io kernel;                  /* of the whole tree */
+    int64_t unattributed_read, unattributed_written; /* at most this much went unseen */
+
+    IOTIDE_ARRAY(struct iotide_process) processes;
+    IOTIDE_ARRAY(struct iotide_object) objects;
+    IOTIDE_ARRAY(struct iotide_mount) mounts;
+    IOTIDE_ARRAY(struct iotide_timeline) timelines;
+    IOTIDE_ARRAY(struct iotide_metadata) metadata;
+    IOTIDE_ARRAY(struct iotide_note) notes;
+    IOTIDE_ARRAY(struct iotide_blob) blobs;
+    struct iotide_table layers[IOTIDE_LAYER_COUNT];
+    struct iotide_trace trace;
+
+    struct iotide_arena arena;
+    struct iotide_map object_by_id;
+};
+
+/* A job about which nothing is known, or NULL. */
+struct iotide_job *iotide_job_new(void);
+void iotide_job_free(struct iotide_job *job);
+
+/* False only if data was lost. */
+bool iotide_job_is_complete(const struct iotide_job *job);
+
+/* All that follow yield NULL, IOTIDE_NONE or -1 if memory ran out, and copy the text given. */
+
+const char *iotide_job_text(struct iotide_job *job, const char *text);
+/* A process about which nothing is known. The pointer lasts until the next one is added. */
+struct iotide_process *iotide_job_add_process(struct iotide_job *job);
+/* The object with this id; it is added, with no mount, if it is new. */
+uint32_t iotide_job_object(struct iotide_job *job, uint64_t id, const char *name,
+                           enum iotide_object_kind kind);
+uint32_t iotide_job_add_mount(struct iotide_job *job, const char *path, const char *type);
+/* Its bins are zero, and the caller sets the rest. The pointer lasts until the next is added. */
+struct iotide_timeline *iotide_job_add_timeline(struct iotide_job *job, size_t bin_count,
+                                                bool with_busy);
+int iotide_job_add_metadata(struct iotide_job *job, const char *key, const char *value);
+IOTIDE_PRINTF(3, 4)
+int iotide_job_add_note(struct iotide_job *job, enum iotide_note_kind kind, const char *format, ...);
+/* Returns what a cell of unit IOTIDE_UNIT_BLOB holds for it. */
+int64_t iotide_job_add_blob(struct iotide_job *job, const void *bytes, size_t size);
+
+#endif

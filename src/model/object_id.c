@@ -1,0 +1,37 @@
+#include "model/object_id.h"
+
+#include "base/cursor.h"
+
+enum { BLOCK_BYTES = 24 };
+
+struct state {
+    uint64_t a, b, c;
+};
+
+static void absorb(struct state *s, const void *block, unsigned last_word_shift)
+{
+    static const unsigned SHIFTS[4][3] = {{43, 9, 8}, {38, 23, 5}, {35, 49, 11}, {12, 18, 22}};
+    struct iotide_cursor words = iotide_cursor_over(block, BLOCK_BYTES);
+    s->a += iotide_cursor_u64(&words);
+    s->b += iotide_cursor_u64(&words);
+    s->c += iotide_cursor_u64(&words) << last_word_shift;
+    for (int round = 0; round < 4; round++) {
+        s->a = (s->a - s->b - s->c) ^ s->c >> SHIFTS[round][0];
+        s->b = (s->b - s->c - s->a) ^ s->a << SHIFTS[round][1];
+        s->c = (s->c - s->a - s->b) ^ s->b >> SHIFTS[round][2];
+    }
+}
+
+uint64_t iotide_object_id(const char *name, enum iotide_object_kind kind)
+{
+    uint64_t seed = kind == IOTIDE_OBJECT_SYSTEM || kind == IOTIDE_OBJECT_FOLDED ? kind : 0;
+    struct state state = {seed, seed, 0x9e3779b97f4a7c13u};
+    size_t length = strlen(name), at = 0;
+    for (; length - at >= BLOCK_BYTES; at += BLOCK_BYTES)
+        absorb(&state, name + at, 0);
+    char rest[BLOCK_BYTES] = {0};
+    memcpy(rest, name + at, length - at);
+    state.c += length;
+    absorb(&state, rest, 8);
+    return state.c;
+}

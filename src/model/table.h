@@ -1,0 +1,53 @@
+/* table.h: one layer's counters, with a row for each object and process that used it.
+ *
+ * A counter that the table lacks, or a cell of -1, was not measured; that is not the same as 0.
+ * The exception is a family (FAILED_*, READ_LATENCY_*), whose members appear when first needed.
+ */
+#ifndef IOTIDE_MODEL_TABLE_H
+#define IOTIDE_MODEL_TABLE_H
+
+#include <stdbool.h>
+
+#include "base/array.h"
+#include "base/map.h"
+#include "model/column.h"
+#include "schema/counters.h"
+
+/* A count, size or time that the source does not give. */
+#define IOTIDE_UNKNOWN (-1)
+
+struct iotide_counter_column {
+    const struct iotide_counter *counter;
+    struct iotide_column cells;
+    char name[];
+};
+
+struct iotide_table {
+    size_t row_count;
+    struct iotide_column objects, processes;
+    IOTIDE_ARRAY(struct iotide_counter_column *) columns; /* a column never moves */
+    bool partial;                                         /* the source dropped some records */
+};
+
+/* Adds a row of zeros. `process` is IOTIDE_NONE for a record folded over all ranks. Returns the
+ * row, or IOTIDE_NONE if memory ran out. */
+uint32_t iotide_table_add_row(struct iotide_table *table, uint32_t object, uint32_t process);
+
+static inline uint32_t iotide_table_object(const struct iotide_table *table, size_t row)
+{
+    return (uint32_t)iotide_column_get(&table->objects, row);
+}
+
+static inline uint32_t iotide_table_process(const struct iotide_table *table, size_t row)
+{
+    return (uint32_t)iotide_column_get(&table->processes, row);
+}
+
+/* NULL if the table lacks the counter. Look up once, outside a loop over rows. */
+const struct iotide_column *iotide_table_find(const struct iotide_table *table, const char *name);
+/* Finds or adds a counter. NULL if the schema does not know the name, or memory ran out. */
+struct iotide_column *iotide_table_column(struct iotide_table *table, const char *name);
+
+void iotide_table_free(struct iotide_table *table);
+
+#endif

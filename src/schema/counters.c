@@ -1,0 +1,102 @@
+#include "schema/counters.h"
+
+#include "base/error.h"
+#include "base/glob.h"
+
+#define C(name, unit, merge, meaning)                           \
+    {                                                           \
+        name, IOTIDE_UNIT_##unit, IOTIDE_MERGE_##merge, meaning \
+    }
+
+/* The first match wins, so a single counter stands before a family that would cover it. */
+static const struct iotide_counter COUNTERS[] = {
+    C("OPENS", COUNT, SUM, "Successful opens, of folders too."),
+    C("CLOSES", COUNT, SUM, "Successful closes."),
+    C("FILENOS", COUNT, SUM, "Descriptors taken from a stream with fileno."),
+    C("FDOPENS", COUNT, SUM, "Streams made from a descriptor."),
+    C("DUPS", COUNT, SUM, "Descriptors duplicated."),
+    C("READS", COUNT, SUM, "Successful read calls, those at end of file included."),
+    C("WRITES", COUNT, SUM, "Successful write calls."),
+    C("BUFFER_READS", COUNT, SUM, "Reads that libc made to serve a stream."),
+    C("BUFFER_WRITES", COUNT, SUM, "Writes that libc made to empty a stream's buffer."),
+    C("SEEKS", COUNT, SUM, "Successful seeks."),
+    C("STATS", COUNT, SUM, "Successful calls of the stat family."),
+    C("MMAPS", COUNT, SUM, "Mappings made of the file."),
+    C("FSYNCS", COUNT, SUM, "Calls of fsync."),
+    C("FDSYNCS", COUNT, SUM, "Calls of fdatasync and sync_file_range."),
+    C("FLUSHES", COUNT, SUM, "Calls that flush a library's buffers."),
+    C("ACCESSES", COUNT, SUM, "Successful calls of the access family."),
+    C("UNLINKS", COUNT, SUM, "Times the name was removed."),
+    C("MKDIRS", COUNT, SUM, "Times the folder was made."),
+    C("RMDIRS", COUNT, SUM, "Times the folder was removed."),
+    C("TRUNCATES", COUNT, SUM, "Calls of truncate and ftruncate."),
+    C("FALLOCATES", COUNT, SUM, "Calls of fallocate and posix_fallocate."),
+    C("READDIRS", COUNT, SUM, "Calls that list the folder: readdir, scandir, getdents64."),
+    C("RENAME_SOURCES", COUNT, SUM, "Renames from this name."),
+    C("RENAME_TARGETS", COUNT, SUM, "Renames to this name."),
+    C("RENAMED_FROM", ID, ANY, "Id of the first name that was renamed to this one."),
+    C("MODE", NUMBER, ANY, "The last creation or access mode given to an open."),
+    C("ERRORS", COUNT, SUM, "Failed calls. They are in no other count of calls."),
+    C("FAILED_*", COUNT, SUM, "Failed calls with this errno: FAILED_ENOENT."),
+    C("BYTES_READ", BYTES, SUM, "Bytes that came from the file."),
+    C("BYTES_WRITTEN", BYTES, SUM, "Bytes that went to the file."),
+    C("BYTES_ASKED_READ", BYTES, SUM, "Bytes that reads asked for, failed ones included."),
+    C("BYTES_ASKED_WRITE", BYTES, SUM, "Bytes that writes offered, failed ones included."),
+    C("CALL_BYTES_READ", BYTES, SUM, "Bytes that stream calls gave to the program."),
+    C("CALL_BYTES_WRITTEN", BYTES, SUM, "Bytes that stream calls took from the program."),
+    C("MAX_BYTE_READ", BYTES, MAX, "Highest offset read."),
+    C("MAX_BYTE_WRITTEN", BYTES, MAX, "Highest offset written."),
+    C("CONSEC_READS", COUNT, SUM, "Reads that began where the thread's last one ended."),
+    C("CONSEC_WRITES", COUNT, SUM, "Writes that began where the thread's last one ended."),
+    C("SEQ_READS", COUNT, SUM, "Reads that began at or after the end of the thread's last one."),
+    C("SEQ_WRITES", COUNT, SUM, "Writes that began at or after the end of the thread's last one."),
+    C("RW_SWITCHES", COUNT, SUM, "Changes between reading and writing."),
+    C("OFFSETS_INFERRED", NUMBER, MAX, "1 if appending or another process may have moved offsets."),
+    C("MEM_NOT_ALIGNED", COUNT, SUM, "Accesses whose buffer was not aligned to MEM_ALIGNMENT."),
+    C("MEM_ALIGNMENT", BYTES, ANY, "The alignment that buffers are checked for."),
+    C("FILE_NOT_ALIGNED", COUNT, SUM, "Accesses whose offset was not aligned to FILE_ALIGNMENT."),
+    C("FILE_ALIGNMENT", BYTES, ANY, "The file's block size."),
+    C("MAX_READ_TIME_SIZE", BYTES, SLOWEST, "Size of the slowest read."),
+    C("MAX_WRITE_TIME_SIZE", BYTES, SLOWEST, "Size of the slowest write."),
+    C("SIZE_READ_*", COUNT, SUM, "Reads with a size in this range, upper limit included."),
+    C("SIZE_WRITE_*", COUNT, SUM, "Writes with a size in this range, upper limit included."),
+    C("STRIDE[1-4]_STRIDE", BYTES, TOP, "The four commonest forward gaps between accesses."),
+    C("STRIDE[1-4]_COUNT", COUNT, TOP, "How often each of those gaps occurred."),
+    C("STRIDES_UNTALLIED", COUNT, SUM, "Gaps left out of that tally; a count is at most this low."),
+    C("ACCESS[1-4]_ACCESS", BYTES, TOP, "The four commonest access sizes."),
+    C("ACCESS[1-4]_COUNT", COUNT, TOP, "How often each of those sizes occurred."),
+    C("SIZES_UNTALLIED", COUNT, SUM, "Sizes left out of that tally; a count is at most this low."),
+    C("READ_LATENCY_*", COUNT, SUM, "Reads that took from this many ns up to the next bin."),
+    C("WRITE_LATENCY_*", COUNT, SUM, "Writes that took from this many ns up to the next bin."),
+    C("META_LATENCY_*", COUNT, SUM, "Other calls that took from this many ns up to the next bin."),
+    C("HISTOGRAMS_FOLDED", NUMBER, MAX, "1 if memory ran short and some bins are in the catch-all."),
+    C("FASTEST_RANK", NUMBER, RANKS, "Of a shared file: the rank with the least I/O time."),
+    C("FASTEST_RANK_BYTES", BYTES, RANKS, "Bytes that the fastest rank moved."),
+    C("SLOWEST_RANK", NUMBER, RANKS, "Of a shared file: the rank with the most I/O time."),
+    C("SLOWEST_RANK_BYTES", BYTES, RANKS, "Bytes that the slowest rank moved."),
+    C("F_*_START_TIMESTAMP", TIMESTAMP, MIN, "When the first such call began."),
+    C("F_*_END_TIMESTAMP", TIMESTAMP, MAX, "When the last such call ended."),
+    C("F_READ_TIME", SECONDS, SUM, "Time in reads, added over threads."),
+    C("F_WRITE_TIME", SECONDS, SUM, "Time in writes and syncs, added over threads."),
+    C("F_META_TIME", SECONDS, SUM, "Time in all other calls, added over threads."),
+    C("F_MAX_READ_TIME", SECONDS, MAX, "Duration of the slowest read."),
+    C("F_MAX_WRITE_TIME", SECONDS, MAX, "Duration of the slowest write."),
+    C("F_FASTEST_RANK_TIME", SECONDS, RANKS, "I/O time of the fastest rank."),
+    C("F_SLOWEST_RANK_TIME", SECONDS, RANKS, "I/O time of the slowest rank."),
+    C("F_VARIANCE_RANK_TIME", REAL, RANKS, "Variance of I/O time over the ranks."),
+    C("F_VARIANCE_RANK_BYTES", REAL, RANKS, "Variance of bytes moved over the ranks."),
+};
+
+const struct iotide_counter *iotide_counter_named(const char *name)
+{
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(COUNTERS); i++)
+        if (iotide_glob_matches(COUNTERS[i].name, name))
+            return &COUNTERS[i];
+    return NULL;
+}
+
+const struct iotide_counter *iotide_counters(size_t *count)
+{
+    *count = IOTIDE_COUNT_OF(COUNTERS);
+    return COUNTERS;
+}

@@ -1,0 +1,49 @@
+/* counters.h: what every counter means and how two values of it merge.
+ *
+ * A name means the same in every layer that has it, and is Darshan's, less the module prefix, where
+ * Darshan has one. The list itself is in counters.c.
+ */
+#ifndef IOTIDE_SCHEMA_COUNTERS_H
+#define IOTIDE_SCHEMA_COUNTERS_H
+
+#include <stddef.h>
+
+enum iotide_unit {
+    IOTIDE_UNIT_COUNT,
+    IOTIDE_UNIT_BYTES,
+    IOTIDE_UNIT_NUMBER,    /* a mode, a rank, a flag */
+    IOTIDE_UNIT_ID,        /* an object's id: unsigned, 0 for none */
+    IOTIDE_UNIT_SECONDS,   /* real */
+    IOTIDE_UNIT_TIMESTAMP, /* real seconds since the job began; 0 is never */
+    IOTIDE_UNIT_REAL,
+    IOTIDE_UNIT_BLOB, /* an index into the job's blobs, plus one; 0 for none */
+};
+
+enum iotide_merge {
+    IOTIDE_MERGE_SUM,
+    IOTIDE_MERGE_MAX,
+    IOTIDE_MERGE_MIN,     /* the least above 0 */
+    IOTIDE_MERGE_ANY,     /* describes the object: any value that is set will do */
+    IOTIDE_MERGE_SLOWEST, /* X_TIME_SIZE: goes with the larger F_X_TIME */
+    IOTIDE_MERGE_TOP,     /* part of a table of the four commonest values */
+    IOTIDE_MERGE_RANKS,   /* worked out when ranks are folded */
+};
+
+struct iotide_counter {
+    const char *name; /* a pattern with `*` stands for a family: FAILED_* */
+    enum iotide_unit unit;
+    enum iotide_merge merge;
+    const char *meaning;
+};
+
+/* The counter or family with this name, or NULL. */
+const struct iotide_counter *iotide_counter_named(const char *name);
+/* The whole list, in the order in which counters are shown. */
+const struct iotide_counter *iotide_counters(size_t *count);
+
+static inline int iotide_unit_is_real(enum iotide_unit unit)
+{
+    return unit == IOTIDE_UNIT_SECONDS || unit == IOTIDE_UNIT_TIMESTAMP || unit == IOTIDE_UNIT_REAL;
+}
+
+#endif

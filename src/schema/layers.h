@@ -1,0 +1,77 @@
+/* layers.h: the layers at which operations are seen, and the kinds of operation. */
+#ifndef IOTIDE_SCHEMA_LAYERS_H
+#define IOTIDE_SCHEMA_LAYERS_H
+
+#include <stdbool.h>
+
+/* What a layer's bytes mean for job totals, which count a byte once. */
+enum iotide_layer_role {
+    IOTIDE_ROLE_STORAGE, /* reaches storage itself: counted */
+    IOTIDE_ROLE_LIBRARY, /* becomes traffic of a layer below: shown, not added */
+    IOTIDE_ROLE_FACTS,   /* describes the machine, a file's layout or communication */
+};
+
+/* X(identifier, name, role). Logs store the name, so the order may change. */
+#define IOTIDE_LAYERS(X)                     \
+    X(POSIX, "POSIX", STORAGE)               \
+    X(STDIO, "STDIO", STORAGE)               \
+    X(MPIIO, "MPI-IO", LIBRARY)              \
+    X(H5F, "H5F", LIBRARY)                   \
+    X(H5D, "H5D", LIBRARY)                   \
+    X(PNETCDF_FILE, "PNETCDF_FILE", LIBRARY) \
+    X(PNETCDF_VAR, "PNETCDF_VAR", LIBRARY)   \
+    X(DFS, "DFS", LIBRARY)                   \
+    X(DAOS, "DAOS", STORAGE)                 \
+    X(LUSTRE, "LUSTRE", FACTS)               \
+    X(BGQ, "BG/Q", FACTS)                    \
+    X(MDHIM, "MDHIM", FACTS)                 \
+    X(APMPI, "APMPI", FACTS)                 \
+    X(APXC, "APXC", FACTS)
+
+#define IOTIDE_LAYER_ENUM(identifier, name, role) IOTIDE_LAYER_##identifier,
+enum iotide_layer { IOTIDE_LAYERS(IOTIDE_LAYER_ENUM) IOTIDE_LAYER_COUNT };
+
+/* X(identifier, name, counter of successful calls). Logs store the name. */
+#define IOTIDE_KINDS(X)                         \
+    X(READ, "read", "READS")                    \
+    X(WRITE, "write", "WRITES")                 \
+    X(OPEN, "open", "OPENS")                    \
+    X(CLOSE, "close", "CLOSES")                 \
+    X(SEEK, "seek", "SEEKS")                    \
+    X(STAT, "stat", "STATS")                    \
+    X(DUP, "dup", "DUPS")                       \
+    X(FILENO, "fileno", "FILENOS")              \
+    X(FDOPEN, "fdopen", "FDOPENS")              \
+    X(MMAP, "mmap", "MMAPS")                    \
+    X(FSYNC, "fsync", "FSYNCS")                 \
+    X(FDATASYNC, "fdatasync", "FDSYNCS")        \
+    X(FLUSH, "flush", "FLUSHES")                \
+    X(RENAME, "rename", "RENAME_SOURCES")       \
+    X(RENAME_TO, "rename_to", "RENAME_TARGETS") \
+    X(ACCESS, "access", "ACCESSES")             \
+    X(UNLINK, "unlink", "UNLINKS")              \
+    X(MKDIR, "mkdir", "MKDIRS")                 \
+    X(RMDIR, "rmdir", "RMDIRS")                 \
+    X(TRUNCATE, "truncate", "TRUNCATES")        \
+    X(FALLOCATE, "fallocate", "FALLOCATES")     \
+    X(READDIR, "readdir", "READDIRS")
+
+#define IOTIDE_KIND_ENUM(identifier, name, counter) IOTIDE_KIND_##identifier,
+enum iotide_kind { IOTIDE_KINDS(IOTIDE_KIND_ENUM) IOTIDE_KIND_COUNT };
+
+const char *iotide_layer_name(enum iotide_layer layer);
+enum iotide_layer_role iotide_layer_role(enum iotide_layer layer);
+/* Ignores letter case. IOTIDE_LAYER_COUNT if there is no such layer. */
+enum iotide_layer iotide_layer_named(const char *name);
+
+const char *iotide_kind_name(enum iotide_kind kind);
+const char *iotide_kind_counter(enum iotide_kind kind);
+/* IOTIDE_KIND_COUNT if there is no such kind. */
+enum iotide_kind iotide_kind_named(const char *name);
+
+static inline bool iotide_kind_moves_data(enum iotide_kind kind)
+{
+    return kind == IOTIDE_KIND_READ || kind == IOTIDE_KIND_WRITE;
+}
+
+#endif

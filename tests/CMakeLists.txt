@@ -1,0 +1,12 @@
+# Each file in unit/ is one cmocka test program.
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+add_custom_target(unit_tests)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/unit)
+  target_link_libraries(${name} PRIVATE iotide_core ${CMOCKA_LIBRARY})
+  add_dependencies(unit_tests ${name})
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()

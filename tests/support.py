@@ -1,0 +1,37 @@
+"""Running the command from tests."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("IOTIDE_TEST_BUILD", ROOT / "build")).resolve()
+IOTIDE = BUILD / "bin" / "iotide"
+LIBRARY = BUILD / "lib" / "libiotide.so"
+
+
+def execute(*command, status=0, timeout=300, **options):
+    """Runs a command and checks its exit status, unless `status` is None."""
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    options.setdefault("stdout", subprocess.PIPE)
+    options.setdefault("stderr", subprocess.PIPE)
+    result = subprocess.run(
+        [os.fspath(word) if isinstance(word, Path | bytes) else str(word) for word in command],
+        encoding="utf-8",
+        errors="surrogateescape",
+        timeout=timeout,
+        check=False,
+        **options,
+    )
+    assert status is None or result.returncode == status, (result.returncode, result.stderr)
+    return result
+
+
+def iotide(*arguments, **options):
+    return execute(IOTIDE, *arguments, **options)
+
+
+def iotide_json(*arguments, **options):
+    return json.loads(iotide(*arguments, "--json", **options).stdout)
