@@ -16,8 +16,9 @@ int iotide_reserve(void *items, size_t *capacity, size_t needed, size_t item_siz
 void *iotide_push_item(void *items, size_t *count, size_t *capacity, size_t item_size);
 
 /* Appends a zeroed item to an IOTIDE_ARRAY and returns it, or NULL if memory ran out. */
-#define iotide_push(array)                                                    \
+#define iotide_push(array)                                                          \
     ((__typeof__((array)->items))iotide_push_item(&(array)->items, &(array)->count, \
-                                                  &(array)->capacity, sizeof(__typeof__(*(array)->items))))
+                                                  &(array)->capacity,               \
+                                                  sizeof(__typeof__(*(array)->items))))
 
 #endif

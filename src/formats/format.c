@@ -76,8 +76,10 @@ static int read_into(struct iotide_input *input, struct iotide_job *job, struct 
         }
     }
     if (input->is_folder)
-        return iotide_fail(error, "%s: is a folder, and not one that holds a recording", input->path);
-    return iotide_fail_at(error, input->path, 0, "not a log or trace in a format that iotide reads");
+        return iotide_fail(error, "%s: is a folder, and not one that holds a recording",
+                           input->path);
+    return iotide_fail_at(error, input->path, 0,
+                          "not a log or trace in a format that iotide reads");
 }
 
 struct iotide_job *iotide_job_load(const char *path, struct iotide_error *error)

@@ -9,7 +9,7 @@
 
 struct iotide_input {
     const char *path; /* for messages; "-" is standard input */
-    int fd;           /* seekable, or a folder; a reader that keeps it for the trace duplicates it */
+    int fd; /* seekable, or a folder; a reader that keeps it for the trace duplicates it */
     bool is_folder;
     uint64_t size;
     size_t head_size;

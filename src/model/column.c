@@ -8,7 +8,10 @@ static unsigned width_of(int64_t value)
 {
     if (value == 0)
         return 0;
-    return value == (int8_t)value ? 1 : value == (int16_t)value ? 2 : value == (int32_t)value ? 4 : 8;
+    return value == (int8_t)value    ? 1
+           : value == (int16_t)value ? 2
+           : value == (int32_t)value ? 4
+                                     : 8;
 }
 
 static void page_put(struct iotide_page *page, size_t at, int64_t value)

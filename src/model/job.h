@@ -132,7 +132,8 @@ struct iotide_timeline *iotide_job_add_timeline(struct iotide_job *job, size_t b
                                                 bool with_busy);
 int iotide_job_add_metadata(struct iotide_job *job, const char *key, const char *value);
 IOTIDE_PRINTF(3, 4)
-int iotide_job_add_note(struct iotide_job *job, enum iotide_note_kind kind, const char *format, ...);
+int iotide_job_add_note(struct iotide_job *job, enum iotide_note_kind kind, const char *format,
+                        ...);
 /* Returns what a cell of unit IOTIDE_UNIT_BLOB holds for it. */
 int64_t iotide_job_add_blob(struct iotide_job *job, const void *bytes, size_t size);
 

@@ -5,16 +5,16 @@
 #include <stdint.h>
 
 /* X(suffix of the counter's name, inclusive upper limit in bytes): Darshan's ten bins. */
-#define IOTIDE_SIZE_BINS(X)   \
-    X("0_100", 100)           \
-    X("100_1K", 1 << 10)      \
-    X("1K_10K", 10 << 10)     \
-    X("10K_100K", 100 << 10)  \
-    X("100K_1M", 1 << 20)     \
-    X("1M_4M", 4 << 20)       \
-    X("4M_10M", 10 << 20)     \
-    X("10M_100M", 100 << 20)  \
-    X("100M_1G", 1 << 30)     \
+#define IOTIDE_SIZE_BINS(X)  \
+    X("0_100", 100)          \
+    X("100_1K", 1 << 10)     \
+    X("1K_10K", 10 << 10)    \
+    X("10K_100K", 100 << 10) \
+    X("100K_1M", 1 << 20)    \
+    X("1M_4M", 4 << 20)      \
+    X("4M_10M", 10 << 20)    \
+    X("10M_100M", 100 << 20) \
+    X("100M_1G", 1 << 30)    \
     X("1G_PLUS", INT64_MAX)
 
 enum { IOTIDE_SIZE_BIN_COUNT = 10, IOTIDE_LATENCY_BIN_COUNT = 60 };

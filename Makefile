@@ -1,0 +1,51 @@
+# The everyday commands. CMake does the building.
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+PYTEST = .venv/bin/pytest -n $(JOBS)
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all demo build-tests test test-heavy test-all sanitize lint format bench clean
+
+all:
+	@cmake -B build --log-level=NOTICE $(CMAKE_FLAGS) >/dev/null
+	cmake --build build -j $(JOBS)
+
+demo:
+	@scripts/setup build
+	@$(MAKE) all
+	@scripts/demo
+
+.venv/installed: tests/requirements.txt
+	python3 -m venv .venv
+	.venv/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+build-tests:
+	@scripts/setup build test
+	@$(MAKE) all .venv/installed CMAKE_FLAGS="-DIOTIDE_TESTS=ON $(CMAKE_FLAGS)"
+
+test: build-tests
+	cd build && ctest -j $(JOBS) --output-on-failure
+	$(PYTEST) -m "not heavy"
+
+test-heavy: build-tests
+	@scripts/setup heavy
+	$(PYTEST) -m heavy
+
+test-all: test test-heavy
+
+sanitize:
+	cmake -B build/sanitize -DIOTIDE_TESTS=ON -DIOTIDE_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug $(CMAKE_FLAGS)
+	cmake --build build/sanitize -j $(JOBS) --target unit_tests
+	cd build/sanitize && ctest -j $(JOBS) --output-on-failure
+
+lint: build-tests
+	@scripts/setup lint
+	scripts/lint
+
+format: .venv/installed
+	find bench src tests -name '*.[ch]' | xargs clang-format -i
+	.venv/bin/ruff format .
+
+clean:
+	rm -rf build

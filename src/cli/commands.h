@@ -1,0 +1,23 @@
+/* commands.h: the subcommands, in the order of the help. Each is defined in commands/NAME.c. */
+#ifndef IOTIDE_CLI_COMMANDS_H
+#define IOTIDE_CLI_COMMANDS_H
+
+#include "cli/command.h"
+
+/* clang-format off */
+#define IOTIDE_COMMANDS(X) \
+    /* recording */        \
+                           \
+    /* looking */          \
+                           \
+    /* converting */       \
+                           \
+    /* periods */          \
+                           \
+    /* housekeeping */
+/* clang-format on */
+
+#define IOTIDE_DECLARE_COMMAND(name) extern const struct iotide_command iotide_command_##name;
+IOTIDE_COMMANDS(IOTIDE_DECLARE_COMMAND)
+
+#endif

@@ -1,0 +1,44 @@
+#include "cli/help.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { HELP_COLUMN = 26, LINE_WIDTH = 80 };
+
+static void print_option(const struct iotide_option *option)
+{
+    int column = printf("  ");
+    if (option->short_name)
+        column += printf("-%s, ", option->short_name);
+    column += printf("--%s", option->name);
+    if (option->value)
+        column += printf(" %s", option->value);
+    bool needs_line = column + 2 > HELP_COLUMN;
+    for (const char *word = option->help; *word; word += strspn(word, " ")) {
+        int length = (int)strcspn(word, " ");
+        if (needs_line || column + 1 + length > LINE_WIDTH) {
+            putchar('\n');
+            column = 0;
+            needs_line = false;
+        }
+        column +=
+            printf("%*s%.*s", column < HELP_COLUMN ? HELP_COLUMN - column : 1, "", length, word);
+        word += length;
+    }
+    putchar('\n');
+}
+
+void iotide_print_help(const struct iotide_command *command)
+{
+    static const struct iotide_option HELP = {"help", "h", NULL, "show this help"};
+    printf("Usage: iotide %s [OPTION...]%s%s\n\n%s\n", command->name, *command->operands ? " " : "",
+           command->operands, command->purpose);
+    if (command->details)
+        printf("\n%s", command->details);
+    printf("\nOptions:\n");
+    for (const struct iotide_option *option = command->options; option && option->name; option++)
+        print_option(option);
+    print_option(&HELP);
+    if (command->examples)
+        printf("\nExamples:\n%s", command->examples);
+}

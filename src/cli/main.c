@@ -1,0 +1,73 @@
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/help.h"
+#include "cli/message.h"
+
+#define COMMAND_ADDRESS(name) &iotide_command_##name,
+static const struct iotide_command *const COMMANDS[] = {IOTIDE_COMMANDS(COMMAND_ADDRESS) NULL};
+
+static void print_overview(FILE *out)
+{
+    fputs("Usage: iotide COMMAND [OPTION...] [ARGUMENT...]\n\n"
+          "iotide tells you what a program did with its storage.\n\nCommands:\n",
+          out);
+    for (const struct iotide_command *const *command = COMMANDS; *command; command++)
+        fprintf(out, "  %-9s%s\n", (*command)->name, (*command)->purpose);
+    fputs("\nStart with:  iotide run -- tar cf x.tar some/folder\n"
+          "More:        iotide COMMAND --help, iotide --version\n",
+          out);
+}
+
+static void print_version(void)
+{
+    printf("iotide %s\nbuilt in: %s\n", IOTIDE_VERSION, IOTIDE_BUILT_IN);
+    if (*IOTIDE_LEFT_OUT)
+        printf("left out: %s\n", IOTIDE_LEFT_OUT);
+}
+
+static const struct iotide_command *command_named(const char *name)
+{
+    const struct iotide_command *const *command = COMMANDS;
+    while (*command && strcmp((*command)->name, name) != 0)
+        command++;
+    return *command;
+}
+
+static int dispatch(char **words)
+{
+    if (!*words) {
+        print_overview(stderr);
+        return IOTIDE_EXIT_USAGE;
+    }
+    if (strcmp(*words, "--version") == 0) {
+        print_version();
+        return IOTIDE_EXIT_DONE;
+    }
+    bool wants_help = !strcmp(*words, "help") || !strcmp(*words, "--help") || !strcmp(*words, "-h");
+    if (wants_help && !*++words) {
+        print_overview(stdout);
+        return IOTIDE_EXIT_DONE;
+    }
+    const struct iotide_command *command = command_named(*words);
+    if (!command) {
+        iotide_say("there is no command '%s' (see `iotide --help`)", *words);
+        return IOTIDE_EXIT_USAGE;
+    }
+    if (!wants_help)
+        return iotide_command_run(command, words + 1);
+    iotide_print_help(command);
+    return IOTIDE_EXIT_DONE;
+}
+
+int main(int argc, char **argv)
+{
+    int status = dispatch(argv + (argc > 0));
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        iotide_say("cannot write to standard output: %s", strerror(errno));
+        return IOTIDE_EXIT_FAILED;
+    }
+    return status;
+}

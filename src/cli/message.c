@@ -1,0 +1,31 @@
+#include "cli/message.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "cli/command.h"
+
+void iotide_say(const char *format, ...)
+{
+    char text[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    for (char *at = text; *at; at++)
+        if ((unsigned char)*at < ' ' || *at == 0x7f)
+            *at = '?';
+    fprintf(stderr, "iotide: %s\n", text);
+}
+
+int iotide_report(const struct iotide_error *error)
+{
+    iotide_say("%s", error->message);
+    return IOTIDE_EXIT_FAILED;
+}
+
+int iotide_report_memory(void)
+{
+    iotide_say("out of memory");
+    return IOTIDE_EXIT_FAILED;
+}

@@ -1,0 +1,15 @@
+/* message.h: what the command says on stderr: one line, one write, with users' text made harmless.
+ */
+#ifndef IOTIDE_CLI_MESSAGE_H
+#define IOTIDE_CLI_MESSAGE_H
+
+#include "base/error.h"
+
+/* Prints "iotide: ...". */
+IOTIDE_PRINTF(1, 2) void iotide_say(const char *format, ...);
+
+/* These print the error and return IOTIDE_EXIT_FAILED. */
+int iotide_report(const struct iotide_error *error);
+int iotide_report_memory(void);
+
+#endif
