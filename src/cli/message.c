@@ -4,18 +4,16 @@
 #include <stdio.h>
 
 #include "cli/command.h"
+#include "render/safe_text.h"
 
 void iotide_say(const char *format, ...)
 {
-    char text[2048];
+    char text[2048], safe[4 * sizeof text];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    for (char *at = text; *at; at++)
-        if ((unsigned char)*at < ' ' || *at == 0x7f)
-            *at = '?';
-    fprintf(stderr, "iotide: %s\n", text);
+    fprintf(stderr, "iotide: %s\n", iotide_safe_copy(safe, sizeof safe, text));
 }
 
 int iotide_report(const struct iotide_error *error)

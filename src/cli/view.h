@@ -1,0 +1,33 @@
+/* view.h: the options by which every command chooses text, JSON or CSV, and colour. */
+#ifndef IOTIDE_CLI_VIEW_H
+#define IOTIDE_CLI_VIEW_H
+
+#include "cli/command.h"
+#include "render/screen.h"
+
+/* Rows for a command's table of options. */
+/* clang-format off */
+#define IOTIDE_OPTION_JSON {"json", NULL, NULL, "print JSON"}
+#define IOTIDE_OPTION_CSV {"csv", NULL, NULL, "print CSV"}
+#define IOTIDE_OPTION_COLOR \
+    {"color", NULL, "WHEN", "auto (on a terminal, unless NO_COLOR is set), always or never"}
+/* clang-format on */
+
+enum iotide_view_form { IOTIDE_VIEW_TEXT, IOTIDE_VIEW_JSON, IOTIDE_VIEW_CSV };
+
+struct iotide_view {
+    enum iotide_view_form form;
+    struct iotide_screen screen;
+};
+
+/* Reads those of the three options that the command has. On a bad value it prints a usage error
+ * and returns false. */
+bool iotide_view_choose(const struct iotide_arguments *arguments, FILE *out,
+                        struct iotide_view *view);
+
+/* For an option that takes one of some words, which end with NULL: sets `index` to the word's.
+ * Otherwise like iotide_value_whole(). */
+bool iotide_value_choice(const struct iotide_arguments *arguments, const char *name,
+                         const char *const *words, int *index);
+
+#endif

@@ -1,0 +1,21 @@
+/* utf8.h: the characters of untrusted text. Nothing here depends on the locale. */
+#ifndef IOTIDE_RENDER_UTF8_H
+#define IOTIDE_RENDER_UTF8_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct iotide_character {
+    uint32_t code; /* the byte itself if not `valid` */
+    unsigned size;
+    bool valid;
+};
+
+/* The character that `text` begins with. */
+struct iotide_character iotide_utf8_next(const char *text);
+/* True for what steers a terminal, breaks a line, reorders text or cannot be seen. */
+bool iotide_character_is_control(uint32_t code);
+/* Columns on a terminal: 0, 1 or 2. */
+unsigned iotide_character_width(uint32_t code);
+
+#endif
