@@ -24,18 +24,46 @@ int iotide_usage_error(const struct iotide_command *command, const char *format,
     return IOTIDE_EXIT_USAGE;
 }
 
+/* Whether the first `length` bytes of `word` are one of the spellings in "this|that". */
+static bool is_among(const char *spellings, const char *word, size_t length)
+{
+    while (spellings && *spellings) {
+        size_t size = strcspn(spellings, "|]"), same = 0;
+        while (same < size && same < length &&
+               (word[same] == spellings[same] || (word[same] == '_' && spellings[same] == '-')))
+            same++;
+        if (same == size && same == length)
+            return true;
+        spellings += size + (spellings[size] != '\0');
+    }
+    return false;
+}
+
 static const struct iotide_option *option_for(const struct iotide_command *command,
                                               const char *word)
 {
     bool is_long = word[1] == '-';
     const char *name = word + 1 + is_long;
     size_t length = strcspn(name, "=");
-    for (const struct iotide_option *option = command->options; option && option->name; option++) {
-        const char *candidate = is_long ? option->name : option->short_name;
-        if (candidate && strlen(candidate) == length && memcmp(candidate, name, length) == 0)
+    for (const struct iotide_option *option = command->options; option && option->name; option++)
+        if (is_among(is_long ? option->name : option->short_name, name, length))
             return option;
-    }
     return NULL;
+}
+
+/* Whether an option that need not take the next word does take it. */
+static bool takes_more(const struct iotide_option *option, const char *word)
+{
+    if (!word || !option->value || !strstr(option->value, "..."))
+        return false;
+    char *end;
+    return isfinite(strtod(word, &end)) && end != word && !*end;
+}
+
+static bool takes_first(const struct iotide_option *option, const char *word)
+{
+    return option->value[0] != '[' || takes_more(option, word) ||
+           (word && is_among(option->value + 1, word, strlen(word)));
 }
 
 /* Takes the option at **words, and moves on to its value if that is the next word. */
@@ -52,16 +80,19 @@ static int take_option(struct iotide_arguments *arguments, char ***words)
         return iotide_usage_error(command, "%s has no option %s", command->name, word);
     const char *value = strchr(word, '=');
     if (value && !option->value)
-        return iotide_usage_error(command, "--%s takes no value", option->name);
+        return iotide_usage_error(command, "%.*s takes no value", (int)(value - word), word);
     if (value)
         value++;
-    else if (option->value && !(value = *++*words))
+    else if (option->value && takes_first(option, (*words)[1]) && !(value = *++*words))
         return iotide_usage_error(command, "%s needs a value: %s", word, option->value);
-    struct iotide_given *given = iotide_push(&arguments->options);
-    if (!given)
-        return iotide_report_memory();
-    *given = (struct iotide_given){option, value};
-    return KEEP_GOING;
+    for (;; value = *++*words) {
+        struct iotide_given *given = iotide_push(&arguments->options);
+        if (!given)
+            return iotide_report_memory();
+        *given = (struct iotide_given){option, value};
+        if (!takes_more(option, (*words)[1]))
+            return KEEP_GOING;
+    }
 }
 
 /* Operands are gathered at the front of `words`, over the words already read. */
@@ -104,7 +135,7 @@ static const struct iotide_given *last_given(const struct iotide_arguments *argu
                                              const char *name)
 {
     for (size_t i = arguments->options.count; i-- > 0;)
-        if (strcmp(arguments->options.items[i].option->name, name) == 0)
+        if (is_among(arguments->options.items[i].option->name, name, strlen(name)))
             return &arguments->options.items[i];
     return NULL;
 }

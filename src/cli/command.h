@@ -11,6 +11,8 @@
 
 enum { IOTIDE_EXIT_DONE = 0, IOTIDE_EXIT_FAILED = 1, IOTIDE_EXIT_USAGE = 2 };
 
+/* A name may list other spellings after '|', and users may type '_' for '-'. A value named "N..."
+ * is one or more numbers, "[N...]" any count of them, and "[this|that]" one such word or none. */
 struct iotide_option {
     const char *name;       /* after two dashes; NULL ends a table */
     const char *short_name; /* after one dash, or NULL */

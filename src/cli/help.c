@@ -5,12 +5,26 @@
 
 enum { HELP_COLUMN = 26, LINE_WIDTH = 80 };
 
+static int print_spellings(const char *dashes, const char *spellings)
+{
+    int column = 0;
+    for (;; spellings++) {
+        int length = (int)strcspn(spellings, "|");
+        column += printf("%s%s%.*s", column ? ", " : "", dashes, length, spellings);
+        spellings += length;
+        if (!*spellings)
+            return column;
+    }
+}
+
 static void print_option(const struct iotide_option *option)
 {
     int column = printf("  ");
-    if (option->short_name)
-        column += printf("-%s, ", option->short_name);
-    column += printf("--%s", option->name);
+    if (option->short_name) {
+        column += print_spellings("-", option->short_name);
+        column += printf(", ");
+    }
+    column += print_spellings("--", option->name);
     if (option->value)
         column += printf(" %s", option->value);
     bool needs_line = column + 2 > HELP_COLUMN;
