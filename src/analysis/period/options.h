@@ -1,0 +1,99 @@
+/* options.h: what to look at, and how, in the search for a period. */
+#ifndef IOTIDE_ANALYSIS_PERIOD_OPTIONS_H
+#define IOTIDE_ANALYSIS_PERIOD_OPTIONS_H
+
+#include "analysis/period/signal.h"
+#include "schema/layers.h"
+
+enum iotide_direction { IOTIDE_WRITES, IOTIDE_READS, IOTIDE_DIRECTION_COUNT };
+
+/* Only sources that tell the two apart, such as TMIO, have asynchronous I/O. */
+enum iotide_synchrony { IOTIDE_SYNC_AND_ASYNC, IOTIDE_SYNC_ONLY, IOTIDE_ASYNC_ONLY };
+
+/* All but the first are FTIO's. */
+enum iotide_period_method {
+    IOTIDE_METHOD_BURSTS,
+    IOTIDE_METHOD_DFT,
+    IOTIDE_METHOD_WAVE_DISC,
+    IOTIDE_METHOD_WAVE_CONT,
+    IOTIDE_METHOD_STFT,
+};
+
+enum iotide_outlier_method {
+    IOTIDE_OUTLIER_ZSCORE,
+    IOTIDE_OUTLIER_DBSCAN,
+    IOTIDE_OUTLIER_FOREST,
+    IOTIDE_OUTLIER_LOF,
+    IOTIDE_OUTLIER_PEAK,
+};
+
+enum iotide_periodicity_measure {
+    IOTIDE_MEASURE_NONE,
+    IOTIDE_MEASURE_RPDE,
+    IOTIDE_MEASURE_FLATNESS,
+    IOTIDE_MEASURE_CORRELATION,
+    IOTIDE_MEASURE_EACH_PERIOD,
+};
+
+enum iotide_filter_kind {
+    IOTIDE_FILTER_NONE,
+    IOTIDE_FILTER_LOWPASS,
+    IOTIDE_FILTER_HIGHPASS,
+    IOTIDE_FILTER_BANDPASS,
+};
+
+struct iotide_filter {
+    enum iotide_filter_kind kind;
+    double cutoff_hz[2]; /* the second is for a band */
+    int order;
+};
+
+enum { IOTIDE_MOST_REDRAWINGS = 8, IOTIDE_MOST_WAVES = 1000 };
+
+struct iotide_period_options {
+    /* Which operations count. */
+    bool wanted[IOTIDE_DIRECTION_COUNT];
+    bool reads_if_no_writes; /* though they are not wanted */
+    enum iotide_synchrony synchrony;
+    enum iotide_layer layer; /* IOTIDE_LAYER_COUNT: every byte once */
+    int64_t rank_limit;      /* only ranks below this; 0 for all */
+    bool timelines_only;     /* leave the trace unread */
+    struct iotide_span window;
+
+    /* How they are sampled. */
+    double sampling_hz; /* 0: chosen to suit the signal */
+    size_t most_samples;
+    bool at_instants; /* read the bandwidth at instants, in place of summing bytes into bins */
+    struct iotide_filter filter;
+
+    /* How the period is found. */
+    enum iotide_period_method method;
+    enum iotide_outlier_method outlier;
+    double tolerance;
+    bool amplitudes; /* in place of power */
+    bool autocorrelation;
+    uint64_t seed;
+    int level;           /* of the wavelets; 0: chosen to suit the signal */
+    const char *wavelet; /* NULL: the transform's usual one */
+    double stft_window;  /* 0: chosen to suit the signal */
+    bool stft_window_in_seconds;
+
+    /* What else is worked out. */
+    size_t wave_count;
+    bool fit_waves, warping, cepstrum, burst_width;
+    double burst_energy;
+    enum iotide_periodicity_measure measure;
+    size_t redrawings[IOTIDE_MOST_REDRAWINGS], redrawing_count; /* waves in each */
+};
+
+/* Reads and writes, all the time, and iotide's own detector. */
+struct iotide_period_options iotide_period_defaults(void);
+
+/* The words that flags and JSON use, by the enumerations above. Each list ends with NULL. */
+extern const char *const iotide_direction_names[];
+extern const char *const iotide_method_names[];
+extern const char *const iotide_outlier_names[];
+extern const char *const iotide_measure_names[];
+extern const char *const iotide_filter_names[];
+
+#endif

@@ -1,0 +1,256 @@
+#include "analysis/period/signal.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_KEPT = 1 << 20, FOLDED_BINS = 1 << 21 };
+
+static const double FARTHEST_S = 1e15;
+static const double MOST_BYTES = 1e30;
+/* What is left of a running sum after its terms have cancelled, relative to its peak. */
+static const double ROUNDING = 1e-12;
+
+/* `steps` takes the bins that the interval covers whole. What lies outside the bins is dropped. */
+static void deposit(const struct iotide_bins *bins, double *steps, struct iotide_interval interval)
+{
+    double from = (interval.start_s - bins->origin_s) / bins->width_s;
+    double to = (interval.end_s - bins->origin_s) / bins->width_s;
+    double count = (double)bins->count;
+    if (to < 0 || from > count)
+        return;
+    size_t first = from <= 0 ? 0 : from >= count ? bins->count - 1 : (size_t)from;
+    if (to - from < 1e-9) {
+        bins->values[first] += interval.bytes;
+        return;
+    }
+    size_t last = to >= count ? bins->count - 1 : (size_t)to;
+    double per_bin = interval.bytes / (to - from);
+    from = from < 0 ? 0 : from;
+    to = to > count ? count : to;
+    if (first == last) {
+        bins->values[first] += per_bin * (to - from);
+        return;
+    }
+    bins->values[first] += per_bin * ((double)first + 1 - from);
+    bins->values[last] += per_bin * (to - (double)last);
+    if (last > first + 1) {
+        steps[first + 1] += per_bin;
+        steps[last] -= per_bin;
+    }
+}
+
+struct running_sum {
+    double level, peak;
+};
+
+static double advance(struct running_sum *sum, double step)
+{
+    sum->level += step;
+    if (sum->level > sum->peak)
+        sum->peak = sum->level;
+    if (sum->level < ROUNDING * sum->peak)
+        *sum = (struct running_sum){0};
+    return sum->level;
+}
+
+static void settle(const struct iotide_bins *bins, double *steps)
+{
+    struct running_sum sum = {0};
+    for (size_t i = 0; i < bins->count; i++) {
+        bins->values[i] += advance(&sum, steps[i]);
+        steps[i] = 0;
+    }
+}
+
+/* Moves the folded bytes to bins that hold `needed` in their middle, with as much again to spare,
+ * so that this happens only a logarithmic number of times. */
+static int refold(struct iotide_signal *signal, struct iotide_span needed)
+{
+    struct iotide_bins *old = &signal->folded;
+    double least = fmax(2 * (needed.end_s - needed.start_s) / FOLDED_BINS, old->width_s);
+    least = fmax(least, 1e-9 + 1e-15 * fmax(fabs(needed.start_s), fabs(needed.end_s)));
+    struct iotide_bins bins = {.width_s = exp2(ceil(log2(least))), .count = FOLDED_BINS};
+    double middle = floor((needed.start_s + needed.end_s) / 2 / bins.width_s);
+    bins.origin_s = (middle - FOLDED_BINS / 2.0) * bins.width_s;
+    if (!signal->folded_steps && !(signal->folded_steps = calloc(FOLDED_BINS, sizeof(double))))
+        return -1;
+    if (!(bins.values = calloc(FOLDED_BINS, sizeof(double))))
+        return -1;
+    settle(old, signal->folded_steps);
+    for (size_t i = 0; i < old->count; i++) {
+        double centre_s = old->origin_s + ((double)i + 0.5) * old->width_s;
+        if (old->values[i] > 0)
+            deposit(&bins, signal->folded_steps,
+                    (struct iotide_interval){centre_s, centre_s, old->values[i]});
+    }
+    free(old->values);
+    *old = bins;
+    return 0;
+}
+
+static void widen(struct iotide_span *span, double start_s, double end_s)
+{
+    if (start_s < span->start_s)
+        span->start_s = start_s;
+    if (end_s > span->end_s)
+        span->end_s = end_s;
+}
+
+static int fold(struct iotide_signal *signal, struct iotide_interval interval)
+{
+    const struct iotide_bins *bins = &signal->folded;
+    if (!bins->values)
+        signal->folded_span = (struct iotide_span){interval.start_s, interval.end_s};
+    widen(&signal->folded_span, interval.start_s, interval.end_s);
+    bool fits = bins->values && interval.start_s >= bins->origin_s &&
+                interval.end_s < bins->origin_s + FOLDED_BINS * bins->width_s;
+    if (!fits && refold(signal, signal->folded_span) != 0)
+        return -1;
+    deposit(bins, signal->folded_steps, interval);
+    return 0;
+}
+
+int iotide_signal_add(struct iotide_signal *signal, double start_s, double end_s, double bytes)
+{
+    if (!(bytes > 0 && bytes < MOST_BYTES && fabs(start_s) < FARTHEST_S &&
+          fabs(end_s) < FARTHEST_S))
+        return 0;
+    struct iotide_interval interval = {start_s, end_s > start_s ? end_s : start_s, bytes};
+    if (signal->kept.count < MOST_KEPT) {
+        struct iotide_interval *kept = iotide_push(&signal->kept);
+        if (!kept)
+            return -1;
+        *kept = interval;
+    } else if (fold(signal, interval) != 0) {
+        return -1;
+    }
+    if (signal->interval_count++ == 0)
+        signal->span = (struct iotide_span){interval.start_s, interval.end_s};
+    widen(&signal->span, interval.start_s, interval.end_s);
+    signal->bytes += bytes;
+    return 0;
+}
+
+void iotide_signal_forget(struct iotide_signal *signal, double before_s)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < signal->kept.count; i++)
+        if (signal->kept.items[i].end_s >= before_s)
+            signal->kept.items[count++] = signal->kept.items[i];
+    signal->kept.count = count;
+    if (signal->folded.values && signal->folded_span.end_s < before_s) {
+        free(signal->folded.values);
+        free(signal->folded_steps);
+        signal->folded = (struct iotide_bins){0};
+        signal->folded_steps = NULL;
+    }
+}
+
+void iotide_signal_free(struct iotide_signal *signal)
+{
+    free(signal->kept.items);
+    free(signal->folded.values);
+    free(signal->folded_steps);
+    *signal = (struct iotide_signal){0};
+}
+
+/* Goes through the kept intervals, and then the folded bins that are not empty. */
+struct walk {
+    const struct iotide_signal *signal;
+    size_t kept, bin;
+    struct running_sum sum;
+};
+
+static bool next_interval(struct walk *walk, struct iotide_interval *interval)
+{
+    const struct iotide_signal *signal = walk->signal;
+    if (walk->kept < signal->kept.count) {
+        *interval = signal->kept.items[walk->kept++];
+        return true;
+    }
+    const struct iotide_bins *bins = &signal->folded;
+    while (walk->bin < bins->count) {
+        size_t i = walk->bin++;
+        double bytes = bins->values[i] + advance(&walk->sum, signal->folded_steps[i]);
+        if (bytes > 0) {
+            double start_s = bins->origin_s + (double)i * bins->width_s;
+            *interval = (struct iotide_interval){start_s, start_s + bins->width_s, bytes};
+            return true;
+        }
+    }
+    return false;
+}
+
+struct iotide_extent iotide_signal_extent(const struct iotide_signal *signal,
+                                          struct iotide_span window)
+{
+    const struct iotide_span nothing = {INFINITY, -INFINITY};
+    struct iotide_extent extent = {nothing, nothing, 0, INFINITY, signal->resolution_s, 0};
+    struct walk walk = {.signal = signal};
+    for (struct iotide_interval it; next_interval(&walk, &it);) {
+        if (it.end_s < window.start_s || it.start_s > window.end_s)
+            continue;
+        double from = it.start_s < window.start_s ? window.start_s : it.start_s;
+        double to = it.end_s > window.end_s ? window.end_s : it.end_s;
+        double length = it.end_s - it.start_s;
+        if (from == it.start_s)
+            widen(&extent.edges, from, from);
+        if (to == it.end_s)
+            widen(&extent.edges, to, to);
+        if (length > 0 && to == from)
+            continue;
+        widen(&extent.span, from, to);
+        extent.bytes += length > 0 ? it.bytes * ((to - from) / length) : it.bytes;
+        if (length > 0 && length < extent.shortest_s)
+            extent.shortest_s = length;
+        if (walk.bin > 0 && signal->folded.width_s > extent.resolution_s)
+            extent.resolution_s = signal->folded.width_s;
+        extent.interval_count++;
+    }
+    return extent;
+}
+
+static void deposit_samples(const struct iotide_bins *bins, double *steps,
+                            struct iotide_interval interval)
+{
+    double first = fmax(ceil((interval.start_s - bins->origin_s) / bins->width_s - 1e-9), 0);
+    double past = ceil((interval.end_s - bins->origin_s) / bins->width_s - 1e-9);
+    if (past <= first || first >= (double)bins->count)
+        return;
+    double per_bin = interval.bytes / (interval.end_s - interval.start_s) * bins->width_s;
+    steps[(size_t)first] += per_bin;
+    if (past < (double)bins->count)
+        steps[(size_t)past] -= per_bin;
+}
+
+static int fill(const struct iotide_signal *signal, struct iotide_bins *bins, bool at_instants)
+{
+    double *steps = calloc(bins->count, sizeof *steps);
+    bins->values = calloc(bins->count, sizeof *bins->values);
+    if (!steps || !bins->values) {
+        free(steps);
+        free(bins->values);
+        bins->values = NULL;
+        return -1;
+    }
+    struct walk walk = {.signal = signal};
+    for (struct iotide_interval interval; next_interval(&walk, &interval);) {
+        if (at_instants)
+            deposit_samples(bins, steps, interval);
+        else
+            deposit(bins, steps, interval);
+    }
+    settle(bins, steps);
+    free(steps);
+    return 0;
+}
+
+int iotide_signal_integrate(const struct iotide_signal *signal, struct iotide_bins *bins)
+{
+    return fill(signal, bins, false);
+}
+
+int iotide_signal_sample(const struct iotide_signal *signal, struct iotide_bins *bins)
+{
+    return fill(signal, bins, true);
+}
