@@ -51,6 +51,21 @@ bool iotide_job_is_complete(const struct iotide_job *job)
     return job->trace.lost == 0;
 }
 
+const char *iotide_job_metadata(const struct iotide_job *job, const char *key)
+{
+    for (size_t i = 0; i < job->metadata.count; i++)
+        if (strcmp(job->metadata.items[i].key, key) == 0)
+            return job->metadata.items[i].value;
+    return NULL;
+}
+
+struct iotide_blob iotide_job_blob(const struct iotide_job *job, const struct iotide_column *column,
+                                   size_t row)
+{
+    uint64_t index = column ? (uint64_t)iotide_column_get(column, row) - 1 : UINT64_MAX;
+    return index < job->blobs.count ? job->blobs.items[index] : (struct iotide_blob){"", 0};
+}
+
 const char *iotide_job_text(struct iotide_job *job, const char *text)
 {
     return *text ? iotide_arena_text(&job->arena, text, strlen(text)) : "";

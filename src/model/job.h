@@ -75,6 +75,14 @@ struct iotide_metadata {
     const char *key, *value;
 };
 
+/* Keys that begin so describe the file that the job was first read from, not the job. */
+#define IOTIDE_SOURCE_KEY_PREFIX "source."
+
+static inline bool iotide_is_source_key(const char *key)
+{
+    return strncmp(key, IOTIDE_SOURCE_KEY_PREFIX, strlen(IOTIDE_SOURCE_KEY_PREFIX)) == 0;
+}
+
 /* A sentence that every view of the job shows. */
 struct iotide_note {
     enum iotide_note_kind kind;
@@ -117,6 +125,12 @@ void iotide_job_free(struct iotide_job *job);
 
 /* False only if data was lost. */
 bool iotide_job_is_complete(const struct iotide_job *job);
+
+/* The first value with this key, or NULL. */
+const char *iotide_job_metadata(const struct iotide_job *job, const char *key);
+/* The blob that a cell stands for. It is empty if there is none, or if `column` is NULL. */
+struct iotide_blob iotide_job_blob(const struct iotide_job *job, const struct iotide_column *column,
+                                   size_t row);
 
 /* All that follow yield NULL, IOTIDE_NONE or -1 if memory ran out, and copy the text given. */
 

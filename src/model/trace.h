@@ -24,11 +24,13 @@ struct iotide_operation {
 typedef int iotide_trace_visitor(void *context, const struct iotide_operation *block, size_t count,
                                  struct iotide_error *error);
 
-/* A thread's operations come in the order in which they ended; threads come in any order. Every
- * index in them has been checked against the job. A trace may be scanned any number of times. */
+/* A thread's operations come in the order in which they ended; threads come in any order.
+ * (Darshan's come a file at a time, its writes and then its reads.) Every index in them has been
+ * checked against the job. A trace may be scanned any number of times. */
 struct iotide_trace {
     int (*scan)(void *source, iotide_trace_visitor *visit, void *context,
                 struct iotide_error *error);
+    int (*describe)(void *source, struct iotide_error *error); /* may be NULL */
     void (*release)(void *source);
     void *source;
     int64_t lost; /* operations that the trace lacks; IOTIDE_UNKNOWN for "some" */
@@ -43,6 +45,14 @@ static inline int iotide_trace_scan(const struct iotide_trace *trace, iotide_tra
                                     void *context, struct iotide_error *error)
 {
     return trace->scan ? trace->scan(trace->source, visit, context, error) : 0;
+}
+
+/* Adds to the job what its source keeps inside the trace, such as Darshan's host names. This costs
+ * a scan, so only what copies or dumps a whole job calls it. */
+static inline int iotide_trace_describe(const struct iotide_trace *trace,
+                                        struct iotide_error *error)
+{
+    return trace->describe ? trace->describe(trace->source, error) : 0;
 }
 
 #endif

@@ -86,6 +86,7 @@ static const struct iotide_counter COUNTERS[] = {
     C("F_SLOWEST_RANK_TIME", SECONDS, RANKS, "I/O time of the slowest rank."),
     C("F_VARIANCE_RANK_TIME", REAL, RANKS, "Variance of I/O time over the ranks."),
     C("F_VARIANCE_RANK_BYTES", REAL, RANKS, "Variance of bytes moved over the ranks."),
+#include "schema/library_counters.inc"
 };
 
 const struct iotide_counter *iotide_counter_named(const char *name)

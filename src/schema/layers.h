@@ -11,7 +11,8 @@ enum iotide_layer_role {
     IOTIDE_ROLE_FACTS,   /* describes the machine, a file's layout or communication */
 };
 
-/* X(identifier, name, role). Logs store the name, so the order may change. */
+/* X(identifier, name, role). Logs store the name, so the order may change.
+ * The rows of a DXT layer have no counters: they list the records of a Darshan trace. */
 #define IOTIDE_LAYERS(X)                     \
     X(POSIX, "POSIX", STORAGE)               \
     X(STDIO, "STDIO", STORAGE)               \
@@ -26,7 +27,9 @@ enum iotide_layer_role {
     X(BGQ, "BG/Q", FACTS)                    \
     X(MDHIM, "MDHIM", FACTS)                 \
     X(APMPI, "APMPI", FACTS)                 \
-    X(APXC, "APXC", FACTS)
+    X(APXC, "APXC", FACTS)                   \
+    X(DXT_POSIX, "DXT_POSIX", FACTS)         \
+    X(DXT_MPIIO, "DXT_MPIIO", FACTS)
 
 #define IOTIDE_LAYER_ENUM(identifier, name, role) IOTIDE_LAYER_##identifier,
 enum iotide_layer { IOTIDE_LAYERS(IOTIDE_LAYER_ENUM) IOTIDE_LAYER_COUNT };
