@@ -25,6 +25,7 @@ endmacro()
 
 iotide_use(ZLIB zlib.h z zlib1g-dev "zlib" REQUIRED)
 iotide_use(ZSTD zstd.h zstd libzstd-dev "zstd" REQUIRED)
+iotide_use(BZIP2 bzlib.h bz2 libbz2-dev "bzip2")
 
 list(JOIN built_in ", " built_in)
 list(JOIN left_out ", " left_out)

@@ -1,0 +1,8 @@
+#include "formats/darshan/reader.h"
+
+const struct iotide_format iotide_format_darshan = {
+    .name = "darshan",
+    .extension = ".darshan",
+    .recognises = iotide_darshan_recognises,
+    .read = iotide_darshan_read,
+};

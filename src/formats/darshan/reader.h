@@ -1,0 +1,53 @@
+/* reader.h: what the parts of the Darshan reader share. */
+#ifndef IOTIDE_FORMATS_DARSHAN_READER_H
+#define IOTIDE_FORMATS_DARSHAN_READER_H
+
+#include "formats/darshan/origin.h"
+#include "formats/darshan/region.h"
+#include "formats/format.h"
+
+enum {
+    IOTIDE_DARSHAN_MOST_RANKS = 1 << 24,
+    IOTIDE_DARSHAN_MOST_ITEMS = 1 << 20, /* bins, stripes or servers in one record */
+};
+
+struct iotide_darshan_reader {
+    struct iotide_darshan_file file;
+    struct iotide_darshan_origin origin;
+    struct iotide_extent job_extent, name_extent, extents[IOTIDE_DARSHAN_SLOTS];
+    struct iotide_job *job;
+    struct iotide_error *error;
+    struct iotide_map process_by_rank, layer_by_heatmap_id;
+    struct iotide_region *region; /* the one being read */
+    int64_t obsolete_records, strange_heatmaps;
+};
+
+/* What every record begins with. */
+struct iotide_darshan_key {
+    uint64_t id;
+    int64_t rank; /* -1 for all */
+};
+
+bool iotide_darshan_recognises(const struct iotide_input *input);
+int iotide_darshan_read(const struct iotide_input *input, struct iotide_job *job,
+                        struct iotide_error *error);
+
+int iotide_darshan_read_header(struct iotide_darshan_reader *reader,
+                               const struct iotide_input *input);
+/* These read all of `reader->region`. */
+int iotide_darshan_read_job(struct iotide_darshan_reader *reader);
+int iotide_darshan_read_names(struct iotide_darshan_reader *reader);
+int iotide_darshan_read_records(struct iotide_darshan_reader *reader, int slot);
+int iotide_darshan_read_heatmaps(struct iotide_darshan_reader *reader);
+/* Makes the DXT regions the job's trace, to be read when it is scanned. */
+int iotide_darshan_attach_trace(struct iotide_darshan_reader *reader);
+/* Says what is missing from the log, or known to be wrong in it. Returns -1 if memory ran out. */
+int iotide_darshan_add_notes(const struct iotide_darshan_reader *reader);
+
+int iotide_darshan_take_key(struct iotide_region *region, int64_t rank_count,
+                            struct iotide_darshan_key *key);
+/* Finds or adds the process of a rank that is not -1. IOTIDE_NONE if memory ran out. */
+uint32_t iotide_darshan_process(struct iotide_job *job, struct iotide_map *process_by_rank,
+                                int64_t rank);
+
+#endif

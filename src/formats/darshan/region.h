@@ -1,0 +1,48 @@
+/* region.h: reads one region of a Darshan log as a stream, whatever its compression. */
+#ifndef IOTIDE_FORMATS_DARSHAN_REGION_H
+#define IOTIDE_FORMATS_DARSHAN_REGION_H
+
+#include "base/cursor.h"
+#include "base/error.h"
+
+/* The most that one call takes, which is also the limit on a name. */
+enum { IOTIDE_REGION_MOST = 64 * 1024 };
+
+enum iotide_darshan_compression {
+    IOTIDE_DARSHAN_ZLIB,
+    IOTIDE_DARSHAN_BZIP2,
+    IOTIDE_DARSHAN_PLAIN,
+};
+
+struct iotide_darshan_file {
+    const char *path;
+    int fd;
+    enum iotide_darshan_compression compression;
+    bool big_endian;
+};
+
+struct iotide_extent {
+    uint64_t offset, length;
+};
+
+struct iotide_region;
+
+/* `name` is for messages. All later failures go to this `error`. */
+struct iotide_region *iotide_region_open(const struct iotide_darshan_file *file,
+                                         struct iotide_extent extent, const char *name,
+                                         struct iotide_error *error);
+void iotide_region_close(struct iotide_region *region);
+
+/* 1 if bytes remain, 0 at the end, -1 on failure. */
+int iotide_region_has_more(struct iotide_region *region);
+/* These set a cursor, or return text, that lasts until the next call. */
+int iotide_region_take(struct iotide_region *region, size_t size, struct iotide_cursor *cursor);
+int iotide_region_take_up_to(struct iotide_region *region, size_t size,
+                             struct iotide_cursor *cursor);
+const char *iotide_region_take_text(struct iotide_region *region);
+
+/* Sets the error to a fault at the present place. */
+IOTIDE_PRINTF(2, 3) void iotide_region_blame(struct iotide_region *region, const char *format, ...);
+#define iotide_region_fail(...) (iotide_region_blame(__VA_ARGS__), -1)
+
+#endif
