@@ -7,6 +7,10 @@
 
 #include "model/job.h"
 
+struct iotide_load_options;
+struct iotide_parser_type;
+struct iotide_sink;
+
 struct iotide_input {
     const char *path; /* for messages; "-" is standard input */
     int fd; /* seekable, or a folder; a reader that keeps it for the trace duplicates it */
@@ -14,6 +18,7 @@ struct iotide_input {
     uint64_t size;
     size_t head_size;
     uint8_t head[4096];
+    const struct iotide_load_options *options;
 };
 
 struct iotide_output {
@@ -33,6 +38,15 @@ struct iotide_format {
     /* NULL for a format that is only read. */
     int (*write)(const struct iotide_job *job, const struct iotide_output *output,
                  struct iotide_error *error);
+
+    /* A format that is a list of operations has one of these two in place of `read`: a parser for
+     * a file's bytes, or a function that reads a folder. */
+    const struct iotide_parser_type *parser;
+    int (*gather)(const struct iotide_input *folder, struct iotide_sink *sink,
+                  struct iotide_error *error);
+    /* Asked when nothing recognises a file, so that the parser can say what it lacks. */
+    bool (*resembles)(const struct iotide_input *input);
+    bool one_per_process; /* several such files make one job */
 };
 
 /* Ends with NULL. Formats are tried in this order. */
@@ -42,7 +56,7 @@ extern const struct iotide_format *const iotide_formats[];
 const struct iotide_format *iotide_format_named(const char *name);
 const struct iotide_format *iotide_format_for_extension(const char *path);
 
-/* Reads any format, found by content. */
+/* Reads any format, found by content. load.h has more ways. */
 struct iotide_job *iotide_job_load(const char *path, struct iotide_error *error);
 
 struct iotide_save_options {

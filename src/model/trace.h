@@ -34,6 +34,7 @@ struct iotide_trace {
     void (*release)(void *source);
     void *source;
     int64_t lost; /* operations that the trace lacks; IOTIDE_UNKNOWN for "some" */
+    bool amounts_are_relative; /* they are not bytes: only their ratios mean something */
 };
 
 static inline bool iotide_trace_exists(const struct iotide_trace *trace)

@@ -1,0 +1,99 @@
+#include "formats/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "formats/stream/decoder.h"
+#include "formats/stream/spill.h"
+
+enum { CHUNK_SIZE = 65536 };
+
+typedef ssize_t chunk_source(void *source, char *chunk, size_t size, struct iotide_error *error);
+
+static ssize_t from_pipe(void *source, char *chunk, size_t size, struct iotide_error *error)
+{
+    const struct iotide_input *input = source;
+    ssize_t got = TEMP_FAILURE_RETRY(read(input->fd, chunk, size));
+    return got < 0 ? iotide_fail_errno(error, input->path, "read") : got;
+}
+
+static ssize_t from_decoder(void *decoder, char *chunk, size_t size, struct iotide_error *error)
+{
+    return iotide_decoder_read(decoder, chunk, size, error);
+}
+
+/* Readers seek, so what comes through a pipe or gzip is first copied to a nameless file. */
+static int replace_by_copy(struct iotide_input *input, chunk_source *next, void *source,
+                           struct iotide_error *error)
+{
+    int copy = iotide_nameless_file(error);
+    if (copy < 0)
+        return -1;
+    char chunk[CHUNK_SIZE];
+    ssize_t got;
+    do
+        got = next(source, chunk, sizeof chunk, error);
+    while (got > 0 && iotide_nameless_write(copy, chunk, (size_t)got, error) == 0);
+    close(got == 0 ? input->fd : copy);
+    if (got != 0)
+        return -1;
+    input->fd = copy;
+    return 0;
+}
+
+static int look_at(struct iotide_input *input, struct iotide_error *error)
+{
+    struct stat status;
+    if (fstat(input->fd, &status) < 0)
+        return iotide_fail_errno(error, input->path, "read");
+    input->is_folder = S_ISDIR(status.st_mode);
+    if (input->is_folder)
+        return 0;
+    if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
+        return iotide_fail(error, "%s: is a device or a terminal, not a log", input->path);
+    if (!S_ISREG(status.st_mode))
+        return replace_by_copy(input, from_pipe, input, error) < 0 ? -1 : look_at(input, error);
+    input->size = (uint64_t)status.st_size;
+    ssize_t got = pread(input->fd, input->head, sizeof input->head, 0);
+    if (got < 0)
+        return iotide_fail_errno(error, input->path, "read");
+    input->head_size = (size_t)got;
+    return 0;
+}
+
+int iotide_input_open(struct iotide_input *input, struct iotide_error *error)
+{
+    input->fd = strcmp(input->path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                              : open(input->path, O_RDONLY | O_CLOEXEC);
+    if (input->fd < 0)
+        return iotide_fail_errno(error, input->path, "open");
+    if (look_at(input, error) == 0)
+        return 0;
+    close(input->fd);
+    return -1;
+}
+
+int iotide_input_decode_head(struct iotide_input *input, struct iotide_error *error)
+{
+    struct iotide_decoder decoder;
+    if (iotide_decoder_open(&decoder, input->fd, input->path, error) < 0)
+        return -1;
+    ssize_t got = iotide_decoder_read(&decoder, (char *)input->head, sizeof input->head, error);
+    iotide_decoder_close(&decoder);
+    input->head_size = got > 0 ? (size_t)got : 0;
+    return got < 0 ? -1 : 0;
+}
+
+int iotide_input_unpack(struct iotide_input *input, struct iotide_error *error)
+{
+    struct iotide_decoder decoder;
+    if (iotide_decoder_open(&decoder, input->fd, input->path, error) < 0)
+        return -1;
+    int result = replace_by_copy(input, from_decoder, &decoder, error);
+    if (result == 0 && decoder.cut_short)
+        result = iotide_fail(error, "%s: the gzip data is cut short", input->path);
+    iotide_decoder_close(&decoder);
+    return result < 0 ? -1 : look_at(input, error);
+}

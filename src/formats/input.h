@@ -1,0 +1,14 @@
+/* input.h: opens a path so that formats can look at it. */
+#ifndef IOTIDE_FORMATS_INPUT_H
+#define IOTIDE_FORMATS_INPUT_H
+
+#include "formats/format.h"
+
+/* Opens `input->path` and fills in the rest. On success the caller closes `input->fd`. */
+int iotide_input_open(struct iotide_input *input, struct iotide_error *error);
+/* Replaces the head by the first bytes that a decoder yields. */
+int iotide_input_decode_head(struct iotide_input *input, struct iotide_error *error);
+/* Replaces a gzip file by a nameless copy of what it holds. */
+int iotide_input_unpack(struct iotide_input *input, struct iotide_error *error);
+
+#endif

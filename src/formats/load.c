@@ -1,0 +1,244 @@
+#include "formats/load.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "formats/input.h"
+#include "formats/stream/parser.h"
+
+enum { DEEPEST_FOLDER = 32 };
+
+struct loader {
+    const struct iotide_load_options *options;
+    iotide_job_visitor *visit;
+    void *context;
+    bool splits_metrics;
+    size_t found; /* inputs in a known format */
+};
+
+/* The traces that will make one job. */
+struct group {
+    struct iotide_sink *sink;
+    const struct iotide_format *format;
+    const char *name;
+    unsigned depth; /* 0 for the paths that the user gave */
+};
+
+static int load_path(struct loader *loader, struct group *group, const char *path, unsigned depth,
+                     struct iotide_error *error);
+
+const struct iotide_format *iotide_stream_format(const struct iotide_input *input, bool guess)
+{
+    const struct iotide_format *const *format;
+    for (format = iotide_formats; *format; format++)
+        if ((*format)->parser && (*format)->recognises && (*format)->recognises(input))
+            return *format;
+    for (format = iotide_formats; guess && *format; format++)
+        if ((*format)->resembles && (*format)->resembles(input))
+            return *format;
+    return NULL;
+}
+
+static const struct iotide_format *log_format(const struct iotide_input *input)
+{
+    const struct iotide_format *const *format = iotide_formats;
+    while (*format && !((*format)->read && (*format)->recognises(input)))
+        format++;
+    return *format;
+}
+
+/* Hands over the group's job unless `result` tells of a failure, and empties the group. */
+static int close_group(struct loader *loader, struct group *group, int result,
+                       struct iotide_error *error)
+{
+    struct iotide_sink *sink = group->sink;
+    group->sink = NULL;
+    if (!sink || result < 0 || sink->handed_over) {
+        iotide_sink_free(sink);
+        return result;
+    }
+    struct iotide_job *job = iotide_sink_finish(sink, group->name, error);
+    return job ? loader->visit(loader->context, job, group->name, error) : -1;
+}
+
+static int read_trace(struct loader *loader, struct group *group, const struct iotide_input *input,
+                      const struct iotide_format *format, struct iotide_error *error)
+{
+    bool merge = loader->options->merge;
+    bool joins = merge || (format->one_per_process && (!group->sink || group->format == format));
+    struct group alone = {.name = input->path};
+    struct group *into = joins ? group : &alone;
+    if (!into->sink) {
+        into->format = format;
+        into->name = into->depth ? into->name : input->path;
+        if (!(into->sink = iotide_sink_new(loader->options, format->name)))
+            return iotide_fail_memory(error);
+        if (loader->splits_metrics && !joins) {
+            into->sink->take_metric = loader->visit;
+            into->sink->take_context = loader->context;
+        }
+    }
+    int result = format->parser ? iotide_parse_file(format->parser, into->sink, input, error)
+                                : format->gather(input, into->sink, error);
+    return close_group(loader, &alone, result, error);
+}
+
+static int read_log(struct loader *loader, const struct iotide_input *input,
+                    const struct iotide_format *format, struct iotide_error *error)
+{
+    struct iotide_job *job = iotide_job_new();
+    if (!job)
+        return iotide_fail_memory(error);
+    job->format = format->name;
+    if (format->read(input, job, error) == 0)
+        return loader->visit(loader->context, job, input->path, error);
+    iotide_job_free(job);
+    return -1;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+/* Links to folders are not followed, as they can make loops; pipes would block. */
+static int load_entry(struct loader *loader, struct group *group, const char *folder,
+                      const char *name, unsigned depth, struct iotide_error *error)
+{
+    char *path;
+    if (asprintf(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name) < 0)
+        return iotide_fail_memory(error);
+    struct stat status;
+    bool wanted = (lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
+                  (stat(path, &status) == 0 && S_ISREG(status.st_mode));
+    int result = wanted ? load_path(loader, group, path, depth, error) : 0;
+    free(path);
+    return result;
+}
+
+static int search_folder(struct loader *loader, struct group *outer, const char *path,
+                         unsigned depth, struct iotide_error *error)
+{
+    if (depth >= DEEPEST_FOLDER)
+        return iotide_fail(error, "%s: lies more than %d folders deep", path, DEEPEST_FOLDER);
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_visible, versionsort);
+    if (count < 0)
+        return iotide_fail_errno(error, path, "list");
+    struct group own = {.name = path, .depth = depth + 1};
+    struct group *group = loader->options->merge ? outer : &own;
+    size_t found_before = loader->found;
+    int result = 0;
+    for (int i = 0; i < count; i++) {
+        if (result == 0)
+            result = load_entry(loader, group, path, entries[i]->d_name, depth + 1, error);
+        free(entries[i]);
+    }
+    free(entries);
+    if (result == 0 && depth == 0 && loader->found == found_before)
+        return iotide_fail(error, "%s: is a folder, and not one that holds a recording", path);
+    return close_group(loader, &own, result, error);
+}
+
+static const struct iotide_format *folder_format(const struct iotide_input *input)
+{
+    const struct iotide_format *const *format = iotide_formats;
+    while (*format && !((*format)->gather && (*format)->recognises(input)))
+        format++;
+    return *format ? *format : log_format(input);
+}
+
+/* Leaves `format` NULL if there is none. */
+static int identify_file(struct iotide_input *input, bool guess,
+                         const struct iotide_format **format, struct iotide_error *error)
+{
+    if (input->head_size == 0 || (*format = log_format(input)))
+        return 0;
+    if (iotide_input_decode_head(input, error) < 0)
+        return -1;
+    if (input->head_size > 0 && (*format = log_format(input)))
+        return iotide_input_unpack(input, error);
+    *format = input->head_size > 0 ? iotide_stream_format(input, guess) : NULL;
+    return 0;
+}
+
+static int load_input(struct loader *loader, struct group *group, struct iotide_input *input,
+                      unsigned depth, struct iotide_error *error)
+{
+    const struct iotide_format *format = NULL;
+    if (input->is_folder && !(format = folder_format(input)))
+        return search_folder(loader, group, input->path, depth, error);
+    if (!input->is_folder && identify_file(input, depth == 0, &format, error) < 0)
+        return -1;
+    if (!format && depth > 0)
+        return 0;
+    if (!format)
+        return iotide_fail_at(error, input->path, 0, "%s",
+                              input->head_size ? "not a log or trace in a format that iotide reads"
+                                               : "the file is empty");
+    loader->found++;
+    return format->read ? read_log(loader, input, format, error)
+                        : read_trace(loader, group, input, format, error);
+}
+
+static int load_path(struct loader *loader, struct group *group, const char *path, unsigned depth,
+                     struct iotide_error *error)
+{
+    struct iotide_input input = {.path = path, .options = loader->options};
+    if (iotide_input_open(&input, error) < 0)
+        return -1;
+    int result = load_input(loader, group, &input, depth, error);
+    close(input.fd);
+    return result;
+}
+
+static int load_all(struct loader *loader, const char *const *paths, size_t count,
+                    struct iotide_error *error)
+{
+    /* Merged traces may come from folders, whose entries' names do not last. */
+    struct group group = {.name = paths[0], .depth = loader->options->merge};
+    int result = 0;
+    for (size_t i = 0; i < count && result == 0; i++)
+        result = load_path(loader, &group, paths[i], 0, error);
+    return close_group(loader, &group, result, error);
+}
+
+int iotide_jobs_load(const char *const *paths, size_t count,
+                     const struct iotide_load_options *options, iotide_job_visitor *visit,
+                     void *context, struct iotide_error *error)
+{
+    struct loader loader = {options, visit, context, .splits_metrics = true};
+    return load_all(&loader, paths, count, error);
+}
+
+static int keep_only_job(void *context, struct iotide_job *job, const char *name,
+                         struct iotide_error *error)
+{
+    struct iotide_job **only = context;
+    if (!*only) {
+        *only = job;
+        return 0;
+    }
+    iotide_job_free(job);
+    return iotide_fail(error, "%s: is a second job, and this command takes one", name);
+}
+
+struct iotide_job *iotide_job_load_with(const char *const *paths, size_t count,
+                                        const struct iotide_load_options *options,
+                                        struct iotide_error *error)
+{
+    struct iotide_job *job = NULL;
+    struct loader loader = {.options = options, .visit = keep_only_job, .context = &job};
+    if (load_all(&loader, paths, count, error) == 0)
+        return job;
+    iotide_job_free(job);
+    return NULL;
+}
+
+struct iotide_job *iotide_job_load(const char *path, struct iotide_error *error)
+{
+    static const struct iotide_load_options defaults;
+    return iotide_job_load_with(&path, 1, &defaults, error);
+}

@@ -1,0 +1,27 @@
+/* load.h: reads inputs of any format, found by content: files, folders, pipes, gzip. */
+#ifndef IOTIDE_FORMATS_LOAD_H
+#define IOTIDE_FORMATS_LOAD_H
+
+#include "formats/format.h"
+#include "formats/load_options.h"
+
+/* Takes over the job. `name` says which input it is. Returns 0 to go on. */
+typedef int iotide_job_visitor(void *context, struct iotide_job *job, const char *name,
+                               struct iotide_error *error);
+
+/* Hands over each job that the paths hold. Folders are searched. Files that a tool writes for each
+ * process make one job for each folder, or for the list; each metric of an export makes its own. */
+int iotide_jobs_load(const char *const *paths, size_t count,
+                     const struct iotide_load_options *options, iotide_job_visitor *visit,
+                     void *context, struct iotide_error *error);
+
+/* The same for paths that hold a single job. */
+struct iotide_job *iotide_job_load_with(const char *const *paths, size_t count,
+                                        const struct iotide_load_options *options,
+                                        struct iotide_error *error);
+
+/* The format of an input whose head is decoded text or plain bytes, among those that have a parser.
+ * With `guess`, one that would at least explain what is wrong will do. NULL if there is none. */
+const struct iotide_format *iotide_stream_format(const struct iotide_input *input, bool guess);
+
+#endif

@@ -1,0 +1,56 @@
+/* load_options.h: what a user can say about other tools' traces. Zeroed options are the defaults.
+ */
+#ifndef IOTIDE_FORMATS_LOAD_OPTIONS_H
+#define IOTIDE_FORMATS_LOAD_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* X(identifier, name): what a column or a pattern can stand for. */
+#define IOTIDE_FIELDS(X)              \
+    X(START, "start")                 \
+    X(END, "end")                     \
+    X(DURATION, "duration")           \
+    X(BYTES, "bytes")                 \
+    X(RATE, "rate")                   \
+    X(BYTES_READ, "bytes_read")       \
+    X(BYTES_WRITTEN, "bytes_written") \
+    X(DIRECTION, "direction")         \
+    X(RANK, "rank")                   \
+    X(PATH, "path")
+
+#define IOTIDE_FIELD_ENUM(identifier, name) IOTIDE_FIELD_##identifier,
+enum iotide_field { IOTIDE_FIELDS(IOTIDE_FIELD_ENUM) IOTIDE_FIELD_COUNT };
+
+const char *iotide_field_name(enum iotide_field field);
+/* "time" is another name for "start". IOTIDE_FIELD_COUNT if there is no such field. */
+enum iotide_field iotide_field_named(const char *name);
+
+/* What a row with one time means. */
+enum iotide_rows {
+    IOTIDE_ROWS_AUTO,
+    IOTIDE_ROWS_EVENTS,  /* the bytes moved at that instant */
+    IOTIDE_ROWS_SAMPLES, /* they moved between that time and the next */
+};
+
+/* Which of TMIO's sections are read. */
+enum iotide_calls {
+    IOTIDE_CALLS_ALL,
+    IOTIDE_CALLS_SYNC,
+    IOTIDE_CALLS_ASYNC,
+    IOTIDE_CALLS_ASYNC_REQUIRED, /* each ends when the program began to wait for it */
+};
+
+struct iotide_load_options {
+    const char *columns[IOTIDE_FIELD_COUNT]; /* a name, a number from 1, or "" for none */
+    const char *patterns[IOTIDE_FIELD_COUNT];
+    double seconds_per_unit, bytes_per_unit; /* 0: as the file or its format says */
+    char decimal_mark;                       /* 0: as the numbers show */
+    enum iotide_rows rows;
+    enum iotide_calls calls;
+    const char *metric; /* a glob over a Metric Proxy export's names */
+    int64_t rank_limit; /* above 0: only ranks below it are read */
+    bool merge;         /* all traces make one job */
+};
+
+#endif

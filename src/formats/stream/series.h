@@ -1,0 +1,26 @@
+/* series.h: rows that have one time each. They are events, or samples that last until the next
+ * time; which, only the whole series shows. A zeroed series is empty. */
+#ifndef IOTIDE_FORMATS_STREAM_SERIES_H
+#define IOTIDE_FORMATS_STREAM_SERIES_H
+
+#include "formats/stream/parser.h"
+
+struct iotide_series {
+    bool holds_rates; /* an amount is bytes a second, so rows are samples */
+    struct iotide_spill points;
+    IOTIDE_ARRAY(double) times; /* from `origin_s` */
+    long double origin_s;
+    double least, most; /* of the amounts */
+    uint64_t count;
+    bool unsorted;
+    long double earlier_s, latest_s; /* the last two distinct times of a growing input */
+};
+
+/* Takes the interval's start for its time. */
+int iotide_series_add(struct iotide_series *series, struct iotide_parser *parser,
+                      const struct iotide_transfer *interval, struct iotide_error *error);
+int iotide_series_finish(struct iotide_series *series, struct iotide_parser *parser,
+                         struct iotide_error *error);
+void iotide_series_free(struct iotide_series *series);
+
+#endif

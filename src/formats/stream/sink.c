@@ -1,0 +1,300 @@
+#include "formats/stream/sink.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "formats/stream/tally.h"
+#include "model/object_id.h"
+
+enum { BLOCK_SIZE = 512 };
+/* A time after March 1973 is taken to count from 1970, not from the job's start. */
+static const double EARLIEST_DATE_S = 1e8;
+static const char UNNAMED[] = "<unnamed>";
+
+/* The source of the job's trace. */
+struct replay {
+    struct iotide_spill kept;
+    const struct iotide_table *layers;
+    double origin_s, scale;
+};
+
+struct iotide_sink *iotide_sink_new(const struct iotide_load_options *options, const char *format)
+{
+    struct iotide_sink *sink = calloc(1, sizeof *sink);
+    if (!sink || !(sink->job = iotide_job_new())) {
+        free(sink);
+        return NULL;
+    }
+    sink->options = options;
+    sink->job->format = format;
+    return sink;
+}
+
+void iotide_sink_free(struct iotide_sink *sink)
+{
+    if (!sink)
+        return;
+    for (int layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        iotide_map_free(&sink->layers[layer].row_by_pair);
+    iotide_map_free(&sink->process_by_key);
+    iotide_spill_free(&sink->kept);
+    iotide_job_free(sink->job);
+    free(sink);
+}
+
+uint32_t iotide_sink_process(struct iotide_sink *sink, int64_t rank, int64_t pid, const char *host)
+{
+    uint64_t key = iotide_hash_word(iotide_hash_word((uint64_t)rank) + (uint64_t)pid) ^
+                   iotide_hash_bytes(host, strlen(host));
+    uint32_t index = iotide_map_get(&sink->process_by_key, key);
+    if (index != IOTIDE_NONE)
+        return index;
+    struct iotide_job *job = sink->job;
+    index = (uint32_t)job->processes.count;
+    host = iotide_job_text(job, host);
+    struct iotide_process *process = host ? iotide_job_add_process(job) : NULL;
+    if (!process || iotide_map_put(&sink->process_by_key, key, index) < 0)
+        return IOTIDE_NONE;
+    process->rank = rank;
+    process->pid = pid;
+    process->host = host;
+    return index;
+}
+
+uint32_t iotide_sink_object(struct iotide_sink *sink, const char *name)
+{
+    name = *name ? name : UNNAMED;
+    return iotide_job_object(sink->job, iotide_object_id(name, IOTIDE_OBJECT_FILE), name,
+                             IOTIDE_OBJECT_FILE);
+}
+
+static uint32_t row_for(struct iotide_sink *sink, const struct iotide_transfer *interval)
+{
+    struct iotide_map *rows = &sink->layers[interval->layer].row_by_pair;
+    uint64_t pair = (uint64_t)interval->object << 32 | interval->process;
+    uint32_t row = iotide_map_get(rows, pair);
+    if (row != IOTIDE_NONE)
+        return row;
+    row = iotide_table_add_row(&sink->job->layers[interval->layer], interval->object,
+                               interval->process);
+    return row == IOTIDE_NONE || iotide_map_put(rows, pair, row) < 0 ? IOTIDE_NONE : row;
+}
+
+int iotide_sink_add(struct iotide_sink *sink, const struct iotide_transfer *interval,
+                    struct iotide_error *error)
+{
+    if (interval->process == IOTIDE_NONE || interval->object == IOTIDE_NONE)
+        return iotide_fail_memory(error);
+    int64_t limit = sink->options->rank_limit;
+    if (limit > 0 && sink->job->processes.items[interval->process].rank >= limit)
+        return 0;
+    if (sink->count == 0 && interval->start_s > EARLIEST_DATE_S)
+        sink->epoch_s = floor((double)interval->start_s);
+    struct iotide_kept_transfer kept;
+    memset(&kept, 0, sizeof kept); /* the padding is stored too */
+    kept.start_s = (double)(interval->start_s - sink->epoch_s);
+    kept.end_s = (double)(interval->end_s - sink->epoch_s);
+    kept.amount = interval->amount;
+    kept.offset = interval->has_offset ? interval->offset : IOTIDE_UNKNOWN;
+    kept.thread = (uint32_t)(interval->thread ^ interval->thread >> 32);
+    kept.layer = (uint8_t)interval->layer;
+    kept.kind = (uint8_t)interval->kind;
+    kept.is_call = interval->is_call;
+    kept.failed = interval->failed;
+    if ((kept.row = row_for(sink, interval)) == IOTIDE_NONE)
+        return iotide_fail_memory(error);
+
+    iotide_sink_cover(sink, interval->layer, interval->kind);
+    sink->layers[kept.layer].uncounted |= (uint32_t)!kept.is_call << kept.kind;
+    if (sink->count == 0 || kept.start_s < sink->first_s)
+        sink->first_s = kept.start_s;
+    if (sink->count++ == 0 || kept.end_s > sink->last_s)
+        sink->last_s = kept.end_s;
+    sink->total += kept.amount;
+    sink->rounding += fabs(kept.amount - rint(kept.amount));
+    return iotide_spill_add(&sink->kept, &kept, sizeof kept, error);
+}
+
+int iotide_sink_note(struct iotide_sink *sink, enum iotide_note_kind kind, const char *text,
+                     struct iotide_error *error)
+{
+    for (size_t i = 0; i < sink->job->notes.count; i++)
+        if (strcmp(sink->job->notes.items[i].text, text) == 0)
+            return 0;
+    return iotide_job_add_note(sink->job, kind, "%s", text) < 0 ? iotide_fail_memory(error) : 0;
+}
+
+static int scan_kept(const struct iotide_spill *kept, iotide_kept_visitor *visit, void *context,
+                     struct iotide_error *error)
+{
+    struct iotide_kept_transfer block[BLOCK_SIZE];
+    uint64_t size = iotide_spill_size(kept);
+    for (uint64_t at = 0; at < size; at += sizeof block) {
+        size_t part = size - at < sizeof block ? (size_t)(size - at) : sizeof block;
+        if (iotide_spill_read(kept, at, block, part, error) < 0 ||
+            visit(context, block, part / sizeof *block, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int iotide_sink_scan(const struct iotide_sink *sink, iotide_kept_visitor *visit, void *context,
+                     struct iotide_error *error)
+{
+    return scan_kept(&sink->kept, visit, context, error);
+}
+
+void iotide_sink_drop(struct iotide_sink *sink)
+{
+    iotide_spill_free(&sink->kept);
+    sink->total = sink->rounding = 0;
+}
+
+static struct iotide_operation operation_of(const struct replay *replay,
+                                            const struct iotide_kept_transfer *kept)
+{
+    const struct iotide_table *table = &replay->layers[kept->layer];
+    int64_t bytes = llrint(kept->amount * replay->scale);
+    return (struct iotide_operation){
+        .start_s = kept->start_s - replay->origin_s,
+        .end_s = kept->end_s - replay->origin_s,
+        .offset = kept->offset,
+        .asked = bytes,
+        .moved = bytes,
+        .thread = kept->thread,
+        .process = iotide_table_process(table, kept->row),
+        .object = iotide_table_object(table, kept->row),
+        .layer = kept->layer,
+        .kind = kept->kind,
+    };
+}
+
+struct replaying {
+    const struct replay *replay;
+    iotide_trace_visitor *visit;
+    void *context;
+};
+
+static int replay_block(void *context, const struct iotide_kept_transfer *block, size_t count,
+                        struct iotide_error *error)
+{
+    const struct replaying *replaying = context;
+    struct iotide_operation operations[BLOCK_SIZE];
+    size_t filled = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!block[i].failed)
+            operations[filled++] = operation_of(replaying->replay, &block[i]);
+    return filled ? replaying->visit(replaying->context, operations, filled, error) : 0;
+}
+
+static int scan_replay(void *source, iotide_trace_visitor *visit, void *context,
+                       struct iotide_error *error)
+{
+    struct replaying replaying = {source, visit, context};
+    return scan_kept(&replaying.replay->kept, replay_block, &replaying, error);
+}
+
+static void release_replay(void *source)
+{
+    struct replay *replay = source;
+    iotide_spill_free(&replay->kept);
+    free(replay);
+}
+
+static int tally_block(void *context, const struct iotide_kept_transfer *block, size_t count,
+                       struct iotide_error *error)
+{
+    const struct replaying *replaying = context;
+    for (size_t i = 0; i < count; i++) {
+        struct iotide_operation operation = operation_of(replaying->replay, &block[i]);
+        if (iotide_tally_add(replaying->context, &operation, block[i].row, block[i].failed) < 0)
+            return iotide_fail_memory(error);
+    }
+    return 0;
+}
+
+static int tally_replay(struct iotide_sink *sink, const struct replay *replay,
+                        struct iotide_error *error)
+{
+    struct iotide_tally *tally = iotide_tally_new(sink, sink->first_s - replay->origin_s);
+    if (!tally)
+        return iotide_fail_memory(error);
+    struct replaying replaying = {.replay = replay, .context = tally};
+    int result = scan_kept(&replay->kept, tally_block, &replaying, error);
+    if (result == 0 && iotide_tally_finish(tally) < 0)
+        result = iotide_fail_memory(error);
+    iotide_tally_free(tally);
+    return result;
+}
+
+/* Whole numbers would lose the shape of small amounts, such as MB that claim to be bytes. */
+static int choose_scale(struct iotide_sink *sink, struct replay *replay, struct iotide_error *error)
+{
+    const double most_rounding = 0.005, scaled_mean = 1e6;
+    replay->scale = 1;
+    if (!sink->amounts_are_levels && sink->rounding <= most_rounding * sink->total)
+        return 0;
+    sink->job->trace.amounts_are_relative = true;
+    if (sink->total > 1e-200)
+        replay->scale = scaled_mean * (double)sink->count / sink->total;
+    return iotide_sink_note(sink, IOTIDE_NOTE_INFO,
+                            "The amounts are not whole bytes, so only their changes over time "
+                            "are kept. --size-unit gives their unit.",
+                            error);
+}
+
+static int describe_job(struct iotide_sink *sink, struct replay *replay, struct iotide_error *error)
+{
+    struct iotide_job *job = sink->job;
+    if (sink->epoch_s > 0 || sink->first_s < 0)
+        replay->origin_s = sink->first_s;
+    if (sink->epoch_s > 0 && sink->epoch_s + sink->first_s > EARLIEST_DATE_S)
+        job->start_unix_ns = llrintl(((long double)sink->epoch_s + sink->first_s) * 1e9L);
+    job->wall_s = sink->last_s - replay->origin_s;
+    for (size_t i = 0; i < job->processes.count; i++)
+        if (job->processes.items[i].rank >= job->rank_count && job->processes.items[i].rank >= 0)
+            job->rank_count = job->processes.items[i].rank + 1;
+    job->trace.lost = (int64_t)sink->incomplete_count;
+    if (sink->incomplete_count > 0 &&
+        iotide_job_add_note(job, IOTIDE_NOTE_LOSS,
+                            "Records left out because a number is missing or NaN: %" PRIu64 ".",
+                            sink->incomplete_count) < 0)
+        return iotide_fail_memory(error);
+    return iotide_sink_note(sink, IOTIDE_NOTE_INFO,
+                            "The input holds only I/O, so the wall time runs to its last record.",
+                            error);
+}
+
+static int build_job(struct iotide_sink *sink, const char *name, struct iotide_error *error)
+{
+    if (sink->count == 0)
+        return iotide_fail(error, "%s: holds no I/O%s", name,
+                           sink->incomplete_count ? ": every record lacks a number"
+                           : sink->options->calls ? " of the mode asked for"
+                                                  : "");
+    struct replay *replay = calloc(1, sizeof *replay);
+    if (!replay)
+        return iotide_fail_memory(error);
+    replay->kept = sink->kept;
+    replay->layers = sink->job->layers;
+    sink->kept = (struct iotide_spill){0};
+    sink->job->trace =
+        (struct iotide_trace){.scan = scan_replay, .release = release_replay, .source = replay};
+    if (describe_job(sink, replay, error) < 0 || choose_scale(sink, replay, error) < 0)
+        return -1;
+    return tally_replay(sink, replay, error);
+}
+
+struct iotide_job *iotide_sink_finish(struct iotide_sink *sink, const char *name,
+                                      struct iotide_error *error)
+{
+    struct iotide_job *job = NULL;
+    if (build_job(sink, name, error) == 0) {
+        job = sink->job;
+        sink->job = NULL;
+    }
+    iotide_sink_free(sink);
+    return job;
+}
