@@ -4,6 +4,7 @@
 /* clang-format off */
 #define FORMATS(X) \
     /* logs */     \
+    X(log)         \
     X(darshan)     \
                    \
     /* traces */   \

@@ -38,17 +38,34 @@ static int widen(struct iotide_page *page, unsigned width)
     return 0;
 }
 
+static int reach(struct iotide_column *column, size_t number)
+{
+    if (iotide_reserve(&column->pages, &column->page_capacity, number + 1, sizeof *column->pages) <
+        0)
+        return -1;
+    while (column->page_count <= number)
+        column->pages[column->page_count++] = (struct iotide_page){0};
+    return 0;
+}
+
+const struct iotide_page *iotide_column_page(struct iotide_column *column, size_t number,
+                                             unsigned width)
+{
+    if (reach(column, number) < 0)
+        return NULL;
+    struct iotide_page *page = &column->pages[number];
+    page->width = 0;
+    return widen(page, width) < 0 ? NULL : page;
+}
+
 int iotide_column_set(struct iotide_column *column, size_t row, int64_t value)
 {
     size_t number = row / IOTIDE_PAGE_ROWS;
     if (number >= column->page_count) {
         if (value == 0)
             return 0;
-        if (iotide_reserve(&column->pages, &column->page_capacity, number + 1,
-                           sizeof *column->pages) < 0)
+        if (reach(column, number) < 0)
             return -1;
-        while (column->page_count <= number)
-            column->pages[column->page_count++] = (struct iotide_page){0};
     }
     struct iotide_page *page = &column->pages[number];
     unsigned width = width_of(value);

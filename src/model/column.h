@@ -38,6 +38,13 @@ static inline int64_t iotide_page_get(const struct iotide_page *page, size_t at)
     }
 }
 
+/* Byte `plane` of the first cell, 0 being the least significant. The next is `width` further. */
+static inline uint8_t *iotide_page_plane(const struct iotide_page *page, size_t plane)
+{
+    return (uint8_t *)page->cells +
+           (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? page->width - 1 - plane : plane);
+}
+
 static inline int64_t iotide_column_get(const struct iotide_column *column, size_t row)
 {
     size_t page = row / IOTIDE_PAGE_ROWS;
@@ -56,6 +63,9 @@ static inline double iotide_column_get_real(const struct iotide_column *column, 
 /* These return -1 if memory ran out. */
 int iotide_column_set(struct iotide_column *column, size_t row, int64_t value);
 int iotide_column_set_real(struct iotide_column *column, size_t row, double value);
+/* Replaces a page by one of zeros, for the caller to fill. NULL if memory ran out. */
+const struct iotide_page *iotide_column_page(struct iotide_column *column, size_t number,
+                                             unsigned width);
 
 void iotide_column_free(struct iotide_column *column);
 

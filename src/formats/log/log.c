@@ -1,0 +1,43 @@
+#include "formats/log/log.h"
+
+#include "formats/log/sections.h"
+
+/* A log that is cut off within its magic, or has one bad byte there, is still ours to explain. */
+static bool recognises(const struct iotide_input *input)
+{
+    size_t wrong = 0;
+    for (size_t i = 0; i < IOTIDE_LOG_MAGIC_SIZE && i < input->head_size; i++)
+        wrong += input->head[i] != (uint8_t)IOTIDE_LOG_MAGIC[i];
+    return input->head_size && wrong <= (input->head_size >= IOTIDE_LOG_HEADER_SIZE &&
+                                         memchr(input->head, 0, IOTIDE_LOG_HEADER_SIZE));
+}
+
+static int read_log(const struct iotide_input *input, struct iotide_job *job,
+                    struct iotide_error *error)
+{
+    struct iotide_log_reader reader;
+    bool failed =
+        iotide_log_open(&reader, input, error) < 0 || iotide_log_read_lists(&reader, job) < 0 ||
+        iotide_log_read_tables(&reader, job) < 0 || iotide_log_attach_trace(&reader, job) < 0;
+    iotide_log_close(&reader);
+    return failed ? -1 : 0;
+}
+
+static int write_log(const struct iotide_job *job, const struct iotide_output *output,
+                     struct iotide_error *error)
+{
+    struct iotide_log_writer writer;
+    iotide_log_start(&writer, output, error);
+    iotide_log_write_trace(&writer, job);
+    iotide_log_write_lists(&writer, job);
+    iotide_log_write_tables(&writer, job);
+    return iotide_log_finish(&writer);
+}
+
+const struct iotide_format iotide_format_log = {
+    .name = "iotide",
+    .extension = ".iotide",
+    .recognises = recognises,
+    .read = read_log,
+    .write = write_log,
+};

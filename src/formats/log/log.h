@@ -1,0 +1,9 @@
+/* log.h: iotide's own log, which holds the whole model exactly. */
+#ifndef IOTIDE_FORMATS_LOG_LOG_H
+#define IOTIDE_FORMATS_LOG_LOG_H
+
+#include "formats/format.h"
+
+extern const struct iotide_format iotide_format_log;
+
+#endif
