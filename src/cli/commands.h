@@ -9,6 +9,8 @@
     /* recording */        \
                            \
     /* looking */          \
+    X(summary)             \
+    X(files)               \
                            \
     /* converting */       \
                            \

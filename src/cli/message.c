@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "render/safe_text.h"
+#include "render/usage_cells.h"
 
 void iotide_say(const char *format, ...)
 {
@@ -26,4 +27,15 @@ int iotide_report_memory(void)
 {
     iotide_say("out of memory");
     return IOTIDE_EXIT_FAILED;
+}
+
+static void say_caveat(void *path, enum iotide_note_kind kind, const char *sentence)
+{
+    iotide_say("%s: %s: %s", *(const char **)path, kind == IOTIDE_NOTE_LOSS ? "incomplete" : "note",
+               sentence);
+}
+
+void iotide_say_caveats(const char *path, const struct iotide_job *job)
+{
+    iotide_for_caveats(job, say_caveat, &path);
 }

@@ -12,4 +12,8 @@ IOTIDE_PRINTF(1, 2) void iotide_say(const char *format, ...);
 int iotide_report(const struct iotide_error *error);
 int iotide_report_memory(void);
 
+struct iotide_job;
+/* Says what a reader of the job's numbers must know, for output that has no place for it. */
+void iotide_say_caveats(const char *path, const struct iotide_job *job);
+
 #endif

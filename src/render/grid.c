@@ -64,20 +64,6 @@ static void fit(struct iotide_grid *grid, size_t screen_width)
     }
 }
 
-static size_t print_cut(FILE *out, const char *text, size_t width)
-{
-    size_t used = 0;
-    while (*text) {
-        struct iotide_glyph glyph = iotide_safe_next(&text);
-        if (used + glyph.width + 3 > width)
-            break;
-        fputs(glyph.text, out);
-        used += glyph.width;
-    }
-    fputs("...", out);
-    return used + 3;
-}
-
 /* `owed` is the spaces not yet written, so that no line ends with any. */
 static void print_cell(const struct iotide_grid *grid, const struct iotide_screen *screen,
                        size_t column, enum iotide_tone tone, const char *text, size_t *owed)
@@ -95,9 +81,8 @@ static void print_cell(const struct iotide_grid *grid, const struct iotide_scree
     fprintf(screen->out, "%*s", (int)(*owed + before), "");
     if (tone != IOTIDE_TONE_PLAIN)
         iotide_screen_tone(screen, tone);
-    size_t used = align == IOTIDE_ALIGN_WORDS && needed > width
-                      ? print_cut(screen->out, text, width)
-                      : iotide_safe_print_elided(screen->out, text, width);
+    size_t used = align == IOTIDE_ALIGN_WORDS ? iotide_safe_print_cut(screen->out, text, width)
+                                              : iotide_safe_print_elided(screen->out, text, width);
     if (tone != IOTIDE_TONE_PLAIN)
         iotide_screen_tone(screen, IOTIDE_TONE_PLAIN);
     *owed = width - before - used;

@@ -93,6 +93,22 @@ size_t iotide_safe_print_elided(FILE *out, const char *text, size_t width)
     return used + ELLIPSIS_WIDTH + iotide_safe_print(out, text);
 }
 
+size_t iotide_safe_print_cut(FILE *out, const char *text, size_t width)
+{
+    size_t used = 0;
+    if (iotide_safe_width(text) <= width)
+        return iotide_safe_print(out, text);
+    while (*text) {
+        struct iotide_glyph glyph = iotide_safe_next(&text);
+        if (used + glyph.width + ELLIPSIS_WIDTH > width)
+            break;
+        fputs(glyph.text, out);
+        used += glyph.width;
+    }
+    fputs(ELLIPSIS, out);
+    return used + ELLIPSIS_WIDTH;
+}
+
 char *iotide_safe_copy(char *out, size_t size, const char *text)
 {
     size_t used = 0;

@@ -24,6 +24,8 @@ size_t iotide_safe_width(const char *text);
  * than `width`, and keeps more of the end, where a path has its name. */
 size_t iotide_safe_print(FILE *out, const char *text);
 size_t iotide_safe_print_elided(FILE *out, const char *text, size_t width);
+/* Likewise, but for the end of the text. */
+size_t iotide_safe_print_cut(FILE *out, const char *text, size_t width);
 /* As much as fits in `size` bytes, NUL included. Returns `out`. */
 char *iotide_safe_copy(char *out, size_t size, const char *text);
 

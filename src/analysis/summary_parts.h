@@ -1,0 +1,25 @@
+/* summary_parts.h: the steps of iotide_summarise(). Those that can fail ran out of memory. */
+#ifndef IOTIDE_ANALYSIS_SUMMARY_PARTS_H
+#define IOTIDE_ANALYSIS_SUMMARY_PARTS_H
+
+#include "analysis/summary.h"
+
+/* These need only the summary's job and its layers. */
+void iotide_summarise_histograms(struct iotide_summary *summary);
+int iotide_summarise_failures(struct iotide_summary *summary);
+void iotide_summarise_chart(struct iotide_summary *summary);
+
+/* These need its totals too. */
+int iotide_summarise_top_files(struct iotide_summary *summary, size_t most);
+int iotide_summarise_file_systems(struct iotide_summary *summary);
+int iotide_summarise_ranks(struct iotide_summary *summary);
+
+/* The sum of a counter over the layers that count. */
+int64_t iotide_counted_sum(const struct iotide_summary *summary, const char *counter);
+int64_t iotide_timeline_sum(const struct iotide_timeline *timeline, const int64_t *series);
+
+/* The time in which at least one of these timelines' processes was in a call, were the processes
+ * independent within a bin. Unknown if one of them has no times. */
+double iotide_busy_of_timelines(const struct iotide_timeline *const *timelines, size_t count);
+
+#endif

@@ -1,0 +1,130 @@
+#include <stdlib.h>
+
+#include "base/glob.h"
+#include "cli/commands.h"
+#include "cli/message.h"
+#include "cli/view.h"
+#include "formats/format.h"
+#include "render/files.h"
+
+enum { ROWS_ON_A_TERMINAL = 40 };
+
+/* Takes the options that may be repeated. Returns an exit status. */
+static int take_filter(const struct iotide_command *command, const struct iotide_given *given,
+                       struct iotide_file_query *query)
+{
+    const char *name = given->option->name;
+    if (strcmp(name, "layer") == 0) {
+        enum iotide_layer layer = iotide_layer_named(given->value);
+        if (layer == IOTIDE_LAYER_COUNT || iotide_layer_role(layer) == IOTIDE_ROLE_FACTS)
+            return iotide_usage_error(command, "'%s' is not a layer such as POSIX, STDIO or MPI-IO",
+                                      given->value);
+        query->layers |= UINT64_C(1) << layer;
+    } else if (strcmp(name, "include") == 0 || strcmp(name, "exclude") == 0) {
+        const char *fault = iotide_glob_fault(given->value);
+        if (fault)
+            return iotide_usage_error(command, "--%s '%s': %s", name, given->value, fault);
+        const char **pattern =
+            *name == 'i' ? iotide_push(&query->included) : iotide_push(&query->excluded);
+        if (!pattern)
+            return iotide_report_memory();
+        *pattern = given->value;
+    }
+    return IOTIDE_EXIT_DONE;
+}
+
+#define ORDER_NAME(identifier, name) name,
+static int take_query(const struct iotide_arguments *arguments, struct iotide_file_query *query)
+{
+    static const char *const ORDERS[] = {IOTIDE_FILE_ORDERS(ORDER_NAME) NULL};
+    int order = IOTIDE_BY_BYTES, status = IOTIDE_EXIT_DONE;
+    if (!iotide_value_choice(arguments, "sort", ORDERS, &order) ||
+        !iotide_value_whole(arguments, "rank", 0, INT64_MAX, &query->rank) ||
+        !iotide_value_whole(arguments, "depth", 1, INT64_MAX, &query->depth))
+        return IOTIDE_EXIT_USAGE;
+    query->order = (enum iotide_file_order)order;
+    query->one_rank = iotide_flag(arguments, "rank");
+    query->by_folder = iotide_flag(arguments, "by-folder") || query->depth;
+    for (size_t i = 0; status == IOTIDE_EXIT_DONE && i < arguments->options.count; i++)
+        status = take_filter(arguments->command, &arguments->options.items[i], query);
+    return status;
+}
+
+static int show(const char *path, const struct iotide_file_query *query,
+                const struct iotide_view *view, size_t most)
+{
+    struct iotide_error error;
+    struct iotide_job *job = iotide_job_load(path, &error);
+    if (!job)
+        return iotide_report(&error);
+    struct iotide_files files;
+    int result = iotide_files_of(job, query, &files);
+    size_t count = files.rows.count < most ? files.rows.count : most;
+    if (result == 0 && view->form == IOTIDE_VIEW_JSON)
+        iotide_print_files_json(stdout, job, &files, count);
+    else if (result == 0 && view->form == IOTIDE_VIEW_CSV)
+        iotide_print_files_csv(stdout, job, &files, count);
+    else if (result == 0)
+        result = iotide_print_files_text(&view->screen, &files, count);
+    fflush(stdout);
+    iotide_say_caveats(path, job);
+    if (files.rankless_rows)
+        iotide_say("%s: note: Files shared by all ranks are left out: the log does not tell one "
+                   "rank's part in them.",
+                   path);
+    iotide_files_free(&files);
+    iotide_job_free(job);
+    return result < 0 ? iotide_report_memory() : IOTIDE_EXIT_DONE;
+}
+
+static int run(const struct iotide_arguments *arguments)
+{
+    struct iotide_view view;
+    if (!iotide_view_choose(arguments, stdout, &view))
+        return IOTIDE_EXIT_USAGE;
+    int64_t top =
+        view.form == IOTIDE_VIEW_TEXT && view.screen.is_terminal ? ROWS_ON_A_TERMINAL : INT64_MAX;
+    if (!iotide_value_whole(arguments, "top", 1, INT64_MAX, &top))
+        return IOTIDE_EXIT_USAGE;
+    struct iotide_file_query query = {0};
+    int status = take_query(arguments, &query);
+    if (status == IOTIDE_EXIT_DONE)
+        status = show(arguments->operands[0], &query, &view,
+                      iotide_flag(arguments, "all") ? SIZE_MAX : (size_t)top);
+    free(query.included.items);
+    free(query.excluded.items);
+    return status;
+}
+
+static const struct iotide_option OPTIONS[] = {
+    {"sort", "s", "KEY",
+     "bytes (the default), read, written, time, operations, opens, reads, writes, stats, errors "
+     "or path"},
+    {"include", NULL, "PATTERN", "only these paths, or what is below them; may be repeated"},
+    {"exclude", NULL, "PATTERN", "not these paths; may be repeated"},
+    {"layer", NULL, "NAME", "only this layer; may be repeated"},
+    {"rank", NULL, "N", "only what this rank did"},
+    {"by-folder", NULL, NULL, "a row for each folder and layer"},
+    {"depth", NULL, "N", "likewise, with folders cut to N components"},
+    {"top", "n", "N", "only the first N rows (on a terminal, 40 by default)"},
+    {"all", "a", NULL, "every row"},
+    IOTIDE_OPTION_JSON,
+    IOTIDE_OPTION_CSV,
+    IOTIDE_OPTION_COLOR,
+    {0},
+};
+
+const struct iotide_command iotide_command_files = {
+    .name = "files",
+    .operands = "INPUT",
+    .purpose = "List the files that a job used, a row for each file and layer",
+    .details = "In a PATTERN, * is any text, slashes too. One that does not begin with a slash\n"
+               "may begin at any component of the path.\n",
+    .examples = "  iotide files run.iotide --sort time --top 10\n"
+                "  iotide files run.iotide --include '*.h5' --layer POSIX --csv > h5.csv\n"
+                "  iotide files job.darshan --depth 3\n",
+    .options = OPTIONS,
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

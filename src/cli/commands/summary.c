@@ -1,0 +1,65 @@
+#include "render/summary.h"
+#include "cli/commands.h"
+#include "cli/message.h"
+#include "cli/view.h"
+#include "formats/format.h"
+
+static int print(const struct iotide_view *view, const struct iotide_summary *summary, bool all)
+{
+    if (view->form == IOTIDE_VIEW_TEXT)
+        return iotide_print_summary_text(&view->screen, summary, all);
+    if (view->form == IOTIDE_VIEW_JSON)
+        iotide_print_summary_json(stdout, summary);
+    else
+        iotide_print_summary_csv(stdout, summary);
+    return 0;
+}
+
+static int run(const struct iotide_arguments *arguments)
+{
+    bool all = iotide_flag(arguments, "all");
+    int64_t top = all ? INT64_MAX : IOTIDE_SUMMARY_TOP_FILES;
+    struct iotide_view view;
+    if (!iotide_view_choose(arguments, stdout, &view) ||
+        !iotide_value_whole(arguments, "top", 0, INT64_MAX, &top))
+        return IOTIDE_EXIT_USAGE;
+    struct iotide_error error;
+    struct iotide_job *job = iotide_job_load(arguments->operands[0], &error);
+    if (!job)
+        return iotide_report(&error);
+    struct iotide_summary_options options = {(size_t)top, iotide_flag(arguments, "by-process")};
+    struct iotide_summary summary;
+    bool failed = iotide_summarise(job, &options, &summary) < 0 || print(&view, &summary, all) < 0;
+    if (view.form == IOTIDE_VIEW_CSV ||
+        (view.form == IOTIDE_VIEW_JSON && !iotide_job_is_complete(job)))
+        iotide_say_caveats(arguments->operands[0], job);
+    iotide_summary_free(&summary);
+    iotide_job_free(job);
+    return failed ? iotide_report_memory() : IOTIDE_EXIT_DONE;
+}
+
+static const struct iotide_option OPTIONS[] = {
+    {"all", "a", NULL, "cut no table: show every rank, file system and file"},
+    {"top", "n", "N", "show this many files (default 5)"},
+    {"by-process", NULL, NULL, "give a row to each process, even if the job has ranks"},
+    IOTIDE_OPTION_JSON,
+    IOTIDE_OPTION_CSV,
+    IOTIDE_OPTION_COLOR,
+    {0},
+};
+
+const struct iotide_command iotide_command_summary = {
+    .name = "summary",
+    .operands = "INPUT",
+    .purpose = "Show a job's I/O on one screen",
+    .details = "INPUT is a log or trace in any format that iotide reads, or - for standard\n"
+               "input. Busy time is the time with at least one call under way. A ~ marks an\n"
+               "estimate, and a - what the input does not tell.\n",
+    .examples = "  iotide summary run.iotide\n"
+                "  iotide summary job.darshan --all | less\n"
+                "  iotide summary run.iotide --json | jq .layers.POSIX.bytes_written\n",
+    .options = OPTIONS,
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,19 @@
+/* summary.h: prints a job's summary. Those that can fail return -1 if memory ran out. */
+#ifndef IOTIDE_RENDER_SUMMARY_H
+#define IOTIDE_RENDER_SUMMARY_H
+
+#include "analysis/summary.h"
+#include "render/screen.h"
+
+enum { IOTIDE_SUMMARY_TOP_FILES = 5 };
+
+/* Summarises the job and prints the usual screen. */
+int iotide_print_job_summary(const struct iotide_screen *screen, const struct iotide_job *job);
+
+/* Long tables are cut unless `all`. */
+int iotide_print_summary_text(const struct iotide_screen *screen,
+                              const struct iotide_summary *summary, bool all);
+void iotide_print_summary_json(FILE *out, const struct iotide_summary *summary);
+void iotide_print_summary_csv(FILE *out, const struct iotide_summary *summary);
+
+#endif

@@ -1,0 +1,100 @@
+#include "render/usage_cells.h"
+
+#include "base/units.h"
+
+static const char *const TIME_KEYS[IOTIDE_ACTIVITY_COUNT] = {"read_s", "write_s", "metadata_s"};
+
+void iotide_json_usage(struct iotide_json *json, const struct iotide_usage *usage)
+{
+    for (enum iotide_figure figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)
+        iotide_json_count(json, iotide_figure_key(figure), usage->figures[figure]);
+    for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
+        iotide_json_measure(json, TIME_KEYS[i], usage->seconds[i]);
+}
+
+void iotide_json_known_text(struct iotide_json *json, const char *key, const char *text)
+{
+    iotide_json_text(json, key, text && *text ? text : NULL);
+}
+
+void iotide_csv_usage_titles(struct iotide_csv *csv)
+{
+    for (enum iotide_figure figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)
+        iotide_csv_text(csv, iotide_figure_key(figure));
+    for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
+        iotide_csv_text(csv, TIME_KEYS[i]);
+}
+
+void iotide_csv_usage(struct iotide_csv *csv, const struct iotide_usage *usage)
+{
+    for (enum iotide_figure figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)
+        iotide_csv_count(csv, usage->figures[figure]);
+    for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
+        iotide_csv_measure(csv, usage->seconds[i]);
+}
+
+void iotide_grid_count(struct iotide_grid *grid, int64_t count)
+{
+    iotide_grid_toned(grid, count > 0 ? IOTIDE_TONE_PLAIN : IOTIDE_TONE_FAINT,
+                      iotide_short_count_text(count).text);
+}
+
+void iotide_grid_bytes(struct iotide_grid *grid, const struct iotide_usage *usage)
+{
+    int64_t read = usage->figures[IOTIDE_BYTES_READ];
+    int64_t written = usage->figures[IOTIDE_BYTES_WRITTEN];
+    iotide_grid_toned(grid, read > 0 ? IOTIDE_TONE_READ : IOTIDE_TONE_FAINT,
+                      iotide_size_text(read).text);
+    iotide_grid_toned(grid, written > 0 ? IOTIDE_TONE_WRITE : IOTIDE_TONE_FAINT,
+                      iotide_size_text(written).text);
+}
+
+void iotide_grid_errors(struct iotide_grid *grid, const struct iotide_usage *usage)
+{
+    int64_t errors = usage->figures[IOTIDE_ERRORS];
+    iotide_grid_toned(grid, IOTIDE_TONE_WARNING,
+                      errors > 0 ? iotide_short_count_text(errors).text : "");
+}
+
+void iotide_grid_path(struct iotide_grid *grid, const char *path, enum iotide_file_kind kind)
+{
+    static const char *const MARKS[] = {[IOTIDE_FILE_PLAIN] = "",
+                                        [IOTIDE_FILE_DIRECTORY] = "/",
+                                        [IOTIDE_FILE_SYSTEM] = "/** (system)",
+                                        [IOTIDE_FILE_FOLDED] = "/* (folded)",
+                                        [IOTIDE_FILE_FAILED] = " (failed)",
+                                        [IOTIDE_FILE_GROUP] = ""};
+    const char *mark = MARKS[kind];
+    mark += *mark == '/' && strcmp(path, "/") == 0;
+    bool is_minor = kind == IOTIDE_FILE_SYSTEM || kind == IOTIDE_FILE_FAILED || !*path;
+    iotide_grid_format(grid, is_minor ? IOTIDE_TONE_FAINT : IOTIDE_TONE_PLAIN, "%s%s",
+                       *path ? path : "(unnamed)", mark);
+}
+
+void iotide_for_caveats(const struct iotide_job *job, iotide_caveat_visitor *visit, void *context)
+{
+    char sentence[200];
+    bool loss_told = false;
+    for (size_t i = 0; i < job->notes.count; i++) {
+        visit(context, job->notes.items[i].kind, job->notes.items[i].text);
+        loss_told = loss_told || job->notes.items[i].kind == IOTIDE_NOTE_LOSS;
+    }
+    for (enum iotide_layer layer = 0; !loss_told && layer < IOTIDE_LAYER_COUNT; layer++) {
+        snprintf(sentence, sizeof sentence, "Some %s records are missing.",
+                 iotide_layer_name(layer));
+        if (job->layers[layer].partial)
+            visit(context, IOTIDE_NOTE_LOSS, sentence);
+    }
+    snprintf(sentence, sizeof sentence, "The trace lacks %s operations.",
+             job->trace.lost > 0 ? iotide_count_text(job->trace.lost).text : "some");
+    if (job->trace.lost && !loss_told)
+        visit(context, IOTIDE_NOTE_LOSS, sentence);
+    size_t folded = iotide_folded_folders(job);
+    snprintf(sentence, sizeof sentence,
+             "Files past the memory cap are folded into %s %s. Totals are exact, but the count of "
+             "files leaves them out.",
+             iotide_count_text((int64_t)folded).text,
+             folded == 1 ? "folder's row" : "folders' rows");
+    if (folded)
+        visit(context, IOTIDE_NOTE_INFO, sentence);
+}

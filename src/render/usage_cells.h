@@ -1,0 +1,30 @@
+/* usage_cells.h: a usage and a file, the same in every command's text, JSON and CSV. */
+#ifndef IOTIDE_RENDER_USAGE_CELLS_H
+#define IOTIDE_RENDER_USAGE_CELLS_H
+
+#include "analysis/files.h"
+#include "render/csv.h"
+#include "render/grid.h"
+#include "render/json.h"
+
+void iotide_json_usage(struct iotide_json *json, const struct iotide_usage *usage);
+/* Empty text is unknown, and so null. */
+void iotide_json_known_text(struct iotide_json *json, const char *key, const char *text);
+
+void iotide_csv_usage_titles(struct iotide_csv *csv);
+void iotide_csv_usage(struct iotide_csv *csv, const struct iotide_usage *usage);
+
+void iotide_grid_count(struct iotide_grid *grid, int64_t count);
+/* Two cells: read, written. */
+void iotide_grid_bytes(struct iotide_grid *grid, const struct iotide_usage *usage);
+/* Empty unless there were errors, so that the column shows only then. */
+void iotide_grid_errors(struct iotide_grid *grid, const struct iotide_usage *usage);
+/* The path, marked if it is no plain file. */
+void iotide_grid_path(struct iotide_grid *grid, const char *path, enum iotide_file_kind kind);
+
+/* Hands over each sentence that a reader of the job's numbers must know: its notes, what was lost,
+ * what was folded. */
+typedef void iotide_caveat_visitor(void *context, enum iotide_note_kind kind, const char *sentence);
+void iotide_for_caveats(const struct iotide_job *job, iotide_caveat_visitor *visit, void *context);
+
+#endif
