@@ -25,6 +25,9 @@ endmacro()
 
 iotide_use(ZLIB zlib.h z zlib1g-dev "zlib" REQUIRED)
 iotide_use(ZSTD zstd.h zstd libzstd-dev "zstd" REQUIRED)
+iotide_use(YAJL yajl/yajl_parse.h yajl libyajl-dev "JSON traces")
+iotide_use(MSGPACK msgpack.h "NAMES;msgpackc;msgpack-c" libmsgpack-dev "msgpack traces")
+iotide_use(PCRE2 pcre2.h pcre2-8 libpcre2-dev "patterns")
 iotide_use(BZIP2 bzlib.h bz2 libbz2-dev "bzip2")
 
 list(JOIN built_in ", " built_in)

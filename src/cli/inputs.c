@@ -44,14 +44,23 @@ static enum iotide_calls calls_of(const char *mode)
     return strcasestr(mode, "_b") ? IOTIDE_CALLS_ASYNC_REQUIRED : IOTIDE_CALLS_ASYNC;
 }
 
+static enum iotide_assumed direction_of(const char *mode)
+{
+    if (mode && (*mode == 'r' || *mode == 'R'))
+        return IOTIDE_ASSUME_READS;
+    return mode && (*mode == 'w' || *mode == 'W') ? IOTIDE_ASSUME_WRITES : IOTIDE_ASSUME_USUAL;
+}
+
 bool iotide_inputs_choose(const struct iotide_arguments *arguments,
                           struct iotide_load_options *options)
 {
     static const char *const MARKS[] = {"auto", "point", "comma", NULL};
     static const char *const ROWS[] = {"auto", "events", "samples", NULL};
-    *options = (struct iotide_load_options){.metric = iotide_value(arguments, "metric"),
-                                            .calls = calls_of(iotide_value(arguments, "mode")),
-                                            .merge = iotide_flag(arguments, "merge")};
+    *options =
+        (struct iotide_load_options){.metric = iotide_value(arguments, "metric"),
+                                     .calls = calls_of(iotide_value(arguments, "mode")),
+                                     .direction = direction_of(iotide_value(arguments, "mode")),
+                                     .merge = iotide_flag(arguments, "merge")};
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct iotide_given *given = &arguments->options.items[i];
         const char **values = strcmp(given->option->name, "column") == 0    ? options->columns

@@ -2,12 +2,26 @@
 
 /* Formats with a magic number come first, and the loosest text last. */
 /* clang-format off */
-#define FORMATS(X) \
-    /* logs */     \
-    X(log)         \
-    X(darshan)     \
-                   \
-    /* traces */   \
+#define FORMATS(X)     \
+    /* logs */         \
+    X(log)             \
+    X(darshan)         \
+                       \
+    /* traces */       \
+    X(patterns)        \
+    X(recorder_binary) \
+    X(tmio_msgpack)    \
+    X(gekkofs_msgpack) \
+    X(gekkofs_map)     \
+    X(proxy_msgpack)   \
+    X(ftio_map)        \
+    X(dftracer)        \
+    X(tmio_json)       \
+    X(gekkofs_json)    \
+    X(proxy_json)      \
+    X(ftio_json)       \
+    X(ftio_text)       \
+    X(recorder_text)   \
     X(csv)
 /* clang-format on */
 

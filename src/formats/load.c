@@ -67,7 +67,8 @@ static int read_trace(struct loader *loader, struct group *group, const struct i
                       const struct iotide_format *format, struct iotide_error *error)
 {
     bool merge = loader->options->merge;
-    bool joins = merge || (format->one_per_process && (!group->sink || group->format == format));
+    bool joins = merge || (format->one_per_process &&
+                           (!group->sink || strcmp(group->format->name, format->name) == 0));
     struct group alone = {.name = input->path};
     struct group *into = joins ? group : &alone;
     if (!into->sink) {

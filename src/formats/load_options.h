@@ -41,6 +41,9 @@ enum iotide_calls {
     IOTIDE_CALLS_ASYNC_REQUIRED, /* each ends when the program began to wait for it */
 };
 
+/* The direction of input that names none. */
+enum iotide_assumed { IOTIDE_ASSUME_USUAL, IOTIDE_ASSUME_READS, IOTIDE_ASSUME_WRITES };
+
 struct iotide_load_options {
     const char *columns[IOTIDE_FIELD_COUNT]; /* a name, a number from 1, or "" for none */
     const char *patterns[IOTIDE_FIELD_COUNT];
@@ -48,6 +51,7 @@ struct iotide_load_options {
     char decimal_mark;                       /* 0: as the numbers show */
     enum iotide_rows rows;
     enum iotide_calls calls;
+    enum iotide_assumed direction;
     const char *metric; /* a glob over a Metric Proxy export's names */
     int64_t rank_limit; /* above 0: only ranks below it are read */
     bool merge;         /* all traces make one job */

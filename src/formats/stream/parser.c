@@ -33,7 +33,7 @@ void iotide_parser_free(struct iotide_parser *parser)
         return;
     if (parser->type->release)
         parser->type->release(parser);
-    iotide_buffer_free(&parser->partial_line);
+    iotide_buffer_free(&parser->pending);
     free(parser);
 }
 
@@ -64,14 +64,14 @@ static int keep_partial(struct iotide_parser *parser, const char *bytes, size_t 
 {
     if (parser->line_is_too_long)
         return 0;
-    if (parser->partial_line.size + size > parser->type->longest_line) {
+    if (parser->pending.size + size > parser->type->longest_line) {
         parser->line_is_too_long = true;
-        parser->partial_line.size = 0;
+        parser->pending.size = 0;
         return iotide_parser_fail(parser, error, "is longer than %zu MiB",
                                   parser->type->longest_line >> 20);
     }
-    iotide_buffer_add(&parser->partial_line, bytes, size);
-    return parser->partial_line.failed ? iotide_fail_memory(error) : 0;
+    iotide_buffer_add(&parser->pending, bytes, size);
+    return parser->pending.failed ? iotide_fail_memory(error) : 0;
 }
 
 /* `bytes[size]` is the line's end. */
@@ -79,12 +79,12 @@ static int end_line(struct iotide_parser *parser, char *bytes, size_t size,
                     struct iotide_error *error)
 {
     bytes[size] = '\0';
-    if (parser->partial_line.size > 0) {
+    if (parser->pending.size > 0) {
         if (keep_partial(parser, bytes, size + 1, error) < 0)
             return -1;
-        bytes = (char *)parser->partial_line.bytes;
-        size = parser->partial_line.size - 1;
-        parser->partial_line.size = 0;
+        bytes = (char *)parser->pending.bytes;
+        size = parser->pending.size - 1;
+        parser->pending.size = 0;
     }
     return parser->line_is_too_long ? 0 : parser->type->line(parser, bytes, size, error);
 }
@@ -122,7 +122,7 @@ int iotide_parser_feed(struct iotide_parser *parser, char *bytes, size_t size,
 int iotide_parser_finish(struct iotide_parser *parser, struct iotide_error *error)
 {
     char nothing[1];
-    parser->line_is_unfinished = parser->partial_line.size > 0;
+    parser->line_is_unfinished = parser->type->line && parser->pending.size > 0;
     if (parser->line_is_unfinished && end_line(parser, nothing, 0, error) < 0)
         return -1;
     return parser->type->finish ? parser->type->finish(parser, error) : 0;
@@ -139,7 +139,7 @@ static int pump(struct iotide_parser *parser, struct iotide_decoder *decoder,
     if (got < 0)
         return -1;
     if (decoder->cut_short) {
-        parser->partial_line.size = 0;
+        parser->pending.size = 0;
         if (iotide_parser_note_cut(parser, error) < 0)
             return -1;
     }

@@ -17,7 +17,7 @@ struct iotide_parser {
     uint64_t offset;
     bool line_is_unfinished; /* the input ended before this line did */
     bool after_return, line_is_too_long;
-    struct iotide_buffer partial_line;
+    struct iotide_buffer pending; /* the start of a line or token whose rest is still to come */
 };
 
 struct iotide_parser_type {
@@ -29,6 +29,7 @@ struct iotide_parser_type {
     int (*line)(struct iotide_parser *parser, char *line, size_t length,
                 struct iotide_error *error);
     size_t longest_line;
+    const struct iotide_dialect *dialect; /* of JSON or msgpack; see document.h */
     /* All but one of `bytes` and `line` may be NULL. */
     int (*finish)(struct iotide_parser *parser, struct iotide_error *error);
     void (*release)(struct iotide_parser *parser);

@@ -40,8 +40,8 @@ int iotide_rows_start(struct iotide_row_reader *reader, struct iotide_error *err
     }
     if (split || has[IOTIDE_FIELD_DIRECTION])
         return 0;
-    return iotide_sink_note(sink, IOTIDE_NOTE_INFO,
-                            "The input gives no direction, so its bytes count as written.", error);
+    reader->assumed_kind = IOTIDE_KIND_WRITE;
+    return iotide_sink_assume(sink, &reader->assumed_kind, error);
 }
 
 /* A clock without a date starts again at midnight. */
@@ -160,7 +160,7 @@ int iotide_rows_add(struct iotide_row_reader *reader, const char *const cells[IO
                     struct iotide_error *error)
 {
     const bool *has = reader->has;
-    struct iotide_transfer interval = {.layer = IOTIDE_LAYER_POSIX, .kind = IOTIDE_KIND_WRITE};
+    struct iotide_transfer interval = {.layer = IOTIDE_LAYER_POSIX, .kind = reader->assumed_kind};
     reader->row_count++;
     if (has[IOTIDE_FIELD_DIRECTION] &&
         (interval.kind = kind_of(cells[IOTIDE_FIELD_DIRECTION])) == IOTIDE_KIND_COUNT) {

@@ -13,6 +13,7 @@ struct iotide_row_reader {
     bool has[IOTIDE_FIELD_COUNT];
     struct iotide_series series;
     uint32_t unnamed_object;
+    enum iotide_kind assumed_kind;
     long double latest_clock_s, midnights_s;
     uint64_t row_count, unknown_directions;
     char unknown_direction[64];

@@ -63,6 +63,14 @@ uint32_t iotide_sink_process(struct iotide_sink *sink, int64_t rank, int64_t pid
     return index;
 }
 
+void iotide_sink_forget_ranks(struct iotide_sink *sink)
+{
+    for (size_t i = 0; i < sink->job->processes.count; i++)
+        sink->job->processes.items[i].rank = IOTIDE_UNKNOWN;
+    iotide_map_free(&sink->process_by_key);
+    sink->process_by_key = (struct iotide_map){0};
+}
+
 uint32_t iotide_sink_object(struct iotide_sink *sink, const char *name)
 {
     name = *name ? name : UNNAMED;
@@ -124,6 +132,18 @@ int iotide_sink_note(struct iotide_sink *sink, enum iotide_note_kind kind, const
         if (strcmp(sink->job->notes.items[i].text, text) == 0)
             return 0;
     return iotide_job_add_note(sink->job, kind, "%s", text) < 0 ? iotide_fail_memory(error) : 0;
+}
+
+int iotide_sink_assume(struct iotide_sink *sink, enum iotide_kind *kind, struct iotide_error *error)
+{
+    if (sink->options->direction != IOTIDE_ASSUME_USUAL)
+        *kind =
+            sink->options->direction == IOTIDE_ASSUME_READS ? IOTIDE_KIND_READ : IOTIDE_KIND_WRITE;
+    return iotide_sink_note(sink, IOTIDE_NOTE_INFO,
+                            *kind == IOTIDE_KIND_READ
+                                ? "The input gives no direction, so its bytes count as read."
+                                : "The input gives no direction, so its bytes count as written.",
+                            error);
 }
 
 static int scan_kept(const struct iotide_spill *kept, iotide_kept_visitor *visit, void *context,

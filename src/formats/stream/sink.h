@@ -32,6 +32,7 @@ struct iotide_kept_transfer {
 struct iotide_layer_coverage {
     uint32_t seen;      /* or vouched for by iotide_sink_cover() */
     uint32_t uncounted; /* some interval was not one call */
+    uint32_t unsized;   /* some interval moved an unknown number of bytes */
     bool sees_failures;
     struct iotide_map row_by_pair;
 };
@@ -60,6 +61,8 @@ void iotide_sink_free(struct iotide_sink *sink);
  * What is not known is IOTIDE_UNKNOWN or "". */
 uint32_t iotide_sink_process(struct iotide_sink *sink, int64_t rank, int64_t pid, const char *host);
 uint32_t iotide_sink_object(struct iotide_sink *sink, const char *name);
+/* Says that the ranks given so far were wrong. Later ones name new processes. */
+void iotide_sink_forget_ranks(struct iotide_sink *sink);
 
 /* Says that the source records every operation of a kind, so that none means 0. */
 static inline void iotide_sink_cover(struct iotide_sink *sink, enum iotide_layer layer,
@@ -74,6 +77,9 @@ int iotide_sink_add(struct iotide_sink *sink, const struct iotide_transfer *inte
 /* Adds a note, unless the job has it already. */
 int iotide_sink_note(struct iotide_sink *sink, enum iotide_note_kind kind, const char *text,
                      struct iotide_error *error);
+/* Sets the direction for input that names none, and notes it. `kind` holds the usual one. */
+int iotide_sink_assume(struct iotide_sink *sink, enum iotide_kind *kind,
+                       struct iotide_error *error);
 
 typedef int iotide_kept_visitor(void *context, const struct iotide_kept_transfer *block,
                                 size_t count, struct iotide_error *error);

@@ -41,14 +41,14 @@ static struct iotide_column *column(struct iotide_tally *tally, enum iotide_laye
 }
 
 static void add_transfer_columns(struct iotide_tally *tally, enum iotide_layer layer,
-                                 enum iotide_kind kind)
+                                 enum iotide_kind kind, bool unsized)
 {
     struct kind_columns *columns = &tally->columns[layer][kind];
     bool reads = kind == IOTIDE_KIND_READ;
     const char *verb = reads ? "READ" : "WRITE";
     columns->first_start = column(tally, layer, "F_", verb, "_START_TIMESTAMP");
     columns->last_end = column(tally, layer, "F_", verb, "_END_TIMESTAMP");
-    if (tally->job->trace.amounts_are_relative)
+    if (unsized || tally->job->trace.amounts_are_relative)
         return;
     columns->bytes = column(tally, layer, "BYTES_", reads ? "READ" : "WRITTEN", "");
     if (!columns->calls)
@@ -72,7 +72,7 @@ static void add_columns(struct iotide_tally *tally, enum iotide_layer layer,
             columns->calls = column(tally, layer, iotide_kind_counter(kind), "", "");
         bool syncs = kind == IOTIDE_KIND_FSYNC || kind == IOTIDE_KIND_FDATASYNC;
         if (iotide_kind_moves_data(kind))
-            add_transfer_columns(tally, layer, kind);
+            add_transfer_columns(tally, layer, kind, coverage->unsized >> kind & 1);
         else if (syncs)
             columns->seconds = tally->columns[layer][IOTIDE_KIND_WRITE].seconds;
         else

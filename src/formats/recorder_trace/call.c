@@ -1,0 +1,138 @@
+#include "formats/recorder_trace/call.h"
+
+#include <math.h>
+
+#include "base/hash.h"
+#include "formats/stream/calls.h"
+#include "formats/stream/number.h"
+
+enum { MOST_WORDS = 64 };
+
+struct words {
+    size_t count;
+    char *text[MOST_WORDS];
+};
+
+static const struct {
+    double size;
+    const char *names; /* between bars, less "MPI_" */
+} DATATYPES[] = {
+    {1, "|BYTE|CHAR|SIGNED_CHAR|UNSIGNED_CHAR|CHARACTER|INT8_T|UINT8_T|PACKED|"},
+    {2, "|SHORT|UNSIGNED_SHORT|INT16_T|UINT16_T|"},
+    {4, "|INT|UNSIGNED|FLOAT|INTEGER|REAL|INT32_T|UINT32_T|"},
+    {8, "|LONG|UNSIGNED_LONG|LONG_LONG|LONG_LONG_INT|UNSIGNED_LONG_LONG|DOUBLE|DOUBLE_PRECISION|"
+        "INT64_T|UINT64_T|"},
+};
+
+int iotide_recorder_rank_start(struct iotide_recorder_rank *rank, struct iotide_parser *parser,
+                               int64_t number, struct iotide_error *error)
+{
+    rank->parser = parser;
+    rank->process = iotide_sink_process(parser->sink, number, IOTIDE_UNKNOWN, "");
+    return iotide_sink_note(parser->sink, IOTIDE_NOTE_INFO,
+                            "Recorder keeps no results, so sizes are those asked for, and calls "
+                            "that failed count too.",
+                            error);
+}
+
+void iotide_recorder_rank_free(struct iotide_recorder_rank *rank)
+{
+    iotide_map_free(&rank->object_by_handle);
+}
+
+/* NaN if there is no such word, or it is no number. */
+static double number_at(const struct words *words, size_t index)
+{
+    long double value;
+    const char *word = index < words->count ? words->text[index] : "";
+    const char *end = word + strlen(word);
+    return end > word && iotide_scan_decimal(word, end, &value) == end ? (double)value : NAN;
+}
+
+/* A path with spaces in it is several words: all from `first`, less the `after` that follow it. */
+static const char *path_at(const struct words *words, size_t first, size_t after)
+{
+    if (first + after >= words->count)
+        return "";
+    for (size_t i = first + 1; i < words->count - after; i++)
+        words->text[i][-1] = ' ';
+    return words->text[first];
+}
+
+static const char *describe_libc_call(const char *function, const struct words *words,
+                                      struct iotide_transfer *call)
+{
+    size_t count = words->count;
+    if (!iotide_kind_moves_data(call->kind)) {
+        size_t first = strstr(function, "xstat") != NULL; /* a version comes first */
+        return first < count ? words->text[first] : "";
+    }
+    if (call->layer == IOTIDE_LAYER_STDIO) {
+        call->amount = number_at(words, 1) * number_at(words, 2);
+        return path_at(words, 3, 0);
+    }
+    bool positioned = *function == 'p', vectored = strchr(function, 'v');
+    double offset = positioned ? number_at(words, count - 1) : NAN;
+    call->has_offset = offset >= 0 && offset < 0x1p62;
+    call->offset = call->has_offset ? (int64_t)offset : 0;
+    call->amount = number_at(words, count - 1 - positioned - vectored);
+    return path_at(words, 0, 2 + positioned);
+}
+
+static double datatype_size(const char *name)
+{
+    char barred[48];
+    snprintf(barred, sizeof barred, "|%s|", strncmp(name, "MPI_", 4) == 0 ? name + 4 : "?");
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(DATATYPES); i++)
+        if (strstr(DATATYPES[i].names, barred))
+            return DATATYPES[i].size;
+    return 0;
+}
+
+static int describe_mpi_call(struct iotide_recorder_rank *rank, const char *function,
+                             const struct words *words, struct iotide_transfer *call,
+                             struct iotide_error *error)
+{
+    struct iotide_sink *sink = rank->parser->sink;
+    bool opens = call->kind == IOTIDE_KIND_OPEN;
+    const char *handle = words->count ? words->text[opens ? words->count - 1 : 0] : "";
+    uint64_t key = iotide_hash_bytes(handle, strlen(handle));
+    call->object = opens ? iotide_sink_object(sink, path_at(words, 1, 3))
+                         : iotide_map_get(&rank->object_by_handle, key);
+    if (call->object == IOTIDE_NONE)
+        call->object = iotide_sink_object(sink, "");
+    else if (opens && iotide_map_put(&rank->object_by_handle, key, call->object) < 0)
+        return iotide_fail_memory(error);
+    if (!iotide_kind_moves_data(call->kind))
+        return 0;
+    size_t count_at = strstr(function, "_at") ? 3 : 2;
+    double size = count_at + 1 < words->count ? datatype_size(words->text[count_at + 1]) : 0;
+    call->amount = number_at(words, count_at) * size;
+    if (size > 0)
+        return 0;
+    sink->layers[call->layer].unsized |= 1u << call->kind;
+    return iotide_sink_note(sink, IOTIDE_NOTE_INFO,
+                            "The trace lacks the sizes of derived datatypes, so MPI-IO's bytes are "
+                            "unknown.",
+                            error);
+}
+
+int iotide_recorder_rank_add(struct iotide_recorder_rank *rank, struct iotide_transfer call,
+                             const char *function, char *arguments, struct iotide_error *error)
+{
+    if (!iotide_call_classify(function, &call))
+        return 0;
+    struct words words = {0};
+    char *rest;
+    for (char *word = strtok_r(arguments, " ", &rest); word && words.count < MOST_WORDS;
+         word = strtok_r(NULL, " ", &rest))
+        words.text[words.count++] = word;
+    struct iotide_sink *sink = rank->parser->sink;
+    call.process = rank->process;
+    iotide_call_cover(sink, call.layer);
+    if (call.layer != IOTIDE_LAYER_MPIIO)
+        call.object = iotide_sink_object(sink, describe_libc_call(function, &words, &call));
+    else if (describe_mpi_call(rank, function, &words, &call, error) < 0)
+        return -1;
+    return iotide_parser_add(rank->parser, &call, error);
+}

@@ -1,0 +1,22 @@
+/* call.h: one call in a trace by Recorder, whose text and binary forms both give the arguments as
+ * words. Recorder keeps no results, so sizes are those asked for. */
+#ifndef IOTIDE_FORMATS_RECORDER_TRACE_CALL_H
+#define IOTIDE_FORMATS_RECORDER_TRACE_CALL_H
+
+#include "formats/stream/parser.h"
+
+/* One rank's state. */
+struct iotide_recorder_rank {
+    struct iotide_parser *parser;
+    uint32_t process;
+    struct iotide_map object_by_handle; /* MPI-IO's open files */
+};
+
+int iotide_recorder_rank_start(struct iotide_recorder_rank *rank, struct iotide_parser *parser,
+                               int64_t number, struct iotide_error *error);
+/* `call` has its times and thread set. The arguments stand between spaces, and are changed. */
+int iotide_recorder_rank_add(struct iotide_recorder_rank *rank, struct iotide_transfer call,
+                             const char *function, char *arguments, struct iotide_error *error);
+void iotide_recorder_rank_free(struct iotide_recorder_rank *rank);
+
+#endif
