@@ -3,6 +3,7 @@ project(iotide VERSION 0.1.0 LANGUAGES C)
 
 option(IOTIDE_WERROR "Treat warnings as errors" OFF)
 option(IOTIDE_SANITIZE "Build all but the recorder with ASan and UBSan" OFF)
+option(IOTIDE_FUZZ "Build the libFuzzer targets; needs clang and IOTIDE_TESTS" OFF)
 option(IOTIDE_TESTS "Build the unit tests and the programs that the other tests record" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -10,3 +10,8 @@ foreach(source ${unit_tests})
   add_dependencies(unit_tests ${name})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_executable(synthetic_log ${PROJECT_SOURCE_DIR}/bench/synthetic_log.c)
+target_link_libraries(synthetic_log PRIVATE iotide_core)
+
+add_subdirectory(fuzz)

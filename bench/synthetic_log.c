@@ -1,0 +1,178 @@
+/* synthetic_log.c: writes a made-up job, for benchmarks, fuzzers' seeds and tests.
+ *
+ *     synthetic_log OUTPUT RANKS FILES [OPERATIONS]
+ *
+ * The format follows OUTPUT's extension. Each rank writes FILES files of its own; its k-th, from 1,
+ * takes k writes of 4 KiB and is read back in one. The trace is rank 0 writing its first file in
+ * order, with up to 100 ns of jitter in every time. The counters do not include the trace.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "formats/format.h"
+#include "model/object_id.h"
+
+enum { BLOCK = 4096, BINS = 64, WALL_S = 60, MOST_COLUMNS = 64 };
+
+static void *need(void *pointer)
+{
+    if (!pointer) {
+        fputs("synthetic_log: out of memory\n", stderr);
+        exit(1);
+    }
+    return pointer;
+}
+
+static uint64_t noise(void)
+{
+    static uint64_t calls;
+    return iotide_hash_word(iotide_hash_word(++calls));
+}
+
+static int64_t real_cell(double least, double spread)
+{
+    double value = least + spread * (double)(noise() >> 11) * 0x1p-53;
+    int64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+struct cell {
+    const char *counter;
+    int64_t value;
+};
+
+static void add_record(struct iotide_job *job, uint32_t rank, int64_t writes)
+{
+    char name[96];
+    snprintf(name, sizeof name, "/scratch/project/run/rank%06u/part%06lld.dat", rank,
+             (long long)writes);
+    uint32_t object = iotide_job_object(job, iotide_object_id(name, IOTIDE_OBJECT_FILE), name,
+                                        IOTIDE_OBJECT_FILE);
+    struct iotide_table *table = &job->layers[IOTIDE_LAYER_POSIX];
+    uint32_t row = iotide_table_add_row(table, object, rank);
+    need(object != IOTIDE_NONE && row != IOTIDE_NONE ? job : NULL);
+    job->objects.items[object].mount = 0;
+    int64_t bytes = writes * BLOCK;
+    const struct cell cells[] = {{"OPENS", 1},
+                                 {"CLOSES", 1},
+                                 {"READS", 1},
+                                 {"WRITES", writes},
+                                 {"STATS", 1},
+                                 {"SEEKS", 1},
+                                 {"ERRORS", 1},
+                                 {"FAILED_ENOENT", 1},
+                                 {"MODE", 0644},
+                                 {"BYTES_READ", bytes},
+                                 {"BYTES_WRITTEN", bytes},
+                                 {"MAX_BYTE_READ", bytes - 1},
+                                 {"MAX_BYTE_WRITTEN", bytes - 1},
+                                 {"CONSEC_WRITES", writes - 1},
+                                 {"SEQ_WRITES", writes - 1},
+                                 {"RW_SWITCHES", 1},
+                                 {"MEM_ALIGNMENT", 8},
+                                 {"FILE_ALIGNMENT", 1 << 20},
+                                 {"FILE_NOT_ALIGNED", writes - 1},
+                                 {"MAX_READ_TIME_SIZE", bytes},
+                                 {"MAX_WRITE_TIME_SIZE", BLOCK},
+                                 {"SIZE_WRITE_1K_10K", writes},
+                                 {"ACCESS1_ACCESS", BLOCK},
+                                 {"ACCESS1_COUNT", writes},
+                                 {"ACCESS2_ACCESS", bytes},
+                                 {"ACCESS2_COUNT", 1},
+                                 {"WRITE_LATENCY_1024", writes},
+                                 {"READ_LATENCY_8192", 1},
+                                 {"F_OPEN_START_TIMESTAMP", real_cell(1, 1)},
+                                 {"F_OPEN_END_TIMESTAMP", real_cell(2, 1)},
+                                 {"F_WRITE_START_TIMESTAMP", real_cell(3, 1)},
+                                 {"F_WRITE_END_TIMESTAMP", real_cell(4, 1)},
+                                 {"F_READ_START_TIMESTAMP", real_cell(5, 1)},
+                                 {"F_READ_END_TIMESTAMP", real_cell(6, 1)},
+                                 {"F_CLOSE_START_TIMESTAMP", real_cell(7, 1)},
+                                 {"F_CLOSE_END_TIMESTAMP", real_cell(8, 1)},
+                                 {"F_READ_TIME", real_cell(9e-6, 1e-6)},
+                                 {"F_WRITE_TIME", real_cell(12e-7 * (double)writes, 1e-7)},
+                                 {"F_META_TIME", real_cell(1e-5, 1e-6)},
+                                 {"F_MAX_READ_TIME", real_cell(9e-6, 1e-6)},
+                                 {"F_MAX_WRITE_TIME", real_cell(12e-7, 1e-7)}};
+    static struct iotide_column *columns[MOST_COLUMNS];
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(cells); i++) {
+        if (!columns[i])
+            columns[i] = need(iotide_table_column(table, cells[i].counter));
+        need(iotide_column_set(columns[i], row, cells[i].value) == 0 ? job : NULL);
+    }
+}
+
+static void add_rank(struct iotide_job *job, uint32_t rank, int64_t files)
+{
+    struct iotide_process *process = need(iotide_job_add_process(job));
+    process->rank = rank;
+    process->pid = 1000 + rank;
+    process->host = "node1";
+    process->command = job->command;
+    process->start_s = 0;
+    process->end_s = WALL_S;
+    process->busy_s = 2;
+    process->ending = IOTIDE_ENDING_EXITED;
+    struct iotide_timeline *timeline = need(iotide_job_add_timeline(job, BINS, true));
+    timeline->process = rank;
+    timeline->width_s = 1;
+    timeline->written[3] = timeline->read[5] = files * (files + 1) / 2 * BLOCK;
+    timeline->busy_ns[3] = timeline->busy_ns[5] = 1000000000;
+    for (int64_t file = 1; file <= files; file++)
+        add_record(job, rank, file);
+}
+
+static int scan(void *count, iotide_trace_visitor *visit, void *context, struct iotide_error *error)
+{
+    struct iotide_operation block[256];
+    int64_t ns = 0, total = *(int64_t *)count;
+    for (int64_t done = 0; done < total;) {
+        size_t size = 0;
+        for (; size < IOTIDE_COUNT_OF(block) && done < total; size++, done++) {
+            uint64_t jitter = iotide_hash_word(iotide_hash_word((uint64_t)done));
+            int64_t start = ns + 150 + (int64_t)(jitter % 100);
+            ns = start + 1200 + (int64_t)(jitter / 100 % 100);
+            block[size] = (struct iotide_operation){.start_s = (double)start / 1e9,
+                                                    .end_s = (double)ns / 1e9,
+                                                    .offset = done * BLOCK,
+                                                    .asked = BLOCK,
+                                                    .moved = BLOCK,
+                                                    .thread = 1000,
+                                                    .kind = IOTIDE_KIND_WRITE};
+        }
+        if (visit(context, block, size, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    const struct iotide_format *format = argc >= 4 ? iotide_format_for_extension(argv[1]) : NULL;
+    if (!format) {
+        fputs("usage: synthetic_log OUTPUT.EXTENSION RANKS FILES [OPERATIONS]\n", stderr);
+        return 2;
+    }
+    int64_t files = strtoll(argv[3], NULL, 10),
+            operations = argc > 4 ? strtoll(argv[4], NULL, 10) : 0;
+    struct iotide_job *job = need(iotide_job_new());
+    job->command = "./synthetic --made-up";
+    job->start_unix_ns = INT64_C(1700000000) * 1000000000;
+    job->wall_s = WALL_S;
+    job->rank_count = strtoll(argv[2], NULL, 10);
+    need(iotide_job_add_mount(job, "/scratch", "xfs") != IOTIDE_NONE ? job : NULL);
+    need(iotide_job_add_metadata(job, "origin", "synthetic_log") == 0 ? job : NULL);
+    for (uint32_t rank = 0; rank < job->rank_count; rank++)
+        add_rank(job, rank, files);
+    if (operations && job->objects.count)
+        job->trace = (struct iotide_trace){.scan = scan, .source = &operations};
+    struct iotide_error error;
+    struct iotide_save_options options = {.mode = 0644, .replace = true};
+    int failed = iotide_job_save(job, format, argv[1], &options, &error) < 0;
+    if (failed)
+        fprintf(stderr, "synthetic_log: %s\n", error.message);
+    iotide_job_free(job);
+    return failed;
+}

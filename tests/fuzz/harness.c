@@ -1,0 +1,96 @@
+#include "harness.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "formats/load_options.h"
+#include "render/files.h"
+#include "render/summary.h"
+
+static void check(bool holds)
+{
+    if (!holds)
+        abort();
+}
+
+const struct iotide_input *fuzz_input(const uint8_t *data, size_t size)
+{
+    static const struct iotide_load_options DEFAULTS;
+    static struct iotide_input input = {.fd = -1, .options = &DEFAULTS};
+    static char path[32];
+    if (input.fd < 0) {
+        input.fd = memfd_create("fuzz", MFD_CLOEXEC);
+        snprintf(path, sizeof path, "/proc/self/fd/%d", input.fd);
+        input.path = path;
+    }
+    check(pwrite(input.fd, data, size, 0) == (ssize_t)size &&
+          ftruncate(input.fd, (off_t)size) == 0);
+    input.size = size;
+    input.head_size = size < sizeof input.head ? size : sizeof input.head;
+    if (size)
+        memcpy(input.head, data, input.head_size);
+    return &input;
+}
+
+static void summarise(const struct iotide_screen *screen, const struct iotide_job *job)
+{
+    struct iotide_summary summary;
+    struct iotide_summary_options options = {.top_files = IOTIDE_SUMMARY_TOP_FILES};
+    check(iotide_summarise(job, &options, &summary) == 0);
+    check(!(job->wall_s >= 0 && summary.busy.seconds > job->wall_s));
+    iotide_print_summary_text(screen, &summary, false);
+    /* A row for each of a huge number of silent ranks is only slow. */
+    if (summary.ranks.count > 64)
+        summary.ranks.count = 64;
+    iotide_print_summary_json(screen->out, &summary);
+    iotide_print_summary_csv(screen->out, &summary);
+    iotide_summary_free(&summary);
+}
+
+static void list_files(const struct iotide_screen *screen, const struct iotide_job *job,
+                       bool by_folder)
+{
+    struct iotide_files files;
+    check(iotide_files_of(job, &(struct iotide_file_query){.by_folder = by_folder}, &files) == 0);
+    iotide_print_files_text(screen, &files, files.rows.count);
+    iotide_print_files_json(screen->out, job, &files, files.rows.count);
+    iotide_print_files_csv(screen->out, job, &files, files.rows.count);
+    iotide_files_free(&files);
+}
+
+static int check_indexes(void *context, const struct iotide_operation *block, size_t count,
+                         struct iotide_error *error __attribute__((unused)))
+{
+    const struct iotide_job *job = *(const struct iotide_job **)context;
+    for (size_t i = 0; i < count; i++)
+        check(block[i].process < job->processes.count && block[i].object < job->objects.count &&
+              block[i].layer < IOTIDE_LAYER_COUNT && block[i].kind < IOTIDE_KIND_COUNT);
+    return 0;
+}
+
+void fuzz_use_job(const struct iotide_job *job)
+{
+    static struct iotide_screen screen = {.width = 80, .is_terminal = true, .color = true};
+    if (!screen.out)
+        screen.out = fopen("/dev/null", "we");
+    struct iotide_error error;
+    summarise(&screen, job);
+    list_files(&screen, job, false);
+    list_files(&screen, job, true);
+    iotide_trace_scan(&job->trace, check_indexes, &job, &error);
+}
+
+int fuzz_format(const char *name, const uint8_t *data, size_t size)
+{
+    const struct iotide_input *input = fuzz_input(data, size);
+    if (!size || !iotide_format_named(name)->recognises(input))
+        return 0;
+    struct iotide_error error = {""};
+    struct iotide_job *job = iotide_job_load(input->path, &error);
+    check(job || *error.message);
+    if (job)
+        fuzz_use_job(job);
+    iotide_job_free(job);
+    return 0;
+}
