@@ -11,6 +11,7 @@
     /* looking */          \
     X(summary)             \
     X(files)               \
+    X(diff)                \
                            \
     /* converting */       \
                            \

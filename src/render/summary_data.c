@@ -179,13 +179,6 @@ static void put_skew(struct iotide_json *json, const char *key, const struct iot
     iotide_json_end(json);
 }
 
-static void put_usage(struct iotide_json *json, const char *key, const struct iotide_usage *usage)
-{
-    iotide_json_line_object(json, key);
-    iotide_json_usage(json, usage);
-    iotide_json_end(json);
-}
-
 static void put_ranks(struct iotide_json *json, const struct iotide_summary *summary)
 {
     iotide_json_array(json, "ranks");
@@ -202,8 +195,8 @@ static void put_ranks(struct iotide_json *json, const struct iotide_summary *sum
         iotide_json_end(json);
     }
     iotide_json_end(json);
-    put_usage(json, "outside_ranks", &summary->outside_ranks);
-    put_usage(json, "shared_by_ranks", &summary->shared);
+    iotide_json_usage_object(json, "outside_ranks", &summary->outside_ranks);
+    iotide_json_usage_object(json, "shared_by_ranks", &summary->shared);
     iotide_json_object(json, "skew");
     put_skew(json, "read", &summary->skews[IOTIDE_READING]);
     put_skew(json, "write", &summary->skews[IOTIDE_WRITING]);

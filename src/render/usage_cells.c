@@ -12,6 +12,14 @@ void iotide_json_usage(struct iotide_json *json, const struct iotide_usage *usag
         iotide_json_measure(json, TIME_KEYS[i], usage->seconds[i]);
 }
 
+void iotide_json_usage_object(struct iotide_json *json, const char *key,
+                              const struct iotide_usage *usage)
+{
+    iotide_json_line_object(json, key);
+    iotide_json_usage(json, usage);
+    iotide_json_end(json);
+}
+
 void iotide_json_known_text(struct iotide_json *json, const char *key, const char *text)
 {
     iotide_json_text(json, key, text && *text ? text : NULL);

@@ -8,6 +8,8 @@
 #include "render/json.h"
 
 void iotide_json_usage(struct iotide_json *json, const struct iotide_usage *usage);
+void iotide_json_usage_object(struct iotide_json *json, const char *key,
+                              const struct iotide_usage *usage);
 /* Empty text is unknown, and so null. */
 void iotide_json_known_text(struct iotide_json *json, const char *key, const char *text);
 

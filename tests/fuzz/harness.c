@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "formats/load_options.h"
+#include "render/diff.h"
 #include "render/files.h"
 #include "render/summary.h"
 
@@ -59,6 +60,18 @@ static void list_files(const struct iotide_screen *screen, const struct iotide_j
     iotide_files_free(&files);
 }
 
+static void compare_with_nothing(const struct iotide_screen *screen, const struct iotide_job *job)
+{
+    struct iotide_job *nothing = iotide_job_new();
+    struct iotide_diff diff;
+    struct iotide_diff_page page = {.diff = &diff, .paths = {"a", "b"}, .most_files = 3};
+    check(nothing && iotide_diff_jobs(nothing, job, &diff) == 0);
+    iotide_print_diff_text(screen, &page);
+    iotide_print_diff_json(screen->out, &page);
+    iotide_diff_free(&diff);
+    iotide_job_free(nothing);
+}
+
 static int check_indexes(void *context, const struct iotide_operation *block, size_t count,
                          struct iotide_error *error __attribute__((unused)))
 {
@@ -78,6 +91,7 @@ void fuzz_use_job(const struct iotide_job *job)
     summarise(&screen, job);
     list_files(&screen, job, false);
     list_files(&screen, job, true);
+    compare_with_nothing(&screen, job);
     iotide_trace_scan(&job->trace, check_indexes, &job, &error);
 }
 

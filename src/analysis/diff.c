@@ -1,0 +1,220 @@
+#include "analysis/diff.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* X(key, label, unit, headline, its value in summary s) */
+#define METRICS(X)                                                                           \
+    X("wall_s", "wall time", SECONDS, true, s->job->wall_s)                                  \
+    X("busy_s", "busy time", SECONDS, true, s->busy.seconds)                                 \
+    X("busy_bytes_per_s", "busy bandwidth", RATE, false, s->busy_bytes_per_s)                \
+    X("read_s", "time in reads", SECONDS, false, s->total.seconds[IOTIDE_READING])           \
+    X("write_s", "time in writes", SECONDS, false, s->total.seconds[IOTIDE_WRITING])         \
+    X("metadata_s", "time in metadata", SECONDS, false, s->total.seconds[IOTIDE_METADATA])   \
+    X("operations", "operations", COUNT, true, s->total.figures[IOTIDE_OPERATIONS])          \
+    X("opens", "opens", COUNT, false, s->total.figures[IOTIDE_OPENS])                        \
+    X("reads", "reads", COUNT, false, s->total.figures[IOTIDE_READS])                        \
+    X("writes", "writes", COUNT, false, s->total.figures[IOTIDE_WRITES])                     \
+    X("stats", "stats", COUNT, false, s->total.figures[IOTIDE_STATS])                        \
+    X("errors", "errors", COUNT, true, s->total.figures[IOTIDE_ERRORS])                      \
+    X("bytes_read", "bytes read", BYTES, true, s->total.figures[IOTIDE_BYTES_READ])          \
+    X("bytes_written", "bytes written", BYTES, true, s->total.figures[IOTIDE_BYTES_WRITTEN]) \
+    X("files", "files", COUNT, false, s->files)
+
+#define DESCRIBE(key, label, unit, headline, value) {key, label, IOTIDE_METRIC_##unit, headline},
+#define VALUE(key, label, unit, headline, value) (long double)(value),
+
+const struct iotide_metric iotide_metrics[] = {METRICS(DESCRIBE)};
+
+static long double value_of(const struct iotide_summary *s, size_t metric)
+{
+    const long double values[] = {METRICS(VALUE)};
+    _Static_assert(IOTIDE_COUNT_OF(values) == IOTIDE_METRIC_TOTAL, "the header has the count");
+    return values[metric] >= 0 && isfinite(values[metric]) ? values[metric] : IOTIDE_UNKNOWN;
+}
+
+double iotide_metric_growth(const struct iotide_metric_change *change)
+{
+    if (change->before < 0 || change->after < 0)
+        return NAN;
+    if (change->before == 0)
+        return change->after > 0 ? INFINITY : 0;
+    return (double)((change->after - change->before) / change->before);
+}
+
+double iotide_metric_worsening(const struct iotide_metric_change *change)
+{
+    double growth = iotide_metric_growth(change);
+    return change->metric->unit == IOTIDE_METRIC_RATE ? -growth : growth;
+}
+
+static int largest_metric_first(const void *left, const void *right)
+{
+    const struct iotide_metric_change *a = left, *b = right;
+    if (a->effect != b->effect)
+        return a->effect > b->effect ? -1 : 1;
+    return a->metric < b->metric ? -1 : 1;
+}
+
+static void compare_metrics(const struct iotide_summary *summaries, struct iotide_diff *diff)
+{
+    for (size_t i = 0; i < IOTIDE_METRIC_TOTAL; i++) {
+        struct iotide_metric_change *change = &diff->metrics[i];
+        long double before = value_of(&summaries[0], i), after = value_of(&summaries[1], i);
+        *change = (struct iotide_metric_change){&iotide_metrics[i], before, after, false, 0};
+        change->is_estimate = strncmp(change->metric->key, "busy", 4) == 0 &&
+                              (summaries[0].busy.is_estimate || summaries[1].busy.is_estimate);
+        if (before < 0 || after < 0)
+            change->effect = IOTIDE_UNKNOWN;
+        else if (before != after)
+            change->effect = (double)(fabsl(after - before) / fmaxl(before, after));
+    }
+    qsort(diff->metrics, IOTIDE_METRIC_TOTAL, sizeof *diff->metrics, largest_metric_first);
+}
+
+static double share_changed(double before, double after, double whole)
+{
+    return before >= 0 && after >= 0 && before != after ? fabs(after - before) / fmax(whole, 1e-9)
+                                                        : 0;
+}
+
+/* `scale` is the usage that changes are measured against. */
+static double effect_of(const struct iotide_usage_change *change, const struct iotide_usage *scale)
+{
+    double effect =
+        share_changed(iotide_usage_seconds(&change->before), iotide_usage_seconds(&change->after),
+                      iotide_usage_seconds(scale));
+    for (enum iotide_figure figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++) {
+        bool is_bytes = figure == IOTIDE_BYTES_READ || figure == IOTIDE_BYTES_WRITTEN;
+        int64_t whole = is_bytes ? iotide_usage_bytes(scale) : scale->figures[IOTIDE_OPERATIONS];
+        effect = fmax(effect, share_changed((double)change->before.figures[figure],
+                                            (double)change->after.figures[figure], (double)whole));
+    }
+    return effect;
+}
+
+/* One of the two files may be NULL. */
+static int add_change(struct iotide_usage_changes *changes, const struct iotide_file *before,
+                      const struct iotide_file *after, const struct iotide_usage *scale)
+{
+    const struct iotide_file *either = after ? after : before;
+    if (!either)
+        return 0;
+    struct iotide_usage_change change = {
+        .path = either->path,
+        .layer = either->layer,
+        .kind = either->kind,
+        .presence = !before  ? IOTIDE_ONLY_AFTER
+                    : !after ? IOTIDE_ONLY_BEFORE
+                             : IOTIDE_IN_BOTH,
+        .before = before ? before->usage : iotide_usage_zero_like(&either->usage),
+        .after = after ? after->usage : iotide_usage_zero_like(&either->usage)};
+    change.effect = effect_of(&change, scale);
+    if (change.effect == 0)
+        return 0;
+    struct iotide_usage_change *place = iotide_push(changes);
+    if (place)
+        *place = change;
+    return place ? 0 : -1;
+}
+
+static int largest_change_first(const void *left, const void *right)
+{
+    const struct iotide_usage_change *a = left, *b = right;
+    if (a->effect != b->effect)
+        return a->effect > b->effect ? -1 : 1;
+    int by_path = a->path ? strcmp(a->path, b->path) : 0;
+    return by_path ? by_path : (int)a->layer - (int)b->layer;
+}
+
+static void sort_changes(struct iotide_usage_changes *changes)
+{
+    if (changes->count)
+        qsort(changes->items, changes->count, sizeof *changes->items, largest_change_first);
+}
+
+static int compare_layers(const struct iotide_summary *summaries, const struct iotide_usage *scale,
+                          struct iotide_diff *diff)
+{
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        const struct iotide_layer_summary *a = &summaries[0].layers[layer];
+        const struct iotide_layer_summary *b = &summaries[1].layers[layer];
+        struct iotide_file before = {.layer = layer, .usage = a->usage};
+        struct iotide_file after = {.layer = layer, .usage = b->usage};
+        if (add_change(&diff->layers, a->present ? &before : NULL, b->present ? &after : NULL,
+                       scale) < 0)
+            return -1;
+    }
+    sort_changes(&diff->layers);
+    return 0;
+}
+
+/* A name that failed in one run and exists in the other is one file; a fold is not its folder. */
+static int by_identity(const void *left, const void *right)
+{
+    const struct iotide_file *a = left, *b = right;
+    int order = strcmp(a->path, b->path);
+    order = order ? order : (int)a->layer - (int)b->layer;
+    order = order ? order : (a->kind == IOTIDE_FILE_SYSTEM) - (b->kind == IOTIDE_FILE_SYSTEM);
+    return order ? order : (a->kind == IOTIDE_FILE_FOLDED) - (b->kind == IOTIDE_FILE_FOLDED);
+}
+
+static int files_by_identity(const struct iotide_job *job, struct iotide_files *files)
+{
+    if (iotide_files_of(job, &(struct iotide_file_query){.order = IOTIDE_BY_PATH}, files) < 0)
+        return -1;
+    if (files->rows.count)
+        qsort(files->rows.items, files->rows.count, sizeof *files->rows.items, by_identity);
+    return 0;
+}
+
+static int compare_files(const struct iotide_usage *scale, struct iotide_diff *diff)
+{
+    struct iotide_files before, after;
+    int result = files_by_identity(diff->before, &before) | files_by_identity(diff->after, &after);
+    for (size_t i = 0, k = 0; result == 0 && (i < before.rows.count || k < after.rows.count);) {
+        const struct iotide_file *a = i < before.rows.count ? &before.rows.items[i] : NULL;
+        const struct iotide_file *b = k < after.rows.count ? &after.rows.items[k] : NULL;
+        int order = !a ? 1 : !b ? -1 : by_identity(a, b);
+        result = add_change(&diff->files, order <= 0 ? a : NULL, order >= 0 ? b : NULL, scale);
+        i += order <= 0;
+        k += order >= 0;
+    }
+    sort_changes(&diff->files);
+    iotide_files_free(&before);
+    iotide_files_free(&after);
+    return result;
+}
+
+static struct iotide_usage larger_of(struct iotide_usage a, const struct iotide_usage *b)
+{
+    for (size_t i = 0; i < IOTIDE_FIGURE_COUNT; i++)
+        a.figures[i] = a.figures[i] > b->figures[i] ? a.figures[i] : b->figures[i];
+    for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
+        a.seconds[i] = fmax(a.seconds[i], b->seconds[i]);
+    return a;
+}
+
+int iotide_diff_jobs(const struct iotide_job *before, const struct iotide_job *after,
+                     struct iotide_diff *diff)
+{
+    struct iotide_summary_options options = {0};
+    struct iotide_summary summaries[2];
+    *diff = (struct iotide_diff){.before = before, .after = after};
+    int result = iotide_summarise(before, &options, &summaries[0]) |
+                 iotide_summarise(after, &options, &summaries[1]);
+    if (result == 0) {
+        struct iotide_usage scale = larger_of(summaries[0].total, &summaries[1].total);
+        compare_metrics(summaries, diff);
+        result = compare_layers(summaries, &scale, diff) | compare_files(&scale, diff);
+    }
+    iotide_summary_free(&summaries[0]);
+    iotide_summary_free(&summaries[1]);
+    return result;
+}
+
+void iotide_diff_free(struct iotide_diff *diff)
+{
+    free(diff->layers.items);
+    free(diff->files.items);
+}

@@ -1,0 +1,64 @@
+/* diff.h: what changed between two jobs, largest effect first. */
+#ifndef IOTIDE_ANALYSIS_DIFF_H
+#define IOTIDE_ANALYSIS_DIFF_H
+
+#include "analysis/summary.h"
+
+enum iotide_metric_unit {
+    IOTIDE_METRIC_COUNT,
+    IOTIDE_METRIC_BYTES,
+    IOTIDE_METRIC_SECONDS,
+    IOTIDE_METRIC_RATE, /* the one unit of which more is better */
+};
+
+/* A number about a whole job. */
+struct iotide_metric {
+    const char *key, *label;
+    enum iotide_metric_unit unit;
+    bool is_headline; /* checked by a threshold that names no metric */
+};
+
+enum { IOTIDE_METRIC_TOTAL = 15 };
+extern const struct iotide_metric iotide_metrics[IOTIDE_METRIC_TOTAL];
+
+struct iotide_metric_change {
+    const struct iotide_metric *metric;
+    long double before, after; /* wide enough for any count; either may be IOTIDE_UNKNOWN */
+    bool is_estimate;
+    double effect; /* the change as a share of the larger value; unknown if either is */
+};
+
+enum iotide_presence { IOTIDE_IN_BOTH, IOTIDE_ONLY_BEFORE, IOTIDE_ONLY_AFTER };
+
+/* Of a file in a layer, or of a whole layer if `path` is NULL. */
+struct iotide_usage_change {
+    const char *path;
+    enum iotide_layer layer;
+    enum iotide_file_kind kind;
+    enum iotide_presence presence;
+    struct iotide_usage before, after;
+    double effect; /* its largest change in time, bytes or operations, as a share of the job's */
+};
+
+struct iotide_usage_changes {
+    struct iotide_usage_change *items;
+    size_t count, capacity;
+};
+
+struct iotide_diff {
+    const struct iotide_job *before, *after;
+    struct iotide_metric_change metrics[IOTIDE_METRIC_TOTAL];
+    struct iotide_usage_changes layers, files; /* only those that changed */
+};
+
+/* The result points into the jobs, and must be freed even if memory ran out (-1). */
+int iotide_diff_jobs(const struct iotide_job *before, const struct iotide_job *after,
+                     struct iotide_diff *diff);
+void iotide_diff_free(struct iotide_diff *diff);
+
+/* By what share of its first value the metric grew: infinite from zero, NaN if unknown. */
+double iotide_metric_growth(const struct iotide_metric_change *change);
+/* The same, but positive for the worse. */
+double iotide_metric_worsening(const struct iotide_metric_change *change);
+
+#endif
