@@ -21,7 +21,7 @@ struct table {
 
 static bool is_blank_or_rule(const char *line)
 {
-    return !line[strspn(line, " \t,;|\"-=_+:*\x1a")];
+    return !line[strspn(line, " \t,;|\"-=_+:*`\x1a")];
 }
 
 static int refuse_columns(struct table *table, struct iotide_error *error)
@@ -68,7 +68,8 @@ static int seek_header(struct table *table, const char *line, struct iotide_erro
         *table->header = '\0';
         return 1;
     }
-    snprintf(table->header, sizeof table->header, "%s", line);
+    if (kind == IOTIDE_CSV_HEADER || *line < '0' || *line > '9')
+        snprintf(table->header, sizeof table->header, "%s", line);
     table->stage = kind == IOTIDE_CSV_HEADER ? BEFORE_ROWS : BEFORE_HEADER;
     if (kind == IOTIDE_CSV_TEXT && table->parser.line > MOST_LINES_ABOVE_HEADER)
         return iotide_fail(error, "%s: none of the first %d lines is a header or a row of numbers",

@@ -181,7 +181,7 @@ static int end_event(struct trace *trace, struct iotide_error *error)
 {
     const struct event *event = &trace->event;
     if (strcasecmp(event->category, "POSIX") == 0 || strcasecmp(event->category, "STDIO") == 0) {
-        if (!*event->phase || strcmp(event->phase, "X") == 0 || strcmp(event->phase, "1") == 0)
+        if (!*event->phase || strcmp(event->phase, "X") == 0 || strtod(event->phase, NULL) == 1)
             return add_call(trace, error);
         return iotide_sink_note(trace->document.parser.sink, IOTIDE_NOTE_LOSS,
                                 "Calls that DFTracer summed up itself were left out.", error);

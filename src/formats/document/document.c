@@ -40,9 +40,12 @@ void iotide_token_copy(const struct iotide_token *token, char *out, size_t size)
 
 bool iotide_head_is_json(const struct iotide_input *input)
 {
-    for (size_t at = 0; at < input->head_size; at++)
-        if (input->head[at] != '[' && !isspace(input->head[at]))
-            return input->head[at] == '{';
+    bool in_comment = false;
+    for (const uint8_t *at = input->head; at < input->head + input->head_size; at++) {
+        in_comment = *at != '\n' && (in_comment || *at == '#' || *at == '/');
+        if (!in_comment && *at != '[' && !isspace(*at))
+            return *at == '{';
+    }
     return false;
 }
 

@@ -1,8 +1,10 @@
 /* json_input.c: JSON through yajl. A filter in front of it lets through what tracers write but JSON
- * forbids: NaN and infinities, and an outermost array that lacks its commas or its end. */
+ * forbids: NaN and infinities, and an outermost array that lacks its commas or its end; and what
+ * people add by hand: comments from # or // to the line's end, and a comma after the last item. */
 #include "formats/document/document.h"
 
 #ifdef IOTIDE_HAVE_YAJL
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -13,7 +15,8 @@
 enum { PIECE_SIZE = 16384, LONGEST_WORD = 16 };
 
 struct filter {
-    bool in_text, escaped, in_number;
+    bool in_text, escaped, in_number, in_comment;
+    bool after_slash, after_comma; /* held back until what follows shows their meaning */
     unsigned depth;
     size_t token_size, word_size;
     char word[LONGEST_WORD]; /* a minus sign and letters, held back until they end */
@@ -125,9 +128,26 @@ static char *release_word(struct filter *filter, char *out)
     return stpcpy(out, not_finite ? "null" : filter->word);
 }
 
+/* Turns comments into spaces, and holds a comma back until an item follows it. */
+static char filter_marks(struct filter *filter, char c, char **out)
+{
+    if (filter->after_slash && c != '/')
+        *(*out)++ = '/';
+    filter->in_comment =
+        c != '\n' && (filter->in_comment || c == '#' || (filter->after_slash && c == '/'));
+    filter->after_slash = c == '/' && !filter->in_comment;
+    if (filter->in_comment || filter->after_slash || isspace((unsigned char)c))
+        return ' ';
+    if (filter->after_comma && c != ']' && c != '}')
+        *(*out)++ = ',';
+    filter->after_comma = c == ',' && filter->depth > 0;
+    return (char)(c == ',' ? ' ' : c);
+}
+
 /* Returns the end of what was written for the character. */
 static char *filter_outside_text(struct filter *filter, char c, char *out)
 {
+    c = filter_marks(filter, c, &out);
     bool is_letter = (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
     if (!filter->in_number && filter->word_size < LONGEST_WORD - 1 &&
         (is_letter || (c == '-' && filter->word_size == 0))) {
@@ -140,7 +160,7 @@ static char *filter_outside_text(struct filter *filter, char c, char *out)
                         (filter->in_number && (is_letter || c == '.' || c == '-' || c == '+'));
     filter->token_size = filter->in_number ? filter->token_size : 0;
     filter->in_text = c == '"';
-    if (filter->depth == 0 && (c == '[' || c == ']' || c == ','))
+    if (filter->depth == 0 && (c == '[' || c == ']'))
         c = ' ';
     filter->depth += c == '{' || c == '[';
     filter->depth -= filter->depth > 0 && (c == '}' || c == ']');
@@ -185,7 +205,7 @@ static int parse_piece(struct iotide_document *document, const char *bytes, size
                        struct iotide_error *error)
 {
     struct syntax *syntax = document->syntax;
-    char filtered[2 * PIECE_SIZE]; /* "nan" grows by a letter */
+    char filtered[3 * PIECE_SIZE]; /* a comma gains a space, and "nan" a letter */
     size_t filtered_size = filter_piece(&syntax->filter, bytes, size, filtered);
     if (syntax->filter.token_size > IOTIDE_LONGEST_TOKEN)
         return iotide_parser_fail(&document->parser, error, "has a text or number of over %d MiB",

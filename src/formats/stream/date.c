@@ -20,23 +20,44 @@ static bool take(const char **at, char wanted)
     return found;
 }
 
-/* Year first with any separator, or day first with points. 01/02/2026 could be either. */
-static bool take_day(const char **at, long double *seconds)
+static bool day_in_seconds(int year, int month, int day, long double *seconds)
 {
-    size_t first_length = strspn(*at, "0123456789");
-    char separator = (*at)[first_length];
-    bool year_first = first_length == 4;
-    if (separator != '.' && !(year_first && (separator == '-' || separator == '/')))
-        return false;
-    int first = take_digits(at, 4);
-    int month = take(at, separator) ? take_digits(at, 2) : -1;
-    int last = take(at, separator) ? take_digits(at, year_first ? 2 : 4) : -1;
-    int year = year_first ? first : last, day = year_first ? last : first;
     struct tm date = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
     if (year < 1900 || month < 1 || month > 12)
         return false;
     *seconds = (long double)timegm(&date);
     return date.tm_mday == day;
+}
+
+static bool take_named_day(const char **at, long double *seconds)
+{
+    static const char *const FORMS[] = {"%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y"};
+    for (size_t i = 0; i < sizeof FORMS / sizeof *FORMS; i++) {
+        struct tm date = {0};
+        const char *end = strptime(*at, FORMS[i], &date);
+        if (end) {
+            *at = end;
+            return day_in_seconds(date.tm_year + 1900, date.tm_mon + 1, date.tm_mday, seconds);
+        }
+    }
+    return false;
+}
+
+/* Points put the day before the month. With slashes, 01/02/2026 could be either and is refused. */
+static bool take_day(const char **at, long double *seconds)
+{
+    size_t first_length = strspn(*at, "0123456789");
+    char separator = (*at)[first_length];
+    if (!separator || !strchr("-/.", separator) || !strspn(*at + first_length + 1, "0123456789"))
+        return take_named_day(at, seconds);
+    int first = take_digits(at, 4);
+    int second = take(at, separator) ? take_digits(at, 2) : -1;
+    int third = take(at, separator) ? take_digits(at, first_length == 4 ? 2 : 4) : -1;
+    if (first_length == 4)
+        return day_in_seconds(first, second, third, seconds);
+    if (separator == '.' || first > 12 || first == second)
+        return day_in_seconds(third, second, first, seconds);
+    return second > 12 && day_in_seconds(third, first, second, seconds);
 }
 
 static bool take_clock(const char **at, long double *seconds)

@@ -69,6 +69,11 @@ static int refuse_cell(const struct iotide_row_reader *reader, enum iotide_field
     if (!iotide_field_is_time(field))
         return iotide_parser_fail(reader->parser, error, "%s is '%.40s', not a number",
                                   iotide_field_name(field), cell);
+    if (strchr(cell, '/'))
+        return iotide_parser_fail(reader->parser, error,
+                                  "'%.40s' does not show which is the day and which the month; "
+                                  "save dates as 2026-03-01 12:00:00",
+                                  cell);
     return iotide_parser_fail(reader->parser, error,
                               "%s is '%.40s', neither a number nor a date like 2026-03-01 12:00:00",
                               iotide_field_name(field), cell);
@@ -77,8 +82,8 @@ static int refuse_cell(const struct iotide_row_reader *reader, enum iotide_field
 static bool looks_like_date(const char *cell)
 {
     size_t digits = strspn(cell, "0123456789");
-    return digits > 0 && (cell[digits] == '-' || cell[digits] == '/' || cell[digits] == ':' ||
-                          (cell[digits] == '.' && digits <= 2 && strchr(cell, ':')));
+    return (digits > 0 && (cell[digits] == '-' || cell[digits] == '/')) ||
+           strchr(cell + digits, ':');
 }
 
 /* In seconds or bytes; NaN if the cell is marked as missing. */
@@ -185,6 +190,21 @@ int iotide_rows_add(struct iotide_row_reader *reader, const char *const cells[IO
     return 0;
 }
 
+/* A spreadsheet counts days from 1900, so a job of this century would seem a moment long. */
+static int note_day_numbers(const struct iotide_row_reader *reader, struct iotide_error *error)
+{
+    const double year_2000 = 36526, year_2100 = 73051, longest_job = 31;
+    struct iotide_sink *sink = reader->parser->sink;
+    if (reader->units[IOTIDE_FIELD_START] != 1 || sink->options->seconds_per_unit > 0 ||
+        sink->first_s < year_2000 || sink->last_s > year_2100 ||
+        sink->last_s - sink->first_s > longest_job)
+        return 0;
+    return iotide_sink_note(sink, IOTIDE_NOTE_INFO,
+                            "The times were taken as seconds, but look like a spreadsheet's dates; "
+                            "if they are, give --time-unit d.",
+                            error);
+}
+
 int iotide_rows_finish(struct iotide_row_reader *reader, struct iotide_error *error)
 {
     struct iotide_parser *parser = reader->parser;
@@ -198,7 +218,9 @@ int iotide_rows_finish(struct iotide_row_reader *reader, struct iotide_error *er
                             "Rows left out as neither reads nor writes, such as '%s': %" PRIu64 ".",
                             reader->unknown_direction, reader->unknown_directions) < 0)
         return iotide_fail_memory(error);
-    return iotide_series_finish(&reader->series, parser, error);
+    if (iotide_series_finish(&reader->series, parser, error) < 0)
+        return -1;
+    return note_day_numbers(reader, error);
 }
 
 void iotide_rows_free(struct iotide_row_reader *reader)
