@@ -2,9 +2,9 @@
 
 #include "base/glob.h"
 #include "cli/commands.h"
+#include "cli/inputs.h"
 #include "cli/message.h"
 #include "cli/view.h"
-#include "formats/format.h"
 #include "render/files.h"
 
 enum { ROWS_ON_A_TERMINAL = 40 };
@@ -50,13 +50,14 @@ static int take_query(const struct iotide_arguments *arguments, struct iotide_fi
     return status;
 }
 
-static int show(const char *path, const struct iotide_file_query *query,
+static int show(const struct iotide_arguments *arguments, const struct iotide_file_query *query,
                 const struct iotide_view *view, size_t most)
 {
-    struct iotide_error error;
-    struct iotide_job *job = iotide_job_load(path, &error);
-    if (!job)
-        return iotide_report(&error);
+    const char *path = arguments->operands[0];
+    struct iotide_job *job;
+    int status = iotide_inputs_one(arguments, &job);
+    if (status != IOTIDE_EXIT_DONE)
+        return status;
     struct iotide_files files;
     int result = iotide_files_of(job, query, &files);
     size_t count = files.rows.count < most ? files.rows.count : most;
@@ -89,8 +90,8 @@ static int run(const struct iotide_arguments *arguments)
     struct iotide_file_query query = {0};
     int status = take_query(arguments, &query);
     if (status == IOTIDE_EXIT_DONE)
-        status = show(arguments->operands[0], &query, &view,
-                      iotide_flag(arguments, "all") ? SIZE_MAX : (size_t)top);
+        status =
+            show(arguments, &query, &view, iotide_flag(arguments, "all") ? SIZE_MAX : (size_t)top);
     free(query.included.items);
     free(query.excluded.items);
     return status;
@@ -111,12 +112,13 @@ static const struct iotide_option OPTIONS[] = {
     IOTIDE_OPTION_JSON,
     IOTIDE_OPTION_CSV,
     IOTIDE_OPTION_COLOR,
+    IOTIDE_OPTIONS_INPUT,
     {0},
 };
 
 const struct iotide_command iotide_command_files = {
     .name = "files",
-    .operands = "INPUT",
+    .operands = "INPUT...",
     .purpose = "List the files that a job used, a row for each file and layer",
     .details = "In a PATTERN, * is any text, slashes too. One that does not begin with a slash\n"
                "may begin at any component of the path.\n",
@@ -125,6 +127,6 @@ const struct iotide_command iotide_command_files = {
                 "  iotide files job.darshan --depth 3\n",
     .options = OPTIONS,
     .least_operands = 1,
-    .most_operands = 1,
+    .most_operands = SIZE_MAX,
     .run = run,
 };

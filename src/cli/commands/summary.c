@@ -1,8 +1,8 @@
 #include "render/summary.h"
 #include "cli/commands.h"
+#include "cli/inputs.h"
 #include "cli/message.h"
 #include "cli/view.h"
-#include "formats/format.h"
 
 static int print(const struct iotide_view *view, const struct iotide_summary *summary, bool all)
 {
@@ -23,10 +23,10 @@ static int run(const struct iotide_arguments *arguments)
     if (!iotide_view_choose(arguments, stdout, &view) ||
         !iotide_value_whole(arguments, "top", 0, INT64_MAX, &top))
         return IOTIDE_EXIT_USAGE;
-    struct iotide_error error;
-    struct iotide_job *job = iotide_job_load(arguments->operands[0], &error);
-    if (!job)
-        return iotide_report(&error);
+    struct iotide_job *job;
+    int status = iotide_inputs_one(arguments, &job);
+    if (status != IOTIDE_EXIT_DONE)
+        return status;
     struct iotide_summary_options options = {(size_t)top, iotide_flag(arguments, "by-process")};
     struct iotide_summary summary;
     bool failed = iotide_summarise(job, &options, &summary) < 0 || print(&view, &summary, all) < 0;
@@ -45,12 +45,13 @@ static const struct iotide_option OPTIONS[] = {
     IOTIDE_OPTION_JSON,
     IOTIDE_OPTION_CSV,
     IOTIDE_OPTION_COLOR,
+    IOTIDE_OPTIONS_INPUT,
     {0},
 };
 
 const struct iotide_command iotide_command_summary = {
     .name = "summary",
-    .operands = "INPUT",
+    .operands = "INPUT...",
     .purpose = "Show a job's I/O on one screen",
     .details = "INPUT is a log or trace in any format that iotide reads, or - for standard\n"
                "input. Busy time is the time with at least one call under way. A ~ marks an\n"
@@ -60,6 +61,6 @@ const struct iotide_command iotide_command_summary = {
                 "  iotide summary run.iotide --json | jq .layers.POSIX.bytes_written\n",
     .options = OPTIONS,
     .least_operands = 1,
-    .most_operands = 1,
+    .most_operands = SIZE_MAX,
     .run = run,
 };

@@ -11,7 +11,6 @@
 enum { BLOCK_SIZE = 512 };
 /* A time after March 1973 is taken to count from 1970, not from the job's start. */
 static const double EARLIEST_DATE_S = 1e8;
-static const char UNNAMED[] = "<unnamed>";
 
 /* The source of the job's trace. */
 struct replay {
@@ -73,7 +72,6 @@ void iotide_sink_forget_ranks(struct iotide_sink *sink)
 
 uint32_t iotide_sink_object(struct iotide_sink *sink, const char *name)
 {
-    name = *name ? name : UNNAMED;
     return iotide_job_object(sink->job, iotide_object_id(name, IOTIDE_OBJECT_FILE), name,
                              IOTIDE_OBJECT_FILE);
 }
