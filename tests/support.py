@@ -35,3 +35,9 @@ def iotide(*arguments, **options):
 
 def iotide_json(*arguments, **options):
     return json.loads(iotide(*arguments, "--json", **options).stdout)
+
+
+def synthetic_log(path, ranks, files, operations=0):
+    """A made-up job: each rank's k-th file takes k writes of 4 KiB, and is read back in one."""
+    execute(BUILD / "bin" / "synthetic_log", path, ranks, files, operations)
+    return path
