@@ -5,7 +5,7 @@
 #include "analysis/files.h"
 #include "schema/histograms.h"
 
-enum { IOTIDE_CHART_BINS = 48, IOTIDE_DIRECTION_COUNT = 2 /* reading and writing */ };
+enum { IOTIDE_CHART_BINS = 48 };
 
 struct iotide_busy {
     double seconds;

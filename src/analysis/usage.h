@@ -19,6 +19,8 @@
 enum iotide_figure { IOTIDE_FIGURES(IOTIDE_FIGURE_ENUM) IOTIDE_FIGURE_COUNT };
 
 enum iotide_activity { IOTIDE_READING, IOTIDE_WRITING, IOTIDE_METADATA, IOTIDE_ACTIVITY_COUNT };
+/* The first two activities move bytes. */
+enum { IOTIDE_DIRECTION_COUNT = 2 };
 
 /* Any of these may be IOTIDE_UNKNOWN. */
 struct iotide_usage {

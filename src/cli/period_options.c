@@ -74,12 +74,9 @@ static bool read_mode(const struct iotide_arguments *arguments,
     bool reads = strcasestr(mode, "read") || same_word(mode, "r");
     if (!both && !writes && !reads)
         return refuse(arguments, "mode", "write, read, both, or a TMIO mode such as write_async");
-    options->wanted[IOTIDE_WRITES] = both || writes;
-    options->wanted[IOTIDE_READS] = both || reads;
+    options->wanted[IOTIDE_WRITING] = both || writes;
+    options->wanted[IOTIDE_READING] = both || reads;
     options->reads_if_no_writes = false;
-    options->synchrony = strcasestr(mode, "async")  ? IOTIDE_ASYNC_ONLY
-                         : strcasestr(mode, "sync") ? IOTIDE_SYNC_ONLY
-                                                    : IOTIDE_SYNC_AND_ASYNC;
     return true;
 }
 
@@ -264,12 +261,23 @@ bool iotide_period_options_read(const struct iotide_arguments *arguments, bool a
 {
     *options = iotide_period_defaults();
     if (as_ftio) {
-        options->wanted[IOTIDE_READS] = false;
+        options->wanted[IOTIDE_READING] = false;
         options->reads_if_no_writes = true;
-        options->synchrony = IOTIDE_SYNC_ONLY;
+        options->layer = IOTIDE_LAYER_MPIIO;
+        options->layer_is_a_wish = true;
         options->sampling_hz = FTIO_SAMPLING_HZ;
         options->method = IOTIDE_METHOD_DFT;
     }
     return read_selection(arguments, options) && read_method(arguments, options) &&
            read_sampling(arguments, options) && read_extras(arguments, options);
+}
+
+bool iotide_period_inputs_read(const struct iotide_arguments *arguments, bool as_ftio,
+                               struct iotide_load_options *options)
+{
+    if (!iotide_inputs_choose(arguments, options))
+        return false;
+    if (as_ftio && !iotide_flag(arguments, "mode"))
+        options->calls = IOTIDE_CALLS_SYNC;
+    return true;
 }

@@ -3,7 +3,7 @@
 #define IOTIDE_CLI_PERIOD_OPTIONS_H
 
 #include "analysis/period/options.h"
-#include "cli/command.h"
+#include "cli/inputs.h"
 
 /* Rows for a command's table of options. */
 /* clang-format off */
@@ -50,5 +50,8 @@
  * bad value it prints a usage error and returns false. */
 bool iotide_period_options_read(const struct iotide_arguments *arguments, bool as_ftio,
                                 struct iotide_period_options *options);
+/* The same for how the inputs are read, from these rows and IOTIDE_OPTIONS_INPUT. */
+bool iotide_period_inputs_read(const struct iotide_arguments *arguments, bool as_ftio,
+                               struct iotide_load_options *options);
 
 #endif

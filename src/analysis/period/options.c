@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-const char *const iotide_direction_names[] = {"write", "read", NULL};
+const char *const iotide_direction_names[] = {"read", "write", NULL};
 const char *const iotide_method_names[] = {"bursts", "dft", "wave_disc", "wave_cont", "stft", NULL};
 const char *const iotide_outlier_names[] = {"z-score", "dbscan", "forest", "lof", "peak", NULL};
 const char *const iotide_measure_names[] = {"none", "rpde", "sf", "corr", "ind", NULL};

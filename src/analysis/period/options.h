@@ -3,12 +3,7 @@
 #define IOTIDE_ANALYSIS_PERIOD_OPTIONS_H
 
 #include "analysis/period/signal.h"
-#include "schema/layers.h"
-
-enum iotide_direction { IOTIDE_WRITES, IOTIDE_READS, IOTIDE_DIRECTION_COUNT };
-
-/* Only sources that tell the two apart, such as TMIO, have asynchronous I/O. */
-enum iotide_synchrony { IOTIDE_SYNC_AND_ASYNC, IOTIDE_SYNC_ONLY, IOTIDE_ASYNC_ONLY };
+#include "analysis/usage.h"
 
 /* All but the first are FTIO's. */
 enum iotide_period_method {
@@ -54,8 +49,8 @@ struct iotide_period_options {
     /* Which operations count. */
     bool wanted[IOTIDE_DIRECTION_COUNT];
     bool reads_if_no_writes; /* though they are not wanted */
-    enum iotide_synchrony synchrony;
     enum iotide_layer layer; /* IOTIDE_LAYER_COUNT: every byte once */
+    bool layer_is_a_wish;    /* if the job lacks it, take every byte once */
     int64_t rank_limit;      /* only ranks below this; 0 for all */
     bool timelines_only;     /* leave the trace unread */
     struct iotide_span window;
@@ -88,6 +83,12 @@ struct iotide_period_options {
 
 /* Reads and writes, all the time, and iotide's own detector. */
 struct iotide_period_options iotide_period_defaults(void);
+
+static inline bool iotide_wants_waves(const struct iotide_period_options *options)
+{
+    return options->wave_count || options->fit_waves || options->warping ||
+           options->redrawing_count;
+}
 
 /* The words that flags and JSON use, by the enumerations above. Each list ends with NULL. */
 extern const char *const iotide_direction_names[];

@@ -9,14 +9,15 @@
 #include "base/error.h"
 
 /* X(identifier, word in JSON, explanation) */
-#define IOTIDE_VERDICTS(X)                                                           \
-    X(NO_DATA, "no_data", "no bytes were moved")                                     \
-    X(PERIODIC, "periodic", "the I/O repeats")                                       \
-    X(TOO_SHORT, "too_short", "the I/O spans too few samples to show a period")      \
-    X(STEADY, "steady", "the I/O is continuous, with no bursts that stand out")      \
-    X(FEW_BURSTS, "few_bursts", "there are fewer than four bursts, too few to tell") \
-    X(IRREGULAR, "irregular", "the bursts come at irregular times")                  \
-    X(NO_PEAK, "no_peak", "no frequency stands out in the spectrum")                 \
+#define IOTIDE_VERDICTS(X)                                                                     \
+    X(NO_DATA, "no_data", "no bytes were moved")                                               \
+    X(NO_TIMES, "no_times", "the input has no timed reads or writes (no trace, no timelines)") \
+    X(PERIODIC, "periodic", "the I/O repeats")                                                 \
+    X(TOO_SHORT, "too_short", "the I/O spans too few samples to show a period")                \
+    X(STEADY, "steady", "the I/O is continuous, with no bursts that stand out")                \
+    X(FEW_BURSTS, "few_bursts", "there are fewer than four bursts, too few to tell")           \
+    X(IRREGULAR, "irregular", "the bursts come at irregular times")                            \
+    X(NO_PEAK, "no_peak", "no frequency stands out in the spectrum")                           \
     X(MANY_PEAKS, "many_peaks", "three or more unrelated frequencies stand out alike")
 
 #define IOTIDE_VERDICT_ENUM(identifier, word, explanation) IOTIDE_VERDICT_##identifier,
@@ -36,13 +37,21 @@ struct iotide_phase {
     double jitter;               /* deviation of the gaps between bursts, over the period */
 };
 
+static inline double iotide_duty_cycle(const struct iotide_phase *phase)
+{
+    return phase->burst_s > phase->period_s ? 1 : phase->burst_s / phase->period_s;
+}
+
+/* One of which nothing is known, and whose confidence is 0. */
+struct iotide_phase iotide_unknown_phase(void);
+
 /* A cosine: amplitude * cos(2 pi frequency (t - start of the window) + phase), in bytes a second.
  */
 struct iotide_wave {
     double frequency_hz, amplitude, phase;
-    double share;      /* of the spectrum */
-    double confidence; /* for a candidate */
-    double distance;   /* from the signal by dynamic time warping, for the top three on request */
+    double share;             /* of the spectrum */
+    double score, confidence; /* of a candidate; the score is the outlier method's */
+    double distance; /* from the signal by dynamic time warping, for the top three on request */
 };
 
 /* What one window of the STFT, one wavelet level or one wavelet scale holds. */
@@ -56,6 +65,7 @@ struct iotide_slice {
 struct iotide_redrawing {
     size_t wave_count;
     double explained; /* share of the variance */
+    double *values;   /* one for each sample */
 };
 
 /* How far the signal is from repeating exactly. Both deviations lie in 0 to 0.5. */
@@ -79,6 +89,7 @@ struct iotide_period {
     struct iotide_regularity regularity;
 
     /* FTIO's methods, and what was asked for besides. */
+    struct iotide_bins samples; /* in bytes a second */
     IOTIDE_ARRAY(struct iotide_wave) candidates, waves;
     IOTIDE_ARRAY(struct iotide_slice) slices;
     IOTIDE_ARRAY(struct iotide_redrawing) redrawings;
@@ -99,7 +110,7 @@ void iotide_period_free(struct iotide_period *result);
 struct iotide_periods {
     struct iotide_period of[IOTIDE_DIRECTION_COUNT];
     bool examined[IOTIDE_DIRECTION_COUNT];
-    enum iotide_direction chosen; /* the one to show first */
+    enum iotide_activity chosen; /* the one to show first */
 };
 
 /* `signals` has one for each direction. Free the result, whatever is returned. */

@@ -3,18 +3,25 @@
 #ifndef IOTIDE_ANALYSIS_PERIOD_TRAFFIC_H
 #define IOTIDE_ANALYSIS_PERIOD_TRAFFIC_H
 
-#include "analysis/period/options.h"
+#include "analysis/period/period.h"
 #include "model/job.h"
 
-/* A zeroed one is empty. */
 struct iotide_traffic {
     struct iotide_signal signals[IOTIDE_DIRECTION_COUNT];
-    const char *source; /* "trace" or "timelines"; NULL if the job has neither */
+    const char *source;      /* "trace" or "timelines"; NULL if neither holds any bytes */
+    enum iotide_layer layer; /* IOTIDE_LAYER_COUNT for all that reach storage */
+    bool is_relative;        /* the amounts are not bytes */
 };
 
-/* Adds the operations that the options select, `shift_s` later than the job has them. */
-int iotide_traffic_add(struct iotide_traffic *traffic, const struct iotide_job *job, double shift_s,
-                       const struct iotide_period_options *options, struct iotide_error *error);
+/* Takes what the options select. Free the traffic, whatever is returned. */
+int iotide_traffic_of(const struct iotide_job *job, const struct iotide_period_options *options,
+                      struct iotide_traffic *traffic, struct iotide_error *error);
 void iotide_traffic_free(struct iotide_traffic *traffic);
+
+/* Finds a job's periods. The traffic is left without its signals. Free the periods, whatever is
+ * returned. */
+int iotide_periods_of(const struct iotide_job *job, const struct iotide_period_options *options,
+                      struct iotide_traffic *traffic, struct iotide_periods *periods,
+                      struct iotide_error *error);
 
 #endif

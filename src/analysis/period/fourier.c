@@ -1,0 +1,150 @@
+#include "analysis/period/fourier.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "analysis/period/numbers.h"
+
+/* The library takes time in proportion to the largest prime factor. */
+enum { LARGEST_CHEAP_FACTOR = 61 };
+
+static bool has_factors_up_to(size_t count, size_t largest)
+{
+    for (size_t factor = 2; factor <= largest; factor++)
+        while (count % factor == 0)
+            count /= factor;
+    return count == 1;
+}
+
+size_t iotide_fourier_fast_length(size_t count)
+{
+    size_t length = count + count % 2 + (count == 0 ? 2 : 0);
+    while (!has_factors_up_to(length, 5))
+        length += 2;
+    return length;
+}
+
+#ifdef IOTIDE_HAVE_KISSFFT
+#include <kissfft/kiss_fft.h>
+
+bool iotide_fourier_is_built_in(void)
+{
+    return true;
+}
+
+static int transform(double complex *values, size_t count, bool inverse)
+{
+    /* Scaled, so that no number of bytes overflows single precision. */
+    double scale = 1e-300;
+    for (size_t i = 0; i < count; i++) {
+        double size = fabs(creal(values[i])) + fabs(cimag(values[i]));
+        scale = size > scale ? size : scale;
+    }
+    kiss_fft_cfg plan = kiss_fft_alloc((int)count, inverse, NULL, NULL);
+    kiss_fft_cpx *in = malloc(2 * count * sizeof *in);
+    if (plan && in) {
+        kiss_fft_cpx *out = in + count;
+        for (size_t i = 0; i < count; i++)
+            in[i] = (kiss_fft_cpx){(float)(creal(values[i]) / scale),
+                                   (float)(cimag(values[i]) / scale)};
+        kiss_fft(plan, in, out);
+        scale /= inverse ? (double)count : 1;
+        for (size_t i = 0; i < count; i++)
+            values[i] = out[i].r * scale + out[i].i * scale * I;
+    }
+    int status = plan && in ? 0 : -1;
+    kiss_fft_free(plan);
+    free(in);
+    return status;
+}
+#else
+bool iotide_fourier_is_built_in(void)
+{
+    return false;
+}
+
+static int transform(double complex *values, size_t count, bool inverse)
+{
+    (void)values, (void)count, (void)inverse;
+    return -1;
+}
+#endif
+
+static double complex chirp(size_t at, size_t count, bool inverse)
+{
+    double angle = M_PI * (double)((uint64_t)at * at % (2 * count)) / (double)count;
+    return cexp((inverse ? angle : -angle) * I);
+}
+
+/* Bluestein's way: a transform of any length is a convolution, which may be padded. */
+static int transform_by_chirp(double complex *values, size_t count, bool inverse)
+{
+    size_t length = iotide_fourier_fast_length(2 * count);
+    double complex *signal = calloc(2 * length, sizeof *signal);
+    if (!signal)
+        return -1;
+    double complex *kernel = signal + length;
+    for (size_t i = 0; i < count; i++) {
+        double complex turn = chirp(i, count, inverse);
+        signal[i] = values[i] * turn;
+        kernel[i] = kernel[(length - i) % length] = conj(turn);
+    }
+    bool failed = transform(signal, length, false) != 0 || transform(kernel, length, false) != 0;
+    for (size_t i = 0; i < length; i++)
+        signal[i] *= kernel[i];
+    failed = failed || transform(signal, length, true) != 0;
+    for (size_t i = 0; i < count; i++)
+        values[i] = signal[i] * chirp(i, count, inverse) / (inverse ? (double)count : 1);
+    free(signal);
+    return failed ? -1 : 0;
+}
+
+int iotide_fourier(double complex *values, size_t count, bool inverse)
+{
+    if (count < 2)
+        return 0;
+    return has_factors_up_to(count, LARGEST_CHEAP_FACTOR)
+               ? transform(values, count, inverse)
+               : transform_by_chirp(values, count, inverse);
+}
+
+double complex *iotide_spectrum(struct iotide_arena *arena, const double *values, size_t count,
+                                size_t length)
+{
+    double complex *spectrum = iotide_arena_alloc(arena, length * sizeof *spectrum);
+    if (!spectrum)
+        return NULL;
+    double mean = iotide_mean(values, count);
+    for (size_t i = 0; i < count; i++)
+        spectrum[i] = values[i] - mean;
+    return iotide_fourier(spectrum, length, false) == 0 ? spectrum : NULL;
+}
+
+double *iotide_power_spectrum(struct iotide_arena *arena, const double *values, size_t count,
+                              size_t length)
+{
+    struct iotide_arena scratch = {0};
+    const double complex *spectrum = iotide_spectrum(&scratch, values, count, length);
+    double *power = spectrum ? iotide_reals(arena, length / 2 + 1) : NULL;
+    for (size_t k = 0; power && k <= length / 2; k++)
+        power[k] = iotide_power_of(spectrum[k]);
+    iotide_arena_free(&scratch);
+    return power;
+}
+
+double *iotide_autocorrelation(struct iotide_arena *arena, const double *values, size_t count)
+{
+    struct iotide_arena scratch = {0};
+    size_t length = iotide_fourier_fast_length(2 * count);
+    double complex *spectrum = iotide_spectrum(&scratch, values, count, length);
+    double *correlation = NULL;
+    for (size_t k = 0; spectrum && k < length; k++)
+        spectrum[k] = iotide_power_of(spectrum[k]);
+    if (spectrum && iotide_fourier(spectrum, length, true) == 0)
+        correlation = iotide_reals(arena, count);
+    for (size_t lag = 0; correlation && creal(spectrum[0]) > 0 && lag < count; lag++)
+        correlation[lag] = creal(spectrum[lag]) / creal(spectrum[0]);
+    iotide_arena_free(&scratch);
+    return correlation;
+}

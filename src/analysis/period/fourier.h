@@ -1,0 +1,36 @@
+/* fourier.h: discrete Fourier transforms of any length in n log n time, by KISS FFT.
+ *
+ * The library works in single precision, so results are good to about 1e-6 of the largest.
+ */
+#ifndef IOTIDE_ANALYSIS_PERIOD_FOURIER_H
+#define IOTIDE_ANALYSIS_PERIOD_FOURIER_H
+
+#include <complex.h>
+#include <stdbool.h>
+
+#include "base/arena.h"
+
+/* False in a build without the library, where all that follows fails. */
+bool iotide_fourier_is_built_in(void);
+/* The least length from `count` up whose transform is fastest. */
+size_t iotide_fourier_fast_length(size_t count);
+
+/* These return -1 or NULL if memory ran out. */
+
+/* In place. The inverse divides by the length. */
+int iotide_fourier(double complex *values, size_t count, bool inverse);
+/* The transform of the values less their mean, padded with zeros to `length`. */
+double complex *iotide_spectrum(struct iotide_arena *arena, const double *values, size_t count,
+                                size_t length);
+/* Its squared magnitudes, from 0 to length / 2. */
+double *iotide_power_spectrum(struct iotide_arena *arena, const double *values, size_t count,
+                              size_t length);
+/* For every lag from 0 to count - 1, of the values less their mean, and 1 at lag 0. */
+double *iotide_autocorrelation(struct iotide_arena *arena, const double *values, size_t count);
+
+static inline double iotide_power_of(double complex value)
+{
+    return creal(value) * creal(value) + cimag(value) * cimag(value);
+}
+
+#endif

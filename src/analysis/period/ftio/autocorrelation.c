@@ -1,0 +1,108 @@
+/* autocorrelation.c: the period as the distance between the peaks of the autocorrelation. */
+#include <math.h>
+
+#include "analysis/period/ftio/steps.h"
+
+static const double LEAST_HEIGHT = 0.15;
+static const double LEAST_CONFIDENCE = 0.2;
+
+struct distances {
+    double *lengths, *weights;
+    size_t count;
+};
+
+/* One peak counts for each stretch above zero, so that ripples on a peak are not peaks. */
+static void find_distances(const double *correlation, size_t count, struct distances *distances)
+{
+    double previous = 0;
+    size_t lag = 0;
+    while (lag < count && correlation[lag] > 0)
+        lag++;
+    while (lag < count) {
+        size_t top = lag;
+        for (lag++; lag < count && correlation[lag] > 0; lag++)
+            top = correlation[lag] > correlation[top] ? lag : top;
+        if (correlation[top] < LEAST_HEIGHT || top + 1 == count)
+            continue;
+        const double *peak = correlation + top;
+        double bend = peak[-1] - 2 * peak[0] + peak[1];
+        double at = (double)top + (bend < 0 ? (peak[-1] - peak[1]) / (2 * bend) : 0);
+        distances->lengths[distances->count] = at - previous;
+        distances->weights[distances->count++] = *peak;
+        previous = at;
+    }
+}
+
+/* The weighted mean of the distances that lie within `reach` of `centre`, and their deviation. */
+static double mean_near(const struct distances *distances, double centre, double reach,
+                        double *deviation)
+{
+    double weight = 0, sum = 0, squares = 0;
+    for (size_t i = 0; i < distances->count; i++) {
+        double off = distances->lengths[i] - centre;
+        if (fabs(off) <= reach) {
+            weight += distances->weights[i];
+            sum += distances->weights[i] * off;
+            squares += distances->weights[i] * off * off;
+        }
+    }
+    *deviation = sqrt(fmax(squares / weight - iotide_square(sum / weight), 0));
+    return centre + sum / weight;
+}
+
+static double agreement(double period_s, const struct iotide_period *result)
+{
+    return fmax(1 - fabs(period_s / result->autocorrelation_period_s - 1), 0);
+}
+
+static void merge(const struct iotide_bins *samples, struct iotide_period *result)
+{
+    struct iotide_phase *main = &result->main;
+    bool had_period = result->verdict == IOTIDE_VERDICT_PERIODIC;
+    for (size_t i = 0; had_period && i < result->candidates.count; i++) {
+        const struct iotide_wave *wave = &result->candidates.items[i];
+        if (agreement(1 / wave->frequency_hz, result) > agreement(main->period_s, result) + 0.1) {
+            double cycles = wave->frequency_hz * iotide_duration_of(samples);
+            main->period_s = 1 / iotide_wave_near(samples, cycles).frequency_hz;
+            main->confidence = wave->confidence;
+        }
+    }
+    double sure = result->autocorrelation_confidence;
+    /* A sure autocorrelation also overrules a spectrum that has picked a harmonic. */
+    if (had_period && (sure < 0.9 || result->autocorrelation_period_s < 1.8 * main->period_s)) {
+        main->confidence = (agreement(main->period_s, result) + main->confidence + sure) / 3;
+    } else {
+        main->period_s = result->autocorrelation_period_s;
+        main->confidence = sure / 3;
+    }
+    if (main->confidence >= LEAST_CONFIDENCE) {
+        result->verdict = IOTIDE_VERDICT_PERIODIC;
+    } else {
+        main->period_s = NAN;
+        result->verdict = had_period ? IOTIDE_VERDICT_IRREGULAR : result->verdict;
+    }
+}
+
+int iotide_ftio_autocorrelate(const struct iotide_bins *samples, struct iotide_period *result)
+{
+    struct iotide_arena scratch = {0};
+    const double *correlation = iotide_autocorrelation(&scratch, samples->values, samples->count);
+    struct distances distances = {iotide_reals(&scratch, samples->count / 2),
+                                  iotide_reals(&scratch, samples->count / 2), 0};
+    int status = correlation && distances.lengths && distances.weights ? 0 : -1;
+    bool varies = iotide_deviation(samples->values, samples->count) >
+                  1e-6 * fabs(iotide_mean(samples->values, samples->count));
+    if (status == 0 && varies)
+        find_distances(correlation, samples->count, &distances);
+    if (distances.count >= 2) {
+        double spread, rest, mean = mean_near(&distances, 0, INFINITY, &spread);
+        mean = mean_near(&distances, mean, spread + 1e-6 * mean, &rest);
+        result->autocorrelation_period_s = mean * samples->width_s;
+        result->autocorrelation_confidence = fmax(1 - spread / mean, 0);
+        /* Phases have periods of their own, which one figure for the whole cannot confirm. */
+        if (result->phases.count == 0)
+            merge(samples, result);
+    }
+    iotide_arena_free(&scratch);
+    return status;
+}

@@ -1,0 +1,112 @@
+#include "analysis/period/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+double iotide_sum(const double *values, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return sum;
+}
+
+double iotide_mean(const double *values, size_t count)
+{
+    return iotide_sum(values, count) / (double)count;
+}
+
+double iotide_deviation(const double *values, size_t count)
+{
+    double mean = iotide_mean(values, count), squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += iotide_square(values[i] - mean);
+    return sqrt(squares / (double)count);
+}
+
+size_t iotide_index_of_most(const double *values, size_t count)
+{
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++)
+        if (values[i] > values[best])
+            best = i;
+    return best;
+}
+
+double iotide_correlation(const double *a, const double *b, size_t count)
+{
+    double mean_a = iotide_mean(a, count), mean_b = iotide_mean(b, count);
+    double both = 0, only_a = 0, only_b = 0;
+    for (size_t i = 0; i < count; i++) {
+        both += (a[i] - mean_a) * (b[i] - mean_b);
+        only_a += iotide_square(a[i] - mean_a);
+        only_b += iotide_square(b[i] - mean_b);
+    }
+    return only_a > 0 && only_b > 0 ? both / sqrt(only_a) / sqrt(only_b) : 0;
+}
+
+static int rising(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+void iotide_sort(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, rising);
+}
+
+/* Hoare's selection. It sorts if the pivots keep being poor, so no input takes quadratic time. */
+static double select_nth(double *values, size_t count, size_t nth)
+{
+    ptrdiff_t low = 0, high = (ptrdiff_t)count - 1, wanted = (ptrdiff_t)nth;
+    for (int rounds = 0; low < high; rounds++) {
+        if (rounds == 64) {
+            iotide_sort(values + low, (size_t)(high - low + 1));
+            break;
+        }
+        double pivot = values[wanted];
+        ptrdiff_t left = low, right = high;
+        while (left <= right) {
+            while (values[left] < pivot)
+                left++;
+            while (values[right] > pivot)
+                right--;
+            if (left <= right) {
+                double held = values[left];
+                values[left++] = values[right];
+                values[right--] = held;
+            }
+        }
+        if (right < wanted)
+            low = left;
+        if (wanted < left)
+            high = right;
+    }
+    return values[nth];
+}
+
+double iotide_quantile(double *values, size_t count, double share)
+{
+    return select_nth(values, count, (size_t)lround(share * (double)(count - 1)));
+}
+
+double iotide_median(double *values, size_t count)
+{
+    double upper = select_nth(values, count, count / 2);
+    return count % 2 ? upper : (upper + values[iotide_index_of_most(values, count / 2)]) / 2;
+}
+
+struct iotide_stretch iotide_best_stretch(const double *values, size_t count, double threshold)
+{
+    struct iotide_stretch best = {0}, open = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (open.gain <= 0)
+            open = (struct iotide_stretch){.first = i};
+        open.gain += values[i] - threshold;
+        open.past = i + 1;
+        if (open.gain > best.gain)
+            best = open;
+    }
+    return best;
+}

@@ -1,0 +1,234 @@
+#include "analysis/period/traffic.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_MERGED_BINS = 1 << 18, WIDTH_CLASSES = 128 };
+
+/* A trace with less than this share of the timelines' bytes lacks too much. */
+static const double WHOLE_ENOUGH = 0.8;
+/* Timelines with less than this share of the bytes do not set the resolution. */
+static const double MINOR_SHARE = 0.1;
+
+struct feeder {
+    const struct iotide_job *job;
+    const struct iotide_period_options *options;
+    struct iotide_traffic *traffic;
+    double traced[IOTIDE_LAYER_COUNT], binned[IOTIDE_LAYER_COUNT]; /* bytes, wanted or not */
+};
+
+static bool counts(enum iotide_layer chosen, enum iotide_layer layer)
+{
+    return chosen == IOTIDE_LAYER_COUNT ? iotide_layer_role(layer) == IOTIDE_ROLE_STORAGE
+                                        : layer == chosen;
+}
+
+static double bytes_in(const double *by_layer, enum iotide_layer chosen)
+{
+    double bytes = 0;
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        bytes += counts(chosen, layer) ? by_layer[layer] : 0;
+    return bytes;
+}
+
+static bool wants(const struct feeder *feeder, enum iotide_layer layer, uint32_t process)
+{
+    int64_t limit = feeder->options->rank_limit;
+    return counts(feeder->traffic->layer, layer) &&
+           (limit == 0 || process >= feeder->job->processes.count ||
+            feeder->job->processes.items[process].rank < limit);
+}
+
+static int feed(const struct feeder *feeder, enum iotide_activity direction, double start_s,
+                double end_s, double bytes)
+{
+    const struct iotide_period_options *options = feeder->options;
+    bool wanted = options->wanted[direction] || options->reads_if_no_writes;
+    if (!wanted || end_s < options->window.start_s || start_s > options->window.end_s)
+        return 0;
+    return iotide_signal_add(&feeder->traffic->signals[direction], start_s, end_s, bytes);
+}
+
+static int feed_operations(void *context, const struct iotide_operation *block, size_t count,
+                           struct iotide_error *error)
+{
+    struct feeder *feeder = context;
+    for (const struct iotide_operation *it = block; it < block + count; it++) {
+        if (!iotide_kind_moves_data(it->kind) || it->moved <= 0)
+            continue;
+        feeder->traced[it->layer] += (double)it->moved;
+        if (wants(feeder, it->layer, it->process) &&
+            feed(feeder, it->kind == IOTIDE_KIND_READ ? IOTIDE_READING : IOTIDE_WRITING,
+                 it->start_s, it->end_s, (double)it->moved) != 0)
+            return iotide_fail_memory(error);
+    }
+    return 0;
+}
+
+static const int64_t *bins_of(const struct iotide_timeline *timeline,
+                              enum iotide_activity direction)
+{
+    return direction == IOTIDE_READING ? timeline->read : timeline->written;
+}
+
+static double timeline_bytes(const struct iotide_timeline *timeline, enum iotide_activity direction)
+{
+    const int64_t *bins = bins_of(timeline, direction);
+    double bytes = 0;
+    for (size_t i = 0; i < timeline->bin_count; i++)
+        bytes += bins[i] > 0 ? (double)bins[i] : 0;
+    double end_s = timeline->origin_s + (double)timeline->bin_count * timeline->width_s;
+    return timeline->width_s > 1e-12 && fabs(timeline->origin_s) < 1e12 && end_s < 1e12 ? bytes : 0;
+}
+
+/* Bins in step with the coarsest timelines that matter, over all the time that any covers. */
+static struct iotide_bins common_bins(const struct feeder *feeder, enum iotide_activity direction)
+{
+    struct {
+        double bytes;
+        const struct iotide_timeline *widest;
+    } classes[WIDTH_CLASSES] = {0};
+    double total = 0, from_s = INFINITY, to_s = -INFINITY;
+    for (size_t i = 0; i < feeder->job->timelines.count; i++) {
+        const struct iotide_timeline *it = &feeder->job->timelines.items[i];
+        double bytes = wants(feeder, it->layer, it->process) ? timeline_bytes(it, direction) : 0;
+        if (bytes == 0)
+            continue;
+        int at = ilogb(it->width_s) + WIDTH_CLASSES / 2;
+        if (!classes[at].widest || it->width_s > classes[at].widest->width_s)
+            classes[at].widest = it;
+        classes[at].bytes += bytes;
+        total += bytes;
+        from_s = fmin(from_s, it->origin_s);
+        to_s = fmax(to_s, it->origin_s + (double)it->bin_count * it->width_s);
+    }
+    double coarser = 0;
+    for (int at = WIDTH_CLASSES - 1; at >= 0; at--) {
+        const struct iotide_timeline *model = classes[at].widest;
+        if (!model || (coarser += classes[at].bytes) < MINOR_SHARE * total)
+            continue;
+        double width_s = model->width_s * ceil((to_s - from_s) / model->width_s / MOST_MERGED_BINS);
+        double origin_s = model->origin_s - ceil((model->origin_s - from_s) / width_s) * width_s;
+        return (struct iotide_bins){origin_s, width_s, (size_t)((to_s - origin_s) / width_s) + 1,
+                                    NULL};
+    }
+    return (struct iotide_bins){0};
+}
+
+static void add_timeline(const struct iotide_bins *sum, const struct iotide_timeline *timeline,
+                         const int64_t *bins)
+{
+    double first = (timeline->origin_s - sum->origin_s) / sum->width_s;
+    double step = timeline->width_s / sum->width_s, slack = 1e-6 * fmin(step, 1);
+    for (size_t i = 0; i < timeline->bin_count; i++) {
+        if (bins[i] <= 0)
+            continue;
+        double from = first + (double)i * step, to = from + step;
+        for (size_t at = (size_t)(from + slack); at < sum->count && (double)at < to - slack; at++)
+            sum->values[at] +=
+                (double)bins[i] * (fmin(to, (double)at + 1) - fmax(from, (double)at)) / step;
+    }
+}
+
+static int feed_timelines(const struct feeder *feeder, enum iotide_activity direction)
+{
+    struct iotide_bins sum = common_bins(feeder, direction);
+    if (sum.count == 0)
+        return 0;
+    if (!(sum.values = calloc(sum.count, sizeof *sum.values)))
+        return -1;
+    for (size_t i = 0; i < feeder->job->timelines.count; i++) {
+        const struct iotide_timeline *it = &feeder->job->timelines.items[i];
+        if (wants(feeder, it->layer, it->process) && timeline_bytes(it, direction) > 0)
+            add_timeline(&sum, it, bins_of(it, direction));
+    }
+    int status = 0;
+    for (size_t i = 0; status == 0 && i < sum.count; i++)
+        status = feed(feeder, direction, sum.origin_s + (double)i * sum.width_s,
+                      sum.origin_s + (double)(i + 1) * sum.width_s, sum.values[i]);
+    feeder->traffic->signals[direction].resolution_s = sum.width_s;
+    free(sum.values);
+    return status;
+}
+
+static int feed_layer(struct feeder *feeder, enum iotide_layer layer, struct iotide_error *error)
+{
+    struct iotide_traffic *traffic = feeder->traffic;
+    traffic->layer = layer;
+    for (enum iotide_layer each = 0; each < IOTIDE_LAYER_COUNT; each++)
+        feeder->traced[each] = 0;
+    if (!feeder->options->timelines_only &&
+        iotide_trace_scan(&feeder->job->trace, feed_operations, feeder, error) != 0)
+        return -1;
+    double traced = bytes_in(feeder->traced, layer), binned = bytes_in(feeder->binned, layer);
+    traffic->source = traced > 0 ? "trace" : NULL;
+    if (traced >= WHOLE_ENOUGH * binned)
+        return 0;
+    traffic->source = "timelines";
+    for (int direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
+        iotide_signal_free(&traffic->signals[direction]);
+        if (feed_timelines(feeder, direction) != 0)
+            return iotide_fail_memory(error);
+    }
+    return 0;
+}
+
+/* The layer with most bytes, or IOTIDE_LAYER_COUNT if none has any. */
+static enum iotide_layer busiest_layer(const struct feeder *feeder)
+{
+    enum iotide_layer busiest = IOTIDE_LAYER_COUNT;
+    double most = 0;
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        double bytes = fmax(feeder->traced[layer], feeder->binned[layer]);
+        if (bytes > most) {
+            most = bytes;
+            busiest = layer;
+        }
+    }
+    return busiest;
+}
+
+int iotide_traffic_of(const struct iotide_job *job, const struct iotide_period_options *options,
+                      struct iotide_traffic *traffic, struct iotide_error *error)
+{
+    *traffic = (struct iotide_traffic){.is_relative = job->trace.amounts_are_relative};
+    struct feeder feeder = {.job = job, .options = options, .traffic = traffic};
+    for (size_t i = 0; i < job->timelines.count; i++) {
+        const struct iotide_timeline *it = &job->timelines.items[i];
+        feeder.binned[it->layer] +=
+            timeline_bytes(it, IOTIDE_READING) + timeline_bytes(it, IOTIDE_WRITING);
+    }
+    if (feed_layer(&feeder, options->layer, error) != 0)
+        return -1;
+    enum iotide_layer busiest = busiest_layer(&feeder);
+    if (traffic->source || busiest == IOTIDE_LAYER_COUNT)
+        return 0;
+    if (options->layer != IOTIDE_LAYER_COUNT && !options->layer_is_a_wish)
+        return iotide_fail(error,
+                           "no times were recorded for reads or writes of %s, but some "
+                           "were for %s",
+                           iotide_layer_name(options->layer), iotide_layer_name(busiest));
+    /* A source that saw only a library, such as MPI-IO, has each byte once in that. */
+    bool has_storage = counts(IOTIDE_LAYER_COUNT, busiest);
+    return feed_layer(&feeder, has_storage ? IOTIDE_LAYER_COUNT : busiest, error);
+}
+
+void iotide_traffic_free(struct iotide_traffic *traffic)
+{
+    for (int direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
+        iotide_signal_free(&traffic->signals[direction]);
+}
+
+int iotide_periods_of(const struct iotide_job *job, const struct iotide_period_options *options,
+                      struct iotide_traffic *traffic, struct iotide_periods *periods,
+                      struct iotide_error *error)
+{
+    *periods = (struct iotide_periods){0};
+    int status = iotide_traffic_of(job, options, traffic, error);
+    if (status == 0)
+        status = iotide_periods_find(traffic->signals, options, periods, error);
+    iotide_traffic_free(traffic);
+    for (int direction = 0; !traffic->source && direction < IOTIDE_DIRECTION_COUNT; direction++)
+        periods->of[direction].verdict = IOTIDE_VERDICT_NO_TIMES;
+    return status;
+}
