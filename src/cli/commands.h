@@ -16,6 +16,7 @@
     /* converting */       \
                            \
     /* periods */          \
+    X(period)              \
                            \
     /* housekeeping */
 /* clang-format on */

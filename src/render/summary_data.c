@@ -203,14 +203,6 @@ static void put_ranks(struct iotide_json *json, const struct iotide_summary *sum
     iotide_json_end(json);
 }
 
-static void put_note(void *json, enum iotide_note_kind kind, const char *sentence)
-{
-    iotide_json_line_object(json, NULL);
-    iotide_json_text(json, "kind", kind == IOTIDE_NOTE_LOSS ? "loss" : "info");
-    iotide_json_text(json, "text", sentence);
-    iotide_json_end(json);
-}
-
 void iotide_print_summary_json(FILE *out, const struct iotide_summary *summary)
 {
     struct iotide_json json = {.out = out};
@@ -221,9 +213,7 @@ void iotide_print_summary_json(FILE *out, const struct iotide_summary *summary)
     put_places(&json, summary);
     put_distributions(&json, summary);
     put_ranks(&json, summary);
-    iotide_json_array(&json, "notes");
-    iotide_for_caveats(summary->job, put_note, &json);
-    iotide_json_end(&json);
+    iotide_json_notes(&json, summary->job);
     iotide_json_end(&json);
 }
 

@@ -106,3 +106,18 @@ void iotide_for_caveats(const struct iotide_job *job, iotide_caveat_visitor *vis
     if (folded)
         visit(context, IOTIDE_NOTE_INFO, sentence);
 }
+
+static void put_note(void *json, enum iotide_note_kind kind, const char *sentence)
+{
+    iotide_json_line_object(json, NULL);
+    iotide_json_text(json, "kind", kind == IOTIDE_NOTE_LOSS ? "loss" : "info");
+    iotide_json_text(json, "text", sentence);
+    iotide_json_end(json);
+}
+
+void iotide_json_notes(struct iotide_json *json, const struct iotide_job *job)
+{
+    iotide_json_array(json, "notes");
+    iotide_for_caveats(job, put_note, json);
+    iotide_json_end(json);
+}

@@ -1,0 +1,137 @@
+#include "render/period.h"
+
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "cli/message.h"
+#include "cli/period_options.h"
+#include "cli/view.h"
+
+/* An answer waits until it is known whether another follows, as several make a JSON array. */
+struct answer {
+    char *name;
+    struct iotide_job *job;
+    struct iotide_traffic traffic;
+    struct iotide_periods periods;
+};
+
+struct session {
+    struct iotide_period_options options;
+    struct iotide_view view;
+    struct iotide_json json;
+    bool verbose;
+    size_t printed;
+    struct answer waiting;
+};
+
+static void free_answer(struct answer *answer)
+{
+    iotide_periods_free(&answer->periods);
+    iotide_job_free(answer->job);
+    free(answer->name);
+    *answer = (struct answer){0};
+}
+
+static int print_waiting(struct session *session, bool more_follow)
+{
+    struct answer *answer = &session->waiting;
+    struct iotide_period_report report = {answer->name,      answer->job,      &answer->traffic,
+                                          &session->options, &answer->periods, session->verbose};
+    int status = 0;
+    if (session->view.form == IOTIDE_VIEW_TEXT) {
+        if (session->printed > 0)
+            putchar('\n');
+        status = iotide_print_period_text(&session->view.screen, &report);
+    } else {
+        if (session->printed == 0 && more_follow)
+            iotide_json_array(&session->json, NULL);
+        iotide_json_period_report(&session->json, &report);
+        if (session->printed > 0 && !more_follow)
+            iotide_json_end(&session->json);
+    }
+    fflush(stdout);
+    if (session->view.form == IOTIDE_VIEW_TEXT || !iotide_job_is_complete(answer->job))
+        iotide_say_caveats(answer->name, answer->job);
+    session->printed++;
+    free_answer(answer);
+    return status;
+}
+
+static int analyse(const struct iotide_period_options *options, struct answer *answer,
+                   struct iotide_error *error)
+{
+    struct iotide_error cause;
+    int status =
+        iotide_periods_of(answer->job, options, &answer->traffic, &answer->periods, &cause);
+    if (status == 0)
+        return 0;
+    /* A reader's complaint names the file already. */
+    if (strncmp(cause.message, answer->name, strlen(answer->name)) == 0)
+        return iotide_fail(error, "%s", cause.message);
+    return iotide_fail(error, "%s: %s", answer->name, cause.message);
+}
+
+static int take_job(void *context, struct iotide_job *job, const char *name,
+                    struct iotide_error *error)
+{
+    struct session *session = context;
+    struct answer answer = {.name = strdup(name), .job = job};
+    int status =
+        answer.name ? analyse(&session->options, &answer, error) : iotide_fail_memory(error);
+    if (status == 0 && session->waiting.job && print_waiting(session, true) < 0)
+        status = iotide_fail_memory(error);
+    if (status == 0)
+        session->waiting = answer;
+    else
+        free_answer(&answer);
+    return status;
+}
+
+static int find_periods(const struct iotide_arguments *arguments, bool as_ftio)
+{
+    struct session session = {.json = {.out = stdout},
+                              .verbose = iotide_flag(arguments, "verbose")};
+    struct iotide_load_options inputs;
+    if (!iotide_view_choose(arguments, stdout, &session.view) ||
+        !iotide_period_options_read(arguments, as_ftio, &session.options) ||
+        !iotide_period_inputs_read(arguments, as_ftio, &inputs))
+        return IOTIDE_EXIT_USAGE;
+    struct iotide_error error;
+    int status = iotide_jobs_load((const char *const *)arguments->operands,
+                                  arguments->operand_count, &inputs, take_job, &session, &error);
+    if (session.waiting.job && print_waiting(&session, false) < 0)
+        return iotide_report_memory();
+    return status < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
+}
+
+static int run(const struct iotide_arguments *arguments)
+{
+    return find_periods(arguments, false);
+}
+
+static const struct iotide_option OPTIONS[] = {
+    IOTIDE_OPTION_JSON,
+    IOTIDE_OPTION_COLOR,
+    IOTIDE_OPTIONS_INPUT,
+    IOTIDE_OPTIONS_PERIOD,
+    {"window-adaptation", "w", "[frequency_hits|data|adwin|cusum|ph]", "for predict; no effect"},
+    {"hits|frequency-hits", "hi|fh", "N", "likewise"},
+    {0},
+};
+
+const struct iotide_command iotide_command_period = {
+    .name = "period",
+    .operands = "INPUT...",
+    .purpose = "Find I/O that repeats, such as checkpoints",
+    .details = "An INPUT is a log, a trace in any format that iotide reads, a folder of them,\n"
+               "or - for standard input. No option is needed: reads and writes are searched at\n"
+               "every time scale. FTIO's methods are there on request, under its flags.\n",
+    .examples = "  iotide period run.iotide\n"
+                "  iotide period job.darshan --json | jq .period_s\n"
+                "  iotide period io.csv --column time=ts --column bytes=size --time-unit ms\n"
+                "  iotide period 8.jsonl -m write_sync -o z-score -f 10 -c\n",
+    .options = OPTIONS,
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .run = run,
+};
