@@ -25,7 +25,8 @@ static bool print_series(const struct iotide_screen *screen, size_t direction, c
 {
     static const char *const BLOCKS[] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     static const char *const PLAIN[] = {" ", "_", ".", ":", "-", "=", "+", "*", "#"};
-    double peak = 0, top = IOTIDE_COUNT_OF(BLOCKS) - 1;
+    const size_t levels = IOTIDE_COUNT_OF(BLOCKS);
+    double peak = 0, top = (double)(levels - 1);
     for (size_t bin = 0; bin < IOTIDE_CHART_BINS; bin++)
         peak = fmax(peak, rates[bin]);
     if (peak <= 0)

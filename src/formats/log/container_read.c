@@ -92,7 +92,8 @@ int iotide_log_open(struct iotide_log_reader *reader, const struct iotide_input 
     if (header.overrun)
         return iotide_fail_at(error, input->path, input->size, "the log is cut off in its header");
     if (!checksum_holds(checksum, 0, input->head, covered))
-        return iotide_fail_at(error, input->path, 0, "the header is damaged (wrong checksum)");
+        return iotide_fail_at(error, input->path, 0, "the header is damaged (wrong checksum)%s",
+                              version > IOTIDE_LOG_VERSION ? ", or is of a newer version" : "");
     if (version > IOTIDE_LOG_VERSION)
         return iotide_fail_at(error, input->path, IOTIDE_LOG_MAGIC_SIZE,
                               "the log has format version %" PRIu32

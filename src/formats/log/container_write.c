@@ -42,10 +42,10 @@ static void put_packed(struct iotide_log_writer *writer, const struct iotide_buf
     if (!still_good(writer, !room || block->failed))
         return;
     size_t stored = block->size;
-    if (compress && stored)
+    if (compress && block->bytes)
         stored = ZSTD_compressCCtx(writer->zstd, room + SIZES_BYTES, block->size, block->bytes,
                                    block->size, ZSTD_LEVEL);
-    if (block->size && (ZSTD_isError(stored) || stored >= block->size)) {
+    if (block->bytes && (ZSTD_isError(stored) || stored >= block->size)) {
         stored = block->size;
         memcpy(room + SIZES_BYTES, block->bytes, stored);
     }
