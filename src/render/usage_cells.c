@@ -1,15 +1,23 @@
 #include "render/usage_cells.h"
 
+#include <math.h>
+
 #include "base/units.h"
 
 static const char *const TIME_KEYS[IOTIDE_ACTIVITY_COUNT] = {"read_s", "write_s", "metadata_s"};
+
+/* Digits below a nanosecond are only the rounding of sums. */
+static double to_ns(double seconds)
+{
+    return seconds < 1e6 ? round(seconds * 1e9) / 1e9 : seconds;
+}
 
 void iotide_json_usage(struct iotide_json *json, const struct iotide_usage *usage)
 {
     for (enum iotide_figure figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)
         iotide_json_count(json, iotide_figure_key(figure), usage->figures[figure]);
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
-        iotide_json_measure(json, TIME_KEYS[i], usage->seconds[i]);
+        iotide_json_measure(json, TIME_KEYS[i], to_ns(usage->seconds[i]));
 }
 
 void iotide_json_usage_object(struct iotide_json *json, const char *key,
@@ -38,7 +46,7 @@ void iotide_csv_usage(struct iotide_csv *csv, const struct iotide_usage *usage)
     for (enum iotide_figure figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)
         iotide_csv_count(csv, usage->figures[figure]);
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
-        iotide_csv_measure(csv, usage->seconds[i]);
+        iotide_csv_measure(csv, to_ns(usage->seconds[i]));
 }
 
 void iotide_grid_count(struct iotide_grid *grid, int64_t count)

@@ -38,6 +38,9 @@ TEST(numbers_take_the_largest_unit_that_they_reach)
     assert_string_equal(iotide_count_text(INT64_MAX).text, "9,223,372,036,854,775,807");
     assert_string_equal(iotide_short_count_text(999990).text, "1.0M");
     assert_string_equal(iotide_real_text(0.1).text, "0.1");
+    assert_string_equal(iotide_real_text(100).text, "100");
+    assert_string_equal(iotide_real_text(1.2e-8).text, "0.000000012");
+    assert_string_equal(iotide_real_text(0.1 + 0.2).text, "0.30000000000000004");
 }
 
 TEST(controls_and_stray_bytes_are_spelled_out)
