@@ -77,9 +77,7 @@ int iotide_column_set(struct iotide_column *column, size_t row, int64_t value)
 
 int iotide_column_set_real(struct iotide_column *column, size_t row, double value)
 {
-    int64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return iotide_column_set(column, row, bits);
+    return iotide_column_set(column, row, iotide_bits_of(value));
 }
 
 void iotide_column_free(struct iotide_column *column)

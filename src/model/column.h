@@ -52,12 +52,23 @@ static inline int64_t iotide_column_get(const struct iotide_column *column, size
                                      : 0;
 }
 
-static inline double iotide_column_get_real(const struct iotide_column *column, size_t row)
+static inline double iotide_real_of(int64_t bits)
 {
-    int64_t bits = iotide_column_get(column, row);
     double value;
     memcpy(&value, &bits, sizeof value);
     return value;
+}
+
+static inline int64_t iotide_bits_of(double value)
+{
+    int64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline double iotide_column_get_real(const struct iotide_column *column, size_t row)
+{
+    return iotide_real_of(iotide_column_get(column, row));
 }
 
 /* These return -1 if memory ran out. */

@@ -44,6 +44,15 @@ struct iotide_column *iotide_table_column(struct iotide_table *table, const char
     return &column->cells;
 }
 
+int64_t iotide_absent_cell(const struct iotide_counter *counter)
+{
+    if (iotide_counter_is_family(counter) || counter->unit == IOTIDE_UNIT_ID ||
+        counter->unit == IOTIDE_UNIT_BLOB || counter->merge == IOTIDE_MERGE_TOP ||
+        counter->merge == IOTIDE_MERGE_RANKS)
+        return 0;
+    return iotide_unit_is_real(counter->unit) ? iotide_bits_of(IOTIDE_UNKNOWN) : IOTIDE_UNKNOWN;
+}
+
 void iotide_table_free(struct iotide_table *table)
 {
     for (size_t i = 0; i < table->columns.count; i++) {

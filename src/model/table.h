@@ -48,6 +48,9 @@ const struct iotide_column *iotide_table_find(const struct iotide_table *table, 
 /* Finds or adds a counter. NULL if the schema does not know the name, or memory ran out. */
 struct iotide_column *iotide_table_column(struct iotide_table *table, const char *name);
 
+/* What a row holds for a counter that its source lacks: -1, or 0 where that stands for nothing. */
+int64_t iotide_absent_cell(const struct iotide_counter *counter);
+
 void iotide_table_free(struct iotide_table *table);
 
 #endif

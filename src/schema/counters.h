@@ -6,7 +6,9 @@
 #ifndef IOTIDE_SCHEMA_COUNTERS_H
 #define IOTIDE_SCHEMA_COUNTERS_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 enum iotide_unit {
     IOTIDE_UNIT_COUNT,
@@ -40,6 +42,12 @@ struct iotide_counter {
 const struct iotide_counter *iotide_counter_named(const char *name);
 /* The whole list, in the order in which counters are shown. */
 const struct iotide_counter *iotide_counters(size_t *count);
+
+/* Bins and kinds of failure, whose members appear when first needed. */
+static inline bool iotide_counter_is_family(const struct iotide_counter *counter)
+{
+    return counter->unit == IOTIDE_UNIT_COUNT && counter->name[strlen(counter->name) - 1] == '*';
+}
 
 static inline int iotide_unit_is_real(enum iotide_unit unit)
 {

@@ -1,0 +1,186 @@
+/* merge.c: what can be settled only when every input is known: the clock and the ranks. */
+#include <stdlib.h>
+
+#include "model/combine.h"
+#include "model/merger.h"
+
+struct iotide_merger *iotide_merger_new(const struct iotide_filter *filter, bool keep_ranks)
+{
+    struct iotide_merger *merger = calloc(1, sizeof *merger);
+    if (!merger || !(merger->job = iotide_job_new())) {
+        free(merger);
+        return NULL;
+    }
+    merger->filter = filter ? *filter : IOTIDE_NO_FILTER;
+    merger->keep_ranks = keep_ranks;
+    return merger;
+}
+
+void iotide_merger_free(struct iotide_merger *merger)
+{
+    if (!merger)
+        return;
+    iotide_job_free(merger->job);
+    iotide_merged_parts_free(merger->parts.items, merger->parts.count);
+    iotide_map_free(&merger->seen);
+    iotide_map_free(&merger->part_by_rank);
+    free(merger);
+}
+
+static void settle_clock(struct iotide_merger *merger)
+{
+    struct iotide_job *job = merger->job;
+    for (size_t i = 0; i < merger->parts.count; i++) {
+        int64_t start = merger->parts.items[i].start_unix_ns;
+        if (start >= 0 && (job->start_unix_ns < 0 || start < job->start_unix_ns))
+            job->start_unix_ns = start;
+    }
+    job->wall_s = 0;
+    for (size_t i = 0; i < merger->parts.count; i++) {
+        struct iotide_merged_part *part = &merger->parts.items[i];
+        if (part->start_unix_ns >= 0)
+            part->shift_s = (double)(part->start_unix_ns - job->start_unix_ns) / 1e9;
+        job->wall_s = part->wall_s < 0 || job->wall_s < 0
+                          ? IOTIDE_UNKNOWN
+                          : fmax(job->wall_s, part->shift_s + part->wall_s);
+    }
+}
+
+static int shift_part(struct iotide_job *job, const struct iotide_merged_part *part,
+                      int64_t rank_offset)
+{
+    for (size_t i = part->processes.first; i < part->processes.end; i++) {
+        struct iotide_process *process = &job->processes.items[i];
+        process->rank += process->rank >= 0 ? rank_offset : 0;
+        process->start_s += process->start_s != IOTIDE_UNKNOWN ? part->shift_s : 0;
+        process->end_s += process->end_s != IOTIDE_UNKNOWN ? part->shift_s : 0;
+    }
+    for (size_t i = part->timelines.first; i < part->timelines.end; i++)
+        job->timelines.items[i].origin_s += part->shift_s;
+    for (int layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        if (iotide_shift_rows(&job->layers[layer], part->rows[layer], part->shift_s, rank_offset))
+            return -1;
+    return 0;
+}
+
+static bool renumbers(const struct iotide_merger *merger)
+{
+    return !merger->keep_ranks && merger->parts.count > 1 &&
+           (merger->are_separate_jobs || merger->parts_with_folded_rows);
+}
+
+static int settle_ranks(struct iotide_merger *merger, struct iotide_error *error)
+{
+    struct iotide_job *job = merger->job;
+    for (size_t i = 0; i < merger->parts.count; i++) {
+        const struct iotide_merged_part *part = &merger->parts.items[i];
+        int64_t offset = renumbers(merger) && job->rank_count > 0 ? job->rank_count : 0;
+        if (part->rank_count > INT32_MAX - offset)
+            return iotide_fail(error, "the inputs have more than %d ranks in all", INT32_MAX);
+        if (shift_part(job, part, offset) < 0)
+            return iotide_fail_memory(error);
+        if (offset + part->rank_count > job->rank_count)
+            job->rank_count = offset + part->rank_count;
+    }
+    return 0;
+}
+
+static int join_folded_rows(struct iotide_job *job)
+{
+    int result = 0;
+    for (int layer = 0; result == 0 && layer < IOTIDE_LAYER_COUNT; layer++) {
+        struct iotide_table joined = {0};
+        result = iotide_table_by_rank(job, &job->layers[layer], NULL, &joined);
+        iotide_table_free(&job->layers[layer]);
+        job->layers[layer] = joined;
+    }
+    return result;
+}
+
+static void drop_source_keys(struct iotide_job *job)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < job->metadata.count; i++)
+        if (!iotide_is_source_key(job->metadata.items[i].key))
+            job->metadata.items[kept++] = job->metadata.items[i];
+    job->metadata.count = kept;
+}
+
+/* These cover all of a process's files. */
+static void forget_whole_process_figures(struct iotide_job *job)
+{
+    const struct iotide_kernel_io unknown = {IOTIDE_UNKNOWN, IOTIDE_UNKNOWN, IOTIDE_UNKNOWN,
+                                             IOTIDE_UNKNOWN};
+    job->kernel = unknown;
+    job->unattributed_read = job->unattributed_written = IOTIDE_UNKNOWN;
+    for (size_t i = 0; i < job->processes.count; i++) {
+        job->processes.items[i].kernel = unknown;
+        job->processes.items[i].busy_s = IOTIDE_UNKNOWN;
+    }
+}
+
+static void clear_bins_outside(struct iotide_timeline *timeline, const struct iotide_filter *window)
+{
+    for (size_t bin = 0; bin < timeline->bin_count; bin++) {
+        double start_s = timeline->origin_s + (double)bin * timeline->width_s;
+        if (start_s + timeline->width_s > window->since_s && start_s <= window->until_s)
+            continue;
+        timeline->read[bin] = timeline->written[bin] = 0;
+        if (timeline->busy_ns)
+            timeline->busy_ns[bin] = 0;
+    }
+}
+
+static int apply_filter(struct iotide_job *job, const struct iotide_filter *filter)
+{
+    if (iotide_filter_has_paths(filter)) {
+        forget_whole_process_figures(job);
+        if (iotide_job_add_note(job, IOTIDE_NOTE_INFO,
+                                "Only chosen files were kept, and so no timelines.") < 0)
+            return -1;
+    }
+    if (!iotide_filter_has_window(filter))
+        return 0;
+    for (size_t i = 0; i < job->timelines.count; i++)
+        clear_bins_outside(&job->timelines.items[i], filter);
+    return iotide_job_add_note(job, IOTIDE_NOTE_INFO,
+                               "The trace and timelines were cut to a time window; the counters "
+                               "still cover the whole job.");
+}
+
+static int note_merging(const struct iotide_merger *merger)
+{
+    size_t count = merger->parts.count, traced = merger->parts_with_trace;
+    int result = 0;
+    if (renumbers(merger))
+        result |=
+            iotide_job_add_note(merger->job, IOTIDE_NOTE_INFO,
+                                "Merged from %zu jobs, whose ranks follow each other.", count);
+    if (renumbers(merger) && merger->parts_with_timelines && merger->parts_with_timelines < count)
+        result |=
+            iotide_job_add_note(merger->job, IOTIDE_NOTE_INFO, "Only %zu of them had timelines.",
+                                merger->parts_with_timelines);
+    if (traced && traced < count)
+        result |=
+            iotide_job_add_note(merger->job, IOTIDE_NOTE_INFO,
+                                "The trace covers only %zu of %zu merged logs.", traced, count);
+    return result;
+}
+
+struct iotide_job *iotide_merger_finish(struct iotide_merger *merger, struct iotide_error *error)
+{
+    struct iotide_job *job = merger->job;
+    settle_clock(merger);
+    if (settle_ranks(merger, error) < 0)
+        return NULL;
+    if (merger->parts.count > 1)
+        drop_source_keys(job);
+    if ((merger->parts_with_folded_rows > 1 && join_folded_rows(job) < 0) ||
+        apply_filter(job, &merger->filter) < 0 || note_merging(merger) < 0 ||
+        iotide_merge_traces(merger) < 0) {
+        iotide_error_set(error, "out of memory");
+        return NULL;
+    }
+    merger->job = NULL;
+    return job;
+}

@@ -1,0 +1,24 @@
+/* merge.h: makes one job of several, or of a part of one. Inputs are taken one at a time.
+ *
+ * All times move to the clock of the earliest start. Inputs that are parts of one job (one batch
+ * id, ranks from a launcher, no rank in two of them) keep their ranks; otherwise each input's ranks
+ * follow those of the input before.
+ */
+#ifndef IOTIDE_MODEL_MERGE_H
+#define IOTIDE_MODEL_MERGE_H
+
+#include "model/filter.h"
+
+struct iotide_merger;
+
+/* `filter` may be NULL, and must outlast the merger. `keep_ranks` never renumbers. Yields NULL if
+ * memory ran out. */
+struct iotide_merger *iotide_merger_new(const struct iotide_filter *filter, bool keep_ranks);
+/* Takes over the job, on failure too. Its memory is freed at once, unless it has a trace. */
+int iotide_merger_add(struct iotide_merger *merger, struct iotide_job *job,
+                      struct iotide_error *error);
+/* Hands over the merged job, once. */
+struct iotide_job *iotide_merger_finish(struct iotide_merger *merger, struct iotide_error *error);
+void iotide_merger_free(struct iotide_merger *merger);
+
+#endif
