@@ -27,13 +27,11 @@ static bool has_signature(const uint8_t *head, size_t size)
             isdigit(head[3]) && !head[4]);
 }
 
-/* The major version of a log that is compressed as a whole, as 2.x logs are; else 0. */
+/* The major version of a log that is in bzip2 as a whole, as some 2.x logs are; else 0. */
 static int wrapped_version(const struct iotide_input *input)
 {
-    struct iotide_darshan_file file = {.path = input->path, .fd = input->fd};
-    if (input->head_size >= 3 && memcmp(input->head, "BZh", 3) == 0)
-        file.compression = IOTIDE_DARSHAN_BZIP2;
-    else if (input->head_size < 2 || memcmp(input->head, "\x1f\x8b", 2) != 0)
+    struct iotide_darshan_file file = {input->path, input->fd, IOTIDE_DARSHAN_BZIP2, false};
+    if (input->head_size < 3 || memcmp(input->head, "BZh", 3) != 0)
         return 0;
     struct iotide_error ignored;
     struct iotide_cursor head;

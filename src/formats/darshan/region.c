@@ -107,9 +107,8 @@ static int decode_plain(struct iotide_region *region)
 
 static int decode_zlib(struct iotide_region *region)
 {
-    enum { ZLIB_OR_GZIP = MAX_WBITS + 32 };
     z_stream *stream = &region->zlib;
-    if (!region->has_zlib && inflateInit2(stream, ZLIB_OR_GZIP) != Z_OK)
+    if (!region->has_zlib && inflateInit(stream) != Z_OK)
         return iotide_fail_memory(region->error);
     region->has_zlib = true;
     if (!region->in_stream)
