@@ -20,3 +20,17 @@ add_executable(iotide_command ${command_sources})
 set_target_properties(iotide_command PROPERTIES OUTPUT_NAME iotide)
 target_link_libraries(iotide_command PRIVATE iotide_core)
 install(TARGETS iotide_command)
+
+# Installs links by which the command stands in for other tools' programs.
+function(iotide_install_links)
+  foreach(name ${ARGN})
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)
+    file(CREATE_LINK iotide ${PROJECT_BINARY_DIR}/links/${name} SYMBOLIC)
+    install(FILES ${PROJECT_BINARY_DIR}/links/${name} TYPE BIN)
+  endforeach()
+endfunction()
+
+option(IOTIDE_DARSHAN_LINKS "Also install iotide as darshan-parser and darshan-dxt-parser" OFF)
+if(IOTIDE_DARSHAN_LINKS)
+  iotide_install_links(darshan-parser darshan-dxt-parser)
+endif()

@@ -20,7 +20,8 @@ int iotide_usage_error(const struct iotide_command *command, const char *format,
     va_start(arguments, format);
     vsnprintf(complaint, sizeof complaint, format, arguments);
     va_end(arguments);
-    iotide_say("%s (see `iotide %s --help`)", complaint, command->name);
+    iotide_say("%s (see `%s%s --help`)", complaint, command->is_program ? "" : "iotide ",
+               command->name);
     return IOTIDE_EXIT_USAGE;
 }
 

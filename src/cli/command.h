@@ -41,6 +41,7 @@ struct iotide_command {
     const struct iotide_option *options;
     size_t least_operands, most_operands;
     bool options_end_at_operand; /* the operands are another command line */
+    bool is_program;             /* it is run by its own name, through a link */
     int (*run)(const struct iotide_arguments *arguments); /* returns the exit status */
 };
 

@@ -12,8 +12,10 @@
     X(summary)             \
     X(files)               \
     X(diff)                \
+    X(dump)                \
                            \
     /* converting */       \
+    X(convert)             \
                            \
     /* periods */          \
     X(period)              \
@@ -23,5 +25,8 @@
 
 #define IOTIDE_DECLARE_COMMAND(name) extern const struct iotide_command iotide_command_##name;
 IOTIDE_COMMANDS(IOTIDE_DECLARE_COMMAND)
+
+/* What main.c runs when it is called by another program's name. */
+int iotide_run_as_darshan_parser(const char *name, char **words);
 
 #endif

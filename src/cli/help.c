@@ -45,8 +45,8 @@ static void print_option(const struct iotide_option *option)
 void iotide_print_help(const struct iotide_command *command)
 {
     static const struct iotide_option HELP = {"help", "h", NULL, "show this help"};
-    printf("Usage: iotide %s [OPTION...]%s%s\n\n%s\n", command->name, *command->operands ? " " : "",
-           command->operands, command->purpose);
+    printf("Usage: %s%s [OPTION...]%s%s\n\n%s\n", command->is_program ? "" : "iotide ",
+           command->name, *command->operands ? " " : "", command->operands, command->purpose);
     if (command->details)
         printf("\n%s", command->details);
     printf("\nOptions:\n");

@@ -9,6 +9,15 @@
 #define COMMAND_ADDRESS(name) &iotide_command_##name,
 static const struct iotide_command *const COMMANDS[] = {IOTIDE_COMMANDS(COMMAND_ADDRESS) NULL};
 
+/* Links by these names stand in for other tools' programs. */
+static const struct {
+    const char *name;
+    int (*run)(const char *name, char **words);
+} OTHER_NAMES[] = {
+    {"darshan-parser", iotide_run_as_darshan_parser},
+    {"darshan-dxt-parser", iotide_run_as_darshan_parser},
+};
+
 static void print_overview(FILE *out)
 {
     fputs("Usage: iotide COMMAND [OPTION...] [ARGUMENT...]\n\n"
@@ -62,9 +71,18 @@ static int dispatch(char **words)
     return IOTIDE_EXIT_DONE;
 }
 
+static int run_as(const char *path, char **words)
+{
+    const char *name = basename(path);
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(OTHER_NAMES); i++)
+        if (strcmp(OTHER_NAMES[i].name, name) == 0)
+            return OTHER_NAMES[i].run(name, words);
+    return dispatch(words);
+}
+
 int main(int argc, char **argv)
 {
-    int status = dispatch(argv + (argc > 0));
+    int status = argc > 0 ? run_as(argv[0], argv + 1) : dispatch(argv);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         iotide_say("cannot write to standard output: %s", strerror(errno));
         return IOTIDE_EXIT_FAILED;

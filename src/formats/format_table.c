@@ -6,6 +6,7 @@
     /* logs */         \
     X(log)             \
     X(darshan)         \
+    X(perfetto)        \
                        \
     /* traces */       \
     X(patterns)        \

@@ -1,0 +1,193 @@
+#include <stdlib.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/message.h"
+#include "cli/selection.h"
+#include "model/anonymise.h"
+#include "model/combine.h"
+
+enum { LOG_MODE = 0600, MOST_KEY_BYTES = 4096, RANDOM_KEY_BYTES = 32 };
+
+struct key {
+    size_t size;
+    char bytes[MOST_KEY_BYTES + 1];
+};
+
+static int choose_format(const struct iotide_arguments *arguments,
+                         const struct iotide_format **format)
+{
+    const char *output = iotide_value(arguments, "output"), *name = iotide_value(arguments, "to");
+    if (!output)
+        return iotide_usage_error(arguments->command, "convert needs -o OUTPUT");
+    *format = name ? iotide_format_named(name) : iotide_format_for_extension(output);
+    if (*format && (*format)->write)
+        return IOTIDE_EXIT_DONE;
+    char names[256] = "";
+    for (const struct iotide_format *const *known = iotide_formats; *known; known++)
+        if ((*known)->write)
+            snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s (%s)",
+                     *names ? ", " : "", (*known)->name, (*known)->extension);
+    return iotide_usage_error(arguments->command, "'%s' names no format to write; --to takes %s",
+                              name ? name : output, names);
+}
+
+static int check_annotations(const struct iotide_arguments *arguments)
+{
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct iotide_given *given = &arguments->options.items[i];
+        if (strcmp(given->option->name, "annotate") == 0 &&
+            (*given->value == '=' || !strchr(given->value, '=') ||
+             iotide_is_source_key(given->value)))
+            return iotide_usage_error(arguments->command,
+                                      "--annotate takes KEY=VALUE, with a key that does not begin "
+                                      "with '" IOTIDE_SOURCE_KEY_PREFIX "', not '%s'",
+                                      given->value);
+    }
+    return IOTIDE_EXIT_DONE;
+}
+
+/* A final newline is not part of the key, so a file and --key with the same text agree. */
+static int read_key_file(const char *path, struct key *key)
+{
+    struct iotide_error error;
+    FILE *file = fopen(path, "re");
+    key->size = file ? fread(key->bytes, 1, sizeof key->bytes, file) : 0;
+    int result = !file || ferror(file) ? iotide_fail_errno(&error, path, "read") : 0;
+    if (file)
+        fclose(file);
+    while (key->size && key->size <= MOST_KEY_BYTES &&
+           (key->bytes[key->size - 1] == '\n' || key->bytes[key->size - 1] == '\r'))
+        key->size--;
+    return result < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
+}
+
+/* The size stays 0 if nothing is to be anonymised. */
+static int choose_key(const struct iotide_arguments *arguments, struct key *key)
+{
+    const char *text = iotide_value(arguments, "key"), *path = iotide_value(arguments, "key-file");
+    if (text && path)
+        return iotide_usage_error(arguments->command, "give --key or --key-file, not both");
+    if (!text && !path && !iotide_flag(arguments, "anonymize"))
+        return IOTIDE_EXIT_DONE;
+    if (path && read_key_file(path, key) != IOTIDE_EXIT_DONE)
+        return IOTIDE_EXIT_FAILED;
+    if (text)
+        key->size = (size_t)snprintf(key->bytes, sizeof key->bytes, "%s", text);
+    if (!text && !path) {
+        struct iotide_error error;
+        key->size = RANDOM_KEY_BYTES;
+        if (getentropy(key->bytes, key->size) < 0) {
+            iotide_error_set_errno(&error, "--anonymize", "make a random key");
+            return iotide_report(&error);
+        }
+    }
+    if (!key->size || key->size > MOST_KEY_BYTES)
+        return iotide_usage_error(arguments->command, "a key has 1 to %d bytes", MOST_KEY_BYTES);
+    return IOTIDE_EXIT_DONE;
+}
+
+/* The pair takes the place of any with its key. */
+static int annotate(struct iotide_job *job, const char *pair)
+{
+    char *key = strndup(pair, strcspn(pair, "="));
+    if (!key)
+        return -1;
+    size_t kept = 0;
+    for (size_t i = 0; i < job->metadata.count; i++)
+        if (strcmp(job->metadata.items[i].key, key) != 0)
+            job->metadata.items[kept++] = job->metadata.items[i];
+    job->metadata.count = kept;
+    int result = iotide_job_add_metadata(job, key, pair + strlen(key) + 1);
+    free(key);
+    return result;
+}
+
+/* Annotations come last, as they are meant to be read. */
+static int change(const struct iotide_arguments *arguments, const struct key *key,
+                  struct iotide_job *job)
+{
+    if ((iotide_flag(arguments, "fold") && iotide_job_fold_shared(job) < 0) ||
+        (key->size && iotide_job_anonymise(job, key->bytes, key->size) < 0))
+        return -1;
+    for (size_t i = 0; i < arguments->options.count; i++)
+        if (strcmp(arguments->options.items[i].option->name, "annotate") == 0 &&
+            annotate(job, arguments->options.items[i].value) < 0)
+            return -1;
+    return 0;
+}
+
+static void tell(const char *sentence)
+{
+    iotide_say("in this format, %s", sentence);
+}
+
+static int convert(const struct iotide_arguments *arguments, const struct iotide_format *format,
+                   const struct key *key)
+{
+    const char *output = iotide_value(arguments, "output");
+    struct iotide_save_options options = {LOG_MODE, iotide_flag(arguments, "force"),
+                                          iotide_flag(arguments, "quiet") ? NULL : tell};
+    struct iotide_error error;
+    struct iotide_job *job;
+    /* Saving checks this too, but only after all the work. */
+    if (!options.replace && access(output, F_OK) == 0) {
+        iotide_say("%s: already exists; --force replaces it", output);
+        return IOTIDE_EXIT_FAILED;
+    }
+    int status = iotide_load_selection(arguments, true, &job);
+    if (status != IOTIDE_EXIT_DONE)
+        return status;
+    if (change(arguments, key, job) < 0)
+        status = iotide_report_memory();
+    else if (iotide_job_save(job, format, output, &options, &error) < 0)
+        status = iotide_report(&error);
+    else if (options.tell)
+        iotide_say_caveats(output, job);
+    iotide_job_free(job);
+    return status;
+}
+
+static int run(const struct iotide_arguments *arguments)
+{
+    const struct iotide_format *format = NULL;
+    struct key key = {0};
+    int status = choose_format(arguments, &format);
+    status = status ? status : check_annotations(arguments);
+    status = status ? status : choose_key(arguments, &key);
+    return status ? status : convert(arguments, format, &key);
+}
+
+static const struct iotide_option OPTIONS[] = {
+    {"output", "o", "OUTPUT", "the file to write"},
+    {"to", NULL, "FORMAT", "iotide, darshan or perfetto, if the extension does not say"},
+    {"force", "f", NULL, "replace OUTPUT if it exists"},
+    {"quiet", "q", NULL, "do not list what the format cannot hold"},
+    IOTIDE_OPTIONS_SELECTION,
+    {"keep-ranks", NULL, NULL, "never renumber: the same rank in two inputs is one rank"},
+    {"fold", NULL, NULL, "keep one record for all the ranks that shared a file"},
+    {"annotate", NULL, "KEY=VALUE", "set metadata; may be repeated"},
+    {"anonymize|anonymise", NULL, NULL, "hide paths, commands, users, hosts, ids and metadata"},
+    {"key", NULL, "TEXT", "anonymise with this key, not a random one, so that logs compare"},
+    {"key-file", NULL, "FILE", "likewise, and out of sight of ps"},
+    IOTIDE_OPTIONS_INPUT,
+    {0},
+};
+
+const struct iotide_command iotide_command_convert = {
+    .name = "convert",
+    .operands = "INPUT... -o OUTPUT",
+    .purpose = "Convert, merge, filter or anonymise logs",
+    .details = "Several inputs, or a folder of them, are merged on one clock. Parts of one job\n"
+               "keep their ranks; the ranks of separate jobs follow each other.\n",
+    .examples = "  iotide convert run.iotide -o run.darshan\n"
+                "  iotide convert run.iotide -o trace.json --to perfetto --since 10 --until 20\n"
+                "  iotide convert step1.darshan step2.darshan --fold -o both.iotide\n"
+                "  iotide convert run.iotide --key-file secret -o public.iotide\n",
+    .options = OPTIONS,
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .run = run,
+};

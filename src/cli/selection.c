@@ -1,0 +1,108 @@
+#include "cli/selection.h"
+
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#include "base/glob.h"
+#include "cli/inputs.h"
+#include "cli/message.h"
+#include "model/merge.h"
+
+struct selection {
+    struct iotide_filter filter;
+    struct iotide_merger *merger;
+    struct iotide_job *only; /* one job that needs no merging is not copied */
+    bool is_merging;
+};
+
+static int take_filter(const struct iotide_arguments *arguments, struct iotide_filter *filter)
+{
+    if (!iotide_value_real(arguments, "since", &filter->since_s) ||
+        !iotide_value_real(arguments, "until", &filter->until_s))
+        return IOTIDE_EXIT_USAGE;
+    if (filter->until_s < filter->since_s)
+        return iotide_usage_error(arguments->command, "--until is before --since");
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct iotide_given *given = &arguments->options.items[i];
+        bool includes = strcmp(given->option->name, "include") == 0;
+        if (!includes && strcmp(given->option->name, "exclude") != 0)
+            continue;
+        const char *fault = iotide_glob_fault(given->value);
+        if (fault)
+            return iotide_usage_error(arguments->command, "--%s '%s': %s", given->option->name,
+                                      given->value, fault);
+        const char **path =
+            includes ? iotide_push(&filter->included) : iotide_push(&filter->excluded);
+        if (!path)
+            return iotide_report_memory();
+        *path = given->value;
+    }
+    return IOTIDE_EXIT_DONE;
+}
+
+/* Each input that has a trace stays open. */
+static void allow_many_files(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        (void)setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static int take_job(void *context, struct iotide_job *job, const char *name,
+                    struct iotide_error *error)
+{
+    struct selection *selection = context;
+    struct iotide_job *first = selection->only;
+    (void)name;
+    if (!selection->is_merging && !first) {
+        selection->only = job;
+        return 0;
+    }
+    selection->only = NULL;
+    selection->is_merging = true;
+    if (first && iotide_merger_add(selection->merger, first, error) < 0) {
+        iotide_job_free(job);
+        return -1;
+    }
+    return iotide_merger_add(selection->merger, job, error);
+}
+
+static int load(const struct iotide_arguments *arguments, struct selection *selection, bool whole)
+{
+    const struct iotide_filter *filter = &selection->filter;
+    struct iotide_error error;
+    selection->is_merging = iotide_filter_has_paths(filter) || iotide_filter_has_window(filter);
+    if (!(selection->merger = iotide_merger_new(filter, iotide_flag(arguments, "keep-ranks"))))
+        return iotide_report_memory();
+    allow_many_files();
+    int status = iotide_inputs_each(arguments, take_job, selection);
+    if (status != IOTIDE_EXIT_DONE)
+        return status;
+    if (!selection->only && !(selection->only = iotide_merger_finish(selection->merger, &error)))
+        return iotide_report(&error);
+    if (iotide_filter_has_paths(filter) && !selection->only->objects.count) {
+        iotide_say("%s: --include and --exclude leave no file", arguments->operands[0]);
+        return IOTIDE_EXIT_FAILED;
+    }
+    if (whole && iotide_trace_describe(&selection->only->trace, &error) < 0)
+        return iotide_report(&error);
+    return IOTIDE_EXIT_DONE;
+}
+
+int iotide_load_selection(const struct iotide_arguments *arguments, bool whole,
+                          struct iotide_job **job)
+{
+    struct selection selection = {.filter = IOTIDE_NO_FILTER};
+    int status = take_filter(arguments, &selection.filter);
+    if (status == IOTIDE_EXIT_DONE)
+        status = load(arguments, &selection, whole);
+    *job = status == IOTIDE_EXIT_DONE ? selection.only : NULL;
+    if (!*job)
+        iotide_job_free(selection.only);
+    iotide_merger_free(selection.merger);
+    free(selection.filter.included.items);
+    free(selection.filter.excluded.items);
+    return status;
+}
