@@ -168,6 +168,54 @@ static int files_by_identity(const struct iotide_job *job, struct iotide_files *
     return 0;
 }
 
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool may_have_moved(const struct iotide_usage_change *change)
+{
+    return change->presence != IOTIDE_IN_BOTH && change->kind == IOTIDE_FILE_PLAIN;
+}
+
+static int by_base_name(const void *left, const void *right)
+{
+    const struct iotide_usage_change *a = left, *b = right;
+    int order = may_have_moved(a) - may_have_moved(b);
+    order = order ? order : strcmp(base_name(a->path), base_name(b->path));
+    return order ? order : (int)a->layer - (int)b->layer;
+}
+
+/* Runs often differ in their folder. Of the files left without a partner, two are paired if they
+ * alone have their name. */
+static void pair_moved_files(struct iotide_usage_changes *changes, const struct iotide_usage *scale)
+{
+    struct iotide_usage_change *items = changes->items;
+    size_t kept = 0;
+    if (items)
+        qsort(items, changes->count, sizeof *items, by_base_name);
+    for (size_t first = 0, end = 0; items && first < changes->count; first = end) {
+        while (end < changes->count && by_base_name(&items[first], &items[end]) == 0)
+            end++;
+        struct iotide_usage_change *a = &items[first], *b = &items[end - 1];
+        if (end - first != 2 || !may_have_moved(a) || a->presence == b->presence) {
+            memmove(items + kept, a, (end - first) * sizeof *items);
+            kept += end - first;
+            continue;
+        }
+        struct iotide_usage_change pair = a->presence == IOTIDE_ONLY_AFTER ? *a : *b;
+        const struct iotide_usage_change *old = a->presence == IOTIDE_ONLY_AFTER ? b : a;
+        pair.presence = IOTIDE_IN_BOTH;
+        pair.path_before = old->path;
+        pair.before = old->before;
+        pair.effect = effect_of(&pair, scale);
+        items[kept] = pair;
+        kept += pair.effect > 0;
+    }
+    changes->count = kept;
+}
+
 static int compare_files(const struct iotide_usage *scale, struct iotide_diff *diff)
 {
     struct iotide_files before, after;
@@ -180,6 +228,7 @@ static int compare_files(const struct iotide_usage *scale, struct iotide_diff *d
         i += order <= 0;
         k += order >= 0;
     }
+    pair_moved_files(&diff->files, scale);
     sort_changes(&diff->files);
     iotide_files_free(&before);
     iotide_files_free(&after);

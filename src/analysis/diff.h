@@ -33,6 +33,7 @@ enum iotide_presence { IOTIDE_IN_BOTH, IOTIDE_ONLY_BEFORE, IOTIDE_ONLY_AFTER };
 /* Of a file in a layer, or of a whole layer if `path` is NULL. */
 struct iotide_usage_change {
     const char *path;
+    const char *path_before; /* NULL unless it was in another folder */
     enum iotide_layer layer;
     enum iotide_file_kind kind;
     enum iotide_presence presence;

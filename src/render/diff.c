@@ -96,10 +96,10 @@ static int print_changes(const struct iotide_screen *screen,
                          const struct iotide_usage_changes *changes, size_t most)
 {
     static const struct iotide_grid_column COLUMNS[] = {
-        {"layer", IOTIDE_ALIGN_LEFT}, {"file", IOTIDE_ALIGN_PATH},  {"only", IOTIDE_ALIGN_LEFT},
+        {"layer", IOTIDE_ALIGN_LEFT}, {"file", IOTIDE_ALIGN_PATH},  {"", IOTIDE_ALIGN_LEFT},
         {"ops", IOTIDE_ALIGN_RIGHT},  {"read", IOTIDE_ALIGN_RIGHT}, {"written", IOTIDE_ALIGN_RIGHT},
         {"time", IOTIDE_ALIGN_RIGHT}};
-    static const char *const PRESENCES[] = {"", "in A", "in B"};
+    static const char *const PRESENCES[] = {"", "gone", "new"};
     struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
     size_t count = changes->count < most ? changes->count : most;
     if (!count)
@@ -112,7 +112,7 @@ static int print_changes(const struct iotide_screen *screen,
             iotide_grid_path(&grid, change->path, change->kind);
         else
             iotide_grid_cell(&grid, "");
-        iotide_grid_cell(&grid, PRESENCES[change->presence]);
+        iotide_grid_cell(&grid, change->path_before ? "moved" : PRESENCES[change->presence]);
         add_difference(&grid, IOTIDE_METRIC_COUNT, before[IOTIDE_OPERATIONS],
                        after[IOTIDE_OPERATIONS]);
         for (enum iotide_figure bytes = IOTIDE_BYTES_READ; bytes <= IOTIDE_BYTES_WRITTEN; bytes++)
@@ -179,6 +179,7 @@ static void put_changes(struct iotide_json *json, const char *key,
         iotide_json_line_object(json, NULL);
         if (change->path) {
             iotide_json_text(json, "path", change->path);
+            iotide_json_text(json, "moved_from", change->path_before);
             iotide_json_text(json, "kind", iotide_file_kind_name(change->kind));
         }
         iotide_json_text(json, "layer", iotide_layer_name(change->layer));

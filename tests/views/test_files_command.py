@@ -86,6 +86,16 @@ def test_diff_puts_the_largest_change_first(job, tmp_path):
     assert "+8.11 KiB" in iotide("diff", job, other).stdout
 
 
+def test_diff_pairs_files_across_folders_only_if_the_name_is_unique(job, tmp_path):
+    other = trace(
+        tmp_path / "b.csv", (0, "write", 800, "/new/a.h5"), (0, "write", 20, "/new/b.txt")
+    )
+    rows = {row["path"]: row for row in iotide_json("diff", job, other)["files"]}
+    assert rows["/new/a.h5"]["moved_from"] == "/out/step1/a.h5"
+    assert rows["/new/a.h5"]["a"]["bytes_written"] == 700
+    assert rows["/new/b.txt"]["status"] == "added"
+
+
 def test_a_job_does_not_differ_from_itself(job):
     diff = iotide_json("diff", job, job, "--threshold", 0)
     assert diff["files"] == diff["layers"] == []
