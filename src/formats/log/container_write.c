@@ -39,7 +39,7 @@ static void put_packed(struct iotide_log_writer *writer, const struct iotide_buf
     struct iotide_buffer *packed = &writer->packed;
     packed->size = 0;
     uint8_t *room = iotide_buffer_extend(packed, IOTIDE_LOG_BLOCK_HEAD_SIZE + block->size);
-    if (!still_good(writer, !room || block->failed))
+    if (!still_good(writer, !room || block->failed) || !room)
         return;
     size_t stored = block->size;
     if (compress && block->bytes)
