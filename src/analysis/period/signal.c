@@ -185,7 +185,10 @@ struct iotide_extent iotide_signal_extent(const struct iotide_signal *signal,
                                           struct iotide_span window)
 {
     const struct iotide_span nothing = {INFINITY, -INFINITY};
-    struct iotide_extent extent = {nothing, nothing, 0, INFINITY, signal->resolution_s, 0};
+    struct iotide_extent extent = {nothing, nothing, 0, 0, signal->resolution_s, 0};
+    struct iotide_span lengths = nothing;
+    double previous_end_s = NAN;
+    bool some_touch = false;
     struct walk walk = {.signal = signal};
     for (struct iotide_interval it; next_interval(&walk, &it);) {
         if (it.end_s < window.start_s || it.start_s > window.end_s)
@@ -201,12 +204,17 @@ struct iotide_extent iotide_signal_extent(const struct iotide_signal *signal,
             continue;
         widen(&extent.span, from, to);
         extent.bytes += length > 0 ? it.bytes * ((to - from) / length) : it.bytes;
-        if (length > 0 && length < extent.shortest_s)
-            extent.shortest_s = length;
+        widen(&lengths, length, length);
+        some_touch = some_touch || fabs(it.start_s - previous_end_s) < 1e-3 * length;
+        previous_end_s = it.end_s;
         if (walk.bin > 0 && signal->folded.width_s > extent.resolution_s)
             extent.resolution_s = signal->folded.width_s;
         extent.interval_count++;
     }
+    double filled_s = lengths.end_s * (double)extent.interval_count;
+    if (lengths.end_s < 1.01 * lengths.start_s && some_touch &&
+        filled_s > 0.1 * (extent.span.end_s - extent.span.start_s))
+        extent.grain_s = lengths.end_s;
     return extent;
 }
 

@@ -50,7 +50,7 @@ struct iotide_extent {
     struct iotide_span span;  /* of the intervals, clipped to the window */
     struct iotide_span edges; /* the first and last start or end that is inside the window */
     double bytes;
-    double shortest_s;   /* of the intervals that have a length; infinite if none has */
+    double grain_s;      /* if the intervals look like bins of this width, else 0 */
     double resolution_s; /* nothing finer than this is known; 0 if all is exact */
     uint64_t interval_count;
 };

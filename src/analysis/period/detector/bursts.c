@@ -126,7 +126,8 @@ static int try_cut(struct iotide_search *search, const struct scale *scale,
     struct iotide_arena scratch = {0};
     struct iotide_rhythm rhythm;
     double doubt = iotide_clamp(1 - log(cut.drop) / log(CLEAR_DROP), 0, 1);
-    int status = iotide_fit_gaps(&scratch, times, count, doubt, &rhythm);
+    int status = iotide_fit_gaps(
+        &scratch, &(struct iotide_onsets){times, count, search->grain, doubt}, &rhythm);
     double shortest =
         scale->width > 1 ? SHORTEST_SMOOTHED_PERIOD * scale->width : IOTIDE_SHORTEST_PERIOD_BINS;
     if (status == 0 && rhythm.evidence > 0 && rhythm.period >= shortest) {

@@ -12,7 +12,8 @@ enum { MOST_SEARCHES = 40, MOST_BINS_SEARCHED = 1 << 22 };
 enum { CLOSE_UP = 128 };
 
 static const double SAME_PERIOD = 0.08;
-static const double LEAST_COVER = 0.4;
+static const double LEAST_COVER = 0.42;
+static const double SURE = 0.95;
 
 struct cover {
     const struct iotide_signal *signal;
@@ -35,7 +36,7 @@ static double length_of(struct iotide_span span)
 static double confidence_of(double evidence, double jitter, double gaps)
 {
     double real = 1 / (1 + exp(-0.55 * (evidence - IOTIDE_ENOUGH_EVIDENCE)));
-    double error = isnan(jitter) ? 0.2 / gaps : jitter / sqrt(gaps) / 2;
+    double error = isnan(jitter) ? 0.1 / gaps : jitter / sqrt(gaps) / 2;
     return 0.99 * real * erf(0.05 / (M_SQRT2 * error + 1e-9));
 }
 
@@ -197,20 +198,32 @@ static void tidy_phases(struct iotide_period *result)
     result->phases.count = kept;
 }
 
-/* Any long signal has a regular stretch somewhere, so phases must cover a fair part of the time,
- * or else one must hold most of the bytes, as after a long, quiet start-up. */
+/* After a long set-up, a rhythm may take up little of the time and still be the job's. */
+static bool matters_alone(const struct iotide_phase *phase, double time_share, double all_bytes)
+{
+    double byte_share = phase->burst_bytes * (double)phase->bursts / all_bytes;
+    bool is_unbroken = (double)phase->bursts * phase->period_s > 0.8 * length_of(phase->span);
+    return phase->confidence > SURE && is_unbroken && iotide_duty_cycle(phase) < 0.5 &&
+           ((time_share > 0.05 && byte_share > 0.8) ||
+            (time_share > 0.25 && phase->bursts > IOTIDE_LEAST_BURSTS + 1));
+}
+
+/* Any long signal has a regular stretch somewhere, so phases must cover a fair part of the time. A
+ * short or doubtful one counts half. */
 static bool phases_matter(const struct iotide_period *result)
 {
-    double covered_s = 0, window_s = length_of(result->window);
+    double covered = 0;
     for (size_t i = 0; i < result->phases.count; i++) {
         const struct iotide_phase *phase = &result->phases.items[i];
-        double share = length_of(phase->span) / window_s;
-        covered_s += length_of(phase->span) * (phase->confidence > 0.9 || share > 0.6 ? 1 : 0.5);
-        if (share > 0.05 && phase->confidence > 0.9 && phase->burst_s < phase->period_s / 2 &&
-            phase->burst_bytes * (double)phase->bursts > 0.8 * result->bytes)
+        double cycles = (double)phase->bursts + (double)phase->missed_bursts / 2;
+        double share =
+            fmin(cycles * phase->period_s, length_of(phase->span)) / length_of(result->window);
+        if (result->phases.count == 1 && matters_alone(phase, share, result->bytes))
             return true;
+        bool is_sure = phase->confidence > SURE && phase->bursts - phase->missed_bursts > 4;
+        covered += is_sure || share > 0.65 ? share : share / 2;
     }
-    return covered_s > 0 && covered_s >= LEAST_COVER * window_s;
+    return covered >= LEAST_COVER;
 }
 
 static enum iotide_verdict why_not(const struct cover *cover)
@@ -230,8 +243,9 @@ static int detect_in(struct cover *cover, struct iotide_span window)
     struct iotide_period *result = cover->result;
     if (cover_window(cover, window) != 0)
         return -1;
-    if (phases_matter(result)) {
+    if (result->phases.count > 0)
         tidy_phases(result);
+    if (phases_matter(result)) {
         result->verdict = IOTIDE_VERDICT_PERIODIC;
         result->main = *longest_phase(result);
     } else {

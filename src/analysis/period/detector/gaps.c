@@ -11,10 +11,11 @@
 enum { MOST_SLOTS = 4 /* in one gap */, GUESSES = 4 };
 
 static const double JITTERS[] = {0.003, 0.01, 0.025, 0.05, 0.08, 0.12, 0.16, 0.21};
-static const double TIMING_ERROR_BINS = 0.35;
+static const double ROUNDING_ERROR = 0.35; /* of a gap, in grains */
 static const double ODD_GAP_CHANCE = 0.03;
 static const double MOST_MISSED = 0.42;
 static const double STRAY_COST = 2.5;
+static const double SLIGHTLY_OFF = 0.12, FAR_OFF = 0.36; /* periods */
 
 static double slots_in(double gap, double period)
 {
@@ -76,7 +77,8 @@ static struct iotide_stretch find_run(const struct trial *trial, double period)
 }
 
 struct fit {
-    double period, jitter, missing;
+    double period, jitter, missing, grain;
+    double slack;      /* a gap this near to whole periods counts towards the period, odd or not */
     double likelihood; /* its logarithm */
     double spread, regular_time;
     size_t first, past, fitting, singles, missed; /* gaps */
@@ -85,15 +87,16 @@ struct fit {
 /* Judges the gaps by the fit, and returns it with the period and the chance of a miss renewed. */
 static struct fit refit(const double *times, size_t gaps, struct fit old)
 {
-    struct fit fit = {.jitter = old.jitter};
-    double jitter = hypot(old.jitter, TIMING_ERROR_BINS / old.period), time = 0, squares = 0;
+    struct fit fit = {.jitter = old.jitter, .grain = old.grain};
+    double jitter = hypot(old.jitter, ROUNDING_ERROR * old.grain / old.period), time = 0,
+           squares = 0;
     for (size_t i = 0; i < gaps; i++) {
         double length = times[i + 1] - times[i], gap = length / old.period;
         double usual = (1 - ODD_GAP_CHANCE) * density(gap, jitter, old.missing);
         fit.likelihood += log(usual + odd_density(gap));
-        if (usual < odd_density(gap))
-            continue;
         double slots = slots_in(gap, 1);
+        if (usual < odd_density(gap) && fabs(gap - slots) > old.slack)
+            continue;
         fit.first = fit.fitting++ ? fit.first : i;
         fit.past = i + 1;
         fit.singles += slots == 1;
@@ -112,11 +115,12 @@ static struct fit refit(const double *times, size_t gaps, struct fit old)
     return fit;
 }
 
-static struct fit best_fit(const double *times, size_t gaps, double period, double *work)
+static struct fit best_fit(const double *times, size_t gaps, double period, double grain,
+                           double *work)
 {
     for (size_t i = 0; i < gaps; i++)
         work[i] = (times[i + 1] - times[i]) / slots_in(times[i + 1] - times[i], period);
-    struct fit start = {.period = iotide_median(work, gaps), .missing = 0.1};
+    struct fit start = {.period = iotide_median(work, gaps), .missing = 0.1, .grain = grain};
     struct fit best = {.likelihood = -INFINITY};
     for (size_t i = IOTIDE_COUNT_OF(JITTERS); i-- > 0;) {
         start.jitter = JITTERS[i];
@@ -153,32 +157,35 @@ static double trimming_cost(size_t bursts)
     return bursts ? 0.5 + log((double)bursts) : 0;
 }
 
-static struct iotide_rhythm try_period(struct trial *trial, const double *times, size_t count,
-                                       double period, double doubt)
+static struct iotide_rhythm try_period(struct trial *trial, const struct iotide_onsets *onsets,
+                                       double period)
 {
     const struct iotide_rhythm none = {.evidence = -INFINITY};
-    drop_strays(trial, times, count, period);
+    drop_strays(trial, onsets->times, onsets->count, period);
     struct iotide_stretch run = find_run(trial, period);
     if (run.past - run.first + 1 < IOTIDE_LEAST_BURSTS)
         return none;
-    struct fit fit =
-        best_fit(trial->times + run.first, run.past - run.first, period, trial->scores);
-    if (fit.past - fit.first + 1 < IOTIDE_LEAST_BURSTS)
+    struct fit fit = best_fit(trial->times + run.first, run.past - run.first, period, onsets->grain,
+                              trial->scores);
+    fit.slack = SLIGHTLY_OFF;
+    struct fit ends = refit(trial->times + run.first, run.past - run.first, fit);
+    if (ends.past - ends.first + 1 < IOTIDE_LEAST_BURSTS)
         return none;
-    if (fit.past - fit.first < run.past - run.first) {
-        run = (struct iotide_stretch){run.first + fit.first, run.first + fit.past, 0};
-        fit = refit(trial->times + run.first, run.past - run.first, fit);
-    }
+    run = (struct iotide_stretch){run.first + ends.first, run.first + ends.past, 0};
     size_t gaps = run.past - run.first;
+    /* Many gaps that are a little off are not accidents: times may have been rounded. */
+    fit.slack = gaps - ends.fitting > 1 + gaps / 20 ? FAR_OFF : SLIGHTLY_OFF;
+    fit = refit(trial->times + run.first, gaps, fit);
     if (fit.missing > MOST_MISSED || fit.singles + 1 < IOTIDE_LEAST_BURSTS ||
         5 * fit.singles < 2 * gaps)
         return none;
     size_t strays = trial->strays[run.past] - trial->strays[run.first];
     size_t before = run.first + trial->strays[run.first];
-    size_t after = count - 1 - run.past - trial->strays[run.past];
-    double evidence = fit.likelihood - by_chance(trial->times + run.first, gaps + 1, doubt) -
+    size_t after = onsets->count - 1 - run.past - trial->strays[run.past];
+    double evidence = fit.likelihood -
+                      by_chance(trial->times + run.first, gaps + 1, onsets->doubt) -
                       STRAY_COST * (double)strays - trimming_cost(before) - trimming_cost(after) -
-                      2 * doubt;
+                      2 * onsets->doubt;
     return (struct iotide_rhythm){.period = fit.period,
                                   .evidence = evidence,
                                   .jitter = fit.spread,
@@ -210,9 +217,10 @@ static bool is_new(const double *guesses, size_t at)
     return guesses[at] >= 2;
 }
 
-int iotide_fit_gaps(struct iotide_arena *scratch, const double *times, size_t count, double doubt,
+int iotide_fit_gaps(struct iotide_arena *scratch, const struct iotide_onsets *onsets,
                     struct iotide_rhythm *rhythm)
 {
+    size_t count = onsets->count;
     *rhythm = (struct iotide_rhythm){.evidence = -INFINITY};
     struct trial trial = {iotide_reals(scratch, count),
                           iotide_arena_alloc(scratch, count * sizeof(size_t)),
@@ -222,11 +230,11 @@ int iotide_fit_gaps(struct iotide_arena *scratch, const double *times, size_t co
         return -1;
     if (count < IOTIDE_LEAST_BURSTS)
         return 0;
-    guess_periods(times, count, trial.scores, guesses);
+    guess_periods(onsets->times, count, trial.scores, guesses);
     for (size_t i = 0; i < GUESSES; i++) {
         if (!is_new(guesses, i))
             continue;
-        struct iotide_rhythm found = try_period(&trial, times, count, guesses[i], doubt);
+        struct iotide_rhythm found = try_period(&trial, onsets, guesses[i]);
         if (found.evidence > rhythm->evidence) {
             *rhythm = found;
             double *taken = trial.times;

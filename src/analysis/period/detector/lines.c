@@ -10,7 +10,7 @@
 
 enum { MOST_SAMPLES = 1 << 17, STRONGEST_LINES = 5, MOST_HARMONICS = 8, NEIGHBOURS = 40 };
 
-static const double LEAST_CYCLES = 3.5;
+static const double LEAST_CYCLES = 3.5, FEW_CYCLES = 10;
 static const double LINE_HEIGHT = 7; /* over the floor */
 /* A line at a fraction of a frequency is the fundamental if it has this share of the power. */
 static const double FUNDAMENTAL_SHARE = 0.45;
@@ -245,9 +245,13 @@ static int try_line(struct iotide_search *search, const struct spectrum *spectru
     if (!contrasts)
         return -1;
     contrasts_of(search, &rhythm, contrasts);
-    rhythm.evidence = fmin(evidence - 1, agreement(&rhythm, contrasts) + 2);
+    /* With few cycles there are few frequencies from which to judge the floor, and a few bursts
+     * with no noise between them fall into line by chance. */
+    evidence -= 2 + FEW_CYCLES * (0.3 + 2 * rhythm.cycle.contrast) / (double)rhythm.count;
+    rhythm.evidence = fmin(evidence, agreement(&rhythm, contrasts) + 2);
     trim(&rhythm, contrasts);
-    if (rhythm.evidence <= 0 || rhythm.count < IOTIDE_LEAST_BURSTS || rhythm.missed > rhythm.count)
+    if (rhythm.evidence <= 0 || rhythm.count < IOTIDE_LEAST_BURSTS ||
+        4 * rhythm.missed > 3 * rhythm.count)
         return 0;
     struct iotide_rhythm *kept = iotide_push(&search->rhythms);
     if (kept)

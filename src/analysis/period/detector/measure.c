@@ -50,9 +50,11 @@ static struct burst find_burst(const struct iotide_search *search,
     double slack = 1 + (double)(best.past - best.first) / 4;
     from = fmax((double)(first + best.first) - slack, (double)first);
     to = fmin((double)(first + best.past) + slack, (double)past);
+    /* Its thin edges count for the bytes, as far as they exceed the background. */
+    double edges = to - from - (double)(best.past - best.first);
     return (struct burst){
         span_of(&search->bins, first + best.first, first + best.past),
-        fmax(iotide_search_bytes(search, from, to) - cycle->background * (to - from), 0),
+        fmax(iotide_search_bytes(search, from, to) - cycle->background * edges, 0),
         bar / search->bins.width_s};
 }
 

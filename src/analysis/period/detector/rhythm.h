@@ -47,6 +47,7 @@ struct iotide_search {
     const struct iotide_signal *signal;
     struct iotide_extent extent;
     struct iotide_bins bins;
+    double grain;       /* the source's own bins are this long; 1 if it has none */
     double *totals;     /* of the bins before each */
     bool any_period;    /* even one so short that it is only the pace of single calls */
     size_t most_bursts; /* at any one scale */
@@ -58,9 +59,15 @@ struct iotide_search {
 int iotide_search_bursts(struct iotide_search *search);
 int iotide_search_lines(struct iotide_search *search);
 
-/* gaps.c: the best rhythm among bursts at these times, whose `times` are in `scratch`. `doubt` runs
- * from 0, for bursts that clearly stand apart, to 1, for ones that may be the peaks of noise. */
-int iotide_fit_gaps(struct iotide_arena *scratch, const double *times, size_t count, double doubt,
+struct iotide_onsets {
+    const double *times;
+    size_t count;
+    double grain; /* to which the times are rounded */
+    double doubt; /* 0 for bursts that clearly stand apart, to 1 for what may be peaks of noise */
+};
+
+/* gaps.c: the best rhythm among the bursts. Its `times` are in `scratch`. */
+int iotide_fit_gaps(struct iotide_arena *scratch, const struct iotide_onsets *onsets,
                     struct iotide_rhythm *rhythm);
 
 /* changes.c: the bursts at which the period changes. Returns how many. */

@@ -7,7 +7,9 @@
 enum { BINS_AN_INTERVAL = 8, LEAST_BINS = 4096, MOST_BINS = 1 << 20, FEWEST_USEFUL_BINS = 8 };
 
 static const double LEAST_SHARE = 0.08;
-static const double MOST_DUTY = 0.92;
+/* For bursts of many calls, and for single calls, between which there is always a little pause. */
+static const double MOST_DUTY = 0.975, MOST_DUTY_OF_A_CALL = 0.92;
+static const double FAINTNESS_COST = 3;
 static const double LEAST_EVENNESS = 1.0 / 8;
 /* Single calls that follow each other faster than this are a stream, however evenly they come. */
 static const double CALL_PACE_S = 0.01;
@@ -36,6 +38,7 @@ int iotide_search_open(struct iotide_search *search, const struct iotide_signal 
     struct iotide_bins *bins = &search->bins;
     bins->origin_s = search->extent.span.start_s;
     bins->width_s = choose_width(&search->extent, options);
+    search->grain = fmax(search->extent.grain_s / bins->width_s, 1);
     bins->count =
         (size_t)fmax(ceil((search->extent.span.end_s - bins->origin_s) / bins->width_s - 1e-6), 1);
     if (iotide_signal_integrate(signal, bins) != 0 ||
@@ -55,11 +58,13 @@ void iotide_search_close(struct iotide_search *search)
 
 static bool is_stream(const struct iotide_search *search, const struct iotide_rhythm *rhythm)
 {
-    if (rhythm->cycle.duty > MOST_DUTY)
-        return true;
+
     double cycles = (double)search->bins.count / rhythm->period;
     bool has_many_calls =
         search->signal->resolution_s == 0 && (double)search->extent.interval_count > 2.5 * cycles;
+    bool is_one_call = !has_many_calls && search->signal->resolution_s == 0;
+    if (rhythm->cycle.duty > (is_one_call ? MOST_DUTY_OF_A_CALL : MOST_DUTY))
+        return true;
     return rhythm->period * search->bins.width_s < CALL_PACE_S && !search->any_period &&
            !(has_many_calls && rhythm->cycle.contrast > 0.9 && rhythm->cycle.duty < 0.6);
 }
@@ -67,13 +72,14 @@ static bool is_stream(const struct iotide_search *search, const struct iotide_rh
 /* Evenly spaced calls put n or n + 1 in a bin, and the odd bins out come at a steady beat. */
 static bool is_beat(const struct iotide_search *search, const struct iotide_rhythm *rhythm)
 {
-    double duty = rhythm->cycle.duty;
-    double burst = duty * rhythm->period, lull = (1 - duty) * rhythm->period;
+    double grain = search->grain;
+    double period = rhythm->period / grain, burst = rhythm->cycle.duty * period;
+    double lull = period - burst;
     double mean = search->totals[search->bins.count] / (double)search->bins.count;
-    if (lull < 1.1 && rhythm->period > 3.5)
+    if (grain < 1.01 && lull < 1.1 && period > 3.5)
         return true;
     return fmin(burst, lull) < 2.2 && rhythm->cycle.background > 0.45 * mean &&
-           rhythm->cycle.contrast * rhythm->period < 1.2 * fmax(lull < burst ? burst : 1, 1);
+           rhythm->cycle.contrast * period < 1.2 * fmax(lull < burst ? burst : 1, 1);
 }
 
 static double overlap(const struct iotide_rhythm *a, const struct iotide_rhythm *b)
@@ -95,7 +101,7 @@ static bool is_multiple(const struct iotide_rhythm *slow, const struct iotide_rh
 /* Of two accounts of one rhythm. Gaps that fit well give the period more exactly than a line. */
 static double merit(const struct iotide_rhythm *rhythm)
 {
-    return log(rhythm->evidence) + 2 * log(iotide_rhythm_length(rhythm)) -
+    return log(rhythm->evidence) + 2 * log(rhythm->regular_time + 1) + log(rhythm->share) / 2 -
            (rhythm->from_spectrum ? 0.7 : 0);
 }
 
@@ -106,18 +112,25 @@ static bool faster_wins(const struct iotide_rhythm *fast, const struct iotide_rh
     double fast_length = iotide_rhythm_length(fast), slow_length = iotide_rhythm_length(slow);
     if (overlap(fast, slow) < 0.5 * fmin(fast_length, slow_length))
         return fast_length > slow_length;
-    if (fast_length < 0.7 * slow_length)
+    if (fast_length < 0.7 * slow_length || (fast->from_spectrum && fast->evidence < slow->evidence))
         return false;
-    if (slow->regular_time < 0.55 * fast->regular_time)
+    bool holds_more = slow->share < 0.8 * fast->share;
+    if (slow->regular_time < (holds_more ? 0.75 : 0.55) * fast->regular_time)
         return true;
-    if (fast->evenness < LEAST_EVENNESS)
+    if (fast->evenness < LEAST_EVENNESS || fast->share < 0.6 * slow->share)
         return false;
-    bool slow_is_weak = slow->evidence < 2 * IOTIDE_ENOUGH_EVIDENCE + 0.05 * fast->evidence;
-    if (slow_is_weak && fast->evidence > 1.5 * slow->evidence)
+    /* Missed bursts can leave the rest in clusters that happen to be evenly spaced. */
+    double slots = (double)(fast->count + fast->missed);
+    bool fills_its_span = slots * fast->period > 0.9 * fast_length;
+    bool slow_is_weak = slow->evidence < fmin(2 * IOTIDE_ENOUGH_EVIDENCE, fast->evidence / 1.5);
+    bool slow_is_patchy = is_multiple(slow, fast) && slow->regular_time < 0.75 * fast_length;
+    if (fills_its_span && ((slow_is_weak && !fast->from_spectrum) || slow_is_patchy || holds_more))
+        return true;
+    if ((1 - slow->cycle.duty) * slow->period < fast->period && fast->evidence > 2 * slow->evidence)
         return true;
     if (fast->regular_time / fast_length < 0.85 * slow->regular_time / slow_length)
         return false;
-    return fast->share > (is_multiple(slow, fast) ? 0.6 : 1) * slow->share;
+    return is_multiple(slow, fast) || fast->share > 0.95 * slow->share;
 }
 
 static int slowest_first(const void *a, const void *b)
@@ -132,11 +145,20 @@ static int sift(struct iotide_search *search, double *best_evidence)
 {
     struct iotide_rhythm *rhythms = search->rhythms.items;
     size_t kept = 0;
+    bool beats = false; /* if so, every faint rhythm is a product of the beat */
+    for (struct iotide_rhythm *it = rhythms; it < rhythms + search->rhythms.count; it++) {
+        if (iotide_rhythm_fold(search, it) != 0)
+            return -1;
+        /* Bursts that hardly rise above the rest are more often a trick of noise. */
+        it->evidence -= FAINTNESS_COST * (1 - it->cycle.contrast);
+        beats = beats || (it->evidence > 5 * IOTIDE_ENOUGH_EVIDENCE && is_beat(search, it) &&
+                          it->share >= LEAST_SHARE / 2 &&
+                          iotide_rhythm_length(it) > 0.8 * (double)search->bins.count);
+    }
     for (size_t i = 0; i < search->rhythms.count; i++) {
         struct iotide_rhythm rhythm = rhythms[i];
-        if (iotide_rhythm_fold(search, &rhythm) != 0)
-            return -1;
-        if (rhythm.share < LEAST_SHARE || is_stream(search, &rhythm) || is_beat(search, &rhythm))
+        if (rhythm.share < LEAST_SHARE || is_stream(search, &rhythm) || is_beat(search, &rhythm) ||
+            (beats && rhythm.cycle.contrast < 0.35))
             continue;
         if (rhythm.evidence < IOTIDE_ENOUGH_EVIDENCE) {
             if (iotide_rhythm_length(&rhythm) > 0.4 * (double)search->bins.count)

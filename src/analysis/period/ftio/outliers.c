@@ -10,7 +10,7 @@
 enum { LOF_NEIGHBOURS = 20 };
 
 static const double LEAST_Z = 3;
-/* The usual bar, which scikit-learn has too. */
+/* The usual bar, which scikit-learn has too. The highest factor need not reach it. */
 static const double LEAST_FACTOR = 1.5;
 
 static double distance(struct iotide_shares shares, size_t a, size_t b)
@@ -112,7 +112,7 @@ static double sparseness(struct iotide_shares shares, const double *radii, size_
 static int score_lof(struct iotide_shares shares, double bar, double *scores)
 {
     struct iotide_arena scratch = {0};
-    double *radii = iotide_reals(&scratch, shares.last + 1);
+    double *radii = iotide_reals(&scratch, shares.last + 1), highest = 0;
     if (!radii)
         return -1;
     for (size_t k = 1; k <= shares.last; k++) {
@@ -127,9 +127,14 @@ static int score_lof(struct iotide_shares shares, double bar, double *scores)
         for (size_t i = 0; i < nearest.count; i++)
             density += 1 / sparseness(shares, radii, nearest.points[i]) / (double)nearest.count;
         double factor = density * sparseness(shares, radii, k);
+        scores[k] = factor;
+        highest = fmax(highest, factor);
+    }
+    for (size_t k = 1; k <= shares.last; k++) {
         /* Many harmonics of one height are each other's neighbours, yet far above the rest. */
         bool is_aloft = radii[k] < shares.of[k] / 2;
-        scores[k] = factor > LEAST_FACTOR || is_aloft ? factor : 0;
+        if (scores[k] < fmin(LEAST_FACTOR, highest) && !is_aloft)
+            scores[k] = 0;
     }
     iotide_arena_free(&scratch);
     return 0;

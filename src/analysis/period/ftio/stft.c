@@ -3,11 +3,16 @@
 
 #include "analysis/period/ftio/steps.h"
 
-enum { PERIODS_A_WINDOW = 4, MOST_WINDOWS = 4096, LEAST_WINDOWS = 2 /* in a phase */ };
+enum {
+    PERIODS_A_WINDOW = 4,
+    PEAKS_TRIED = 3,
+    MOST_WINDOWS = 4096,
+    LEAST_WINDOWS = 2 /* in a phase */
+};
 
 static const double OVERLAP = 0.5;
 static const double SAME_FREQUENCY = 0.1;
-static const double LEAST_CONFIDENCE = 0.4;
+static const double LEAST_CONFIDENCE = 0.3;
 
 /* The confidence is how well the window matches itself about one period later. */
 static double repetition(const struct iotide_bins *window, double period)
@@ -29,11 +34,20 @@ static int examine(const struct iotide_bins *window, struct iotide_slice *slice)
         return -1;
     *slice = (struct iotide_slice){
         {window->origin_s, window->origin_s + iotide_duration_of(window)}, NAN, NAN, NAN, NAN, 0};
-    size_t point = iotide_index_of_most(shares.of, shares.last + 1);
-    if (point >= 2) {
-        point = iotide_fundamental_of(shares, point);
-        slice->frequency_hz = iotide_wave_near(window, (double)point).frequency_hz;
-        slice->confidence = repetition(window, 1 / (slice->frequency_hz * window->width_s));
+    /* In so short a window noise may top the rhythm, so the next peaks get a try too. */
+    shares.of[1] = 0;
+    for (int tried = 0; tried < PEAKS_TRIED; tried++) {
+        size_t peak = iotide_index_of_most(shares.of, shares.last + 1);
+        if (peak == 0)
+            break;
+        double cycles = (double)iotide_fundamental_of(shares, peak);
+        double hertz = iotide_wave_near(window, cycles).frequency_hz;
+        double confidence = repetition(window, 1 / (hertz * window->width_s));
+        if (tried == 0 || confidence > slice->confidence + 0.2) {
+            slice->frequency_hz = hertz;
+            slice->confidence = confidence;
+        }
+        shares.of[peak] = 0;
     }
     iotide_arena_free(&scratch);
     return 0;
