@@ -67,6 +67,18 @@ static void choose_counted(struct iotide_summary *summary)
         library->counted = true;
 }
 
+/* iotide's recorder always watches these two, so with no records they did nothing. Only it counts
+ * bytes that are not storage. */
+static void add_idle_layers(struct iotide_summary *summary)
+{
+    static const enum iotide_layer ALWAYS[] = {IOTIDE_LAYER_POSIX, IOTIDE_LAYER_STDIO};
+    for (size_t i = 0; summary->other_bytes[IOTIDE_READING] >= 0 && i < IOTIDE_COUNT_OF(ALWAYS);
+         i++)
+        if (!summary->layers[ALWAYS[i]].present)
+            summary->layers[ALWAYS[i]] =
+                (struct iotide_layer_summary){.present = true, .counted = true};
+}
+
 static int sum_layers(struct iotide_summary *summary)
 {
     _Static_assert(IOTIDE_LAYER_COUNT <= 64, "a layer is a bit");
@@ -78,6 +90,7 @@ static int sum_layers(struct iotide_summary *summary)
         if (iotide_layer_role(layer) != IOTIDE_ROLE_FACTS)
             sum_layer(summary, layer, seen);
     choose_counted(summary);
+    add_idle_layers(summary);
     bool files_known = true;
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
         if (summary->layers[layer].counted) {

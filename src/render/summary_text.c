@@ -197,8 +197,6 @@ static void print_foot(const struct iotide_screen *screen, const struct iotide_s
     iotide_for_caveats(summary->job, print_caveat, &foot);
     print_count_caveat(&foot, (int64_t)summary->killed, "process was", "processes were",
                        "killed by a signal");
-    print_count_caveat(&foot, (int64_t)summary->running, "process was", "processes were",
-                       "still running when the log was written");
     print_count_caveat(&foot, summary->interrupted, "operation was", "operations were",
                        "interrupted, and not counted");
     print_unattributed(&foot, summary);

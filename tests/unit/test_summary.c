@@ -148,6 +148,15 @@ TEST(a_rank_does_not_claim_to_know_its_part_of_a_folded_record)
     assert_true(summary.busy.seconds < 0);
 }
 
+TEST(a_recorded_job_that_did_nothing_has_zeros_in_both_layers)
+{
+    add_process(0, 0)->other_read = 0;
+    summarise();
+    assert_true(summary.layers[IOTIDE_LAYER_POSIX].present);
+    assert_int_equal(summary.layers[IOTIDE_LAYER_STDIO].usage.figures[IOTIDE_BYTES_READ], 0);
+    assert_int_equal(summary.ranks.items[0].usage.figures[IOTIDE_ERRORS], 0);
+}
+
 TEST(percentiles_are_bins)
 {
     add_process(0, 0);
@@ -222,6 +231,7 @@ int main(void)
         CASE(a_library_counts_only_if_no_layer_below_has_its_bytes),
         CASE(busy_time_is_exact_for_a_process_and_an_estimate_for_several),
         CASE(a_rank_does_not_claim_to_know_its_part_of_a_folded_record),
+        CASE(a_recorded_job_that_did_nothing_has_zeros_in_both_layers),
         CASE(percentiles_are_bins),
         CASE(the_cache_gets_no_credit_where_the_kernel_does_not_count),
         CASE(the_loaders_reads_are_not_reported_as_unattributed),
