@@ -34,3 +34,8 @@ option(IOTIDE_DARSHAN_LINKS "Also install iotide as darshan-parser and darshan-d
 if(IOTIDE_DARSHAN_LINKS)
   iotide_install_links(darshan-parser darshan-dxt-parser)
 endif()
+
+option(IOTIDE_FTIO_LINKS "Also install iotide as ftio and predictor" OFF)
+if(IOTIDE_FTIO_LINKS)
+  iotide_install_links(ftio)
+endif()

@@ -1,5 +1,7 @@
 #include <stdlib.h>
 
+#include "analysis/period/fourier.h"
+#include "analysis/period/traffic.h"
 #include "analysis/summary_parts.h"
 
 /* Some traces have a layer's timelines and none of its counters. */
@@ -142,6 +144,18 @@ static int64_t asked_bytes(const struct iotide_summary *summary)
     return asked < 0 ? asked : iotide_known_sum(asked, buffered);
 }
 
+static int find_periods(struct iotide_summary *summary)
+{
+    struct iotide_period_options options = iotide_period_defaults();
+    struct iotide_traffic traffic;
+    struct iotide_error error;
+    options.timelines_only = true;
+    summary->has_periods = summary->job->timelines.count > 0 && iotide_fourier_is_built_in();
+    if (!summary->has_periods)
+        return 0;
+    return iotide_periods_of(summary->job, &options, &traffic, &summary->periods, &error);
+}
+
 int iotide_summarise(const struct iotide_job *job, const struct iotide_summary_options *options,
                      struct iotide_summary *summary)
 {
@@ -153,7 +167,7 @@ int iotide_summarise(const struct iotide_job *job, const struct iotide_summary_o
     sum_processes(summary);
     if (sum_layers(summary) < 0 || iotide_summarise_failures(summary) < 0 ||
         iotide_summarise_file_systems(summary) < 0 || iotide_summarise_ranks(summary) < 0 ||
-        iotide_summarise_top_files(summary, options->top_files) < 0)
+        iotide_summarise_top_files(summary, options->top_files) < 0 || find_periods(summary) < 0)
         return -1;
     iotide_summarise_histograms(summary);
     iotide_summarise_chart(summary);
@@ -170,4 +184,5 @@ void iotide_summary_free(struct iotide_summary *summary)
     free(summary->file_systems.items);
     free(summary->top_files.items);
     free(summary->ranks.items);
+    iotide_periods_free(&summary->periods);
 }

@@ -3,6 +3,7 @@
 #define IOTIDE_ANALYSIS_SUMMARY_H
 
 #include "analysis/files.h"
+#include "analysis/period/period.h"
 #include "schema/histograms.h"
 
 enum { IOTIDE_CHART_BINS = 48 };
@@ -79,6 +80,9 @@ struct iotide_summary {
     struct iotide_latency latencies[IOTIDE_ACTIVITY_COUNT];
     double chart_bin_s;
     double chart[IOTIDE_DIRECTION_COUNT][IOTIDE_CHART_BINS]; /* bytes a second */
+
+    bool has_periods; /* false if the job has no timelines, or the build no FFT library */
+    struct iotide_periods periods;
 
     bool by_process;
     IOTIDE_ARRAY(struct iotide_rank) ranks; /* in order */

@@ -28,5 +28,6 @@ IOTIDE_COMMANDS(IOTIDE_DECLARE_COMMAND)
 
 /* What main.c runs when it is called by another program's name. */
 int iotide_run_as_darshan_parser(const char *name, char **words);
+int iotide_run_as_ftio(const char *name, char **words);
 
 #endif

@@ -16,6 +16,7 @@ static const struct {
 } OTHER_NAMES[] = {
     {"darshan-parser", iotide_run_as_darshan_parser},
     {"darshan-dxt-parser", iotide_run_as_darshan_parser},
+    {"ftio", iotide_run_as_ftio},
 };
 
 static void print_overview(FILE *out)

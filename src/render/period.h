@@ -26,6 +26,12 @@ int iotide_print_period_text(const struct iotide_screen *screen,
                              const struct iotide_period_report *report);
 void iotide_json_period_report(struct iotide_json *json, const struct iotide_period_report *report);
 
+/* For a summary: one line, and one small object (null if `periods` is). */
+void iotide_print_period_fact(const struct iotide_screen *screen,
+                              const struct iotide_periods *periods);
+void iotide_json_period_briefly(struct iotide_json *json, const char *key,
+                                const struct iotide_periods *periods);
+
 /* Members of an open object: what every method gives for one direction. */
 void iotide_json_period(struct iotide_json *json, const struct iotide_period *period,
                         bool is_relative);

@@ -208,3 +208,18 @@ void iotide_json_period_report(struct iotide_json *json, const struct iotide_per
     iotide_json_notes(json, report->job);
     iotide_json_end(json);
 }
+
+void iotide_json_period_briefly(struct iotide_json *json, const char *key,
+                                const struct iotide_periods *periods)
+{
+    if (!periods) {
+        iotide_json_null(json, key);
+        return;
+    }
+    const struct iotide_period *period = &periods->of[periods->chosen];
+    iotide_json_line_object(json, key);
+    put_phase(json, &period->main, false);
+    iotide_json_text(json, "verdict", iotide_verdict_word(period->verdict));
+    iotide_json_text(json, "direction", iotide_direction_names[periods->chosen]);
+    iotide_json_end(json);
+}

@@ -187,3 +187,17 @@ int iotide_print_period_text(const struct iotide_screen *screen,
         return -1;
     return 0;
 }
+
+void iotide_print_period_fact(const struct iotide_screen *screen,
+                              const struct iotide_periods *periods)
+{
+    const struct iotide_period *period = &periods->of[periods->chosen];
+    if (period->verdict != IOTIDE_VERDICT_PERIODIC)
+        iotide_screen_fact(screen, "period", "none found");
+    else
+        iotide_screen_fact(screen, "period", "%ss every %s (confidence %s)%s",
+                           iotide_direction_names[periods->chosen],
+                           iotide_period_text(period->main.period_s).text,
+                           iotide_confidence_text(period->main.confidence).text,
+                           period->phases.count > 1 ? "; it changes" : "");
+}

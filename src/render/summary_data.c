@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/units.h"
+#include "render/period.h"
 #include "render/summary.h"
 #include "render/usage_cells.h"
 
@@ -212,6 +213,7 @@ void iotide_print_summary_json(FILE *out, const struct iotide_summary *summary)
     put_layers(&json, summary);
     put_places(&json, summary);
     put_distributions(&json, summary);
+    iotide_json_period_briefly(&json, "period", summary->has_periods ? &summary->periods : NULL);
     put_ranks(&json, summary);
     iotide_json_notes(&json, summary->job);
     iotide_json_end(&json);

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 
+#include "render/period.h"
 #include "render/safe_text.h"
 
 /* What the dynamic loader reads of a process's libraries, at most, in an ordinary program. */
@@ -212,6 +213,8 @@ int iotide_print_summary_text(const struct iotide_screen *screen,
     print_operations(screen, summary->total.figures);
     print_bytes(screen, summary);
     print_errors(screen, summary);
+    if (summary->has_periods)
+        iotide_print_period_fact(screen, &summary->periods);
     if (iotide_print_summary_tables(&page) < 0 || iotide_print_summary_ranks(&page) < 0)
         return -1;
     print_foot(screen, summary);

@@ -135,3 +135,20 @@ const struct iotide_command iotide_command_period = {
     .most_operands = SIZE_MAX,
     .run = run,
 };
+
+static int run_as_ftio(const struct iotide_arguments *arguments)
+{
+    return find_periods(arguments, true);
+}
+
+int iotide_run_as_ftio(const char *name, char **words)
+{
+    struct iotide_command command = iotide_command_period;
+    command.name = name;
+    command.details = "This is `iotide period` with FTIO's defaults, in place of those below:\n"
+                      "-m write_sync -f 10 -tr dft -o z-score -x DXT_MPIIO\n";
+    command.examples = "  ftio 8.jsonl -e no\n";
+    command.is_program = true;
+    command.run = run_as_ftio;
+    return iotide_command_run(&command, words);
+}
