@@ -42,7 +42,7 @@ double iotide_correlation(const double *a, const double *b, size_t count)
         only_a += iotide_square(a[i] - mean_a);
         only_b += iotide_square(b[i] - mean_b);
     }
-    return only_a > 0 && only_b > 0 ? both / sqrt(only_a) / sqrt(only_b) : 0;
+    return only_a > 0 && only_b > 0 ? iotide_clamp(both / sqrt(only_a) / sqrt(only_b), -1, 1) : 0;
 }
 
 static int rising(const void *a, const void *b)

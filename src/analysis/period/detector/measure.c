@@ -34,7 +34,9 @@ static struct burst find_burst(const struct iotide_search *search,
     double early = index > 0 ? fmax(period - (times[0] - times[-1]), 0) : 0;
     double soon = index + 1 < rhythm->count ? fmax(period - (times[1] - times[0]), 0) : 0;
     double start = times[0] + cycle->burst_from * period;
-    double margin = cycle->contrast > 0.9 ? lull / 2 : fmin(lull, cycle->duty * period) / 2;
+    /* Far from the usual place, only noise or another rhythm may be mistaken for the burst. */
+    bool is_alone = cycle->contrast > 0.9 && index > 0 && index + 1 < rhythm->count;
+    double margin = fmin(lull, is_alone ? period : fmax(cycle->duty * period, 2)) / 2;
     double count = (double)search->bins.count;
     double from = start - fmin(margin, fmax(lull - early, 0) / 2);
     double to = start + cycle->duty * period + fmin(margin, (lull - soon) / 2);

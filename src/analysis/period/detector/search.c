@@ -179,8 +179,9 @@ static bool runs_beside(const struct iotide_rhythm *other, const struct iotide_r
     const struct iotide_rhythm *fast = slow == other ? best : other;
     return other != best && other->evidence > 2 * IOTIDE_ENOUGH_EVIDENCE &&
            other->regular_time > 0.7 * iotide_rhythm_length(best) &&
-           overlap(other, best) > 0.7 * iotide_rhythm_length(best) &&
-           (!is_multiple(slow, fast) || !other->from_spectrum);
+           overlap(other, best) > 0.7 * iotide_rhythm_length(best) && other->cycle.duty < 0.6 &&
+           (!is_multiple(slow, fast) ||
+            (!other->from_spectrum && (other == fast || best->evenness < 0.5)));
 }
 
 int iotide_search_choose(struct iotide_search *search, struct iotide_choice *choice)

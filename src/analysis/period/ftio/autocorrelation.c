@@ -11,25 +11,25 @@ struct distances {
     size_t count;
 };
 
-/* One peak counts for each stretch above zero, so that ripples on a peak are not peaks. */
+/* Each stretch above zero is one peak, at its centre, so that ripples neither count nor move it. */
 static void find_distances(const double *correlation, size_t count, struct distances *distances)
 {
     double previous = 0;
     size_t lag = 0;
     while (lag < count && correlation[lag] > 0)
         lag++;
-    while (lag < count) {
-        size_t top = lag;
-        for (lag++; lag < count && correlation[lag] > 0; lag++)
-            top = correlation[lag] > correlation[top] ? lag : top;
-        if (correlation[top] < LEAST_HEIGHT || top + 1 == count)
-            continue;
-        const double *peak = correlation + top;
-        double bend = peak[-1] - 2 * peak[0] + peak[1];
-        double at = (double)top + (bend < 0 ? (peak[-1] - peak[1]) / (2 * bend) : 0);
-        distances->lengths[distances->count] = at - previous;
-        distances->weights[distances->count++] = *peak;
-        previous = at;
+    for (; lag < count; lag++) {
+        double height = 0, area = 0, moment = 0;
+        for (; lag < count && correlation[lag] > 0; lag++) {
+            height = fmax(height, correlation[lag]);
+            area += correlation[lag];
+            moment += correlation[lag] * (double)lag;
+        }
+        if (height >= LEAST_HEIGHT && lag < count) {
+            distances->lengths[distances->count] = moment / area - previous;
+            distances->weights[distances->count++] = height;
+            previous = moment / area;
+        }
     }
 }
 

@@ -8,7 +8,13 @@
 
 #include "analysis/period/ftio/steps.h"
 
-enum { MOST_CANDIDATES = 256, NEIGHBOURS = 32, HIGHEST_HARMONIC = 64, REFINING_ROUNDS = 16 };
+enum {
+    MOST_CANDIDATES = 256,
+    NEIGHBOURS = 32,
+    WIDE_NEIGHBOURS = 128,
+    HIGHEST_HARMONIC = 64,
+    REFINING_ROUNDS = 16
+};
 
 struct iotide_shares iotide_shares_of(struct iotide_arena *arena, const struct iotide_bins *samples,
                                       bool amplitudes)
@@ -89,13 +95,22 @@ size_t iotide_fundamental_of(struct iotide_shares shares, size_t point)
     return point;
 }
 
-bool iotide_stands_out(struct iotide_shares shares, size_t point)
+static double median_around(struct iotide_shares shares, size_t point, size_t reach)
 {
-    double near[2 * NEIGHBOURS + 1];
-    size_t reach = (size_t)iotide_clamp(0.7 * (double)point, 2, NEIGHBOURS), count = 0;
+    double near[2 * WIDE_NEIGHBOURS + 1];
+    size_t count = 0;
     for (size_t k = point > reach ? point - reach : 1; k <= point + reach && k <= shares.last; k++)
         near[count++] = shares.of[k];
-    return line_at(shares, point) > (log((double)point) + 5) * iotide_median(near, count) / M_LN2;
+    return iotide_median(near, count);
+}
+
+bool iotide_stands_out(struct iotide_shares shares, size_t point)
+{
+    /* The near points follow a sloping floor, and the wide ones are enough to trust. */
+    size_t reach = (size_t)iotide_clamp(0.7 * (double)point, 2, NEIGHBOURS);
+    double level =
+        fmax(median_around(shares, point, reach), median_around(shares, point, WIDE_NEIGHBOURS));
+    return line_at(shares, point) > (log((double)shares.last) + 6) * level / M_LN2;
 }
 
 struct picks {

@@ -69,8 +69,9 @@ static int add_phase(struct iotide_period *result, const struct iotide_slice *sl
     double hertz = 0;
     for (size_t i = 0; i < count; i++) {
         hertz += slices[i].frequency_hz / (double)count;
-        phase.confidence += slices[i].confidence / (double)count;
+        phase.confidence += slices[i].confidence;
     }
+    phase.confidence /= (double)count;
     phase.period_s = 1 / hertz;
     phase.span = (struct iotide_span){slices[0].span.start_s, slices[count - 1].span.end_s};
     struct iotide_phase *last =

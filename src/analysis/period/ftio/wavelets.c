@@ -5,7 +5,7 @@
 
 #include "analysis/period/ftio/steps.h"
 
-enum { MOST_TAPS = 8, SCALES_AN_OCTAVE = 8, SAMPLES_A_CYCLE = 4 /* kept in the approximation */ };
+enum { MOST_TAPS = 8, SCALES_AN_OCTAVE = 8, SAMPLES_A_CYCLE = 8 /* kept in the approximation */ };
 
 /* Daubechies' low-pass filters. */
 static const struct wavelet {
