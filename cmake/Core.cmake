@@ -1,7 +1,7 @@
 # The library behind every command, and the command itself.
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     src/base/*.c src/schema/*.c src/model/*.c src/formats/*.c src/analysis/*.c src/render/*.c)
+     src/base/*.c src/schema/*.c src/spool/*.c src/model/*.c src/formats/*.c src/analysis/*.c src/render/*.c)
 add_library(iotide_core STATIC ${core_sources})
 target_include_directories(iotide_core PUBLIC src)
 target_link_libraries(iotide_core PUBLIC m)
@@ -19,6 +19,7 @@ file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(iotide_command ${command_sources})
 set_target_properties(iotide_command PROPERTIES OUTPUT_NAME iotide)
 target_link_libraries(iotide_command PRIVATE iotide_core)
+target_compile_definitions(iotide_command PRIVATE IOTIDE_LIBRARY_FOLDER="${CMAKE_INSTALL_LIBDIR}")
 install(TARGETS iotide_command)
 
 # Installs links by which the command stands in for other tools' programs.

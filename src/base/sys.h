@@ -1,0 +1,39 @@
+/* sys.h: system calls for code that runs inside other people's processes.
+ *
+ * They pass no wrapper, are no cancellation points and leave errno alone: failure is -errno.
+ */
+#ifndef IOTIDE_BASE_SYS_H
+#define IOTIDE_BASE_SYS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+/* Set once the program has a seccomp filter, which might kill it for a call that it does not make
+ * itself. Every call then fails with EPERM. */
+extern bool iotide_sys_forbidden;
+
+long iotide_sys6(long number, long a, long b, long c, long d, long e, long f);
+
+#define IOTIDE_SYS_PADDED(number, a, b, c, d, e, f, ...) \
+    iotide_sys6(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+/* iotide_sys(SYS_close, fd) */
+#define iotide_sys(...) IOTIDE_SYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+
+/* Always close-on-exec; a new file has mode 0600. */
+int iotide_sys_open(const char *path, int flags);
+void iotide_sys_close(int fd);
+int iotide_sys_lstat(const char *path, struct stat *status);
+/* Zeroed private memory if `fd` is -1, else the file, shared. NULL on failure. */
+void *iotide_sys_map(int fd, size_t size);
+void iotide_sys_unmap(void *memory, size_t size);
+/* The soft limit of an RLIMIT_ resource; SIZE_MAX for none. */
+size_t iotide_sys_limit(int resource);
+/* Reads up to size - 1 bytes of a small file and ends them with a NUL. Returns their number. */
+long iotide_sys_read_text(const char *path, char *text, size_t size);
+/* Calls `visit` with each name in a folder but the hidden ones. */
+void iotide_sys_list(const char *folder, void (*visit)(void *context, const char *name),
+                     void *context);
+
+#endif

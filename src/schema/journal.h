@@ -1,0 +1,219 @@
+/* journal.h: the layout of a journal, the whole state of one recorded process.
+ *
+ * A journal is a shared mapping of a file, so it outlives its process and can be read from outside.
+ * Chunks are appended and never freed. They refer to each other by offset (0 is none), and each is
+ * filled before a release store publishes it, so whatever is reachable from the header is whole.
+ * Times are ticks since the process tree began.
+ */
+#ifndef IOTIDE_SCHEMA_JOURNAL_H
+#define IOTIDE_SCHEMA_JOURNAL_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "base/proc.h"
+#include "base/ticks.h"
+#include "schema/histograms.h"
+#include "schema/layers.h"
+
+#define IOTIDE_JOURNAL_MAGIC UINT64_C(0x6c6e726a65646974)
+/* Raise the first number with any change to this file or to spool/tree.h. */
+#define IOTIDE_JOURNAL_VERSION (1u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
+
+typedef uint32_t iotide_ref;
+
+enum {
+    IOTIDE_MEMORY_ALIGNMENT = 8,
+    IOTIDE_NAME_ROOTS = 512,
+    IOTIDE_PATH_SIZE = 4096,
+    IOTIDE_TIMELINE_BINS = 4096,
+    IOTIDE_TRACE_BUFFER_SIZE = 128 * 1024,
+};
+
+/* Reads and writes index arrays by their kind; a latency's class is one of them, or this. */
+enum { IOTIDE_CLASS_META = 2, IOTIDE_CLASS_COUNT };
+_Static_assert(IOTIDE_KIND_READ == 0 && IOTIDE_KIND_WRITE == 1, "directions index arrays");
+
+enum iotide_name_kind {
+    IOTIDE_NAME_FILE,
+    IOTIDE_NAME_SYSTEM, /* everything under a system folder */
+    IOTIDE_NAME_FOLDED, /* the files of a folder that came after the cap */
+    IOTIDE_NAME_TEXT,   /* a working directory: nothing is counted against it */
+};
+
+enum iotide_file_type {
+    IOTIDE_TYPE_UNKNOWN,
+    IOTIDE_TYPE_DATA,
+    IOTIDE_TYPE_FOLDER,
+    IOTIDE_TYPE_OTHER
+};
+
+static inline uint32_t iotide_device(uint32_t major, uint32_t minor)
+{
+    return major << 20 | minor;
+}
+
+/* A node of a hash trie, which grows with no lock and no rehashing. */
+struct iotide_journal_file {
+    _Atomic iotide_ref children[4];
+    _Atomic iotide_ref records;
+    uint32_t hash;
+    uint32_t device;     /* by iotide_device(); 0 if unknown */
+    uint32_t block_size; /* 0 if unknown */
+    uint16_t length;
+    uint8_t kind; /* enum iotide_name_kind */
+    uint8_t type; /* enum iotide_file_type */
+    bool checked; /* the type was seen through a descriptor, and the name was not removed since */
+    bool traced;
+    char name[];
+};
+
+struct iotide_journal_tally_entry {
+    uint64_t value, count;
+};
+
+struct iotide_journal_tally_table {
+    uint32_t mask, used;
+    struct iotide_journal_tally_entry entries[];
+};
+
+/* How often each value occurred. One value may have several entries. */
+struct iotide_journal_tally {
+    _Atomic iotide_ref table;
+    uint64_t untallied;
+};
+
+/* What a record gains once its few inline samples are used up. The samples still count. */
+struct iotide_journal_detail {
+    struct iotide_journal_tally sizes, strides, errors;
+    uint64_t size_bins[2][IOTIDE_SIZE_BIN_COUNT];
+    uint64_t latency_bins[IOTIDE_CLASS_COUNT][IOTIDE_LATENCY_BIN_COUNT];
+    uint32_t calls_high[IOTIDE_KIND_COUNT];
+};
+
+struct iotide_journal_span {
+    uint64_t first_start, last_end;
+};
+
+struct iotide_journal_transfers {
+    uint64_t count, bytes, shortfall, ticks;
+    uint64_t next_offset; /* plus one; 0 after an open */
+    uint64_t end_offset, consecutive, sequential;
+    uint64_t slowest_ticks, slowest_size;
+    struct iotide_journal_span span;
+};
+
+/* The counters of one file in one layer. Only the thread that holds `slot` writes to it. */
+struct iotide_journal_record {
+    iotide_ref file, slot, next;
+    _Atomic iotide_ref detail;
+    uint8_t layer;
+    uint8_t last_direction; /* plus one */
+    bool offsets_inferred, histograms_folded;
+    uint8_t latency_count, size_count;
+    uint16_t mode;
+    uint32_t calls[IOTIDE_KIND_COUNT]; /* the low half; reads and writes of streams only */
+    uint64_t meta_ticks;
+    struct iotide_journal_span opens, closes;
+    struct iotide_journal_transfers transfers[2];
+    uint64_t switches, memory_misaligned, file_misaligned;
+    uint64_t call_bytes[2];
+    uint64_t errors;
+    uint16_t first_errno, first_errno_count;
+    iotide_ref renamed_from;
+    uint32_t first_sizes[4];     /* size << 1 | direction */
+    uint8_t first_latencies[16]; /* bin << 2 | class */
+};
+
+_Static_assert(sizeof(struct iotide_journal_file) + sizeof(struct iotide_journal_record) + 8 <= 512,
+               "a file that is read once costs at most 512 bytes besides its name");
+
+struct iotide_journal_bin {
+    uint64_t bytes[2], busy_ticks;
+};
+
+/* Bin k covers ticks [(first + k) << shift, (first + k + 1) << shift). */
+struct iotide_journal_timeline {
+    uint32_t shift, first, capacity;
+    iotide_ref spare; /* its twin, which the next doubling fills, so that a kill tears neither */
+    struct iotide_journal_bin bins[];
+};
+
+/* A slot's trace is one stream of bytes: [0, spilled) in a file, the rest in the buffer. An event
+ * is a tag, then these varints: kind == THREAD   thread id; all "previous" values return to 0
+ *   otherwise        file and layer if NEW_TARGET; errno if FAILED; for a read or write, zigzag of
+ *                    offset less the previous end, bytes moved, shortfall; zigzag of start less the
+ *                    previous end; duration */
+enum {
+    IOTIDE_TAG_KIND = 0x3f,
+    IOTIDE_TAG_THREAD = 0x3f,
+    IOTIDE_TAG_NEW_TARGET = 0x40,
+    IOTIDE_TAG_FAILED = 0x80,
+    IOTIDE_TRACE_EVENT_MAX = 96,
+};
+
+struct iotide_journal_trace {
+    _Atomic uint64_t size, spilled;
+    uint64_t lost;
+    _Atomic iotide_ref buffer;
+    iotide_ref previous_file;
+    uint64_t previous_offset, previous_end;
+    uint8_t previous_layer;
+    bool names_thread; /* a THREAD event has been written for the present holder */
+};
+
+/* Where one thread counts. A call nested in another, as from a signal handler, takes `inner`. */
+struct iotide_journal_slot {
+    volatile uint32_t serial; /* odd while a call holds the slot */
+    iotide_ref self, next, inner;
+    atomic_bool taken;
+    bool nested, shares_busy;
+    uint64_t busy_ticks;
+    _Atomic uint64_t other_bytes[2];
+    _Atomic iotide_ref timelines[IOTIDE_LAYER_COUNT];
+    struct iotide_journal_trace trace;
+    iotide_ref recent_records[256];
+    char scratch[IOTIDE_PATH_SIZE]; /* paths are built here: a thread's stack may be tiny */
+};
+
+struct iotide_journal_command {
+    uint32_t program_length; /* the text is the program's path, a NUL, and the command line */
+    char text[];
+};
+
+/* A child that was spawned (and has a command) or was seen to end (and has a wait status). */
+struct iotide_journal_child {
+    iotide_ref next, command;
+    int32_t pid, wait_status;
+    uint64_t ticks;
+};
+
+enum iotide_journal_state {
+    IOTIDE_STATE_RUNNING,
+    IOTIDE_STATE_EXECING, /* the next program takes the journal over, if it can be recorded */
+    IOTIDE_STATE_EXITED,
+};
+
+struct iotide_journal {
+    _Atomic uint64_t magic; /* set last */
+    uint32_t version, capacity;
+    _Atomic uint32_t used, reserved;
+    struct iotide_identity identity;
+    int64_t parent_pid, rank;
+    char host[72];
+    _Atomic iotide_ref command, slots, children;
+    _Atomic uint32_t state;
+    int32_t exit_status;
+    uint64_t start_ticks, end_ticks;
+    struct iotide_anchor anchor; /* at the exit, as raw ticks */
+    struct iotide_proc_io kernel;
+    bool has_kernel, orphaned, streams_inferred, sandboxed, folded;
+    _Atomic uint32_t guests;              /* children that could make no journal and count here */
+    _Atomic int64_t interrupted;          /* calls that never returned */
+    _Atomic uint64_t lost;                /* operations that found no room */
+    _Atomic uint64_t unseen_by_kernel[2]; /* bytes that /proc/PID/io leaves out */
+    _Atomic uint64_t own_bytes[2];        /* the recorder's own, which it includes */
+    _Atomic iotide_ref names[IOTIDE_NAME_ROOTS];
+};
+
+#endif

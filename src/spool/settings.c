@@ -1,0 +1,291 @@
+#include "spool/settings.h"
+
+#include <errno.h>
+#include <strings.h>
+
+#include "base/error.h"
+#include "base/fixed_text.h"
+#include "base/glob.h"
+#include "base/sys.h"
+#include "schema/layers.h"
+
+enum type { SWITCH, SIZE, COUNT, TEXT, PATH, PATTERNS, LAYERS, RANKS };
+enum { FILE_LIMIT = 64 * 1024 };
+
+#define DESCRIBE(identifier, type, fallback, meaning) \
+    {"IOTIDE_" #identifier, fallback, meaning, type},
+static const struct {
+    const char *variable, *fallback, *meaning;
+    enum type type;
+} SETTINGS[] = {IOTIDE_SETTINGS(DESCRIBE)};
+
+static const char BLANKS[] = " \t\r\n";
+static const char TOO_LONG[] = "the settings together are too long";
+
+const char *iotide_setting_name(enum iotide_setting setting)
+{
+    return SETTINGS[setting].variable + strlen("IOTIDE_");
+}
+
+const char *iotide_setting_meaning(enum iotide_setting setting)
+{
+    return SETTINGS[setting].meaning;
+}
+
+void iotide_setting_shown(const struct iotide_settings *settings, enum iotide_setting setting,
+                          char *out, size_t size)
+{
+    *out = '\0';
+    for (const char *item = iotide_setting_text(settings, setting); *item;
+         item = iotide_next_item(item))
+        iotide_join(out, size, out, *out ? "," : "", item);
+}
+
+int iotide_parse_switch(const char *text)
+{
+    static const char *const WORDS[] = {"no", "yes", "0", "1", "off", "on", "false", "true"};
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(WORDS); i++)
+        if (strcasecmp(text, WORDS[i]) == 0)
+            return (int)(i % 2);
+    return -1;
+}
+
+bool iotide_parse_rank_range(const char *item, uint64_t *first, uint64_t *last)
+{
+    const char *rest = iotide_parse_decimal(item, first);
+    *last = *first;
+    if (rest && *rest == '-') {
+        *last = UINT64_MAX;
+        rest = rest[1] ? iotide_parse_decimal(rest + 1, last) : "";
+    }
+    return rest && !*rest && *first <= *last;
+}
+
+static bool parse_size(const char *text, uint64_t *size)
+{
+    static const char PREFIXES[] = "KkMmGgTt";
+    const char *unit = iotide_parse_decimal(text, size);
+    if (!unit)
+        return false;
+    unit += strspn(unit, BLANKS);
+    const char *prefix = *unit ? strchr(PREFIXES, *unit) : NULL;
+    if (prefix) {
+        unsigned shift = 10 * (1 + (unsigned)(prefix - PREFIXES) / 2);
+        if (*size >> (63 - shift))
+            return false;
+        *size <<= shift;
+        unit += unit[1] == 'i' ? 2 : 1;
+    }
+    return !*unit || strcasecmp(unit, "B") == 0;
+}
+
+/* Returns what is wrong with one item, or NULL; adds its value to `number`. */
+static const char *check(enum type type, const char *item, uint64_t *number)
+{
+    uint64_t first, last;
+    const char *rest;
+    switch (type) {
+    case SWITCH:
+        *number = iotide_parse_switch(item) == 1;
+        return iotide_parse_switch(item) < 0 ? "expected yes or no" : NULL;
+    case SIZE:
+        return parse_size(item, number) ? NULL : "expected a size such as 4096, 64K or 2G";
+    case COUNT:
+        rest = iotide_parse_decimal(item, number);
+        return rest && !*rest ? NULL : "expected a whole number";
+    case PATTERNS:
+        return iotide_glob_fault(item);
+    case LAYERS:
+        *number |= UINT64_C(1) << iotide_layer_named(item);
+        return *number >> IOTIDE_LAYER_COUNT ? "expected layers such as POSIX, STDIO" : NULL;
+    case RANKS:
+        return iotide_parse_rank_range(item, &first, &last) ? NULL : "expected ranks such as 0,4-7";
+    default:
+        return NULL;
+    }
+}
+
+/* Copies the next item to `out`, less the blanks around it; "\," is a comma within an item. */
+static bool take_item(const char **text, bool is_list, char *out, const char *end)
+{
+    const char *from = *text + strspn(*text, BLANKS);
+    char *to = out;
+    for (; *from && !(is_list && *from == ',') && to < end; from++) {
+        from += is_list && from[0] == '\\' && from[1] == ',';
+        *to++ = *from;
+    }
+    if (to >= end)
+        return false;
+    while (to > out && strchr(BLANKS, to[-1]))
+        to--;
+    *to = '\0';
+    *text = from + (*from == ',');
+    return true;
+}
+
+static bool make_absolute(char *path, const char *end)
+{
+    if (!*path || *path == '/')
+        return true;
+    size_t size = strlen(path) + 1;
+    char *whole = path + size;
+    if (whole >= end || iotide_sys(SYS_getcwd, whole, end - whole) < 0)
+        return true; /* with no working directory it stays as it is */
+    if (strcmp(path, ".") != 0 && !iotide_join(whole, (size_t)(end - whole), whole, "/", path))
+        return false;
+    memmove(path, whole, strlen(whole) + 1);
+    return true;
+}
+
+const char *iotide_settings_set(struct iotide_settings *settings, enum iotide_setting setting,
+                                const char *text, enum iotide_setting_source source)
+{
+    enum type type = SETTINGS[setting].type;
+    struct iotide_setting_value *old = &settings->values[setting];
+    struct iotide_setting_value value = {.text = settings->pool_used, .source = (uint8_t)source};
+    char *out = settings->pool + value.text, *end = settings->pool + sizeof settings->pool - 2;
+    bool is_list = type >= PATTERNS;
+    if (is_list && source != IOTIDE_FROM_DEFAULT && source == old->source) {
+        value.number = old->number;
+        for (const char *item = settings->pool + old->text; *item; item = iotide_next_item(item)) {
+            if (out >= end || !iotide_join(out, (size_t)(end - out), item))
+                return TOO_LONG;
+            out += strlen(out) + 1;
+        }
+    }
+    do {
+        if (!take_item(&text, is_list, out, end) || (type == PATH && !make_absolute(out, end)))
+            return TOO_LONG;
+        const char *fault = *out || !is_list ? check(type, out, &value.number) : NULL;
+        if (fault)
+            return fault;
+        if (*out)
+            out += strlen(out) + 1;
+    } while (*text);
+    *out++ = '\0';
+    settings->pool_used = (uint16_t)(out - settings->pool);
+    *old = value;
+    return NULL;
+}
+
+static void note_fault(struct iotide_settings *settings, const char *place, unsigned line,
+                       const char *subject, const char *cause)
+{
+    if (settings->fault_count++ == 0)
+        iotide_join(settings->first_fault, sizeof settings->first_fault, place, line ? ":" : "",
+                    line ? iotide_decimal(line) : "", ": ", subject, ": ", cause);
+}
+
+static enum iotide_setting setting_named(char *key)
+{
+    for (char *dash = key; (dash = strchr(dash, '-'));)
+        *dash = '_';
+    enum iotide_setting setting = 0;
+    while (setting < IOTIDE_SETTING_COUNT && strcasecmp(key, iotide_setting_name(setting)) != 0 &&
+           strcasecmp(key, SETTINGS[setting].variable) != 0)
+        setting++;
+    return setting;
+}
+
+/* Cuts off a comment, blanks and quotation marks. */
+static char *bare_value(char *value)
+{
+    char *end = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
+    if (end)
+        value++;
+    else
+        for (end = value; *end && !(*end == '#' && (end == value || strchr(BLANKS, end[-1])));)
+            end++;
+    *end = '\0';
+    return value;
+}
+
+static void apply_line(struct iotide_settings *settings, char *line, const char *path,
+                       unsigned number, enum iotide_setting_source source)
+{
+    char *key = line + strspn(line, BLANKS);
+    if (!*key || *key == '#' || *key == ';')
+        return;
+    char *key_end = key + strcspn(key, " \t\r=");
+    char *value = key_end + strspn(key_end, BLANKS);
+    bool has_value = *value != '\0';
+    value += *value == '=';
+    value += strspn(value, BLANKS);
+    *key_end = '\0';
+    enum iotide_setting setting = setting_named(key);
+    const char *fault = setting == IOTIDE_SETTING_COUNT ? "there is no such setting"
+                        : !has_value
+                            ? "expected NAME = VALUE"
+                            : iotide_settings_set(settings, setting, bare_value(value), source);
+    if (fault)
+        note_fault(settings, path, number, key, fault);
+    else
+        settings->values[setting].line = (uint16_t)number;
+}
+
+static void apply_text(struct iotide_settings *settings, char *text, const char *path,
+                       enum iotide_setting_source source)
+{
+    static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+    if (iotide_starts_with(text, BYTE_ORDER_MARK))
+        text += strlen(BYTE_ORDER_MARK);
+    for (unsigned number = 1; *text; number++) {
+        char *end = text + strcspn(text, "\r\n");
+        char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        *end = '\0';
+        apply_line(settings, text, path, number, source);
+        text = next;
+    }
+}
+
+static void apply_file(struct iotide_settings *settings, const char *folder, const char *name,
+                       bool must_exist, enum iotide_setting_source source)
+{
+    char *path = settings->pool + settings->pool_used;
+    size_t room = sizeof settings->pool - settings->pool_used;
+    if (room < 2 || !iotide_join(path, room - 1, folder, name))
+        return;
+    settings->files[source - IOTIDE_FROM_SITE_FILE] = settings->pool_used;
+    settings->pool_used += (uint16_t)(strlen(path) + 1);
+    struct stat status;
+    char *text = must_exist || iotide_sys_lstat(path, &status) == 0
+                     ? iotide_sys_map(-1, FILE_LIMIT + 2)
+                     : NULL;
+    if (!text)
+        return;
+    long length = iotide_sys_read_text(path, text, FILE_LIMIT + 2);
+    const char *fault = length == -EISDIR               ? "it is a folder"
+                        : length < 0                    ? iotide_errno_words((int)-length)
+                        : length > FILE_LIMIT           ? "it is larger than 64 KiB"
+                        : strlen(text) < (size_t)length ? "it is not plain text; save it as UTF-8"
+                                                        : NULL;
+    if (fault)
+        note_fault(settings, path, 0, "cannot be read", fault);
+    else
+        apply_text(settings, text, path, source);
+    iotide_sys_unmap(text, FILE_LIMIT + 2);
+}
+
+void iotide_settings_resolve(struct iotide_settings *settings, char *const *environment)
+{
+    settings->pool_used = 1; /* offset 0 is the empty text */
+    for (enum iotide_setting setting = 0; setting < IOTIDE_SETTING_COUNT; setting++)
+        iotide_settings_set(settings, setting, SETTINGS[setting].fallback, IOTIDE_FROM_DEFAULT);
+
+    const char *chosen = iotide_variable(environment, "IOTIDE_CONFIG");
+    bool is_chosen = chosen && *chosen;
+    apply_file(settings, "", is_chosen ? chosen : "/etc/iotide.conf", is_chosen,
+               IOTIDE_FROM_SITE_FILE);
+    const char *home = iotide_variable(environment, "HOME");
+    if (home && *home)
+        apply_file(settings, home, "/.config/iotide.conf", false, IOTIDE_FROM_USER_FILE);
+
+    for (enum iotide_setting setting = 0; setting < IOTIDE_SETTING_COUNT; setting++) {
+        const char *text = iotide_variable(environment, SETTINGS[setting].variable);
+        bool is_set = text && (*text || SETTINGS[setting].type >= PATTERNS);
+        const char *fault =
+            is_set ? iotide_settings_set(settings, setting, text, IOTIDE_FROM_VARIABLE) : NULL;
+        if (fault)
+            note_fault(settings, SETTINGS[setting].variable, 0, text, fault);
+    }
+}

@@ -1,0 +1,329 @@
+#include "spool/tree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/vfs.h>
+
+#include "base/fixed_text.h"
+#include "base/sys.h"
+#include "spool/batch.h"
+
+enum { CHILD_PATH_SIZE = IOTIDE_SPOOL_PATH_SIZE + 128 };
+
+bool iotide_private_folder_path(char *path, size_t size, const char *parent)
+{
+    return iotide_join(path, size, parent, "/iotide-", iotide_decimal(iotide_sys(SYS_geteuid)));
+}
+
+static int make_folder(const char *path)
+{
+    long result = iotide_sys(SYS_mkdirat, AT_FDCWD, path, 0700);
+    if (result == 0)
+        iotide_sys(SYS_fchmodat, AT_FDCWD, path, 0700); /* whatever the umask */
+    return (int)result;
+}
+
+const char *iotide_private_folder_prepare(const char *path)
+{
+    struct stat status;
+    int result = iotide_sys_lstat(path, &status);
+    if (result == -ENOENT) {
+        result = make_folder(path);
+        if (result == 0 || result == -EEXIST)
+            result = iotide_sys_lstat(path, &status);
+    }
+    if (result < 0)
+        return result == -ENOENT ? "the folder above it does not exist"
+                                 : iotide_errno_words(-result);
+    if (S_ISLNK(status.st_mode))
+        return "it is a symbolic link";
+    if (!S_ISDIR(status.st_mode))
+        return "it is not a folder";
+    if (status.st_uid != (uid_t)iotide_sys(SYS_geteuid))
+        return "it belongs to another user";
+    return status.st_mode & 022 ? "other users can write to it" : NULL;
+}
+
+size_t iotide_command_line(char *out, size_t size, char *const *arguments)
+{
+    size_t length = 0, room = size - sizeof "'\\''...";
+    for (; arguments && *arguments && length < room; arguments++) {
+        const char *word = *arguments;
+        bool quoted = !*word || word[strcspn(word, " \t\n'\"\\$&|;<>()*?#`")];
+        if (length)
+            out[length++] = ' ';
+        if (quoted)
+            out[length++] = '\'';
+        for (; *word && length < room; word++) {
+            size_t count = *word == '\'' ? 4 : 1;
+            memcpy(out + length, *word == '\'' ? "'\\''" : word, count);
+            length += count;
+        }
+        if (*word)
+            break;
+        if (quoted)
+            out[length++] = '\'';
+    }
+    out[length] = '\0';
+    if (arguments && *arguments)
+        iotide_join(out, size, out, "...");
+    return strlen(out);
+}
+
+static int open_header(const char *path, int flags)
+{
+    char header[CHILD_PATH_SIZE];
+    if (!iotide_join(header, sizeof header, path, IOTIDE_TREE_HEADER))
+        return -ENAMETOOLONG;
+    return iotide_sys_open(header, O_RDWR | O_NOFOLLOW | flags);
+}
+
+static struct iotide_tree *create_header(const char *path, int *failure)
+{
+    struct iotide_tree *tree = NULL;
+    int fd = open_header(path, O_CREAT | O_EXCL);
+    *failure = fd;
+    if (fd < 0)
+        return NULL;
+    iotide_sys(SYS_fchmod, fd, 0600);
+    iotide_sys(SYS_flock, fd, LOCK_SH);
+    /* Allocated now, since a full file system would answer a later touch with SIGBUS. */
+    static const char ZEROS[sizeof *tree];
+    long allocated = iotide_sys(SYS_fallocate, fd, 0, 0, sizeof *tree);
+    if (allocated == -EOPNOTSUPP && iotide_sys(SYS_write, fd, ZEROS, sizeof ZEROS) == sizeof ZEROS)
+        allocated = 0;
+    *failure = allocated < 0 ? -ENOSPC : -ENOMEM;
+    if (allocated == 0)
+        tree = iotide_sys_map(fd, sizeof *tree);
+    iotide_sys_close(fd);
+    return tree;
+}
+
+/* The rate comes from the time that making the tree took, so nothing sleeps to learn it. */
+static void set_clock(struct iotide_tree *tree, bool from_counter, struct iotide_anchor before)
+{
+    struct iotide_anchor now = iotide_anchor_now(from_counter);
+    uint64_t ticks = now.ticks > before.ticks ? now.ticks - before.ticks : 1;
+    tree->from_counter = from_counter;
+    tree->origin = before;
+    tree->start_unix_ns = iotide_unix_ns() - (int64_t)(now.monotonic_ns - before.monotonic_ns);
+    tree->ns_per_tick = ((now.monotonic_ns - before.monotonic_ns) << 24) / ticks;
+    while (tree->first_shift < 32 && (tree->ns_per_tick << tree->first_shift) >> 24 < 700000)
+        tree->first_shift++;
+}
+
+static void describe_job(struct iotide_tree *tree, const char *program, char *const *arguments,
+                         char *const *environment)
+{
+    const char *id = iotide_setting_text(&tree->settings, IOTIDE_SETTING_JOB_ID);
+    iotide_join(tree->batch_id, sizeof tree->batch_id, *id ? id : iotide_batch_job_id(environment));
+    iotide_join(tree->program, sizeof tree->program, iotide_base_name(program));
+    iotide_command_line(tree->command, sizeof tree->command, arguments);
+    iotide_sys(SYS_getcwd, tree->first_directory, sizeof tree->first_directory);
+    iotide_boot_id(tree->boot_id);
+    tree->uid = (uint32_t)iotide_sys(SYS_geteuid);
+    tree->first_pid = iotide_sys(SYS_getpid);
+    struct stat status = {0};
+    iotide_sys(SYS_fstat, 2, &status);
+    tree->stderr_device = status.st_dev;
+    tree->stderr_inode = status.st_ino;
+}
+
+/* Without this folder the trace is what fits in the journal, and the rest is counted as lost. */
+static void make_trace_folder(struct iotide_tree *tree)
+{
+    char *path = tree->trace_path;
+    const char *parent = iotide_setting_text(&tree->settings, IOTIDE_SETTING_TRACE_DIR);
+    if (!iotide_private_folder_path(path, sizeof tree->trace_path, parent) ||
+        iotide_private_folder_prepare(path) ||
+        !iotide_join(path, sizeof tree->trace_path, path, "/trace-",
+                     iotide_base_name(tree->path)) ||
+        make_folder(path) < 0)
+        *path = '\0';
+}
+
+static void remove_entry(void *folder, const char *name)
+{
+    char path[CHILD_PATH_SIZE];
+    if (iotide_join(path, sizeof path, folder, "/", name))
+        iotide_sys(SYS_unlinkat, AT_FDCWD, path, 0);
+}
+
+static void remove_folder(char *path)
+{
+    /* Again, should a straggler have added a journal meanwhile. */
+    for (int attempt = 0; attempt < 3; attempt++) {
+        iotide_sys_list(path, remove_entry, path);
+        if (iotide_sys(SYS_unlinkat, AT_FDCWD, path, AT_REMOVEDIR) != -ENOTEMPTY)
+            break;
+    }
+}
+
+static struct iotide_tree *create_in(const char *spool, bool under_run, int *failure)
+{
+    char path[IOTIDE_SPOOL_PATH_SIZE];
+    if (!iotide_join(path, sizeof path, spool, "/",
+                     under_run ? IOTIDE_TREE_RUN_PREFIX : IOTIDE_TREE_PRELOAD_PREFIX,
+                     iotide_decimal(iotide_sys(SYS_getpid)), "-", iotide_decimal(iotide_unix_ns())))
+        *failure = -ENAMETOOLONG;
+    else if (iotide_sys_limit(RLIMIT_FSIZE) < sizeof(struct iotide_tree))
+        *failure = -EFBIG;
+    else
+        *failure = make_folder(path);
+    if (*failure < 0)
+        return NULL;
+    struct iotide_tree *tree = create_header(path, failure);
+    if (tree)
+        iotide_join(tree->path, sizeof tree->path, path);
+    else
+        remove_folder(path);
+    return tree;
+}
+
+struct iotide_tree *iotide_tree_create(const struct iotide_settings *settings, bool under_run,
+                                       const char *program, char *const *arguments,
+                                       char *const *environment, char *why, size_t why_size)
+{
+    bool from_counter =
+        iotide_setting_number(settings, IOTIDE_SETTING_CYCLE_COUNTER) && iotide_counter_is_usable();
+    struct iotide_anchor before = iotide_anchor_now(from_counter);
+    char spool[IOTIDE_SPOOL_PATH_SIZE];
+    const char *parent = iotide_setting_text(settings, IOTIDE_SETTING_SPOOL);
+    const char *fault = iotide_private_folder_path(spool, sizeof spool, parent)
+                            ? iotide_private_folder_prepare(spool)
+                            : iotide_errno_words(ENAMETOOLONG);
+    int failure = 0;
+    struct iotide_tree *tree = fault ? NULL : create_in(spool, under_run, &failure);
+    if (!tree) {
+        iotide_join(why, why_size, "cannot use the spool ", spool, ": ",
+                    fault ? fault : iotide_errno_words(-failure));
+        return NULL;
+    }
+    memcpy(&tree->settings, settings, offsetof(struct iotide_settings, pool) + settings->pool_used);
+    tree->version = IOTIDE_JOURNAL_VERSION;
+    tree->under_run = under_run;
+    tree->spool_bytes = sizeof *tree;
+    describe_job(tree, program, arguments, environment);
+    if (iotide_setting_number(settings, IOTIDE_SETTING_TRACE))
+        make_trace_folder(tree);
+    set_clock(tree, from_counter, before);
+    atomic_store_explicit(&tree->magic, IOTIDE_JOURNAL_MAGIC, memory_order_release);
+    return tree;
+}
+
+struct iotide_tree *iotide_tree_open(const char *path, bool as_member, int *failure)
+{
+    int fd = open_header(path, 0);
+    *failure = fd;
+    if (fd < 0)
+        return NULL;
+    /* The exclusive lock is held for moments only, to see whether any member is left. */
+    while (as_member && iotide_sys(SYS_flock, fd, LOCK_SH) == -EINTR)
+        continue;
+    struct stat status = {0};
+    iotide_sys(SYS_fstat, fd, &status);
+    struct iotide_tree *tree = NULL;
+    if (status.st_size == sizeof *tree)
+        tree = iotide_sys_map(fd, sizeof *tree);
+    iotide_sys_close(fd);
+    bool is_ours =
+        tree && tree->magic == IOTIDE_JOURNAL_MAGIC && tree->version == IOTIDE_JOURNAL_VERSION;
+    /* Root must not follow a user's tree, whose header says where to write and what to run. */
+    bool is_own = status.st_uid == (uid_t)iotide_sys(SYS_geteuid);
+    *failure = !is_ours ? -EPROTO : !as_member ? 0 : !is_own ? -EACCES : tree->closed ? -ENOENT : 0;
+    if (*failure == 0)
+        return tree;
+    iotide_tree_close(tree);
+    return NULL;
+}
+
+void iotide_tree_close(struct iotide_tree *tree)
+{
+    if (tree)
+        iotide_sys_unmap(tree, sizeof *tree);
+}
+
+bool iotide_tree_stop_being_member(struct iotide_tree *tree)
+{
+    int fd = open_header(tree->path, 0);
+    if (fd < 0)
+        return false;
+    long address = iotide_sys(SYS_mmap, tree, sizeof *tree, PROT_READ | PROT_WRITE,
+                              MAP_SHARED | MAP_FIXED, fd, 0);
+    iotide_sys_close(fd);
+    return address > 0;
+}
+
+int iotide_tree_lock_members_out(const char *path)
+{
+    int fd = open_header(path, 0);
+    long locked = fd < 0 ? fd : iotide_sys(SYS_flock, fd, LOCK_EX | LOCK_NB);
+    if (fd >= 0 && locked < 0)
+        iotide_sys_close(fd);
+    return locked < 0 ? (int)locked : fd;
+}
+
+void iotide_tree_remove(struct iotide_tree *tree)
+{
+    tree->closed = true;
+    if (*tree->trace_path)
+        remove_folder(tree->trace_path);
+    remove_folder(tree->path);
+}
+
+struct census {
+    char spool[IOTIDE_SPOOL_PATH_SIZE];
+    const char *own_name;
+    uint64_t bytes;
+};
+
+static void count_tree(void *context, const char *name)
+{
+    struct census *census = context;
+    char path[CHILD_PATH_SIZE];
+    iotide_join(path, sizeof path, census->spool, name, IOTIDE_TREE_HEADER);
+    int fd = strcmp(name, census->own_name) != 0 ? iotide_sys_open(path, O_RDONLY) : -1;
+    if (fd < 0)
+        return;
+    uint64_t bytes = 0;
+    iotide_sys(SYS_pread64, fd, &bytes, sizeof bytes, offsetof(struct iotide_tree, spool_bytes));
+    iotide_sys_close(fd);
+    census->bytes += bytes;
+}
+
+/* Counted afresh now and then, because a shared total would drift with every kill. */
+static uint64_t others_bytes(struct iotide_tree *tree, uint64_t limit)
+{
+    uint64_t own = tree->spool_bytes;
+    if (!tree->others_counted_at || own > tree->others_counted_at + limit / 64) {
+        struct census census = {.own_name = iotide_base_name(tree->path)};
+        memcpy(census.spool, tree->path, (size_t)(census.own_name - tree->path));
+        tree->others_counted_at = own;
+        iotide_sys_list(census.spool, count_tree, &census);
+        tree->others_bytes = census.bytes;
+    }
+    return tree->others_bytes;
+}
+
+int iotide_tree_charge(struct iotide_tree *tree, uint64_t bytes)
+{
+    uint64_t limit = iotide_setting_number(&tree->settings, IOTIDE_SETTING_SPOOL_LIMIT);
+    uint64_t wanted = tree->spool_bytes + bytes;
+    struct statfs space = {0};
+    if (iotide_sys(SYS_statfs, tree->path, &space) == 0 && space.f_blocks) {
+        uint64_t block = (uint64_t)space.f_bsize;
+        /* The program may need this file system too, so some of it is always left. */
+        uint64_t spare = space.f_blocks * block / 8;
+        if (space.f_bavail * block < bytes + (spare < 1 << 30 ? spare : 1 << 30))
+            return -ENOSPC;
+        if ((space.f_blocks - space.f_bfree) * block + bytes > limit)
+            wanted += others_bytes(tree, limit);
+    }
+    if (wanted > limit)
+        return -EDQUOT;
+    tree->spool_bytes += bytes;
+    return 0;
+}

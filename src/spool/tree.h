@@ -1,0 +1,83 @@
+/* tree.h: one process tree's folder in the spool: a shared header, and a journal a process.
+ *
+ *   SPOOL/iotide-UID/KIND-PID-TIME/tree      this header; every member holds a shared lock on it
+ *                                 /j-...     journals
+ *
+ * A lock is held through the mapping, so no descriptor stays open and a fork inherits it. Whoever
+ * writes the log holds an exclusive lock on the folder. No heap, no stdio; failure is -errno.
+ */
+#ifndef IOTIDE_SPOOL_TREE_H
+#define IOTIDE_SPOOL_TREE_H
+
+#include <stddef.h>
+
+#include "schema/journal.h"
+#include "spool/settings.h"
+
+#define IOTIDE_TREE_VARIABLE "IOTIDE_TREE"
+#define IOTIDE_TREE_OFF "off" /* as its value: an ancestor could not record, and has said so */
+#define IOTIDE_TREE_HEADER "/tree"
+#define IOTIDE_TREE_RUN_PREFIX "run-"
+#define IOTIDE_TREE_PRELOAD_PREFIX "preload-"
+#define IOTIDE_JOURNAL_PREFIX "j-"
+
+enum { IOTIDE_SPOOL_PATH_SIZE = 512, IOTIDE_COMMAND_SIZE = 4096 };
+
+struct iotide_tree {
+    _Atomic uint64_t magic; /* set last */
+    uint32_t version, uid;
+    _Atomic uint64_t spool_bytes;
+    _Atomic uint64_t others_bytes, others_counted_at; /* the user's other trees */
+    _Atomic uint64_t trace_bytes;
+    _Atomic uint64_t data_bytes; /* moved outside system folders, by members that have left */
+    _Atomic uint32_t members;    /* journals that are not yet in data_bytes */
+    _Atomic uint32_t unrecorded; /* processes that could make no journal */
+    _Atomic int32_t shortage;    /* the errno of the first failure to get room */
+    atomic_bool warned, closed;
+    bool under_run;   /* `iotide run` writes the log, not the last process out */
+    bool log_is_ours; /* a snapshot or --force: log_path may be replaced */
+
+    bool from_counter;
+    uint32_t first_shift; /* 1 << first_shift ticks are about 1 ms */
+    uint64_t ns_per_tick; /* times 2^24; good to 1 %, for histograms only */
+    struct iotide_anchor origin;
+    int64_t start_unix_ns;
+    char boot_id[IOTIDE_BOOT_ID_SIZE];
+    uint64_t stderr_device, stderr_inode;
+    int64_t first_pid;
+
+    char batch_id[128], program[256];
+    char path[IOTIDE_SPOOL_PATH_SIZE], trace_path[IOTIDE_SPOOL_PATH_SIZE];
+    char library[IOTIDE_SPOOL_PATH_SIZE]; /* for children whose environment was emptied */
+    char first_directory[1024];
+    char log_path[IOTIDE_PATH_SIZE]; /* empty: the settings decide */
+    char command[IOTIDE_COMMAND_SIZE];
+    struct iotide_settings settings;
+};
+
+/* The user's own folder within `parent`. */
+bool iotide_private_folder_path(char *path, size_t size, const char *parent);
+/* Makes it if need be. Returns why it cannot be used, or NULL. */
+const char *iotide_private_folder_prepare(const char *path);
+
+/* Makes a tree and joins it. On failure `why` has a sentence. */
+struct iotide_tree *iotide_tree_create(const struct iotide_settings *settings, bool under_run,
+                                       const char *program, char *const *arguments,
+                                       char *const *environment, char *why, size_t why_size);
+/* Maps a tree's header, as a member or only to look. */
+struct iotide_tree *iotide_tree_open(const char *path, bool as_member, int *failure);
+void iotide_tree_close(struct iotide_tree *tree);
+/* Gives up the lock but keeps the header where it is, for other threads may still use it. */
+bool iotide_tree_stop_being_member(struct iotide_tree *tree);
+/* Returns a descriptor that keeps new members out, or -errno while there are members. */
+int iotide_tree_lock_members_out(const char *path);
+/* Deletes the journals, the traces and the folder. */
+void iotide_tree_remove(struct iotide_tree *tree);
+
+/* Asks for more spool. Refuses past the user's limit, and when the file system is nearly full. */
+int iotide_tree_charge(struct iotide_tree *tree, uint64_t bytes);
+
+/* A command line as a shell would take it, cut to fit. Returns its length. */
+size_t iotide_command_line(char *out, size_t size, char *const *arguments);
+
+#endif

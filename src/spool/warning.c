@@ -1,0 +1,86 @@
+#include "spool/warning.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/vfs.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/fixed_text.h"
+#include "base/sys.h"
+
+static bool stderr_takes(size_t length)
+{
+    struct pollfd ready = {.fd = STDERR_FILENO, .events = POLLOUT};
+    struct timespec no_wait = {0};
+    struct stat status = {0};
+    iotide_sys(SYS_ppoll, &ready, 1, &no_wait);
+    iotide_sys(SYS_fstat, STDERR_FILENO, &status);
+    return ready.revents == POLLOUT &&
+           (!S_ISREG(status.st_mode) ||
+            (size_t)status.st_size + length <= iotide_sys_limit(RLIMIT_FSIZE));
+}
+
+void iotide_warn_parts(const char *const *parts)
+{
+    char line[768] = "iotide: ";
+    size_t length = strlen(line);
+    iotide_join_parts(line + length, sizeof line - length, parts);
+    for (; line[length]; length++)
+        if (line[length] < ' ' || line[length] > '~')
+            line[length] = '?';
+    line[length++] = '\n';
+    if (stderr_takes(length))
+        iotide_sys(SYS_write, STDERR_FILENO, line, length);
+}
+
+bool iotide_stderr_is_trees(const struct iotide_tree *tree)
+{
+    struct stat status = {0};
+    return iotide_sys(SYS_fstat, STDERR_FILENO, &status) == 0 &&
+           status.st_dev == tree->stderr_device && status.st_ino == tree->stderr_inode;
+}
+
+bool iotide_may_warn(struct iotide_tree *tree)
+{
+    return !tree->under_run && !tree->warned && iotide_stderr_is_trees(tree) &&
+           !atomic_exchange(&tree->warned, true);
+}
+
+void iotide_warn_of_settings(const struct iotide_settings *settings)
+{
+    if (settings->fault_count == 1)
+        iotide_warn(settings->first_fault, "; ignored");
+    else if (settings->fault_count > 1)
+        iotide_warn(settings->first_fault, "; ignored, with ",
+                    iotide_decimal(settings->fault_count - 1), " more");
+}
+
+const char *iotide_shortage_words(int number)
+{
+    return number == EDQUOT   ? "IOTIDE_SPOOL_LIMIT is reached"
+           : number == ENOSPC ? "the spool is full"
+                              : iotide_errno_words(number);
+}
+
+const char *iotide_log_folder_fault(const char *folder)
+{
+    char nearest[1024];
+    if (!iotide_join(nearest, sizeof nearest, folder, "/"))
+        return NULL;
+    long result;
+    while ((result = iotide_sys(SYS_faccessat, AT_FDCWD, nearest, W_OK | X_OK)) == -ENOENT) {
+        nearest[strlen(nearest) - 1] = '\0';
+        char *slash = strrchr(nearest, '/');
+        if (!slash)
+            break;
+        slash[1] = '\0';
+    }
+    struct statfs space = {0};
+    if (result == 0 && iotide_sys(SYS_statfs, nearest, &space) == 0 && space.f_blocks &&
+        !space.f_bfree)
+        result = -ENOSPC;
+    return result < 0 ? iotide_errno_words((int)-result) : NULL;
+}

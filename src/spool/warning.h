@@ -1,0 +1,23 @@
+/* warning.h: the one line that a recorded program's stderr may get. No heap, no stdio. */
+#ifndef IOTIDE_SPOOL_WARNING_H
+#define IOTIDE_SPOOL_WARNING_H
+
+#include "spool/tree.h"
+
+/* Writes "iotide: " and the parts as one line, unless that could block or raise a signal. */
+#define iotide_warn(...) iotide_warn_parts((const char *const[]){__VA_ARGS__, NULL})
+void iotide_warn_parts(const char *const *parts);
+
+/* False once descriptor 2 is not what the tree began with: it may be one of the program's files. */
+bool iotide_stderr_is_trees(const struct iotide_tree *tree);
+/* True at most once a tree, and never under `run`, which speaks for itself. */
+bool iotide_may_warn(struct iotide_tree *tree);
+
+/* Warns of the first bad line or value, if there was one. */
+void iotide_warn_of_settings(const struct iotide_settings *settings);
+/* Why the spool gave no more room, for the errno in a tree's `shortage`. */
+const char *iotide_shortage_words(int number);
+/* Why no log could be written in a folder that is made on demand, or NULL. */
+const char *iotide_log_folder_fault(const char *folder);
+
+#endif
