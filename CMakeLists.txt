@@ -24,6 +24,7 @@ if(IOTIDE_WERROR)
   add_compile_options(-Werror)
 endif()
 
+include(cmake/Recorder.cmake)
 include(cmake/Core.cmake)
 include(cmake/Dependencies.cmake)
 

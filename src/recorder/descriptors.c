@@ -1,0 +1,215 @@
+#include "recorder/descriptors.h"
+
+#include <unistd.h>
+
+#include "base/sys.h"
+#include "recorder/paths.h"
+#include "recorder/slots.h"
+
+enum {
+    PAGE_BYTES = IOTIDE_DESCRIPTOR_PAGE * sizeof(struct iotide_descriptor),
+    UNSURE = IOTIDE_POSITION_INFERRED | IOTIDE_POSITION_STALE,
+};
+
+struct iotide_descriptor *iotide_high_descriptor(struct iotide_recorder *recorder, int fd)
+{
+    unsigned number = (unsigned)fd / IOTIDE_DESCRIPTOR_PAGE;
+    if (number >= IOTIDE_DESCRIPTOR_PAGES)
+        return NULL;
+    struct iotide_descriptor *page = recorder->descriptor_pages[number];
+    if (!page) {
+        struct iotide_descriptor *fresh = iotide_sys_map(-1, PAGE_BYTES);
+        if (!fresh)
+            return NULL;
+        if (atomic_compare_exchange_strong(&recorder->descriptor_pages[number], &page, fresh))
+            page = fresh;
+        else
+            iotide_sys_unmap(fresh, PAGE_BYTES);
+    }
+    return &page[fd % IOTIDE_DESCRIPTOR_PAGE];
+}
+
+/* NULL unless something is known; a loop that closes every number must not cost memory. */
+static struct iotide_descriptor *known(struct iotide_recorder *recorder, int fd)
+{
+    if (fd < 0 || fd > atomic_load_explicit(&recorder->highest_descriptor, memory_order_relaxed) ||
+        (fd >= IOTIDE_DESCRIPTOR_PAGE && !recorder->descriptor_pages[fd / IOTIDE_DESCRIPTOR_PAGE]))
+        return NULL;
+    struct iotide_descriptor *descriptor = iotide_descriptor(recorder, fd);
+    return atomic_load_explicit(&descriptor->file, memory_order_relaxed) ? descriptor : NULL;
+}
+
+static void clear(struct iotide_recorder *recorder, struct iotide_descriptor *descriptor)
+{
+    atomic_store_explicit(&descriptor->file, IOTIDE_FILE_UNKNOWN, memory_order_relaxed);
+    if (atomic_load_explicit(&descriptor->shared, memory_order_relaxed)) {
+        uint16_t shared = atomic_exchange(&descriptor->shared, 0);
+        if (shared)
+            recorder->positions[shared - 1].users--;
+    }
+}
+
+static void fill(struct iotide_recorder *recorder, int fd, iotide_ref file, uint8_t flags,
+                 uint16_t shared)
+{
+    struct iotide_descriptor *descriptor = iotide_descriptor(recorder, fd);
+    if (!descriptor) {
+        recorder->journal->lost++;
+        return;
+    }
+    int highest = atomic_load_explicit(&recorder->highest_descriptor, memory_order_relaxed);
+    while (fd > highest &&
+           !atomic_compare_exchange_weak(&recorder->highest_descriptor, &highest, fd))
+        continue;
+    clear(recorder, descriptor);
+    descriptor->read_pointer = descriptor->write_pointer = NULL;
+    atomic_store_explicit(&descriptor->flags, flags, memory_order_relaxed);
+    atomic_store_explicit(&descriptor->shared, shared, memory_order_relaxed);
+    atomic_store_explicit(&descriptor->position, 0, memory_order_relaxed);
+    atomic_store_explicit(&descriptor->file, file, memory_order_release);
+}
+
+void iotide_descriptor_open(struct iotide_recorder *recorder, int fd, iotide_ref file, bool appends)
+{
+    fill(recorder, fd, file, appends ? UNSURE : 0, 0);
+}
+
+iotide_ref iotide_descriptor_learn(struct iotide_recorder *recorder, int fd)
+{
+    struct iotide_journal_slot *slot = iotide_slot_hold(recorder);
+    if (!slot)
+        return IOTIDE_FILE_UNKNOWN;
+    iotide_ref file = iotide_file_behind(recorder, slot->scratch, fd);
+    if (file != IOTIDE_FILE_UNKNOWN)
+        fill(recorder, fd, file, UNSURE, 0); /* whoever opened it may still be using it */
+    iotide_slot_release(slot);
+    return file;
+}
+
+int64_t iotide_position_advance(struct iotide_recorder *recorder,
+                                struct iotide_descriptor *descriptor, int fd, int64_t moved)
+{
+    _Atomic int64_t *position = iotide_position(recorder, descriptor);
+    uint8_t flags = atomic_load_explicit(&descriptor->flags, memory_order_relaxed);
+    if (iotide_unlikely(flags & IOTIDE_POSITION_STALE || (flags && recorder->tracing))) {
+        descriptor->flags &= (uint8_t)~IOTIDE_POSITION_STALE;
+        long now = iotide_sys(SYS_lseek, fd, 0, SEEK_CUR);
+        if (now >= moved) {
+            *position = now;
+            return now - moved;
+        }
+    }
+    return atomic_fetch_add_explicit(position, moved, memory_order_relaxed);
+}
+
+void iotide_position_set(struct iotide_recorder *recorder, struct iotide_descriptor *descriptor,
+                         int64_t position)
+{
+    atomic_store_explicit(iotide_position(recorder, descriptor), position, memory_order_relaxed);
+}
+
+/* Moves a descriptor's position to where another can share it. 0 if all places are taken. */
+static uint16_t share_position(struct iotide_recorder *recorder,
+                               struct iotide_descriptor *descriptor)
+{
+    uint16_t shared = descriptor->shared;
+    for (uint16_t i = 0; !shared && i < IOTIDE_SHARED_POSITIONS; i++) {
+        struct iotide_shared_position *place = &recorder->positions[i];
+        uint32_t none = 0;
+        if (place->users || !atomic_compare_exchange_strong(&place->users, &none, 1))
+            continue;
+        place->position = descriptor->position;
+        if (atomic_compare_exchange_strong(&descriptor->shared, &shared, i + 1))
+            shared = i + 1;
+        else
+            place->users--;
+    }
+    if (shared)
+        recorder->positions[shared - 1].users++;
+    return shared;
+}
+
+void iotide_descriptor_duplicate(struct iotide_recorder *recorder, int from, int to)
+{
+    if (from == to)
+        return;
+    struct iotide_descriptor *source = known(recorder, from);
+    iotide_ref file = source ? source->file : IOTIDE_FILE_UNKNOWN;
+    if (!source || file <= IOTIDE_FILE_OTHER) {
+        fill(recorder, to, file, 0, 0);
+        return;
+    }
+    uint16_t shared = share_position(recorder, source);
+    if (!shared)
+        source->flags |= UNSURE;
+    fill(recorder, to, file, source->flags, shared);
+}
+
+void iotide_descriptor_appends(struct iotide_recorder *recorder, int fd)
+{
+    struct iotide_descriptor *descriptor = known(recorder, fd);
+    if (descriptor)
+        descriptor->flags |= UNSURE;
+}
+
+iotide_ref iotide_descriptor_forget(struct iotide_recorder *recorder, int fd)
+{
+    struct iotide_descriptor *descriptor = recorder ? known(recorder, fd) : NULL;
+    if (!descriptor)
+        return IOTIDE_FILE_UNKNOWN;
+    iotide_ref file = atomic_load_explicit(&descriptor->file, memory_order_relaxed);
+    clear(recorder, descriptor);
+    return file;
+}
+
+void iotide_descriptors_forget(struct iotide_recorder *recorder, unsigned first, unsigned last)
+{
+    for (unsigned fd = first;
+         recorder && fd <= last && fd <= (unsigned)recorder->highest_descriptor; fd++)
+        iotide_descriptor_forget(recorder, (int)fd);
+}
+
+void iotide_descriptors_share(struct iotide_recorder *recorder)
+{
+    for (int fd = 0; recorder && fd <= recorder->highest_descriptor; fd++)
+        iotide_descriptor_appends(recorder, fd);
+}
+
+void iotide_descriptors_refresh(struct iotide_recorder *recorder)
+{
+    for (int fd = 0; recorder && fd <= recorder->highest_descriptor; fd++) {
+        struct iotide_descriptor *descriptor = known(recorder, fd);
+        if (descriptor && descriptor->flags)
+            descriptor->flags |= IOTIDE_POSITION_STALE;
+    }
+}
+
+void iotide_descriptors_inherit(struct iotide_recorder *recorder,
+                                const struct iotide_journal *parent)
+{
+    for (int fd = 0; fd <= recorder->highest_descriptor; fd++) {
+        struct iotide_descriptor *descriptor = known(recorder, fd);
+        if (!descriptor || descriptor->file == IOTIDE_FILE_OTHER)
+            continue;
+        const struct iotide_journal_file *old =
+            (const void *)((const char *)parent + descriptor->file);
+        iotide_ref ref =
+            iotide_name_add(recorder, old->kind, old->name, old->length, IOTIDE_NEED_FILE);
+        if (!ref) {
+            clear(recorder, descriptor);
+            continue;
+        }
+        struct iotide_journal_file *file = iotide_file(recorder, ref);
+        file->type = old->type;
+        file->device = old->device;
+        file->block_size = old->block_size;
+        descriptor->file = ref;
+    }
+}
+
+void iotide_descriptors_free(struct iotide_recorder *recorder)
+{
+    for (int page = 1; page <= recorder->highest_descriptor / IOTIDE_DESCRIPTOR_PAGE; page++)
+        if (recorder->descriptor_pages[page])
+            iotide_sys_unmap(recorder->descriptor_pages[page], PAGE_BYTES);
+}

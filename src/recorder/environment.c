@@ -1,0 +1,124 @@
+#include "recorder/environment.h"
+
+#include <unistd.h>
+
+#include "base/fixed_text.h"
+#include "base/sys.h"
+#include "recorder/membership.h"
+
+#define PRELOAD "LD_PRELOAD"
+
+enum { ENTRY_SIZE = IOTIDE_SPOOL_PATH_SIZE + 16 };
+
+static size_t entry_count(char *const *environment)
+{
+    size_t count = 0;
+    while (environment && environment[count])
+        count++;
+    return count;
+}
+
+void iotide_environment_name_tree(const char *path)
+{
+    static char entry[ENTRY_SIZE];
+    iotide_join(entry, sizeof entry, IOTIDE_TREE_VARIABLE "=", path);
+    size_t count = entry_count(environ);
+    for (size_t i = 0; i < count; i++) {
+        if (iotide_starts_with(environ[i], IOTIDE_TREE_VARIABLE "=")) {
+            environ[i] = entry;
+            return;
+        }
+    }
+    static char *usual[256];
+    char **longer = count + 2 <= sizeof usual / sizeof *usual
+                        ? usual
+                        : iotide_sys_map(-1, (count + 2) * sizeof *longer);
+    if (!longer)
+        return;
+    for (size_t i = 0; i < count; i++)
+        longer[i] = environ[i];
+    longer[count] = entry;
+    environ = longer;
+}
+
+static const char *preloads(char *const *environment)
+{
+    const char *list = iotide_variable(environment, PRELOAD);
+    return list ? list : "";
+}
+
+static bool lacks_library(char *const *environment)
+{
+    return !strstr(preloads(environment), "libiotide.so");
+}
+
+static bool lacks_tree(char *const *environment)
+{
+    return !iotide_variable(environment, IOTIDE_TREE_VARIABLE);
+}
+
+bool iotide_environment_lacks_recorder(char *const *environment)
+{
+    const struct iotide_tree *tree = iotide_own_tree;
+    struct stat status;
+    /* In another root the library may be out of sight, and the loader would complain. */
+    return tree && tree->under_run && (lacks_library(environment) || lacks_tree(environment)) &&
+           !tree->closed && iotide_sys_lstat(tree->library, &status) == 0;
+}
+
+size_t iotide_environment_restored_size(char *const *environment)
+{
+    return (entry_count(environment) + 3) * sizeof(char *) + 32 + strlen(iotide_own_tree->path) +
+           strlen(iotide_own_tree->library) + strlen(preloads(environment));
+}
+
+char **iotide_environment_restore(char *const *environment, void *room)
+{
+    size_t count = entry_count(environment), kept = 0;
+    char **copy = room, *text = (char *)(copy + count + 3);
+    char *end = (char *)room + iotide_environment_restored_size(environment);
+    bool needs_library = lacks_library(environment);
+    for (size_t i = 0; i < count; i++)
+        if (!needs_library || !iotide_starts_with(environment[i], PRELOAD "="))
+            copy[kept++] = environment[i];
+    if (needs_library) {
+        const char *others = preloads(environment);
+        iotide_join(text, (size_t)(end - text), PRELOAD "=", others, *others ? ":" : "",
+                    iotide_own_tree->library);
+        copy[kept++] = text;
+        text += strlen(text) + 1;
+    }
+    if (lacks_tree(environment)) {
+        iotide_join(text, (size_t)(end - text), IOTIDE_TREE_VARIABLE "=", iotide_own_tree->path);
+        copy[kept++] = text;
+    }
+    copy[kept] = NULL;
+    return copy;
+}
+
+static char *put_quoted(char *out, const char *before, const char *text)
+{
+    out = stpcpy(stpcpy(out, before), "'");
+    for (; *text; text++) {
+        if (*text == '\'')
+            out = stpcpy(out, "'\\'");
+        *out++ = *text;
+    }
+    return stpcpy(out, "'");
+}
+
+char *iotide_environment_wrap_command(const char *command, size_t *size)
+{
+    if (!command || !iotide_environment_lacks_recorder(environ))
+        return NULL;
+    *size = 4 * (strlen(command) + 2 * ENTRY_SIZE);
+    char *wrapped = iotide_sys_map(-1, *size), *out = wrapped;
+    if (!wrapped)
+        return NULL;
+    if (lacks_library(environ))
+        out = put_quoted(out, PRELOAD "=${" PRELOAD ":+$" PRELOAD ":}", iotide_own_tree->library);
+    if (lacks_tree(environ))
+        out = put_quoted(out, " " IOTIDE_TREE_VARIABLE "=", iotide_own_tree->path);
+    stpcpy(put_quoted(out, " exec /bin/sh -c -- ", command), " sh");
+    return wrapped;
+}

@@ -1,0 +1,50 @@
+#include "recorder/farewell.h"
+
+#include "base/error.h"
+#include "base/sys.h"
+#include "recorder/names.h"
+
+/* Bytes moved outside system folders. It recurses no deeper than the trie, some ten levels. */
+static uint64_t data_bytes(const struct iotide_recorder *recorder, iotide_ref ref, uint64_t enough)
+{
+    const struct iotide_journal_file *file = iotide_file(recorder, ref);
+    uint64_t bytes = 0;
+    for (ref = file->kind == IOTIDE_NAME_SYSTEM ? 0 : file->records; ref;) {
+        const struct iotide_journal_record *record = iotide_at(recorder, ref);
+        bytes +=
+            record->transfers[IOTIDE_KIND_READ].bytes + record->transfers[IOTIDE_KIND_WRITE].bytes;
+        ref = record->next;
+    }
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(file->children) && bytes < enough; i++)
+        if (file->children[i])
+            bytes += data_bytes(recorder, file->children[i], enough - bytes);
+    return bytes;
+}
+
+/* So that the last process out can drop a tree that is not worth a log, without starting anything.
+ */
+static void report_to_tree(const struct iotide_recorder *recorder)
+{
+    struct iotide_tree *tree = recorder->tree;
+    const struct iotide_journal *journal = recorder->journal;
+    uint64_t enough = iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES);
+    for (size_t i = 0; i < IOTIDE_NAME_ROOTS && tree->data_bytes < enough; i++)
+        if (journal->names[i])
+            tree->data_bytes += data_bytes(recorder, journal->names[i], enough);
+    if (!journal->guests)
+        tree->members--;
+}
+
+void iotide_farewell(struct iotide_recorder *recorder, int status)
+{
+    struct iotide_journal *journal = recorder && !recorder->is_guest ? recorder->journal : NULL;
+    if (!journal || journal->state == IOTIDE_STATE_EXITED)
+        return;
+    journal->has_kernel = iotide_own_io(&journal->kernel) > 0;
+    journal->orphaned = iotide_sys(SYS_getppid) != journal->parent_pid;
+    journal->anchor = iotide_anchor_now(recorder->from_counter);
+    journal->end_ticks = journal->anchor.ticks - recorder->origin;
+    journal->exit_status = status & 0xff;
+    journal->state = IOTIDE_STATE_EXITED;
+    report_to_tree(recorder);
+}

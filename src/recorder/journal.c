@@ -1,0 +1,251 @@
+#include "recorder/journal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/auxv.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+#include "base/fixed_text.h"
+#include "base/sys.h"
+#include "spool/policy.h"
+#include "spool/warning.h"
+
+enum {
+    POPULATE_WRITE = 23, /* MADV_POPULATE_WRITE, of Linux 5.14 */
+    FIRST_BYTES = 24 * 1024,
+    LARGEST_STEP = 512 * 1024,
+    HEADROOM = 8 * 1024, /* kept for the catch-all record, should the spool give no more */
+    RETRY_EVERY = 256,
+    PATH_SIZE = IOTIDE_SPOOL_PATH_SIZE + 96,
+};
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static size_t whole_pages(size_t bytes)
+{
+    size_t page = getauxval(AT_PAGESZ);
+    return (bytes + page - 1) / page * page;
+}
+
+static int open_file(const struct iotide_tree *tree, const char *name, int flags)
+{
+    char path[PATH_SIZE];
+    iotide_join(path, sizeof path, tree->path, "/", name);
+    return iotide_sys_open(path, O_RDWR | O_NOFOLLOW | flags);
+}
+
+/* Touching a page that a full file system cannot give raises SIGBUS, so pages are got first. */
+static int reserve(struct iotide_tree *tree, const char *name, char *base, size_t from, size_t to)
+{
+    long result = iotide_tree_charge(tree, to - from);
+    if (result < 0)
+        return (int)result;
+    result = iotide_sys(SYS_madvise, base + from, to - from, POPULATE_WRITE);
+    if (result == -EINVAL && (result = open_file(tree, name, 0)) >= 0) {
+        int fd = (int)result;
+        result = iotide_sys(SYS_fallocate, fd, 0, from, to - from);
+        iotide_sys_close(fd);
+    }
+    if (result < 0)
+        tree->spool_bytes -= to - from;
+    return result == -EFAULT ? -ENOSPC : (int)result;
+}
+
+static bool grow(struct iotide_recorder *recorder, size_t needed)
+{
+    struct iotide_journal *journal = recorder->journal;
+    if (recorder->refusals && recorder->refusals++ % RETRY_EVERY)
+        return false;
+    uint32_t from = journal->reserved;
+    if (needed <= from)
+        return true;
+    size_t to = least(whole_pages(needed + least(from / 2, LARGEST_STEP)), journal->capacity);
+    int result = reserve(recorder->tree, recorder->journal_name, (char *)journal, from, to);
+    recorder->refusals = result < 0;
+    if (result < 0) {
+        int32_t none = 0;
+        if (result != -EPERM &&
+            atomic_compare_exchange_strong(&recorder->tree->shortage, &none, -result) &&
+            iotide_may_warn(recorder->tree))
+            iotide_warn(iotide_shortage_words(-result), ", so the log will lack some detail");
+        return false;
+    }
+    while (from < to && !atomic_compare_exchange_weak(&journal->reserved, &from, (uint32_t)to))
+        continue;
+    return true;
+}
+
+iotide_ref iotide_allocate(struct iotide_recorder *recorder, size_t size, enum iotide_need need)
+{
+    struct iotide_journal *journal = recorder->journal;
+    size_t limit = (size_t)journal->capacity / 8 * need;
+    size_t headroom = need == IOTIDE_NEED_ESSENTIAL ? 0 : HEADROOM;
+    size = (size + 7) & ~(size_t)7;
+    uint32_t used = atomic_load_explicit(&journal->used, memory_order_relaxed);
+    do {
+        size_t needed = used + size + headroom;
+        if (used + size > limit || needed > journal->capacity ||
+            (needed > journal->reserved && !grow(recorder, needed)))
+            return 0;
+    } while (!atomic_compare_exchange_weak(&journal->used, &used, used + (uint32_t)size));
+    return used;
+}
+
+void iotide_journal_reserve(struct iotide_recorder *recorder, size_t size)
+{
+    grow(recorder, least(recorder->journal->used + size, recorder->journal->capacity));
+}
+
+/* A file past RLIMIT_FSIZE kills its maker, and address space is the program's to use. */
+static size_t capacity_for(const struct iotide_tree *tree)
+{
+    size_t wanted = iotide_setting_number(&tree->settings, IOTIDE_SETTING_MEMORY_LIMIT);
+    wanted = least(wanted < 64 * 1024 ? 64 * 1024 : wanted, (size_t)1 << 31);
+    size_t allowed = least(iotide_sys_limit(RLIMIT_FSIZE), iotide_sys_limit(RLIMIT_AS) / 32);
+    return least(wanted, allowed) / whole_pages(1) * whole_pages(1);
+}
+
+static struct iotide_journal *map_locked(int fd, size_t size)
+{
+    iotide_sys(SYS_flock, fd, LOCK_SH | LOCK_NB);
+    return iotide_sys_map(fd, size);
+}
+
+static struct iotide_journal *create(struct iotide_tree *tree, const char *name, int fd,
+                                     int *failure)
+{
+    size_t capacity = capacity_for(tree), first = whole_pages(FIRST_BYTES);
+    iotide_sys(SYS_fchmod, fd, 0600); /* whatever the umask */
+    *failure = capacity < first ? -EFBIG : (int)iotide_sys(SYS_ftruncate, fd, capacity);
+    struct iotide_journal *journal = *failure < 0 ? NULL : map_locked(fd, capacity);
+    if (*failure == 0)
+        *failure = journal ? reserve(tree, name, (char *)journal, 0, first) : -ENOMEM;
+    if (!journal || *failure < 0) {
+        char path[PATH_SIZE];
+        iotide_join(path, sizeof path, tree->path, "/", name);
+        iotide_sys(SYS_unlinkat, AT_FDCWD, path, 0);
+        if (journal)
+            iotide_sys_unmap(journal, capacity);
+        return NULL;
+    }
+    struct utsname system = {0};
+    iotide_sys(SYS_uname, &system);
+    iotide_join(journal->host, sizeof journal->host, system.nodename);
+    journal->version = IOTIDE_JOURNAL_VERSION;
+    journal->capacity = (uint32_t)capacity;
+    journal->reserved = (uint32_t)first;
+    journal->used = sizeof *journal;
+    journal->parent_pid = iotide_sys(SYS_getppid);
+    journal->start_ticks = iotide_ticks(tree->from_counter) - tree->origin.ticks;
+    tree->members++;
+    return journal;
+}
+
+static struct iotide_journal *take_over(int fd, int *failure)
+{
+    struct stat status = {0};
+    iotide_sys(SYS_fstat, fd, &status);
+    *failure = -EEXIST;
+    if (status.st_size < FIRST_BYTES || !status.st_blocks)
+        return NULL;
+    struct iotide_journal *journal = map_locked(fd, (size_t)status.st_size);
+    if (!journal) {
+        *failure = -ENOMEM;
+        return NULL;
+    }
+    if (journal->magic == IOTIDE_JOURNAL_MAGIC && journal->state == IOTIDE_STATE_EXECING)
+        return journal;
+    iotide_sys_unmap(journal, (size_t)status.st_size);
+    return NULL;
+}
+
+static struct iotide_journal *open_named(struct iotide_tree *tree, const char *name, int *failure)
+{
+    int fd = open_file(tree, name, O_CREAT | O_EXCL);
+    bool exists = fd == -EEXIST;
+    if (exists)
+        fd = open_file(tree, name, 0);
+    *failure = fd;
+    if (fd < 0)
+        return NULL;
+    struct iotide_journal *journal =
+        exists ? take_over(fd, failure) : create(tree, name, fd, failure);
+    iotide_sys_close(fd);
+    return journal;
+}
+
+int iotide_journal_open(struct iotide_recorder *recorder, struct iotide_tree *tree, int64_t rank)
+{
+    struct iotide_identity identity = iotide_own_identity();
+    struct iotide_journal *journal = NULL;
+    char name[sizeof recorder->journal_name];
+    int failure = -EEXIST;
+    /* A name is taken only if /proc is missing, or after an exec that no wrapper saw. */
+    for (unsigned serial = 0; !journal && failure == -EEXIST; serial++) {
+        iotide_join(name, sizeof name, IOTIDE_JOURNAL_PREFIX,
+                    iotide_decimal(identity.pid_namespace), "-", iotide_decimal(identity.pid), "-",
+                    iotide_decimal(identity.start_jiffies), "-", iotide_decimal(serial));
+        journal = open_named(tree, name, &failure);
+    }
+    if (!journal)
+        return failure;
+    journal->identity = identity;
+    journal->rank = rank;
+    journal->state = IOTIDE_STATE_RUNNING;
+    atomic_store_explicit(&journal->magic, IOTIDE_JOURNAL_MAGIC, memory_order_release);
+
+    memcpy(recorder->journal_name, name, sizeof name);
+    recorder->journal = journal;
+    recorder->tree = tree;
+    recorder->pid = (int64_t)identity.pid;
+    recorder->origin = tree->origin.ticks;
+    recorder->ns_per_tick = tree->ns_per_tick;
+    recorder->from_counter = tree->from_counter;
+    recorder->layers = iotide_recorded_layers(&tree->settings);
+    recorder->tracing = iotide_traces_rank(&tree->settings, rank);
+    recorder->is_guest = false;
+    recorder->directory = 0;
+    recorder->refusals = 0;
+    return 0;
+}
+
+void iotide_journal_close(struct iotide_journal *journal)
+{
+    iotide_sys_unmap(journal, journal->capacity);
+}
+
+iotide_ref iotide_store_command(struct iotide_recorder *recorder, const char *program,
+                                char *const *arguments)
+{
+    size_t program_length = strnlen(program, IOTIDE_PATH_SIZE), line_size = 16;
+    for (size_t i = 0; arguments && arguments[i] && line_size < IOTIDE_COMMAND_SIZE; i++)
+        line_size +=
+            strnlen(arguments[i], IOTIDE_COMMAND_SIZE) * (strchr(arguments[i], '\'') ? 4 : 1) + 3;
+    line_size = least(line_size, IOTIDE_COMMAND_SIZE);
+    struct iotide_journal_command *command;
+    iotide_ref ref = iotide_allocate(recorder, sizeof *command + program_length + 1 + line_size,
+                                     IOTIDE_NEED_FOLDER);
+    if (!ref)
+        return 0;
+    command = iotide_at(recorder, ref);
+    command->program_length = (uint32_t)program_length;
+    memcpy(command->text, program, program_length);
+    iotide_command_line(command->text + program_length + 1, line_size, arguments);
+    return ref;
+}
+
+void iotide_note_child(struct iotide_recorder *recorder, const struct iotide_journal_child *news)
+{
+    struct iotide_journal_child *child;
+    iotide_ref ref = iotide_allocate(recorder, sizeof *child, IOTIDE_NEED_FOLDER);
+    if (!ref)
+        return;
+    child = iotide_at(recorder, ref);
+    *child = *news;
+    iotide_publish(&recorder->journal->children, ref, &child->next);
+}

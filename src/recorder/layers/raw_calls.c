@@ -1,0 +1,167 @@
+/* raw_calls.c: syscall() and prctl(), through which a program can change what the recorder relies
+ * on.
+ *
+ * Data that moves through syscall() is not counted; it shows as unattributed bytes.
+ */
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <sys/prctl.h>
+
+#include "base/sys.h"
+#include "recorder/descriptors.h"
+#include "recorder/journal.h"
+#include "recorder/lifecycle.h"
+#include "recorder/paths.h"
+
+/* The same on every architecture, and newer than some headers. */
+enum { CLONE3 = 435, CLOSE_RANGE = 436, OPENAT2 = 437, PIDFD_GETFD = 438 };
+
+struct request {
+    long number, a[6];
+};
+
+typedef long syscall_function(long number, ...);
+
+static long forward(syscall_function *real, const struct request *r)
+{
+    return real(r->number, r->a[0], r->a[1], r->a[2], r->a[3], r->a[4], r->a[5]);
+}
+
+/* A filter may kill the process for any call that the program does not make itself. So room is got
+ * beforehand, and afterwards the recorder makes no call. */
+static bool before_sandbox(void)
+{
+    struct iotide_recorder *recorder = iotide_recorder();
+    bool was_forbidden = iotide_sys_forbidden;
+    if (recorder != &iotide_process_recorder)
+        return was_forbidden; /* a vfork child must not stop its parent */
+    iotide_journal_reserve(recorder, 1 << 20);
+    for (int fd = 0; fd < 3; fd++)
+        iotide_descriptor_file(recorder, iotide_descriptor(recorder, fd), fd);
+    iotide_sys_forbidden = true;
+    return was_forbidden;
+}
+
+static long after_sandbox(bool was_forbidden, bool is_strict, long result)
+{
+    if (result < 0)
+        iotide_sys_forbidden = was_forbidden;
+    else if (is_strict)
+        iotide_stop_recording(); /* strict mode takes the cycle counter away too */
+    else if (iotide_sys_forbidden)
+        iotide_process_recorder.journal->sandboxed = true;
+    return result;
+}
+
+static long copy_process(syscall_function *real, const struct request *request, uint64_t flags)
+{
+    if (flags & CLONE_VM)
+        return forward(real, request);
+    iotide_before_fork();
+    long result = forward(real, request);
+    iotide_after_fork(result);
+    return result;
+}
+
+static void note_effects(const struct request *request, long result)
+{
+    const long *a = request->a;
+    switch (request->number) {
+#ifdef SYS_open
+    case SYS_open:
+    case SYS_dup2:
+#endif
+    case SYS_openat:
+    case OPENAT2:
+    case SYS_dup:
+    case SYS_dup3:
+    case SYS_socket:
+    case SYS_accept4:
+    case SYS_eventfd2:
+    case SYS_memfd_create:
+    case PIDFD_GETFD:
+        iotide_descriptor_forget(iotide_recorder(), (int)result);
+        break;
+#ifdef SYS_pipe
+    case SYS_pipe:
+#endif
+    case SYS_pipe2:
+        iotide_descriptor_forget(iotide_recorder(), ((const int *)a[0])[0]);
+        iotide_descriptor_forget(iotide_recorder(), ((const int *)a[0])[1]);
+        break;
+    case SYS_chdir:
+    case SYS_fchdir:
+    case SYS_pivot_root:
+        iotide_forget_directory(iotide_recorder());
+        break;
+    default:
+        break;
+    }
+}
+
+static long dispatch(syscall_function *real, const struct request *request)
+{
+    const long *a = request->a;
+    switch (request->number) {
+    case SYS_close:
+        iotide_descriptor_forget(iotide_recorder(), (int)a[0]);
+        break;
+    case CLOSE_RANGE:
+        iotide_descriptors_forget(iotide_recorder(), (unsigned)a[0], (unsigned)a[1]);
+        break;
+#ifdef SYS_fork
+    case SYS_fork:
+        return copy_process(real, request, 0);
+#endif
+    case SYS_clone:
+        return copy_process(real, request, (uint64_t)a[0]);
+    case CLONE3: /* a probe for the call passes no arguments */
+        return copy_process(real, request,
+                            a[0] > 4096 && a[1] >= 64 ? *(const uint64_t *)a[0] : CLONE_VM);
+    case SYS_exit_group:
+        iotide_finish((int)a[0]);
+        break;
+    case SYS_seccomp:
+        if (a[0] == SECCOMP_SET_MODE_STRICT || a[0] == SECCOMP_SET_MODE_FILTER) {
+            bool was_forbidden = before_sandbox();
+            return after_sandbox(was_forbidden, a[0] == SECCOMP_SET_MODE_STRICT,
+                                 forward(real, request));
+        }
+        break;
+    default:
+        break;
+    }
+    long result = forward(real, request);
+    if (result >= 0)
+        note_effects(request, result);
+    return result;
+}
+
+IOTIDE_WRAP(long, syscall, (long number, ...))
+{
+    struct request request = {.number = number};
+    va_list rest;
+    va_start(rest, number);
+    for (int i = 0; i < 6; i++)
+        request.a[i] = va_arg(rest, long);
+    va_end(rest);
+    return dispatch(IOTIDE_REAL(syscall), &request);
+}
+
+IOTIDE_WRAP(int, prctl, (int option, ...))
+{
+    long a[4];
+    va_list rest;
+    va_start(rest, option);
+    for (int i = 0; i < 4; i++)
+        a[i] = va_arg(rest, long);
+    va_end(rest);
+    if (option == PR_SET_TSC && a[0] == PR_TSC_SIGSEGV)
+        iotide_stop_recording();
+    if (option != PR_SET_SECCOMP)
+        return IOTIDE_REAL(prctl)(option, a[0], a[1], a[2], a[3]);
+    bool was_forbidden = before_sandbox();
+    return (int)after_sandbox(was_forbidden, a[0] == SECCOMP_MODE_STRICT,
+                              IOTIDE_REAL(prctl)(option, a[0], a[1], a[2], a[3]));
+}

@@ -1,0 +1,312 @@
+#include "recorder/lifecycle.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "base/fixed_text.h"
+#include "base/sys.h"
+#include "recorder/descriptors.h"
+#include "recorder/farewell.h"
+#include "recorder/journal.h"
+#include "recorder/layers/stdio_buffer.h"
+#include "recorder/layers/stdio_inferred.h"
+#include "recorder/membership.h"
+#include "recorder/program.h"
+#include "recorder/slots.h"
+#include "spool/batch.h"
+#include "spool/warning.h"
+
+__thread struct iotide_thread iotide_thread;
+struct iotide_recorder iotide_process_recorder;
+uint32_t iotide_generation;
+
+enum state { NOT_STARTED, STARTING, RECORDING, PASSING };
+static _Atomic enum state state;
+static int64_t own_pid;
+static atomic_bool finished;
+
+/* More than one, as a signal handler may make a call between iotide_before_vfork() and the vfork.
+ */
+enum { VFORK_CHECKS = 8 };
+
+extern const char *gnu_get_libc_version(void) __attribute__((weak));
+extern int on_exit(void (*handler)(int, void *), void *argument) __attribute__((weak));
+extern int fcloseall(void) __attribute__((weak));
+extern int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
+                             void *object) __attribute__((weak));
+
+/* A handler that ran while the state is half made would lose its calls. */
+static uint64_t block_signals(void)
+{
+    uint64_t all = UINT64_MAX, before = 0;
+    iotide_sys(SYS_rt_sigprocmask, SIG_BLOCK, &all, &before, sizeof all);
+    return before;
+}
+
+static void restore_signals(uint64_t before)
+{
+    iotide_sys(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
+}
+
+static void report_unrecorded(struct iotide_tree *tree, int failure)
+{
+    int32_t none = 0;
+    tree->unrecorded++;
+    atomic_compare_exchange_strong(&tree->shortage, &none, -failure);
+    if (iotide_may_warn(tree))
+        iotide_warn(iotide_shortage_words(-failure), ", so a process is not recorded");
+}
+
+static bool open_journal(struct iotide_recorder *recorder, int64_t rank)
+{
+    if (iotide_journal_open(recorder, iotide_own_tree, rank) < 0)
+        return false;
+    const struct iotide_program *program = iotide_this_program();
+    recorder->journal->command = iotide_store_command(recorder, program->path, program->arguments);
+    return true;
+}
+
+static bool begin_recording(void)
+{
+    if (getauxval(AT_SECURE))
+        return false;
+#ifndef IOTIDE_STATIC
+    if (!gnu_get_libc_version) {
+        iotide_warn((const char *)getauxval(AT_EXECFN),
+                    " uses musl, not glibc, and is not recorded");
+        return false;
+    }
+#endif
+    struct iotide_recorder *recorder = &iotide_process_recorder;
+    const struct iotide_program *program = iotide_this_program();
+    own_pid = iotide_sys(SYS_getpid);
+    bool wanted = iotide_membership_begin(program);
+    int failure =
+        wanted ? iotide_journal_open(recorder, iotide_own_tree, iotide_launcher_rank(environ)) : 0;
+    if (failure < 0)
+        report_unrecorded(iotide_own_tree, failure);
+    if (iotide_membership_ends_here(program)) {
+        iotide_farewell(recorder, 0);
+        iotide_membership_end();
+        iotide_own_tree = NULL;
+        return false;
+    }
+    if (!recorder->journal)
+        return false;
+    recorder->journal->command = iotide_store_command(recorder, program->path, program->arguments);
+    iotide_slots_take_over(recorder);
+    iotide_slots_start();
+    iotide_stdio_start(recorder);
+    return true;
+}
+
+/* Other libraries' constructors make calls before ours has run, so the first call starts us. */
+static void start(void)
+{
+    enum state expected = NOT_STARTED;
+    if (!environ || iotide_thread.starting)
+        return; /* libc itself is not ready, or this is our own doing */
+    int saved_errno = errno;
+    uint64_t signals = block_signals();
+    if (atomic_compare_exchange_strong(&state, &expected, STARTING)) {
+        iotide_thread.starting = true;
+        state = begin_recording() ? RECORDING : PASSING;
+        iotide_thread.starting = false;
+    }
+    while (state == STARTING)
+        iotide_sys(SYS_sched_yield);
+    restore_signals(signals);
+    errno = saved_errno;
+}
+
+static void release_vfork_child(struct iotide_thread *thread)
+{
+    struct iotide_recorder *child = thread->vfork_recorder;
+    thread->vfork_recorder = NULL;
+    thread->vfork_slot = NULL;
+    if (!child)
+        return;
+    if (child->journal)
+        iotide_journal_close(child->journal);
+    iotide_descriptors_free(child);
+    iotide_sys_unmap(child, sizeof *child);
+}
+
+/* It gets a recorder of its own, which its parent frees, and leaves the parent's alone. */
+static struct iotide_recorder *vfork_child(struct iotide_thread *thread)
+{
+    if (!thread->vfork_recorder) {
+        uint64_t signals = block_signals();
+        thread->vfork_recorder = iotide_sys_map(-1, sizeof *thread->vfork_recorder);
+        if (thread->vfork_recorder)
+            open_journal(thread->vfork_recorder, iotide_process_recorder.journal->rank);
+        restore_signals(signals);
+    }
+    return thread->vfork_recorder && thread->vfork_recorder->journal ? thread->vfork_recorder
+                                                                     : NULL;
+}
+
+static bool is_other_process(void)
+{
+    long pid = iotide_sys(SYS_getpid);
+    return pid > 0 && pid != own_pid;
+}
+
+struct iotide_recorder *iotide_recorder_find(void)
+{
+    struct iotide_thread *thread = &iotide_thread;
+    if (state < RECORDING)
+        start();
+    /* Another library's fork handler may run before ours. */
+    if (thread->forking && state == RECORDING && is_other_process())
+        iotide_after_fork(0);
+    if (state != RECORDING)
+        return NULL;
+    if (thread->vfork_checks) {
+        if (is_other_process())
+            return vfork_child(thread);
+        thread->vfork_checks = thread->vfork_recorder ? 0 : thread->vfork_checks - 1;
+        release_vfork_child(thread);
+    }
+    if (!thread->vfork_checks && !thread->forking)
+        thread->recorder = &iotide_process_recorder;
+    return &iotide_process_recorder;
+}
+
+static void take_slow_way(void)
+{
+    iotide_thread.recorder = NULL;
+    iotide_thread.ready_slot = NULL;
+}
+
+void iotide_before_vfork(void)
+{
+    struct iotide_recorder *recorder = iotide_recorder();
+    if (recorder != &iotide_process_recorder)
+        return;
+    iotide_descriptors_share(recorder);
+    iotide_thread.vfork_checks = VFORK_CHECKS;
+    take_slow_way();
+}
+
+void iotide_before_fork(void)
+{
+    if (iotide_thread.forking)
+        return;
+    iotide_descriptors_share(iotide_recorder());
+    iotide_thread.forking = true;
+    take_slow_way();
+}
+
+static void after_fork_in_parent(void)
+{
+    iotide_thread.forking = false;
+}
+
+static void record_fork_child(struct iotide_recorder *recorder)
+{
+    struct iotide_journal *parent = recorder->journal;
+    /* A fork in a signal handler returns into a call that still points at the parent's journal. */
+    if (!iotide_thread_is_in_call() && open_journal(recorder, parent->rank)) {
+        iotide_descriptors_inherit(recorder, parent);
+        recorder->journal->streams_inferred = parent->streams_inferred;
+        iotide_journal_close(parent);
+    } else {
+        recorder->is_guest = true;
+        recorder->directory = 0;
+        parent->guests++;
+    }
+    iotide_thread.slot = NULL;
+    recorder->busy = 0;
+    iotide_generation++;
+}
+
+static void after_fork_in_child(void)
+{
+    if (!iotide_thread.forking)
+        return;
+    uint64_t signals = block_signals();
+    iotide_thread.forking = false;
+    iotide_thread.vfork_checks = 0;
+    own_pid = iotide_sys(SYS_getpid);
+    finished = false;
+    if (state == RECORDING)
+        record_fork_child(&iotide_process_recorder);
+    restore_signals(signals);
+}
+
+void iotide_after_fork(long result)
+{
+    if (result == 0)
+        after_fork_in_child();
+    else
+        after_fork_in_parent();
+}
+
+iotide_ref iotide_before_exec(const char *program, char *const *arguments)
+{
+    struct iotide_recorder *recorder = iotide_recorder();
+    if (!recorder || recorder->is_guest)
+        return 0;
+    struct iotide_journal *journal = recorder->journal;
+    iotide_ref old_command = journal->command;
+    iotide_ref command = program ? iotide_store_command(recorder, program, arguments) : 0;
+    if (command)
+        journal->command = command;
+    journal->state = IOTIDE_STATE_EXECING;
+    return old_command;
+}
+
+void iotide_after_failed_exec(iotide_ref old_command)
+{
+    struct iotide_recorder *recorder = iotide_recorder();
+    if (!recorder || recorder->is_guest)
+        return;
+    recorder->journal->command = old_command;
+    recorder->journal->state = IOTIDE_STATE_RUNNING;
+}
+
+void iotide_finish(int status)
+{
+    struct iotide_recorder *recorder = iotide_recorder();
+    if (is_other_process()) {
+        if (recorder != &iotide_process_recorder)
+            iotide_farewell(recorder, status);
+    } else if (!atomic_exchange(&finished, true)) {
+        iotide_farewell(recorder, status);
+        iotide_membership_end();
+    }
+}
+
+void iotide_stop_recording(void)
+{
+    if (state == RECORDING)
+        iotide_process_recorder.journal->lost++;
+    state = PASSING;
+    take_slow_way();
+}
+
+static void at_exit(int status, void *unused)
+{
+    (void)unused;
+    iotide_inferred_settle();
+    /* libc would flush the streams next, in the same way, but too late for the log. */
+    if (iotide_own_tree && !iotide_own_tree->under_run && fcloseall)
+        fcloseall();
+    iotide_finish(status);
+}
+
+/* The loader registers its own exit handler, which runs the destructors, after all libraries'
+ * constructors. Handlers run in reverse, so ours comes after every destructor. */
+__attribute__((constructor(101))) static void at_load(void)
+{
+    int saved_errno = errno;
+    iotide_recorder();
+    if (iotide_own_tree && on_exit && __register_atfork) {
+        on_exit(at_exit, NULL);
+        __register_atfork(iotide_before_fork, after_fork_in_parent, after_fork_in_child, NULL);
+    }
+    errno = saved_errno;
+}

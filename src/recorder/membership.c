@@ -1,0 +1,181 @@
+#include "recorder/membership.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/fixed_text.h"
+#include "base/path.h"
+#include "base/sys.h"
+#include "recorder/environment.h"
+#include "spool/policy.h"
+#include "spool/warning.h"
+
+struct iotide_tree *iotide_own_tree;
+
+static bool reads_terminal(void)
+{
+    char attributes[64];
+    return iotide_sys(SYS_ioctl, STDIN_FILENO, TCGETS, attributes) == 0;
+}
+
+static bool is_launcher(const struct iotide_settings *settings,
+                        const struct iotide_program *program)
+{
+    return iotide_launcher_reason(settings, program->path, program->arguments, reads_terminal());
+}
+
+static void check_log_folder(struct iotide_tree *tree)
+{
+    /* Now, since many programs have closed their stderr by the time that they exit. */
+    const char *folder = iotide_setting_text(&tree->settings, IOTIDE_SETTING_LOG_DIR);
+    const char *fault = iotide_log_folder_fault(folder);
+    if (fault && iotide_may_warn(tree))
+        iotide_warn("cannot write logs in ", folder, ": ", fault,
+                    "; `iotide recover --log-dir FOLDER` can write this one later");
+}
+
+static void begin_tree(const struct iotide_program *program)
+{
+    static struct iotide_settings settings;
+    iotide_settings_resolve(&settings, environ);
+    if (iotide_setting_number(&settings, IOTIDE_SETTING_DISABLE) ||
+        !iotide_records_program(&settings, program->path) || is_launcher(&settings, program))
+        return;
+    iotide_warn_of_settings(&settings);
+    char why[640];
+    struct iotide_tree *tree = iotide_own_tree = iotide_tree_create(
+        &settings, false, program->path, program->arguments, environ, why, sizeof why);
+    iotide_environment_name_tree(tree ? tree->path : IOTIDE_TREE_OFF);
+    if (!tree) {
+        iotide_warn(why, "; not recording");
+        return;
+    }
+    const char *library = iotide_library_path();
+    if (*library) {
+        iotide_join(tree->library, sizeof tree->library,
+                    *library == '/' ? "" : tree->first_directory);
+        iotide_path_append(tree->library, strlen(tree->library), sizeof tree->library, library);
+    }
+    check_log_folder(tree);
+}
+
+static bool spool_is_in_sight(const char *tree_path)
+{
+    char spool[IOTIDE_SPOOL_PATH_SIZE];
+    iotide_join(spool, sizeof spool, tree_path);
+    spool[iotide_base_name(spool) - spool] = '\0';
+    struct stat status;
+    return iotide_sys_lstat(spool, &status) == 0;
+}
+
+/* True if the process should begin a tree of its own after all. */
+static bool join_tree(const char *path)
+{
+    int failure;
+    iotide_own_tree = iotide_tree_open(path, true, &failure);
+    if (iotide_own_tree)
+        return false;
+    if (!iotide_starts_with(iotide_base_name(path), IOTIDE_TREE_RUN_PREFIX))
+        return true;
+    /* A daemon whose run is over has nothing to complain of. */
+    if (failure != -ENOENT || !spool_is_in_sight(path))
+        iotide_warn("cannot reach the spool ", path, ": ",
+                    failure == -EPROTO ? "it is another version's" : iotide_errno_words(-failure),
+                    "; this program is not recorded");
+    iotide_environment_name_tree(IOTIDE_TREE_OFF);
+    return false;
+}
+
+bool iotide_membership_begin(const struct iotide_program *program)
+{
+    const char *path = iotide_variable(environ, IOTIDE_TREE_VARIABLE);
+    if (path && strcmp(path, IOTIDE_TREE_OFF) == 0)
+        return false;
+    if (!path || !*path || join_tree(path))
+        begin_tree(program);
+    const struct iotide_tree *tree = iotide_own_tree;
+    const char *disable = iotide_variable(environ, "IOTIDE_DISABLE");
+    return tree && iotide_records_program(&tree->settings, program->path) &&
+           (tree->under_run || !disable || iotide_parse_switch(disable) != 1);
+}
+
+bool iotide_membership_ends_here(const struct iotide_program *program)
+{
+    const struct iotide_tree *tree = iotide_own_tree;
+    if (!tree || tree->under_run || !is_launcher(&tree->settings, program))
+        return false;
+    iotide_environment_name_tree("");
+    return true;
+}
+
+static bool spawn_and_wait(const char *command, char *const *arguments, char *const *environment)
+{
+    IOTIDE_BINDING(posix_spawnp);
+    pid_t child;
+    if (((__typeof__(&posix_spawnp))iotide_real(&binding_posix_spawnp))(&child, command, NULL, NULL,
+                                                                        arguments, environment))
+        return false;
+    while (iotide_sys(SYS_wait4, child, NULL, 0, NULL) == -EINTR)
+        continue;
+    return true;
+}
+
+static void have_log_written(struct iotide_tree *tree)
+{
+    /* A small environment: the command must not be preloaded, and needs no more. */
+    static const char *const KEPT[] = {"PATH", "TZ", "LD_LIBRARY_PATH"};
+    char *environment[IOTIDE_COUNT_OF(KEPT) + 2] = {"IOTIDE_DISABLE=1"};
+    for (size_t i = 0, count = 1; i < IOTIDE_COUNT_OF(KEPT); i++) {
+        const char *value = iotide_variable(environ, KEPT[i]);
+        if (value)
+            environment[count++] = (char *)value - strlen(KEPT[i]) - 1;
+    }
+    bool may_speak = !tree->warned && iotide_stderr_is_trees(tree);
+    char *arguments[] = {
+        "iotide", "recover", "--last-out", tree->path, may_speak ? NULL : "--quiet", NULL};
+
+    char beside[IOTIDE_SPOOL_PATH_SIZE + 16];
+    iotide_join(beside, sizeof beside, tree->library);
+    iotide_path_append(beside, strlen(beside), sizeof beside, "../../bin/iotide");
+    const char *const commands[] = {iotide_setting_text(&tree->settings, IOTIDE_SETTING_COMMAND),
+                                    *tree->library ? beside : "", IOTIDE_INSTALLED_COMMAND,
+                                    "iotide"};
+    /* The program's own handler must not hear of a child that it never had. */
+    uint64_t child_signal = UINT64_C(1) << (SIGCHLD - 1), mask = 0;
+    iotide_sys(SYS_rt_sigprocmask, SIG_BLOCK, &child_signal, &mask, sizeof mask);
+    size_t tried = 0;
+    while (tried < IOTIDE_COUNT_OF(commands) &&
+           !(*commands[tried] && spawn_and_wait(commands[tried], arguments, environment)))
+        tried++;
+    if (tried == IOTIDE_COUNT_OF(commands) && iotide_may_warn(tree))
+        iotide_warn(
+            "cannot start the iotide command (set IOTIDE_COMMAND); `iotide recover` can write "
+            "the log later");
+}
+
+void iotide_membership_end(void)
+{
+    struct iotide_tree *tree = iotide_own_tree;
+    if (!tree || tree->under_run)
+        return;
+    if (!iotide_tree_stop_being_member(tree))
+        return;
+    int lock = iotide_tree_lock_members_out(tree->path);
+    if (lock < 0)
+        return;
+    bool is_worthless =
+        !tree->members && !tree->unrecorded &&
+        tree->data_bytes < iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES);
+    if (is_worthless)
+        iotide_tree_remove(tree);
+    iotide_sys_close(lock);
+    if (!is_worthless) {
+        int saved_errno = errno;
+        have_log_written(tree);
+        errno = saved_errno;
+    }
+}

@@ -1,0 +1,19 @@
+/* membership.h: which process tree, and so which log, a process belongs to. */
+#ifndef IOTIDE_RECORDER_MEMBERSHIP_H
+#define IOTIDE_RECORDER_MEMBERSHIP_H
+
+#include "recorder/program.h"
+#include "recorder/recorder.h"
+
+/* This process's tree, or NULL. */
+extern struct iotide_tree *iotide_own_tree;
+
+/* Joins the tree that the environment names, or begins one. Returns false, with or without a tree,
+ * if this program is not to be recorded. */
+bool iotide_membership_begin(const struct iotide_program *program);
+/* True if the program's children are each to begin a log, though it was started inside one. */
+bool iotide_membership_ends_here(const struct iotide_program *program);
+/* Leaves the tree. Under plain preloading the last process out has the log written, and waits. */
+void iotide_membership_end(void);
+
+#endif

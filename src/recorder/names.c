@@ -1,0 +1,97 @@
+#include "recorder/names.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "spool/policy.h"
+
+struct search {
+    _Atomic iotide_ref *link;
+    uint64_t turns; /* two bits a level */
+    uint32_t hash;
+};
+
+IOTIDE_INLINE struct search begin_search(struct iotide_recorder *recorder, const char *name,
+                                         size_t length)
+{
+    uint64_t hash = iotide_hash_bytes(name, length);
+    return (struct search){&recorder->journal->names[hash % IOTIDE_NAME_ROOTS],
+                           hash / IOTIDE_NAME_ROOTS, (uint32_t)(hash >> 32)};
+}
+
+/* Leaves the search at the empty link where the name would go. */
+IOTIDE_INLINE iotide_ref descend(struct iotide_recorder *recorder, struct search *search,
+                                 enum iotide_name_kind kind, const char *name, size_t length)
+{
+    for (iotide_ref ref; (ref = atomic_load_explicit(search->link, memory_order_acquire));) {
+        struct iotide_journal_file *file = iotide_file(recorder, ref);
+        if (file->hash == search->hash && file->length == length && file->kind == kind &&
+            memcmp(file->name, name, length) == 0)
+            return ref;
+        search->link = &file->children[search->turns % 4];
+        search->turns /= 4;
+    }
+    return 0;
+}
+
+iotide_ref iotide_name_find(struct iotide_recorder *recorder, enum iotide_name_kind kind,
+                            const char *name, size_t length)
+{
+    struct search search = begin_search(recorder, name, length);
+    return descend(recorder, &search, kind, name, length);
+}
+
+iotide_ref iotide_name_add(struct iotide_recorder *recorder, enum iotide_name_kind kind,
+                           const char *name, size_t length, enum iotide_need need)
+{
+    struct search search = begin_search(recorder, name, length);
+    iotide_ref found = descend(recorder, &search, kind, name, length);
+    if (found)
+        return found;
+    iotide_ref ref =
+        iotide_allocate(recorder, offsetof(struct iotide_journal_file, name) + length + 1, need);
+    if (!ref)
+        return 0;
+    struct iotide_journal_file *file = iotide_file(recorder, ref);
+    file->hash = search.hash;
+    file->length = (uint16_t)length;
+    file->kind = (uint8_t)kind;
+    memcpy(file->name, name, length);
+    file->traced = iotide_traces_path(&recorder->tree->settings, file->name);
+    /* Losing the race to the same name wastes the node, which nothing refers to. */
+    for (iotide_ref empty = 0; !atomic_compare_exchange_strong(search.link, &empty, ref); empty = 0)
+        if ((found = descend(recorder, &search, kind, name, length)))
+            return found;
+    return ref;
+}
+
+iotide_ref iotide_folder_fold(struct iotide_recorder *recorder, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    recorder->journal->folded = true;
+    if (!slash || slash == path)
+        return 0;
+    return iotide_name_add(recorder, IOTIDE_NAME_FOLDED, path, (size_t)(slash - path),
+                           IOTIDE_NEED_FOLDER);
+}
+
+iotide_ref iotide_catch_all(struct iotide_recorder *recorder)
+{
+    return iotide_name_add(recorder, IOTIDE_NAME_FOLDED, "/", 1, IOTIDE_NEED_ESSENTIAL);
+}
+
+iotide_ref iotide_file_for(struct iotide_recorder *recorder, const char *path, size_t length)
+{
+    const struct iotide_tree *tree = recorder->tree;
+    if (!iotide_records_path(&tree->settings, path))
+        return IOTIDE_FILE_OTHER;
+    const char *system = iotide_system_folder(&tree->settings, path, tree->first_directory);
+    iotide_ref ref =
+        system ? iotide_name_add(recorder, IOTIDE_NAME_SYSTEM, system, strlen(system),
+                                 IOTIDE_NEED_FOLDER)
+               : iotide_name_add(recorder, IOTIDE_NAME_FILE, path, length, IOTIDE_NEED_FILE);
+    if (ref || (ref = iotide_folder_fold(recorder, path)) || (ref = iotide_catch_all(recorder)))
+        return ref;
+    recorder->journal->lost++;
+    return IOTIDE_FILE_OTHER;
+}

@@ -1,0 +1,36 @@
+/* paths.h: from a path as the program gave it, or from a bare descriptor, to a file of the journal.
+ *
+ * `scratch` is the caller's slot's. Results are references, or IOTIDE_FILE_OTHER.
+ */
+#ifndef IOTIDE_RECORDER_PATHS_H
+#define IOTIDE_RECORDER_PATHS_H
+
+#include "recorder/names.h"
+
+iotide_ref iotide_file_at(struct iotide_recorder *recorder, char *scratch, int directory,
+                          const char *path);
+
+/* The same after a successful open. The first time, it asks what kind of thing was opened. */
+iotide_ref iotide_file_opened(struct iotide_recorder *recorder, char *scratch, int directory,
+                              const char *path, int fd);
+
+/* Asks the kernel. IOTIDE_FILE_UNKNOWN if the descriptor is not open. */
+iotide_ref iotide_file_behind(struct iotide_recorder *recorder, char *scratch, int fd);
+
+/* From a dev_t, without major() and minor(), which are calls into glibc. */
+static inline uint32_t iotide_device_of(uint64_t device)
+{
+    return iotide_device((uint32_t)(device >> 8 & 0xfff),
+                         (uint32_t)((device & 0xff) | (device >> 12 & 0xfff00)));
+}
+
+/* Keeps what a stat call told. */
+void iotide_file_describe(struct iotide_journal_file *file, unsigned mode, uint32_t device);
+
+static inline void iotide_forget_directory(struct iotide_recorder *recorder)
+{
+    if (recorder)
+        recorder->directory = 0;
+}
+
+#endif

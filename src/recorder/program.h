@@ -1,0 +1,13 @@
+/* program.h: the path and arguments of the running program. */
+#ifndef IOTIDE_RECORDER_PROGRAM_H
+#define IOTIDE_RECORDER_PROGRAM_H
+
+struct iotide_program {
+    const char *path;
+    char *const *arguments;
+};
+
+/* As they were at the first call, which start-up makes. */
+const struct iotide_program *iotide_this_program(void);
+
+#endif

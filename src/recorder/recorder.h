@@ -1,0 +1,103 @@
+/* recorder.h: the state of a recorded process and of each of its threads.
+ *
+ * Nothing in the recorder locks, allocates from the heap or changes errno, so any of it may run in
+ * a signal handler, under an allocator's lock, or in the child of a fork.
+ */
+#ifndef IOTIDE_RECORDER_RECORDER_H
+#define IOTIDE_RECORDER_RECORDER_H
+
+#include <stdio.h>
+
+#include "recorder/binding.h"
+#include "spool/tree.h"
+
+/* What a descriptor's `file` holds when it is not a reference. */
+enum { IOTIDE_FILE_UNKNOWN = 0, IOTIDE_FILE_OTHER = 1 };
+
+enum {
+    IOTIDE_DESCRIPTOR_PAGE = 1024,
+    IOTIDE_DESCRIPTOR_PAGES = 2048,
+    IOTIDE_SHARED_POSITIONS = 1024,
+};
+
+/* A cache line each, so that threads with neighbouring descriptors do not slow each other. */
+struct iotide_descriptor {
+    _Alignas(64) _Atomic iotide_ref file;
+    _Atomic uint8_t flags;
+    _Atomic uint16_t shared; /* one more than its index in `positions`, after a dup */
+    _Atomic int64_t position;
+    const char *read_pointer, *write_pointer; /* of its stream, if libc's transfers are not seen */
+};
+
+/* The offset of an open file that several descriptors refer to. */
+struct iotide_shared_position {
+    _Atomic int64_t position;
+    _Atomic uint32_t users;
+};
+
+struct iotide_recorder {
+    struct iotide_journal *journal;
+    struct iotide_tree *tree;
+    uint64_t origin, ns_per_tick, layers;
+    bool from_counter, tracing;
+    bool is_guest;        /* counts in its parent's journal, having failed to make its own */
+    bool directory_moves; /* libc changes the working directory unseen, so it is never cached */
+    int64_t pid;
+    _Atomic iotide_ref directory;
+    _Atomic uint32_t refusals;
+    _Atomic int highest_descriptor;
+    char journal_name[80];
+    _Alignas(64) _Atomic uint64_t busy;
+    struct iotide_descriptor first_descriptors[IOTIDE_DESCRIPTOR_PAGE];
+    struct iotide_descriptor *_Atomic descriptor_pages[IOTIDE_DESCRIPTOR_PAGES];
+    struct iotide_shared_position positions[IOTIDE_SHARED_POSITIONS];
+};
+
+struct iotide_thread {
+    /* Both are NULL whenever a call has to take the slow way. */
+    struct iotide_recorder *recorder;
+    struct iotide_journal_slot *ready_slot;
+
+    struct iotide_journal_slot *slot;
+    /* A vfork child borrows this very structure, so its own state is kept apart. */
+    struct iotide_recorder *vfork_recorder;
+    struct iotide_journal_slot *vfork_slot;
+    uint8_t vfork_checks; /* calls that must still ask which process they are in */
+    bool forking, starting, exiting;
+    unsigned printing_to_descriptor; /* plus one, during dprintf() */
+    int64_t buffered_bytes;          /* that libc has read into streams' buffers */
+};
+
+extern __thread struct iotide_thread iotide_thread __attribute__((tls_model("initial-exec")));
+extern struct iotide_recorder iotide_process_recorder;
+/* Rises in the child of each fork: a call that began before belongs to the parent. */
+extern uint32_t iotide_generation;
+
+struct iotide_recorder *iotide_recorder_find(void);
+
+/* The recorder of the calling process, started if need be; NULL if it is not recorded. */
+IOTIDE_INLINE struct iotide_recorder *iotide_recorder(void)
+{
+    struct iotide_recorder *recorder = iotide_thread.recorder;
+    return iotide_likely(recorder) ? recorder : iotide_recorder_find();
+}
+
+IOTIDE_INLINE void *iotide_at(const struct iotide_recorder *recorder, iotide_ref ref)
+{
+    return (char *)recorder->journal + ref;
+}
+
+IOTIDE_INLINE uint64_t iotide_now(const struct iotide_recorder *recorder)
+{
+    return iotide_ticks(recorder->from_counter) - recorder->origin;
+}
+
+/* Weak, like every name that glibc 2.28 or musl lacks: the library must load there too. */
+extern char __libc_single_threaded __attribute__((weak));
+
+IOTIDE_INLINE bool iotide_is_single_threaded(void)
+{
+    return &__libc_single_threaded && __libc_single_threaded;
+}
+
+#endif

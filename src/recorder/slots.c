@@ -1,0 +1,126 @@
+#include "recorder/slots.h"
+
+#include <pthread.h>
+
+#include "recorder/busy.h"
+#include "recorder/journal.h"
+
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+static struct iotide_journal_slot *claim(struct iotide_recorder *recorder, bool nested)
+{
+    struct iotide_journal_slot *slot = NULL;
+    iotide_ref ref = recorder->journal->slots;
+    for (; ref; ref = slot->next) {
+        slot = iotide_at(recorder, ref);
+        if (!atomic_load_explicit(&slot->taken, memory_order_relaxed) &&
+            !atomic_exchange(&slot->taken, true))
+            break;
+    }
+    if (!ref) {
+        ref = iotide_allocate(recorder, sizeof *slot, IOTIDE_NEED_ESSENTIAL);
+        if (!ref)
+            return NULL;
+        slot = iotide_at(recorder, ref);
+        slot->self = ref;
+        slot->taken = true;
+        iotide_publish(&recorder->journal->slots, ref, &slot->next);
+    }
+    slot->nested = nested;
+    slot->inner = 0;
+    slot->trace.names_thread = false;
+    return slot;
+}
+
+static struct iotide_journal_slot *outermost(struct iotide_recorder *recorder)
+{
+    struct iotide_thread *thread = &iotide_thread;
+    if (recorder != &iotide_process_recorder) {
+        if (!thread->vfork_slot)
+            thread->vfork_slot = claim(recorder, false);
+        return thread->vfork_slot;
+    }
+    if (!thread->slot) {
+        thread->slot = claim(recorder, false);
+        if (has_exit_key && !thread->exiting)
+            pthread_setspecific(exit_key, thread);
+    }
+    if (thread->recorder && !thread->exiting)
+        thread->ready_slot = thread->slot;
+    return thread->slot;
+}
+
+struct iotide_journal_slot *iotide_slot_find(struct iotide_recorder *recorder)
+{
+    struct iotide_journal_slot *slot = outermost(recorder);
+    while (slot && slot->serial & 1) {
+        struct iotide_journal_slot *outer = slot;
+        slot = outer->inner ? iotide_at(recorder, outer->inner) : claim(recorder, true);
+        outer->inner = slot ? slot->self : 0;
+    }
+    if (!slot)
+        recorder->journal->lost++;
+    return slot;
+}
+
+static void abandon(struct iotide_recorder *recorder, struct iotide_journal_slot *slot)
+{
+    if (!(slot->serial & 1))
+        return;
+    if (slot->shares_busy && recorder->busy << (64 - IOTIDE_BUSY_COUNT_BITS))
+        iotide_busy_change(recorder, iotide_now(recorder), -1);
+    slot->shares_busy = false;
+    slot->trace.names_thread = false; /* its "previous" values may be half updated */
+    slot->serial++;
+    recorder->journal->interrupted++;
+}
+
+static struct iotide_journal_slot *inner_of(const struct iotide_journal_slot *slot)
+{
+    return slot->inner ? iotide_at(&iotide_process_recorder, slot->inner) : NULL;
+}
+
+void iotide_slots_abandon(void)
+{
+    for (struct iotide_journal_slot *slot = iotide_thread.slot; slot; slot = inner_of(slot))
+        abandon(&iotide_process_recorder, slot);
+}
+
+void iotide_slots_give_back(void)
+{
+    struct iotide_journal_slot *slot = iotide_thread.slot;
+    iotide_thread.ready_slot = iotide_thread.slot = NULL;
+    atomic_signal_fence(memory_order_seq_cst);
+    while (slot) {
+        struct iotide_journal_slot *inner = inner_of(slot);
+        atomic_store_explicit(&slot->taken, false, memory_order_release);
+        slot = inner;
+    }
+}
+
+static void end_thread(void *unused)
+{
+    (void)unused;
+    iotide_slots_abandon(); /* it was cancelled inside a call */
+    iotide_thread.exiting = true;
+    iotide_slots_give_back();
+}
+
+void iotide_slots_start(void)
+{
+    /* Made early, for only the first 32 keys can be set without the heap. */
+    has_exit_key = pthread_key_create(&exit_key, end_thread) == 0;
+}
+
+void iotide_slots_take_over(struct iotide_recorder *recorder)
+{
+    if (recorder->journal->guests)
+        return; /* some are still in use */
+    for (iotide_ref ref = recorder->journal->slots; ref;) {
+        struct iotide_journal_slot *slot = iotide_at(recorder, ref);
+        abandon(recorder, slot);
+        slot->taken = false;
+        ref = slot->next;
+    }
+}
