@@ -5,6 +5,7 @@
 #define FORMATS(X)     \
     /* logs */         \
     X(log)             \
+    X(journal)         \
     X(darshan)         \
     X(perfetto)        \
                        \

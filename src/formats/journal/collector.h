@@ -1,0 +1,67 @@
+/* collector.h: the state that the parts of a collection share. They return -1 if memory ran out. */
+#ifndef IOTIDE_FORMATS_JOURNAL_COLLECTOR_H
+#define IOTIDE_FORMATS_JOURNAL_COLLECTOR_H
+
+#include "formats/journal/collect.h"
+#include "formats/journal/mounts.h"
+#include "formats/journal/spool.h"
+#include "formats/journal/view.h"
+
+/* A process of the tree; its index is also that of the job's process. */
+struct iotide_member {
+    const char *journal_name; /* NULL if only its parent knows of it */
+    const char *program, *command, *host;
+    struct iotide_identity identity;
+    int64_t parent_pid, rank;
+    uint64_t start_ticks, end_ticks;
+    enum iotide_ending ending;
+    int ending_code;
+    bool is_unrecorded; /* the program that it ran last */
+};
+
+struct iotide_collector {
+    struct iotide_job *job;
+    const struct iotide_collect_options *options;
+    const struct iotide_tree *tree;
+    int folder;
+    bool is_same_boot;
+    double ns_per_tick;
+    struct iotide_anchor latest_anchor;
+    struct iotide_mount_table mounts;
+    struct iotide_names journal_names;
+    IOTIDE_ARRAY(struct iotide_member) members;
+    IOTIDE_ARRAY(struct iotide_sighting) sightings;
+    struct iotide_row_writer *rows;
+    struct iotide_trace_streams *streams;
+
+    /* Totals over the journals. */
+    uint64_t seen_bytes[2], lost, guests, damaged, sandboxed, inferred_streams;
+    struct iotide_proc_io kernel;
+    bool has_kernel;
+};
+
+/* What one journal adds up to, while it is being read. */
+struct iotide_journal_reading {
+    struct iotide_journal_view view;
+    uint32_t process;
+    uint64_t last_ticks; /* of any operation */
+    uint64_t call_ticks; /* added over threads */
+};
+
+static inline double iotide_seconds(const struct iotide_collector *collector, uint64_t ticks)
+{
+    return __builtin_rint((double)ticks * collector->ns_per_tick) / 1e9;
+}
+
+/* members.c: lists the processes in the order in which they began, with how each ended. */
+int iotide_collect_members(struct iotide_collector *collector);
+/* files.c: a row for each file and layer. */
+int iotide_collect_files(struct iotide_collector *collector,
+                         struct iotide_journal_reading *reading);
+/* timelines.c */
+int iotide_collect_timelines(struct iotide_collector *collector,
+                             struct iotide_journal_reading *reading);
+/* notes.c: what the user must know about the recording. */
+int iotide_collect_notes(struct iotide_collector *collector);
+
+#endif

@@ -1,0 +1,127 @@
+#include <inttypes.h>
+
+#include "base/fixed_text.h"
+#include "base/hash.h"
+#include "formats/journal/collector.h"
+#include "formats/journal/executable.h"
+#include "spool/warning.h"
+
+enum { MOST_PROGRAM_NOTES = 8 };
+
+static int note_count(struct iotide_job *job, enum iotide_note_kind kind, uint64_t count,
+                      const char *one, const char *many, const char *rest)
+{
+    return count ? iotide_job_add_note(job, kind, "%" PRIu64 " %s%s", count,
+                                       count == 1 ? one : many, rest)
+                 : 0;
+}
+
+static int note_running(struct iotide_collector *collector)
+{
+    if (collector->options->is_snapshot)
+        return iotide_job_add_note(collector->job, IOTIDE_NOTE_LOSS,
+                                   "This is a snapshot, taken while the job was running.");
+    const struct iotide_member *first = NULL;
+    size_t count = 0;
+    for (size_t i = collector->members.count; i-- > 0;) {
+        if (collector->members.items[i].ending == IOTIDE_ENDING_RUNNING) {
+            first = &collector->members.items[i];
+            count++;
+        }
+    }
+    if (!first)
+        return 0;
+    return iotide_job_add_note(collector->job, IOTIDE_NOTE_LOSS,
+                               "%zu %s still running when the log was written (%s, pid %" PRIu64
+                               "%s); later I/O is missing.",
+                               count, count == 1 ? "process was" : "processes were",
+                               iotide_base_name(first->program), first->identity.pid,
+                               count == 1 ? "" : ", and others");
+}
+
+/* A Go program may have a journal and still hide its I/O, so each program is looked at. */
+static int note_programs(struct iotide_collector *collector)
+{
+    struct iotide_map seen = {0};
+    int result = 0, noted = 0;
+    for (size_t i = 0; i < collector->members.count && result == 0 && noted < MOST_PROGRAM_NOTES;
+         i++) {
+        const struct iotide_member *member = &collector->members.items[i];
+        uint64_t key = iotide_hash_bytes(member->program, strlen(member->program));
+        if (iotide_map_get(&seen, key) != IOTIDE_NONE)
+            continue;
+        result = iotide_map_put(&seen, key, 0);
+        const char *obstacle = iotide_program_obstacle(member->program);
+        if (result < 0 || !obstacle || (!member->is_unrecorded && !strstr(obstacle, "Go")))
+            continue;
+        noted++;
+        result =
+            iotide_job_add_note(collector->job, IOTIDE_NOTE_INFO,
+                                "%s %s, so its I/O is not recorded.", member->program, obstacle);
+    }
+    iotide_map_free(&seen);
+    return result;
+}
+
+static int note_losses(struct iotide_collector *collector)
+{
+    struct iotide_job *job = collector->job;
+    const struct iotide_tree *tree = collector->tree;
+    char cause[160];
+    iotide_join(cause, sizeof cause, ": ",
+                tree->shortage         ? iotide_shortage_words(tree->shortage)
+                : collector->sandboxed ? "a seccomp filter allows no more memory"
+                                       : "IOTIDE_MEMORY_LIMIT is reached",
+                ".");
+    if (note_count(job, IOTIDE_NOTE_LOSS, tree->unrecorded, "process was not recorded",
+                   "processes were not recorded", cause) < 0 ||
+        note_count(job, IOTIDE_NOTE_LOSS, collector->lost, "operation was not recorded",
+                   "operations were not recorded", cause) < 0 ||
+        note_count(job, IOTIDE_NOTE_LOSS, collector->damaged, "journal is damaged",
+                   "journals are damaged", "; what could be read is here.") < 0)
+        return -1;
+    if (tree->shortage && !tree->unrecorded && !collector->lost &&
+        iotide_job_add_note(job, IOTIDE_NOTE_INFO, "Totals are exact, but some detail is missing%s",
+                            cause) < 0)
+        return -1;
+    if (job->trace.lost < 0)
+        return iotide_job_add_note(job, IOTIDE_NOTE_LOSS,
+                                   "Some of the trace is gone from %s; the counters are whole.",
+                                   tree->trace_path);
+    return note_count(job, IOTIDE_NOTE_LOSS, (uint64_t)job->trace.lost, "operation is",
+                      "operations are",
+                      " not in the trace: IOTIDE_TRACE_LIMIT is reached, or IOTIDE_TRACE_DIR could "
+                      "not be written. The counters are whole.");
+}
+
+static int note_filters(struct iotide_collector *collector)
+{
+    static const enum iotide_setting FILTERS[] = {
+        IOTIDE_SETTING_INCLUDE,          IOTIDE_SETTING_EXCLUDE,
+        IOTIDE_SETTING_INCLUDE_PROGRAMS, IOTIDE_SETTING_EXCLUDE_PROGRAMS,
+        IOTIDE_SETTING_INCLUDE_LAYERS,   IOTIDE_SETTING_EXCLUDE_LAYERS,
+        IOTIDE_SETTING_TRACE_FILES,      IOTIDE_SETTING_TRACE_RANKS};
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(FILTERS); i++) {
+        char value[512];
+        iotide_setting_shown(&collector->tree->settings, FILTERS[i], value, sizeof value);
+        if (*value &&
+            iotide_job_add_note(collector->job, IOTIDE_NOTE_INFO, "Recorded with IOTIDE_%s=%s",
+                                iotide_setting_name(FILTERS[i]), value) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int iotide_collect_notes(struct iotide_collector *collector)
+{
+    struct iotide_job *job = collector->job;
+    if (note_running(collector) < 0 || note_losses(collector) < 0 || note_programs(collector) < 0 ||
+        note_count(job, IOTIDE_NOTE_INFO, collector->guests, "forked child is",
+                   "forked children are",
+                   " counted under the parent, for want of a journal.") < 0 ||
+        note_count(job, IOTIDE_NOTE_INFO, collector->inferred_streams, "process", "processes",
+                   " had stdio's bytes and times inferred from the calls, as libc's own transfers "
+                   "were not seen.") < 0)
+        return -1;
+    return note_filters(collector);
+}

@@ -1,0 +1,181 @@
+#include "formats/journal/rows.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/errno_name.h"
+#include "base/fixed_text.h"
+
+enum { MOST_FIXED_COUNTERS = 160, MOST_ERRNO = 256, TOP = 4 };
+
+/* Every row of a layer puts the same counters in the same order, so a counter's column is found by
+ * its place in that order. Members of a family appear when first needed, and have places of their
+ * own. */
+struct layer_columns {
+    struct iotide_column *fixed[MOST_FIXED_COUNTERS];
+    struct iotide_column *latencies[IOTIDE_CLASS_COUNT][IOTIDE_LATENCY_BIN_COUNT];
+    struct iotide_column *errors[MOST_ERRNO];
+};
+
+struct iotide_row_writer {
+    struct layer_columns layers[IOTIDE_LAYER_COUNT];
+    const struct iotide_collector *collector;
+    struct iotide_table *table;
+    struct layer_columns *columns;
+    size_t row, place;
+    bool failed;
+};
+
+static const char *const DIRECTION[] = {"READ", "WRITE"}, *const DONE[] = {"READ", "WRITTEN"};
+static const char *const NUMBER[] = {"1", "2", "3", "4"};
+
+/* The counter's name is `pattern` with `part` in place of its %s. */
+static void put_in(struct iotide_row_writer *writer, struct iotide_column **column,
+                   const char *pattern, const char *part, uint64_t value)
+{
+    if (!*column) {
+        char name[64];
+        snprintf(name, sizeof name, pattern, part);
+        *column = iotide_table_column(writer->table, name);
+    }
+    writer->failed |=
+        !*column || (value && iotide_column_set(*column, writer->row, (int64_t)value) < 0);
+}
+
+static void put(struct iotide_row_writer *writer, const char *pattern, const char *part,
+                uint64_t value)
+{
+    put_in(writer, &writer->columns->fixed[writer->place++], pattern, part, value);
+}
+
+static void put_time(struct iotide_row_writer *writer, const char *pattern, const char *part,
+                     uint64_t ticks)
+{
+    double seconds = iotide_seconds(writer->collector, ticks);
+    uint64_t bits;
+    memcpy(&bits, &seconds, sizeof bits);
+    put(writer, pattern, part, bits);
+}
+
+static bool layer_has(enum iotide_layer layer, enum iotide_kind kind)
+{
+    bool is_streams_own = kind == IOTIDE_KIND_FDOPEN || kind == IOTIDE_KIND_FLUSH;
+    return kind <= IOTIDE_KIND_STAT || is_streams_own == (layer == IOTIDE_LAYER_STDIO);
+}
+
+static void put_calls(struct iotide_row_writer *writer, const struct iotide_row *row,
+                      const struct iotide_record_totals *totals)
+{
+    bool is_stream = row->layer == IOTIDE_LAYER_STDIO;
+    for (enum iotide_kind kind = 0; kind < IOTIDE_KIND_COUNT; kind++) {
+        bool is_transfer = iotide_kind_moves_data(kind) && !is_stream;
+        if (layer_has(row->layer, kind))
+            put(writer, "%s", iotide_kind_counter(kind),
+                is_transfer ? totals->transfers[kind].count : totals->calls[kind]);
+    }
+    put(writer, "%s", "ERRORS", totals->errors);
+    for (int direction = 0; is_stream && direction < 2; direction++) {
+        put(writer, "BUFFER_%sS", DIRECTION[direction], totals->transfers[direction].count);
+        put(writer, "CALL_BYTES_%s", DONE[direction], totals->call_bytes[direction]);
+    }
+    if (is_stream)
+        return;
+    put(writer, "%s", "RENAMED_FROM", row->renamed_from);
+    put(writer, "%s", "MODE", totals->mode);
+    put(writer, "%s", "MEM_NOT_ALIGNED", totals->memory_misaligned);
+    put(writer, "%s", "MEM_ALIGNMENT", IOTIDE_MEMORY_ALIGNMENT);
+}
+
+static void put_span(struct iotide_row_writer *writer, const char *name,
+                     struct iotide_journal_span span)
+{
+    put_time(writer, "F_%s_START_TIMESTAMP", name, span.first_start);
+    put_time(writer, "F_%s_END_TIMESTAMP", name, span.last_end);
+}
+
+static void put_transfers(struct iotide_row_writer *writer,
+                          const struct iotide_record_totals *totals, int direction)
+{
+#define BIN_NAME(suffix, limit) "SIZE_%s_" suffix,
+    static const char *const BINS[] = {IOTIDE_SIZE_BINS(BIN_NAME)};
+    const struct iotide_journal_transfers *sum = &totals->transfers[direction];
+    const char *name = DIRECTION[direction];
+    put(writer, "BYTES_%s", DONE[direction], sum->bytes);
+    put(writer, "BYTES_ASKED_%s", name, sum->bytes + sum->shortfall);
+    put(writer, "MAX_BYTE_%s", DONE[direction], sum->end_offset ? sum->end_offset - 1 : 0);
+    put(writer, "CONSEC_%sS", name, sum->consecutive);
+    put(writer, "SEQ_%sS", name, sum->sequential);
+    put(writer, "MAX_%s_TIME_SIZE", name, sum->slowest_size);
+    for (int bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++)
+        put(writer, BINS[bin], name, totals->size_bins[direction][bin]);
+    put_span(writer, name, sum->span);
+    put_time(writer, "F_%s_TIME", name, sum->ticks);
+    put_time(writer, "F_MAX_%s_TIME", name, sum->slowest_ticks);
+}
+
+static void put_top(struct iotide_row_writer *writer, const char *value_name,
+                    const char *count_name, const char *rest_name,
+                    struct iotide_value_counts *counts)
+{
+    iotide_value_counts_rank(counts);
+    for (size_t i = 0; i < TOP; i++) {
+        bool exists = i < counts->entries.count;
+        put(writer, value_name, NUMBER[i], exists ? counts->entries.items[i].value : 0);
+        put(writer, count_name, NUMBER[i], exists ? counts->entries.items[i].count : 0);
+    }
+    put(writer, "%s_UNTALLIED", rest_name, counts->untallied);
+}
+
+static void put_families(struct iotide_row_writer *writer, struct iotide_sums *sums)
+{
+    static const char *const LATENCIES[] = {"READ_LATENCY_%s", "WRITE_LATENCY_%s",
+                                            "META_LATENCY_%s"};
+    for (int class = 0; class < IOTIDE_CLASS_COUNT; class ++) {
+        for (unsigned bin = 0; bin < IOTIDE_LATENCY_BIN_COUNT; bin++) {
+            uint64_t count = sums->totals.latency_bins[class][bin];
+            if (count)
+                put_in(writer, &writer->columns->latencies[class][bin], LATENCIES[class],
+                       iotide_decimal(iotide_latency_bin_start(bin)), count);
+        }
+    }
+    iotide_value_counts_rank(&sums->errors);
+    for (size_t i = 0; i < sums->errors.entries.count; i++) {
+        struct iotide_journal_tally_entry entry = sums->errors.entries.items[i];
+        struct iotide_column *uncached = NULL;
+        put_in(writer, entry.value < MOST_ERRNO ? &writer->columns->errors[entry.value] : &uncached,
+               "FAILED_%s", iotide_errno_name((int)entry.value).text, entry.count);
+    }
+}
+
+int iotide_write_row(struct iotide_collector *collector, const struct iotide_row *row,
+                     struct iotide_sums *sums)
+{
+    if (!collector->rows && !(collector->rows = calloc(1, sizeof *collector->rows)))
+        return -1;
+    struct iotide_row_writer *writer = collector->rows;
+    writer->collector = collector;
+    writer->table = &collector->job->layers[row->layer];
+    writer->columns = &writer->layers[row->layer];
+    writer->place = 0;
+    writer->row = iotide_table_add_row(writer->table, row->object, row->process);
+    if (writer->row == IOTIDE_NONE)
+        return -1;
+
+    const struct iotide_record_totals *totals = &sums->totals;
+    put_calls(writer, row, totals);
+    put_transfers(writer, totals, IOTIDE_KIND_READ);
+    put_transfers(writer, totals, IOTIDE_KIND_WRITE);
+    put(writer, "%s", "RW_SWITCHES", totals->switches);
+    put(writer, "%s", "OFFSETS_INFERRED", totals->offsets_inferred);
+    put(writer, "%s", "FILE_NOT_ALIGNED", totals->file_misaligned);
+    put(writer, "%s", "FILE_ALIGNMENT",
+        row->block_size ? row->block_size : (uint64_t)IOTIDE_UNKNOWN);
+    put_top(writer, "STRIDE%s_STRIDE", "STRIDE%s_COUNT", "STRIDES", &sums->strides);
+    put_top(writer, "ACCESS%s_ACCESS", "ACCESS%s_COUNT", "SIZES", &sums->sizes);
+    put(writer, "%s", "HISTOGRAMS_FOLDED", totals->histograms_folded);
+    put_span(writer, "OPEN", totals->opens);
+    put_span(writer, "CLOSE", totals->closes);
+    put_time(writer, "F_%s_TIME", "META", totals->meta_ticks);
+    put_families(writer, sums);
+    return writer->failed ? -1 : 0;
+}
