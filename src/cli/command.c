@@ -122,7 +122,7 @@ static int parse(struct iotide_arguments *arguments, char **words)
     return KEEP_GOING;
 }
 
-int iotide_command_run(const struct iotide_command *command, char **words)
+int iotide_command_execute(const struct iotide_command *command, char **words)
 {
     struct iotide_arguments arguments = {.command = command, .operands = words};
     int status = parse(&arguments, words);

@@ -46,7 +46,7 @@ struct iotide_command {
 };
 
 /* Parses the words after the command's name, answers --help, and runs it. */
-int iotide_command_run(const struct iotide_command *command, char **words);
+int iotide_command_execute(const struct iotide_command *command, char **words);
 
 bool iotide_flag(const struct iotide_arguments *arguments, const char *name);
 /* The last value given, or NULL. */

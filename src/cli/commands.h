@@ -7,6 +7,7 @@
 /* clang-format off */
 #define IOTIDE_COMMANDS(X) \
     /* recording */        \
+    X(run)                 \
                            \
     /* looking */          \
     X(summary)             \
@@ -20,7 +21,10 @@
     /* periods */          \
     X(period)              \
                            \
-    /* housekeeping */
+    /* housekeeping */     \
+    X(logs)                \
+    X(recover)             \
+    X(doctor)
 /* clang-format on */
 
 #define IOTIDE_DECLARE_COMMAND(name) extern const struct iotide_command iotide_command_##name;

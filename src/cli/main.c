@@ -67,7 +67,7 @@ static int dispatch(char **words)
         return IOTIDE_EXIT_USAGE;
     }
     if (!wants_help)
-        return iotide_command_run(command, words + 1);
+        return iotide_command_execute(command, words + 1);
     iotide_print_help(command);
     return IOTIDE_EXIT_DONE;
 }

@@ -129,6 +129,6 @@ int iotide_run_as_darshan_parser(const char *name, char **words)
         .most_operands = 1,
         .is_program = true,
         .run = run_as_parser};
-    int status = iotide_command_run(&command, words);
+    int status = iotide_command_execute(&command, words);
     return status == IOTIDE_EXIT_USAGE ? DARSHAN_EXIT_USAGE : status ? DARSHAN_EXIT_FAILED : 0;
 }

@@ -150,5 +150,5 @@ int iotide_run_as_ftio(const char *name, char **words)
     command.examples = "  ftio 8.jsonl -e no\n";
     command.is_program = true;
     command.run = run_as_ftio;
-    return iotide_command_run(&command, words);
+    return iotide_command_execute(&command, words);
 }

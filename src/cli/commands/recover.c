@@ -1,0 +1,205 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/fixed_text.h"
+#include "cli/commands.h"
+#include "cli/message.h"
+#include "cli/recording/log_place.h"
+#include "cli/recording/setup.h"
+#include "formats/journal/collect.h"
+#include "formats/journal/spool.h"
+
+struct recovery {
+    const struct iotide_arguments *arguments;
+    const struct iotide_settings *settings;
+    bool last_out;
+    size_t found;
+};
+
+static bool is_worth_a_log(const struct iotide_job *job, const struct iotide_tree *tree)
+{
+    uint64_t bytes = 0;
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        const struct iotide_table *table = &job->layers[layer];
+        const struct iotide_column *read = iotide_table_find(table, "BYTES_READ");
+        const struct iotide_column *written = iotide_table_find(table, "BYTES_WRITTEN");
+        for (size_t row = 0; read && written && iotide_layer_role(layer) == IOTIDE_ROLE_STORAGE &&
+                             row < table->row_count;
+             row++)
+            if (job->objects.items[iotide_table_object(table, row)].kind != IOTIDE_OBJECT_SYSTEM)
+                bytes += (uint64_t)iotide_column_get(read, row) +
+                         (uint64_t)iotide_column_get(written, row);
+    }
+    return tree->under_run || !iotide_job_is_complete(job) ||
+           bytes >= iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES);
+}
+
+/* Where it was meant to go, unless told otherwise or another file has that name by now. */
+static int choose_log(const struct recovery *recovery, struct iotide_tree *tree,
+                      struct iotide_error *error)
+{
+    const char *output = iotide_value(recovery->arguments, "output");
+    bool has_folder = iotide_flag(recovery->arguments, "log-dir");
+    if (!output && !has_folder && *tree->log_path &&
+        (tree->log_is_ours || access(tree->log_path, F_OK) < 0))
+        return 0;
+    tree->log_is_ours = output && iotide_flag(recovery->arguments, "force");
+    if (output)
+        return iotide_join(tree->log_path, sizeof tree->log_path, output)
+                   ? 0
+                   : iotide_fail(error, "%.800s: the path is too long", output);
+    const char *folder = iotide_setting_text(has_folder ? recovery->settings : &tree->settings,
+                                             IOTIDE_SETTING_LOG_DIR);
+    return iotide_default_log_path(tree, folder, tree->log_path, sizeof tree->log_path, error);
+}
+
+static int write_log(const struct recovery *recovery, const char *path, struct iotide_tree *tree,
+                     struct iotide_error *error)
+{
+    struct iotide_collect_options options = {.ended_pid = recovery->last_out ? getppid() : 0};
+    struct iotide_job *job = iotide_collect(path, &options, error);
+    if (!job)
+        return -1;
+    bool wanted = is_worth_a_log(job, tree);
+    int result = 0;
+    if (wanted && (choose_log(recovery, tree, error) < 0 ||
+                   iotide_save_log(job, tree, tree->log_path, tree->log_is_ours, error) < 0))
+        result = iotide_fail(
+            error, "%.900s; `iotide recover --log-dir FOLDER` can write the log elsewhere",
+            error->message);
+    else if (wanted && !recovery->last_out && !iotide_flag(recovery->arguments, "quiet"))
+        printf("%s\n", tree->log_path);
+    for (size_t i = 0; result == 0 && i < job->notes.count; i++)
+        if (job->notes.items[i].kind == IOTIDE_NOTE_LOSS)
+            iotide_say("%s: %s", tree->log_path, job->notes.items[i].text);
+    iotide_job_free(job);
+    return result;
+}
+
+/* False if the tree is still in use. Afterwards a late child begins a tree of its own. */
+static bool close_tree(const struct recovery *recovery, const char *path, int folder)
+{
+    int lock = iotide_tree_lock_members_out(path), failure;
+    if (lock == -EWOULDBLOCK)
+        return false;
+    bool is_over = !iotide_tree_has_running_journal(folder, recovery->last_out ? getppid() : 0);
+    struct iotide_tree *shared = is_over ? iotide_tree_open(path, false, &failure) : NULL;
+    if (shared)
+        shared->closed = true;
+    iotide_tree_close(shared);
+    if (lock >= 0)
+        close(lock);
+    return is_over;
+}
+
+static int recover_locked(struct recovery *recovery, const char *path, int folder,
+                          struct iotide_error *error)
+{
+    if (iotide_tree_discard_if_unborn(path, folder) || !close_tree(recovery, path, folder))
+        return 0;
+    recovery->found++;
+    struct iotide_tree *tree = iotide_tree_read(folder, path, error);
+    if (!tree)
+        return -1;
+    int result =
+        iotide_flag(recovery->arguments, "discard") ? 0 : write_log(recovery, path, tree, error);
+    /* By the path that it was found under, since it may have been copied from another node. */
+    if (result == 0 && iotide_join(tree->path, sizeof tree->path, path))
+        iotide_tree_remove(tree);
+    free(tree);
+    return result;
+}
+
+static int recover(struct recovery *recovery, const char *path, bool was_named)
+{
+    struct iotide_error error;
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), result = 0;
+    size_t found = recovery->found;
+    if (folder < 0 && was_named)
+        result = iotide_fail_errno(&error, path, "open");
+    else if (folder >= 0 && (recovery->last_out || !iotide_tree_is_alive(path)) &&
+             flock(folder, LOCK_EX) == 0)
+        result = recover_locked(recovery, path, folder, &error);
+    if (result == 0 && was_named && recovery->found == found)
+        result = iotide_fail(&error, "%.800s: is still running, or holds no recording", path);
+    if (folder >= 0)
+        close(folder);
+    return result < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
+}
+
+/* This process has inherited whatever limits and signal actions the program left. */
+static void prepare_as_last_out(bool quiet)
+{
+    struct rlimit size;
+    if (getrlimit(RLIMIT_FSIZE, &size) == 0) {
+        size.rlim_cur = size.rlim_max;
+        setrlimit(RLIMIT_FSIZE, &size);
+    }
+    signal(SIGPIPE, SIG_IGN);
+    for (int fd = STDIN_FILENO; fd < STDERR_FILENO + quiet; fd++)
+        dup2(open("/dev/null", O_RDWR), fd);
+}
+
+static int recover_all(struct recovery *recovery)
+{
+    struct iotide_names trees = {0};
+    struct iotide_error error;
+    int status = iotide_spool_trees(recovery->settings, false, &trees, &error) < 0
+                     ? iotide_report(&error)
+                     : 0;
+    for (size_t i = 0; i < trees.count; i++)
+        status |= recover(recovery, trees.items[i], false);
+    if (!status && !recovery->found && !iotide_flag(recovery->arguments, "quiet"))
+        iotide_say(trees.count ? "nothing to recover: what is in the spool is still running"
+                               : "nothing to recover");
+    iotide_names_free(&trees);
+    return status;
+}
+
+static int run(const struct iotide_arguments *arguments)
+{
+    struct recovery recovery = {arguments, iotide_command_settings(arguments),
+                                iotide_flag(arguments, "last-out"), 0};
+    if (!recovery.settings)
+        return IOTIDE_EXIT_USAGE;
+    signal(SIGXFSZ, SIG_IGN);
+    if (recovery.last_out)
+        prepare_as_last_out(iotide_flag(arguments, "quiet"));
+    if (!arguments->operand_count)
+        return recover_all(&recovery);
+    int status = IOTIDE_EXIT_DONE;
+    for (size_t i = 0; i < arguments->operand_count; i++)
+        status |= recover(&recovery, arguments->operands[i], !recovery.last_out);
+    return status;
+}
+
+static const struct iotide_option OPTIONS[] = {
+    {"log-dir", NULL, "FOLDER", "write the logs here, not where they were meant to go"},
+    {"output", "o", "LOG", "the log of a single recording"},
+    {"force", "f", NULL, "replace LOG if it exists"},
+    {"spool", NULL, "FOLDER", "look here (default /dev/shm)"},
+    {"discard", NULL, NULL, "delete the journals and write no log"},
+    {"quiet", "q", NULL, "do not list the logs"},
+    {"last-out", NULL, NULL, "used by the recorder, when a preloaded tree ends"},
+    {0},
+};
+
+const struct iotide_command iotide_command_recover = {
+    .name = "recover",
+    .operands = "[RECORDING...]",
+    .purpose = "Write the logs of jobs that were killed",
+    .details = "Turns the journals that are left in this node's spool into logs, lists those,\n"
+               "and then removes the journals. Jobs that are still running are left alone.\n"
+               "RECORDING is a folder of the spool, as `iotide doctor` lists them.\n",
+    .examples = "  iotide recover\n"
+                "  iotide recover --log-dir ~/logs\n",
+    .options = OPTIONS,
+    .most_operands = SIZE_MAX,
+    .run = run,
+};

@@ -1,0 +1,213 @@
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/fixed_text.h"
+#include "cli/commands.h"
+#include "cli/message.h"
+#include "cli/recording/log_place.h"
+#include "cli/recording/preload.h"
+#include "cli/recording/setup.h"
+#include "cli/recording/supervisor.h"
+#include "cli/view.h"
+#include "render/summary.h"
+#include "spool/warning.h"
+
+struct recording {
+    struct iotide_tree *tree;
+    struct iotide_supervisor supervisor;
+    struct iotide_view view;
+    bool quiet, snapshot_failed;
+};
+
+static struct iotide_job *save(struct recording *recording, struct iotide_collect_options options,
+                               struct iotide_error *error)
+{
+    struct iotide_tree *tree = recording->tree;
+    options.sightings = recording->supervisor.sightings.items;
+    options.sighting_count = recording->supervisor.sightings.count;
+    struct iotide_job *job = iotide_collect(tree->path, &options, error);
+    if (job && iotide_save_log(job, tree, tree->log_path, tree->log_is_ours, error) == 0) {
+        tree->log_is_ours = true;
+        return job;
+    }
+    iotide_job_free(job);
+    return NULL;
+}
+
+static void snapshot(struct recording *recording, bool with_trace)
+{
+    struct iotide_error error;
+    struct iotide_job *job = save(
+        recording,
+        (struct iotide_collect_options){.is_snapshot = true, .without_trace = !with_trace}, &error);
+    if (!job && !recording->snapshot_failed)
+        iotide_say("no snapshot: %s", error.message);
+    recording->snapshot_failed |= !job;
+    iotide_job_free(job);
+}
+
+static void follow(struct recording *recording)
+{
+    const struct iotide_settings *settings = &recording->tree->settings;
+    uint64_t interval = iotide_setting_number(settings, IOTIDE_SETTING_SNAPSHOT_SECONDS);
+    bool trace_is_due = false, told_to_end = false;
+    enum iotide_supervisor_event event;
+    /* SIGKILL may follow SIGTERM soon. So the counters are saved at once, and a trace, which takes
+     * longer, if the command is still there a second later. */
+    while ((event = iotide_supervisor_wait(&recording->supervisor, trace_is_due ? 1 : interval)) !=
+           IOTIDE_COMMAND_ENDED) {
+        snapshot(recording, told_to_end);
+        trace_is_due = event == IOTIDE_TOLD_TO_END && !told_to_end &&
+                       iotide_setting_number(settings, IOTIDE_SETTING_TRACE);
+        told_to_end |= event == IOTIDE_TOLD_TO_END;
+    }
+}
+
+static void tell_of(const struct recording *recording, const struct iotide_job *job)
+{
+    const struct iotide_tree *tree = recording->tree;
+    if (recording->quiet) {
+        for (size_t i = 0; i < job->notes.count; i++)
+            if (job->notes.items[i].kind == IOTIDE_NOTE_LOSS)
+                iotide_say("%s", job->notes.items[i].text);
+        return;
+    }
+    /* A duplicate with a buffer, so that the summary is not torn by other ranks' output. */
+    struct iotide_screen screen = recording->view.screen;
+    screen.out = fdopen(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0), "w");
+    if (screen.out) {
+        setvbuf(screen.out, NULL, _IOFBF, BUFSIZ);
+        if (iotide_print_job_summary(&screen, job) < 0)
+            iotide_report_memory();
+        fputc('\n', screen.out);
+        fclose(screen.out);
+    }
+    iotide_say("the log is %s", tree->log_path);
+    iotide_mention_stale_trees(&tree->settings);
+}
+
+static void finish(struct recording *recording)
+{
+    struct iotide_supervisor *supervisor = &recording->supervisor;
+    struct iotide_error error;
+    bool all_ended = iotide_supervisor_wait_for_stragglers(supervisor);
+    struct iotide_collect_options options = {
+        .kernel = supervisor->has_kernel && all_ended ? &supervisor->kernel : NULL};
+    struct iotide_job *job = save(recording, options, &error);
+    if (!job) {
+        iotide_say("%s; `iotide recover --log-dir FOLDER` can write the log later", error.message);
+        return;
+    }
+    iotide_tree_remove(recording->tree);
+    tell_of(recording, job);
+    iotide_job_free(job);
+}
+
+static int choose_log(struct iotide_tree *tree, const struct iotide_arguments *arguments,
+                      struct iotide_error *error)
+{
+    char *path = tree->log_path;
+    const char *given = iotide_value(arguments, "output");
+    if (!given) {
+        const char *folder = iotide_setting_text(&tree->settings, IOTIDE_SETTING_LOG_DIR);
+        return iotide_default_log_path(tree, folder, path, sizeof tree->log_path, error) < 0
+                   ? -1
+                   : iotide_check_log_path(path, false, error);
+    }
+    tree->log_is_ours = iotide_flag(arguments, "force");
+    if (iotide_check_log_path(given, tree->log_is_ours, error) < 0)
+        return -1;
+    /* Absolute, since `recover` may have to write it from elsewhere. */
+    bool is_relative = *given != '/';
+    if ((is_relative && !getcwd(path, sizeof tree->log_path)) ||
+        !iotide_join(path, sizeof tree->log_path, path, is_relative && path[1] ? "/" : "", given))
+        return iotide_fail(error, "%.800s: the log's path is too long", given);
+    return 0;
+}
+
+/* Otherwise the next file opened here would become a standard stream. The command finds it closed.
+ */
+static void occupy_closed_streams(void)
+{
+    int fd;
+    while ((fd = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
+        continue;
+    if (fd >= 0)
+        close(fd);
+}
+
+static int run_unrecorded(const struct iotide_arguments *arguments, const char *why)
+{
+    iotide_say("%s; running %s without recording", why, arguments->operands[0]);
+    setenv(IOTIDE_TREE_VARIABLE, IOTIDE_TREE_OFF, 1);
+    return iotide_exec_command(arguments->operands);
+}
+
+static int run(const struct iotide_arguments *arguments)
+{
+    struct recording recording = {.quiet = iotide_flag(arguments, "quiet")};
+    const struct iotide_settings *settings = iotide_command_settings(arguments);
+    if (!settings || !iotide_view_choose(arguments, stderr, &recording.view))
+        return IOTIDE_EXIT_USAGE;
+    occupy_closed_streams();
+    iotide_warn_of_settings(settings);
+    struct iotide_error error;
+    char library[IOTIDE_PATH_SIZE], **command = arguments->operands;
+    if (iotide_find_library(library, sizeof library, &error) < 0)
+        return iotide_report(&error);
+    struct iotide_tree *tree = recording.tree = iotide_tree_create(
+        settings, true, command[0], command, environ, error.message, sizeof error.message);
+    if (!tree)
+        return run_unrecorded(arguments, error.message);
+    flock(open(tree->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), LOCK_EX);
+
+    int status = choose_log(tree, arguments, &error) < 0 ||
+                         iotide_preload_into_children(tree, library, &error) < 0
+                     ? iotide_report(&error)
+                     : iotide_supervisor_start(&recording.supervisor, tree, command);
+    if (status != 0) {
+        free(recording.supervisor.sightings.items);
+        iotide_tree_remove(tree);
+        return status;
+    }
+    follow(&recording);
+    finish(&recording);
+    return iotide_supervisor_end_alike(&recording.supervisor);
+}
+
+static const struct iotide_option OPTIONS[] = {
+    {"output", "o", "LOG", "the log (default: a new name in the log folder)"},
+    {"force", "f", NULL, "replace LOG if it exists"},
+    {"log-dir", NULL, "FOLDER", "the log folder (default: this one)"},
+    {"quiet", "q", NULL, "print no summary, only warnings"},
+    {"include", NULL, "PATTERN",
+     "record only these paths; may be repeated. One that names a system folder unfolds it"},
+    {"exclude", NULL, "PATTERN", "do not record these paths; may be repeated"},
+    {"trace", NULL, NULL, "keep every operation too"},
+    {"trace-files", NULL, "PATTERN", "trace only these paths"},
+    {"trace-ranks", NULL, "RANKS", "trace only these ranks, as in 0,4-7"},
+    {"trace-limit", NULL, "SIZE",
+     "the most disk that the trace may take while the job runs (default 16G)"},
+    {"job-id", NULL, "ID", "the job's id, in place of the batch system's"},
+    IOTIDE_OPTION_COLOR,
+    {0},
+};
+
+const struct iotide_command iotide_command_run = {
+    .name = "run",
+    .operands = "-- COMMAND...",
+    .purpose = "Record a command and all that it starts",
+    .details = "Writes one log, prints a summary on stderr, and exits as COMMAND did. A pattern\n"
+               "is a path, with * and ? as wildcards, and covers what is under it; one with no\n"
+               "leading slash may begin at any folder. `iotide doctor` shows the other settings.\n",
+    .examples = "  iotide run -- tar cf x.tar some/folder\n"
+                "  iotide run -o sort.iotide -- sh -c 'zcat in.gz | sort >out'\n"
+                "  iotide run --trace --exclude '*.pyc' -- python train.py\n",
+    .options = OPTIONS,
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .options_end_at_operand = true,
+    .run = run,
+};

@@ -1,0 +1,111 @@
+#include "cli/recording/log_place.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <grp.h>
+#include <inttypes.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/fixed_text.h"
+#include "base/output_file.h"
+#include "cli/message.h"
+#include "formats/format.h"
+
+struct name_part {
+    char text[64];
+};
+
+/* A program may be called anything; a log's name should be easy to type. */
+static struct name_part plain(const char *text)
+{
+    struct name_part part = {0};
+    for (size_t i = 0; text[i] && i < sizeof part.text - 1; i++)
+        part.text[i] =
+            (char)(isalnum((unsigned char)text[i]) || strchr("+-.", text[i]) ? text[i] : '-');
+    return part;
+}
+
+/* A new folder takes the mode of the one above, so under a site's 1777 folder every user can write.
+ */
+static int make_folders(char *path, struct iotide_error *error)
+{
+    struct stat above = {.st_mode = 0700};
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        int result = 0;
+        if (access(path, F_OK) < 0) {
+            if (mkdir(path, above.st_mode & 0777) == 0)
+                (void)chmod(path, above.st_mode & 07777);
+            else if (errno != EEXIST)
+                result = iotide_fail_errno(error, path, "make the folder");
+        }
+        (void)stat(path, &above);
+        *slash = '/';
+        if (result < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int iotide_default_log_path(const struct iotide_tree *tree, const char *folder, char *path,
+                            size_t size, struct iotide_error *error)
+{
+    time_t start = (time_t)(tree->start_unix_ns / 1000000000);
+    struct tm local = {0};
+    localtime_r(&start, &local);
+    char days[32] = "", moment[32];
+    if (iotide_setting_number(&tree->settings, IOTIDE_SETTING_DATE_FOLDERS))
+        strftime(days, sizeof days, "%Y/%m/%d/", &local);
+    strftime(moment, sizeof moment, "%Y%m%d-%H%M%S", &local);
+    const struct passwd *account = getpwuid(tree->uid);
+    struct name_part user = plain(account ? account->pw_name : iotide_decimal(tree->uid));
+    /* The same pid can come up in the same second on another node, or in another container. */
+    for (unsigned serial = 1;; serial++) {
+        int length = snprintf(path, size, "%s/%s%s_%s%s%s_%s_%" PRId64 "%s%s.iotide", folder, days,
+                              user.text, plain(tree->program).text, *tree->batch_id ? "_job" : "",
+                              plain(tree->batch_id).text, moment, tree->first_pid,
+                              serial > 1 ? "-" : "", serial > 1 ? iotide_decimal(serial) : "");
+        if (length < 0 || (size_t)length >= size)
+            return iotide_fail(error, "%.800s: the log's path would be too long", folder);
+        if (access(path, F_OK) < 0)
+            return make_folders(path, error);
+    }
+}
+
+int iotide_check_log_path(const char *path, bool replace, struct iotide_error *error)
+{
+    struct iotide_output_file trial;
+    if (iotide_output_open(&trial, path, 0600, replace, error) < 0)
+        return -1;
+    int result = fputc(0, trial.stream) == EOF || fflush(trial.stream) != 0
+                     ? iotide_fail_errno(error, path, "write")
+                     : 0;
+    iotide_output_discard(&trial);
+    return result;
+}
+
+static void share_with_group(const char *path, const char *name)
+{
+    const struct group *group = getgrnam(name);
+    uint64_t id = group ? group->gr_gid : 0;
+    const char *rest = group ? "" : iotide_parse_decimal(name, &id);
+    if (!rest || *rest)
+        iotide_say("IOTIDE_LOG_GROUP: there is no group %s, so %s stays private", name, path);
+    else if (chown(path, (uid_t)-1, (gid_t)id) < 0 || chmod(path, 0640) < 0)
+        iotide_say("%s: cannot let the group %s read it: %s", path, name, strerror(errno));
+}
+
+int iotide_save_log(const struct iotide_job *job, const struct iotide_tree *tree, const char *path,
+                    bool replace, struct iotide_error *error)
+{
+    struct iotide_save_options options = {.mode = 0600, .replace = replace};
+    if (iotide_job_save(job, iotide_format_named("iotide"), path, &options, error) < 0)
+        return -1;
+    const char *group = iotide_setting_text(&tree->settings, IOTIDE_SETTING_LOG_GROUP);
+    if (*group)
+        share_with_group(path, group);
+    return 0;
+}

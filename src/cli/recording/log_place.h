@@ -1,0 +1,19 @@
+/* log_place.h: where a tree's log goes, and who may read it. */
+#ifndef IOTIDE_CLI_RECORDING_LOG_PLACE_H
+#define IOTIDE_CLI_RECORDING_LOG_PLACE_H
+
+#include "model/job.h"
+#include "spool/tree.h"
+
+/* FOLDER[/YEAR/MONTH/DAY]/USER_PROGRAM[_jobID]_DATE-TIME_PID.iotide, under a name that is free.
+ * The folders are made. */
+int iotide_default_log_path(const struct iotide_tree *tree, const char *folder, char *path,
+                            size_t size, struct iotide_error *error);
+
+/* Fails as saving a log there would, and leaves nothing behind. */
+int iotide_check_log_path(const char *path, bool replace, struct iotide_error *error);
+
+int iotide_save_log(const struct iotide_job *job, const struct iotide_tree *tree, const char *path,
+                    bool replace, struct iotide_error *error);
+
+#endif
