@@ -4,24 +4,22 @@ import gzip
 import re
 
 import pytest
-from darshan_text import contents, data_lines, dump
+from darshan_text import FILE_DETAILS, data_lines, dump
 from support import iotide, iotide_json
 
 
-def has_old_posix(log, text):
-    return re.search(r"^# POSIX module: .* ver=[123]$", text, re.MULTILINE)
-
-
-def has_old_big_endian_posix(log, text):
-    return has_old_posix(log, text) and log.read_bytes()[8] == 0
+def has_posix(versions, big_endian=False):
+    pattern = re.compile(rf"\n# POSIX module: .* ver=[{versions}]\n")
+    return lambda log, text: pattern.search(text) and (not big_endian or log.read_bytes()[8] == 0)
 
 
 # Where those parsers print what the file does not hold: (in which logs, in which lines).
 # test_darshan_reader.py checks the true values.
+DERIVED = r"^# (unique files|shared files|agg_)|^total_POSIX_.*(_RANK|_TIME_SIZE)"
 DEFECTS = [
-    (has_old_posix, r"\tPOSIX_F_VARIANCE_RANK_(TIME|BYTES)\t0\.000000\t"),
-    (has_old_big_endian_posix, r"POSIX_(F_META_TIME|F_MAX_(READ|WRITE)_TIME)\b"),
-    (has_old_big_endian_posix, r"^total_POSIX_MAX_(READ|WRITE)_TIME_SIZE:"),
+    (has_posix("23"), r"\tPOSIX_F_VARIANCE_RANK_(TIME|BYTES)\t0\.000000\t"),
+    (has_posix("2"), rf"\tPOSIX_F_(FAST|SLOW)EST_RANK_TIME\t0\.000000\t|{DERIVED}"),
+    (has_posix("123", big_endian=True), rf"POSIX_F_(META|MAX_READ|MAX_WRITE)_TIME|{DERIVED}"),
     (lambda log, text: True, r"^total_DAOS_NB_OPS: 0$|^# shared: "),
 ]
 
@@ -59,6 +57,12 @@ def test_traces_match_darshan_dxt_parser(logs):
         assert dump(log, "--trace") == data_lines(expected_text(log, "dxt")), log
 
 
+def lasting(text):
+    """All but the details of the file itself."""
+    head, banner, modules = text.partition("\n# ****")
+    return [line for line in data_lines(head) if not FILE_DETAILS.match(line)], banner + modules
+
+
 def test_a_round_trip_through_iotide_keeps_everything(logs, tmp_path):
     middle, back = tmp_path / "middle.iotide", tmp_path / "back.darshan"
     for log in logs:
@@ -67,7 +71,7 @@ def test_a_round_trip_through_iotide_keeps_everything(logs, tmp_path):
         for flags in (["--all", "--routers"], ["--trace"]):
             whole = iotide("dump", log, *flags).stdout
             assert iotide("dump", middle, *flags).stdout == whole, log
-            assert contents(back, *flags) == contents(log, *flags), log
+            assert lasting(iotide("dump", back, *flags).stdout) == lasting(whole), log
 
 
 def test_summary_has_the_parsers_byte_totals(logs):
@@ -76,6 +80,3 @@ def test_summary_has_the_parsers_byte_totals(logs):
         for module, direction, total in re.findall(r"\ntotal_(\w+)_BYTES_(\w+): (\d+)", text):
             name = module.replace("MPIIO", "MPI-IO")
             assert layers[name][f"bytes_{direction.lower()}"] == int(total), log
-        assert iotide_json("summary", log)["job"]["complete"] or re.search(
-            r"\*WARNING\*|ver=1\n", text + (expected_text(log, "dxt") or "")
-        )

@@ -83,6 +83,8 @@ static void begin_row(struct iotide_dump *dump, const struct iotide_darshan_modu
                  (uint64_t)cell_named(table, "OBJECT_ID_LOW", row));
         object.name = name;
     }
+    if (!*object.name && module->layer != IOTIDE_LAYER_DFS)
+        object.name = "(null)"; /* as darshan-parser shows a record that has no name */
     if (module->summary_fields)
         object.name = mount.path = mount.type = "";
     iotide_dump_begin_record(dump, module, iotide_table_process(table, row), &object, &mount);
