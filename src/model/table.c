@@ -15,7 +15,8 @@ uint32_t iotide_table_add_row(struct iotide_table *table, uint32_t object, uint3
 static struct iotide_column *find(const struct iotide_table *table, const char *name)
 {
     for (size_t i = 0; i < table->columns.count; i++)
-        if (strcmp(table->columns.items[i]->name, name) == 0)
+        if (*table->columns.items[i]->name == *name &&
+            strcmp(table->columns.items[i]->name, name) == 0)
             return &table->columns.items[i]->cells;
     return NULL;
 }

@@ -6,8 +6,6 @@
 
 #include "render/safe_text.h"
 
-enum { NUMBER_BYTES = 48 };
-
 FILE *iotide_printer_flush(struct iotide_printer *printer)
 {
     fwrite(printer->bytes, 1, printer->size, printer->out);
@@ -37,36 +35,43 @@ void iotide_print_safely(struct iotide_printer *printer, const char *text)
     }
 }
 
-/* Numbers are built from their end. */
-static char *put_digits(char *at, uint64_t value)
+static int count_digits(uint64_t value)
 {
-    do
-        *--at = (char)('0' + value % 10);
-    while (value /= 10);
-    return at;
+    int count = 1;
+    for (; value >= 10000; value /= 10000)
+        count += 4;
+    return count + (value >= 10) + (value >= 100) + (value >= 1000);
 }
 
-static void print_padded(struct iotide_printer *printer, char *at, const char *end,
-                         bool is_negative, int width)
+/* The last `count` digits of the value. */
+static char *put_digits(char *at, uint64_t value, int count)
 {
+    for (int i = count - 1; i >= 0; i--, value /= 10)
+        at[i] = (char)('0' + value % 10);
+    return at + count;
+}
+
+static inline char *put_padded(char *at, uint64_t magnitude, bool is_negative, int width)
+{
+    enum { MOST_WIDTH = 32 };
+    if (magnitude < 10 && !is_negative && width <= 1) /* most counters */
+        return put_digits(at, magnitude, 1);
+    int count = count_digits(magnitude), padding = width - count - is_negative;
+    if (padding > 0)
+        at = (char *)memset(at, ' ', MOST_WIDTH) + padding;
     if (is_negative)
-        *--at = '-';
-    while (end - at < width)
-        *--at = ' ';
-    iotide_print_bytes(printer, at, (size_t)(end - at));
+        *at++ = '-';
+    return put_digits(at, magnitude, count);
 }
 
-void iotide_print_unsigned(struct iotide_printer *printer, uint64_t value, int width)
+char *iotide_put_unsigned(char *at, uint64_t value, int width)
 {
-    char text[NUMBER_BYTES], *end = text + sizeof text;
-    print_padded(printer, put_digits(end, value), end, false, width);
+    return put_padded(at, value, false, width);
 }
 
-void iotide_print_whole(struct iotide_printer *printer, int64_t value, int width)
+char *iotide_put_whole(char *at, int64_t value, int width)
 {
-    char text[NUMBER_BYTES], *end = text + sizeof text;
-    uint64_t magnitude = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-    print_padded(printer, put_digits(end, magnitude), end, value < 0, width);
+    return put_padded(at, value < 0 ? 0 - (uint64_t)value : (uint64_t)value, value < 0, width);
 }
 
 /* `value` times `scale`, rounded exactly and with ties to even. The value is below 2^32. */
@@ -84,18 +89,33 @@ static uint64_t scaled(double value, uint32_t scale)
     return (uint64_t)((product + half - 1 + (product >> shift & 1)) >> shift);
 }
 
-void iotide_print_fixed(struct iotide_printer *printer, double value, int width, int decimals)
+char *iotide_put_fixed(char *at, double value, int width, int decimals)
 {
     static const uint32_t SCALES[] = {1,      10,      100,      1000,      10000,
                                       100000, 1000000, 10000000, 100000000, 1000000000};
-    if (!(fabs(value) < 0x1p32)) {
-        iotide_print(printer, "%*.*f", width, decimals, value);
-        return;
-    }
-    char text[NUMBER_BYTES], *end = text + sizeof text, *at = end;
-    uint64_t digits = scaled(fabs(value), SCALES[decimals]);
-    for (int i = 0; i < decimals; i++, digits /= 10)
-        *--at = (char)('0' + digits % 10);
-    *--at = '.';
-    print_padded(printer, put_digits(at, digits), end, signbit(value), width);
+    if (!(fabs(value) < 0x1p32))
+        return at + snprintf(at, IOTIDE_NUMBER_ROOM, "%*.*f", width, decimals, value);
+    uint64_t whole = (uint64_t)fabs(value), scale = SCALES[decimals];
+    uint64_t fraction = scaled(fabs(value), SCALES[decimals]) - whole * scale;
+    at = put_padded(at, whole + (fraction == scale), signbit(value), width - decimals - 1);
+    *at = '.';
+    return put_digits(at + 1, fraction, decimals);
+}
+
+void iotide_print_whole(struct iotide_printer *printer, int64_t value, int width)
+{
+    char *at = iotide_printer_room(printer, IOTIDE_NUMBER_ROOM);
+    iotide_printer_end(printer, iotide_put_whole(at, value, width));
+}
+
+void iotide_print_unsigned(struct iotide_printer *printer, uint64_t value, int width)
+{
+    char *at = iotide_printer_room(printer, IOTIDE_NUMBER_ROOM);
+    iotide_printer_end(printer, iotide_put_unsigned(at, value, width));
+}
+
+void iotide_print_fixed(struct iotide_printer *printer, double value, int width, int decimals)
+{
+    char *at = iotide_printer_room(printer, IOTIDE_NUMBER_ROOM);
+    iotide_printer_end(printer, iotide_put_fixed(at, value, width, decimals));
 }

@@ -38,6 +38,27 @@ static inline void iotide_print_text(struct iotide_printer *printer, const char 
     iotide_print_bytes(printer, text, strlen(text));
 }
 
+/* For the innermost loops, a line can be built in place: take room for it, put its parts, and set
+ * the end. A number needs IOTIDE_NUMBER_ROOM. */
+enum { IOTIDE_NUMBER_ROOM = 384 };
+
+static inline char *iotide_printer_room(struct iotide_printer *printer, size_t size)
+{
+    if (size > sizeof printer->bytes - printer->size)
+        iotide_printer_flush(printer);
+    return printer->bytes + printer->size;
+}
+
+static inline void iotide_printer_end(struct iotide_printer *printer, const char *end)
+{
+    printer->size = (size_t)(end - printer->bytes);
+}
+
+/* These return the byte after the number. */
+char *iotide_put_whole(char *at, int64_t value, int width);
+char *iotide_put_unsigned(char *at, uint64_t value, int width);
+char *iotide_put_fixed(char *at, double value, int width, int decimals);
+
 /* In the form of safe_text.h. */
 void iotide_print_safely(struct iotide_printer *printer, const char *text);
 /* As %*d, %*u and %*.*f do. A width is at most 32, and `decimals` is 1 to 9. */

@@ -89,10 +89,21 @@ static const struct iotide_counter COUNTERS[] = {
 #include "schema/library_counters.inc"
 };
 
+/* Settles most cases at once, which matters for a layer of 600 counters. */
+static bool may_match(const char *pattern, const char *name, size_t length)
+{
+    if (*pattern != *name && *pattern != '*' && *pattern != '[')
+        return false;
+    char last = pattern[strlen(pattern) - 1];
+    return last == '*' || last == ']' || (length && last == name[length - 1]);
+}
+
 const struct iotide_counter *iotide_counter_named(const char *name)
 {
+    size_t length = strlen(name);
     for (size_t i = 0; i < IOTIDE_COUNT_OF(COUNTERS); i++)
-        if (iotide_glob_matches(COUNTERS[i].name, name))
+        if (may_match(COUNTERS[i].name, name, length) &&
+            iotide_glob_matches(COUNTERS[i].name, name))
             return &COUNTERS[i];
     return NULL;
 }

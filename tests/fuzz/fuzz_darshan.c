@@ -6,25 +6,6 @@
 #include "model/anonymise.h"
 #include "model/combine.h"
 #include "model/merge.h"
-#include "render/dump/dump.h"
-
-static FILE *nowhere(void)
-{
-    static FILE *stream;
-    return stream ? stream : (stream = fopen("/dev/null", "we"));
-}
-
-static void print_and_write(const struct iotide_job *job)
-{
-    struct iotide_error error;
-    struct iotide_dump_options options = {
-        .base = true, .total = true, .file = true, .perf = true, .routers = true};
-    for (; options.form <= IOTIDE_DUMP_OPERATIONS; options.form++)
-        iotide_dump(job, &options, nowhere(), &error);
-    struct iotide_output output = {"nowhere", nowhere(), NULL};
-    iotide_format_named("darshan")->write(job, &output, &error);
-    iotide_format_named("perfetto")->write(job, &output, &error);
-}
 
 /* A summary has a row for each rank, which a few bytes can claim millions of. */
 static struct iotide_job *load(const struct iotide_input *input)
@@ -49,7 +30,7 @@ static void merge_with_itself(struct iotide_job *job, const struct iotide_input 
         !(job = iotide_merger_finish(merger, &error)) || iotide_job_fold_shared(job) < 0 ||
         iotide_job_anonymise(job, "key", 3) < 0)
         abort();
-    print_and_write(job);
+    fuzz_use_job(job);
     iotide_job_free(job);
     iotide_merger_free(merger);
 }
@@ -60,7 +41,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct iotide_job *job = iotide_format_named("darshan")->recognises(input) ? load(input) : NULL;
     if (job) {
         fuzz_use_job(job);
-        print_and_write(job);
         merge_with_itself(job, input);
     }
     return 0;

@@ -6,6 +6,7 @@
 
 #include "formats/load_options.h"
 #include "render/diff.h"
+#include "render/dump/dump.h"
 #include "render/files.h"
 #include "render/summary.h"
 
@@ -72,6 +73,18 @@ static void compare_with_nothing(const struct iotide_screen *screen, const struc
     iotide_job_free(nothing);
 }
 
+static void dump_and_convert(FILE *out, const struct iotide_job *job)
+{
+    struct iotide_error error;
+    struct iotide_dump_options options = {
+        .base = true, .total = true, .file = true, .perf = true, .routers = true};
+    for (; options.form <= IOTIDE_DUMP_OPERATIONS; options.form++)
+        iotide_dump(job, &options, out, &error);
+    struct iotide_output output = {"nowhere", out, NULL};
+    iotide_format_named("darshan")->write(job, &output, &error);
+    iotide_format_named("perfetto")->write(job, &output, &error);
+}
+
 static int check_indexes(void *context, const struct iotide_operation *block, size_t count,
                          struct iotide_error *error __attribute__((unused)))
 {
@@ -92,6 +105,7 @@ void fuzz_use_job(const struct iotide_job *job)
     list_files(&screen, job, false);
     list_files(&screen, job, true);
     compare_with_nothing(&screen, job);
+    dump_and_convert(screen.out, job);
     iotide_trace_scan(&job->trace, check_indexes, &job, &error);
 }
 

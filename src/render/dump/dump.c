@@ -92,7 +92,7 @@ static int print_counters(struct iotide_dump *dump)
     }
     if (is_empty)
         iotide_print_text(&dump->printer, "\n# no module data available.\n");
-    return dump->head.failed || dump->tail.failed ? iotide_fail_memory(dump->error) : 0;
+    return dump->tail.failed ? iotide_fail_memory(dump->error) : 0;
 }
 
 static int print_job(struct iotide_dump *dump, const struct iotide_job *job)
@@ -120,7 +120,6 @@ int iotide_dump(const struct iotide_job *job, const struct iotide_dump_options *
     int result = print_job(dump, job);
     iotide_printer_flush(&dump->printer);
     iotide_darshan_view_free(&dump->view);
-    iotide_buffer_free(&dump->head);
     iotide_buffer_free(&dump->tail);
     free(dump);
     return result;

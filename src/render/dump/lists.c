@@ -6,21 +6,21 @@
 #include "model/object_id.h"
 #include "render/dump/parts.h"
 
-static void print_item(struct iotide_dump *dump, const char *name, size_t index, int64_t value)
+static void print_item(struct iotide_dump *dump, const struct iotide_label *label, size_t index,
+                       int64_t value)
 {
-    struct iotide_printer *printer = iotide_dump_head(dump);
-    iotide_print_text(printer, name);
-    iotide_print_unsigned(printer, index, 0);
-    iotide_print_text(printer, "\t");
-    iotide_print_whole(printer, value, 0);
+    char *at = iotide_put_unsigned(iotide_dump_line(dump, label), index, 0);
+    *at = '\t';
+    iotide_printer_end(&dump->printer, iotide_put_whole(at + 1, value, 0));
     iotide_dump_tail(dump);
 }
 
 void iotide_dump_list(struct iotide_dump *dump, const char *name, struct iotide_blob words)
 {
+    struct iotide_label label = iotide_label("%s", name);
     struct iotide_cursor cursor = iotide_cursor_over(words.bytes, words.size);
     for (size_t i = 0; i < words.size / 8; i++)
-        print_item(dump, name, i, (int64_t)iotide_cursor_u64(&cursor));
+        print_item(dump, &label, i, (int64_t)iotide_cursor_u64(&cursor));
 }
 
 static const char *pattern_name(int64_t pattern)
@@ -94,10 +94,11 @@ static int print_heatmap(void *context, const struct iotide_timeline *heatmap)
     iotide_print_text(iotide_dump_head(dump), "F_BIN_WIDTH_SECONDS\t");
     iotide_print_fixed(&dump->printer, heatmap->width_s, 0, 6);
     iotide_dump_tail(dump);
+    struct iotide_label read = iotide_label("READ_BIN_"), written = iotide_label("WRITE_BIN_");
     for (size_t bin = 0; bin < heatmap->bin_count; bin++)
-        print_item(dump, "READ_BIN_", bin, heatmap->read[bin]);
+        print_item(dump, &read, bin, heatmap->read[bin]);
     for (size_t bin = 0; bin < heatmap->bin_count; bin++)
-        print_item(dump, "WRITE_BIN_", bin, heatmap->written[bin]);
+        print_item(dump, &written, bin, heatmap->written[bin]);
     return 0;
 }
 

@@ -7,12 +7,19 @@
 #include "render/dump/dump.h"
 #include "render/printer.h"
 
+/* Short text that is copied whole, which is faster than by its length. */
+struct iotide_label {
+    char text[95];
+    uint8_t size;
+};
+
 struct iotide_dump {
     const struct iotide_dump_options *options;
     struct iotide_error *error;
     struct iotide_darshan_view view;
     /* What stands before and after "COUNTER\tVALUE" on each line of one record. */
-    struct iotide_buffer head, tail;
+    struct iotide_label head;
+    struct iotide_buffer tail;
     struct iotide_printer printer;
 };
 
@@ -22,6 +29,7 @@ struct iotide_dump_counters {
     struct iotide_darshan_layout layout;
     IOTIDE_ARRAY(struct iotide_darshan_cells) all;
     size_t darshan_count;
+    struct iotide_label *labels; /* made for printing records */
 };
 
 void iotide_dump_header(struct iotide_dump *dump);
@@ -32,12 +40,26 @@ int iotide_dump_banner(struct iotide_dump *dump, const char *name, int slot, int
 void iotide_dump_begin_record(struct iotide_dump *dump, const struct iotide_darshan_module *module,
                               uint32_t process, const struct iotide_object *object,
                               const struct iotide_mount *mount);
+IOTIDE_PRINTF(1, 2) struct iotide_label iotide_label(const char *format, ...);
+
 /* A line is the head, what the caller prints, and the tail. */
 static inline struct iotide_printer *iotide_dump_head(struct iotide_dump *dump)
 {
-    if (!dump->head.failed)
-        iotide_print_bytes(&dump->printer, dump->head.bytes, dump->head.size);
+    iotide_print_bytes(&dump->printer, dump->head.text, dump->head.size);
     return &dump->printer;
+}
+
+static inline char *iotide_put_label(char *at, const struct iotide_label *label)
+{
+    memcpy(at, label, sizeof *label);
+    return at + label->size;
+}
+
+/* Likewise, with a label. Returns room for two numbers, whose end the caller then sets. */
+static inline char *iotide_dump_line(struct iotide_dump *dump, const struct iotide_label *label)
+{
+    char *at = iotide_printer_room(&dump->printer, 2 * (sizeof *label + IOTIDE_NUMBER_ROOM));
+    return iotide_put_label(iotide_put_label(at, &dump->head), label);
 }
 
 static inline void iotide_dump_tail(struct iotide_dump *dump)

@@ -1,5 +1,6 @@
 /* records.c: a line for each counter of each row. */
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdlib.h>
 
 #include "render/dump/parts.h"
@@ -25,15 +26,25 @@ static void add_column(struct iotide_buffer *buffer, const char *text)
     }
 }
 
+struct iotide_label iotide_label(const char *format, ...)
+{
+    struct iotide_label label = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(label.text, sizeof label.text, format, arguments);
+    va_end(arguments);
+    label.size = (uint8_t)strlen(label.text);
+    return label;
+}
+
 void iotide_dump_begin_record(struct iotide_dump *dump, const struct iotide_darshan_module *module,
                               uint32_t process, const struct iotide_object *object,
                               const struct iotide_mount *mount)
 {
-    char head[128];
-    snprintf(head, sizeof head, "%s\t%" PRId64 "\t%" PRIu64 "\t%s", module->name,
-             iotide_darshan_rank(&dump->view, process), object->id, module->prefix);
-    dump->head.size = dump->tail.size = 0;
-    add_text(&dump->head, head);
+    dump->head =
+        iotide_label("%s\t%" PRId64 "\t%" PRIu64 "\t%s", module->name,
+                     iotide_darshan_rank(&dump->view, process), object->id, module->prefix);
+    dump->tail.size = 0;
     add_column(&dump->tail, object->name);
     add_text(&dump->tail, iotide_darshan_name_suffix(object));
     add_column(&dump->tail, mount->path);
@@ -154,6 +165,7 @@ void iotide_dump_free_counters(struct iotide_dump_counters *counters)
 {
     free(counters->layout.fields.items);
     free(counters->all.items);
+    free(counters->labels);
 }
 
 bool iotide_dump_shows(const struct iotide_dump_counters *counters, size_t index, int64_t cell)
@@ -170,15 +182,14 @@ static void print_row(struct iotide_dump *dump, const struct iotide_dump_counter
         int64_t cell = iotide_darshan_cell(cells, row);
         if (i >= counters->darshan_count && !iotide_dump_shows(counters, i, cell))
             continue;
-        struct iotide_printer *printer = iotide_dump_head(dump);
-        iotide_print_text(printer, cells->name);
-        iotide_print_text(printer, "\t");
+        char *at = iotide_dump_line(dump, &counters->labels[i]);
         if (iotide_unit_is_real(cells->counter->unit))
-            iotide_print_fixed(printer, iotide_real_of(cell), 0, 6);
+            at = iotide_put_fixed(at, iotide_real_of(cell), 0, 6);
         else if (cells->counter->unit == IOTIDE_UNIT_ID)
-            iotide_print_unsigned(printer, (uint64_t)cell, 0);
+            at = iotide_put_unsigned(at, (uint64_t)cell, 0);
         else
-            iotide_print_whole(printer, cell, 0);
+            at = iotide_put_whole(at, cell, 0);
+        iotide_printer_end(&dump->printer, at);
         iotide_dump_tail(dump);
     }
 }
@@ -207,6 +218,14 @@ static void drop_sync_times(struct iotide_dump_counters *counters)
     counters->darshan_count = counters->all.count = kept;
 }
 
+static int add_labels(struct iotide_dump_counters *counters)
+{
+    counters->labels = calloc(counters->all.count + 1, sizeof *counters->labels);
+    for (size_t i = 0; counters->labels && i < counters->all.count; i++)
+        counters->labels[i] = iotide_label("%s\t", counters->all.items[i].name);
+    return counters->labels ? 0 : -1;
+}
+
 int iotide_dump_records(struct iotide_dump *dump, struct iotide_dump_counters *counters)
 {
     const struct iotide_darshan_module *module = counters->module;
@@ -219,6 +238,7 @@ int iotide_dump_records(struct iotide_dump *dump, struct iotide_dump_counters *c
         drop_sync_times(counters);
         drop_sync_times(&summary);
     }
+    result |= add_labels(counters) | add_labels(&summary);
     for (size_t row = 0; result == 0 && row < table->row_count; row++) {
         begin_row(dump, module, row);
         if (is_summary && iotide_column_get(is_summary, row)) {
