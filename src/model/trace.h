@@ -33,7 +33,7 @@ struct iotide_trace {
     int (*describe)(void *source, struct iotide_error *error); /* may be NULL */
     void (*release)(void *source);
     void *source;
-    int64_t lost; /* operations that the trace lacks; IOTIDE_UNKNOWN for "some" */
+    int64_t lost;              /* operations that the trace lacks; IOTIDE_UNKNOWN for "some" */
     bool amounts_are_relative; /* they are not bytes: only their ratios mean something */
 };
 
