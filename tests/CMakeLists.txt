@@ -11,6 +11,17 @@ foreach(source ${unit_tests})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+# Each file in programs/ is a program for the tests to record. No call may be optimised away.
+file(GLOB programs CONFIGURE_DEPENDS programs/*.c)
+foreach(source ${programs})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(program_${name} ${source})
+  set_target_properties(program_${name} PROPERTIES OUTPUT_NAME ${name}
+                        RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/programs)
+  target_compile_options(program_${name} PRIVATE -fno-builtin -U_FORTIFY_SOURCE)
+  target_link_libraries(program_${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+endforeach()
+
 add_executable(synthetic_log ${PROJECT_SOURCE_DIR}/bench/synthetic_log.c)
 target_link_libraries(synthetic_log PRIVATE iotide_core)
 
