@@ -1,6 +1,6 @@
 /* summary_rank_table.c: the summary's table of ranks or processes, and the lines below it. */
+#include <math.h>
 #include <signal.h>
-#include <stdlib.h>
 
 #include "render/summary_text.h"
 
@@ -107,6 +107,14 @@ static size_t choose_rows(const struct iotide_summary *summary, const struct iot
     return count;
 }
 
+static struct iotide_number ratio_text(double ratio)
+{
+    struct iotide_number number = iotide_count_text((int64_t)fmin(round(ratio), 1e18));
+    if (ratio < 100)
+        snprintf(number.text, sizeof number.text, "%.2f", ratio);
+    return number;
+}
+
 static void print_skew(const struct iotide_summary_page *page, enum iotide_activity direction)
 {
     const struct iotide_skew *skew = &page->summary->skews[direction];
@@ -117,8 +125,8 @@ static void print_skew(const struct iotide_summary_page *page, enum iotide_activ
     bool by_pid = goes_by_pid(page->summary, skew->most);
     const char *noun = by_pid ? "pid" : "rank";
     if (skew->ratio >= 1.005)
-        snprintf(ratio, sizeof ratio, "%.*fx (%s %s against %s)", skew->ratio < 100 ? 2 : 0,
-                 skew->ratio, noun, id_text(by_pid ? pid_of(skew->most) : skew->most->rank).text,
+        snprintf(ratio, sizeof ratio, "%sx (%s %s against %s)", ratio_text(skew->ratio).text, noun,
+                 id_text(by_pid ? pid_of(skew->most) : skew->most->rank).text,
                  id_text(by_pid ? pid_of(skew->least) : skew->least->rank).text);
     else if (skew->ratio > 0)
         snprintf(ratio, sizeof ratio, "1.00x");

@@ -60,8 +60,9 @@ static void print_job(const struct iotide_screen *screen, const struct iotide_su
         append_count(&line, "", job->rank_count, "rank", "ranks");
     if (!has_ranks || summary->process_count != job->rank_count)
         append_count(&line, has_ranks ? ", " : "", summary->process_count, "process", "processes");
+    /* Without a launcher the first process is the command itself. */
     struct iotide_number ending =
-        iotide_ending_text(job->processes.count == 1 ? job->processes.items : NULL);
+        iotide_ending_text(has_ranks && job->processes.count != 1 ? NULL : job->processes.items);
     if (*ending.text)
         append(&line, " (%s)", ending.text);
     if (job->start_unix_ns >= 0)

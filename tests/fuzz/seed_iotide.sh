@@ -6,3 +6,6 @@
 printf 'rank,op,start,end,bytes,path\n0,write,0.1234567890123,2,9,/a\n1,read,1,3,5,/a\n' >../made-up.csv
 "$bin/iotide" convert ../made-up.csv -o trace.iotide
 "$bin/iotide" convert trace.iotide --fold -o folded.iotide
+# A real recording, with failed calls, folders and a killed process.
+"$bin/iotide" run --quiet --trace -o pipeline.iotide -- \
+    sh -c 'sort ../made-up.csv | cat - missing; ls . >../listing; sh -c "kill -9 \$\$"; :' >/dev/null 2>&1
