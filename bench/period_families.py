@@ -18,11 +18,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import period_suite as suite
 from numpy.random import Generator
-from period_suite import Floats, log_uniform
+from numpy.typing import NDArray
+from period_suite import log_uniform
+
+Floats = NDArray[np.floating[Any]]
 
 
 @dataclass(frozen=True)
@@ -194,6 +198,54 @@ def two_phases(rng: Generator) -> Signal:
     return Signal(bursts(starts, length * 0.3), (period, other))
 
 
+def random_calls(rng: Generator) -> Signal:
+    """Calls at random moments, which come more often in one part of each cycle."""
+    period, ticks, _ = clock(rng, 8, 30)
+    count, span = len(ticks) * int(log_uniform(rng, 8, 200)), len(ticks) * period
+    inside = rng.choice(ticks, count) + rng.uniform(0, period * rng.uniform(0.1, 0.5), count)
+    starts = np.concatenate([inside, rng.uniform(0, span, int(count * rng.uniform(0, 1)))])
+    return Signal(bursts(starts, period / 1e3, 1e9 * rng.lognormal(0, 1, len(starts))), (period,))
+
+
+def stragglers(rng: Generator) -> Signal:
+    """Ranks move equal bytes at very different speeds, and the next round waits for the last."""
+    compute, ranks, rounds = log_uniform(rng, 1, 100), int(rng.integers(4, 64)), rng.integers(6, 30)
+    took = compute * log_uniform(rng, 0.005, 0.04) * rng.lognormal(0, 1, (rounds, ranks))
+    starts = np.cumsum(compute + took.max(axis=1))
+    writes = bursts(np.repeat(starts, ranks), took.ravel(), 1e8 / took.ravel())
+    return Signal(writes, (float(np.diff(starts).mean()),))
+
+
+def pairs(rng: Generator) -> Signal:
+    period, ticks, length = clock(rng)
+    second = bursts(ticks + period * rng.uniform(0.1, 0.3), length / 4, log_uniform(rng, 3e7, 3e8))
+    return Signal(np.vstack([bursts(ticks, length / 4), second]), (period,))
+
+
+def jitter_in_noise(rng: Generator) -> Signal:
+    job = replace(suite.any_job(rng), jitter=rng.uniform(0.03, 0.15), contention=0.2)
+    trace = suite.with_noise(rng, suite.run_job(rng, job), job, log_uniform(rng, 0.5, 3))
+    return Signal(trace.writes, (trace.period_s or 0,))
+
+
+def few_with_jitter(rng: Generator) -> Signal:
+    period, ticks, length = clock(rng, 5, 8)
+    starts = np.cumsum(period * rng.normal(1, rng.uniform(0.03, 0.12), len(ticks)))
+    return Signal(bursts(starts, length), (float(np.diff(starts).mean()),))
+
+
+def ever_rarer(rng: Generator) -> Signal:
+    """Outputs at times that are evenly spaced on a logarithmic axis."""
+    starts = rng.uniform(1.25, 2) ** np.arange(rng.integers(8, 16))
+    return Signal(bursts(starts, 0.1))
+
+
+def shot_noise(rng: Generator) -> Signal:
+    count = int(log_uniform(rng, 200, 5000))
+    rates = 1e8 * rng.lognormal(0, rng.uniform(0, 2), count)
+    return Signal(bursts(rng.uniform(0, 1000, count), log_uniform(rng, 0.01, 10), rates))
+
+
 def poisson_times(rng: Generator) -> Signal:
     return arrivals(rng, rng.exponential(1, any_count(rng)))
 
@@ -274,11 +326,12 @@ PERIODIC: tuple[Family, ...] = (
     *(clock_jitter, gap_jitter, drift, many_missed, strays, interleaved, with_log_lines),
     *(many_calls, uneven_sizes, growing, long_duty, instants, four_bursts, big_ends, paused),
     *(on_a_stream, wave, coarse_heatmap, two_phases),
+    *(random_calls, stragglers, pairs, jitter_in_noise, few_with_jitter),
 )
 APERIODIC: tuple[Family, ...] = (
     *(poisson_times, few_at_random, heavy_tailed, loose_renewal, random_clusters, rounded_times),
     *(on_and_off, coloured_noise, even_stream, stream_in_heatmap, random_heatmap, trend),
-    random_with_heartbeat,
+    *(random_with_heartbeat, ever_rarer, shot_noise),
 )
 
 

@@ -1,7 +1,7 @@
 #include "analysis/period/fourier.h"
 
 #include <math.h>
-#include <stdint.h>
+
 #include <stdlib.h>
 
 #include "analysis/period/numbers.h"
@@ -42,7 +42,7 @@ static int transform(double complex *values, size_t count, bool inverse)
         scale = size > scale ? size : scale;
     }
     kiss_fft_cfg plan = kiss_fft_alloc((int)count, inverse, NULL, NULL);
-    kiss_fft_cpx *in = malloc(2 * count * sizeof *in);
+    kiss_fft_cpx *in = calloc(2 * count, sizeof *in);
     if (plan && in) {
         kiss_fft_cpx *out = in + count;
         for (size_t i = 0; i < count; i++)
@@ -73,7 +73,7 @@ static int transform(double complex *values, size_t count, bool inverse)
 
 static double complex chirp(size_t at, size_t count, bool inverse)
 {
-    double angle = M_PI * (double)((uint64_t)at * at % (2 * count)) / (double)count;
+    double angle = M_PI * fmod((double)at * (double)at, 2.0 * (double)count) / (double)count;
     return cexp((inverse ? angle : -angle) * I);
 }
 

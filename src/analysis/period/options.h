@@ -47,37 +47,37 @@ enum { IOTIDE_MOST_REDRAWINGS = 8, IOTIDE_MOST_WAVES = 1000 };
 
 struct iotide_period_options {
     /* Which operations count. */
-    bool wanted[IOTIDE_DIRECTION_COUNT];
-    bool reads_if_no_writes; /* though they are not wanted */
+    struct iotide_span window;
+    int64_t rank_limit;      /* only ranks below this; 0 for all */
     enum iotide_layer layer; /* IOTIDE_LAYER_COUNT: every byte once */
     bool layer_is_a_wish;    /* if the job lacks it, take every byte once */
-    int64_t rank_limit;      /* only ranks below this; 0 for all */
+    bool wanted[IOTIDE_DIRECTION_COUNT];
+    bool reads_if_no_writes; /* though they are not wanted */
     bool timelines_only;     /* leave the trace unread */
-    struct iotide_span window;
 
     /* How they are sampled. */
+    bool at_instants;   /* read the bandwidth at instants, in place of summing bytes into bins */
     double sampling_hz; /* 0: chosen to suit the signal */
     size_t most_samples;
-    bool at_instants; /* read the bandwidth at instants, in place of summing bytes into bins */
     struct iotide_filter filter;
 
     /* How the period is found. */
     enum iotide_period_method method;
     enum iotide_outlier_method outlier;
     double tolerance;
-    bool amplitudes; /* in place of power */
-    bool autocorrelation;
     uint64_t seed;
-    int level;           /* of the wavelets; 0: chosen to suit the signal */
     const char *wavelet; /* NULL: the transform's usual one */
     double stft_window;  /* 0: chosen to suit the signal */
+    int level;           /* of the wavelets; likewise */
     bool stft_window_in_seconds;
+    bool amplitudes; /* in place of power */
+    bool autocorrelation;
 
     /* What else is worked out. */
-    size_t wave_count;
     bool fit_waves, warping, cepstrum, burst_width;
-    double burst_energy;
     enum iotide_periodicity_measure measure;
+    double burst_energy;
+    size_t wave_count;
     size_t redrawings[IOTIDE_MOST_REDRAWINGS], redrawing_count; /* waves in each */
 };
 

@@ -76,8 +76,9 @@ static int refold(struct iotide_signal *signal, struct iotide_span needed)
         return -1;
     if (!(bins.values = calloc(FOLDED_BINS, sizeof(double))))
         return -1;
-    settle(old, signal->folded_steps);
-    for (size_t i = 0; i < old->count; i++) {
+    if (old->values)
+        settle(old, signal->folded_steps);
+    for (size_t i = 0; old->values && i < old->count; i++) {
         double centre_s = old->origin_s + ((double)i + 0.5) * old->width_s;
         if (old->values[i] > 0)
             deposit(&bins, signal->folded_steps,

@@ -197,16 +197,17 @@ int iotide_search_choose(struct iotide_search *search, struct iotide_choice *cho
               slowest_first);
     if (sift(search, &choice->evidence) != 0)
         return -1;
+    const struct iotide_rhythm *rhythms = search->rhythms.items;
+    if (!rhythms || search->rhythms.count == 0)
+        return 0;
+    choice->best = rhythms;
+    for (size_t i = 1; i < search->rhythms.count; i++)
+        if (faster_wins(&rhythms[i], choice->best))
+            choice->best = &rhythms[i];
     for (size_t i = 0; i < search->rhythms.count; i++)
-        if (!choice->best || faster_wins(&search->rhythms.items[i], choice->best))
-            choice->best = &search->rhythms.items[i];
-    for (size_t i = 0; i < search->rhythms.count; i++) {
-        const struct iotide_rhythm *other = &search->rhythms.items[i];
-        if (runs_beside(other, choice->best) &&
-            (!choice->other || other->share > choice->other->share))
-            choice->other = other;
-    }
-    if (choice->best)
-        choice->evidence = choice->best->evidence;
+        if (runs_beside(&rhythms[i], choice->best) &&
+            (!choice->other || rhythms[i].share > choice->other->share))
+            choice->other = &rhythms[i];
+    choice->evidence = choice->best->evidence;
     return 0;
 }
