@@ -13,9 +13,9 @@ enum { MOST_SLOTS = 4 /* in one gap */, GUESSES = 4 };
 static const double JITTERS[] = {0.003, 0.01, 0.025, 0.05, 0.08, 0.12, 0.16, 0.21};
 static const double ROUNDING_ERROR = 0.35; /* of a gap, in grains */
 static const double ODD_GAP_CHANCE = 0.03;
-static const double MOST_MISSED = 0.42;
+static const double MOST_MISSED = 0.42, MOST_ODD = 0.3;
 static const double STRAY_COST = 2.5;
-static const double SLIGHTLY_OFF = 0.12, FAR_OFF = 0.36; /* periods */
+static const double SLIGHTLY_OFF = 0.12, FAR_OFF = 0.45; /* periods */
 
 static double slots_in(double gap, double period)
 {
@@ -173,11 +173,13 @@ static struct iotide_rhythm try_period(struct trial *trial, const struct iotide_
         return none;
     run = (struct iotide_stretch){run.first + ends.first, run.first + ends.past, 0};
     size_t gaps = run.past - run.first;
-    /* Many gaps that are a little off are not accidents: times may have been rounded. */
-    fit.slack = gaps - ends.fitting > 1 + gaps / 20 ? FAR_OFF : SLIGHTLY_OFF;
+    /* One hiccup is no part of an exact period, but delays are part of a loose one. */
+    bool is_exact = fit.jitter < 0.02 && gaps - ends.fitting <= 1 + gaps / 20 &&
+                    fit.grain < SLIGHTLY_OFF * fit.period;
+    fit.slack = is_exact ? SLIGHTLY_OFF : FAR_OFF;
     fit = refit(trial->times + run.first, gaps, fit);
     if (fit.missing > MOST_MISSED || fit.singles + 1 < IOTIDE_LEAST_BURSTS ||
-        5 * fit.singles < 2 * gaps)
+        5 * fit.singles < 2 * gaps || (double)(gaps - ends.fitting) > MOST_ODD * (double)gaps)
         return none;
     size_t strays = trial->strays[run.past] - trial->strays[run.first];
     size_t before = run.first + trial->strays[run.first];

@@ -9,7 +9,7 @@ enum { BINS_AN_INTERVAL = 8, LEAST_BINS = 4096, MOST_BINS = 1 << 20, FEWEST_USEF
 static const double LEAST_SHARE = 0.08;
 /* For bursts of many calls, and for single calls, between which there is always a little pause. */
 static const double MOST_DUTY = 0.975, MOST_DUTY_OF_A_CALL = 0.92;
-static const double FAINTNESS_COST = 3;
+static const double FAINTNESS_COST = 1.8;
 static const double LEAST_EVENNESS = 1.0 / 8;
 /* Single calls that follow each other faster than this are a stream, however evenly they come. */
 static const double CALL_PACE_S = 0.01;
@@ -149,8 +149,8 @@ static int sift(struct iotide_search *search, double *best_evidence)
     for (struct iotide_rhythm *it = rhythms; it < rhythms + search->rhythms.count; it++) {
         if (iotide_rhythm_fold(search, it) != 0)
             return -1;
-        /* Bursts that hardly rise above the rest are more often a trick of noise. */
-        it->evidence -= FAINTNESS_COST * (1 - it->cycle.contrast);
+        /* Bursts that hardly rise above the rest are often a trick of noise, above all if few. */
+        it->evidence -= FAINTNESS_COST * (1 - it->cycle.contrast) * (1 + 6 / (double)it->count);
         beats = beats || (it->evidence > 5 * IOTIDE_ENOUGH_EVIDENCE && is_beat(search, it) &&
                           it->share >= LEAST_SHARE / 2 &&
                           iotide_rhythm_length(it) > 0.8 * (double)search->bins.count);
