@@ -115,7 +115,7 @@ static void mask_places(struct mask *mask)
 
 static void mask_metadata(struct mask *mask)
 {
-    static const char *const PUBLIC[] = {"lib_ver", "iotide.version", "iotide.incomplete", NULL};
+    static const char *const PUBLIC[] = {"lib_ver", "iotide_version", "iotide_incomplete", NULL};
     struct iotide_job *job = mask->job;
     size_t kept = 0;
     for (size_t i = 0; i < job->metadata.count; i++) {

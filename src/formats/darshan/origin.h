@@ -8,8 +8,8 @@
 
 /* In the metadata of a .darshan log: iotide's release if it made the counts, and a mark of loss
  * that no module's partial flag covers. */
-#define IOTIDE_DARSHAN_RECORDER_KEY "iotide.version"
-#define IOTIDE_DARSHAN_INCOMPLETE_KEY "iotide.incomplete"
+#define IOTIDE_DARSHAN_RECORDER_KEY "iotide_version"
+#define IOTIDE_DARSHAN_INCOMPLETE_KEY "iotide_incomplete"
 
 struct iotide_darshan_origin {
     char version[8], compression[8];

@@ -89,7 +89,8 @@ static void put_metadata(struct iotide_darshan_writer *writer)
     /* PyDarshan and Drishti need this key to be a release of Darshan. */
     if (!iotide_job_metadata(job, "lib_ver")) {
         put_pair(writer, start, "lib_ver", "3.5.0");
-        put_pair(writer, start, IOTIDE_DARSHAN_RECORDER_KEY, IOTIDE_VERSION);
+        if (!iotide_job_metadata(job, IOTIDE_DARSHAN_RECORDER_KEY))
+            put_pair(writer, start, IOTIDE_DARSHAN_RECORDER_KEY, IOTIDE_VERSION);
     }
     if (loss_needs_a_mark(&writer->view))
         put_pair(writer, start, IOTIDE_DARSHAN_INCOMPLETE_KEY, "yes");
