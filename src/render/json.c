@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/units.h"
-#include "render/utf8.h"
+#include "base/utf8.h"
 
 enum { REPLACEMENT = 0xfffd };
 

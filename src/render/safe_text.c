@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "render/utf8.h"
+#include "base/utf8.h"
 
 static const char ELLIPSIS[] = "...";
 enum { ELLIPSIS_WIDTH = sizeof ELLIPSIS - 1 };

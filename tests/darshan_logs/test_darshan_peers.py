@@ -13,7 +13,7 @@ SCRIPT = """
 dd if=/dev/zero of=a bs=64k count=40 status=none
 dd if=a of=b bs=1k status=none
 seq 5000 | sort -o sorted
-sed -n p sorted > copy
+sed -n p sorted > not-utf-8-\udcff
 cat absent || true
 """
 TOTALS = {"OPENS": "opens", "READS": "reads", "WRITES": "writes"}

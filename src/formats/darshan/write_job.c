@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/utf8.h"
 #include "formats/darshan/writer.h"
 #include "model/object_id.h"
 
@@ -14,6 +15,34 @@ enum {
 static const char CUT_MARK[] = "<TRUNCATED>";
 /* Without a mount, Darshan's tools show no command. This one matches no name. */
 static const char NO_MOUNT[] = "\nUNKNOWN\tUNKNOWN";
+
+/* PyDarshan refuses a log with any text that is not UTF-8, so such bytes become \xff and the like.
+ * Text from a Darshan log stays as it was. */
+static const char *as_utf8(struct iotide_darshan_writer *writer, const char *text)
+{
+    const char *rest = text;
+    for (struct iotide_character next; *rest && (next = iotide_utf8_next(rest)).valid;)
+        rest += next.size;
+    if (!*rest || writer->view.has_origin)
+        return text;
+    char *copy = iotide_arena_alloc(&writer->texts, 4 * strlen(text) + 1), *at = copy;
+    writer->pending.failed |= !copy;
+    while (copy && *text) {
+        struct iotide_character next = iotide_utf8_next(text);
+        at = next.valid ? mempcpy(at, text, next.size) : at + sprintf(at, "\\x%02x", next.code);
+        text += next.size;
+    }
+    return copy ? copy : "";
+}
+
+/* The length of as much of the text as fits, not ending inside a character. */
+static size_t fitting(const char *text, size_t room)
+{
+    size_t size = strnlen(text, room);
+    while (size && (text[size] & 0xc0) == 0x80)
+        size--;
+    return size;
+}
 
 static void put_time(struct iotide_buffer *buffer, int64_t unix_ns)
 {
@@ -63,6 +92,8 @@ static void put_pair(struct iotide_darshan_writer *writer, size_t start, const c
                      const char *value)
 {
     struct iotide_buffer *buffer = &writer->pending;
+    key = as_utf8(writer, key);
+    value = as_utf8(writer, value);
     if (buffer->size - start + strlen(key) + strlen(value) + 2 >= IOTIDE_DARSHAN_METADATA_BYTES) {
         iotide_darshan_tell(writer, "the metadata '%.64s' does not fit in 1 KiB", key);
         return;
@@ -102,22 +133,23 @@ static void put_metadata(struct iotide_darshan_writer *writer)
 }
 
 /* 0 for a mount that the format cannot hold. */
-static size_t line_size(const struct iotide_mount *mount)
+static size_t line_size(struct iotide_darshan_writer *writer, const struct iotide_mount *mount)
 {
     if (!*mount->type || !*mount->path || strpbrk(mount->type, " \t\n\v\f\r") ||
         strpbrk(mount->path, " \t\n\v\f\r"))
         return 0;
-    return strlen(mount->type) + strlen(mount->path) + 2;
+    return strlen(mount->type) + strlen(as_utf8(writer, mount->path)) + 2;
 }
 
 enum mount_state { UNUSED, USED, CHOSEN };
 
 /* Chooses those in the state that fit. Returns the room that is left. */
-static size_t choose_mounts(const struct iotide_job *job, uint8_t *states, enum mount_state state,
-                            size_t room)
+static size_t choose_mounts(struct iotide_darshan_writer *writer, uint8_t *states,
+                            enum mount_state state, size_t room)
 {
+    const struct iotide_job *job = writer->view.job;
     for (size_t i = 0; i < job->mounts.count; i++) {
-        size_t size = line_size(&job->mounts.items[i]);
+        size_t size = line_size(writer, &job->mounts.items[i]);
         if (states[i] == state && size && size <= room) {
             states[i] = CHOSEN;
             room -= size;
@@ -128,15 +160,13 @@ static size_t choose_mounts(const struct iotide_job *job, uint8_t *states, enum 
 
 static size_t put_command(struct iotide_darshan_writer *writer, size_t room)
 {
-    const char *command = writer->view.job->command;
+    const char *command = as_utf8(writer, writer->view.job->command);
     size_t size = strlen(command);
     if (size <= room) {
         put_without(&writer->pending, command, size, "\n");
         return room - size;
     }
-    size = room - strlen(CUT_MARK);
-    while (size && (command[size] & 0xc0) == 0x80) /* not inside a character */
-        size--;
+    size = fitting(command, room - strlen(CUT_MARK));
     put_without(&writer->pending, command, size, "\n");
     iotide_buffer_add(&writer->pending, CUT_MARK, strlen(CUT_MARK));
     iotide_darshan_tell(writer, "the command line is cut to %zu bytes", size);
@@ -151,10 +181,10 @@ static void put_tail(struct iotide_darshan_writer *writer, uint8_t *states)
     for (size_t i = 0; i < job->objects.count; i++)
         if (job->objects.items[i].mount != IOTIDE_NONE)
             states[job->objects.items[i].mount] = USED;
-    size_t reserved = strnlen(job->command, LEAST_COMMAND_BYTES);
-    size_t room = choose_mounts(job, states, USED, TAIL_BYTES - reserved) + reserved;
+    size_t reserved = strnlen(as_utf8(writer, job->command), LEAST_COMMAND_BYTES);
+    size_t room = choose_mounts(writer, states, USED, TAIL_BYTES - reserved) + reserved;
     size_t stand_in = room == TAIL_BYTES ? strlen(NO_MOUNT) : 0;
-    choose_mounts(job, states, UNUSED, put_command(writer, room - stand_in));
+    choose_mounts(writer, states, UNUSED, put_command(writer, room - stand_in));
     size_t start = buffer->size, lost = 0;
     for (size_t i = 0; i < job->mounts.count; i++) {
         const struct iotide_mount *mount = &job->mounts.items[i];
@@ -164,7 +194,8 @@ static void put_tail(struct iotide_darshan_writer *writer, uint8_t *states)
         iotide_buffer_u8(buffer, '\n');
         iotide_buffer_add(buffer, mount->type, strlen(mount->type));
         iotide_buffer_u8(buffer, '\t');
-        iotide_buffer_add(buffer, mount->path, strlen(mount->path));
+        const char *path = as_utf8(writer, mount->path);
+        iotide_buffer_add(buffer, path, strlen(path));
     }
     if (buffer->size == start)
         iotide_buffer_add(buffer, NO_MOUNT, strlen(NO_MOUNT));
@@ -194,7 +225,7 @@ static void put_name(struct iotide_darshan_writer *writer, uint64_t id, const ch
 {
     iotide_darshan_drain(writer);
     iotide_buffer_u64(&writer->pending, id);
-    iotide_buffer_add(&writer->pending, name, strnlen(name, MOST_NAME_BYTES - strlen(suffix)));
+    iotide_buffer_add(&writer->pending, name, fitting(name, MOST_NAME_BYTES - strlen(suffix)));
     iotide_buffer_add(&writer->pending, suffix, strlen(suffix) + 1);
 }
 
@@ -204,8 +235,9 @@ void iotide_darshan_put_names(struct iotide_darshan_writer *writer)
     size_t cut = 0;
     for (size_t i = 0; i < job->objects.count; i++) {
         const struct iotide_object *object = &job->objects.items[i];
-        put_name(writer, object->id, object->name, iotide_darshan_name_suffix(object));
-        cut += strlen(object->name) > MOST_NAME_BYTES;
+        const char *name = as_utf8(writer, object->name);
+        put_name(writer, object->id, name, iotide_darshan_name_suffix(object));
+        cut += strlen(name) > MOST_NAME_BYTES;
     }
     if (cut)
         iotide_darshan_tell(writer, "%zu names are cut to %d bytes", cut, MOST_NAME_BYTES);

@@ -243,6 +243,7 @@ int iotide_darshan_write(const struct iotide_job *job, const struct iotide_outpu
     iotide_dxt_free(&dxt);
     iotide_darshan_view_free(&writer.view);
     iotide_buffer_free(&writer.pending);
+    iotide_arena_free(&writer.texts);
     deflateEnd(&writer.zlib);
     return result;
 }

@@ -17,6 +17,7 @@ struct iotide_darshan_writer {
     struct iotide_error *error;
     struct iotide_darshan_view view;
     struct iotide_buffer pending; /* bytes of the present region that are yet to be compressed */
+    struct iotide_arena texts;
     z_stream zlib;
     uint64_t offset;
 };

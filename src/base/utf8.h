@@ -1,6 +1,6 @@
 /* utf8.h: the characters of untrusted text. Nothing here depends on the locale. */
-#ifndef IOTIDE_RENDER_UTF8_H
-#define IOTIDE_RENDER_UTF8_H
+#ifndef IOTIDE_BASE_UTF8_H
+#define IOTIDE_BASE_UTF8_H
 
 #include <stdbool.h>
 #include <stdint.h>
