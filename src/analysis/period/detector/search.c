@@ -146,7 +146,7 @@ static int sift(struct iotide_search *search, double *best_evidence)
     struct iotide_rhythm *rhythms = search->rhythms.items;
     size_t kept = 0;
     bool beats = false; /* if so, every faint rhythm is a product of the beat */
-    for (struct iotide_rhythm *it = rhythms; it < rhythms + search->rhythms.count; it++) {
+    for (struct iotide_rhythm *it = rhythms; it && it < rhythms + search->rhythms.count; it++) {
         if (iotide_rhythm_fold(search, it) != 0)
             return -1;
         /* Bursts that hardly rise above the rest are often a trick of noise, above all if few. */
