@@ -13,6 +13,8 @@
 
 enum { CHILD_PATH_SIZE = IOTIDE_SPOOL_PATH_SIZE + 128 };
 
+#define TRACE_PREFIX "trace-"
+
 bool iotide_private_folder_path(char *path, size_t size, const char *parent)
 {
     return iotide_join(path, size, parent, "/iotide-", iotide_decimal(iotide_sys(SYS_geteuid)));
@@ -139,7 +141,7 @@ static void make_trace_folder(struct iotide_tree *tree)
     const char *parent = iotide_setting_text(&tree->settings, IOTIDE_SETTING_TRACE_DIR);
     if (!iotide_private_folder_path(path, sizeof tree->trace_path, parent) ||
         iotide_private_folder_prepare(path) ||
-        !iotide_join(path, sizeof tree->trace_path, path, "/trace-",
+        !iotide_join(path, sizeof tree->trace_path, path, "/" TRACE_PREFIX,
                      iotide_base_name(tree->path)) ||
         make_folder(path) < 0)
         *path = '\0';
@@ -152,11 +154,18 @@ static void remove_entry(void *folder, const char *name)
         iotide_sys(SYS_unlinkat, AT_FDCWD, path, 0);
 }
 
+static void remove_unless_header(void *folder, const char *name)
+{
+    if (strcmp(name, &IOTIDE_TREE_HEADER[1]) != 0)
+        remove_entry(folder, name);
+}
+
 static void remove_folder(char *path)
 {
     /* Again, should a straggler have added a journal meanwhile. */
     for (int attempt = 0; attempt < 3; attempt++) {
-        iotide_sys_list(path, remove_entry, path);
+        iotide_sys_list(path, remove_unless_header, path);
+        remove_entry(path, &IOTIDE_TREE_HEADER[1]); /* last, for it says what the rest is */
         if (iotide_sys(SYS_unlinkat, AT_FDCWD, path, AT_REMOVEDIR) != -ENOTEMPTY)
             break;
     }
@@ -268,8 +277,8 @@ int iotide_tree_lock_members_out(const char *path)
 
 void iotide_tree_remove(struct iotide_tree *tree)
 {
-    tree->closed = true;
-    if (*tree->trace_path)
+    tree->closed = tree->spent = true;
+    if (iotide_starts_with(iotide_base_name(tree->trace_path), TRACE_PREFIX))
         remove_folder(tree->trace_path);
     remove_folder(tree->path);
 }

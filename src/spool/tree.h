@@ -34,8 +34,9 @@ struct iotide_tree {
     _Atomic uint32_t unrecorded; /* processes that could make no journal */
     _Atomic int32_t shortage;    /* the errno of the first failure to get room */
     atomic_bool warned, closed;
-    bool under_run;   /* `iotide run` writes the log, not the last process out */
-    bool log_is_ours; /* a snapshot or --force: log_path may be replaced */
+    atomic_bool spent; /* its journals are being deleted, so they must not make a log again */
+    bool under_run;    /* `iotide run` writes the log, not the last process out */
+    bool log_is_ours;  /* a snapshot or --force: `run` may replace log_path */
 
     bool from_counter;
     uint32_t first_shift; /* 1 << first_shift ticks are about 1 ms */
@@ -71,7 +72,7 @@ void iotide_tree_close(struct iotide_tree *tree);
 bool iotide_tree_stop_being_member(struct iotide_tree *tree);
 /* Returns a descriptor that keeps new members out, or -errno while there are members. */
 int iotide_tree_lock_members_out(const char *path);
-/* Deletes the journals, the traces and the folder. */
+/* Deletes the journals, the traces and the folder. `tree` is the shared header, not a copy. */
 void iotide_tree_remove(struct iotide_tree *tree);
 
 /* Asks for more spool. Refuses past the user's limit, and when the file system is nearly full. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/fixed_text.h"
@@ -12,6 +13,7 @@
 #include "cli/message.h"
 #include "cli/recording/log_place.h"
 #include "cli/recording/setup.h"
+#include "formats/format.h"
 #include "formats/journal/collect.h"
 #include "formats/journal/spool.h"
 
@@ -20,6 +22,7 @@ struct recovery {
     const struct iotide_settings *settings;
     bool last_out;
     size_t found;
+    struct iotide_tree *shared; /* the header of the tree in hand, as opposed to a checked copy */
 };
 
 static bool is_worth_a_log(const struct iotide_job *job, const struct iotide_tree *tree)
@@ -40,15 +43,32 @@ static bool is_worth_a_log(const struct iotide_job *job, const struct iotide_tre
            bytes >= iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES);
 }
 
+/* True if the file there is this job's snapshot, or was there before it and --force was given. */
+static bool may_replace_log(const struct iotide_tree *tree)
+{
+    struct stat status;
+    struct iotide_error ignored;
+    if (lstat(tree->log_path, &status) < 0 || !S_ISREG(status.st_mode))
+        return false;
+    struct iotide_job *there = iotide_job_load(tree->log_path, &ignored);
+    bool is_own = there && there->start_unix_ns == tree->start_unix_ns;
+    iotide_job_free(there);
+    return is_own ||
+           (tree->log_is_ours &&
+            status.st_ctim.tv_sec * 1000000000 + status.st_ctim.tv_nsec < tree->start_unix_ns);
+}
+
 /* Where it was meant to go, unless told otherwise or another file has that name by now. */
 static int choose_log(const struct recovery *recovery, struct iotide_tree *tree,
                       struct iotide_error *error)
 {
     const char *output = iotide_value(recovery->arguments, "output");
     bool has_folder = iotide_flag(recovery->arguments, "log-dir");
-    if (!output && !has_folder && *tree->log_path &&
-        (tree->log_is_ours || access(tree->log_path, F_OK) < 0))
-        return 0;
+    if (!output && !has_folder && *tree->log_path) {
+        tree->log_is_ours = may_replace_log(tree);
+        if (tree->log_is_ours || access(tree->log_path, F_OK) < 0)
+            return 0;
+    }
     tree->log_is_ours = output && iotide_flag(recovery->arguments, "force");
     if (output)
         return iotide_join(tree->log_path, sizeof tree->log_path, output)
@@ -56,7 +76,14 @@ static int choose_log(const struct recovery *recovery, struct iotide_tree *tree,
                    : iotide_fail(error, "%.800s: the path is too long", output);
     const char *folder = iotide_setting_text(has_folder ? recovery->settings : &tree->settings,
                                              IOTIDE_SETTING_LOG_DIR);
-    return iotide_default_log_path(tree, folder, tree->log_path, sizeof tree->log_path, error);
+    if (iotide_default_log_path(tree, folder, tree->log_path, sizeof tree->log_path, error) < 0)
+        return -1;
+    /* Should we be killed, the next attempt then writes no second log. */
+    if (!has_folder && recovery->shared) {
+        recovery->shared->log_is_ours = false;
+        memcpy(recovery->shared->log_path, tree->log_path, sizeof tree->log_path);
+    }
+    return 0;
 }
 
 static int write_log(const struct recovery *recovery, const char *path, struct iotide_tree *tree,
@@ -83,16 +110,15 @@ static int write_log(const struct recovery *recovery, const char *path, struct i
 }
 
 /* False if the tree is still in use. Afterwards a late child begins a tree of its own. */
-static bool close_tree(const struct recovery *recovery, const char *path, int folder)
+static bool close_tree(struct recovery *recovery, const char *path, int folder)
 {
     int lock = iotide_tree_lock_members_out(path), failure;
     if (lock == -EWOULDBLOCK)
         return false;
     bool is_over = !iotide_tree_has_running_journal(folder, recovery->last_out ? getppid() : 0);
-    struct iotide_tree *shared = is_over ? iotide_tree_open(path, false, &failure) : NULL;
-    if (shared)
-        shared->closed = true;
-    iotide_tree_close(shared);
+    recovery->shared = is_over ? iotide_tree_open(path, false, &failure) : NULL;
+    if (recovery->shared)
+        recovery->shared->closed = true;
     if (lock >= 0)
         close(lock);
     return is_over;
@@ -105,13 +131,16 @@ static int recover_locked(struct recovery *recovery, const char *path, int folde
         return 0;
     recovery->found++;
     struct iotide_tree *tree = iotide_tree_read(folder, path, error);
-    if (!tree)
-        return -1;
-    int result =
-        iotide_flag(recovery->arguments, "discard") ? 0 : write_log(recovery, path, tree, error);
+    struct iotide_tree *shared = recovery->shared;
+    int result = tree ? 0 : -1;
+    if (tree && !tree->spent && !iotide_flag(recovery->arguments, "discard"))
+        result = write_log(recovery, path, tree, error);
     /* By the path that it was found under, since it may have been copied from another node. */
-    if (result == 0 && iotide_join(tree->path, sizeof tree->path, path))
-        iotide_tree_remove(tree);
+    if (result == 0 && shared && iotide_join(shared->path, sizeof shared->path, path)) {
+        memcpy(shared->trace_path, tree->trace_path, sizeof tree->trace_path);
+        iotide_tree_remove(shared);
+    }
+    iotide_tree_close(shared);
     free(tree);
     return result;
 }
@@ -121,8 +150,13 @@ static int recover(struct recovery *recovery, const char *path, bool was_named)
     struct iotide_error error;
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), result = 0;
     size_t found = recovery->found;
+    struct stat status;
     if (folder < 0 && was_named)
         result = iotide_fail_errno(&error, path, "open");
+    else if (folder >= 0 && fstat(folder, &status) == 0 && status.st_uid != geteuid())
+        /* Its header says which file to replace and which folder to delete. */
+        result =
+            iotide_fail(&error, "%.800s: belongs to another user; recover it as that user", path);
     else if (folder >= 0 && (recovery->last_out || !iotide_tree_is_alive(path)) &&
              flock(folder, LOCK_EX) == 0)
         result = recover_locked(recovery, path, folder, &error);
@@ -165,7 +199,7 @@ static int recover_all(struct recovery *recovery)
 static int run(const struct iotide_arguments *arguments)
 {
     struct recovery recovery = {arguments, iotide_command_settings(arguments),
-                                iotide_flag(arguments, "last-out"), 0};
+                                iotide_flag(arguments, "last-out"), 0, NULL};
     if (!recovery.settings)
         return IOTIDE_EXIT_USAGE;
     signal(SIGXFSZ, SIG_IGN);
