@@ -18,7 +18,7 @@
 
 #define IOTIDE_JOURNAL_MAGIC UINT64_C(0x6c6e726a65646974)
 /* Raise the first number with any change to this file or to spool/tree.h. */
-#define IOTIDE_JOURNAL_VERSION (1u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
+#define IOTIDE_JOURNAL_VERSION (2u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
 
 typedef uint32_t iotide_ref;
 
@@ -208,6 +208,8 @@ struct iotide_journal {
     struct iotide_anchor anchor; /* at the exit, as raw ticks */
     struct iotide_proc_io kernel;
     bool has_kernel, orphaned, streams_inferred, sandboxed, folded;
+    atomic_bool
+        blinded; /* a sandbox ended the recording of this process, or of a program that it ran */
     _Atomic uint32_t guests;              /* children that could make no journal and count here */
     _Atomic int64_t interrupted;          /* calls that never returned */
     _Atomic uint64_t lost;                /* operations that found no room */

@@ -94,6 +94,7 @@ static void finish(struct recording *recording)
     struct iotide_error error;
     bool all_ended = iotide_supervisor_wait_for_stragglers(supervisor);
     struct iotide_collect_options options = {
+        .has_stragglers = !all_ended,
         .kernel = supervisor->has_kernel && all_ended ? &supervisor->kernel : NULL};
     struct iotide_job *job = save(recording, options, &error);
     if (!job) {

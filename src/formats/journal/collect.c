@@ -74,6 +74,7 @@ static void read_header(struct iotide_collector *collector, const struct iotide_
     collector->lost += journal->lost;
     collector->guests += journal->guests;
     collector->sandboxed += journal->sandboxed != 0;
+    collector->blinded += journal->blinded != 0;
     collector->inferred_streams += journal->streams_inferred != 0;
     if (!journal->has_kernel)
         return;

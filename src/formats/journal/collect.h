@@ -19,7 +19,8 @@ struct iotide_collect_options {
     size_t sighting_count;
     const struct iotide_proc_io *kernel;
 
-    bool is_snapshot; /* the job goes on */
+    bool is_snapshot;    /* the job goes on */
+    bool has_stragglers; /* some process outlives the command, with a journal or not */
     bool without_trace;
     int64_t ended_pid; /* a process that is alive only because it waits for its log */
 };

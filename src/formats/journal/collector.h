@@ -35,7 +35,7 @@ struct iotide_collector {
     struct iotide_trace_streams *streams;
 
     /* Totals over the journals. */
-    uint64_t seen_bytes[2], lost, guests, damaged, sandboxed, inferred_streams;
+    uint64_t seen_bytes[2], lost, guests, damaged, sandboxed, blinded, inferred_streams;
     struct iotide_proc_io kernel;
     bool has_kernel;
 };

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "formats/journal/collector.h"
 #include "formats/journal/executable.h"
+#include "spool/policy.h"
 #include "spool/warning.h"
 
 enum { MOST_PROGRAM_NOTES = 8 };
@@ -30,13 +31,31 @@ static int note_running(struct iotide_collector *collector)
         }
     }
     if (!first)
-        return 0;
+        return collector->options->has_stragglers
+                   ? iotide_job_add_note(collector->job, IOTIDE_NOTE_LOSS,
+                                         "A process was still running when the log was written; "
+                                         "later I/O is missing.")
+                   : 0;
     return iotide_job_add_note(collector->job, IOTIDE_NOTE_LOSS,
                                "%zu %s still running when the log was written (%s, pid %" PRIu64
                                "%s); later I/O is missing.",
                                count, count == 1 ? "process was" : "processes were",
                                iotide_base_name(first->program), first->identity.pid,
                                count == 1 ? "" : ", and others");
+}
+
+static const char *obstacle_of(const struct iotide_collector *collector,
+                               const struct iotide_member *member)
+{
+    const char *obstacle = iotide_program_obstacle(member->program);
+    if (!member->is_unrecorded)
+        return obstacle && strstr(obstacle, "Go") ? obstacle : NULL;
+    /* One that is running, or was killed, may just not have got far enough. */
+    bool was_meant_to_be = *member->program && member->ending == IOTIDE_ENDING_EXITED &&
+                           iotide_records_program(&collector->tree->settings, member->program);
+    return obstacle || !was_meant_to_be ? obstacle
+                                        : "did not join this recording (another user, root folder "
+                                          "or environment can cause that)";
 }
 
 /* A Go program may have a journal and still hide its I/O, so each program is looked at. */
@@ -47,12 +66,13 @@ static int note_programs(struct iotide_collector *collector)
     for (size_t i = 0; i < collector->members.count && result == 0 && noted < MOST_PROGRAM_NOTES;
          i++) {
         const struct iotide_member *member = &collector->members.items[i];
-        uint64_t key = iotide_hash_bytes(member->program, strlen(member->program));
+        uint64_t key =
+            iotide_hash_bytes(member->program, strlen(member->program)) + member->is_unrecorded;
         if (iotide_map_get(&seen, key) != IOTIDE_NONE)
             continue;
         result = iotide_map_put(&seen, key, 0);
-        const char *obstacle = iotide_program_obstacle(member->program);
-        if (result < 0 || !obstacle || (!member->is_unrecorded && !strstr(obstacle, "Go")))
+        const char *obstacle = obstacle_of(collector, member);
+        if (result < 0 || !obstacle)
             continue;
         noted++;
         result =
@@ -77,6 +97,8 @@ static int note_losses(struct iotide_collector *collector)
                    "processes were not recorded", cause) < 0 ||
         note_count(job, IOTIDE_NOTE_LOSS, collector->lost, "operation was not recorded",
                    "operations were not recorded", cause) < 0 ||
+        note_count(job, IOTIDE_NOTE_LOSS, collector->blinded, "process", "processes",
+                   " entered a sandbox (seccomp) in which not all could be recorded.") < 0 ||
         note_count(job, IOTIDE_NOTE_LOSS, collector->damaged, "journal is damaged",
                    "journals are damaged", "; what could be read is here.") < 0)
         return -1;
