@@ -121,8 +121,10 @@ static void list_recordings(const struct visit *visit)
         heading(visit, "Recordings in the spool", false);
     for (size_t i = 0; i < trees.count; i++) {
         bool alive = iotide_tree_is_alive(trees.items[i]);
-        iotide_screen_fact(visit->screen, alive ? "running" : "stale", "%s%s", trees.items[i],
-                           alive ? "" : " (`iotide recover` writes its log)");
+        /* Not wrapped, for the path is there to be copied. */
+        printf("  %-21s", alive ? "running" : "stale");
+        iotide_screen_print(visit->screen, IOTIDE_TONE_PLAIN, trees.items[i]);
+        puts(alive ? "" : " (`iotide recover` writes its log)");
     }
     iotide_names_free(&trees);
 }
