@@ -38,6 +38,7 @@ void iotide_environment_name_tree(const char *path)
     for (size_t i = 0; i < count; i++)
         longer[i] = environ[i];
     longer[count] = entry;
+    longer[count + 1] = NULL;
     environ = longer;
 }
 
@@ -47,20 +48,29 @@ static const char *preloads(char *const *environment)
     return list ? list : "";
 }
 
+/* A program inherits a seccomp filter. Under one that is deadly it must not try to record. */
+static const char *tree_for_child(void)
+{
+    return iotide_sys_forbidden ? IOTIDE_TREE_OFF : iotide_own_tree->path;
+}
+
 static bool lacks_library(char *const *environment)
 {
-    return !strstr(preloads(environment), "libiotide.so");
+    return !iotide_sys_forbidden && !strstr(preloads(environment), "libiotide.so");
 }
 
 static bool lacks_tree(char *const *environment)
 {
-    return !iotide_variable(environment, IOTIDE_TREE_VARIABLE);
+    const char *path = iotide_variable(environment, IOTIDE_TREE_VARIABLE);
+    return !path || (iotide_sys_forbidden && strcmp(path, IOTIDE_TREE_OFF) != 0);
 }
 
 bool iotide_environment_lacks_recorder(char *const *environment)
 {
     const struct iotide_tree *tree = iotide_own_tree;
     struct stat status;
+    if (tree && iotide_sys_forbidden)
+        return lacks_tree(environment);
     /* In another root the library may be out of sight, and the loader would complain. */
     return tree && tree->under_run && (lacks_library(environment) || lacks_tree(environment)) &&
            !tree->closed && iotide_sys_lstat(tree->library, &status) == 0;
@@ -77,9 +87,10 @@ char **iotide_environment_restore(char *const *environment, void *room)
     size_t count = entry_count(environment), kept = 0;
     char **copy = room, *text = (char *)(copy + count + 3);
     char *end = (char *)room + iotide_environment_restored_size(environment);
-    bool needs_library = lacks_library(environment);
+    bool needs_library = lacks_library(environment), needs_tree = lacks_tree(environment);
     for (size_t i = 0; i < count; i++)
-        if (!needs_library || !iotide_starts_with(environment[i], PRELOAD "="))
+        if (!(needs_library && iotide_starts_with(environment[i], PRELOAD "=")) &&
+            !(needs_tree && iotide_starts_with(environment[i], IOTIDE_TREE_VARIABLE "=")))
             copy[kept++] = environment[i];
     if (needs_library) {
         const char *others = preloads(environment);
@@ -88,8 +99,8 @@ char **iotide_environment_restore(char *const *environment, void *room)
         copy[kept++] = text;
         text += strlen(text) + 1;
     }
-    if (lacks_tree(environment)) {
-        iotide_join(text, (size_t)(end - text), IOTIDE_TREE_VARIABLE "=", iotide_own_tree->path);
+    if (needs_tree) {
+        iotide_join(text, (size_t)(end - text), IOTIDE_TREE_VARIABLE "=", tree_for_child());
         copy[kept++] = text;
     }
     copy[kept] = NULL;

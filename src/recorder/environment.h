@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Sets IOTIDE_TREE in this process, without the heap. For start-up only. */
+/* Sets IOTIDE_TREE in this process, without the heap. For start-up, or to turn it off. */
 void iotide_environment_name_tree(const char *path);
 
 /* Under `run`, a child is followed even if its parent took the variables away. */

@@ -46,7 +46,8 @@ static int reserve(struct iotide_tree *tree, const char *name, char *base, size_
     if (result < 0)
         return (int)result;
     result = iotide_sys(SYS_madvise, base + from, to - from, POPULATE_WRITE);
-    if (result == -EINVAL && (result = open_file(tree, name, 0)) >= 0) {
+    bool is_unsupported = result == -EINVAL || result == -ENOSYS || result == -EPERM;
+    if (is_unsupported && (result = open_file(tree, name, 0)) >= 0) {
         int fd = (int)result;
         result = iotide_sys(SYS_fallocate, fd, 0, from, to - from);
         iotide_sys_close(fd);

@@ -26,6 +26,7 @@ enum state { NOT_STARTED, STARTING, RECORDING, PASSING };
 static _Atomic enum state state;
 static int64_t own_pid;
 static atomic_bool finished;
+static int exit_status;
 
 /* More than one, as a signal handler may make a call between iotide_before_vfork() and the vfork.
  */
@@ -33,6 +34,7 @@ enum { VFORK_CHECKS = 8 };
 
 extern const char *gnu_get_libc_version(void) __attribute__((weak));
 extern int on_exit(void (*handler)(int, void *), void *argument) __attribute__((weak));
+extern int __cxa_at_quick_exit(void (*handler)(void *), void *object) __attribute__((weak));
 extern int fcloseall(void) __attribute__((weak));
 extern int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
                              void *object) __attribute__((weak));
@@ -108,6 +110,11 @@ static void start(void)
     enum state expected = NOT_STARTED;
     if (!environ || iotide_thread.starting)
         return; /* libc itself is not ready, or this is our own doing */
+    /* The reason may be a seccomp filter, so not one call is made. */
+    if (iotide_membership_is_off()) {
+        atomic_compare_exchange_strong(&state, &expected, PASSING);
+        return;
+    }
     int saved_errno = errno;
     uint64_t signals = block_signals();
     if (atomic_compare_exchange_strong(&state, &expected, STARTING)) {
@@ -225,8 +232,10 @@ static void record_fork_child(struct iotide_recorder *recorder)
 
 static void after_fork_in_child(void)
 {
-    if (!iotide_thread.forking)
+    if (!iotide_thread.forking || !iotide_own_tree) {
+        iotide_thread.forking = false;
         return;
+    }
     uint64_t signals = block_signals();
     iotide_thread.forking = false;
     iotide_thread.vfork_checks = 0;
@@ -245,9 +254,19 @@ void iotide_after_fork(long result)
         after_fork_in_parent();
 }
 
+/* The journal outlives a guest, and the next one needs the room. */
+static void leave_as_guest(struct iotide_recorder *recorder)
+{
+    if (recorder && recorder->is_guest && !iotide_thread_is_in_call())
+        iotide_slots_give_back();
+}
+
 iotide_ref iotide_before_exec(const char *program, char *const *arguments)
 {
     struct iotide_recorder *recorder = iotide_recorder();
+    leave_as_guest(recorder);
+    if (recorder && iotide_sys_forbidden)
+        recorder->journal->blinded = true;
     if (!recorder || recorder->is_guest)
         return 0;
     struct iotide_journal *journal = recorder->journal;
@@ -271,6 +290,9 @@ void iotide_after_failed_exec(iotide_ref old_command)
 void iotide_finish(int status)
 {
     struct iotide_recorder *recorder = iotide_recorder();
+    if (!iotide_own_tree)
+        return;
+    leave_as_guest(recorder);
     if (is_other_process()) {
         if (recorder != &iotide_process_recorder)
             iotide_farewell(recorder, status);
@@ -283,20 +305,47 @@ void iotide_finish(int status)
 void iotide_stop_recording(void)
 {
     if (state == RECORDING)
-        iotide_process_recorder.journal->lost++;
+        iotide_process_recorder.journal->blinded = true;
     state = PASSING;
     take_slow_way();
+}
+
+void iotide_note_exit_status(int status)
+{
+    exit_status = status;
+}
+
+static void after_quick_exit_handlers(void *unused)
+{
+    (void)unused;
+    iotide_finish(exit_status);
+}
+
+static void after_destructors(void)
+{
+    iotide_inferred_settle();
+    /* libc would flush the streams next, in the same way, but too late for the log. */
+    if (iotide_own_tree && !iotide_own_tree->under_run && fcloseall)
+        fcloseall();
+    iotide_finish(exit_status);
 }
 
 static void at_exit(int status, void *unused)
 {
     (void)unused;
-    iotide_inferred_settle();
-    /* libc would flush the streams next, in the same way, but too late for the log. */
-    if (iotide_own_tree && !iotide_own_tree->under_run && fcloseall)
-        fcloseall();
-    iotide_finish(status);
+    iotide_note_exit_status(status);
+#ifndef IOTIDE_STATIC
+    after_destructors();
+#endif
 }
+
+#ifdef IOTIDE_STATIC
+/* With no loader, destructors come after every exit handler, and this is the last of them. */
+__attribute__((destructor(101))) static void at_unload(void)
+{
+    after_destructors();
+}
+#endif
 
 /* The loader registers its own exit handler, which runs the destructors, after all libraries'
  * constructors. Handlers run in reverse, so ours comes after every destructor. */
@@ -306,6 +355,8 @@ __attribute__((constructor(101))) static void at_load(void)
     iotide_recorder();
     if (iotide_own_tree && on_exit && __register_atfork) {
         on_exit(at_exit, NULL);
+        if (__cxa_at_quick_exit)
+            __cxa_at_quick_exit(after_quick_exit_handlers, NULL);
         __register_atfork(iotide_before_fork, after_fork_in_parent, after_fork_in_child, NULL);
     }
     errno = saved_errno;

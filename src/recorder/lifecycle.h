@@ -16,6 +16,8 @@ void iotide_before_vfork(void);
 iotide_ref iotide_before_exec(const char *program, char *const *arguments);
 void iotide_after_failed_exec(iotide_ref old_command);
 
+/* For an end that first runs handlers. */
+void iotide_note_exit_status(int status);
 /* The last thing that a process does. */
 void iotide_finish(int status);
 

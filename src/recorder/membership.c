@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -81,8 +82,9 @@ static bool join_tree(const char *path)
         return false;
     if (!iotide_starts_with(iotide_base_name(path), IOTIDE_TREE_RUN_PREFIX))
         return true;
-    /* A daemon whose run is over has nothing to complain of. */
-    if (failure != -ENOENT || !spool_is_in_sight(path))
+    /* A daemon whose run is over has nothing to complain of, and `run` itself tells of a child that
+     * became another user. */
+    if (failure != -EACCES && (failure != -ENOENT || !spool_is_in_sight(path)))
         iotide_warn("cannot reach the spool ", path, ": ",
                     failure == -EPROTO ? "it is another version's" : iotide_errno_words(-failure),
                     "; this program is not recorded");
@@ -90,11 +92,15 @@ static bool join_tree(const char *path)
     return false;
 }
 
+bool iotide_membership_is_off(void)
+{
+    const char *path = iotide_variable(environ, IOTIDE_TREE_VARIABLE);
+    return path && strcmp(path, IOTIDE_TREE_OFF) == 0;
+}
+
 bool iotide_membership_begin(const struct iotide_program *program)
 {
     const char *path = iotide_variable(environ, IOTIDE_TREE_VARIABLE);
-    if (path && strcmp(path, IOTIDE_TREE_OFF) == 0)
-        return false;
     if (!path || !*path || join_tree(path))
         begin_tree(program);
     const struct iotide_tree *tree = iotide_own_tree;
@@ -157,12 +163,24 @@ static void have_log_written(struct iotide_tree *tree)
             "the log later");
 }
 
+/* The program may have used up its descriptors, and it is past caring about the limit. */
+static bool stop_being_member(struct iotide_tree *tree)
+{
+    struct rlimit limit = {0};
+    if (iotide_tree_stop_being_member(tree))
+        return true;
+    iotide_sys(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    return limit.rlim_max && iotide_sys(SYS_prlimit64, 0, RLIMIT_NOFILE, &limit, NULL) == 0 &&
+           iotide_tree_stop_being_member(tree);
+}
+
 void iotide_membership_end(void)
 {
     struct iotide_tree *tree = iotide_own_tree;
     if (!tree || tree->under_run)
         return;
-    if (!iotide_tree_stop_being_member(tree))
+    if (!stop_being_member(tree))
         return;
     int lock = iotide_tree_lock_members_out(tree->path);
     if (lock < 0)

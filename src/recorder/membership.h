@@ -8,6 +8,8 @@
 /* This process's tree, or NULL. */
 extern struct iotide_tree *iotide_own_tree;
 
+/* True if an ancestor has ruled recording out. Makes no system call. */
+bool iotide_membership_is_off(void);
 /* Joins the tree that the environment names, or begins one. Returns false, with or without a tree,
  * if this program is not to be recorded. */
 bool iotide_membership_begin(const struct iotide_program *program);

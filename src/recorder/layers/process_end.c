@@ -14,6 +14,12 @@
         IOTIDE_REAL(name)(status);        \
     }
 
+IOTIDE_WRAP(void, quick_exit, (int status))
+{
+    iotide_note_exit_status(status);
+    IOTIDE_REAL(quick_exit)(status);
+}
+
 /* A jump out of a signal handler may leave a call for good. If not, the call resumes by itself. */
 #define WRAP_JUMP(name)                               \
     IOTIDE_WRAP(void, name, (void *place, int value)) \

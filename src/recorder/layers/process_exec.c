@@ -29,11 +29,12 @@ static int launch_followed(launcher *run, struct launch launch)
     if (!iotide_environment_lacks_recorder(launch.environment))
         return run(&launch);
     size_t size = iotide_environment_restored_size(launch.environment);
-    void *room = size <= ON_STACK ? alloca(size) : iotide_sys_map(-1, size);
+    bool on_stack = size <= ON_STACK || iotide_sys_forbidden;
+    void *room = on_stack ? alloca(size) : iotide_sys_map(-1, size);
     if (room)
         launch.environment = iotide_environment_restore(launch.environment, room);
     int result = run(&launch);
-    if (room && size > ON_STACK)
+    if (room && !on_stack)
         iotide_sys_unmap(room, size);
     return result;
 }
@@ -55,6 +56,8 @@ static int spawn(launcher *run, struct launch launch)
     iotide_descriptors_share(recorder);
     uint64_t began = recorder ? iotide_now(recorder) : 0;
     int error = launch_followed(run, launch);
+    if (recorder && !error && iotide_sys_forbidden)
+        recorder->journal->blinded = true;
     iotide_ref command =
         recorder && !error ? iotide_store_command(recorder, launch.path, launch.arguments) : 0;
     if (command)

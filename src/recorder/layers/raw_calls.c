@@ -3,6 +3,7 @@
  *
  * Data that moves through syscall() is not counted; it shows as unattributed bytes.
  */
+#include <fcntl.h>
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <stdarg.h>
@@ -10,9 +11,12 @@
 
 #include "base/sys.h"
 #include "recorder/descriptors.h"
+#include "recorder/environment.h"
 #include "recorder/journal.h"
 #include "recorder/lifecycle.h"
 #include "recorder/paths.h"
+#include "recorder/seccomp.h"
+#include "recorder/slots.h"
 
 /* The same on every architecture, and newer than some headers. */
 enum { CLONE3 = 435, CLOSE_RANGE = 436, OPENAT2 = 437, PIDFD_GETFD = 438 };
@@ -28,8 +32,8 @@ static long forward(syscall_function *real, const struct request *r)
     return real(r->number, r->a[0], r->a[1], r->a[2], r->a[3], r->a[4], r->a[5]);
 }
 
-/* A filter may kill the process for any call that the program does not make itself. So room is got
- * beforehand, and afterwards the recorder makes no call. */
+/* A filter may kill the process for any call that the program does not make itself. So room and
+ * names are got beforehand, and under such a filter the recorder makes no call. */
 static bool before_sandbox(void)
 {
     struct iotide_recorder *recorder = iotide_recorder();
@@ -37,20 +41,28 @@ static bool before_sandbox(void)
     if (recorder != &iotide_process_recorder)
         return was_forbidden; /* a vfork child must not stop its parent */
     iotide_journal_reserve(recorder, 1 << 20);
-    for (int fd = 0; fd < 3; fd++)
+    for (int fd = 0; fd < IOTIDE_DESCRIPTOR_PAGE; fd++)
         iotide_descriptor_file(recorder, iotide_descriptor(recorder, fd), fd);
+    struct iotide_journal_slot *slot = iotide_slot_hold(recorder);
+    if (slot) {
+        iotide_file_at(recorder, slot->scratch, AT_FDCWD, ".");
+        iotide_slot_release(slot);
+    }
     iotide_sys_forbidden = true;
     return was_forbidden;
 }
 
-static long after_sandbox(bool was_forbidden, bool is_strict, long result)
+/* Strict mode has no filter. */
+static long after_sandbox(bool was_forbidden, const struct sock_fprog *filter, long result)
 {
-    if (result < 0)
+    if (result < 0 || (filter && iotide_filter_spares_recorder(filter))) {
         iotide_sys_forbidden = was_forbidden;
-    else if (is_strict)
+    } else if (!filter) {
         iotide_stop_recording(); /* strict mode takes the cycle counter away too */
-    else if (iotide_sys_forbidden)
+    } else if (iotide_sys_forbidden && !was_forbidden) {
         iotide_process_recorder.journal->sandboxed = true;
+        iotide_environment_name_tree(IOTIDE_TREE_OFF);
+    }
     return result;
 }
 
@@ -61,6 +73,17 @@ static long copy_process(syscall_function *real, const struct request *request, 
     iotide_before_fork();
     long result = forward(real, request);
     iotide_after_fork(result);
+    return result;
+}
+
+/* `program` points at the path and the arguments. */
+static long replace_process(syscall_function *real, const struct request *request,
+                            const long *program)
+{
+    iotide_ref old_command =
+        iotide_before_exec((const char *)program[0], (char *const *)program[1]);
+    long result = forward(real, request);
+    iotide_after_failed_exec(old_command);
     return result;
 }
 
@@ -119,14 +142,17 @@ static long dispatch(syscall_function *real, const struct request *request)
     case CLONE3: /* a probe for the call passes no arguments */
         return copy_process(real, request,
                             a[0] > 4096 && a[1] >= 64 ? *(const uint64_t *)a[0] : CLONE_VM);
+    case SYS_execve:
+        return replace_process(real, request, &a[0]);
+    case SYS_execveat:
+        return replace_process(real, request, &a[1]);
     case SYS_exit_group:
         iotide_finish((int)a[0]);
         break;
     case SYS_seccomp:
         if (a[0] == SECCOMP_SET_MODE_STRICT || a[0] == SECCOMP_SET_MODE_FILTER) {
             bool was_forbidden = before_sandbox();
-            return after_sandbox(was_forbidden, a[0] == SECCOMP_SET_MODE_STRICT,
-                                 forward(real, request));
+            return after_sandbox(was_forbidden, (const void *)a[2], forward(real, request));
         }
         break;
     default:
@@ -162,6 +188,7 @@ IOTIDE_WRAP(int, prctl, (int option, ...))
     if (option != PR_SET_SECCOMP)
         return IOTIDE_REAL(prctl)(option, a[0], a[1], a[2], a[3]);
     bool was_forbidden = before_sandbox();
-    return (int)after_sandbox(was_forbidden, a[0] == SECCOMP_MODE_STRICT,
+    return (int)after_sandbox(was_forbidden,
+                              a[0] == SECCOMP_MODE_STRICT ? NULL : (const void *)a[1],
                               IOTIDE_REAL(prctl)(option, a[0], a[1], a[2], a[3]));
 }
