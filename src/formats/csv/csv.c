@@ -12,7 +12,7 @@ enum stage { BEFORE_HEADER, BEFORE_ROWS, IN_ROWS };
 struct table {
     struct iotide_parser parser;
     enum stage stage;
-    struct iotide_csv_layout layout, candidate;
+    struct iotide_csv_layout layout;
     struct iotide_row_reader rows;
     struct iotide_csv_cells cells;
     struct iotide_buffer open_row; /* lines so far of a row with a line end in a quoted cell */
@@ -151,19 +151,25 @@ static int continue_row(struct table *table, const char *line, size_t length,
     return read_row(table, (char *)row->bytes, error);
 }
 
-/* Files that were joined repeat their header, and a title may have looked like one. */
-static bool is_header_again(struct table *table, const char *line)
+/* Files that were joined repeat their header. */
+static bool is_header_again(const struct table *table, const char *line)
 {
-    if (table->stage == IN_ROWS)
-        return *table->header && strncmp(line, table->header, sizeof table->header - 1) == 0;
-    if (iotide_csv_judge(line, table->parser.sink->options, &table->candidate) !=
-            IOTIDE_CSV_HEADER ||
-        (table->layout.separator != ' ' && table->candidate.separator == table->layout.separator &&
-         table->candidate.column_count == table->layout.column_count))
-        return strcmp(line, table->header) == 0;
-    table->layout = table->candidate;
-    snprintf(table->header, sizeof table->header, "%s", line);
-    return true;
+    return *table->header && strncmp(line, table->header, sizeof table->header - 1) == 0;
+}
+
+/* A title such as "Time and size of writes" passes for a header, until no row follows it. */
+static bool header_was_a_title(const struct table *table, const char *line)
+{
+    struct iotide_csv_layout layout, header = table->layout;
+    struct iotide_csv_cells cells;
+    char copy[sizeof table->header];
+    enum iotide_csv_line kind = iotide_csv_judge(line, table->parser.sink->options, &layout);
+    snprintf(copy, sizeof copy, "%s", line);
+    iotide_csv_split(copy, header.separator, &cells);
+    if (iotide_csv_take_units(&cells, &header))
+        return false;
+    return kind == IOTIDE_CSV_HEADER ||
+           (header.separator == ' ' && (kind == IOTIDE_CSV_TEXT || layout.separator != ' '));
 }
 
 static int read_line(struct iotide_parser *parser, char *line, size_t length,
@@ -178,6 +184,8 @@ static int read_line(struct iotide_parser *parser, char *line, size_t length,
     line += !plain && strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     if (!plain && is_blank_or_rule(line))
         return 0;
+    if (table->stage == BEFORE_ROWS && *line != '#' && header_was_a_title(table, line))
+        table->stage = BEFORE_HEADER;
     if (table->stage == BEFORE_HEADER) {
         int found = seek_header(table, line, error);
         if (found <= 0)

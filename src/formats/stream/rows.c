@@ -50,6 +50,7 @@ static long double unwrap_clock(struct iotide_row_reader *reader, long double se
     const long double hour_s = 3600;
     if (seconds >= DAY_S)
         return seconds;
+    reader->parser->sink->times_are_of_day = true;
     if (reader->latest_clock_s > DAY_S - hour_s && seconds < hour_s)
         reader->midnights_s += DAY_S;
     else if (reader->midnights_s > 0 && reader->latest_clock_s < hour_s && seconds > DAY_S - hour_s)

@@ -266,7 +266,7 @@ static int choose_scale(struct iotide_sink *sink, struct replay *replay, struct 
 static int describe_job(struct iotide_sink *sink, struct replay *replay, struct iotide_error *error)
 {
     struct iotide_job *job = sink->job;
-    if (sink->epoch_s > 0 || sink->first_s < 0)
+    if (sink->epoch_s > 0 || sink->times_are_of_day || sink->first_s < 0)
         replay->origin_s = sink->first_s;
     if (sink->epoch_s > 0 && sink->epoch_s + sink->first_s > EARLIEST_DATE_S)
         job->start_unix_ns = llrintl(((long double)sink->epoch_s + sink->first_s) * 1e9L);
