@@ -126,7 +126,7 @@ static size_t read_numbers(const struct iotide_arguments *arguments, const char 
     return count;
 }
 
-static bool read_filter(const struct iotide_arguments *arguments, struct iotide_filter *filter)
+static bool read_filter(const struct iotide_arguments *arguments, struct iotide_pass_band *filter)
 {
     int kind = IOTIDE_FILTER_NONE;
     int64_t order = filter->order;
@@ -134,7 +134,7 @@ static bool read_filter(const struct iotide_arguments *arguments, struct iotide_
                    &kind) ||
         !iotide_value_whole(arguments, "filter-order", 1, 32, &order))
         return false;
-    *filter = (struct iotide_filter){.kind = kind, .order = (int)order};
+    *filter = (struct iotide_pass_band){.kind = kind, .order = (int)order};
     const double *cutoff = filter->cutoff_hz;
     size_t count = read_numbers(arguments, "filter-cutoff", filter->cutoff_hz, 2);
     if (kind == IOTIDE_FILTER_NONE       ? count == 0

@@ -37,7 +37,7 @@ enum iotide_filter_kind {
     IOTIDE_FILTER_BANDPASS,
 };
 
-struct iotide_filter {
+struct iotide_pass_band {
     enum iotide_filter_kind kind;
     double cutoff_hz[2]; /* the second is for a band */
     int order;
@@ -59,7 +59,7 @@ struct iotide_period_options {
     bool at_instants;   /* read the bandwidth at instants, in place of summing bytes into bins */
     double sampling_hz; /* 0: chosen to suit the signal */
     size_t most_samples;
-    struct iotide_filter filter;
+    struct iotide_pass_band filter;
 
     /* How the period is found. */
     enum iotide_period_method method;

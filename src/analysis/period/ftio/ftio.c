@@ -23,7 +23,7 @@ static double automatic_rate(const struct iotide_extent *extent,
 
 /* The gain of a digital Butterworth filter run forwards and backwards, so that nothing is delayed.
  */
-static double filter_gain(const struct iotide_filter *filter, double hertz, double rate_hz)
+static double filter_gain(const struct iotide_pass_band *filter, double hertz, double rate_hz)
 {
     double at = tan(M_PI * hertz / rate_hz), low = tan(M_PI * filter->cutoff_hz[0] / rate_hz);
     double high = tan(M_PI * filter->cutoff_hz[1] / rate_hz);
@@ -33,7 +33,7 @@ static double filter_gain(const struct iotide_filter *filter, double hertz, doub
     return 1 / (1 + pow(ratio * ratio, filter->order));
 }
 
-static int apply_filter(const struct iotide_filter *filter, struct iotide_bins *samples,
+static int apply_filter(const struct iotide_pass_band *filter, struct iotide_bins *samples,
                         struct iotide_error *error)
 {
     double rate_hz = 1 / samples->width_s, mean = iotide_mean(samples->values, samples->count);
