@@ -38,5 +38,5 @@ endif()
 
 option(IOTIDE_FTIO_LINKS "Also install iotide as ftio and predictor" OFF)
 if(IOTIDE_FTIO_LINKS)
-  iotide_install_links(ftio)
+  iotide_install_links(ftio predictor)
 endif()

@@ -4,14 +4,19 @@ set(built_in "")
 set(left_out "")
 
 # Links the library and defines IOTIDE_HAVE_<name> if it is found and not switched off by
-# -DIOTIDE_WITH_<name>=OFF. `feature` is what `iotide --version` lists.
+# -DIOTIDE_WITH_<name>=OFF. `feature` is what `iotide --version` lists. An ON_DEMAND library is
+# not linked, but loaded when it is first used.
 macro(iotide_use name header library package feature)
   option(IOTIDE_WITH_${name} "Use ${package} for ${feature}" ON)
   find_path(${name}_INCLUDE_DIR ${header})
   find_library(${name}_LIBRARY ${library})
   if(IOTIDE_WITH_${name} AND ${name}_INCLUDE_DIR AND ${name}_LIBRARY)
     target_include_directories(iotide_core SYSTEM PUBLIC ${${name}_INCLUDE_DIR})
-    target_link_libraries(iotide_core PUBLIC ${${name}_LIBRARY})
+    if("${ARGN}" STREQUAL "ON_DEMAND")
+      target_link_libraries(iotide_core PUBLIC ${CMAKE_DL_LIBS})
+    else()
+      target_link_libraries(iotide_core PUBLIC ${${name}_LIBRARY})
+    endif()
     target_compile_definitions(iotide_core PUBLIC IOTIDE_HAVE_${name})
     list(APPEND built_in "${feature}")
   elseif("${ARGN}" STREQUAL "REQUIRED")
@@ -28,6 +33,7 @@ iotide_use(ZSTD zstd.h zstd libzstd-dev "zstd" REQUIRED)
 iotide_use(YAJL yajl/yajl_parse.h yajl libyajl-dev "JSON traces")
 iotide_use(MSGPACK msgpack.h "NAMES;msgpackc;msgpack-c" libmsgpack-dev "msgpack traces")
 iotide_use(PCRE2 pcre2.h pcre2-8 libpcre2-dev "patterns")
+iotide_use(ZMQ zmq.h zmq libzmq3-dev "ZeroMQ" ON_DEMAND)
 iotide_use(BZIP2 bzlib.h bz2 libbz2-dev "bzip2")
 iotide_use(KISSFFT kissfft/kiss_fft.h kissfft-float libkissfft-dev "periods")
 

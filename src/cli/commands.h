@@ -20,6 +20,8 @@
                            \
     /* periods */          \
     X(period)              \
+    X(predict)             \
+    X(watch)               \
                            \
     /* housekeeping */     \
     X(logs)                \
@@ -33,5 +35,6 @@ IOTIDE_COMMANDS(IOTIDE_DECLARE_COMMAND)
 /* What main.c runs when it is called by another program's name. */
 int iotide_run_as_darshan_parser(const char *name, char **words);
 int iotide_run_as_ftio(const char *name, char **words);
+int iotide_run_as_predictor(const char *name, char **words);
 
 #endif

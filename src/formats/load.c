@@ -165,6 +165,23 @@ static int identify_file(struct iotide_input *input, bool guess,
     return 0;
 }
 
+bool iotide_is_read_whole(const char *path, const struct iotide_load_options *options)
+{
+    struct stat status;
+    struct iotide_error ignored;
+    struct iotide_input input = {.path = path, .options = options};
+    const struct iotide_format *format = iotide_format_for_extension(path);
+    bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode))
+        return true;
+    if (!exists || !S_ISREG(status.st_mode) || status.st_size == 0 ||
+        iotide_input_open(&input, &ignored) < 0)
+        return format && format->read;
+    bool known = identify_file(&input, false, &format, &ignored) == 0 && format;
+    close(input.fd);
+    return known && (format->read || format->parser->yields_at_end);
+}
+
 static int load_input(struct loader *loader, struct group *group, struct iotide_input *input,
                       unsigned depth, struct iotide_error *error)
 {

@@ -20,6 +20,10 @@ struct iotide_job *iotide_job_load_with(const char *const *paths, size_t count,
                                         const struct iotide_load_options *options,
                                         struct iotide_error *error);
 
+/* True for a folder, a log, or a trace whose parser yields nothing before the end: what cannot be
+ * read piece by piece while it grows. A file that is absent or empty is judged by its name. */
+bool iotide_is_read_whole(const char *path, const struct iotide_load_options *options);
+
 /* The format of an input whose head is decoded text or plain bytes, among those that have a parser.
  * With `guess`, one that would at least explain what is wrong will do. NULL if there is none. */
 const struct iotide_format *iotide_stream_format(const struct iotide_input *input, bool guess);

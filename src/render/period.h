@@ -25,6 +25,9 @@ struct iotide_number iotide_confidence_text(double confidence); /* 97 % */
 int iotide_print_period_text(const struct iotide_screen *screen,
                              const struct iotide_period_report *report);
 void iotide_json_period_report(struct iotide_json *json, const struct iotide_period_report *report);
+/* The same, as members of an open object. */
+void iotide_json_period_members(struct iotide_json *json,
+                                const struct iotide_period_report *report);
 
 /* For a summary: one line, and one small object (null if `periods` is). */
 void iotide_print_period_fact(const struct iotide_screen *screen,

@@ -187,12 +187,11 @@ static void put_direction(struct iotide_json *json, const struct iotide_period_r
     put_extras(json, period, report);
 }
 
-void iotide_json_period_report(struct iotide_json *json, const struct iotide_period_report *report)
+void iotide_json_period_members(struct iotide_json *json, const struct iotide_period_report *report)
 {
     enum iotide_activity chosen = report->periods->chosen;
     enum iotide_activity other = chosen == IOTIDE_READING ? IOTIDE_WRITING : IOTIDE_READING;
     enum iotide_layer layer = report->traffic->layer;
-    iotide_json_object(json, NULL);
     put_direction(json, report, chosen);
     if (report->periods->examined[other]) {
         iotide_json_object(json, "other_direction");
@@ -206,6 +205,12 @@ void iotide_json_period_report(struct iotide_json *json, const struct iotide_per
     iotide_json_text(json, "layer", layer == IOTIDE_LAYER_COUNT ? NULL : iotide_layer_name(layer));
     iotide_json_text(json, "method", iotide_method_names[report->options->method]);
     iotide_json_notes(json, report->job);
+}
+
+void iotide_json_period_report(struct iotide_json *json, const struct iotide_period_report *report)
+{
+    iotide_json_object(json, NULL);
+    iotide_json_period_members(json, report);
     iotide_json_end(json);
 }
 

@@ -53,13 +53,13 @@ struct iotide_dialect {
 };
 
 /* clang-format off */
-#define IOTIDE_JSON_PARSER(state, meaning)                                                  \
+#define IOTIDE_JSON_PARSER(state, meaning, ...)                                             \
     {.size = sizeof(state), .dialect = (meaning), .start = iotide_json_input_start,         \
      .bytes = iotide_json_input_bytes, .finish = iotide_json_input_finish,                  \
-     .release = iotide_json_input_release}
-#define IOTIDE_MSGPACK_PARSER(state, meaning)                                               \
+     .release = iotide_json_input_release, __VA_ARGS__}
+#define IOTIDE_MSGPACK_PARSER(state, meaning, ...)                                          \
     {.size = sizeof(state), .dialect = (meaning), .bytes = iotide_msgpack_input_bytes,      \
-     .finish = iotide_msgpack_input_finish, .release = iotide_document_release}
+     .finish = iotide_msgpack_input_finish, .release = iotide_document_release, __VA_ARGS__}
 /* clang-format on */
 
 /* For dialects. */

@@ -91,6 +91,7 @@ static bool recognises(const struct iotide_input *input)
 static const struct iotide_parser_type PARSER = {.size = sizeof(struct text),
                                                  .line = read_line,
                                                  .longest_line = LONGEST_LINE,
+                                                 .yields_at_end = true,
                                                  .finish = finish,
                                                  .release = release};
 

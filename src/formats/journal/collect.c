@@ -96,7 +96,7 @@ static int read_journal(struct iotide_collector *collector, struct iotide_journa
     uint64_t busy_ticks = 0;
     read_header(collector, reading->view.journal, process);
     if (read_slots(collector, reading, process, &busy_ticks) < 0 ||
-        iotide_collect_files(collector, reading) < 0 ||
+        (!collector->options->without_files && iotide_collect_files(collector, reading) < 0) ||
         iotide_collect_timelines(collector, reading) < 0)
         return -1;
     collector->damaged += reading->view.damaged;

@@ -240,9 +240,10 @@ static void release(struct iotide_document *document)
 }
 
 static const struct iotide_dialect DIALECT = {take, forget, finish, release};
-static const struct iotide_parser_type JSON = IOTIDE_JSON_PARSER(struct metrics_file, &DIALECT);
+static const struct iotide_parser_type JSON =
+    IOTIDE_JSON_PARSER(struct metrics_file, &DIALECT, .yields_at_end = true);
 static const struct iotide_parser_type MSGPACK =
-    IOTIDE_MSGPACK_PARSER(struct metrics_file, &DIALECT);
+    IOTIDE_MSGPACK_PARSER(struct metrics_file, &DIALECT, .yields_at_end = true);
 
 static bool is_json(const struct iotide_input *input)
 {

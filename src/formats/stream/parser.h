@@ -29,6 +29,7 @@ struct iotide_parser_type {
     int (*line)(struct iotide_parser *parser, char *line, size_t length,
                 struct iotide_error *error);
     size_t longest_line;
+    bool yields_at_end;                   /* it must see all of the input first */
     const struct iotide_dialect *dialect; /* of JSON or msgpack; see document.h */
     /* All but one of `bytes` and `line` may be NULL. */
     int (*finish)(struct iotide_parser *parser, struct iotide_error *error);

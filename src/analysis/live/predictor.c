@@ -1,0 +1,200 @@
+#include "analysis/live/predictor.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/live/tail.h"
+
+/* A window of so many periods is as exact as a longer one, and bounds time and memory. */
+enum { MOST_PERIODS = 100 };
+
+struct iotide_predictor iotide_predictor_new(const struct iotide_period_options *options,
+                                             enum iotide_adaptation adaptation, int64_t hits_needed)
+{
+    return (struct iotide_predictor){.options = options,
+                                     .adaptation = adaptation,
+                                     .hits_needed = hits_needed,
+                                     .start_s = -INFINITY,
+                                     .rhythm.period_s = NAN};
+}
+
+static const struct iotide_period *chosen(const struct iotide_periods *periods)
+{
+    return &periods->of[periods->chosen];
+}
+
+static int search(const struct iotide_predictor *predictor, const struct iotide_signal *signals,
+                  struct iotide_periods *periods, struct iotide_error *error)
+{
+    struct iotide_period_options options = *predictor->options;
+    options.window.start_s = fmax(options.window.start_s, predictor->start_s);
+    iotide_periods_free(periods);
+    return iotide_periods_find(signals, &options, periods, error);
+}
+
+/* Sets `start_s` to where a later rhythm than the window's main one begins, or to NaN. */
+static int find_change(const struct iotide_predictor *predictor,
+                       const struct iotide_signal *signals, const struct iotide_periods *periods,
+                       double *start_s, struct iotide_error *error)
+{
+    const struct iotide_period *period = chosen(periods);
+    if (period->phases.count > 1) {
+        const struct iotide_phase *last = &period->phases.items[period->phases.count - 1];
+        *start_s = iotide_lull_before(last);
+        return 0;
+    }
+    bool repeats = period->verdict == IOTIDE_VERDICT_PERIODIC;
+    bool remembers = !isnan(predictor->rhythm.period_s);
+    enum iotide_activity direction = !repeats && remembers ? predictor->direction : periods->chosen;
+    struct iotide_tail_search tail = {.signal = &signals[direction],
+                                      .window = periods->of[direction].window,
+                                      .found = repeats ? &period->main : NULL,
+                                      .before = remembers ? &predictor->rhythm : NULL};
+    return iotide_tail_rhythm(&tail, start_s, error);
+}
+
+static int follow_changes(struct iotide_predictor *predictor, const struct iotide_signal *signals,
+                          struct iotide_periods *periods, struct iotide_error *error)
+{
+    double start_s;
+    if (find_change(predictor, signals, periods, &start_s, error) < 0)
+        return -1;
+    if (!(start_s > predictor->start_s))
+        return 0;
+    predictor->start_s = start_s;
+    return search(predictor, signals, periods, error);
+}
+
+static void bound_window(struct iotide_predictor *predictor, const struct iotide_period *period,
+                         struct iotide_signal *signals)
+{
+    const struct iotide_phase *phase = &period->main;
+    /* Bursts that crowd together may be only the inside of a longer cycle's first one. */
+    if (period->verdict != IOTIDE_VERDICT_PERIODIC || phase->confidence < 0.9)
+        return;
+    double start_s = phase->last_burst_s - (MOST_PERIODS + 0.25) * phase->period_s;
+    predictor->start_s = fmax(predictor->start_s, start_s);
+    for (int direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
+        iotide_signal_forget(&signals[direction], predictor->start_s);
+}
+
+static void shrink_after_hits(struct iotide_predictor *predictor,
+                              const struct iotide_period *period)
+{
+    /* FTIO keeps three periods. iotide's own detector needs four bursts, and one to spare. */
+    double periods = predictor->options->method == IOTIDE_METHOD_BURSTS ? 4.5 : 3;
+    if (predictor->hits == 0)
+        predictor->start_s = -INFINITY;
+    else if (predictor->hits > predictor->hits_needed)
+        predictor->start_s = period->window.end_s - periods * period->main.period_s;
+}
+
+static void slide_with_data(struct iotide_predictor *predictor)
+{
+    int64_t oldest = predictor->count - 2 * predictor->hits_needed;
+    if (predictor->count % predictor->hits_needed == 0 && oldest > 0)
+        predictor->start_s =
+            fmax(predictor->start_s, iotide_history_end_s(&predictor->history, oldest));
+}
+
+static void move_to_change_point(struct iotide_predictor *predictor, enum iotide_change_test test)
+{
+    int64_t point =
+        iotide_history_change_point(&predictor->history, predictor->regime_begins, test);
+    if (point == 0)
+        return;
+    predictor->regime_begins = predictor->count + 1;
+    predictor->start_s =
+        fmax(predictor->start_s, iotide_history_end_s(&predictor->history, point - 1));
+}
+
+static void adapt(struct iotide_predictor *predictor, const struct iotide_period *period,
+                  struct iotide_signal *signals)
+{
+    switch (predictor->adaptation) {
+    case IOTIDE_ADAPT_AUTO:
+        bound_window(predictor, period, signals);
+        break;
+    case IOTIDE_ADAPT_NONE:
+        break;
+    case IOTIDE_ADAPT_HITS:
+        shrink_after_hits(predictor, period);
+        break;
+    case IOTIDE_ADAPT_DATA:
+        slide_with_data(predictor);
+        break;
+    case IOTIDE_ADAPT_ADWIN:
+        move_to_change_point(predictor, IOTIDE_TEST_ADWIN);
+        break;
+    case IOTIDE_ADAPT_CUSUM:
+        move_to_change_point(predictor, IOTIDE_TEST_CUSUM);
+        break;
+    case IOTIDE_ADAPT_PAGE_HINKLEY:
+        move_to_change_point(predictor, IOTIDE_TEST_PAGE_HINKLEY);
+        break;
+    }
+}
+
+static int remember(struct iotide_predictor *predictor, struct iotide_prediction *prediction)
+{
+    const struct iotide_period *period = chosen(&prediction->periods);
+    bool repeats = period->verdict == IOTIDE_VERDICT_PERIODIC;
+    bool exact = predictor->options->method == IOTIDE_METHOD_BURSTS;
+    struct iotide_past_prediction past = {
+        .number = prediction->number,
+        .frequency_hz = repeats ? 1 / period->main.period_s : NAN,
+        .resolution_hz = exact ? 0 : 1 / (period->window.end_s - period->window.start_s),
+        .end_s = period->window.end_s};
+    predictor->hits = repeats && period->candidates.count <= 1 ? predictor->hits + 1 : 0;
+    prediction->hits = predictor->hits;
+    if (repeats) {
+        double step_hz = fabs(past.frequency_hz - 1 / predictor->rhythm.period_s);
+        if (predictor->direction == prediction->periods.chosen && step_hz > past.resolution_hz &&
+            iotide_rhythms_differ(&predictor->rhythm, &period->main))
+            prediction->previous_period_s = predictor->rhythm.period_s;
+        predictor->rhythm = period->main;
+        predictor->direction = prediction->periods.chosen;
+    }
+    if (iotide_history_add(&predictor->history, past) < 0)
+        return -1;
+    return iotide_history_odds(&predictor->history, &prediction->odds);
+}
+
+static double end_of(const struct iotide_signal *signals)
+{
+    double end_s = -INFINITY;
+    for (int direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
+        if (signals[direction].interval_count > 0)
+            end_s = fmax(end_s, signals[direction].span.end_s);
+    return end_s;
+}
+
+int iotide_predict(struct iotide_predictor *predictor, struct iotide_signal *signals,
+                   struct iotide_prediction *prediction, struct iotide_error *error)
+{
+    *prediction =
+        (struct iotide_prediction){.number = ++predictor->count, .previous_period_s = NAN};
+    /* A signal that ends before the window is that of a new run. */
+    if (end_of(signals) <= predictor->start_s)
+        predictor->start_s = -INFINITY;
+    if (search(predictor, signals, &prediction->periods, error) < 0)
+        return -1;
+    if (predictor->adaptation == IOTIDE_ADAPT_AUTO &&
+        follow_changes(predictor, signals, &prediction->periods, error) < 0)
+        return -1;
+    if (remember(predictor, prediction) < 0)
+        return iotide_fail_memory(error);
+    adapt(predictor, chosen(&prediction->periods), signals);
+    return 0;
+}
+
+void iotide_prediction_free(struct iotide_prediction *prediction)
+{
+    iotide_periods_free(&prediction->periods);
+    free(prediction->odds.bands.items);
+}
+
+void iotide_predictor_free(struct iotide_predictor *predictor)
+{
+    free(predictor->history.items);
+}

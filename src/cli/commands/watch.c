@@ -1,0 +1,180 @@
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/output_file.h"
+#include "cli/commands.h"
+#include "cli/live/roster.h"
+#include "cli/live/terminal.h"
+#include "cli/live/waiting.h"
+#include "cli/message.h"
+#include "cli/view.h"
+
+enum { USUAL_ROWS = 5 };
+
+struct session {
+    const struct iotide_arguments *arguments;
+    struct iotide_view view;
+    struct iotide_roster roster;
+    struct iotide_terminal terminal;
+    const char *metrics_path;
+    double interval_s;
+    int64_t rows, looks;
+    bool redraws;
+};
+
+static int look(struct session *session, struct iotide_error *error)
+{
+    const struct iotide_arguments *arguments = session->arguments;
+    const char *wanted = iotide_value(arguments, "job");
+    if (arguments->operand_count > 0)
+        return iotide_roster_look_at_logs(&session->roster, wanted, arguments->operands,
+                                          arguments->operand_count, error);
+    return iotide_roster_look_at_spool(&session->roster, wanted,
+                                       iotide_flag(arguments, "all-users"), error);
+}
+
+/* So that a mistyped name cannot destroy a log. */
+static bool holds_something_else(const char *path)
+{
+    static const char START[] = "# HELP iotide_";
+    char head[sizeof START] = "";
+    FILE *file = fopen(path, "re");
+    size_t size = file ? fread(head, 1, sizeof head - 1, file) : 0;
+    if (file)
+        fclose(file);
+    return size > 0 && strcmp(head, START) != 0;
+}
+
+static int save_metrics(const char *path, const struct iotide_watch_frame *frame,
+                        struct iotide_error *error)
+{
+    const mode_t readable_by_the_exporter = 0644;
+    struct iotide_output_file file;
+    if (iotide_output_open(&file, path, readable_by_the_exporter, true, error) < 0)
+        return -1;
+    iotide_print_watch_metrics(file.stream, frame);
+    return iotide_output_commit(&file, error);
+}
+
+static int redraw(const struct session *session, const struct iotide_watch_frame *frame)
+{
+    char *text = NULL;
+    size_t size;
+    struct iotide_screen screen = session->view.screen;
+    screen.width = iotide_screen_for(stdout, IOTIDE_COLOR_NEVER).width;
+    if (!(screen.out = open_memstream(&text, &size)))
+        return -1;
+    int result = iotide_print_watch_text(&screen, frame);
+    result = fclose(screen.out) == 0 ? result : -1;
+    if (result == 0)
+        iotide_terminal_draw(text);
+    free(text);
+    return result;
+}
+
+static int show(const struct session *session, bool is_first, struct iotide_error *error)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    struct iotide_watch_frame frame = {session->roster.jobs.items, session->roster.jobs.count,
+                                       (size_t)session->rows,
+                                       (double)now.tv_sec + (double)now.tv_nsec / 1e9};
+    if (session->metrics_path)
+        return save_metrics(session->metrics_path, &frame, error);
+    int result = 0;
+    if (session->view.form == IOTIDE_VIEW_JSON) {
+        iotide_print_watch_json(stdout, &frame);
+    } else if (session->redraws) {
+        result = redraw(session, &frame);
+    } else {
+        fputs(is_first ? "" : "\n", stdout);
+        result = iotide_print_watch_text(&session->view.screen, &frame);
+    }
+    if (result < 0)
+        return iotide_fail_memory(error);
+    return fflush(stdout) == 0 ? 0 : iotide_fail_errno(error, "standard output", "write");
+}
+
+static bool wait_until(const struct session *session, double due_s)
+{
+    do {
+        if (!iotide_wait(session->terminal.key_fd, due_s - iotide_now_s()) ||
+            iotide_terminal_wants_quit(&session->terminal))
+            return false;
+    } while (iotide_now_s() < due_s);
+    return true;
+}
+
+static int watch(struct session *session, struct iotide_error *error)
+{
+    for (int64_t count = 1;; count++) {
+        double due_s = iotide_now_s() + session->interval_s;
+        /* Later on, a log may be in the middle of being merged or moved. */
+        if (look(session, error) < 0 && (count == 1 || session->arguments->operand_count == 0))
+            return -1;
+        if (show(session, count == 1, error) < 0)
+            return -1;
+        if (count == session->looks || !wait_until(session, due_s))
+            return 0;
+    }
+}
+
+static int run(const struct iotide_arguments *arguments)
+{
+    struct session session = {.arguments = arguments,
+                              .terminal.key_fd = -1,
+                              .metrics_path = iotide_value(arguments, "prometheus"),
+                              .rows = USUAL_ROWS,
+                              .looks = iotide_flag(arguments, "once")};
+    if (!iotide_view_choose(arguments, stdout, &session.view) ||
+        !iotide_value_interval(arguments, &session.interval_s) ||
+        !iotide_value_whole(arguments, "top", 0, INT64_MAX, &session.rows) ||
+        !iotide_value_whole(arguments, "count", 1, INT64_MAX, &session.looks))
+        return IOTIDE_EXIT_USAGE;
+    if (session.metrics_path && session.view.form == IOTIDE_VIEW_JSON)
+        return iotide_usage_error(arguments->command, "give only one of --json and --prometheus");
+    if (session.metrics_path && holds_something_else(session.metrics_path)) {
+        iotide_say("%s: exists, and does not hold iotide's metrics", session.metrics_path);
+        return IOTIDE_EXIT_FAILED;
+    }
+    const char *terminal = getenv("TERM");
+    session.redraws = session.view.screen.is_terminal && session.view.form == IOTIDE_VIEW_TEXT &&
+                      !session.metrics_path && !session.looks && terminal &&
+                      strcmp(terminal, "dumb") != 0;
+    struct iotide_error error;
+    iotide_catch_stop_signals();
+    if (session.redraws)
+        iotide_terminal_enter(&session.terminal);
+    int result = watch(&session, &error);
+    if (session.redraws)
+        iotide_terminal_leave(&session.terminal);
+    iotide_roster_free(&session.roster);
+    return result < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
+}
+
+static const struct iotide_option OPTIONS[] = {
+    {"job", "j", "ID", "only this job, by the number shown or its batch id"},
+    {"all-users", NULL, NULL, "everyone's jobs, which only root may see"},
+    {"interval", NULL, "SECONDS", "between looks (1)"},
+    {"once", NULL, NULL, "look once, with rates over each job's whole life"},
+    {"count", NULL, "N", "stop after N looks"},
+    {"top", "n", "N", "show this many ranks and files of each job (5)"},
+    {"prometheus", NULL, "FILE", "keep this metrics file up to date, and print nothing"},
+    {"json", NULL, NULL, "print a line of JSON for each look"},
+    IOTIDE_OPTION_COLOR,
+    {0},
+};
+
+const struct iotide_command iotide_command_watch = {
+    .name = "watch",
+    .operands = "[LOG...]",
+    .purpose = "Show running jobs' I/O live",
+    .details = "With no LOG it shows your jobs on this node. Given the snapshots that `iotide\n"
+               "run` saves, or their folder, it shows whole jobs from any node. Press q to quit.\n",
+    .examples = "  iotide watch\n"
+                "  iotide watch logs/ --interval 30\n"
+                "  iotide watch --prometheus /var/lib/node_exporter/iotide.prom --interval 15\n",
+    .options = OPTIONS,
+    .most_operands = SIZE_MAX,
+    .run = run,
+};

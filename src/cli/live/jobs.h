@@ -1,0 +1,19 @@
+/* jobs.h: the jobs that are running on this node, and whether a saved one has changed. */
+#ifndef IOTIDE_CLI_LIVE_JOBS_H
+#define IOTIDE_CLI_LIVE_JOBS_H
+
+#include "formats/journal/spool.h"
+
+/* Adds the spool folders of the user's running jobs, or everyone's. `wanted` is NULL, a batch id,
+ * or the pid of a job's first process or of its `iotide run`. */
+int iotide_running_jobs(const char *wanted, bool all_users, struct iotide_names *paths,
+                        struct iotide_error *error);
+
+/* The number in a spool folder's name, by which users choose a job; 0 if there is none. */
+long iotide_job_number(const char *path);
+bool iotide_is_spool_folder(const char *path);
+
+/* A number that changes when a file, or anything in a folder, is written or replaced. */
+uint64_t iotide_path_stamp(const char *path);
+
+#endif

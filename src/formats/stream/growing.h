@@ -1,0 +1,34 @@
+/* growing.h: reads what is added to a trace file or a pipe, each byte once. The file may appear
+ * later, be cut back, or be replaced under its name. */
+#ifndef IOTIDE_FORMATS_STREAM_GROWING_H
+#define IOTIDE_FORMATS_STREAM_GROWING_H
+
+#include "formats/stream/decoder.h"
+#include "formats/stream/parser.h"
+
+struct iotide_growing_file {
+    /* Set by the caller; the rest begins zeroed. */
+    struct iotide_input input; /* its path and options */
+    struct iotide_sink *sink;
+    void (*complain)(const struct iotide_error *error);
+
+    bool is_open, is_pipe, is_decoding;
+    bool ended;       /* the pipe was closed */
+    bool began_again; /* for the caller to clear */
+    struct iotide_decoder decoder;
+    struct iotide_parser *parser;
+    /* The last bytes read, by which to tell that the file was written anew. */
+    off_t offset;
+    size_t mark_size;
+    char mark[64];
+};
+
+/* Parses one more piece. Returns 1 if there was one, 0 if not, or -1. It never waits. */
+int iotide_growing_read(struct iotide_growing_file *file, struct iotide_error *error);
+void iotide_growing_close(struct iotide_growing_file *file);
+
+/* Parses bytes that are a whole input, such as a message. They may be changed. */
+int iotide_parse_message(struct iotide_sink *sink, const char *name, char *bytes, size_t size,
+                         struct iotide_error *error);
+
+#endif
