@@ -19,6 +19,11 @@ struct iotide_span {
     double start_s, end_s;
 };
 
+static inline double iotide_span_length(struct iotide_span span)
+{
+    return span.end_s - span.start_s;
+}
+
 /* Bin k covers origin_s + [k, k + 1) * width_s. */
 struct iotide_bins {
     double origin_s, width_s;

@@ -2,7 +2,6 @@
 #include "analysis/period/detector/detector.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "analysis/period/detector/rhythm.h"
 
@@ -10,10 +9,6 @@
 enum { MOST_SEARCHES = 40, MOST_BINS_SEARCHED = 1 << 22 };
 /* Where calls outnumber bins, this part of the window is tried alone. */
 enum { CLOSE_UP = 128 };
-
-static const double SAME_PERIOD = 0.08;
-static const double LEAST_COVER = 0.42;
-static const double SURE = 0.95;
 
 struct cover {
     const struct iotide_signal *signal;
@@ -25,11 +20,6 @@ struct cover {
     size_t most_bursts;
     bool crowded;
 };
-
-static double length_of(struct iotide_span span)
-{
-    return span.end_s - span.start_s;
-}
 
 /* The chance that the rhythm is real and its period right within 5 %. The curve was set so that, on
  * labelled signals, answers are right about as often as it says. */
@@ -71,11 +61,12 @@ static int split_at_changes(struct cover *cover, const struct iotide_search *sea
     double covered_s = 0, shortest_s = INFINITY, longest_s = 0;
     for (size_t i = before; i < cover->result->phases.count; i++) {
         const struct iotide_phase *phase = &cover->result->phases.items[i];
-        covered_s += length_of(phase->span);
+        covered_s += iotide_span_length(phase->span);
         shortest_s = fmin(shortest_s, phase->period_s);
         longest_s = fmax(longest_s, phase->period_s);
     }
-    if (covered_s < 0.8 * length_of(whole) || longest_s < (1 + SAME_PERIOD) * shortest_s)
+    if (covered_s < 0.8 * iotide_span_length(whole) ||
+        longest_s < (1 + IOTIDE_SAME_PERIOD) * shortest_s)
         cover->result->phases.count = before;
     return 0;
 }
@@ -142,88 +133,13 @@ static int cover_window(struct cover *cover, struct iotide_span window)
     if (status != 0 || !found)
         return status;
 
-    double least_s = fmin(2 * phase.period_s, length_of(cover->result->window) / 10);
+    double least_s = fmin(2 * phase.period_s, iotide_span_length(cover->result->window) / 10);
     struct iotide_span before = {window.start_s, phase.span.start_s + phase.burst_s};
     struct iotide_span after = {phase.last_burst_s, window.end_s};
     if (phase.span.start_s - window.start_s > least_s && cover_window(cover, before) != 0)
         return -1;
-    return window.end_s - phase.span.end_s > least_s ? cover_window(cover, after) : 0;
-}
-
-static int earliest_first(const void *a, const void *b)
-{
-    double x = ((const struct iotide_phase *)a)->span.start_s;
-    double y = ((const struct iotide_phase *)b)->span.start_s;
-    return (x > y) - (x < y);
-}
-
-static void join(struct iotide_phase *phase, const struct iotide_phase *next)
-{
-    double weight = (double)next->bursts / (double)(phase->bursts + next->bursts);
-    phase->period_s += weight * (next->period_s - phase->period_s);
-    phase->burst_s += weight * (next->burst_s - phase->burst_s);
-    phase->burst_bytes += weight * (next->burst_bytes - phase->burst_bytes);
-    phase->jitter += weight * (next->jitter - phase->jitter);
-    phase->confidence = fmax(phase->confidence, next->confidence);
-    phase->bursts += next->bursts - (next->span.start_s < phase->span.end_s);
-    phase->missed_bursts += next->missed_bursts;
-    phase->span.end_s = next->span.end_s;
-    phase->last_burst_s = next->last_burst_s;
-}
-
-static const struct iotide_phase *longest_phase(const struct iotide_period *result)
-{
-    const struct iotide_phase *longest = result->phases.items;
-    for (size_t i = 1; i < result->phases.count; i++)
-        if (length_of(result->phases.items[i].span) > length_of(longest->span))
-            longest = &result->phases.items[i];
-    return longest;
-}
-
-/* Drops what is only the inside of one burst, and joins phases that only a pause has parted. */
-static void tidy_phases(struct iotide_period *result)
-{
-    struct iotide_phase *phases = result->phases.items;
-    qsort(phases, result->phases.count, sizeof *phases, earliest_first);
-    double main_period_s = longest_phase(result)->period_s;
-    size_t kept = 0;
-    for (size_t i = 0; i < result->phases.count; i++) {
-        if (length_of(phases[i].span) < main_period_s && phases[i].period_s < main_period_s / 20)
-            continue;
-        if (kept && fabs(log(phases[i].period_s / phases[kept - 1].period_s)) < SAME_PERIOD)
-            join(&phases[kept - 1], &phases[i]);
-        else
-            phases[kept++] = phases[i];
-    }
-    result->phases.count = kept;
-}
-
-/* After a long set-up, a rhythm may take up little of the time and still be the job's. */
-static bool matters_alone(const struct iotide_phase *phase, double time_share, double all_bytes)
-{
-    double byte_share = phase->burst_bytes * (double)phase->bursts / all_bytes;
-    bool is_unbroken = (double)phase->bursts * phase->period_s > 0.8 * length_of(phase->span);
-    return phase->confidence > SURE && is_unbroken && iotide_duty_cycle(phase) < 0.5 &&
-           ((time_share > 0.05 && byte_share > 0.8) ||
-            (time_share > 0.25 && phase->bursts > IOTIDE_LEAST_BURSTS + 1));
-}
-
-/* Any long signal has a regular stretch somewhere, so phases must cover a fair part of the time. A
- * short or doubtful one counts half. */
-static bool phases_matter(const struct iotide_period *result)
-{
-    double covered = 0;
-    for (size_t i = 0; i < result->phases.count; i++) {
-        const struct iotide_phase *phase = &result->phases.items[i];
-        double cycles = (double)phase->bursts + (double)phase->missed_bursts / 2;
-        double share =
-            fmin(cycles * phase->period_s, length_of(phase->span)) / length_of(result->window);
-        if (result->phases.count == 1 && matters_alone(phase, share, result->bytes))
-            return true;
-        bool is_sure = phase->confidence > SURE && phase->bursts - phase->missed_bursts > 4;
-        covered += is_sure || share > 0.65 ? share : share / 2;
-    }
-    return covered >= LEAST_COVER;
+    /* The end tells when the next burst is due, so even a little of it is searched. */
+    return window.end_s - phase.span.end_s > phase.period_s / 20 ? cover_window(cover, after) : 0;
 }
 
 static enum iotide_verdict why_not(const struct cover *cover)
@@ -244,10 +160,10 @@ static int detect_in(struct cover *cover, struct iotide_span window)
     if (cover_window(cover, window) != 0)
         return -1;
     if (result->phases.count > 0)
-        tidy_phases(result);
-    if (phases_matter(result)) {
+        iotide_phases_tidy(result);
+    if (iotide_phases_matter(result)) {
         result->verdict = IOTIDE_VERDICT_PERIODIC;
-        result->main = *longest_phase(result);
+        result->main = *iotide_longest_phase(result);
     } else {
         result->phases.count = 0;
         result->verdict = why_not(cover);
@@ -267,7 +183,7 @@ int iotide_detect(const struct iotide_signal *signal, const struct iotide_period
         return 0;
     struct iotide_period whole = *result;
     struct iotide_span start = {whole.window.start_s,
-                                whole.window.start_s + length_of(whole.window) / CLOSE_UP};
+                                whole.window.start_s + iotide_span_length(whole.window) / CLOSE_UP};
     cover = (struct cover){.signal = signal, .options = options, .result = result};
     if (detect_in(&cover, start) != 0)
         return -1;

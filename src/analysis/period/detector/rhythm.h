@@ -16,6 +16,7 @@
 enum { IOTIDE_LEAST_BURSTS = 4 };
 #define IOTIDE_ENOUGH_EVIDENCE 4.0
 #define IOTIDE_SHORTEST_PERIOD_BINS 2.4
+#define IOTIDE_SAME_PERIOD 0.08 /* phases whose periods differ by less are one */
 
 /* The mean cycle of a rhythm. Positions are shares of the period after a burst's time. */
 struct iotide_cycle {
@@ -85,6 +86,11 @@ int iotide_rhythm_lay_out(struct iotide_search *search, double period,
 /* measure.c: all of a phase but its confidence. */
 int iotide_rhythm_measure(const struct iotide_search *search, const struct iotide_rhythm *rhythm,
                           struct iotide_phase *phase);
+
+/* phases.c. The first two need at least one phase. */
+const struct iotide_phase *iotide_longest_phase(const struct iotide_period *result);
+void iotide_phases_tidy(struct iotide_period *result);
+bool iotide_phases_matter(const struct iotide_period *result);
 
 /* search.c. Close the search, whatever opening it returns. */
 int iotide_search_open(struct iotide_search *search, const struct iotide_signal *signal,
