@@ -117,7 +117,7 @@ static bool faster_wins(const struct iotide_rhythm *fast, const struct iotide_rh
     bool holds_more = slow->share < 0.8 * fast->share;
     if (slow->regular_time < (holds_more ? 0.75 : 0.55) * fast->regular_time)
         return true;
-    if (fast->evenness < LEAST_EVENNESS || fast->share < 0.6 * slow->share)
+    if (fast->evenness < LEAST_EVENNESS || fast->share < 0.7 * slow->share)
         return false;
     /* Missed bursts can leave the rest in clusters that happen to be evenly spaced. */
     double slots = (double)(fast->count + fast->missed);
