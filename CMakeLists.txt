@@ -28,6 +28,12 @@ include(cmake/Recorder.cmake)
 include(cmake/Core.cmake)
 include(cmake/Dependencies.cmake)
 
+foreach(name callcost startcost)
+  add_executable(${name} EXCLUDE_FROM_ALL bench/${name}.c)
+  target_compile_options(${name} PRIVATE -fno-builtin)
+  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+endforeach()
+
 if(IOTIDE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -47,5 +47,10 @@ format: .venv/installed
 	find bench src tests -name '*.[ch]' | xargs clang-format -i
 	.venv/bin/ruff format .
 
+# make bench PEER=/path/to/libdarshan.so
+bench: all
+	cmake --build build --target callcost startcost
+	python3 bench/overhead.py $(PEER)
+
 clean:
 	rm -rf build
