@@ -16,7 +16,7 @@ foreach(target iotide_shared iotide_static)
   # Programs pass NULL where libc's headers promise that they do not. libc's inline and checking
   # versions of its functions would clash with the wrappers, and musl lacks the latter.
   target_compile_options(${target} PRIVATE -fno-delete-null-pointer-checks -U_FORTIFY_SOURCE
-                         -D__NO_INLINE__ -fno-plt -ftls-model=initial-exec -fno-semantic-interposition)
+                         -D__NO_INLINE__ -fno-plt -fno-tree-vectorize -ftls-model=initial-exec -fno-semantic-interposition)
 endforeach()
 target_compile_definitions(iotide_static PRIVATE IOTIDE_STATIC)
 target_link_libraries(iotide_shared PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -2,6 +2,7 @@
 #ifndef IOTIDE_BASE_HASH_H
 #define IOTIDE_BASE_HASH_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -27,6 +28,22 @@ static inline uint64_t iotide_hash_bytes(const void *data, size_t length)
     }
     memcpy(&word, bytes + length - sizeof word, sizeof word);
     return iotide_hash_word(hash ^ word);
+}
+
+/* For short keys, where calling memcmp() would cost more than comparing. */
+static inline bool iotide_same_bytes(const char *a, const char *b, size_t length)
+{
+    uint64_t x, y, difference = 0;
+    if (length < sizeof x)
+        return memcmp(a, b, length) == 0;
+    for (size_t at = 0; at + sizeof x < length; at += sizeof x) {
+        memcpy(&x, a + at, sizeof x);
+        memcpy(&y, b + at, sizeof y);
+        difference |= x ^ y;
+    }
+    memcpy(&x, a + length - sizeof x, sizeof x);
+    memcpy(&y, b + length - sizeof y, sizeof y);
+    return !difference && x == y;
 }
 
 #endif

@@ -20,7 +20,7 @@ struct iotide_call {
     int fd;
     uint32_t serial, generation;
     enum iotide_layer layer;
-    bool counts_as_busy;
+    bool counts_as_busy, from_counter;
     uint64_t start, end;
 };
 
@@ -29,18 +29,67 @@ void iotide_begin(struct iotide_call *call, enum iotide_layer layer);
 /* Begins a call on a descriptor; it is recorded only if that is storage. */
 void iotide_begin_on(struct iotide_call *call, enum iotide_layer layer, int fd);
 
-bool iotide_call_resume(struct iotide_call *call);
+/* The commonest calls use the inline forms, so that all of the call stays in registers. */
+IOTIDE_INLINE struct iotide_recorder *iotide_call_prepare(struct iotide_call *call,
+                                                          enum iotide_layer layer)
+{
+    struct iotide_recorder *recorder = iotide_recorder();
+    *call = (struct iotide_call){.recorder = recorder, .layer = layer};
+    return recorder && recorder->layers >> layer & 1 ? recorder : NULL;
+}
+
+IOTIDE_INLINE void iotide_call_start(struct iotide_call *call, struct iotide_recorder *recorder)
+{
+    struct iotide_journal_slot *slot = iotide_slot_hold(recorder);
+    if (iotide_unlikely(!slot))
+        return;
+    call->slot = slot;
+    call->serial = slot->serial;
+    call->generation = iotide_generation;
+    call->counts_as_busy = !slot->nested; /* the call around it covers that time */
+    call->from_counter = recorder->from_counter;
+    call->start = iotide_now(recorder);
+    if (call->counts_as_busy && !iotide_is_single_threaded()) {
+        slot->busy_ticks += iotide_busy_change(recorder, call->start, 1);
+        slot->shares_busy = true;
+    }
+}
+
+IOTIDE_INLINE void iotide_begin_inline(struct iotide_call *call, enum iotide_layer layer)
+{
+    struct iotide_recorder *recorder = iotide_call_prepare(call, layer);
+    if (recorder)
+        iotide_call_start(call, recorder);
+}
+
+IOTIDE_INLINE void iotide_begin_on_inline(struct iotide_call *call, enum iotide_layer layer, int fd)
+{
+    struct iotide_recorder *recorder = iotide_call_prepare(call, layer);
+    if (!recorder)
+        return;
+    call->fd = fd;
+    call->descriptor = iotide_descriptor(recorder, fd);
+    call->file = iotide_descriptor_file(recorder, call->descriptor, fd);
+    if (call->file > IOTIDE_FILE_OTHER)
+        iotide_call_start(call, recorder);
+}
+
+/* A new slot for the call, or NULL. */
+struct iotide_journal_slot *iotide_call_resume(struct iotide_recorder *recorder,
+                                               uint32_t generation);
 
 /* Stops the clock. If this is true, the call must be counted and then finished. */
 IOTIDE_INLINE bool iotide_call_stop(struct iotide_call *call)
 {
     if (!call->slot)
         return false;
-    uint64_t end = iotide_now(call->recorder);
+    uint64_t end = iotide_ticks(call->from_counter) - call->recorder->origin;
     call->end = end > call->start ? end : call->start;
-    return iotide_likely(call->generation == iotide_generation &&
-                         call->slot->serial == call->serial) ||
-           iotide_call_resume(call);
+    if (iotide_likely(call->generation == iotide_generation && call->slot->serial == call->serial))
+        return true;
+    call->counts_as_busy = call->counts_as_busy && iotide_is_single_threaded();
+    call->slot = iotide_call_resume(call->recorder, call->generation);
+    return call->slot != NULL;
 }
 
 IOTIDE_INLINE void iotide_call_finish(struct iotide_call *call)

@@ -6,10 +6,7 @@
 #include "recorder/paths.h"
 #include "recorder/slots.h"
 
-enum {
-    PAGE_BYTES = IOTIDE_DESCRIPTOR_PAGE * sizeof(struct iotide_descriptor),
-    UNSURE = IOTIDE_POSITION_INFERRED | IOTIDE_POSITION_STALE,
-};
+enum { PAGE_BYTES = IOTIDE_DESCRIPTOR_PAGE * sizeof(struct iotide_descriptor) };
 
 struct iotide_descriptor *iotide_high_descriptor(struct iotide_recorder *recorder, int fd)
 {
@@ -29,51 +26,6 @@ struct iotide_descriptor *iotide_high_descriptor(struct iotide_recorder *recorde
     return &page[fd % IOTIDE_DESCRIPTOR_PAGE];
 }
 
-/* NULL unless something is known; a loop that closes every number must not cost memory. */
-static struct iotide_descriptor *known(struct iotide_recorder *recorder, int fd)
-{
-    if (fd < 0 || fd > atomic_load_explicit(&recorder->highest_descriptor, memory_order_relaxed) ||
-        (fd >= IOTIDE_DESCRIPTOR_PAGE && !recorder->descriptor_pages[fd / IOTIDE_DESCRIPTOR_PAGE]))
-        return NULL;
-    struct iotide_descriptor *descriptor = iotide_descriptor(recorder, fd);
-    return atomic_load_explicit(&descriptor->file, memory_order_relaxed) ? descriptor : NULL;
-}
-
-static void clear(struct iotide_recorder *recorder, struct iotide_descriptor *descriptor)
-{
-    atomic_store_explicit(&descriptor->file, IOTIDE_FILE_UNKNOWN, memory_order_relaxed);
-    if (atomic_load_explicit(&descriptor->shared, memory_order_relaxed)) {
-        uint16_t shared = atomic_exchange(&descriptor->shared, 0);
-        if (shared)
-            recorder->positions[shared - 1].users--;
-    }
-}
-
-static void fill(struct iotide_recorder *recorder, int fd, iotide_ref file, uint8_t flags,
-                 uint16_t shared)
-{
-    struct iotide_descriptor *descriptor = iotide_descriptor(recorder, fd);
-    if (!descriptor) {
-        recorder->journal->lost++;
-        return;
-    }
-    int highest = atomic_load_explicit(&recorder->highest_descriptor, memory_order_relaxed);
-    while (fd > highest &&
-           !atomic_compare_exchange_weak(&recorder->highest_descriptor, &highest, fd))
-        continue;
-    clear(recorder, descriptor);
-    descriptor->read_pointer = descriptor->write_pointer = NULL;
-    atomic_store_explicit(&descriptor->flags, flags, memory_order_relaxed);
-    atomic_store_explicit(&descriptor->shared, shared, memory_order_relaxed);
-    atomic_store_explicit(&descriptor->position, 0, memory_order_relaxed);
-    atomic_store_explicit(&descriptor->file, file, memory_order_release);
-}
-
-void iotide_descriptor_open(struct iotide_recorder *recorder, int fd, iotide_ref file, bool appends)
-{
-    fill(recorder, fd, file, appends ? UNSURE : 0, 0);
-}
-
 iotide_ref iotide_descriptor_learn(struct iotide_recorder *recorder, int fd)
 {
     struct iotide_journal_slot *slot = iotide_slot_hold(recorder);
@@ -81,7 +33,8 @@ iotide_ref iotide_descriptor_learn(struct iotide_recorder *recorder, int fd)
         return IOTIDE_FILE_UNKNOWN;
     iotide_ref file = iotide_file_behind(recorder, slot->scratch, fd);
     if (file != IOTIDE_FILE_UNKNOWN)
-        fill(recorder, fd, file, UNSURE, 0); /* whoever opened it may still be using it */
+        iotide_descriptor_fill(recorder, fd, file, IOTIDE_POSITION_UNSURE,
+                               0); /* whoever opened it may still be using it */
     iotide_slot_release(slot);
     return file;
 }
@@ -133,33 +86,23 @@ void iotide_descriptor_duplicate(struct iotide_recorder *recorder, int from, int
 {
     if (from == to)
         return;
-    struct iotide_descriptor *source = known(recorder, from);
+    struct iotide_descriptor *source = iotide_descriptor_known(recorder, from);
     iotide_ref file = source ? source->file : IOTIDE_FILE_UNKNOWN;
     if (!source || file <= IOTIDE_FILE_OTHER) {
-        fill(recorder, to, file, 0, 0);
+        iotide_descriptor_fill(recorder, to, file, 0, 0);
         return;
     }
     uint16_t shared = share_position(recorder, source);
     if (!shared)
-        source->flags |= UNSURE;
-    fill(recorder, to, file, source->flags, shared);
+        source->flags |= IOTIDE_POSITION_UNSURE;
+    iotide_descriptor_fill(recorder, to, file, source->flags, shared);
 }
 
 void iotide_descriptor_appends(struct iotide_recorder *recorder, int fd)
 {
-    struct iotide_descriptor *descriptor = known(recorder, fd);
+    struct iotide_descriptor *descriptor = iotide_descriptor_known(recorder, fd);
     if (descriptor)
-        descriptor->flags |= UNSURE;
-}
-
-iotide_ref iotide_descriptor_forget(struct iotide_recorder *recorder, int fd)
-{
-    struct iotide_descriptor *descriptor = recorder ? known(recorder, fd) : NULL;
-    if (!descriptor)
-        return IOTIDE_FILE_UNKNOWN;
-    iotide_ref file = atomic_load_explicit(&descriptor->file, memory_order_relaxed);
-    clear(recorder, descriptor);
-    return file;
+        descriptor->flags |= IOTIDE_POSITION_UNSURE;
 }
 
 void iotide_descriptors_forget(struct iotide_recorder *recorder, unsigned first, unsigned last)
@@ -178,7 +121,7 @@ void iotide_descriptors_share(struct iotide_recorder *recorder)
 void iotide_descriptors_refresh(struct iotide_recorder *recorder)
 {
     for (int fd = 0; recorder && fd <= recorder->highest_descriptor; fd++) {
-        struct iotide_descriptor *descriptor = known(recorder, fd);
+        struct iotide_descriptor *descriptor = iotide_descriptor_known(recorder, fd);
         if (descriptor && descriptor->flags)
             descriptor->flags |= IOTIDE_POSITION_STALE;
     }
@@ -188,7 +131,7 @@ void iotide_descriptors_inherit(struct iotide_recorder *recorder,
                                 const struct iotide_journal *parent)
 {
     for (int fd = 0; fd <= recorder->highest_descriptor; fd++) {
-        struct iotide_descriptor *descriptor = known(recorder, fd);
+        struct iotide_descriptor *descriptor = iotide_descriptor_known(recorder, fd);
         if (!descriptor || descriptor->file == IOTIDE_FILE_OTHER)
             continue;
         const struct iotide_journal_file *old =
@@ -196,7 +139,7 @@ void iotide_descriptors_inherit(struct iotide_recorder *recorder,
         iotide_ref ref =
             iotide_name_add(recorder, old->kind, old->name, old->length, IOTIDE_NEED_FILE);
         if (!ref) {
-            clear(recorder, descriptor);
+            iotide_descriptor_clear(recorder, descriptor);
             continue;
         }
         struct iotide_journal_file *file = iotide_file(recorder, ref);

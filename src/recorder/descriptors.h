@@ -11,6 +11,7 @@
 enum {
     IOTIDE_POSITION_INFERRED = 1, /* appending, or another process, may move it unseen */
     IOTIDE_POSITION_STALE = 2,    /* ask the kernel once, after the next transfer */
+    IOTIDE_POSITION_UNSURE = IOTIDE_POSITION_INFERRED | IOTIDE_POSITION_STALE,
 };
 
 struct iotide_descriptor *iotide_high_descriptor(struct iotide_recorder *recorder, int fd);
@@ -48,13 +49,69 @@ int64_t iotide_position_advance(struct iotide_recorder *recorder,
 void iotide_position_set(struct iotide_recorder *recorder, struct iotide_descriptor *descriptor,
                          int64_t position);
 
-void iotide_descriptor_open(struct iotide_recorder *recorder, int fd, iotide_ref file,
-                            bool appends);
+/* NULL unless something is known; a loop that closes every number must not cost memory. */
+IOTIDE_INLINE struct iotide_descriptor *iotide_descriptor_known(struct iotide_recorder *recorder,
+                                                                int fd)
+{
+    if (fd < 0 || fd > atomic_load_explicit(&recorder->highest_descriptor, memory_order_relaxed) ||
+        (fd >= IOTIDE_DESCRIPTOR_PAGE && !recorder->descriptor_pages[fd / IOTIDE_DESCRIPTOR_PAGE]))
+        return NULL;
+    struct iotide_descriptor *descriptor = iotide_descriptor(recorder, fd);
+    return atomic_load_explicit(&descriptor->file, memory_order_relaxed) ? descriptor : NULL;
+}
+
+IOTIDE_INLINE void iotide_descriptor_clear(struct iotide_recorder *recorder,
+                                           struct iotide_descriptor *descriptor)
+{
+    atomic_store_explicit(&descriptor->file, IOTIDE_FILE_UNKNOWN, memory_order_relaxed);
+    if (atomic_load_explicit(&descriptor->shared, memory_order_relaxed)) {
+        uint16_t shared = atomic_exchange(&descriptor->shared, 0);
+        if (shared)
+            recorder->positions[shared - 1].users--;
+    }
+}
+
+IOTIDE_INLINE void iotide_descriptor_fill(struct iotide_recorder *recorder, int fd, iotide_ref file,
+                                          uint8_t flags, uint16_t shared)
+{
+    struct iotide_descriptor *descriptor = iotide_descriptor(recorder, fd);
+    if (!descriptor) {
+        recorder->journal->lost++;
+        return;
+    }
+    int highest = atomic_load_explicit(&recorder->highest_descriptor, memory_order_relaxed);
+    while (fd > highest &&
+           !atomic_compare_exchange_weak(&recorder->highest_descriptor, &highest, fd))
+        continue;
+    iotide_descriptor_clear(recorder, descriptor);
+    descriptor->read_pointer = descriptor->write_pointer = NULL;
+    atomic_store_explicit(&descriptor->flags, flags, memory_order_relaxed);
+    atomic_store_explicit(&descriptor->shared, shared, memory_order_relaxed);
+    atomic_store_explicit(&descriptor->position, 0, memory_order_relaxed);
+    atomic_store_explicit(&descriptor->file, file, memory_order_release);
+}
+
+IOTIDE_INLINE void iotide_descriptor_open(struct iotide_recorder *recorder, int fd, iotide_ref file,
+                                          bool appends)
+{
+    iotide_descriptor_fill(recorder, fd, file, appends ? IOTIDE_POSITION_UNSURE : 0, 0);
+}
+
+/* Takes NULL for a recorder. Returns the file that the descriptor was known to be. */
+IOTIDE_INLINE iotide_ref iotide_descriptor_forget(struct iotide_recorder *recorder, int fd)
+{
+    struct iotide_descriptor *descriptor = recorder ? iotide_descriptor_known(recorder, fd) : NULL;
+    if (!descriptor)
+        return IOTIDE_FILE_UNKNOWN;
+    iotide_ref file = atomic_load_explicit(&descriptor->file, memory_order_relaxed);
+    iotide_descriptor_clear(recorder, descriptor);
+    return file;
+}
+
 void iotide_descriptor_duplicate(struct iotide_recorder *recorder, int from, int to);
 void iotide_descriptor_appends(struct iotide_recorder *recorder, int fd);
 
-/* These take NULL for a recorder. The first returns the file that it was known to be. */
-iotide_ref iotide_descriptor_forget(struct iotide_recorder *recorder, int fd);
+/* These take NULL for a recorder. */
 void iotide_descriptors_forget(struct iotide_recorder *recorder, unsigned first, unsigned last);
 /* A child is about to share every open file. */
 void iotide_descriptors_share(struct iotide_recorder *recorder);

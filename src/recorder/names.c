@@ -2,50 +2,13 @@
 
 #include <string.h>
 
-#include "base/hash.h"
 #include "spool/policy.h"
-
-struct search {
-    _Atomic iotide_ref *link;
-    uint64_t turns; /* two bits a level */
-    uint32_t hash;
-};
-
-IOTIDE_INLINE struct search begin_search(struct iotide_recorder *recorder, const char *name,
-                                         size_t length)
-{
-    uint64_t hash = iotide_hash_bytes(name, length);
-    return (struct search){&recorder->journal->names[hash % IOTIDE_NAME_ROOTS],
-                           hash / IOTIDE_NAME_ROOTS, (uint32_t)(hash >> 32)};
-}
-
-/* Leaves the search at the empty link where the name would go. */
-IOTIDE_INLINE iotide_ref descend(struct iotide_recorder *recorder, struct search *search,
-                                 enum iotide_name_kind kind, const char *name, size_t length)
-{
-    for (iotide_ref ref; (ref = atomic_load_explicit(search->link, memory_order_acquire));) {
-        struct iotide_journal_file *file = iotide_file(recorder, ref);
-        if (file->hash == search->hash && file->length == length && file->kind == kind &&
-            memcmp(file->name, name, length) == 0)
-            return ref;
-        search->link = &file->children[search->turns % 4];
-        search->turns /= 4;
-    }
-    return 0;
-}
-
-iotide_ref iotide_name_find(struct iotide_recorder *recorder, enum iotide_name_kind kind,
-                            const char *name, size_t length)
-{
-    struct search search = begin_search(recorder, name, length);
-    return descend(recorder, &search, kind, name, length);
-}
 
 iotide_ref iotide_name_add(struct iotide_recorder *recorder, enum iotide_name_kind kind,
                            const char *name, size_t length, enum iotide_need need)
 {
-    struct search search = begin_search(recorder, name, length);
-    iotide_ref found = descend(recorder, &search, kind, name, length);
+    struct iotide_name_search search = iotide_name_search(recorder, name, length);
+    iotide_ref found = iotide_name_descend(recorder, &search, kind, name, length);
     if (found)
         return found;
     iotide_ref ref =
@@ -60,7 +23,7 @@ iotide_ref iotide_name_add(struct iotide_recorder *recorder, enum iotide_name_ki
     file->traced = iotide_traces_path(&recorder->tree->settings, file->name);
     /* Losing the race to the same name wastes the node, which nothing refers to. */
     for (iotide_ref empty = 0; !atomic_compare_exchange_strong(search.link, &empty, ref); empty = 0)
-        if ((found = descend(recorder, &search, kind, name, length)))
+        if ((found = iotide_name_descend(recorder, &search, kind, name, length)))
             return found;
     return ref;
 }

@@ -132,16 +132,11 @@ static size_t base_directory(struct iotide_recorder *recorder, char *scratch, in
 iotide_ref iotide_file_at(struct iotide_recorder *recorder, char *scratch, int directory,
                           const char *path)
 {
-    size_t length = strlen(path), base = 0;
-    if (*path == '/') {
-        /* Names in the table are normal, so a hit needs no normalising. */
-        iotide_ref ref = iotide_name_find(recorder, IOTIDE_NAME_FILE, path, length);
-        if (iotide_likely(ref))
-            return ref;
-    } else {
-        base = base_directory(recorder, scratch, directory);
-    }
-    length = iotide_path_append(scratch, base, IOTIDE_PATH_SIZE, path);
+    iotide_ref ref = iotide_file_as_given(recorder, path);
+    if (iotide_likely(ref))
+        return ref;
+    size_t base = *path == '/' ? 0 : base_directory(recorder, scratch, directory);
+    size_t length = iotide_path_append(scratch, base, IOTIDE_PATH_SIZE, path);
     return file_for_scratch(recorder, scratch, length);
 }
 

@@ -10,6 +10,12 @@
 iotide_ref iotide_file_at(struct iotide_recorder *recorder, char *scratch, int directory,
                           const char *path);
 
+/* Names in the table are normal, so a path that is there as it stands needs no normalising. */
+IOTIDE_INLINE iotide_ref iotide_file_as_given(struct iotide_recorder *recorder, const char *path)
+{
+    return *path == '/' ? iotide_name_find(recorder, IOTIDE_NAME_FILE, path, strlen(path)) : 0;
+}
+
 /* The same after a successful open. The first time, it asks what kind of thing was opened. */
 iotide_ref iotide_file_opened(struct iotide_recorder *recorder, char *scratch, int directory,
                               const char *path, int fd);

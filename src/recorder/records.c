@@ -1,7 +1,5 @@
 #include "recorder/records.h"
 
-#include "recorder/names.h"
-
 static struct iotide_journal_record *record_of(struct iotide_recorder *recorder,
                                                struct iotide_journal_slot *slot, iotide_ref file,
                                                enum iotide_layer layer, enum iotide_need need)
@@ -24,6 +22,7 @@ static struct iotide_journal_record *record_of(struct iotide_recorder *recorder,
         record->file = file;
         record->slot = slot->self;
         record->layer = (uint8_t)layer;
+        record->just_opened = IOTIDE_BOTH_DIRECTIONS;
         iotide_publish(head, ref, &record->next);
     }
     *iotide_recent_record(slot, file, layer) = ref;
@@ -81,6 +80,52 @@ struct iotide_journal_detail *iotide_detail_add(struct iotide_recorder *recorder
     return &nowhere;
 }
 
+/* A sample leaves the record before it enters the detail, so a kill cannot count it twice. */
+void iotide_move_latencies(struct iotide_recorder *recorder, struct iotide_journal_record *record)
+{
+    struct iotide_journal_detail *detail = iotide_detail(recorder, record);
+#pragma GCC unroll 32
+    for (unsigned left = IOTIDE_COUNT_OF(record->latencies); left-- > 0;) {
+        record->latency_count = (uint8_t)left;
+        atomic_signal_fence(memory_order_seq_cst);
+        detail->latency_bins[record->latencies[left] & 3][record->latencies[left] >> 2]++;
+    }
+}
+
+IOTIDE_INLINE void add_sizes(struct iotide_recorder *recorder, struct iotide_journal_record *record,
+                             unsigned direction, uint64_t size, uint64_t count)
+{
+    struct iotide_journal_detail *detail = iotide_detail(recorder, record);
+    detail->size_bins[direction][iotide_size_bin(size)] += count;
+    if (size)
+        iotide_tally(recorder, &detail->sizes, size, count, IOTIDE_TALLY_SIZES);
+}
+
+void iotide_sample_new_size(struct iotide_recorder *recorder, struct iotide_journal_record *record,
+                            unsigned direction, uint64_t size)
+{
+    if (size > INT32_MAX) {
+        add_sizes(recorder, record, direction, size, 1);
+        return;
+    }
+    unsigned count = record->size_count;
+    uint32_t repeats = record->size_repeats;
+    if (count + repeats < IOTIDE_COUNT_OF(record->sizes) &&
+        repeats < IOTIDE_COUNT_OF(record->sizes)) {
+        for (; record->size_repeats; record->size_repeats--, record->size_count = (uint8_t)++count)
+            record->sizes[count] = record->sizes[count - 1];
+    } else {
+        uint32_t last = record->sizes[--count];
+        record->size_count = (uint8_t)count;
+        record->size_repeats = 0;
+        atomic_signal_fence(memory_order_seq_cst);
+        add_sizes(recorder, record, last & 1, last >> 1, (uint64_t)repeats + 1);
+    }
+    record->sizes[count] = (uint32_t)size << 1 | direction;
+    atomic_signal_fence(memory_order_seq_cst);
+    record->size_count = (uint8_t)(count + 1);
+}
+
 void iotide_count_error(struct iotide_recorder *recorder, struct iotide_journal_record *record,
                         int number)
 {
@@ -90,6 +135,6 @@ void iotide_count_error(struct iotide_recorder *recorder, struct iotide_journal_
     if (record->first_errno == number && record->first_errno_count < UINT16_MAX)
         record->first_errno_count++;
     else
-        iotide_tally(recorder, &iotide_detail(recorder, record)->errors, (uint64_t)number,
+        iotide_tally(recorder, &iotide_detail(recorder, record)->errors, (uint64_t)number, 1,
                      IOTIDE_TALLY_ERRORS);
 }

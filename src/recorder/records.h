@@ -3,7 +3,10 @@
 #define IOTIDE_RECORDER_RECORDS_H
 
 #include "base/error.h"
+#include "recorder/names.h"
 #include "recorder/tally.h"
+
+enum { IOTIDE_BOTH_DIRECTIONS = 1 << IOTIDE_KIND_READ | 1 << IOTIDE_KIND_WRITE };
 
 struct iotide_journal_record *iotide_record_find(struct iotide_recorder *recorder,
                                                  struct iotide_journal_slot *slot, iotide_ref file,
@@ -27,6 +30,21 @@ IOTIDE_INLINE struct iotide_journal_record *iotide_record(struct iotide_recorder
     return iotide_record_find(recorder, slot, file, layer);
 }
 
+/* The same for a file that has just been looked up by name, whose own link is at hand. */
+IOTIDE_INLINE struct iotide_journal_record *iotide_record_of_name(struct iotide_recorder *recorder,
+                                                                  struct iotide_journal_slot *slot,
+                                                                  iotide_ref file,
+                                                                  enum iotide_layer layer)
+{
+    iotide_ref newest =
+        atomic_load_explicit(&iotide_file(recorder, file)->records, memory_order_acquire);
+    struct iotide_journal_record *record = iotide_at(recorder, newest);
+    if (iotide_unlikely(!newest || record->slot != slot->self || record->layer != layer))
+        return iotide_record_find(recorder, slot, file, layer);
+    *iotide_recent_record(slot, file, layer) = newest;
+    return record;
+}
+
 struct iotide_journal_detail *iotide_detail_add(struct iotide_recorder *recorder,
                                                 struct iotide_journal_record *record);
 
@@ -38,35 +56,40 @@ IOTIDE_INLINE struct iotide_journal_detail *iotide_detail(struct iotide_recorder
     return iotide_likely(ref) ? iotide_at(recorder, ref) : iotide_detail_add(recorder, record);
 }
 
+void iotide_sample_new_size(struct iotide_recorder *recorder, struct iotide_journal_record *record,
+                            unsigned direction, uint64_t size);
+
 IOTIDE_INLINE void iotide_sample_size(struct iotide_recorder *recorder,
                                       struct iotide_journal_record *record, unsigned direction,
                                       uint64_t size)
 {
-    if (iotide_unlikely(record->size_count < IOTIDE_COUNT_OF(record->first_sizes)) &&
-        size <= INT32_MAX) {
-        record->first_sizes[record->size_count] = (uint32_t)size << 1 | direction;
-        atomic_signal_fence(memory_order_seq_cst);
-        record->size_count++;
-        return;
-    }
-    struct iotide_journal_detail *detail = iotide_detail(recorder, record);
-    detail->size_bins[direction][iotide_size_bin(size)]++;
-    if (size)
-        iotide_tally(recorder, &detail->sizes, size, IOTIDE_TALLY_SIZES);
+    unsigned count = record->size_count;
+    if (iotide_likely(count && record->sizes[count - 1] == (size << 1 | direction) &&
+                      record->size_repeats < UINT32_MAX))
+        record->size_repeats++;
+    else
+        iotide_sample_new_size(recorder, record, direction, size);
 }
+
+void iotide_move_latencies(struct iotide_recorder *recorder, struct iotide_journal_record *record);
 
 IOTIDE_INLINE void iotide_sample_latency(struct iotide_recorder *recorder,
                                          struct iotide_journal_record *record, unsigned class,
                                          uint64_t ticks)
 {
     unsigned bin = iotide_latency_bin((uint64_t)((__uint128_t)ticks * recorder->ns_per_tick >> 24));
-    if (iotide_unlikely(record->latency_count < IOTIDE_COUNT_OF(record->first_latencies))) {
-        record->first_latencies[record->latency_count] = (uint8_t)(bin << 2 | class);
-        atomic_signal_fence(memory_order_seq_cst);
-        record->latency_count++;
-        return;
+    if (iotide_unlikely(record->latency_count >= IOTIDE_COUNT_OF(record->latencies) - 1)) {
+        /* The detail is rarely in the cache, so it is sent for one call ahead. */
+        const struct iotide_journal_detail *detail = iotide_at(recorder, record->detail);
+        if (record->latency_count < IOTIDE_COUNT_OF(record->latencies))
+            __builtin_prefetch(&detail->latency_bins[class][bin], 1);
+        else
+            iotide_move_latencies(recorder, record);
     }
-    iotide_detail(recorder, record)->latency_bins[class][bin]++;
+    uint8_t count = record->latency_count;
+    record->latencies[count] = (uint8_t)(bin << 2 | class);
+    atomic_signal_fence(memory_order_seq_cst);
+    record->latency_count = count + 1;
 }
 
 IOTIDE_INLINE void iotide_count_kind(struct iotide_recorder *recorder,

@@ -54,37 +54,38 @@ static struct iotide_journal_tally_table *grow(struct iotide_recorder *recorder,
 
 /* A resident seen n times gives way to one newcomer in about 8n. */
 static void contend(struct iotide_journal_tally *tally, struct iotide_journal_tally_table *table,
-                    uint64_t value)
+                    uint64_t value, uint64_t count)
 {
     uint64_t chance = (tally->untallied + 1) * 0x9e3779b97f4a7c15u;
     uint32_t at =
         (iotide_tally_home(value) + (uint32_t)(chance >> 20) % CROWDED_REACH) & table->mask;
     struct iotide_journal_tally_entry *entry = &table->entries[at];
-    if ((__uint128_t)chance * (entry->count * 8) >> 64) {
-        tally->untallied++;
+    if ((__uint128_t)chance * (entry->count * 8) >> 64 >= count) {
+        tally->untallied += count;
         return;
     }
     tally->untallied += entry->count;
-    entry->count = 1;
+    entry->count = 0;
     atomic_signal_fence(memory_order_seq_cst); /* a kill must not give the newcomer the old count */
     entry->value = value;
+    entry->count = count;
 }
 
 void iotide_tally_miss(struct iotide_recorder *recorder, struct iotide_journal_tally *tally,
-                       uint64_t value, uint32_t largest)
+                       uint64_t value, uint64_t count, uint32_t largest)
 {
     iotide_ref ref = atomic_load_explicit(&tally->table, memory_order_relaxed);
     struct iotide_journal_tally_table *table = ref ? iotide_at(recorder, ref) : NULL;
     if (!table || (table->mask + 1 < largest && is_crowded(table)))
         table = grow(recorder, tally, table);
     if (!table) {
-        tally->untallied++;
+        tally->untallied += count;
         return;
     }
     struct iotide_journal_tally_entry *entry =
         probe(table, value, is_crowded(table) ? CROWDED_REACH : table->mask + 1);
     if (entry)
-        add(table, entry, value, 1);
+        add(table, entry, value, count);
     else
-        contend(tally, table, value);
+        contend(tally, table, value, count);
 }

@@ -17,11 +17,11 @@ IOTIDE_INLINE uint32_t iotide_tally_home(uint64_t value)
 }
 
 void iotide_tally_miss(struct iotide_recorder *recorder, struct iotide_journal_tally *tally,
-                       uint64_t value, uint32_t largest);
+                       uint64_t value, uint64_t count, uint32_t largest);
 
 /* `value` is not 0; `largest` is the most entries that the table may have. */
 IOTIDE_INLINE void iotide_tally(struct iotide_recorder *recorder,
-                                struct iotide_journal_tally *tally, uint64_t value,
+                                struct iotide_journal_tally *tally, uint64_t value, uint64_t count,
                                 uint32_t largest)
 {
     iotide_ref ref = atomic_load_explicit(&tally->table, memory_order_relaxed);
@@ -30,11 +30,11 @@ IOTIDE_INLINE void iotide_tally(struct iotide_recorder *recorder,
         struct iotide_journal_tally_entry *entry =
             &table->entries[iotide_tally_home(value) & table->mask];
         if (entry->value == value) {
-            entry->count++;
+            entry->count += count;
             return;
         }
     }
-    iotide_tally_miss(recorder, tally, value, largest);
+    iotide_tally_miss(recorder, tally, value, count, largest);
 }
 
 #endif

@@ -74,10 +74,13 @@ cover(struct iotide_recorder *recorder, _Atomic iotide_ref *place, uint64_t star
     return timeline;
 }
 
-void iotide_timeline_spread(struct iotide_recorder *recorder, _Atomic iotide_ref *place,
-                            uint64_t start, uint64_t end, unsigned direction, uint64_t bytes)
+void iotide_timeline_spread(struct iotide_recorder *recorder, struct iotide_journal_slot *slot,
+                            enum iotide_layer layer, struct iotide_journal_span span,
+                            unsigned direction, uint64_t bytes)
 {
-    struct iotide_journal_timeline *timeline = cover(recorder, place, start, end);
+    uint64_t start = span.first_start, end = span.last_end;
+    slot->bin_end = 0;
+    struct iotide_journal_timeline *timeline = cover(recorder, &slot->timelines[layer], start, end);
     if (!timeline)
         return;
     uint64_t origin = (uint64_t)timeline->first << timeline->shift;
@@ -96,4 +99,12 @@ void iotide_timeline_spread(struct iotide_recorder *recorder, _Atomic iotide_ref
         given = due;
         at = until;
     } while (at < end);
+
+    uint64_t last = end >> timeline->shift;
+    slot->bin =
+        (iotide_ref)((char *)&timeline->bins[last - timeline->first] - (char *)recorder->journal);
+    slot->bin_layer = (uint8_t)layer;
+    slot->bin_start = last << timeline->shift;
+    atomic_signal_fence(memory_order_seq_cst);
+    slot->bin_end = (last + 1) << timeline->shift;
 }

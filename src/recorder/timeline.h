@@ -8,25 +8,24 @@
 
 #include "recorder/recorder.h"
 
-void iotide_timeline_spread(struct iotide_recorder *recorder, _Atomic iotide_ref *place,
-                            uint64_t start, uint64_t end, unsigned direction, uint64_t bytes);
+void iotide_timeline_spread(struct iotide_recorder *recorder, struct iotide_journal_slot *slot,
+                            enum iotide_layer layer, struct iotide_journal_span span,
+                            unsigned direction, uint64_t bytes);
 
-IOTIDE_INLINE void iotide_timeline_add(struct iotide_recorder *recorder, _Atomic iotide_ref *place,
+IOTIDE_INLINE void iotide_timeline_add(struct iotide_recorder *recorder,
+                                       struct iotide_journal_slot *slot, enum iotide_layer layer,
                                        uint64_t start, uint64_t end, unsigned direction,
                                        uint64_t bytes)
 {
-    iotide_ref ref = atomic_load_explicit(place, memory_order_relaxed);
-    if (iotide_likely(ref)) {
-        struct iotide_journal_timeline *timeline = iotide_at(recorder, ref);
-        uint64_t number = end >> timeline->shift, at = number - timeline->first;
-        if (iotide_likely(start >> timeline->shift == number && at < timeline->capacity &&
-                          number < IOTIDE_TIMELINE_BINS)) {
-            timeline->bins[at].bytes[direction] += bytes;
-            timeline->bins[at].busy_ticks += end - start;
-            return;
-        }
+    if (iotide_likely(end < slot->bin_end && start >= slot->bin_start &&
+                      layer == slot->bin_layer)) {
+        struct iotide_journal_bin *bin = iotide_at(recorder, slot->bin);
+        bin->bytes[direction] += bytes;
+        bin->busy_ticks += end - start;
+    } else {
+        iotide_timeline_spread(recorder, slot, layer, (struct iotide_journal_span){start, end},
+                               direction, bytes);
     }
-    iotide_timeline_spread(recorder, place, start, end, direction, bytes);
 }
 
 #endif

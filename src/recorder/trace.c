@@ -1,5 +1,6 @@
 #include "recorder/trace.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
 
@@ -77,28 +78,28 @@ static __attribute__((noinline)) uint8_t *name_thread(struct iotide_journal_trac
     return iotide_varint_put(out, thread > 0 ? (uint64_t)thread : 0);
 }
 
-void iotide_trace_add(const struct iotide_call *call, iotide_ref file,
+void iotide_trace_add(struct iotide_recorder *recorder, struct iotide_journal_slot *slot,
                       const struct iotide_event *event)
 {
-    struct iotide_recorder *recorder = call->recorder;
-    struct iotide_journal_trace *trace = &call->slot->trace;
-    if (!iotide_file(recorder, call->file)->traced)
+    struct iotide_journal_trace *trace = &slot->trace;
+    iotide_ref file = event->file;
+    if (!iotide_file(recorder, file)->traced)
         return;
     uint64_t size = atomic_load_explicit(&trace->size, memory_order_relaxed);
     if (iotide_unlikely(!trace->buffer || size - trace->spilled >
                                               IOTIDE_TRACE_BUFFER_SIZE - IOTIDE_TRACE_EVENT_MAX) &&
-        !make_room(recorder, call->slot))
+        !make_room(recorder, slot))
         return;
 
     uint8_t *first = (uint8_t *)iotide_at(recorder, trace->buffer) + (size - trace->spilled);
     uint8_t *out = iotide_likely(trace->names_thread) ? first : name_thread(trace, first);
-    bool new_target = file != trace->previous_file || call->layer != trace->previous_layer;
+    bool new_target = file != trace->previous_file || event->layer != trace->previous_layer;
     *out++ = (uint8_t)(event->kind | (new_target ? IOTIDE_TAG_NEW_TARGET : 0) |
                        (event->error ? IOTIDE_TAG_FAILED : 0));
     if (new_target) {
-        out = iotide_varint_put(iotide_varint_put(out, file), call->layer);
+        out = iotide_varint_put(iotide_varint_put(out, file), event->layer);
         trace->previous_file = file;
-        trace->previous_layer = (uint8_t)call->layer;
+        trace->previous_layer = (uint8_t)event->layer;
     }
     if (event->error)
         out = iotide_varint_put(out, (uint64_t)event->error);
@@ -108,8 +109,8 @@ void iotide_trace_add(const struct iotide_call *call, iotide_ref file,
         out = iotide_varint_put(iotide_varint_put(out, event->moved), event->shortfall);
         trace->previous_offset = event->offset + event->moved;
     }
-    out = iotide_varint_put(out, iotide_zigzag((int64_t)(call->start - trace->previous_end)));
-    out = iotide_varint_put(out, call->end - call->start);
-    trace->previous_end = call->end;
+    out = iotide_varint_put(out, iotide_zigzag((int64_t)(event->start - trace->previous_end)));
+    out = iotide_varint_put(out, event->end - event->start);
+    trace->previous_end = event->end;
     atomic_store_explicit(&trace->size, size + (uint64_t)(out - first), memory_order_release);
 }

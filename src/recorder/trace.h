@@ -2,15 +2,17 @@
 #ifndef IOTIDE_RECORDER_TRACE_H
 #define IOTIDE_RECORDER_TRACE_H
 
-#include "recorder/call.h"
+#include "recorder/recorder.h"
 
 struct iotide_event {
+    enum iotide_layer layer;
     enum iotide_kind kind;
     int error;
-    uint64_t offset, moved, shortfall;
+    iotide_ref file;
+    uint64_t start, end, offset, moved, shortfall;
 };
 
-void iotide_trace_add(const struct iotide_call *call, iotide_ref file,
+void iotide_trace_add(struct iotide_recorder *recorder, struct iotide_journal_slot *slot,
                       const struct iotide_event *event);
 
 #endif

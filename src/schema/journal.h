@@ -83,7 +83,7 @@ struct iotide_journal_tally {
     uint64_t untallied;
 };
 
-/* What a record gains once its few inline samples are used up. The samples still count. */
+/* What a record gains once it has more samples than it can hold. */
 struct iotide_journal_detail {
     struct iotide_journal_tally sizes, strides, errors;
     uint64_t size_bins[2][IOTIDE_SIZE_BIN_COUNT];
@@ -97,32 +97,38 @@ struct iotide_journal_span {
 
 struct iotide_journal_transfers {
     uint64_t count, bytes, shortfall, ticks;
-    uint64_t next_offset; /* plus one; 0 after an open */
-    uint64_t end_offset, consecutive, sequential;
+    uint64_t next_offset, end_offset, consecutive, sequential;
     uint64_t slowest_ticks, slowest_size;
     struct iotide_journal_span span;
 };
 
-/* The counters of one file in one layer. Only the thread that holds `slot` writes to it. */
+/* The counters of one file in one layer. Only the thread that holds `slot` writes to it. A system
+ * call leaves the caches cold, so what one kind of call touches is kept together. */
 struct iotide_journal_record {
-    iotide_ref file, slot, next;
+    iotide_ref next, renamed_from;
+    uint16_t first_errno, first_errno_count;
+    uint64_t errors;
+    struct iotide_journal_span opens, closes;
+    uint64_t meta_ticks;
+    uint32_t calls[IOTIDE_KIND_COUNT]; /* the low half; reads and writes of streams only */
+
+    iotide_ref file, slot;
     _Atomic iotide_ref detail;
     uint8_t layer;
     uint8_t last_direction; /* plus one */
+    uint8_t just_opened;    /* a bit for each direction that has not been used since */
     bool offsets_inferred, histograms_folded;
-    uint8_t latency_count, size_count;
     uint16_t mode;
-    uint32_t calls[IOTIDE_KIND_COUNT]; /* the low half; reads and writes of streams only */
-    uint64_t meta_ticks;
-    struct iotide_journal_span opens, closes;
-    struct iotide_journal_transfers transfers[2];
+    /* Samples wait here, and count wherever they are; a file that is used little needs no detail.
+     */
+    uint8_t latency_count, size_count;
+    uint8_t latencies[22]; /* bin << 2 | class */
+    uint32_t sizes[4];     /* size << 1 | direction */
+    uint32_t size_repeats; /* of the last of them */
+
     uint64_t switches, memory_misaligned, file_misaligned;
     uint64_t call_bytes[2];
-    uint64_t errors;
-    uint16_t first_errno, first_errno_count;
-    iotide_ref renamed_from;
-    uint32_t first_sizes[4];     /* size << 1 | direction */
-    uint8_t first_latencies[16]; /* bin << 2 | class */
+    struct iotide_journal_transfers transfers[2];
 };
 
 _Static_assert(sizeof(struct iotide_journal_file) + sizeof(struct iotide_journal_record) + 8 <= 512,
@@ -168,6 +174,9 @@ struct iotide_journal_slot {
     iotide_ref self, next, inner;
     atomic_bool taken;
     bool nested, shares_busy;
+    uint8_t bin_layer;
+    iotide_ref bin; /* of that layer's timeline; it covers the ticks below */
+    uint64_t bin_start, bin_end;
     uint64_t busy_ticks;
     _Atomic uint64_t other_bytes[2];
     _Atomic iotide_ref timelines[IOTIDE_LAYER_COUNT];

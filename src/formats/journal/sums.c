@@ -91,16 +91,16 @@ static int add_detail(struct iotide_sums *sums, struct iotide_journal_view *view
 
 static int add_samples(struct iotide_sums *sums, const struct iotide_journal_record *record)
 {
-    for (size_t i = 0; i < record->latency_count && i < IOTIDE_COUNT_OF(record->first_latencies);
-         i++) {
-        unsigned class = record->first_latencies[i] & 3, bin = record->first_latencies[i] >> 2;
+    for (size_t i = 0; i < record->latency_count && i < IOTIDE_COUNT_OF(record->latencies); i++) {
+        unsigned class = record->latencies[i] & 3, bin = record->latencies[i] >> 2;
         if (class < IOTIDE_CLASS_COUNT && bin < IOTIDE_LATENCY_BIN_COUNT)
             sums->totals.latency_bins[class][bin]++;
     }
-    for (size_t i = 0; i < record->size_count && i < IOTIDE_COUNT_OF(record->first_sizes); i++) {
-        uint32_t size = record->first_sizes[i] >> 1;
-        sums->totals.size_bins[record->first_sizes[i] & 1][iotide_size_bin(size)]++;
-        if (add_value(&sums->sizes, size, 1) < 0)
+    for (size_t i = 0; i < record->size_count && i < IOTIDE_COUNT_OF(record->sizes); i++) {
+        uint32_t size = record->sizes[i] >> 1;
+        uint64_t count = 1 + (i + 1 == record->size_count ? (uint64_t)record->size_repeats : 0);
+        sums->totals.size_bins[record->sizes[i] & 1][iotide_size_bin(size)] += count;
+        if (add_value(&sums->sizes, size, count) < 0)
             return -1;
     }
     return add_value(&sums->errors, record->first_errno, record->first_errno_count);

@@ -3,18 +3,23 @@
 #include <limits.h>
 #include <stdarg.h>
 
-#include "recorder/metadata.h"
+#include "recorder/metadata_count.h"
 
 enum { ONLY_ON_EXEC = 4 }; /* CLOSE_RANGE_CLOEXEC */
 
-#define WRAP_CLOSE(name)                                                      \
-    IOTIDE_WRAP(int, name, (int fd))                                          \
-    {                                                                         \
-        struct iotide_call call;                                              \
-        iotide_begin_close(&call, IOTIDE_LAYER_POSIX, fd);                    \
-        int result = IOTIDE_REAL(name)(fd);                                   \
-        iotide_end_on(&call, IOTIDE_KIND_CLOSE, iotide_error_if(result < 0)); \
-        return result;                                                        \
+static __attribute__((noinline)) int close_descriptor(int fd, int (*real)(int))
+{
+    struct iotide_call call;
+    iotide_begin_close_inline(&call, IOTIDE_LAYER_POSIX, fd);
+    int result = real(fd);
+    iotide_end_on_inline(&call, IOTIDE_KIND_CLOSE, iotide_error_if(result < 0));
+    return result;
+}
+
+#define WRAP_CLOSE(name)                                \
+    IOTIDE_WRAP(int, name, (int fd))                    \
+    {                                                   \
+        return close_descriptor(fd, IOTIDE_REAL(name)); \
     }
 
 IOTIDE_WRAP(int, close_range, (unsigned first, unsigned last, int flags))

@@ -1,8 +1,7 @@
 /* posix_open.c: the open, creat and mkstemp families. */
 #include <fcntl.h>
-#include <stdarg.h>
 
-#include "recorder/metadata.h"
+#include "recorder/metadata_count.h"
 
 static bool takes_mode(int flags)
 {
@@ -24,25 +23,32 @@ IOTIDE_INLINE int opened(struct iotide_call *call, int directory, const char *pa
         return opened(&call, directory, path, flags, mode, IOTIDE_REAL(name) arguments); \
     }
 
-#define WRAP_VARIADIC(name, parameters, arguments, directory)                            \
-    IOTIDE_WRAP(int, name, parameters)                                                   \
-    {                                                                                    \
-        va_list rest;                                                                    \
-        va_start(rest, flags);                                                           \
-        mode_t mode = takes_mode(flags) ? va_arg(rest, mode_t) : 0;                      \
-        va_end(rest);                                                                    \
-        struct iotide_call call;                                                         \
-        iotide_begin(&call, IOTIDE_LAYER_POSIX);                                         \
-        return opened(&call, directory, path, flags, mode, IOTIDE_REAL(name) arguments); \
+/* The commonest get all of the call in one function. `real` is openat() if `is_at`, else open(). */
+static __attribute__((noinline)) int open_file(int at, const char *path, int flags, mode_t mode,
+                                               bool is_at, iotide_function *real)
+{
+    struct iotide_call call;
+    iotide_begin_inline(&call, IOTIDE_LAYER_POSIX);
+    int fd = is_at ? ((__typeof__(&openat))real)(at, path, flags, mode)
+                   : ((__typeof__(&open))real)(path, flags, mode);
+    iotide_end_open_inline(&call, &(struct iotide_opening){at, path, flags, mode}, fd);
+    return fd;
+}
+
+/* Declared with the mode, which Linux's calling conventions allow for a variadic function; with a
+ * va_list the wrapper could not simply jump. */
+#define WRAP_OPEN(name, parameters, directory, is_at)                                 \
+    IOTIDE_WRAP(int, name, parameters)                                                \
+    {                                                                                 \
+        return open_file(directory, path, flags, takes_mode(flags) ? mode : 0, is_at, \
+                         (iotide_function *)IOTIDE_REAL(name));                       \
     }
 
 /* clang-format off */
-#define OPEN(name) \
-    WRAP_VARIADIC(name, (const char *path, int flags, ...), (path, flags, mode), AT_FDCWD)
+#define OPEN(name) WRAP_OPEN(name, (const char *path, int flags, mode_t mode), AT_FDCWD, false)
 OPEN(open) OPEN(open64) OPEN(__open) OPEN(__open64)
 
-#define OPEN_AT(name) \
-    WRAP_VARIADIC(name, (int at, const char *path, int flags, ...), (at, path, flags, mode), at)
+#define OPEN_AT(name) WRAP_OPEN(name, (int at, const char *path, int flags, mode_t mode), at, true)
 OPEN_AT(openat) OPEN_AT(openat64)
 
 #define CHECKED_OPEN(name) \

@@ -1,7 +1,55 @@
 /* posix_transfer.c: every read and write. */
 #include <sys/uio.h>
 
-#include "recorder/transfer.h"
+#include "recorder/transfer_count.h"
+
+typedef ssize_t plain_call(int fd, void *data, size_t count);
+typedef ssize_t placed_call(int fd, void *data, size_t count, off_t offset);
+
+/* The four commonest calls each get all of this in one function. */
+IOTIDE_INLINE ssize_t move(enum iotide_kind direction, int fd, void *data, size_t count,
+                           off_t offset, bool is_placed, iotide_function *real)
+{
+    struct iotide_call call;
+    iotide_begin_on_inline(&call, IOTIDE_LAYER_POSIX, fd);
+    ssize_t result = is_placed ? ((placed_call *)real)(fd, data, count, offset)
+                               : ((plain_call *)real)(fd, data, count);
+    uint64_t moved = result < 0 ? 0 : (uint64_t)result;
+    if (!iotide_call_stop(&call)) {
+        iotide_count_other(call.recorder, direction, moved);
+        return result;
+    }
+    iotide_count_transfer_in(
+        &call, iotide_record(call.recorder, call.slot, call.file, call.layer),
+        &(struct iotide_transfer){direction, iotide_error_if(result < 0),
+                                  is_placed ? offset & INT64_MAX : IOTIDE_AT_POSITION, count, moved,
+                                  (uintptr_t)data});
+    iotide_call_finish(&call);
+    return result;
+}
+
+static __attribute__((noinline)) ssize_t read_on(int fd, void *data, size_t count, plain_call *real)
+{
+    return move(IOTIDE_KIND_READ, fd, data, count, 0, false, (iotide_function *)real);
+}
+
+static __attribute__((noinline)) ssize_t write_on(int fd, void *data, size_t count,
+                                                  plain_call *real)
+{
+    return move(IOTIDE_KIND_WRITE, fd, data, count, 0, false, (iotide_function *)real);
+}
+
+static __attribute__((noinline)) ssize_t read_at(int fd, void *data, size_t count, off_t offset,
+                                                 placed_call *real)
+{
+    return move(IOTIDE_KIND_READ, fd, data, count, offset, true, (iotide_function *)real);
+}
+
+static __attribute__((noinline)) ssize_t write_at(int fd, void *data, size_t count, off_t offset,
+                                                  placed_call *real)
+{
+    return move(IOTIDE_KIND_WRITE, fd, data, count, offset, true, (iotide_function *)real);
+}
 
 IOTIDE_INLINE ssize_t end_vector(struct iotide_call *call, enum iotide_kind direction,
                                  int64_t offset, const struct iovec *parts, int count,
@@ -29,16 +77,16 @@ IOTIDE_INLINE ssize_t end_vector(struct iotide_call *call, enum iotide_kind dire
     }
 
 /* clang-format off */
-#define PLAIN(name, direction) \
-    WRAP(iotide_end_moving, name, direction, (int fd, void *data, size_t count), \
-         (fd, data, count), IOTIDE_AT_POSITION)
-PLAIN(read, READ) PLAIN(__read, READ) PLAIN(write, WRITE) PLAIN(__write, WRITE)
+#define PLAIN(name, function) \
+    IOTIDE_WRAP(ssize_t, name, (int fd, void *data, size_t count)) \
+    { return function(fd, data, count, IOTIDE_REAL(name)); }
+PLAIN(read, read_on) PLAIN(__read, read_on) PLAIN(write, write_on) PLAIN(__write, write_on)
 
-#define PLACED(name, direction) \
-    WRAP(iotide_end_moving, name, direction, (int fd, void *data, size_t count, off_t offset), \
-         (fd, data, count, offset), offset)
-PLACED(pread, READ) PLACED(pread64, READ) PLACED(__pread64, READ)
-PLACED(pwrite, WRITE) PLACED(pwrite64, WRITE) PLACED(__pwrite64, WRITE)
+#define PLACED(name, function) \
+    IOTIDE_WRAP(ssize_t, name, (int fd, void *data, size_t count, off_t offset)) \
+    { return function(fd, data, count, offset, IOTIDE_REAL(name)); }
+PLACED(pread, read_at) PLACED(pread64, read_at) PLACED(__pread64, read_at)
+PLACED(pwrite, write_at) PLACED(pwrite64, write_at) PLACED(__pwrite64, write_at)
 
 WRAP(iotide_end_moving, __read_chk, READ, (int fd, void *data, size_t count, size_t room),
      (fd, data, count, room), IOTIDE_AT_POSITION)

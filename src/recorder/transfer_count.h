@@ -1,0 +1,108 @@
+/* transfer_count.h: the counting behind transfer.h, inline, for the commonest reads and writes. */
+#ifndef IOTIDE_RECORDER_TRANSFER_COUNT_H
+#define IOTIDE_RECORDER_TRANSFER_COUNT_H
+
+#include "recorder/names.h"
+#include "recorder/records.h"
+#include "recorder/timeline.h"
+#include "recorder/trace.h"
+#include "recorder/transfer.h"
+
+/* Linux moves no more in one call, so a request for "everything" does not swamp the totals. */
+#define IOTIDE_LARGEST_TRANSFER UINT64_C(0x7ffff000)
+
+IOTIDE_INLINE void iotide_count_pattern(struct iotide_recorder *recorder,
+                                        struct iotide_journal_record *record, unsigned direction,
+                                        uint64_t offset, uint64_t moved)
+{
+    struct iotide_journal_transfers *totals = &record->transfers[direction];
+    uint64_t next = totals->next_offset;
+    totals->next_offset = offset + moved;
+    if (iotide_unlikely(record->just_opened >> direction & 1)) {
+        /* The first access after an open goes forward only if it skips something. */
+        record->just_opened ^= (uint8_t)(1 << direction);
+        totals->sequential += offset > 0;
+    } else if (offset == next) {
+        totals->consecutive++;
+        totals->sequential++;
+    } else if (offset > next) {
+        totals->sequential++;
+        iotide_tally(recorder, &iotide_detail(recorder, record)->strides, offset - next, 1,
+                     IOTIDE_TALLY_STRIDES);
+    }
+    if (moved && offset + moved > totals->end_offset)
+        totals->end_offset = offset + moved;
+    if (iotide_unlikely(record->last_direction != direction + 1)) {
+        record->switches += record->last_direction != 0;
+        record->last_direction = (uint8_t)(direction + 1);
+    }
+}
+
+IOTIDE_INLINE bool iotide_is_misaligned(uint64_t offset, uint32_t block)
+{
+    if (iotide_likely(!(block & (block - 1))))
+        return block && offset & (block - 1);
+    return offset % block;
+}
+
+IOTIDE_INLINE void iotide_count_success(const struct iotide_call *call,
+                                        struct iotide_journal_record *record,
+                                        const struct iotide_transfer *transfer, uint64_t offset)
+{
+    struct iotide_recorder *recorder = call->recorder;
+    struct iotide_journal_transfers *totals = &record->transfers[transfer->direction];
+    uint64_t ticks = call->end - call->start;
+    if (iotide_unlikely(!totals->count++))
+        totals->span.first_start = call->start;
+    totals->span.last_end = call->end;
+    totals->bytes += transfer->moved;
+    if (iotide_unlikely(ticks > totals->slowest_ticks)) {
+        totals->slowest_ticks = ticks;
+        totals->slowest_size = transfer->moved;
+    }
+    record->memory_misaligned += transfer->address % IOTIDE_MEMORY_ALIGNMENT != 0;
+    record->file_misaligned +=
+        iotide_is_misaligned(offset, iotide_file(recorder, call->file)->block_size);
+    iotide_count_pattern(recorder, record, transfer->direction, offset, transfer->moved);
+    /* A stream's sizes are those of the program's calls, not of libc's transfers. */
+    if (call->layer != IOTIDE_LAYER_STDIO)
+        iotide_sample_size(recorder, record, transfer->direction, transfer->moved);
+    iotide_sample_latency(recorder, record, transfer->direction, ticks);
+}
+
+/* `record` is the call's, or NULL if there was no room for one. */
+IOTIDE_INLINE void iotide_count_transfer_in(const struct iotide_call *call,
+                                            struct iotide_journal_record *record,
+                                            const struct iotide_transfer *transfer)
+{
+    struct iotide_recorder *recorder = call->recorder;
+    uint64_t offset = (uint64_t)transfer->offset, moved = transfer->moved, shortfall = 0;
+    bool at_position = transfer->offset == IOTIDE_AT_POSITION;
+    if (at_position)
+        offset =
+            (uint64_t)iotide_position_advance(recorder, call->descriptor, call->fd, (int64_t)moved);
+    if (iotide_unlikely(!record))
+        return;
+    if (at_position && atomic_load_explicit(&call->descriptor->flags, memory_order_relaxed))
+        record->offsets_inferred = true;
+    if (iotide_unlikely(transfer->asked > moved && moved < IOTIDE_LARGEST_TRANSFER)) {
+        shortfall = (transfer->asked < IOTIDE_LARGEST_TRANSFER ? transfer->asked
+                                                               : IOTIDE_LARGEST_TRANSFER) -
+                    moved;
+        record->transfers[transfer->direction].shortfall += shortfall;
+    }
+    if (iotide_likely(!transfer->error || moved))
+        iotide_count_success(call, record, transfer, offset);
+    if (iotide_unlikely(transfer->error))
+        iotide_count_error(recorder, record, transfer->error);
+    record->transfers[transfer->direction].ticks += call->end - call->start;
+    iotide_timeline_add(recorder, call->slot, call->layer, call->start, call->end,
+                        transfer->direction, moved);
+    if (iotide_unlikely(recorder->tracing))
+        iotide_trace_add(recorder, call->slot,
+                         &(struct iotide_event){call->layer, transfer->direction, transfer->error,
+                                                record->file, call->start, call->end, offset, moved,
+                                                shortfall});
+}
+
+#endif
