@@ -86,8 +86,8 @@ static int note_rank(struct iotide_merger *merger, struct iotide_merged_part *pa
     uint32_t number = (uint32_t)merger->parts.count - 1;
     if (rank < 0)
         return 0;
-    if (rank >= part->rank_count && rank < INT64_MAX)
-        part->rank_count = rank + 1;
+    if (rank >= part->rank_count)
+        part->rank_count = rank + (rank < INT64_MAX);
     uint32_t holder = iotide_map_get(&merger->part_by_rank, (uint64_t)rank);
     if (holder != IOTIDE_NONE && holder != number)
         merger->are_separate_jobs = true;
