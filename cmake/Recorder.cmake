@@ -23,10 +23,13 @@ target_link_libraries(iotide_shared PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # Bound at once, since lazy binding takes more stack than a small thread has.
 target_link_options(iotide_shared PRIVATE LINKER:-z,now,-z,nodelete,-z,defs,-Bsymbolic,--as-needed)
 
+set_property(SOURCE src/recorder/binding.c APPEND PROPERTY OBJECT_DEPENDS
+             ${PROJECT_SOURCE_DIR}/cmake/WritePkgConfig.cmake)
 add_custom_command(
   TARGET iotide_static POST_BUILD
   COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DARCHIVE=$<TARGET_FILE:iotide_static>
-          -DVERSION=${PROJECT_VERSION} -P ${PROJECT_SOURCE_DIR}/cmake/WritePkgConfig.cmake)
+          -DCC=${CMAKE_C_COMPILER} -DVERSION=${PROJECT_VERSION}
+          -P ${PROJECT_SOURCE_DIR}/cmake/WritePkgConfig.cmake)
 
 install(TARGETS iotide_shared iotide_static)
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/pkgconfig DESTINATION ${CMAKE_INSTALL_LIBDIR})
