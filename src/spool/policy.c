@@ -103,6 +103,12 @@ bool iotide_traces_rank(const struct iotide_settings *settings, int64_t rank)
     return traced && iotide_setting_number(settings, IOTIDE_SETTING_TRACE);
 }
 
+static bool takes_operand(const char *option)
+{
+    return option[1] == '-' ? strcmp(option, "--rcfile") == 0 || strcmp(option, "--init-file") == 0
+                            : strpbrk(option, "oO") != NULL;
+}
+
 static const char *shell_reason(char *const *arguments, bool reads_terminal)
 {
     bool is_login = arguments[0][0] == '-', has_command = false, is_interactive = false;
@@ -111,6 +117,7 @@ static const char *shell_reason(char *const *arguments, bool reads_terminal)
         is_login |= is_long ? strcmp(*arguments, "--login") == 0 : strchr(*arguments, 'l') != NULL;
         has_command |= !is_long && strchr(*arguments, 'c');
         is_interactive |= !is_long && strchr(*arguments, 'i');
+        arguments += takes_operand(*arguments) && arguments[1];
     }
     if (has_command)
         return NULL;

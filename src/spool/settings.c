@@ -8,9 +8,10 @@
 #include "base/glob.h"
 #include "base/sys.h"
 #include "schema/layers.h"
+#include "spool/config_value.h"
 
 enum type { SWITCH, SIZE, COUNT, TEXT, PATH, PATTERNS, LAYERS, RANKS };
-enum { FILE_LIMIT = 64 * 1024 };
+enum { FILE_LIMIT = 64 * 1024, ROOM = 2 * FILE_LIMIT + 2 };
 
 #define DESCRIBE(identifier, type, fallback, meaning) \
     {"IOTIDE_" #identifier, fallback, meaning, type},
@@ -187,21 +188,22 @@ static enum iotide_setting setting_named(char *key)
     return setting;
 }
 
-/* Cuts off a comment, blanks and quotation marks. */
-static char *bare_value(char *value)
+struct source_file {
+    const char *path;
+    enum iotide_setting_source source;
+    char *const *environment;
+    char *value; /* FILE_LIMIT bytes of room */
+};
+
+static const char *set_from_file(struct iotide_settings *settings, enum iotide_setting setting,
+                                 const char *text, const struct source_file *file)
 {
-    char *end = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
-    if (end)
-        value++;
-    else
-        for (end = value; *end && !(*end == '#' && (end == value || strchr(BLANKS, end[-1])));)
-            end++;
-    *end = '\0';
-    return value;
+    const char *fault = iotide_config_value(file->value, FILE_LIMIT, text, file->environment);
+    return fault ? fault : iotide_settings_set(settings, setting, file->value, file->source);
 }
 
-static void apply_line(struct iotide_settings *settings, char *line, const char *path,
-                       unsigned number, enum iotide_setting_source source)
+static void apply_line(struct iotide_settings *settings, char *line, unsigned number,
+                       const struct source_file *file)
 {
     char *key = line + strspn(line, BLANKS);
     if (!*key || *key == '#' || *key == ';')
@@ -214,17 +216,15 @@ static void apply_line(struct iotide_settings *settings, char *line, const char 
     *key_end = '\0';
     enum iotide_setting setting = setting_named(key);
     const char *fault = setting == IOTIDE_SETTING_COUNT ? "there is no such setting"
-                        : !has_value
-                            ? "expected NAME = VALUE"
-                            : iotide_settings_set(settings, setting, bare_value(value), source);
+                        : !has_value                    ? "expected NAME = VALUE"
+                                     : set_from_file(settings, setting, value, file);
     if (fault)
-        note_fault(settings, path, number, key, fault);
+        note_fault(settings, file->path, number, key, fault);
     else
         settings->values[setting].line = (uint16_t)number;
 }
 
-static void apply_text(struct iotide_settings *settings, char *text, const char *path,
-                       enum iotide_setting_source source)
+static void apply_text(struct iotide_settings *settings, char *text, const struct source_file *file)
 {
     static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
     if (iotide_starts_with(text, BYTE_ORDER_MARK))
@@ -233,13 +233,13 @@ static void apply_text(struct iotide_settings *settings, char *text, const char 
         char *end = text + strcspn(text, "\r\n");
         char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
         *end = '\0';
-        apply_line(settings, text, path, number, source);
+        apply_line(settings, text, number, file);
         text = next;
     }
 }
 
 static void apply_file(struct iotide_settings *settings, const char *folder, const char *name,
-                       bool must_exist, enum iotide_setting_source source)
+                       bool must_exist, enum iotide_setting_source source, char *const *environment)
 {
     char *path = settings->pool + settings->pool_used;
     size_t room = sizeof settings->pool - settings->pool_used;
@@ -248,9 +248,8 @@ static void apply_file(struct iotide_settings *settings, const char *folder, con
     settings->files[source - IOTIDE_FROM_SITE_FILE] = settings->pool_used;
     settings->pool_used += (uint16_t)(strlen(path) + 1);
     struct stat status;
-    char *text = must_exist || iotide_sys_lstat(path, &status) == 0
-                     ? iotide_sys_map(-1, FILE_LIMIT + 2)
-                     : NULL;
+    char *text =
+        must_exist || iotide_sys_lstat(path, &status) == 0 ? iotide_sys_map(-1, ROOM) : NULL;
     if (!text)
         return;
     long length = iotide_sys_read_text(path, text, FILE_LIMIT + 2);
@@ -262,8 +261,9 @@ static void apply_file(struct iotide_settings *settings, const char *folder, con
     if (fault)
         note_fault(settings, path, 0, "cannot be read", fault);
     else
-        apply_text(settings, text, path, source);
-    iotide_sys_unmap(text, FILE_LIMIT + 2);
+        apply_text(settings, text,
+                   &(struct source_file){path, source, environment, text + ROOM - FILE_LIMIT});
+    iotide_sys_unmap(text, ROOM);
 }
 
 void iotide_settings_resolve(struct iotide_settings *settings, char *const *environment)
@@ -275,10 +275,11 @@ void iotide_settings_resolve(struct iotide_settings *settings, char *const *envi
     const char *chosen = iotide_variable(environment, "IOTIDE_CONFIG");
     bool is_chosen = chosen && *chosen;
     apply_file(settings, "", is_chosen ? chosen : "/etc/iotide.conf", is_chosen,
-               IOTIDE_FROM_SITE_FILE);
+               IOTIDE_FROM_SITE_FILE, environment);
     const char *home = iotide_variable(environment, "HOME");
     if (home && *home)
-        apply_file(settings, home, "/.config/iotide.conf", false, IOTIDE_FROM_USER_FILE);
+        apply_file(settings, home, "/.config/iotide.conf", false, IOTIDE_FROM_USER_FILE,
+                   environment);
 
     for (enum iotide_setting setting = 0; setting < IOTIDE_SETTING_COUNT; setting++) {
         const char *text = iotide_variable(environment, SETTINGS[setting].variable);
