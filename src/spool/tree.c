@@ -10,8 +10,11 @@
 #include "base/fixed_text.h"
 #include "base/sys.h"
 #include "spool/batch.h"
+#include "spool/warning.h"
 
 enum { CHILD_PATH_SIZE = IOTIDE_SPOOL_PATH_SIZE + 128 };
+
+enum { HEADER_BYTES = (sizeof(struct iotide_tree) + 4095) / 4096 * 4096 };
 
 #define TRACE_PREFIX "trace-"
 
@@ -214,7 +217,15 @@ struct iotide_tree *iotide_tree_create(const struct iotide_settings *settings, b
     memcpy(&tree->settings, settings, offsetof(struct iotide_settings, pool) + settings->pool_used);
     tree->version = IOTIDE_JOURNAL_VERSION;
     tree->under_run = under_run;
-    tree->spool_bytes = sizeof *tree;
+    /* Headers alone must not fill the spool either. */
+    failure = iotide_tree_charge(tree, HEADER_BYTES);
+    if (failure < 0) {
+        iotide_join(why, why_size, "cannot use the spool ", spool, ": ",
+                    iotide_shortage_words(-failure));
+        iotide_tree_remove(tree);
+        iotide_tree_close(tree);
+        return NULL;
+    }
     describe_job(tree, program, arguments, environment);
     if (iotide_setting_number(settings, IOTIDE_SETTING_TRACE))
         make_trace_folder(tree);
@@ -270,6 +281,11 @@ int iotide_tree_lock_members_out(const char *path)
 {
     int fd = open_header(path, 0);
     long locked = fd < 0 ? fd : iotide_sys(SYS_flock, fd, LOCK_EX | LOCK_NB);
+    /* The holder may be no member, only another who is asking. Then this waits a moment for it. */
+    if (locked == -EWOULDBLOCK && iotide_sys(SYS_flock, fd, LOCK_SH) == 0) {
+        iotide_sys(SYS_flock, fd, LOCK_UN);
+        locked = iotide_sys(SYS_flock, fd, LOCK_EX | LOCK_NB);
+    }
     if (fd >= 0 && locked < 0)
         iotide_sys_close(fd);
     return locked < 0 ? (int)locked : fd;
@@ -306,7 +322,7 @@ static void count_tree(void *context, const char *name)
 /* Counted afresh now and then, because a shared total would drift with every kill. */
 static uint64_t others_bytes(struct iotide_tree *tree, uint64_t limit)
 {
-    uint64_t own = tree->spool_bytes;
+    uint64_t own = tree->spool_bytes + 1; /* never 0, which is "not yet" */
     if (!tree->others_counted_at || own > tree->others_counted_at + limit / 64) {
         struct census census = {.own_name = iotide_base_name(tree->path)};
         memcpy(census.spool, tree->path, (size_t)(census.own_name - tree->path));

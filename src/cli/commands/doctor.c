@@ -68,6 +68,10 @@ static void check_setup(struct visit *visit)
     check(visit, "preloaded here",
           preload && strstr(preload, "libiotide") ? "yes" : "no, so only `iotide run` records",
           NULL);
+    const char *tree = getenv(IOTIDE_TREE_VARIABLE);
+    if (tree && strcmp(tree, IOTIDE_TREE_OFF) == 0)
+        check(visit, "environment", IOTIDE_TREE_VARIABLE "=" IOTIDE_TREE_OFF,
+              "a parent process could not record; unset it for preloading to work again");
     const char *folder = iotide_setting_text(settings, IOTIDE_SETTING_LOG_DIR);
     check(visit, "log folder", folder, iotide_log_folder_fault(folder));
     check_spool(visit);

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +22,7 @@ struct recovery {
     const struct iotide_arguments *arguments;
     const struct iotide_settings *settings;
     bool last_out;
+    bool only_worthless; /* the tree in hand is another job's, and stays if it is worth a log */
     size_t found;
     struct iotide_tree *shared; /* the header of the tree in hand, as opposed to a checked copy */
 };
@@ -95,13 +97,19 @@ static int write_log(const struct recovery *recovery, const char *path, struct i
         return -1;
     bool wanted = is_worth_a_log(job, tree);
     int result = 0;
-    if (wanted && (choose_log(recovery, tree, error) < 0 ||
-                   iotide_save_log(job, tree, tree->log_path, tree->log_is_ours, error) < 0))
+    if (wanted && recovery->only_worthless) {
+        if (recovery->shared) /* so that it is looked at only once */
+            recovery->shared->data_bytes = UINT64_MAX;
+        result = -1;
+    } else if (wanted &&
+               (choose_log(recovery, tree, error) < 0 ||
+                iotide_save_log(job, tree, tree->log_path, tree->log_is_ours, error) < 0)) {
         result = iotide_fail(
             error, "%.900s; `iotide recover --log-dir FOLDER` can write the log elsewhere",
             error->message);
-    else if (wanted && !recovery->last_out && !iotide_flag(recovery->arguments, "quiet"))
+    } else if (wanted && !recovery->last_out && !iotide_flag(recovery->arguments, "quiet")) {
         printf("%s\n", tree->log_path);
+    }
     for (size_t i = 0; result == 0 && i < job->notes.count; i++)
         if (job->notes.items[i].kind == IOTIDE_NOTE_LOSS)
             iotide_say("%s: %s", tree->log_path, job->notes.items[i].text);
@@ -167,6 +175,42 @@ static int recover(struct recovery *recovery, const char *path, bool was_named)
     return result < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
 }
 
+static bool may_be_worthless(int folder, const char *path)
+{
+    enum { QUICK_TO_READ = 4 << 20 };
+    struct iotide_error ignored;
+    struct iotide_tree *tree = iotide_tree_read(folder, path, &ignored);
+    bool may_be =
+        tree && !tree->under_run && tree->spool_bytes < QUICK_TO_READ &&
+        tree->data_bytes < iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES);
+    free(tree);
+    return may_be;
+}
+
+/* Each preloaded command that dies of a signal leaves a tree, as in `yes | head`. Those that would
+ * make no log are cleared here, a few at a time, since a program is waiting. */
+static void clear_worthless_trees(struct recovery *recovery, const char *own_path)
+{
+    enum { MOST_AT_ONCE = 64 };
+    char spool[IOTIDE_PATH_SIZE];
+    struct iotide_names trees = {0};
+    struct iotide_error ignored;
+    iotide_join(spool, sizeof spool, own_path);
+    (void)iotide_list_trees(dirname(spool), &trees);
+    recovery->only_worthless = true;
+    for (size_t i = 0; i < trees.count && recovery->found < MOST_AT_ONCE; i++) {
+        const char *path = trees.items[i];
+        int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        if (folder < 0)
+            continue;
+        if (may_be_worthless(folder, path) && !iotide_tree_is_alive(path) &&
+            flock(folder, LOCK_EX | LOCK_NB) == 0)
+            (void)recover_locked(recovery, path, folder, &ignored);
+        close(folder);
+    }
+    iotide_names_free(&trees);
+}
+
 /* This process has inherited whatever limits and signal actions the program left. */
 static void prepare_as_last_out(bool quiet)
 {
@@ -199,7 +243,7 @@ static int recover_all(struct recovery *recovery)
 static int run(const struct iotide_arguments *arguments)
 {
     struct recovery recovery = {arguments, iotide_command_settings(arguments),
-                                iotide_flag(arguments, "last-out"), 0, NULL};
+                                .last_out = iotide_flag(arguments, "last-out")};
     if (!recovery.settings)
         return IOTIDE_EXIT_USAGE;
     signal(SIGXFSZ, SIG_IGN);
@@ -210,6 +254,8 @@ static int run(const struct iotide_arguments *arguments)
     int status = IOTIDE_EXIT_DONE;
     for (size_t i = 0; i < arguments->operand_count; i++)
         status |= recover(&recovery, arguments->operands[i], !recovery.last_out);
+    if (recovery.last_out && status == IOTIDE_EXIT_DONE)
+        clear_worthless_trees(&recovery, arguments->operands[0]);
     return status;
 }
 

@@ -69,6 +69,8 @@ static void tell_of(const struct recording *recording, const struct iotide_job *
 {
     const struct iotide_tree *tree = recording->tree;
     if (recording->quiet) {
+        if (tree->shortage && iotide_job_is_complete(job))
+            iotide_say("%s, so the log lacks some detail", iotide_shortage_words(tree->shortage));
         for (size_t i = 0; i < job->notes.count; i++)
             if (job->notes.items[i].kind == IOTIDE_NOTE_LOSS)
                 iotide_say("%s", job->notes.items[i].text);
@@ -141,7 +143,7 @@ static void occupy_closed_streams(void)
 
 static int run_unrecorded(const struct iotide_arguments *arguments, const char *why)
 {
-    iotide_say("%s; running %s without recording", why, arguments->operands[0]);
+    iotide_warn(why, "; running ", arguments->operands[0], " without recording");
     setenv(IOTIDE_TREE_VARIABLE, IOTIDE_TREE_OFF, 1);
     return iotide_exec_command(arguments->operands);
 }

@@ -64,7 +64,7 @@ void iotide_names_free(struct iotide_names *names)
     *names = (struct iotide_names){0};
 }
 
-static int list_trees(const char *spool, struct iotide_names *paths)
+int iotide_list_trees(const char *spool, struct iotide_names *paths)
 {
     return list(AT_FDCWD, spool, IOTIDE_TREE_RUN_PREFIX, true, paths) < 0
                ? -1
@@ -83,7 +83,7 @@ int iotide_spool_trees(const struct iotide_settings *settings, bool all_users,
         const char *fault = iotide_private_folder_prepare(spool);
         if (fault)
             return iotide_fail(error, "%.800s: cannot use the spool: %s", spool, fault);
-        return list_trees(spool, paths) < 0 ? iotide_fail_errno(error, spool, "list") : 0;
+        return iotide_list_trees(spool, paths) < 0 ? iotide_fail_errno(error, spool, "list") : 0;
     }
     struct iotide_names users = {0};
     int result = list(AT_FDCWD, parent, "iotide-", false, &users);
@@ -91,7 +91,7 @@ int iotide_spool_trees(const struct iotide_settings *settings, bool all_users,
         iotide_error_set_errno(error, parent, "list");
     for (size_t i = 0; i < users.count; i++)
         if (iotide_join(spool, sizeof spool, parent, "/", users.items[i]))
-            (void)list_trees(spool, paths); /* other users' are closed to all but root */
+            (void)iotide_list_trees(spool, paths); /* other users' are closed to all but root */
     iotide_names_free(&users);
     return result;
 }

@@ -16,6 +16,8 @@ struct iotide_names {
 int iotide_list_names(int folder, const char *prefix, struct iotide_names *names);
 void iotide_names_free(struct iotide_names *names);
 
+/* Adds the paths of the trees in one user's folder. -1 with errno set on failure. */
+int iotide_list_trees(const char *spool, struct iotide_names *paths);
 /* Adds the paths of the user's trees, or of every user's that can be read, in the spool that the
  * settings name. */
 int iotide_spool_trees(const struct iotide_settings *settings, bool all_users,
