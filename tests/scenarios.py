@@ -39,7 +39,7 @@ def need_mount_namespace():
 
 def variant(folder, name, *flags, compiler="cc"):
     """Builds tests/programs/variants/NAME.c."""
-    output = folder / "bin" / (f"lib{name}.so" if "-shared" in flags else name)
+    output = folder / "bin" / (f"lib{name}.so" if "-shared" in flags else Path(name).name)
     output.parent.mkdir(exist_ok=True)
     source = ROOT / "tests" / "programs" / "variants" / f"{name}.c"
     execute(need(compiler), "-D_GNU_SOURCE", "-fPIC", source, "-o", output, *flags)

@@ -29,7 +29,7 @@ static void reads(void)
     for (long i = 0, count = atol(operands[0]); i < count; i++)
         MUST(pread(fd, data, BLOCK, i * BLOCK % status.st_size) == BLOCK);
     struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
+    MUST(getrusage(RUSAGE_SELF, &usage) == 0);
     dprintf(STDOUT_FILENO, "%ld\n", usage.ru_maxrss);
     if (operands[1])
         raise(atoi(operands[1]));

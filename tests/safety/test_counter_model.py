@@ -16,8 +16,9 @@ MODELLED = [
     *["OPENS", "CLOSES", "DUPS", "SEEKS", "STATS", "ACCESSES", "TRUNCATES", "FSYNCS", "READS"],
     *["WRITES", "BYTES_READ", "BYTES_WRITTEN", "BYTES_ASKED_READ", "BYTES_ASKED_WRITE", "ERRORS"],
     *["FAILED_ENOENT", "FAILED_EBADF", "MEM_NOT_ALIGNED", "FILE_NOT_ALIGNED", "MAX_BYTE_READ"],
-    *["MAX_BYTE_WRITTEN", *(f"SIZE_{way}_{n}" for way in ("READ", "WRITE") for n in SIZE_BINS.values())],
-]  # fmt: skip
+    "MAX_BYTE_WRITTEN",
+    *(f"SIZE_{way}_{name}" for way in ("READ", "WRITE") for name in SIZE_BINS.values()),
+]
 # These depend on the order of calls, so they are compared for files that one thread has to itself.
 ORDERED = ["CONSEC_READS", "CONSEC_WRITES", "SEQ_READS", "SEQ_WRITES", "RW_SWITCHES"]
 

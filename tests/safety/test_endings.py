@@ -113,7 +113,7 @@ def test_kill_while_the_log_is_being_written(tmp_path, spool, seed):
     assert_exact(log, tmp_path, before=7)
 
 
-@pytest.mark.parametrize("call", ["link", "unlink", "unlinkat:when=1", "unlinkat:when=2", "unlinkat:when=3"])  # fmt: skip
+@pytest.mark.parametrize("call", ["link", "unlink", *(f"unlinkat:when={n}" for n in (1, 2, 3))])
 @pytest.mark.parametrize("how", ["run", "recover"])
 def test_collector_killed_at_each_step(tmp_path, spool, how, call):
     """strace kills it at a chosen system call."""
