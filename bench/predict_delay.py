@@ -23,13 +23,19 @@ def log_uniform(rng: random.Random, low: float, high: float) -> float:
     return math.exp(rng.uniform(math.log(low), math.log(high)))
 
 
-def bursts(rng: random.Random, gaps: list[float], took: float, jitter: float) -> Iterator[Rows]:
-    """Each burst comes its gap after the one before, and has a write for each rank."""
+def bursts(
+    rng: random.Random, gaps: list[float], took: float, jitter: float, rough: bool
+) -> Iterator[Rows]:
+    """Each burst comes its gap after the one before, and has writes by each rank."""
     ranks, size, now = rng.choice([1, 4, 16]), int(log_uniform(rng, 1e5, 1e9)), 0.0
+    pieces = rng.randint(1, 6) if rough else 1
+    step = took / pieces
     for gap in gaps:
+        noise = [now + rng.uniform(0, gap) for _ in range(rng.randint(0, 8) if rough else 0)]
         now += gap * rng.gauss(1, jitter)
-        starts = [now + rng.uniform(0, 0.1 * took) for _ in range(ranks)]
-        yield [(start, start + took * rng.uniform(0.8, 1), size) for start in starts]
+        starts = [now + (n % pieces + rng.uniform(0, 0.1)) * step for n in range(ranks * pieces)]
+        rows = [(start, start + step * rng.uniform(0.5, 0.7), size) for start in starts]
+        yield [(start, start + took / 50, size // 100) for start in noise] + rows
 
 
 def answers(iotide: Path, job: Iterator[Rows]) -> list[tuple[float | None, bool]]:
@@ -63,6 +69,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jitter", type=float, default=0.02, help="the most that a job has")
+    parser.add_argument("--rough", action="store_true", help="bursts in pieces, amid small writes")
     parser.add_argument("--verbose", action="store_true", help="list the late jobs")
     options = parser.parse_args()
     at_start, after_change, false_changes, false_periods = [], [], 0, 0
@@ -73,15 +80,20 @@ def main() -> None:
         took = min(first, second) * log_uniform(rng, 0.01, 0.4)
         jitter = rng.uniform(0, options.jitter)
         gaps = [first] * count + [second] * BURSTS_AFTER
-        found = answers(options.iotide, bursts(rng, gaps, took, jitter))
+        found = answers(options.iotide, bursts(rng, gaps, took, jitter, options.rough))
         at_start.append(delay(found[:count], first))
         after_change.append(delay(found[count:], second))
         false_changes += any(changed for _, changed in found[:count])
-        if options.verbose and max(at_start[-1], after_change[-1]) > 5:
+        is_late = max(at_start[-1], after_change[-1]) > 5
+        if options.verbose and (is_late or any(changed for _, changed in found[:count])):
             ratios = " ".join(f"{(answer or 0) / first:.2f}" for answer, _ in found)
             print(f"{number}: x{second / first:.2f} after {count}, jitter {jitter:.3f}: {ratios}")
         gaps = [rng.expovariate(1 / first) for _ in range(20)]
-        found = answers(options.iotide, bursts(rng, gaps, took / 10, 0)) if number % 4 == 0 else []
+        found = (
+            answers(options.iotide, bursts(rng, gaps, took / 10, 0, False))
+            if number % 4 == 0
+            else []
+        )
         false_periods += sum(answer is not None for answer, _ in found)
     report("from the start", at_start)
     report("after a change", after_change)

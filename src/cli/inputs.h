@@ -16,7 +16,7 @@
     {"decimal", NULL, "MARK", "point or comma, where the input's numbers do not show it"},        \
     {"rows", NULL, "KIND", "rows with one time are events, or samples that last to the next"},    \
     {"metric", NULL, "GLOB", "the metrics to read from a Metric Proxy export"},                   \
-    {"merge", NULL, NULL, "read all traces as one job"}
+    {"merge", NULL, NULL, "read all inputs as one job"}
 /* clang-format on */
 
 /* Reads those options, and `mode` and `limit` if the command has them. On a bad value it prints a

@@ -7,6 +7,7 @@
 
 #include "formats/input.h"
 #include "formats/stream/parser.h"
+#include "model/merge.h"
 
 enum { DEEPEST_FOLDER = 32 };
 
@@ -212,8 +213,8 @@ static int load_path(struct loader *loader, struct group *group, const char *pat
     return result;
 }
 
-static int load_all(struct loader *loader, const char *const *paths, size_t count,
-                    struct iotide_error *error)
+static int load_each(struct loader *loader, const char *const *paths, size_t count,
+                     struct iotide_error *error)
 {
     /* Merged traces may come from folders, whose entries' names do not last. */
     struct group group = {.name = paths[0], .depth = loader->options->merge};
@@ -221,6 +222,50 @@ static int load_all(struct loader *loader, const char *const *paths, size_t coun
     for (size_t i = 0; i < count && result == 0; i++)
         result = load_path(loader, &group, paths[i], 0, error);
     return close_group(loader, &group, result, error);
+}
+
+/* A single job is handed over as it is. */
+struct merging {
+    struct iotide_job *first;
+    struct iotide_merger *merger;
+};
+
+static int merge_job(void *context, struct iotide_job *job,
+                     const char *name __attribute__((unused)), struct iotide_error *error)
+{
+    struct merging *merging = context;
+    if (!merging->first && !merging->merger) {
+        merging->first = job;
+        return 0;
+    }
+    int result = 0;
+    if (!merging->merger && (merging->merger = iotide_merger_new(NULL, false))) {
+        result = iotide_merger_add(merging->merger, merging->first, error);
+        merging->first = NULL;
+    }
+    if (result == 0 && merging->merger)
+        return iotide_merger_add(merging->merger, job, error);
+    iotide_job_free(job);
+    return result < 0 ? -1 : iotide_fail_memory(error);
+}
+
+static int load_all(struct loader *loader, const char *const *paths, size_t count,
+                    struct iotide_error *error)
+{
+    if (!loader->options->merge)
+        return load_each(loader, paths, count, error);
+    struct merging merging = {0};
+    struct loader inner = {.options = loader->options, .visit = merge_job, .context = &merging};
+    int result = load_each(&inner, paths, count, error);
+    struct iotide_job *job = merging.first;
+    if (result == 0 && merging.merger)
+        job = iotide_merger_finish(merging.merger, error);
+    if (merging.merger)
+        iotide_merger_free(merging.merger);
+    if (result == 0 && job)
+        return loader->visit(loader->context, job, paths[0], error);
+    iotide_job_free(job);
+    return -1;
 }
 
 int iotide_jobs_load(const char *const *paths, size_t count,
@@ -240,7 +285,7 @@ static int keep_only_job(void *context, struct iotide_job *job, const char *name
         return 0;
     }
     iotide_job_free(job);
-    return iotide_fail(error, "%s: is a second job, and this command takes one", name);
+    return iotide_fail(error, "%s: is a second job, and this command takes one; see --merge", name);
 }
 
 struct iotide_job *iotide_job_load_with(const char *const *paths, size_t count,

@@ -54,7 +54,7 @@ struct iotide_load_options {
     enum iotide_assumed direction;
     const char *metric; /* a glob over a Metric Proxy export's names */
     int64_t rank_limit; /* above 0: only ranks below it are read */
-    bool merge;         /* all traces make one job */
+    bool merge;         /* all inputs make one job */
 };
 
 #endif

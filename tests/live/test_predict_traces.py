@@ -67,6 +67,17 @@ def test_a_skipped_burst_is_no_change():
     assert periods(found[4:]) == pytest.approx([10] * 11, rel=0.01)
 
 
+def test_the_pace_within_a_burst_does_not_hold_the_window(tmp_path):
+    path = tmp_path / "trace"
+    path.write_text(HEADER)
+    with Live("predict", path, "--json") as live:
+        for number in range(1, 7):
+            append(path, "".join(row(100 * number + piece) for piece in range(12)))
+            last = live.until_bytes(12 * number * SIZE) if number >= 5 else live.next()
+            assert not last["changed"]
+    assert last["period_s"] == pytest.approx(100, rel=0.01)
+
+
 def test_probability_intervals_cluster_the_predictions():
     found = replay([10] * 10 + [4] * 10)
     bands = found[-1]["intervals"]

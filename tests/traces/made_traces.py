@@ -171,7 +171,7 @@ SEEDS = {
     "csv": lambda: [
         csv(),
         "time,bytes\n0,0\n1,5\n2,0\n3,7\n",
-        'Title\nTime;Rate (MiB/s);op;rank;file\n2026-03-01T12:00:00,5+01:00;1.234,5;read;1;"a\nb"\n',
+        'T\nTime;Rate (MiB/s);op;rank;file\n2026-03-01T12:00:00,5+01:00;1.234,5;read;1;"a\nb"\n',
         "end\tdur_ms\tread\twritten\n14 Mar 2026 1:00 PM\t5\t1 KiB\tNaN\nTotal\t1\t1\t1\n",
     ],
     "json": lambda: [

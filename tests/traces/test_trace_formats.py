@@ -97,6 +97,14 @@ def test_separate_jobs_stay_apart_unless_merged(tmp_path):
     assert layers(tmp_path, "--merge")["POSIX"]["bytes_written"] == 2 * TOTAL
 
 
+def test_a_trace_converts_to_a_log_that_merges_with_traces(tmp_path):
+    trace, log = save(tmp_path / "run.csv", made.csv()), tmp_path / "run.iotide"
+    iotide("convert", trace, "-o", log)
+    assert layers(log)["POSIX"] == layers(trace)["POSIX"]
+    assert iotide("dump", log, "--operations").stdout.count("\twrite\t") == CALLS
+    assert layers(log, trace, "--merge")["POSIX"]["bytes_written"] == 2 * TOTAL
+
+
 def test_a_list_of_clients_is_one_job(tmp_path):
     paths = [save(tmp_path / f"{r}", made.gekkofs_msgpack(r)) for r in range(RANKS)]
     assert layers(*paths)["POSIX"]["bytes_written"] == TOTAL

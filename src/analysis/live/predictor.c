@@ -5,8 +5,11 @@
 
 #include "analysis/live/tail.h"
 
-/* A window of so many periods is as exact as a longer one, and bounds time and memory. */
-enum { MOST_PERIODS = 100 };
+/* What came before a new rhythm is dropped only once that has so many bursts and fills so much of
+ * the window: until then it may be the inside of one burst of a slower rhythm. */
+enum { SETTLED_BURSTS = 8 };
+static const double SETTLED_SHARE = 0.5;
+static const double FIRM_CONFIDENCE = 0.7;
 
 struct iotide_predictor iotide_predictor_new(const struct iotide_period_options *options,
                                              enum iotide_adaptation adaptation, int64_t hits_needed)
@@ -15,6 +18,7 @@ struct iotide_predictor iotide_predictor_new(const struct iotide_period_options 
                                      .adaptation = adaptation,
                                      .hits_needed = hits_needed,
                                      .start_s = -INFINITY,
+                                     .tail_start_s = NAN,
                                      .rhythm.period_s = NAN};
 }
 
@@ -24,10 +28,10 @@ static const struct iotide_period *chosen(const struct iotide_periods *periods)
 }
 
 static int search(const struct iotide_predictor *predictor, const struct iotide_signal *signals,
-                  struct iotide_periods *periods, struct iotide_error *error)
+                  double start_s, struct iotide_periods *periods, struct iotide_error *error)
 {
     struct iotide_period_options options = *predictor->options;
-    options.window.start_s = fmax(options.window.start_s, predictor->start_s);
+    options.window.start_s = fmax(options.window.start_s, start_s);
     iotide_periods_free(periods);
     return iotide_periods_find(signals, &options, periods, error);
 }
@@ -38,44 +42,45 @@ static int find_change(const struct iotide_predictor *predictor,
                        double *start_s, struct iotide_error *error)
 {
     const struct iotide_period *period = chosen(periods);
-    if (period->phases.count > 1) {
-        const struct iotide_phase *last = &period->phases.items[period->phases.count - 1];
-        *start_s = iotide_lull_before(last);
-        return 0;
-    }
     bool repeats = period->verdict == IOTIDE_VERDICT_PERIODIC;
     bool remembers = !isnan(predictor->rhythm.period_s);
     enum iotide_activity direction = !repeats && remembers ? predictor->direction : periods->chosen;
     struct iotide_tail_search tail = {.signal = &signals[direction],
                                       .window = periods->of[direction].window,
                                       .found = repeats ? &period->main : NULL,
-                                      .before = remembers ? &predictor->rhythm : NULL};
-    return iotide_tail_rhythm(&tail, start_s, error);
+                                      .before = remembers ? &predictor->rhythm : NULL,
+                                      .likely_start_s = predictor->tail_start_s};
+    if (iotide_tail_rhythm(&tail, start_s, error) < 0)
+        return -1;
+    if (!isnan(*start_s) || period->phases.count < 2)
+        return 0;
+    const struct iotide_phase *last = &period->phases.items[period->phases.count - 1];
+    if (last->period_s == period->main.period_s ||
+        (last->confidence > 0.9 && !iotide_lies_within_a_burst(last, &period->main)))
+        *start_s = last->span.start_s - 0.02 * last->period_s;
+    return 0;
 }
 
-static int follow_changes(struct iotide_predictor *predictor, const struct iotide_signal *signals,
+static int follow_changes(struct iotide_predictor *predictor, struct iotide_signal *signals,
                           struct iotide_periods *periods, struct iotide_error *error)
 {
+    struct iotide_span whole = chosen(periods)->window;
     double start_s;
     if (find_change(predictor, signals, periods, &start_s, error) < 0)
         return -1;
-    if (!(start_s > predictor->start_s))
+    predictor->tail_start_s = start_s;
+    if (isnan(start_s))
+        return 0;
+    if (search(predictor, signals, start_s, periods, error) < 0)
+        return -1;
+    const struct iotide_phase *phase = &chosen(periods)->main;
+    if (phase->bursts < SETTLED_BURSTS ||
+        phase->span.end_s - phase->span.start_s < SETTLED_SHARE * (whole.end_s - whole.start_s))
         return 0;
     predictor->start_s = start_s;
-    return search(predictor, signals, periods, error);
-}
-
-static void bound_window(struct iotide_predictor *predictor, const struct iotide_period *period,
-                         struct iotide_signal *signals)
-{
-    const struct iotide_phase *phase = &period->main;
-    /* Bursts that crowd together may be only the inside of a longer cycle's first one. */
-    if (period->verdict != IOTIDE_VERDICT_PERIODIC || phase->confidence < 0.9)
-        return;
-    double start_s = phase->last_burst_s - (MOST_PERIODS + 0.25) * phase->period_s;
-    predictor->start_s = fmax(predictor->start_s, start_s);
     for (int direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
-        iotide_signal_forget(&signals[direction], predictor->start_s);
+        iotide_signal_forget(&signals[direction], start_s);
+    return 0;
 }
 
 static void shrink_after_hits(struct iotide_predictor *predictor,
@@ -108,13 +113,10 @@ static void move_to_change_point(struct iotide_predictor *predictor, enum iotide
         fmax(predictor->start_s, iotide_history_end_s(&predictor->history, point - 1));
 }
 
-static void adapt(struct iotide_predictor *predictor, const struct iotide_period *period,
-                  struct iotide_signal *signals)
+static void adapt(struct iotide_predictor *predictor, const struct iotide_period *period)
 {
     switch (predictor->adaptation) {
     case IOTIDE_ADAPT_AUTO:
-        bound_window(predictor, period, signals);
-        break;
     case IOTIDE_ADAPT_NONE:
         break;
     case IOTIDE_ADAPT_HITS:
@@ -135,6 +137,29 @@ static void adapt(struct iotide_predictor *predictor, const struct iotide_period
     }
 }
 
+/* The pace of the pieces within a burst is no rival to the rhythm of the bursts. */
+static bool is_pace_within(const struct iotide_phase *phase, const struct iotide_phase *other)
+{
+    return phase->period_s < other->burst_s && phase->burst_bytes < 0.5 * other->burst_bytes;
+}
+
+static void remember_rhythm(struct iotide_predictor *predictor, double resolution_hz,
+                            struct iotide_prediction *prediction)
+{
+    const struct iotide_phase *now = &chosen(&prediction->periods)->main,
+                              *before = &predictor->rhythm;
+    if (is_pace_within(now, before) && iotide_lies_within_a_burst(now, before))
+        return;
+    /* A first guess that is put right is no change. */
+    bool was_firm = predictor->direction == prediction->periods.chosen &&
+                    before->confidence > FIRM_CONFIDENCE && !is_pace_within(before, now);
+    if (was_firm && fabs(1 / now->period_s - 1 / before->period_s) > resolution_hz &&
+        iotide_rhythms_differ(before, now))
+        prediction->previous_period_s = before->period_s;
+    predictor->rhythm = *now;
+    predictor->direction = prediction->periods.chosen;
+}
+
 static int remember(struct iotide_predictor *predictor, struct iotide_prediction *prediction)
 {
     const struct iotide_period *period = chosen(&prediction->periods);
@@ -147,14 +172,8 @@ static int remember(struct iotide_predictor *predictor, struct iotide_prediction
         .end_s = period->window.end_s};
     predictor->hits = repeats && period->candidates.count <= 1 ? predictor->hits + 1 : 0;
     prediction->hits = predictor->hits;
-    if (repeats) {
-        double step_hz = fabs(past.frequency_hz - 1 / predictor->rhythm.period_s);
-        if (predictor->direction == prediction->periods.chosen && step_hz > past.resolution_hz &&
-            iotide_rhythms_differ(&predictor->rhythm, &period->main))
-            prediction->previous_period_s = predictor->rhythm.period_s;
-        predictor->rhythm = period->main;
-        predictor->direction = prediction->periods.chosen;
-    }
+    if (repeats)
+        remember_rhythm(predictor, past.resolution_hz, prediction);
     if (iotide_history_add(&predictor->history, past) < 0)
         return -1;
     return iotide_history_odds(&predictor->history, &prediction->odds);
@@ -177,14 +196,14 @@ int iotide_predict(struct iotide_predictor *predictor, struct iotide_signal *sig
     /* A signal that ends before the window is that of a new run. */
     if (end_of(signals) <= predictor->start_s)
         predictor->start_s = -INFINITY;
-    if (search(predictor, signals, &prediction->periods, error) < 0)
+    if (search(predictor, signals, predictor->start_s, &prediction->periods, error) < 0)
         return -1;
     if (predictor->adaptation == IOTIDE_ADAPT_AUTO &&
         follow_changes(predictor, signals, &prediction->periods, error) < 0)
         return -1;
     if (remember(predictor, prediction) < 0)
         return iotide_fail_memory(error);
-    adapt(predictor, chosen(&prediction->periods), signals);
+    adapt(predictor, chosen(&prediction->periods));
     return 0;
 }
 

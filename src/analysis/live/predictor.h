@@ -24,6 +24,7 @@ struct iotide_predictor {
     int64_t hits_needed;
 
     double start_s;
+    double tail_start_s;        /* of a new rhythm that has not settled yet, or NaN */
     struct iotide_phase rhythm; /* the latest that was found; its period is NaN before that */
     enum iotide_activity direction;
     int64_t count, hits;

@@ -26,73 +26,94 @@ bool iotide_rhythms_differ(const struct iotide_phase *a, const struct iotide_pha
     return fabs(log(a->period_s / b->period_s)) > fmax(LEAST_CHANGE, DEVIATIONS * error);
 }
 
-double iotide_lull_before(const struct iotide_phase *phase)
-{
-    return phase->span.start_s - 0.02 * phase->period_s;
-}
-
 static double length_of(struct iotide_span span)
 {
     return span.end_s - span.start_s;
 }
 
-/* Pieces of one burst have a rhythm too, but it is short-lived, and each piece is small. */
-static bool lies_within_a_burst(const struct iotide_phase *phase, const struct iotide_phase *usual)
+bool iotide_lies_within_a_burst(const struct iotide_phase *phase, const struct iotide_phase *usual)
 {
     return length_of(phase->span) < 2 * usual->burst_s ||
            (length_of(phase->span) < usual->period_s &&
             phase->burst_bytes < 0.5 * usual->burst_bytes);
 }
 
-static bool is_new_rhythm(const struct iotide_tail_search *search, const struct iotide_phase *phase)
+/* Small writes between the bursts can be regular by chance, alone or in step with them. */
+static bool explains_window(const struct iotide_period *period, const struct iotide_phase *usual)
 {
-    const struct iotide_phase *usual = search->before ? search->before : search->found;
-    bool reaches_end = search->window.end_s - phase->last_burst_s < 1.25 * phase->period_s;
-    if (!reaches_end || phase->missed_bursts > 0 || (usual && lies_within_a_burst(phase, usual)))
+    const struct iotide_phase *phase = &period->main;
+    bool is_faint = usual && phase->burst_bytes < 0.05 * usual->burst_bytes &&
+                    length_of(phase->span) < 3 * usual->period_s;
+    return period->phases.count == 1 && phase->missed_bursts == 0 && !is_faint &&
+           phase->burst_bytes * (double)phase->bursts > 0.5 * period->bytes &&
+           !(period->regularity.volume_deviation > 0.3) &&
+           period->window.end_s - phase->last_burst_s < 1.25 * phase->period_s;
+}
+
+static const struct iotide_phase *usual_of(const struct iotide_tail_search *search)
+{
+    if (!search->found || !search->before)
+        return search->found ? search->found : search->before;
+    /* While the period changes, the whole window may show only the pace within its bursts. */
+    return search->found->period_s < search->before->burst_s ? search->before : search->found;
+}
+
+static bool is_new_rhythm(const struct iotide_tail_search *search,
+                          const struct iotide_period *period)
+{
+    const struct iotide_phase *usual = usual_of(search), *phase = &period->main;
+    if (!explains_window(period, usual) || (usual && iotide_lies_within_a_burst(phase, usual)))
         return false;
     /* Among many tries at irregular bursts, some few are regular by chance. */
     if (!usual)
-        return phase->bursts >= 5 && phase->confidence > 0.98;
+        return phase->bursts >= 5 && phase->confidence > 0.98 &&
+               length_of(phase->span) > length_of(search->window) / 10;
     if (phase->confidence < 0.7)
         return false;
     if (!search->found)
         return true;
     /* A window with both rhythms gives their mean, and takes the change for jitter. */
-    bool found_is_blurred = search->before && jitter_of(phase) < jitter_of(search->found) / 4 &&
+    bool found_is_blurred = jitter_of(phase) < jitter_of(search->found) / 4 &&
                             fabs(log(phase->period_s / search->found->period_s)) > LEAST_CHANGE &&
                             phase->confidence > 0.98;
     return found_is_blurred || iotide_rhythms_differ(search->found, phase);
 }
 
+/* Sets `start_s` to `from_s` if a new rhythm fills the time from then on. */
+static int try_from(const struct iotide_tail_search *search, double from_s, double *start_s,
+                    struct iotide_error *error)
+{
+    struct iotide_period_options options = iotide_period_defaults();
+    struct iotide_period period;
+    options.window = (struct iotide_span){from_s, search->window.end_s};
+    int status = iotide_period_find(search->signal, &options, &period, error);
+    if (status == 0 && is_new_rhythm(search, &period))
+        *start_s = from_s;
+    iotide_period_free(&period);
+    return status;
+}
+
 int iotide_tail_rhythm(const struct iotide_tail_search *search, double *start_s,
                        struct iotide_error *error)
 {
-    struct iotide_period_options options = iotide_period_defaults();
-    const struct iotide_phase *usual = search->before ? search->before : search->found;
-    double length_s = length_of(search->window);
+    const struct iotide_phase *usual = usual_of(search);
+    struct iotide_span tail = search->window;
+    double shortest_s = usual ? 2 * usual->burst_s : length_of(tail) / 10;
     uint64_t searched_count = UINT64_MAX;
     *start_s = NAN;
+    if (search->likely_start_s > tail.start_s && search->likely_start_s < tail.end_s &&
+        try_from(search, search->likely_start_s, start_s, error) < 0)
+        return -1;
     for (int i = 0; i < MOST_WINDOWS && isnan(*start_s); i++) {
-        length_s *= SHRINK;
-        if (!(length_s > (usual ? 2 * usual->burst_s : 0)))
+        tail.start_s = tail.end_s - SHRINK * length_of(tail);
+        if (!(length_of(tail) > shortest_s))
             break;
-        options.window =
-            (struct iotide_span){search->window.end_s - length_s, search->window.end_s};
-        uint64_t count = iotide_signal_extent(search->signal, options.window).interval_count;
+        uint64_t count = iotide_signal_extent(search->signal, tail).interval_count;
         if (count < 4)
             break;
-        if (count == searched_count)
-            continue;
-        searched_count = count;
-        struct iotide_period period;
-        int status = iotide_period_find(search->signal, &options, &period, error);
-        const struct iotide_phase *last =
-            period.phases.count ? &period.phases.items[period.phases.count - 1] : NULL;
-        if (status == 0 && last && is_new_rhythm(search, last))
-            *start_s = iotide_lull_before(last);
-        iotide_period_free(&period);
-        if (status < 0)
+        if (count != searched_count && try_from(search, tail.start_s, start_s, error) < 0)
             return -1;
+        searched_count = count;
     }
     return 0;
 }

@@ -9,6 +9,7 @@ struct iotide_tail_search {
     struct iotide_span window;
     const struct iotide_phase *found;  /* in the whole window, or NULL */
     const struct iotide_phase *before; /* by an earlier prediction, or NULL */
+    double likely_start_s;             /* tried first */
 };
 
 /* Sets `start_s` to a time just before the new rhythm, or to NaN if there is none. */
@@ -18,7 +19,7 @@ int iotide_tail_rhythm(const struct iotide_tail_search *search, double *start_s,
 /* True if the periods differ by more than their jitter explains. */
 bool iotide_rhythms_differ(const struct iotide_phase *a, const struct iotide_phase *b);
 
-/* A time just before the phase's first burst. */
-double iotide_lull_before(const struct iotide_phase *phase);
+/* The pieces of one burst have a rhythm too, but it is short-lived, and each piece is small. */
+bool iotide_lies_within_a_burst(const struct iotide_phase *phase, const struct iotide_phase *usual);
 
 #endif

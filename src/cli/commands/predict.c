@@ -45,20 +45,22 @@ static int predict(struct session *session, struct iotide_feed *feed, struct iot
 
 static int follow(struct session *session, struct iotide_feed *feed, struct iotide_error *error)
 {
-    double due_s = INFINITY;
+    double due_s = INFINITY, cost_s = 0; /* a costly search must leave time for reading */
     for (bool stopping = false;;) {
         int fresh = feed->update(feed, error);
         if (fresh < 0)
             return -1;
         if (fresh)
-            due_s = fmin(due_s, iotide_now_s() + LONGEST_WAIT_S);
+            due_s = fmin(due_s, iotide_now_s() + fmax(LONGEST_WAIT_S, cost_s));
         bool caught_up = !feed->has_more && (session->once || feed->ended);
         bool waits = !stopping && !caught_up && feed->fd >= 0 && (fresh || feed->has_more) &&
                      (session->once || iotide_now_s() < due_s);
         if (due_s < INFINITY && !waits) {
-            due_s = INFINITY;
+            double start_s = iotide_now_s();
             if (predict(session, feed, error) < 0)
                 return -1;
+            cost_s = iotide_now_s() - start_s;
+            due_s = INFINITY;
         }
         if (stopping || feed->ended || (caught_up && session->latest.number > 0))
             return 0;
