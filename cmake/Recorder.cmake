@@ -21,7 +21,7 @@ endforeach()
 target_compile_definitions(iotide_static PRIVATE IOTIDE_STATIC)
 target_link_libraries(iotide_shared PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # Bound at once, since lazy binding takes more stack than a small thread has.
-target_link_options(iotide_shared PRIVATE LINKER:-z,now,-z,nodelete,-z,defs,-Bsymbolic,--as-needed)
+target_link_options(iotide_shared PRIVATE LINKER:-z,now,-z,noseparate-code,-z,nodelete,-z,defs,-Bsymbolic,--as-needed)
 
 set_property(SOURCE src/recorder/binding.c APPEND PROPERTY OBJECT_DEPENDS
              ${PROJECT_SOURCE_DIR}/cmake/WritePkgConfig.cmake)

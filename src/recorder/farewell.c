@@ -40,7 +40,12 @@ void iotide_farewell(struct iotide_recorder *recorder, int status)
     struct iotide_journal *journal = recorder && !recorder->is_guest ? recorder->journal : NULL;
     if (!journal || journal->state == IOTIDE_STATE_EXITED)
         return;
-    journal->has_kernel = iotide_own_io(&journal->kernel) > 0;
+    /* Asking is slow, and of no use if no log will need it: `run` asks for itself. */
+    const struct iotide_tree *tree = recorder->tree;
+    bool log_is_likely =
+        !tree->under_run && (tree->data_bytes || tree->members > 1 ||
+                             !iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES));
+    journal->has_kernel = (journal->slots || log_is_likely) && iotide_own_io(&journal->kernel) > 0;
     journal->orphaned = iotide_sys(SYS_getppid) != journal->parent_pid;
     journal->anchor = iotide_anchor_now(recorder->from_counter);
     journal->end_ticks = journal->anchor.ticks - recorder->origin;

@@ -14,12 +14,16 @@
 
 enum {
     POPULATE_WRITE = 23, /* MADV_POPULATE_WRITE, of Linux 5.14 */
-    FIRST_BYTES = 24 * 1024,
+    FIRST_BYTES = 4096,  /* all that a process without I/O needs */
+    SMALLEST_STEP = 12 * 1024,
+    SMALLEST_CAPACITY = 24 * 1024,
     LARGEST_STEP = 512 * 1024,
     HEADROOM = 8 * 1024, /* kept for the catch-all record, should the spool give no more */
     RETRY_EVERY = 256,
     PATH_SIZE = IOTIDE_SPOOL_PATH_SIZE + 96,
 };
+
+_Static_assert(sizeof(struct iotide_journal) <= FIRST_BYTES, "the header is reserved at once");
 
 static size_t least(size_t a, size_t b)
 {
@@ -65,7 +69,8 @@ static bool grow(struct iotide_recorder *recorder, size_t needed)
     uint32_t from = journal->reserved;
     if (needed <= from)
         return true;
-    size_t to = least(whole_pages(needed + least(from / 2, LARGEST_STEP)), journal->capacity);
+    size_t to = least(whole_pages(needed + least(SMALLEST_STEP + from / 2, LARGEST_STEP)),
+                      journal->capacity);
     int result = reserve(recorder->tree, recorder->journal_name, (char *)journal, from, to);
     recorder->refusals = result < 0;
     if (result < 0) {
@@ -85,7 +90,7 @@ iotide_ref iotide_allocate(struct iotide_recorder *recorder, size_t size, enum i
 {
     struct iotide_journal *journal = recorder->journal;
     size_t limit = (size_t)journal->capacity / 8 * need;
-    size_t headroom = need == IOTIDE_NEED_ESSENTIAL ? 0 : HEADROOM;
+    size_t headroom = need == IOTIDE_NEED_ESSENTIAL || !journal->slots ? 0 : HEADROOM;
     size = (size + 7) & ~(size_t)7;
     uint32_t used = atomic_load_explicit(&journal->used, memory_order_relaxed);
     do {
@@ -122,7 +127,7 @@ static struct iotide_journal *create(struct iotide_tree *tree, const char *name,
 {
     size_t capacity = capacity_for(tree), first = whole_pages(FIRST_BYTES);
     iotide_sys(SYS_fchmod, fd, 0600); /* whatever the umask */
-    *failure = capacity < first ? -EFBIG : (int)iotide_sys(SYS_ftruncate, fd, capacity);
+    *failure = capacity < SMALLEST_CAPACITY ? -EFBIG : (int)iotide_sys(SYS_ftruncate, fd, capacity);
     struct iotide_journal *journal = *failure < 0 ? NULL : map_locked(fd, capacity);
     if (*failure == 0)
         *failure = journal ? reserve(tree, name, (char *)journal, 0, first) : -ENOMEM;

@@ -349,9 +349,11 @@ __attribute__((destructor(101))) static void at_unload(void)
 
 /* The loader registers its own exit handler, which runs the destructors, after all libraries'
  * constructors. Handlers run in reverse, so ours comes after every destructor. */
-__attribute__((constructor(101))) static void at_load(void)
+__attribute__((constructor(101))) static void at_load(int count, char **arguments)
 {
     int saved_errno = errno;
+    if (count > 0)
+        iotide_program_offer_arguments(arguments); /* from musl it is garbage, but is never used */
     iotide_recorder();
     if (iotide_own_tree && on_exit && __register_atfork) {
         on_exit(at_exit, NULL);

@@ -1,34 +1,54 @@
 #include "recorder/program.h"
 
-#include <errno.h>
 #include <sys/auxv.h>
 
-#include "base/error.h"
 #include "base/fixed_text.h"
 #include "base/path.h"
 #include "base/sys.h"
 #include "spool/tree.h"
 
+static char *const *offered;
+
+void iotide_program_offer_arguments(char *const *arguments)
+{
+    offered = arguments;
+}
+
+/* Copies, since a program may change its arguments. Returns the length, NULs included. */
+static size_t copy_arguments(char *text, size_t size)
+{
+    if (!offered) {
+        long length = iotide_sys_read_text("/proc/self/cmdline", text, size);
+        return length > 0 ? (size_t)length : 0;
+    }
+    size_t length = 0;
+    for (char *const *word = offered; *word && length + 1 < size; word++) {
+        iotide_join(text + length, size - length, *word);
+        length += strlen(text + length) + 1;
+    }
+    return length;
+}
+
 const struct iotide_program *iotide_this_program(void)
 {
-    /* From /proc, because start-up may come before any constructor has been given argv. */
-    static char path[1024], text[IOTIDE_COMMAND_SIZE + 2], *arguments[IOTIDE_COMMAND_SIZE / 2];
+    enum { TEXT_SIZE = IOTIDE_COMMAND_SIZE + 2, PATH_SIZE = 1024 };
+    /* Packed one after the other, so that a short command line touches one page. */
+    static char *room[(PATH_SIZE + TEXT_SIZE) / sizeof(char *) + TEXT_SIZE + 4];
     static struct iotide_program program;
     if (program.path)
         return &program;
-    long length = iotide_sys_read_text("/proc/self/cmdline", text, sizeof text);
-    size_t count = 0;
-    for (long at = 0; at < length && count + 1 < IOTIDE_COUNT_OF(arguments);
-         at += (long)strlen(text + at) + 1)
-        arguments[count++] = text + at;
     const char *started_as = (const char *)getauxval(AT_EXECFN);
     if (!started_as)
         started_as = "unknown";
-    if (!count)
-        arguments[0] = (char *)started_as;
+    char *path = (char *)room;
     if (*started_as != '/')
-        iotide_sys(SYS_getcwd, path, sizeof path);
-    iotide_path_append(path, strlen(path), sizeof path, started_as);
+        iotide_sys(SYS_getcwd, path, PATH_SIZE);
+    char *text = path + iotide_path_append(path, strlen(path), PATH_SIZE, started_as) + 1;
+    char *end = text + copy_arguments(text, TEXT_SIZE);
+    char **arguments = room + (size_t)(end - path) / sizeof *room + 1;
+    arguments[0] = (char *)started_as;
+    for (size_t count = 0; text < end; text += strlen(text) + 1)
+        arguments[count++] = text;
     program = (struct iotide_program){path, arguments};
     return &program;
 }

@@ -7,6 +7,9 @@ struct iotide_program {
     char *const *arguments;
 };
 
+/* Start-up may come before our constructor is given the arguments; then they are read from /proc,
+ * which is slower. */
+void iotide_program_offer_arguments(char *const *arguments);
 /* As they were at the first call, which start-up makes. */
 const struct iotide_program *iotide_this_program(void);
 

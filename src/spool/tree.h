@@ -47,13 +47,14 @@ struct iotide_tree {
     uint64_t stderr_device, stderr_inode;
     int64_t first_pid;
 
-    char batch_id[128], program[256];
-    char path[IOTIDE_SPOOL_PATH_SIZE], trace_path[IOTIDE_SPOOL_PATH_SIZE];
-    char library[IOTIDE_SPOOL_PATH_SIZE]; /* for children whose environment was emptied */
-    char first_directory[1024];
-    char log_path[IOTIDE_PATH_SIZE]; /* empty: the settings decide */
-    char command[IOTIDE_COMMAND_SIZE];
+    /* Every member reads these, so they share few pages. */
+    char path[IOTIDE_SPOOL_PATH_SIZE], first_directory[1024];
     struct iotide_settings settings;
+
+    char batch_id[128], program[256], trace_path[IOTIDE_SPOOL_PATH_SIZE];
+    char library[IOTIDE_SPOOL_PATH_SIZE]; /* for children whose environment was emptied */
+    char command[IOTIDE_COMMAND_SIZE];
+    char log_path[IOTIDE_PATH_SIZE]; /* empty: the settings decide */
 };
 
 /* The user's own folder within `parent`. */
