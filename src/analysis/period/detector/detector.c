@@ -21,8 +21,8 @@ struct cover {
     bool crowded;
 };
 
-/* The chance that the rhythm is real and its period right within 5 %. The curve was set so that, on
- * labelled signals, answers are right about as often as it says. */
+/* The chance that the rhythm is real and its period right within 5 %. bench/period_families.py
+ * checks that answers are right about as often as it says. */
 static double confidence_of(double evidence, double jitter, double gaps)
 {
     double real = 1 / (1 + exp(-0.55 * (evidence - IOTIDE_ENOUGH_EVIDENCE)));

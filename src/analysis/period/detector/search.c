@@ -58,7 +58,6 @@ void iotide_search_close(struct iotide_search *search)
 
 static bool is_stream(const struct iotide_search *search, const struct iotide_rhythm *rhythm)
 {
-
     double cycles = (double)search->bins.count / rhythm->period;
     bool has_many_calls =
         search->signal->resolution_s == 0 && (double)search->extent.interval_count > 2.5 * cycles;
@@ -72,11 +71,10 @@ static bool is_stream(const struct iotide_search *search, const struct iotide_rh
 /* Evenly spaced calls put n or n + 1 in a bin, and the odd bins out come at a steady beat. */
 static bool is_beat(const struct iotide_search *search, const struct iotide_rhythm *rhythm)
 {
-    double grain = search->grain;
-    double period = rhythm->period / grain, burst = rhythm->cycle.duty * period;
+    double period = rhythm->period / search->grain, burst = rhythm->cycle.duty * period;
     double lull = period - burst;
     double mean = search->totals[search->bins.count] / (double)search->bins.count;
-    if (grain < 1.01 && lull < 1.1 && period > 3.5)
+    if (search->grain < 1.01 && lull < 1.1 && period > 3.5)
         return true;
     return fmin(burst, lull) < 2.2 && rhythm->cycle.background > 0.45 * mean &&
            rhythm->cycle.contrast * period < 1.2 * fmax(lull < burst ? burst : 1, 1);
@@ -126,6 +124,7 @@ static bool faster_wins(const struct iotide_rhythm *fast, const struct iotide_rh
     bool slow_is_patchy = is_multiple(slow, fast) && slow->regular_time < 0.75 * fast_length;
     if (fills_its_span && ((slow_is_weak && !fast->from_spectrum) || slow_is_patchy || holds_more))
         return true;
+    /* A lull no longer than the faster period is no lull. */
     if ((1 - slow->cycle.duty) * slow->period < fast->period && fast->evidence > 2 * slow->evidence)
         return true;
     if (fast->regular_time / fast_length < 0.85 * slow->regular_time / slow_length)
