@@ -107,12 +107,40 @@ void iotide_journal_reserve(struct iotide_recorder *recorder, size_t size)
     grow(recorder, least(recorder->journal->used + size, recorder->journal->capacity));
 }
 
-/* A file past RLIMIT_FSIZE kills its maker, and address space is the program's to use. */
+/* Address space is the program's to use. */
+static size_t spare_address_space(void)
+{
+    return iotide_sys_limit(RLIMIT_AS) / 32;
+}
+
+/* No less than is in use, with what another thread may be about to take. */
+static size_t lowered_capacity(size_t capacity, size_t reserved, size_t most)
+{
+    size_t needed = reserved + 2 * LARGEST_STEP;
+    return least(capacity, whole_pages(most > needed ? most : needed));
+}
+
+void iotide_journal_shrink(struct iotide_recorder *recorder, size_t most)
+{
+    if (!recorder)
+        return;
+    struct iotide_journal *journal = recorder->journal;
+    size_t mapped = journal->capacity;
+    most = least(most, spare_address_space());
+    journal->capacity = (uint32_t)lowered_capacity(mapped, journal->reserved, most);
+    /* Again, for it may have grown until the new capacity was seen. */
+    atomic_thread_fence(memory_order_seq_cst);
+    size_t kept = lowered_capacity(mapped, journal->reserved, journal->capacity);
+    if (kept < mapped)
+        iotide_sys_unmap((char *)journal + kept, mapped - kept);
+}
+
+/* A file past RLIMIT_FSIZE kills its maker. */
 static size_t capacity_for(const struct iotide_tree *tree)
 {
     size_t wanted = iotide_setting_number(&tree->settings, IOTIDE_SETTING_MEMORY_LIMIT);
     wanted = least(wanted < 64 * 1024 ? 64 * 1024 : wanted, (size_t)1 << 31);
-    size_t allowed = least(iotide_sys_limit(RLIMIT_FSIZE), iotide_sys_limit(RLIMIT_AS) / 32);
+    size_t allowed = least(iotide_sys_limit(RLIMIT_FSIZE), spare_address_space());
     return least(wanted, allowed) / whole_pages(1) * whole_pages(1);
 }
 
@@ -152,6 +180,7 @@ static struct iotide_journal *create(struct iotide_tree *tree, const char *name,
     return journal;
 }
 
+/* The program before the exec may have lowered the limit on address space. */
 static struct iotide_journal *take_over(int fd, int *failure)
 {
     struct stat status = {0};
@@ -159,15 +188,19 @@ static struct iotide_journal *take_over(int fd, int *failure)
     *failure = -EEXIST;
     if (status.st_size < FIRST_BYTES || !status.st_blocks)
         return NULL;
-    struct iotide_journal *journal = map_locked(fd, (size_t)status.st_size);
+    struct iotide_journal *journal = iotide_sys_map(fd, FIRST_BYTES);
     if (!journal) {
         *failure = -ENOMEM;
         return NULL;
     }
-    if (journal->magic == IOTIDE_JOURNAL_MAGIC && journal->state == IOTIDE_STATE_EXECING)
-        return journal;
-    iotide_sys_unmap(journal, (size_t)status.st_size);
-    return NULL;
+    bool is_waiting =
+        journal->magic == IOTIDE_JOURNAL_MAGIC && journal->state == IOTIDE_STATE_EXECING;
+    size_t capacity = lowered_capacity(journal->capacity, journal->reserved, spare_address_space());
+    if (is_waiting)
+        journal->capacity = (uint32_t)capacity;
+    iotide_sys_unmap(journal, FIRST_BYTES);
+    *failure = is_waiting ? -ENOMEM : -EEXIST;
+    return is_waiting ? map_locked(fd, capacity) : NULL;
 }
 
 static struct iotide_journal *open_named(struct iotide_tree *tree, const char *name, int *failure)

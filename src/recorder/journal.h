@@ -17,6 +17,10 @@ enum iotide_need {
 int iotide_journal_open(struct iotide_recorder *recorder, struct iotide_tree *tree, int64_t rank);
 void iotide_journal_close(struct iotide_journal *journal);
 
+/* Gives up address space above `most`, and above what the process's limit now allows. Takes NULL.
+ */
+void iotide_journal_shrink(struct iotide_recorder *recorder, size_t most);
+
 /* Zeroed room, or 0. */
 iotide_ref iotide_allocate(struct iotide_recorder *recorder, size_t size, enum iotide_need need);
 
