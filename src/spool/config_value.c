@@ -1,11 +1,33 @@
 #include "spool/config_value.h"
 
+#include "base/error.h"
 #include "base/fixed_text.h"
 
 static const char NAME_LETTERS[] =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
 enum { NAME_SIZE = 128 };
+
+void iotide_config_plain(char *text)
+{
+    static const struct {
+        const char *fancy, *plain;
+    } SPELLINGS[] = {{"\u00a0", " "},  {"\u202f", " "},  {"\ufeff", ""},  {"\u200b", ""},
+                     {"\u201c", "\""}, {"\u201d", "\""}, {"\u2018", "'"}, {"\u2019", "'"}};
+    char *out = text;
+    while (*text) {
+        size_t i = *text & 0x80 ? 0 : IOTIDE_COUNT_OF(SPELLINGS);
+        while (i < IOTIDE_COUNT_OF(SPELLINGS) && !iotide_starts_with(text, SPELLINGS[i].fancy))
+            i++;
+        if (i == IOTIDE_COUNT_OF(SPELLINGS)) {
+            *out++ = *text++;
+        } else {
+            text += strlen(SPELLINGS[i].fancy);
+            out = mempcpy(out, SPELLINGS[i].plain, strlen(SPELLINGS[i].plain));
+        }
+    }
+    *out = '\0';
+}
 
 /* The length of the reference to a variable that `text` begins with, or 0. */
 static size_t take_reference(const char *text, bool begins_item, char name[NAME_SIZE])

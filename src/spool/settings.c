@@ -226,9 +226,7 @@ static void apply_line(struct iotide_settings *settings, char *line, unsigned nu
 
 static void apply_text(struct iotide_settings *settings, char *text, const struct source_file *file)
 {
-    static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-    if (iotide_starts_with(text, BYTE_ORDER_MARK))
-        text += strlen(BYTE_ORDER_MARK);
+    iotide_config_plain(text);
     for (unsigned number = 1; *text; number++) {
         char *end = text + strcspn(text, "\r\n");
         char *next = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');

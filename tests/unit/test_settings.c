@@ -45,6 +45,7 @@ TEST(a_line_may_be_spelled_in_many_ways)
     expect("log_dir=/a b", IOTIDE_SETTING_LOG_DIR, "/a b");
     expect("\xef\xbb\xbf; note\r\n\r\n\tLog-Dir\t/a # why\r\n", IOTIDE_SETTING_LOG_DIR, "/a");
     expect("IOTIDE_LOG_DIR = \"/a #1\" # why", IOTIDE_SETTING_LOG_DIR, "/a #1");
+    expect("log_dir\u00a0=\u00a0\u201c/a\u201d", IOTIDE_SETTING_LOG_DIR, "/a");
     expect("log_dir = /it's#1", IOTIDE_SETTING_LOG_DIR, "/it's#1");
     expect("log_dir = /a\rlog_dir = /b\r", IOTIDE_SETTING_LOG_DIR, "/b");
 }
