@@ -32,9 +32,7 @@ static bool spill(struct iotide_recorder *recorder, struct iotide_journal_slot *
     struct iotide_journal_trace *trace = &slot->trace;
     struct iotide_tree *tree = recorder->tree;
     uint64_t size = trace->size, pending = size - trace->spilled;
-    if (!*tree->trace_path || size > iotide_sys_limit(RLIMIT_FSIZE) ||
-        tree->trace_bytes + pending >
-            iotide_setting_number(&tree->settings, IOTIDE_SETTING_TRACE_LIMIT))
+    if (size > iotide_sys_limit(RLIMIT_FSIZE) || !iotide_tree_may_spill(tree, pending))
         return false;
     iotide_join(slot->scratch, sizeof slot->scratch, tree->trace_path, "/", recorder->journal_name,
                 ".", iotide_decimal(slot->self));

@@ -333,18 +333,32 @@ static uint64_t others_bytes(struct iotide_tree *tree, uint64_t limit)
     return tree->others_bytes;
 }
 
+/* The program may need this file system too, so some of it is always left. */
+static bool can_spare(const struct statfs *space, uint64_t bytes)
+{
+    uint64_t block = (uint64_t)space->f_bsize, spare = space->f_blocks * block / 8;
+    return space->f_bavail * block >= bytes + (spare < 1 << 30 ? spare : 1 << 30);
+}
+
+bool iotide_tree_may_spill(const struct iotide_tree *tree, uint64_t bytes)
+{
+    struct statfs space = {0};
+    return *tree->trace_path &&
+           tree->trace_bytes + bytes <=
+               iotide_setting_number(&tree->settings, IOTIDE_SETTING_TRACE_LIMIT) &&
+           (iotide_sys(SYS_statfs, tree->trace_path, &space) < 0 || !space.f_blocks ||
+            can_spare(&space, bytes));
+}
+
 int iotide_tree_charge(struct iotide_tree *tree, uint64_t bytes)
 {
     uint64_t limit = iotide_setting_number(&tree->settings, IOTIDE_SETTING_SPOOL_LIMIT);
     uint64_t wanted = tree->spool_bytes + bytes;
     struct statfs space = {0};
     if (iotide_sys(SYS_statfs, tree->path, &space) == 0 && space.f_blocks) {
-        uint64_t block = (uint64_t)space.f_bsize;
-        /* The program may need this file system too, so some of it is always left. */
-        uint64_t spare = space.f_blocks * block / 8;
-        if (space.f_bavail * block < bytes + (spare < 1 << 30 ? spare : 1 << 30))
+        if (!can_spare(&space, bytes))
             return -ENOSPC;
-        if ((space.f_blocks - space.f_bfree) * block + bytes > limit)
+        if ((space.f_blocks - space.f_bfree) * (uint64_t)space.f_bsize + bytes > limit)
             wanted += others_bytes(tree, limit);
     }
     if (wanted > limit)

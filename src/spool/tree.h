@@ -78,6 +78,8 @@ void iotide_tree_remove(struct iotide_tree *tree);
 
 /* Asks for more spool. Refuses past the user's limit, and when the file system is nearly full. */
 int iotide_tree_charge(struct iotide_tree *tree, uint64_t bytes);
+/* The same question for the trace's folder and its limit. */
+bool iotide_tree_may_spill(const struct iotide_tree *tree, uint64_t bytes);
 
 /* A command line as a shell would take it, cut to fit. Returns its length. */
 size_t iotide_command_line(char *out, size_t size, char *const *arguments);

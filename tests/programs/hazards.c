@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -269,6 +270,43 @@ static void low_descriptor_limit(void)
     write_blocks(3, 5);
 }
 
+/* It takes nearly all of what it is allowed. */
+static void take_address_space(void)
+{
+    MUST(mmap(NULL, 260 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+    put_many(500);
+}
+
+static void low_address_limit(void)
+{
+    MUST(setrlimit(RLIMIT_AS, &(struct rlimit){300 << 20, 300 << 20}) == 0);
+    take_address_space();
+}
+
+static void locked_memory(void)
+{
+    struct rusage before, after;
+    MUST(getrusage(RUSAGE_SELF, &before) == 0 && mlockall(MCL_CURRENT) == 0);
+    MUST(getrusage(RUSAGE_SELF, &after) == 0 && after.ru_maxrss < before.ru_maxrss + 32 * 1024);
+    put_many(500);
+}
+
+/* Alone, the process has no child, and is gone before this thread can do anything. */
+static void *crash_once_there_is_a_child(void *nowhere)
+{
+    siginfo_t news;
+    while (waitid(P_ALL, 0, &news, WEXITED | WNOHANG | WNOWAIT) < 0)
+        sched_yield();
+    *(volatile int *)nowhere = 1;
+    return NULL;
+}
+
+static void thread_left_running(void)
+{
+    start_thread(crash_once_there_is_a_child, NULL);
+    put_many(500);
+}
+
 static void same_errno(void)
 {
     struct stat status;
@@ -319,6 +357,10 @@ int main(int argc, char **argv)
                                           {"chroot", in_chroot},
                                           {"size-limit", low_size_limit},
                                           {"descriptor-limit", low_descriptor_limit},
+                                          {"address-limit", low_address_limit},
+                                          {"address-space", take_address_space},
+                                          {"mlockall", locked_memory},
+                                          {"thread-left-running", thread_left_running},
                                           {"errno", same_errno},
                                           {"footprint", footprint},
                                           {"raw-calls", raw_calls},

@@ -140,6 +140,51 @@ def test_trace_folder_that_cannot_be_used(tmp_path):
     assert written(log, tmp_path) == on_disk(tmp_path)
 
 
+def test_trace_leaves_the_program_room(tmp_path):
+    """The trace would fill the file system that the program writes to at its end."""
+    (tmp_path / "data").write_bytes(bytes(BLOCK))
+    small = tmp_path / "small"
+    job = ["sh", "-c", '"$0" reads 300000 && "$1" put small/result 500', program("volume"), HAZARDS]
+    words = [*with_tmpfs(small, "size=1m"), IOTIDE, "run", "-q", "--trace", *job]
+    result = execute(*words, cwd=tmp_path, env=environment(IOTIDE_TRACE_DIR=small))
+    assert "not in the trace" in only_warning(result)
+
+
+def test_counters_are_saved_if_the_trace_does_not_fit(tmp_path):
+    (tmp_path / "data").write_bytes(bytes(BLOCK))
+    script = '"$@" && cp logs/job.iotide counters.iotide'
+    job = [
+        IOTIDE,
+        "run",
+        "-q",
+        "--trace",
+        "-o",
+        "logs/job.iotide",
+        program("volume"),
+        "reads",
+        10**6,
+    ]
+    words = [*with_tmpfs(tmp_path / "logs", "size=64k"), "sh", "-c", script, "sh", *job]
+    assert "iotide recover" in only_warning(execute(*words, cwd=tmp_path))
+    log = Log(tmp_path / "counters.iotide")
+    assert log.summary["totals"]["reads"] == 10**6
+    assert "trace is left out" in notes(log)
+    execute(*need_mount_namespace(), IOTIDE, "recover")
+    assert Log(tmp_path / "logs" / "job.iotide").summary["job"]["has_trace"]
+
+
+def test_damaged_trace_does_not_cost_the_counters(tmp_path):
+    (tmp_path / "data").write_bytes(bytes(BLOCK))
+    site = preloading(tmp_path, IOTIDE_TRACE=1, IOTIDE_TRACE_DIR=tmp_path)
+    execute(program("volume"), "reads", 50000, 9, cwd=tmp_path, env=site, status=-9)
+    (spilled,) = tmp_path.glob("iotide-*/trace-*/*")
+    spilled.write_bytes(b"\x7e" * spilled.stat().st_size)
+    assert "damaged" in only_warning(iotide("recover", status=1))
+    iotide("recover", "--no-trace")
+    assert site_logs(tmp_path)[0].summary["totals"]["reads"] == 50000
+    assert not spilled.parent.exists()
+
+
 def test_warning_neither_blocks_nor_kills(tmp_path):
     """Its reader has gone, so writing it would raise SIGPIPE."""
     reading, writing = os.pipe()

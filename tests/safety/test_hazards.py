@@ -5,6 +5,7 @@ import os
 import re
 import resource
 import signal
+from contextlib import suppress
 
 import pytest
 from recording import program, record
@@ -44,6 +45,7 @@ def traced(folder, *command, **options):
         ("jumps", {"limited": 10000, "after": 1000}, 1000),
         ("small-stack", {"small": 50000, "child": 7}, 0),
         ("reused-descriptors", {"file": 16}, 0),
+        ("thread-left-running", {"many-499": 1}, 0),
         ("errno", {"many-499": 1}, 0),
     ],
 )
@@ -64,6 +66,9 @@ def test_ten_thousand_threads_share_a_few_slots(tmp_path):
 
 @pytest.mark.parametrize("number", [1024, 50000, "highest"])
 def test_high_descriptor(tmp_path, number):
+    with suppress(ValueError):
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (soft, max(hard, 65536)))
     limit = min(resource.getrlimit(resource.RLIMIT_NOFILE)[1], 2**20)
     number = limit - 1 if number == "highest" else number
     if number >= limit:
@@ -88,9 +93,17 @@ def test_chroot(tmp_path, launch):
 
 
 @pytest.mark.parametrize("launch", [record, preloaded])
-@pytest.mark.parametrize("scenario", ["size-limit", "descriptor-limit"])
+@pytest.mark.parametrize(
+    "scenario",
+    ["size-limit", "descriptor-limit", "address-limit", pytest.param("mlockall", marks=needs_root)],
+)
 def test_lowered_limit(tmp_path, launch, scenario):
     assert_exact(launch(tmp_path, HAZARDS, scenario), tmp_path, **{"many-499": 1})
+
+
+def test_address_limit_lowered_just_before_an_exec(tmp_path):
+    log = record(tmp_path, "prlimit", f"--as={300 << 20}", HAZARDS, "address-space")
+    assert_exact(log, tmp_path, **{"many-499": 1})
 
 
 def test_trace_does_not_break_the_size_limit(tmp_path):

@@ -45,7 +45,7 @@ def test_parallel_make_of_this_project(tmp_path):
         return [hashlib.sha256(path.read_bytes()).digest() for path in paths]
 
     execute("cmake", "-S", ROOT, "-B", tmp_path, "-G", "Unix Makefiles", "-DCMAKE_BUILD_TYPE=None")
-    make = [need("make"), "-j", 2, "iotide", "iotide_shared"]
+    make = [need("make"), "-j", 2, "iotide_command", "iotide_shared"]
     execute(*make, cwd=tmp_path, timeout=900)
     alone = products()
     execute("make", "clean", cwd=tmp_path)

@@ -91,7 +91,9 @@ static int choose_log(const struct recovery *recovery, struct iotide_tree *tree,
 static int write_log(const struct recovery *recovery, const char *path, struct iotide_tree *tree,
                      struct iotide_error *error)
 {
-    struct iotide_collect_options options = {.ended_pid = recovery->last_out ? getppid() : 0};
+    struct iotide_collect_options options = {.ended_pid = recovery->last_out ? getppid() : 0,
+                                             .without_trace =
+                                                 iotide_flag(recovery->arguments, "no-trace")};
     struct iotide_job *job = iotide_collect(path, &options, error);
     if (!job)
         return -1;
@@ -264,6 +266,7 @@ static const struct iotide_option OPTIONS[] = {
     {"output", "o", "LOG", "the log of a single recording"},
     {"force", "f", NULL, "replace LOG if it exists"},
     {"spool", NULL, "FOLDER", "look here (default /dev/shm)"},
+    {"no-trace", NULL, NULL, "give up a trace that is damaged or too large, and keep the counters"},
     {"discard", NULL, NULL, "delete the journals and write no log"},
     {"quiet", "q", NULL, "do not list the logs"},
     {"last-out", NULL, NULL, "used by the recorder, when a preloaded tree ends"},

@@ -101,6 +101,10 @@ static void finish(struct recording *recording)
     struct iotide_job *job = save(recording, options, &error);
     if (!job) {
         iotide_say("%s; `iotide recover --log-dir FOLDER` can write the log later", error.message);
+        /* The node may be wiped before anyone does, and the counters alone may fit. */
+        options.without_trace = true;
+        if (iotide_setting_number(&recording->tree->settings, IOTIDE_SETTING_TRACE))
+            iotide_job_free(save(recording, options, &error));
         return;
     }
     iotide_tree_remove(recording->tree);

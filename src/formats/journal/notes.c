@@ -106,6 +106,10 @@ static int note_losses(struct iotide_collector *collector)
         iotide_job_add_note(job, IOTIDE_NOTE_INFO, "Totals are exact, but some detail is missing%s",
                             cause) < 0)
         return -1;
+    if (collector->options->without_trace && !collector->options->is_snapshot &&
+        iotide_setting_number(&tree->settings, IOTIDE_SETTING_TRACE))
+        return iotide_job_add_note(job, IOTIDE_NOTE_LOSS,
+                                   "The trace is left out; the counters are whole.");
     if (job->trace.lost < 0)
         return iotide_job_add_note(job, IOTIDE_NOTE_LOSS,
                                    "Some of the trace is gone from %s; the counters are whole.",
