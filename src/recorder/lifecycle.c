@@ -9,6 +9,7 @@
 #include "base/sys.h"
 #include "recorder/descriptors.h"
 #include "recorder/farewell.h"
+#include "recorder/foreign/rebind.h"
 #include "recorder/journal.h"
 #include "recorder/layers/stdio_buffer.h"
 #include "recorder/layers/stdio_inferred.h"
@@ -361,5 +362,9 @@ __attribute__((constructor(101))) static void at_load(int count, char **argument
             __cxa_at_quick_exit(after_quick_exit_handlers, NULL);
         __register_atfork(iotide_before_fork, after_fork_in_parent, after_fork_in_child, NULL);
     }
+#ifndef IOTIDE_STATIC
+    if (state == RECORDING)
+        iotide_foreign_start();
+#endif
     errno = saved_errno;
 }

@@ -106,6 +106,7 @@ struct iotide_journal_transfers {
  * call leaves the caches cold, so what one kind of call touches is kept together. */
 struct iotide_journal_record {
     iotide_ref next, renamed_from;
+    _Atomic iotide_ref own; /* the counters that library_layers.h lists for its layer */
     uint16_t first_errno, first_errno_count;
     uint64_t errors;
     struct iotide_journal_span opens, closes;
@@ -180,6 +181,7 @@ struct iotide_journal_slot {
     uint64_t busy_ticks;
     _Atomic uint64_t other_bytes[2];
     _Atomic iotide_ref timelines[IOTIDE_LAYER_COUNT];
+    uint32_t library_serial, library_layer; /* of the last call of a library to hold the slot */
     struct iotide_journal_trace trace;
     iotide_ref recent_records[256];
     char scratch[IOTIDE_PATH_SIZE]; /* paths are built here: a thread's stack may be tiny */

@@ -87,7 +87,7 @@ static void account(struct iotide_collector *collector, struct iotide_journal_re
 static int sum_layer(struct iotide_journal_view *view, iotide_ref first, enum iotide_layer layer,
                      struct iotide_sums *sums, uint64_t *layers)
 {
-    iotide_sums_clear(sums);
+    iotide_sums_clear(sums, layer);
     size_t steps = 0;
     const struct iotide_journal_record *record = iotide_view_as(iotide_journal_record, view, first);
     for (; record && iotide_view_step(view, &steps);
@@ -98,6 +98,12 @@ static int sum_layer(struct iotide_journal_view *view, iotide_ref first, enum io
             return -1;
     }
     return 0;
+}
+
+static uint64_t id_of(struct iotide_journal_view *view, iotide_ref ref)
+{
+    const struct iotide_journal_file *file = iotide_view_file(view, ref);
+    return file ? iotide_object_id(file->name, kind_of(file)) : 0;
 }
 
 static int collect_file(struct iotide_collector *collector, struct iotide_journal_reading *reading,
@@ -121,8 +127,11 @@ static int collect_file(struct iotide_collector *collector, struct iotide_journa
             return -1;
         if (!(layers >> row.layer & 1))
             continue;
-        const struct iotide_journal_file *old = iotide_view_file(view, sums->totals.renamed_from);
-        row.renamed_from = old ? iotide_object_id(old->name, kind_of(old)) : 0;
+        row.renamed_from = id_of(view, sums->totals.renamed_from);
+        const struct iotide_library_layer *library = iotide_library_layer(row.layer);
+        for (size_t i = 0; library && i < library->counter_count; i++)
+            if (sums->own_counters[i]->unit == IOTIDE_UNIT_ID)
+                sums->own[i] = id_of(view, (iotide_ref)sums->own[i]);
         account(collector, reading, row.layer, &sums->totals);
         if (iotide_write_row(collector, &row, sums) < 0)
             return -1;

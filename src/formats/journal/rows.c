@@ -6,7 +6,7 @@
 #include "base/errno_name.h"
 #include "base/fixed_text.h"
 
-enum { MOST_FIXED_COUNTERS = 160, MOST_ERRNO = 256, TOP = 4 };
+enum { MOST_FIXED_COUNTERS = 160 + IOTIDE_MOST_OWN_COUNTERS, MOST_ERRNO = 256, TOP = 4 };
 
 /* Every row of a layer puts the same counters in the same order, so a counter's column is found by
  * its place in that order. Members of a family appear when first needed, and have places of their
@@ -94,20 +94,17 @@ static void put_span(struct iotide_row_writer *writer, const char *name,
 }
 
 static void put_transfers(struct iotide_row_writer *writer,
-                          const struct iotide_record_totals *totals, int direction)
+                          const struct iotide_record_totals *totals, int direction, bool is_library)
 {
-#define BIN_NAME(suffix, limit) "SIZE_%s_" suffix,
-    static const char *const BINS[] = {IOTIDE_SIZE_BINS(BIN_NAME)};
+#define BIN_NAME(suffix, limit) {"SIZE_%s_" suffix, "SIZE_%s_AGG_" suffix},
+    static const char *const BINS[][2] = {IOTIDE_SIZE_BINS(BIN_NAME)};
     const struct iotide_journal_transfers *sum = &totals->transfers[direction];
     const char *name = DIRECTION[direction];
     put(writer, "BYTES_%s", DONE[direction], sum->bytes);
     put(writer, "BYTES_ASKED_%s", name, sum->bytes + sum->shortfall);
-    put(writer, "MAX_BYTE_%s", DONE[direction], sum->end_offset ? sum->end_offset - 1 : 0);
-    put(writer, "CONSEC_%sS", name, sum->consecutive);
-    put(writer, "SEQ_%sS", name, sum->sequential);
     put(writer, "MAX_%s_TIME_SIZE", name, sum->slowest_size);
     for (int bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++)
-        put(writer, BINS[bin], name, totals->size_bins[direction][bin]);
+        put(writer, BINS[bin][is_library], name, totals->size_bins[direction][bin]);
     put_span(writer, name, sum->span);
     put_time(writer, "F_%s_TIME", name, sum->ticks);
     put_time(writer, "F_MAX_%s_TIME", name, sum->slowest_ticks);
@@ -147,6 +144,42 @@ static void put_families(struct iotide_row_writer *writer, struct iotide_sums *s
     }
 }
 
+static void put_storage(struct iotide_row_writer *writer, const struct iotide_row *row,
+                        struct iotide_sums *sums)
+{
+    const struct iotide_record_totals *totals = &sums->totals;
+    put_calls(writer, row, totals);
+    for (int direction = 0; direction < 2; direction++) {
+        const struct iotide_journal_transfers *sum = &totals->transfers[direction];
+        put(writer, "MAX_BYTE_%s", DONE[direction], sum->end_offset ? sum->end_offset - 1 : 0);
+        put(writer, "CONSEC_%sS", DIRECTION[direction], sum->consecutive);
+        put(writer, "SEQ_%sS", DIRECTION[direction], sum->sequential);
+    }
+    put(writer, "%s", "OFFSETS_INFERRED", totals->offsets_inferred);
+    put(writer, "%s", "FILE_NOT_ALIGNED", totals->file_misaligned);
+    put(writer, "%s", "FILE_ALIGNMENT",
+        row->block_size ? row->block_size : (uint64_t)IOTIDE_UNKNOWN);
+    put_top(writer, "STRIDE%s_STRIDE", "STRIDE%s_COUNT", "STRIDES", &sums->strides);
+}
+
+static void put_library(struct iotide_row_writer *writer,
+                        const struct iotide_library_layer *library, const struct iotide_sums *sums)
+{
+    for (enum iotide_kind kind = 0; kind < IOTIDE_KIND_COUNT; kind++)
+        if (library->kinds >> kind & 1)
+            put(writer, "%s", iotide_kind_counter(kind),
+                iotide_kind_moves_data(kind) ? sums->totals.transfers[kind].count
+                                             : sums->totals.calls[kind]);
+    put(writer, "%s", "ERRORS", sums->totals.errors);
+    for (size_t i = 0; i < library->counter_count; i++) {
+        const struct iotide_counter *counter = sums->own_counters[i];
+        if (counter->unit == IOTIDE_UNIT_SECONDS || counter->unit == IOTIDE_UNIT_TIMESTAMP)
+            put_time(writer, "%s", library->counters[i], sums->own[i]);
+        else
+            put(writer, "%s", library->counters[i], sums->own[i]);
+    }
+}
+
 int iotide_write_row(struct iotide_collector *collector, const struct iotide_row *row,
                      struct iotide_sums *sums)
 {
@@ -162,16 +195,17 @@ int iotide_write_row(struct iotide_collector *collector, const struct iotide_row
         return -1;
 
     const struct iotide_record_totals *totals = &sums->totals;
-    put_calls(writer, row, totals);
-    put_transfers(writer, totals, IOTIDE_KIND_READ);
-    put_transfers(writer, totals, IOTIDE_KIND_WRITE);
-    put(writer, "%s", "RW_SWITCHES", totals->switches);
-    put(writer, "%s", "OFFSETS_INFERRED", totals->offsets_inferred);
-    put(writer, "%s", "FILE_NOT_ALIGNED", totals->file_misaligned);
-    put(writer, "%s", "FILE_ALIGNMENT",
-        row->block_size ? row->block_size : (uint64_t)IOTIDE_UNKNOWN);
-    put_top(writer, "STRIDE%s_STRIDE", "STRIDE%s_COUNT", "STRIDES", &sums->strides);
-    put_top(writer, "ACCESS%s_ACCESS", "ACCESS%s_COUNT", "SIZES", &sums->sizes);
+    const struct iotide_library_layer *library = iotide_library_layer(row->layer);
+    if (library)
+        put_library(writer, library, sums);
+    else
+        put_storage(writer, row, sums);
+    if (!library || library->moves_data) {
+        put_transfers(writer, totals, IOTIDE_KIND_READ, library);
+        put_transfers(writer, totals, IOTIDE_KIND_WRITE, library);
+        put(writer, "%s", "RW_SWITCHES", totals->switches);
+        put_top(writer, "ACCESS%s_ACCESS", "ACCESS%s_COUNT", "SIZES", &sums->sizes);
+    }
     put(writer, "%s", "HISTOGRAMS_FOLDED", totals->histograms_folded);
     put_span(writer, "OPEN", totals->opens);
     put_span(writer, "CLOSE", totals->closes);

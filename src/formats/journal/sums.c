@@ -5,8 +5,16 @@
 
 #include "base/error.h"
 
-void iotide_sums_clear(struct iotide_sums *sums)
+void iotide_sums_clear(struct iotide_sums *sums, enum iotide_layer layer)
 {
+    const struct iotide_library_layer *library = iotide_library_layer(layer);
+    for (size_t i = 0; library && i < library->counter_count; i++) {
+        if (library != sums->library)
+            sums->own_counters[i] = iotide_counter_named(library->counters[i]);
+        sums->own[i] = 0;
+    }
+    if (library)
+        sums->library = library;
     memset(&sums->totals, 0, sizeof sums->totals);
     sums->sizes.entries.count = sums->strides.entries.count = sums->errors.entries.count = 0;
     sums->sizes.untallied = sums->strides.untallied = sums->errors.untallied = 0;
@@ -106,6 +114,23 @@ static int add_samples(struct iotide_sums *sums, const struct iotide_journal_rec
     return add_value(&sums->errors, record->first_errno, record->first_errno_count);
 }
 
+static void add_own(struct iotide_sums *sums, struct iotide_journal_view *view,
+                    const struct iotide_journal_record *record)
+{
+    const struct iotide_library_layer *library = iotide_library_layer(record->layer);
+    const uint64_t *values =
+        library ? iotide_view_at(view, record->own, library->counter_count * sizeof *values) : NULL;
+    for (size_t i = 0; values && i < library->counter_count; i++) {
+        uint64_t value = values[i], *sum = &sums->own[i];
+        enum iotide_merge merge = sums->own_counters[i]->merge;
+        if (merge == IOTIDE_MERGE_SUM)
+            *sum += value;
+        else if (value && (!*sum || (merge == IOTIDE_MERGE_MAX && value > *sum) ||
+                           (merge == IOTIDE_MERGE_MIN && value < *sum)))
+            *sum = value;
+    }
+}
+
 int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
                     const struct iotide_journal_record *record)
 {
@@ -133,6 +158,7 @@ int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
         iotide_view_as(iotide_journal_detail, view, record->detail);
     if (detail && add_detail(sums, view, detail) < 0)
         return -1;
+    add_own(sums, view, record);
     return add_samples(sums, record);
 }
 

@@ -4,6 +4,8 @@
 
 #include "base/array.h"
 #include "formats/journal/view.h"
+#include "schema/counters.h"
+#include "schema/library_layers.h"
 
 struct iotide_value_counts {
     IOTIDE_ARRAY(struct iotide_journal_tally_entry) entries;
@@ -25,9 +27,13 @@ struct iotide_record_totals {
 struct iotide_sums {
     struct iotide_record_totals totals;
     struct iotide_value_counts sizes, strides, errors;
+    /* A library layer's own counters, and what the schema says of each. */
+    const struct iotide_library_layer *library;
+    const struct iotide_counter *own_counters[IOTIDE_MOST_OWN_COUNTERS];
+    uint64_t own[IOTIDE_MOST_OWN_COUNTERS];
 };
 
-void iotide_sums_clear(struct iotide_sums *sums);
+void iotide_sums_clear(struct iotide_sums *sums, enum iotide_layer layer);
 /* Returns -1 if memory ran out. */
 int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
                     const struct iotide_journal_record *record);

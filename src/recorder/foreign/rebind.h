@@ -1,0 +1,9 @@
+/* rebind.h: points every import of a foreign wrapper's name at its thunk, now and in objects that
+ * are loaded later. A program with none of those libraries is left as it is.
+ */
+#ifndef IOTIDE_RECORDER_FOREIGN_REBIND_H
+#define IOTIDE_RECORDER_FOREIGN_REBIND_H
+
+void iotide_foreign_start(void);
+
+#endif

@@ -1,0 +1,23 @@
+#include "schema/library_layers.h"
+
+/* clang-format off */
+#define LIBRARY_LAYERS(X) \
+    /* MPI */             \
+                          \
+    /* HDF5 */            \
+                          \
+    /* PnetCDF */
+/* clang-format on */
+
+#define DECLARE(name) extern const struct iotide_library_layer iotide_library_layer_##name;
+LIBRARY_LAYERS(DECLARE)
+
+const struct iotide_library_layer *iotide_library_layer(enum iotide_layer layer)
+{
+#define ADDRESS(name) &iotide_library_layer_##name,
+    static const struct iotide_library_layer *const LAYERS[] = {LIBRARY_LAYERS(ADDRESS) NULL};
+    const struct iotide_library_layer *const *found = LAYERS;
+    while (*found && (*found)->layer != layer)
+        found++;
+    return *found;
+}
