@@ -162,8 +162,10 @@ def test_each_metric_is_analysed_alone(tmp_path):
     assert "that --metric matches" in refusal(path, "--metric", "none")
 
 
-def test_dftracer_counts_results_not_requests(tmp_path):
-    posix = layers(save(tmp_path / "t", made.dftracer()))["POSIX"]
+@pytest.mark.parametrize("phases", [('"X"', '"M"'), ("1", "4")], ids=["version 1", "version 2"])
+def test_dftracer_counts_results_not_requests(tmp_path, phases):
+    content = made.dftracer().replace('"X"', phases[0]).replace('"M"', phases[1])
+    posix = layers(save(tmp_path / "t", content))["POSIX"]
     assert (posix["bytes_written"], posix["reads"], posix["errors"]) == (TOTAL // 2, 0, ROUNDS)
 
 

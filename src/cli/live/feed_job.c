@@ -4,7 +4,6 @@
 #include "cli/live/jobs.h"
 #include "cli/message.h"
 #include "formats/journal/activity.h"
-#include "formats/journal/collect.h"
 #include "formats/load.h"
 
 struct whole_job {
@@ -20,15 +19,6 @@ struct whole_job {
 static double bytes_of(const struct iotide_traffic *traffic)
 {
     return traffic->signals[IOTIDE_READING].bytes + traffic->signals[IOTIDE_WRITING].bytes;
-}
-
-static struct iotide_job *read_job(const struct whole_job *whole, struct iotide_error *error)
-{
-    static const struct iotide_collect_options TIMELINES = {.without_trace = true,
-                                                            .without_files = true};
-    const char *path = whole->path;
-    return whole->is_running ? iotide_collect(path, &TIMELINES, error)
-                             : iotide_job_load_with(&path, 1, &whole->options->inputs, error);
 }
 
 /* A log whose recorded processes have all ended will not be saved again. */
@@ -65,16 +55,14 @@ static int update(struct iotide_feed *feed, struct iotide_error *error)
     if (stamp == whole->stamp)
         return 0;
     whole->stamp = stamp;
-    struct iotide_job *job = read_job(whole, error);
-    /* The journals of a job that has just ended are being deleted. */
-    if (whole->is_running && !iotide_is_spool_folder(whole->path)) {
-        iotide_job_free(job);
-        feed->ended = true;
-        return 0;
-    }
+    const char *path = whole->path;
+    struct iotide_job *job = whole->is_running
+                                 ? iotide_read_running_job(path, false, whole->job)
+                                 : iotide_job_load_with(&path, 1, &whole->options->inputs, error);
     if (job)
         return take_job(whole, job, error);
-    iotide_say("%s (waiting for a change)", error->message);
+    if (!whole->is_running)
+        iotide_say("%s (waiting for a change)", error->message);
     return 0;
 }
 

@@ -12,12 +12,11 @@
 #include "cli/message.h"
 #include "formats/stream/growing.h"
 
-#define ZMQ_FUNCTIONS(X)                                                                    \
-    X(ctx_new)                                                                              \
-    X(ctx_term)                                                                             \
-    X(socket)                                                                               \
-    X(close) X(bind) X(connect) X(setsockopt) X(getsockopt) X(send) X(msg_init) X(msg_recv) \
-        X(msg_data) X(msg_size) X(msg_close) X(strerror)
+/* clang-format off */
+#define ZMQ_FUNCTIONS(X)                                                                     \
+    X(ctx_new) X(ctx_term) X(socket) X(close) X(bind) X(connect) X(setsockopt) X(getsockopt) \
+    X(send) X(msg_init) X(msg_recv) X(msg_data) X(msg_size) X(msg_close) X(strerror)
+/* clang-format on */
 #define DECLARE_FUNCTION(name) __typeof__(zmq_##name) *(name);
 #define FUNCTION_PLACE(name) {"zmq_" #name, (void **)&zmq.name},
 

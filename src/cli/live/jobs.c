@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "formats/journal/collect.h"
 
 static struct iotide_tree *header_of(const char *path)
 {
@@ -62,6 +63,29 @@ int iotide_running_jobs(const char *wanted, bool all_users, struct iotide_names 
     }
     paths->count = kept;
     return 0;
+}
+
+static uint64_t bytes_moved(const struct iotide_job *job)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < job->timelines.count; i++) {
+        const struct iotide_timeline *timeline = &job->timelines.items[i];
+        for (size_t bin = 0; bin < timeline->bin_count; bin++)
+            bytes += (uint64_t)timeline->read[bin] + (uint64_t)timeline->written[bin];
+    }
+    return bytes;
+}
+
+struct iotide_job *iotide_read_running_job(const char *path, bool with_files,
+                                           const struct iotide_job *before)
+{
+    struct iotide_error ignored;
+    struct iotide_collect_options options = {.without_trace = true, .without_files = !with_files};
+    struct iotide_job *job = iotide_collect(path, &options, &ignored);
+    if (job && (!before || bytes_moved(job) >= bytes_moved(before)))
+        return job;
+    iotide_job_free(job);
+    return NULL;
 }
 
 uint64_t iotide_path_stamp(const char *path)

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "cli/live/jobs.h"
-#include "formats/journal/collect.h"
 #include "formats/load.h"
 #include "model/merge.h"
 
@@ -73,22 +72,14 @@ static int end_look(struct iotide_roster *roster, struct iotide_error *error)
 
 static int look_at_tree(struct iotide_roster *roster, const char *path, struct iotide_error *error)
 {
-    struct iotide_job *job =
-        iotide_collect(path, &(struct iotide_collect_options){.without_trace = true}, error);
-    /* A job may end, and its journals go, at any moment. */
-    if (!job || !iotide_is_spool_folder(path)) {
-        iotide_job_free(job);
-        return 0;
-    }
     char id[24];
     snprintf(id, sizeof id, "%ld", iotide_job_number(path));
     struct iotide_roster_entry *entry = entry_for(roster, id);
-    if (!entry) {
-        iotide_job_free(job);
+    if (!entry)
         return iotide_fail_memory(error);
-    }
-    entry->seen = true;
-    return iotide_pulse_take(&entry->pulse, job, error);
+    struct iotide_job *job = iotide_read_running_job(path, true, entry->pulse.job);
+    entry->seen = job || entry->pulse.job;
+    return job ? iotide_pulse_take(&entry->pulse, job, error) : 0;
 }
 
 int iotide_roster_look_at_spool(struct iotide_roster *roster, const char *wanted, bool all_users,
