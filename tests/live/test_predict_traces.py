@@ -216,7 +216,17 @@ def test_text_and_once(tmp_path):
     assert iotide_json("predict", path, "--once")["bursts"] == 8
 
 
+def test_samples_on_standard_input(tmp_path):
+    readings = "".join(f"{tick},{4000 if tick % 12 < 3 else 10}\n" for tick in range(120))
+    (tmp_path / "trace").write_text("time,bytes\n" + readings)
+    with (tmp_path / "trace").open() as trace:
+        last = iotide_json("predict", "-", stdin=trace)
+    assert (last["period_s"], last["burst_s"]) == pytest.approx((12, 3), rel=0.1)
+
+
 def test_what_cannot_be_followed_is_refused(tmp_path):
+    (tmp_path / "table").write_text("when,much\n1,2\n")
+    assert "--column" in iotide("predict", tmp_path / "table", status=1).stderr
     (tmp_path / "junk").write_text("prose, " * 1000)
     assert "not a trace" in iotide("predict", tmp_path / "junk", status=1).stderr
     assert "only one of" in iotide("predict", tmp_path / "junk", "--zmq", status=2).stderr

@@ -167,5 +167,5 @@ void iotide_pulse_free(struct iotide_pulse *pulse)
     free(pulse->marks.all.items);
     free(pulse->ranks.items);
     free(pulse->files.items);
-    *pulse = (struct iotide_pulse){0};
+    memset(pulse, 0, sizeof *pulse);
 }

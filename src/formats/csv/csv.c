@@ -188,6 +188,7 @@ static int read_line(struct iotide_parser *parser, char *line, size_t length,
         table->stage = BEFORE_HEADER;
     if (table->stage == BEFORE_HEADER) {
         int found = seek_header(table, line, error);
+        parser->is_lost = found < 0;
         if (found <= 0)
             return found;
     } else if (!plain && (is_header_again(table, line) || *line == '#')) {

@@ -21,7 +21,8 @@ static int open_file(struct iotide_growing_file *file, struct iotide_error *erro
         return errno == ENOENT ? 0 : iotide_fail_errno(error, input->path, "open");
     struct stat status;
     file->is_open = true;
-    file->is_pipe = fstat(input->fd, &status) < 0 || !S_ISREG(status.st_mode);
+    file->is_pipe =
+        strcmp(input->path, "-") == 0 || fstat(input->fd, &status) < 0 || !S_ISREG(status.st_mode);
     input->head_size = 0;
     return 0;
 }
@@ -114,8 +115,8 @@ static bool was_rewritten(const struct iotide_growing_file *file)
 static bool was_replaced(const struct iotide_growing_file *file)
 {
     struct stat named, opened;
-    return strcmp(file->input.path, "-") != 0 && stat(file->input.path, &named) == 0 &&
-           named.st_size > 0 && fstat(file->input.fd, &opened) == 0 &&
+    return stat(file->input.path, &named) == 0 && named.st_size > 0 &&
+           fstat(file->input.fd, &opened) == 0 &&
            (named.st_ino != opened.st_ino || named.st_dev != opened.st_dev);
 }
 

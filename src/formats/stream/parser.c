@@ -53,7 +53,7 @@ void iotide_parser_set_error(const struct iotide_parser *parser, struct iotide_e
 
 static int forgive(const struct iotide_parser *parser, int result, const struct iotide_error *error)
 {
-    if (result == 0 || !parser->complain)
+    if (result == 0 || !parser->complain || parser->is_lost)
         return result;
     parser->complain(error);
     return 0;

@@ -13,6 +13,7 @@ struct iotide_parser {
     const char *path;
     /* Set for input that is still growing: it is told of a bad record, and parsing goes on. */
     void (*complain)(const struct iotide_error *error);
+    bool is_lost;  /* the fault is not one record's, so there is no going on */
     uint64_t line; /* from 1; 0 in a format that has none */
     uint64_t offset;
     bool line_is_unfinished; /* the input ended before this line did */

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 enum { BLOCK_SIZE = 512, MOST_GAPS_COMPARED = 1001 };
+/* Gaps that differ by this share are alike. */
+static const double EVEN = 0.15;
 
 struct point {
     double time_s, amount;
@@ -39,14 +41,16 @@ static int add_at_once(struct iotide_series *series, struct iotide_parser *parse
                        const struct iotide_transfer *interval, struct iotide_error *error)
 {
     if (series->count == 1 || interval->start_s > series->latest_s) {
-        series->earlier_s = series->count == 1 ? interval->start_s : series->latest_s;
+        double gap_s = series->count == 1 ? 0 : (double)(interval->start_s - series->latest_s);
+        series->is_even = fabs(gap_s - series->gap_s) <= EVEN * gap_s;
+        series->gap_s = gap_s;
         series->latest_s = interval->start_s;
     }
     enum iotide_rows rows = parser->sink->options->rows;
-    bool are_samples = series->holds_rates || rows == IOTIDE_ROWS_SAMPLES ||
-                       (rows == IOTIDE_ROWS_AUTO && series->least == 0);
-    return add_spanning(series, parser, *interval,
-                        are_samples ? series->latest_s - series->earlier_s : 0, error);
+    bool are_samples =
+        series->holds_rates || rows == IOTIDE_ROWS_SAMPLES ||
+        (rows == IOTIDE_ROWS_AUTO && series->is_even && amounts_vary_like_samples(series));
+    return add_spanning(series, parser, *interval, are_samples ? series->gap_s : 0, error);
 }
 
 int iotide_series_add(struct iotide_series *series, struct iotide_parser *parser,
@@ -93,7 +97,7 @@ static void sort_times(struct iotide_series *series)
 /* The median gap. Sets `even` if nearly all gaps are close to it. */
 static double usual_step(const struct iotide_series *series, bool *even)
 {
-    const double tolerance = 0.15, share = 0.8;
+    const double share = 0.8;
     double gaps[MOST_GAPS_COMPARED];
     size_t all = series->times.count - 1,
            count = all < MOST_GAPS_COMPARED ? all : MOST_GAPS_COMPARED;
@@ -108,7 +112,7 @@ static double usual_step(const struct iotide_series *series, bool *even)
     double step = gaps[count / 2];
     size_t close = 0;
     for (size_t i = 0; i < count; i++)
-        close += fabs(gaps[i] - step) <= tolerance * step;
+        close += fabs(gaps[i] - step) <= EVEN * step;
     *even = (double)close >= share * (double)count;
     return step;
 }

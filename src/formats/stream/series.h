@@ -13,7 +13,11 @@ struct iotide_series {
     double least, most; /* of the amounts */
     uint64_t count;
     bool unsorted;
-    long double earlier_s, latest_s; /* the last two distinct times of a growing input */
+
+    /* Of a growing input. */
+    long double latest_s;
+    double gap_s; /* before the latest time */
+    bool is_even; /* that gap is like the one before */
 };
 
 /* Takes the interval's start for its time. */
