@@ -145,7 +145,8 @@ static int sift(struct iotide_search *search, double *best_evidence)
     struct iotide_rhythm *rhythms = search->rhythms.items;
     size_t kept = 0;
     bool beats = false; /* if so, every faint rhythm is a product of the beat */
-    for (struct iotide_rhythm *it = rhythms; it && it < rhythms + search->rhythms.count; it++) {
+    for (size_t i = 0; i < search->rhythms.count; i++) {
+        struct iotide_rhythm *it = &rhythms[i];
         if (iotide_rhythm_fold(search, it) != 0)
             return -1;
         /* Bursts that hardly rise above the rest are often a trick of noise, above all if few. */
@@ -191,13 +192,13 @@ int iotide_search_choose(struct iotide_search *search, struct iotide_choice *cho
     if (iotide_search_bursts(search) != 0 ||
         (search->extent.interval_count >= IOTIDE_LEAST_BURSTS && iotide_search_lines(search) != 0))
         return -1;
-    if (search->rhythms.count > 1)
-        qsort(search->rhythms.items, search->rhythms.count, sizeof *search->rhythms.items,
-              slowest_first);
+    struct iotide_rhythm *rhythms = search->rhythms.items;
+    if (!rhythms)
+        return 0;
+    qsort(rhythms, search->rhythms.count, sizeof *rhythms, slowest_first);
     if (sift(search, &choice->evidence) != 0)
         return -1;
-    const struct iotide_rhythm *rhythms = search->rhythms.items;
-    if (!rhythms || search->rhythms.count == 0)
+    if (search->rhythms.count == 0)
         return 0;
     choice->best = rhythms;
     for (size_t i = 1; i < search->rhythms.count; i++)
