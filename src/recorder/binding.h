@@ -27,8 +27,9 @@ struct iotide_binding {
     __attribute__((unused)) static struct iotide_binding binding_##name = {#name, real_##name}
 #else
 #define IOTIDE_SYMBOL(name) #name
-#define IOTIDE_BINDING(name) \
-    __attribute__((unused)) static struct iotide_binding binding_##name = {#name, 0}
+#define IOTIDE_BINDING(name)                                                      \
+    __attribute__((unused)) static struct iotide_binding binding_##name = {#name, \
+                                                                           (iotide_function *)0}
 #endif
 
 /* The C name differs from the symbol, so libc's declarations and redirections do not apply. */

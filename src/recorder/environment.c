@@ -94,7 +94,7 @@ char **iotide_environment_restore(char *const *environment, void *room)
             copy[kept++] = environment[i];
     if (needs_library) {
         const char *others = preloads(environment);
-        iotide_join(text, (size_t)(end - text), PRELOAD "=", others, *others ? ":" : "",
+        iotide_join(text, (size_t)(end - text), PRELOAD, "=", others, *others ? ":" : "",
                     iotide_own_tree->library);
         copy[kept++] = text;
         text += strlen(text) + 1;

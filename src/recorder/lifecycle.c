@@ -36,7 +36,7 @@ enum { VFORK_CHECKS = 8 };
 extern const char *gnu_get_libc_version(void) __attribute__((weak));
 extern int on_exit(void (*handler)(int, void *), void *argument) __attribute__((weak));
 extern int __cxa_at_quick_exit(void (*handler)(void *), void *object) __attribute__((weak));
-extern int fcloseall(void) __attribute__((weak));
+#pragma weak fcloseall
 extern int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
                              void *object) __attribute__((weak));
 
