@@ -1,5 +1,6 @@
 /* endings.c: writes seven blocks to "before", and then ends in the way named. */
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
@@ -54,9 +55,9 @@ static void by_signal(void)
 
 static void by_crash(void)
 {
-    static int *volatile nowhere;
+    int *forbidden = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     MUST(setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0);
-    *nowhere = 1;
+    *(volatile int *)forbidden = 1;
 }
 
 static void by_exec(void)
