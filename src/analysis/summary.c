@@ -130,6 +130,10 @@ static void sum_processes(struct iotide_summary *summary)
     summary->process_count = (int64_t)job->processes.count;
     if (!has_pids && job->rank_count > summary->process_count)
         summary->process_count = job->rank_count;
+    /* A trace that names no processes has them all under one with no rank and no pid. */
+    if (!has_pids && job->rank_count < 0 && job->processes.count == 1 &&
+        job->processes.items[0].rank < 0)
+        summary->process_count = IOTIDE_UNKNOWN;
 }
 
 /* A stream's calls ask for what the program wants, and its bytes are what libc moved. */

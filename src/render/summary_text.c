@@ -58,7 +58,9 @@ static void print_job(const struct iotide_screen *screen, const struct iotide_su
     bool has_ranks = !job->ranks_are_processes && job->rank_count > 0;
     if (has_ranks)
         append_count(&line, "", job->rank_count, "rank", "ranks");
-    if (!has_ranks || summary->process_count != job->rank_count)
+    if (summary->process_count < 0)
+        append(&line, "processes not in this input");
+    else if (!has_ranks || summary->process_count != job->rank_count)
         append_count(&line, has_ranks ? ", " : "", summary->process_count, "process", "processes");
     /* Without a launcher the first process is the command itself. */
     struct iotide_number ending =

@@ -112,10 +112,10 @@ def test_directions_ranks_and_paths(tmp_path):
 
 
 def test_what_a_table_lacks_is_unknown(tmp_path):
-    posix = iotide_json("summary", save(tmp_path / "t", "time,bytes\n0,5\n1,5\n"))["layers"][
-        "POSIX"
-    ]
+    summary = iotide_json("summary", save(tmp_path / "t", "time,bytes\n0,5\n1,5\n"))
+    posix = summary["layers"]["POSIX"]
     assert [posix[key] for key in ("bytes_read", "reads", "writes", "errors")] == [None] * 4
+    assert summary["job"]["processes"] is None
 
 
 def test_rows_with_one_time_are_events_or_samples(tmp_path):
