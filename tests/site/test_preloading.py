@@ -225,3 +225,14 @@ def test_linking(tmp_path, package):
 def test_static_program_with_children(tmp_path, how):
     children = variant(tmp_path, "../children", "-static", *link_flags("iotide-static"))
     assert_exact(record(tmp_path, children, how), tmp_path, parent=5, child=7)
+
+
+def test_many_jobs_ending_at_once(tmp_path, spool):
+    """Each one's two children race to be last out, while other jobs' collectors look them over."""
+    script = '"$0" put "a$1" 1 & "$0" put "b$1" 1 & exit'
+    words = ["xargs", "-P8", "-n1", "sh", "-c", script, PUT[0]]
+    site = preloading(tmp_path, IOTIDE_LAUNCHERS="xargs")
+    result = execute(*words, cwd=tmp_path, env=site, input=" ".join(map(str, range(40))))
+    assert result.stderr == ""
+    assert recordings(spool) == []
+    assert files_by_log(tmp_path) == sorted([f"a{i}", f"b{i}"] for i in range(40))
