@@ -26,3 +26,4 @@ add_executable(synthetic_log ${PROJECT_SOURCE_DIR}/bench/synthetic_log.c)
 target_link_libraries(synthetic_log PRIVATE iotide_core)
 
 add_subdirectory(fuzz)
+add_subdirectory(libraries)

@@ -18,7 +18,7 @@
 
 #define IOTIDE_JOURNAL_MAGIC UINT64_C(0x6c6e726a65646974)
 /* Raise the first number with any change to this file or to spool/tree.h. */
-#define IOTIDE_JOURNAL_VERSION (2u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
+#define IOTIDE_JOURNAL_VERSION (3u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
 
 typedef uint32_t iotide_ref;
 
@@ -57,6 +57,7 @@ static inline uint32_t iotide_device(uint32_t major, uint32_t minor)
 struct iotide_journal_file {
     _Atomic iotide_ref children[4];
     _Atomic iotide_ref records;
+    iotide_ref successor; /* the name that took over its records; a trace still has this one */
     uint32_t hash;
     uint32_t device;     /* by iotide_device(); 0 if unknown */
     uint32_t block_size; /* 0 if unknown */
@@ -89,6 +90,19 @@ struct iotide_journal_detail {
     uint64_t size_bins[2][IOTIDE_SIZE_BIN_COUNT];
     uint64_t latency_bins[IOTIDE_CLASS_COUNT][IOTIDE_LATENCY_BIN_COUNT];
     uint32_t calls_high[IOTIDE_KIND_COUNT];
+};
+
+enum { IOTIDE_SHAPE_DIMENSIONS = 5, IOTIDE_MOST_SHAPES = 32 };
+
+/* An access to a dataset. Lengths and strides are in elements, and 0 where it has none. */
+struct iotide_shape {
+    uint64_t bytes, lengths[IOTIDE_SHAPE_DIMENSIONS], strides[IOTIDE_SHAPE_DIMENSIONS];
+};
+
+struct iotide_journal_shape {
+    iotide_ref next;
+    uint64_t count;
+    struct iotide_shape shape;
 };
 
 struct iotide_journal_span {
@@ -128,7 +142,13 @@ struct iotide_journal_record {
     uint32_t size_repeats; /* of the last of them */
 
     uint64_t switches, memory_misaligned, file_misaligned;
-    uint64_t call_bytes[2];
+    union {
+        uint64_t call_bytes[2]; /* of a stream */
+        struct {                /* of a dataset */
+            _Atomic iotide_ref shapes;
+            uint64_t shapes_untallied;
+        };
+    };
     struct iotide_journal_transfers transfers[2];
 };
 

@@ -5,8 +5,10 @@
     /* MPI */             \
                           \
     /* HDF5 */            \
+    X(h5f) X(h5d)         \
                           \
-    /* PnetCDF */
+    /* PnetCDF */         \
+    X(pnetcdf_file) X(pnetcdf_var)
 /* clang-format on */
 
 #define DECLARE(name) extern const struct iotide_library_layer iotide_library_layer_##name;

@@ -17,6 +17,7 @@ enum { IOTIDE_MOST_OWN_COUNTERS = 768 };
 struct iotide_library_layer {
     enum iotide_layer layer;
     bool moves_data; /* it has bytes, sizes, and read and write times */
+    bool has_shapes; /* its commonest accesses are told apart by their dimensions too */
     uint32_t kinds;  /* a bit for each kind whose calls are written under the usual name */
     const char *const *counters;
     size_t counter_count;

@@ -106,6 +106,19 @@ static uint64_t id_of(struct iotide_journal_view *view, iotide_ref ref)
     return file ? iotide_object_id(file->name, kind_of(file)) : 0;
 }
 
+static int name_successor(struct iotide_collector *collector,
+                          struct iotide_journal_reading *reading, iotide_ref ref,
+                          const struct iotide_journal_file *file)
+{
+    const struct iotide_journal_file *successor = iotide_view_file(&reading->view, file->successor);
+    if (!successor)
+        return 0;
+    uint32_t object = object_of(collector, successor);
+    return object == IOTIDE_NONE
+               ? -1
+               : iotide_streams_name(collector->streams, reading->process, ref, object);
+}
+
 static int collect_file(struct iotide_collector *collector, struct iotide_journal_reading *reading,
                         iotide_ref ref, struct iotide_sums *sums)
 {
@@ -113,7 +126,7 @@ static int collect_file(struct iotide_collector *collector, struct iotide_journa
     const struct iotide_journal_file *file = iotide_view_file(view, ref);
     iotide_ref first = file ? file->records : 0;
     if (!file || !first)
-        return 0;
+        return file && file->successor ? name_successor(collector, reading, ref, file) : 0;
     struct iotide_row row = {.object = object_of(collector, file),
                              .process = reading->process,
                              .block_size = file->block_size};

@@ -123,6 +123,29 @@ static void put_top(struct iotide_row_writer *writer, const char *value_name,
     put(writer, "%s_UNTALLIED", rest_name, counts->untallied);
 }
 
+static void put_shapes(struct iotide_row_writer *writer, struct iotide_shape_counts *counts)
+{
+#define DIMENSION(n)                                   \
+    {                                                  \
+        "ACCESS%s_LENGTH_D" #n, "ACCESS%s_STRIDE_D" #n \
+    }
+    static const char *const NAMES[IOTIDE_SHAPE_DIMENSIONS][2] = {
+        DIMENSION(1), DIMENSION(2), DIMENSION(3), DIMENSION(4), DIMENSION(5)};
+    static const struct iotide_journal_shape NONE;
+    iotide_shape_counts_rank(counts);
+    for (size_t i = 0; i < TOP; i++) {
+        const struct iotide_journal_shape *entry =
+            i < counts->entries.count ? &counts->entries.items[i] : &NONE;
+        put(writer, "ACCESS%s_ACCESS", NUMBER[i], entry->shape.bytes);
+        put(writer, "ACCESS%s_COUNT", NUMBER[i], entry->count);
+        for (int dimension = 0; dimension < IOTIDE_SHAPE_DIMENSIONS; dimension++) {
+            put(writer, NAMES[dimension][0], NUMBER[i], entry->shape.lengths[dimension]);
+            put(writer, NAMES[dimension][1], NUMBER[i], entry->shape.strides[dimension]);
+        }
+    }
+    put(writer, "%s", "SIZES_UNTALLIED", counts->untallied);
+}
+
 static void put_families(struct iotide_row_writer *writer, struct iotide_sums *sums)
 {
     static const char *const LATENCIES[] = {"READ_LATENCY_%s", "WRITE_LATENCY_%s",
@@ -204,7 +227,10 @@ int iotide_write_row(struct iotide_collector *collector, const struct iotide_row
         put_transfers(writer, totals, IOTIDE_KIND_READ, library);
         put_transfers(writer, totals, IOTIDE_KIND_WRITE, library);
         put(writer, "%s", "RW_SWITCHES", totals->switches);
-        put_top(writer, "ACCESS%s_ACCESS", "ACCESS%s_COUNT", "SIZES", &sums->sizes);
+        if (library && library->has_shapes)
+            put_shapes(writer, &sums->shapes);
+        else
+            put_top(writer, "ACCESS%s_ACCESS", "ACCESS%s_COUNT", "SIZES", &sums->sizes);
     }
     put(writer, "%s", "HISTOGRAMS_FOLDED", totals->histograms_folded);
     put_span(writer, "OPEN", totals->opens);

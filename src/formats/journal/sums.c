@@ -18,6 +18,7 @@ void iotide_sums_clear(struct iotide_sums *sums, enum iotide_layer layer)
     memset(&sums->totals, 0, sizeof sums->totals);
     sums->sizes.entries.count = sums->strides.entries.count = sums->errors.entries.count = 0;
     sums->sizes.untallied = sums->strides.untallied = sums->errors.untallied = 0;
+    sums->shapes.entries.count = sums->shapes.untallied = 0;
 }
 
 void iotide_sums_free(struct iotide_sums *sums)
@@ -25,6 +26,7 @@ void iotide_sums_free(struct iotide_sums *sums)
     free(sums->sizes.entries.items);
     free(sums->strides.entries.items);
     free(sums->errors.entries.items);
+    free(sums->shapes.entries.items);
 }
 
 static int add_value(struct iotide_value_counts *counts, uint64_t value, uint64_t count)
@@ -159,6 +161,8 @@ int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
     if (detail && add_detail(sums, view, detail) < 0)
         return -1;
     add_own(sums, view, record);
+    if (iotide_shape_counts_add(&sums->shapes, view, record) < 0)
+        return -1;
     return add_samples(sums, record);
 }
 

@@ -3,6 +3,7 @@
 #define IOTIDE_FORMATS_JOURNAL_SUMS_H
 
 #include "base/array.h"
+#include "formats/journal/shapes.h"
 #include "formats/journal/view.h"
 #include "schema/counters.h"
 #include "schema/library_layers.h"
@@ -27,6 +28,7 @@ struct iotide_record_totals {
 struct iotide_sums {
     struct iotide_record_totals totals;
     struct iotide_value_counts sizes, strides, errors;
+    struct iotide_shape_counts shapes;
     /* A library layer's own counters, and what the schema says of each. */
     const struct iotide_library_layer *library;
     const struct iotide_counter *own_counters[IOTIDE_MOST_OWN_COUNTERS];

@@ -61,11 +61,16 @@ struct iotide_journal_record *iotide_count_library_transfer(const struct iotide_
 {
     if (call->file <= IOTIDE_FILE_OTHER)
         return NULL;
+    struct iotide_journal_record *record =
+        iotide_record(call->recorder, call->slot, call->file, call->layer);
+    /* An unknown offset makes no stride, and so costs no table of them. */
+    if (record && offset < 0)
+        record->just_opened = IOTIDE_BOTH_DIRECTIONS;
     /* The trace shows an offset past INT64_MAX as unknown. */
     iotide_count_transfer(call, &(struct iotide_transfer){direction, error,
                                                           offset < 0 ? INT64_MIN : offset, bytes,
                                                           error ? 0 : bytes, 0});
-    return error ? NULL : iotide_record(call->recorder, call->slot, call->file, call->layer);
+    return error ? NULL : record;
 }
 
 uint64_t *iotide_own_counters(const struct iotide_call *call, struct iotide_journal_record *record,

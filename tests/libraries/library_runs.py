@@ -1,0 +1,23 @@
+"""What the tests of HDF5 and PnetCDF share."""
+
+import pytest
+from recording import program
+
+
+def built(name):
+    if not program(name).exists():
+        pytest.skip(f"{name} was not built: its libraries are not installed")
+    return program(name)
+
+
+def holds(counters, **expected):
+    assert {name: counters.get(name) for name in expected} == expected
+
+
+def shape(counters, place):
+    """(count, bytes, lengths, strides) of one of the four commonest accesses."""
+    parts = [
+        [counters[f"ACCESS{place}_{part}_D{dimension}"] for dimension in range(1, 6)]
+        for part in ("LENGTH", "STRIDE")
+    ]
+    return counters[f"ACCESS{place}_COUNT"], counters[f"ACCESS{place}_ACCESS"], *parts
