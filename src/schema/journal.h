@@ -238,7 +238,7 @@ struct iotide_journal {
     uint64_t start_ticks, end_ticks;
     struct iotide_anchor anchor; /* at the exit, as raw ticks */
     struct iotide_proc_io kernel;
-    bool has_kernel, orphaned, streams_inferred, sandboxed, folded;
+    bool has_kernel, orphaned, streams_inferred, sandboxed, folded, unknown_mpi;
     atomic_bool
         blinded; /* a sandbox ended the recording of this process, or of a program that it ran */
     _Atomic uint32_t guests;              /* children that could make no journal and count here */

@@ -3,6 +3,7 @@
 /* clang-format off */
 #define LIBRARY_LAYERS(X) \
     /* MPI */             \
+    X(mpiio) X(apmpi)     \
                           \
     /* HDF5 */            \
     X(h5f) X(h5d)         \

@@ -2,6 +2,7 @@
 
 #include "base/fixed_text.h"
 #include "base/glob.h"
+#include "schema/layers.h"
 
 /* Lists in the form of a setting's: each item ends with a NUL, and an empty one ends the list. */
 static const char SYSTEM_FOLDERS[] = "/usr\0/etc\0/proc\0/sys\0/dev\0/bin\0/sbin\0/lib\0/lib32\0"
@@ -82,8 +83,11 @@ const char *iotide_system_folder(const struct iotide_settings *settings, const c
 uint64_t iotide_recorded_layers(const struct iotide_settings *settings)
 {
     uint64_t included = iotide_setting_number(settings, IOTIDE_SETTING_INCLUDE_LAYERS);
-    return (included ? included : UINT64_MAX) &
-           ~iotide_setting_number(settings, IOTIDE_SETTING_EXCLUDE_LAYERS);
+    uint64_t communication = UINT64_C(1) << IOTIDE_LAYER_APMPI;
+    included = included ? included : ~communication;
+    if (iotide_setting_number(settings, IOTIDE_SETTING_MPI_CALLS))
+        included |= communication;
+    return included & ~iotide_setting_number(settings, IOTIDE_SETTING_EXCLUDE_LAYERS);
 }
 
 bool iotide_traces_path(const struct iotide_settings *settings, const char *path)

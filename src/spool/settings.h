@@ -26,6 +26,7 @@
     X(EXCLUDE_PROGRAMS, PATTERNS, "", "do not record these programs") \
     X(INCLUDE_LAYERS, LAYERS, "", "record only these layers") \
     X(EXCLUDE_LAYERS, LAYERS, "", "do not record these layers") \
+    X(MPI_CALLS, SWITCH, "no", "record MPI communication too, as the layer APMPI") \
     X(LAUNCHERS, PATTERNS, "", "more programs whose children each begin a log") \
     X(MASK, PATTERNS, "*password,*passwd,*secret,*token,*api?key,*apikey,*secret*key", \
       "options and variables whose values are hidden in command lines") \

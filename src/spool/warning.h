@@ -4,6 +4,9 @@
 
 #include "spool/tree.h"
 
+#define IOTIDE_UNKNOWN_MPI_WORDS \
+    "This MPI is of no known kind, so its calls are passed through and not recorded"
+
 /* Writes "iotide: " and the parts as one line, unless that could block or raise a signal. */
 #define iotide_warn(...) iotide_warn_parts((const char *const[]){__VA_ARGS__, NULL})
 void iotide_warn_parts(const char *const *parts);

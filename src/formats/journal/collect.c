@@ -72,6 +72,7 @@ static void read_header(struct iotide_collector *collector, const struct iotide_
                         struct iotide_process *process)
 {
     collector->lost += journal->lost;
+    collector->unknown_mpi |= journal->unknown_mpi != 0;
     collector->guests += journal->guests;
     collector->sandboxed += journal->sandboxed != 0;
     collector->blinded += journal->blinded != 0;

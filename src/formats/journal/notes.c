@@ -149,5 +149,8 @@ int iotide_collect_notes(struct iotide_collector *collector)
                    " had stdio's bytes and times inferred from the calls, as libc's own transfers "
                    "were not seen.") < 0)
         return -1;
+    if (collector->unknown_mpi &&
+        iotide_job_add_note(job, IOTIDE_NOTE_INFO, IOTIDE_UNKNOWN_MPI_WORDS ".") < 0)
+        return -1;
     return note_filters(collector);
 }
