@@ -34,6 +34,14 @@ struct iotide_rank {
     struct iotide_usage usage;
     double wall_s;
     struct iotide_busy busy;
+    double mpi_s; /* in MPI's communication, added over threads */
+};
+
+/* Where the time of the ranks whose communication was recorded went, added over those ranks. */
+struct iotide_time_split {
+    size_t ranks;
+    double io_s, mpi_s, other_s;
+    bool is_estimate;
 };
 
 /* The ranks that moved the most and the least in one direction, of those that moved anything. */
@@ -91,6 +99,7 @@ struct iotide_summary {
      * its bytes if `bytes_from_timelines`, which are then close but not exact. */
     struct iotide_usage shared;
     bool has_shared, bytes_from_timelines;
+    struct iotide_time_split time_split;
     struct iotide_skew skews[IOTIDE_DIRECTION_COUNT];
 };
 

@@ -14,6 +14,9 @@ int iotide_summarise_top_files(struct iotide_summary *summary, size_t most);
 int iotide_summarise_file_systems(struct iotide_summary *summary);
 int iotide_summarise_ranks(struct iotide_summary *summary);
 
+/* This needs the ranks' times. `row_of` gives each process's row, or IOTIDE_NONE. */
+void iotide_summarise_communication(struct iotide_summary *summary, const uint32_t *row_of);
+
 /* The sum of a counter over the layers that count. */
 int64_t iotide_counted_sum(const struct iotide_summary *summary, const char *counter);
 int64_t iotide_timeline_sum(const struct iotide_timeline *timeline, const int64_t *series);

@@ -40,6 +40,7 @@ static int add_row(struct iotide_summary *summary, int64_t rank,
     bool is_lost = !process && !iotide_job_is_complete(summary->job);
     *row = (struct iotide_rank){.rank = rank,
                                 .process = process,
+                                .mpi_s = IOTIDE_UNKNOWN,
                                 .usage = is_lost ? iotide_usage_unknown()
                                                  : iotide_usage_zero_like(&summary->total)};
     return 0;
@@ -292,6 +293,7 @@ static void fill_rows(struct work *work)
         work->slowest_shared_s = 0;
     }
     find_busy_times(work);
+    iotide_summarise_communication(summary, work->row_of);
     for (size_t i = 0; i < summary->ranks.count; i++)
         hide_false_zeros(&summary->ranks.items[i].usage, &untold);
     summary->skews[IOTIDE_READING] = skew_of(summary, IOTIDE_BYTES_READ, &untold);

@@ -63,6 +63,21 @@ static void put_totals(struct iotide_json *json, const struct iotide_summary *su
     iotide_json_end(json);
 }
 
+static void put_time_split(struct iotide_json *json, const struct iotide_time_split *split)
+{
+    if (!split->ranks) {
+        iotide_json_null(json, "time_split");
+        return;
+    }
+    iotide_json_line_object(json, "time_split");
+    iotide_json_count(json, "ranks", (int64_t)split->ranks);
+    iotide_json_measure(json, "io_s", split->io_s);
+    iotide_json_measure(json, "mpi_s", split->mpi_s);
+    iotide_json_measure(json, "other_s", split->other_s);
+    iotide_json_bool(json, "is_estimate", split->is_estimate);
+    iotide_json_end(json);
+}
+
 static void put_layers(struct iotide_json *json, const struct iotide_summary *summary)
 {
     iotide_json_object(json, "layers");
@@ -191,6 +206,7 @@ static void put_ranks(struct iotide_json *json, const struct iotide_summary *sum
         iotide_json_bool(json, "is_exact", !summary->has_shared);
         iotide_json_measure(json, "wall_s", row->wall_s);
         put_busy(json, row->busy);
+        iotide_json_measure(json, "mpi_s", row->mpi_s);
         iotide_json_count(json, "processes", (int64_t)row->process_count);
         put_process(json, row->process);
         iotide_json_end(json);
@@ -210,6 +226,7 @@ void iotide_print_summary_json(FILE *out, const struct iotide_summary *summary)
     iotide_json_object(&json, NULL);
     put_job(&json, summary);
     put_totals(&json, summary);
+    put_time_split(&json, &summary->time_split);
     put_layers(&json, summary);
     put_places(&json, summary);
     put_distributions(&json, summary);

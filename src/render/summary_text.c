@@ -91,6 +91,18 @@ static void print_times(const struct iotide_screen *screen, const struct iotide_
                            iotide_rate_text(summary->busy_bytes_per_s).text);
 }
 
+static void print_time_split(const struct iotide_screen *screen,
+                             const struct iotide_time_split *split)
+{
+    double whole = split->io_s + split->mpi_s + split->other_s;
+    if (whole > 0)
+        iotide_screen_fact(screen, "ranks' time", "%s I/O, %s MPI, %s the rest%s",
+                           iotide_percent_text(split->io_s / whole).text,
+                           iotide_percent_text(split->mpi_s / whole).text,
+                           iotide_percent_text(split->other_s / whole).text,
+                           split->is_estimate ? ", estimated" : "");
+}
+
 static void print_operations(const struct iotide_screen *screen, const int64_t *figures)
 {
     int64_t all = figures[IOTIDE_OPERATIONS];
@@ -213,6 +225,7 @@ int iotide_print_summary_text(const struct iotide_screen *screen,
     print_title(screen, summary->job);
     print_job(screen, summary);
     print_times(screen, summary);
+    print_time_split(screen, &summary->time_split);
     print_operations(screen, summary->total.figures);
     print_bytes(screen, summary);
     print_errors(screen, summary);
