@@ -6,6 +6,7 @@
     /* logs */         \
     X(log)             \
     X(journal)         \
+    X(parts)           \
     X(darshan)         \
     X(perfetto)        \
                        \

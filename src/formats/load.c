@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "formats/input.h"
+#include "formats/parts/parts.h"
 #include "formats/stream/parser.h"
 #include "model/merge.h"
 
@@ -115,6 +116,7 @@ static int load_entry(struct loader *loader, struct group *group, const char *fo
     struct stat status;
     bool wanted = (lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
                   (stat(path, &status) == 0 && S_ISREG(status.st_mode));
+    wanted = wanted && (!iotide_is_parts_name(path) || iotide_parts_stand_for_log(path));
     int result = wanted ? load_path(loader, group, path, depth, error) : 0;
     free(path);
     return result;

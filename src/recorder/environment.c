@@ -18,13 +18,11 @@ static size_t entry_count(char *const *environment)
     return count;
 }
 
-void iotide_environment_name_tree(const char *path)
+static void put_entry(char *entry, const char *prefix)
 {
-    static char entry[ENTRY_SIZE];
-    iotide_join(entry, sizeof entry, IOTIDE_TREE_VARIABLE "=", path);
     size_t count = entry_count(environ);
     for (size_t i = 0; i < count; i++) {
-        if (iotide_starts_with(environ[i], IOTIDE_TREE_VARIABLE "=")) {
+        if (iotide_starts_with(environ[i], prefix)) {
             environ[i] = entry;
             return;
         }
@@ -40,6 +38,24 @@ void iotide_environment_name_tree(const char *path)
     longer[count] = entry;
     longer[count + 1] = NULL;
     environ = longer;
+}
+
+void iotide_environment_name_tree(const char *path)
+{
+    static char entry[ENTRY_SIZE];
+    iotide_join(entry, sizeof entry, IOTIDE_TREE_VARIABLE "=", path);
+    put_entry(entry, IOTIDE_TREE_VARIABLE "=");
+}
+
+void iotide_environment_name_lead(const struct iotide_launch *launch)
+{
+    static const char PREFIX[] = IOTIDE_LEAD_VARIABLE "=";
+    static char entry[sizeof PREFIX + IOTIDE_HOST_SIZE + IOTIDE_PARTS_PATH_SIZE];
+    iotide_join(entry, sizeof entry, PREFIX);
+    if (launch)
+        iotide_launch_lead_value(launch, entry + strlen(PREFIX), sizeof entry - strlen(PREFIX));
+    if (entry[strlen(PREFIX)] || iotide_variable(environ, IOTIDE_LEAD_VARIABLE))
+        put_entry(entry, PREFIX);
 }
 
 static const char *preloads(char *const *environment)

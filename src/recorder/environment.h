@@ -5,8 +5,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "spool/launch.h"
+
 /* Sets IOTIDE_TREE in this process, without the heap. For start-up, or to turn it off. */
 void iotide_environment_name_tree(const char *path);
+/* The same for IOTIDE_LEAD; NULL empties it. */
+void iotide_environment_name_lead(const struct iotide_launch *launch);
 
 /* Under `run`, a child is followed even if its parent took the variables away. */
 bool iotide_environment_lacks_recorder(char *const *environment);

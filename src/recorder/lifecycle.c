@@ -86,8 +86,8 @@ static bool begin_recording(void)
     const struct iotide_program *program = iotide_this_program();
     own_pid = iotide_sys(SYS_getpid);
     bool wanted = iotide_membership_begin(program);
-    int failure =
-        wanted ? iotide_journal_open(recorder, iotide_own_tree, iotide_launcher_rank(environ)) : 0;
+    struct iotide_rank_place place = iotide_launcher_place(environ);
+    int failure = wanted ? iotide_journal_open(recorder, iotide_own_tree, place.rank) : 0;
     if (failure < 0)
         report_unrecorded(iotide_own_tree, failure);
     if (iotide_membership_ends_here(program)) {
@@ -98,6 +98,8 @@ static bool begin_recording(void)
     }
     if (!recorder->journal)
         return false;
+    recorder->journal->launch_size = (int32_t)place.size;
+    recorder->journal->launcher = place.launcher;
     recorder->journal->command = iotide_store_command(recorder, program->path, program->arguments);
     iotide_slots_take_over(recorder);
     iotide_slots_start();

@@ -39,12 +39,19 @@ static void check_log_folder(struct iotide_tree *tree)
                     "; `iotide recover --log-dir FOLDER` can write this one later");
 }
 
-static void begin_tree(const struct iotide_program *program)
+/* `lead` is NULL unless the process was started from a tree on another host. */
+static void begin_tree(const struct iotide_program *program, const char *lead)
 {
     static struct iotide_settings settings;
     iotide_settings_resolve(&settings, environ);
-    if (iotide_setting_number(&settings, IOTIDE_SETTING_DISABLE) ||
-        !iotide_records_program(&settings, program->path) || is_launcher(&settings, program))
+    bool launches = is_launcher(&settings, program);
+    /* A job script has the environment of whatever submitted it, but is no part of that. */
+    if (launches && lead) {
+        iotide_environment_name_tree("");
+        iotide_environment_name_lead(NULL);
+    }
+    if (launches || iotide_setting_number(&settings, IOTIDE_SETTING_DISABLE) ||
+        !iotide_records_program(&settings, program->path))
         return;
     iotide_warn_of_settings(&settings);
     char why[640];
@@ -55,6 +62,10 @@ static void begin_tree(const struct iotide_program *program)
         iotide_warn(why, "; not recording");
         return;
     }
+    if (lead)
+        iotide_launch_follow(&tree->launch, lead);
+    else
+        iotide_environment_name_lead(&tree->launch);
     const char *library = iotide_library_path();
     if (*library) {
         iotide_join(tree->library, sizeof tree->library,
@@ -80,7 +91,8 @@ static bool join_tree(const char *path)
     iotide_own_tree = iotide_tree_open(path, true, &failure);
     if (iotide_own_tree)
         return false;
-    if (!iotide_starts_with(iotide_base_name(path), IOTIDE_TREE_RUN_PREFIX))
+    if (!iotide_starts_with(iotide_base_name(path), IOTIDE_TREE_RUN_PREFIX) ||
+        iotide_distant_lead(environ))
         return true;
     /* A daemon whose run is over has nothing to complain of, and `run` itself tells of a child that
      * became another user. */
@@ -102,7 +114,7 @@ bool iotide_membership_begin(const struct iotide_program *program)
 {
     const char *path = iotide_variable(environ, IOTIDE_TREE_VARIABLE);
     if (!path || !*path || join_tree(path))
-        begin_tree(program);
+        begin_tree(program, path && *path ? iotide_distant_lead(environ) : NULL);
     const struct iotide_tree *tree = iotide_own_tree;
     const char *disable = iotide_variable(environ, "IOTIDE_DISABLE");
     return tree && iotide_records_program(&tree->settings, program->path) &&
@@ -210,7 +222,8 @@ void iotide_membership_end(void)
         return;
     bool is_worthless =
         !tree->members && !tree->unrecorded &&
-        tree->data_bytes < iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES);
+        tree->data_bytes < iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES) &&
+        !iotide_launch_has_parts(&tree->launch);
     if (is_worthless)
         iotide_tree_remove(tree);
     iotide_sys_close(lock);

@@ -231,6 +231,7 @@ struct iotide_journal {
     _Atomic uint32_t used, reserved;
     struct iotide_identity identity;
     int64_t parent_pid, rank;
+    int32_t launch_size, launcher; /* as in struct iotide_rank_place; 0 after a fork */
     char host[72];
     _Atomic iotide_ref command, slots, children;
     _Atomic uint32_t state;

@@ -15,27 +15,36 @@ const char *iotide_batch_job_id(char *const *environment)
     return "";
 }
 
-int64_t iotide_launcher_rank(char *const *environment)
+static int64_t number_in(char *const *environment, const char *name)
 {
-    /* Innermost launcher first. A rank counts only beside its witness: a job script has a
+    const char *text = iotide_variable(environment, name);
+    uint64_t number;
+    return text && (text = iotide_parse_decimal(text, &number)) && !*text && number < INT32_MAX
+               ? (int64_t)number
+               : -1;
+}
+
+struct iotide_rank_place iotide_launcher_place(char *const *environment)
+{
+    /* Innermost launcher first. Some ranks count only beside a size: a job script has a
      * SLURM_PROCID but is no step, and RANK alone could be anyone's. */
     static const struct {
-        const char *rank, *witness;
+        const char *rank, *size;
+        bool needs_size;
     } LAUNCHERS[] = {
-        {"RANK", "WORLD_SIZE"},
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-        {"PMI_RANK", "PMI_RANK"},
-        {"PMIX_RANK", "PMIX_RANK"},
-        {"PALS_RANKID", "PALS_RANKID"},
-        {"FLUX_TASK_RANK", "FLUX_TASK_RANK"},
-        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+        {"RANK", "WORLD_SIZE", true},
+        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", true},
+        {"PMI_RANK", "PMI_SIZE", false},
+        {"PMIX_RANK", "SLURM_STEP_NUM_TASKS", false},
+        {"PALS_RANKID", "PMI_SIZE", false},
+        {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", false},
+        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", true},
     };
     for (size_t i = 0; i < IOTIDE_COUNT_OF(LAUNCHERS); i++) {
-        const char *text = iotide_variable(environment, LAUNCHERS[i].rank);
-        uint64_t rank;
-        if (text && iotide_variable(environment, LAUNCHERS[i].witness) &&
-            (text = iotide_parse_decimal(text, &rank)) && !*text && rank < INT32_MAX)
-            return (int64_t)rank;
+        int64_t rank = number_in(environment, LAUNCHERS[i].rank);
+        int64_t size = rank < 0 ? -1 : number_in(environment, LAUNCHERS[i].size);
+        if (rank >= 0 && (size >= 0 || !LAUNCHERS[i].needs_size))
+            return (struct iotide_rank_place){rank, size > rank ? size : -1, (uint8_t)(i + 1)};
     }
-    return -1;
+    return (struct iotide_rank_place){-1, -1, 0};
 }

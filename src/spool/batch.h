@@ -6,7 +6,12 @@
 
 /* Empty outside a batch job. */
 const char *iotide_batch_job_id(char *const *environment);
-/* -1 if no launcher gave one. */
-int64_t iotide_launcher_rank(char *const *environment);
+
+struct iotide_rank_place {
+    int64_t rank, size; /* -1 if no launcher gave it */
+    uint8_t launcher;   /* 0 for none; one with a lower number may run under one with a higher */
+};
+
+struct iotide_rank_place iotide_launcher_place(char *const *environment);
 
 #endif

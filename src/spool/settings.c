@@ -33,6 +33,11 @@ const char *iotide_setting_meaning(enum iotide_setting setting)
     return SETTINGS[setting].meaning;
 }
 
+bool iotide_setting_is_list(enum iotide_setting setting)
+{
+    return SETTINGS[setting].type >= PATTERNS;
+}
+
 void iotide_setting_shown(const struct iotide_settings *settings, enum iotide_setting setting,
                           char *out, size_t size)
 {

@@ -20,6 +20,7 @@
     X(LOG_GROUP, TEXT, "", "a group that may read the logs") \
     X(MIN_BYTES, SIZE, "1", "the least I/O, outside system folders, that is worth a log") \
     X(JOB_ID, TEXT, "", "the job's id, in place of the batch system's") \
+    X(RANK_LOGS, SWITCH, "no", "give each rank that is recorded by itself a log of its own") \
     X(INCLUDE, PATTERNS, "", "record only these paths") \
     X(EXCLUDE, PATTERNS, "", "do not record these paths") \
     X(INCLUDE_PROGRAMS, PATTERNS, "", "record only these programs") \
@@ -78,6 +79,7 @@ const char *iotide_settings_set(struct iotide_settings *settings, enum iotide_se
                                 const char *text, enum iotide_setting_source source);
 
 const char *iotide_setting_name(enum iotide_setting setting);
+bool iotide_setting_is_list(enum iotide_setting setting);
 /* The value as it would be written, cut to fit. */
 void iotide_setting_shown(const struct iotide_settings *settings, enum iotide_setting setting,
                           char *out, size_t size);

@@ -135,6 +135,7 @@ static void describe_job(struct iotide_tree *tree, const char *program, char *co
     iotide_sys(SYS_fstat, 2, &status);
     tree->stderr_device = status.st_dev;
     tree->stderr_inode = status.st_ino;
+    iotide_launch_describe(tree, environment);
 }
 
 /* Without this folder the trace is what fits in the journal, and the rest is counted as lost. */

@@ -12,6 +12,7 @@
 #include <stddef.h>
 
 #include "schema/journal.h"
+#include "spool/launch.h"
 #include "spool/settings.h"
 
 #define IOTIDE_TREE_VARIABLE "IOTIDE_TREE"
@@ -51,6 +52,7 @@ struct iotide_tree {
     char path[IOTIDE_SPOOL_PATH_SIZE], first_directory[1024];
     struct iotide_settings settings;
 
+    struct iotide_launch launch;
     char batch_id[128], program[256], trace_path[IOTIDE_SPOOL_PATH_SIZE];
     char library[IOTIDE_SPOOL_PATH_SIZE]; /* for children whose environment was emptied */
     char command[IOTIDE_COMMAND_SIZE];

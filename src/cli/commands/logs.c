@@ -4,12 +4,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/fixed_text.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/recording/setup.h"
 #include "cli/view.h"
 #include "formats/format.h"
+#include "formats/parts/parts.h"
 #include "render/grid.h"
 #include "render/json.h"
 
@@ -36,6 +38,14 @@ static bool ends_with(const char *text, const char *end)
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
+/* A job whose parts have never been merged is listed as their folder. */
+static bool is_log(const FTSENT *entry)
+{
+    if (entry->fts_info != FTS_D)
+        return entry->fts_info == FTS_F && ends_with(entry->fts_name, ".iotide");
+    return entry->fts_level > 0 && iotide_parts_stand_for_log(entry->fts_path);
+}
+
 /* Below the top, only date folders are searched: the top may be a whole home directory. */
 static int find_logs(struct listing *listing, const char *folder, bool all_users,
                      struct iotide_error *error)
@@ -48,12 +58,12 @@ static int find_logs(struct listing *listing, const char *folder, bool all_users
         if (entry->fts_level == 0 && (entry->fts_info == FTS_NS || entry->fts_info == FTS_DNR)) {
             errno = entry->fts_errno;
             result = iotide_fail_errno(error, folder, "list");
-        } else if (entry->fts_info == FTS_D && entry->fts_level > 0) {
+        } else if (entry->fts_info == FTS_D && entry->fts_level > 0 && !is_log(entry)) {
             if (entry->fts_level > DATE_FOLDER_DEPTH ||
                 entry->fts_name[strspn(entry->fts_name, "0123456789")])
                 fts_set(walk, entry, FTS_SKIP);
-        } else if (entry->fts_info == FTS_F && ends_with(entry->fts_name, ".iotide") &&
-                   (all_users || status->st_uid == geteuid())) {
+        } else if (is_log(entry) && (all_users || status->st_uid == geteuid())) {
+            fts_set(walk, entry, FTS_SKIP);
             struct log found = {keep(listing, entry->fts_path),
                                 .written_ns =
                                     status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec};
@@ -84,6 +94,21 @@ static bool is_of_job(const char *id, const char *wanted)
     return !wanted || (strncmp(id, wanted, length) == 0 && (!id[length] || id[length] == '.'));
 }
 
+/* Slurm gives each task of an array an id of its own, and calls it ARRAY_TASK too. */
+static bool belongs_to(const struct iotide_job *job, const char *wanted)
+{
+    const char *array = iotide_job_metadata(job, "array_job"),
+               *task = iotide_job_metadata(job, "array_task"),
+               *step = iotide_job_metadata(job, "step");
+    char as_task[256] = "", as_step[256] = "";
+    if (array && task)
+        iotide_join(as_task, sizeof as_task, array, "_", task);
+    if (step)
+        iotide_join(as_step, sizeof as_step, job->batch_id, ".", step);
+    return is_of_job(job->batch_id, wanted) || (array && is_of_job(array, wanted)) ||
+           (*as_task && is_of_job(as_task, wanted)) || (step && is_of_job(as_step, wanted));
+}
+
 /* Reads the logs, newest first, and leaves `command` NULL in those that are not wanted. */
 static size_t select_logs(struct listing *listing, const char *job_id, size_t most)
 {
@@ -94,7 +119,7 @@ static size_t select_logs(struct listing *listing, const char *job_id, size_t mo
         struct iotide_job *job = iotide_job_load(log->path, &error);
         if (!job) {
             iotide_report(&error);
-        } else if (is_of_job(job->batch_id, job_id) &&
+        } else if (belongs_to(job, job_id) &&
                    (log->batch_id = keep(listing, job->batch_id))) {
             log->command = keep(listing, job->command);
             log->start_unix_ns = job->start_unix_ns;
@@ -192,7 +217,7 @@ static int run(const struct iotide_arguments *arguments)
 
 static const struct iotide_option OPTIONS[] = {
     {"last", NULL, NULL, "only the newest"},
-    {"job", NULL, "ID", "only those of this batch job"},
+    {"job", NULL, "ID", "only those of this batch job or array, its JOB.STEP or its ARRAY_TASK"},
     {"long", "l", NULL, "show each one's start, wall time, job and command too"},
     {"all-users", NULL, NULL, "other users' logs too, as far as they can be read"},
     IOTIDE_OPTION_JSON,

@@ -12,11 +12,13 @@
 #include "base/fixed_text.h"
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/recording/leftovers.h"
 #include "cli/recording/log_place.h"
 #include "cli/recording/setup.h"
 #include "formats/format.h"
 #include "formats/journal/collect.h"
 #include "formats/journal/spool.h"
+#include "formats/parts/parts.h"
 
 struct recovery {
     const struct iotide_arguments *arguments;
@@ -25,25 +27,8 @@ struct recovery {
     bool only_worthless; /* the tree in hand is another job's, and stays if it is worth a log */
     size_t found;
     struct iotide_tree *shared; /* the header of the tree in hand, as opposed to a checked copy */
+    struct iotide_leftovers leftovers;
 };
-
-static bool is_worth_a_log(const struct iotide_job *job, const struct iotide_tree *tree)
-{
-    uint64_t bytes = 0;
-    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
-        const struct iotide_table *table = &job->layers[layer];
-        const struct iotide_column *read = iotide_table_find(table, "BYTES_READ");
-        const struct iotide_column *written = iotide_table_find(table, "BYTES_WRITTEN");
-        for (size_t row = 0; read && written && iotide_layer_role(layer) == IOTIDE_ROLE_STORAGE &&
-                             row < table->row_count;
-             row++)
-            if (job->objects.items[iotide_table_object(table, row)].kind != IOTIDE_OBJECT_SYSTEM)
-                bytes += (uint64_t)iotide_column_get(read, row) +
-                         (uint64_t)iotide_column_get(written, row);
-    }
-    return tree->under_run || !iotide_job_is_complete(job) ||
-           bytes >= iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES);
-}
 
 /* True if the file there is this job's snapshot, or was there before it and --force was given. */
 static bool may_replace_log(const struct iotide_tree *tree)
@@ -88,7 +73,19 @@ static int choose_log(const struct recovery *recovery, struct iotide_tree *tree,
     return 0;
 }
 
-static int write_log(const struct recovery *recovery, const char *path, struct iotide_tree *tree,
+static int write_part(struct recovery *recovery, const char *path, struct iotide_tree *tree,
+                      struct iotide_job *job, struct iotide_error *error)
+{
+    bool names_log = tree->launch.role == IOTIDE_TREE_LEADS && tree->under_run;
+    iotide_join(tree->path, sizeof tree->path, path);
+    int result = recovery->only_worthless || (names_log && choose_log(recovery, tree, error) < 0)
+                     ? -1
+                     : iotide_recover_part(&recovery->leftovers, tree, recovery->shared, job, error);
+    iotide_job_free(job);
+    return result;
+}
+
+static int write_log(struct recovery *recovery, const char *path, struct iotide_tree *tree,
                      struct iotide_error *error)
 {
     struct iotide_collect_options options = {.ended_pid = recovery->last_out ? getppid() : 0,
@@ -97,7 +94,10 @@ static int write_log(const struct recovery *recovery, const char *path, struct i
     struct iotide_job *job = iotide_collect(path, &options, error);
     if (!job)
         return -1;
-    bool wanted = is_worth_a_log(job, tree);
+    if (iotide_launch_has_parts(&tree->launch) && !iotide_flag(recovery->arguments, "output"))
+        return write_part(recovery, path, tree, job, error);
+    bool wanted = tree->under_run || iotide_is_worth_a_log(job, &tree->settings);
+    (void)iotide_note_absent_under_lead(job, tree);
     int result = 0;
     if (wanted && recovery->only_worthless) {
         if (recovery->shared) /* so that it is looked at only once */
@@ -183,7 +183,7 @@ static bool may_be_worthless(int folder, const char *path)
     struct iotide_error ignored;
     struct iotide_tree *tree = iotide_tree_read(folder, path, &ignored);
     bool may_be =
-        tree && !tree->under_run && tree->spool_bytes < QUICK_TO_READ &&
+        tree && !tree->under_run && !iotide_launch_has_parts(&tree->launch) && tree->spool_bytes < QUICK_TO_READ &&
         tree->data_bytes < iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES);
     free(tree);
     return may_be;
@@ -226,8 +226,10 @@ static void prepare_as_last_out(bool quiet)
         dup2(open("/dev/null", O_RDWR), fd);
 }
 
-static int recover_all(struct recovery *recovery)
+static int recover_all(void *context)
 {
+    struct recovery *recovery = context;
+    bool all_users = iotide_flag(recovery->arguments, "all-users");
     struct iotide_names trees = {0};
     struct iotide_error error;
     int status = iotide_spool_trees(recovery->settings, false, &trees, &error) < 0
@@ -235,7 +237,11 @@ static int recover_all(struct recovery *recovery)
                      : 0;
     for (size_t i = 0; i < trees.count; i++)
         status |= recover(recovery, trees.items[i], false);
-    if (!status && !recovery->found && !iotide_flag(recovery->arguments, "quiet"))
+    /* An epilog runs on every node at once, so the parts that are missing are on their way. */
+    if (!iotide_flag(recovery->arguments, "discard"))
+        status |= iotide_recover_leftovers(&recovery->leftovers, !all_users);
+    iotide_names_free(&recovery->leftovers.parts);
+    if (!status && !recovery->found && !recovery->leftovers.found && !all_users && !iotide_flag(recovery->arguments, "quiet"))
         iotide_say(trees.count ? "nothing to recover: what is in the spool is still running"
                                : "nothing to recover");
     iotide_names_free(&trees);
@@ -248,14 +254,23 @@ static int run(const struct iotide_arguments *arguments)
                                 .last_out = iotide_flag(arguments, "last-out")};
     if (!recovery.settings)
         return IOTIDE_EXIT_USAGE;
+    recovery.leftovers = (struct iotide_leftovers){.arguments = arguments, .settings = recovery.settings};
+    bool all_users = iotide_flag(arguments, "all-users");
+    if (all_users && (arguments->operand_count || iotide_flag(arguments, "output")))
+        return iotide_usage_error(arguments->command, "--all-users takes no RECORDING or --output");
     signal(SIGXFSZ, SIG_IGN);
     if (recovery.last_out)
         prepare_as_last_out(iotide_flag(arguments, "quiet"));
     if (!arguments->operand_count)
-        return recover_all(&recovery);
+        return all_users ? iotide_as_each_user(recovery.settings, recover_all, &recovery)
+                         : recover_all(&recovery);
     int status = IOTIDE_EXIT_DONE;
-    for (size_t i = 0; i < arguments->operand_count; i++)
-        status |= recover(&recovery, arguments->operands[i], !recovery.last_out);
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        const char *path = arguments->operands[i];
+        int joined = iotide_recover_named_parts(&recovery.leftovers, path);
+        status |= joined >= 0 ? joined : recover(&recovery, path, !recovery.last_out);
+    }
+    iotide_names_free(&recovery.leftovers.parts);
     if (recovery.last_out && status == IOTIDE_EXIT_DONE)
         clear_worthless_trees(&recovery, arguments->operands[0]);
     return status;
@@ -267,6 +282,7 @@ static const struct iotide_option OPTIONS[] = {
     {"force", "f", NULL, "replace LOG if it exists"},
     {"spool", NULL, "FOLDER", "look here (default /dev/shm)"},
     {"no-trace", NULL, NULL, "give up a trace that is damaged or too large, and keep the counters"},
+    {"all-users", NULL, NULL, "as root, act for each user in turn; for a job epilog"},
     {"discard", NULL, NULL, "delete the journals and write no log"},
     {"quiet", "q", NULL, "do not list the logs"},
     {"last-out", NULL, NULL, "used by the recorder, when a preloaded tree ends"},
@@ -279,7 +295,8 @@ const struct iotide_command iotide_command_recover = {
     .purpose = "Write the logs of jobs that were killed",
     .details = "Turns the journals that are left in this node's spool into logs, lists those,\n"
                "and then removes the journals. Jobs that are still running are left alone.\n"
-               "RECORDING is a folder of the spool, as `iotide doctor` lists them.\n",
+               "RECORDING is a folder of the spool, as `iotide doctor` lists them, or a parallel\n"
+               "job's folder of parts. Parts in the log folder are merged, whatever they lack.\n",
     .examples = "  iotide recover\n"
                 "  iotide recover --log-dir ~/logs\n",
     .options = OPTIONS,

@@ -6,11 +6,14 @@
 #include "base/fixed_text.h"
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/recording/joining.h"
 #include "cli/recording/log_place.h"
 #include "cli/recording/preload.h"
+#include "cli/recording/rank_guard.h"
 #include "cli/recording/setup.h"
 #include "cli/recording/supervisor.h"
 #include "cli/view.h"
+#include "formats/parts/parts.h"
 #include "render/summary.h"
 #include "spool/warning.h"
 
@@ -19,7 +22,40 @@ struct recording {
     struct iotide_supervisor supervisor;
     struct iotide_view view;
     bool quiet, snapshot_failed;
+    bool is_only_a_part; /* another process writes the log, and tells of it */
 };
+
+/* The job becomes the whole one if it is this process that writes the log. */
+static int hand_over(struct recording *recording, struct iotide_job **job,
+                     struct iotide_error *error)
+{
+    struct iotide_tree *tree = recording->tree;
+    struct iotide_joining joining = {.settings = &tree->settings, .replace = tree->log_is_ours};
+    int result = iotide_hand_over(&joining, tree, tree, *job, error);
+    recording->is_only_a_part = !joining.whole;
+    if (joining.whole) {
+        iotide_job_free(*job);
+        *job = joining.whole;
+        iotide_join(tree->log_path, sizeof tree->log_path, joining.log);
+    }
+    return result;
+}
+
+static int write_job(struct recording *recording, struct iotide_job **job, bool is_last,
+                     struct iotide_error *error)
+{
+    struct iotide_tree *tree = recording->tree;
+    if (is_last && iotide_launch_has_parts(&tree->launch))
+        return hand_over(recording, job, error);
+    if (tree->launch.role == IOTIDE_TREE_IS_RANK)
+        return tree->launch.handed_over ? 0 : iotide_save_rank_snapshot(tree, *job, error);
+    if (is_last && iotide_note_absent_under_lead(*job, tree) < 0)
+        return iotide_fail_memory(error);
+    if (iotide_save_log(*job, tree, tree->log_path, tree->log_is_ours, error) < 0)
+        return -1;
+    tree->log_is_ours = true;
+    return 0;
+}
 
 static struct iotide_job *save(struct recording *recording, struct iotide_collect_options options,
                                struct iotide_error *error)
@@ -28,10 +64,8 @@ static struct iotide_job *save(struct recording *recording, struct iotide_collec
     options.sightings = recording->supervisor.sightings.items;
     options.sighting_count = recording->supervisor.sightings.count;
     struct iotide_job *job = iotide_collect(tree->path, &options, error);
-    if (job && iotide_save_log(job, tree, tree->log_path, tree->log_is_ours, error) == 0) {
-        tree->log_is_ours = true;
+    if (job && write_job(recording, &job, !options.is_snapshot && !options.without_trace, error) == 0)
         return job;
-    }
     iotide_job_free(job);
     return NULL;
 }
@@ -99,6 +133,7 @@ static void finish(struct recording *recording)
         .has_stragglers = !all_ended,
         .kernel = supervisor->has_kernel && all_ended ? &supervisor->kernel : NULL};
     struct iotide_job *job = save(recording, options, &error);
+    recording->tree->launch.unguarded = true;
     if (!job) {
         iotide_say("%s; `iotide recover --log-dir FOLDER` can write the log later", error.message);
         /* The node may be wiped before anyone does, and the counters alone may fit. */
@@ -108,7 +143,8 @@ static void finish(struct recording *recording)
         return;
     }
     iotide_tree_remove(recording->tree);
-    tell_of(recording, job);
+    if (!recording->is_only_a_part)
+        tell_of(recording, job);
     iotide_job_free(job);
 }
 
@@ -124,14 +160,19 @@ static int choose_log(struct iotide_tree *tree, const struct iotide_arguments *a
                    : iotide_check_log_path(path, false, error);
     }
     tree->log_is_ours = iotide_flag(arguments, "force");
-    if (iotide_check_log_path(given, tree->log_is_ours, error) < 0)
-        return -1;
     /* Absolute, since `recover` may have to write it from elsewhere. */
     bool is_relative = *given != '/';
     if ((is_relative && !getcwd(path, sizeof tree->log_path)) ||
         !iotide_join(path, sizeof tree->log_path, path, is_relative && path[1] ? "/" : "", given))
         return iotide_fail(error, "%.800s: the log's path is too long", given);
-    return 0;
+    iotide_launch_place(&tree->launch, path);
+    if (tree->log_is_ours && iotide_links_to_parts(path) && access(tree->launch.parts, F_OK) < 0)
+        unlink(path);
+    /* A rank that has ended already may have put a link there. */
+    return iotide_check_log_path(given, tree->log_is_ours, error) < 0 &&
+                   access(tree->launch.parts, F_OK) < 0
+               ? -1
+               : 0;
 }
 
 /* Otherwise the next file opened here would become a standard stream. The command finds it closed.
@@ -168,6 +209,7 @@ static int run(const struct iotide_arguments *arguments)
         settings, true, command[0], command, environ, error.message, sizeof error.message);
     if (!tree)
         return run_unrecorded(arguments, error.message);
+    iotide_guard_rank(tree);
     flock(open(tree->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), LOCK_EX);
 
     int status = choose_log(tree, arguments, &error) < 0 ||
@@ -198,6 +240,7 @@ static const struct iotide_option OPTIONS[] = {
     {"trace-limit", NULL, "SIZE",
      "the most disk that the trace may take while the job runs (default 16G)"},
     {"job-id", NULL, "ID", "the job's id, in place of the batch system's"},
+    {"rank-logs", NULL, NULL, "under a parallel launcher, write a log for each rank"},
     IOTIDE_OPTION_COLOR,
     {0},
 };

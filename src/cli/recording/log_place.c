@@ -30,7 +30,7 @@ static struct name_part plain(const char *text)
 
 /* A new folder takes the mode of the one above, so under a site's 1777 folder every user can write.
  */
-static int make_folders(char *path, struct iotide_error *error)
+int iotide_make_folders(char *path, struct iotide_error *error)
 {
     struct stat above = {.st_mode = 0700};
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
@@ -71,7 +71,7 @@ int iotide_default_log_path(const struct iotide_tree *tree, const char *folder, 
         if (length < 0 || (size_t)length >= size)
             return iotide_fail(error, "%.800s: the log's path would be too long", folder);
         if (access(path, F_OK) < 0)
-            return make_folders(path, error);
+            return iotide_make_folders(path, error);
     }
 }
 
@@ -108,4 +108,22 @@ int iotide_save_log(const struct iotide_job *job, const struct iotide_tree *tree
     if (*group)
         share_with_group(path, group);
     return 0;
+}
+
+bool iotide_is_worth_a_log(const struct iotide_job *job, const struct iotide_settings *settings)
+{
+    uint64_t bytes = 0;
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        const struct iotide_table *table = &job->layers[layer];
+        const struct iotide_column *read = iotide_table_find(table, "BYTES_READ");
+        const struct iotide_column *written = iotide_table_find(table, "BYTES_WRITTEN");
+        for (size_t row = 0; read && written && iotide_layer_role(layer) == IOTIDE_ROLE_STORAGE &&
+                             row < table->row_count;
+             row++)
+            if (job->objects.items[iotide_table_object(table, row)].kind != IOTIDE_OBJECT_SYSTEM)
+                bytes += (uint64_t)iotide_column_get(read, row) +
+                         (uint64_t)iotide_column_get(written, row);
+    }
+    return !iotide_job_is_complete(job) ||
+           bytes >= iotide_setting_number(settings, IOTIDE_SETTING_MIN_BYTES);
 }

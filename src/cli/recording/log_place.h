@@ -10,6 +10,12 @@
 int iotide_default_log_path(const struct iotide_tree *tree, const char *folder, char *path,
                             size_t size, struct iotide_error *error);
 
+/* Makes the folders above a path, which is changed meanwhile. */
+int iotide_make_folders(char *path, struct iotide_error *error);
+
+/* True if data was lost, or at least MIN_BYTES were moved outside system folders. */
+bool iotide_is_worth_a_log(const struct iotide_job *job, const struct iotide_settings *settings);
+
 /* Fails as saving a log there would, and leaves nothing behind. */
 int iotide_check_log_path(const char *path, bool replace, struct iotide_error *error);
 

@@ -48,6 +48,39 @@ static int calm_address_sanitizer(void)
     return set_from(&options, "ASAN_OPTIONS");
 }
 
+/* On another host there is no tree to take the settings from, so flags travel as variables. */
+static int export_flag(const struct iotide_settings *settings, enum iotide_setting setting)
+{
+    char name[64];
+    struct iotide_buffer value = {0};
+    bool is_list = iotide_setting_is_list(setting);
+    for (const char *item = iotide_setting_text(settings, setting); *item;
+         item = iotide_next_item(item)) {
+        if (value.size)
+            iotide_buffer_u8(&value, ',');
+        for (const char *at = item; *at; at++) {
+            if (is_list && *at == ',')
+                iotide_buffer_u8(&value, '\\');
+            iotide_buffer_u8(&value, (uint8_t)*at);
+        }
+    }
+    iotide_join(name, sizeof name, "IOTIDE_", iotide_setting_name(setting));
+    return set_from(&value, name);
+}
+
+static int lead_other_hosts(const struct iotide_tree *tree)
+{
+    char lead[IOTIDE_HOST_SIZE + IOTIDE_PARTS_PATH_SIZE];
+    iotide_launch_lead_value(&tree->launch, lead, sizeof lead);
+    if (!*lead)
+        return unsetenv(IOTIDE_LEAD_VARIABLE);
+    for (enum iotide_setting setting = 0; setting < IOTIDE_SETTING_COUNT; setting++)
+        if (tree->settings.values[setting].source == IOTIDE_FROM_FLAG &&
+            export_flag(&tree->settings, setting) < 0)
+            return -1;
+    return setenv(IOTIDE_LEAD_VARIABLE, lead, 1);
+}
+
 int iotide_preload_into_children(struct iotide_tree *tree, const char *library,
                                  struct iotide_error *error)
 {
@@ -59,7 +92,7 @@ int iotide_preload_into_children(struct iotide_tree *tree, const char *library,
             return iotide_fail(
                 error, "%.800s: cannot be preloaded from a path with a blank or a colon", library);
     }
-    if (set_preload(tree->library) < 0 || calm_address_sanitizer() < 0 ||
+    if (set_preload(tree->library) < 0 || calm_address_sanitizer() < 0 || lead_other_hosts(tree) < 0 ||
         setenv(IOTIDE_TREE_VARIABLE, tree->path, 1) < 0)
         return iotide_fail_memory(error);
     return 0;

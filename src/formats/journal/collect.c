@@ -157,6 +157,18 @@ static void account_for_kernel(struct iotide_collector *collector)
     job->unattributed_written = written > 0 ? written : 0;
 }
 
+static int describe_step(struct iotide_job *job, const struct iotide_launch *launch)
+{
+    const struct iotide_metadata facts[] = {{"step", launch->step},
+                                            {"attempt", launch->attempt},
+                                            {"array_job", launch->array_job},
+                                            {"array_task", launch->array_task}};
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(facts); i++)
+        if (*facts[i].value && iotide_job_add_metadata(job, facts[i].key, facts[i].value) < 0)
+            return -1;
+    return 0;
+}
+
 static int describe_job(struct iotide_collector *collector)
 {
     struct iotide_job *job = collector->job;
@@ -167,6 +179,8 @@ static int describe_job(struct iotide_collector *collector)
     job->wall_s = 0;
     job->rank_count = 0;
     job->ranks_are_processes = true;
+    if (iotide_collect_ranks(collector) < 0 || describe_step(job, &tree->launch) < 0)
+        return -1;
     for (size_t i = 0; i < collector->members.count; i++)
         job->ranks_are_processes &= collector->members.items[i].rank < 0;
     job->user = iotide_job_text(job, account ? account->pw_name : iotide_decimal(tree->uid));

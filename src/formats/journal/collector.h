@@ -13,6 +13,9 @@ struct iotide_member {
     const char *program, *command, *host;
     struct iotide_identity identity;
     int64_t parent_pid, rank;
+    int64_t given_rank, launch_size;
+    int launcher;
+    bool is_agent; /* of a launcher, and so of no rank */
     uint64_t start_ticks, end_ticks;
     enum iotide_ending ending;
     int ending_code;
@@ -55,6 +58,8 @@ static inline double iotide_seconds(const struct iotide_collector *collector, ui
 
 /* members.c: lists the processes in the order in which they began, with how each ended. */
 int iotide_collect_members(struct iotide_collector *collector);
+/* ranks.c: settles their ranks, and the job's number of them if a launcher gave that. */
+int iotide_collect_ranks(struct iotide_collector *collector);
 /* files.c: a row for each file and layer. */
 int iotide_collect_files(struct iotide_collector *collector,
                          struct iotide_journal_reading *reading);

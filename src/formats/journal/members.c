@@ -43,6 +43,8 @@ static int add_member(struct iotide_collector *collector, struct iotide_journal_
         .identity = journal->identity,
         .parent_pid = journal->parent_pid,
         .rank = journal->rank >= 0 && journal->rank < INT32_MAX ? journal->rank : IOTIDE_UNKNOWN,
+        .launch_size = journal->launch_size,
+        .launcher = journal->launcher,
         .start_ticks = journal->start_ticks,
         .ending = running ? IOTIDE_ENDING_RUNNING : IOTIDE_ENDING_UNKNOWN,
         .is_unrecorded = state == IOTIDE_STATE_EXECING};

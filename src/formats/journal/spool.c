@@ -104,6 +104,9 @@ static bool make_safe(struct iotide_tree *tree)
         END_TEXT(tree->path);
     END_TEXT(tree->trace_path), END_TEXT(tree->library), END_TEXT(tree->first_directory);
     END_TEXT(tree->log_path), END_TEXT(tree->command), END_TEXT(tree->settings.first_fault);
+    struct iotide_launch *launch = &tree->launch;
+    END_TEXT(launch->key), END_TEXT(launch->step), END_TEXT(launch->attempt);
+    END_TEXT(launch->array_job), END_TEXT(launch->array_task), END_TEXT(launch->parts);
     struct iotide_settings *settings = &tree->settings;
     memset(settings->pool + sizeof settings->pool - 2, 0, 2);
     for (int i = 0; i < IOTIDE_SETTING_COUNT; i++)

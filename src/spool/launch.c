@@ -1,0 +1,183 @@
+#include "spool/launch.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/utsname.h>
+
+#include "base/error.h"
+#include "base/fixed_text.h"
+#include "base/hash.h"
+#include "base/sys.h"
+#include "spool/batch.h"
+#include "spool/tree.h"
+
+void iotide_host_name(char name[IOTIDE_HOST_SIZE])
+{
+    struct utsname system = {0};
+    iotide_sys(SYS_uname, &system);
+    iotide_join(name, IOTIDE_HOST_SIZE, system.nodename);
+}
+
+void iotide_key_text(uint64_t hash, char key[IOTIDE_KEY_LENGTH + 1])
+{
+    for (int i = 0; i < IOTIDE_KEY_LENGTH; i++, hash >>= 4)
+        key[i] = "0123456789abcdef"[hash & 15];
+    key[IOTIDE_KEY_LENGTH] = '\0';
+}
+
+static const char *value_of(char *const *environment, const char *name)
+{
+    const char *value = iotide_variable(environment, name);
+    return value ? value : "";
+}
+
+/* False for empty text. */
+static bool mix(uint64_t *key, const char *text)
+{
+    *key = iotide_hash_word(*key ^ iotide_hash_bytes(text, strlen(text)));
+    return *text != '\0';
+}
+
+static bool mix_torchrun(uint64_t *key, char *const *environment)
+{
+    const char *id = value_of(environment, "TORCHELASTIC_RUN_ID");
+    char folder[IOTIDE_PARTS_PATH_SIZE] = "";
+    /* On one node, the agent's own FOLDER/attempt_N/RANK/error.json tells launches apart. */
+    if (strcmp(value_of(environment, "LOCAL_WORLD_SIZE"), value_of(environment, "WORLD_SIZE")) == 0)
+        iotide_join(folder, sizeof folder, value_of(environment, "TORCHELASTIC_ERROR_FILE"));
+    char *attempt = strstr(folder, "/attempt_");
+    if (!attempt)
+        return *id && strcmp(id, "none") != 0 && mix(key, id);
+    *attempt = '\0';
+    return mix(key, folder);
+}
+
+/* Hydra sets no variable that names a launch. But the far end of PMI_FD is its proxy, and every
+ * proxy of a launch is given the same address to report to. */
+static bool mix_hydra(uint64_t *key, char *const *environment)
+{
+    uint64_t fd;
+    struct ucred peer = {0};
+    socklen_t size = sizeof peer;
+    if (!iotide_parse_decimal(value_of(environment, "PMI_FD"), &fd) ||
+        iotide_sys(SYS_getsockopt, fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0)
+        return false;
+    char path[48], words[1024];
+    iotide_join(path, sizeof path, "/proc/", iotide_decimal(peer.pid), "/cmdline");
+    long length = iotide_sys_read_text(path, words, sizeof words);
+    bool found = false;
+    for (const char *word = words, *before = ""; word - words < length;
+         before = word, word = iotide_next_item(word))
+        if (strcmp(before, "--control-port") == 0 || (found && strcmp(before, "--pgid") == 0))
+            found |= mix(key, word);
+    return found;
+}
+
+static bool mix_pmix(uint64_t *key, char *const *environment)
+{
+    /* Open MPI 4's namespace has only 16 bits that vary. */
+    mix(key, value_of(environment, "OMPI_MCA_orte_precondition_transports"));
+    return mix(key, value_of(environment, "PMIX_NAMESPACE"));
+}
+
+/* The innermost launcher that names its launch decides: Open MPI's ranks on the first node, for
+ * one, are in no Slurm step while the others are. False if nothing names it. */
+static bool find_key(const struct iotide_tree *tree, char *const *environment, uint64_t *key)
+{
+    *key = (uint64_t)tree->launch.size << 32 | tree->uid;
+    mix(key, value_of(environment, "SLURM_RESTART_COUNT"));
+    mix(key, value_of(environment, "TORCHELASTIC_RESTART_COUNT"));
+    bool has_job = mix(key, tree->batch_id);
+    return mix_torchrun(key, environment) || mix_hydra(key, environment) ||
+           mix_pmix(key, environment) || mix(key, value_of(environment, "PALS_APID")) ||
+           mix(key, tree->launch.step) || has_job;
+}
+
+static void place(struct iotide_launch *launch, const char *stem, const char *more)
+{
+    if (!iotide_join(launch->parts, sizeof launch->parts, stem, more, ".", launch->key,
+                     IOTIDE_PARTS_SUFFIX) ||
+        strlen(iotide_base_name(launch->parts)) > 255)
+        launch->role = IOTIDE_TREE_ALONE;
+}
+
+void iotide_launch_place(struct iotide_launch *launch, const char *log)
+{
+    place(launch, log, "");
+}
+
+static void describe_step(struct iotide_launch *launch, char *const *environment)
+{
+    const char *restarts = value_of(environment, "TORCHELASTIC_RESTART_COUNT");
+    iotide_join(launch->step, sizeof launch->step, value_of(environment, "SLURM_STEP_ID"));
+    iotide_join(launch->attempt, sizeof launch->attempt,
+                *restarts ? restarts : value_of(environment, "SLURM_RESTART_COUNT"));
+    iotide_join(launch->array_job, sizeof launch->array_job,
+                value_of(environment, "SLURM_ARRAY_JOB_ID"));
+    iotide_join(launch->array_task, sizeof launch->array_task,
+                value_of(environment, "SLURM_ARRAY_TASK_ID"));
+}
+
+void iotide_launch_describe(struct iotide_tree *tree, char *const *environment)
+{
+    struct iotide_launch *launch = &tree->launch;
+    struct iotide_rank_place first = iotide_launcher_place(environment);
+    launch->rank = first.rank;
+    launch->size = first.size;
+    if (*tree->batch_id || first.rank >= 0)
+        describe_step(launch, environment);
+    uint64_t key = (uint64_t)iotide_unix_ns();
+    /* What is typed into a step's terminal is not done by its other tasks. */
+    if (first.size <= 1 || iotide_variable(environment, "SLURM_PTY_PORT")) {
+        launch->role = IOTIDE_TREE_LEADS;
+        mix(&key, tree->boot_id);
+        mix(&key, tree->path);
+    } else if (!iotide_setting_number(&tree->settings, IOTIDE_SETTING_RANK_LOGS) &&
+               find_key(tree, environment, &key)) {
+        launch->role = IOTIDE_TREE_IS_RANK;
+    }
+    iotide_key_text(key, launch->key);
+    place(launch, iotide_setting_text(&tree->settings, IOTIDE_SETTING_LOG_DIR),
+          "/" IOTIDE_PARTS_UNNAMED);
+}
+
+void iotide_launch_follow(struct iotide_launch *launch, const char *lead)
+{
+    char host[IOTIDE_HOST_SIZE], mark[IOTIDE_PARTS_PATH_SIZE + 2 * IOTIDE_HOST_SIZE];
+    launch->role = IOTIDE_TREE_FOLLOWS;
+    iotide_join(launch->parts, sizeof launch->parts, strchr(lead, ':') + 1);
+    iotide_host_name(host);
+    iotide_join(mark, sizeof mark, launch->parts, "/" IOTIDE_PARTS_AWAITED, host);
+    if (!iotide_private_folder_prepare(launch->parts)) {
+        int fd = iotide_sys_open(mark, O_WRONLY | O_CREAT | O_EXCL);
+        if (fd >= 0)
+            iotide_sys_close(fd);
+    }
+}
+
+void iotide_launch_lead_value(const struct iotide_launch *launch, char *out, uint64_t size)
+{
+    char host[IOTIDE_HOST_SIZE];
+    *out = '\0';
+    if (launch->role != IOTIDE_TREE_LEADS)
+        return;
+    iotide_host_name(host);
+    iotide_join(out, size, host, ":", launch->parts);
+}
+
+const char *iotide_distant_lead(char *const *environment)
+{
+    const char *lead = value_of(environment, IOTIDE_LEAD_VARIABLE), *colon = strchr(lead, ':');
+    if (!colon || colon[1] != '/' || strlen(colon) > IOTIDE_PARTS_PATH_SIZE)
+        return NULL;
+    char host[IOTIDE_HOST_SIZE];
+    iotide_host_name(host);
+    return iotide_starts_with(lead, host) && lead + strlen(host) == colon ? NULL : lead;
+}
+
+bool iotide_launch_has_parts(const struct iotide_launch *launch)
+{
+    struct stat status;
+    return launch->role == IOTIDE_TREE_LEADS ? iotide_sys_lstat(launch->parts, &status) == 0
+                                             : launch->role != IOTIDE_TREE_ALONE;
+}
