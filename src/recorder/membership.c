@@ -114,7 +114,7 @@ bool iotide_membership_begin(const struct iotide_program *program)
 {
     const char *path = iotide_variable(environ, IOTIDE_TREE_VARIABLE);
     if (!path || !*path || join_tree(path))
-        begin_tree(program, path && *path ? iotide_distant_lead(environ) : NULL);
+        begin_tree(program, iotide_distant_lead(environ));
     const struct iotide_tree *tree = iotide_own_tree;
     const char *disable = iotide_variable(environ, "IOTIDE_DISABLE");
     return tree && iotide_records_program(&tree->settings, program->path) &&
@@ -127,6 +127,7 @@ bool iotide_membership_ends_here(const struct iotide_program *program)
     if (!tree || tree->under_run || !is_launcher(&tree->settings, program))
         return false;
     iotide_environment_name_tree("");
+    iotide_environment_name_lead(NULL);
     return true;
 }
 

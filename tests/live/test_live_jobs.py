@@ -106,10 +106,10 @@ def test_watch_joins_the_snapshots_of_a_job(environment, tmp_path):
 
     def node(rank):
         rank_of_job = {**environment, "IOTIDE_JOB_ID": "77", "PMI_RANK": str(rank), "PMI_SIZE": "2"}
-        return job(rank_of_job, tmp_path / f"out{rank}", [0] * (rank + 1), logs / f"{rank}.iotide")
+        return job(rank_of_job, tmp_path / f"out{rank}", [0] * (rank + 1), logs / "job.iotide")
 
     with node(0), node(1):
-        wait_for(lambda: len(list(logs.glob("*.iotide"))) == 2)
+        wait_for(lambda: len(list(logs.glob("*.parts/*.iotide"))) == 2)
         with Live("watch", logs, "--json", "--interval", 0.1) as live:
             (whole,) = live.until(lambda line: line["jobs"][0]["bytes_written"] == 3 * SIZE)["jobs"]
     assert (whole["id"], whole["ranks"], whole["running"]) == ("77", 2, 2)
