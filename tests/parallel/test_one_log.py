@@ -98,7 +98,9 @@ def test_two_hosts(tmp_path, spool, hosts, mpi, way):
 
 
 def test_flags_reach_the_other_host_and_clocks_are_lined_up(tmp_path, hosts):
-    late = f'[ {RANK} = 3 ] && sleep 0.5; date +%s.%N >before{RANK}; {PUT}; date +%s.%N >after{RANK}'
+    late = (
+        f"[ {RANK} = 3 ] && sleep 0.5; date +%s.%N >before{RANK}; {PUT}; date +%s.%N >after{RANK}"
+    )
     flags = ("-o", "job.iotide", "--trace-files", "rank?", "--exclude", "a\\,b,before*")
     began = time.time()
     hosts[0].run(IOTIDE, "run", *flags, "--", *across(hosts, "mpich"), "sh", "-c", late)

@@ -119,8 +119,7 @@ static size_t select_logs(struct listing *listing, const char *job_id, size_t mo
         struct iotide_job *job = iotide_job_load(log->path, &error);
         if (!job) {
             iotide_report(&error);
-        } else if (belongs_to(job, job_id) &&
-                   (log->batch_id = keep(listing, job->batch_id))) {
+        } else if (belongs_to(job, job_id) && (log->batch_id = keep(listing, job->batch_id))) {
             log->command = keep(listing, job->command);
             log->start_unix_ns = job->start_unix_ns;
             log->wall_s = job->wall_s;

@@ -78,9 +78,10 @@ static int write_part(struct recovery *recovery, const char *path, struct iotide
 {
     bool names_log = tree->launch.role == IOTIDE_TREE_LEADS && tree->under_run;
     iotide_join(tree->path, sizeof tree->path, path);
-    int result = recovery->only_worthless || (names_log && choose_log(recovery, tree, error) < 0)
-                     ? -1
-                     : iotide_recover_part(&recovery->leftovers, tree, recovery->shared, job, error);
+    int result =
+        recovery->only_worthless || (names_log && choose_log(recovery, tree, error) < 0)
+            ? -1
+            : iotide_recover_part(&recovery->leftovers, tree, recovery->shared, job, error);
     iotide_job_free(job);
     return result;
 }
@@ -183,7 +184,8 @@ static bool may_be_worthless(int folder, const char *path)
     struct iotide_error ignored;
     struct iotide_tree *tree = iotide_tree_read(folder, path, &ignored);
     bool may_be =
-        tree && !tree->under_run && !iotide_launch_has_parts(&tree->launch) && tree->spool_bytes < QUICK_TO_READ &&
+        tree && !tree->under_run && !iotide_launch_has_parts(&tree->launch) &&
+        tree->spool_bytes < QUICK_TO_READ &&
         tree->data_bytes < iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES);
     free(tree);
     return may_be;
@@ -241,7 +243,8 @@ static int recover_all(void *context)
     if (!iotide_flag(recovery->arguments, "discard"))
         status |= iotide_recover_leftovers(&recovery->leftovers, !all_users);
     iotide_names_free(&recovery->leftovers.parts);
-    if (!status && !recovery->found && !recovery->leftovers.found && !all_users && !iotide_flag(recovery->arguments, "quiet"))
+    if (!status && !recovery->found && !recovery->leftovers.found && !all_users &&
+        !iotide_flag(recovery->arguments, "quiet"))
         iotide_say(trees.count ? "nothing to recover: what is in the spool is still running"
                                : "nothing to recover");
     iotide_names_free(&trees);
@@ -254,7 +257,8 @@ static int run(const struct iotide_arguments *arguments)
                                 .last_out = iotide_flag(arguments, "last-out")};
     if (!recovery.settings)
         return IOTIDE_EXIT_USAGE;
-    recovery.leftovers = (struct iotide_leftovers){.arguments = arguments, .settings = recovery.settings};
+    recovery.leftovers =
+        (struct iotide_leftovers){.arguments = arguments, .settings = recovery.settings};
     bool all_users = iotide_flag(arguments, "all-users");
     if (all_users && (arguments->operand_count || iotide_flag(arguments, "output")))
         return iotide_usage_error(arguments->command, "--all-users takes no RECORDING or --output");

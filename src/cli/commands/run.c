@@ -64,7 +64,8 @@ static struct iotide_job *save(struct recording *recording, struct iotide_collec
     options.sightings = recording->supervisor.sightings.items;
     options.sighting_count = recording->supervisor.sightings.count;
     struct iotide_job *job = iotide_collect(tree->path, &options, error);
-    if (job && write_job(recording, &job, !options.is_snapshot && !options.without_trace, error) == 0)
+    if (job &&
+        write_job(recording, &job, !options.is_snapshot && !options.without_trace, error) == 0)
         return job;
     iotide_job_free(job);
     return NULL;

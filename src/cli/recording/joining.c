@@ -188,7 +188,9 @@ static bool is_due(const struct iotide_joining *joining, const char *parts,
         return true;
     if (!joining->insist || !found->logs)
         return false;
-    int64_t written = read_link(path_of(parts, IOTIDE_PARTS_LOG_LINK).text, log.text) ? modified_ns(log.text) : -1;
+    int64_t written = read_link(path_of(parts, IOTIDE_PARTS_LOG_LINK).text, log.text)
+                          ? modified_ns(log.text)
+                          : -1;
     for (size_t i = 0; i < found->names.count; i++)
         if (modified_ns(path_of(folder.text, found->names.items[i]).text) >= written)
             return true;
@@ -207,7 +209,8 @@ static int merge_claimed(struct iotide_joining *joining, const char *parts,
         return iotide_fail_memory(error);
     }
     /* Under a lead, an absent rank that no host is awaited for was never recorded. */
-    bool is_final = iotide_parts_are_all_there(found) && (!found->size || notes == job->notes.count);
+    bool is_final =
+        iotide_parts_are_all_there(found) && (!found->size || notes == job->notes.count);
     if (iotide_write_whole(joining, parts, job, error) < 0)
         return -1;
     if (is_final)
@@ -216,7 +219,7 @@ static int merge_claimed(struct iotide_joining *joining, const char *parts,
 }
 
 int iotide_merge_if_due(struct iotide_joining *joining, const char *parts,
-                         struct iotide_error *error)
+                        struct iotide_error *error)
 {
     struct iotide_error ignored; /* the folder is gone if another has finished the job */
     struct iotide_parts found;

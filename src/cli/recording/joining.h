@@ -12,9 +12,10 @@
 
 struct iotide_joining {
     const struct iotide_settings *settings;
-    const char *folder; /* if not NULL, it takes the place of the one that the parts were meant for */
-    bool replace;       /* --force */
-    bool insist;        /* write the log though parts are missing */
+    const char
+        *folder;  /* if not NULL, it takes the place of the one that the parts were meant for */
+    bool replace; /* --force */
+    bool insist;  /* write the log though parts are missing */
     bool only_if_worth; /* by MIN_BYTES */
     /* If this process wrote the log: its job, which the caller frees, and its path. */
     struct iotide_job *whole;
@@ -27,7 +28,7 @@ int iotide_hand_over(struct iotide_joining *joining, const struct iotide_tree *t
                      struct iotide_tree *shared, const struct iotide_job *job,
                      struct iotide_error *error);
 /* Publishes a stage for which no tree is left to do so. */
-int iotide_publish_stage(struct iotide_joining *joining, const char *stage,
+int iotide_publish_stage(struct iotide_joining *joining, const char *path,
                          struct iotide_error *error);
 int iotide_save_rank_snapshot(const struct iotide_tree *tree, const struct iotide_job *job,
                               struct iotide_error *error);
@@ -40,7 +41,7 @@ int iotide_open_parts(const struct iotide_joining *joining, const char *parts,
 int iotide_name_log_of_parts(const char *parts, const char *log, struct iotide_error *error);
 /* Writes the log if it is due, and nobody else is at it. */
 int iotide_merge_if_due(struct iotide_joining *joining, const char *parts,
-                         struct iotide_error *error);
+                        struct iotide_error *error);
 /* Takes over the job, and writes it as the log that these parts stand for. */
 int iotide_write_whole(struct iotide_joining *joining, const char *parts, struct iotide_job *job,
                        struct iotide_error *error);

@@ -20,7 +20,8 @@ static struct iotide_joining joining_for(const struct iotide_leftovers *leftover
     bool elsewhere = iotide_flag(leftovers->arguments, "log-dir");
     return (struct iotide_joining){
         .settings = leftovers->settings,
-        .folder = elsewhere ? iotide_setting_text(leftovers->settings, IOTIDE_SETTING_LOG_DIR) : NULL};
+        .folder =
+            elsewhere ? iotide_setting_text(leftovers->settings, IOTIDE_SETTING_LOG_DIR) : NULL};
 }
 
 static void tell_of(struct iotide_leftovers *leftovers, struct iotide_joining *joining)

@@ -92,8 +92,8 @@ int iotide_preload_into_children(struct iotide_tree *tree, const char *library,
             return iotide_fail(
                 error, "%.800s: cannot be preloaded from a path with a blank or a colon", library);
     }
-    if (set_preload(tree->library) < 0 || calm_address_sanitizer() < 0 || lead_other_hosts(tree) < 0 ||
-        setenv(IOTIDE_TREE_VARIABLE, tree->path, 1) < 0)
+    if (set_preload(tree->library) < 0 || calm_address_sanitizer() < 0 ||
+        lead_other_hosts(tree) < 0 || setenv(IOTIDE_TREE_VARIABLE, tree->path, 1) < 0)
         return iotide_fail_memory(error);
     return 0;
 }

@@ -202,7 +202,8 @@ static int lead(struct iotide_joining *joining, const struct iotide_tree *tree,
     joining->insist = true;
     allow_many_files();
     return iotide_open_parts(joining, parts, error) < 0 ||
-                   (*tree->log_path && iotide_name_log_of_parts(parts, tree->log_path, error) < 0) ||
+                   (*tree->log_path &&
+                    iotide_name_log_of_parts(parts, tree->log_path, error) < 0) ||
                    save(job, parts, IOTIDE_PART_LEAD, error) < 0
                ? -1
                : iotide_merge_if_due(joining, parts, error);

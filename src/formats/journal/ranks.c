@@ -60,9 +60,9 @@ int iotide_collect_ranks(struct iotide_collector *collector)
         settle(members, count, parents);
     free(parents);
     /* A rank that makes a log by itself says nothing of the others. */
-    bool speaks_for_job = collector->tree->launch.role != IOTIDE_TREE_ALONE &&
-                          (collector->tree->launch.role != IOTIDE_TREE_LEADS ||
-                           collector->tree->launch.size <= 1);
+    bool speaks_for_job =
+        collector->tree->launch.role != IOTIDE_TREE_ALONE &&
+        (collector->tree->launch.role != IOTIDE_TREE_LEADS || collector->tree->launch.size <= 1);
     for (size_t i = 0; speaks_for_job && i < count; i++)
         if (members[i].rank >= 0 && members[i].launch_size > collector->job->rank_count)
             collector->job->rank_count = members[i].launch_size;

@@ -6,8 +6,8 @@
 
 #include "base/fixed_text.h"
 #include "formats/format.h"
-#include "formats/log/log.h"
 #include "formats/input.h"
+#include "formats/log/log.h"
 #include "model/merge.h"
 
 static bool ends_with(const char *text, const char *end)
