@@ -27,3 +27,4 @@ target_link_libraries(synthetic_log PRIVATE iotide_core)
 
 add_subdirectory(fuzz)
 add_subdirectory(libraries)
+add_subdirectory(parallel)

@@ -2,11 +2,10 @@
 
 import os
 import time
-from pathlib import Path
 
 import pytest
 from parallel_jobs import JOB, PUT, RANK, assert_ranks, only_log, parts_in, two_hosts
-from recording import Log
+from recording import Log, program
 from scenarios import environment, need, need_mount_namespace, notes, recordings, wait_until
 from support import IOTIDE, LIBRARY, execute, iotide
 
@@ -46,10 +45,8 @@ def launch(folder, *words, **options):
 
 
 @pytest.fixture
-def mpi_program(mpi, tmp_path):
-    output = tmp_path / "ranks.out"
-    execute(need(f"mpicc.{mpi}"), Path(__file__).with_name("ranks.c"), "-o", output)
-    return output
+def mpi_program(mpi):
+    return need(str(program(f"ranks_{mpi}")))
 
 
 @pytest.fixture

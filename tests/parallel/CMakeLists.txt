@@ -1,0 +1,2 @@
+library_program(ranks_mpich ranks.c mpich)
+library_program(ranks_openmpi ranks.c ompi-c)
