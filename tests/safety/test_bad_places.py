@@ -58,7 +58,7 @@ def test_spool_with_no_room(tmp_path, spool, launcher, options, preparation, cau
     assert on_disk(tmp_path) == RESULT
 
 
-@pytest.mark.parametrize("size", [60, 68, 80, 92, 104, 128, 188])
+@pytest.mark.parametrize("size", [64, 72, 80, 92, 104, 128, 188])
 def test_spool_that_fills_up_on_the_way(tmp_path, spool, launcher, size):
     """Whatever the point at which it does, totals are exact or the loss is told."""
     words = [*with_tmpfs(spool, f"size={size}k"), *launcher, HAZARDS, "errno"]
