@@ -49,10 +49,15 @@ IOTIDE_INLINE struct iotide_import iotide_import(void)
 #define IOTIDE_IMPORTED(import, name) ((__typeof__(&foreign_##name))(import).real)
 
 /* Once a family: `marker` is a function that a copy of the library defines, and a tool does not. */
-#define IOTIDE_FAMILY(family, marker)                                                        \
-    __asm__(".pushsection iotide_families, \"a\"\n.globl iotide_family_" #family "\n"        \
-            ".hidden iotide_family_" #family "\niotide_family_" #family ": .asciz \"" marker \
-            "\"\n.popsection")
+#define IOTIDE_FAMILY(family, marker) IOTIDE_FAMILY_ENTRY(family, "-", marker)
+/* For a library whose calls of its own functions are the program's, made through the bindings for
+ * other languages that it holds. */
+#define IOTIDE_FAMILY_WITH_BINDINGS(family, marker) IOTIDE_FAMILY_ENTRY(family, "+", marker)
+
+#define IOTIDE_FAMILY_ENTRY(family, flag, marker)                                   \
+    __asm__(".pushsection iotide_families, \"a\"\n.ascii \"" flag "\"\n"            \
+            ".globl iotide_family_" #family "\n.hidden iotide_family_" #family "\n" \
+            "iotide_family_" #family ": .asciz \"" marker "\"\n.popsection")
 
 /* The table holds offsets, not pointers, so that it costs nothing to load. */
 #define IOTIDE_FOREIGN_ALIAS(family, alias, name)                           \

@@ -119,13 +119,24 @@ static bool add_library(const struct iotide_loaded *object, const char *marker)
 bool iotide_find_new_libraries(const struct iotide_objects *objects, size_t first)
 {
     bool found = false;
-    for (const char *marker = __start_iotide_families; marker < __stop_iotide_families;
-         marker += strlen(marker) + 1)
-        for (const struct iotide_loaded *object = objects->items + first;
-             *marker && object < objects->items + objects->count; object++)
+    for (const char *flag = __start_iotide_families; flag < __stop_iotide_families;
+         flag += strlen(flag) + 1) {
+        const char *marker = flag + 1;
+        for (size_t i = first; *flag && i < objects->count; i++) {
+            const struct iotide_loaded *object = &objects->items[i];
             if (iotide_definition(object->elf, marker, NULL) && !library_in(object, marker))
                 found |= add_library(object, marker);
+        }
+    }
     return found;
+}
+
+bool iotide_holds_bindings(const struct iotide_loaded *object)
+{
+    for (const struct iotide_library *library = libraries; library; library = library->next)
+        if (library->marker[-1] == '+' && library->object.dynamic == object->elf.dynamic)
+            return true;
+    return false;
 }
 
 uintptr_t iotide_thunk_for(const struct iotide_objects *objects, struct iotide_wrapped wrapped,

@@ -93,12 +93,13 @@ static void rebind_table(const struct iotide_objects *objects, const struct ioti
     const char *names = iotide_elf_table(object->elf, DT_STRTAB);
     size_t count =
         table && symbols && names ? iotide_elf_number(object->elf, size_tag) / sizeof *table : 0;
+    bool holds_bindings = iotide_holds_bindings(object);
     for (size_t i = first; i < count; i++) {
         unsigned type = ELF64_R_TYPE(table[i].r_info);
         const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
-        /* A library's calls to its own functions are not the program's. */
+        /* A library's calls to its own functions are seldom the program's. */
         if ((type == JUMP_SLOT || type == GLOBAL_DATA || type == ABSOLUTE) && !table[i].r_addend &&
-            symbol->st_shndx == SHN_UNDEF)
+            (symbol->st_shndx == SHN_UNDEF || holds_bindings))
             rebind(objects, object, &table[i], names + symbol->st_name);
     }
 }

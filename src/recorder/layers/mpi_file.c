@@ -14,8 +14,7 @@ bool iotide_mpi_find_file(struct iotide_mpi_call *on, const struct iotide_import
     return on->mpi && iotide_handle_get(on->mpi, handle, &on->file, sizeof on->file);
 }
 
-/* ROMIO takes "lustre:/a/b" to name a driver. Open MPI's own I/O takes it as it stands. */
-static const char *without_driver(const char *name)
+const char *iotide_mpi_without_driver(const char *name)
 {
     static const char DRIVERS[][10] = {"ufs:",   "nfs:",  "xfs:", "lustre:", "gpfs:",   "panfs:",
                                        "pvfs2:", "daos:", "ime:", "testfs:", "quobyte:"};
@@ -52,7 +51,8 @@ static int on_name(const struct iotide_import *import, const mpi_word *words, si
     int result = iotide_mpi_forward(import, words);
     if (!iotide_call_stop(&call))
         return result;
-    call.file = iotide_object_for_path(&call, without_driver((const char *)words[name_at]));
+    call.file =
+        iotide_object_for_path(&call, iotide_mpi_without_driver((const char *)words[name_at]));
     struct iotide_journal_record *record =
         iotide_count_call(&call, kind, iotide_mpi_errno(mpi, result));
     if (kind == IOTIDE_KIND_OPEN && !result)

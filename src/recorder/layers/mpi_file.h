@@ -35,4 +35,7 @@ static inline uint64_t *iotide_mpiio_counters(const struct iotide_call *call,
 #define IOTIDE_MPIIO(name, count, handler, ...) \
     IOTIDE_MPI_BY_WORDS(name, count, iotide_records_layer(IOTIDE_LAYER_MPIIO), handler, __VA_ARGS__)
 
+/* ROMIO takes "lustre:/a/b" to name a driver. Open MPI's own I/O takes it as it stands. */
+const char *iotide_mpi_without_driver(const char *name);
+
 #endif

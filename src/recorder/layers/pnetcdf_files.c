@@ -1,10 +1,10 @@
 /* pnetcdf_files.c: the layer PNETCDF_FILE. */
-#include "base/fixed_text.h"
 #include "recorder/foreign/handles.h"
+#include "recorder/layers/mpi_file.h"
 #include "recorder/layers/pnetcdf.h"
 #include "recorder/records.h"
 
-IOTIDE_FAMILY(pnetcdf, "ncmpi_inq_put_size");
+IOTIDE_FAMILY_WITH_BINDINGS(pnetcdf, "ncmpi_inq_put_size");
 
 #define NAME(name, parameters) #name "\0"
 
@@ -72,17 +72,6 @@ void iotide_pnetcdf_count_file_bytes(const struct iotide_pnetcdf_call *call)
     iotide_handle_put(call->pnetcdf, (uint64_t)call->ncid, &open, sizeof open);
 }
 
-/* MPI-IO reads a prefix such as "lustre:" as the name of a driver. */
-static const char *without_driver(const char *path)
-{
-    static const char DRIVERS[][9] = {"ufs:",    "nfs:",  "xfs:",    "pvfs2:", "gpfs:",   "panfs:",
-                                      "lustre:", "daos:", "testfs:", "ime:",   "quobyte:"};
-    for (size_t i = 0; path && i < IOTIDE_COUNT_OF(DRIVERS); i++)
-        if (iotide_starts_with(path, DRIVERS[i]))
-            return path + strlen(DRIVERS[i]);
-    return path;
-}
-
 typedef int open_function(intptr_t, const char *, int, intptr_t, int *);
 
 static int open_file(intptr_t ranks, const char *path, int mode, intptr_t hints, int *ncid,
@@ -98,7 +87,8 @@ static int open_file(intptr_t ranks, const char *path, int mode, intptr_t hints,
         iotide_library_begin(&call.timed, IOTIDE_LAYER_PNETCDF_VAR);
     if (!iotide_call_stop(&call.timed))
         return result;
-    call.timed.file = call.file = iotide_object_for_path(&call.timed, without_driver(path));
+    call.timed.file = call.file =
+        iotide_object_for_path(&call.timed, iotide_mpi_without_driver(path));
     if (is_counted && iotide_count_call(&call.timed, IOTIDE_KIND_OPEN, result ? EIO : 0))
         counters_of_file(&call)[counter]++;
     if (result == 0) {
