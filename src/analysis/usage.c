@@ -123,6 +123,7 @@ void iotide_usage_reader_for(const struct iotide_job *job, enum iotide_layer lay
                                            .seconds = {iotide_table_find(table, "F_READ_TIME"),
                                                        iotide_table_find(table, "F_WRITE_TIME"),
                                                        iotide_table_find(table, "F_META_TIME")}};
+    reader->wait_seconds = iotide_table_find(table, "F_WAIT_TIME");
     for (enum iotide_figure figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)
         add_named_terms(reader, table, layer, figure);
     add_other_kinds(reader, table);
@@ -154,6 +155,10 @@ struct iotide_usage iotide_usage_of_row(const struct iotide_usage_reader *reader
         if (seconds >= 0 && isfinite(seconds))
             usage.seconds[i] = seconds;
     }
+    double waited = reader->wait_seconds ? iotide_column_get_real(reader->wait_seconds, row) : 0;
+    if (waited > 0 && isfinite(waited))
+        usage.seconds[IOTIDE_METADATA] =
+            iotide_known_real_sum(usage.seconds[IOTIDE_METADATA], waited);
     return usage;
 }
 

@@ -68,6 +68,7 @@ struct iotide_usage_reader {
         enum iotide_figure figure;
     } terms[96];
     const struct iotide_column *seconds[IOTIDE_ACTIVITY_COUNT];
+    const struct iotide_column *wait_seconds; /* PnetCDF's, which have no one direction */
 };
 
 void iotide_usage_reader_for(const struct iotide_job *job, enum iotide_layer layer,

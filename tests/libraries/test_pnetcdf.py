@@ -65,6 +65,14 @@ def test_files(job):
         holds(absent, OPENS=0, ERRORS=1)
 
 
+def test_a_files_time_includes_its_waits(job):
+    _, log = job
+    path = log.path.parent / "a.nc"
+    (row,) = (r for r in log.files if (r["path"], r["layer"]) == (str(path), "PNETCDF_FILE"))
+    parts = [log.total(path, name, "PNETCDF_FILE") for name in ("F_META_TIME", "F_WAIT_TIME")]
+    assert row["metadata_s"] == pytest.approx(sum(parts), abs=1e-5)
+
+
 def test_pydarshan_reads_the_converted_log(job):
     ranks, log = job
     converted = log.path.with_suffix(".darshan")
