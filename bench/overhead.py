@@ -41,12 +41,15 @@ def added_ns_and_calls(text: str) -> tuple[float, int]:
 
 def our_cost(folder: Path, case: str, trace: bool) -> float:
     log = folder / "cost.iotide"
-    run: list[str | Path] = [BIN / "iotide", "run", "-q", "-f", "-o", log, *(["--trace"] if trace else [])]
-    added, calls = added_ns_and_calls(output(*run, "--", BIN / "callcost", folder, case))
+    flags = ["-q", "-f", "-o", str(log), *(["--trace"] if trace else [])]
+    text = output(BIN / "iotide", "run", *flags, "--", BIN / "callcost", folder, case)
+    added, calls = added_ns_and_calls(text)
     prefix, layer, key = EVIDENCE[case]
     rows = json.loads(output(BIN / "iotide", "files", "--json", log))
     counted = sum(
-        row[key] for row in rows if Path(row["path"]).name.startswith(prefix) and row["layer"] == layer
+        row[key]
+        for row in rows
+        if Path(row["path"]).name.startswith(prefix) and row["layer"] == layer
     )
     if counted != calls:
         raise SystemExit(f"{case}: {calls} calls were made, but {counted} were counted")
@@ -58,7 +61,9 @@ def peer_cost(folder: Path, case: str, trace: bool, peer: Path) -> float:
     return added_ns_and_calls(output(BIN / "callcost", folder, case, **variables))[0]
 
 
-def compare_calls(folder: Path, cases: list[str], trace: bool, peer: Path | None, runs: int) -> None:
+def compare_calls(
+    folder: Path, cases: list[str], trace: bool, peer: Path | None, runs: int
+) -> None:
     print(f"\n{'traced' if trace else 'call':16}{'iotide, ns':>12}{'peer, ns':>10}{'ratio':>7}")
     for case in cases:
         pairs = [

@@ -35,7 +35,6 @@ struct iotide_shared_position {
     _Atomic uint32_t users;
 };
 
-/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): `busy` has a cache line to itself */
 struct iotide_recorder {
     struct iotide_journal *journal;
     struct iotide_tree *tree;

@@ -56,9 +56,10 @@ static __attribute__((noinline)) bool make_room(struct iotide_recorder *recorder
 {
     struct iotide_journal_trace *trace = &slot->trace;
     if (trace->lost % RETRY_EVERY == 0) {
-        if (trace->buffer ? spill(recorder, slot)
-                          : (trace->buffer = iotide_allocate(recorder, IOTIDE_TRACE_BUFFER_SIZE,
-                                                             IOTIDE_NEED_FOLDER)))
+        bool had_buffer = trace->buffer != 0;
+        if (!had_buffer)
+            trace->buffer = iotide_allocate(recorder, IOTIDE_TRACE_BUFFER_SIZE, IOTIDE_NEED_FOLDER);
+        if (had_buffer ? spill(recorder, slot) : trace->buffer != 0)
             return true;
     }
     trace->lost++;

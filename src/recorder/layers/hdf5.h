@@ -45,7 +45,6 @@ enum { IOTIDE_HDF5_DEFAULT = 0, IOTIDE_HDF5_MOST_DIMENSIONS = 32 };
     X(int, H5Pget_dxpl_mpio, (iotide_hid, int *))                                                  \
     X(uint64_t, H5S_get_select_npoints, (const void *))
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): these are parts of a declaration. */
 #define IOTIDE_HDF5_FIELD(result, name, parameters) result(*name) parameters;
 
 /* One loaded copy. */

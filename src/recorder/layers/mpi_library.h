@@ -36,7 +36,6 @@ struct iotide_mpi_abi {
     X(File_get_position, (mpi_word, int64_t *))          \
     X(File_get_byte_offset, (mpi_word, int64_t, int64_t *))
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */
 #define IOTIDE_MPI_QUERY_FIELD(name, parameters) int(*name) parameters;
 struct iotide_mpi {
     struct iotide_mpi_abi abi;

@@ -19,7 +19,6 @@
     X(PMPI_Type_size_x, (intptr_t, int64_t *))                       \
     X(PMPI_Type_c2f, (intptr_t))
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): these are parts of a declaration. */
 #define IOTIDE_PNETCDF_FIELD(name, parameters) int(*name) parameters;
 
 struct iotide_pnetcdf {
