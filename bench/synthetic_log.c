@@ -1,6 +1,6 @@
 /* synthetic_log.c: writes a made-up job, for benchmarks, fuzzers' seeds and tests.
  *
- *     synthetic_log OUTPUT RANKS FILES [OPERATIONS]
+ *     synthetic_log OUTPUT RANKS FILES [OPERATIONS [FIRST_RANK]]
  *
  * The format follows OUTPUT's extension. Each rank writes FILES files of its own; its k-th, from 1,
  * takes k writes of 4 KiB and is read back in one. The trace is rank 0 writing its first file in
@@ -51,7 +51,7 @@ static void add_record(struct iotide_job *job, uint32_t rank, int64_t writes)
     uint32_t object = iotide_job_object(job, iotide_object_id(name, IOTIDE_OBJECT_FILE), name,
                                         IOTIDE_OBJECT_FILE);
     struct iotide_table *table = &job->layers[IOTIDE_LAYER_POSIX];
-    uint32_t row = iotide_table_add_row(table, object, rank);
+    uint32_t row = iotide_table_add_row(table, object, (uint32_t)job->processes.count - 1);
     need(object != IOTIDE_NONE && row != IOTIDE_NONE ? job : NULL);
     job->objects.items[object].mount = 0;
     int64_t bytes = writes * BLOCK;
@@ -116,7 +116,7 @@ static void add_rank(struct iotide_job *job, uint32_t rank, int64_t files)
     process->busy_s = 2;
     process->ending = IOTIDE_ENDING_EXITED;
     struct iotide_timeline *timeline = need(iotide_job_add_timeline(job, BINS, true));
-    timeline->process = rank;
+    timeline->process = (uint32_t)job->processes.count - 1;
     timeline->width_s = 1;
     timeline->written[3] = timeline->read[5] = files * (files + 1) / 2 * BLOCK;
     timeline->busy_ns[3] = timeline->busy_ns[5] = 1000000000;
@@ -152,7 +152,8 @@ int main(int argc, char **argv)
 {
     const struct iotide_format *format = argc >= 4 ? iotide_format_for_extension(argv[1]) : NULL;
     if (!format) {
-        fputs("usage: synthetic_log OUTPUT.EXTENSION RANKS FILES [OPERATIONS]\n", stderr);
+        fputs("usage: synthetic_log OUTPUT.EXTENSION RANKS FILES [OPERATIONS [FIRST_RANK]]\n",
+              stderr);
         return 2;
     }
     int64_t files = strtoll(argv[3], NULL, 10),
@@ -161,10 +162,11 @@ int main(int argc, char **argv)
     job->command = "./synthetic --made-up";
     job->start_unix_ns = INT64_C(1700000000) * 1000000000;
     job->wall_s = WALL_S;
-    job->rank_count = strtoll(argv[2], NULL, 10);
+    int64_t first_rank = argc > 5 ? strtoll(argv[5], NULL, 10) : 0;
+    job->rank_count = first_rank + strtoll(argv[2], NULL, 10);
     need(iotide_job_add_mount(job, "/scratch", "xfs") != IOTIDE_NONE ? job : NULL);
     need(iotide_job_add_metadata(job, "origin", "synthetic_log") == 0 ? job : NULL);
-    for (uint32_t rank = 0; rank < job->rank_count; rank++)
+    for (uint32_t rank = (uint32_t)first_rank; rank < job->rank_count; rank++)
         add_rank(job, rank, files);
     if (operations && job->objects.count)
         job->trace = (struct iotide_trace){.scan = scan, .source = &operations};

@@ -171,7 +171,9 @@ int iotide_summarise(const struct iotide_job *job, const struct iotide_summary_o
     sum_processes(summary);
     if (sum_layers(summary) < 0 || iotide_summarise_failures(summary) < 0 ||
         iotide_summarise_file_systems(summary) < 0 || iotide_summarise_ranks(summary) < 0 ||
-        iotide_summarise_top_files(summary, options->top_files) < 0 || find_periods(summary) < 0)
+        iotide_summarise_top_files(summary, options->top_files) < 0 || find_periods(summary) < 0 ||
+        iotide_summarise_descents(summary) < 0 ||
+        iotide_summarise_shared_files(summary, options->top_files) < 0)
         return -1;
     iotide_summarise_histograms(summary);
     iotide_summarise_chart(summary);
@@ -187,6 +189,8 @@ void iotide_summary_free(struct iotide_summary *summary)
     free(summary->failures.items);
     free(summary->file_systems.items);
     free(summary->top_files.items);
+    free(summary->descents.items);
+    free(summary->shared_files.items);
     free(summary->ranks.items);
     iotide_periods_free(&summary->periods);
 }

@@ -66,6 +66,33 @@ struct iotide_failure {
     int64_t count;
 };
 
+/* The reads or the writes of one layer. */
+struct iotide_flow {
+    int64_t calls, bytes;
+    double seconds;
+};
+
+/* A library's reads or writes, and all that a layer below did in that direction to the same files.
+ */
+struct iotide_descent {
+    enum iotide_layer upper, lower;
+    enum iotide_activity direction;
+    struct iotide_flow above, below;
+};
+
+struct iotide_rank_share {
+    int64_t rank, bytes;
+    double seconds; /* in calls */
+};
+
+struct iotide_shared_file {
+    const char *path;
+    enum iotide_layer layer;
+    int64_t ranks, bytes;
+    struct iotide_rank_share fastest, slowest;
+    double time_variance, bytes_variance; /* over the ranks that used it */
+};
+
 struct iotide_summary {
     const struct iotide_job *job;
     int64_t process_count, files;
@@ -83,6 +110,9 @@ struct iotide_summary {
     IOTIDE_ARRAY(struct iotide_file_system) file_systems; /* most bytes first */
     IOTIDE_ARRAY(struct iotide_file) top_files;
     size_t listable_files; /* of which those are the top */
+    IOTIDE_ARRAY(struct iotide_descent) descents;
+    IOTIDE_ARRAY(struct iotide_shared_file) shared_files; /* most bytes first */
+    size_t shared_file_count;                             /* of which those are the top */
 
     int64_t sizes[IOTIDE_DIRECTION_COUNT][IOTIDE_SIZE_BIN_COUNT];
     struct iotide_latency latencies[IOTIDE_ACTIVITY_COUNT];
@@ -111,6 +141,8 @@ struct iotide_summary_options {
 /* The result points into the job, and must be freed even if memory ran out (-1). */
 int iotide_summarise(const struct iotide_job *job, const struct iotide_summary_options *options,
                      struct iotide_summary *summary);
+/* True for a rank that is known to have moved no bytes. */
+bool iotide_rank_is_idle(const struct iotide_summary *summary, const struct iotide_rank *rank);
 void iotide_summary_free(struct iotide_summary *summary);
 
 #endif

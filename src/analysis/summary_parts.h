@@ -6,6 +6,8 @@
 
 /* These need only the summary's job and its layers. */
 void iotide_summarise_histograms(struct iotide_summary *summary);
+int iotide_summarise_descents(struct iotide_summary *summary);
+int iotide_summarise_shared_files(struct iotide_summary *summary, size_t most);
 int iotide_summarise_failures(struct iotide_summary *summary);
 void iotide_summarise_chart(struct iotide_summary *summary);
 

@@ -233,6 +233,9 @@ static void find_busy_times(const struct work *work)
         row->wall_s = group->last_s > 0 ? group->last_s - group->first_s : job->wall_s;
         row->busy = busy_of(group, work->timelines + first, next - first,
                             iotide_known_real_sum(own_s, shared_s), row->wall_s);
+        /* Recorded processes have pids, so a rank with none is absent, and not just silent. */
+        if (!row->process && own_s < 0 && job->processes.count && job->processes.items[0].pid >= 0)
+            row->wall_s = row->busy.seconds = IOTIDE_UNKNOWN;
     }
     struct group *all = &work->groups[summary->ranks.count];
     all->unmeasured = all->unmeasured || !job->processes.count;
@@ -298,6 +301,13 @@ static void fill_rows(struct work *work)
         hide_false_zeros(&summary->ranks.items[i].usage, &untold);
     summary->skews[IOTIDE_READING] = skew_of(summary, IOTIDE_BYTES_READ, &untold);
     summary->skews[IOTIDE_WRITING] = skew_of(summary, IOTIDE_BYTES_WRITTEN, &untold);
+}
+
+bool iotide_rank_is_idle(const struct iotide_summary *summary, const struct iotide_rank *rank)
+{
+    const int64_t *figures = rank->usage.figures;
+    return !summary->by_process && iotide_usage_bytes(&summary->total) > 0 &&
+           figures[IOTIDE_BYTES_READ] == 0 && figures[IOTIDE_BYTES_WRITTEN] == 0;
 }
 
 int iotide_summarise_ranks(struct iotide_summary *summary)

@@ -206,11 +206,20 @@ static void put_ranks(struct iotide_json *json, const struct iotide_summary *sum
         iotide_json_bool(json, "is_exact", !summary->has_shared);
         iotide_json_measure(json, "wall_s", row->wall_s);
         put_busy(json, row->busy);
+        iotide_json_measure(json, "busy_share", iotide_known_ratio(row->busy.seconds, row->wall_s));
+        double rate =
+            iotide_known_ratio((double)iotide_usage_bytes(&row->usage), row->busy.seconds);
+        iotide_json_measure(json, "busy_bytes_per_s", summary->has_shared ? IOTIDE_UNKNOWN : rate);
         iotide_json_measure(json, "mpi_s", row->mpi_s);
         iotide_json_count(json, "processes", (int64_t)row->process_count);
         put_process(json, row->process);
         iotide_json_end(json);
     }
+    iotide_json_end(json);
+    iotide_json_line_array(json, "idle_ranks");
+    for (size_t i = 0; i < summary->ranks.count; i++)
+        if (iotide_rank_is_idle(summary, &summary->ranks.items[i]))
+            iotide_json_count(json, NULL, summary->ranks.items[i].rank);
     iotide_json_end(json);
     iotide_json_usage_object(json, "outside_ranks", &summary->outside_ranks);
     iotide_json_usage_object(json, "shared_by_ranks", &summary->shared);
@@ -229,6 +238,7 @@ void iotide_print_summary_json(FILE *out, const struct iotide_summary *summary)
     put_time_split(&json, &summary->time_split);
     put_layers(&json, summary);
     put_places(&json, summary);
+    iotide_json_summary_parallel(&json, summary);
     put_distributions(&json, summary);
     iotide_json_period_briefly(&json, "period", summary->has_periods ? &summary->periods : NULL);
     put_ranks(&json, summary);

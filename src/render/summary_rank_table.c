@@ -2,6 +2,7 @@
 #include <math.h>
 #include <signal.h>
 
+#include "base/range_list.h"
 #include "render/summary_text.h"
 
 enum { MOST_UNCUT = 8, HEAVIEST = 5 };
@@ -139,6 +140,25 @@ static void print_skew(const struct iotide_summary_page *page, enum iotide_activ
                            ratio, idle);
 }
 
+static void print_idle(const struct iotide_summary_page *page)
+{
+    const struct iotide_summary *summary = page->summary;
+    const struct iotide_rank *rows = summary->ranks.items;
+    struct iotide_range_list list = {0};
+    int64_t count = 0;
+    for (size_t first = 0, end; first < summary->ranks.count; first = end + (end == first)) {
+        for (end = first; end < summary->ranks.count && iotide_rank_is_idle(summary, &rows[end]) &&
+                          rows[end].rank - rows[first].rank == (int64_t)(end - first);)
+            end++;
+        if (end > first)
+            iotide_list_range(&list, rows[first].rank, rows[end - 1].rank);
+        count += (int64_t)(end - first);
+    }
+    if (count)
+        iotide_screen_fact(page->screen, "moved no bytes", "%s %s (%s)",
+                           iotide_count_text(count).text, count == 1 ? "rank" : "ranks", list.text);
+}
+
 static void print_rest(const struct iotide_screen *screen, const char *label,
                        const struct iotide_usage *usage, const char *remark)
 {
@@ -192,6 +212,7 @@ int iotide_print_summary_ranks(const struct iotide_summary_page *page)
         return -1;
     print_skew(page, IOTIDE_READING);
     print_skew(page, IOTIDE_WRITING);
+    print_idle(page);
     print_rest(page->screen, "outside the ranks", &summary->outside_ranks, "");
     print_rest(page->screen, "shared by all ranks", &summary->shared,
                !has_table ? "; the log does not tell each rank's part"

@@ -233,8 +233,11 @@ int iotide_print_summary_tables(const struct iotide_summary_page *page)
     const struct iotide_screen *screen = page->screen;
     const struct iotide_summary *summary = page->summary;
     print_chart(screen, summary);
-    bool failed = print_layers(screen, summary) < 0 || print_file_systems(page) < 0 ||
-                  print_latencies(screen, summary) < 0 || print_sizes(screen, summary) < 0 ||
-                  print_top_files(screen, summary) < 0;
+    if (print_layers(screen, summary) < 0)
+        return -1;
+    iotide_print_summary_descents(page);
+    bool failed = print_file_systems(page) < 0 || print_latencies(screen, summary) < 0 ||
+                  print_sizes(screen, summary) < 0 || print_top_files(screen, summary) < 0 ||
+                  iotide_print_summary_shared_files(page) < 0;
     return failed ? -1 : 0;
 }

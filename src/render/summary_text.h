@@ -15,6 +15,9 @@ struct iotide_summary_page {
 
 int iotide_print_summary_tables(const struct iotide_summary_page *page);
 int iotide_print_summary_ranks(const struct iotide_summary_page *page);
+int iotide_print_summary_shared_files(const struct iotide_summary_page *page);
+/* This one goes on from the table of layers. */
+void iotide_print_summary_descents(const struct iotide_summary_page *page);
 
 /* "exit 1", "SIGKILL", "running", or empty for a success and for what is not known. */
 struct iotide_number iotide_ending_text(const struct iotide_process *process);

@@ -3,21 +3,8 @@
 #include <stdlib.h>
 
 #include "base/fixed_text.h"
+#include "base/range_list.h"
 #include "formats/parts/parts.h"
-
-struct list {
-    char text[256];
-    bool is_full;
-};
-
-static void add(struct list *list, const char *first, const char *last)
-{
-    if (list->is_full)
-        return;
-    list->is_full = strlen(list->text) > sizeof list->text / 2;
-    iotide_join(list->text, sizeof list->text, list->text, *list->text ? ", " : "",
-                list->is_full ? "..." : first, last && !list->is_full ? "-" : NULL, last);
-}
 
 static int by_value(const void *a, const void *b)
 {
@@ -35,11 +22,10 @@ static int note_ranks(struct iotide_job *job)
         ranks[i] = job->processes.items[i].rank;
     qsort(ranks, count, sizeof *ranks, by_value);
     ranks[count] = job->rank_count;
-    struct list list = {0};
+    struct iotide_range_list list = {0};
     for (size_t i = 0; i <= count; i++) {
         if (ranks[i] > next) {
-            add(&list, iotide_decimal(next),
-                ranks[i] - next > 1 ? iotide_decimal(ranks[i] - 1) : NULL);
+            iotide_list_range(&list, next, ranks[i] - 1);
             absent += ranks[i] - next;
         }
         if (ranks[i] >= next && ranks[i] < INT64_MAX)
@@ -56,10 +42,10 @@ static int note_ranks(struct iotide_job *job)
 
 static int note_hosts(struct iotide_job *job, const struct iotide_parts *parts)
 {
-    struct list list = {0};
+    struct iotide_range_list list = {0};
     for (size_t i = 0; i < parts->names.count; i++)
         if (iotide_starts_with(parts->names.items[i], IOTIDE_PARTS_AWAITED))
-            add(&list, parts->names.items[i] + strlen(IOTIDE_PARTS_AWAITED), NULL);
+            iotide_list_item(&list, parts->names.items[i] + strlen(IOTIDE_PARTS_AWAITED));
     if (parts->awaited &&
         iotide_job_add_note(job, IOTIDE_NOTE_LOSS,
                             "Not all that ran on %s is here; `iotide recover` there adds the rest.",
