@@ -23,6 +23,10 @@ void iotide_summarise_communication(struct iotide_summary *summary, const uint32
 int64_t iotide_counted_sum(const struct iotide_summary *summary, const char *counter);
 int64_t iotide_timeline_sum(const struct iotide_timeline *timeline, const int64_t *series);
 
+/* Fills `chosen` with the timelines that tell when each process was busy: those that count, or a
+ * library's if that was busy longer, as it then holds their calls. -1 if memory ran out. */
+int iotide_choose_busy_timelines(const struct iotide_summary *summary,
+                                 const struct iotide_timeline **chosen, size_t *count);
 /* The time in which at least one of these timelines' processes was in a call, were the processes
  * independent within a bin. Unknown if one of them has no times. */
 double iotide_busy_of_timelines(const struct iotide_timeline *const *timelines, size_t count);

@@ -18,7 +18,7 @@ struct work {
     struct iotide_summary *summary;
     uint32_t *row_of; /* for each process; IOTIDE_NONE if it has no rank */
     struct group *groups;
-    const struct iotide_timeline **timelines; /* those that count, in the order of the rows */
+    const struct iotide_timeline **timelines; /* those that count; then those of busy time */
     size_t timeline_count;
     double slowest_shared_s; /* the slowest rank's time in each folded record, added up */
 };
@@ -274,7 +274,7 @@ static int by_row(const void *left, const void *right, void *row_of)
     return (a > b) - (a < b);
 }
 
-static void fill_rows(struct work *work)
+static int fill_rows(struct work *work)
 {
     struct iotide_summary *summary = work->summary;
     const struct iotide_job *job = summary->job;
@@ -284,7 +284,6 @@ static void fill_rows(struct work *work)
     for (size_t i = 0; i < job->timelines.count; i++)
         if (summary->layers[job->timelines.items[i].layer].counted)
             work->timelines[work->timeline_count++] = &job->timelines.items[i];
-    qsort_r(work->timelines, work->timeline_count, sizeof(void *), by_row, work->row_of);
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
         if (summary->layers[layer].counted)
             add_layer(work, layer, &untold);
@@ -295,12 +294,16 @@ static void fill_rows(struct work *work)
         summary->has_shared = false;
         work->slowest_shared_s = 0;
     }
+    if (iotide_choose_busy_timelines(summary, work->timelines, &work->timeline_count) < 0)
+        return -1;
+    qsort_r(work->timelines, work->timeline_count, sizeof(void *), by_row, work->row_of);
     find_busy_times(work);
     iotide_summarise_communication(summary, work->row_of);
     for (size_t i = 0; i < summary->ranks.count; i++)
         hide_false_zeros(&summary->ranks.items[i].usage, &untold);
     summary->skews[IOTIDE_READING] = skew_of(summary, IOTIDE_BYTES_READ, &untold);
     summary->skews[IOTIDE_WRITING] = skew_of(summary, IOTIDE_BYTES_WRITTEN, &untold);
+    return 0;
 }
 
 bool iotide_rank_is_idle(const struct iotide_summary *summary, const struct iotide_rank *rank)
@@ -319,9 +322,7 @@ int iotide_summarise_ranks(struct iotide_summary *summary)
                         .row_of = calloc(job->processes.count + 1, sizeof *work.row_of),
                         .groups = calloc(summary->ranks.count + 1, sizeof *work.groups),
                         .timelines = calloc(job->timelines.count + 1, sizeof(void *))};
-    bool enough = work.row_of && work.groups && work.timelines;
-    if (enough)
-        fill_rows(&work);
+    bool enough = work.row_of && work.groups && work.timelines && fill_rows(&work) == 0;
     free(work.row_of);
     free(work.groups);
     free(work.timelines);

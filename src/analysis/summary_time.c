@@ -1,5 +1,6 @@
 /* summary_time.c: what a summary takes from timelines, whose bins differ in origin and width. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "analysis/summary_parts.h"
 
@@ -63,6 +64,40 @@ void iotide_summarise_chart(struct iotide_summary *summary)
     for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
         for (size_t bin = 0; summary->chart_bin_s > 0 && bin < IOTIDE_CHART_BINS; bin++)
             summary->chart[direction][bin] /= cells.width_s;
+}
+
+int iotide_choose_busy_timelines(const struct iotide_summary *summary,
+                                 const struct iotide_timeline **chosen, size_t *count)
+{
+    const struct iotide_job *job = summary->job;
+    struct choice {
+        int64_t counted_ns, library_ns;
+        enum iotide_layer library;
+    } *choices = calloc(job->processes.count + 1, sizeof *choices);
+    if (!choices)
+        return -1;
+    for (size_t i = 0; i < job->timelines.count; i++) {
+        const struct iotide_timeline *timeline = &job->timelines.items[i];
+        struct choice *choice = &choices[timeline->process];
+        int64_t ns = timeline->busy_ns ? iotide_timeline_sum(timeline, timeline->busy_ns) : 0;
+        if (summary->layers[timeline->layer].counted) {
+            choice->counted_ns = iotide_known_sum(choice->counted_ns, ns);
+        } else if (iotide_layer_role(timeline->layer) == IOTIDE_ROLE_LIBRARY &&
+                   ns > choice->library_ns) {
+            choice->library_ns = ns;
+            choice->library = timeline->layer;
+        }
+    }
+    *count = 0;
+    for (size_t i = 0; i < job->timelines.count; i++) {
+        const struct iotide_timeline *timeline = &job->timelines.items[i];
+        const struct choice *choice = &choices[timeline->process];
+        if (choice->library_ns > choice->counted_ns ? timeline->layer == choice->library
+                                                    : summary->layers[timeline->layer].counted)
+            chosen[(*count)++] = timeline;
+    }
+    free(choices);
+    return 0;
 }
 
 double iotide_busy_of_timelines(const struct iotide_timeline *const *timelines, size_t count)

@@ -80,12 +80,12 @@ def test_darshan_log_with_three_layers(corpus):
     assert writes == {("H5D", "MPI-IO"): mpiio, ("H5D", "POSIX"): posix, ("MPI-IO", "POSIX"): posix}
 
 
-def test_calls_inside_a_library_call_are_busy_time_once(tmp_path):
-    summary = record(tmp_path, need(str(program("hdf5_calls"))), "selections").summary
-    seconds = {
-        name: sum(layer[key] or 0 for key in ("read_s", "write_s", "metadata_s"))
-        for name, layer in summary["layers"].items()
-    }
-    # Every POSIX write of this program is made inside HDF5.
-    twice = summary["layers"]["POSIX"]["write_s"]
-    assert seconds["H5D"] < summary["totals"]["busy_s"] < sum(seconds.values()) - twice / 2
+def test_busy_time_of_several_processes_includes_their_libraries(tmp_path):
+    hdf5 = need(str(program("hdf5_calls")))
+    summary = record(
+        tmp_path, "sh", "-c", f'for i in 1 2 3 4; do "{hdf5}" selections; done'
+    ).summary
+    datasets = summary["layers"]["H5D"]
+    in_datasets = datasets["read_s"] + datasets["write_s"] + datasets["metadata_s"]
+    each_once = sum(row["busy_s"] for row in summary["ranks"])
+    assert 0.6 * in_datasets < summary["totals"]["busy_s"] <= each_once * 1.000001
