@@ -1,6 +1,7 @@
 #include "recorder/lifecycle.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -274,7 +275,9 @@ iotide_ref iotide_before_exec(const char *program, char *const *arguments)
         return 0;
     struct iotide_journal *journal = recorder->journal;
     iotide_ref old_command = journal->command;
-    iotide_ref command = program ? iotide_store_command(recorder, program, arguments) : 0;
+    /* A path that cannot be read must fail with EFAULT, not crash here. */
+    bool is_readable = program && iotide_sys(SYS_faccessat, AT_FDCWD, program, F_OK) != -EFAULT;
+    iotide_ref command = is_readable ? iotide_store_command(recorder, program, arguments) : 0;
     if (command)
         journal->command = command;
     journal->state = IOTIDE_STATE_EXECING;

@@ -131,6 +131,7 @@ static void failures(void)
     CHECK(open("failures", O_CREAT | O_EXCL, 0600) < 0 && errno == EEXIST);
     const char *volatile unreadable = (const char *)8;
     CHECK(open(unreadable, O_RDONLY) < 0 && errno == EFAULT);
+    CHECK(execl(unreadable, "x", NULL) < 0 && errno == EFAULT);
     errno = EDOM;
     CHECK(read(fd, data, 1) == 1 && close(fd) == 0 && errno == EDOM);
 }

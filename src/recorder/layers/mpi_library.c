@@ -121,6 +121,7 @@ static int initialised(struct iotide_library *library, int result)
     /* Under a launcher that is not MPI's, such as torchrun, each process is a world of one. */
     if (size > 1 || recorder->journal->rank < 0) {
         recorder->journal->rank = rank;
+        recorder->journal->launch_size = size;
         recorder->tracing = iotide_traces_rank(&recorder->tree->settings, rank);
     }
     iotide_mpi_communication_start(rank);
