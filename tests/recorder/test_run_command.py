@@ -66,6 +66,13 @@ def test_a_log_is_not_replaced_unasked(tmp_path):
     assert Log(tmp_path / "a.iotide").summary["job"]["command"] == "true"
 
 
+def test_a_log_that_is_named_darshan_is_one(tmp_path):
+    iotide("run", "-o", "a.darshan", "tee", "out", cwd=tmp_path, input="four")
+    log = Log(tmp_path / "a.darshan")
+    assert log.summary["job"]["format"] == "darshan"
+    assert log.bytes_of(tmp_path / "out") == (0, 4)
+
+
 def test_a_missing_command_leaves_no_log(tmp_path, spool):
     result = iotide("run", "no-such-command", cwd=tmp_path, status=127)
     assert result.stderr == "iotide: cannot run no-such-command: command not found\n"

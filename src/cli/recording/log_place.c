@@ -102,7 +102,11 @@ int iotide_save_log(const struct iotide_job *job, const struct iotide_tree *tree
                     bool replace, struct iotide_error *error)
 {
     struct iotide_save_options options = {.mode = 0600, .replace = replace};
-    if (iotide_job_save(job, iotide_format_named("iotide"), path, &options, error) < 0)
+    /* A file called x.darshan must be one. Other formats hold too little to be a job's only log. */
+    const struct iotide_format *format = iotide_format_for_extension(path);
+    if (format != iotide_format_named("darshan"))
+        format = iotide_format_named("iotide");
+    if (iotide_job_save(job, format, path, &options, error) < 0)
         return -1;
     const char *group = iotide_setting_text(&tree->settings, IOTIDE_SETTING_LOG_GROUP);
     if (*group)
