@@ -8,7 +8,7 @@ find_package(Threads REQUIRED)
 
 add_library(iotide_shared SHARED ${recorder_sources})
 # Other libraries' calls are found through the loader, which a static program does not have.
-list(FILTER recorder_sources EXCLUDE REGEX "/foreign/|/layers/(mpi|hdf5|pnetcdf)")
+list(FILTER recorder_sources EXCLUDE REGEX "/recorder/(foreign|layers/libraries)/")
 add_library(iotide_static STATIC ${recorder_sources})
 foreach(target iotide_shared iotide_static)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME iotide C_VISIBILITY_PRESET hidden)

@@ -1,6 +1,6 @@
 /* hdf5_handles.c: finds a copy of HDF5, and follows its ids until they are closed. */
 #include "recorder/foreign/handles.h"
-#include "recorder/layers/hdf5.h"
+#include "recorder/layers/libraries/hdf5.h"
 
 #define NAME(result, name, parameters) #name "\0"
 

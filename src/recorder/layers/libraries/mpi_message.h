@@ -2,7 +2,7 @@
 #ifndef IOTIDE_RECORDER_LAYERS_MPI_MESSAGE_H
 #define IOTIDE_RECORDER_LAYERS_MPI_MESSAGE_H
 
-#include "recorder/layers/mpi_library.h"
+#include "recorder/layers/libraries/mpi_library.h"
 
 /* schema/mpi_calls.h gives each function its rule. */
 /* clang-format off */

@@ -1,7 +1,7 @@
 /* pnetcdf_variables.c: the layer PNETCDF_VAR. */
 #include <stdlib.h>
 
-#include "recorder/layers/pnetcdf.h"
+#include "recorder/layers/libraries/pnetcdf.h"
 
 enum { LONGEST_NAME = 256, OUT_OF_RANGE = -60, MPICH_NO_TYPE = 0x0c000000, ABI_NO_TYPE = 0x200 };
 

@@ -9,7 +9,7 @@
 
 #include <sys/types.h>
 
-#include "recorder/layers/dataset.h"
+#include "recorder/layers/libraries/dataset.h"
 #include "schema/dataset_layers.h"
 
 typedef int64_t iotide_hid;

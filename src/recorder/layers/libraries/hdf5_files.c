@@ -4,7 +4,7 @@
  * since. So what each relative name stood for is kept while it is open.
  */
 #include "recorder/foreign/handles.h"
-#include "recorder/layers/hdf5.h"
+#include "recorder/layers/libraries/hdf5.h"
 
 enum { DRIVER_HAS_MPI = 0x100 };
 

@@ -1,5 +1,5 @@
 /* mpi_transfer.c: the reads and writes of MPI-IO. A size is the one asked for, as in Darshan. */
-#include "recorder/layers/mpi_file.h"
+#include "recorder/layers/libraries/mpi_file.h"
 #include "recorder/metadata_count.h"
 
 /* Asking for the shared pointer would lock and read a file, and another rank may move it first. */

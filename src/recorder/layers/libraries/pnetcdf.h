@@ -6,7 +6,7 @@
 #ifndef IOTIDE_RECORDER_LAYERS_PNETCDF_H
 #define IOTIDE_RECORDER_LAYERS_PNETCDF_H
 
-#include "recorder/layers/dataset.h"
+#include "recorder/layers/libraries/dataset.h"
 #include "schema/dataset_layers.h"
 
 /* X(name, parameters); all return an int. An MPI handle, be it an int or a pointer, fits a word. */

@@ -1,5 +1,5 @@
 /* hdf5.c: the wrapped calls of HDF5. Parameters that are only passed on have short names. */
-#include "recorder/layers/hdf5.h"
+#include "recorder/layers/libraries/hdf5.h"
 
 /* HDF5 1.8, whose ids have 32 bits, lacks this function and is left alone. */
 IOTIDE_FAMILY(hdf5, "H5Sis_regular_hyperslab");

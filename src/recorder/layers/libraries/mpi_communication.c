@@ -3,7 +3,7 @@
  * A call made inside another recorded call is left out, and none is busy time, so that a thread's
  * time splits into I/O, communication and the rest with nothing counted twice.
  */
-#include "recorder/layers/mpi_message.h"
+#include "recorder/layers/libraries/mpi_message.h"
 
 /* AutoPerf's names for its records. */
 static const char RANK_RECORD[] = "APMPI", JOB_RECORD[] = "darshan-apmpi-header";

@@ -1,7 +1,7 @@
 /* pnetcdf_files.c: the layer PNETCDF_FILE. */
 #include "recorder/foreign/handles.h"
-#include "recorder/layers/mpi_file.h"
-#include "recorder/layers/pnetcdf.h"
+#include "recorder/layers/libraries/mpi_file.h"
+#include "recorder/layers/libraries/pnetcdf.h"
 #include "recorder/records.h"
 
 IOTIDE_FAMILY_WITH_BINDINGS(pnetcdf, "ncmpi_inq_put_size");

@@ -1,5 +1,5 @@
 /* hdf5_transfers.c: the size, selection and shape of a dataset's reads and writes. */
-#include "recorder/layers/hdf5.h"
+#include "recorder/layers/libraries/hdf5.h"
 
 /* What may stand in place of a dataspace. Real ids are far larger. */
 enum { SPACE_ALL, SPACE_BLOCK, SPACE_IN_PROPERTIES };

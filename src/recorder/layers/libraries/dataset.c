@@ -1,4 +1,4 @@
-#include "recorder/layers/dataset.h"
+#include "recorder/layers/libraries/dataset.h"
 
 #include <stdlib.h>
 

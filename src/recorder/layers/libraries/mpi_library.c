@@ -1,5 +1,5 @@
 /* mpi_library.c: tells which MPI a library is, and takes the rank from it. */
-#include "recorder/layers/mpi_library.h"
+#include "recorder/layers/libraries/mpi_library.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* mpi_message.c: MPI ignores some arguments on some ranks, and they may then hold anything. So each
  * rule reads only those that count on this rank. */
-#include "recorder/layers/mpi_message.h"
+#include "recorder/layers/libraries/mpi_message.h"
 
 struct message {
     const struct iotide_mpi *mpi;

@@ -3,7 +3,7 @@
  * A name is ncmpi_VERB_FORM[_TYPE][_all]. The twelve typed functions differ only in what their
  * buffer points to, so they share one wrapper.
  */
-#include "recorder/layers/pnetcdf.h"
+#include "recorder/layers/libraries/pnetcdf.h"
 
 /* clang-format off */
 #define TYPES_BUT_TEXT(X, ...)                                                           \

@@ -1,5 +1,5 @@
 /* mpi_file.c: the calls of MPI-IO that move no data. */
-#include "recorder/layers/mpi_file.h"
+#include "recorder/layers/libraries/mpi_file.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 /* hdf5_datasets.c: names and describes a dataset when it is opened. */
 #include "base/fixed_text.h"
-#include "recorder/layers/hdf5.h"
+#include "recorder/layers/libraries/hdf5.h"
 
 enum { TYPE_DATASET = 5, LAYOUT_CHUNKED = 2, LAYOUT_VIRTUAL = 3 };
 

@@ -2,7 +2,7 @@
 #ifndef IOTIDE_RECORDER_LAYERS_MPI_FILE_H
 #define IOTIDE_RECORDER_LAYERS_MPI_FILE_H
 
-#include "recorder/layers/mpi_library.h"
+#include "recorder/layers/libraries/mpi_library.h"
 
 struct iotide_mpi_file {
     iotide_ref object;
