@@ -75,7 +75,7 @@ IOTIDE_INLINE void iotide_descriptor_fill(struct iotide_recorder *recorder, int 
                                           uint8_t flags, uint16_t shared)
 {
     struct iotide_descriptor *descriptor = iotide_descriptor(recorder, fd);
-    if (!descriptor) {
+    if ((unsigned)fd >= IOTIDE_DESCRIPTOR_PAGE && !descriptor) {
         recorder->journal->lost++;
         return;
     }
