@@ -28,6 +28,11 @@ static inline bool iotide_starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+static inline bool iotide_ends_with(const char *text, const char *end)
+{
+    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
+}
+
 static inline const char *iotide_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

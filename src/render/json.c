@@ -134,6 +134,11 @@ void iotide_json_text(struct iotide_json *json, const char *key, const char *tex
     end_value(json);
 }
 
+void iotide_json_known_text(struct iotide_json *json, const char *key, const char *text)
+{
+    iotide_json_text(json, key, text && *text ? text : NULL);
+}
+
 void iotide_json_whole(struct iotide_json *json, const char *key, int64_t value)
 {
     begin_value(json, key);

@@ -31,6 +31,8 @@ void iotide_json_end(struct iotide_json *json);
 void iotide_json_null(struct iotide_json *json, const char *key);
 void iotide_json_bool(struct iotide_json *json, const char *key, bool value);
 void iotide_json_text(struct iotide_json *json, const char *key, const char *text); /* NULL: null */
+/* Empty text is unknown, and so null. */
+void iotide_json_known_text(struct iotide_json *json, const char *key, const char *text);
 void iotide_json_whole(struct iotide_json *json, const char *key, int64_t value);
 void iotide_json_unsigned(struct iotide_json *json, const char *key, uint64_t value);
 void iotide_json_real(struct iotide_json *json, const char *key, double value); /* NaN, inf: null */

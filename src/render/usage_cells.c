@@ -28,11 +28,6 @@ void iotide_json_usage_object(struct iotide_json *json, const char *key,
     iotide_json_end(json);
 }
 
-void iotide_json_known_text(struct iotide_json *json, const char *key, const char *text)
-{
-    iotide_json_text(json, key, text && *text ? text : NULL);
-}
-
 void iotide_csv_usage_titles(struct iotide_csv *csv)
 {
     for (enum iotide_figure figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)

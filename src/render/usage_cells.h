@@ -10,8 +10,6 @@
 void iotide_json_usage(struct iotide_json *json, const struct iotide_usage *usage);
 void iotide_json_usage_object(struct iotide_json *json, const char *key,
                               const struct iotide_usage *usage);
-/* Empty text is unknown, and so null. */
-void iotide_json_known_text(struct iotide_json *json, const char *key, const char *text);
 
 void iotide_csv_usage_titles(struct iotide_csv *csv);
 void iotide_csv_usage(struct iotide_csv *csv, const struct iotide_usage *usage);

@@ -51,8 +51,8 @@ static void put_job(struct iotide_json *json, const struct iotide_watched_job *w
     const struct iotide_job *job = pulse->job;
     iotide_json_object(json, NULL);
     iotide_json_text(json, "id", watched->id);
-    iotide_json_text(json, "batch_id", *job->batch_id ? job->batch_id : NULL);
-    iotide_json_text(json, "user", *job->user ? job->user : NULL);
+    iotide_json_known_text(json, "batch_id", job->batch_id);
+    iotide_json_known_text(json, "user", job->user);
     iotide_json_text(json, "command", job->command);
     iotide_json_measure(json, "wall_s", job->wall_s);
     iotide_json_count(json, "processes", pulse->process_count);

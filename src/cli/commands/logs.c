@@ -33,16 +33,11 @@ static const char *keep(struct listing *listing, const char *text)
     return iotide_arena_text(&listing->text, text, strlen(text));
 }
 
-static bool ends_with(const char *text, const char *end)
-{
-    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
-}
-
 /* A job whose parts have never been merged is listed as their folder. */
 static bool is_log(const FTSENT *entry)
 {
     if (entry->fts_info != FTS_D)
-        return entry->fts_info == FTS_F && ends_with(entry->fts_name, ".iotide");
+        return entry->fts_info == FTS_F && iotide_ends_with(entry->fts_name, ".iotide");
     return entry->fts_level > 0 && iotide_parts_stand_for_log(entry->fts_path);
 }
 
@@ -141,7 +136,7 @@ static void print_json(const struct listing *listing)
         iotide_json_line_object(&json, NULL);
         iotide_json_text(&json, "path", log->path);
         iotide_json_text(&json, "command", log->command);
-        iotide_json_text(&json, "batch_id", *log->batch_id ? log->batch_id : NULL);
+        iotide_json_known_text(&json, "batch_id", log->batch_id);
         iotide_json_text(&json, "start",
                          log->start_unix_ns < 0 ? NULL : iotide_date_text(log->start_unix_ns).text);
         iotide_json_measure(&json, "wall_s", log->wall_s);

@@ -51,9 +51,15 @@ struct iotide_journal_reading {
     uint64_t call_ticks; /* added over threads */
 };
 
+/* In whole nanoseconds, which is what lets a log store a trace's times compactly. */
+static inline double iotide_ticks_as_seconds(uint64_t ticks, double ns_per_tick)
+{
+    return __builtin_rint((double)ticks * ns_per_tick) / 1e9;
+}
+
 static inline double iotide_seconds(const struct iotide_collector *collector, uint64_t ticks)
 {
-    return __builtin_rint((double)ticks * collector->ns_per_tick) / 1e9;
+    return iotide_ticks_as_seconds(ticks, collector->ns_per_tick);
 }
 
 /* members.c: lists the processes in the order in which they began, with how each ended. */

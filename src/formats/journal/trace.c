@@ -86,7 +86,7 @@ int iotide_streams_add(struct iotide_trace_streams *streams, uint32_t process,
 
 static double seconds(const struct decoder *decoder, uint64_t ticks)
 {
-    return __builtin_rint((double)ticks * decoder->streams->ns_per_tick) / 1e9;
+    return iotide_ticks_as_seconds(ticks, decoder->streams->ns_per_tick);
 }
 
 static bool decode_event(struct decoder *decoder, struct iotide_cursor *cursor)

@@ -10,23 +10,18 @@
 #include "formats/log/log.h"
 #include "model/merge.h"
 
-static bool ends_with(const char *text, const char *end)
-{
-    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
-}
-
 bool iotide_is_parts_name(const char *path)
 {
     const char *name = iotide_base_name(path);
     size_t tail = IOTIDE_KEY_LENGTH + strlen(IOTIDE_PARTS_SUFFIX), length = strlen(name);
-    return length > tail + 1 && ends_with(name, IOTIDE_PARTS_SUFFIX) &&
+    return length > tail + 1 && iotide_ends_with(name, IOTIDE_PARTS_SUFFIX) &&
            name[length - tail - 1] == '.' &&
            strspn(name + length - tail, "0123456789abcdef") == IOTIDE_KEY_LENGTH;
 }
 
 static bool is_log(const char *name)
 {
-    return ends_with(name, iotide_format_log.extension);
+    return iotide_ends_with(name, iotide_format_log.extension);
 }
 
 static void count_part(struct iotide_parts *parts, const char *name)
