@@ -3,7 +3,7 @@
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
      src/base/*.c src/schema/*.c src/spool/*.c src/model/*.c src/formats/*.c src/analysis/*.c src/render/*.c)
 add_library(iotide_core STATIC ${core_sources})
-target_include_directories(iotide_core PUBLIC src)
+target_include_directories(iotide_core PUBLIC src include)
 target_link_libraries(iotide_core PUBLIC m)
 if(IOTIDE_FUZZ)
   target_compile_options(iotide_core PUBLIC -O1 -fsanitize=fuzzer-no-link)

@@ -12,7 +12,7 @@ list(FILTER recorder_sources EXCLUDE REGEX "/recorder/(foreign|layers/libraries)
 add_library(iotide_static STATIC ${recorder_sources})
 foreach(target iotide_shared iotide_static)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME iotide C_VISIBILITY_PRESET hidden)
-  target_include_directories(${target} PRIVATE src)
+  target_include_directories(${target} PRIVATE src include)
   target_compile_definitions(${target} PRIVATE
                              IOTIDE_INSTALLED_COMMAND="${CMAKE_INSTALL_FULL_BINDIR}/iotide")
   # Programs pass NULL where libc's headers promise that they do not. libc's inline and checking
@@ -34,4 +34,5 @@ add_custom_command(
           -P ${PROJECT_SOURCE_DIR}/cmake/WritePkgConfig.cmake)
 
 install(TARGETS iotide_shared iotide_static)
+install(DIRECTORY include/iotide include/iotide.h TYPE INCLUDE)
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/pkgconfig DESTINATION ${CMAKE_INSTALL_LIBDIR})

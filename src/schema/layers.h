@@ -23,6 +23,10 @@ enum iotide_layer_role {
     X(PNETCDF_VAR, "PNETCDF_VAR", LIBRARY)   \
     X(DFS, "DFS", LIBRARY)                   \
     X(DAOS, "DAOS", STORAGE)                 \
+    X(GDS, "GDS", STORAGE)                   \
+    X(MMAP, "MMAP", STORAGE)                 \
+    X(REMOTE_HTTP, "REMOTE_HTTP", STORAGE)   \
+    X(REMOTE_HDFS, "REMOTE_HDFS", STORAGE)   \
     X(LUSTRE, "LUSTRE", FACTS)               \
     X(BGQ, "BG/Q", FACTS)                    \
     X(MDHIM, "MDHIM", FACTS)                 \

@@ -1,0 +1,7 @@
+/* iotide.h: what a program can call to see and to describe its own I/O. Link with -liotide. */
+#ifndef IOTIDE_H
+#define IOTIDE_H
+
+#include "iotide/api.h"
+
+#endif
