@@ -20,6 +20,10 @@ demo:
 	.venv/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
+.venv/installed-heavy: tests/requirements-heavy.txt .venv/installed
+	.venv/bin/pip install --quiet --disable-pip-version-check -r tests/requirements.txt -r $<
+	touch $@
+
 build-tests:
 	@scripts/setup build test
 	@$(MAKE) all .venv/installed CMAKE_FLAGS="-DIOTIDE_TESTS=ON $(CMAKE_FLAGS)"
@@ -30,6 +34,7 @@ test: build-tests
 
 test-heavy: build-tests
 	@scripts/setup heavy
+	@$(MAKE) .venv/installed-heavy
 	$(PYTEST) -m heavy
 
 test-all: test test-heavy
