@@ -34,5 +34,6 @@ add_custom_command(
           -P ${PROJECT_SOURCE_DIR}/cmake/WritePkgConfig.cmake)
 
 install(TARGETS iotide_shared iotide_static)
-install(DIRECTORY include/iotide include/iotide.h TYPE INCLUDE)
+install(DIRECTORY include/iotide TYPE INCLUDE)
+install(FILES include/iotide.h TYPE INCLUDE)
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/pkgconfig DESTINATION ${CMAKE_INSTALL_LIBDIR})
