@@ -1,10 +1,14 @@
 """Fixtures that the end-to-end tests share. Plain helpers are in support.py."""
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
+from support import PYTHON_PATH
+
+sys.path.insert(0, str(PYTHON_PATH))
 
 TEST_VARIABLES = ("IOTIDE_CORPUS", "IOTIDE_TEST_BUILD")
 

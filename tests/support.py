@@ -3,12 +3,14 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("IOTIDE_TEST_BUILD", ROOT / "build")).resolve()
 IOTIDE = BUILD / "bin" / "iotide"
 LIBRARY = BUILD / "lib" / "libiotide.so"
+PYTHON_PATH = BUILD / "python"
 
 
 def execute(*command, status=0, timeout=300, **options):
@@ -35,6 +37,12 @@ def iotide(*arguments, **options):
 
 def iotide_json(*arguments, **options):
     return json.loads(iotide(*arguments, "--json", **options).stdout)
+
+
+def python(*arguments, before=(), env=None, **options):
+    """Runs a Python that can import iotide. `before` is a launcher, such as `iotide run --`."""
+    env = {**os.environ, "PYTHONPATH": str(PYTHON_PATH), **(env or {})}
+    return execute(*before, sys.executable, *arguments, env=env, **options)
 
 
 def synthetic_log(path, ranks, files, operations=0):
