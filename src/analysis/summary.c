@@ -54,7 +54,7 @@ static void choose_counted(struct iotide_summary *summary)
     int64_t stored = IOTIDE_UNKNOWN;
     bool any = false;
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
-        if (!layers[layer].present)
+        if (!layers[layer].present || iotide_layer_role(layer) == IOTIDE_ROLE_ESTIMATE)
             continue;
         int64_t bytes = iotide_usage_bytes(&layers[layer].usage);
         if (iotide_layer_role(layer) == IOTIDE_ROLE_STORAGE) {

@@ -6,9 +6,10 @@
 
 /* What a layer's bytes mean for job totals, which count a byte once. */
 enum iotide_layer_role {
-    IOTIDE_ROLE_STORAGE, /* reaches storage itself: counted */
-    IOTIDE_ROLE_LIBRARY, /* becomes traffic of a layer below: shown, not added */
-    IOTIDE_ROLE_FACTS,   /* describes the machine, a file's layout or communication */
+    IOTIDE_ROLE_STORAGE,  /* reaches storage itself: counted */
+    IOTIDE_ROLE_LIBRARY,  /* becomes traffic of a layer below: shown, not added */
+    IOTIDE_ROLE_ESTIMATE, /* reaches storage with no calls to count: shown as such, not added */
+    IOTIDE_ROLE_FACTS,    /* describes the machine, a file's layout or communication */
 };
 
 /* X(identifier, name, role). Logs store the name, so the order may change.
@@ -24,7 +25,7 @@ enum iotide_layer_role {
     X(DFS, "DFS", LIBRARY)                   \
     X(DAOS, "DAOS", STORAGE)                 \
     X(GDS, "GDS", STORAGE)                   \
-    X(MMAP, "MMAP", STORAGE)                 \
+    X(MMAP, "MMAP", ESTIMATE)                \
     X(REMOTE_HTTP, "REMOTE_HTTP", STORAGE)   \
     X(REMOTE_HDFS, "REMOTE_HDFS", STORAGE)   \
     X(LUSTRE, "LUSTRE", FACTS)               \
