@@ -4,8 +4,8 @@
  */
 #include <stdlib.h>
 
+#include "analysis/holders.h"
 #include "analysis/summary_parts.h"
-#include "base/hash.h"
 
 static const enum iotide_layer UPPER[] = {IOTIDE_LAYER_H5D, IOTIDE_LAYER_PNETCDF_VAR,
                                           IOTIDE_LAYER_MPIIO};
@@ -13,33 +13,6 @@ static const enum iotide_layer LOWER[] = {IOTIDE_LAYER_MPIIO, IOTIDE_LAYER_POSIX
                                           IOTIDE_LAYER_STDIO};
 static const enum iotide_figure CALLS[] = {IOTIDE_READS, IOTIDE_WRITES};
 static const enum iotide_figure BYTES[] = {IOTIDE_BYTES_READ, IOTIDE_BYTES_WRITTEN};
-
-/* The files of one lower layer, by name. */
-static int index_files(const struct iotide_job *job, enum iotide_layer layer,
-                       struct iotide_map *files)
-{
-    const struct iotide_table *table = &job->layers[layer];
-    for (size_t row = 0; row < table->row_count; row++) {
-        uint32_t object = iotide_table_object(table, row);
-        const char *name = job->objects.items[object].name;
-        if (job->objects.items[object].kind == IOTIDE_OBJECT_FILE &&
-            iotide_map_put(files, iotide_hash_bytes(name, strlen(name)), object) < 0)
-            return -1;
-    }
-    return 0;
-}
-
-/* A dataset or a variable is named PATH:NAME, and either part may have colons of its own. */
-static uint32_t file_of(const struct iotide_map *files, const char *name)
-{
-    for (const char *end = name + strlen(name); end;
-         end = memrchr(name, ':', (size_t)(end - name))) {
-        uint32_t file = iotide_map_get(files, iotide_hash_bytes(name, (size_t)(end - name)));
-        if (file != IOTIDE_NONE)
-            return file;
-    }
-    return IOTIDE_NONE;
-}
 
 static void add(struct iotide_flow *flow, const struct iotide_usage *usage, size_t direction)
 {
@@ -57,7 +30,8 @@ static void join(const struct iotide_job *job, const struct iotide_map *files, u
     struct iotide_usage_reader reader;
     iotide_usage_reader_for(job, pair->upper, &reader);
     for (size_t row = 0; row < upper->row_count; row++) {
-        uint32_t file = file_of(files, job->objects.items[iotide_table_object(upper, row)].name);
+        uint32_t file =
+            iotide_holder_of(files, job->objects.items[iotide_table_object(upper, row)].name);
         struct iotide_usage usage = iotide_usage_of_row(&reader, row);
         for (size_t way = 0; file != IOTIDE_NONE && way < IOTIDE_DIRECTION_COUNT; way++) {
             if (usage.figures[CALLS[way]] <= 0)
@@ -87,7 +61,7 @@ static int add_pair(struct iotide_summary *summary, enum iotide_layer upper,
                                     {upper, lower, IOTIDE_WRITING, unknown, unknown}};
     struct iotide_map files = {0};
     uint8_t *used = calloc(job->objects.count + 1, 1);
-    int result = used ? index_files(job, lower, &files) : -1;
+    int result = used ? iotide_index_files(job, lower, &files) : -1;
     if (result == 0)
         join(job, &files, used, pair);
     for (size_t way = 0; result == 0 && way < IOTIDE_DIRECTION_COUNT; way++) {

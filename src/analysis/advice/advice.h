@@ -1,0 +1,79 @@
+/* advice.h: what is wrong with a job's I/O, what that costs, and what to change.
+ *
+ * It never reads the trace, keeps no state between calls, and takes time in step with the records.
+ * Every time is an estimate of wall time, and may be IOTIDE_UNKNOWN. Texts may quote users' bytes.
+ */
+#ifndef IOTIDE_ANALYSIS_ADVICE_ADVICE_H
+#define IOTIDE_ANALYSIS_ADVICE_ADVICE_H
+
+#include "model/job.h"
+
+struct iotide_periods;
+
+/* By the share of the run that is at stake. */
+enum iotide_severity {
+    IOTIDE_SEVERITY_INFO, /* too little to matter */
+    IOTIDE_SEVERITY_LOW,
+    IOTIDE_SEVERITY_MEDIUM,
+    IOTIDE_SEVERITY_HIGH,
+};
+
+/* "info", "low", "medium", "high", and then NULL. */
+extern const char *const IOTIDE_SEVERITY_NAMES[];
+
+enum { IOTIDE_MOST_CULPRITS = 3 };
+
+/* A file, dataset or code region that a finding is about. */
+struct iotide_culprit {
+    const char *name;
+    double share; /* of the finding's time; unknown if the input has no times */
+};
+
+struct iotide_culprits {
+    size_t count;
+    struct iotide_culprit items[IOTIDE_MOST_CULPRITS]; /* the worst first */
+};
+
+struct iotide_finding {
+    const char *rule;  /* "small-requests": never changes */
+    const char *title; /* "Small requests" */
+    enum iotide_severity severity;
+    /* What mending it could save: at most the advice's `io_s`. Two findings may claim the same
+     * seconds, so these do not add up. */
+    double stake_s, stake_share;
+    const char *evidence; /* sentences with the numbers, and the worst file, rank and region */
+    const char *action;   /* sentences */
+    const char *snippet;  /* one line of code or shell that goes with the action, or "" */
+    int64_t file_count;   /* of which `files` has the worst */
+    struct iotide_culprits files, regions;
+    int64_t rank_count, worst_rank; /* of those that lose time; unknown if the job has no ranks */
+};
+
+/* A rule that the input does not allow to be applied, or only in part. */
+struct iotide_blind_spot {
+    const char *rule;   /* NULL if it concerns them all */
+    const char *reason; /* a clause: "the input has no timelines" */
+};
+
+struct iotide_advice {
+    const char *verdict;   /* one sentence */
+    double io_s, io_share; /* what I/O adds to the run: the slowest of ranks side by side */
+    bool is_negligible;    /* then there are no findings, unless all were asked for */
+    IOTIDE_ARRAY(struct iotide_finding) findings; /* most time at stake first */
+    size_t minor_count;                           /* findings of severity INFO, listed or not */
+    IOTIDE_ARRAY(struct iotide_blind_spot) blind_spots;
+    struct iotide_arena arena;
+};
+
+/* Zero is the default. */
+struct iotide_advice_options {
+    bool all;                             /* list findings of severity INFO too */
+    const struct iotide_periods *periods; /* if already found; else they are found when needed */
+};
+
+/* The result points into the job, and must be freed even if memory ran out (-1). */
+int iotide_advise(const struct iotide_job *job, const struct iotide_advice_options *options,
+                  struct iotide_advice *advice);
+void iotide_advice_free(struct iotide_advice *advice);
+
+#endif

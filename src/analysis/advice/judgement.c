@@ -1,0 +1,169 @@
+#include "analysis/advice/judgement.h"
+
+#include "analysis/summary_parts.h"
+
+/* docs/advise.md gives the reasons. */
+static const double NEGLIGIBLE_SHARE = 0.02, NEGLIGIBLE_S = 0.01, LEAST_STAKE_S = 0.005;
+static const double LEAST_SHARES[] = {
+    [IOTIDE_SEVERITY_LOW] = 0.01, [IOTIDE_SEVERITY_MEDIUM] = 0.05, [IOTIDE_SEVERITY_HIGH] = 0.2};
+static const double LOADER_BYTES = 64 << 10;
+
+static bool has_times(const struct iotide_survey *survey)
+{
+    for (size_t layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        for (size_t i = 0; survey->views[layer] && i < IOTIDE_ACTIVITY_COUNT; i++)
+            if (survey->views[layer]->reader.seconds[i])
+                return true;
+    return false;
+}
+
+void iotide_judge_time(struct iotide_inquiry *inquiry)
+{
+    const struct iotide_job *job = inquiry->job;
+    struct iotide_advice *advice = inquiry->advice;
+    bool is_timed = has_times(&inquiry->survey);
+    for (uint32_t i = 0; i < inquiry->lanes.all.count; i++) {
+        double busy_s = i < job->processes.count ? job->processes.items[i].busy_s : IOTIDE_UNKNOWN;
+        double most_s = busy_s >= 0 ? busy_s : job->wall_s;
+        double spent_s = iotide_load_of(&inquiry->spent, i);
+        if (most_s >= 0 && spent_s > most_s)
+            inquiry->lanes.all.items[i].scale = most_s / spent_s;
+        else if (spent_s == 0 && busy_s > 0)
+            inquiry->failed |= iotide_load_add(&inquiry->lanes, &inquiry->spent, i, busy_s) < 0;
+        is_timed |= busy_s >= 0;
+    }
+    /* A job that was watched and has no records did nothing. */
+    if (!is_timed && (job->objects.count || job->timelines.count || !iotide_job_is_complete(job)))
+        return;
+    advice->io_s = iotide_load_wall_s(&inquiry->lanes, &inquiry->spent);
+    if (job->wall_s > 0)
+        advice->io_s = fmin(advice->io_s, job->wall_s);
+    advice->io_share = iotide_known_ratio(advice->io_s, job->wall_s);
+    advice->is_negligible = advice->io_s < NEGLIGIBLE_S ||
+                            (advice->io_share >= 0 && advice->io_share < NEGLIGIBLE_SHARE);
+}
+
+static void name_files(const struct iotide_case *found, struct iotide_finding *finding)
+{
+    finding->file_count = found->file_count;
+    finding->files.count = found->suspect_count;
+    for (size_t i = 0; i < found->suspect_count; i++)
+        finding->files.items[i] = (struct iotide_culprit){
+            found->inquiry->job->objects.items[found->suspects[i].object].name,
+            iotide_known_ratio(found->suspects[i].seconds, found->seconds)};
+}
+
+/* A rank counts if it loses a tenth of what the worst one does. */
+static void name_ranks(const struct iotide_case *found, struct iotide_finding *finding)
+{
+    const struct iotide_lanes *lanes = &found->inquiry->lanes;
+    double most_s = found->load.common;
+    for (size_t i = 0; i < lanes->all.count; i++) {
+        if (lanes->all.items[i].rank >= 0 && iotide_load_of(&found->load, i) > most_s) {
+            most_s = iotide_load_of(&found->load, i);
+            finding->worst_rank = lanes->all.items[i].rank;
+        }
+    }
+    if (!lanes->rank_count || !(most_s > 0))
+        return;
+    struct iotide_map seen = {0};
+    bool is_all = found->load.common >= most_s / 10;
+    for (size_t i = 0; !is_all && i < lanes->all.count; i++)
+        if (lanes->all.items[i].rank >= 0 && iotide_load_of(&found->load, i) >= most_s / 10)
+            found->inquiry->failed |=
+                iotide_map_put(&seen, (uint64_t)lanes->all.items[i].rank, 0) < 0;
+    finding->rank_count = is_all ? lanes->rank_count : (int64_t)seen.count;
+    iotide_map_free(&seen);
+}
+
+static void weigh(const struct iotide_inquiry *inquiry, struct iotide_finding *finding)
+{
+    const struct iotide_advice *advice = inquiry->advice;
+    finding->stake_s =
+        advice->io_s >= 0 ? fmax(0, fmin(finding->stake_s, advice->io_s)) : IOTIDE_UNKNOWN;
+    finding->stake_share = iotide_known_ratio(finding->stake_s, inquiry->job->wall_s);
+    if (advice->is_negligible || (finding->stake_s >= 0 && finding->stake_s < LEAST_STAKE_S))
+        return;
+    finding->severity = finding->stake_share < 0 ? IOTIDE_SEVERITY_LOW : IOTIDE_SEVERITY_HIGH;
+    while (finding->stake_share >= 0 && finding->stake_share < LEAST_SHARES[finding->severity])
+        finding->severity--;
+}
+
+static void add_blind_spot(struct iotide_inquiry *inquiry, const char *rule, const char *reason)
+{
+    struct iotide_blind_spot *spot = iotide_push(&inquiry->advice->blind_spots);
+    if (spot)
+        *spot = (struct iotide_blind_spot){rule, reason};
+    inquiry->failed |= !spot;
+}
+
+static void add_finding(struct iotide_inquiry *inquiry, const struct iotide_finding *finding)
+{
+    struct iotide_finding *place = iotide_push(&inquiry->advice->findings);
+    inquiry->failed |= !place;
+    if (!place)
+        return;
+    for (; place > inquiry->advice->findings.items && place[-1].stake_s < finding->stake_s; place--)
+        place[0] = place[-1];
+    *place = *finding;
+}
+
+void iotide_judge_case(struct iotide_case *found)
+{
+    struct iotide_inquiry *inquiry = found->inquiry;
+    struct iotide_finding finding = {.rule = found->name,
+                                     .title = found->title,
+                                     .snippet = "",
+                                     .rank_count = IOTIDE_UNKNOWN,
+                                     .worst_rank = IOTIDE_UNKNOWN};
+    struct iotide_surveyed_file worst;
+    if (found->file_count) {
+        iotide_survey_file(&inquiry->survey, found->suspects[0].object, &worst);
+        finding.stake_s = iotide_load_wall_s(&inquiry->lanes, &found->load);
+        name_files(found, &finding);
+        name_ranks(found, &finding);
+    }
+    if (found->file_count || !found->rule->examine)
+        found->rule->conclude(found, found->file_count ? &worst : NULL, &finding);
+    if (!finding.evidence) {
+        if (found->blind)
+            add_blind_spot(inquiry, found->name, found->blind);
+        return;
+    }
+    weigh(inquiry, &finding);
+    inquiry->advice->minor_count += finding.severity == IOTIDE_SEVERITY_INFO;
+    if (finding.severity > IOTIDE_SEVERITY_INFO || inquiry->options->all)
+        add_finding(inquiry, &finding);
+}
+
+static const char *verdict_of(struct iotide_inquiry *inquiry)
+{
+    const struct iotide_advice *advice = inquiry->advice;
+    const struct iotide_finding *top = advice->findings.items;
+    if (advice->io_s < 0)
+        return "The input does not say how long I/O took, so no finding has a time at stake.";
+    const char *cost = iotide_say(inquiry, "about %s", iotide_rough_duration(advice->io_s).text);
+    if (advice->io_share >= 0)
+        cost = iotide_say(inquiry, "%s of this %s run (%s)", cost,
+                          iotide_rough_duration(inquiry->job->wall_s).text,
+                          iotide_rough_percent(advice->io_share).text);
+    if (advice->is_negligible)
+        return iotide_say(inquiry, "I/O is negligible: %s.", cost);
+    if (!top || top->severity == IOTIDE_SEVERITY_INFO)
+        return iotide_say(inquiry, "I/O takes %s, and no fault stands out.", cost);
+    return iotide_say(inquiry, "I/O takes %s; the most to gain is about %s, from: %s.", cost,
+                      iotide_rough_duration(top->stake_s).text, top->title);
+}
+
+void iotide_judge_job(struct iotide_inquiry *inquiry)
+{
+    const struct iotide_job *job = inquiry->job;
+    double unseen = (double)iotide_known_sum(job->unattributed_read, job->unattributed_written);
+    if (!iotide_job_is_complete(job))
+        add_blind_spot(inquiry, NULL, "the log is incomplete");
+    if (unseen > 16 * LOADER_BYTES * (double)job->processes.count)
+        add_blind_spot(inquiry, NULL,
+                       iotide_say(inquiry, "up to %s moved without a recorded call",
+                                  iotide_rough_size(unseen).text));
+    inquiry->advice->verdict = verdict_of(inquiry);
+}

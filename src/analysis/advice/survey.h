@@ -1,0 +1,108 @@
+/* survey.h: a job's records regrouped by file, which is how the rules look at them. */
+#ifndef IOTIDE_ANALYSIS_ADVICE_SURVEY_H
+#define IOTIDE_ANALYSIS_ADVICE_SURVEY_H
+
+#include "analysis/advice/lanes.h"
+#include "analysis/usage.h"
+#include "schema/histograms.h"
+
+/* clang-format off */
+/* The counters that rules ask for. A read's counter stands just before the write's. */
+#define IOTIDE_CLUES(X)                                                                           \
+    X(CONSEC_READS) X(CONSEC_WRITES) X(SEQ_READS) X(SEQ_WRITES)                                   \
+    X(MAX_BYTE_READ) X(MAX_BYTE_WRITTEN) X(BUFFER_READS) X(BUFFER_WRITES)                         \
+    X(INDEP_READS) X(INDEP_WRITES) X(COLL_READS) X(COLL_WRITES)                                   \
+    X(SPLIT_READS) X(SPLIT_WRITES) X(NB_READS) X(NB_WRITES)                                       \
+    X(CLOSES) X(DUPS) X(FILENOS) X(FDOPENS) X(SEEKS) X(READDIRS) X(ACCESSES) X(UNLINKS)           \
+    X(FSYNCS) X(FDSYNCS) X(SYNCS) X(FLUSHES) X(FAILED_ENOENT) X(FAILED_ENOTDIR) X(INDEP_OPENS)    \
+    X(FILE_NOT_ALIGNED) X(FILE_ALIGNMENT) X(OFFSETS_INFERRED) X(ACCESS1_ACCESS) X(ACCESS1_COUNT)  \
+    X(USE_MPIIO_COLLECTIVE) X(FILE_REC_ID)                                                        \
+    X(SLOWEST_RANK) X(SLOWEST_RANK_BYTES) X(F_SLOWEST_RANK_TIME)
+/* clang-format on */
+
+#define IOTIDE_CLUE_ENUM(name) IOTIDE_CLUE_##name,
+enum iotide_clue { IOTIDE_CLUES(IOTIDE_CLUE_ENUM) IOTIDE_CLUE_COUNT };
+
+/* Columns are NULL where the layer lacks the counter. */
+struct iotide_layer_view {
+    const struct iotide_table *table;
+    struct iotide_usage_reader reader;
+    const struct iotide_column *clues[IOTIDE_CLUE_COUNT];
+    const struct iotide_column *sizes[IOTIDE_DIRECTION_COUNT][IOTIDE_SIZE_BIN_COUNT];
+};
+
+struct iotide_row_place {
+    uint32_t layer, row;
+};
+
+/* What one layer did to one file and its datasets, over all processes. */
+struct iotide_use {
+    enum iotide_layer layer;
+    const struct iotide_layer_view *view;
+    const struct iotide_row_place *rows;
+    size_t row_count;
+    int64_t users; /* its rows, with a folded one as all ranks */
+    struct iotide_usage usage;
+    bool is_outermost; /* the program waited in this layer, and any other ran beneath it */
+};
+
+enum iotide_medium {
+    IOTIDE_MEDIUM_LOCAL,  /* a disk or memory of the node */
+    IOTIDE_MEDIUM_REMOTE, /* a parallel or network file system, or an object store */
+};
+
+struct iotide_surveyed_file {
+    uint32_t index;
+    const struct iotide_object *object;
+    enum iotide_medium medium;
+    size_t use_count;
+    struct iotide_use uses[IOTIDE_LAYER_COUNT]; /* in the order of the layers */
+    const struct iotide_row_place *layout;      /* one of its LUSTRE rows, or NULL */
+};
+
+struct iotide_survey {
+    const struct iotide_job *job;
+    struct iotide_layer_view *views[IOTIDE_LAYER_COUNT]; /* NULL for a layer without rows */
+    struct iotide_row_place *rows;
+    uint32_t *starts; /* object i has rows[starts[i]] up to rows[starts[i + 1]] */
+    uint8_t *media;   /* of each mount */
+};
+
+/* -1 if memory ran out. Free it either way. */
+int iotide_survey_of(const struct iotide_job *job, struct iotide_survey *survey);
+void iotide_survey_free(struct iotide_survey *survey);
+/* False if no layer used the object as a file. */
+bool iotide_survey_file(const struct iotide_survey *survey, uint32_t object,
+                        struct iotide_surveyed_file *file);
+
+/* NULL if that layer did not use the file. */
+const struct iotide_use *iotide_use_in(const struct iotide_surveyed_file *file,
+                                       enum iotide_layer layer);
+
+static inline int64_t iotide_use_calls(const struct iotide_use *use, size_t direction)
+{
+    return use->usage.figures[direction == IOTIDE_READING ? IOTIDE_READS : IOTIDE_WRITES];
+}
+
+static inline int64_t iotide_use_bytes(const struct iotide_use *use, size_t direction)
+{
+    return use->usage
+        .figures[direction == IOTIDE_READING ? IOTIDE_BYTES_READ : IOTIDE_BYTES_WRITTEN];
+}
+
+/* Of one row, and of all. These are unknown for a column that is NULL. */
+int64_t iotide_use_cell(const struct iotide_use *use, size_t at, enum iotide_clue clue);
+int64_t iotide_use_column_sum(const struct iotide_use *use, const struct iotide_column *column);
+int64_t iotide_use_most(const struct iotide_use *use, enum iotide_clue clue);
+
+static inline int64_t iotide_use_sum(const struct iotide_use *use, enum iotide_clue clue)
+{
+    return iotide_use_column_sum(use, use->view->clues[clue]);
+}
+
+/* Adds these shares of the use's time in each activity to the lanes that spent it. Returns the
+ * seconds added, or -1 if memory ran out. */
+double iotide_use_charge(const struct iotide_use *use, const double shares[IOTIDE_ACTIVITY_COUNT],
+                         const struct iotide_lanes *lanes, struct iotide_load *load);
+
+#endif
