@@ -3,5 +3,6 @@
 #define IOTIDE_H
 
 #include "iotide/api.h"
+#include "iotide/region.h"
 
 #endif

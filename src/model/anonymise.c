@@ -122,7 +122,7 @@ static void mask_metadata(struct mask *mask)
         struct iotide_metadata pair = job->metadata.items[i];
         if (!is_one_of(pair.key, PUBLIC))
             pair = (struct iotide_metadata){word(mask, METADATA, "key-", pair.key),
-                                            word(mask, METADATA, "", pair.value)};
+                                            word(mask, METADATA, "", pair.value), "string"};
         if (!iotide_is_source_key(job->metadata.items[i].key))
             job->metadata.items[kept++] = pair;
     }

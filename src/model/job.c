@@ -28,6 +28,7 @@ void iotide_job_free(struct iotide_job *job)
         job->trace.release(job->trace.source);
     for (int layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
         iotide_table_free(&job->layers[layer]);
+    iotide_regions_free(&job->regions);
     free(job->processes.items);
     free(job->objects.items);
     free(job->mounts.items);
@@ -128,8 +129,16 @@ struct iotide_timeline *iotide_job_add_timeline(struct iotide_job *job, size_t b
 
 int iotide_job_add_metadata(struct iotide_job *job, const char *key, const char *value)
 {
-    struct iotide_metadata copy = {iotide_job_text(job, key), iotide_job_text(job, value)};
-    struct iotide_metadata *pair = copy.key && copy.value ? iotide_push(&job->metadata) : NULL;
+    return iotide_job_add_typed_metadata(job, key, "string", value);
+}
+
+int iotide_job_add_typed_metadata(struct iotide_job *job, const char *key, const char *type,
+                                  const char *value)
+{
+    struct iotide_metadata copy = {iotide_job_text(job, key), iotide_job_text(job, value),
+                                   iotide_job_text(job, type)};
+    struct iotide_metadata *pair =
+        copy.key && copy.value && copy.type ? iotide_push(&job->metadata) : NULL;
     if (!pair)
         return -1;
     *pair = copy;

@@ -7,6 +7,7 @@
 #define IOTIDE_MODEL_JOB_H
 
 #include "base/arena.h"
+#include "model/regions.h"
 #include "model/table.h"
 #include "model/trace.h"
 #include "schema/layers.h"
@@ -73,6 +74,7 @@ struct iotide_timeline {
 
 struct iotide_metadata {
     const char *key, *value;
+    const char *type; /* in Adiak's words: "string", "int", "date", "set of path"...; see facts.h */
 };
 
 /* Keys that begin so describe the file that the job was first read from, not the job. */
@@ -113,6 +115,7 @@ struct iotide_job {
     IOTIDE_ARRAY(struct iotide_note) notes;
     IOTIDE_ARRAY(struct iotide_blob) blobs;
     struct iotide_table layers[IOTIDE_LAYER_COUNT];
+    struct iotide_regions regions;
     struct iotide_trace trace;
 
     struct iotide_arena arena;
@@ -144,7 +147,10 @@ uint32_t iotide_job_add_mount(struct iotide_job *job, const char *path, const ch
 /* Its bins are zero, and the caller sets the rest. The pointer lasts until the next is added. */
 struct iotide_timeline *iotide_job_add_timeline(struct iotide_job *job, size_t bin_count,
                                                 bool with_busy);
+/* The first form adds a string. */
 int iotide_job_add_metadata(struct iotide_job *job, const char *key, const char *value);
+int iotide_job_add_typed_metadata(struct iotide_job *job, const char *key, const char *type,
+                                  const char *value);
 IOTIDE_PRINTF(3, 4)
 int iotide_job_add_note(struct iotide_job *job, enum iotide_note_kind kind, const char *format,
                         ...);

@@ -33,7 +33,8 @@ static int add_texts(struct iotide_merger *merger, const struct iotide_job *from
     for (size_t i = 0; state >= 0 && i < from->metadata.count; i++) {
         const struct iotide_metadata *pair = &from->metadata.items[i];
         state = is_new(merger, key_of(METADATA, pair->key, pair->value), 0);
-        state = state > 0 ? iotide_job_add_metadata(to, pair->key, pair->value) : state;
+        if (state > 0)
+            state = iotide_job_add_typed_metadata(to, pair->key, pair->type, pair->value);
     }
     for (size_t i = 0; state >= 0 && i < from->notes.count; i++) {
         const struct iotide_note *note = &from->notes.items[i];

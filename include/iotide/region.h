@@ -1,0 +1,71 @@
+/* region.h: names the parts of a program, so that time and I/O can be put down to them, and
+ * describes a run with typed metadata. docs/regions.md is the manual.
+ *
+ * Regions nest, and each thread has its own stack of them. Every function here may be called from
+ * any thread, copies the text it is given, leaves errno alone, and does nothing in a process that
+ * is not being recorded.
+ */
+#ifndef IOTIDE_REGION_H
+#define IOTIDE_REGION_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "iotide/api.h"
+
+/* Logs store these numbers. */
+enum iotide_region_kind {
+    IOTIDE_REGION_PLAIN,
+    IOTIDE_REGION_LOOP,
+    IOTIDE_REGION_PHASE,
+    IOTIDE_REGION_COMMUNICATION,
+    IOTIDE_REGION_MPI_CALL,
+    IOTIDE_REGION_WAIT, /* for the input of the loop around it */
+};
+
+/* An end names the region that it ends; NULL stands for the innermost. */
+IOTIDE_API void iotide_region_begin(const char *name);
+IOTIDE_API void iotide_region_end(const char *name);
+IOTIDE_API void iotide_phase_begin(const char *name);
+IOTIDE_API void iotide_phase_end(const char *name);
+IOTIDE_API void iotide_loop_begin(const char *name);
+IOTIDE_API void iotide_loop_end(const char *name);
+
+/* One pass of the innermost loop. It is not a region: what begins inside it belongs to the loop. A
+ * pass that is still open is ended by the next one, or by the end of the loop. */
+IOTIDE_API void iotide_iteration_begin(int64_t number);
+IOTIDE_API void iotide_iteration_end(void);
+
+/* The general forms, whose names need no NUL after them. */
+IOTIDE_API void iotide_region_begin_as(enum iotide_region_kind kind, const char *name,
+                                       size_t length);
+IOTIDE_API void iotide_region_end_as(enum iotide_region_kind kind, const char *name, size_t length);
+
+/* The name of this thread's innermost region, or NULL. It is valid until that region ends. */
+IOTIDE_API const char *iotide_region_current(void);
+
+/* Regions that begin, in any thread, between a pause and a resume are not measured. Their time and
+ * I/O count as that of the nearest measured region around them. */
+IOTIDE_API void iotide_regions_pause(void);
+IOTIDE_API void iotide_regions_resume(void);
+
+enum iotide_region_choice {
+    IOTIDE_REGION_SKIP, /* as when paused */
+    IOTIDE_REGION_MEASURE,
+    IOTIDE_REGION_MEASURE_BRANCH, /* and all inside it, without asking */
+};
+
+/* Is asked once for each thread and path of regions, so it must be set before they begin. */
+typedef enum iotide_region_choice iotide_region_filter(enum iotide_region_kind kind,
+                                                       const char *name);
+IOTIDE_API void iotide_regions_set_filter(iotide_region_filter *filter);
+
+/* Setting a key again replaces its value. */
+IOTIDE_API void iotide_metadata_string(const char *key, const char *value);
+IOTIDE_API void iotide_metadata_int(const char *key, int64_t value);
+IOTIDE_API void iotide_metadata_uint(const char *key, uint64_t value);
+IOTIDE_API void iotide_metadata_double(const char *key, double value);
+/* A value as text, and its type in Adiak's words: "bool", "date", "version", "set of path"... */
+IOTIDE_API void iotide_metadata_typed(const char *key, const char *type, const char *value);
+
+#endif

@@ -1,0 +1,50 @@
+/* regions.h: the tree of code regions, with the same figures whatever the source.
+ *
+ * A figure that the source neither gives nor implies is NAN. A rank's threads and processes add up.
+ */
+#ifndef IOTIDE_ANALYSIS_REGIONS_H
+#define IOTIDE_ANALYSIS_REGIONS_H
+
+#include "model/job.h"
+
+/* Over the ranks that entered the region. */
+struct iotide_rank_spread {
+    double min, max, mean, total;
+};
+
+struct iotide_region_node {
+    const char *name;
+    enum iotide_region_kind kind;
+    uint32_t region; /* in the job */
+    uint32_t parent; /* in the tree; IOTIDE_NONE for the root */
+    uint32_t depth;  /* 0 for the root */
+    int64_t ranks;   /* that entered it; IOTIDE_UNKNOWN if the rows came reduced */
+    struct iotide_rank_spread figures[IOTIDE_FIGURE_COUNT][IOTIDE_SCOPE_COUNT];
+    /* Of a loop whose waits for input were timed: their part of its time, 0 to 1. Else NAN. */
+    double waiting_share;
+};
+
+/* Depth first, and siblings in order of first visit. The first node is the root, whose exclusive
+ * figures are those outside all regions. A job with no regions has no nodes. */
+struct iotide_region_tree {
+    struct iotide_region_node *nodes;
+    size_t count;
+};
+
+/* Returns -1 if memory ran out. The job must outlast the tree. */
+int iotide_region_tree_of(const struct iotide_job *job, struct iotide_region_tree *tree);
+void iotide_region_tree_free(struct iotide_region_tree *tree);
+
+struct iotide_region_sample {
+    int64_t rank; /* IOTIDE_UNKNOWN for the processes that have none, together */
+    uint32_t region;
+    double figures[IOTIDE_FIGURE_COUNT][IOTIDE_SCOPE_COUNT];
+};
+
+/* Visits each rank in turn, with every region that it entered, parents first. Reduced rows are left
+ * out. Returns -1 if memory ran out or the visitor returned it. */
+typedef int iotide_region_visitor(void *context, const struct iotide_region_sample *sample);
+int iotide_regions_by_rank(const struct iotide_job *job, iotide_region_visitor *visit,
+                           void *context);
+
+#endif

@@ -1,0 +1,223 @@
+#include "model/facts.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/buffer.h"
+#include "base/hash.h"
+
+enum { SECONDS_A_DAY = 86400 };
+
+static const char DIGITS[] = "0123456789";
+
+/* Without leading zeros, which would be lost: "007" is a name. */
+static const char *skip_whole_number(const char *text)
+{
+    text += *text == '-';
+    size_t digits = strspn(text, DIGITS);
+    return digits && (digits == 1 || *text != '0') ? text + digits : NULL;
+}
+
+static bool is_whole(const char *text, bool is_signed)
+{
+    const char *end = skip_whole_number(text);
+    if (!end || *end || (!is_signed && *text == '-'))
+        return false;
+    errno = 0;
+    (void)(is_signed ? (uint64_t)strtoll(text, NULL, 10) : strtoull(text, NULL, 10));
+    return errno == 0;
+}
+
+static bool is_real(const char *text)
+{
+    char *end;
+    return !text[strspn(text, "0123456789+-.eE")] && isfinite(strtod(text, &end)) && end > text &&
+           !*end;
+}
+
+static bool is_boolean(const char *text)
+{
+    return strcmp(text, "true") == 0 || strcmp(text, "false") == 0;
+}
+
+static bool is_among(const char *type, const char *const *types)
+{
+    while (*types && strcmp(*types, type) != 0)
+        types++;
+    return *types;
+}
+
+enum iotide_value_class iotide_metadata_class(const struct iotide_metadata *metadata)
+{
+    static const char *const SIGNED[] = {"int", "long", "long long", NULL};
+    static const char *const UNSIGNED[] = {
+        "uint", "unsigned int", "unsigned long", "unsigned long long", "date", NULL};
+    static const char *const REAL[] = {"double", "timeval", NULL};
+    if (is_among(metadata->type, SIGNED) && is_whole(metadata->value, true))
+        return IOTIDE_VALUE_INTEGER;
+    if (is_among(metadata->type, UNSIGNED) && is_whole(metadata->value, false))
+        return IOTIDE_VALUE_UNSIGNED;
+    if (is_among(metadata->type, REAL) && is_real(metadata->value))
+        return IOTIDE_VALUE_REAL;
+    if (strcmp(metadata->type, "bool") == 0 && is_boolean(metadata->value))
+        return IOTIDE_VALUE_BOOLEAN;
+    return IOTIDE_VALUE_TEXT;
+}
+
+const char *iotide_guess_type(const char *value)
+{
+    if (is_whole(value, true))
+        return "int";
+    const char *rest = skip_whole_number(value);
+    if (rest && *rest && is_real(value))
+        return "double";
+    return is_boolean(value) ? "bool" : "string";
+}
+
+struct gathering {
+    struct iotide_facts *facts;
+    struct iotide_map seen;
+    bool failed;
+};
+
+static bool is_new(struct gathering *gathering, uint64_t salt, const char *text)
+{
+    uint64_t hash = iotide_hash_bytes(text, strlen(text)) + salt;
+    if (iotide_map_get(&gathering->seen, hash) != IOTIDE_NONE)
+        return false;
+    gathering->failed |= iotide_map_put(&gathering->seen, hash, 0) < 0;
+    return true;
+}
+
+static void add(struct gathering *gathering, struct iotide_metadata fact)
+{
+    if (!is_new(gathering, 0, fact.key))
+        return;
+    struct iotide_metadata *slot = fact.value ? iotide_push(&gathering->facts->list) : NULL;
+    if (slot)
+        *slot = fact;
+    gathering->failed |= !slot;
+}
+
+static void add_text(struct gathering *gathering, const char *key, const char *type,
+                     const void *text, size_t length)
+{
+    if (length)
+        add(gathering, (struct iotide_metadata){
+                           key, iotide_arena_text(&gathering->facts->arena, text, length), type});
+}
+
+static void add_number(struct gathering *gathering, const char *key, const char *type,
+                       int64_t number)
+{
+    char text[24];
+    if (number >= 0)
+        add_text(gathering, key, type, text, (size_t)snprintf(text, sizeof text, "%" PRId64, number));
+}
+
+/* Closes and frees a list that was begun with its bracket. */
+static void add_list(struct gathering *gathering, const char *key, const char *type,
+                     struct iotide_buffer *list)
+{
+    gathering->failed |= list->failed;
+    if (!list->failed && list->size > 1) {
+        list->bytes[list->size - 1] = ']';
+        add_text(gathering, key, type, list->bytes, list->size);
+    }
+    iotide_buffer_free(list);
+}
+
+static void add_command(struct gathering *gathering, const struct iotide_job *job)
+{
+    const char *path = iotide_job_metadata(job, "executablepath");
+    const char *program = path ? path : job->command;
+    size_t length = path ? strlen(path) : strcspn(program, " ");
+    const char *slash = memrchr(program, '/', length), *name = slash ? slash + 1 : program;
+    add_text(gathering, "executable", "string", name, length - (size_t)(name - program));
+
+    struct iotide_buffer words = {0};
+    iotide_buffer_u8(&words, '[');
+    for (const char *at = job->command; *(at += strspn(at, " ")); at += length) {
+        length = strcspn(at, " ");
+        iotide_buffer_add(&words, at, length);
+        iotide_buffer_u8(&words, ',');
+    }
+    add_list(gathering, "cmdline", "set of string", &words);
+}
+
+/* The host's name without its domain and its number. */
+static void add_cluster(struct gathering *gathering, const char *host)
+{
+    size_t length = strcspn(host, ".");
+    while (length && strchr(DIGITS, host[length - 1]))
+        length--;
+    add_text(gathering, "cluster", "string", host, length);
+}
+
+static void add_hosts(struct gathering *gathering, const struct iotide_job *job)
+{
+    const struct iotide_process *first = NULL;
+    struct iotide_buffer hosts = {0};
+    int64_t count = 0;
+    iotide_buffer_u8(&hosts, '[');
+    for (size_t i = 0; i < job->processes.count; i++) {
+        const struct iotide_process *process = &job->processes.items[i];
+        if (!*process->host)
+            continue;
+        if (!first || (uint64_t)process->rank < (uint64_t)first->rank)
+            first = process;
+        if (!is_new(gathering, 1, process->host))
+            continue;
+        iotide_buffer_add(&hosts, process->host, strlen(process->host));
+        iotide_buffer_u8(&hosts, ',');
+        count++;
+    }
+    add_list(gathering, "hostlist", "set of string", &hosts);
+    if (!first)
+        return;
+    add_number(gathering, "numhosts", "unsigned int", count);
+    add_text(gathering, "hostname", "string", first->host, strlen(first->host));
+    add_cluster(gathering, first->host);
+}
+
+int iotide_job_facts(const struct iotide_job *job, struct iotide_facts *facts)
+{
+    *facts = (struct iotide_facts){0};
+    struct gathering gathering = {.facts = facts};
+    for (size_t i = 0; i < job->metadata.count; i++)
+        add(&gathering, job->metadata.items[i]);
+    if (job->start_unix_ns >= 0) {
+        int64_t start = job->start_unix_ns / 1000000000;
+        add_number(&gathering, "launchdate", "date", start);
+        add_number(&gathering, "launchday", "date", start - start % SECONDS_A_DAY);
+    }
+    add_text(&gathering, "user", "string", job->user, strlen(job->user));
+    add_text(&gathering, "uid", "string", job->user, strlen(job->user));
+    add_command(&gathering, job);
+    add_number(&gathering, "jobsize", "unsigned int", job->rank_count);
+    add_hosts(&gathering, job);
+    char wall[32];
+    if (job->wall_s >= 0)
+        add_text(&gathering, "walltime", "timeval", wall,
+                 (size_t)snprintf(wall, sizeof wall, "%.9g", job->wall_s));
+    iotide_map_free(&gathering.seen);
+    return gathering.failed ? -1 : 0;
+}
+
+const struct iotide_metadata *iotide_fact(const struct iotide_facts *facts, const char *key)
+{
+    for (size_t i = 0; i < facts->list.count; i++)
+        if (strcmp(facts->list.items[i].key, key) == 0)
+            return &facts->list.items[i];
+    return NULL;
+}
+
+void iotide_facts_free(struct iotide_facts *facts)
+{
+    free(facts->list.items);
+    iotide_arena_free(&facts->arena);
+    *facts = (struct iotide_facts){0};
+}

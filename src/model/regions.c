@@ -1,0 +1,143 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "model/job.h"
+
+#define DESCRIBE(NAME, name, is_time) {{#name, "inclusive_" #name}, is_time},
+static const struct {
+    const char *names[IOTIDE_SCOPE_COUNT];
+    bool is_time;
+} FIGURES[] = {IOTIDE_FIGURES(DESCRIBE)};
+
+const char *iotide_region_kind_name(enum iotide_region_kind kind)
+{
+    static const char *const NAMES[IOTIDE_REGION_KIND_COUNT] = {"region",        "loop", "phase",
+                                                                "communication", "mpi",  "wait"};
+    return NAMES[kind];
+}
+
+const char *iotide_figure_name(enum iotide_figure figure)
+{
+    return FIGURES[figure].names[IOTIDE_EXCLUSIVE];
+}
+
+bool iotide_figure_is_time(enum iotide_figure figure)
+{
+    return FIGURES[figure].is_time;
+}
+
+double iotide_region_number(const struct iotide_metric_column *column, size_t row)
+{
+    if (!iotide_region_cell_exists(column, row) || column->metric.type == IOTIDE_CELL_TEXT)
+        return NAN;
+    int64_t cell = iotide_column_get(&column->cells, row);
+    if (column->metric.type == IOTIDE_CELL_REAL)
+        return iotide_real_of(cell);
+    return column->metric.type == IOTIDE_CELL_INTEGER ? (double)cell : (double)(uint64_t)cell;
+}
+
+int iotide_job_start_regions(struct iotide_job *job)
+{
+    if (job->regions.paths.count)
+        return 0;
+    struct iotide_region *root = iotide_push(&job->regions.paths);
+    if (!root)
+        return -1;
+    *root = (struct iotide_region){"", IOTIDE_NONE, IOTIDE_REGION_PLAIN};
+    return 0;
+}
+
+uint32_t iotide_job_region(struct iotide_job *job, uint32_t parent, const char *name,
+                           enum iotide_region_kind kind)
+{
+    struct iotide_regions *regions = &job->regions;
+    if (iotide_job_start_regions(job) < 0)
+        return IOTIDE_NONE;
+    uint64_t hash =
+        iotide_hash_bytes(name, strlen(name)) ^ iotide_hash_word((uint64_t)parent << 8 | kind);
+    uint32_t index;
+    for (; (index = iotide_map_get(&regions->path_by_hash, hash)) != IOTIDE_NONE; hash++) {
+        const struct iotide_region *known = &regions->paths.items[index];
+        if (known->parent == parent && known->kind == kind && strcmp(known->name, name) == 0)
+            return index;
+    }
+    index = (uint32_t)regions->paths.count;
+    name = iotide_job_text(job, name);
+    struct iotide_region *region = name ? iotide_push(&regions->paths) : NULL;
+    if (!region)
+        return IOTIDE_NONE;
+    *region = (struct iotide_region){name, parent, kind};
+    return iotide_map_put(&regions->path_by_hash, hash, index) < 0 ? IOTIDE_NONE : index;
+}
+
+uint32_t iotide_job_region_column(struct iotide_job *job, const struct iotide_metric *metric)
+{
+    struct iotide_regions *regions = &job->regions;
+    uint64_t hash = iotide_hash_bytes(metric->name, strlen(metric->name));
+    uint32_t index;
+    for (; (index = iotide_map_get(&regions->column_by_hash, hash)) != IOTIDE_NONE; hash++)
+        if (strcmp(regions->columns.items[index].metric.name, metric->name) == 0)
+            return index;
+    index = (uint32_t)regions->columns.count;
+    if (index == IOTIDE_MOST_REGION_METRICS)
+        return IOTIDE_NONE;
+    struct iotide_metric copy = *metric;
+    copy.name = iotide_job_text(job, metric->name);
+    copy.alias = iotide_job_text(job, metric->alias);
+    copy.unit = iotide_job_text(job, metric->unit);
+    struct iotide_metric_column *column =
+        copy.name && copy.alias && copy.unit ? iotide_push(&regions->columns) : NULL;
+    if (!column)
+        return IOTIDE_NONE;
+    column->metric = copy;
+    return iotide_map_put(&regions->column_by_hash, hash, index) < 0 ? IOTIDE_NONE : index;
+}
+
+uint32_t iotide_job_add_region_row(struct iotide_job *job, uint32_t region, uint32_t process)
+{
+    struct iotide_region_row *row =
+        iotide_job_start_regions(job) < 0 ? NULL : iotide_push(&job->regions.rows);
+    if (!row)
+        return IOTIDE_NONE;
+    *row = (struct iotide_region_row){region, process};
+    return (uint32_t)job->regions.rows.count - 1;
+}
+
+int iotide_job_set_region_cell(struct iotide_job *job, uint32_t row, uint32_t column, int64_t cell)
+{
+    if (row == IOTIDE_NONE || column == IOTIDE_NONE)
+        return -1;
+    struct iotide_metric_column *to = &job->regions.columns.items[column];
+    return iotide_column_set(&to->cells, row, cell) < 0 ? -1
+                                                        : iotide_column_set(&to->present, row, 1);
+}
+
+int iotide_job_set_region_figure(struct iotide_job *job, uint32_t row, enum iotide_figure figure,
+                                 enum iotide_scope scope, double value)
+{
+    bool is_time = FIGURES[figure].is_time;
+    struct iotide_metric metric = {.name = FIGURES[figure].names[scope],
+                                   .alias = "",
+                                   .unit = is_time ? "sec" : "",
+                                   .type = is_time ? IOTIDE_CELL_REAL : IOTIDE_CELL_INTEGER,
+                                   .figure = figure,
+                                   .scope = scope};
+    return iotide_job_set_region_cell(job, row, iotide_job_region_column(job, &metric),
+                                      is_time ? iotide_bits_of(value) : llround(value));
+}
+
+void iotide_regions_free(struct iotide_regions *regions)
+{
+    for (size_t i = 0; i < regions->columns.count; i++) {
+        iotide_column_free(&regions->columns.items[i].cells);
+        iotide_column_free(&regions->columns.items[i].present);
+    }
+    free(regions->paths.items);
+    free(regions->rows.items);
+    free(regions->columns.items);
+    free(regions->blocks.items);
+    iotide_map_free(&regions->path_by_hash);
+    iotide_map_free(&regions->column_by_hash);
+    *regions = (struct iotide_regions){0};
+}
