@@ -29,7 +29,7 @@ struct ranked_row {
 
 struct tally {
     struct iotide_region_sample sample;
-    double inside[IOTIDE_FIGURE_COUNT];
+    double inside[IOTIDE_MEASURE_COUNT];
     bool entered;
 };
 
@@ -60,9 +60,9 @@ static void enter(struct walk *walk, uint32_t region, int64_t rank)
          region = walk->regions->paths.items[region].parent) {
         struct tally *tally = &walk->tallies[region];
         *tally = (struct tally){.sample = {.rank = rank, .region = region}, .entered = true};
-        for (int figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)
-            tally->inside[figure] = tally->sample.figures[figure][IOTIDE_EXCLUSIVE] =
-                tally->sample.figures[figure][IOTIDE_INCLUSIVE] = NAN;
+        for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
+            tally->inside[measure] = tally->sample.figures[measure][IOTIDE_EXCLUSIVE] =
+                tally->sample.figures[measure][IOTIDE_INCLUSIVE] = NAN;
         walk->entered[walk->entered_count++] = region;
     }
 }
@@ -71,21 +71,22 @@ static void add_row(struct walk *walk, struct ranked_row ranked)
 {
     const struct iotide_regions *regions = walk->regions;
     uint32_t region = regions->rows.items[ranked.row].region;
-    double values[IOTIDE_FIGURE_COUNT][IOTIDE_SCOPE_COUNT];
-    for (int figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)
-        values[figure][IOTIDE_EXCLUSIVE] = values[figure][IOTIDE_INCLUSIVE] = NAN;
+    double values[IOTIDE_MEASURE_COUNT][IOTIDE_SCOPE_COUNT];
+    for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
+        values[measure][IOTIDE_EXCLUSIVE] = values[measure][IOTIDE_INCLUSIVE] = NAN;
     /* Two columns may say the same thing, so the first counts. */
     for (size_t i = 0; i < regions->columns.count; i++) {
         const struct iotide_metric *metric = &regions->columns.items[i].metric;
-        if (metric->figure < IOTIDE_FIGURE_COUNT && metric->statistic == IOTIDE_OF_PROCESS &&
-            isnan(values[metric->figure][metric->scope]))
-            values[metric->figure][metric->scope] =
+        if (metric->measure < IOTIDE_MEASURE_COUNT && metric->statistic == IOTIDE_OF_PROCESS &&
+            isnan(values[metric->measure][metric->scope]))
+            values[metric->measure][metric->scope] =
                 iotide_region_number(&regions->columns.items[i], ranked.row);
     }
     enter(walk, region, (int64_t)ranked.rank);
-    for (int figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)
+    for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
         for (int scope = 0; scope < IOTIDE_SCOPE_COUNT; scope++)
-            add_known(&walk->tallies[region].sample.figures[figure][scope], values[figure][scope]);
+            add_known(&walk->tallies[region].sample.figures[measure][scope],
+                      values[measure][scope]);
 }
 
 static int finish_rank(struct walk *walk, iotide_region_visitor *visit, void *context)
@@ -94,11 +95,11 @@ static int finish_rank(struct walk *walk, iotide_region_visitor *visit, void *co
     for (size_t i = walk->entered_count; i--;) {
         struct tally *tally = &walk->tallies[walk->entered[i]];
         uint32_t parent = walk->regions->paths.items[walk->entered[i]].parent;
-        for (int figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++) {
-            double *values = tally->sample.figures[figure];
-            complete(&values[IOTIDE_EXCLUSIVE], &values[IOTIDE_INCLUSIVE], tally->inside[figure]);
-            if (parent != IOTIDE_NONE && iotide_figure_nests(figure))
-                add_known(&walk->tallies[parent].inside[figure], values[IOTIDE_INCLUSIVE]);
+        for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++) {
+            double *values = tally->sample.figures[measure];
+            complete(&values[IOTIDE_EXCLUSIVE], &values[IOTIDE_INCLUSIVE], tally->inside[measure]);
+            if (parent != IOTIDE_NONE && iotide_measure_nests(measure))
+                add_known(&walk->tallies[parent].inside[measure], values[IOTIDE_INCLUSIVE]);
         }
         tally->entered = false;
     }
@@ -141,10 +142,10 @@ int iotide_regions_by_rank(const struct iotide_job *job, iotide_region_visitor *
 static int add_sample(void *context, const struct iotide_region_sample *sample)
 {
     struct iotide_region_node *node = (struct iotide_region_node *)context + sample->region;
-    for (int figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)
+    for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
         for (int scope = 0; scope < IOTIDE_SCOPE_COUNT; scope++) {
-            struct iotide_rank_spread *spread = &node->figures[figure][scope];
-            double value = sample->figures[figure][scope];
+            struct iotide_rank_spread *spread = &node->figures[measure][scope];
+            double value = sample->figures[measure][scope];
             /* Sources leave out a zero, so a figure that only some ranks have is 0 in the rest. */
             if (node->ranks && isnan(value) != isnan(spread->total))
                 spread->min = fmin(spread->min, 0);
@@ -187,36 +188,36 @@ static void join_spreads(struct iotide_rank_spread *to, struct iotide_rank_sprea
 static void add_reduced_row(const struct iotide_regions *regions, size_t row,
                             struct iotide_region_node *node)
 {
-    struct iotide_rank_spread given[IOTIDE_FIGURE_COUNT][IOTIDE_SCOPE_COUNT];
-    for (int figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)
-        given[figure][IOTIDE_EXCLUSIVE] = given[figure][IOTIDE_INCLUSIVE] = NO_SPREAD;
+    struct iotide_rank_spread given[IOTIDE_MEASURE_COUNT][IOTIDE_SCOPE_COUNT];
+    for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
+        given[measure][IOTIDE_EXCLUSIVE] = given[measure][IOTIDE_INCLUSIVE] = NO_SPREAD;
     for (size_t i = 0; i < regions->columns.count; i++) {
         const struct iotide_metric *metric = &regions->columns.items[i].metric;
-        if (metric->figure >= IOTIDE_FIGURE_COUNT || metric->statistic == IOTIDE_OF_PROCESS)
+        if (metric->measure >= IOTIDE_MEASURE_COUNT || metric->statistic == IOTIDE_OF_PROCESS)
             continue;
-        double *value = statistic_in(&given[metric->figure][metric->scope], metric->statistic);
+        double *value = statistic_in(&given[metric->measure][metric->scope], metric->statistic);
         if (isnan(*value))
             *value = iotide_region_number(&regions->columns.items[i], row);
     }
-    for (int figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)
+    for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
         for (int scope = 0; scope < IOTIDE_SCOPE_COUNT; scope++)
-            join_spreads(&node->figures[figure][scope], given[figure][scope]);
+            join_spreads(&node->figures[measure][scope], given[measure][scope]);
     node->ranks = IOTIDE_UNKNOWN;
 }
 
 /* Of figures that came reduced, only the totals can be carried from one scope to the other. */
 static void complete_reduced(const struct iotide_regions *regions, struct iotide_region_node *nodes,
-                             enum iotide_figure figure, double *inside)
+                             enum iotide_measure measure, double *inside)
 {
     for (size_t i = 0; i < regions->paths.count; i++)
         inside[i] = NAN;
     for (size_t i = regions->paths.count; i--;) {
-        struct iotide_rank_spread *own = &nodes[i].figures[figure][IOTIDE_EXCLUSIVE];
-        struct iotide_rank_spread *all = &nodes[i].figures[figure][IOTIDE_INCLUSIVE];
+        struct iotide_rank_spread *own = &nodes[i].figures[measure][IOTIDE_EXCLUSIVE];
+        struct iotide_rank_spread *all = &nodes[i].figures[measure][IOTIDE_INCLUSIVE];
         if (isnan(inside[i]) && isnan(own->total) != isnan(all->total))
             *own = *all = isnan(own->total) ? *all : *own;
         complete(&own->total, &all->total, inside[i]);
-        if (i && iotide_figure_nests(figure))
+        if (i && iotide_measure_nests(measure))
             add_known(&inside[regions->paths.items[i].parent], all->total);
     }
 }
@@ -234,8 +235,8 @@ static int add_reduced_rows(const struct iotide_regions *regions, struct iotide_
     double *inside = calloc(regions->paths.count, sizeof *inside);
     if (!inside)
         return -1;
-    for (int figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)
-        complete_reduced(regions, nodes, figure, inside);
+    for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
+        complete_reduced(regions, nodes, measure, inside);
     for (size_t i = 0; i < regions->paths.count; i++)
         nodes[i].ranks = IOTIDE_UNKNOWN;
     free(inside);
@@ -246,10 +247,10 @@ static void find_waiting(const struct iotide_regions *regions, struct iotide_reg
 {
     for (size_t i = 1; i < regions->paths.count; i++) {
         struct iotide_region_node *loop = &nodes[regions->paths.items[i].parent];
-        double whole = loop->figures[IOTIDE_FIGURE_TIME][IOTIDE_INCLUSIVE].total;
+        double whole = loop->figures[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total;
         if (nodes[i].kind == IOTIDE_REGION_WAIT && loop->kind == IOTIDE_REGION_LOOP && whole > 0)
             add_known(&loop->waiting_share,
-                      nodes[i].figures[IOTIDE_FIGURE_TIME][IOTIDE_INCLUSIVE].total / whole);
+                      nodes[i].figures[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total / whole);
     }
 }
 
@@ -295,9 +296,9 @@ int iotide_region_tree_of(const struct iotide_job *job, struct iotide_region_tre
                                                .region = i,
                                                .parent = IOTIDE_NONE,
                                                .waiting_share = NAN};
-        for (int figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)
-            nodes[i].figures[figure][IOTIDE_EXCLUSIVE] =
-                nodes[i].figures[figure][IOTIDE_INCLUSIVE] = NO_SPREAD;
+        for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
+            nodes[i].figures[measure][IOTIDE_EXCLUSIVE] =
+                nodes[i].figures[measure][IOTIDE_INCLUSIVE] = NO_SPREAD;
     }
     bool done = nodes && ordered && iotide_regions_by_rank(job, add_sample, nodes) == 0 &&
                 add_reduced_rows(regions, nodes) == 0;

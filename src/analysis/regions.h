@@ -19,7 +19,7 @@ struct iotide_region_node {
     uint32_t parent; /* in the tree; IOTIDE_NONE for the root */
     uint32_t depth;  /* 0 for the root */
     int64_t ranks;   /* that entered it; IOTIDE_UNKNOWN if the rows came reduced */
-    struct iotide_rank_spread figures[IOTIDE_FIGURE_COUNT][IOTIDE_SCOPE_COUNT];
+    struct iotide_rank_spread figures[IOTIDE_MEASURE_COUNT][IOTIDE_SCOPE_COUNT];
     /* Of a loop whose waits for input were timed: their part of its time, 0 to 1. Else NAN. */
     double waiting_share;
 };
@@ -38,7 +38,7 @@ void iotide_region_tree_free(struct iotide_region_tree *tree);
 struct iotide_region_sample {
     int64_t rank; /* IOTIDE_UNKNOWN for the processes that have none, together */
     uint32_t region;
-    double figures[IOTIDE_FIGURE_COUNT][IOTIDE_SCOPE_COUNT];
+    double figures[IOTIDE_MEASURE_COUNT][IOTIDE_SCOPE_COUNT];
 };
 
 /* Visits each rank in turn, with every region that it entered, parents first. Reduced rows are left

@@ -10,7 +10,7 @@
 
 /* Equal bytes of different kinds get unrelated stand-ins. These numbers decide the stand-ins, which
  * must not change between releases. */
-enum kind { PATH, COMMAND, USER, HOST, BATCH_ID, OBJECT_ID, METADATA, BLOB };
+enum kind { PATH, COMMAND, USER, HOST, BATCH_ID, OBJECT_ID, METADATA, BLOB, REGION };
 
 struct mask {
     struct iotide_job *job;
@@ -189,6 +189,36 @@ static void mask_column(struct mask *mask, const struct iotide_job *old,
     }
 }
 
+static void mask_text_cells(struct mask *mask, const struct iotide_job *old,
+                            struct iotide_metric_column *column)
+{
+    for (size_t row = 0; row < old->regions.rows.count; row++) {
+        if (!iotide_region_cell_exists(column, row))
+            continue;
+        const char *text = word(mask, REGION, "", iotide_job_blob(old, &column->cells, row).bytes);
+        int64_t cell = iotide_job_add_blob(mask->job, text, strlen(text));
+        if (cell < 0 || iotide_column_set(&column->cells, row, cell) < 0)
+            mask->failed = true;
+    }
+}
+
+/* A metric whose meaning iotide does not know may have been named by the user. */
+static void mask_regions(struct mask *mask, const struct iotide_job *old)
+{
+    struct iotide_regions *regions = &mask->job->regions;
+    for (size_t i = 0; i < regions->paths.count; i++)
+        regions->paths.items[i].name = word(mask, REGION, "region-", regions->paths.items[i].name);
+    for (size_t i = 0; i < regions->columns.count; i++) {
+        struct iotide_metric *metric = &regions->columns.items[i].metric;
+        if (metric->type == IOTIDE_CELL_TEXT)
+            mask_text_cells(mask, old, &regions->columns.items[i]);
+        if (metric->measure == IOTIDE_MEASURE_OTHER) {
+            metric->name = word(mask, REGION, "metric-", metric->name);
+            metric->alias = metric->unit = "";
+        }
+    }
+}
+
 static void mask_tables(struct mask *mask)
 {
     struct iotide_job *job = mask->job, old = *job;
@@ -197,6 +227,7 @@ static void mask_tables(struct mask *mask)
         for (size_t i = 0; i < job->layers[layer].columns.count; i++)
             mask_column(mask, &old, job->layers[layer].columns.items[i],
                         job->layers[layer].row_count);
+    mask_regions(mask, &old);
     free(old.blobs.items);
 }
 

@@ -115,7 +115,8 @@ static void add_number(struct gathering *gathering, const char *key, const char 
 {
     char text[24];
     if (number >= 0)
-        add_text(gathering, key, type, text, (size_t)snprintf(text, sizeof text, "%" PRId64, number));
+        add_text(gathering, key, type, text,
+                 (size_t)snprintf(text, sizeof text, "%" PRId64, number));
 }
 
 /* Closes and frees a list that was begun with its bracket. */

@@ -1,6 +1,7 @@
 /* merge.c: what can be settled only when every input is known: the clock and the ranks. */
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "model/combine.h"
 #include "model/merger.h"
 
@@ -24,6 +25,7 @@ void iotide_merger_free(struct iotide_merger *merger)
     iotide_merged_parts_free(merger->parts.items, merger->parts.count);
     iotide_map_free(&merger->seen);
     iotide_map_free(&merger->part_by_rank);
+    free(merger->metadata_ranks.items);
     free(merger);
 }
 
@@ -57,6 +59,9 @@ static int shift_part(struct iotide_job *job, const struct iotide_merged_part *p
     }
     for (size_t i = part->timelines.first; i < part->timelines.end; i++)
         job->timelines.items[i].origin_s += part->shift_s;
+    for (size_t i = part->loop_blocks.first; i < part->loop_blocks.end; i++)
+        if (job->regions.blocks.items[i].start_s != IOTIDE_UNKNOWN)
+            job->regions.blocks.items[i].start_s += part->shift_s;
     for (int layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
         if (iotide_shift_rows(&job->layers[layer], part->rows[layer], part->shift_s, rank_offset))
             return -1;
@@ -94,6 +99,29 @@ static int join_folded_rows(struct iotide_job *job)
         iotide_table_free(&job->layers[layer]);
         job->layers[layer] = joined;
     }
+    return result;
+}
+
+/* The parts of one job give each key the value of the lowest rank that set it. */
+static int keep_lowest_ranks_metadata(struct iotide_merger *merger)
+{
+    struct iotide_metadata *items = merger->job->metadata.items;
+    uint64_t *ranks = merger->metadata_ranks.items;
+    struct iotide_map places = {0};
+    uint32_t kept = 0;
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < merger->job->metadata.count; i++) {
+        uint64_t key = iotide_hash_bytes(items[i].key, strlen(items[i].key));
+        uint32_t place = iotide_map_get(&places, key);
+        if (place != IOTIDE_NONE && ranks[place] <= ranks[i])
+            continue;
+        if (place == IOTIDE_NONE)
+            result = iotide_map_put(&places, key, place = kept++);
+        items[place] = items[i];
+        ranks[place] = ranks[i];
+    }
+    merger->job->metadata.count = kept;
+    iotide_map_free(&places);
     return result;
 }
 
@@ -136,7 +164,8 @@ static int apply_filter(struct iotide_job *job, const struct iotide_filter *filt
     if (iotide_filter_has_paths(filter)) {
         forget_whole_process_figures(job);
         if (iotide_job_add_note(job, IOTIDE_NOTE_INFO,
-                                "Only chosen files were kept, and so no timelines.") < 0)
+                                "Only chosen files were kept, and so no timelines%s.",
+                                job->regions.paths.count ? " and no I/O of regions" : "") < 0)
             return -1;
     }
     if (!iotide_filter_has_window(filter))
@@ -173,9 +202,12 @@ struct iotide_job *iotide_merger_finish(struct iotide_merger *merger, struct iot
     settle_clock(merger);
     if (settle_ranks(merger, error) < 0)
         return NULL;
-    if (merger->parts.count > 1)
+    bool are_several = merger->parts.count > 1;
+    bool failed = are_several && !merger->are_separate_jobs && !merger->parts_with_folded_rows &&
+                  keep_lowest_ranks_metadata(merger) < 0;
+    if (are_several)
         drop_source_keys(job);
-    if ((merger->parts_with_folded_rows > 1 && join_folded_rows(job) < 0) ||
+    if (failed || (merger->parts_with_folded_rows > 1 && join_folded_rows(job) < 0) ||
         apply_filter(job, &merger->filter) < 0 || note_merging(merger) < 0 ||
         iotide_merge_traces(merger) < 0) {
         iotide_error_set(error, "out of memory");

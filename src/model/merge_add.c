@@ -20,6 +20,29 @@ static int is_new(struct iotide_merger *merger, uint64_t key, size_t index)
     return iotide_map_put(&merger->seen, key, (uint32_t)index) < 0 ? -1 : 1;
 }
 
+static uint64_t lowest_rank(const struct iotide_job *job)
+{
+    uint64_t lowest = UINT64_MAX;
+    for (size_t i = 0; i < job->processes.count; i++)
+        if ((uint64_t)job->processes.items[i].rank < lowest)
+            lowest = (uint64_t)job->processes.items[i].rank;
+    return lowest;
+}
+
+static int add_metadata(struct iotide_merger *merger, const struct iotide_metadata *pair,
+                        uint64_t rank)
+{
+    uint64_t key = key_of(METADATA, pair->key, pair->value);
+    int state = is_new(merger, key, merger->job->metadata.count);
+    if (state < 0 ||
+        (state && (!iotide_push(&merger->metadata_ranks) ||
+                   iotide_job_add_typed_metadata(merger->job, pair->key, pair->type, pair->value))))
+        return -1;
+    uint64_t *lowest = &merger->metadata_ranks.items[iotide_map_get(&merger->seen, key)];
+    *lowest = state || rank < *lowest ? rank : *lowest;
+    return 0;
+}
+
 static int add_texts(struct iotide_merger *merger, const struct iotide_job *from)
 {
     struct iotide_job *to = merger->job;
@@ -30,12 +53,9 @@ static int add_texts(struct iotide_merger *merger, const struct iotide_job *from
         if (state > 0 && iotide_job_add_mount(to, mount->path, mount->type) == IOTIDE_NONE)
             state = -1;
     }
-    for (size_t i = 0; state >= 0 && i < from->metadata.count; i++) {
-        const struct iotide_metadata *pair = &from->metadata.items[i];
-        state = is_new(merger, key_of(METADATA, pair->key, pair->value), 0);
-        if (state > 0)
-            state = iotide_job_add_typed_metadata(to, pair->key, pair->type, pair->value);
-    }
+    uint64_t rank = lowest_rank(from);
+    for (size_t i = 0; state >= 0 && i < from->metadata.count; i++)
+        state = add_metadata(merger, &from->metadata.items[i], rank);
     for (size_t i = 0; state >= 0 && i < from->notes.count; i++) {
         const struct iotide_note *note = &from->notes.items[i];
         state = is_new(merger, key_of(NOTE, note->text, ""), 0);
@@ -186,7 +206,7 @@ static int add_part(struct iotide_merger *merger, struct iotide_merged_part *par
     merger->parts_with_folded_rows += has_folded_rows(job);
     if (add_facts(merger, job) < 0 || add_texts(merger, job) < 0 ||
         add_processes(merger, part) < 0 || add_objects(merger, part) < 0 ||
-        add_timelines(merger, part) < 0)
+        add_timelines(merger, part) < 0 || iotide_merge_regions(merger, part) < 0)
         return -1;
     for (int layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
         /* A window would leave most of these listing records that have nothing in them. */
@@ -219,7 +239,8 @@ int iotide_merger_add(struct iotide_merger *merger, struct iotide_job *job,
     }
     iotide_job_free(job);
     free(part->objects);
+    free(part->regions);
     part->job = NULL;
-    part->objects = NULL;
+    part->objects = part->regions = NULL;
     return 0;
 }

@@ -25,6 +25,8 @@ static int translate(void *context, const struct iotide_operation *block, size_t
     for (size_t i = 0; i < count; i++) {
         struct iotide_operation operation = block[i];
         operation.object = relay->part->objects[operation.object];
+        bool has_region = operation.region < relay->part->job->regions.paths.count;
+        operation.region = has_region ? relay->part->regions[operation.region] : IOTIDE_ROOT_REGION;
         operation.process += (uint32_t)relay->part->processes.first;
         operation.start_s += relay->part->shift_s;
         operation.end_s += relay->part->shift_s;
@@ -58,6 +60,7 @@ void iotide_merged_parts_free(struct iotide_merged_part *parts, size_t count)
     for (size_t i = 0; i < count; i++) {
         iotide_job_free(parts[i].job);
         free(parts[i].objects);
+        free(parts[i].regions);
     }
     free(parts);
 }

@@ -8,7 +8,7 @@
 static const struct {
     const char *names[IOTIDE_SCOPE_COUNT];
     bool is_time;
-} FIGURES[] = {IOTIDE_FIGURES(DESCRIBE)};
+} MEASURES[] = {IOTIDE_MEASURES(DESCRIBE)};
 
 const char *iotide_region_kind_name(enum iotide_region_kind kind)
 {
@@ -17,14 +17,14 @@ const char *iotide_region_kind_name(enum iotide_region_kind kind)
     return NAMES[kind];
 }
 
-const char *iotide_figure_name(enum iotide_figure figure)
+const char *iotide_measure_name(enum iotide_measure measure)
 {
-    return FIGURES[figure].names[IOTIDE_EXCLUSIVE];
+    return MEASURES[measure].names[IOTIDE_EXCLUSIVE];
 }
 
-bool iotide_figure_is_time(enum iotide_figure figure)
+bool iotide_measure_is_time(enum iotide_measure measure)
 {
-    return FIGURES[figure].is_time;
+    return MEASURES[measure].is_time;
 }
 
 double iotide_region_number(const struct iotide_metric_column *column, size_t row)
@@ -113,15 +113,15 @@ int iotide_job_set_region_cell(struct iotide_job *job, uint32_t row, uint32_t co
                                                         : iotide_column_set(&to->present, row, 1);
 }
 
-int iotide_job_set_region_figure(struct iotide_job *job, uint32_t row, enum iotide_figure figure,
-                                 enum iotide_scope scope, double value)
+int iotide_job_set_region_measure(struct iotide_job *job, uint32_t row, enum iotide_measure measure,
+                                  enum iotide_scope scope, double value)
 {
-    bool is_time = FIGURES[figure].is_time;
-    struct iotide_metric metric = {.name = FIGURES[figure].names[scope],
+    bool is_time = MEASURES[measure].is_time;
+    struct iotide_metric metric = {.name = MEASURES[measure].names[scope],
                                    .alias = "",
                                    .unit = is_time ? "sec" : "",
                                    .type = is_time ? IOTIDE_CELL_REAL : IOTIDE_CELL_INTEGER,
-                                   .figure = figure,
+                                   .measure = measure,
                                    .scope = scope};
     return iotide_job_set_region_cell(job, row, iotide_job_region_column(job, &metric),
                                       is_time ? iotide_bits_of(value) : llround(value));

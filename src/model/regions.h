@@ -19,6 +19,7 @@ enum {
     IOTIDE_ROOT_REGION = 0, /* has no name; what is its own happened outside all regions */
     IOTIDE_REGION_KIND_COUNT = IOTIDE_REGION_WAIT + 1,
     IOTIDE_MOST_REGION_METRICS = 4096,
+    IOTIDE_MOST_REGION_CELLS = 1 << 30,
 };
 
 /* A path of nested regions. They are in order of first visit, so a parent comes before its child.
@@ -31,7 +32,7 @@ struct iotide_region {
 
 /* X(NAME, name, is a time in seconds). Logs store the numbers of these enumerations: add to the
  * end. Operations are all calls on storage, reads and writes among them. */
-#define IOTIDE_FIGURES(X)                  \
+#define IOTIDE_MEASURES(X)                 \
     X(CALLS, calls, false)                 \
     X(ITERATIONS, iterations, false)       \
     X(TIME, time_s, true)                  \
@@ -43,10 +44,10 @@ struct iotide_region {
     X(IO_TIME, io_s, true)                 \
     X(UNCLOSED, unclosed, false) /* calls that no matching end closed */
 
-#define IOTIDE_FIGURE_CONSTANT(NAME, name, is_time) IOTIDE_FIGURE_##NAME,
-enum iotide_figure {
-    IOTIDE_FIGURES(IOTIDE_FIGURE_CONSTANT) IOTIDE_FIGURE_COUNT,
-    IOTIDE_FIGURE_OTHER = 255,
+#define IOTIDE_MEASURE_CONSTANT(NAME, name, is_time) IOTIDE_MEASURE_##NAME,
+enum iotide_measure {
+    IOTIDE_MEASURES(IOTIDE_MEASURE_CONSTANT) IOTIDE_MEASURE_COUNT,
+    IOTIDE_MEASURE_OTHER = 255,
 };
 
 /* Calls, iterations and unclosed calls are a region's own, and the same in both scopes. */
@@ -72,7 +73,7 @@ enum iotide_cell_type {
 struct iotide_metric {
     const char *name, *alias, *unit; /* the last two may be "" */
     enum iotide_cell_type type;
-    enum iotide_figure figure;
+    enum iotide_measure measure;
     enum iotide_scope scope;
     enum iotide_statistic statistic;
     uint32_t source_flags; /* kept for the format that it came from */
@@ -108,12 +109,23 @@ struct iotide_regions {
 };
 
 const char *iotide_region_kind_name(enum iotide_region_kind kind);
-const char *iotide_figure_name(enum iotide_figure figure);
-bool iotide_figure_is_time(enum iotide_figure figure);
+const char *iotide_measure_name(enum iotide_measure measure);
+bool iotide_measure_is_time(enum iotide_measure measure);
 
-static inline bool iotide_figure_nests(enum iotide_figure figure)
+static inline bool iotide_measure_nests(enum iotide_measure measure)
 {
-    return figure >= IOTIDE_FIGURE_TIME && figure <= IOTIDE_FIGURE_IO_TIME;
+    return measure >= IOTIDE_MEASURE_TIME && measure <= IOTIDE_MEASURE_IO_TIME;
+}
+
+static inline bool iotide_measure_is_io(enum iotide_measure measure)
+{
+    return iotide_measure_nests(measure) && measure != IOTIDE_MEASURE_TIME;
+}
+
+/* For readers to ask before each row: a small file could name many rows and many columns. */
+static inline bool iotide_region_table_has_room(const struct iotide_regions *regions)
+{
+    return (regions->rows.count + 1) * (regions->columns.count + 1) <= IOTIDE_MOST_REGION_CELLS;
 }
 
 static inline bool iotide_region_cell_exists(const struct iotide_metric_column *column, size_t row)
@@ -136,9 +148,9 @@ uint32_t iotide_job_region_column(struct iotide_job *job, const struct iotide_me
 /* A row with no cells. */
 uint32_t iotide_job_add_region_row(struct iotide_job *job, uint32_t region, uint32_t process);
 int iotide_job_set_region_cell(struct iotide_job *job, uint32_t row, uint32_t column, int64_t cell);
-/* Sets a process's figure, in a column of iotide's own naming. */
-int iotide_job_set_region_figure(struct iotide_job *job, uint32_t row, enum iotide_figure figure,
-                                 enum iotide_scope scope, double value);
+/* Sets a process's measure, in a column of iotide's own naming. */
+int iotide_job_set_region_measure(struct iotide_job *job, uint32_t row, enum iotide_measure measure,
+                                  enum iotide_scope scope, double value);
 
 void iotide_regions_free(struct iotide_regions *regions);
 

@@ -159,10 +159,12 @@ static void account_for_kernel(struct iotide_collector *collector)
 
 static int describe_step(struct iotide_job *job, const struct iotide_launch *launch)
 {
-    const struct iotide_metadata facts[] = {{"step", launch->step},
-                                            {"attempt", launch->attempt},
-                                            {"array_job", launch->array_job},
-                                            {"array_task", launch->array_task}};
+    const struct {
+        const char *key, *value;
+    } facts[] = {{"step", launch->step},
+                 {"attempt", launch->attempt},
+                 {"array_job", launch->array_job},
+                 {"array_task", launch->array_task}};
     for (size_t i = 0; i < IOTIDE_COUNT_OF(facts); i++)
         if (*facts[i].value && iotide_job_add_metadata(job, facts[i].key, facts[i].value) < 0)
             return -1;

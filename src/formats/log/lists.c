@@ -204,12 +204,14 @@ static void put_metadata(struct iotide_buffer *out, const struct iotide_job *job
 {
     iotide_log_put_text(out, job->metadata.items[index].key);
     iotide_log_put_text(out, job->metadata.items[index].value);
+    iotide_log_put_text(out, job->metadata.items[index].type);
 }
 
 static const char *read_metadata(struct iotide_cursor *in, void *job)
 {
     const char *key = iotide_log_text(in);
-    return made(iotide_job_add_metadata(job, key, iotide_log_text(in)) == 0);
+    const char *value = iotide_log_text(in);
+    return made(iotide_job_add_typed_metadata(job, key, iotide_log_text(in), value) == 0);
 }
 
 static void put_note(struct iotide_buffer *out, const struct iotide_job *job, size_t index)

@@ -18,7 +18,8 @@ static int read_log(const struct iotide_input *input, struct iotide_job *job,
     struct iotide_log_reader reader;
     bool failed =
         iotide_log_open(&reader, input, error) < 0 || iotide_log_read_lists(&reader, job) < 0 ||
-        iotide_log_read_tables(&reader, job) < 0 || iotide_log_attach_trace(&reader, job) < 0;
+        iotide_log_read_tables(&reader, job) < 0 || iotide_log_read_regions(&reader, job) < 0 ||
+        iotide_log_attach_trace(&reader, job) < 0;
     iotide_log_close(&reader);
     return failed ? -1 : 0;
 }
@@ -31,6 +32,7 @@ static int write_log(const struct iotide_job *job, const struct iotide_output *o
     iotide_log_write_trace(&writer, job);
     iotide_log_write_lists(&writer, job);
     iotide_log_write_tables(&writer, job);
+    iotide_log_write_regions(&writer, job);
     return iotide_log_finish(&writer);
 }
 

@@ -1,4 +1,4 @@
-/* sections.h: the three parts of a job in a log. Each file has both directions of its part. */
+/* sections.h: the parts of a job in a log. Each file has both directions of its part. */
 #ifndef IOTIDE_FORMATS_LOG_SECTIONS_H
 #define IOTIDE_FORMATS_LOG_SECTIONS_H
 
@@ -10,6 +10,9 @@ int iotide_log_read_lists(struct iotide_log_reader *reader, struct iotide_job *j
 
 void iotide_log_write_tables(struct iotide_log_writer *writer, const struct iotide_job *job);
 int iotide_log_read_tables(struct iotide_log_reader *reader, struct iotide_job *job);
+
+void iotide_log_write_regions(struct iotide_log_writer *writer, const struct iotide_job *job);
+int iotide_log_read_regions(struct iotide_log_reader *reader, struct iotide_job *job);
 
 void iotide_log_write_trace(struct iotide_log_writer *writer, const struct iotide_job *job);
 /* Gives the job a trace that reads the file when it is scanned. */
