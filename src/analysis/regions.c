@@ -76,7 +76,7 @@ static void add_row(struct walk *walk, struct ranked_row ranked)
         values[measure][IOTIDE_EXCLUSIVE] = values[measure][IOTIDE_INCLUSIVE] = NAN;
     /* Two columns may say the same thing, so the first counts. */
     for (size_t i = 0; i < regions->columns.count; i++) {
-        const struct iotide_metric *metric = &regions->columns.items[i].metric;
+        const struct iotide_region_metric *metric = &regions->columns.items[i].metric;
         if (metric->measure < IOTIDE_MEASURE_COUNT && metric->statistic == IOTIDE_OF_PROCESS &&
             isnan(values[metric->measure][metric->scope]))
             values[metric->measure][metric->scope] =
@@ -192,7 +192,7 @@ static void add_reduced_row(const struct iotide_regions *regions, size_t row,
     for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
         given[measure][IOTIDE_EXCLUSIVE] = given[measure][IOTIDE_INCLUSIVE] = NO_SPREAD;
     for (size_t i = 0; i < regions->columns.count; i++) {
-        const struct iotide_metric *metric = &regions->columns.items[i].metric;
+        const struct iotide_region_metric *metric = &regions->columns.items[i].metric;
         if (metric->measure >= IOTIDE_MEASURE_COUNT || metric->statistic == IOTIDE_OF_PROCESS)
             continue;
         double *value = statistic_in(&given[metric->measure][metric->scope], metric->statistic);

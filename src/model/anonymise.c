@@ -190,7 +190,7 @@ static void mask_column(struct mask *mask, const struct iotide_job *old,
 }
 
 static void mask_text_cells(struct mask *mask, const struct iotide_job *old,
-                            struct iotide_metric_column *column)
+                            struct iotide_region_column *column)
 {
     for (size_t row = 0; row < old->regions.rows.count; row++) {
         if (!iotide_region_cell_exists(column, row))
@@ -209,7 +209,7 @@ static void mask_regions(struct mask *mask, const struct iotide_job *old)
     for (size_t i = 0; i < regions->paths.count; i++)
         regions->paths.items[i].name = word(mask, REGION, "region-", regions->paths.items[i].name);
     for (size_t i = 0; i < regions->columns.count; i++) {
-        struct iotide_metric *metric = &regions->columns.items[i].metric;
+        struct iotide_region_metric *metric = &regions->columns.items[i].metric;
         if (metric->type == IOTIDE_CELL_TEXT)
             mask_text_cells(mask, old, &regions->columns.items[i]);
         if (metric->measure == IOTIDE_MEASURE_OTHER) {

@@ -9,7 +9,7 @@ static uint32_t moved_process(const struct iotide_merged_part *part, uint32_t pr
 }
 
 static int copy_column(struct iotide_job *to, const struct iotide_job *from,
-                       const struct iotide_metric_column *column, uint32_t first_row)
+                       const struct iotide_region_column *column, uint32_t first_row)
 {
     if (to->regions.columns.count == IOTIDE_MOST_REGION_METRICS)
         return 0;

@@ -27,7 +27,7 @@ bool iotide_measure_is_time(enum iotide_measure measure)
     return MEASURES[measure].is_time;
 }
 
-double iotide_region_number(const struct iotide_metric_column *column, size_t row)
+double iotide_region_number(const struct iotide_region_column *column, size_t row)
 {
     if (!iotide_region_cell_exists(column, row) || column->metric.type == IOTIDE_CELL_TEXT)
         return NAN;
@@ -71,7 +71,7 @@ uint32_t iotide_job_region(struct iotide_job *job, uint32_t parent, const char *
     return iotide_map_put(&regions->path_by_hash, hash, index) < 0 ? IOTIDE_NONE : index;
 }
 
-uint32_t iotide_job_region_column(struct iotide_job *job, const struct iotide_metric *metric)
+uint32_t iotide_job_region_column(struct iotide_job *job, const struct iotide_region_metric *metric)
 {
     struct iotide_regions *regions = &job->regions;
     uint64_t hash = iotide_hash_bytes(metric->name, strlen(metric->name));
@@ -82,11 +82,11 @@ uint32_t iotide_job_region_column(struct iotide_job *job, const struct iotide_me
     index = (uint32_t)regions->columns.count;
     if (index == IOTIDE_MOST_REGION_METRICS)
         return IOTIDE_NONE;
-    struct iotide_metric copy = *metric;
+    struct iotide_region_metric copy = *metric;
     copy.name = iotide_job_text(job, metric->name);
     copy.alias = iotide_job_text(job, metric->alias);
     copy.unit = iotide_job_text(job, metric->unit);
-    struct iotide_metric_column *column =
+    struct iotide_region_column *column =
         copy.name && copy.alias && copy.unit ? iotide_push(&regions->columns) : NULL;
     if (!column)
         return IOTIDE_NONE;
@@ -108,7 +108,7 @@ int iotide_job_set_region_cell(struct iotide_job *job, uint32_t row, uint32_t co
 {
     if (row == IOTIDE_NONE || column == IOTIDE_NONE)
         return -1;
-    struct iotide_metric_column *to = &job->regions.columns.items[column];
+    struct iotide_region_column *to = &job->regions.columns.items[column];
     return iotide_column_set(&to->cells, row, cell) < 0 ? -1
                                                         : iotide_column_set(&to->present, row, 1);
 }
@@ -117,12 +117,12 @@ int iotide_job_set_region_measure(struct iotide_job *job, uint32_t row, enum iot
                                   enum iotide_scope scope, double value)
 {
     bool is_time = MEASURES[measure].is_time;
-    struct iotide_metric metric = {.name = MEASURES[measure].names[scope],
-                                   .alias = "",
-                                   .unit = is_time ? "sec" : "",
-                                   .type = is_time ? IOTIDE_CELL_REAL : IOTIDE_CELL_INTEGER,
-                                   .measure = measure,
-                                   .scope = scope};
+    struct iotide_region_metric metric = {.name = MEASURES[measure].names[scope],
+                                          .alias = "",
+                                          .unit = is_time ? "sec" : "",
+                                          .type = is_time ? IOTIDE_CELL_REAL : IOTIDE_CELL_INTEGER,
+                                          .measure = measure,
+                                          .scope = scope};
     return iotide_job_set_region_cell(job, row, iotide_job_region_column(job, &metric),
                                       is_time ? iotide_bits_of(value) : llround(value));
 }

@@ -70,7 +70,7 @@ enum iotide_cell_type {
 };
 
 /* What a column is. Its name is unique in the job. */
-struct iotide_metric {
+struct iotide_region_metric {
     const char *name, *alias, *unit; /* the last two may be "" */
     enum iotide_cell_type type;
     enum iotide_measure measure;
@@ -79,8 +79,8 @@ struct iotide_metric {
     uint32_t source_flags; /* kept for the format that it came from */
 };
 
-struct iotide_metric_column {
-    struct iotide_metric metric;
+struct iotide_region_column {
+    struct iotide_region_metric metric;
     struct iotide_column cells, present;
 };
 
@@ -103,7 +103,7 @@ struct iotide_loop_block {
 struct iotide_regions {
     IOTIDE_ARRAY(struct iotide_region) paths;
     IOTIDE_ARRAY(struct iotide_region_row) rows;
-    IOTIDE_ARRAY(struct iotide_metric_column) columns;
+    IOTIDE_ARRAY(struct iotide_region_column) columns;
     IOTIDE_ARRAY(struct iotide_loop_block) blocks;
     struct iotide_map path_by_hash, column_by_hash;
 };
@@ -128,13 +128,13 @@ static inline bool iotide_region_table_has_room(const struct iotide_regions *reg
     return (regions->rows.count + 1) * (regions->columns.count + 1) <= IOTIDE_MOST_REGION_CELLS;
 }
 
-static inline bool iotide_region_cell_exists(const struct iotide_metric_column *column, size_t row)
+static inline bool iotide_region_cell_exists(const struct iotide_region_column *column, size_t row)
 {
     return iotide_column_get(&column->present, row);
 }
 
 /* NAN if the row has no such cell, or it is text. */
-double iotide_region_number(const struct iotide_metric_column *column, size_t row);
+double iotide_region_number(const struct iotide_region_column *column, size_t row);
 
 /* These yield IOTIDE_NONE or -1 if memory ran out, and copy the text given. */
 
@@ -144,7 +144,8 @@ int iotide_job_start_regions(struct iotide_job *job);
 uint32_t iotide_job_region(struct iotide_job *job, uint32_t parent, const char *name,
                            enum iotide_region_kind kind);
 /* The column of this name; it is added if it is new and IOTIDE_MOST_REGION_METRICS allows. */
-uint32_t iotide_job_region_column(struct iotide_job *job, const struct iotide_metric *metric);
+uint32_t iotide_job_region_column(struct iotide_job *job,
+                                  const struct iotide_region_metric *metric);
 /* A row with no cells. */
 uint32_t iotide_job_add_region_row(struct iotide_job *job, uint32_t region, uint32_t process);
 int iotide_job_set_region_cell(struct iotide_job *job, uint32_t row, uint32_t column, int64_t cell);

@@ -204,14 +204,27 @@ static void put_metadata(struct iotide_buffer *out, const struct iotide_job *job
 {
     iotide_log_put_text(out, job->metadata.items[index].key);
     iotide_log_put_text(out, job->metadata.items[index].value);
-    iotide_log_put_text(out, job->metadata.items[index].type);
 }
 
 static const char *read_metadata(struct iotide_cursor *in, void *job)
 {
     const char *key = iotide_log_text(in);
-    const char *value = iotide_log_text(in);
-    return made(iotide_job_add_typed_metadata(job, key, iotide_log_text(in), value) == 0);
+    return made(iotide_job_add_metadata(job, key, iotide_log_text(in)) == 0);
+}
+
+static void put_type(struct iotide_buffer *out, const struct iotide_job *job, size_t index)
+{
+    iotide_buffer_varint(out, index);
+    iotide_log_put_text(out, job->metadata.items[index].type);
+}
+
+static const char *read_type(struct iotide_cursor *in, void *context)
+{
+    struct iotide_job *job = context;
+    uint64_t index = iotide_cursor_varint(in);
+    if (index >= job->metadata.count)
+        return "a type is of metadata that the log lacks";
+    return made((job->metadata.items[index].type = kept_text(in, job)));
 }
 
 static void put_note(struct iotide_buffer *out, const struct iotide_job *job, size_t index)
@@ -247,6 +260,7 @@ static const char *read_blob(struct iotide_cursor *in, void *job)
     X("objects", object, job->objects.count)       \
     X("timelines", timeline, job->timelines.count) \
     X("metadata", metadata, job->metadata.count)   \
+    X("metadata-types", type, job->metadata.count) \
     X("notes", note, job->notes.count)             \
     X("blobs", blob, job->blobs.count)
 

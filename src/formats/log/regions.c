@@ -38,7 +38,7 @@ static const char *read_path(struct iotide_cursor *in, void *context)
 static void put_metric(struct iotide_buffer *out, const struct iotide_regions *regions,
                        size_t index)
 {
-    const struct iotide_metric *metric = &regions->columns.items[index].metric;
+    const struct iotide_region_metric *metric = &regions->columns.items[index].metric;
     iotide_log_put_text(out, metric->name);
     iotide_log_put_text(out, metric->alias);
     iotide_log_put_text(out, metric->unit);
@@ -52,7 +52,7 @@ static void put_metric(struct iotide_buffer *out, const struct iotide_regions *r
 static const char *read_metric(struct iotide_cursor *in, void *context)
 {
     struct iotide_job *job = context;
-    struct iotide_metric metric = {.measure = IOTIDE_MEASURE_OTHER};
+    struct iotide_region_metric metric = {.measure = IOTIDE_MEASURE_OTHER};
     metric.name = iotide_log_text(in);
     metric.alias = iotide_log_text(in);
     metric.unit = iotide_log_text(in);
@@ -99,7 +99,7 @@ static void put_row(struct iotide_buffer *out, const struct iotide_regions *regi
 {
     put_place(out, regions->rows.items[row].region, regions->rows.items[row].process);
     for (size_t i = 0; i < regions->columns.count; i++) {
-        const struct iotide_metric_column *column = &regions->columns.items[i];
+        const struct iotide_region_column *column = &regions->columns.items[i];
         if (!iotide_region_cell_exists(column, row))
             continue;
         iotide_buffer_varint(out, i + 1);
