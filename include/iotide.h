@@ -3,6 +3,9 @@
 #define IOTIDE_H
 
 #include "iotide/api.h"
+#include "iotide/monitor.h"
+#include "iotide/operation.h"
+#include "iotide/record.h"
 #include "iotide/region.h"
 
 #endif

@@ -8,4 +8,9 @@
 #define IOTIDE_API extern __attribute__((visibility("default")))
 #endif
 
+/* Why a call failed, as a sentence. A function that takes one also takes NULL. */
+struct iotide_reason {
+    char text[512];
+};
+
 #endif

@@ -49,7 +49,7 @@ IOTIDE_INLINE void iotide_call_start(struct iotide_call *call, struct iotide_rec
     call->counts_as_busy = !slot->nested; /* the call around it covers that time */
     call->from_counter = recorder->from_counter;
     call->start = iotide_now(recorder);
-    if (call->counts_as_busy && !iotide_is_single_threaded()) {
+    if (call->counts_as_busy && (recorder->overlaps || !iotide_is_single_threaded())) {
         slot->busy_ticks += iotide_busy_change(recorder, call->start, 1);
         slot->shares_busy = true;
     }

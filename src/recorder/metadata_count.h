@@ -24,9 +24,11 @@ IOTIDE_INLINE bool iotide_count_time_in(const struct iotide_call *call,
                                         int error)
 {
     struct iotide_recorder *recorder = call->recorder;
+    uint64_t ticks = call->end - call->start;
+    if (iotide_likely(iotide_layer_is_storage(call->layer) && call->file > IOTIDE_FILE_OTHER))
+        iotide_slot_add_time(call->slot, IOTIDE_CLASS_META, ticks);
     if (iotide_unlikely(!record))
         return false;
-    uint64_t ticks = call->end - call->start;
     if (kind == IOTIDE_KIND_FSYNC || kind == IOTIDE_KIND_FDATASYNC)
         record->transfers[IOTIDE_KIND_WRITE].ticks += ticks;
     else

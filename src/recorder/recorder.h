@@ -40,6 +40,7 @@ struct iotide_recorder {
     struct iotide_tree *tree;
     uint64_t origin, ns_per_tick, layers;
     bool from_counter, tracing;
+    bool overlaps;        /* even one thread's operations may, so busy time takes the shared word */
     bool is_guest;        /* counts in its parent's journal, having failed to make its own */
     bool directory_moves; /* libc changes the working directory unseen, so it is never cached */
     int64_t pid;
@@ -63,6 +64,7 @@ struct iotide_thread {
     struct iotide_recorder *vfork_recorder;
     struct iotide_journal_slot *vfork_slot;
     uint8_t vfork_checks; /* calls that must still ask which process they are in */
+    unsigned covered;     /* while not 0, its reads and writes are parts of one that is counted */
     bool forking, starting, exiting;
     unsigned printing_to_descriptor; /* plus one, during dprintf() */
     int64_t buffered_bytes;          /* that libc has read into streams' buffers */

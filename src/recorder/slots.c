@@ -29,6 +29,7 @@ static struct iotide_journal_slot *claim(struct iotide_recorder *recorder, bool 
     }
     slot->nested = nested;
     slot->inner = 0;
+    slot->totals = (struct iotide_journal_totals){0};
     slot->trace.names_thread = false;
     return slot;
 }
@@ -79,6 +80,20 @@ static void abandon(struct iotide_recorder *recorder, struct iotide_journal_slot
 static struct iotide_journal_slot *inner_of(const struct iotide_journal_slot *slot)
 {
     return slot->inner ? iotide_at(&iotide_process_recorder, slot->inner) : NULL;
+}
+
+struct iotide_journal_totals iotide_thread_totals(void)
+{
+    struct iotide_journal_totals sum = {0};
+    for (const struct iotide_journal_slot *slot = iotide_thread.slot; slot; slot = inner_of(slot)) {
+        for (unsigned class = 0; class < IOTIDE_CLASS_COUNT; class++) {
+            sum.operations[class] += slot->totals.operations[class];
+            sum.ticks[class] += slot->totals.ticks[class];
+        }
+        sum.bytes[IOTIDE_KIND_READ] += slot->totals.bytes[IOTIDE_KIND_READ];
+        sum.bytes[IOTIDE_KIND_WRITE] += slot->totals.bytes[IOTIDE_KIND_WRITE];
+    }
+    return sum;
 }
 
 void iotide_slots_abandon(void)

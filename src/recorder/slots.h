@@ -27,6 +27,17 @@ IOTIDE_INLINE void iotide_slot_release(struct iotide_journal_slot *slot)
         iotide_slots_give_back();
 }
 
+IOTIDE_INLINE void iotide_slot_add_time(struct iotide_journal_slot *slot, unsigned class,
+                                        uint64_t ticks)
+{
+    slot->totals.operations[class]++;
+    slot->totals.ticks[class] += ticks;
+}
+
+/* All that the calling thread has done, over all of its slots. It never falls, but in the child of a
+ * fork it starts again from 0. */
+struct iotide_journal_totals iotide_thread_totals(void);
+
 static inline bool iotide_thread_is_in_call(void)
 {
     return iotide_thread.slot && iotide_thread.slot->serial & 1;

@@ -46,8 +46,12 @@ cover(struct iotide_recorder *recorder, _Atomic iotide_ref *place, uint64_t star
 {
     struct iotide_journal_timeline *old = *place ? iotide_at(recorder, *place) : NULL;
     uint32_t shift = old ? old->shift : recorder->tree->first_shift;
-    if (old)
-        start = (uint64_t)old->first << shift;
+    uint64_t old_start = old ? (uint64_t)old->first << shift : start;
+    bool reaches_back = start < old_start; /* an operation that began on another thread */
+    if (reaches_back)
+        end = iotide_now(recorder);
+    else
+        start = old_start;
     if (end < start)
         end = start;
     while (end >> shift >= IOTIDE_TIMELINE_BINS)
@@ -55,7 +59,7 @@ cover(struct iotide_recorder *recorder, _Atomic iotide_ref *place, uint64_t star
     uint32_t capacity = old ? old->capacity : FIRST_BINS;
     while (capacity < bins_spanned(start, end, shift))
         capacity *= GROWTH;
-    if (old && shift == old->shift && capacity == old->capacity)
+    if (old && !reaches_back && shift == old->shift && capacity == old->capacity)
         return old;
 
     iotide_ref ref = old && capacity == old->capacity ? 0 : allocate_twins(recorder, capacity);

@@ -81,6 +81,12 @@ IOTIDE_INLINE void iotide_count_transfer_in(const struct iotide_call *call,
     if (at_position)
         offset =
             (uint64_t)iotide_position_advance(recorder, call->descriptor, call->fd, (int64_t)moved);
+    if (iotide_likely(iotide_layer_is_storage(call->layer))) {
+        if (iotide_unlikely(iotide_thread.covered))
+            return;
+        call->slot->totals.bytes[transfer->direction] += moved;
+        iotide_slot_add_time(call->slot, transfer->direction, call->end - call->start);
+    }
     if (iotide_unlikely(!record))
         return;
     if (at_position && atomic_load_explicit(&call->descriptor->flags, memory_order_relaxed))

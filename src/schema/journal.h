@@ -18,7 +18,7 @@
 
 #define IOTIDE_JOURNAL_MAGIC UINT64_C(0x6c6e726a65646974)
 /* Raise the first number with any change to this file or to spool/tree.h. */
-#define IOTIDE_JOURNAL_VERSION (3u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
+#define IOTIDE_JOURNAL_VERSION (4u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
 
 typedef uint32_t iotide_ref;
 
@@ -189,6 +189,12 @@ struct iotide_journal_trace {
     bool names_thread; /* a THREAD event has been written for the present holder */
 };
 
+/* What a slot's present holder has done in the layers that reach storage, failures included. Each
+ * array is by class: reads, writes, and the other calls that are timed. */
+struct iotide_journal_totals {
+    uint64_t bytes[2], operations[IOTIDE_CLASS_COUNT], ticks[IOTIDE_CLASS_COUNT];
+};
+
 /* Where one thread counts. A call nested in another, as from a signal handler, takes `inner`. */
 struct iotide_journal_slot {
     volatile uint32_t serial; /* odd while a call holds the slot */
@@ -199,9 +205,11 @@ struct iotide_journal_slot {
     iotide_ref bin; /* of that layer's timeline; it covers the ticks below */
     uint64_t bin_start, bin_end;
     uint64_t busy_ticks;
+    struct iotide_journal_totals totals;
     _Atomic uint64_t other_bytes[2];
     _Atomic iotide_ref timelines[IOTIDE_LAYER_COUNT];
     uint32_t library_serial, library_layer; /* of the last call of a library to hold the slot */
+    uint64_t watching; /* the monitors that know its call to be in flight */
     struct iotide_journal_trace trace;
     iotide_ref recent_records[256];
     char scratch[IOTIDE_PATH_SIZE]; /* paths are built here: a thread's stack may be tiny */

@@ -39,6 +39,14 @@ enum iotide_layer_role {
 #define IOTIDE_LAYER_ENUM(identifier, name, role) IOTIDE_LAYER_##identifier,
 enum iotide_layer { IOTIDE_LAYERS(IOTIDE_LAYER_ENUM) IOTIDE_LAYER_COUNT };
 
+#define IOTIDE_LAYER_IF_STORAGE(identifier, name, role) \
+    | (IOTIDE_ROLE_##role == IOTIDE_ROLE_STORAGE ? 1ull : 0) << IOTIDE_LAYER_##identifier
+
+static inline bool iotide_layer_is_storage(enum iotide_layer layer)
+{
+    return (0 IOTIDE_LAYERS(IOTIDE_LAYER_IF_STORAGE)) >> layer & 1;
+}
+
 /* X(identifier, name, counter of successful calls). Logs store the name. */
 #define IOTIDE_KINDS(X)                         \
     X(READ, "read", "READS")                    \

@@ -3,7 +3,8 @@
 IOTIDE_INLINE void count(int fd, enum iotide_kind kind, size_t size)
 {
     struct iotide_untimed untimed;
-    if (!iotide_untimed_begin(&untimed, IOTIDE_LAYER_STDIO, fd))
+    if ((iotide_thread.covered && iotide_kind_moves_data(kind)) ||
+        !iotide_untimed_begin(&untimed, IOTIDE_LAYER_STDIO, fd))
         return;
     iotide_count_kind(untimed.recorder, untimed.record, kind);
     if (iotide_kind_moves_data(kind)) {
