@@ -115,7 +115,8 @@ static void sum_processes(struct iotide_summary *summary)
 {
     const struct iotide_job *job = summary->job;
     bool has_pids = false;
-    int64_t *other = summary->other_bytes;
+    int64_t *other = summary->other_bytes, *network = summary->network_bytes;
+    network[IOTIDE_READING] = network[IOTIDE_WRITING] = IOTIDE_UNKNOWN;
     summary->interrupted = other[IOTIDE_READING] = other[IOTIDE_WRITING] = IOTIDE_UNKNOWN;
     for (size_t i = 0; i < job->processes.count; i++) {
         const struct iotide_process *process = &job->processes.items[i];
@@ -123,6 +124,8 @@ static void sum_processes(struct iotide_summary *summary)
         summary->interrupted = iotide_known_sum(summary->interrupted, process->interrupted);
         other[IOTIDE_READING] = iotide_known_sum(other[IOTIDE_READING], process->other_read);
         other[IOTIDE_WRITING] = iotide_known_sum(other[IOTIDE_WRITING], process->other_written);
+        network[IOTIDE_READING] = iotide_known_sum(network[IOTIDE_READING], process->network_read);
+        network[IOTIDE_WRITING] = iotide_known_sum(network[IOTIDE_WRITING], process->network_written);
         summary->killed += process->ending == IOTIDE_ENDING_KILLED;
         summary->running += process->ending == IOTIDE_ENDING_RUNNING;
     }

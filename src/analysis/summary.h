@@ -102,6 +102,7 @@ struct iotide_summary {
     double cache_share;                          /* at least this much of the reading from disks */
     int64_t asked_bytes;                         /* of read and write calls, failed ones included */
     int64_t other_bytes[IOTIDE_DIRECTION_COUNT]; /* not storage */
+    int64_t network_bytes[IOTIDE_DIRECTION_COUNT]; /* on sockets, of no known object */
     int64_t interrupted;
     size_t killed, running, folded_folders;
     IOTIDE_ARRAY(struct iotide_failure) failures; /* commonest first */

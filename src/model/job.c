@@ -81,6 +81,7 @@ struct iotide_process *iotide_job_add_process(struct iotide_job *job)
     process->rank = process->pid = process->parent_pid = IOTIDE_UNKNOWN;
     process->start_s = process->end_s = process->busy_s = IOTIDE_UNKNOWN;
     process->interrupted = process->other_read = process->other_written = IOTIDE_UNKNOWN;
+    process->network_read = process->network_written = IOTIDE_UNKNOWN;
     process->kernel = NO_KERNEL_IO;
     return process;
 }

@@ -1,5 +1,6 @@
 #include "recorder/descriptors.h"
 
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/sys.h"
@@ -26,15 +27,25 @@ struct iotide_descriptor *iotide_high_descriptor(struct iotide_recorder *recorde
     return &page[fd % IOTIDE_DESCRIPTOR_PAGE];
 }
 
+static bool is_internet_socket(int fd)
+{
+    int family = 0;
+    socklen_t size = sizeof family;
+    iotide_sys(SYS_getsockopt, fd, SOL_SOCKET, SO_DOMAIN, &family, &size);
+    return family == AF_INET || family == AF_INET6;
+}
+
 iotide_ref iotide_descriptor_learn(struct iotide_recorder *recorder, int fd)
 {
     struct iotide_journal_slot *slot = iotide_slot_hold(recorder);
     if (!slot)
         return IOTIDE_FILE_UNKNOWN;
     iotide_ref file = iotide_file_behind(recorder, slot->scratch, fd);
+    /* Whoever opened it may still be using it. */
+    uint8_t flags = file == IOTIDE_FILE_OTHER && is_internet_socket(fd) ? IOTIDE_INTERNET_SOCKET
+                                                                        : IOTIDE_POSITION_UNSURE;
     if (file != IOTIDE_FILE_UNKNOWN)
-        iotide_descriptor_fill(recorder, fd, file, IOTIDE_POSITION_UNSURE,
-                               0); /* whoever opened it may still be using it */
+        iotide_descriptor_fill(recorder, fd, file, flags, 0);
     iotide_slot_release(slot);
     return file;
 }
@@ -89,7 +100,7 @@ void iotide_descriptor_duplicate(struct iotide_recorder *recorder, int from, int
     struct iotide_descriptor *source = iotide_descriptor_known(recorder, from);
     iotide_ref file = source ? source->file : IOTIDE_FILE_UNKNOWN;
     if (!source || file <= IOTIDE_FILE_OTHER) {
-        iotide_descriptor_fill(recorder, to, file, 0, 0);
+        iotide_descriptor_fill(recorder, to, file, source ? source->flags : 0, 0);
         return;
     }
     uint16_t shared = share_position(recorder, source);

@@ -12,6 +12,7 @@ enum {
     IOTIDE_POSITION_INFERRED = 1, /* appending, or another process, may move it unseen */
     IOTIDE_POSITION_STALE = 2,    /* ask the kernel once, after the next transfer */
     IOTIDE_POSITION_UNSURE = IOTIDE_POSITION_INFERRED | IOTIDE_POSITION_STALE,
+    IOTIDE_INTERNET_SOCKET = 4,
 };
 
 struct iotide_descriptor *iotide_high_descriptor(struct iotide_recorder *recorder, int fd);
@@ -34,6 +35,13 @@ IOTIDE_INLINE iotide_ref iotide_descriptor_file(struct iotide_recorder *recorder
         return IOTIDE_FILE_UNKNOWN;
     iotide_ref file = atomic_load_explicit(&descriptor->file, memory_order_relaxed);
     return iotide_likely(file) ? file : iotide_descriptor_learn(recorder, fd);
+}
+
+/* Takes NULL. */
+IOTIDE_INLINE bool iotide_is_network(struct iotide_descriptor *descriptor)
+{
+    return descriptor &&
+           atomic_load_explicit(&descriptor->flags, memory_order_relaxed) & IOTIDE_INTERNET_SOCKET;
 }
 
 IOTIDE_INLINE _Atomic int64_t *iotide_position(struct iotide_recorder *recorder,

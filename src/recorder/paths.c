@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/sys.h"
 #include "recorder/descriptors.h"
+#include "recorder/layers/lustre.h"
 
 struct facts {
     unsigned mode;
@@ -45,13 +46,18 @@ void iotide_file_describe(struct iotide_journal_file *file, unsigned mode, uint3
     }
 }
 
-static void keep_facts(struct iotide_journal_file *file, const struct facts *facts)
+static void keep_facts(struct iotide_recorder *recorder, char *scratch, iotide_ref ref, int fd,
+                       const struct facts *facts)
 {
+    struct iotide_journal_file *file = iotide_file(recorder, ref);
+    bool is_new = !file->checked;
     file->type = IOTIDE_TYPE_UNKNOWN;
     iotide_file_describe(file, facts->mode, facts->device);
     file->checked = file->kind == IOTIDE_NAME_FILE;
     if (type_of(facts->mode) != IOTIDE_TYPE_OTHER)
         file->block_size = facts->block_size;
+    if (is_new && file->checked && S_ISREG(facts->mode))
+        iotide_lustre_meet(recorder, scratch, ref, fd);
 }
 
 /* Without /proc, as in a chroot, the descriptor's number is all the name there is. */
@@ -92,7 +98,7 @@ iotide_ref iotide_file_behind(struct iotide_recorder *recorder, char *scratch, i
         return IOTIDE_FILE_OTHER;
     iotide_ref ref = file_for_scratch(recorder, scratch, length);
     if (ref != IOTIDE_FILE_OTHER)
-        keep_facts(iotide_file(recorder, ref), &facts);
+        keep_facts(recorder, scratch, ref, fd, &facts);
     return ref;
 }
 
@@ -161,6 +167,6 @@ iotide_ref iotide_file_opened(struct iotide_recorder *recorder, char *scratch, i
     struct facts facts;
     if (!file || !facts_of(fd, &facts))
         return ref;
-    keep_facts(file, &facts);
+    keep_facts(recorder, scratch, ref, fd, &facts);
     return type_of(facts.mode) == IOTIDE_TYPE_OTHER ? IOTIDE_FILE_OTHER : ref;
 }

@@ -47,6 +47,7 @@ struct iotide_recorder {
     _Atomic iotide_ref directory;
     _Atomic uint32_t refusals;
     _Atomic int highest_descriptor;
+    _Atomic uint64_t devices[16]; /* which are Lustre, and which are not */
     char journal_name[80];
     _Alignas(64) _Atomic uint64_t busy;
     struct iotide_descriptor first_descriptors[IOTIDE_DESCRIPTOR_PAGE];

@@ -22,8 +22,8 @@ void iotide_end_transfer(struct iotide_call *call, const struct iotide_transfer 
  */
 void iotide_count_transfer(const struct iotide_call *call, const struct iotide_transfer *transfer);
 /* Bytes that went through something that is not recorded as storage. */
-void iotide_count_other(struct iotide_recorder *recorder, enum iotide_kind direction,
-                        uint64_t bytes);
+void iotide_count_other(struct iotide_recorder *recorder, struct iotide_descriptor *descriptor,
+                        enum iotide_kind direction, uint64_t bytes);
 
 /* Ends a call whose result is a count of bytes, or -1. */
 IOTIDE_INLINE ssize_t iotide_end_moving(struct iotide_call *call, enum iotide_kind direction,

@@ -54,6 +54,8 @@ static void put_totals(struct iotide_json *json, const struct iotide_summary *su
     iotide_json_count(json, "device_bytes_written", job->kernel.device_written);
     iotide_json_count(json, "other_bytes_read", summary->other_bytes[IOTIDE_READING]);
     iotide_json_count(json, "other_bytes_written", summary->other_bytes[IOTIDE_WRITING]);
+    iotide_json_count(json, "network_bytes_read", summary->network_bytes[IOTIDE_READING]);
+    iotide_json_count(json, "network_bytes_written", summary->network_bytes[IOTIDE_WRITING]);
     iotide_json_count(json, "unattributed_bytes_read", job->unattributed_read);
     iotide_json_count(json, "unattributed_bytes_written", job->unattributed_written);
     iotide_json_line_object(json, "errors_by_errno");

@@ -143,6 +143,10 @@ static void print_bytes(const struct iotide_screen *screen, const struct iotide_
     if (iotide_known_sum(other[IOTIDE_READING], other[IOTIDE_WRITING]) > 0)
         print_directions(screen, "not storage", other[IOTIDE_READING], other[IOTIDE_WRITING],
                          " (pipes, devices)");
+    const int64_t *network = summary->network_bytes;
+    if (iotide_known_sum(network[IOTIDE_READING], network[IOTIDE_WRITING]) > 0)
+        print_directions(screen, "network", network[IOTIDE_READING], network[IOTIDE_WRITING],
+                         " (unattributed)");
 }
 
 static void print_errors(const struct iotide_screen *screen, const struct iotide_summary *summary)

@@ -227,6 +227,15 @@ struct iotide_journal_child {
     uint64_t ticks;
 };
 
+#define IOTIDE_LAYOUT_ATTRIBUTE "lustre.lov"
+
+/* That attribute of a file on Lustre, at its first open; empty if it had none yet. */
+struct iotide_journal_layout {
+    iotide_ref next, file;
+    uint32_t size;
+    uint8_t bytes[];
+};
+
 enum iotide_journal_state {
     IOTIDE_STATE_RUNNING,
     IOTIDE_STATE_EXECING, /* the next program takes the journal over, if it can be recorded */
@@ -255,6 +264,9 @@ struct iotide_journal {
     _Atomic uint64_t lost;                /* operations that found no room */
     _Atomic uint64_t unseen_by_kernel[2]; /* bytes that /proc/PID/io leaves out */
     _Atomic uint64_t own_bytes[2];        /* the recorder's own, which it includes */
+    _Atomic uint64_t socket_bytes[2];     /* on internet sockets, by recv and send */
+    _Atomic uint64_t socket_file_bytes[2]; /* on them by read and write, which the kernel counts */
+    _Atomic iotide_ref layouts;
     _Atomic iotide_ref names[IOTIDE_NAME_ROOTS];
 };
 

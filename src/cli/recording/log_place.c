@@ -128,6 +128,11 @@ bool iotide_is_worth_a_log(const struct iotide_job *job, const struct iotide_set
                 bytes += (uint64_t)iotide_column_get(read, row) +
                          (uint64_t)iotide_column_get(written, row);
     }
+    for (size_t i = 0; i < job->processes.count; i++) {
+        const struct iotide_process *process = &job->processes.items[i];
+        if (process->network_read >= 0)
+            bytes += (uint64_t)process->network_read + (uint64_t)process->network_written;
+    }
     return !iotide_job_is_complete(job) ||
            bytes >= iotide_setting_number(settings, IOTIDE_SETTING_MIN_BYTES);
 }

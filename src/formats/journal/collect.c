@@ -91,6 +91,17 @@ static void read_header(struct iotide_collector *collector, const struct iotide_
     }
 }
 
+static int64_t unattributed_network(struct iotide_collector *collector,
+                                    const struct iotide_journal_reading *reading, int direction)
+{
+    const struct iotide_journal *journal = reading->view.journal;
+    uint64_t as_file = journal->socket_file_bytes[direction];
+    collector->seen_bytes[direction] += as_file;
+    int64_t left =
+        (int64_t)(as_file + journal->socket_bytes[direction] - reading->remote_bytes[direction]);
+    return left > 0 ? left : 0;
+}
+
 static int read_journal(struct iotide_collector *collector, struct iotide_journal_reading *reading,
                         struct iotide_member *member, struct iotide_process *process)
 {
@@ -98,8 +109,11 @@ static int read_journal(struct iotide_collector *collector, struct iotide_journa
     read_header(collector, reading->view.journal, process);
     if (read_slots(collector, reading, process, &busy_ticks) < 0 ||
         (!collector->options->without_files && iotide_collect_files(collector, reading) < 0) ||
+        iotide_collect_layouts(collector, reading) < 0 ||
         iotide_collect_timelines(collector, reading) < 0)
         return -1;
+    process->network_read = unattributed_network(collector, reading, IOTIDE_KIND_READ);
+    process->network_written = unattributed_network(collector, reading, IOTIDE_KIND_WRITE);
     collector->damaged += reading->view.damaged;
     if (member->end_ticks < reading->last_ticks)
         member->end_ticks = reading->last_ticks;
@@ -228,6 +242,7 @@ static int collect_folder(int folder, const char *path,
     else if (collect(&collector) < 0)
         result = iotide_fail_memory(error);
     iotide_names_free(&collector.journal_names);
+    iotide_map_free(&collector.laid_out);
     free(collector.members.items);
     free(collector.sightings.items);
     free(collector.mounts.items);

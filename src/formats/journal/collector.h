@@ -34,6 +34,7 @@ struct iotide_collector {
     struct iotide_names journal_names;
     IOTIDE_ARRAY(struct iotide_member) members;
     IOTIDE_ARRAY(struct iotide_sighting) sightings;
+    struct iotide_map laid_out; /* the files that have their LUSTRE row */
     struct iotide_row_writer *rows;
     struct iotide_trace_streams *streams;
 
@@ -49,6 +50,7 @@ struct iotide_journal_reading {
     uint32_t process;
     uint64_t last_ticks; /* of any operation */
     uint64_t call_ticks; /* added over threads */
+    uint64_t remote_bytes[2];
 };
 
 /* In whole nanoseconds, which is what lets a log store a trace's times compactly. */
@@ -69,6 +71,9 @@ int iotide_collect_ranks(struct iotide_collector *collector);
 /* files.c: a row for each file and layer. */
 int iotide_collect_files(struct iotide_collector *collector,
                          struct iotide_journal_reading *reading);
+/* layouts.c: after the files. */
+int iotide_collect_layouts(struct iotide_collector *collector,
+                           struct iotide_journal_reading *reading);
 /* timelines.c */
 int iotide_collect_timelines(struct iotide_collector *collector,
                              struct iotide_journal_reading *reading);

@@ -51,34 +51,83 @@ static size_t value_length(const char *value, bool ends_at_quote)
     return length + (opening && value[length]);
 }
 
-/* The length of the password at `after`, which follows a URL's "://USER:"; 0 if it is a port. */
-static size_t password_length(const char *after)
+/* What is copied, and then what is replaced. */
+struct step {
+    size_t shown, hidden;
+};
+
+/* The secret part of USER:PASSWORD@, or of the token in TOKEN@ if `alone_too`. */
+static struct step credentials(const char *authority, bool alone_too)
 {
-    size_t authority = strcspn(after, "/ ");
-    const char *at = memrchr(after, '@', authority);
-    return at ? (size_t)(at - after) : 0;
+    const char *at = memrchr(authority, '@', strcspn(authority, "/ "));
+    const char *colon = at ? memchr(authority, ':', (size_t)(at - authority)) : NULL;
+    const char *secret = colon ? colon + 1 : authority;
+    return at && (colon || alone_too)
+               ? (struct step){(size_t)(secret - authority), (size_t)(at - secret)}
+               : (struct step){0, 0};
+}
+
+/* USER:PASSWORD after an option that curl and its like take for it: --user, -u, -su, -uUSER. */
+static struct step login(const char *option, size_t length)
+{
+    bool is_long = option[1] == '-', is_apart = option[length] == ' ' || option[length] == '=';
+    bool takes_it = is_long ? is_apart && length >= 6 && !strncmp(option + length - 4, "user", 4)
+                            : tolower((unsigned char)option[is_apart ? length - 1 : 1]) == 'u';
+    size_t start = is_apart ? length + 1 : 1;
+    size_t user = takes_it ? start + strcspn(option + start, ": ") : 0;
+    if (option[user] != ':' || option[user + 1] == '/')
+        return (struct step){0, 0};
+    bool is_quoted = option[start] == '\'' && option[start + 1] != '\\';
+    return (struct step){user + 1, value_length(option + user + 1, is_quoted)};
+}
+
+static bool is_secret_header(const char *patterns, const char *name, size_t length)
+{
+    char word[128];
+    lower_case(word, sizeof word, name, length);
+    return iotide_glob_matches("*authorization", word) || strcmp(word, "cookie") == 0 ||
+           is_secret(patterns, name, length);
+}
+
+static struct step next_step(const char *patterns, const char *line, const char *at, bool *in_url)
+{
+    size_t name = strspn(at, NAME_LETTERS);
+    struct step step = {0, 0};
+    *in_url = *in_url && *at != ' ';
+    if (strncmp(at, "://", 3) == 0) {
+        const char *scheme = at - (at > line && at[-1] == 's');
+        *in_url = true;
+        step = credentials(at + 3, scheme - line >= 4 && strncmp(scheme - 4, "http", 4) == 0);
+        return (struct step){3 + step.shown, step.hidden};
+    }
+    /* Each store has its own names for the parts of a signature, so all of a query goes. */
+    if (*at == '?' && *in_url)
+        return (struct step){1, strcspn(at + 1, " '\"")};
+    bool takes_value = at[name] == '=' || (at[name] == ' ' && *at == '-');
+    if (name && takes_value && is_secret(patterns, at, name)) {
+        bool is_quoted_option = at[name] == '=' && *at == '-' && at > line && at[-1] == '\'';
+        return (struct step){name + 1, value_length(at + name + 1, is_quoted_option)};
+    }
+    bool is_quoted = at > line && (at[-1] == '\'' || at[-1] == '"');
+    if (name && at[name] == ':' && at[name + 1] != '/' && is_secret_header(patterns, at, name))
+        return (struct step){name + 1, strcspn(at + name + 1, is_quoted ? "'\"" : " '")};
+    if (name > 1 && *at == '-')
+        step = login(at, name);
+    else if (name && at[name] == ':' && !*in_url)
+        step = credentials(at, false);
+    return step.hidden ? step : (struct step){name ? name : 1, 0};
 }
 
 const char *iotide_mask_secrets(struct iotide_job *job, const char *patterns, const char *line)
 {
     struct iotide_buffer out = {0};
+    bool in_url = false;
     for (const char *at = line; *at;) {
-        size_t shown = strspn(at, NAME_LETTERS), hidden = 0;
-        bool takes_value = at[shown] == '=' || (at[shown] == ' ' && *at == '-');
-        if (shown && takes_value && is_secret(patterns, at, shown)) {
-            bool is_quoted_option = at[shown] == '=' && *at == '-' && at > line && at[-1] == '\'';
-            shown++;
-            hidden = value_length(at + shown, is_quoted_option);
-        } else if (*patterns && strncmp(at, "://", 3) == 0) {
-            shown = 3 + strcspn(at + 3, ":/ ");
-            if (at[shown] == ':')
-                hidden = password_length(at + ++shown);
-        } else if (!shown) {
-            shown = 1;
-        }
-        iotide_buffer_add(&out, at, shown);
-        iotide_buffer_add(&out, "***", hidden ? 3 : 0);
-        at += shown + hidden;
+        struct step step =
+            *patterns ? next_step(patterns, line, at, &in_url) : (struct step){strlen(at), 0};
+        iotide_buffer_add(&out, at, step.shown);
+        iotide_buffer_add(&out, "***", step.hidden ? 3 : 0);
+        at += step.shown + step.hidden;
     }
     const char *masked =
         out.failed ? NULL : iotide_arena_text(&job->arena, (const char *)out.bytes, out.size);

@@ -90,6 +90,8 @@ static void put_process(struct iotide_buffer *out, const struct iotide_job *job,
     iotide_log_put_signed(out, process->interrupted);
     iotide_log_put_signed(out, process->other_read);
     iotide_log_put_signed(out, process->other_written);
+    iotide_log_put_signed(out, process->network_read);
+    iotide_log_put_signed(out, process->network_written);
     put_kernel(out, &process->kernel);
 }
 
@@ -111,6 +113,8 @@ static const char *read_process(struct iotide_cursor *in, void *job)
     process->interrupted = iotide_log_signed(in);
     process->other_read = iotide_log_signed(in);
     process->other_written = iotide_log_signed(in);
+    process->network_read = iotide_log_signed(in);
+    process->network_written = iotide_log_signed(in);
     read_kernel(in, &process->kernel);
     return made(process->host && process->command);
 }

@@ -3,9 +3,6 @@
  * A file may be closed by a system call that no wrapper sees. Whatever gets its number next must
  * not be counted as that file, so every new descriptor is forgotten here.
  */
-#include <string.h>
-#include <sys/socket.h>
-
 #include "recorder/descriptors.h"
 
 static int fresh(int fd)
@@ -31,27 +28,6 @@ static int fresh(int fd)
         }                                                    \
         return result;                                       \
     }
-
-IOTIDE_WRAP(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags))
-{
-    ssize_t result = IOTIDE_REAL(recvmsg)(fd, message, flags);
-    for (struct cmsghdr *part = result < 0 ? NULL : CMSG_FIRSTHDR(message); part;) {
-        size_t left =
-            (size_t)((char *)message->msg_control + message->msg_controllen - (char *)part);
-        bool has_descriptors = part->cmsg_level == SOL_SOCKET && part->cmsg_type == SCM_RIGHTS;
-        for (size_t at = CMSG_LEN(0);
-             has_descriptors && at + sizeof fd <= part->cmsg_len && at + sizeof fd <= left;
-             at += sizeof fd) {
-            memcpy(&fd, (char *)part + at, sizeof fd);
-            fresh(fd);
-        }
-        /* CMSG_NXTHDR may call into glibc. */
-        size_t step = CMSG_ALIGN(part->cmsg_len);
-        part = step >= sizeof *part && step + sizeof *part <= left ? (void *)((char *)part + step)
-                                                                   : NULL;
-    }
-    return result;
-}
 
 IOTIDE_WRAP(int, login_tty, (int fd))
 {

@@ -16,7 +16,7 @@ IOTIDE_INLINE ssize_t move(enum iotide_kind direction, int fd, void *data, size_
                                : ((plain_call *)real)(fd, data, count);
     uint64_t moved = result < 0 ? 0 : (uint64_t)result;
     if (!iotide_call_stop(&call)) {
-        iotide_count_other(call.recorder, direction, moved);
+        iotide_count_other(call.recorder, call.descriptor, direction, moved);
         return result;
     }
     iotide_count_transfer_in(
