@@ -2,6 +2,7 @@
 
 import grp
 import os
+import shlex
 import pty
 import pwd
 import re
@@ -185,6 +186,25 @@ def test_secrets_are_masked_in_every_command(tmp_path, launch):
     for command in commands:
         assert "hush" not in command
         assert "--size 5" in command
+
+
+@pytest.mark.parametrize(
+    ("words", "shown"),
+    [
+        ("https://host/f?X-Amz-Signature=hush&a=b next", "https://host/f?***' next"),
+        ("https://hush@host/f", "https://***@host/f"),
+        ("ssh://me@host:22/f what? x:y", "ssh://me@host:22/f 'what?' x:y"),
+        ("me:hush@host/f", "me:***@host/f"),
+        ("-u me:hush next", "-u me:*** next"),
+        ("-su 'me:hush hush' next", "-su 'me:***' next"),
+        ("-ume:hush --proxy-user=me:hush", "-ume:*** --proxy-user=me:***"),
+        ("-u script.py -u http://host", "-u script.py -u http://host"),
+        ("-H 'Authorization: Bearer hush' next", "-H 'Authorization:***' next"),
+        ("-H X-Amz-Security-Token:hush -H 'Range: 1'", "Token:*** -H 'Range: 1'"),
+    ],
+)
+def test_secrets_of_web_clients_are_masked(tmp_path, words, shown):
+    assert record(tmp_path, "true", *shlex.split(words)).summary["job"]["command"].endswith(shown)
 
 
 def test_spool_cap_covers_all_of_a_users_jobs(tmp_path, spool):

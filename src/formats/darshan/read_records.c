@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "formats/darshan/reader.h"
-#include "formats/darshan/stripes.h"
+#include "model/stripes.h"
 
 struct records {
     struct iotide_darshan_reader *reader;

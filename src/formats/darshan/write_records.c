@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "formats/darshan/reader.h"
-#include "formats/darshan/stripes.h"
+#include "model/stripes.h"
 #include "formats/darshan/writer.h"
 
 struct records {

@@ -3,7 +3,7 @@
 #include <sys/xattr.h>
 
 #include "base/buffer.h"
-#include "formats/darshan/stripes.h"
+#include "model/stripes.h"
 #include "formats/journal/collector.h"
 #include "model/object_id.h"
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "formats/darshan/heatmaps.h"
-#include "formats/darshan/stripes.h"
+#include "model/stripes.h"
 #include "model/object_id.h"
 #include "render/dump/parts.h"
 

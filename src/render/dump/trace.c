@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "formats/darshan/dxt.h"
-#include "formats/darshan/stripes.h"
+#include "model/stripes.h"
 #include "render/dump/parts.h"
 
 struct trace {

@@ -3,8 +3,8 @@
  * COMPONENTS is seven little-endian words a component, OST_IDS a word a stripe, and POOL_NAMES 16
  * bytes a component.
  */
-#ifndef IOTIDE_FORMATS_DARSHAN_STRIPES_H
-#define IOTIDE_FORMATS_DARSHAN_STRIPES_H
+#ifndef IOTIDE_MODEL_STRIPES_H
+#define IOTIDE_MODEL_STRIPES_H
 
 #include "base/cursor.h"
 #include "model/job.h"

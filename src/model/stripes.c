@@ -1,4 +1,4 @@
-#include "formats/darshan/stripes.h"
+#include "model/stripes.h"
 
 static struct iotide_cursor blob_cursor(const struct iotide_job *job,
                                         const struct iotide_table *table, const char *name,
