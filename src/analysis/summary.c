@@ -125,7 +125,8 @@ static void sum_processes(struct iotide_summary *summary)
         other[IOTIDE_READING] = iotide_known_sum(other[IOTIDE_READING], process->other_read);
         other[IOTIDE_WRITING] = iotide_known_sum(other[IOTIDE_WRITING], process->other_written);
         network[IOTIDE_READING] = iotide_known_sum(network[IOTIDE_READING], process->network_read);
-        network[IOTIDE_WRITING] = iotide_known_sum(network[IOTIDE_WRITING], process->network_written);
+        network[IOTIDE_WRITING] =
+            iotide_known_sum(network[IOTIDE_WRITING], process->network_written);
         summary->killed += process->ending == IOTIDE_ENDING_KILLED;
         summary->running += process->ending == IOTIDE_ENDING_RUNNING;
     }

@@ -47,7 +47,7 @@ struct iotide_process {
     enum iotide_ending ending;
     int ending_code;
     int64_t interrupted; /* operations under way at a kill, cancellation or longjmp: not counted */
-    int64_t other_read, other_written; /* pipes, terminals, devices, excluded paths */
+    int64_t other_read, other_written;     /* pipes, terminals, devices, excluded paths */
     int64_t network_read, network_written; /* on internet sockets, beyond what a layer counted */
     struct iotide_kernel_io kernel;
 };

@@ -209,7 +209,7 @@ struct iotide_journal_slot {
     _Atomic uint64_t other_bytes[2];
     _Atomic iotide_ref timelines[IOTIDE_LAYER_COUNT];
     uint32_t library_serial, library_layer; /* of the last call of a library to hold the slot */
-    uint64_t watching; /* the monitors that know its call to be in flight */
+    uint64_t watching;                      /* the monitors that know its call to be in flight */
     struct iotide_journal_trace trace;
     iotide_ref recent_records[256];
     char scratch[IOTIDE_PATH_SIZE]; /* paths are built here: a thread's stack may be tiny */
@@ -259,12 +259,12 @@ struct iotide_journal {
     bool has_kernel, orphaned, streams_inferred, sandboxed, folded, unknown_mpi;
     atomic_bool
         blinded; /* a sandbox ended the recording of this process, or of a program that it ran */
-    _Atomic uint32_t guests;              /* children that could make no journal and count here */
-    _Atomic int64_t interrupted;          /* calls that never returned */
-    _Atomic uint64_t lost;                /* operations that found no room */
-    _Atomic uint64_t unseen_by_kernel[2]; /* bytes that /proc/PID/io leaves out */
-    _Atomic uint64_t own_bytes[2];        /* the recorder's own, which it includes */
-    _Atomic uint64_t socket_bytes[2];     /* on internet sockets, by recv and send */
+    _Atomic uint32_t guests;               /* children that could make no journal and count here */
+    _Atomic int64_t interrupted;           /* calls that never returned */
+    _Atomic uint64_t lost;                 /* operations that found no room */
+    _Atomic uint64_t unseen_by_kernel[2];  /* bytes that /proc/PID/io leaves out */
+    _Atomic uint64_t own_bytes[2];         /* the recorder's own, which it includes */
+    _Atomic uint64_t socket_bytes[2];      /* on internet sockets, by recv and send */
     _Atomic uint64_t socket_file_bytes[2]; /* on them by read and write, which the kernel counts */
     _Atomic iotide_ref layouts;
     _Atomic iotide_ref names[IOTIDE_NAME_ROOTS];

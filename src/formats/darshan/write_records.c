@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "formats/darshan/reader.h"
-#include "model/stripes.h"
 #include "formats/darshan/writer.h"
+#include "model/stripes.h"
 
 struct records {
     struct iotide_darshan_writer *writer;

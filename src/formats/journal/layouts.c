@@ -3,9 +3,9 @@
 #include <sys/xattr.h>
 
 #include "base/buffer.h"
-#include "model/stripes.h"
 #include "formats/journal/collector.h"
 #include "model/object_id.h"
+#include "model/stripes.h"
 
 enum {
     PLAIN_MAGIC = 0x0bd10bd0,
@@ -128,7 +128,8 @@ static int add_row(struct iotide_collector *collector, struct iotide_journal_rea
         read_again(layout, file->name);
     if (!layout->components.size)
         return 0;
-    uint32_t row = iotide_table_add_row(&job->layers[IOTIDE_LAYER_LUSTRE], object, reading->process);
+    uint32_t row =
+        iotide_table_add_row(&job->layers[IOTIDE_LAYER_LUSTRE], object, reading->process);
     return row == IOTIDE_NONE || iotide_map_put(&collector->laid_out, id, row) < 0 ||
                    put_blob(job, row, "COMPONENTS", &layout->components) < 0 ||
                    put_blob(job, row, "OST_IDS", &layout->osts) < 0 ||

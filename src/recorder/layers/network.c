@@ -68,4 +68,4 @@ WRAP(sendto, WRITE,
      (int fd, const void *data, size_t count, int flags, const void *peer, socklen_t size),
      (fd, data, count, flags, peer, size))
 WRAP(sendmsg, WRITE, (int fd, const void *message, int flags), (fd, message, flags))
-    /* clang-format on */
+/* clang-format on */

@@ -66,7 +66,8 @@ static ssize_t end_copy(struct copy *copy, bool kernel_counts_it, ssize_t result
         iotide_call_finish(&copy->call);
     for (enum iotide_kind direction = 0; recorder && result > 0 && direction < 2; direction++) {
         if (!(direction == IOTIDE_KIND_READ ? reads : writes))
-            iotide_count_other(recorder, copy->ends[direction].descriptor, direction, (uint64_t)result);
+            iotide_count_other(recorder, copy->ends[direction].descriptor, direction,
+                               (uint64_t)result);
         if (!kernel_counts_it)
             recorder->journal->unseen_by_kernel[direction] += (uint64_t)result;
     }

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "formats/darshan/heatmaps.h"
-#include "model/stripes.h"
 #include "model/object_id.h"
+#include "model/stripes.h"
 #include "render/dump/parts.h"
 
 static void print_item(struct iotide_dump *dump, const struct iotide_label *label, size_t index,
