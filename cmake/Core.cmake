@@ -15,6 +15,17 @@ if(IOTIDE_SANITIZE OR IOTIDE_FUZZ)
   target_link_options(iotide_core PUBLIC ${sanitizers})
 endif()
 
+# Makes a C string of some of the files that go into every HTML report.
+function(iotide_embed name)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/render/doc/html/ OUTPUT_VARIABLE files)
+  add_custom_command(OUTPUT ${name}.c DEPENDS ${files} cmake/Embed.cmake VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DOUTPUT=${name}.c "-DFILES=${files}"
+                             -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+  target_sources(iotide_core PRIVATE ${name}.c)
+endfunction()
+iotide_embed(iotide_page_style page.css)
+iotide_embed(iotide_page_script dom.js scales.js marks.js readout.js charts.js tables.js page.js)
+
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(iotide_command ${command_sources})
 set_target_properties(iotide_command PROPERTIES OUTPUT_NAME iotide)

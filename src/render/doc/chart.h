@@ -39,6 +39,7 @@ static inline enum iotide_ink iotide_ink_for(size_t n)
     X(BANDS, "bands")       /* the full height, over x to x2, behind the rest */             \
     X(RULES, "rules")       /* upright dashed lines at x, with the label written beside */   \
     X(LABELS, "labels")     /* the label, centred on (x, y) */                               \
+    X(TAGS, "tags")         /* the label, to the right of (x, y) */                          \
     X(CELLS, "cells")       /* a heatmap: see iotide_chart_cells() */
 
 #define IOTIDE_SHAPE_ENUM(identifier, name) IOTIDE_SHAPE_##identifier,
@@ -53,6 +54,7 @@ struct iotide_cells {
     size_t columns, rows;
     double *values; /* row by row from y, each from x; 0 is left blank */
     enum iotide_quantity quantity;
+    double low, high; /* the ends of the logarithmic scale of shades; worked out from the values */
 };
 
 struct iotide_mark {

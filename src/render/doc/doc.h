@@ -5,9 +5,9 @@
  *     iotide_doc_text(doc, IOTIDE_MOOD_PLAIN, "%d files", count);
  *     iotide_doc_save(doc, "out.html", &error);
  *
- * All text may be any bytes, is copied, and stays text. When memory runs out `failed` is set and
- * NULL is returned; every function takes such a NULL, so a builder adds everything and only
- * iotide_doc_save() is checked. A section with nothing in it is left out.
+ * All text may be any bytes, is copied as safe text, and is cut if it is very long. When memory
+ * runs out `failed` is set and NULL is returned; every function takes such a NULL, so a builder
+ * adds everything and only iotide_doc_save() is checked. A section with nothing in it is left out.
  */
 #ifndef IOTIDE_RENDER_DOC_DOC_H
 #define IOTIDE_RENDER_DOC_DOC_H
@@ -45,7 +45,7 @@ enum iotide_cell_style {
     IOTIDE_CELL_PATH, /* keeps its end when it must be shortened */
 };
 
-/* A column in which nothing is known is left out. */
+/* A column in which nothing is known is left out. A number is unknown as in quantity.h. */
 struct iotide_doc_column {
     const char *title;
     enum iotide_cell_style style;
@@ -54,7 +54,7 @@ struct iotide_doc_column {
 
 struct iotide_doc_cell {
     const char *text; /* NULL if unknown */
-    double value;     /* NaN for words */
+    double value;     /* NaN for words, and if unknown */
     unsigned depth;
 };
 
@@ -127,7 +127,11 @@ void iotide_cell_text(struct iotide_doc_table *table, const char *text);
 /* The first cell of a row of a tree. Rows come depth first, and the roots are at depth 0. */
 void iotide_cell_branch(struct iotide_doc_table *table, const char *text, unsigned depth);
 
-/* Writes PDF if the name ends in .pdf, else HTML, whole or not at all. Replaces a regular file. */
+/* Fails if saving would replace anything but an earlier document (unless `force`), or needs a
+ * library that is missing. For use before the work of making a document. */
+int iotide_doc_check_path(const char *path, bool force, struct iotide_error *error);
+/* Writes PDF if the name ends in .pdf, else HTML, whole or not at all. Replaces a regular file.
+ * "-" is standard output. */
 int iotide_doc_save(struct iotide_doc *doc, const char *path, struct iotide_error *error);
 
 #endif

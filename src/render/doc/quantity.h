@@ -2,6 +2,8 @@
 #ifndef IOTIDE_RENDER_DOC_QUANTITY_H
 #define IOTIDE_RENDER_DOC_QUANTITY_H
 
+#include <stdbool.h>
+
 #include "base/units.h"
 
 /* X(identifier, name in the page's script) */
@@ -17,9 +19,10 @@
     X(DATE, "date")   /* seconds since 1970, shown in UTC */
 
 #define IOTIDE_QUANTITY_ENUM(identifier, name) IOTIDE_AS_##identifier,
-enum iotide_quantity { IOTIDE_QUANTITIES(IOTIDE_QUANTITY_ENUM) };
+enum iotide_quantity { IOTIDE_QUANTITIES(IOTIDE_QUANTITY_ENUM) IOTIDE_QUANTITY_COUNT };
 
 /* NaN is unknown, as is a negative value of any quantity but a number: "-". */
+bool iotide_quantity_is_known(enum iotide_quantity quantity, double value);
 struct iotide_number iotide_quantity_text(enum iotide_quantity quantity, double value);
 
 #endif

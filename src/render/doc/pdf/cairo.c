@@ -1,0 +1,36 @@
+#include "render/doc/parts.h"
+
+#ifdef IOTIDE_HAVE_CAIRO
+#include <dlfcn.h>
+
+#include "render/doc/pdf/cairo.h"
+
+#define FUNCTION_PLACE(name) {"cairo_" #name, (void **)&iotide_cairo.name},
+
+struct iotide_cairo iotide_cairo;
+
+int iotide_pdf_load(struct iotide_error *error)
+{
+    const struct {
+        const char *name;
+        void **place;
+    } functions[] = {IOTIDE_CAIRO_FUNCTIONS(FUNCTION_PLACE)};
+    void *library = dlopen("libcairo.so.2", RTLD_NOW);
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(functions); i++)
+        if (!library || !(*functions[i].place = dlsym(library, functions[i].name)))
+            return iotide_fail(error, "PDF needs libcairo2 1.16 or later: %s", dlerror());
+    return 0;
+}
+#else
+int iotide_pdf_load(struct iotide_error *error)
+{
+    return iotide_fail(error, "this iotide was built without libcairo2-dev, which PDF needs");
+}
+
+int iotide_write_pdf(FILE *out, const struct iotide_doc *doc, struct iotide_error *error)
+{
+    (void)out;
+    (void)doc;
+    return iotide_pdf_load(error);
+}
+#endif
