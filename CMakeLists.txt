@@ -27,6 +27,7 @@ endif()
 include(cmake/Recorder.cmake)
 include(cmake/Core.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/LogLibrary.cmake)
 include(cmake/Python.cmake)
 
 foreach(name callcost startcost)

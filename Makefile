@@ -49,7 +49,7 @@ lint: build-tests
 	scripts/lint
 
 format: .venv/installed
-	find bench examples include src tests -name '*.[ch]' | xargs clang-format -i
+	find bench examples include python src tests -name '*.[ch]' | xargs clang-format -i
 	.venv/bin/ruff format .
 
 # make bench PEER=/path/to/libdarshan.so

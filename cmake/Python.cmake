@@ -3,3 +3,9 @@
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/python)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python/iotide ${PROJECT_BINARY_DIR}/python/iotide SYMBOLIC)
+
+add_library(iotide_capsule MODULE python/capsule.c)
+target_include_directories(iotide_capsule PRIVATE include)
+if(SKBUILD)
+  install(TARGETS iotide_capsule DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()

@@ -10,6 +10,7 @@ foreach(source ${unit_tests})
   add_dependencies(unit_tests ${name})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+target_link_libraries(test_log_library PRIVATE iotide_log)
 
 # Each file in programs/ is a program for the tests to record. No call may be optimised away.
 file(GLOB programs CONFIGURE_DEPENDS programs/*.c)

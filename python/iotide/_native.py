@@ -8,12 +8,16 @@ import ctypes
 import functools
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 
 class Error(Exception):
     """iotide could not do what was asked. The message names the file, the place and the cause."""
+
+
+class UsageError(Error, ValueError):
+    """An argument was refused."""
 
 
 def installed(path: str) -> str:
@@ -64,3 +68,11 @@ def function(
             raise Error(f"the iotide library in this process is too old: {error}") from error
 
     return lambda *arguments: bound()(*arguments)
+
+
+def texts(words: Iterable[str | bytes]) -> object:
+    """A C array of them, which ends with NULL."""
+    encoded = [os.fsencode(word) for word in words]
+    if any(b"\0" in word for word in encoded):
+        raise UsageError("a name or an option holds a NUL character")
+    return (ctypes.c_char_p * (len(encoded) + 1))(*encoded)

@@ -32,3 +32,12 @@ void iotide_error_set_errno(struct iotide_error *error, const char *path, const 
 {
     iotide_error_set(error, "%.800s: cannot %s: %s", path, action, strerror(errno));
 }
+
+void iotide_error_set_about(struct iotide_error *error, const char *name,
+                            const struct iotide_error *cause)
+{
+    if (strncmp(cause->message, name, strlen(name)) == 0)
+        *error = *cause;
+    else
+        iotide_error_set(error, "%s: %s", name, cause->message);
+}

@@ -19,6 +19,9 @@ IOTIDE_PRINTF(4, 5)
 void iotide_error_set_at(struct iotide_error *error, const char *path, uint64_t offset,
                          const char *format, ...);
 void iotide_error_set_errno(struct iotide_error *error, const char *path, const char *action);
+/* "NAME: cause", unless the cause begins with the name, as a reader's does. */
+void iotide_error_set_about(struct iotide_error *error, const char *name,
+                            const struct iotide_error *cause);
 
 /* These set the error and yield -1. They are macros so that static analysis sees the -1. */
 #define iotide_fail(...) (iotide_error_set(__VA_ARGS__), -1)

@@ -1,6 +1,7 @@
 #include "base/utf8.h"
 
 #include <stddef.h>
+#include <string.h>
 
 #include "base/error.h"
 
@@ -49,6 +50,12 @@ struct iotide_character iotide_utf8_next(const char *text)
     if (code < LEAST[size] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
         return lone;
     return (struct iotide_character){code, size, true};
+}
+
+bool iotide_character_needs_bytes(const char *text, struct iotide_character character)
+{
+    return !character.valid ||
+           (character.code == 0xfffd && strspn(text + character.size, "0123456789abcdef") >= 2);
 }
 
 bool iotide_character_is_control(uint32_t code)

@@ -13,6 +13,9 @@ struct iotide_character {
 
 /* The character that `text` begins with. */
 struct iotide_character iotide_utf8_next(const char *text);
+/* True if valid text must spell the character at `text` as U+FFFD and two hex digits for each byte:
+ * it is not UTF-8, or is a U+FFFD that would read as such a spelling. */
+bool iotide_character_needs_bytes(const char *text, struct iotide_character character);
 /* True for what steers a terminal, breaks a line, reorders text or cannot be seen. */
 bool iotide_character_is_control(uint32_t code);
 /* Columns on a terminal: 0, 1 or 2. */

@@ -20,8 +20,11 @@ int iotide_usage_error(const struct iotide_command *command, const char *format,
     va_start(arguments, format);
     vsnprintf(complaint, sizeof complaint, format, arguments);
     va_end(arguments);
-    iotide_say("%s (see `%s%s --help`)", complaint, command->is_program ? "" : "iotide ",
-               command->name);
+    if (command->complaint)
+        iotide_error_set(command->complaint, "%s", complaint);
+    else
+        iotide_say("%s (see `%s%s --help`)", complaint, command->is_program ? "" : "iotide ",
+                   command->name);
     return IOTIDE_EXIT_USAGE;
 }
 
@@ -73,7 +76,8 @@ static int take_option(struct iotide_arguments *arguments, char ***words)
     const struct iotide_command *command = arguments->command;
     const char *word = **words;
     const struct iotide_option *option = option_for(command, word);
-    if (!option && (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)) {
+    if (!option && !command->complaint &&
+        (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)) {
         iotide_print_help(command);
         return IOTIDE_EXIT_DONE;
     }
@@ -89,7 +93,8 @@ static int take_option(struct iotide_arguments *arguments, char ***words)
     for (;; value = *++*words) {
         struct iotide_given *given = iotide_push(&arguments->options);
         if (!given)
-            return iotide_report_memory();
+            return command->complaint ? iotide_usage_error(command, "out of memory")
+                                      : iotide_report_memory();
         *given = (struct iotide_given){option, value};
         if (!takes_more(option, (*words)[1]))
             return KEEP_GOING;
@@ -120,6 +125,13 @@ static int parse(struct iotide_arguments *arguments, char **words)
         return iotide_usage_error(command, "one argument too many: %s",
                                   arguments->operands[command->most_operands]);
     return KEEP_GOING;
+}
+
+bool iotide_command_parse(const struct iotide_command *command, char **words,
+                          struct iotide_arguments *arguments)
+{
+    *arguments = (struct iotide_arguments){.command = command, .operands = words};
+    return parse(arguments, words) == KEEP_GOING;
 }
 
 int iotide_command_execute(const struct iotide_command *command, char **words)

@@ -43,10 +43,14 @@ struct iotide_command {
     bool options_end_at_operand; /* the operands are another command line */
     bool is_program;             /* it is run by its own name, through a link */
     int (*run)(const struct iotide_arguments *arguments); /* returns the exit status */
+    struct iotide_error *complaint; /* if set, bad usage goes here and nothing is printed */
 };
 
 /* Parses the words after the command's name, answers --help, and runs it. */
 int iotide_command_execute(const struct iotide_command *command, char **words);
+/* Only parses, and returns false on bad usage. Free the items of the options in either case. */
+bool iotide_command_parse(const struct iotide_command *command, char **words,
+                          struct iotide_arguments *arguments);
 
 bool iotide_flag(const struct iotide_arguments *arguments, const char *name);
 /* The last value given, or NULL. */

@@ -20,6 +20,13 @@ enum iotide_ending {
     IOTIDE_ENDING_RUNNING, /* still alive when the log was written */
 };
 
+/* NULL if it is unknown. */
+static inline const char *iotide_ending_name(enum iotide_ending ending)
+{
+    static const char *const NAMES[] = {NULL, "exited", "killed", "running"};
+    return NAMES[ending];
+}
+
 enum iotide_object_kind {
     IOTIDE_OBJECT_FILE,      /* or a dataset, or whatever else a layer names */
     IOTIDE_OBJECT_DIRECTORY, /* a folder's own opens, listings and so on */

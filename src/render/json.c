@@ -7,12 +7,9 @@
 #include "base/units.h"
 #include "base/utf8.h"
 
-enum { REPLACEMENT = 0xfffd };
-
 static void put_character(FILE *out, const char *text, struct iotide_character character)
 {
-    bool mimics_byte = character.code == REPLACEMENT && strspn(text + 3, "0123456789abcdef") >= 2;
-    if (!character.valid || mimics_byte)
+    if (iotide_character_needs_bytes(text, character))
         for (unsigned i = 0; i < character.size; i++)
             fprintf(out, "\\ufffd%02x", (unsigned char)text[i]);
     else if (character.code == '"' || character.code == '\\')

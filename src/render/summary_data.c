@@ -172,7 +172,6 @@ static void put_distributions(struct iotide_json *json, const struct iotide_summ
 
 static void put_process(struct iotide_json *json, const struct iotide_process *process)
 {
-    static const char *const ENDINGS[] = {NULL, "exited", "killed", "running"};
     static const struct iotide_process NOBODY = {.pid = IOTIDE_UNKNOWN,
                                                  .parent_pid = IOTIDE_UNKNOWN};
     process = process ? process : &NOBODY;
@@ -180,7 +179,7 @@ static void put_process(struct iotide_json *json, const struct iotide_process *p
     iotide_json_count(json, "parent_pid", process->parent_pid);
     iotide_json_known_text(json, "host", process->host);
     iotide_json_known_text(json, "command", process->command);
-    iotide_json_text(json, "ending", ENDINGS[process->ending]);
+    iotide_json_text(json, "ending", iotide_ending_name(process->ending));
     iotide_json_count(json, "exit_status",
                       process->ending == IOTIDE_ENDING_EXITED ? process->ending_code : -1);
     iotide_json_count(json, "signal",

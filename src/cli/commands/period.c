@@ -63,12 +63,9 @@ static int analyse(const struct iotide_period_options *options, struct answer *a
     struct iotide_error cause;
     int status =
         iotide_periods_of(answer->job, options, &answer->traffic, &answer->periods, &cause);
-    if (status == 0)
-        return 0;
-    /* A reader's complaint names the file already. */
-    if (strncmp(cause.message, answer->name, strlen(answer->name)) == 0)
-        return iotide_fail(error, "%s", cause.message);
-    return iotide_fail(error, "%s: %s", answer->name, cause.message);
+    if (status != 0)
+        iotide_error_set_about(error, answer->name, &cause);
+    return status;
 }
 
 static int take_job(void *context, struct iotide_job *job, const char *name,

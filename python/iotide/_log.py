@@ -1,0 +1,187 @@
+"""Logs and traces of any format: their tables, their summary and their period."""
+
+import array
+import json
+import os
+import warnings
+import weakref
+from collections.abc import Callable, Iterable
+from typing import Any, Self
+
+from iotide import _log_library as c
+from iotide._native import UsageError, texts
+from iotide._table import Table
+
+AnyPath = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+
+class IncompleteWarning(UserWarning):
+    """Data was lost before it reached the log, so its figures may be too low."""
+
+
+class Answer(dict[str, Any]):
+    """What the command prints with --json. Keys are attributes too, and str() gives its text."""
+
+    def __init__(self, members: dict[str, Any], text: str) -> None:
+        super().__init__(members)
+        self._text = text
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+    def __str__(self) -> str:
+        return self._text
+
+
+class _Handle:
+    """Frees its log when no call uses it any more, so closing is safe from any thread."""
+
+    def __init__(self, pointer: int) -> None:
+        self._as_parameter_ = pointer
+        weakref.finalize(self, c.free, pointer).atexit = False
+
+
+class Log:
+    """One job, from `iotide.open`. Threads may share it. docs/tables.md lists the columns."""
+
+    def __init__(self, pointer: int, name: str) -> None:
+        self._handle: _Handle | None = _Handle(pointer)
+        self.name = name
+        self.format: str = c.format_of(pointer).decode()
+        self.complete: bool = c.is_complete(pointer)
+        self.has_trace: bool = c.has_trace(pointer)
+        if not self.complete:
+            message = f"{name}: is incomplete; its notes say what was lost"
+            warnings.warn(message, IncompleteWarning, stacklevel=3)
+
+    def __repr__(self) -> str:
+        return f"<iotide.Log {self.name!r} ({self.format})>"
+
+    def __reduce__(self) -> str:
+        raise TypeError("a Log cannot be pickled or copied; pass on its path")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Lets go of the memory and the file. Tables already taken keep them while they last."""
+        self._handle = None
+
+    def _opened(self) -> _Handle:
+        if not (handle := self._handle):
+            raise UsageError(f"{self.name}: the log is closed")
+        return handle
+
+    def _table(self, name: str, **options: object) -> Table:
+        handle, flags = self._opened(), c.flags(options)
+        c.table(handle, name, flags)  # What is wrong is said now, and not inside a consumer.
+        return Table(name, lambda: c.table(handle, name, flags))
+
+    def processes(self) -> Table:
+        return self._table("processes")
+
+    def files(self, layer: str | None = None) -> Table:
+        """A row for each file and layer, as in `iotide files`."""
+        return self._table("files", layer=layer)
+
+    def counters(self, layer: str | None = None) -> Table:
+        """A row for each layer, file and process, and a column for each counter."""
+        return self._table("counters", layer=layer)
+
+    def timeline(self, layer: str | None = None) -> Table:
+        """A row for each layer, process and bin of time."""
+        return self._table("timeline", layer=layer)
+
+    def trace(self, layer: str | None = None, *, batch_rows: int | None = None) -> Table:
+        """A row for each operation. It is an error unless `has_trace`."""
+        return self._table("trace", layer=layer, batch_rows=batch_rows)
+
+    def regions(self, *, by_rank: bool = False) -> Table:
+        """A row for each region of the tree, or for each region and rank."""
+        return self._table("regions_by_rank" if by_rank else "regions")
+
+    def metadata(self) -> Table:
+        return self._table("metadata")
+
+    def notes(self) -> Table:
+        """What a reader of the figures must know, such as what was lost."""
+        return self._table("notes")
+
+    def _answer(self, ask: Callable[..., int], options: dict[str, object]) -> Answer:
+        answer = ask(self._opened(), c.flags(options))
+        try:
+            return Answer(json.loads(c.answer_json(answer)), c.answer_text(answer).decode())
+        finally:
+            c.answer_free(answer)
+
+    def summary(
+        self, *, all: bool = False, top: int | None = None, by_process: bool = False
+    ) -> Answer:
+        """`iotide summary`."""
+        return self._answer(c.summary, {"all": all, "top": top, "by_process": by_process})
+
+    def period(self, **options: object) -> Answer:
+        """`iotide period`. The options are its flags: mode="write", ts=10, outlier="z-score"."""
+        return self._answer(c.period, options)
+
+
+def open(path: AnyPath, *more: AnyPath, **options: object) -> Log:
+    """Reads a file or folder in any format that iotide knows, or several that make one job.
+
+    The options are the flags by which the commands read their input: time_unit="ms",
+    column={"bytes": "size"}, merge=True.
+    """
+    paths = [os.fspath(each) for each in (path, *more)]
+    for each in paths:
+        os.stat(each)
+    return Log(c.load(texts(paths), len(paths), c.flags(options)), os.fsdecode(paths[0]))
+
+
+def _doubles(values: Iterable[float]) -> "array.array[float]":
+    if hasattr(values, "__array__"):
+        import numpy
+
+        column = numpy.asarray(values)
+        if column.ndim != 1 or column.dtype.kind not in "fiuO":
+            raise UsageError(f"an array of {column.dtype} {column.shape} is no column of numbers")
+        return array.array("d", column.astype(float).tobytes())
+    return array.array("d", iter(values))
+
+
+def _log_of_arrays(columns: list[Iterable[float] | None], options: dict[str, object]) -> Log:
+    arrays = [None if column is None else _doubles(column) for column in columns]
+    lengths = {len(each) for each in arrays if each is not None}
+    if len(lengths) > 1:
+        raise UsageError(f"the arrays differ in length: {sorted(lengths)}")
+    addresses = [None if each is None else each.buffer_info()[0] for each in arrays]
+    return Log(c.from_arrays(*addresses, lengths.pop(), c.flags(options)), "arrays")
+
+
+def period(
+    source: Log | AnyPath | Iterable[float],
+    sizes: Iterable[float] | None = None,
+    *,
+    ends: Iterable[float] | None = None,
+    **options: object,
+) -> Answer:
+    """Finds I/O that repeats: `period(log)`, `period(path)` or `period(times, sizes)`.
+
+    Times are seconds and sizes bytes, unless time_unit or size_unit say otherwise. With `ends`,
+    each size is spread from its time to its end. Other options are those of `Log.period`.
+    """
+    is_job = isinstance(source, Log | str | bytes | os.PathLike)
+    if is_job != (sizes is None) or (is_job and ends is not None):
+        raise TypeError("period() takes a log, a path, or arrays of times and sizes")
+    if isinstance(source, Log):
+        return source.period(**options)
+    reading = {name: options.pop(name, None) for name in ("time_unit", "size_unit", "rows")}
+    reading |= {name: options.get(name) for name in ("mode", "limit")}
+    if isinstance(source, str | bytes | os.PathLike):
+        return open(source, **reading).period(**options)
+    return _log_of_arrays([source, ends, sizes], reading).period(**options)

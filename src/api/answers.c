@@ -1,0 +1,142 @@
+/* answers.c: what `iotide summary` and `iotide period` print, in memory. */
+#include <stdlib.h>
+
+#include "api/call.h"
+#include "cli/period_options.h"
+#include "render/period.h"
+#include "render/summary.h"
+
+enum { TEXT_WIDTH = 80 };
+
+struct form {
+    FILE *out;
+    char *bytes;
+    size_t size;
+};
+
+struct iotide_log_answer {
+    struct form json, text;
+};
+
+/* Prints both forms, or returns -1 with the call's error or complaint set. */
+typedef int answerer(struct iotide_api_call *call, const struct iotide_log *log, FILE *json,
+                     const struct iotide_screen *text);
+
+static bool open_form(struct form *form)
+{
+    return (form->out = open_memstream(&form->bytes, &form->size));
+}
+
+static bool close_form(struct form *form)
+{
+    if (!form->out)
+        return false;
+    bool is_whole = !ferror(form->out);
+    return fclose(form->out) == 0 && is_whole && form->bytes;
+}
+
+static struct iotide_log_answer *answer_by(answerer *print, struct iotide_api_call *call,
+                                           const struct iotide_log *log)
+{
+    /* That is the cause of any failure which does not name its own. */
+    iotide_error_set(&call->error, "out of memory");
+    struct iotide_log_answer *answer = calloc(1, sizeof *answer);
+    if (!answer)
+        return NULL;
+    bool done = open_form(&answer->json) && open_form(&answer->text);
+    struct iotide_screen screen = {.out = answer->text.out, .width = TEXT_WIDTH, .unicode = true};
+    done = done && print(call, log, answer->json.out, &screen) == 0;
+    done = close_form(&answer->json) && done;
+    if (close_form(&answer->text) && done)
+        return answer;
+    iotide_log_answer_free(answer);
+    return NULL;
+}
+
+static int print_summary(struct iotide_api_call *call, const struct iotide_log *log, FILE *json,
+                         const struct iotide_screen *text)
+{
+    bool all = iotide_flag(&call->arguments, "all");
+    int64_t top = all ? INT64_MAX : IOTIDE_SUMMARY_TOP_FILES;
+    if (!iotide_value_whole(&call->arguments, "top", 0, INT64_MAX, &top))
+        return -1;
+    struct iotide_summary_options options = {
+        .top_files = (size_t)top, .by_process = iotide_flag(&call->arguments, "by-process")};
+    struct iotide_summary summary;
+    int result = iotide_summarise(log->job, &options, &summary);
+    if (result == 0) {
+        iotide_print_summary_json(json, &summary);
+        result = iotide_print_summary_text(text, &summary, all);
+    }
+    iotide_summary_free(&summary);
+    return result;
+}
+
+struct iotide_log_answer *iotide_log_summary(const struct iotide_log *log,
+                                             const char *const *options,
+                                             struct iotide_log_error *error)
+{
+    static const struct iotide_option OPTIONS[] = {
+        {.name = "all"}, {.name = "top", .value = "N"}, {.name = "by-process"}, {0}};
+    struct iotide_api_call call;
+    struct iotide_log_answer *answer = iotide_api_begin(&call, "summary", OPTIONS, options)
+                                           ? answer_by(print_summary, &call, log)
+                                           : NULL;
+    iotide_api_end(&call, answer, error);
+    return answer;
+}
+
+static int print_period(struct iotide_api_call *call, const struct iotide_log *log, FILE *json,
+                        const struct iotide_screen *text)
+{
+    struct iotide_period_options options;
+    if (!iotide_period_options_read(&call->arguments, false, &options))
+        return -1;
+    struct iotide_traffic traffic;
+    struct iotide_periods periods;
+    struct iotide_error cause;
+    int result = iotide_periods_of(log->job, &options, &traffic, &periods, &cause);
+    if (result == 0) {
+        struct iotide_period_report report = {log->name, log->job,
+                                              &traffic,  &options,
+                                              &periods,  iotide_flag(&call->arguments, "verbose")};
+        iotide_json_period_report(&(struct iotide_json){.out = json}, &report);
+        result = iotide_print_period_text(text, &report);
+    } else {
+        iotide_error_set_about(&call->error, log->name, &cause);
+    }
+    iotide_periods_free(&periods);
+    return result;
+}
+
+struct iotide_log_answer *iotide_log_period(const struct iotide_log *log,
+                                            const char *const *options,
+                                            struct iotide_log_error *error)
+{
+    static const struct iotide_option OPTIONS[] = {IOTIDE_OPTIONS_PERIOD, {0}};
+    struct iotide_api_call call;
+    struct iotide_log_answer *answer = iotide_api_begin(&call, "period", OPTIONS, options)
+                                           ? answer_by(print_period, &call, log)
+                                           : NULL;
+    iotide_api_end(&call, answer, error);
+    return answer;
+}
+
+const char *iotide_log_answer_json(const struct iotide_log_answer *answer)
+{
+    return answer->json.bytes;
+}
+
+const char *iotide_log_answer_text(const struct iotide_log_answer *answer)
+{
+    return answer->text.bytes;
+}
+
+void iotide_log_answer_free(struct iotide_log_answer *answer)
+{
+    if (!answer)
+        return;
+    free(answer->json.bytes);
+    free(answer->text.bytes);
+    free(answer);
+}

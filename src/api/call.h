@@ -1,0 +1,35 @@
+/* call.h: what every function of iotide/log.h does around its work. */
+#ifndef IOTIDE_API_CALL_H
+#define IOTIDE_API_CALL_H
+
+#include <locale.h>
+
+#include "cli/command.h"
+#include "iotide/log.h"
+#include "model/job.h"
+
+struct iotide_log {
+    struct iotide_job *job;
+    const char *name;     /* for messages */
+    _Atomic size_t users; /* its owner, and each stream */
+};
+
+/* Gives the calling thread the C locale, since the program's may write 1,5 for 1.5. */
+locale_t iotide_locale_enter(void);
+void iotide_locale_leave(locale_t before);
+
+struct iotide_api_call {
+    struct iotide_command command;
+    struct iotide_arguments arguments;
+    struct iotide_error error, complaint; /* the second is of bad usage */
+    locale_t locale;
+    char **words;
+};
+
+/* Reads `words` as the command would. Returns false on bad usage. End the call in either case. */
+bool iotide_api_begin(struct iotide_api_call *call, const char *name,
+                      const struct iotide_option *options, const char *const *words);
+/* Unless the call is `done`, passes its complaint or its error on. */
+void iotide_api_end(struct iotide_api_call *call, bool done, struct iotide_log_error *error);
+
+#endif
