@@ -164,19 +164,26 @@ static int find_periods(struct iotide_summary *summary)
     return iotide_periods_of(summary->job, &options, &traffic, &summary->periods, &error);
 }
 
+static int find_advice(struct iotide_summary *summary)
+{
+    struct iotide_advice_options options = {.periods = &summary->periods};
+    return summary->has_advice ? iotide_advise(summary->job, &options, &summary->advice) : 0;
+}
+
 int iotide_summarise(const struct iotide_job *job, const struct iotide_summary_options *options,
                      struct iotide_summary *summary)
 {
     *summary = (struct iotide_summary){
         .job = job,
         .total = iotide_usage_unknown(),
+        .has_advice = options->with_advice,
         .folded_folders = iotide_folded_folders(job),
         .by_process = options->by_process || job->ranks_are_processes || job->rank_count <= 0};
     sum_processes(summary);
     if (sum_layers(summary) < 0 || iotide_summarise_failures(summary) < 0 ||
         iotide_summarise_file_systems(summary) < 0 || iotide_summarise_ranks(summary) < 0 ||
         iotide_summarise_top_files(summary, options->top_files) < 0 || find_periods(summary) < 0 ||
-        iotide_summarise_descents(summary) < 0 ||
+        iotide_summarise_descents(summary) < 0 || find_advice(summary) < 0 ||
         iotide_summarise_shared_files(summary, options->top_files) < 0)
         return -1;
     iotide_summarise_histograms(summary);
@@ -197,4 +204,5 @@ void iotide_summary_free(struct iotide_summary *summary)
     free(summary->shared_files.items);
     free(summary->ranks.items);
     iotide_periods_free(&summary->periods);
+    iotide_advice_free(&summary->advice);
 }

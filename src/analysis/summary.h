@@ -2,6 +2,7 @@
 #ifndef IOTIDE_ANALYSIS_SUMMARY_H
 #define IOTIDE_ANALYSIS_SUMMARY_H
 
+#include "analysis/advice/advice.h"
 #include "analysis/files.h"
 #include "analysis/period/period.h"
 #include "schema/histograms.h"
@@ -122,6 +123,8 @@ struct iotide_summary {
 
     bool has_periods; /* false if the job has no timelines, or the build no FFT library */
     struct iotide_periods periods;
+    bool has_advice;
+    struct iotide_advice advice;
 
     bool by_process;
     IOTIDE_ARRAY(struct iotide_rank) ranks; /* in order */
@@ -137,6 +140,7 @@ struct iotide_summary {
 struct iotide_summary_options {
     size_t top_files;
     bool by_process; /* even if the job has ranks */
+    bool with_advice;
 };
 
 /* The result points into the job, and must be freed even if memory ran out (-1). */

@@ -134,3 +134,27 @@ struct iotide_number iotide_date_text(int64_t unix_ns)
         strftime(number.text, sizeof number.text, "%Y-%m-%dT%H:%M:%SZ", &parts);
     return number;
 }
+
+/* Two digits, or all those before the point. */
+static struct iotide_number rough(double value, const char *unit)
+{
+    struct iotide_number number = {"-"};
+    int decimals = value >= 9.95 || value == 0 ? 0 : value >= 0.995 ? 1 : 2;
+    if (value >= 0 && value < 1e15)
+        snprintf(number.text, sizeof number.text, "%.*f %s", decimals, value, unit);
+    return number;
+}
+
+struct iotide_number iotide_rough_duration(double seconds)
+{
+    if (seconds >= 7200)
+        return rough(seconds / 3600, "h");
+    if (seconds >= 120)
+        return rough(seconds / 60, "min");
+    return seconds >= 0.9995 || seconds == 0 ? rough(seconds, "s") : rough(seconds * 1e3, "ms");
+}
+
+struct iotide_number iotide_rough_percent(double fraction)
+{
+    return rough(fraction * 100, "%");
+}

@@ -23,6 +23,10 @@ struct iotide_number iotide_count_text(int64_t count);     /* 1,234,567 */
 /* At most seven columns up to 10^18: 99,999, then 123.5k, 1.2M. */
 struct iotide_number iotide_short_count_text(int64_t count);
 
+/* Two digits or so, as befits an estimate. */
+struct iotide_number iotide_rough_duration(double seconds); /* 1.2 s, 35 min */
+struct iotide_number iotide_rough_percent(double fraction); /* 0.05 %, 34 % */
+
 /* For programs: the shortest of 15 to 17 digits that reads back as the same finite number. */
 struct iotide_number iotide_real_text(double value);
 /* 2026-08-20T08:35:11Z */

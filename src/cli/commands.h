@@ -11,6 +11,7 @@
                            \
     /* looking */          \
     X(summary)             \
+    X(advise)              \
     X(files)               \
     X(diff)                \
     X(dump)                \

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/units.h"
+#include "render/advice.h"
 #include "render/period.h"
 #include "render/summary.h"
 #include "render/usage_cells.h"
@@ -242,6 +243,8 @@ void iotide_print_summary_json(FILE *out, const struct iotide_summary *summary)
     iotide_json_summary_parallel(&json, summary);
     put_distributions(&json, summary);
     iotide_json_period_briefly(&json, "period", summary->has_periods ? &summary->periods : NULL);
+    if (summary->has_advice)
+        iotide_json_advice_briefly(&json, "advice", &summary->advice);
     put_ranks(&json, summary);
     iotide_json_notes(&json, summary->job);
     iotide_json_end(&json);

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 
+#include "render/advice.h"
 #include "render/period.h"
 #include "render/safe_text.h"
 
@@ -235,7 +236,8 @@ int iotide_print_summary_text(const struct iotide_screen *screen,
     print_errors(screen, summary);
     if (summary->has_periods)
         iotide_print_period_fact(screen, &summary->periods);
-    if (iotide_print_summary_tables(&page) < 0 || iotide_print_summary_ranks(&page) < 0)
+    if (iotide_print_summary_tables(&page) < 0 || iotide_print_summary_ranks(&page) < 0 ||
+        iotide_print_advice_briefly(screen, &summary->advice) < 0)
         return -1;
     print_foot(screen, summary);
     return 0;
@@ -244,7 +246,8 @@ int iotide_print_summary_text(const struct iotide_screen *screen,
 int iotide_print_job_summary(const struct iotide_screen *screen, const struct iotide_job *job)
 {
     struct iotide_summary summary;
-    struct iotide_summary_options options = {.top_files = IOTIDE_SUMMARY_TOP_FILES};
+    struct iotide_summary_options options = {.top_files = IOTIDE_SUMMARY_TOP_FILES,
+                                             .with_advice = true};
     int result = iotide_summarise(job, &options, &summary);
     if (result == 0)
         result = iotide_print_summary_text(screen, &summary, false);

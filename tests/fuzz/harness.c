@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "formats/load_options.h"
+#include "render/advice.h"
 #include "render/diff.h"
 #include "render/dump/dump.h"
 #include "render/files.h"
@@ -38,9 +39,13 @@ const struct iotide_input *fuzz_input(const uint8_t *data, size_t size)
 static void summarise(const struct iotide_screen *screen, const struct iotide_job *job)
 {
     struct iotide_summary summary;
-    struct iotide_summary_options options = {.top_files = IOTIDE_SUMMARY_TOP_FILES};
+    struct iotide_summary_options options = {.top_files = IOTIDE_SUMMARY_TOP_FILES,
+                                             .with_advice = true};
     check(iotide_summarise(job, &options, &summary) == 0);
     check(!(job->wall_s >= 0 && summary.busy.seconds > job->wall_s));
+    for (size_t i = 0; i < summary.advice.findings.count; i++)
+        check(summary.advice.findings.items[i].stake_s <= summary.advice.io_s);
+    iotide_print_advice_text(screen, &summary.advice);
     iotide_print_summary_text(screen, &summary, false);
     /* A row for each of a huge number of silent ranks is only slow. */
     if (summary.ranks.count > 64)

@@ -17,6 +17,9 @@ static void examine_files(struct iotide_inquiry *inquiry, struct iotide_case *ca
             if (file.uses[i].is_outermost)
                 inquiry->failed |=
                     iotide_use_charge(&file.uses[i], WHOLE, &inquiry->lanes, &inquiry->spent) < 0;
+        if (file.belongs_to_mpi)
+            continue;
+        inquiry->failed |= iotide_balance_add(&inquiry->balance, &inquiry->lanes, &file) < 0;
         for (size_t i = 0; i < count; i++)
             if (cases[i].rule->examine)
                 cases[i].rule->examine(&cases[i], &file);
@@ -32,6 +35,7 @@ static int inquire(struct iotide_inquiry *inquiry, struct iotide_case *cases, si
         cases[i].inquiry = inquiry;
     examine_files(inquiry, cases, count);
     iotide_judge_time(inquiry);
+    iotide_balance_finish(&inquiry->balance, &inquiry->lanes);
     for (size_t i = 0; i < count && !inquiry->failed; i++)
         if (inquiry->options->all || !inquiry->advice->is_negligible)
             iotide_judge_case(&cases[i]);
@@ -52,6 +56,8 @@ int iotide_advise(const struct iotide_job *job, const struct iotide_advice_optio
     for (size_t i = 0; i < IOTIDE_COUNT_OF(cases); i++)
         free(cases[i].load.own);
     free(inquiry.spent.own);
+    iotide_region_tree_free(&inquiry.regions);
+    iotide_balance_free(&inquiry.balance);
     iotide_lanes_free(&inquiry.lanes);
     iotide_survey_free(&inquiry.survey);
     return result;

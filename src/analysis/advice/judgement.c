@@ -1,12 +1,14 @@
 #include "analysis/advice/judgement.h"
 
-#include "analysis/summary_parts.h"
+#include <ctype.h>
+
+#include "analysis/advice/places.h"
 
 /* docs/advise.md gives the reasons. */
 static const double NEGLIGIBLE_SHARE = 0.02, NEGLIGIBLE_S = 0.01, LEAST_STAKE_S = 0.005;
 static const double LEAST_SHARES[] = {
     [IOTIDE_SEVERITY_LOW] = 0.01, [IOTIDE_SEVERITY_MEDIUM] = 0.05, [IOTIDE_SEVERITY_HIGH] = 0.2};
-static const double LOADER_BYTES = 64 << 10;
+static const double LEAST_UNTIMED_BYTES = 4 << 20; /* a process */
 
 static bool has_times(const struct iotide_survey *survey)
 {
@@ -41,39 +43,6 @@ void iotide_judge_time(struct iotide_inquiry *inquiry)
     advice->io_share = iotide_known_ratio(advice->io_s, job->wall_s);
     advice->is_negligible = advice->io_s < NEGLIGIBLE_S ||
                             (advice->io_share >= 0 && advice->io_share < NEGLIGIBLE_SHARE);
-}
-
-static void name_files(const struct iotide_case *found, struct iotide_finding *finding)
-{
-    finding->file_count = found->file_count;
-    finding->files.count = found->suspect_count;
-    for (size_t i = 0; i < found->suspect_count; i++)
-        finding->files.items[i] = (struct iotide_culprit){
-            found->inquiry->job->objects.items[found->suspects[i].object].name,
-            iotide_known_ratio(found->suspects[i].seconds, found->seconds)};
-}
-
-/* A rank counts if it loses a tenth of what the worst one does. */
-static void name_ranks(const struct iotide_case *found, struct iotide_finding *finding)
-{
-    const struct iotide_lanes *lanes = &found->inquiry->lanes;
-    double most_s = found->load.common;
-    for (size_t i = 0; i < lanes->all.count; i++) {
-        if (lanes->all.items[i].rank >= 0 && iotide_load_of(&found->load, i) > most_s) {
-            most_s = iotide_load_of(&found->load, i);
-            finding->worst_rank = lanes->all.items[i].rank;
-        }
-    }
-    if (!lanes->rank_count || !(most_s > 0))
-        return;
-    struct iotide_map seen = {0};
-    bool is_all = found->load.common >= most_s / 10;
-    for (size_t i = 0; !is_all && i < lanes->all.count; i++)
-        if (lanes->all.items[i].rank >= 0 && iotide_load_of(&found->load, i) >= most_s / 10)
-            found->inquiry->failed |=
-                iotide_map_put(&seen, (uint64_t)lanes->all.items[i].rank, 0) < 0;
-    finding->rank_count = is_all ? lanes->rank_count : (int64_t)seen.count;
-    iotide_map_free(&seen);
 }
 
 static void weigh(const struct iotide_inquiry *inquiry, struct iotide_finding *finding)
@@ -120,8 +89,7 @@ void iotide_judge_case(struct iotide_case *found)
     if (found->file_count) {
         iotide_survey_file(&inquiry->survey, found->suspects[0].object, &worst);
         finding.stake_s = iotide_load_wall_s(&inquiry->lanes, &found->load);
-        name_files(found, &finding);
-        name_ranks(found, &finding);
+        iotide_name_ranks(found, &finding);
     }
     if (found->file_count || !found->rule->examine)
         found->rule->conclude(found, found->file_count ? &worst : NULL, &finding);
@@ -132,38 +100,73 @@ void iotide_judge_case(struct iotide_case *found)
     }
     weigh(inquiry, &finding);
     inquiry->advice->minor_count += finding.severity == IOTIDE_SEVERITY_INFO;
-    if (finding.severity > IOTIDE_SEVERITY_INFO || inquiry->options->all)
-        add_finding(inquiry, &finding);
+    if (finding.severity == IOTIDE_SEVERITY_INFO && !inquiry->options->all)
+        return;
+    iotide_name_places(found, &finding);
+    add_finding(inquiry, &finding);
 }
 
-static const char *verdict_of(struct iotide_inquiry *inquiry)
+static const char *verdict_of(struct iotide_inquiry *inquiry, const char *subject)
 {
     const struct iotide_advice *advice = inquiry->advice;
     const struct iotide_finding *top = advice->findings.items;
     if (advice->io_s < 0)
         return "The input does not say how long I/O took, so no finding has a time at stake.";
-    const char *cost = iotide_say(inquiry, "about %s", iotide_rough_duration(advice->io_s).text);
+    const char *cost = iotide_words(inquiry, "about %s", iotide_rough_duration(advice->io_s).text);
     if (advice->io_share >= 0)
-        cost = iotide_say(inquiry, "%s of this %s run (%s)", cost,
-                          iotide_rough_duration(inquiry->job->wall_s).text,
-                          iotide_rough_percent(advice->io_share).text);
+        cost = iotide_words(inquiry, "%s of this %s run (%s)", cost,
+                            iotide_rough_duration(inquiry->job->wall_s).text,
+                            iotide_rough_percent(advice->io_share).text);
     if (advice->is_negligible)
-        return iotide_say(inquiry, "I/O is negligible: %s.", cost);
+        return iotide_words(inquiry, "%s is negligible: %s.", subject, cost);
     if (!top || top->severity == IOTIDE_SEVERITY_INFO)
-        return iotide_say(inquiry, "I/O takes %s, and no fault stands out.", cost);
-    return iotide_say(inquiry, "I/O takes %s; the most to gain is about %s, from: %s.", cost,
-                      iotide_rough_duration(top->stake_s).text, top->title);
+        return iotide_words(inquiry, "%s takes %s, and no fault stands out.", subject, cost);
+    return iotide_words(inquiry, "%s takes %s, of which about %s is lost to %c%s.", subject, cost,
+                        iotide_rough_duration(top->stake_s).text, tolower(*top->title),
+                        top->title + 1);
+}
+
+static double mapped_bytes(const struct iotide_job *job)
+{
+    const struct iotide_table *table = &job->layers[IOTIDE_LAYER_MMAP];
+    struct iotide_usage_reader reader;
+    double bytes = 0;
+    if (table->row_count)
+        iotide_usage_reader_for(job, IOTIDE_LAYER_MMAP, &reader);
+    for (size_t row = 0; row < table->row_count; row++) {
+        struct iotide_usage usage = iotide_usage_of_row(&reader, row);
+        bytes += fmax(0, (double)iotide_usage_bytes(&usage));
+    }
+    return bytes;
+}
+
+/* Bytes that moved with no call to time. True if there are enough of them to matter. */
+static bool add_untimed(struct iotide_inquiry *inquiry, double bytes, const char *how)
+{
+    bool matters = bytes > LEAST_UNTIMED_BYTES * fmax(1, (double)inquiry->job->processes.count);
+    if (matters)
+        add_blind_spot(inquiry, NULL,
+                       iotide_words(inquiry, "up to %s moved %s, in a time that is not known",
+                                    iotide_rough_size(bytes).text, how));
+    return matters;
 }
 
 void iotide_judge_job(struct iotide_inquiry *inquiry)
 {
     const struct iotide_job *job = inquiry->job;
-    double unseen = (double)iotide_known_sum(job->unattributed_read, job->unattributed_written);
-    if (!iotide_job_is_complete(job))
+    int64_t network = IOTIDE_UNKNOWN;
+    for (size_t i = 0; i < job->processes.count; i++) {
+        const struct iotide_process *process = &job->processes.items[i];
+        network = iotide_known_sum(
+            network, iotide_known_sum(process->network_read, process->network_written));
+    }
+    bool is_partial = !iotide_job_is_complete(job);
+    if (is_partial)
         add_blind_spot(inquiry, NULL, "the log is incomplete");
-    if (unseen > 16 * LOADER_BYTES * (double)job->processes.count)
-        add_blind_spot(inquiry, NULL,
-                       iotide_say(inquiry, "up to %s moved without a recorded call",
-                                  iotide_rough_size(unseen).text));
-    inquiry->advice->verdict = verdict_of(inquiry);
+    is_partial |= add_untimed(
+        inquiry, (double)iotide_known_sum(job->unattributed_read, job->unattributed_written),
+        "without a recorded call");
+    is_partial |= add_untimed(inquiry, (double)network, "over the network");
+    is_partial |= add_untimed(inquiry, mapped_bytes(job), "through mmap");
+    inquiry->advice->verdict = verdict_of(inquiry, is_partial ? "The I/O that was timed" : "I/O");
 }

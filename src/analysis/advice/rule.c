@@ -1,5 +1,7 @@
 #include "analysis/advice/rule.h"
 
+#include <ctype.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -32,11 +34,10 @@ static void rank_suspect(struct iotide_case *found, struct iotide_suspect suspec
 void iotide_blame(struct iotide_case *found, const struct iotide_surveyed_file *file,
                   const struct iotide_use *use, const struct iotide_charge *charge)
 {
-    struct iotide_suspect suspect = {file->index, use->layer, 0, *charge};
-    for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++) {
-        suspect.charge.shares[i] = charge->shares[i] > 0 ? fmin(charge->shares[i], 1) : 0;
-        found->activities |= (unsigned)(charge->shares[i] > 0) << i;
-    }
+    if (!charge->activities)
+        return;
+    struct iotide_suspect suspect = {file->index, use->layer, use->rows->row, 0, *charge};
+    found->activities |= charge->activities;
     suspect.seconds =
         iotide_use_charge(use, suspect.charge.shares, &found->inquiry->lanes, &found->load);
     found->inquiry->failed |= suspect.seconds < 0;
@@ -49,7 +50,29 @@ void iotide_blame(struct iotide_case *found, const struct iotide_surveyed_file *
     rank_suspect(found, suspect);
 }
 
-const char *iotide_say(struct iotide_inquiry *inquiry, const char *format, ...)
+void iotide_blame_rank(struct iotide_case *found, int64_t rank, size_t direction)
+{
+    const struct iotide_inquiry *inquiry = found->inquiry;
+    struct iotide_surveyed_file file;
+    for (uint32_t object = 0; object < inquiry->job->objects.count; object++) {
+        if (!iotide_survey_file(&inquiry->survey, object, &file) || !iotide_is_users_file(&file))
+            continue;
+        for (size_t i = 0; i < file.use_count; i++) {
+            const struct iotide_use *use = &file.uses[i];
+            for (size_t at = 0; use->is_outermost && at < use->row_count; at++) {
+                uint32_t process = iotide_table_process(use->view->table, use->rows[at].row);
+                struct iotide_use one = iotide_use_of_row(&inquiry->survey, use, at);
+                struct iotide_charge charge = {0};
+                iotide_charge_share(&charge, direction, 1);
+                if (iotide_use_bytes(&one, direction) > 0 &&
+                    (process == IOTIDE_NONE || inquiry->lanes.all.items[process].rank == rank))
+                    iotide_blame(found, &file, &one, &charge);
+            }
+        }
+    }
+}
+
+const char *iotide_words(struct iotide_inquiry *inquiry, const char *format, ...)
 {
     va_list arguments, again;
     va_start(arguments, format);
@@ -65,25 +88,41 @@ const char *iotide_say(struct iotide_inquiry *inquiry, const char *format, ...)
     return text ? text : "";
 }
 
-const char *iotide_say_count(struct iotide_inquiry *inquiry, double count, const char *noun)
+const char *iotide_count_words(struct iotide_inquiry *inquiry, double count, const char *noun)
 {
-    return iotide_say(inquiry, "%s %s%s", iotide_rough_count(count).text, noun,
-                      round(count) == 1 ? "" : "s");
+    return iotide_words(inquiry, "%s %s%s", iotide_rough_count(count).text, noun,
+                        round(count) == 1 ? "" : "s");
 }
 
-const char *iotide_say_files(const struct iotide_case *found)
+const char *iotide_files_words(const struct iotide_case *found)
 {
-    const char *name = found->inquiry->job->objects.items[found->suspects[0].object].name;
-    if (found->file_count == 1)
-        return *name ? name : "the traced files";
-    return iotide_say_count(found->inquiry, (double)found->file_count, "file");
+    if (found->file_count != 1)
+        return iotide_count_words(found->inquiry, (double)found->file_count, "file");
+    const struct iotide_object *object =
+        &found->inquiry->job->objects.items[found->suspects[0].object];
+    if (object->kind == IOTIDE_OBJECT_SYSTEM || object->kind == IOTIDE_OBJECT_FOLDED)
+        return iotide_words(found->inquiry, "files under %s", object->name);
+    return *object->name ? object->name : "unnamed files";
 }
 
-const char *iotide_say_directions(const struct iotide_case *found)
+const char *iotide_directions_words(const struct iotide_case *found)
 {
     bool reads = found->activities >> IOTIDE_READING & 1;
     bool writes = found->activities >> IOTIDE_WRITING & 1;
     return reads && writes ? "reads and writes" : reads ? "reads" : writes ? "writes" : "calls";
+}
+
+const char *iotide_folder_words(struct iotide_inquiry *inquiry,
+                                const struct iotide_surveyed_file *file)
+{
+    const char *name = file->object->name, *slash = strrchr(name, '/');
+    size_t length = slash ? (size_t)(slash - name) : 0;
+    for (size_t i = 0; i < length; i++)
+        if (!isalnum((unsigned char)name[i]) && !strchr("/._-+", name[i]))
+            return "FOLDER";
+    return length > 1 && length < PATH_MAX && *name == '/'
+               ? iotide_words(inquiry, "%.*s", (int)length, name)
+               : "FOLDER";
 }
 
 static int64_t whole(double value)
@@ -99,28 +138,4 @@ struct iotide_number iotide_rough_count(double count)
 struct iotide_number iotide_rough_size(double bytes)
 {
     return iotide_size_text(whole(bytes));
-}
-
-/* Two digits, or all those before the point. */
-static struct iotide_number rough(double value, const char *unit)
-{
-    struct iotide_number number = {"-"};
-    int decimals = value >= 9.95 || value == 0 ? 0 : value >= 0.995 ? 1 : 2;
-    if (value >= 0 && value < 1e15)
-        snprintf(number.text, sizeof number.text, "%.*f %s", decimals, value, unit);
-    return number;
-}
-
-struct iotide_number iotide_rough_duration(double seconds)
-{
-    if (seconds >= 7200)
-        return rough(seconds / 3600, "h");
-    if (seconds >= 120)
-        return rough(seconds / 60, "min");
-    return seconds >= 0.9995 || seconds == 0 ? rough(seconds, "s") : rough(seconds * 1e3, "ms");
-}
-
-struct iotide_number iotide_rough_percent(double fraction)
-{
-    return rough(fraction * 100, "%");
 }

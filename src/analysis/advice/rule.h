@@ -9,7 +9,9 @@
 #include <math.h>
 
 #include "analysis/advice/advice.h"
+#include "analysis/advice/balance.h"
 #include "analysis/advice/survey.h"
+#include "analysis/regions.h"
 #include "base/error.h"
 #include "base/units.h"
 
@@ -21,6 +23,8 @@ struct iotide_inquiry {
     struct iotide_survey survey;
     struct iotide_lanes lanes;
     struct iotide_load spent; /* seconds in the outermost calls */
+    struct iotide_balance balance;
+    struct iotide_region_tree regions; /* made when first needed */
     bool failed;
 };
 
@@ -29,11 +33,19 @@ struct iotide_charge {
     double shares[IOTIDE_ACTIVITY_COUNT]; /* of its time */
     double calls, bytes;                  /* at fault */
     double base;                          /* what the rule compares those with */
+    unsigned activities;                  /* a bit for each that is blamed */
 };
+
+static inline void iotide_charge_share(struct iotide_charge *charge, size_t activity, double share)
+{
+    charge->shares[activity] = share > 0 ? fmin(share, 1) : 0;
+    charge->activities |= 1U << activity;
+}
 
 struct iotide_suspect {
     uint32_t object;
     enum iotide_layer layer;
+    uint32_t row; /* the first of those blamed */
     double seconds;
     struct iotide_charge charge;
 };
@@ -57,29 +69,35 @@ struct iotide_case {
 struct iotide_rule {
     /* NULL for a rule that looks only at the job as a whole. */
     void (*examine)(struct iotide_case *found, const struct iotide_surveyed_file *file);
-    /* `worst` is NULL if no file was blamed. The finding comes with its time at stake, files and
-     * ranks, which the rule may replace. It counts once it has evidence. */
+    /* Called if a file was blamed, or with no `worst` if there is no `examine`. The finding comes
+     * with its time at stake and ranks, which the rule may replace. It counts if given evidence. */
     void (*conclude)(struct iotide_case *found, const struct iotide_surveyed_file *worst,
                      struct iotide_finding *finding);
 };
 
+/* Does nothing if the charge has no activities. */
 void iotide_blame(struct iotide_case *found, const struct iotide_surveyed_file *file,
                   const struct iotide_use *use, const struct iotide_charge *charge);
 
+/* For a rule that sets its own time at stake: names the files in which a rank moved data. */
+void iotide_blame_rank(struct iotide_case *found, int64_t rank, size_t direction);
+
 /* Text that lasts as long as the advice. */
-IOTIDE_PRINTF(2, 3) const char *iotide_say(struct iotide_inquiry *inquiry, const char *format, ...);
+IOTIDE_PRINTF(2, 3)
+const char *iotide_words(struct iotide_inquiry *inquiry, const char *format, ...);
 /* "1 file", "1,200 files" */
-const char *iotide_say_count(struct iotide_inquiry *inquiry, double count, const char *noun);
+const char *iotide_count_words(struct iotide_inquiry *inquiry, double count, const char *noun);
 /* The file's name if only one was blamed, else "12 files". */
-const char *iotide_say_files(const struct iotide_case *found);
+const char *iotide_files_words(const struct iotide_case *found);
 /* "reads", "writes" or "reads and writes", as blamed. */
-const char *iotide_say_directions(const struct iotide_case *found);
+const char *iotide_directions_words(const struct iotide_case *found);
+
+/* For a line of shell: the file's folder, or FOLDER if that would need quoting. */
+const char *iotide_folder_words(struct iotide_inquiry *inquiry,
+                                const struct iotide_surveyed_file *file);
 
 /* These round, and stop at what 64 bits hold. */
 struct iotide_number iotide_rough_count(double count);
 struct iotide_number iotide_rough_size(double bytes);
-/* Two or three digits, as befits an estimate: "1.2 s", "34 %". */
-struct iotide_number iotide_rough_duration(double seconds);
-struct iotide_number iotide_rough_percent(double fraction);
 
 #endif

@@ -1,14 +1,44 @@
-/* rules.h: the table of rules. Each is a file in rules/, and has a row in docs/advise.md. */
+/* rules.h: the table of rules. Each is defined in rules/, and has a row in docs/advise.md. */
 #ifndef IOTIDE_ANALYSIS_ADVICE_RULES_H
 #define IOTIDE_ANALYSIS_ADVICE_RULES_H
 
+#include "analysis/advice/costs.h"
 #include "analysis/advice/rule.h"
 
-/* X(identifier, name, title). Names never change. Among equal stakes, the order decides. */
-#define IOTIDE_RULES(X) X(small_requests, "small-requests", "Small requests")
+/* X(identifier, name, title). Names never change. A title may begin a sentence or, with its first
+ * letter lowered, end one. Among equal stakes, the order decides. */
+#define IOTIDE_RULES(X)                                                        \
+    X(small_requests, "small-requests", "Small requests")                      \
+    X(random_access, "random-access", "Random access")                         \
+    X(misaligned, "misaligned", "Misaligned requests")                         \
+    X(bulk_stdio, "bulk-stdio", "Bulk data through stdio")                     \
+    X(frequent_sync, "frequent-sync", "Syncing after each write")              \
+    X(rereading, "rereading", "Reading the same bytes again")                  \
+    X(same_input, "same-input", "All ranks reading the same data")             \
+    X(metadata_storm, "metadata-storm", "A storm of metadata calls")           \
+    X(failed_lookups, "failed-lookups", "Failed look-ups")                     \
+    X(small_files, "small-files", "Very many small files")                     \
+    X(reopening, "reopening", "Reopening the same files")                      \
+    X(one_rank, "one-rank", "One rank doing the I/O")                          \
+    X(imbalance, "imbalance", "Unequal shares of the data")                    \
+    X(straggler, "straggler", "A straggling rank")                             \
+    X(independent_io, "independent-io", "Independent, not collective, I/O")    \
+    X(collective_rounds, "collective-rounds", "Collective I/O in many rounds") \
+    X(hdf5_chunks, "hdf5-chunks", "Access across HDF5 chunks")                 \
+    X(amplification, "amplification", "Amplification between layers")          \
+    X(lustre_narrow, "lustre-narrow", "Too few Lustre stripes")                \
+    X(lustre_wide, "lustre-wide", "Too many Lustre stripes")                   \
+    X(blocking_checkpoints, "blocking-checkpoints", "Blocking periodic checkpoints")
 
 #define IOTIDE_DECLARE_RULE(identifier, name, title) \
     extern const struct iotide_rule iotide_rule_##identifier;
 IOTIDE_RULES(IOTIDE_DECLARE_RULE)
+
+/* Where one of these explains a file's reads or writes, the rules for its symptoms stay quiet. */
+bool iotide_is_random(const struct iotide_use *use, size_t direction);
+bool iotide_needs_collective(const struct iotide_surveyed_file *file, size_t direction);
+bool iotide_cuts_chunks(const struct iotide_surveyed_file *file, size_t direction);
+
+bool iotide_is_python_module(const struct iotide_surveyed_file *file);
 
 #endif

@@ -12,36 +12,43 @@ static const char *const REMOTE_TYPES[] = {
     "lustre", "gpfs", "nfs", "beegfs", "ceph", "panfs",  "pvfs",     "dvs",     "fuse.",
     "wekafs", "cifs", "smb", "afs",    "9p",   "bglock", "orangefs", "virtiofs"};
 
-static enum iotide_medium medium_of(const struct iotide_mount *mount)
+/* Parts of the names of the files that MPI libraries keep their shared memory and sessions in. */
+static const char *const MPI_NAMES[] = {
+    "/dev/shm/mpich_", "/dev/shm/ucx_",     "/dev/shm/vader_segment", "/dev/shm/sm_segment",
+    "/dev/shm/psm",    "/dev/shm/open_mpi", "/dev/shm/Intel_MPI",     "/tmp/ompi.",
+    "/tmp/prte.",      "/tmp/pmix"};
+
+static bool starts_with_any(const char *text, const char *const *beginnings, size_t count)
 {
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(REMOTE_TYPES); i++)
-        if (iotide_starts_with(mount->type, REMOTE_TYPES[i]))
-            return IOTIDE_MEDIUM_REMOTE;
-    return IOTIDE_MEDIUM_LOCAL;
+    for (size_t i = 0; i < count; i++)
+        if (iotide_starts_with(text, beginnings[i]))
+            return true;
+    return false;
 }
 
-#define CLUE_NAME(name) #name,
-#define SIZE_NAMES(suffix, limit) {"SIZE_READ_" suffix, "SIZE_WRITE_" suffix},
-static struct iotide_layer_view *view_of(const struct iotide_job *job, enum iotide_layer layer)
+/* A name that only a diskless node's root matches is a link into one of its real file systems. */
+static void find_media(const struct iotide_job *job, uint8_t *media)
 {
-    static const char *const CLUES[] = {IOTIDE_CLUES(CLUE_NAME)};
-    static const char *const SIZES[][IOTIDE_DIRECTION_COUNT] = {IOTIDE_SIZE_BINS(SIZE_NAMES)};
-    struct iotide_layer_view *view = malloc(sizeof *view);
-    if (!view)
-        return NULL;
-    view->table = &job->layers[layer];
-    iotide_usage_reader_for(job, layer, &view->reader);
-    for (size_t i = 0; i < IOTIDE_CLUE_COUNT; i++)
-        view->clues[i] = iotide_table_find(view->table, CLUES[i]);
-    for (size_t bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++)
-        for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++)
-            view->sizes[way][bin] = iotide_table_find(view->table, SIZES[bin][way]);
-    return view;
+    bool any_remote = false;
+    for (size_t i = 0; i < job->mounts.count; i++) {
+        bool is_remote =
+            starts_with_any(job->mounts.items[i].type, REMOTE_TYPES, IOTIDE_COUNT_OF(REMOTE_TYPES));
+        media[i] = is_remote ? IOTIDE_MEDIUM_REMOTE : IOTIDE_MEDIUM_LOCAL;
+        any_remote |= is_remote;
+    }
+    for (size_t i = 0; any_remote && i < job->mounts.count; i++) {
+        const struct iotide_mount *mount = &job->mounts.items[i];
+        if (strcmp(mount->path, "/") == 0 &&
+            (strcmp(mount->type, "overlay") == 0 || strcmp(mount->type, "rootfs") == 0))
+            media[i] = IOTIDE_MEDIUM_REMOTE;
+    }
 }
 
 static bool is_surveyed(enum iotide_layer layer)
 {
-    return iotide_layer_role(layer) != IOTIDE_ROLE_FACTS || layer == IOTIDE_LAYER_LUSTRE;
+    enum iotide_layer_role role = iotide_layer_role(layer);
+    return role == IOTIDE_ROLE_STORAGE || role == IOTIDE_ROLE_LIBRARY ||
+           layer == IOTIDE_LAYER_LUSTRE;
 }
 
 static bool names_datasets(enum iotide_layer layer)
@@ -107,11 +114,11 @@ int iotide_survey_of(const struct iotide_job *job, struct iotide_survey *survey)
                                      .media = malloc(job->mounts.count + 1)};
     uint32_t *holders = calloc(job->objects.count + 1, sizeof *holders);
     bool enough = survey->starts && survey->media && holders;
-    for (size_t i = 0; enough && i < job->mounts.count; i++)
-        survey->media[i] = (uint8_t)medium_of(&job->mounts.items[i]);
+    if (enough)
+        find_media(job, survey->media);
     for (enum iotide_layer layer = 0; enough && layer < IOTIDE_LAYER_COUNT; layer++)
         if (job->layers[layer].row_count && is_surveyed(layer))
-            enough = (survey->views[layer] = view_of(job, layer)) != NULL;
+            enough = (survey->views[layer] = iotide_layer_view_of(job, layer)) != NULL;
     for (enum iotide_layer layer = 0; enough && layer < IOTIDE_LAYER_COUNT; layer++)
         if (survey->views[layer] && names_datasets(layer))
             enough = find_holders(survey, layer, holders) == 0;
@@ -153,11 +160,32 @@ static void mark_outermost(struct iotide_surveyed_file *file)
         file->uses[i].is_outermost = tier_of(file->uses[i].layer) == top;
 }
 
+static void mark_topmost(struct iotide_surveyed_file *file)
+{
+    static const enum iotide_layer DOWNWARDS[] = {IOTIDE_LAYER_H5D, IOTIDE_LAYER_PNETCDF_VAR,
+                                                  IOTIDE_LAYER_MPIIO, IOTIDE_LAYER_DFS};
+    const struct iotide_use *top = NULL;
+    for (size_t i = 0; !top && file->use_count > 1 && i < IOTIDE_COUNT_OF(DOWNWARDS); i++) {
+        top = iotide_use_in(file, DOWNWARDS[i]);
+        top = top && iotide_usage_bytes(&top->usage) > 0 ? top : NULL;
+    }
+    for (size_t i = 0; i < file->use_count; i++)
+        file->uses[i].is_topmost =
+            top ? top == &file->uses[i] : file->use_count == 1 || iotide_is_storage(&file->uses[i]);
+}
+
 static bool is_remote_layer(enum iotide_layer layer)
 {
     return layer == IOTIDE_LAYER_LUSTRE || layer == IOTIDE_LAYER_DFS ||
            layer == IOTIDE_LAYER_DAOS || layer == IOTIDE_LAYER_REMOTE_HTTP ||
            layer == IOTIDE_LAYER_REMOTE_HDFS;
+}
+
+static int64_t users_of(const struct iotide_survey *survey, const struct iotide_row_place *place)
+{
+    bool is_folded =
+        iotide_table_process(&survey->job->layers[place->layer], place->row) == IOTIDE_NONE;
+    return is_folded && survey->job->rank_count > 0 ? survey->job->rank_count : 1;
 }
 
 static void add_row(const struct iotide_survey *survey, const struct iotide_row_place *place,
@@ -171,10 +199,8 @@ static void add_row(const struct iotide_survey *survey, const struct iotide_row_
     else
         iotide_usage_add(&file->uses[file->use_count - 1].usage, &usage);
     struct iotide_use *use = &file->uses[file->use_count - 1];
-    bool is_folded = iotide_table_process(view->table, place->row) == IOTIDE_NONE;
     use->row_count++;
-    use->users = iotide_known_sum(
-        use->users, is_folded && survey->job->rank_count > 0 ? survey->job->rank_count : 1);
+    use->users = iotide_known_sum(use->users, users_of(survey, place));
 }
 
 bool iotide_survey_file(const struct iotide_survey *survey, uint32_t object,
@@ -200,9 +226,27 @@ bool iotide_survey_file(const struct iotide_survey *survey, uint32_t object,
         else
             add_row(survey, place, file);
     }
-    if (file->use_count)
-        mark_outermost(file);
-    return file->use_count > 0;
+    if (!file->use_count)
+        return false;
+    file->belongs_to_mpi =
+        survey->job->rank_count > 0 && !survey->job->ranks_are_processes &&
+        starts_with_any(file->object->name, MPI_NAMES, IOTIDE_COUNT_OF(MPI_NAMES));
+    mark_outermost(file);
+    mark_topmost(file);
+    return true;
+}
+
+struct iotide_use iotide_use_of_row(const struct iotide_survey *survey,
+                                    const struct iotide_use *use, size_t at)
+{
+    struct iotide_use one = *use;
+    if (use->row_count == 1)
+        return one;
+    one.rows += at;
+    one.row_count = 1;
+    one.users = users_of(survey, one.rows);
+    one.usage = iotide_usage_of_row(&use->view->reader, one.rows->row);
+    return one;
 }
 
 const struct iotide_use *iotide_use_in(const struct iotide_surveyed_file *file,

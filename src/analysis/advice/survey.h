@@ -3,33 +3,7 @@
 #define IOTIDE_ANALYSIS_ADVICE_SURVEY_H
 
 #include "analysis/advice/lanes.h"
-#include "analysis/usage.h"
-#include "schema/histograms.h"
-
-/* clang-format off */
-/* The counters that rules ask for. A read's counter stands just before the write's. */
-#define IOTIDE_CLUES(X)                                                                           \
-    X(CONSEC_READS) X(CONSEC_WRITES) X(SEQ_READS) X(SEQ_WRITES)                                   \
-    X(MAX_BYTE_READ) X(MAX_BYTE_WRITTEN) X(BUFFER_READS) X(BUFFER_WRITES)                         \
-    X(INDEP_READS) X(INDEP_WRITES) X(COLL_READS) X(COLL_WRITES)                                   \
-    X(SPLIT_READS) X(SPLIT_WRITES) X(NB_READS) X(NB_WRITES)                                       \
-    X(CLOSES) X(DUPS) X(FILENOS) X(FDOPENS) X(SEEKS) X(READDIRS) X(ACCESSES) X(UNLINKS)           \
-    X(FSYNCS) X(FDSYNCS) X(SYNCS) X(FLUSHES) X(FAILED_ENOENT) X(FAILED_ENOTDIR) X(INDEP_OPENS)    \
-    X(FILE_NOT_ALIGNED) X(FILE_ALIGNMENT) X(OFFSETS_INFERRED) X(ACCESS1_ACCESS) X(ACCESS1_COUNT)  \
-    X(USE_MPIIO_COLLECTIVE) X(FILE_REC_ID)                                                        \
-    X(SLOWEST_RANK) X(SLOWEST_RANK_BYTES) X(F_SLOWEST_RANK_TIME)
-/* clang-format on */
-
-#define IOTIDE_CLUE_ENUM(name) IOTIDE_CLUE_##name,
-enum iotide_clue { IOTIDE_CLUES(IOTIDE_CLUE_ENUM) IOTIDE_CLUE_COUNT };
-
-/* Columns are NULL where the layer lacks the counter. */
-struct iotide_layer_view {
-    const struct iotide_table *table;
-    struct iotide_usage_reader reader;
-    const struct iotide_column *clues[IOTIDE_CLUE_COUNT];
-    const struct iotide_column *sizes[IOTIDE_DIRECTION_COUNT][IOTIDE_SIZE_BIN_COUNT];
-};
+#include "analysis/advice/layer_view.h"
 
 struct iotide_row_place {
     uint32_t layer, row;
@@ -43,6 +17,7 @@ struct iotide_use {
     size_t row_count;
     int64_t users; /* its rows, with a folded one as all ranks */
     struct iotide_usage usage;
+    bool is_topmost;   /* no layer above it moved the file's bytes */
     bool is_outermost; /* the program waited in this layer, and any other ran beneath it */
 };
 
@@ -55,6 +30,7 @@ struct iotide_surveyed_file {
     uint32_t index;
     const struct iotide_object *object;
     enum iotide_medium medium;
+    bool belongs_to_mpi;
     size_t use_count;
     struct iotide_use uses[IOTIDE_LAYER_COUNT]; /* in the order of the layers */
     const struct iotide_row_place *layout;      /* one of its LUSTRE rows, or NULL */
@@ -75,16 +51,29 @@ void iotide_survey_free(struct iotide_survey *survey);
 bool iotide_survey_file(const struct iotide_survey *survey, uint32_t object,
                         struct iotide_surveyed_file *file);
 
+static inline bool iotide_is_users_file(const struct iotide_surveyed_file *file)
+{
+    return file->object->kind == IOTIDE_OBJECT_FILE && !file->belongs_to_mpi;
+}
+
+static inline bool iotide_is_storage(const struct iotide_use *use)
+{
+    return iotide_layer_role(use->layer) == IOTIDE_ROLE_STORAGE;
+}
+
+/* The part of a use that is its row number `at`. */
+struct iotide_use iotide_use_of_row(const struct iotide_survey *survey,
+                                    const struct iotide_use *use, size_t at);
 /* NULL if that layer did not use the file. */
 const struct iotide_use *iotide_use_in(const struct iotide_surveyed_file *file,
                                        enum iotide_layer layer);
 
-static inline int64_t iotide_use_calls(const struct iotide_use *use, size_t direction)
+static inline double iotide_use_calls(const struct iotide_use *use, size_t direction)
 {
-    return use->usage.figures[direction == IOTIDE_READING ? IOTIDE_READS : IOTIDE_WRITES];
+    return (double)use->usage.figures[direction == IOTIDE_READING ? IOTIDE_READS : IOTIDE_WRITES];
 }
 
-static inline int64_t iotide_use_bytes(const struct iotide_use *use, size_t direction)
+static inline double iotide_use_bytes(const struct iotide_use *use, size_t direction)
 {
     return use->usage
         .figures[direction == IOTIDE_READING ? IOTIDE_BYTES_READ : IOTIDE_BYTES_WRITTEN];
@@ -95,9 +84,22 @@ int64_t iotide_use_cell(const struct iotide_use *use, size_t at, enum iotide_clu
 int64_t iotide_use_column_sum(const struct iotide_use *use, const struct iotide_column *column);
 int64_t iotide_use_most(const struct iotide_use *use, enum iotide_clue clue);
 
-static inline int64_t iotide_use_sum(const struct iotide_use *use, enum iotide_clue clue)
+static inline double iotide_use_sum(const struct iotide_use *use, enum iotide_clue clue)
 {
-    return iotide_use_column_sum(use, use->view->clues[clue]);
+    return (double)iotide_use_column_sum(use, use->view->clues[clue]);
+}
+
+/* Likewise, for where an unknown count may be left out of a sum. */
+static inline double iotide_use_count(const struct iotide_use *use, enum iotide_clue clue)
+{
+    double sum = iotide_use_sum(use, clue);
+    return sum > 0 ? sum : 0;
+}
+
+/* Of a pair of clues, the one for this direction. */
+static inline enum iotide_clue iotide_clue_for(enum iotide_clue of_reads, size_t direction)
+{
+    return (enum iotide_clue)(of_reads + direction);
 }
 
 /* Adds these shares of the use's time in each activity to the lanes that spent it. Returns the

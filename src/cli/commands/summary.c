@@ -27,7 +27,9 @@ static int run(const struct iotide_arguments *arguments)
     int status = iotide_inputs_one(arguments, &job);
     if (status != IOTIDE_EXIT_DONE)
         return status;
-    struct iotide_summary_options options = {(size_t)top, iotide_flag(arguments, "by-process")};
+    struct iotide_summary_options options = {.top_files = (size_t)top,
+                                             .by_process = iotide_flag(arguments, "by-process"),
+                                             .with_advice = view.form != IOTIDE_VIEW_CSV};
     struct iotide_summary summary;
     bool failed = iotide_summarise(job, &options, &summary) < 0 || print(&view, &summary, all) < 0;
     if (view.form == IOTIDE_VIEW_CSV ||

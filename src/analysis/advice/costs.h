@@ -1,0 +1,50 @@
+/* costs.h: the one model of what calls cost, and the measures of a use that several rules take.
+ *
+ * A call costs as much as moving a fixed number of bytes. That divides the time that was measured
+ * between calls and bytes; it never adds any. docs/advise.md gives the reasons for the figures.
+ */
+#ifndef IOTIDE_ANALYSIS_ADVICE_COSTS_H
+#define IOTIDE_ANALYSIS_ADVICE_COSTS_H
+
+#include "analysis/advice/survey.h"
+
+enum { IOTIDE_KIB = 1 << 10, IOTIDE_MIB = 1 << 20 };
+
+/* The most that spreading work over more ranks or servers is taken to speed it up. */
+enum { IOTIDE_MOST_SPEED_UP = 4 };
+
+/* What a call costs, and what one costs that does not go on where the last ended. */
+double iotide_call_bytes(const struct iotide_surveyed_file *file);
+double iotide_jump_bytes(const struct iotide_surveyed_file *file);
+
+/* The calls that reached the file: for a stream, libc's own where they are known. */
+double iotide_transfers(const struct iotide_use *use, size_t direction);
+/* The highest offset plus one, or unknown. */
+double iotide_extent(const struct iotide_use *use, size_t direction);
+/* The transfers that did not go on where the last one ended, or unknown. */
+double iotide_jumps(const struct iotide_use *use, size_t direction);
+/* Without the dup, fileno and fdopen calls that Darshan counts among them. */
+double iotide_real_opens(const struct iotide_use *use);
+
+/* The share of the time in writes that went on syncs. */
+double iotide_sync_share(const struct iotide_use *use);
+/* The share of the time in a direction that would go if `spared` calls did, each costing
+ * `cost_bytes`. What the bytes need at the best of speeds stays, and so do syncs. */
+double iotide_spared_share(const struct iotide_use *use, size_t direction, double spared,
+                           double cost_bytes);
+
+/* Calls other than reads, writes and syncs, by their kind. */
+struct iotide_metadata_calls {
+    double opening; /* opens, closes, and the few stats that go with an open */
+    double queries; /* the other calls on names: stat, access, unlink, mkdir, rename... */
+    double failed;
+    double weight; /* of all, with a seek or a directory entry as a fraction of a call */
+};
+struct iotide_metadata_calls iotide_metadata_calls(const struct iotide_use *use);
+
+/* The storage layer that moved most of the file's bytes, or NULL. */
+const struct iotide_use *iotide_bottom_use(const struct iotide_surveyed_file *file);
+/* The library in which the program moved the file's bytes, or NULL. */
+const struct iotide_use *iotide_library_use(const struct iotide_surveyed_file *file);
+
+#endif

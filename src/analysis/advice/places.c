@@ -1,0 +1,141 @@
+#include "analysis/advice/places.h"
+
+#include "analysis/advice/costs.h"
+
+/* A region's calls are like a file's if their mean sizes are within this factor. */
+enum { LIKE_SIZE = 4, MOST_NAMES = 4 };
+static const double LEAST_TELLING_SHARE = 0.1;
+
+static void name_files(const struct iotide_case *found, struct iotide_finding *finding)
+{
+    finding->file_count = found->file_count;
+    finding->files.count = found->suspect_count;
+    for (size_t i = 0; i < found->suspect_count; i++)
+        finding->files.items[i] = (struct iotide_culprit){
+            found->inquiry->job->objects.items[found->suspects[i].object].name,
+            iotide_known_ratio(found->suspects[i].seconds, found->seconds)};
+}
+
+/* A rank counts if it loses a tenth of what the worst one does. */
+void iotide_name_ranks(const struct iotide_case *found, struct iotide_finding *finding)
+{
+    const struct iotide_lanes *lanes = &found->inquiry->lanes;
+    double most_s = found->load.common;
+    for (size_t i = 0; i < lanes->all.count; i++) {
+        if (lanes->all.items[i].rank >= 0 && iotide_load_of(&found->load, i) > most_s) {
+            most_s = iotide_load_of(&found->load, i);
+            finding->worst_rank = lanes->all.items[i].rank;
+        }
+    }
+    if (!lanes->rank_count || !(most_s > 0))
+        return;
+    struct iotide_map seen = {0};
+    bool is_all = found->load.common >= most_s / 10;
+    for (size_t i = 0; !is_all && i < lanes->all.count; i++)
+        if (lanes->all.items[i].rank >= 0 && iotide_load_of(&found->load, i) >= most_s / 10)
+            found->inquiry->failed |=
+                iotide_map_put(&seen, (uint64_t)lanes->all.items[i].rank, 0) < 0;
+    finding->rank_count = is_all ? lanes->rank_count : (int64_t)seen.count;
+    iotide_map_free(&seen);
+}
+
+/* The mean sizes that a region may have seen of the worst file: of its calls, or libc's. */
+static bool is_like_size(const struct iotide_use *use, size_t way, double mean)
+{
+    double bytes = iotide_use_bytes(use, way);
+    return mean * LIKE_SIZE >=
+               bytes / fmax(iotide_use_calls(use, way), iotide_transfers(use, way)) &&
+           mean <= LIKE_SIZE * bytes / fmin(iotide_use_calls(use, way), iotide_transfers(use, way));
+}
+
+/* The region's own time in calls like those that were blamed. */
+static double like_seconds(const struct iotide_region_node *node, const struct iotide_use *use,
+                           unsigned activities)
+{
+    static const enum iotide_measure CALLS[] = {IOTIDE_MEASURE_READS, IOTIDE_MEASURE_WRITES};
+    static const enum iotide_measure BYTES[] = {IOTIDE_MEASURE_BYTES_READ,
+                                                IOTIDE_MEASURE_BYTES_WRITTEN};
+    double all = node->figures[IOTIDE_MEASURE_OPERATIONS][IOTIDE_EXCLUSIVE].total, others = all,
+           like = 0;
+    for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++) {
+        double calls = node->figures[CALLS[way]][IOTIDE_EXCLUSIVE].total;
+        others -= calls;
+        if (activities >> way & 1 && calls > 0 && iotide_use_calls(use, way) > 0 &&
+            is_like_size(use, way, node->figures[BYTES[way]][IOTIDE_EXCLUSIVE].total / calls))
+            like += calls;
+    }
+    like += activities >> IOTIDE_METADATA & 1 ? others : 0;
+    double seconds = node->figures[IOTIDE_MEASURE_IO_TIME][IOTIDE_EXCLUSIVE].total * like / all;
+    return seconds > 0 && isfinite(seconds) ? seconds : 0;
+}
+
+/* The innermost names are the ones that tell. */
+static const char *path_of(struct iotide_inquiry *inquiry, uint32_t at)
+{
+    const struct iotide_region_node *nodes = inquiry->regions.nodes;
+    const char *path = nodes[at].name;
+    for (int names = 1; nodes[at].depth > 1; names++) {
+        at = nodes[at].parent;
+        path = iotide_words(inquiry, "%s/%s", names < MOST_NAMES ? nodes[at].name : "...", path);
+        if (names == MOST_NAMES)
+            break;
+    }
+    return path;
+}
+
+/* Regions count their I/O but not by file, so they are matched by the kind and size of calls. */
+static void name_regions(const struct iotide_case *found, struct iotide_culprits *regions)
+{
+    struct iotide_inquiry *inquiry = found->inquiry;
+    struct iotide_surveyed_file worst;
+    if (!inquiry->job->regions.paths.count || !found->suspect_count)
+        return;
+    if (!inquiry->regions.nodes && iotide_region_tree_of(inquiry->job, &inquiry->regions) < 0) {
+        inquiry->failed = true;
+        return;
+    }
+    iotide_survey_file(&inquiry->survey, found->suspects[0].object, &worst);
+    const struct iotide_use *use = iotide_bottom_use(&worst);
+    double whole_s = 0;
+    for (size_t i = 0; use && i < inquiry->regions.count; i++)
+        whole_s += like_seconds(&inquiry->regions.nodes[i], use, found->activities);
+    for (uint32_t i = 1; whole_s > 0 && i < inquiry->regions.count; i++) {
+        double share = like_seconds(&inquiry->regions.nodes[i], use, found->activities) / whole_s;
+        size_t at = regions->count;
+        if (share < LEAST_TELLING_SHARE ||
+            (at == IOTIDE_MOST_CULPRITS && share <= regions->items[--at].share))
+            continue;
+        regions->count += regions->count < IOTIDE_MOST_CULPRITS;
+        for (; at > 0 && regions->items[at - 1].share < share; at--)
+            regions->items[at] = regions->items[at - 1];
+        regions->items[at] = (struct iotide_culprit){path_of(inquiry, i), share};
+    }
+}
+
+void iotide_name_places(const struct iotide_case *found, struct iotide_finding *finding)
+{
+    struct iotide_inquiry *inquiry = found->inquiry;
+    const struct iotide_culprit *file = finding->files.items, *region = finding->regions.items;
+    const char *text = finding->evidence;
+    name_files(found, finding);
+    name_regions(found, &finding->regions);
+    if (finding->file_count > 1 && strstr(text, file->name))
+        text = iotide_words(inquiry, "%s It is the worst of %s.", text, iotide_files_words(found));
+    else if (finding->file_count > 1 && file->share >= LEAST_TELLING_SHARE)
+        text = iotide_words(inquiry, "%s The worst is %s, with %s of that time.", text, file->name,
+                            iotide_rough_percent(file->share).text);
+    else if (finding->file_count > 1)
+        text = iotide_words(inquiry, "%s One is %s.", text, file->name);
+    if (found->rule->examine && inquiry->lanes.rank_count > 1 && finding->rank_count > 0) {
+        text = iotide_words(inquiry, "%s That costs %s of %s ranks time", text,
+                            iotide_count_text(finding->rank_count).text,
+                            iotide_count_text(inquiry->lanes.rank_count).text);
+        text = finding->worst_rank >= 0 ? iotide_words(inquiry, "%s, rank %lld the most.", text,
+                                                       (long long)finding->worst_rank)
+                                        : iotide_words(inquiry, "%s.", text);
+    }
+    if (finding->regions.count)
+        text = iotide_words(inquiry, "%s Region %s has %s of the time in such calls.", text,
+                            region->name, iotide_rough_percent(region->share).text);
+    finding->evidence = text;
+}

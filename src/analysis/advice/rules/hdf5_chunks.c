@@ -1,0 +1,155 @@
+/* hdf5_chunks.c: selections that use a little of each chunk that they touch. */
+#include "analysis/advice/rules.h"
+
+enum {
+    LEAST_WASTE = 4,
+    USUAL_CACHE = IOTIDE_MIB,
+    LEAST_MORE_BYTES = 2,
+    LEAST_MORE_CALLS = 8,
+    LEAST_CALLS = 8
+};
+
+/* One of a dataset's commonest accesses. Extents are in the dataset's order of dimensions. */
+struct cut {
+    size_t rank;
+    double access[IOTIDE_SHAPE_RANK], chunk[IOTIDE_SHAPE_RANK];
+    double count, chunks, touched_bytes;
+    double waste; /* elements in the chunks touched, for each one selected */
+};
+
+static double cell(const struct iotide_column *column, uint32_t row)
+{
+    return column ? (double)iotide_column_get(column, row) : 0;
+}
+
+/* A chunk's D1 is the last dimension, and a shape's D5 the first. Offsets are not recorded, so an
+ * access is taken to begin on a chunk's corner. */
+static struct cut cut_of(const struct iotide_layer_view *view, uint32_t row, size_t place)
+{
+    struct cut cut = {.count = cell(view->shapes[place].count, row), .chunks = 1, .waste = 1};
+    cut.touched_bytes = cell(view->clues[IOTIDE_CLUE_DATATYPE_SIZE], row);
+    while (cut.rank < IOTIDE_SHAPE_RANK && cell(view->chunk[cut.rank], row) > 0)
+        cut.rank++;
+    if (!cut.rank || cut.count <= 0 ||
+        cell(view->clues[IOTIDE_CLUE_DATASPACE_NDIMS], row) > IOTIDE_SHAPE_RANK)
+        return (struct cut){0};
+    for (size_t i = 0; i < cut.rank; i++) {
+        cut.chunk[i] = cell(view->chunk[cut.rank - 1 - i], row);
+        cut.access[i] = cell(view->shapes[place].lengths[IOTIDE_SHAPE_RANK - 1 - i], row);
+        if (cut.access[i] <= 0)
+            return (struct cut){0};
+        double across = ceil(cut.access[i] / cut.chunk[i]);
+        cut.chunks *= across;
+        cut.touched_bytes *= across * cut.chunk[i];
+        cut.waste *= across * cut.chunk[i] / cut.access[i];
+    }
+    return cut;
+}
+
+/* The most frequent access that is wasteful; one of no count if there is none. */
+static struct cut worst_cut(const struct iotide_layer_view *view, uint32_t row, double least_bytes)
+{
+    struct cut worst = {0};
+    for (size_t place = 0; place < IOTIDE_COMMON_SHAPES; place++) {
+        struct cut cut = cut_of(view, row, place);
+        if (cut.waste >= LEAST_WASTE && cut.touched_bytes > least_bytes && cut.count > worst.count)
+            worst = cut;
+    }
+    return worst;
+}
+
+/* The chunk cache may absorb the waste, which only the layer below can show. */
+static bool reaches_storage(const struct iotide_surveyed_file *file,
+                            const struct iotide_use *datasets, size_t way)
+{
+    const struct iotide_use *below = iotide_bottom_use(file);
+    return iotide_use_calls(datasets, way) > 0 &&
+           (!below ||
+            iotide_use_bytes(below, way) >= iotide_use_bytes(datasets, way) * LEAST_MORE_BYTES ||
+            iotide_use_calls(below, way) >= iotide_use_calls(datasets, way) * LEAST_MORE_CALLS);
+}
+
+static double least_touched(const struct iotide_surveyed_file *file)
+{
+    return iotide_bottom_use(file) ? 0 : USUAL_CACHE;
+}
+
+bool iotide_cuts_chunks(const struct iotide_surveyed_file *file, size_t direction)
+{
+    const struct iotide_use *datasets = iotide_use_in(file, IOTIDE_LAYER_H5D);
+    if (!datasets || !reaches_storage(file, datasets, direction))
+        return false;
+    double cutting = 0;
+    for (size_t at = 0; at < datasets->row_count; at++)
+        cutting += worst_cut(datasets->view, datasets->rows[at].row, least_touched(file)).count;
+    return cutting >= fmax(LEAST_CALLS, iotide_use_calls(datasets, direction) / 4);
+}
+
+static void examine(struct iotide_case *found, const struct iotide_surveyed_file *file)
+{
+    const struct iotide_use *datasets = iotide_use_in(file, IOTIDE_LAYER_H5D);
+    if (!datasets)
+        return;
+    bool reaches[] = {reaches_storage(file, datasets, IOTIDE_READING),
+                      reaches_storage(file, datasets, IOTIDE_WRITING)};
+    for (size_t at = 0; at < datasets->row_count; at++) {
+        struct cut cut = worst_cut(datasets->view, datasets->rows[at].row, least_touched(file));
+        if (!(cut.count > 0))
+            continue;
+        struct iotide_use one = iotide_use_of_row(&found->inquiry->survey, datasets, at);
+        struct iotide_charge charge = {.calls = cut.count};
+        for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++) {
+            double calls = iotide_use_calls(&one, way);
+            if (reaches[way] && calls > 0)
+                iotide_charge_share(&charge, way, fmin(1, cut.count / calls) * (1 - 1 / cut.waste));
+        }
+        iotide_blame(found, file, &one, &charge);
+    }
+}
+
+static const char *shape_text(struct iotide_inquiry *inquiry, const double *extents, size_t rank,
+                              const char *joint)
+{
+    const char *text = "";
+    for (size_t i = 0; i < rank; i++)
+        text = iotide_words(inquiry, "%s%s%.0f", text, i ? joint : "", extents[i]);
+    return text;
+}
+
+static void conclude(struct iotide_case *found, const struct iotide_surveyed_file *worst,
+                     struct iotide_finding *finding)
+{
+    struct iotide_inquiry *inquiry = found->inquiry;
+    const struct iotide_use *datasets = iotide_use_in(worst, IOTIDE_LAYER_H5D),
+                            *below = iotide_bottom_use(worst);
+    uint32_t row = found->suspects[0].row;
+    struct cut cut = worst_cut(datasets->view, row, least_touched(worst));
+    if (found->calls < LEAST_CALLS)
+        return;
+    finding->evidence = iotide_words(
+        inquiry,
+        "%s accesses of %s each select %s from chunks of %s, and so touch %s (%s) to use %s of "
+        "that.",
+        iotide_rough_count(cut.count).text,
+        inquiry->job->objects.items[iotide_table_object(datasets->view->table, row)].name,
+        shape_text(inquiry, cut.access, cut.rank, "x"),
+        shape_text(inquiry, cut.chunk, cut.rank, "x"),
+        iotide_count_words(inquiry, cut.chunks, "chunk"), iotide_rough_size(cut.touched_bytes).text,
+        iotide_rough_percent(1 / cut.waste).text);
+    if (below)
+        finding->evidence = iotide_words(
+            inquiry, "%s The file's datasets moved %s, and storage %s.", finding->evidence,
+            iotide_size_text(iotide_usage_bytes(&datasets->usage)).text,
+            iotide_size_text(iotide_usage_bytes(&below->usage)).text);
+    double cache = exp2(ceil(log2(fmax(cut.touched_bytes * 2, 16 * IOTIDE_MIB))));
+    finding->action = iotide_words(inquiry,
+                                   "Make the dataset with chunks shaped like the access "
+                                   "(H5Pset_chunk with {%s}, or several of those), or "
+                                   "go through it a whole chunk at a time. Failing that, give it a "
+                                   "cache that holds what an access touches.",
+                                   shape_text(inquiry, cut.access, cut.rank, ", "));
+    finding->snippet = iotide_words(inquiry, "H5Pset_chunk_cache(dapl, %.0f, %.0f, 0.75);",
+                                    fmin(100 * cut.chunks, 1e7) + 1, fmin(cache, 0x1p40));
+}
+
+const struct iotide_rule iotide_rule_hdf5_chunks = {examine, conclude};

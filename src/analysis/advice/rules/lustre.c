@@ -1,0 +1,135 @@
+/* lustre.c: a large shared file on too few storage targets, and small files on too many. */
+#include "analysis/advice/rules.h"
+#include "model/stripes.h"
+
+enum {
+    LEAST_SHARERS = 4,
+    LEAST_SHARED_BYTES = 256 * IOTIDE_MIB,
+    BYTES_A_WANTED_STRIPE = 64 * IOTIDE_MIB,
+    MOST_WANTED_STRIPES = 32,
+    LEAST_WIDE_STRIPES = 8,
+    LEAST_BYTES_A_STRIPE = 4 * IOTIDE_MIB,
+};
+/* Opening, closing and stat reach every target of a file, besides the metadata server. */
+static const double WIDE_SHARE = 0.5;
+
+/* The layout where most of the file's bytes are. Its stripes are 0 if it is not known. */
+struct striping {
+    double stripes, stripe_size, extent;
+};
+
+static struct striping striping_of(const struct iotide_job *job,
+                                   const struct iotide_surveyed_file *file)
+{
+    const struct iotide_use *use = file->layout ? iotide_bottom_use(file) : NULL;
+    struct striping striping = {0};
+    if (!use)
+        return striping;
+    striping.extent = fmax(iotide_extent(use, IOTIDE_READING), iotide_extent(use, IOTIDE_WRITING));
+    struct iotide_stripes stripes =
+        iotide_stripes_of(job, &job->layers[IOTIDE_LAYER_LUSTRE], file->layout->row);
+    double most = 0;
+    for (struct iotide_stripe_component component; iotide_stripes_next(&stripes, &component);) {
+        const int64_t *fields = component.fields;
+        double end =
+            fields[IOTIDE_STRIPE_END] < 0 ? striping.extent : (double)fields[IOTIDE_STRIPE_END];
+        double covered = fmin(end, striping.extent) - (double)fields[IOTIDE_STRIPE_START];
+        if (covered > most) {
+            most = covered;
+            striping.stripes = (double)component.ost_count;
+            striping.stripe_size = (double)fields[IOTIDE_STRIPE_SIZE];
+        }
+    }
+    return striping;
+}
+
+/* Under collective buffering, fewer ranks may reach the file than use it. */
+static double sharers_of(const struct iotide_surveyed_file *file)
+{
+    const struct iotide_use *mpi = iotide_use_in(file, IOTIDE_LAYER_MPIIO);
+    return (double)(mpi ? mpi : iotide_bottom_use(file))->users;
+}
+
+static double wanted_stripes(const struct iotide_surveyed_file *file,
+                             const struct striping *striping)
+{
+    return floor(fmin(fmin(sharers_of(file), MOST_WANTED_STRIPES),
+                      striping->extent / BYTES_A_WANTED_STRIPE));
+}
+
+static void examine_narrow(struct iotide_case *found, const struct iotide_surveyed_file *file)
+{
+    const struct iotide_job *job = found->inquiry->job;
+    const struct iotide_use *use =
+        file->medium == IOTIDE_MEDIUM_REMOTE ? iotide_bottom_use(file) : NULL;
+    if (!use || iotide_usage_bytes(&use->usage) < LEAST_SHARED_BYTES ||
+        sharers_of(file) < LEAST_SHARERS)
+        return;
+    struct striping striping = striping_of(job, file);
+    if (!file->layout && file->object->mount != IOTIDE_NONE &&
+        strcmp(job->mounts.items[file->object->mount].type, "lustre") == 0)
+        found->blind = "some files on Lustre have no layout in the input";
+    double wanted = wanted_stripes(file, &striping);
+    if (striping.stripes < 1 || wanted < LEAST_SHARERS || striping.stripes * 2 > wanted)
+        return;
+    struct iotide_charge charge = {.bytes = (double)iotide_usage_bytes(&use->usage)};
+    for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++)
+        if (iotide_use_bytes(use, way) > 0)
+            iotide_charge_share(&charge, way,
+                                1 - 1 / fmin(wanted / striping.stripes, IOTIDE_MOST_SPEED_UP));
+    iotide_blame(found, file, use, &charge);
+}
+
+static void conclude_narrow(struct iotide_case *found, const struct iotide_surveyed_file *worst,
+                            struct iotide_finding *finding)
+{
+    struct iotide_inquiry *inquiry = found->inquiry;
+    struct striping striping = striping_of(inquiry->job, worst);
+    double wanted = wanted_stripes(worst, &striping);
+    finding->evidence = iotide_words(
+        inquiry, "%s processes moved %s of %s, which lies on only %s, in stripes of %s.",
+        iotide_rough_count(sharers_of(worst)).text,
+        iotide_rough_size(found->suspects[0].charge.bytes).text, worst->object->name,
+        iotide_count_words(inquiry, striping.stripes, "storage target"),
+        iotide_rough_size(striping.stripe_size).text);
+    finding->action = iotide_words(
+        inquiry,
+        "Stripe its folder over more targets before the file is made, or give MPI-IO the hint "
+        "striping_factor=%.0f. For a file that exists, use lfs migrate -c %.0f.",
+        wanted, wanted);
+    finding->snippet = iotide_words(inquiry, "lfs setstripe -c %.0f -S 4M %s", wanted,
+                                    iotide_folder_words(inquiry, worst));
+}
+
+static void examine_wide(struct iotide_case *found, const struct iotide_surveyed_file *file)
+{
+    struct striping striping = striping_of(found->inquiry->job, file);
+    if (striping.stripes < LEAST_WIDE_STRIPES ||
+        striping.extent >= striping.stripes * LEAST_BYTES_A_STRIPE)
+        return;
+    const struct iotide_use *use = iotide_bottom_use(file);
+    struct iotide_charge charge = {
+        .calls = iotide_real_opens(use), .bytes = striping.extent, .base = striping.stripes};
+    iotide_charge_share(&charge, IOTIDE_METADATA, WIDE_SHARE);
+    iotide_blame(found, file, use, &charge);
+}
+
+static void conclude_wide(struct iotide_case *found, const struct iotide_surveyed_file *worst,
+                          struct iotide_finding *finding)
+{
+    double files = (double)found->file_count;
+    finding->evidence = iotide_words(
+        found->inquiry,
+        "The stripes of %s hold only %s each: %s over %s storage targets a file. Opens and stats "
+        "reach them all.",
+        iotide_files_words(found), iotide_rough_size(found->bytes / found->base).text,
+        iotide_rough_size(found->bytes / files).text, iotide_rough_count(found->base / files).text);
+    finding->action = "Give the folder a layout that widens as a file grows, and make the files "
+                      "anew or lfs migrate them.";
+    finding->snippet =
+        iotide_words(found->inquiry, "lfs setstripe -E 256M -c 1 -E 4G -c 4 -E -1 -c 16 %s",
+                     iotide_folder_words(found->inquiry, worst));
+}
+
+const struct iotide_rule iotide_rule_lustre_narrow = {examine_narrow, conclude_narrow};
+const struct iotide_rule iotide_rule_lustre_wide = {examine_wide, conclude_wide};

@@ -1,0 +1,96 @@
+/* opens.c: too many opens: of very many small files, or of the same files again and again. */
+#include "analysis/advice/rules.h"
+
+enum {
+    LEAST_FILES = 500,
+    LOCAL_LIMIT = 64 * IOTIDE_KIB,
+    REMOTE_LIMIT = IOTIDE_MIB,
+    LEAST_OPENS_A_PROCESS = 10,
+    LEAST_REOPENS = 100,
+};
+
+static void examine_small_files(struct iotide_case *found, const struct iotide_surveyed_file *file)
+{
+    const struct iotide_use *use = iotide_bottom_use(file);
+    bool is_many = file->object->kind == IOTIDE_OBJECT_FOLDED;
+    if (!use || (!is_many && file->object->kind != IOTIDE_OBJECT_FILE))
+        return;
+    double opens = iotide_real_opens(use), bytes = (double)iotide_usage_bytes(&use->usage);
+    if (opens < 1 || bytes <= 0)
+        return;
+    double size = fmax(iotide_extent(use, IOTIDE_READING), iotide_extent(use, IOTIDE_WRITING));
+    size = is_many || size < 0 ? bytes / opens : size;
+    if (size > (file->medium == IOTIDE_MEDIUM_REMOTE ? REMOTE_LIMIT : LOCAL_LIMIT))
+        return;
+    struct iotide_charge charge = {.calls = opens, .base = is_many ? opens : 1};
+    charge.bytes = size * charge.base;
+    struct iotide_metadata_calls calls = iotide_metadata_calls(use);
+    iotide_charge_share(&charge, IOTIDE_METADATA, calls.opening / calls.weight);
+    for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++)
+        if (iotide_use_bytes(use, way) > 0)
+            iotide_charge_share(&charge, way,
+                                iotide_spared_share(use, way,
+                                                    fmin(2 * opens, iotide_transfers(use, way)),
+                                                    iotide_call_bytes(file)));
+    iotide_blame(found, file, use, &charge);
+}
+
+static void conclude_small_files(struct iotide_case *found,
+                                 const struct iotide_surveyed_file *worst,
+                                 struct iotide_finding *finding)
+{
+    if (found->base < LEAST_FILES)
+        return;
+    finding->evidence = iotide_words(
+        found->inquiry, "%s were opened %s times, each for %s of data on average.",
+        iotide_count_words(found->inquiry, found->base, "file"),
+        iotide_rough_count(found->calls).text, iotide_rough_size(found->bytes / found->base).text);
+    if (iotide_is_python_module(worst))
+        finding->action = "These are Python's modules: import less, or pack the environment into "
+                          "one zip file, or a container or squashfs image.";
+    else if (found->inquiry->lanes.rank_count > 1 && found->activities >> IOTIDE_WRITING & 1)
+        finding->action = "Write one shared file a step with MPI-IO or HDF5, or one file a node.";
+    else
+        finding->action = "Pack them into a few large files (tar shards, HDF5, SQLite or a "
+                          "squashfs image), and go through those in order.";
+}
+
+static void examine_reopening(struct iotide_case *found, const struct iotide_surveyed_file *file)
+{
+    for (size_t i = 0; iotide_is_users_file(file) && i < file->use_count; i++) {
+        const struct iotide_use *use = &file->uses[i];
+        double users = (double)use->users;
+        if (!use->is_outermost ||
+            (double)use->usage.figures[IOTIDE_OPENS] < users * LEAST_OPENS_A_PROCESS)
+            continue;
+        double opens = iotide_real_opens(use);
+        if (opens < users * LEAST_OPENS_A_PROCESS)
+            continue;
+        struct iotide_metadata_calls calls = iotide_metadata_calls(use);
+        struct iotide_charge charge = {.calls = opens, .base = users};
+        iotide_charge_share(&charge, IOTIDE_METADATA,
+                            calls.opening / calls.weight * (1 - users / opens));
+        iotide_blame(found, file, use, &charge);
+    }
+}
+
+static void conclude_reopening(struct iotide_case *found, const struct iotide_surveyed_file *worst,
+                               struct iotide_finding *finding)
+{
+    (void)worst;
+    enum iotide_layer layer = found->suspects[0].layer;
+    if (found->calls - found->base < LEAST_REOPENS)
+        return;
+    finding->evidence =
+        iotide_words(found->inquiry, "There were %s %s opens of %s, where %s would do.",
+                     iotide_rough_count(found->calls).text, iotide_layer_name(layer),
+                     iotide_files_words(found), iotide_rough_count(found->base).text);
+    finding->action =
+        layer == IOTIDE_LAYER_H5F || layer == IOTIDE_LAYER_H5D
+            ? "Keep the file and its datasets open: each close drops HDF5's caches. Call H5Fflush "
+              "where the data must be visible."
+            : "Open the file once, outside the loop, and keep it open.";
+}
+
+const struct iotide_rule iotide_rule_small_files = {examine_small_files, conclude_small_files};
+const struct iotide_rule iotide_rule_reopening = {examine_reopening, conclude_reopening};

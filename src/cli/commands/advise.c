@@ -1,0 +1,80 @@
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/message.h"
+#include "cli/view.h"
+#include "render/advice.h"
+
+static void print(const struct iotide_view *view, const struct iotide_advice *advice,
+                  const char *input)
+{
+    if (view->form == IOTIDE_VIEW_TEXT) {
+        iotide_print_advice_text(&view->screen, advice);
+        return;
+    }
+    iotide_print_advice_json(stdout, advice);
+    for (size_t at = 0; at < advice->blind_spots.count;)
+        iotide_say("%s: note: %s", input, iotide_blind_sentence(advice, &at).text);
+}
+
+static int check(const struct iotide_advice *advice, enum iotide_severity least)
+{
+    size_t count = 0;
+    fflush(stdout);
+    for (; count < advice->findings.count && advice->findings.items[count].severity >= least;
+         count++)
+        iotide_say("%s has severity %s, and --fail-on is %s", advice->findings.items[count].rule,
+                   IOTIDE_SEVERITY_NAMES[advice->findings.items[count].severity],
+                   IOTIDE_SEVERITY_NAMES[least]);
+    return count ? IOTIDE_EXIT_FAILED : IOTIDE_EXIT_DONE;
+}
+
+static int run(const struct iotide_arguments *arguments)
+{
+    struct iotide_view view;
+    int failing = -1;
+    if (!iotide_view_choose(arguments, stdout, &view) ||
+        !iotide_value_choice(arguments, "fail-on", IOTIDE_SEVERITY_NAMES, &failing))
+        return IOTIDE_EXIT_USAGE;
+    struct iotide_job *job;
+    int status = iotide_inputs_one(arguments, &job);
+    if (status != IOTIDE_EXIT_DONE)
+        return status;
+    struct iotide_advice_options options = {.all = iotide_flag(arguments, "all") ||
+                                                   failing == IOTIDE_SEVERITY_INFO};
+    struct iotide_advice advice;
+    if (iotide_advise(job, &options, &advice) < 0) {
+        status = iotide_report_memory();
+    } else {
+        print(&view, &advice, arguments->operands[0]);
+        status = failing < 0 ? IOTIDE_EXIT_DONE : check(&advice, (enum iotide_severity)failing);
+    }
+    iotide_advice_free(&advice);
+    iotide_job_free(job);
+    return status;
+}
+
+static const struct iotide_option OPTIONS[] = {
+    {"all", "a", NULL, "also list the findings with too little time at stake to matter"},
+    {"fail-on", NULL, "SEVERITY",
+     "exit with 1 if a finding is at least this: info, low, medium or high"},
+    IOTIDE_OPTION_JSON,
+    IOTIDE_OPTION_COLOR,
+    IOTIDE_OPTIONS_INPUT,
+    {0},
+};
+
+const struct iotide_command iotide_command_advise = {
+    .name = "advise",
+    .operands = "INPUT...",
+    .purpose = "Say what is wrong with a job's I/O, and what to change",
+    .details = "Findings are ranked by an estimate of the wall time that a change could save.\n"
+               "One is high from 20 % of the run, medium from 5 % and low from 1 %. If I/O is a\n"
+               "negligible part of the run, that is all that is said.\n",
+    .examples = "  iotide advise run.iotide\n"
+                "  iotide advise job.darshan --all\n"
+                "  iotide advise run.iotide --json --fail-on high\n",
+    .options = OPTIONS,
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .run = run,
+};
