@@ -21,7 +21,7 @@ void iotide_end_transfer(struct iotide_call *call, const struct iotide_transfer 
 /* For a call that is more than one transfer: between iotide_call_stop() and iotide_call_finish().
  */
 void iotide_count_transfer(const struct iotide_call *call, const struct iotide_transfer *transfer);
-/* Bytes that went through something that is not recorded as storage. */
+/* Bytes that went through something that is not recorded as storage. `descriptor` may be NULL. */
 void iotide_count_other(struct iotide_recorder *recorder, struct iotide_descriptor *descriptor,
                         enum iotide_kind direction, uint64_t bytes);
 

@@ -266,6 +266,7 @@ struct iotide_journal {
     _Atomic uint64_t own_bytes[2];         /* the recorder's own, which it includes */
     _Atomic uint64_t socket_bytes[2];      /* on internet sockets, by recv and send */
     _Atomic uint64_t socket_file_bytes[2]; /* on them by read and write, which the kernel counts */
+    _Atomic uint64_t unfollowed_streams;   /* transfers of cuFile whose end cannot be seen */
     _Atomic iotide_ref layouts;
     _Atomic iotide_ref names[IOTIDE_NAME_ROOTS];
 };

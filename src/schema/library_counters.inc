@@ -60,6 +60,20 @@ C("CONTAINER_UUID", BLOB, ANY, "The container's UUID."),
 C("OBJECT_ID_HIGH", NUMBER, ANY, "Upper half of the DAOS object id."),
 C("OBJECT_ID_LOW", NUMBER, ANY, "Lower half of the DAOS object id."),
 
+/* cuFile and libcurl */
+C("BATCH_READS", COUNT, SUM, "Reads that were part of a batch."),
+C("BATCH_WRITES", COUNT, SUM, "Writes that were part of a batch."),
+C("STREAM_READS", COUNT, SUM, "Reads that ran in a CUDA stream."),
+C("STREAM_WRITES", COUNT, SUM, "Writes that ran in a CUDA stream."),
+C("F_LOOKUP_TIME", SECONDS, SUM, "Time in resolving host names; part of the requests' time."),
+C("F_CONNECT_TIME", SECONDS, SUM, "Time in connecting, TLS included; part of the requests' time."),
+C("CONNECTIONS", COUNT, SUM, "Connections that were made, and not reused."),
+C("REDIRECTS", COUNT, SUM, "Redirections that libcurl followed."),
+C("RETRIES", COUNT, SUM, "Requests that repeated one that had failed."),
+C("RANGES", COUNT, SUM, "Reads that asked for a part of the object."),
+C("STATUS_[2-5]XX", COUNT, SUM, "Requests that ended with a status of this class."),
+C("OTHER_BODY_BYTES", BYTES, SUM, "Bodies that were not data: error pages, listings, receipts."),
+
 /* Lustre */
 C("COMPONENTS", BLOB, ANY, "The striping of each extent of the file."),
 C("OST_IDS", BLOB, ANY, "The storage target of each stripe."),

@@ -9,7 +9,10 @@
     X(h5f) X(h5d)         \
                           \
     /* PnetCDF */         \
-    X(pnetcdf_file) X(pnetcdf_var)
+    X(pnetcdf_file) X(pnetcdf_var) \
+                          \
+    /* cuFile, libcurl, DAOS */ \
+    X(gds) X(http) X(hdfs) X(dfs) X(daos)
 /* clang-format on */
 
 #define DECLARE(name) extern const struct iotide_library_layer iotide_library_layer_##name;

@@ -72,6 +72,7 @@ static void read_header(struct iotide_collector *collector, const struct iotide_
                         struct iotide_process *process)
 {
     collector->lost += journal->lost;
+    collector->unfollowed_streams += journal->unfollowed_streams;
     collector->unknown_mpi |= journal->unknown_mpi != 0;
     collector->guests += journal->guests;
     collector->sandboxed += journal->sandboxed != 0;
@@ -246,6 +247,7 @@ static int collect_folder(int folder, const char *path,
     free(collector.members.items);
     free(collector.sightings.items);
     free(collector.mounts.items);
+    iotide_map_free(&collector.mounts.servers);
     free(collector.rows);
     free(tree);
     return result;

@@ -40,6 +40,7 @@ struct iotide_collector {
 
     /* Totals over the journals. */
     uint64_t seen_bytes[2], lost, guests, damaged, sandboxed, blinded, inferred_streams;
+    uint64_t unfollowed_streams;
     struct iotide_proc_io kernel;
     bool has_kernel, unknown_mpi;
 };

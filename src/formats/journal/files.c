@@ -78,9 +78,12 @@ static void account(struct iotide_collector *collector, struct iotide_journal_re
             reading->last_ticks = ends[i];
     reading->call_ticks +=
         totals->meta_ticks + totals->transfers[0].ticks + totals->transfers[1].ticks;
-    for (int direction = 0; iotide_layer_role(layer) == IOTIDE_ROLE_STORAGE && direction < 2;
-         direction++)
-        collector->seen_bytes[direction] += totals->transfers[direction].bytes;
+    for (int direction = 0; direction < 2; direction++) {
+        if (layer == IOTIDE_LAYER_POSIX || layer == IOTIDE_LAYER_STDIO)
+            collector->seen_bytes[direction] += totals->transfers[direction].bytes;
+        else if (iotide_layer_is_storage(layer) && layer != IOTIDE_LAYER_GDS)
+            reading->remote_bytes[direction] += totals->transfers[direction].bytes;
+    }
 }
 
 /* Sums the file's records of one layer, and says which other layers it has. */
@@ -104,6 +107,25 @@ static uint64_t id_of(struct iotide_journal_view *view, iotide_ref ref)
 {
     const struct iotide_journal_file *file = iotide_view_file(view, ref);
     return file ? iotide_object_id(file->name, kind_of(file)) : 0;
+}
+
+static int follow_references(struct iotide_job *job, struct iotide_journal_view *view,
+                             enum iotide_layer layer, struct iotide_sums *sums)
+{
+    const struct iotide_library_layer *library = iotide_library_layer(layer);
+    for (size_t i = 0; library && i < library->counter_count; i++) {
+        iotide_ref ref = (iotide_ref)sums->own[i];
+        if (sums->own_counters[i]->unit == IOTIDE_UNIT_ID) {
+            sums->own[i] = id_of(view, ref);
+        } else if (sums->own_counters[i]->unit == IOTIDE_UNIT_BLOB) {
+            const struct iotide_journal_file *text = iotide_view_file(view, ref);
+            int64_t cell = text ? iotide_job_add_blob(job, text->name, text->length) : 0;
+            if (cell < 0)
+                return -1;
+            sums->own[i] = (uint64_t)cell;
+        }
+    }
+    return 0;
 }
 
 static int name_successor(struct iotide_collector *collector,
@@ -141,12 +163,9 @@ static int collect_file(struct iotide_collector *collector, struct iotide_journa
         if (!(layers >> row.layer & 1))
             continue;
         row.renamed_from = id_of(view, sums->totals.renamed_from);
-        const struct iotide_library_layer *library = iotide_library_layer(row.layer);
-        for (size_t i = 0; library && i < library->counter_count; i++)
-            if (sums->own_counters[i]->unit == IOTIDE_UNIT_ID)
-                sums->own[i] = id_of(view, (iotide_ref)sums->own[i]);
         account(collector, reading, row.layer, &sums->totals);
-        if (iotide_write_row(collector, &row, sums) < 0)
+        if (follow_references(collector->job, view, row.layer, sums) < 0 ||
+            iotide_write_row(collector, &row, sums) < 0)
             return -1;
     }
     return 0;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "schema/journal.h"
 
 /* The kernel writes blanks and backslashes as \ooo. */
@@ -59,9 +60,27 @@ int iotide_mounts_read(struct iotide_job *job, struct iotide_mount_table *table)
     return result;
 }
 
-uint32_t iotide_mount_of(const struct iotide_job *job, const struct iotide_mount_table *table,
-                         const char *path, uint32_t device)
+/* A server or a container stands for a file system, whose type is the URL's scheme. */
+static uint32_t mount_of_url(struct iotide_job *job, struct iotide_mount_table *table,
+                             const char *url, size_t scheme)
 {
+    char root[256], type[32];
+    int length = (int)(scheme + strlen("://") + strcspn(url + scheme + strlen("://"), "/"));
+    snprintf(root, sizeof root, "%.*s", length, url);
+    snprintf(type, sizeof type, "%.*s", (int)scheme, url);
+    uint64_t key = iotide_hash_bytes(root, strlen(root));
+    uint32_t mount = iotide_map_get(&table->servers, key);
+    if (mount == IOTIDE_NONE && (mount = iotide_job_add_mount(job, root, type)) != IOTIDE_NONE)
+        iotide_map_put(&table->servers, key, mount);
+    return mount;
+}
+
+uint32_t iotide_mount_of(struct iotide_job *job, struct iotide_mount_table *table, const char *path,
+                         uint32_t device)
+{
+    size_t scheme = strcspn(path, ":/");
+    if (strncmp(path + scheme, "://", strlen("://")) == 0)
+        return mount_of_url(job, table, path, scheme);
     uint32_t best = IOTIDE_NONE;
     size_t best_score = 0;
     for (uint32_t i = 0; i < table->count; i++) {

@@ -13,12 +13,13 @@ struct iotide_mount_key {
 struct iotide_mount_table {
     struct iotide_mount_key *items;
     size_t count, capacity;
+    struct iotide_map servers; /* their mounts follow the table's */
 };
 
 /* Returns -1 if memory ran out. */
 int iotide_mounts_read(struct iotide_job *job, struct iotide_mount_table *table);
 /* The device, if it is not 0, finds the right mount behind a symbolic link too. */
-uint32_t iotide_mount_of(const struct iotide_job *job, const struct iotide_mount_table *table,
-                         const char *path, uint32_t device);
+uint32_t iotide_mount_of(struct iotide_job *job, struct iotide_mount_table *table, const char *path,
+                         uint32_t device);
 
 #endif

@@ -99,6 +99,10 @@ static int note_losses(struct iotide_collector *collector)
                    "operations were not recorded", cause) < 0 ||
         note_count(job, IOTIDE_NOTE_LOSS, collector->blinded, "process", "processes",
                    " entered a sandbox (seccomp) in which not all could be recorded.") < 0 ||
+        note_count(job, IOTIDE_NOTE_LOSS, collector->unfollowed_streams, "stream call of cuFile",
+                   "stream calls of cuFile",
+                   " could not be followed, as in a CUDA graph; those bytes are not counted.") <
+            0 ||
         note_count(job, IOTIDE_NOTE_LOSS, collector->damaged, "journal is damaged",
                    "journals are damaged", "; what could be read is here.") < 0)
         return -1;

@@ -48,13 +48,18 @@ static void put(struct iotide_row_writer *writer, const char *pattern, const cha
     put_in(writer, &writer->columns->fixed[writer->place++], pattern, part, value);
 }
 
-static void put_time(struct iotide_row_writer *writer, const char *pattern, const char *part,
-                     uint64_t ticks)
+static void put_seconds(struct iotide_row_writer *writer, const char *pattern, const char *part,
+                        double seconds)
 {
-    double seconds = iotide_seconds(writer->collector, ticks);
     uint64_t bits;
     memcpy(&bits, &seconds, sizeof bits);
     put(writer, pattern, part, bits);
+}
+
+static void put_time(struct iotide_row_writer *writer, const char *pattern, const char *part,
+                     uint64_t ticks)
+{
+    put_seconds(writer, pattern, part, iotide_seconds(writer->collector, ticks));
 }
 
 static bool layer_has(enum iotide_layer layer, enum iotide_kind kind)
@@ -94,7 +99,8 @@ static void put_span(struct iotide_row_writer *writer, const char *name,
 }
 
 static void put_transfers(struct iotide_row_writer *writer,
-                          const struct iotide_record_totals *totals, int direction, bool is_library)
+                          const struct iotide_record_totals *totals, int direction,
+                          bool are_aggregates)
 {
 #define BIN_NAME(suffix, limit) {"SIZE_%s_" suffix, "SIZE_%s_AGG_" suffix},
     static const char *const BINS[][2] = {IOTIDE_SIZE_BINS(BIN_NAME)};
@@ -104,7 +110,7 @@ static void put_transfers(struct iotide_row_writer *writer,
     put(writer, "BYTES_ASKED_%s", name, sum->bytes + sum->shortfall);
     put(writer, "MAX_%s_TIME_SIZE", name, sum->slowest_size);
     for (int bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++)
-        put(writer, BINS[bin][is_library], name, totals->size_bins[direction][bin]);
+        put(writer, BINS[bin][are_aggregates], name, totals->size_bins[direction][bin]);
     put_span(writer, name, sum->span);
     put_time(writer, "F_%s_TIME", name, sum->ticks);
     put_time(writer, "F_MAX_%s_TIME", name, sum->slowest_ticks);
@@ -167,11 +173,10 @@ static void put_families(struct iotide_row_writer *writer, struct iotide_sums *s
     }
 }
 
-static void put_storage(struct iotide_row_writer *writer, const struct iotide_row *row,
-                        struct iotide_sums *sums)
+static void put_patterns(struct iotide_row_writer *writer, const struct iotide_row *row,
+                         struct iotide_sums *sums)
 {
     const struct iotide_record_totals *totals = &sums->totals;
-    put_calls(writer, row, totals);
     for (int direction = 0; direction < 2; direction++) {
         const struct iotide_journal_transfers *sum = &totals->transfers[direction];
         put(writer, "MAX_BYTE_%s", DONE[direction], sum->end_offset ? sum->end_offset - 1 : 0);
@@ -196,7 +201,11 @@ static void put_library(struct iotide_row_writer *writer,
     put(writer, "%s", "ERRORS", sums->totals.errors);
     for (size_t i = 0; i < library->counter_count; i++) {
         const struct iotide_counter *counter = sums->own_counters[i];
-        if (counter->unit == IOTIDE_UNIT_SECONDS || counter->unit == IOTIDE_UNIT_TIMESTAMP)
+        if (library->is_backend && !sums->has_own)
+            put(writer, "%s", library->counters[i], (uint64_t)iotide_absent_cell(counter));
+        else if (counter->unit == IOTIDE_UNIT_SECONDS && library->times_in_ns)
+            put_seconds(writer, "%s", library->counters[i], (double)sums->own[i] / 1e9);
+        else if (counter->unit == IOTIDE_UNIT_SECONDS || counter->unit == IOTIDE_UNIT_TIMESTAMP)
             put_time(writer, "%s", library->counters[i], sums->own[i]);
         else
             put(writer, "%s", library->counters[i], sums->own[i]);
@@ -222,10 +231,13 @@ int iotide_write_row(struct iotide_collector *collector, const struct iotide_row
     if (library)
         put_library(writer, library, sums);
     else
-        put_storage(writer, row, sums);
+        put_calls(writer, row, totals);
+    if (!library || library->has_offsets)
+        put_patterns(writer, row, sums);
     if (!library || library->moves_data) {
-        put_transfers(writer, totals, IOTIDE_KIND_READ, library);
-        put_transfers(writer, totals, IOTIDE_KIND_WRITE, library);
+        bool are_aggregates = library && !library->has_plain_sizes;
+        put_transfers(writer, totals, IOTIDE_KIND_READ, are_aggregates);
+        put_transfers(writer, totals, IOTIDE_KIND_WRITE, are_aggregates);
         put(writer, "%s", "RW_SWITCHES", totals->switches);
         if (library && library->has_shapes)
             put_shapes(writer, &sums->shapes);

@@ -15,6 +15,7 @@ void iotide_sums_clear(struct iotide_sums *sums, enum iotide_layer layer)
     }
     if (library)
         sums->library = library;
+    sums->has_own = false;
     memset(&sums->totals, 0, sizeof sums->totals);
     sums->sizes.entries.count = sums->strides.entries.count = sums->errors.entries.count = 0;
     sums->sizes.untallied = sums->strides.untallied = sums->errors.untallied = 0;
@@ -122,6 +123,7 @@ static void add_own(struct iotide_sums *sums, struct iotide_journal_view *view,
     const struct iotide_library_layer *library = iotide_library_layer(record->layer);
     const uint64_t *values =
         library ? iotide_view_at(view, record->own, library->counter_count * sizeof *values) : NULL;
+    sums->has_own |= values != NULL;
     for (size_t i = 0; values && i < library->counter_count; i++) {
         uint64_t value = values[i], *sum = &sums->own[i];
         enum iotide_merge merge = sums->own_counters[i]->merge;

@@ -32,6 +32,7 @@ struct iotide_sums {
     /* A library layer's own counters, and what the schema says of each. */
     const struct iotide_library_layer *library;
     const struct iotide_counter *own_counters[IOTIDE_MOST_OWN_COUNTERS];
+    bool has_own;
     uint64_t own[IOTIDE_MOST_OWN_COUNTERS];
 };
 

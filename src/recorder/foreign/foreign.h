@@ -54,6 +54,9 @@ IOTIDE_INLINE struct iotide_import iotide_import(void)
  * other languages that it holds. */
 #define IOTIDE_FAMILY_WITH_BINDINGS(family, marker) IOTIDE_FAMILY_ENTRY(family, "+", marker)
 
+/* For functions of others, such as libc's, that are wrapped only where that library calls them. */
+#define IOTIDE_FAMILY_OF_ITS_IMPORTS(family, marker) IOTIDE_FAMILY_ENTRY(family, "<", marker)
+
 #define IOTIDE_FAMILY_ENTRY(family, flag, marker)                                   \
     __asm__(".pushsection iotide_families, \"a\"\n.ascii \"" flag "\"\n"            \
             ".globl iotide_family_" #family "\n.hidden iotide_family_" #family "\n" \

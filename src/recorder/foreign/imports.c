@@ -78,7 +78,7 @@ static uint16_t *place_of(const char *name)
     return &index[at];
 }
 
-struct iotide_wrapped iotide_wrapped_named(const char *name)
+struct iotide_wrapped iotide_wrapped_named(const char *name, const struct iotide_loaded *importer)
 {
     static uint16_t indexed;
     for (; __start_iotide_foreign + indexed < __stop_iotide_foreign; indexed++)
@@ -88,8 +88,12 @@ struct iotide_wrapped iotide_wrapped_named(const char *name)
         return (struct iotide_wrapped){strcmp(name, "dlsym") == 0 ? iotide_route_dlsym : NULL,
                                        NULL};
     const struct entry *entry = &__start_iotide_foreign[number - 1];
-    return (struct iotide_wrapped){(iotide_function *)(uintptr_t)at_offset(&entry->wrapper),
-                                   at_offset(&entry->marker)};
+    struct iotide_wrapped wrapped = {(iotide_function *)(uintptr_t)at_offset(&entry->wrapper),
+                                     at_offset(&entry->marker)};
+    if (wrapped.marker[-1] != '<')
+        return wrapped;
+    bool is_its_import = importer && iotide_definition(importer->elf, wrapped.marker, NULL);
+    return (struct iotide_wrapped){is_its_import ? wrapped.wrapper : NULL, NULL};
 }
 
 static struct iotide_library *library_in(const struct iotide_loaded *object, const char *marker)
@@ -122,7 +126,7 @@ bool iotide_find_new_libraries(const struct iotide_objects *objects, size_t firs
     for (const char *flag = __start_iotide_families; flag < __stop_iotide_families;
          flag += strlen(flag) + 1) {
         const char *marker = flag + 1;
-        for (size_t i = first; *flag && i < objects->count; i++) {
+        for (size_t i = first; *flag && *flag != '<' && i < objects->count; i++) {
             const struct iotide_loaded *object = &objects->items[i];
             if (iotide_definition(object->elf, marker, NULL) && !library_in(object, marker))
                 found |= add_library(object, marker);
@@ -174,7 +178,7 @@ struct question {
 static void replace_by_thunk(const struct iotide_objects *objects, void *context)
 {
     struct question *question = context;
-    struct iotide_wrapped wrapped = iotide_wrapped_named(question->name);
+    struct iotide_wrapped wrapped = iotide_wrapped_named(question->name, NULL);
     if (wrapped.marker)
         question->address = iotide_thunk_for(objects, wrapped, question->address);
 }

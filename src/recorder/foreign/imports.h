@@ -15,7 +15,8 @@ struct iotide_wrapped {
 /* Takes note of the copies of known libraries among the objects from `first` on. */
 bool iotide_find_new_libraries(const struct iotide_objects *objects, size_t first);
 bool iotide_holds_bindings(const struct iotide_loaded *object);
-struct iotide_wrapped iotide_wrapped_named(const char *name);
+/* `importer` is NULL if it is not known. */
+struct iotide_wrapped iotide_wrapped_named(const char *name, const struct iotide_loaded *importer);
 /* What to call in place of `real`; `real` itself if no thunk is left or it is one already. */
 uintptr_t iotide_thunk_for(const struct iotide_objects *objects, struct iotide_wrapped wrapped,
                            uintptr_t real);

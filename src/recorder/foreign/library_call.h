@@ -14,6 +14,16 @@
 
 #include "recorder/metadata.h"
 
+IOTIDE_INLINE bool iotide_records_layer(enum iotide_layer layer)
+{
+    const struct iotide_recorder *recorder = iotide_recorder();
+    return recorder && recorder->layers >> layer & 1;
+}
+
+/* True beneath a call of libc's that is being counted, where a library that stands in for a file
+ * system would count its bytes again. */
+bool iotide_is_beneath_libc(void);
+
 /* A call inside another of the same layer is not recorded: MPI_x may well call PMPI_x. Afterwards
  * `call->slot` says whether this one is. */
 void iotide_library_begin(struct iotide_call *call, enum iotide_layer layer);

@@ -69,7 +69,7 @@ static void store(const struct iotide_loaded *object, uintptr_t *slot, uintptr_t
 static void rebind(const struct iotide_objects *objects, const struct iotide_loaded *object,
                    const Elf64_Rela *relocation, const char *name)
 {
-    struct iotide_wrapped wrapped = iotide_wrapped_named(name);
+    struct iotide_wrapped wrapped = iotide_wrapped_named(name, object);
     uintptr_t *slot = (uintptr_t *)(object->elf.bias + relocation->r_offset);
     if (!wrapped.wrapper || (uintptr_t)slot % sizeof *slot)
         return;

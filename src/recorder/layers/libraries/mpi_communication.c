@@ -67,7 +67,7 @@ static int communicate(const struct iotide_import *import, mpi_word *words,
 {
     const struct iotide_mpi *mpi = iotide_mpi_of(import->library);
     if (!mpi)
-        return iotide_mpi_forward(import, words);
+        return iotide_forward(import, words);
     /* Only a status tells how much came. This is larger than any MPI's. */
     uint64_t status[8] = {0};
     mpi_word *last = &words[function.word_count - 1], given = *last;
@@ -75,7 +75,7 @@ static int communicate(const struct iotide_import *import, mpi_word *words,
         *last = (mpi_word)status;
     struct iotide_call call;
     begin(&call);
-    int result = iotide_mpi_forward(import, words);
+    int result = iotide_forward(import, words);
     if (iotide_call_stop(&call)) {
         uint64_t *all = counters_of(&call, RANK_RECORD, strlen(RANK_RECORD));
         all[IOTIDE_APMPI_TOTAL_TICKS] += call.end - call.start;

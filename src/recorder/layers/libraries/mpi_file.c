@@ -45,10 +45,10 @@ static int on_name(const struct iotide_import *import, const mpi_word *words, si
 {
     const struct iotide_mpi *mpi = iotide_mpi_of(import->library);
     if (!mpi)
-        return iotide_mpi_forward(import, words);
+        return iotide_forward(import, words);
     struct iotide_call call;
     iotide_library_begin(&call, IOTIDE_LAYER_MPIIO);
-    int result = iotide_mpi_forward(import, words);
+    int result = iotide_forward(import, words);
     if (!iotide_call_stop(&call))
         return result;
     call.file =
@@ -67,11 +67,11 @@ static int close_file(const struct iotide_import *import, const mpi_word *words,
     struct iotide_mpi_call on;
     mpi_word handle = words[0] ? *(const mpi_word *)words[0] : 0;
     if (!iotide_mpi_find_file(&on, import, handle))
-        return iotide_mpi_forward(import, words);
+        return iotide_forward(import, words);
     /* Forgotten now, while no other thread can be given the same handle. */
     iotide_handle_forget(on.mpi, handle);
     iotide_mpi_begin(&on);
-    int result = iotide_mpi_forward(import, words);
+    int result = iotide_forward(import, words);
     if (iotide_call_stop(&on.call)) {
         iotide_count_call(&on.call, kind, iotide_mpi_errno(on.mpi, result));
         iotide_call_finish(&on.call);
@@ -84,9 +84,9 @@ static int on_handle(const struct iotide_import *import, const mpi_word *words,
 {
     struct iotide_mpi_call on;
     if (!iotide_mpi_find_file(&on, import, words[0]))
-        return iotide_mpi_forward(import, words);
+        return iotide_forward(import, words);
     iotide_mpi_begin(&on);
-    int result = iotide_mpi_forward(import, words);
+    int result = iotide_forward(import, words);
     if (!iotide_call_stop(&on.call))
         return result;
     struct iotide_journal_record *record =
@@ -111,9 +111,9 @@ static int set_view(const struct iotide_import *import, const mpi_word *words,
     enum { HANDLE, DISPLACEMENT, ELEMENT, PATTERN, REPRESENTATION, INFO };
     struct iotide_mpi_call on;
     if (!iotide_mpi_find_file(&on, import, words[HANDLE]))
-        return iotide_mpi_forward(import, words);
+        return iotide_forward(import, words);
     iotide_mpi_begin(&on);
-    int result = iotide_mpi_forward(import, words);
+    int result = iotide_forward(import, words);
     if (!iotide_call_stop(&on.call))
         return result;
     struct iotide_journal_record *record = iotide_call_record(&on.call, false);

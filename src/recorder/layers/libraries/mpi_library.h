@@ -1,20 +1,19 @@
 /* mpi_library.h: a loaded MPI, known without its header.
  *
- * Every argument of a wrapped function is an integer or a pointer, so each travels as one word.
- * Where it is really an int, as MPICH's handles are, the upper half of the word is rubbish.
+ * Every argument of a wrapped function travels as a word, though MPICH's handles are ints.
  * MPI is asked only about arguments that a successful call has vouched for, since a bad one would
  * reach the program's error handler.
  */
 #ifndef IOTIDE_RECORDER_LAYERS_MPI_LIBRARY_H
 #define IOTIDE_RECORDER_LAYERS_MPI_LIBRARY_H
 
-#include "recorder/foreign/foreign.h"
 #include "recorder/foreign/library_call.h"
+#include "recorder/foreign/words.h"
 #include "schema/mpi_calls.h"
 
 typedef uintptr_t mpi_word;
 
-enum { IOTIDE_MPI_MOST_WORDS = 12, IOTIDE_MPI_ERRNOS = 6 };
+enum { IOTIDE_MPI_ERRNOS = 6 };
 
 /* What differs between the binary interfaces. */
 struct iotide_mpi_abi {
@@ -60,46 +59,21 @@ static inline int64_t iotide_mpi_count(mpi_word word, bool is_large)
     return is_large ? (int64_t)word : (int)word;
 }
 
-#define MPI_WORDS_1(type) type w0
-#define MPI_WORDS_2(type) MPI_WORDS_1(type), type w1
-#define MPI_WORDS_3(type) MPI_WORDS_2(type), type w2
-#define MPI_WORDS_4(type) MPI_WORDS_3(type), type w3
-#define MPI_WORDS_5(type) MPI_WORDS_4(type), type w4
-#define MPI_WORDS_6(type) MPI_WORDS_5(type), type w5
-#define MPI_WORDS_7(type) MPI_WORDS_6(type), type w6
-#define MPI_WORDS_8(type) MPI_WORDS_7(type), type w7
-#define MPI_WORDS_9(type) MPI_WORDS_8(type), type w8
-#define MPI_WORDS_10(type) MPI_WORDS_9(type), type w9
-#define MPI_WORDS_12(type) MPI_WORDS_10(type), type w10, type w11
-
-/* Calls the real function, which takes no notice of the words beyond its own. */
-static inline int iotide_mpi_forward(const struct iotide_import *import, const mpi_word *w)
-{
-    return ((int (*)(MPI_WORDS_12(mpi_word)))import->real)(w[0], w[1], w[2], w[3], w[4], w[5], w[6],
-                                                           w[7], w[8], w[9], w[10], w[11]);
-}
-
 /* Fortran's bindings and other tools call the PMPI_ name. */
 #define IOTIDE_MPI(name, parameters)                    \
     IOTIDE_FOREIGN_ALIAS(mpi, PMPI_##name, MPI_##name); \
     IOTIDE_FOREIGN(mpi, int, MPI_##name, parameters)
 
 /* Hands the arguments to `handler(import, words, ...)`, if `wanted` holds. */
-#define IOTIDE_MPI_BY_WORDS(name, count, wanted, handler, ...)                          \
-    IOTIDE_MPI(name, (MPI_WORDS_##count(mpi_word)))                                     \
-    {                                                                                   \
-        struct iotide_import import = iotide_import();                                  \
-        if (!(wanted))                                                                  \
-            return IOTIDE_IMPORTED(import, MPI_##name)(MPI_WORDS_##count());            \
-        return handler(&import, (mpi_word[IOTIDE_MPI_MOST_WORDS]){MPI_WORDS_##count()}, \
-                       __VA_ARGS__);                                                    \
+#define IOTIDE_MPI_BY_WORDS(name, count, wanted, handler, ...)                         \
+    IOTIDE_MPI(name, (IOTIDE_WORDS_##count(mpi_word)))                                 \
+    {                                                                                  \
+        struct iotide_import import = iotide_import();                                 \
+        if (!(wanted))                                                                 \
+            return IOTIDE_IMPORTED(import, MPI_##name)(IOTIDE_WORDS_##count());        \
+        return handler(&import, (mpi_word[IOTIDE_MOST_WORDS]){IOTIDE_WORDS_##count()}, \
+                       __VA_ARGS__);                                                   \
     }
-
-IOTIDE_INLINE bool iotide_records_layer(enum iotide_layer layer)
-{
-    const struct iotide_recorder *recorder = iotide_recorder();
-    return recorder && recorder->layers >> layer & 1;
-}
 
 /* mpi_communication.c: gives the rank its row, and rank 0 the job's, even if it never talks. */
 void iotide_mpi_communication_start(int rank);

@@ -29,10 +29,10 @@ static int transfer(const struct iotide_import *import, const mpi_word *words,
 {
     struct iotide_mpi_call on;
     if (!iotide_mpi_find_file(&on, import, words[0]))
-        return iotide_mpi_forward(import, words);
+        return iotide_forward(import, words);
     int64_t position = position_of(&on, words, variant.place), offset = -1;
     iotide_mpi_begin(&on);
-    int result = iotide_mpi_forward(import, words);
+    int result = iotide_forward(import, words);
     if (!iotide_call_stop(&on.call))
         return result;
     const mpi_word *amount = words + (variant.place == EXPLICIT ? 3 : 2);
@@ -54,9 +54,9 @@ static int end_split(const struct iotide_import *import, const mpi_word *words,
 {
     struct iotide_mpi_call on;
     if (!iotide_mpi_find_file(&on, import, words[0]))
-        return iotide_mpi_forward(import, words);
+        return iotide_forward(import, words);
     iotide_mpi_begin(&on);
-    int result = iotide_mpi_forward(import, words);
+    int result = iotide_forward(import, words);
     struct iotide_call *call = &on.call;
     if (!iotide_call_stop(call))
         return result;
