@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "base/fixed_text.h"
+#include "base/url.h"
 #include "recorder/paths.h"
 #include "recorder/records.h"
 
@@ -12,17 +13,15 @@ enum { MOST_SHARING_BUSY = 1 << (IOTIDE_BUSY_COUNT_BITS - 1) };
 /* The length of "SCHEME://", or 0. */
 static size_t scheme_length(const char *name)
 {
-    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-.");
+    size_t length =
+        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-.");
     return length && iotide_starts_with(name + length, "://") ? length + strlen("://") : 0;
 }
 
 static iotide_ref object_for_url(struct iotide_recorder *recorder, char *scratch, const char *url)
 {
     size_t scheme = scheme_length(url);
-    const char *host = url + scheme;
-    for (const char *at = host; *at && !strchr("/?#", *at); at++)
-        if (*at == '@')
-            host = at + 1;
+    const char *host = iotide_url_host(url + scheme);
     if (scheme >= IOTIDE_PATH_SIZE)
         return IOTIDE_FILE_OTHER;
     memcpy(scratch, url, scheme);
@@ -35,7 +34,8 @@ static iotide_ref object_for_url(struct iotide_recorder *recorder, char *scratch
 iotide_ref iotide_object_named(const char *name)
 {
     struct iotide_recorder *recorder = iotide_recorder();
-    struct iotide_journal_slot *slot = recorder && name && *name ? iotide_slot_hold(recorder) : NULL;
+    struct iotide_journal_slot *slot =
+        recorder && name && *name ? iotide_slot_hold(recorder) : NULL;
     if (!slot)
         return IOTIDE_FILE_OTHER;
     iotide_ref file = scheme_length(name) ? object_for_url(recorder, slot->scratch, name)
@@ -63,9 +63,10 @@ bool iotide_pending_begin(struct iotide_pending *pending, enum iotide_layer laye
         file <= IOTIDE_FILE_OTHER || (iotide_thread.covered && iotide_layer_is_storage(layer)))
         return false;
     recorder->overlaps = true;
-    *pending = (struct iotide_pending){iotide_now(recorder), 0, file, iotide_generation, layer, false};
-    pending->shares_busy = (uint16_t)recorder->busy < MOST_SHARING_BUSY &&
-                           change_busy(recorder, pending->start, 1);
+    *pending =
+        (struct iotide_pending){iotide_now(recorder), 0, file, iotide_generation, layer, false};
+    pending->shares_busy =
+        (uint16_t)recorder->busy < MOST_SHARING_BUSY && change_busy(recorder, pending->start, 1);
     return true;
 }
 
@@ -74,7 +75,8 @@ bool iotide_pending_stop(struct iotide_pending *pending, struct iotide_call *cal
     struct iotide_recorder *recorder = iotide_recorder();
     struct iotide_pending begun = *pending;
     pending->file = 0;
-    if (!begun.file || recorder != &iotide_process_recorder || begun.generation != iotide_generation)
+    if (!begun.file || recorder != &iotide_process_recorder ||
+        begun.generation != iotide_generation)
         return false;
     uint64_t now = iotide_now(recorder);
     *call = (struct iotide_call){.recorder = recorder,

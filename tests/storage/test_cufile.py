@@ -53,7 +53,11 @@ def test_plain_calls_count_once(tmp_path, real, data):
     totals = log.summary["totals"]
     assert SIZE <= totals["bytes_read"] < SIZE + MIB
     assert totals["unattributed_bytes_read"] < MIB
-    moves = [row for row in log.operations("--layer", "GDS") if row["kind"] in ("read", "write")]
+    moves = [
+        row
+        for row in log.operations()
+        if row["layer"] == "GDS" and row["kind"] in ("read", "write")
+    ]
     assert [int(row["offset"]) for row in moves[:4]] == [0, 0, SIZE - 100, SIZE]
 
 

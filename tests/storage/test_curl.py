@@ -44,7 +44,7 @@ def test_download_counts_once(tmp_path, web):
 def test_ranges(tmp_path, web, words, offset, size):
     log = curl(tmp_path, *words, f"{web}/data")
     assert pick(log.counters(f"{web}/data", HTTP), "BYTES_READ RANGES") == [size, 1]
-    (read,) = log.operations("--layer", HTTP)
+    (read,) = (row for row in log.operations() if row["layer"] == HTTP)
     assert read["offset"] == offset
 
 

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/glob.h"
+#include "base/url.h"
 #include "spool/settings.h"
 
 static const char NAME_LETTERS[] =
@@ -59,7 +60,7 @@ struct step {
 /* The secret part of USER:PASSWORD@, or of the token in TOKEN@ if `alone_too`. */
 static struct step credentials(const char *authority, bool alone_too)
 {
-    const char *at = memrchr(authority, '@', strcspn(authority, "/ "));
+    const char *host = iotide_url_host(authority), *at = host > authority ? host - 1 : NULL;
     const char *colon = at ? memchr(authority, ':', (size_t)(at - authority)) : NULL;
     const char *secret = colon ? colon + 1 : authority;
     return at && (colon || alone_too)

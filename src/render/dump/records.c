@@ -102,17 +102,18 @@ static void begin_row(struct iotide_dump *dump, const struct iotide_darshan_modu
 }
 
 /* Counters that Darshan prints in other columns, or not at all. */
-static bool is_hidden(const struct iotide_darshan_cells *cells)
+static bool is_hidden(enum iotide_layer layer, const struct iotide_darshan_cells *cells)
 {
     return cells->counter->unit == IOTIDE_UNIT_BLOB || strcmp(cells->name, "SYNC_FLAG") == 0 ||
-           strncmp(cells->name, "OBJECT_ID_", strlen("OBJECT_ID_")) == 0;
+           (layer == IOTIDE_LAYER_DAOS &&
+            strncmp(cells->name, "OBJECT_ID_", strlen("OBJECT_ID_")) == 0);
 }
 
 static int add_counter(struct iotide_dump_counters *counters, const struct iotide_table *table,
                        const char *name)
 {
     struct iotide_darshan_cells cells = iotide_darshan_cells(table, name), *place;
-    if (is_hidden(&cells))
+    if (is_hidden(counters->module->layer, &cells))
         return 0;
     if (!(place = iotide_push(&counters->all)))
         return -1;

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/fixed_text.h"
+#include "base/url.h"
 
 /* Negative if there is no digit. */
 static int64_t number_at(const char **text)
@@ -74,7 +75,7 @@ void iotide_http_target(const char *url, struct iotide_http_target *target)
         url += scheme + 3;
     else if (iotide_starts_with(url + scheme, ":/"))
         return;
-    const char *at = memrchr(url, '@', strcspn(url, "/?#")), *host = at ? at + 1 : url;
+    const char *host = iotide_url_host(url);
     const char *query = strchr(host, '?'), *path = strstr(host, WEBHDFS);
     target->layer =
         path && query && path < query ? IOTIDE_LAYER_REMOTE_HDFS : IOTIDE_LAYER_REMOTE_HTTP;
