@@ -28,5 +28,6 @@ target_link_libraries(synthetic_log PRIVATE iotide_core)
 
 add_subdirectory(fuzz)
 add_subdirectory(libraries)
+add_subdirectory(advice)
 add_subdirectory(parallel)
 add_subdirectory(storage)

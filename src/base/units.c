@@ -139,7 +139,7 @@ struct iotide_number iotide_date_text(int64_t unix_ns)
 static struct iotide_number rough(double value, const char *unit)
 {
     struct iotide_number number = {"-"};
-    int decimals = value >= 9.95 || value == 0 ? 0 : value >= 0.995 ? 1 : 2;
+    int decimals = value >= 9.95 || value < 0.005 ? 0 : value >= 0.995 ? 1 : 2;
     if (value >= 0 && value < 1e15)
         snprintf(number.text, sizeof number.text, "%.*f %s", decimals, value, unit);
     return number;

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "base/sys.h"
 #include "recorder/busy.h"
 #include "recorder/journal.h"
 
@@ -28,6 +29,7 @@ static struct iotide_journal_slot *claim(struct iotide_recorder *recorder, bool 
         iotide_publish(&recorder->journal->slots, ref, &slot->next);
     }
     slot->nested = nested;
+    slot->served_helper |= !iotide_is_single_threaded() && iotide_sys(SYS_gettid) != recorder->pid;
     slot->inner = 0;
     slot->totals = (struct iotide_journal_totals){0};
     slot->trace.names_thread = false;
@@ -86,7 +88,7 @@ struct iotide_journal_totals iotide_thread_totals(void)
 {
     struct iotide_journal_totals sum = {0};
     for (const struct iotide_journal_slot *slot = iotide_thread.slot; slot; slot = inner_of(slot)) {
-        for (unsigned class = 0; class < IOTIDE_CLASS_COUNT; class++) {
+        for (unsigned class = 0; class < IOTIDE_CLASS_COUNT; class ++) {
             sum.operations[class] += slot->totals.operations[class];
             sum.ticks[class] += slot->totals.ticks[class];
         }

@@ -51,6 +51,7 @@ static const struct iotide_counter COUNTERS[] = {
     C("SEQ_READS", COUNT, SUM, "Reads that began at or after the end of the thread's last one."),
     C("SEQ_WRITES", COUNT, SUM, "Writes that began at or after the end of the thread's last one."),
     C("RW_SWITCHES", COUNT, SUM, "Changes between reading and writing."),
+    C("HELPER_WRITES", COUNT, SUM, "Writes by threads other than the process's main one."),
     C("OFFSETS_INFERRED", NUMBER, MAX, "1 if appending or another process may have moved offsets."),
     C("MEM_NOT_ALIGNED", COUNT, SUM, "Accesses whose buffer was not aligned to MEM_ALIGNMENT."),
     C("MEM_ALIGNMENT", BYTES, ANY, "The alignment that buffers are checked for."),

@@ -18,7 +18,7 @@
 
 #define IOTIDE_JOURNAL_MAGIC UINT64_C(0x6c6e726a65646974)
 /* Raise the first number with any change to this file or to spool/tree.h. */
-#define IOTIDE_JOURNAL_VERSION (4u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
+#define IOTIDE_JOURNAL_VERSION (5u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
 
 typedef uint32_t iotide_ref;
 
@@ -212,6 +212,7 @@ struct iotide_journal_slot {
     uint64_t watching;                      /* the monitors that know its call to be in flight */
     struct iotide_journal_trace trace;
     iotide_ref recent_records[256];
+    uint8_t served_helper;          /* a thread other than the main one has held it */
     char scratch[IOTIDE_PATH_SIZE]; /* paths are built here: a thread's stack may be tiny */
 };
 

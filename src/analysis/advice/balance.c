@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A rank takes part if it moves this much of what the slowest does. */
+/* A rank takes part if it moves this much of what the one in question does. */
 static const double LEAST_PART = 0.01;
 
 static int add_bytes(struct iotide_balance *balance, const struct iotide_lanes *lanes,
@@ -75,18 +75,21 @@ static void add_peers(struct iotide_spread *spread, double count, double bytes, 
 
 static struct iotide_spread spread_of(const struct iotide_lanes *lanes,
                                       const struct iotide_load *bytes,
-                                      const struct iotide_load *seconds)
+                                      const struct iotide_load *seconds,
+                                      const struct iotide_load *key)
 {
-    struct iotide_spread spread = {.rank = IOTIDE_UNKNOWN, .seconds = seconds->common};
+    struct iotide_spread spread = {.rank = IOTIDE_UNKNOWN};
+    double most = key->common;
     for (uint32_t i = 0; i < lanes->all.count; i++) {
-        if (iotide_load_of(seconds, i) > spread.seconds) {
-            spread.seconds = iotide_load_of(seconds, i);
+        if (iotide_load_of(key, i) > most) {
+            most = iotide_load_of(key, i);
             spread.rank = lanes->all.items[i].rank;
             spread.lane = i;
         }
     }
     if (spread.rank < 0)
         return spread;
+    spread.seconds = iotide_load_of(seconds, spread.lane);
     spread.all_bytes = spread.bytes = iotide_load_of(bytes, spread.lane);
     for (uint32_t i = 0; i < lanes->all.count; i++)
         if (i != spread.lane &&
@@ -102,9 +105,11 @@ static struct iotide_spread spread_of(const struct iotide_lanes *lanes,
 void iotide_balance_finish(struct iotide_balance *balance, const struct iotide_lanes *lanes)
 {
     for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++) {
-        gather_ranks(lanes, &balance->bytes[way], false);
-        gather_ranks(lanes, &balance->seconds[way], true);
-        balance->spreads[way] = spread_of(lanes, &balance->bytes[way], &balance->seconds[way]);
+        struct iotide_load *bytes = &balance->bytes[way], *seconds = &balance->seconds[way];
+        gather_ranks(lanes, bytes, false);
+        gather_ranks(lanes, seconds, true);
+        balance->busiest[way] = spread_of(lanes, bytes, seconds, bytes);
+        balance->slowest[way] = spread_of(lanes, bytes, seconds, seconds);
     }
 }
 

@@ -4,7 +4,7 @@
 
 #include "analysis/advice/survey.h"
 
-/* The rank with the most time in one direction, against the other ranks that take part. */
+/* One rank's reading or writing, against that of the other ranks that take part. */
 struct iotide_spread {
     int64_t rank; /* unknown if no rank stands out */
     uint32_t lane;
@@ -16,7 +16,8 @@ struct iotide_spread {
 struct iotide_balance {
     struct iotide_load bytes[IOTIDE_DIRECTION_COUNT], seconds[IOTIDE_DIRECTION_COUNT];
     bool is_blurred; /* a folded record did not tell its slowest rank */
-    struct iotide_spread spreads[IOTIDE_DIRECTION_COUNT];
+                     /* Of the rank with the most bytes, and of the one with the most time. */
+    struct iotide_spread busiest[IOTIDE_DIRECTION_COUNT], slowest[IOTIDE_DIRECTION_COUNT];
 };
 
 /* -1 if memory ran out. */

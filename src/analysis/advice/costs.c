@@ -35,6 +35,12 @@ double iotide_jumps(const struct iotide_use *use, size_t direction)
                          : fmax(0, iotide_transfers(use, direction) - following - firsts);
 }
 
+double iotide_collective_calls(const struct iotide_use *use, size_t direction)
+{
+    return iotide_use_count(use, iotide_clue_for(IOTIDE_CLUE_COLL_READS, direction)) +
+           iotide_use_count(use, iotide_clue_for(IOTIDE_CLUE_SPLIT_READS, direction));
+}
+
 double iotide_real_opens(const struct iotide_use *use)
 {
     double opens = (double)use->usage.figures[IOTIDE_OPENS];

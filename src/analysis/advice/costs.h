@@ -23,6 +23,8 @@ double iotide_transfers(const struct iotide_use *use, size_t direction);
 double iotide_extent(const struct iotide_use *use, size_t direction);
 /* The transfers that did not go on where the last one ended, or unknown. */
 double iotide_jumps(const struct iotide_use *use, size_t direction);
+/* Of MPI-IO, split ones included. */
+double iotide_collective_calls(const struct iotide_use *use, size_t direction);
 /* Without the dup, fileno and fdopen calls that Darshan counts among them. */
 double iotide_real_opens(const struct iotide_use *use);
 

@@ -5,7 +5,7 @@
 #include "analysis/advice/places.h"
 
 /* docs/advise.md gives the reasons. */
-static const double NEGLIGIBLE_SHARE = 0.02, NEGLIGIBLE_S = 0.01, LEAST_STAKE_S = 0.005;
+static const double NEGLIGIBLE_SHARE = 0.02, NEGLIGIBLE_S = 0.001;
 static const double LEAST_SHARES[] = {
     [IOTIDE_SEVERITY_LOW] = 0.01, [IOTIDE_SEVERITY_MEDIUM] = 0.05, [IOTIDE_SEVERITY_HIGH] = 0.2};
 static const double LEAST_UNTIMED_BYTES = 4 << 20; /* a process */
@@ -51,7 +51,7 @@ static void weigh(const struct iotide_inquiry *inquiry, struct iotide_finding *f
     finding->stake_s =
         advice->io_s >= 0 ? fmax(0, fmin(finding->stake_s, advice->io_s)) : IOTIDE_UNKNOWN;
     finding->stake_share = iotide_known_ratio(finding->stake_s, inquiry->job->wall_s);
-    if (advice->is_negligible || (finding->stake_s >= 0 && finding->stake_s < LEAST_STAKE_S))
+    if (advice->is_negligible || (finding->stake_s >= 0 && finding->stake_s < NEGLIGIBLE_S))
         return;
     finding->severity = finding->stake_share < 0 ? IOTIDE_SEVERITY_LOW : IOTIDE_SEVERITY_HIGH;
     while (finding->stake_share >= 0 && finding->stake_share < LEAST_SHARES[finding->severity])
@@ -112,6 +112,11 @@ static const char *verdict_of(struct iotide_inquiry *inquiry, const char *subjec
     const struct iotide_finding *top = advice->findings.items;
     if (advice->io_s < 0)
         return "The input does not say how long I/O took, so no finding has a time at stake.";
+    if (advice->io_s == 0)
+        return iotide_words(inquiry, "%s is negligible: there was none.", subject);
+    if (advice->is_negligible && !(advice->io_share >= 0 && advice->io_share < NEGLIGIBLE_SHARE))
+        return iotide_words(inquiry, "%s is negligible: about %s in all.", subject,
+                            iotide_rough_duration(advice->io_s).text);
     const char *cost = iotide_words(inquiry, "about %s", iotide_rough_duration(advice->io_s).text);
     if (advice->io_share >= 0)
         cost = iotide_words(inquiry, "%s of this %s run (%s)", cost,

@@ -8,13 +8,13 @@
 /* clang-format off */
 /* A read's counter stands just before the write's. */
 #define IOTIDE_CLUES(X)                                                                         \
-    X(BYTES_READ) X(BYTES_WRITTEN)                                                              \
+    X(BYTES_READ) X(BYTES_WRITTEN) X(ACCESS1_ACCESS) X(ACCESS1_COUNT)                           \
     X(CONSEC_READS) X(CONSEC_WRITES) X(SEQ_READS) X(SEQ_WRITES)                                 \
     X(MAX_BYTE_READ) X(MAX_BYTE_WRITTEN) X(BUFFER_READS) X(BUFFER_WRITES)                       \
     X(COLL_READS) X(COLL_WRITES) X(SPLIT_READS) X(SPLIT_WRITES) X(NB_READS) X(NB_WRITES)        \
     X(CLOSES) X(DUPS) X(FILENOS) X(FDOPENS) X(SEEKS) X(READDIRS) X(FSYNCS) X(FDSYNCS)           \
     X(FLUSHES) X(VIEWS) X(ASYNC_WRITES) X(FAILED_ENOENT) X(FAILED_ENOTDIR)                      \
-    X(FILE_NOT_ALIGNED) X(FILE_ALIGNMENT) X(OFFSETS_INFERRED)                                   \
+    X(FILE_NOT_ALIGNED) X(FILE_ALIGNMENT) X(OFFSETS_INFERRED) X(HELPER_WRITES)                  \
     X(USE_MPIIO_COLLECTIVE) X(DATATYPE_SIZE) X(DATASPACE_NDIMS) X(FILE_REC_ID)                  \
     X(SLOWEST_RANK) X(SLOWEST_RANK_BYTES) X(F_SLOWEST_RANK_TIME)
 /* clang-format on */

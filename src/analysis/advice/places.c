@@ -112,30 +112,52 @@ static void name_regions(const struct iotide_case *found, struct iotide_culprits
     }
 }
 
-void iotide_name_places(const struct iotide_case *found, struct iotide_finding *finding)
+static const char *about_files(const struct iotide_case *found,
+                               const struct iotide_finding *finding)
 {
     struct iotide_inquiry *inquiry = found->inquiry;
-    const struct iotide_culprit *file = finding->files.items, *region = finding->regions.items;
-    const char *text = finding->evidence;
+    const struct iotide_culprit *file = finding->files.items;
+    if (finding->file_count < 2 || !*file->name)
+        return "";
+    if (strstr(finding->evidence, file->name))
+        return iotide_words(inquiry, " It is the worst of %s.", iotide_files_words(found));
+    if (file->share >= LEAST_TELLING_SHARE)
+        return iotide_words(inquiry, " The worst is %s, with %s of the time.", file->name,
+                            iotide_rough_percent(file->share).text);
+    return iotide_words(inquiry, " One of them is %s.", file->name);
+}
+
+/* The rules about ranks name theirs themselves. */
+static const char *about_ranks(const struct iotide_case *found,
+                               const struct iotide_finding *finding)
+{
+    struct iotide_inquiry *inquiry = found->inquiry;
+    int64_t all = inquiry->lanes.rank_count;
+    if (!found->rule->examine || all < 2 || finding->rank_count < 1)
+        return "";
+    if (finding->rank_count == 1 && finding->worst_rank >= 0)
+        return iotide_words(inquiry, " It is rank %lld that loses the time.",
+                            (long long)finding->worst_rank);
+    const char *some =
+        finding->rank_count < all
+            ? iotide_words(inquiry, "%s of the", iotide_count_text(finding->rank_count).text)
+            : "All";
+    const char *most = finding->worst_rank >= 0 ? iotide_words(inquiry, ", rank %lld the most",
+                                                               (long long)finding->worst_rank)
+                                                : "";
+    return iotide_words(inquiry, " %s %s ranks lose time%s.", some, iotide_count_text(all).text,
+                        most);
+}
+
+void iotide_name_places(const struct iotide_case *found, struct iotide_finding *finding)
+{
+    const struct iotide_culprit *region = finding->regions.items;
     name_files(found, finding);
     name_regions(found, &finding->regions);
-    if (finding->file_count > 1 && strstr(text, file->name))
-        text = iotide_words(inquiry, "%s It is the worst of %s.", text, iotide_files_words(found));
-    else if (finding->file_count > 1 && file->share >= LEAST_TELLING_SHARE)
-        text = iotide_words(inquiry, "%s The worst is %s, with %s of that time.", text, file->name,
-                            iotide_rough_percent(file->share).text);
-    else if (finding->file_count > 1)
-        text = iotide_words(inquiry, "%s One is %s.", text, file->name);
-    if (found->rule->examine && inquiry->lanes.rank_count > 1 && finding->rank_count > 0) {
-        text = iotide_words(inquiry, "%s That costs %s of %s ranks time", text,
-                            iotide_count_text(finding->rank_count).text,
-                            iotide_count_text(inquiry->lanes.rank_count).text);
-        text = finding->worst_rank >= 0 ? iotide_words(inquiry, "%s, rank %lld the most.", text,
-                                                       (long long)finding->worst_rank)
-                                        : iotide_words(inquiry, "%s.", text);
-    }
+    finding->evidence = iotide_words(found->inquiry, "%s%s%s", finding->evidence,
+                                     about_files(found, finding), about_ranks(found, finding));
     if (finding->regions.count)
-        text = iotide_words(inquiry, "%s Region %s has %s of the time in such calls.", text,
-                            region->name, iotide_rough_percent(region->share).text);
-    finding->evidence = text;
+        finding->evidence =
+            iotide_words(found->inquiry, "%s Region %s has %s of the time in such calls.",
+                         finding->evidence, region->name, iotide_rough_percent(region->share).text);
 }

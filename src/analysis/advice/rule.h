@@ -79,6 +79,13 @@ struct iotide_rule {
 void iotide_blame(struct iotide_case *found, const struct iotide_surveyed_file *file,
                   const struct iotide_use *use, const struct iotide_charge *charge);
 
+/* Writing, if that was blamed in the worst file. */
+static inline size_t iotide_worst_direction(const struct iotide_case *found)
+{
+    return found->suspects[0].charge.activities >> IOTIDE_WRITING & 1 ? IOTIDE_WRITING
+                                                                      : IOTIDE_READING;
+}
+
 /* For a rule that sets its own time at stake: names the files in which a rank moved data. */
 void iotide_blame_rank(struct iotide_case *found, int64_t rank, size_t direction);
 

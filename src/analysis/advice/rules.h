@@ -24,6 +24,7 @@
     X(straggler, "straggler", "A straggling rank")                             \
     X(independent_io, "independent-io", "Independent, not collective, I/O")    \
     X(collective_rounds, "collective-rounds", "Collective I/O in many rounds") \
+    X(mpi_waits, "mpi-waits", "Waiting inside MPI-IO")                         \
     X(hdf5_chunks, "hdf5-chunks", "Access across HDF5 chunks")                 \
     X(amplification, "amplification", "Amplification between layers")          \
     X(lustre_narrow, "lustre-narrow", "Too few Lustre stripes")                \

@@ -183,6 +183,7 @@ static void put_patterns(struct iotide_row_writer *writer, const struct iotide_r
         put(writer, "CONSEC_%sS", DIRECTION[direction], sum->consecutive);
         put(writer, "SEQ_%sS", DIRECTION[direction], sum->sequential);
     }
+    put(writer, "%s", "HELPER_WRITES", totals->helper_writes);
     put(writer, "%s", "OFFSETS_INFERRED", totals->offsets_inferred);
     put(writer, "%s", "FILE_NOT_ALIGNED", totals->file_misaligned);
     put(writer, "%s", "FILE_ALIGNMENT",

@@ -152,6 +152,10 @@ int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
     totals->memory_misaligned += record->memory_misaligned;
     totals->file_misaligned += record->file_misaligned;
     totals->errors += record->errors;
+    const struct iotide_journal_slot *slot =
+        iotide_view_as(iotide_journal_slot, view, record->slot);
+    if (slot && slot->served_helper)
+        totals->helper_writes += record->transfers[IOTIDE_KIND_WRITE].count;
     totals->offsets_inferred |= record->offsets_inferred != 0;
     totals->histograms_folded |= record->histograms_folded != 0;
     if (!totals->mode)

@@ -32,29 +32,32 @@ static bool reads_to_write(const struct iotide_use *above, const struct iotide_u
            has_more_bytes(above, below, IOTIDE_WRITING);
 }
 
+/* More bytes cost time in storage. More calls cost it in the library too, which prepares each. */
 static void examine(struct iotide_case *found, const struct iotide_surveyed_file *file)
 {
     const struct iotide_use *above = file->use_count > 1 ? iotide_library_use(file) : NULL;
     const struct iotide_use *below = above ? iotide_bottom_use(file) : NULL;
-    struct iotide_charge charge = {0};
+    struct iotide_charge for_bytes = {0}, for_calls = {0};
     for (size_t way = 0; below && way < IOTIDE_DIRECTION_COUNT; way++) {
         bool more_bytes = has_more_bytes(above, below, way);
         if ((!more_bytes && !has_more_calls(above, below, way)) ||
             iotide_needs_collective(file, way) || iotide_cuts_chunks(file, way))
             continue;
-        double calls = iotide_use_calls(below, way), bytes = iotide_use_bytes(below, way);
-        double excess = more_bytes ? bytes - iotide_use_bytes(above, way) : 0;
-        double spared = more_bytes ? 0 : calls - iotide_use_calls(above, way);
-        iotide_charge_share(&charge, way,
-                            more_bytes
-                                ? excess / bytes
-                                : iotide_spared_share(below, way, spared, iotide_call_bytes(file)));
-        charge.calls += spared;
-        charge.bytes += excess;
+        if (more_bytes) {
+            double excess = iotide_use_bytes(below, way) - iotide_use_bytes(above, way);
+            iotide_charge_share(&for_bytes, way, excess / iotide_use_bytes(below, way));
+            for_bytes.bytes += excess;
+        } else {
+            double spared = iotide_use_calls(below, way) - iotide_use_calls(above, way);
+            iotide_charge_share(&for_calls, way,
+                                iotide_spared_share(below, way, spared, iotide_call_bytes(file)));
+            for_calls.calls += spared;
+        }
     }
-    if (charge.activities >> IOTIDE_WRITING & 1 && reads_to_write(above, below))
-        iotide_charge_share(&charge, IOTIDE_READING, 1);
-    iotide_blame(found, file, below, &charge);
+    if (for_bytes.activities >> IOTIDE_WRITING & 1 && reads_to_write(above, below))
+        iotide_charge_share(&for_bytes, IOTIDE_READING, 1);
+    iotide_blame(found, file, below, &for_bytes);
+    iotide_blame(found, file, above, &for_calls);
 }
 
 static void advise(const struct iotide_surveyed_file *worst, const struct iotide_use *above,
@@ -69,6 +72,9 @@ static void advise(const struct iotide_surveyed_file *worst, const struct iotide
         finding->snippet = way == IOTIDE_WRITING
                                ? "MPI_Info_set(info, \"romio_ds_write\", \"disable\");"
                                : "MPI_Info_set(info, \"romio_ds_read\", \"disable\");";
+        if (worst->layout && way == IOTIDE_WRITING &&
+            iotide_use_count(iotide_use_in(worst, IOTIDE_LAYER_MPIIO), IOTIDE_CLUE_COLL_WRITES) > 0)
+            finding->snippet = "MPI_Info_set(info, \"romio_lustre_ds_in_coll\", \"disable\");";
     } else if (above->layer == IOTIDE_LAYER_H5D && more_bytes) {
         finding->action =
             "HDF5 moves what lies around a selection: its sieve buffer, whole chunks, "
@@ -95,17 +101,17 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
 {
     struct iotide_inquiry *inquiry = found->inquiry;
     const struct iotide_use *above = iotide_library_use(worst), *below = iotide_bottom_use(worst);
-    size_t way = found->suspects[0].charge.activities >> IOTIDE_WRITING & 1 ? IOTIDE_WRITING
-                                                                            : IOTIDE_READING;
-    const char *noun = way == IOTIDE_WRITING ? "writes" : "reads";
+    size_t way = iotide_worst_direction(found);
+    const char *noun = way == IOTIDE_WRITING ? "write" : "read";
     if (found->calls < LEAST_CALLS && found->bytes < LEAST_EXCESS)
         return;
     finding->evidence = iotide_words(
-        inquiry, "In %s, %s %s %s of %s in all became %s %s %s of %s.", worst->object->name,
-        iotide_rough_count(iotide_use_calls(above, way)).text, iotide_layer_name(above->layer),
-        noun, iotide_rough_size(iotide_use_bytes(above, way)).text,
-        iotide_rough_count(iotide_use_calls(below, way)).text, iotide_layer_name(below->layer),
-        noun, iotide_rough_size(iotide_use_bytes(below, way)).text);
+        inquiry, "%s in %s at the %s layer became %s in %s at the %s layer, for %s.",
+        iotide_rough_size(iotide_use_bytes(above, way)).text,
+        iotide_count_words(inquiry, iotide_use_calls(above, way), noun),
+        iotide_layer_name(above->layer), iotide_rough_size(iotide_use_bytes(below, way)).text,
+        iotide_count_words(inquiry, iotide_use_calls(below, way), noun),
+        iotide_layer_name(below->layer), worst->object->name);
     if (reads_to_write(above, below) && iotide_use_calls(below, IOTIDE_READING) > 0)
         finding->evidence = iotide_words(
             inquiry, "%s They also took %s that the program never asked for.", finding->evidence,

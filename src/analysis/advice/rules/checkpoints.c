@@ -30,6 +30,13 @@ static void examine(struct iotide_case *found, const struct iotide_surveyed_file
     double bytes = iotide_use_bytes(below ? below : file->uses, IOTIDE_WRITING);
     if (bytes <= 0 || overlaps_already(file))
         return;
+    if (below && iotide_use_count(below, IOTIDE_CLUE_HELPER_WRITES) >
+                     iotide_transfers(below, IOTIDE_WRITING) / 2) {
+        if (bytes >= LEAST_BURST_BYTES)
+            found->blind = "helper threads write, and the input does not say whether the program "
+                           "waits for them";
+        return;
+    }
     struct iotide_charge charge = {.bytes = bytes};
     iotide_charge_share(&charge, IOTIDE_WRITING, 1);
     for (size_t i = 0; i < file->use_count; i++) {

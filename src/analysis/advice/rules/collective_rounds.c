@@ -37,7 +37,7 @@ static struct aggregators aggregators_of(const struct iotide_survey *survey,
 static double rounds_of(const struct iotide_use *mpi, const struct iotide_use *below, size_t way,
                         double aggregators)
 {
-    double collective = iotide_use_count(mpi, iotide_clue_for(IOTIDE_CLUE_COLL_READS, way));
+    double collective = iotide_collective_calls(mpi, way);
     if (collective < iotide_use_calls(mpi, way) / 2 || collective < 1 || aggregators < 1)
         return 0;
     return iotide_use_calls(below, way) / aggregators / (collective / (double)mpi->users);
@@ -70,7 +70,7 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
 {
     const struct iotide_charge *charge = &found->suspects[0].charge;
     const struct iotide_use *mpi = iotide_use_in(worst, IOTIDE_LAYER_MPIIO);
-    size_t way = charge->activities >> IOTIDE_WRITING & 1 ? IOTIDE_WRITING : IOTIDE_READING;
+    size_t way = iotide_worst_direction(found);
     struct aggregators aggregators =
         aggregators_of(&found->inquiry->survey, iotide_bottom_use(worst), way);
     finding->evidence = iotide_words(

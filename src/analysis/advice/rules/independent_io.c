@@ -11,12 +11,6 @@ static const double LEAST_INDEPENDENT_SHARE = 0.8;
 /* The exchange that a collective call makes is not free. */
 static const double MOST_SHARE = 0.8;
 
-static double collective_calls(const struct iotide_use *mpi, size_t way)
-{
-    return iotide_use_count(mpi, iotide_clue_for(IOTIDE_CLUE_COLL_READS, way)) +
-           iotide_use_count(mpi, iotide_clue_for(IOTIDE_CLUE_SPLIT_READS, way));
-}
-
 /* MPI-IO may move the gaps between a rank's pieces too, and so make few calls of many bytes. */
 static bool is_sieved(const struct iotide_use *mpi, const struct iotide_use *below, size_t way)
 {
@@ -30,7 +24,8 @@ bool iotide_needs_collective(const struct iotide_surveyed_file *file, size_t dir
     if (!mpi || mpi->users < 2)
         return false;
     double calls = iotide_use_calls(mpi, direction);
-    if (calls <= 0 || collective_calls(mpi, direction) > calls * (1 - LEAST_INDEPENDENT_SHARE))
+    if (calls <= 0 ||
+        iotide_collective_calls(mpi, direction) > calls * (1 - LEAST_INDEPENDENT_SHARE))
         return false;
     const struct iotide_use *below = iotide_bottom_use(file);
     below = below && iotide_use_calls(below, direction) > 0 ? below : mpi;
@@ -54,7 +49,7 @@ static void examine(struct iotide_case *found, const struct iotide_surveyed_file
         double cost = pieces * iotide_jump_bytes(file);
         double share = 1 - fmax(0, iotide_use_bytes(mpi, way)) / (cost + fmax(0, bytes));
         iotide_charge_share(&charge, way, fmin(share, MOST_SHARE));
-        charge.calls += iotide_use_calls(mpi, way) - collective_calls(mpi, way);
+        charge.calls += iotide_use_calls(mpi, way) - iotide_collective_calls(mpi, way);
         charge.base += pieces;
         charge.bytes += bytes;
     }
@@ -65,10 +60,9 @@ static void advise(const struct iotide_case *found, const struct iotide_surveyed
                    struct iotide_finding *finding)
 {
     const struct iotide_use *datasets = iotide_use_in(worst, IOTIDE_LAYER_H5D);
-    size_t way = found->suspects[0].charge.activities >> IOTIDE_WRITING & 1 ? IOTIDE_WRITING
-                                                                            : IOTIDE_READING;
+    size_t way = iotide_worst_direction(found);
     const char *verb = way == IOTIDE_WRITING ? "write" : "read";
-    if (datasets && collective_calls(iotide_use_in(worst, IOTIDE_LAYER_MPIIO), way) > 0) {
+    if (datasets && iotide_collective_calls(iotide_use_in(worst, IOTIDE_LAYER_MPIIO), way) > 0) {
         finding->action =
             "Some transfers are collective already. Make the rest so, and HDF5's metadata too.";
         finding->snippet =

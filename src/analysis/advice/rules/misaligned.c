@@ -21,15 +21,22 @@ static void examine(struct iotide_case *found, const struct iotide_surveyed_file
     if (misaligned < calls / 2 || block <= 1 ||
         iotide_use_most(use, IOTIDE_CLUE_OFFSETS_INFERRED) > 0)
         return;
-    struct iotide_charge charge = {.calls = fmin(misaligned, calls), .base = calls};
+    struct iotide_charge charge = {0};
+    bool counts[IOTIDE_DIRECTION_COUNT];
     for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++) {
-        double own = iotide_use_calls(use, way), bytes = iotide_use_bytes(use, way);
-        if (own <= 0 || bytes < own * block)
+        double own = iotide_use_calls(use, way);
+        counts[way] = own > 0 && iotide_use_bytes(use, way) >= own * block;
+        charge.base += counts[way] ? own : 0;
+    }
+    /* The counter does not tell reads from writes, so small requests may explain it. */
+    charge.calls = fmin(misaligned, calls) - (calls - charge.base);
+    for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++) {
+        if (!counts[way] || charge.calls < fmax(LEAST_CALLS_A_FILE, charge.base / 2))
             continue;
+        double own = iotide_use_calls(use, way);
         bool streams = use->users == 1 && iotide_jumps(use, way) < own / 2;
-        double share = iotide_spared_share(use, way, own * charge.calls / calls, block);
+        double share = iotide_spared_share(use, way, own * charge.calls / charge.base, block);
         iotide_charge_share(&charge, way, share * (streams ? STREAMING_WEIGHT : 1));
-        charge.bytes += bytes;
     }
     iotide_blame(found, file, use, &charge);
 }

@@ -37,12 +37,13 @@ static const struct iotide_spread *find(struct iotide_case *found, enum fault fa
                                         struct iotide_finding *finding, const char **verb)
 {
     const struct iotide_balance *balance = &found->inquiry->balance;
-    const struct iotide_spread *worst = NULL;
+    const struct iotide_spread *spreads = fault == STRAGGLER ? balance->slowest : balance->busiest,
+                               *worst = NULL;
     double ranks = (double)found->inquiry->lanes.rank_count;
     if (balance->is_blurred)
         found->blind = "some records are folded over all ranks";
     for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++) {
-        const struct iotide_spread *spread = &balance->spreads[way];
+        const struct iotide_spread *spread = &spreads[way];
         if (fault_of(spread, ranks) == fault &&
             (!worst || stake_of(spread, fault, ranks) > finding->stake_s)) {
             worst = spread;
@@ -51,7 +52,7 @@ static const struct iotide_spread *find(struct iotide_case *found, enum fault fa
     }
     if (!worst)
         return NULL;
-    size_t way = (size_t)(worst - balance->spreads);
+    size_t way = (size_t)(worst - spreads);
     *verb = VERBS[way];
     finding->rank_count = 1;
     finding->worst_rank = worst->rank;
@@ -68,13 +69,17 @@ static void conclude_one_rank(struct iotide_case *found, const struct iotide_sur
     if (!spread)
         return;
     finding->evidence = iotide_words(
-        found->inquiry, "Rank %lld %s %s of the %s that all %s %s, in %s of %s.",
+        found->inquiry, "Rank %lld %s %s of the %s that all %s %s. It spent %s on %s.",
         (long long)spread->rank, verb, iotide_rough_percent(spread->bytes / spread->all_bytes).text,
         iotide_rough_size(spread->all_bytes).text,
         iotide_count_words(found->inquiry, (double)found->inquiry->lanes.rank_count, "rank"), verb,
         iotide_rough_duration(spread->seconds).text, iotide_files_words(found));
-    finding->action = "Let each rank move its own part, with collective MPI-IO or parallel HDF5 "
-                      "(H5Pset_fapl_mpio), in place of passing it all through one.";
+    finding->action =
+        verb == VERBS[IOTIDE_READING]
+            ? "Let each rank read its own part, with MPI-IO or parallel HDF5 (H5Pset_fapl_mpio). "
+              "If every rank needs all of the data, one read and a broadcast is right as it is."
+            : "Let each rank write its own part, with MPI-IO or parallel HDF5 (H5Pset_fapl_mpio), "
+              "in place of gathering it all in one.";
     finding->snippet = iotide_words(
         found->inquiry, "MPI_File_%s_at_all(file, my_offset, my_part, count, type, &status);",
         verb == VERBS[IOTIDE_READING] ? "read" : "write");

@@ -1,7 +1,7 @@
 /* rereading.c: the same bytes read again, by one process or by every rank. */
 #include "analysis/advice/rules.h"
 
-enum { LEAST_BYTES = 4 * IOTIDE_MIB, LEAST_RANKS = 4 };
+enum { LEAST_BYTES = 4 * IOTIDE_MIB, LEAST_RANKS = 4, LEAST_COPIES = 100 };
 /* Just under two, as a second pass may skip a header. */
 static const double LEAST_PASSES = 1.9;
 /* One rank still reads, and the others wait for it and for the broadcast. */
@@ -53,7 +53,7 @@ static void conclude_rereading(struct iotide_case *found, const struct iotide_su
         return;
     finding->evidence = iotide_words(
         found->inquiry,
-        "%s was read from %s, which is each byte at least %.1f times by "
+        "%s was read from %s, which is each byte at least %.10g times by "
         "the same process. Once would be %s.",
         iotide_rough_size(found->bytes).text, iotide_files_words(found),
         floor(found->bytes / found->base * 10 + 0.05) / 10, iotide_rough_size(found->base).text);
@@ -75,6 +75,7 @@ static void examine_same_input(struct iotide_case *found, const struct iotide_su
                                    .base = iotide_extent(use, IOTIDE_READING)};
     if (charge.bytes < charge.base * (double)use->users * 3 / 4)
         return;
+    charge.calls = (double)use->users - 1;
     iotide_charge_share(&charge, IOTIDE_READING, BROADCAST_SHARE);
     iotide_charge_share(&charge, IOTIDE_METADATA, BROADCAST_SHARE);
     iotide_blame(found, file, use, &charge);
@@ -83,7 +84,7 @@ static void examine_same_input(struct iotide_case *found, const struct iotide_su
 static void conclude_same_input(struct iotide_case *found, const struct iotide_surveyed_file *worst,
                                 struct iotide_finding *finding)
 {
-    if (found->bytes - found->base < LEAST_BYTES)
+    if (found->bytes - found->base < LEAST_BYTES && found->calls < LEAST_COPIES)
         return;
     finding->evidence = iotide_words(
         found->inquiry, "The ranks each read the same %s of %s, which makes %s in all.",

@@ -9,11 +9,16 @@ enum {
     STREAM_LIMIT = 2 * IOTIDE_KIB, /* half of a stream's usual buffer */
 };
 
+static double limit_of(const struct iotide_surveyed_file *file)
+{
+    return file->medium == IOTIDE_MEDIUM_REMOTE ? REMOTE_LIMIT : LOCAL_LIMIT;
+}
+
 static double small_calls(const struct iotide_surveyed_file *file, const struct iotide_use *use,
                           size_t way)
 {
     double calls = iotide_transfers(use, way), bytes = iotide_use_bytes(use, way);
-    double limit = file->medium == IOTIDE_MEDIUM_REMOTE ? REMOTE_LIMIT : LOCAL_LIMIT;
+    double limit = limit_of(file);
     if (use->layer == IOTIDE_LAYER_STDIO) {
         /* Darshan does not see libc's transfers, but each flush is one. */
         if (!use->view->clues[IOTIDE_CLUE_BUFFER_WRITES])
@@ -32,7 +37,7 @@ static double small_calls(const struct iotide_surveyed_file *file, const struct 
 /* Collective calls, and those that PnetCDF queues, are joined before they reach the file. */
 static bool is_joined(const struct iotide_use *use, size_t way)
 {
-    double joined = iotide_use_count(use, iotide_clue_for(IOTIDE_CLUE_COLL_READS, way));
+    double joined = iotide_collective_calls(use, way);
     if (use->layer == IOTIDE_LAYER_PNETCDF_VAR)
         joined += iotide_use_count(use, iotide_clue_for(IOTIDE_CLUE_NB_READS, way));
     return joined >= iotide_use_calls(use, way) / 2;
@@ -103,17 +108,34 @@ static void advise(const struct iotide_use *use, struct iotide_finding *finding)
     }
 }
 
+/* The commonest size in the record that has it most often, or unknown. */
+static int64_t commonest_size(const struct iotide_use *use)
+{
+    int64_t size = IOTIDE_UNKNOWN, most = 0;
+    for (size_t at = 0; use->layer != IOTIDE_LAYER_STDIO && at < use->row_count; at++) {
+        if (iotide_use_cell(use, at, IOTIDE_CLUE_ACCESS1_COUNT) > most) {
+            most = iotide_use_cell(use, at, IOTIDE_CLUE_ACCESS1_COUNT);
+            size = iotide_use_cell(use, at, IOTIDE_CLUE_ACCESS1_ACCESS);
+        }
+    }
+    return size;
+}
+
 static void conclude(struct iotide_case *found, const struct iotide_surveyed_file *worst,
                      struct iotide_finding *finding)
 {
+    struct iotide_inquiry *inquiry = found->inquiry;
     const struct iotide_use *use = iotide_use_in(worst, found->suspects[0].layer);
     if (found->calls < LEAST_CALLS)
         return;
+    int64_t size = commonest_size(use);
+    bool is_telling = found->file_count == 1 && size > 0 && (double)size <= limit_of(worst);
     finding->evidence = iotide_words(
-        found->inquiry, "%s of %s %s %s of %s were small. They moved %s in all, %s a call.",
+        inquiry, "%s of the %s %s %s of %s were small. The %s size was %s.",
         iotide_rough_count(found->calls).text, iotide_rough_count(found->base).text,
         iotide_layer_name(use->layer), iotide_directions_words(found), iotide_files_words(found),
-        iotide_rough_size(found->bytes).text, iotide_rough_size(found->bytes / found->base).text);
+        is_telling ? "commonest" : "mean",
+        iotide_rough_size(is_telling ? (double)size : found->bytes / found->base).text);
     advise(use, finding);
 }
 
