@@ -9,10 +9,18 @@ enum {
     LEAST_REOPENS = 100,
 };
 
+/* One record for a folder's files. Those of /proc, /etc and the like cannot be packed. */
+static bool holds_many(const struct iotide_surveyed_file *file)
+{
+    const struct iotide_object *object = file->object;
+    return object->kind == IOTIDE_OBJECT_FOLDED ||
+           (object->kind == IOTIDE_OBJECT_SYSTEM && (strcmp(object->name, "/usr") == 0 || strcmp(object->name, "/opt") == 0 || strcmp(object->name, "/var") == 0));
+}
+
 static void examine_small_files(struct iotide_case *found, const struct iotide_surveyed_file *file)
 {
     const struct iotide_use *use = iotide_bottom_use(file);
-    bool is_many = file->object->kind == IOTIDE_OBJECT_FOLDED;
+    bool is_many = holds_many(file);
     if (!use || (!is_many && file->object->kind != IOTIDE_OBJECT_FILE))
         return;
     double opens = iotide_real_opens(use), bytes = (double)iotide_usage_bytes(&use->usage);
@@ -41,10 +49,14 @@ static void conclude_small_files(struct iotide_case *found,
 {
     if (found->base < LEAST_FILES)
         return;
+    /* A folder's record does not say how many files it stands for. */
+    bool is_counted = found->base == (double)found->file_count;
     finding->evidence = iotide_words(
-        found->inquiry, "%s were opened %s times, each for %s of data on average.",
-        iotide_count_words(found->inquiry, found->base, "file"),
-        iotide_rough_count(found->calls).text, iotide_rough_size(found->bytes / found->base).text);
+        found->inquiry, "There were %s opens of %s small files, for %s of data each on average.",
+        iotide_rough_count(found->calls).text, is_counted ? iotide_rough_count(found->base).text : "many",
+        iotide_rough_size(found->bytes / found->base).text);
+    if (found->file_count == 1)
+        finding->evidence = iotide_words(found->inquiry, "%s They are %s.", finding->evidence, iotide_files_words(found));
     if (iotide_is_python_module(worst))
         finding->action = "These are Python's modules: import less, or pack the environment into "
                           "one zip file, or a container or squashfs image.";
@@ -63,7 +75,8 @@ static void examine_reopening(struct iotide_case *found, const struct iotide_sur
         if (!use->is_outermost ||
             (double)use->usage.figures[IOTIDE_OPENS] < users * LEAST_OPENS_A_PROCESS)
             continue;
-        double opens = iotide_real_opens(use);
+        /* A name that was removed or renamed is another file when it is next opened. */
+        double opens = iotide_real_opens(use) - iotide_use_count(use, IOTIDE_CLUE_UNLINKS) - iotide_use_count(use, IOTIDE_CLUE_RENAME_SOURCES);
         if (opens < users * LEAST_OPENS_A_PROCESS)
             continue;
         struct iotide_metadata_calls calls = iotide_metadata_calls(use);
