@@ -44,22 +44,6 @@ IOTIDE_API void iotide_region_end_as(enum iotide_region_kind kind, const char *n
 /* The name of this thread's innermost region, or NULL. It is valid until that region ends. */
 IOTIDE_API const char *iotide_region_current(void);
 
-/* Regions that begin, in any thread, between a pause and a resume are not measured. Their time and
- * I/O count as that of the nearest measured region around them. */
-IOTIDE_API void iotide_regions_pause(void);
-IOTIDE_API void iotide_regions_resume(void);
-
-enum iotide_region_choice {
-    IOTIDE_REGION_SKIP, /* as when paused */
-    IOTIDE_REGION_MEASURE,
-    IOTIDE_REGION_MEASURE_BRANCH, /* and all inside it, without asking */
-};
-
-/* Is asked once for each thread and path of regions, so it must be set before they begin. */
-typedef enum iotide_region_choice iotide_region_filter(enum iotide_region_kind kind,
-                                                       const char *name);
-IOTIDE_API void iotide_regions_set_filter(iotide_region_filter *filter);
-
 /* Setting a key again replaces its value. */
 IOTIDE_API void iotide_metadata_string(const char *key, const char *value);
 IOTIDE_API void iotide_metadata_int(const char *key, int64_t value);
@@ -67,5 +51,43 @@ IOTIDE_API void iotide_metadata_uint(const char *key, uint64_t value);
 IOTIDE_API void iotide_metadata_double(const char *key, double value);
 /* A value as text, and its type in Adiak's words: "bool", "date", "version", "set of path"... */
 IOTIDE_API void iotide_metadata_typed(const char *key, const char *type, const char *value);
+
+#ifdef __cplusplus
+namespace iotide
+{
+
+/* A region that lasts as long as this object, so an exception or an early return ends it too. */
+class region
+{
+  public:
+    explicit region(const char *name, iotide_region_kind kind = IOTIDE_REGION_PLAIN) noexcept
+    {
+        iotide_region_begin_as(kind, name, name ? __builtin_strlen(name) : 0);
+    }
+    /* For std::string and std::string_view. */
+    template <class Text, class = decltype(static_cast<const Text *>(nullptr)->data())>
+    explicit region(const Text &name, iotide_region_kind kind = IOTIDE_REGION_PLAIN) noexcept
+    {
+        iotide_region_begin_as(kind, name.data(), name.size());
+    }
+    ~region()
+    {
+        iotide_region_end(nullptr);
+    }
+    region(const region &) = delete;
+    region &operator=(const region &) = delete;
+};
+
+} // namespace iotide
+
+#define IOTIDE_JOIN_(first, second) first##second
+#define IOTIDE_GUARD_(line) IOTIDE_JOIN_(iotide_region_on_line_, line)
+
+/* Each marks the rest of the enclosing block. */
+#define IOTIDE_REGION(name) const ::iotide::region IOTIDE_GUARD_(__LINE__)(name)
+#define IOTIDE_PHASE(name) const ::iotide::region IOTIDE_GUARD_(__LINE__)(name, IOTIDE_REGION_PHASE)
+#define IOTIDE_LOOP(name) const ::iotide::region IOTIDE_GUARD_(__LINE__)(name, IOTIDE_REGION_LOOP)
+#define IOTIDE_FUNCTION() IOTIDE_REGION(__func__)
+#endif
 
 #endif

@@ -2,15 +2,23 @@
 
 from iotide._log import Answer, IncompleteWarning, Log, open, period
 from iotide._native import Error, UsageError
+from iotide._regions import Batches, Region, batches, loop, metadata, phase, region
 from iotide._table import Table
 
 __all__ = [
     "Answer",
+    "Batches",
     "Error",
     "IncompleteWarning",
     "Log",
+    "Region",
     "Table",
     "UsageError",
+    "batches",
+    "loop",
+    "metadata",
     "open",
     "period",
+    "phase",
+    "region",
 ]

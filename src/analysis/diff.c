@@ -255,7 +255,8 @@ int iotide_diff_jobs(const struct iotide_job *before, const struct iotide_job *a
     if (result == 0) {
         struct iotide_usage scale = larger_of(summaries[0].total, &summaries[1].total);
         compare_metrics(summaries, diff);
-        result = compare_layers(summaries, &scale, diff) | compare_files(&scale, diff);
+        result = compare_layers(summaries, &scale, diff) | compare_files(&scale, diff) |
+                 iotide_diff_regions(diff);
     }
     iotide_summary_free(&summaries[0]);
     iotide_summary_free(&summaries[1]);
@@ -266,4 +267,5 @@ void iotide_diff_free(struct iotide_diff *diff)
 {
     free(diff->layers.items);
     free(diff->files.items);
+    free(diff->regions.items);
 }

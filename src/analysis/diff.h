@@ -46,16 +46,29 @@ struct iotide_usage_changes {
     size_t count, capacity;
 };
 
+/* Of a code region. Its figures are exclusive totals over ranks: before, then after. They are 0
+ * where a job lacks the region, and NAN where it does not give the figure. */
+struct iotide_region_change {
+    const struct iotide_job *job; /* one that has the region */
+    uint32_t region;
+    enum iotide_presence presence;
+    double totals[2][IOTIDE_MEASURE_COUNT];
+    double effect; /* its largest change in time, bytes or operations, as a share of all regions' */
+};
+
 struct iotide_diff {
     const struct iotide_job *before, *after;
     struct iotide_metric_change metrics[IOTIDE_METRIC_TOTAL];
-    struct iotide_usage_changes layers, files; /* only those that changed */
+    struct iotide_usage_changes layers, files;         /* only those that changed */
+    IOTIDE_ARRAY(struct iotide_region_change) regions; /* likewise, if both jobs have any */
 };
 
 /* The result points into the jobs, and must be freed even if memory ran out (-1). */
 int iotide_diff_jobs(const struct iotide_job *before, const struct iotide_job *after,
                      struct iotide_diff *diff);
 void iotide_diff_free(struct iotide_diff *diff);
+/* diff_regions.c: the part of the above that fills `regions`. */
+int iotide_diff_regions(struct iotide_diff *diff);
 
 /* By what share of its first value the metric grew: infinite from zero, NaN if unknown. */
 double iotide_metric_growth(const struct iotide_metric_change *change);

@@ -22,10 +22,12 @@ struct iotide_region_node {
     struct iotide_rank_spread figures[IOTIDE_MEASURE_COUNT][IOTIDE_SCOPE_COUNT];
     /* Of a loop whose waits for input were timed: their part of its time, 0 to 1. Else NAN. */
     double waiting_share;
+    struct iotide_rank_spread pass_s; /* of a loop: over all of its passes, in all ranks */
 };
 
 /* Depth first, and siblings in order of first visit. The first node is the root, whose exclusive
- * figures are those outside all regions. A job with no regions has no nodes. */
+ * figures are those outside all regions. A job with no regions has no nodes. A branch about which
+ * nothing is known is left out, unless all are such. */
 struct iotide_region_tree {
     struct iotide_region_node *nodes;
     size_t count;
@@ -33,6 +35,9 @@ struct iotide_region_tree {
 
 /* Returns -1 if memory ran out. The job must outlast the tree. */
 int iotide_region_tree_of(const struct iotide_job *job, struct iotide_region_tree *tree);
+/* The same for one rank, or for all if it is IOTIDE_UNKNOWN. */
+int iotide_region_tree_of_rank(const struct iotide_job *job, int64_t rank,
+                               struct iotide_region_tree *tree);
 void iotide_region_tree_free(struct iotide_region_tree *tree);
 
 struct iotide_region_sample {

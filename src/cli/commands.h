@@ -13,6 +13,7 @@
     X(summary)             \
     X(advise)              \
     X(files)               \
+    X(regions)             \
     X(diff)                \
     X(dump)                \
                            \

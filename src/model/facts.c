@@ -131,19 +131,42 @@ static void add_list(struct gathering *gathering, const char *key, const char *t
     iotide_buffer_free(list);
 }
 
+/* Undoes a shell's quoting, and returns what follows the word. */
+static const char *take_word(struct iotide_buffer *out, const char *at)
+{
+    for (bool is_quoted = false; *at && (is_quoted || *at != ' '); at++) {
+        if (*at == '\'' && (is_quoted || strchr(at + 1, '\''))) {
+            is_quoted = !is_quoted;
+            continue;
+        }
+        at += !is_quoted && at[0] == '\\' && at[1] == '\'';
+        iotide_buffer_u8(out, (uint8_t)*at);
+    }
+    return at;
+}
+
+/* The ranks' command, where the job's is that of their launcher. */
+static const char *command_of(const struct iotide_job *job)
+{
+    for (size_t i = 0; !job->ranks_are_processes && i < job->processes.count; i++)
+        if (job->processes.items[i].rank == 0 && *job->processes.items[i].command)
+            return job->processes.items[i].command;
+    return job->command;
+}
+
 static void add_command(struct gathering *gathering, const struct iotide_job *job)
 {
+    const char *command = command_of(job);
     const char *path = iotide_job_metadata(job, "executablepath");
-    const char *program = path ? path : job->command;
+    const char *program = path ? path : command;
     size_t length = path ? strlen(path) : strcspn(program, " ");
     const char *slash = memrchr(program, '/', length), *name = slash ? slash + 1 : program;
     add_text(gathering, "executable", "string", name, length - (size_t)(name - program));
 
     struct iotide_buffer words = {0};
     iotide_buffer_u8(&words, '[');
-    for (const char *at = job->command; *(at += strspn(at, " ")); at += length) {
-        length = strcspn(at, " ");
-        iotide_buffer_add(&words, at, length);
+    for (const char *at = command; *(at += strspn(at, " "));) {
+        at = take_word(&words, at);
         iotide_buffer_u8(&words, ',');
     }
     add_list(gathering, "cmdline", "set of string", &words);

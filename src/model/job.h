@@ -57,6 +57,7 @@ struct iotide_process {
     int64_t other_read, other_written;     /* pipes, terminals, devices, excluded paths */
     int64_t network_read, network_written; /* on internet sockets, beyond what a layer counted */
     struct iotide_kernel_io kernel;
+    uint32_t region; /* that its first thread with one was in, when it was last seen */
 };
 
 struct iotide_object {

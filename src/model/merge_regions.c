@@ -92,5 +92,9 @@ int iotide_merge_regions(struct iotide_merger *merger, struct iotide_merged_part
         if (part->regions[i] == IOTIDE_NONE)
             return -1;
     }
+    for (size_t i = part->processes.first; i < part->processes.end; i++) {
+        struct iotide_process *process = &merger->job->processes.items[i];
+        process->region = part->regions[process->region];
+    }
     return copy_table(merger, part) < 0 ? -1 : copy_blocks(merger, part);
 }

@@ -37,6 +37,29 @@ double iotide_region_number(const struct iotide_region_column *column, size_t ro
     return column->metric.type == IOTIDE_CELL_INTEGER ? (double)cell : (double)(uint64_t)cell;
 }
 
+struct iotide_region_path iotide_region_path(const struct iotide_job *job, uint32_t region)
+{
+    static const char CUT[] = "...";
+    struct iotide_region_path path;
+    char *const end = path.text + sizeof path.text - 1, *start = end;
+    while (region && region < job->regions.paths.count) {
+        const struct iotide_region *inner = &job->regions.paths.items[region];
+        size_t length = strlen(inner->name), room = (size_t)(start - path.text);
+        if (length + sizeof CUT > room) {
+            size_t kept = room - strlen(CUT);
+            memcpy(start -= kept, inner->name + length - kept, kept);
+            memcpy(start -= strlen(CUT), CUT, strlen(CUT));
+            break;
+        }
+        memcpy(start -= length, inner->name, length);
+        if ((region = inner->parent))
+            *--start = '/';
+    }
+    *end = '\0';
+    memmove(path.text, start, (size_t)(end - start) + 1);
+    return path;
+}
+
 int iotide_job_start_regions(struct iotide_job *job)
 {
     if (job->regions.paths.count)

@@ -133,6 +133,14 @@ static inline bool iotide_region_cell_exists(const struct iotide_region_column *
     return iotide_column_get(&column->present, row);
 }
 
+struct iotide_region_path {
+    char text[4096];
+};
+
+/* The names from the top down, joined by slashes; "..." stands for a beginning that does not fit.
+ * It is empty for the root, and for a region that the job lacks. */
+struct iotide_region_path iotide_region_path(const struct iotide_job *job, uint32_t region);
+
 /* NAN if the row has no such cell, or it is text. */
 double iotide_region_number(const struct iotide_region_column *column, size_t row);
 

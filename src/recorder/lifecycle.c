@@ -16,6 +16,7 @@
 #include "recorder/layers/stdio_inferred.h"
 #include "recorder/membership.h"
 #include "recorder/program.h"
+#include "recorder/regions/stack.h"
 #include "recorder/slots.h"
 #include "spool/batch.h"
 #include "spool/warning.h"
@@ -207,6 +208,7 @@ void iotide_before_fork(void)
     if (iotide_thread.forking)
         return;
     iotide_descriptors_share(iotide_recorder());
+    iotide_regions_before_fork();
     iotide_thread.forking = true;
     take_slow_way();
 }
@@ -223,7 +225,6 @@ static void record_fork_child(struct iotide_recorder *recorder)
     if (!iotide_thread_is_in_call() && open_journal(recorder, parent->rank)) {
         iotide_descriptors_inherit(recorder, parent);
         recorder->journal->streams_inferred = parent->streams_inferred;
-        iotide_journal_close(parent);
     } else {
         recorder->is_guest = true;
         recorder->directory = 0;
@@ -232,6 +233,9 @@ static void record_fork_child(struct iotide_recorder *recorder)
     iotide_thread.slot = NULL;
     recorder->busy = 0;
     iotide_generation++;
+    iotide_regions_inherit(parent);
+    if (recorder->journal != parent)
+        iotide_journal_close(parent);
 }
 
 static void after_fork_in_child(void)

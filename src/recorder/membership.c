@@ -222,7 +222,7 @@ void iotide_membership_end(void)
     if (lock < 0)
         return;
     bool is_worthless =
-        !tree->members && !tree->unrecorded &&
+        !tree->members && !tree->unrecorded && !tree->has_regions &&
         tree->data_bytes < iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES) &&
         !iotide_launch_has_parts(&tree->launch);
     if (is_worthless)

@@ -66,6 +66,8 @@ struct iotide_thread {
     struct iotide_journal_slot *vfork_slot;
     uint8_t vfork_checks; /* calls that must still ask which process they are in */
     unsigned covered;     /* while not 0, its reads and writes are parts of one that is counted */
+    iotide_ref forked_region;
+    uint32_t forked_folded_depth;
     bool forking, starting, exiting;
     unsigned printing_to_descriptor; /* plus one, during dprintf() */
     int64_t buffered_bytes;          /* that libc has read into streams' buffers */

@@ -5,6 +5,7 @@
 #include "base/sys.h"
 #include "recorder/busy.h"
 #include "recorder/journal.h"
+#include "recorder/regions/stack.h"
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
@@ -31,7 +32,9 @@ static struct iotide_journal_slot *claim(struct iotide_recorder *recorder, bool 
     slot->nested = nested;
     slot->served_helper |= !iotide_is_single_threaded() && iotide_sys(SYS_gettid) != recorder->pid;
     slot->inner = 0;
+    struct iotide_journal_totals earlier = slot->totals;
     slot->totals = (struct iotide_journal_totals){0};
+    iotide_totals_add(&slot->earlier_totals, &earlier);
     slot->trace.names_thread = false;
     return slot;
 }
@@ -87,14 +90,8 @@ static struct iotide_journal_slot *inner_of(const struct iotide_journal_slot *sl
 struct iotide_journal_totals iotide_thread_totals(void)
 {
     struct iotide_journal_totals sum = {0};
-    for (const struct iotide_journal_slot *slot = iotide_thread.slot; slot; slot = inner_of(slot)) {
-        for (unsigned class = 0; class < IOTIDE_CLASS_COUNT; class ++) {
-            sum.operations[class] += slot->totals.operations[class];
-            sum.ticks[class] += slot->totals.ticks[class];
-        }
-        sum.bytes[IOTIDE_KIND_READ] += slot->totals.bytes[IOTIDE_KIND_READ];
-        sum.bytes[IOTIDE_KIND_WRITE] += slot->totals.bytes[IOTIDE_KIND_WRITE];
-    }
+    for (const struct iotide_journal_slot *slot = iotide_thread.slot; slot; slot = inner_of(slot))
+        iotide_totals_add(&sum, &slot->totals);
     return sum;
 }
 
@@ -107,6 +104,7 @@ void iotide_slots_abandon(void)
 void iotide_slots_give_back(void)
 {
     struct iotide_journal_slot *slot = iotide_thread.slot;
+    iotide_regions_close(slot);
     iotide_thread.ready_slot = iotide_thread.slot = NULL;
     atomic_signal_fence(memory_order_seq_cst);
     while (slot) {
@@ -137,6 +135,7 @@ void iotide_slots_take_over(struct iotide_recorder *recorder)
     for (iotide_ref ref = recorder->journal->slots; ref;) {
         struct iotide_journal_slot *slot = iotide_at(recorder, ref);
         abandon(recorder, slot);
+        iotide_regions_close(slot);
         slot->taken = false;
         ref = slot->next;
     }

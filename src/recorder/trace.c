@@ -70,7 +70,7 @@ static __attribute__((noinline)) uint8_t *name_thread(struct iotide_journal_trac
                                                       uint8_t *out)
 {
     long thread = iotide_sys(SYS_gettid);
-    trace->previous_file = 0;
+    trace->previous_file = trace->previous_region = 0;
     trace->previous_offset = trace->previous_end = 0;
     trace->names_thread = true;
     *out++ = IOTIDE_TAG_THREAD;
@@ -92,6 +92,12 @@ void iotide_trace_add(struct iotide_recorder *recorder, struct iotide_journal_sl
 
     uint8_t *first = (uint8_t *)iotide_at(recorder, trace->buffer) + (size - trace->spilled);
     uint8_t *out = iotide_likely(trace->names_thread) ? first : name_thread(trace, first);
+    const struct iotide_journal_slot *outermost = iotide_thread.slot;
+    iotide_ref region = outermost && recorder == &iotide_process_recorder ? outermost->region : 0;
+    if (iotide_unlikely(region != trace->previous_region)) {
+        *out++ = IOTIDE_TAG_REGION;
+        out = iotide_varint_put(out, trace->previous_region = region);
+    }
     bool new_target = file != trace->previous_file || event->layer != trace->previous_layer;
     *out++ = (uint8_t)(event->kind | (new_target ? IOTIDE_TAG_NEW_TARGET : 0) |
                        (event->error ? IOTIDE_TAG_FAILED : 0));

@@ -8,6 +8,9 @@
 /* Smaller changes are left without colour, since times never repeat exactly. */
 static const double NOTABLE = 0.05;
 
+static const char *const PRESENCES[] = {"", "gone", "new"};
+static const char *const STATUSES[] = {"changed", "removed", "added"};
+
 struct iotide_number iotide_metric_text(enum iotide_metric_unit unit, long double value)
 {
     switch (unit) {
@@ -99,7 +102,6 @@ static int print_changes(const struct iotide_screen *screen,
         {"layer", IOTIDE_ALIGN_LEFT}, {"file", IOTIDE_ALIGN_PATH},  {"", IOTIDE_ALIGN_LEFT},
         {"ops", IOTIDE_ALIGN_RIGHT},  {"read", IOTIDE_ALIGN_RIGHT}, {"written", IOTIDE_ALIGN_RIGHT},
         {"time", IOTIDE_ALIGN_RIGHT}};
-    static const char *const PRESENCES[] = {"", "gone", "new"};
     struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
     size_t count = changes->count < most ? changes->count : most;
     if (!count)
@@ -126,6 +128,46 @@ static int print_changes(const struct iotide_screen *screen,
     return result;
 }
 
+static double region_total(const struct iotide_region_change *change, int side,
+                           enum iotide_measure measure)
+{
+    double total = change->totals[side][measure];
+    return total >= 0 && total < 0x1p63 ? total : IOTIDE_UNKNOWN;
+}
+
+static int print_regions(const struct iotide_screen *screen, const struct iotide_diff_page *page)
+{
+    static const struct iotide_grid_column COLUMNS[] = {{"region (exclusive)", IOTIDE_ALIGN_PATH},
+                                                        {"", IOTIDE_ALIGN_LEFT},
+                                                        {"time", IOTIDE_ALIGN_RIGHT},
+                                                        {"ops", IOTIDE_ALIGN_RIGHT},
+                                                        {"read", IOTIDE_ALIGN_RIGHT},
+                                                        {"written", IOTIDE_ALIGN_RIGHT}};
+    static const struct {
+        enum iotide_measure measure;
+        enum iotide_metric_unit unit;
+    } SHOWN[] = {{IOTIDE_MEASURE_TIME, IOTIDE_METRIC_SECONDS},
+                 {IOTIDE_MEASURE_OPERATIONS, IOTIDE_METRIC_COUNT},
+                 {IOTIDE_MEASURE_BYTES_READ, IOTIDE_METRIC_BYTES},
+                 {IOTIDE_MEASURE_BYTES_WRITTEN, IOTIDE_METRIC_BYTES}};
+    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
+    size_t all = page->diff->regions.count, count = all < page->most_files ? all : page->most_files;
+    if (!count)
+        return 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct iotide_region_change *change = &page->diff->regions.items[i];
+        iotide_grid_cell(&grid, iotide_region_path(change->job, change->region).text);
+        iotide_grid_cell(&grid, PRESENCES[change->presence]);
+        for (size_t k = 0; k < IOTIDE_COUNT_OF(SHOWN); k++)
+            add_difference(&grid, SHOWN[k].unit, region_total(change, 0, SHOWN[k].measure),
+                           region_total(change, 1, SHOWN[k].measure));
+    }
+    putc('\n', screen->out);
+    int result = iotide_grid_print(&grid, screen);
+    iotide_print_rows_cut(screen, all - count, "iotide diff --all");
+    return result;
+}
+
 static void print_side(const struct iotide_screen *screen, const char *letter, const char *path,
                        const struct iotide_job *job)
 {
@@ -146,7 +188,8 @@ int iotide_print_diff_text(const struct iotide_screen *screen, const struct ioti
     print_side(screen, "B  ", page->paths[1], diff->after);
     bool failed = print_metrics(screen, page) < 0 ||
                   print_changes(screen, &diff->layers, SIZE_MAX) < 0 ||
-                  print_changes(screen, &diff->files, page->most_files) < 0;
+                  print_changes(screen, &diff->files, page->most_files) < 0 ||
+                  print_regions(screen, page) < 0;
     return failed ? -1 : 0;
 }
 
@@ -172,7 +215,6 @@ static void put_value(struct iotide_json *json, const char *key, enum iotide_met
 static void put_changes(struct iotide_json *json, const char *key,
                         const struct iotide_usage_changes *changes, size_t most)
 {
-    static const char *const STATUSES[] = {"changed", "removed", "added"};
     iotide_json_array(json, key);
     for (size_t i = 0; i < changes->count && i < most; i++) {
         const struct iotide_usage_change *change = &changes->items[i];
@@ -187,6 +229,29 @@ static void put_changes(struct iotide_json *json, const char *key,
         iotide_json_real(json, "effect", change->effect);
         iotide_json_usage_object(json, "a", &change->before);
         iotide_json_usage_object(json, "b", &change->after);
+        iotide_json_end(json);
+    }
+    iotide_json_end(json);
+}
+
+static void put_regions(struct iotide_json *json, const struct iotide_diff_page *page)
+{
+    iotide_json_array(json, "regions");
+    for (size_t i = 0; i < page->diff->regions.count && i < page->most_files; i++) {
+        const struct iotide_region_change *change = &page->diff->regions.items[i];
+        iotide_json_line_object(json, NULL);
+        iotide_json_text(json, "path", iotide_region_path(change->job, change->region).text);
+        iotide_json_text(json, "status", STATUSES[change->presence]);
+        iotide_json_real(json, "effect", change->effect);
+        for (int side = 0; side < 2; side++) {
+            iotide_json_object(json, side ? "b" : "a");
+            for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
+                put_value(json, iotide_measure_name(measure),
+                          iotide_measure_is_time(measure) ? IOTIDE_METRIC_SECONDS
+                                                          : IOTIDE_METRIC_COUNT,
+                          region_total(change, side, measure));
+            iotide_json_end(json);
+        }
         iotide_json_end(json);
     }
     iotide_json_end(json);
@@ -214,5 +279,6 @@ void iotide_print_diff_json(FILE *out, const struct iotide_diff_page *page)
     iotide_json_end(&json);
     put_changes(&json, "layers", &diff->layers, SIZE_MAX);
     put_changes(&json, "files", &diff->files, page->most_files);
+    put_regions(&json, page);
     iotide_json_end(&json);
 }

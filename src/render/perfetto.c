@@ -13,7 +13,7 @@
 
 struct events {
     const struct iotide_job *job;
-    char **quoted_names; /* of objects, made when first needed */
+    char **quoted_names; /* of objects and then of regions, made when first needed */
     struct iotide_map tracks;
     struct iotide_printer printer;
 };
@@ -97,6 +97,19 @@ static void print_time(struct iotide_printer *printer, const char *key, double s
     iotide_print_fixed(printer, seconds > -1e12 && seconds < 1e12 ? seconds * 1e6 : 0, 0, 3);
 }
 
+static int print_region(struct events *events, uint32_t region)
+{
+    const struct iotide_job *job = events->job;
+    if (!region || region >= job->regions.paths.count)
+        return 0;
+    char **path = &events->quoted_names[job->objects.count + region];
+    if (!*path && !(*path = quoted(iotide_region_path(job, region).text)))
+        return -1;
+    iotide_print_text(&events->printer, ",\"region\":");
+    iotide_print_text(&events->printer, *path);
+    return 0;
+}
+
 static int print_block(void *context, const struct iotide_operation *block, size_t count,
                        struct iotide_error *error)
 {
@@ -122,7 +135,8 @@ static int print_block(void *context, const struct iotide_operation *block, size
         print_known(printer, ",\"asked\":", iotide_kind_moves_data(one->kind) ? one->asked : -1);
         print_known(printer, ",\"bytes\":", iotide_kind_moves_data(one->kind) ? one->moved : -1);
         print_known(printer, ",\"errno\":", one->error ? one->error : -1);
-        print_known(printer, ",\"region\":", one->region ? (int64_t)one->region : -1);
+        if (print_region(events, one->region) < 0)
+            return iotide_fail_memory(error);
         iotide_print_text(printer, "}}");
     }
     return 0;
@@ -179,10 +193,11 @@ static int write_events(const struct iotide_job *job, const struct iotide_output
                            output->path);
     if (!has_trace && output->tell)
         output->tell("the job has no trace, so this shows only bandwidth over time");
-    struct events events = {job, calloc(job->objects.count + 1, sizeof(char *)),
+    size_t name_count = job->objects.count + job->regions.paths.count;
+    struct events events = {job, calloc(name_count + 1, sizeof(char *)),
                             .printer.out = output->stream};
     int result = events.quoted_names ? print_events(&events, error) : iotide_fail_memory(error);
-    for (size_t i = 0; events.quoted_names && i < job->objects.count; i++)
+    for (size_t i = 0; events.quoted_names && i < name_count; i++)
         free(events.quoted_names[i]);
     free(events.quoted_names);
     iotide_map_free(&events.tracks);

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "render/advice.h"
 #include "render/period.h"
+#include "render/regions.h"
 #include "render/summary.h"
 #include "render/usage_cells.h"
 
@@ -246,6 +247,7 @@ void iotide_print_summary_json(FILE *out, const struct iotide_summary *summary)
     if (summary->has_advice)
         iotide_json_advice_briefly(&json, "advice", &summary->advice);
     put_ranks(&json, summary);
+    iotide_json_facts(&json, summary->job);
     iotide_json_notes(&json, summary->job);
     iotide_json_end(&json);
 }

@@ -1,5 +1,6 @@
 /* summary_text.c: the facts at the top of the summary's screen, and the warnings at its foot. */
 #include "render/summary_text.h"
+#include "render/regions.h"
 
 #include <stdarg.h>
 
@@ -236,7 +237,9 @@ int iotide_print_summary_text(const struct iotide_screen *screen,
     print_errors(screen, summary);
     if (summary->has_periods)
         iotide_print_period_fact(screen, &summary->periods);
-    if (iotide_print_summary_tables(&page) < 0 || iotide_print_summary_ranks(&page) < 0 ||
+    if (iotide_print_summary_tables(&page) < 0 ||
+        iotide_print_top_regions(screen, summary->job, all) < 0 ||
+        iotide_print_summary_ranks(&page) < 0 ||
         iotide_print_advice_briefly(screen, &summary->advice) < 0)
         return -1;
     print_foot(screen, summary);

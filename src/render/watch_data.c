@@ -16,18 +16,21 @@ static int64_t rank_count(const struct iotide_pulse *pulse)
     return pulse->by_process ? IOTIDE_UNKNOWN : pulse->job->rank_count;
 }
 
-static void put_pace(struct iotide_json *json, const struct iotide_pace *pace)
+static void put_pace(struct iotide_json *json, const struct iotide_job *job,
+                     const struct iotide_pace *pace)
 {
     iotide_json_count(json, "bytes_read", pace->bytes[IOTIDE_READING]);
     iotide_json_count(json, "bytes_written", pace->bytes[IOTIDE_WRITING]);
     iotide_json_measure(json, "read_bytes_per_s", pace->bytes_per_s[IOTIDE_READING]);
     iotide_json_measure(json, "written_bytes_per_s", pace->bytes_per_s[IOTIDE_WRITING]);
-    if (!pace->path)
-        iotide_json_measure(json, "busy_share", pace->busy_share);
+    if (pace->path)
+        return;
+    iotide_json_measure(json, "busy_share", pace->busy_share);
+    iotide_json_known_text(json, "region", iotide_region_path(job, pace->region).text);
 }
 
-static void put_paces(struct iotide_json *json, const char *key, const struct iotide_paces *paces,
-                      size_t most)
+static void put_paces(struct iotide_json *json, const char *key, const struct iotide_job *job,
+                      const struct iotide_paces *paces, size_t most)
 {
     iotide_json_array(json, key);
     for (size_t i = 0; i < paces->count && i < most; i++) {
@@ -39,7 +42,7 @@ static void put_paces(struct iotide_json *json, const char *key, const struct io
             iotide_json_count(json, "rank", pace->rank);
             iotide_json_count(json, "pid", pace->pid);
         }
-        put_pace(json, pace);
+        put_pace(json, job, pace);
         iotide_json_end(json);
     }
     iotide_json_end(json);
@@ -61,12 +64,12 @@ static void put_job(struct iotide_json *json, const struct iotide_watched_job *w
     iotide_json_count(json, "operations", pulse->operations);
     iotide_json_count(json, "errors", pulse->errors);
     iotide_json_measure(json, "span_s", pulse->span_s);
-    put_pace(json, &pulse->total);
+    put_pace(json, job, &pulse->total);
     iotide_json_real(json, "period_s", pulse->period_s);
     iotide_json_real(json, "confidence", pulse->confidence);
     iotide_json_real(json, "next_burst_unix_s", iotide_next_burst_unix_s(pulse));
-    put_paces(json, "top_ranks", &pulse->ranks, most);
-    put_paces(json, "top_files", &pulse->files, most);
+    put_paces(json, "top_ranks", job, &pulse->ranks, most);
+    put_paces(json, "top_files", job, &pulse->files, most);
     iotide_json_end(json);
 }
 

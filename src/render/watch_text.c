@@ -28,14 +28,15 @@ static void add_id(struct iotide_grid *grid, int64_t id)
         iotide_grid_format(grid, IOTIDE_TONE_PLAIN, "%" PRId64, id);
 }
 
-static int print_ranks(const struct iotide_screen *screen, const struct iotide_paces *ranks,
+static int print_ranks(const struct iotide_screen *screen, const struct iotide_pulse *pulse,
                        size_t most)
 {
     static const struct iotide_grid_column COLUMNS[] = {
         {"rank", IOTIDE_ALIGN_RIGHT},    {"pid", IOTIDE_ALIGN_RIGHT},
         {"reading", IOTIDE_ALIGN_RIGHT}, {"writing", IOTIDE_ALIGN_RIGHT},
         {"busy", IOTIDE_ALIGN_RIGHT},    {"read", IOTIDE_ALIGN_RIGHT},
-        {"written", IOTIDE_ALIGN_RIGHT}};
+        {"written", IOTIDE_ALIGN_RIGHT}, {"region", IOTIDE_ALIGN_PATH}};
+    const struct iotide_paces *ranks = &pulse->ranks;
     struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
     for (size_t i = 0; i < ranks->count && i < most; i++) {
         const struct iotide_pace *pace = &ranks->items[i];
@@ -44,6 +45,7 @@ static int print_ranks(const struct iotide_screen *screen, const struct iotide_p
         add_rates(&grid, pace);
         iotide_grid_cell(&grid, iotide_percent_text(pace->busy_share).text);
         add_totals(&grid, pace);
+        iotide_grid_cell(&grid, iotide_region_path(pulse->job, pace->region).text);
     }
     fputc('\n', screen->out);
     return iotide_grid_print(&grid, screen);
@@ -99,6 +101,8 @@ static void print_facts(const struct iotide_screen *screen, const struct iotide_
     iotide_screen_fact(screen, "so far", "%s read, %s written",
                        iotide_size_text(total->bytes[IOTIDE_READING]).text,
                        iotide_size_text(total->bytes[IOTIDE_WRITING]).text);
+    if (total->region)
+        iotide_screen_fact(screen, "in region", "%s", iotide_region_path(job, total->region).text);
     if (isnan(pulse->period_s))
         iotide_screen_fact(screen, "next burst", "no period found");
     else
@@ -124,7 +128,7 @@ static int print_job(const struct iotide_screen *screen, const struct iotide_wat
     print_facts(screen, pulse, frame->now_unix_s);
     if (frame->most_rows == 0)
         return 0;
-    if (pulse->ranks.count > 1 && print_ranks(screen, &pulse->ranks, frame->most_rows) < 0)
+    if (pulse->ranks.count > 1 && print_ranks(screen, pulse, frame->most_rows) < 0)
         return -1;
     return pulse->files.count ? print_files(screen, &pulse->files, frame->most_rows) : 0;
 }

@@ -17,8 +17,8 @@
 #include "schema/layers.h"
 
 #define IOTIDE_JOURNAL_MAGIC UINT64_C(0x6c6e726a65646974)
-/* Raise the first number with any change to this file or to spool/tree.h. */
-#define IOTIDE_JOURNAL_VERSION (5u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
+/* Raise the first number with any change to this file, journal_regions.h or spool/tree.h. */
+#define IOTIDE_JOURNAL_VERSION (6u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
 
 typedef uint32_t iotide_ref;
 
@@ -167,13 +167,16 @@ struct iotide_journal_timeline {
 };
 
 /* A slot's trace is one stream of bytes: [0, spilled) in a file, the rest in the buffer. An event
- * is a tag, then these varints: kind == THREAD   thread id; all "previous" values return to 0
+ * is a tag, then these varints:
+ *   THREAD           thread id; all "previous" values return to 0
+ *   REGION           the region of the events that follow
  *   otherwise        file and layer if NEW_TARGET; errno if FAILED; for a read or write, zigzag of
  *                    offset less the previous end, bytes moved, shortfall; zigzag of start less the
  *                    previous end; duration */
 enum {
     IOTIDE_TAG_KIND = 0x3f,
     IOTIDE_TAG_THREAD = 0x3f,
+    IOTIDE_TAG_REGION = 0x7f,
     IOTIDE_TAG_NEW_TARGET = 0x40,
     IOTIDE_TAG_FAILED = 0x80,
     IOTIDE_TRACE_EVENT_MAX = 96,
@@ -183,7 +186,7 @@ struct iotide_journal_trace {
     _Atomic uint64_t size, spilled;
     uint64_t lost;
     _Atomic iotide_ref buffer;
-    iotide_ref previous_file;
+    iotide_ref previous_file, previous_region;
     uint64_t previous_offset, previous_end;
     uint8_t previous_layer;
     bool names_thread; /* a THREAD event has been written for the present holder */
@@ -194,6 +197,17 @@ struct iotide_journal_trace {
 struct iotide_journal_totals {
     uint64_t bytes[2], operations[IOTIDE_CLASS_COUNT], ticks[IOTIDE_CLASS_COUNT];
 };
+
+static inline void iotide_totals_add(struct iotide_journal_totals *sum,
+                                     const struct iotide_journal_totals *more)
+{
+    for (unsigned i = 0; i < IOTIDE_CLASS_COUNT; i++) {
+        sum->operations[i] += more->operations[i];
+        sum->ticks[i] += more->ticks[i];
+    }
+    sum->bytes[IOTIDE_KIND_READ] += more->bytes[IOTIDE_KIND_READ];
+    sum->bytes[IOTIDE_KIND_WRITE] += more->bytes[IOTIDE_KIND_WRITE];
+}
 
 /* Where one thread counts. A call nested in another, as from a signal handler, takes `inner`. */
 struct iotide_journal_slot {
@@ -206,6 +220,7 @@ struct iotide_journal_slot {
     uint64_t bin_start, bin_end;
     uint64_t busy_ticks;
     struct iotide_journal_totals totals;
+    iotide_ref stack, region; /* journal_regions.h; `region` is the innermost that is open */
     _Atomic uint64_t other_bytes[2];
     _Atomic iotide_ref timelines[IOTIDE_LAYER_COUNT];
     uint32_t library_serial, library_layer; /* of the last call of a library to hold the slot */
@@ -213,6 +228,7 @@ struct iotide_journal_slot {
     struct iotide_journal_trace trace;
     iotide_ref recent_records[256];
     uint8_t served_helper;          /* a thread other than the main one has held it */
+    struct iotide_journal_totals earlier_totals; /* of the threads that held it before */
     char scratch[IOTIDE_PATH_SIZE]; /* paths are built here: a thread's stack may be tiny */
 };
 
@@ -269,6 +285,8 @@ struct iotide_journal {
     _Atomic uint64_t socket_file_bytes[2]; /* on them by read and write, which the kernel counts */
     _Atomic uint64_t unfollowed_streams;   /* transfers of cuFile whose end cannot be seen */
     _Atomic iotide_ref layouts;
+    _Atomic iotide_ref keys, first_mismatch; /* of metadata; a text */
+    _Atomic uint64_t mismatches, refused_metadata;
     _Atomic iotide_ref names[IOTIDE_NAME_ROOTS];
 };
 

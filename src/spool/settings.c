@@ -10,7 +10,7 @@
 #include "schema/layers.h"
 #include "spool/config_value.h"
 
-enum type { SWITCH, SIZE, COUNT, TEXT, PATH, PATTERNS, LAYERS, RANKS };
+enum type { SWITCH, SIZE, COUNT, TEXT, PATH, PATTERNS, LAYERS, PAIRS, RANKS };
 enum { FILE_LIMIT = 64 * 1024, ROOM = 2 * FILE_LIMIT + 2 };
 
 #define DESCRIBE(identifier, type, fallback, meaning) \
@@ -104,6 +104,8 @@ static const char *check(enum type type, const char *item, uint64_t *number)
     case LAYERS:
         *number |= UINT64_C(1) << iotide_layer_named(item);
         return *number >> IOTIDE_LAYER_COUNT ? "expected layers such as POSIX, STDIO" : NULL;
+    case PAIRS:
+        return *item != '=' && strchr(item, '=') ? NULL : "expected KEY=VALUE";
     case RANKS:
         return iotide_parse_rank_range(item, &first, &last) ? NULL : "expected ranks such as 0,4-7";
     default:
@@ -151,7 +153,7 @@ const char *iotide_settings_set(struct iotide_settings *settings, enum iotide_se
     struct iotide_setting_value value = {.text = settings->pool_used, .source = (uint8_t)source};
     char *out = settings->pool + value.text, *end = settings->pool + sizeof settings->pool - 2;
     bool is_list = type >= PATTERNS;
-    if (is_list && source != IOTIDE_FROM_DEFAULT && source == old->source) {
+    if (is_list && source != IOTIDE_FROM_DEFAULT && (source == old->source || type == PAIRS)) {
         value.number = old->number;
         for (const char *item = settings->pool + old->text; *item; item = iotide_next_item(item)) {
             if (out >= end || !iotide_join(out, (size_t)(end - out), item))

@@ -28,6 +28,8 @@
     X(INCLUDE_LAYERS, LAYERS, "", "record only these layers") \
     X(EXCLUDE_LAYERS, LAYERS, "", "do not record these layers") \
     X(MPI_CALLS, SWITCH, "no", "record MPI communication too, as the layer APMPI") \
+    X(MPI_REGIONS, SWITCH, "no", "make each MPI call a region") \
+    X(META, PAIRS, "", "metadata for the log, as KEY=VALUE") \
     X(LAUNCHERS, PATTERNS, "", "more programs whose children each begin a log") \
     X(MASK, PATTERNS, "*password,*passwd,*secret,*token,*api?key,*apikey,*secret*key", \
       "options and variables whose values are hidden in command lines") \
@@ -74,7 +76,8 @@ struct iotide_settings {
 
 /* `settings` must be zeroed. Applies defaults, the files and the variables. */
 void iotide_settings_resolve(struct iotide_settings *settings, char *const *environment);
-/* Returns what is wrong with the value, or NULL. A list from the same source grows. */
+/* Returns what is wrong with the value, or NULL. A list from the same source grows, and one of
+ * pairs from any source. */
 const char *iotide_settings_set(struct iotide_settings *settings, enum iotide_setting setting,
                                 const char *text, enum iotide_setting_source source);
 

@@ -34,10 +34,11 @@ struct iotide_tree {
     _Atomic uint32_t members;    /* journals that are not yet in data_bytes */
     _Atomic uint32_t unrecorded; /* processes that could make no journal */
     _Atomic int32_t shortage;    /* the errno of the first failure to get room */
-    atomic_bool warned, closed;
-    atomic_bool spent; /* its journals are being deleted, so they must not make a log again */
-    bool under_run;    /* `iotide run` writes the log, not the last process out */
-    bool log_is_ours;  /* a snapshot or --force: `run` may replace log_path */
+    atomic_bool warned, warned_of_regions, closed;
+    atomic_bool has_regions; /* which are worth a log, whatever was moved */
+    atomic_bool spent;       /* its journals are being deleted, so they must not make a log again */
+    bool under_run;          /* `iotide run` writes the log, not the last process out */
+    bool log_is_ours;        /* a snapshot or --force: `run` may replace log_path */
 
     bool from_counter;
     uint32_t first_shift; /* 1 << first_shift ticks are about 1 ms */

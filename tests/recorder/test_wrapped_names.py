@@ -20,7 +20,7 @@ def test_every_alias_in_libc_is_wrapped():
 
 def test_no_other_librarys_name_is_exported():
     foreign = exported(symbols(LIBRARY)) - exported(symbols(libc()))
-    assert {name for name in foreign if not name.startswith("__isoc23_")} <= {
+    assert {name for name in foreign if not name.startswith(("__isoc23_", "iotide_"))} <= {
         "__asan_default_options",
         "__gmon_start__",
     }

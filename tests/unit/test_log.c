@@ -117,7 +117,7 @@ static struct iotide_job *sample_job(size_t row_count, struct pattern *pattern)
     job->trace = (struct iotide_trace){.scan = scan_pattern, .source = pattern, .lost = 3};
     iotide_job_add_process(job);
     *iotide_job_add_process(job) = (struct iotide_process){
-        1, 2, 3, "h", "c", 4, 5, 6, IOTIDE_ENDING_KILLED, 9, 7, 8, 9, 10, 11, {1, 2, 3, 4}};
+        1, 2, 3, "h", "c", 4, 5, 6, IOTIDE_ENDING_KILLED, 9, 7, 8, 9, 10, 11, {1, 2, 3, 4}, 0};
     iotide_job_object(job, 77, "/own/id", IOTIDE_OBJECT_FILE);
     iotide_job_object(job, iotide_object_id("/usr", IOTIDE_OBJECT_SYSTEM), "/usr",
                       IOTIDE_OBJECT_SYSTEM);

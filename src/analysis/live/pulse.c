@@ -59,6 +59,32 @@ static void sort_paces(struct iotide_paces *paces)
         qsort(paces->items, paces->count, sizeof *paces->items, fastest_first);
 }
 
+/* A rank's program may be the child of a shell, so it need not be the rank's first process. */
+static int find_regions(struct iotide_pulse *pulse)
+{
+    const struct iotide_job *job = pulse->job;
+    struct iotide_map region_of = {0};
+    int result = 0;
+    pulse->total.region = IOTIDE_ROOT_REGION;
+    for (size_t i = job->processes.count; result == 0 && i--;) {
+        const struct iotide_process *process = &job->processes.items[i];
+        if (!process->region || process->ending != IOTIDE_ENDING_RUNNING)
+            continue;
+        pulse->total.region = process->region;
+        result =
+            iotide_map_put(&region_of, (uint64_t)(pulse->by_process ? process->pid : process->rank),
+                           process->region);
+    }
+    for (size_t i = 0; i < pulse->ranks.count; i++) {
+        struct iotide_pace *pace = &pulse->ranks.items[i];
+        uint32_t region =
+            iotide_map_get(&region_of, (uint64_t)(pulse->by_process ? pace->pid : pace->rank));
+        pace->region = region == IOTIDE_NONE ? IOTIDE_ROOT_REGION : region;
+    }
+    iotide_map_free(&region_of);
+    return result;
+}
+
 static int measure_ranks(struct iotide_pulse *pulse, const struct iotide_summary *summary)
 {
     pulse->by_process = summary->by_process || summary->job->ranks_are_processes;
@@ -76,7 +102,7 @@ static int measure_ranks(struct iotide_pulse *pulse, const struct iotide_summary
         pulse->total.busy_share = fmax(pulse->total.busy_share, pace->busy_share);
     }
     sort_paces(&pulse->ranks);
-    return 0;
+    return find_regions(pulse);
 }
 
 static int measure_files(struct iotide_pulse *pulse, const struct iotide_summary *summary)

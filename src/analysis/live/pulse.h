@@ -7,8 +7,9 @@
 
 /* A job, a rank or a file. Any number may be IOTIDE_UNKNOWN. */
 struct iotide_pace {
-    const char *path;                      /* of a file */
-    int64_t rank, pid;                     /* of a rank or process */
+    const char *path;  /* of a file */
+    int64_t rank, pid; /* of a rank or process */
+    uint32_t region;   /* that it is in; a job's is that of its first process in one */
     int64_t bytes[IOTIDE_DIRECTION_COUNT]; /* so far */
     double bytes_per_s[IOTIDE_DIRECTION_COUNT];
     double busy_share; /* a job's is that of its busiest rank */

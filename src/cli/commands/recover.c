@@ -184,7 +184,7 @@ static bool may_be_worthless(int folder, const char *path)
     struct iotide_error ignored;
     struct iotide_tree *tree = iotide_tree_read(folder, path, &ignored);
     bool may_be =
-        tree && !tree->under_run && !iotide_launch_has_parts(&tree->launch) &&
+        tree && !tree->under_run && !tree->has_regions && !iotide_launch_has_parts(&tree->launch) &&
         tree->spool_bytes < QUICK_TO_READ &&
         tree->data_bytes < iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES);
     free(tree);

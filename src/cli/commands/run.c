@@ -15,6 +15,7 @@
 #include "cli/view.h"
 #include "formats/parts/parts.h"
 #include "render/summary.h"
+#include "schema/journal_regions.h"
 #include "spool/warning.h"
 
 struct recording {
@@ -107,7 +108,8 @@ static void tell_of(const struct recording *recording, const struct iotide_job *
         if (tree->shortage && iotide_job_is_complete(job))
             iotide_say("%s, so the log lacks some detail", iotide_shortage_words(tree->shortage));
         for (size_t i = 0; i < job->notes.count; i++)
-            if (job->notes.items[i].kind == IOTIDE_NOTE_LOSS)
+            if (job->notes.items[i].kind == IOTIDE_NOTE_LOSS ||
+                iotide_starts_with(job->notes.items[i].text, IOTIDE_MISMATCH_WORDS))
                 iotide_say("%s", job->notes.items[i].text);
         return;
     }
@@ -240,6 +242,8 @@ static const struct iotide_option OPTIONS[] = {
     {"trace-ranks", NULL, "RANKS", "trace only these ranks, as in 0,4-7"},
     {"trace-limit", NULL, "SIZE",
      "the most disk that the trace may take while the job runs (default 16G)"},
+    {"meta", NULL, "KEY=VALUE", "describe the run in its log; may be repeated"},
+    {"mpi-regions", NULL, NULL, "make each MPI call a region"},
     {"job-id", NULL, "ID", "the job's id, in place of the batch system's"},
     {"rank-logs", NULL, NULL, "under a parallel launcher, write a log for each rank"},
     IOTIDE_OPTION_COLOR,

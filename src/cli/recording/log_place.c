@@ -133,6 +133,6 @@ bool iotide_is_worth_a_log(const struct iotide_job *job, const struct iotide_set
         if (process->network_read >= 0)
             bytes += (uint64_t)process->network_read + (uint64_t)process->network_written;
     }
-    return !iotide_job_is_complete(job) ||
+    return !iotide_job_is_complete(job) || job->regions.paths.count ||
            bytes >= iotide_setting_number(settings, IOTIDE_SETTING_MIN_BYTES);
 }

@@ -13,7 +13,8 @@ int iotide_default_log_path(const struct iotide_tree *tree, const char *folder, 
 /* Makes the folders above a path, which is changed meanwhile. */
 int iotide_make_folders(char *path, struct iotide_error *error);
 
-/* True if data was lost, or at least MIN_BYTES were moved outside system folders. */
+/* True if data was lost, regions were marked, or at least MIN_BYTES were moved outside system
+ * folders. */
 bool iotide_is_worth_a_log(const struct iotide_job *job, const struct iotide_settings *settings);
 
 /* Fails as saving a log there would, and leaves nothing behind. */

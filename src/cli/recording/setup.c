@@ -31,6 +31,20 @@ static const char *set_path_patterns(struct iotide_settings *settings, enum ioti
     return iotide_settings_set(settings, setting, text, IOTIDE_FROM_FLAG);
 }
 
+/* One flag is one item, whatever commas it has. */
+static const char *add_one_item(struct iotide_settings *settings, enum iotide_setting setting,
+                                const char *text)
+{
+    char item[sizeof settings->pool], *out = item;
+    for (; *text && out < item + sizeof item - 2; text++) {
+        if (*text == ',')
+            *out++ = '\\';
+        *out++ = *text;
+    }
+    *out = '\0';
+    return iotide_settings_set(settings, setting, item, IOTIDE_FROM_FLAG);
+}
+
 static const char *apply(struct iotide_settings *settings, const struct iotide_given *given)
 {
     for (enum iotide_setting setting = 0; setting < IOTIDE_SETTING_COUNT; setting++) {
@@ -39,6 +53,8 @@ static const char *apply(struct iotide_settings *settings, const struct iotide_g
         if (setting == IOTIDE_SETTING_INCLUDE || setting == IOTIDE_SETTING_EXCLUDE ||
             setting == IOTIDE_SETTING_TRACE_FILES)
             return set_path_patterns(settings, setting, given->value);
+        if (setting == IOTIDE_SETTING_META)
+            return add_one_item(settings, setting, given->value);
         return iotide_settings_set(settings, setting, given->value ? given->value : "yes",
                                    IOTIDE_FROM_FLAG);
     }

@@ -73,6 +73,7 @@ static void read_header(struct iotide_collector *collector, const struct iotide_
 {
     collector->lost += journal->lost;
     collector->unfollowed_streams += journal->unfollowed_streams;
+    collector->refused_metadata += journal->refused_metadata;
     collector->unknown_mpi |= journal->unknown_mpi != 0;
     collector->guests += journal->guests;
     collector->sandboxed += journal->sandboxed != 0;
@@ -115,9 +116,12 @@ static int read_journal(struct iotide_collector *collector, struct iotide_journa
         return -1;
     process->network_read = unattributed_network(collector, reading, IOTIDE_KIND_READ);
     process->network_written = unattributed_network(collector, reading, IOTIDE_KIND_WRITE);
-    collector->damaged += reading->view.damaged;
     if (member->end_ticks < reading->last_ticks)
         member->end_ticks = reading->last_ticks;
+    member->has_metadata = reading->view.journal->keys != 0;
+    if (iotide_collect_regions(collector, reading) < 0)
+        return -1;
+    collector->damaged += reading->view.damaged;
     /* A call that turns out not to be on storage, or never returns, is in flight for a while too.
      */
     process->busy_s = iotide_seconds(
@@ -146,9 +150,8 @@ static int add_process(struct iotide_collector *collector, struct iotide_member 
         collector->damaged += member->journal_name != NULL;
     iotide_view_close(&reading.view);
 
-    const struct iotide_tree *tree = collector->tree;
     if (member->ending == IOTIDE_ENDING_RUNNING)
-        member->end_ticks = iotide_ticks(tree->from_counter) - tree->origin.ticks;
+        member->end_ticks = iotide_collector_now(collector);
     process->start_s = iotide_seconds(collector, member->start_ticks);
     process->end_s = fmax(process->start_s, iotide_seconds(collector, member->end_ticks));
     process->busy_s = fmin(process->busy_s, process->end_s - process->start_s);
@@ -225,6 +228,8 @@ static int collect(struct iotide_collector *collector)
         if (add_process(collector, &collector->members.items[i]) < 0)
             return -1;
     account_for_kernel(collector);
+    if (iotide_finish_regions(collector) < 0 || iotide_collect_metadata(collector) < 0)
+        return -1;
     return iotide_collect_notes(collector);
 }
 

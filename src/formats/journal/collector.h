@@ -6,6 +6,7 @@
 #include "formats/journal/mounts.h"
 #include "formats/journal/spool.h"
 #include "formats/journal/view.h"
+#include "schema/journal_regions.h"
 
 /* A process of the tree; its index is also that of the job's process. */
 struct iotide_member {
@@ -20,6 +21,9 @@ struct iotide_member {
     enum iotide_ending ending;
     int ending_code;
     bool is_unrecorded; /* the program that it ran last */
+    bool has_metadata, inherits_regions;
+    uint64_t region_ticks; /* of the thread that was in regions the longest */
+    struct iotide_journal_io outside_regions;
 };
 
 struct iotide_collector {
@@ -41,6 +45,9 @@ struct iotide_collector {
     /* Totals over the journals. */
     uint64_t seen_bytes[2], lost, guests, damaged, sandboxed, blinded, inferred_streams;
     uint64_t unfollowed_streams;
+    uint64_t mismatches, unclosed_regions, refused_metadata;
+    const char *first_mismatch;
+    bool has_folded_regions;
     struct iotide_proc_io kernel;
     bool has_kernel, unknown_mpi;
 };
@@ -65,6 +72,11 @@ static inline double iotide_seconds(const struct iotide_collector *collector, ui
     return iotide_ticks_as_seconds(ticks, collector->ns_per_tick);
 }
 
+static inline uint64_t iotide_collector_now(const struct iotide_collector *collector)
+{
+    return iotide_ticks(collector->tree->from_counter) - collector->tree->origin.ticks;
+}
+
 /* members.c: lists the processes in the order in which they began, with how each ended. */
 int iotide_collect_members(struct iotide_collector *collector);
 /* ranks.c: settles their ranks, and the job's number of them if a launcher gave that. */
@@ -78,6 +90,12 @@ int iotide_collect_layouts(struct iotide_collector *collector,
 /* timelines.c */
 int iotide_collect_timelines(struct iotide_collector *collector,
                              struct iotide_journal_reading *reading);
+/* regions.c: a row for each region; and when all journals are read, those of the root. */
+int iotide_collect_regions(struct iotide_collector *collector,
+                           struct iotide_journal_reading *reading);
+int iotide_finish_regions(struct iotide_collector *collector);
+/* metadata.c: when all journals are read. */
+int iotide_collect_metadata(struct iotide_collector *collector);
 /* notes.c: what the user must know about the recording. */
 int iotide_collect_notes(struct iotide_collector *collector);
 

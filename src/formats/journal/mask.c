@@ -19,7 +19,7 @@ static const char *lower_case(char *out, size_t size, const char *text, size_t l
     return out;
 }
 
-static bool is_secret(const char *patterns, const char *name, size_t length)
+bool iotide_is_secret_name(const char *patterns, const char *name, size_t length)
 {
     char word[128], pattern[128];
     size_t dashes = strspn(name, "-");
@@ -87,7 +87,7 @@ static bool is_secret_header(const char *patterns, const char *name, size_t leng
     char word[128];
     lower_case(word, sizeof word, name, length);
     return iotide_glob_matches("*authorization", word) || strcmp(word, "cookie") == 0 ||
-           is_secret(patterns, name, length);
+           iotide_is_secret_name(patterns, name, length);
 }
 
 static struct step next_step(const char *patterns, const char *line, const char *at, bool *in_url)
@@ -105,7 +105,7 @@ static struct step next_step(const char *patterns, const char *line, const char 
     if (*at == '?' && *in_url)
         return (struct step){1, strcspn(at + 1, " '\"")};
     bool takes_value = at[name] == '=' || (at[name] == ' ' && *at == '-');
-    if (name && takes_value && is_secret(patterns, at, name)) {
+    if (name && takes_value && iotide_is_secret_name(patterns, at, name)) {
         bool is_quoted_option = at[name] == '=' && *at == '-' && at > line && at[-1] == '\'';
         return (struct step){name + 1, value_length(at + name + 1, is_quoted_option)};
     }

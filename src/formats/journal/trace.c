@@ -24,7 +24,7 @@ struct iotide_trace_streams {
     char trace_path[IOTIDE_SPOOL_PATH_SIZE];
     double ns_per_tick;
     IOTIDE_ARRAY(struct stream) list;
-    struct iotide_map objects;
+    struct iotide_map objects, regions;
     struct iotide_arena names;
 };
 
@@ -50,6 +50,12 @@ int iotide_streams_name(struct iotide_trace_streams *streams, uint32_t process, 
                         uint32_t object)
 {
     return streams ? iotide_map_put(&streams->objects, key_of(process, file), object) : 0;
+}
+
+int iotide_streams_name_region(struct iotide_trace_streams *streams, uint32_t process,
+                               iotide_ref ref, uint32_t region)
+{
+    return streams ? iotide_map_put(&streams->regions, key_of(process, ref), region) : 0;
 }
 
 static void spill_path(const struct iotide_trace_streams *streams, const struct stream *stream,
@@ -95,7 +101,15 @@ static bool decode_event(struct decoder *decoder, struct iotide_cursor *cursor)
     uint8_t tag = iotide_cursor_u8(cursor);
     if (tag == IOTIDE_TAG_THREAD) {
         operation->thread = iotide_cursor_varint(cursor);
+        operation->region = IOTIDE_ROOT_REGION;
         decoder->previous_offset = decoder->previous_end = 0;
+        return !cursor->overrun;
+    }
+    if (tag == IOTIDE_TAG_REGION) {
+        iotide_ref ref = (iotide_ref)iotide_cursor_varint(cursor);
+        uint32_t region =
+            iotide_map_get(&decoder->streams->regions, key_of(operation->process, ref));
+        operation->region = region == IOTIDE_NONE ? IOTIDE_ROOT_REGION : region;
         return !cursor->overrun;
     }
     if (tag & IOTIDE_TAG_NEW_TARGET) {
@@ -240,6 +254,7 @@ static void release(void *source)
     close(streams->folder);
     free(streams->list.items);
     iotide_map_free(&streams->objects);
+    iotide_map_free(&streams->regions);
     iotide_arena_free(&streams->names);
     free(streams);
 }

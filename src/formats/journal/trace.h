@@ -12,6 +12,8 @@ int iotide_streams_add(struct iotide_trace_streams *streams, uint32_t process,
                        const char *journal_name, const struct iotide_journal_slot *slot);
 int iotide_streams_name(struct iotide_trace_streams *streams, uint32_t process, iotide_ref file,
                         uint32_t object);
+int iotide_streams_name_region(struct iotide_trace_streams *streams, uint32_t process,
+                               iotide_ref ref, uint32_t region);
 
 /* Makes the streams, which the collector's job then owns as its trace. NULL on failure. */
 struct iotide_trace_streams *iotide_streams_attach(struct iotide_collector *collector);

@@ -78,6 +78,16 @@ const struct iotide_journal_file *iotide_view_file(struct iotide_journal_view *v
     return file->name[file->length] ? NULL : file;
 }
 
+const char *iotide_view_text(struct iotide_journal_view *view, iotide_ref ref, size_t offset)
+{
+    const char *chunk = iotide_view_at(view, ref, offset + 1);
+    if (!chunk)
+        return NULL;
+    bool ends = memchr(chunk + offset, 0, used_bytes(view) - ref - offset);
+    view->damaged |= !ends;
+    return ends ? chunk + offset : NULL;
+}
+
 void iotide_view_command(struct iotide_journal_view *view, iotide_ref ref, const char **program,
                          const char **line)
 {

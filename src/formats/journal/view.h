@@ -26,6 +26,8 @@ const void *iotide_view_at(struct iotide_journal_view *view, iotide_ref ref, siz
 
 const struct iotide_journal_file *iotide_view_file(struct iotide_journal_view *view,
                                                    iotide_ref ref);
+/* The text that begins `offset` bytes into a chunk, or NULL. */
+const char *iotide_view_text(struct iotide_journal_view *view, iotide_ref ref, size_t offset);
 /* Sets both to "" if there is no such command. */
 void iotide_view_command(struct iotide_journal_view *view, iotide_ref ref, const char **program,
                          const char **line);

@@ -2,15 +2,16 @@
 #include "formats/log/sections.h"
 
 /* An item refers only to the sections above its own. */
-#define SECTIONS(X)                                     \
-    X("regions", path, regions->paths.count)            \
-    X("region-metrics", metric, regions->columns.count) \
-    X("region-rows", row, regions->rows.count)          \
-    X("loop-blocks", block, regions->blocks.count)
+#define SECTIONS(X)                                         \
+    X("regions", path, job->regions.paths.count)            \
+    X("region-metrics", metric, job->regions.columns.count) \
+    X("region-rows", row, job->regions.rows.count)          \
+    X("loop-blocks", block, job->regions.blocks.count)      \
+    X("last-regions", last, job->regions.paths.count ? job->processes.count : 0)
 
-static void put_path(struct iotide_buffer *out, const struct iotide_regions *regions, size_t index)
+static void put_path(struct iotide_buffer *out, const struct iotide_job *job, size_t index)
 {
-    const struct iotide_region *region = &regions->paths.items[index];
+    const struct iotide_region *region = &job->regions.paths.items[index];
     iotide_log_put_text(out, region->name);
     iotide_log_put_signed(out, (int32_t)region->parent);
     iotide_buffer_u8(out, (uint8_t)region->kind);
@@ -35,10 +36,9 @@ static const char *read_path(struct iotide_cursor *in, void *context)
     return index == next ? NULL : "two regions have the same path";
 }
 
-static void put_metric(struct iotide_buffer *out, const struct iotide_regions *regions,
-                       size_t index)
+static void put_metric(struct iotide_buffer *out, const struct iotide_job *job, size_t index)
 {
-    const struct iotide_region_metric *metric = &regions->columns.items[index].metric;
+    const struct iotide_region_metric *metric = &job->regions.columns.items[index].metric;
     iotide_log_put_text(out, metric->name);
     iotide_log_put_text(out, metric->alias);
     iotide_log_put_text(out, metric->unit);
@@ -95,11 +95,11 @@ static const char *read_place(struct iotide_cursor *in, const struct iotide_job 
     return NULL;
 }
 
-static void put_row(struct iotide_buffer *out, const struct iotide_regions *regions, size_t row)
+static void put_row(struct iotide_buffer *out, const struct iotide_job *job, size_t row)
 {
-    put_place(out, regions->rows.items[row].region, regions->rows.items[row].process);
-    for (size_t i = 0; i < regions->columns.count; i++) {
-        const struct iotide_region_column *column = &regions->columns.items[i];
+    put_place(out, job->regions.rows.items[row].region, job->regions.rows.items[row].process);
+    for (size_t i = 0; i < job->regions.columns.count; i++) {
+        const struct iotide_region_column *column = &job->regions.columns.items[i];
         if (!iotide_region_cell_exists(column, row))
             continue;
         iotide_buffer_varint(out, i + 1);
@@ -127,9 +127,9 @@ static const char *read_row(struct iotide_cursor *in, void *context)
     return row == IOTIDE_NONE ? IOTIDE_LOG_NO_MEMORY : NULL;
 }
 
-static void put_block(struct iotide_buffer *out, const struct iotide_regions *regions, size_t index)
+static void put_block(struct iotide_buffer *out, const struct iotide_job *job, size_t index)
 {
-    const struct iotide_loop_block *block = &regions->blocks.items[index];
+    const struct iotide_loop_block *block = &job->regions.blocks.items[index];
     put_place(out, block->region, block->process);
     iotide_log_put_signed(out, block->first);
     iotide_log_put_signed(out, block->count);
@@ -161,22 +161,36 @@ static const char *read_block(struct iotide_cursor *in, void *context)
     return fault;
 }
 
+static void put_last(struct iotide_buffer *out, const struct iotide_job *job, size_t process)
+{
+    put_place(out, job->processes.items[process].region, (uint32_t)process);
+}
+
+static const char *read_last(struct iotide_cursor *in, void *context)
+{
+    struct iotide_job *job = context;
+    uint32_t region, process;
+    const char *fault = read_place(in, job, &region, &process);
+    if (!fault && process != IOTIDE_NONE)
+        job->processes.items[process].region = region;
+    return fault;
+}
+
 #define DESCRIBE(section, item, count) {section, put_##item, read_##item},
 #define COUNT(section, item, count) count,
 
 static const struct {
     const char *section;
-    void (*put)(struct iotide_buffer *out, const struct iotide_regions *regions, size_t index);
+    void (*put)(struct iotide_buffer *out, const struct iotide_job *job, size_t index);
     iotide_log_item_reader *read;
 } CODECS[] = {SECTIONS(DESCRIBE)};
 
 void iotide_log_write_regions(struct iotide_log_writer *writer, const struct iotide_job *job)
 {
-    const struct iotide_regions *regions = &job->regions;
     const size_t counts[] = {SECTIONS(COUNT)};
     for (size_t list = 0; list < IOTIDE_COUNT_OF(CODECS); list++) {
         for (size_t i = 0; i < counts[list]; i++) {
-            CODECS[list].put(&writer->items, regions, i);
+            CODECS[list].put(&writer->items, job, i);
             iotide_log_end_item(writer);
         }
         if (counts[list])

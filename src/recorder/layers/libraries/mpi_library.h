@@ -64,15 +64,22 @@ static inline int64_t iotide_mpi_count(mpi_word word, bool is_large)
     IOTIDE_FOREIGN_ALIAS(mpi, PMPI_##name, MPI_##name); \
     IOTIDE_FOREIGN(mpi, int, MPI_##name, parameters)
 
+/* mpi_regions.c: the first is true if it began a region, which the second then ends. The second
+ * returns `result`. */
+bool iotide_mpi_region_begin(const char *name);
+int iotide_mpi_region_end(bool is_region, int result);
+
 /* Hands the arguments to `handler(import, words, ...)`, if `wanted` holds. */
-#define IOTIDE_MPI_BY_WORDS(name, count, wanted, handler, ...)                         \
-    IOTIDE_MPI(name, (IOTIDE_WORDS_##count(mpi_word)))                                 \
-    {                                                                                  \
-        struct iotide_import import = iotide_import();                                 \
-        if (!(wanted))                                                                 \
-            return IOTIDE_IMPORTED(import, MPI_##name)(IOTIDE_WORDS_##count());        \
-        return handler(&import, (mpi_word[IOTIDE_MOST_WORDS]){IOTIDE_WORDS_##count()}, \
-                       __VA_ARGS__);                                                   \
+#define IOTIDE_MPI_BY_WORDS(name, count, wanted, handler, ...)                                   \
+    IOTIDE_MPI(name, (IOTIDE_WORDS_##count(mpi_word)))                                           \
+    {                                                                                            \
+        struct iotide_import import = iotide_import();                                           \
+        bool is_wanted = (wanted), is_region = iotide_mpi_region_begin("MPI_" #name);            \
+        if (!is_wanted && !is_region)                                                            \
+            return IOTIDE_IMPORTED(import, MPI_##name)(IOTIDE_WORDS_##count());                  \
+        mpi_word words[IOTIDE_MOST_WORDS] = {IOTIDE_WORDS_##count()};                            \
+        return iotide_mpi_region_end(is_region, is_wanted ? handler(&import, words, __VA_ARGS__) \
+                                                          : iotide_forward(&import, words));     \
     }
 
 /* mpi_communication.c: gives the rank its row, and rank 0 the job's, even if it never talks. */

@@ -1,0 +1,97 @@
+#include <inttypes.h>
+
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/message.h"
+#include "cli/view.h"
+#include "render/regions.h"
+
+enum { WIDTH_OFF_A_TERMINAL = 100 };
+
+static int print(struct iotide_view *view, const struct iotide_regions_page *page)
+{
+    if (view->form == IOTIDE_VIEW_JSON)
+        return iotide_print_regions_json(stdout, page);
+    if (view->form == IOTIDE_VIEW_CSV) {
+        iotide_print_regions_csv(stdout, page);
+        return 0;
+    }
+    if (!view->screen.is_terminal)
+        view->screen.width = WIDTH_OFF_A_TERMINAL;
+    return iotide_print_regions_text(&view->screen, page);
+}
+
+static int show(const char *path, struct iotide_view *view, struct iotide_regions_page page)
+{
+    struct iotide_region_tree tree;
+    if (iotide_region_tree_of_rank(page.job, page.rank, &tree) < 0)
+        return iotide_report_memory();
+    page.tree = &tree;
+    int status = IOTIDE_EXIT_DONE;
+    if (page.rank >= 0 && tree.count == 1) {
+        iotide_say("%s: it has no regions of rank %" PRId64 " alone", path, page.rank);
+        status = IOTIDE_EXIT_FAILED;
+    } else if (print(view, &page) < 0) {
+        status = iotide_report_memory();
+    }
+    fflush(stdout);
+    if (page.job->regions.paths.count < 2)
+        iotide_say("%s: note: It has no regions. A program marks them with iotide_region_begin(), "
+                   "iotide.region() or Caliper's macros.",
+                   path);
+    iotide_say_caveats(path, page.job);
+    iotide_region_tree_free(&tree);
+    return status;
+}
+
+static int run(const struct iotide_arguments *arguments)
+{
+    struct iotide_view view;
+    int64_t rank = IOTIDE_UNKNOWN, depth = UINT32_MAX;
+    if (!iotide_view_choose(arguments, stdout, &view) ||
+        !iotide_value_whole(arguments, "rank", 0, INT64_MAX, &rank) ||
+        !iotide_value_whole(arguments, "depth", 1, UINT32_MAX, &depth))
+        return IOTIDE_EXIT_USAGE;
+    struct iotide_job *job;
+    int status = iotide_inputs_one(arguments, &job);
+    if (status != IOTIDE_EXIT_DONE)
+        return status;
+    status = show(arguments->operands[0], &view,
+                  (struct iotide_regions_page){.job = job,
+                                               .rank = rank,
+                                               .io_scope = iotide_flag(arguments, "exclusive")
+                                                               ? IOTIDE_EXCLUSIVE
+                                                               : IOTIDE_INCLUSIVE,
+                                               .most_depth = (uint32_t)depth,
+                                               .whole = iotide_flag(arguments, "wide")});
+    iotide_job_free(job);
+    return status;
+}
+
+static const struct iotide_option OPTIONS[] = {
+    {"exclusive", NULL, NULL, "show each region's own I/O, without that of the regions inside it"},
+    {"rank", NULL, "N", "only what this rank did"},
+    {"depth", NULL, "N", "only the first N levels"},
+    {"wide", NULL, NULL, "never shorten a name"},
+    {"merge", NULL, NULL, "read all inputs as one job"},
+    IOTIDE_OPTION_JSON,
+    IOTIDE_OPTION_CSV,
+    IOTIDE_OPTION_COLOR,
+    {0},
+};
+
+const struct iotide_command iotide_command_regions = {
+    .name = "regions",
+    .operands = "INPUT...",
+    .purpose = "Show the tree of code regions, with their time and I/O",
+    .details = "Regions are in order of first visit. Time and I/O include those of the regions\n"
+               "inside; 'self' is the time without them. JSON and CSV have every figure, both\n"
+               "inclusive and exclusive, with its min, max, average and total across ranks.\n",
+    .examples = "  iotide regions run.iotide\n"
+                "  iotide regions run.iotide --exclusive --rank 0\n"
+                "  iotide regions profile.cali --csv > regions.csv\n",
+    .options = OPTIONS,
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .run = run,
+};

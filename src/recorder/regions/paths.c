@@ -1,0 +1,57 @@
+#include "recorder/regions/paths.h"
+
+#include "recorder/journal.h"
+
+/* The caller publishes it. */
+static iotide_ref make(struct iotide_journal_slot *slot, enum iotide_region_kind kind,
+                       const char *name, size_t length, enum iotide_need need)
+{
+    struct iotide_journal_region *region;
+    iotide_ref ref = iotide_allocate(&iotide_process_recorder, sizeof *region + length + 1, need);
+    if (!ref)
+        return 0;
+    region = iotide_region_at(ref);
+    region->parent = slot->region;
+    region->depth = iotide_region_at(slot->region)->depth + 1;
+    region->hash = (uint32_t)iotide_hash_bytes(name, length);
+    region->length = (uint16_t)length;
+    region->kind = (uint8_t)kind;
+    memcpy(region->name, name, length);
+    return ref;
+}
+
+static iotide_ref publish(struct iotide_journal_slot *slot, iotide_ref *link, iotide_ref ref)
+{
+    struct iotide_journal_stack *stack = iotide_stack_of(slot);
+    iotide_publish(&stack->regions, ref, &iotide_region_at(ref)->next);
+    stack->region_count++;
+    return *link = ref;
+}
+
+static iotide_ref fold(struct iotide_journal_slot *slot)
+{
+    const size_t length = strlen(IOTIDE_FOLDED_REGION);
+    iotide_ref *link = iotide_path_link(iotide_region_at(slot->region), IOTIDE_REGION_PLAIN,
+                                        IOTIDE_FOLDED_REGION, length);
+    iotide_ref ref =
+        *link ? *link
+              : make(slot, IOTIDE_REGION_PLAIN, IOTIDE_FOLDED_REGION, length, IOTIDE_NEED_FOLDER);
+    if (!ref)
+        return 0;
+    iotide_region_at(ref)->is_fold = true;
+    return *link ? ref : publish(slot, link, ref);
+}
+
+iotide_ref iotide_path_add(struct iotide_journal_slot *slot, iotide_ref *link,
+                           enum iotide_region_kind kind, const char *name, size_t length)
+{
+    struct iotide_journal_stack *stack = iotide_stack_of(slot);
+    const struct iotide_journal_region *parent = iotide_region_at(slot->region);
+    bool has_room = !parent->is_fold && parent->depth < IOTIDE_DEEPEST_REGION &&
+                    stack->region_count < IOTIDE_MOST_REGIONS;
+    iotide_ref ref = has_room ? make(slot, kind, name, length, IOTIDE_NEED_FILE) : 0;
+    if (ref)
+        return publish(slot, link, ref);
+    stack->has_folded = true;
+    return parent->is_fold ? 0 : fold(slot);
+}

@@ -1,0 +1,115 @@
+#include "recorder/regions/stack.h"
+
+#include "recorder/journal.h"
+#include "recorder/regions/paths.h"
+#include "recorder/slots.h"
+
+static struct iotide_journal_io io_so_far(const struct iotide_journal_slot *slot)
+{
+    struct iotide_journal_io io = {0};
+    for (; slot; slot = slot->inner ? iotide_at(&iotide_process_recorder, slot->inner) : NULL)
+        iotide_io_add_totals(&io, &slot->totals);
+    return io;
+}
+
+void iotide_stack_settle_now(struct iotide_journal_slot *slot)
+{
+    struct iotide_journal_stack *stack = iotide_stack_of(slot);
+    /* Inside a library's call, its own calls go on without changing the serial. */
+    stack->serial = slot->serial & ~1u;
+    struct iotide_journal_io now = io_so_far(slot), before = stack->settled;
+    /* In this order a kill leaves the I/O outside all regions; it is never counted twice. */
+    stack->settled = now;
+    atomic_signal_fence(memory_order_seq_cst);
+    iotide_io_add_since(&iotide_region_at(slot->region)->io, &now, &before);
+}
+
+static bool give_stack(struct iotide_recorder *recorder, struct iotide_journal_slot *slot)
+{
+    const size_t size = sizeof(struct iotide_journal_stack);
+    iotide_ref ref = iotide_allocate(recorder, size + sizeof(struct iotide_journal_region) + 1,
+                                     IOTIDE_NEED_ESSENTIAL);
+    if (!ref)
+        return false;
+    struct iotide_journal_stack *stack = iotide_at(recorder, ref);
+    stack->root = ref + (iotide_ref)size;
+    recorder->tree->has_regions = true;
+    atomic_thread_fence(memory_order_release);
+    slot->stack = ref;
+    return true;
+}
+
+struct iotide_journal_slot *iotide_stack_start(void)
+{
+    struct iotide_recorder *recorder = iotide_recorder();
+    if (recorder != &iotide_process_recorder || iotide_thread.exiting)
+        return NULL;
+    /* Holding a slot is what gives a thread its own. */
+    struct iotide_journal_slot *slot = iotide_slot_hold(recorder);
+    if (!slot)
+        return NULL;
+    iotide_slot_release(slot);
+    slot = iotide_thread.slot;
+    if (slot->region)
+        return slot;
+    if (!slot->stack && !give_stack(recorder, slot)) {
+        recorder->journal->lost++;
+        return NULL;
+    }
+    struct iotide_journal_stack *stack = iotide_stack_of(slot);
+    stack->settled = io_so_far(slot);
+    stack->serial = slot->serial & ~1u;
+    stack->folded_depth = 0;
+    slot->region = stack->root;
+    return slot;
+}
+
+void iotide_stack_unwind(struct iotide_journal_slot *slot, iotide_ref outer)
+{
+    iotide_stack_settle_now(slot);
+    iotide_stack_of(slot)->folded_depth = 0;
+    while (slot->region != outer) {
+        struct iotide_journal_region *region = iotide_region_at(slot->region);
+        region->unclosed += !region->is_inherited;
+        iotide_stack_pop(slot, region);
+    }
+}
+
+void iotide_regions_close(struct iotide_journal_slot *slot)
+{
+    if (!slot || !slot->region)
+        return;
+    iotide_stack_unwind(slot, iotide_stack_of(slot)->root);
+    slot->region = 0;
+}
+
+static const struct iotide_journal_region *region_in(const struct iotide_journal *journal,
+                                                     iotide_ref ref)
+{
+    return (const void *)((const char *)journal + ref);
+}
+
+void iotide_regions_inherit(const struct iotide_journal *parent)
+{
+    const struct iotide_journal_region *innermost =
+        iotide_thread.forked_region ? region_in(parent, iotide_thread.forked_region) : NULL;
+    struct iotide_journal_slot *slot = innermost && innermost->depth ? iotide_stack_start() : NULL;
+    if (!slot)
+        return;
+    struct iotide_journal_stack *stack = iotide_stack_of(slot);
+    for (unsigned depth = 1; depth <= innermost->depth; depth++) {
+        const struct iotide_journal_region *model = innermost;
+        while (model->depth > depth)
+            model = region_in(parent, model->parent);
+        iotide_ref ref =
+            stack->folded_depth ? 0 : iotide_path(slot, model->kind, model->name, model->length);
+        if (!ref) {
+            stack->folded_depth++;
+            continue;
+        }
+        iotide_region_at(ref)->is_inherited = true;
+        iotide_region_at(ref)->is_fold |= model->is_fold;
+        slot->region = ref;
+    }
+    stack->folded_depth += iotide_thread.forked_folded_depth;
+}

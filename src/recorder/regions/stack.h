@@ -1,0 +1,77 @@
+/* stack.h: a thread's open regions, and how its I/O is put down to them.
+ *
+ * Reads and writes know nothing of regions. Instead each begin and end settles what the thread's
+ * running totals have gained since the one before. Nothing here locks or uses the heap.
+ */
+#ifndef IOTIDE_RECORDER_REGIONS_STACK_H
+#define IOTIDE_RECORDER_REGIONS_STACK_H
+
+#include "iotide/region.h"
+#include "recorder/recorder.h"
+#include "schema/journal_regions.h"
+
+/* Regions are kept by the process's own recorder only: a vfork child's are ignored. */
+IOTIDE_INLINE struct iotide_journal_region *iotide_region_at(iotide_ref ref)
+{
+    return iotide_at(&iotide_process_recorder, ref);
+}
+
+IOTIDE_INLINE struct iotide_journal_stack *iotide_stack_of(const struct iotide_journal_slot *slot)
+{
+    return iotide_at(&iotide_process_recorder, slot->stack);
+}
+
+/* The thread's outermost slot, given a stack; NULL if its regions are not recorded. */
+struct iotide_journal_slot *iotide_stack_start(void);
+
+void iotide_stack_settle_now(struct iotide_journal_slot *slot);
+
+/* Every recorded call changes the serial, which is odd while one is under way. */
+IOTIDE_INLINE void iotide_stack_settle(struct iotide_journal_slot *slot,
+                                       const struct iotide_journal_stack *stack)
+{
+    if (iotide_unlikely(slot->serial != stack->serial))
+        iotide_stack_settle_now(slot);
+}
+
+/* These belong to passes.c. The slot's I/O must have been settled. */
+void iotide_pass_begin(struct iotide_journal_slot *slot, struct iotide_journal_region *loop,
+                       int64_t number, uint64_t now);
+void iotide_pass_end(struct iotide_journal_slot *slot, struct iotide_journal_region *loop,
+                     uint64_t now);
+
+/* Ends the innermost region, whose I/O must have been settled. */
+IOTIDE_INLINE void iotide_stack_pop(struct iotide_journal_slot *slot,
+                                    struct iotide_journal_region *region)
+{
+    if (iotide_unlikely(region->is_inherited)) {
+        region->is_inherited = false;
+    } else {
+        uint64_t now = iotide_stack_of(slot)->last_ticks = iotide_now(&iotide_process_recorder);
+        int64_t ticks = region->ticks + (int64_t)now;
+        region->ticks = ticks > 0 ? ticks : 0;
+        if (iotide_unlikely(region->passes))
+            iotide_pass_end(slot, region, now);
+    }
+    atomic_signal_fence(memory_order_seq_cst);
+    slot->region = region->parent;
+}
+
+/* Ends, as unclosed, all that is open inside `outer`. */
+void iotide_stack_unwind(struct iotide_journal_slot *slot, iotide_ref outer);
+
+/* The slot's thread is gone. */
+void iotide_regions_close(struct iotide_journal_slot *slot);
+/* In the child of a fork, while the parent's journal is still mapped. */
+void iotide_regions_inherit(const struct iotide_journal *parent);
+
+/* The parent goes on changing its journal, so where the thread stood is kept in its own memory. */
+static inline void iotide_regions_before_fork(void)
+{
+    const struct iotide_journal_slot *slot = iotide_thread.slot;
+    iotide_thread.forked_region = slot ? slot->region : 0;
+    iotide_thread.forked_folded_depth =
+        slot && slot->region ? iotide_stack_of(slot)->folded_depth : 0;
+}
+
+#endif

@@ -1,0 +1,112 @@
+/* journal_regions.h: the chunks of a journal that hold code regions and metadata. The rules and the
+ * version of journal.h hold here too.
+ */
+#ifndef IOTIDE_SCHEMA_JOURNAL_REGIONS_H
+#define IOTIDE_SCHEMA_JOURNAL_REGIONS_H
+
+#include "schema/journal.h"
+
+#define IOTIDE_FOLDED_REGION "(other regions)"
+#define IOTIDE_MISMATCH_WORDS "A region's end did not match"
+
+enum {
+    IOTIDE_MOST_REGIONS = 10000, /* paths of one thread */
+    IOTIDE_DEEPEST_REGION = 128,
+    IOTIDE_LONGEST_REGION_NAME = 1024,
+    IOTIDE_LOOP_BLOCKS = 64,
+    IOTIDE_MOST_METADATA = 1024, /* keys of one process */
+    IOTIDE_LONGEST_METADATA = 64 * 1024,
+};
+
+struct iotide_journal_io {
+    uint64_t bytes[2], transfers[2], operations, ticks;
+};
+
+static inline void iotide_io_add_totals(struct iotide_journal_io *io,
+                                        const struct iotide_journal_totals *totals)
+{
+    for (unsigned i = 0; i < IOTIDE_CLASS_COUNT; i++) {
+        io->operations += totals->operations[i];
+        io->ticks += totals->ticks[i];
+    }
+    for (unsigned direction = 0; direction < 2; direction++) {
+        io->bytes[direction] += totals->bytes[direction];
+        io->transfers[direction] += totals->operations[direction];
+    }
+}
+
+/* Adds what was done between `before` and `now`. */
+static inline void iotide_io_add_since(struct iotide_journal_io *io,
+                                       const struct iotide_journal_io *now,
+                                       const struct iotide_journal_io *before)
+{
+#define ADD(field) io->field += now->field > before->field ? now->field - before->field : 0
+    ADD(bytes[0]), ADD(bytes[1]), ADD(transfers[0]), ADD(transfers[1]), ADD(operations), ADD(ticks);
+#undef ADD
+}
+
+/* One path of one thread, and so also a frame of its stack. Only that thread writes to it. */
+struct iotide_journal_region {
+    iotide_ref parent, children; /* the children form a hash trie */
+    iotide_ref branches[4];
+    uint32_t hash;
+    uint16_t length;
+    uint8_t kind; /* enum iotide_region_kind */
+    uint8_t depth;
+    /* A begin subtracts the time and an end adds it. So this is negative just while the region is
+     * open, and no kill can come between the two facts. */
+    int64_t ticks;
+    uint64_t calls;
+    bool is_fold;
+    bool is_inherited; /* the open call began before a fork, so only its I/O is this process's */
+    iotide_ref passes, next;
+    uint64_t unclosed, iterations;
+    struct iotide_journal_io io; /* exclusive */
+    char name[];
+};
+
+struct iotide_journal_block {
+    int64_t first;
+    uint64_t count, start, ticks, shortest, longest, io_ticks, bytes[2];
+};
+
+/* A loop's passes, `width` to a block. When the blocks are full, neighbours are joined. */
+struct iotide_journal_passes {
+    bool is_open;
+    _Atomic uint32_t block_count; /* 0 while they are being joined */
+    uint64_t width, start;
+    int64_t number;
+    struct iotide_journal_io io_before;
+    struct iotide_journal_block blocks[IOTIDE_LOOP_BLOCKS];
+};
+
+/* The regions of a slot. Threads that hold it one after another add up. */
+struct iotide_journal_stack {
+    uint32_t serial;       /* the slot's, when its I/O was last settled */
+    uint32_t folded_depth; /* open regions inside the innermost that have no path of their own */
+    uint64_t last_ticks;
+    struct iotide_journal_io settled; /* the thread's I/O that has been put down to a region */
+    iotide_ref root;
+    _Atomic iotide_ref regions; /* all but the root, newest first */
+    uint32_t region_count;
+    bool has_folded;
+};
+
+enum iotide_value_form { IOTIDE_FORM_TEXT, IOTIDE_FORM_INT, IOTIDE_FORM_UINT, IOTIDE_FORM_DOUBLE };
+
+struct iotide_journal_value {
+    uint32_t capacity;
+    uint8_t form;  /* enum iotide_value_form */
+    uint64_t bits; /* of a number */
+    char text[];   /* the type, a NUL, a text's value, a NUL */
+};
+
+/* A new value is written to `spare`, which then changes places with `value`. */
+struct iotide_journal_key {
+    iotide_ref next, spare;
+    _Atomic iotide_ref value;
+    atomic_bool is_being_set;
+    char name[];
+};
+
+#endif
