@@ -24,26 +24,48 @@ static const struct iotide_column *counted_column(const struct iotide_summary *s
                                           : NULL;
 }
 
+int64_t iotide_counter_sum(const struct iotide_table *table, const char *counter)
+{
+    const struct iotide_column *column = iotide_table_find(table, counter);
+    return column ? column_sum(column) : IOTIDE_UNKNOWN;
+}
+
 int64_t iotide_counted_sum(const struct iotide_summary *summary, const char *counter)
 {
     int64_t sum = IOTIDE_UNKNOWN;
-    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
-        const struct iotide_column *column = counted_column(summary, layer, counter);
-        if (column)
-            sum = iotide_known_sum(sum, column_sum(column));
-    }
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        if (summary->layers[layer].counted)
+            sum = iotide_known_sum(sum, iotide_counter_sum(&summary->job->layers[layer], counter));
     return sum;
 }
 
 #define SIZE_BIN_SUFFIX(suffix, limit) suffix,
-static int64_t size_bin(const struct iotide_summary *summary, size_t direction, size_t bin)
+int64_t iotide_size_bin_sum(const struct iotide_table *table, size_t direction, size_t bin)
 {
     static const char *const SUFFIXES[] = {IOTIDE_SIZE_BINS(SIZE_BIN_SUFFIX)};
     char plain[40], aggregate[40];
     snprintf(plain, sizeof plain, "SIZE_%s_%s", VERBS[direction], SUFFIXES[bin]);
     snprintf(aggregate, sizeof aggregate, "SIZE_%s_AGG_%s", VERBS[direction], SUFFIXES[bin]);
-    return iotide_known_sum(iotide_counted_sum(summary, plain),
-                            iotide_counted_sum(summary, aggregate));
+    return iotide_known_sum(iotide_counter_sum(table, plain), iotide_counter_sum(table, aggregate));
+}
+
+int64_t iotide_latency_bin_sum(const struct iotide_table *table, size_t activity, size_t bin)
+{
+    char name[48];
+    snprintf(name, sizeof name, "%s_LATENCY_%" PRIu64, VERBS[activity],
+             iotide_latency_bin_start((unsigned)bin));
+    return iotide_counter_sum(table, name);
+}
+
+static int64_t counted_bin(const struct iotide_summary *summary,
+                           int64_t (*bin_sum)(const struct iotide_table *, size_t, size_t),
+                           size_t activity, size_t bin)
+{
+    int64_t sum = IOTIDE_UNKNOWN;
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        if (summary->layers[layer].counted)
+            sum = iotide_known_sum(sum, bin_sum(&summary->job->layers[layer], activity, bin));
+    return sum;
 }
 
 static struct iotide_time_range percentile(const double *bins, double total, double share)
@@ -77,12 +99,9 @@ static double slowest(const struct iotide_summary *summary, size_t activity)
 static struct iotide_latency latency_of(const struct iotide_summary *summary, size_t activity)
 {
     double bins[IOTIDE_LATENCY_BIN_COUNT], total = 0;
-    for (unsigned bin = 0; bin < IOTIDE_LATENCY_BIN_COUNT; bin++) {
-        char name[48];
-        snprintf(name, sizeof name, "%s_LATENCY_%" PRIu64, VERBS[activity],
-                 iotide_latency_bin_start(bin));
-        total += bins[bin] = fmax(0, (double)iotide_counted_sum(summary, name));
-    }
+    for (size_t bin = 0; bin < IOTIDE_LATENCY_BIN_COUNT; bin++)
+        total += bins[bin] =
+            fmax(0, (double)counted_bin(summary, iotide_latency_bin_sum, activity, bin));
     return (struct iotide_latency){percentile(bins, total, 0.5), percentile(bins, total, 0.99),
                                    slowest(summary, activity)};
 }
@@ -91,7 +110,8 @@ void iotide_summarise_histograms(struct iotide_summary *summary)
 {
     for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
         for (size_t bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++)
-            summary->sizes[direction][bin] = size_bin(summary, direction, bin);
+            summary->sizes[direction][bin] =
+                counted_bin(summary, iotide_size_bin_sum, direction, bin);
     for (size_t activity = 0; activity < IOTIDE_ACTIVITY_COUNT; activity++)
         summary->latencies[activity] = latency_of(summary, activity);
 }

@@ -19,6 +19,10 @@ int iotide_summarise_ranks(struct iotide_summary *summary);
 /* This needs the ranks' times. `row_of` gives each process's row, or IOTIDE_NONE. */
 void iotide_summarise_communication(struct iotide_summary *summary, const uint32_t *row_of);
 
+/* Sums over a table's rows; unknown if it lacks the counter. */
+int64_t iotide_counter_sum(const struct iotide_table *table, const char *counter);
+int64_t iotide_size_bin_sum(const struct iotide_table *table, size_t direction, size_t bin);
+int64_t iotide_latency_bin_sum(const struct iotide_table *table, size_t activity, size_t bin);
 /* The sum of a counter over the layers that count. */
 int64_t iotide_counted_sum(const struct iotide_summary *summary, const char *counter);
 int64_t iotide_timeline_sum(const struct iotide_timeline *timeline, const int64_t *series);

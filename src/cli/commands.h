@@ -12,6 +12,7 @@
     /* looking */          \
     X(summary)             \
     X(advise)              \
+    X(report)              \
     X(files)               \
     X(regions)             \
     X(diff)                \
@@ -37,6 +38,7 @@ IOTIDE_COMMANDS(IOTIDE_DECLARE_COMMAND)
 /* What main.c runs when it is called by another program's name. */
 int iotide_run_as_darshan_parser(const char *name, char **words);
 int iotide_run_as_ftio(const char *name, char **words);
+int iotide_run_as_ioplot(const char *name, char **words);
 int iotide_run_as_predictor(const char *name, char **words);
 
 #endif

@@ -17,6 +17,7 @@ static const struct {
     {"darshan-parser", iotide_run_as_darshan_parser},
     {"darshan-dxt-parser", iotide_run_as_darshan_parser},
     {"ftio", iotide_run_as_ftio},
+    {"ioplot", iotide_run_as_ioplot},
     {"predictor", iotide_run_as_predictor},
 };
 

@@ -42,7 +42,7 @@
     {"burst-width", "bw", NULL, "also give the width that holds most of a period's energy"}, \
     {"burst-energy-fraction", NULL, "SHARE", "how much that is (0.95)"}, \
     {"verbose", "v", NULL, "show the sampling, the candidates and the regularity in full"}, \
-    {"engine|render|source", "e|r|s", "WORD", "accepted for FTIO's sake; no effect"}, \
+    {"source", "s", "WORD", "accepted for FTIO's sake; no effect"}, \
     {"sum|no-sum|avr|no-avr|ind|no-ind|runtime-plots", "rp", NULL, "likewise"}
 /* clang-format on */
 

@@ -41,6 +41,9 @@ enum iotide_calls {
     IOTIDE_CALLS_ASYNC_REQUIRED, /* each ends when the program began to wait for it */
 };
 
+/* What the error says of a trace that has none, or none of the calls asked for. */
+#define IOTIDE_HOLDS_NO_IO ": holds no I/O"
+
 /* The direction of input that names none. */
 enum iotide_assumed { IOTIDE_ASSUME_USUAL, IOTIDE_ASSUME_READS, IOTIDE_ASSUME_WRITES };
 

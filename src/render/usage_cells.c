@@ -67,7 +67,7 @@ void iotide_grid_errors(struct iotide_grid *grid, const struct iotide_usage *usa
                       errors > 0 ? iotide_short_count_text(errors).text : "");
 }
 
-void iotide_grid_path(struct iotide_grid *grid, const char *path, enum iotide_file_kind kind)
+const char *iotide_path_mark(const char *path, enum iotide_file_kind kind)
 {
     static const char *const MARKS[] = {[IOTIDE_FILE_PLAIN] = "",
                                         [IOTIDE_FILE_DIRECTORY] = "/",
@@ -75,8 +75,12 @@ void iotide_grid_path(struct iotide_grid *grid, const char *path, enum iotide_fi
                                         [IOTIDE_FILE_FOLDED] = "/* (folded)",
                                         [IOTIDE_FILE_FAILED] = " (failed)",
                                         [IOTIDE_FILE_GROUP] = ""};
-    const char *mark = MARKS[kind];
-    mark += *mark == '/' && strcmp(path, "/") == 0;
+    return MARKS[kind] + (*MARKS[kind] == '/' && strcmp(path, "/") == 0);
+}
+
+void iotide_grid_path(struct iotide_grid *grid, const char *path, enum iotide_file_kind kind)
+{
+    const char *mark = iotide_path_mark(path, kind);
     bool is_minor = kind == IOTIDE_FILE_SYSTEM || kind == IOTIDE_FILE_FAILED || !*path;
     iotide_grid_format(grid, is_minor ? IOTIDE_TONE_FAINT : IOTIDE_TONE_PLAIN, "%s%s",
                        *path ? path : "(unnamed)", mark);

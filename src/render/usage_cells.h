@@ -19,7 +19,9 @@ void iotide_grid_count(struct iotide_grid *grid, int64_t count);
 void iotide_grid_bytes(struct iotide_grid *grid, const struct iotide_usage *usage);
 /* Empty unless there were errors, so that the column shows only then. */
 void iotide_grid_errors(struct iotide_grid *grid, const struct iotide_usage *usage);
-/* The path, marked if it is no plain file. */
+/* What follows a path that is no plain file. */
+const char *iotide_path_mark(const char *path, enum iotide_file_kind kind);
+/* The path, with that mark. */
 void iotide_grid_path(struct iotide_grid *grid, const char *path, enum iotide_file_kind kind);
 
 /* Hands over each sentence that a reader of the job's numbers must know: its notes, what was lost,

@@ -5,7 +5,10 @@
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/period_options.h"
+#include "cli/report/output.h"
 #include "cli/view.h"
+
+enum { MOST_PLOTTED = 100 };
 
 /* An answer waits until it is known whether another follows, as several make a JSON array. */
 struct answer {
@@ -22,6 +25,7 @@ struct session {
     bool verbose;
     size_t printed;
     struct answer waiting;
+    struct iotide_doc *plot; /* NULL if none is wanted */
 };
 
 static void free_answer(struct answer *answer)
@@ -68,6 +72,54 @@ static int analyse(const struct iotide_period_options *options, struct answer *a
     return status;
 }
 
+/* The signals are taken again, as finding the periods does not keep them. */
+static int plot(const struct session *session, const struct answer *answer,
+                struct iotide_error *error)
+{
+    const struct iotide_periods *periods = &answer->periods;
+    struct iotide_traffic traffic;
+    size_t number = session->printed + (session->waiting.job != NULL) + 1;
+    if (number > MOST_PLOTTED)
+        return iotide_fail(error, "%s: a plot holds at most %d inputs", answer->name, MOST_PLOTTED);
+    int status = iotide_traffic_of(answer->job, &session->options, &traffic, error);
+    iotide_doc_section(session->plot, iotide_doc_format(session->plot, "input%zu", number),
+                       *basename(answer->name) ? basename(answer->name) : answer->name);
+    for (size_t i = 0; status == 0 && i < IOTIDE_DIRECTION_COUNT; i++) {
+        enum iotide_activity direction = i ^ periods->chosen;
+        const struct iotide_period *period = &periods->of[direction];
+        struct iotide_period_view view;
+        if (i > 0 && !(periods->examined[direction] && period->bytes > 0))
+            continue;
+        if (iotide_period_view_of(&traffic.signals[direction], period, &session->options, &view) <
+            0)
+            status = iotide_fail_memory(error);
+        else
+            iotide_doc_period(session->plot, direction, period, &view, traffic.is_relative);
+        iotide_period_view_free(&view);
+    }
+    iotide_traffic_free(&traffic);
+    return status;
+}
+
+/* Leaves `path` empty if no plot is wanted. Returns the exit status. */
+static int choose_plot(const struct iotide_arguments *arguments, char path[PATH_MAX])
+{
+    const char *given = iotide_value(arguments, "plot"), *extension;
+    struct iotide_error error;
+    if (!iotide_engine_choose(arguments, &extension) ||
+        (given && !iotide_report_name_is_good(arguments, given)))
+        return IOTIDE_EXIT_USAGE;
+    *path = '\0';
+    if (given && snprintf(path, PATH_MAX, "%s", given) >= PATH_MAX)
+        return iotide_usage_error(arguments->command, "the path of --plot is too long");
+    if (!given && extension && *extension)
+        iotide_name_after(arguments->operands[0],
+                          iotide_doc_is_pdf(extension) ? "-period.pdf" : "-period.html", path);
+    return *path && iotide_doc_check_path(path, iotide_flag(arguments, "force"), &error) < 0
+               ? iotide_report(&error)
+               : IOTIDE_EXIT_DONE;
+}
+
 static int take_job(void *context, struct iotide_job *job, const char *name,
                     struct iotide_error *error)
 {
@@ -75,6 +127,8 @@ static int take_job(void *context, struct iotide_job *job, const char *name,
     struct answer answer = {.name = strdup(name), .job = job};
     int status =
         answer.name ? analyse(&session->options, &answer, error) : iotide_fail_memory(error);
+    if (status == 0 && session->plot)
+        status = plot(session, &answer, error);
     if (status == 0 && session->waiting.job && print_waiting(session, true) < 0)
         status = iotide_fail_memory(error);
     if (status == 0)
@@ -94,10 +148,20 @@ static int find_periods(const struct iotide_arguments *arguments, bool as_ftio)
         !iotide_period_inputs_read(arguments, as_ftio, &inputs))
         return IOTIDE_EXIT_USAGE;
     struct iotide_error error;
-    int status = iotide_jobs_load((const char *const *)arguments->operands,
-                                  arguments->operand_count, &inputs, take_job, &session, &error);
-    if (session.waiting.job && print_waiting(&session, false) < 0)
+    char plot_path[PATH_MAX];
+    int status = choose_plot(arguments, plot_path);
+    if (status != IOTIDE_EXIT_DONE)
+        return status;
+    if (*plot_path && !(session.plot = iotide_doc_new("Periodic I/O", NULL)))
         return iotide_report_memory();
+    status = iotide_jobs_load((const char *const *)arguments->operands, arguments->operand_count,
+                              &inputs, take_job, &session, &error);
+    if (session.waiting.job && print_waiting(&session, false) < 0)
+        status = iotide_fail_memory(&error);
+    if (status == 0 && session.plot)
+        status = iotide_deliver(session.plot, plot_path, false, &error);
+    else
+        iotide_doc_free(session.plot);
     return status < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
 }
 
@@ -109,6 +173,9 @@ static int run(const struct iotide_arguments *arguments)
 static const struct iotide_option OPTIONS[] = {
     IOTIDE_OPTION_JSON,
     IOTIDE_OPTION_COLOR,
+    {"plot", NULL, "FILE", "also draw the signal, its spectrum and more, as .html or .pdf"},
+    {"force", NULL, NULL, "replace that FILE even if it is not an earlier report"},
+    IOTIDE_OPTIONS_ENGINE,
     IOTIDE_OPTIONS_INPUT,
     IOTIDE_OPTIONS_PERIOD,
     {"window-adaptation", "w", "[frequency_hits|data|adwin|cusum|ph]", "for predict; no effect"},

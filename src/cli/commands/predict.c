@@ -169,6 +169,7 @@ static const struct iotide_option OPTIONS[] = {
     IOTIDE_OPTION_COLOR,
     IOTIDE_OPTIONS_INPUT,
     IOTIDE_OPTIONS_PERIOD,
+    {"engine|render", "e|r", "WORD", "likewise"},
     {0},
 };
 

@@ -12,6 +12,7 @@
 #include "cli/recording/rank_guard.h"
 #include "cli/recording/setup.h"
 #include "cli/recording/supervisor.h"
+#include "cli/report/output.h"
 #include "cli/view.h"
 #include "formats/parts/parts.h"
 #include "render/summary.h"
@@ -22,6 +23,7 @@ struct recording {
     struct iotide_tree *tree;
     struct iotide_supervisor supervisor;
     struct iotide_view view;
+    const char *report; /* may be NULL */
     bool quiet, snapshot_failed;
     bool is_only_a_part; /* another process writes the log, and tells of it */
 };
@@ -127,6 +129,19 @@ static void tell_of(const struct recording *recording, const struct iotide_job *
     iotide_mention_stale_trees(&tree->settings);
 }
 
+/* From the log, as a job that was just collected may have lost its trace with the spool. */
+static void write_report(const struct recording *recording)
+{
+    const char *log = recording->tree->log_path;
+    struct iotide_error error;
+    struct iotide_job *job =
+        iotide_job_load_with(&log, 1, &(struct iotide_load_options){0}, &error);
+    if (!job || iotide_deliver_job(job, (struct iotide_job_story){.input = log}, recording->report,
+                                   recording->quiet, &error) < 0)
+        iotide_say("no report: %s", error.message);
+    iotide_job_free(job);
+}
+
 static void finish(struct recording *recording)
 {
     struct iotide_supervisor *supervisor = &recording->supervisor;
@@ -149,6 +164,8 @@ static void finish(struct recording *recording)
     if (!recording->is_only_a_part)
         tell_of(recording, job);
     iotide_job_free(job);
+    if (!recording->is_only_a_part && recording->report)
+        write_report(recording);
 }
 
 static int choose_log(struct iotide_tree *tree, const struct iotide_arguments *arguments,
@@ -198,15 +215,22 @@ static int run_unrecorded(const struct iotide_arguments *arguments, const char *
 
 static int run(const struct iotide_arguments *arguments)
 {
-    struct recording recording = {.quiet = iotide_flag(arguments, "quiet")};
+    struct recording recording = {.quiet = iotide_flag(arguments, "quiet"),
+                                  .report = iotide_value(arguments, "report")};
     const struct iotide_settings *settings = iotide_command_settings(arguments);
-    if (!settings || !iotide_view_choose(arguments, stderr, &recording.view))
+    if (!settings || !iotide_view_choose(arguments, stderr, &recording.view) ||
+        (recording.report && !iotide_report_name_is_good(arguments, recording.report)))
         return IOTIDE_EXIT_USAGE;
+    if (recording.report && iotide_flag(arguments, "rank-logs"))
+        return iotide_usage_error(arguments->command,
+                                  "--report needs one log, and not --rank-logs");
     occupy_closed_streams();
     iotide_warn_of_settings(settings);
     struct iotide_error error;
     char library[IOTIDE_PATH_SIZE], **command = arguments->operands;
-    if (iotide_find_library(library, sizeof library, &error) < 0)
+    if (iotide_find_library(library, sizeof library, &error) < 0 ||
+        (recording.report &&
+         iotide_doc_check_path(recording.report, iotide_flag(arguments, "force"), &error) < 0))
         return iotide_report(&error);
     struct iotide_tree *tree = recording.tree = iotide_tree_create(
         settings, true, command[0], command, environ, error.message, sizeof error.message);
@@ -231,7 +255,8 @@ static int run(const struct iotide_arguments *arguments)
 
 static const struct iotide_option OPTIONS[] = {
     {"output", "o", "LOG", "the log (default: a new name in the log folder)"},
-    {"force", "f", NULL, "replace LOG if it exists"},
+    {"report", NULL, "FILE", "also write a report, as .html or .pdf"},
+    {"force", "f", NULL, "replace LOG and FILE if they exist"},
     {"log-dir", NULL, "FOLDER", "the log folder (default: this one)"},
     {"quiet", "q", NULL, "print no summary, only warnings"},
     {"include", NULL, "PATTERN",

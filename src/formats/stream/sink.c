@@ -288,7 +288,7 @@ static int describe_job(struct iotide_sink *sink, struct replay *replay, struct 
 static int build_job(struct iotide_sink *sink, const char *name, struct iotide_error *error)
 {
     if (sink->count == 0)
-        return iotide_fail(error, "%s: holds no I/O%s", name,
+        return iotide_fail(error, "%s" IOTIDE_HOLDS_NO_IO "%s", name,
                            sink->incomplete_count ? ": every record lacks a number"
                            : sink->options->calls ? " of the mode asked for"
                                                   : "");

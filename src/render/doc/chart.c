@@ -71,7 +71,7 @@ void iotide_chart_cells(struct iotide_chart *chart, enum iotide_ink ink, struct 
         return;
     double low = INFINITY, high = 0;
     for (size_t i = 0; i < count; i++) {
-        if (cells->values[i] > 0 && isfinite(cells->values[i])) {
+        if (cells->values[i] > cells->low && isfinite(cells->values[i])) {
             values[i] = cells->values[i];
             low = fmin(low, values[i]);
             high = fmax(high, values[i]);
@@ -157,9 +157,13 @@ void iotide_chart_steps(struct iotide_chart *chart, const struct iotide_series *
 {
     struct iotide_mark *mark =
         iotide_chart_mark(chart, IOTIDE_SHAPE_AREA, series->ink, series->name);
-    for (size_t i = 0; i < bin_count; i++)
-        if (series->values[i] > 0)
-            iotide_mark_add(mark, (struct iotide_datum){.x = origin + (double)i * width,
-                                                        .x2 = origin + (double)(i + 1) * width,
-                                                        .y = series->values[i]});
+    const double *values = series->values;
+    for (size_t from = 0, to = 1; from < bin_count; from = to++) {
+        while (to < bin_count && fabs(values[to] - values[from]) <= 1e-9 * values[from])
+            to++;
+        if (values[from] > 0)
+            iotide_mark_add(mark, (struct iotide_datum){.x = origin + (double)from * width,
+                                                        .x2 = origin + (double)to * width,
+                                                        .y = values[from]});
+    }
 }

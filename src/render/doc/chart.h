@@ -54,7 +54,9 @@ struct iotide_cells {
     size_t columns, rows;
     double *values; /* row by row from y, each from x; 0 is left blank */
     enum iotide_quantity quantity;
-    double low, high; /* the ends of the logarithmic scale of shades; worked out from the values */
+    /* The ends of the logarithmic scale of shades, which are worked out from the values. Those up
+     * to the `low` that is given are left blank. */
+    double low, high;
 };
 
 struct iotide_mark {

@@ -72,13 +72,18 @@ const char *iotide_doc_format(struct iotide_doc *doc, const char *format, ...)
     return text;
 }
 
-struct iotide_doc *iotide_doc_new(const char *title, const char *subtitle)
+void iotide_doc_retitle(struct iotide_doc *doc, const char *title, const char *subtitle)
 {
-    struct iotide_doc *doc = calloc(1, sizeof *doc);
     if (doc) {
         doc->title = iotide_doc_keep(doc, title);
         doc->subtitle = iotide_doc_keep(doc, subtitle);
     }
+}
+
+struct iotide_doc *iotide_doc_new(const char *title, const char *subtitle)
+{
+    struct iotide_doc *doc = calloc(1, sizeof *doc);
+    iotide_doc_retitle(doc, title, subtitle);
     return doc;
 }
 

@@ -99,6 +99,8 @@ struct iotide_doc {
 
 /* NULL if memory ran out. */
 struct iotide_doc *iotide_doc_new(const char *title, const char *subtitle);
+/* For titles that are made with iotide_doc_format(). */
+void iotide_doc_retitle(struct iotide_doc *doc, const char *title, const char *subtitle);
 void iotide_doc_free(struct iotide_doc *doc);
 
 /* Text that lasts as long as the document, for use as an argument. Never NULL. */
@@ -127,6 +129,7 @@ void iotide_cell_text(struct iotide_doc_table *table, const char *text);
 /* The first cell of a row of a tree. Rows come depth first, and the roots are at depth 0. */
 void iotide_cell_branch(struct iotide_doc_table *table, const char *text, unsigned depth);
 
+bool iotide_doc_is_pdf(const char *path);
 /* Fails if saving would replace anything but an earlier document (unless `force`), or needs a
  * library that is missing. For use before the work of making a document. */
 int iotide_doc_check_path(const char *path, bool force, struct iotide_error *error);

@@ -11,7 +11,7 @@
 /* HTML names its maker near the start, and PDF near the end. */
 enum { SEARCHED_BYTES = 1 << 16 };
 
-static bool is_pdf(const char *path)
+bool iotide_doc_is_pdf(const char *path)
 {
     const char *dot = strrchr(path, '.');
     return dot && strcasecmp(dot, ".pdf") == 0;
@@ -46,7 +46,7 @@ int iotide_doc_check_path(const char *path, bool force, struct iotide_error *err
     if (iotide_output_open(&file, path, 0600, replace, error) < 0)
         return -1;
     iotide_output_discard(&file);
-    return is_pdf(path) ? iotide_pdf_load(error) : 0;
+    return iotide_doc_is_pdf(path) ? iotide_pdf_load(error) : 0;
 }
 
 int iotide_doc_save(struct iotide_doc *doc, const char *path, struct iotide_error *error)
@@ -63,7 +63,7 @@ int iotide_doc_save(struct iotide_doc *doc, const char *path, struct iotide_erro
     struct iotide_output_file file;
     if (iotide_output_open(&file, path, 0666 & ~mask, true, error) < 0)
         return -1;
-    if (!is_pdf(path)) {
+    if (!iotide_doc_is_pdf(path)) {
         iotide_write_html(file.stream, doc);
     } else if (iotide_write_pdf(file.stream, doc, error) < 0) {
         iotide_output_discard(&file);

@@ -27,13 +27,14 @@ static void write_text(FILE *out, const char *text)
     fputc('"', out);
 }
 
-/* Whole numbers stay exact. */
+/* Whole numbers stay exact, except in a heatmap. */
 static void write_number(FILE *out, double value, int digits)
 {
     if (value == 0)
         fputc('0', out);
     else if (isfinite(value))
-        fprintf(out, "%.*g", value == floor(value) ? ALL_DIGITS : digits, value);
+        fprintf(out, "%.*g", digits > CELL_DIGITS && value == floor(value) ? ALL_DIGITS : digits,
+                value);
     else
         fputs("null", out);
 }

@@ -46,8 +46,8 @@ const SHAPES = {
     return [pathOf(mark.data.map(step))];
   },
 
-  area(mark, { x, y }) {
-    const ground = px(y(0));
+  area(mark, { x, y, height }) {
+    const ground = px(clamp(y(0), 0, height));
     const apart = (left, right) => !left || !right || x(right.x) - x(left.x2) > 0.01;
     const step = (d, i) =>
       (apart(mark.data[i - 1], d) ? `M${px(x(d.x))} ${ground}` : "") +

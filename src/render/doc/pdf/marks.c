@@ -53,7 +53,9 @@ static void draw_line(const struct canvas *canvas, const struct iotide_mark *mar
 static void draw_area(const struct canvas *canvas, const struct iotide_mark *mark)
 {
     cairo_t *cr = canvas->pen.cr;
-    double ground = iotide_pdf_y(canvas->chart, canvas->plot, 0), end = -INFINITY;
+    double ground =
+        fmin(iotide_pdf_y(canvas->chart, canvas->plot, 0), canvas->plot.y + canvas->plot.height);
+    double end = -INFINITY;
     for (size_t i = 0; i < mark->data.count; i++) {
         struct iotide_datum at = on_page(canvas, &mark->data.items[i]);
         if (at.x - end > 0.01) {

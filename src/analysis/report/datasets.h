@@ -1,0 +1,34 @@
+/* datasets.h: HDF5's datasets and PnetCDF's variables, with the shapes of their accesses. */
+#ifndef IOTIDE_ANALYSIS_REPORT_DATASETS_H
+#define IOTIDE_ANALYSIS_REPORT_DATASETS_H
+
+#include "analysis/usage.h"
+
+enum { IOTIDE_MOST_EXTENTS = 5 };
+
+/* Elements along each dimension, the first one first. It has none if it is unknown. */
+struct iotide_extents {
+    size_t count;
+    int64_t of[IOTIDE_MOST_EXTENTS];
+};
+
+struct iotide_dataset_use {
+    uint32_t object;
+    enum iotide_layer layer;
+    struct iotide_usage usage;
+    /* The access that one process repeated most. */
+    int64_t access_bytes, access_count;
+    struct iotide_extents access, chunk;
+    /* The fewest chunks that such an access touches, and the share of them that it then uses.
+     * Unknown if the dataset has no chunks. */
+    double chunks_touched, chunk_share;
+};
+
+struct iotide_dataset_uses {
+    IOTIDE_ARRAY(struct iotide_dataset_use) all; /* most bytes first */
+};
+
+/* Free `all.items`, even if memory ran out (-1). */
+int iotide_dataset_uses_of(const struct iotide_job *job, struct iotide_dataset_uses *datasets);
+
+#endif

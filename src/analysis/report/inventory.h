@@ -1,0 +1,45 @@
+/* inventory.h: a job's files, each once over all layers, and their classes. */
+#ifndef IOTIDE_ANALYSIS_REPORT_INVENTORY_H
+#define IOTIDE_ANALYSIS_REPORT_INVENTORY_H
+
+#include "analysis/summary.h"
+
+/* X(identifier, name). A file is in one of the first four, may be created, and is shared or not.
+ * As in Darshan's summary, any file that was written counts as created. */
+#define IOTIDE_INVENTORY_CLASSES(X)       \
+    X(READ_ONLY, "Read-only")             \
+    X(WRITE_ONLY, "Write-only")           \
+    X(READ_WRITE, "Read and written")     \
+    X(UNTOUCHED, "No data moved")         \
+    X(CREATED, "Created or changed")      \
+    X(SHARED, "Shared between processes") \
+    X(PRIVATE, "Used by one process")
+
+#define IOTIDE_FILE_CLASS_ENUM(identifier, name) IOTIDE_FILE_CLASS_##identifier,
+enum iotide_inventory_class {
+    IOTIDE_INVENTORY_CLASSES(IOTIDE_FILE_CLASS_ENUM) IOTIDE_FILE_CLASS_COUNT
+};
+
+struct iotide_listed_file {
+    uint32_t object;
+    enum iotide_file_kind kind;
+    int64_t users;             /* processes; all ranks for a folded record */
+    struct iotide_usage usage; /* in the layers that count, or else in the lowest that used it */
+    double first_s, last_s;    /* of any call; unknown if the input has no such times */
+};
+
+struct iotide_class_total {
+    int64_t files;
+    struct iotide_usage usage;
+    int64_t largest; /* up to the highest offset that was used */
+};
+
+struct iotide_inventory {
+    IOTIDE_ARRAY(struct iotide_listed_file) files; /* most bytes first, then most time */
+    struct iotide_class_total classes[IOTIDE_FILE_CLASS_COUNT]; /* of plain files */
+};
+
+/* Free `files.items`, even if memory ran out (-1). */
+int iotide_inventory_of(const struct iotide_summary *summary, struct iotide_inventory *inventory);
+
+#endif

@@ -1,0 +1,103 @@
+#include "analysis/report/movements.h"
+
+#include <math.h>
+
+/* Beyond this, a time is damage. */
+static const double LONGEST_S = 1e12;
+
+struct walk {
+    uint64_t layers;
+    iotide_movement_visitor *visit;
+    void *context;
+};
+
+static int offer(const struct walk *walk, const struct iotide_movement *movement)
+{
+    const struct iotide_access *access = &movement->access;
+    bool is_sound = access->bytes > 0 && access->start_s > -LONGEST_S &&
+                    access->start_s <= access->end_s && access->end_s < LONGEST_S;
+    return is_sound ? walk->visit(walk->context, movement) : 0;
+}
+
+static int walk_operations(void *context, const struct iotide_operation *block, size_t count,
+                           struct iotide_error *error)
+{
+    const struct walk *walk = context;
+    for (const struct iotide_operation *it = block; it < block + count; it++) {
+        if (!iotide_kind_moves_data(it->kind) || !(walk->layers >> it->layer & 1))
+            continue;
+        struct iotide_movement movement = {
+            IOTIDE_FROM_TRACE,
+            it->layer,
+            it->process,
+            it->object,
+            {it->start_s, it->end_s, it->offset, it->moved,
+             it->kind == IOTIDE_KIND_READ ? IOTIDE_READING : IOTIDE_WRITING}};
+        if (offer(walk, &movement) < 0)
+            return iotide_fail_memory(error);
+    }
+    return 0;
+}
+
+static int walk_timeline(const struct walk *walk, const struct iotide_timeline *timeline,
+                         enum iotide_activity direction)
+{
+    const int64_t *bins = direction == IOTIDE_READING ? timeline->read : timeline->written;
+    for (size_t bin = 0; bin < timeline->bin_count; bin++) {
+        if (bins[bin] <= 0)
+            continue;
+        double start_s = timeline->origin_s + (double)bin * timeline->width_s;
+        struct iotide_movement movement = {
+            IOTIDE_FROM_TIMELINES,
+            timeline->layer,
+            timeline->process,
+            IOTIDE_NONE,
+            {start_s, start_s + timeline->width_s, IOTIDE_UNKNOWN, bins[bin], direction}};
+        if (offer(walk, &movement) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int walk_records(const struct walk *walk, const struct iotide_job *job,
+                        enum iotide_layer layer, enum iotide_activity direction)
+{
+    static const char *const NAMES[][3] = {
+        {"BYTES_READ", "F_READ_START_TIMESTAMP", "F_READ_END_TIMESTAMP"},
+        {"BYTES_WRITTEN", "F_WRITE_START_TIMESTAMP", "F_WRITE_END_TIMESTAMP"}};
+    const struct iotide_table *table = &job->layers[layer];
+    const struct iotide_column *bytes = iotide_table_find(table, NAMES[direction][0]),
+                               *first = iotide_table_find(table, NAMES[direction][1]),
+                               *last = iotide_table_find(table, NAMES[direction][2]);
+    for (size_t row = 0; bytes && first && last && row < table->row_count; row++) {
+        struct iotide_movement movement = {IOTIDE_FROM_SPANS,
+                                           layer,
+                                           iotide_table_process(table, row),
+                                           iotide_table_object(table, row),
+                                           {iotide_column_get_real(first, row),
+                                            iotide_column_get_real(last, row), IOTIDE_UNKNOWN,
+                                            iotide_column_get(bytes, row), direction}};
+        if (movement.access.start_s >= 0 && movement.access.end_s > 0 && offer(walk, &movement) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int iotide_each_movement(const struct iotide_job *job, enum iotide_time_source source,
+                         uint64_t layers, iotide_movement_visitor *visit, void *context,
+                         struct iotide_error *error)
+{
+    struct walk walk = {layers, visit, context};
+    if (source == IOTIDE_FROM_TRACE)
+        return layers ? iotide_trace_scan(&job->trace, walk_operations, &walk, error) : 0;
+    int status = 0;
+    for (enum iotide_activity direction = 0; direction <= IOTIDE_WRITING; direction++) {
+        for (size_t i = 0; source == IOTIDE_FROM_TIMELINES && i < job->timelines.count; i++)
+            if (layers >> job->timelines.items[i].layer & 1)
+                status |= walk_timeline(&walk, &job->timelines.items[i], direction);
+        for (enum iotide_layer it = 0; source == IOTIDE_FROM_SPANS && it < IOTIDE_LAYER_COUNT; it++)
+            if (layers >> it & 1)
+                status |= walk_records(&walk, job, it, direction);
+    }
+    return status < 0 ? iotide_fail_memory(error) : 0;
+}

@@ -1,0 +1,42 @@
+/* period_view.h: a signal as pictures of its period show it, in a bounded number of points. */
+#ifndef IOTIDE_ANALYSIS_REPORT_PERIOD_VIEW_H
+#define IOTIDE_ANALYSIS_REPORT_PERIOD_VIEW_H
+
+#include "analysis/period/period.h"
+
+/* The power of a Morlet wavelet, over the greatest. Rows are evenly spaced in log(period). */
+struct iotide_scalogram {
+    size_t columns, rows;
+    double shortest_s, longest_s;
+    double *power;
+};
+
+/* It has no samples if there is too little to show. */
+struct iotide_period_view {
+    struct iotide_bins samples; /* bytes a second */
+    bool is_excerpt;            /* the window has too many periods to show them all */
+    size_t line_count;
+    double *spectrum;        /* share of the power at k + 1 cycles in the samples */
+    double *autocorrelation; /* at a lag of k samples, up to half their count */
+    struct iotide_scalogram scalogram;
+    struct iotide_period redrawn; /* only its waves and redrawings */
+    struct iotide_arena arena;
+};
+
+/* Free the view, even if memory ran out (-1). */
+int iotide_period_view_of(const struct iotide_signal *signal, const struct iotide_period *period,
+                          const struct iotide_period_options *options,
+                          struct iotide_period_view *view);
+void iotide_period_view_free(struct iotide_period_view *view);
+
+struct iotide_bursts {
+    IOTIDE_ARRAY(struct iotide_span) spans;
+    bool are_phases; /* the bursts are too close for the curve to tell apart */
+};
+
+/* Where the bursts that the detector counted lie on a curve of bandwidth. Free `spans.items`, even
+ * if memory ran out (-1). */
+int iotide_locate_bursts(const struct iotide_period *period, const struct iotide_bins *curve,
+                         struct iotide_bursts *bursts);
+
+#endif

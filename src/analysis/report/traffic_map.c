@@ -1,0 +1,290 @@
+/* traffic_map.c: a first pass finds how far each source reaches, and a second fills the map. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/period/numbers.h"
+#include "analysis/report/movements.h"
+#include "base/hash.h"
+
+enum { CURVE_BINS = 2048, COLUMNS = 256, MOST_ROWS = 128, SOURCE_COUNT = IOTIDE_FROM_SPANS + 1 };
+/* A track has about so many accesses, and any that is more than a so-manyth of its bytes. */
+enum { SAMPLED_ACCESSES = 2500, LARGE_ACCESS = 500 };
+
+/* A source with less than this share of the bytes that another one has lacks too much. */
+static const double WHOLE_ENOUGH = 0.8;
+
+struct reach {
+    double bytes, widest_s;
+    struct iotide_span span;
+};
+
+struct mapper {
+    const struct iotide_summary *summary;
+    struct iotide_traffic_map *map;
+    uint64_t counted;
+    struct reach reaches[IOTIDE_LAYER_COUNT + 1][SOURCE_COUNT]; /* the last is of those counted */
+    struct file_total {
+        int64_t count, bytes;
+    } * files;
+    int64_t *place_of; /* for each process */
+    struct iotide_heatmap *heatmap_of[IOTIDE_LAYER_COUNT];
+    uint64_t accesses_seen;
+};
+
+static bool counts(const struct mapper *mapper, enum iotide_layer layer)
+{
+    return mapper->counted >> layer & 1;
+}
+
+static bool is_tracked(const struct mapper *mapper, const struct iotide_movement *movement)
+{
+    return movement->source == IOTIDE_FROM_TRACE && counts(mapper, movement->layer) &&
+           movement->access.offset >= 0 && movement->object < mapper->summary->job->objects.count;
+}
+
+static int measure(void *context, const struct iotide_movement *movement)
+{
+    struct mapper *mapper = context;
+    const struct iotide_access *access = &movement->access;
+    size_t group = counts(mapper, movement->layer) ? IOTIDE_LAYER_COUNT : movement->layer;
+    struct reach *reach = &mapper->reaches[group][movement->source];
+    reach->bytes += (double)access->bytes;
+    if (access->end_s - access->start_s > reach->widest_s)
+        reach->widest_s = access->end_s - access->start_s;
+    if (access->start_s < reach->span.start_s)
+        reach->span.start_s = access->start_s;
+    if (access->end_s > reach->span.end_s)
+        reach->span.end_s = access->end_s;
+    if (is_tracked(mapper, movement)) {
+        struct file_total *file = &mapper->files[movement->object];
+        *file = (struct file_total){file->count + 1, iotide_known_sum(file->bytes, access->bytes)};
+    }
+    return 0;
+}
+
+/* The most exact one that is nearly whole. Spans are a last resort, however whole. */
+static enum iotide_time_source best_source(const struct reach *reaches)
+{
+    double traced = reaches[IOTIDE_FROM_TRACE].bytes, binned = reaches[IOTIDE_FROM_TIMELINES].bytes;
+    double spanned = reaches[IOTIDE_FROM_SPANS].bytes;
+    if (traced > 0 && traced >= WHOLE_ENOUGH * (binned > 0 ? binned : spanned))
+        return IOTIDE_FROM_TRACE;
+    return binned > 0    ? IOTIDE_FROM_TIMELINES
+           : spanned > 0 ? IOTIDE_FROM_SPANS
+                         : IOTIDE_FROM_NOTHING;
+}
+
+static void add_heatmap(struct mapper *mapper, enum iotide_layer group)
+{
+    struct iotide_traffic_map *map = mapper->map;
+    enum iotide_time_source source = best_source(mapper->reaches[group]);
+    bool is_first = group == IOTIDE_LAYER_COUNT;
+    if (map->heatmap_count == IOTIDE_MOST_HEATMAPS || (!source && !is_first))
+        return;
+    struct iotide_heatmap *heatmap = &map->heatmaps[map->heatmap_count++];
+    *heatmap = (struct iotide_heatmap){.layer = group, .source = source};
+    for (enum iotide_layer layer = 0; source && layer < IOTIDE_LAYER_COUNT; layer++)
+        if (is_first ? counts(mapper, layer) : layer == group)
+            mapper->heatmap_of[layer] = heatmap;
+    const struct reach *reach = &mapper->reaches[group][source];
+    map->span.end_s = fmax(map->span.end_s, reach->span.end_s);
+    /* A timeline's first bin may begin a little before the job. */
+    if (source == IOTIDE_FROM_TRACE)
+        map->span.start_s = fmin(map->span.start_s, reach->span.start_s);
+}
+
+/* Timelines keep their own bins, or whole multiples of them, as any others would show ripples. */
+static struct iotide_bins bins_over(struct iotide_span span, size_t most,
+                                    enum iotide_time_source source, const struct reach *reach)
+{
+    double width_s = iotide_span_length(span) / (double)most, origin_s = span.start_s;
+    if (source == IOTIDE_FROM_TIMELINES && reach->widest_s > width_s / 1e3) {
+        width_s = reach->widest_s * ceil(width_s / reach->widest_s - 1e-6);
+        origin_s = fmax(fmin(reach->span.start_s, origin_s), origin_s - width_s);
+    }
+    double count = ceil((span.end_s - origin_s) / width_s - 1e-6);
+    return (struct iotide_bins){origin_s, width_s, (size_t)fmax(count, 1), NULL};
+}
+
+static int make_room(struct mapper *mapper, struct iotide_heatmap *heatmap)
+{
+    struct iotide_traffic_map *map = mapper->map;
+    const struct reach *reach = &mapper->reaches[heatmap->layer][heatmap->source];
+    heatmap->columns = bins_over(map->span, COLUMNS, heatmap->source, reach);
+    for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
+        struct iotide_bins *curve = &heatmap->curves[direction];
+        *curve = bins_over(map->span, CURVE_BINS, heatmap->source, reach);
+        curve->values = iotide_reals(&map->arena, curve->count);
+        /* The row after the last gathers folded records. */
+        heatmap->cells[direction] =
+            iotide_reals(&map->arena, (map->row_count + 1) * heatmap->columns.count);
+        if (!curve->values || !heatmap->cells[direction])
+            return -1;
+    }
+    return 0;
+}
+
+static void place_processes(struct mapper *mapper)
+{
+    const struct iotide_summary *summary = mapper->summary;
+    const struct iotide_job *job = summary->job;
+    struct iotide_traffic_map *map = mapper->map;
+    int64_t count = summary->by_process ? (int64_t)summary->ranks.count : job->rank_count;
+    for (size_t i = 0; summary->by_process && i < summary->ranks.count; i++)
+        mapper->place_of[summary->ranks.items[i].process - job->processes.items] = (int64_t)i;
+    for (size_t i = 0; !summary->by_process && i < job->processes.count; i++) {
+        int64_t rank = job->processes.items[i].rank;
+        mapper->place_of[i] = rank < count ? rank : IOTIDE_UNKNOWN;
+    }
+    map->place_count = count > 0 ? (size_t)count : 1;
+    map->places_a_row = (map->place_count - 1) / MOST_ROWS + 1;
+    map->row_count = (map->place_count - 1) / map->places_a_row + 1;
+}
+
+static void choose_tracks(struct mapper *mapper)
+{
+    struct iotide_traffic_map *map = mapper->map;
+    while (map->track_count < IOTIDE_MOST_TRACKS) {
+        struct iotide_track best = {0};
+        for (uint32_t i = 0; i < mapper->summary->job->objects.count; i++)
+            if (mapper->files[i].count > 1 && mapper->files[i].bytes > best.bytes)
+                best =
+                    (struct iotide_track){i, mapper->files[i].count, mapper->files[i].bytes, {0}};
+        if (!best.count)
+            return;
+        mapper->files[best.object].count = 0;
+        map->tracks[map->track_count++] = best;
+    }
+}
+
+static void spread(const struct iotide_bins *bins, double *values,
+                   const struct iotide_access *access)
+{
+    double limit = (double)bins->count, rate = (double)access->bytes / bins->width_s;
+    double from = iotide_clamp((access->start_s - bins->origin_s) / bins->width_s, 0, limit);
+    double to = iotide_clamp((access->end_s - bins->origin_s) / bins->width_s, from, limit);
+    /* Rounding must not put a trace of a bin into its neighbours. */
+    double slack = 1e-6 * (to - from < 1 ? to - from : 1);
+    size_t bin = from + slack < limit ? (size_t)(from + slack) : bins->count - 1;
+    if (to - slack <= (double)bin + 1) {
+        values[bin] += rate;
+        return;
+    }
+    for (; (double)bin < to - slack; bin++)
+        values[bin] += rate * (fmin(to, (double)bin + 1) - fmax(from, (double)bin)) / (to - from);
+}
+
+static int add_to_track(struct mapper *mapper, const struct iotide_movement *movement)
+{
+    struct iotide_traffic_map *map = mapper->map;
+    for (struct iotide_track *it = map->tracks; it < map->tracks + map->track_count; it++) {
+        if (it->object != movement->object)
+            continue;
+        uint64_t lot = iotide_hash_word(iotide_hash_word(++mapper->accesses_seen));
+        if (lot % (uint64_t)it->count >= SAMPLED_ACCESSES &&
+            movement->access.bytes <= it->bytes / LARGE_ACCESS)
+            return 0;
+        struct iotide_access *access = iotide_push(&it->accesses);
+        if (!access)
+            return -1;
+        *access = movement->access;
+    }
+    return 0;
+}
+
+static int fill(void *context, const struct iotide_movement *movement)
+{
+    struct mapper *mapper = context;
+    const struct iotide_traffic_map *map = mapper->map;
+    struct iotide_heatmap *heatmap = mapper->heatmap_of[movement->layer];
+    const struct iotide_access *access = &movement->access;
+    if (heatmap && heatmap->source == movement->source) {
+        struct iotide_bins *curve = &heatmap->curves[access->direction];
+        bool is_folded = movement->process >= mapper->summary->job->processes.count;
+        int64_t place = is_folded ? 0 : mapper->place_of[movement->process];
+        size_t row = is_folded ? map->row_count : (size_t)place / map->places_a_row;
+        spread(curve, curve->values, access);
+        if (place >= 0)
+            spread(&heatmap->columns,
+                   heatmap->cells[access->direction] + row * heatmap->columns.count, access);
+        heatmap->has_folded |= is_folded;
+    }
+    return is_tracked(mapper, movement) ? add_to_track(mapper, movement) : 0;
+}
+
+static void share_out_folded(const struct iotide_traffic_map *map, double *cells, size_t columns)
+{
+    const double *folded = cells + map->row_count * columns;
+    for (size_t row = 0; row < map->row_count; row++) {
+        double places =
+            fmin((double)map->places_a_row, (double)(map->place_count - row * map->places_a_row));
+        for (size_t column = 0; column < columns; column++)
+            cells[row * columns + column] += folded[column] * places / (double)map->place_count;
+    }
+}
+
+static int fill_map(struct mapper *mapper, struct iotide_error *error)
+{
+    struct iotide_traffic_map *map = mapper->map;
+    uint64_t layers_from[SOURCE_COUNT] = {[IOTIDE_FROM_TRACE] =
+                                              map->track_count ? mapper->counted : 0};
+    for (size_t i = 0; i < map->heatmap_count; i++)
+        if (make_room(mapper, &map->heatmaps[i]) < 0)
+            return iotide_fail_memory(error);
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        if (mapper->heatmap_of[layer])
+            layers_from[mapper->heatmap_of[layer]->source] |= UINT64_C(1) << layer;
+    for (enum iotide_time_source it = IOTIDE_FROM_TRACE; it <= IOTIDE_FROM_SPANS; it++)
+        if (iotide_each_movement(mapper->summary->job, it, layers_from[it], fill, mapper, error) <
+            0)
+            return -1;
+    for (size_t i = 0; i < map->heatmap_count; i++)
+        for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
+            share_out_folded(map, map->heatmaps[i].cells[direction],
+                             map->heatmaps[i].columns.count);
+    return 0;
+}
+
+static int make_map(struct mapper *mapper, struct iotide_error *error)
+{
+    const struct iotide_job *job = mapper->summary->job;
+    struct iotide_traffic_map *map = mapper->map;
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        mapper->counted |= (uint64_t)mapper->summary->layers[layer].counted << layer;
+    for (enum iotide_time_source it = IOTIDE_FROM_TRACE; it <= IOTIDE_FROM_SPANS; it++)
+        if (iotide_each_movement(job, it, UINT64_MAX, measure, mapper, error) < 0)
+            return -1;
+    map->span.end_s = job->wall_s > 0 && job->wall_s < 1e12 ? job->wall_s : 0;
+    add_heatmap(mapper, IOTIDE_LAYER_COUNT);
+    /* PnetCDF's files repeat the bytes of its variables. */
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        if (iotide_layer_role(layer) == IOTIDE_ROLE_LIBRARY && layer != IOTIDE_LAYER_PNETCDF_FILE)
+            add_heatmap(mapper, layer);
+    map->span.end_s = fmax(map->span.end_s, map->span.start_s + 1e-6);
+    place_processes(mapper);
+    choose_tracks(mapper);
+    return fill_map(mapper, error);
+}
+
+int iotide_traffic_map_of(const struct iotide_summary *summary, struct iotide_traffic_map *map,
+                          struct iotide_error *error)
+{
+    const struct iotide_job *job = summary->job;
+    *map = (struct iotide_traffic_map){0};
+    struct mapper mapper = {.summary = summary,
+                            .map = map,
+                            .files = calloc(job->objects.count + 1, sizeof *mapper.files),
+                            .place_of = calloc(job->processes.count + 1, sizeof *mapper.place_of)};
+    int status =
+        mapper.files && mapper.place_of ? make_map(&mapper, error) : iotide_fail_memory(error);
+    free(mapper.files);
+    free(mapper.place_of);
+    return status;
+}
+
+void iotide_traffic_map_free(struct iotide_traffic_map *map)
+{
+    for (size_t i = 0; i < map->track_count; i++)
+        free(map->tracks[i].accesses.items);
+    iotide_arena_free(&map->arena);
+}

@@ -1,0 +1,57 @@
+/* traffic_map.h: a job's bytes over time, by rank and by offset, in memory that does not grow with
+ * the job. */
+#ifndef IOTIDE_ANALYSIS_REPORT_TRAFFIC_MAP_H
+#define IOTIDE_ANALYSIS_REPORT_TRAFFIC_MAP_H
+
+#include "analysis/summary.h"
+
+enum { IOTIDE_MOST_HEATMAPS = 3, IOTIDE_MOST_TRACKS = 4 };
+
+enum iotide_time_source {
+    IOTIDE_FROM_NOTHING,
+    IOTIDE_FROM_TRACE,
+    IOTIDE_FROM_TIMELINES,
+    IOTIDE_FROM_SPANS, /* each record's bytes, spread from its first call to its last */
+};
+
+/* Of one library layer, or of all that count in the job's totals. Values are bytes a second. */
+struct iotide_heatmap {
+    enum iotide_layer layer; /* IOTIDE_LAYER_COUNT for those that count */
+    enum iotide_time_source source;
+    struct iotide_bins curves[IOTIDE_DIRECTION_COUNT];
+    struct iotide_bins columns;            /* has no values */
+    double *cells[IOTIDE_DIRECTION_COUNT]; /* a row after another */
+    bool has_folded;                       /* records of all ranks, shared out evenly among them */
+};
+
+struct iotide_access {
+    double start_s, end_s;
+    int64_t offset, bytes;
+    enum iotide_activity direction;
+};
+
+/* The traced reads and writes of one file: all, or a random sample and the largest. */
+struct iotide_track {
+    uint32_t object;
+    int64_t count, bytes;
+    IOTIDE_ARRAY(struct iotide_access) accesses;
+};
+
+struct iotide_traffic_map {
+    struct iotide_span span;
+    /* A place is a rank, or a row of the summary if that is by process. */
+    size_t place_count, places_a_row, row_count;
+    struct iotide_heatmap
+        heatmaps[IOTIDE_MOST_HEATMAPS]; /* the first is of the layers that count */
+    size_t heatmap_count;
+    struct iotide_track tracks[IOTIDE_MOST_TRACKS]; /* most bytes first */
+    size_t track_count;
+    struct iotide_arena arena;
+};
+
+/* Scans the trace twice. Free the map, whatever is returned. */
+int iotide_traffic_map_of(const struct iotide_summary *summary, struct iotide_traffic_map *map,
+                          struct iotide_error *error);
+void iotide_traffic_map_free(struct iotide_traffic_map *map);
+
+#endif

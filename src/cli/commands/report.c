@@ -1,0 +1,240 @@
+#include <stdlib.h>
+
+#include "base/glob.h"
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/message.h"
+#include "cli/report/output.h"
+#include "cli/report/per_file.h"
+#include "cli/view.h"
+
+/* The first job is held whole until a second shows that they are to be compared. */
+struct request {
+    const struct iotide_arguments *arguments;
+    struct iotide_load_options inputs;
+    struct iotide_filter filter;
+    const char *output, *extension;
+    bool force, per_file;
+
+    struct iotide_job *first;
+    char *first_name;
+    IOTIDE_ARRAY(struct iotide_sketch) sketches;
+};
+
+static int add_sketch(struct request *request, struct iotide_job *job, const char *name,
+                      struct iotide_error *error)
+{
+    struct iotide_sketch *sketch = iotide_push(&request->sketches);
+    int status = sketch ? iotide_sketch_of(job, name, sketch, error) : iotide_fail_memory(error);
+    if (status == 0)
+        status = iotide_read_modes(job, name, &request->inputs, &sketch->modes, error);
+    iotide_job_free(job);
+    return status;
+}
+
+static int take_job(void *context, struct iotide_job *job, const char *name,
+                    struct iotide_error *error)
+{
+    struct request *request = context;
+    if (iotide_filter_has_paths(&request->filter)) {
+        if (!(job = iotide_job_narrowed(job, &request->filter, error)))
+            return -1;
+        if (!job->objects.count) {
+            iotide_job_free(job);
+            return iotide_fail(error, "%s: no file matches --file", name);
+        }
+    }
+    if (!request->first_name) {
+        request->first = job;
+        return (request->first_name = strdup(name)) ? 0 : iotide_fail_memory(error);
+    }
+    struct iotide_job *first = request->first;
+    int status = 0;
+    request->first = NULL;
+    if (request->per_file) {
+        iotide_job_free(first);
+        status = iotide_fail(error, "%s: is a second job, and --per-file takes one", name);
+    } else if (first) {
+        status = add_sketch(request, first, request->first_name, error);
+    }
+    if (status == 0)
+        return add_sketch(request, job, name, error);
+    iotide_job_free(job);
+    return -1;
+}
+
+static int report_one(const struct request *request, const char *path, struct iotide_error *error)
+{
+    const struct iotide_filter *filter = &request->filter;
+    struct iotide_modes modes = {0};
+    char choice[PATH_MAX] = "";
+    for (size_t i = 0, used = 0; i < filter->included.count && used < sizeof choice; i++)
+        used += (size_t)snprintf(choice + used, sizeof choice - used, "%s%s", i ? ", " : "",
+                                 filter->included.items[i]);
+    struct iotide_job_story story = {request->first_name, *choice ? choice : NULL, NULL, &modes};
+    int status = iotide_read_modes(request->first, story.input, &request->inputs, &modes, error);
+    if (status == 0)
+        status = iotide_deliver_job(request->first, story, path, false, error);
+    iotide_modes_free(&modes);
+    return status;
+}
+
+static int deliver(const struct request *request)
+{
+    const char *input = request->arguments->operands[0], *path = request->output;
+    char name[PATH_MAX];
+    struct iotide_error error;
+    if (!path) {
+        bool is_one = request->first || request->arguments->operand_count == 1;
+        iotide_name_after(is_one ? input : "comparison",
+                          request->per_file ? "-files" : request->extension, name);
+        path = name;
+    }
+    if (request->per_file)
+        return iotide_report_each_file(
+            request->first,
+            &(struct iotide_per_file){input, path, request->extension, request->force});
+    int status = iotide_doc_check_path(path, request->force, &error);
+    if (status == 0 && request->first)
+        status = report_one(request, path, &error);
+    else if (status == 0)
+        status =
+            iotide_deliver(iotide_comparison_doc(request->sketches.items, request->sketches.count),
+                           path, false, &error);
+    return status < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
+}
+
+static int choose_files(struct request *request)
+{
+    const struct iotide_arguments *arguments = request->arguments;
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const struct iotide_given *given = &arguments->options.items[i];
+        if (strcmp(given->option->name, "file") != 0)
+            continue;
+        const char *fault = iotide_glob_fault(given->value);
+        if (fault)
+            return iotide_usage_error(arguments->command, "--file '%s': %s", given->value, fault);
+        const char **pattern = iotide_push(&request->filter.included);
+        if (!pattern)
+            return iotide_report_memory();
+        *pattern = given->value;
+    }
+    return IOTIDE_EXIT_DONE;
+}
+
+static int choose_output(struct request *request)
+{
+    static const char *const FORMATS[] = {"html", "pdf", NULL};
+    const struct iotide_arguments *arguments = request->arguments;
+    struct iotide_error error;
+    int format = -1;
+    if (!iotide_value_choice(arguments, "to", FORMATS, &format))
+        return IOTIDE_EXIT_USAGE;
+    if (format >= 0)
+        request->extension = format ? ".pdf" : ".html";
+    if (!request->output || request->per_file)
+        return IOTIDE_EXIT_DONE;
+    if (strcmp(request->output, "-") != 0 &&
+        !iotide_report_name_is_good(arguments, request->output))
+        return IOTIDE_EXIT_USAGE;
+    if (format >= 0 && format != iotide_doc_is_pdf(request->output))
+        return iotide_usage_error(arguments->command, "--to %s does not go with -o %s",
+                                  FORMATS[format], request->output);
+    return iotide_doc_check_path(request->output, request->force, &error) < 0
+               ? iotide_report(&error)
+               : IOTIDE_EXIT_DONE;
+}
+
+/* `extension` is for a report that has to be named, and is empty for none at all. */
+static int make_report(const struct iotide_arguments *arguments, const char *extension)
+{
+    struct request request = {.arguments = arguments,
+                              .filter = IOTIDE_NO_FILTER,
+                              .output = iotide_value(arguments, "output"),
+                              .extension = extension,
+                              .force = iotide_flag(arguments, "force"),
+                              .per_file = iotide_flag(arguments, "per-file")};
+    int status = iotide_inputs_choose(arguments, &request.inputs) ? choose_files(&request)
+                                                                  : IOTIDE_EXIT_USAGE;
+    if (status == IOTIDE_EXIT_DONE)
+        status = choose_output(&request);
+    if (status == IOTIDE_EXIT_DONE)
+        status = iotide_inputs_each(arguments, take_job, &request);
+    if (status == IOTIDE_EXIT_DONE && *extension)
+        status = deliver(&request);
+    for (size_t i = 0; i < request.sketches.count; i++)
+        iotide_sketch_free(&request.sketches.items[i]);
+    free(request.sketches.items);
+    free(request.filter.included.items);
+    free(request.first_name);
+    iotide_job_free(request.first);
+    return status;
+}
+
+static int run(const struct iotide_arguments *arguments)
+{
+    return make_report(arguments, ".html");
+}
+
+/* clang-format off */
+#define SHARED_OPTIONS                                                                            \
+    {"output", "o", "FILE", "ends in .html or .pdf, or is - (default: named after the input)"},   \
+    {"force", "f", NULL, "replace FILE even if it is not an earlier report"},                     \
+    {"mode", "m", "MODE", "read only TMIO's sync, async or async_b transfers"},                   \
+    IOTIDE_OPTIONS_INPUT
+/* clang-format on */
+
+static const struct iotide_option OPTIONS[] = {
+    {"file", NULL, "PATTERN", "only these files; may be repeated"},
+    {"per-file", NULL, NULL, "write a report for each file; -o then names their folder"},
+    {"to", NULL, "FORMAT", "html (the default) or pdf, for reports that iotide names"},
+    SHARED_OPTIONS,
+    {0},
+};
+
+const struct iotide_command iotide_command_report = {
+    .name = "report",
+    .operands = "INPUT...",
+    .purpose = "Write a report with findings and charts, as HTML or PDF",
+    .details = "INPUT is a log or trace in any format that iotide reads. The HTML is one file\n"
+               "that needs no network. Several jobs are compared, and set against their\n"
+               "number of ranks.\n",
+    .examples = "  iotide report run.iotide\n"
+                "  iotide report job.darshan -o job.pdf\n"
+                "  iotide report run.iotide --file '*.h5' --per-file\n"
+                "  iotide report 8.jsonl 64.jsonl 512.jsonl -o scaling.html\n",
+    .options = OPTIONS,
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .run = run,
+};
+
+static int run_as_ioplot(const struct iotide_arguments *arguments)
+{
+    const char *extension;
+    if (!iotide_engine_choose(arguments, &extension))
+        return IOTIDE_EXIT_USAGE;
+    return make_report(arguments, extension ? extension : ".html");
+}
+
+int iotide_run_as_ioplot(const char *name, char **words)
+{
+    static const struct iotide_option IOPLOT_OPTIONS[] = {
+        IOTIDE_OPTIONS_ENGINE,
+        SHARED_OPTIONS,
+        {"limit", "l", "RANKS", "read the first so many ranks only"},
+        {"source|dxt-mode|zoom|n-shown-samples", "s|x|z", "WORD",
+         "accepted for FTIO's sake; no effect"},
+        {"sum|no-sum|avr|no-avr|ind|no-ind|no-disp|no-threaded|merge-plots", "nt", NULL,
+         "likewise"},
+        {0},
+    };
+    struct iotide_command command = iotide_command_report;
+    command.name = name;
+    command.details = "This is `iotide report` under the flags of FTIO's ioplot.\n";
+    command.examples = "  ioplot 8.jsonl 64.jsonl 512.jsonl\n";
+    command.options = IOPLOT_OPTIONS;
+    command.is_program = true;
+    command.run = run_as_ioplot;
+    return iotide_command_execute(&command, words);
+}

@@ -1,0 +1,105 @@
+/* job.c: a job's report, section by section. */
+#include "render/report/sections.h"
+
+enum { LONGEST_COMMAND = 160, MOST_FACTS = 100, LONGEST_FACT = 400 };
+
+/* The name of what the ranks ran, and not that of their launcher. */
+static const char *title_of(struct iotide_doc *doc, const struct iotide_job_story *story)
+{
+    const struct iotide_summary *summary = &story->portrait->summary;
+    const struct iotide_process *first =
+        !summary->by_process && summary->ranks.count ? summary->ranks.items[0].process : NULL;
+    const char *command = first && *first->command ? first->command : summary->job->command;
+    const char *program = iotide_program_of(doc, command);
+    return iotide_doc_format(doc, "I/O of %s%s%s", *program ? program : basename(story->input),
+                             story->choice ? " on " : "", story->choice ? story->choice : "");
+}
+
+/* Never inside a character. */
+static const char *cut(struct iotide_doc *doc, const char *text, int most)
+{
+    if (strlen(text) <= (size_t)most)
+        return text;
+    while (most > 0 && (text[most] & 0xc0) == 0x80)
+        most--;
+    return iotide_doc_format(doc, "%.*s…", most, text);
+}
+
+static const char *joined(struct iotide_doc *doc, const char *line, const char *more)
+{
+    return iotide_doc_format(doc, "%s%s%s", line, *line && *more ? " · " : "", more);
+}
+
+static const char *subtitle_of(struct iotide_doc *doc, const struct iotide_summary *summary)
+{
+    const struct iotide_job *job = summary->job;
+    const char *line = cut(doc, job->command, LONGEST_COMMAND);
+    int64_t count = summary->by_process ? summary->process_count : job->rank_count;
+    if (count > 0)
+        line = joined(doc, line,
+                      iotide_doc_format(doc, "%s %s%s", iotide_count_text(count).text,
+                                        summary->by_process ? "process" : "rank",
+                                        count == 1            ? ""
+                                        : summary->by_process ? "es"
+                                                              : "s"));
+    if (*job->batch_id)
+        line = joined(doc, line, iotide_doc_format(doc, "job %s", job->batch_id));
+    if (job->start_unix_ns > 0) {
+        int64_t seconds = job->start_unix_ns / 1000000000;
+        struct iotide_number date = iotide_quantity_text(IOTIDE_AS_DATE, (double)seconds);
+        line = joined(doc, line, iotide_doc_format(doc, "%s UTC", date.text));
+    }
+    return line;
+}
+
+static void add_facts(struct iotide_doc *doc, const struct iotide_job_story *story)
+{
+    const struct iotide_facts *facts = &story->portrait->facts;
+    iotide_doc_section(doc, "job", "Job");
+    iotide_doc_fact(doc, "input",
+                    iotide_doc_format(doc, "%s (%s)", basename(story->input),
+                                      story->portrait->summary.job->format));
+    for (size_t i = 0; i < facts->list.count && i < MOST_FACTS; i++) {
+        const struct iotide_metadata *fact = &facts->list.items[i];
+        bool is_date = strcmp(fact->key, "launchdate") == 0 || strcmp(fact->key, "launchday") == 0;
+        if (!is_date && *fact->value)
+            iotide_doc_fact(doc, cut(doc, fact->key, LONGEST_FACT),
+                            cut(doc, fact->value, LONGEST_FACT));
+    }
+    if (facts->list.count > MOST_FACTS)
+        iotide_doc_text(doc, IOTIDE_MOOD_QUIET, "And %zu more.", facts->list.count - MOST_FACTS);
+}
+
+static void add_periods(struct iotide_doc *doc, const struct iotide_portrait *portrait)
+{
+    iotide_doc_section(doc, "period", "Period");
+    for (size_t i = 0; i < IOTIDE_DIRECTION_COUNT; i++) {
+        enum iotide_activity direction = i ^ portrait->periods.chosen;
+        if (portrait->periods.of[direction].verdict == IOTIDE_VERDICT_PERIODIC)
+            iotide_doc_period(doc, direction, &portrait->periods.of[direction],
+                              &portrait->views[direction],
+                              portrait->summary.job->trace.amounts_are_relative);
+    }
+}
+
+struct iotide_doc *iotide_job_doc(const struct iotide_job_story *story)
+{
+    const struct iotide_portrait *portrait = story->portrait;
+    struct iotide_doc *doc = iotide_doc_new("", NULL);
+    iotide_doc_retitle(doc, title_of(doc, story), subtitle_of(doc, &portrait->summary));
+    iotide_add_overview(doc, portrait);
+    iotide_add_findings(doc, &portrait->advice);
+    iotide_add_heatmaps(doc, portrait);
+    if (story->modes)
+        iotide_add_modes(doc, story->modes, portrait->map.span);
+    iotide_add_layers(doc, portrait);
+    iotide_add_accesses(doc, portrait);
+    iotide_add_files(doc, portrait);
+    iotide_add_ranks(doc, &portrait->summary);
+    iotide_add_regions(doc, &portrait->regions);
+    iotide_add_datasets(doc, portrait);
+    add_periods(doc, portrait);
+    iotide_add_offsets(doc, portrait);
+    add_facts(doc, story);
+    return doc;
+}

@@ -1,0 +1,185 @@
+/* timeline.c: the charts on the job's time axis. */
+#include <math.h>
+
+#include "render/period.h"
+#include "render/report/sections.h"
+
+enum { MOST_NAMED_ROWS = 16, NAMED_ROW_HEIGHT = 20, HEATMAP_HEIGHT = 256 };
+
+static const char *source_note(struct iotide_doc *doc, enum iotide_time_source source,
+                               double width_s)
+{
+    if (source == IOTIDE_FROM_SPANS)
+        return "An estimate: the input has no timelines, so each record's bytes are spread from "
+               "its first call to its last.";
+    return iotide_doc_format(doc, "From the %s, in steps of %s.",
+                             source == IOTIDE_FROM_TRACE ? "trace" : "timelines",
+                             iotide_duration_text(width_s).text);
+}
+
+static void add_bursts(struct iotide_chart *chart, const struct iotide_portrait *portrait,
+                       enum iotide_activity direction)
+{
+    const struct iotide_bursts *bursts = &portrait->bursts[direction];
+    const struct iotide_period *period = &portrait->periods.of[direction];
+    if (!chart || !bursts->spans.count)
+        return;
+    struct iotide_doc *doc = chart->doc;
+    const char *title = IOTIDE_ACTIVITY_TITLES[direction];
+    struct iotide_mark *mark = iotide_chart_mark(
+        chart, IOTIDE_SHAPE_BANDS, direction == IOTIDE_READING ? IOTIDE_INK_SKY : IOTIDE_INK_GOLD,
+        iotide_doc_format(doc, "%s bursts, %severy %s", title,
+                          period->phases.count > 1 ? "mostly " : "",
+                          iotide_period_text(period->main.period_s).text));
+    for (size_t i = 0; i < bursts->spans.count; i++)
+        iotide_mark_add(mark, (struct iotide_datum){
+                                  .x = bursts->spans.items[i].start_s,
+                                  .x2 = bursts->spans.items[i].end_s,
+                                  .label = iotide_doc_format(doc, "%s %s %zu of %zu", title,
+                                                             bursts->are_phases ? "phase" : "burst",
+                                                             i + 1, bursts->spans.count)});
+}
+
+void iotide_add_bandwidth(struct iotide_doc *doc, const struct iotide_portrait *portrait)
+{
+    const struct iotide_heatmap *heatmap = &portrait->map.heatmaps[0];
+    if (!heatmap->source)
+        return;
+    struct iotide_chart *chart = iotide_doc_chart(
+        doc, &(struct iotide_chart_plan){
+                 .title = "Bandwidth over time",
+                 .caption = source_note(doc, heatmap->source, heatmap->curves[0].width_s),
+                 .x = iotide_time_axis(portrait->map.span),
+                 .y = iotide_bandwidth_axis(portrait->summary.job->trace.amounts_are_relative)});
+    iotide_chart_curves(chart, heatmap->curves);
+    for (enum iotide_activity direction = 0; direction <= IOTIDE_WRITING; direction++)
+        add_bursts(chart, portrait, direction);
+}
+
+static void add_heatmap(struct iotide_doc *doc, const struct iotide_portrait *portrait,
+                        const struct iotide_heatmap *heatmap, enum iotide_activity direction)
+{
+    const struct iotide_traffic_map *map = &portrait->map;
+    const struct iotide_summary *summary = &portrait->summary;
+    const struct iotide_bins *columns = &heatmap->columns;
+    const char *names[MOST_NAMED_ROWS];
+    const char *places = summary->by_process ? "processes" : "ranks";
+    bool has_names = summary->by_process && map->place_count <= MOST_NAMED_ROWS;
+    for (size_t i = 0; has_names && i < map->place_count; i++)
+        names[i] = iotide_place_name(doc, summary, i);
+    const char *caption = iotide_doc_format(
+        doc, "%s%s%s", source_note(doc, heatmap->source, columns->width_s),
+        map->places_a_row > 1
+            ? iotide_doc_format(doc, " A row adds up %zu %s.", map->places_a_row, places)
+            : "",
+        heatmap->has_folded ? " Records of all ranks are shared out evenly." : "");
+    struct iotide_chart *chart = iotide_doc_chart(
+        doc, &(struct iotide_chart_plan){
+                 .title = iotide_doc_format(
+                     doc, "%s · %s", direction == IOTIDE_READING ? "Reads" : "Writes",
+                     heatmap->layer < IOTIDE_LAYER_COUNT ? iotide_layer_name(heatmap->layer)
+                                                         : "storage"),
+                 .caption = caption,
+                 .breadth = IOTIDE_HALF_WIDTH,
+                 .x = iotide_time_axis(map->span),
+                 .y = {iotide_place_title(summary), IOTIDE_AS_INDEX, -0.5,
+                       (double)map->place_count - 0.5, .is_reversed = true, .names = names,
+                       .name_count = has_names ? map->place_count : 0},
+                 .height = (unsigned)fmin(NAMED_ROW_HEIGHT * (double)map->row_count + 40,
+                                          has_names ? INFINITY : HEATMAP_HEIGHT)});
+    iotide_chart_cells(
+        chart, (enum iotide_ink)direction,
+        (struct iotide_datum){columns->origin_s, -0.5,
+                              columns->origin_s + (double)columns->count * columns->width_s,
+                              (double)(map->row_count * map->places_a_row) - 0.5, NULL},
+        &(struct iotide_cells){columns->count, map->row_count, heatmap->cells[direction],
+                               .quantity = IOTIDE_AS_RATE});
+}
+
+void iotide_add_heatmaps(struct iotide_doc *doc, const struct iotide_portrait *portrait)
+{
+    const struct iotide_traffic_map *map = &portrait->map;
+    if (map->place_count < 2 || portrait->summary.job->trace.amounts_are_relative)
+        return;
+    iotide_doc_section(doc, "activity", "Activity");
+    for (size_t i = 0; i < map->heatmap_count; i++)
+        for (enum iotide_activity direction = 0; direction <= IOTIDE_WRITING; direction++)
+            add_heatmap(doc, portrait, &map->heatmaps[i], direction);
+}
+
+static void add_track(struct iotide_doc *doc, const struct iotide_portrait *portrait,
+                      const struct iotide_track *track)
+{
+    int64_t shown = (int64_t)track->accesses.count;
+    const char *path = portrait->summary.job->objects.items[track->object].name;
+    struct iotide_chart *chart = iotide_doc_chart(
+        doc, &(struct iotide_chart_plan){.title = *basename(path) ? basename(path) : path,
+                                         .caption = iotide_doc_format(
+                                             doc, "%s %s traced calls on %s",
+                                             shown == track->count
+                                                 ? "All"
+                                                 : iotide_doc_format(doc, "A sample of %s of the",
+                                                                     iotide_count_text(shown).text),
+                                             iotide_count_text(track->count).text, path),
+                                         .breadth = IOTIDE_HALF_WIDTH,
+                                         .x = iotide_time_axis(portrait->map.span),
+                                         .y = {.title = "Offset", .quantity = IOTIDE_AS_BYTES}});
+    struct iotide_mark *marks[IOTIDE_DIRECTION_COUNT];
+    for (size_t i = 0; i < IOTIDE_DIRECTION_COUNT; i++)
+        marks[i] = iotide_chart_mark(chart, IOTIDE_SHAPE_SEGMENTS, (enum iotide_ink)i,
+                                     IOTIDE_ACTIVITY_TITLES[i]);
+    for (size_t i = 0; i < track->accesses.count; i++) {
+        const struct iotide_access *it = &track->accesses.items[i];
+        iotide_mark_add(marks[it->direction],
+                        (struct iotide_datum){it->start_s, (double)it->offset, it->end_s,
+                                              (double)it->offset + (double)it->bytes, NULL});
+    }
+}
+
+void iotide_add_offsets(struct iotide_doc *doc, const struct iotide_portrait *portrait)
+{
+    iotide_doc_section(doc, "offsets", "Offsets");
+    for (size_t i = 0; i < portrait->map.track_count; i++)
+        add_track(doc, portrait, &portrait->map.tracks[i]);
+}
+
+static void add_mode_row(struct iotide_doc_table *table, enum iotide_mode mode,
+                         enum iotide_activity direction, const struct iotide_mode_use *use)
+{
+    iotide_cell_text(table, IOTIDE_MODE_TITLES[mode]);
+    iotide_cell_text(table, IOTIDE_ACTIVITY_TITLES[direction]);
+    iotide_cell_number(table, use->bytes);
+    iotide_cell_number(table, use->active_s);
+    iotide_cell_number(table, iotide_known_ratio(use->bytes, use->active_s));
+}
+
+void iotide_add_modes(struct iotide_doc *doc, const struct iotide_modes *modes,
+                      struct iotide_span span)
+{
+    static const struct iotide_doc_column COLUMNS[] = {
+        IOTIDE_WORDS("Mode"), IOTIDE_WORDS("Direction"), IOTIDE_BARS("Bytes", BYTES),
+        IOTIDE_BARS("Time under way", SECONDS), IOTIDE_BARS("Bandwidth", RATE)};
+    iotide_doc_section(doc, "modes", "Modes");
+    struct iotide_doc_table *table =
+        iotide_doc_table(doc, IOTIDE_FULL_WIDTH, "Synchronous and asynchronous transfers",
+                         IOTIDE_MODES_CAPTION, COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
+    for (enum iotide_activity direction = 0; direction <= IOTIDE_WRITING; direction++) {
+        struct iotide_chart *chart = iotide_doc_chart(
+            doc, &(struct iotide_chart_plan){.title = direction == IOTIDE_READING
+                                                          ? "Read bandwidth by mode"
+                                                          : "Write bandwidth by mode",
+                                             .breadth = IOTIDE_HALF_WIDTH,
+                                             .x = iotide_time_axis(span),
+                                             .y = iotide_bandwidth_axis(false)});
+        for (enum iotide_mode mode = 0; mode < IOTIDE_MODE_COUNT; mode++) {
+            const struct iotide_mode_use *use = &modes->of[mode][direction];
+            struct iotide_series series = {IOTIDE_MODE_TITLES[mode], IOTIDE_MODE_INKS[mode],
+                                           use->curve.values};
+            if (!use->curve.values)
+                continue;
+            add_mode_row(table, mode, direction, use);
+            iotide_chart_steps(chart, &series, use->curve.count, use->curve.origin_s,
+                               use->curve.width_s);
+        }
+    }
+}
