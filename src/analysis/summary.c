@@ -184,6 +184,7 @@ int iotide_summarise(const struct iotide_job *job, const struct iotide_summary_o
         iotide_summarise_file_systems(summary) < 0 || iotide_summarise_ranks(summary) < 0 ||
         iotide_summarise_top_files(summary, options->top_files) < 0 || find_periods(summary) < 0 ||
         iotide_summarise_descents(summary) < 0 || find_advice(summary) < 0 ||
+        iotide_summarise_routes(summary, options->top_files) < 0 ||
         iotide_summarise_shared_files(summary, options->top_files) < 0)
         return -1;
     iotide_summarise_histograms(summary);
@@ -203,6 +204,7 @@ void iotide_summary_free(struct iotide_summary *summary)
     free(summary->descents.items);
     free(summary->shared_files.items);
     free(summary->ranks.items);
+    iotide_files_free(&summary->mapped.files);
     iotide_periods_free(&summary->periods);
     iotide_advice_free(&summary->advice);
 }

@@ -94,6 +94,19 @@ struct iotide_shared_file {
     double time_variance, bytes_variance; /* over the ranks that used it */
 };
 
+struct iotide_asynchrony {
+    int64_t reads, writes;
+    double mean_depth;
+    int64_t most_depth; /* 0 if there were no such requests */
+};
+
+/* What was touched in them is the usage of the MMAP layer. */
+struct iotide_mapped {
+    int64_t mappings, bytes, syncs;
+    struct iotide_files files; /* most bytes first */
+    size_t top_count;
+};
+
 struct iotide_summary {
     const struct iotide_job *job;
     int64_t process_count, files;
@@ -115,6 +128,9 @@ struct iotide_summary {
     IOTIDE_ARRAY(struct iotide_descent) descents;
     IOTIDE_ARRAY(struct iotide_shared_file) shared_files; /* most bytes first */
     size_t shared_file_count;                             /* of which those are the top */
+
+    struct iotide_asynchrony asynchrony;
+    struct iotide_mapped mapped;
 
     int64_t sizes[IOTIDE_DIRECTION_COUNT][IOTIDE_SIZE_BIN_COUNT];
     struct iotide_latency latencies[IOTIDE_ACTIVITY_COUNT];

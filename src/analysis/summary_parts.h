@@ -9,6 +9,7 @@ void iotide_summarise_histograms(struct iotide_summary *summary);
 int iotide_summarise_descents(struct iotide_summary *summary);
 int iotide_summarise_shared_files(struct iotide_summary *summary, size_t most);
 int iotide_summarise_failures(struct iotide_summary *summary);
+int iotide_summarise_routes(struct iotide_summary *summary, size_t most_files);
 void iotide_summarise_chart(struct iotide_summary *summary);
 
 /* These need its totals too. */

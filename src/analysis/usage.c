@@ -31,7 +31,7 @@ const char *iotide_figure_key(enum iotide_figure figure)
 
 struct iotide_usage iotide_usage_unknown(void)
 {
-    struct iotide_usage usage;
+    struct iotide_usage usage = {0};
     for (size_t i = 0; i < IOTIDE_FIGURE_COUNT; i++)
         usage.figures[i] = IOTIDE_UNKNOWN;
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
@@ -41,7 +41,7 @@ struct iotide_usage iotide_usage_unknown(void)
 
 struct iotide_usage iotide_usage_zero_like(const struct iotide_usage *like)
 {
-    struct iotide_usage usage;
+    struct iotide_usage usage = {.bytes_are_estimates = like->bytes_are_estimates};
     for (size_t i = 0; i < IOTIDE_FIGURE_COUNT; i++)
         usage.figures[i] = like->figures[i] >= 0 ? 0 : IOTIDE_UNKNOWN;
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
@@ -55,6 +55,7 @@ void iotide_usage_add(struct iotide_usage *sum, const struct iotide_usage *more)
         sum->figures[i] = iotide_known_sum(sum->figures[i], more->figures[i]);
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
         sum->seconds[i] = iotide_known_real_sum(sum->seconds[i], more->seconds[i]);
+    sum->bytes_are_estimates |= more->bytes_are_estimates;
 }
 
 int64_t iotide_usage_bytes(const struct iotide_usage *usage)
@@ -131,6 +132,10 @@ void iotide_usage_reader_for(const struct iotide_job *job, enum iotide_layer lay
     int64_t *empty = reader->empty.figures;
     if (layer != IOTIDE_LAYER_POSIX && layer != IOTIDE_LAYER_DFS && layer != IOTIDE_LAYER_DAOS)
         empty[IOTIDE_STATS] = 0;
+    if (iotide_layer_role(layer) == IOTIDE_ROLE_ESTIMATE) {
+        reader->empty.bytes_are_estimates = true;
+        empty[IOTIDE_OPENS] = empty[IOTIDE_READS] = empty[IOTIDE_WRITES] = 0;
+    }
     if (layer == IOTIDE_LAYER_H5F)
         empty[IOTIDE_READS] = empty[IOTIDE_WRITES] = empty[IOTIDE_BYTES_READ] =
             empty[IOTIDE_BYTES_WRITTEN] = 0;

@@ -26,6 +26,7 @@ enum { IOTIDE_DIRECTION_COUNT = 2 };
 struct iotide_usage {
     int64_t figures[IOTIDE_FIGURE_COUNT];
     double seconds[IOTIDE_ACTIVITY_COUNT]; /* in calls, added over threads */
+    bool bytes_are_estimates;
 };
 
 /* The sum of those that are known, which stops at INT64_MAX; unknown if neither is. */

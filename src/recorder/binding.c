@@ -56,6 +56,39 @@ static const struct link_map *own_object(void)
     return object;
 }
 
+struct search {
+    const char *name;
+    void *found;
+};
+
+static int search_librt(struct dl_phdr_info *object, size_t size, void *context)
+{
+    struct search *search = context;
+    (void)size;
+    if (!iotide_starts_with(iotide_base_name(object->dlpi_name), "librt.so"))
+        return 0;
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        struct iotide_elf elf = {object->dlpi_addr,
+                                 (const Elf64_Dyn *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr)};
+        const Elf64_Sym *symbol =
+            object->dlpi_phdr[i].p_type == PT_DYNAMIC ? iotide_elf_find(elf, search->name, NULL) : NULL;
+        if (symbol)
+            search->found = (void *)(object->dlpi_addr + symbol->st_value);
+    }
+    return 1;
+}
+
+/* Before glibc 2.34 aio_read() and shm_open() are there, and it may come after libc or be loaded
+ * later. It is never unloaded. */
+static void *find_in_librt(const char *name)
+{
+    struct search search = {name, NULL};
+    if (iotide_starts_with(name, "aio_") || iotide_starts_with(name, "lio_") ||
+        iotide_starts_with(name, "shm_"))
+        dl_iterate_phdr(search_librt, &search);
+    return search.found;
+}
+
 static void *find_next(const char *name)
 {
     const struct link_map *object = own_object();
@@ -67,7 +100,7 @@ static void *find_next(const char *name)
         if (symbol)
             break; /* an indirect function is the loader's business */
         if (iotide_starts_with(iotide_base_name(object->l_name), "libc.so"))
-            return NULL;
+            return find_in_librt(name);
     }
     return dlsym(RTLD_NEXT, name);
 }

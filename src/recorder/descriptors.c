@@ -145,19 +145,11 @@ void iotide_descriptors_inherit(struct iotide_recorder *recorder,
         struct iotide_descriptor *descriptor = iotide_descriptor_known(recorder, fd);
         if (!descriptor || descriptor->file == IOTIDE_FILE_OTHER)
             continue;
-        const struct iotide_journal_file *old =
-            (const void *)((const char *)parent + descriptor->file);
-        iotide_ref ref =
-            iotide_name_add(recorder, old->kind, old->name, old->length, IOTIDE_NEED_FILE);
-        if (!ref) {
+        iotide_ref ref = iotide_name_inherit(recorder, parent, descriptor->file);
+        if (ref)
+            descriptor->file = ref;
+        else
             iotide_descriptor_clear(recorder, descriptor);
-            continue;
-        }
-        struct iotide_journal_file *file = iotide_file(recorder, ref);
-        file->type = old->type;
-        file->device = old->device;
-        file->block_size = old->block_size;
-        descriptor->file = ref;
     }
 }
 

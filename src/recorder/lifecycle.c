@@ -17,6 +17,7 @@
 #include "recorder/membership.h"
 #include "recorder/program.h"
 #include "recorder/regions/stack.h"
+#include "recorder/routes/routes.h"
 #include "recorder/slots.h"
 #include "spool/batch.h"
 #include "spool/warning.h"
@@ -234,6 +235,7 @@ static void record_fork_child(struct iotide_recorder *recorder)
     recorder->busy = 0;
     iotide_generation++;
     iotide_regions_inherit(parent);
+    iotide_routes_inherit(recorder, parent);
     if (recorder->journal != parent)
         iotide_journal_close(parent);
 }
@@ -272,6 +274,7 @@ static void leave_as_guest(struct iotide_recorder *recorder)
 iotide_ref iotide_before_exec(const char *program, char *const *arguments)
 {
     struct iotide_recorder *recorder = iotide_recorder();
+    iotide_routes_settle(IOTIDE_SETTLE_FINALLY);
     leave_as_guest(recorder);
     if (recorder && iotide_sys_forbidden)
         recorder->journal->blinded = true;
@@ -302,8 +305,11 @@ void iotide_finish(int status)
     struct iotide_recorder *recorder = iotide_recorder();
     if (!iotide_own_tree)
         return;
+    bool is_other = is_other_process();
+    if (!is_other && !finished)
+        iotide_routes_settle(IOTIDE_SETTLE_FINALLY);
     leave_as_guest(recorder);
-    if (is_other_process()) {
+    if (is_other) {
         if (recorder != &iotide_process_recorder)
             iotide_farewell(recorder, status);
     } else if (!atomic_exchange(&finished, true)) {

@@ -29,7 +29,7 @@ IOTIDE_INLINE bool iotide_count_time_in(const struct iotide_call *call,
         iotide_slot_add_time(call->slot, IOTIDE_CLASS_META, ticks);
     if (iotide_unlikely(!record))
         return false;
-    if (kind == IOTIDE_KIND_FSYNC || kind == IOTIDE_KIND_FDATASYNC)
+    if (kind == IOTIDE_KIND_FSYNC || kind == IOTIDE_KIND_FDATASYNC || kind == IOTIDE_KIND_MSYNC)
         record->transfers[IOTIDE_KIND_WRITE].ticks += ticks;
     else
         record->meta_ticks += ticks;

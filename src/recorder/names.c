@@ -28,6 +28,20 @@ iotide_ref iotide_name_add(struct iotide_recorder *recorder, enum iotide_name_ki
     return ref;
 }
 
+iotide_ref iotide_name_inherit(struct iotide_recorder *recorder,
+                               const struct iotide_journal *parent, iotide_ref theirs)
+{
+    const struct iotide_journal_file *old = (const void *)((const char *)parent + theirs);
+    iotide_ref ref = iotide_name_add(recorder, old->kind, old->name, old->length, IOTIDE_NEED_FILE);
+    if (!ref)
+        return 0;
+    struct iotide_journal_file *file = iotide_file(recorder, ref);
+    file->type = old->type;
+    file->device = old->device;
+    file->block_size = old->block_size;
+    return ref;
+}
+
 iotide_ref iotide_folder_fold(struct iotide_recorder *recorder, const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -59,6 +59,10 @@ IOTIDE_INLINE iotide_ref iotide_name_find(struct iotide_recorder *recorder,
 iotide_ref iotide_name_add(struct iotide_recorder *recorder, enum iotide_name_kind kind,
                            const char *name, size_t length, enum iotide_need need);
 
+/* After a fork: a name of the parent's journal, in the recorder's new one; 0 if there is no room. */
+iotide_ref iotide_name_inherit(struct iotide_recorder *recorder,
+                               const struct iotide_journal *parent, iotide_ref theirs);
+
 /* What a normalised path counts under: itself, its system folder, or past the cap its own folder.
  * IOTIDE_FILE_OTHER if it is excluded, or if nothing at all has room. */
 iotide_ref iotide_file_for(struct iotide_recorder *recorder, const char *path, size_t length);

@@ -27,6 +27,7 @@ struct iotide_descriptor {
     _Atomic uint16_t shared; /* one more than its index in `positions`, after a dup */
     _Atomic int64_t position;
     const char *read_pointer, *write_pointer; /* of its stream, if libc's transfers are not seen */
+    uint64_t submitted_ends[2]; /* of the last asynchronous read and write, plus one; or 0 */
 };
 
 /* The offset of an open file that several descriptors refer to. */
@@ -68,6 +69,7 @@ struct iotide_thread {
     unsigned covered;     /* while not 0, its reads and writes are parts of one that is counted */
     iotide_ref forked_region;
     uint32_t forked_folded_depth;
+    bool in_libaio;
     bool forking, starting, exiting;
     unsigned printing_to_descriptor; /* plus one, during dprintf() */
     int64_t buffered_bytes;          /* that libc has read into streams' buffers */

@@ -1,5 +1,7 @@
 #include "recorder/records.h"
 
+#include "schema/library_layers.h"
+
 static struct iotide_journal_record *record_of(struct iotide_recorder *recorder,
                                                struct iotide_journal_slot *slot, iotide_ref file,
                                                enum iotide_layer layer, enum iotide_need need)
@@ -124,6 +126,20 @@ void iotide_sample_new_size(struct iotide_recorder *recorder, struct iotide_jour
     record->sizes[count] = (uint32_t)size << 1 | direction;
     atomic_signal_fence(memory_order_seq_cst);
     record->size_count = (uint8_t)(count + 1);
+}
+
+uint64_t *iotide_record_own(struct iotide_recorder *recorder, struct iotide_journal_record *record,
+                            size_t count)
+{
+    static uint64_t nowhere[IOTIDE_MOST_OWN_COUNTERS];
+    if (!record)
+        return nowhere;
+    if (!record->own)
+        record->own = iotide_allocate(recorder, count * sizeof *nowhere, IOTIDE_NEED_ESSENTIAL);
+    if (record->own)
+        return iotide_at(recorder, record->own);
+    recorder->journal->lost++;
+    return nowhere;
 }
 
 void iotide_count_error(struct iotide_recorder *recorder, struct iotide_journal_record *record,

@@ -99,6 +99,11 @@ IOTIDE_INLINE void iotide_count_kind(struct iotide_recorder *recorder,
         iotide_detail(recorder, record)->calls_high[kind]++;
 }
 
+/* The `count` words of the layer's own counters. Never NULL: for no record, or with no room (which
+ * is a loss), they are words that nobody reads. */
+uint64_t *iotide_record_own(struct iotide_recorder *recorder, struct iotide_journal_record *record,
+                            size_t count);
+
 void iotide_count_error(struct iotide_recorder *recorder, struct iotide_journal_record *record,
                         int number);
 

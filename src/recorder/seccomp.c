@@ -4,9 +4,10 @@
 #include <linux/seccomp.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <sys/syscall.h>
+#include <sys/prctl.h>
 
 #include "base/error.h"
+#include "base/sys.h"
 
 #if defined(__x86_64__)
 #define OWN_ARCHITECTURE AUDIT_ARCH_X86_64
@@ -21,7 +22,7 @@ enum { CLONE3 = 435, MOST_STEPS = 20000, MOST_BRANCHES = 64 };
 static const uint32_t OWN_CALLS[] = {
     SYS_close, SYS_faccessat, SYS_fallocate, SYS_fchmod, SYS_fchmodat, SYS_flock, SYS_fstat,
     SYS_ftruncate, SYS_getcwd, SYS_getdents64, SYS_geteuid, SYS_getpid, SYS_getppid, SYS_gettid,
-    SYS_getsockopt, SYS_fgetxattr, SYS_fstatfs,
+    SYS_getsockopt, SYS_getrusage, SYS_prctl, SYS_fgetxattr, SYS_fstatfs,
     SYS_ioctl, SYS_lseek, SYS_madvise, SYS_mkdirat, SYS_mmap, SYS_mprotect, SYS_munmap,
     SYS_newfstatat, SYS_openat, SYS_ppoll, SYS_pread64, SYS_prlimit64, SYS_pwrite64, SYS_read,
     SYS_readlinkat, SYS_rt_sigprocmask, SYS_sched_yield, SYS_statfs, SYS_statx, SYS_uname,
@@ -83,6 +84,11 @@ static bool spares(const struct sock_fprog *filter, uint32_t call)
         }
     }
     return count == 0;
+}
+
+bool iotide_has_no_filter(void)
+{
+    return iotide_sys(SYS_prctl, PR_GET_SECCOMP) == SECCOMP_MODE_DISABLED;
 }
 
 bool iotide_filter_spares_recorder(const struct sock_fprog *filter)

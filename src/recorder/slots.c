@@ -6,6 +6,7 @@
 #include "recorder/busy.h"
 #include "recorder/journal.h"
 #include "recorder/regions/stack.h"
+#include "recorder/routes/unfollowed_rings.h"
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
@@ -118,6 +119,7 @@ static void end_thread(void *unused)
 {
     (void)unused;
     iotide_slots_abandon(); /* it was cancelled inside a call */
+    iotide_rings_ask_kernel();
     iotide_thread.exiting = true;
     iotide_slots_give_back();
 }

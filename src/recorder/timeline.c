@@ -99,7 +99,8 @@ void iotide_timeline_spread(struct iotide_recorder *recorder, struct iotide_jour
         uint64_t due = until == end ? bytes : (uint64_t)((double)bytes * part);
         struct iotide_journal_bin *bin = &timeline->bins[number - timeline->first];
         bin->bytes[direction] += due - given;
-        bin->busy_ticks += until - at;
+        /* Mapped pages were touched at some time in the span, which was not all spent on them. */
+        bin->busy_ticks += layer == IOTIDE_LAYER_MMAP ? 0 : until - at;
         given = due;
         at = until;
     } while (at < end);

@@ -36,12 +36,12 @@ struct iotide_number iotide_growth_text(double growth)
 }
 
 static void add_difference(struct iotide_grid *grid, enum iotide_metric_unit unit,
-                           long double before, long double after)
+                           long double before, long double after, bool is_estimate)
 {
     if (before < 0 || after < 0 || before == after)
         iotide_grid_cell(grid, "");
     else
-        iotide_grid_format(grid, IOTIDE_TONE_PLAIN, "%c%s", after > before ? '+' : '-',
+        iotide_grid_format(grid, IOTIDE_TONE_PLAIN, "%s%c%s", is_estimate ? "~" : "", after > before ? '+' : '-',
                            iotide_metric_text(unit, fabsl(after - before)).text);
 }
 
@@ -109,6 +109,7 @@ static int print_changes(const struct iotide_screen *screen,
     for (size_t i = 0; i < count; i++) {
         const struct iotide_usage_change *change = &changes->items[i];
         const int64_t *before = change->before.figures, *after = change->after.figures;
+        bool is_estimate = change->before.bytes_are_estimates || change->after.bytes_are_estimates;
         iotide_grid_cell(&grid, iotide_layer_name(change->layer));
         if (change->path)
             iotide_grid_path(&grid, change->path, change->kind);
@@ -116,11 +117,11 @@ static int print_changes(const struct iotide_screen *screen,
             iotide_grid_cell(&grid, "");
         iotide_grid_cell(&grid, change->path_before ? "moved" : PRESENCES[change->presence]);
         add_difference(&grid, IOTIDE_METRIC_COUNT, before[IOTIDE_OPERATIONS],
-                       after[IOTIDE_OPERATIONS]);
+                       after[IOTIDE_OPERATIONS], false);
         for (enum iotide_figure bytes = IOTIDE_BYTES_READ; bytes <= IOTIDE_BYTES_WRITTEN; bytes++)
-            add_difference(&grid, IOTIDE_METRIC_BYTES, before[bytes], after[bytes]);
+            add_difference(&grid, IOTIDE_METRIC_BYTES, before[bytes], after[bytes], is_estimate);
         add_difference(&grid, IOTIDE_METRIC_SECONDS, iotide_usage_seconds(&change->before),
-                       iotide_usage_seconds(&change->after));
+                       iotide_usage_seconds(&change->after), false);
     }
     putc('\n', screen->out);
     int result = iotide_grid_print(&grid, screen);
@@ -160,7 +161,7 @@ static int print_regions(const struct iotide_screen *screen, const struct iotide
         iotide_grid_cell(&grid, PRESENCES[change->presence]);
         for (size_t k = 0; k < IOTIDE_COUNT_OF(SHOWN); k++)
             add_difference(&grid, SHOWN[k].unit, region_total(change, 0, SHOWN[k].measure),
-                           region_total(change, 1, SHOWN[k].measure));
+                           region_total(change, 1, SHOWN[k].measure), false);
     }
     putc('\n', screen->out);
     int result = iotide_grid_print(&grid, screen);

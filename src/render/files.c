@@ -22,6 +22,7 @@ int iotide_print_files_text(const struct iotide_screen *screen, const struct iot
     bool is_narrow = screen->is_terminal && screen->width < 110;
     struct iotide_grid grid = is_narrow ? (struct iotide_grid)IOTIDE_GRID(NARROW)
                                         : (struct iotide_grid)IOTIDE_GRID(COLUMNS);
+    bool has_estimates = false;
     grid.whole = !screen->is_terminal;
     for (size_t i = 0; i < count; i++) {
         const struct iotide_file *file = &files->rows.items[i];
@@ -36,6 +37,7 @@ int iotide_print_files_text(const struct iotide_screen *screen, const struct iot
             iotide_grid_count(&grid, figures[IOTIDE_WRITES]);
             iotide_grid_count(&grid, figures[IOTIDE_STATS]);
         }
+        has_estimates |= file->usage.bytes_are_estimates;
         iotide_grid_errors(&grid, &file->usage);
         iotide_grid_bytes(&grid, &file->usage);
         iotide_grid_cell(&grid, iotide_duration_text(iotide_usage_seconds(&file->usage)).text);
@@ -43,6 +45,8 @@ int iotide_print_files_text(const struct iotide_screen *screen, const struct iot
     }
     if (iotide_grid_print(&grid, screen) < 0)
         return -1;
+    if (has_estimates)
+        iotide_print_estimate_footnote(screen);
     if (!files->rows.count)
         fputs("  no files\n", screen->out);
     if (count < files->rows.count)

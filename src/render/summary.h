@@ -20,4 +20,6 @@ struct iotide_json;
 /* The keys `became` and `shared_files`. */
 void iotide_json_summary_parallel(struct iotide_json *json, const struct iotide_summary *summary);
 
+void iotide_json_summary_routes(struct iotide_json *json, const struct iotide_summary *summary);
+
 #endif

@@ -78,9 +78,10 @@ static int print_layers(const struct iotide_screen *screen, const struct iotide_
         const struct iotide_layer_summary *sum = &summary->layers[layer];
         if (!sum->present || (!summary->job->layers[layer].row_count && sum->files == 0))
             continue;
-        any_above = any_above || !sum->counted;
+        bool is_above = !sum->counted && !sum->usage.bytes_are_estimates;
+        any_above = any_above || is_above;
         iotide_grid_format(&grid, IOTIDE_TONE_PLAIN, "%s%s", iotide_layer_name(layer),
-                           sum->counted ? "" : "*");
+                           is_above ? "*" : "");
         iotide_grid_count(&grid, sum->files);
         iotide_grid_count(&grid, sum->usage.figures[IOTIDE_OPENS]);
         iotide_grid_count(&grid, sum->usage.figures[IOTIDE_READS]);
@@ -94,6 +95,8 @@ static int print_layers(const struct iotide_screen *screen, const struct iotide_
                             "  * counted in the totals as what it became in a layer below");
         putc('\n', screen->out);
     }
+    if (summary->job->layers[IOTIDE_LAYER_MMAP].row_count)
+        iotide_print_estimate_footnote(screen);
     return result;
 }
 
@@ -238,6 +241,7 @@ int iotide_print_summary_tables(const struct iotide_summary_page *page)
     iotide_print_summary_descents(page);
     bool failed = print_file_systems(page) < 0 || print_latencies(screen, summary) < 0 ||
                   print_sizes(screen, summary) < 0 || print_top_files(screen, summary) < 0 ||
+                  iotide_print_summary_mapped_files(page) < 0 ||
                   iotide_print_summary_shared_files(page) < 0;
     return failed ? -1 : 0;
 }

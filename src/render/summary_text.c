@@ -234,6 +234,7 @@ int iotide_print_summary_text(const struct iotide_screen *screen,
     print_time_split(screen, &summary->time_split);
     print_operations(screen, summary->total.figures);
     print_bytes(screen, summary);
+    iotide_print_summary_route_facts(screen, summary);
     print_errors(screen, summary);
     if (summary->has_periods)
         iotide_print_period_fact(screen, &summary->periods);

@@ -26,4 +26,9 @@ const char *iotide_short_command(const char *command);
 /* Prints that `count` rows were cut, if any were. */
 void iotide_print_rows_cut(const struct iotide_screen *screen, size_t count, const char *advice);
 
+/* summary_routes.c */
+void iotide_print_summary_route_facts(const struct iotide_screen *screen,
+                                      const struct iotide_summary *summary);
+int iotide_print_summary_mapped_files(const struct iotide_summary_page *page);
+
 #endif

@@ -18,6 +18,8 @@ void iotide_json_usage(struct iotide_json *json, const struct iotide_usage *usag
         iotide_json_count(json, iotide_figure_key(figure), usage->figures[figure]);
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
         iotide_json_measure(json, TIME_KEYS[i], to_ns(usage->seconds[i]));
+    if (usage->bytes_are_estimates)
+        iotide_json_bool(json, "bytes_are_estimates", true);
 }
 
 void iotide_json_usage_object(struct iotide_json *json, const char *key,
@@ -34,6 +36,7 @@ void iotide_csv_usage_titles(struct iotide_csv *csv)
         iotide_csv_text(csv, iotide_figure_key(figure));
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
         iotide_csv_text(csv, TIME_KEYS[i]);
+    iotide_csv_text(csv, "bytes_are_estimates");
 }
 
 void iotide_csv_usage(struct iotide_csv *csv, const struct iotide_usage *usage)
@@ -42,6 +45,7 @@ void iotide_csv_usage(struct iotide_csv *csv, const struct iotide_usage *usage)
         iotide_csv_count(csv, usage->figures[figure]);
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
         iotide_csv_measure(csv, to_ns(usage->seconds[i]));
+    iotide_csv_text(csv, usage->bytes_are_estimates ? "true" : "false");
 }
 
 void iotide_grid_count(struct iotide_grid *grid, int64_t count)
@@ -54,10 +58,18 @@ void iotide_grid_bytes(struct iotide_grid *grid, const struct iotide_usage *usag
 {
     int64_t read = usage->figures[IOTIDE_BYTES_READ];
     int64_t written = usage->figures[IOTIDE_BYTES_WRITTEN];
-    iotide_grid_toned(grid, read > 0 ? IOTIDE_TONE_READ : IOTIDE_TONE_FAINT,
-                      iotide_size_text(read).text);
-    iotide_grid_toned(grid, written > 0 ? IOTIDE_TONE_WRITE : IOTIDE_TONE_FAINT,
-                      iotide_size_text(written).text);
+    const char *about = usage->bytes_are_estimates ? "~" : "";
+    iotide_grid_format(grid, read > 0 ? IOTIDE_TONE_READ : IOTIDE_TONE_FAINT, "%s%s", about,
+                       iotide_size_text(read).text);
+    iotide_grid_format(grid, written > 0 ? IOTIDE_TONE_WRITE : IOTIDE_TONE_FAINT, "%s%s", about,
+                       iotide_size_text(written).text);
+}
+
+void iotide_print_estimate_footnote(const struct iotide_screen *screen)
+{
+    iotide_screen_print(screen, IOTIDE_TONE_FAINT,
+                        "  ~ estimated from the pages touched in mapped files; not in the totals");
+    putc('\n', screen->out);
 }
 
 void iotide_grid_errors(struct iotide_grid *grid, const struct iotide_usage *usage)

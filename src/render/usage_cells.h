@@ -18,6 +18,8 @@ void iotide_grid_count(struct iotide_grid *grid, int64_t count);
 /* Two cells: read, written. */
 void iotide_grid_bytes(struct iotide_grid *grid, const struct iotide_usage *usage);
 /* Empty unless there were errors, so that the column shows only then. */
+/* For below a grid that has such bytes. */
+void iotide_print_estimate_footnote(const struct iotide_screen *screen);
 void iotide_grid_errors(struct iotide_grid *grid, const struct iotide_usage *usage);
 /* What follows a path that is no plain file. */
 const char *iotide_path_mark(const char *path, enum iotide_file_kind kind);

@@ -65,6 +65,8 @@ static void put_job(struct iotide_json *json, const struct iotide_watched_job *w
     iotide_json_count(json, "errors", pulse->errors);
     iotide_json_measure(json, "span_s", pulse->span_s);
     put_pace(json, job, &pulse->total);
+    iotide_json_count(json, "mapped_bytes_read_estimate", pulse->mapped_bytes[IOTIDE_READING]);
+    iotide_json_count(json, "mapped_bytes_written_estimate", pulse->mapped_bytes[IOTIDE_WRITING]);
     iotide_json_real(json, "period_s", pulse->period_s);
     iotide_json_real(json, "confidence", pulse->confidence);
     iotide_json_real(json, "next_burst_unix_s", iotide_next_burst_unix_s(pulse));
@@ -90,6 +92,8 @@ void iotide_print_watch_json(FILE *out, const struct iotide_watch_frame *frame)
 #define METRICS(X) \
     X("read_bytes_total", "counter", "Bytes read.", total->bytes[IOTIDE_READING]) \
     X("written_bytes_total", "counter", "Bytes written.", total->bytes[IOTIDE_WRITING]) \
+    X("mapped_read_estimated_bytes", "gauge", "Of pages touched in mapped files.", pulse->mapped_bytes[IOTIDE_READING]) \
+    X("mapped_written_estimated_bytes", "gauge", "Of pages changed in mapped files.", pulse->mapped_bytes[IOTIDE_WRITING]) \
     X("operations_total", "counter", "I/O calls, failed ones included.", pulse->operations) \
     X("errors_total", "counter", "I/O calls that failed.", pulse->errors) \
     X("read_bytes_per_second", "gauge", "Since the previous look.", total->bytes_per_s[IOTIDE_READING]) \

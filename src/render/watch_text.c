@@ -103,6 +103,10 @@ static void print_facts(const struct iotide_screen *screen, const struct iotide_
                        iotide_size_text(total->bytes[IOTIDE_WRITING]).text);
     if (total->region)
         iotide_screen_fact(screen, "in region", "%s", iotide_region_path(job, total->region).text);
+    if (pulse->mapped_bytes[IOTIDE_READING] >= 0)
+        iotide_screen_fact(screen, "through mappings", "~%s read, ~%s written, estimated",
+                           iotide_size_text(pulse->mapped_bytes[IOTIDE_READING]).text,
+                           iotide_size_text(pulse->mapped_bytes[IOTIDE_WRITING]).text);
     if (isnan(pulse->period_s))
         iotide_screen_fact(screen, "next burst", "no period found");
     else

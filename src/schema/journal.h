@@ -253,6 +253,24 @@ struct iotide_journal_layout {
     uint8_t bytes[];
 };
 
+/* A ring or context of asynchronous requests. */
+struct iotide_journal_queue {
+    iotide_ref next;
+    uint32_t depth; /* requests on storage that are in flight */
+};
+
+/* A mapped file, for those who look at the process's page tables from outside. */
+struct iotide_journal_mapping {
+    iotide_ref next;
+    _Atomic iotide_ref file; /* 0 while it is unused */
+    uint64_t start, end;
+    uint64_t counted;    /* of the bytes that are mapped in */
+    uint64_t glimpsed;   /* bytes that were, when `run` last looked; only it raises this */
+    int64_t modified_ns; /* the file's time when it was mapped, or 0 */
+    _Atomic uint32_t changes;
+    uint8_t makes_copies, writes_file;
+};
+
 enum iotide_journal_state {
     IOTIDE_STATE_RUNNING,
     IOTIDE_STATE_EXECING, /* the next program takes the journal over, if it can be recorded */
@@ -287,6 +305,10 @@ struct iotide_journal {
     _Atomic iotide_ref layouts;
     _Atomic iotide_ref keys, first_mismatch; /* of metadata; a text */
     _Atomic uint64_t mismatches, refused_metadata;
+    _Atomic iotide_ref queues, mappings;
+    _Atomic uint32_t unmeasured_mappings, unfollowed_rings;
+    _Atomic uint64_t unfollowed_completions; /* in those rings */
+    _Atomic uint64_t unfollowed_requests;    /* in the others */
     _Atomic iotide_ref names[IOTIDE_NAME_ROOTS];
 };
 

@@ -61,6 +61,7 @@ static inline bool iotide_layer_is_storage(enum iotide_layer layer)
     X(MMAP, "mmap", "MMAPS")                    \
     X(FSYNC, "fsync", "FSYNCS")                 \
     X(FDATASYNC, "fdatasync", "FDSYNCS")        \
+    X(MSYNC, "msync", "MSYNCS")                 \
     X(FLUSH, "flush", "FLUSHES")                \
     X(RENAME, "rename", "RENAME_SOURCES")       \
     X(RENAME_TO, "rename_to", "RENAME_TARGETS") \

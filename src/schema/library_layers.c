@@ -5,6 +5,9 @@
     /* MPI */             \
     X(mpiio) X(apmpi)     \
                           \
+    /* mapped files */    \
+    X(mmap)               \
+                          \
     /* HDF5 */            \
     X(h5f) X(h5d)         \
                           \

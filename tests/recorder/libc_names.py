@@ -7,6 +7,7 @@ FAMILIES = (
     "p?(read|write)v?(64)?(v?2)?|l?lseek|fsync|fdatasync|copy_file_range|sendfile|splice|"
     "[fl]?x?stat(at|x)?|f?e?(uid)?access(at)?|unlink(at)?|rename(at2?)?|mkdir(at)?|rmdir|"
     "f?truncate|(posix_)?fallocate|(open|close|read|scan)dir(at)?(64)?(_r)?|getdents|mmap|"
+    "munmap|mremap|msync|madvise|aio_(read|write|fsync|error|return|suspend)|lio_listio|"
     "f(re|d)?open|fclose|fflush|fread|fwrite|f?(get|put)w?(c|s|char)|(get|put)w|getline|getdelim|"
     "v?[fd]?w?printf|v?f?w?scanf|fseeko?|fsetpos|rewind|fileno|uflow|overflow|underflow"
 )

@@ -33,6 +33,7 @@ struct iotide_pulse {
     struct iotide_pace total;
     struct iotide_paces ranks, files;
     int64_t operations, errors, process_count, running;
+    int64_t mapped_bytes[IOTIDE_DIRECTION_COUNT]; /* touched so far: an estimate */
     bool by_process;
 
     double period_s, confidence, next_burst_s; /* NaN if there is no period */

@@ -121,8 +121,9 @@ bool iotide_is_worth_a_log(const struct iotide_job *job, const struct iotide_set
         const struct iotide_table *table = &job->layers[layer];
         const struct iotide_column *read = iotide_table_find(table, "BYTES_READ");
         const struct iotide_column *written = iotide_table_find(table, "BYTES_WRITTEN");
-        for (size_t row = 0; read && written && iotide_layer_role(layer) == IOTIDE_ROLE_STORAGE &&
-                             row < table->row_count;
+        bool reaches_storage = iotide_layer_role(layer) == IOTIDE_ROLE_STORAGE ||
+                               iotide_layer_role(layer) == IOTIDE_ROLE_ESTIMATE;
+        for (size_t row = 0; read && written && reaches_storage && row < table->row_count;
              row++)
             if (job->objects.items[iotide_table_object(table, row)].kind != IOTIDE_OBJECT_SYSTEM)
                 bytes += (uint64_t)iotide_column_get(read, row) +

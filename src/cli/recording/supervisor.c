@@ -9,6 +9,7 @@
 
 #include "cli/command.h"
 #include "cli/message.h"
+#include "formats/journal/glimpse.h"
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, STRAGGLER_SECONDS = 1 };
 #define NS_PER_SECOND UINT64_C(1000000000)
@@ -49,6 +50,7 @@ int iotide_supervisor_start(struct iotide_supervisor *supervisor, const struct i
                             char **command)
 {
     *supervisor = (struct iotide_supervisor){.tree = tree, .has_kernel = true};
+    supervisor->next_glimpse_ns = iotide_monotonic_ns() + NS_PER_SECOND;
     sigset_t mask;
     watch_signals(supervisor, &mask);
     void (*child_action)(int) = signal(SIGCHLD, SIG_DFL);
@@ -126,6 +128,23 @@ static bool is_for_command(const struct iotide_supervisor *supervisor, const sig
     return news->si_pid != supervisor->child && news->si_pid != getpid();
 }
 
+/* A kill leaves no time to see what was touched in mapped files, so that is looked at now and then:
+ * after a second, then after each further tenth of the job's life, and in 1 % of the time at most. */
+static void glimpse(struct iotide_supervisor *supervisor)
+{
+    uint64_t start = iotide_monotonic_ns();
+    iotide_glimpse_tree(supervisor->tree->path);
+    uint64_t now = iotide_monotonic_ns(), tenth = (now - supervisor->tree->origin.monotonic_ns) / 10;
+    supervisor->next_glimpse_ns = now + NS_PER_SECOND + tenth + 100 * (now - start);
+}
+
+static void pass_on(struct iotide_supervisor *supervisor, int number)
+{
+    if (number == SIGTERM || number == SIGINT || number == SIGHUP)
+        glimpse(supervisor);
+    kill(supervisor->child, number);
+}
+
 enum iotide_supervisor_event iotide_supervisor_wait(struct iotide_supervisor *supervisor,
                                                     uint64_t seconds)
 {
@@ -133,13 +152,17 @@ enum iotide_supervisor_event iotide_supervisor_wait(struct iotide_supervisor *su
         seconds && seconds < UINT32_MAX ? iotide_monotonic_ns() + seconds * NS_PER_SECOND : 0;
     while (!supervisor->child_ended) {
         siginfo_t news;
-        int number = next_signal(supervisor, deadline, &news);
-        if (number == 0)
+        bool glimpses_first = !deadline || supervisor->next_glimpse_ns < deadline;
+        int number =
+            next_signal(supervisor, glimpses_first ? supervisor->next_glimpse_ns : deadline, &news);
+        if (number == 0 && !glimpses_first)
             return IOTIDE_TIME_IS_UP;
-        if (number == SIGCHLD)
+        if (number == 0)
+            glimpse(supervisor);
+        else if (number == SIGCHLD)
             reap(supervisor);
         else if (is_for_command(supervisor, &news))
-            kill(supervisor->child, number);
+            pass_on(supervisor, number);
         if (number == SIGTERM)
             return IOTIDE_TOLD_TO_END;
     }

@@ -14,6 +14,7 @@ struct iotide_supervisor {
     bool child_ended;
     int wait_status;
     sigset_t watched;
+    uint64_t next_glimpse_ns;
     IOTIDE_ARRAY(struct iotide_sighting) sightings;
     struct iotide_proc_io kernel; /* of all that were reaped */
     bool has_kernel;

@@ -11,6 +11,7 @@
 #include "formats/format.h"
 #include "formats/journal/collector.h"
 #include "formats/journal/mask.h"
+#include "formats/journal/routes.h"
 #include "formats/journal/trace.h"
 
 /* The farthest pair of anchors gives the best rate, unless the machine slept or moved in between.
@@ -110,6 +111,7 @@ static int read_journal(struct iotide_collector *collector, struct iotide_journa
     uint64_t busy_ticks = 0;
     read_header(collector, reading->view.journal, process);
     if (read_slots(collector, reading, process, &busy_ticks) < 0 ||
+        iotide_collect_routes(collector, reading, process) < 0 ||
         (!collector->options->without_files && iotide_collect_files(collector, reading) < 0) ||
         iotide_collect_layouts(collector, reading) < 0 ||
         iotide_collect_timelines(collector, reading) < 0)
@@ -149,6 +151,7 @@ static int add_process(struct iotide_collector *collector, struct iotide_member 
     else
         collector->damaged += member->journal_name != NULL;
     iotide_view_close(&reading.view);
+    free(reading.late_touches.items);
 
     if (member->ending == IOTIDE_ENDING_RUNNING)
         member->end_ticks = iotide_collector_now(collector);

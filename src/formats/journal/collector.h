@@ -26,6 +26,17 @@ struct iotide_member {
     struct iotide_journal_io outside_regions;
 };
 
+struct iotide_route_totals {
+    uint64_t rings, completions, requests; /* of io_uring that was not followed */
+    uint64_t left_mapped, unmeasured;
+};
+
+struct iotide_late_touch {
+    iotide_ref file;
+    bool is_written;
+    uint64_t bytes;
+};
+
 struct iotide_collector {
     struct iotide_job *job;
     const struct iotide_collect_options *options;
@@ -48,6 +59,7 @@ struct iotide_collector {
     uint64_t mismatches, unclosed_regions, refused_metadata;
     const char *first_mismatch;
     bool has_folded_regions;
+    struct iotide_route_totals routes;
     struct iotide_proc_io kernel;
     bool has_kernel, unknown_mpi;
 };
@@ -59,6 +71,7 @@ struct iotide_journal_reading {
     uint64_t last_ticks; /* of any operation */
     uint64_t call_ticks; /* added over threads */
     uint64_t remote_bytes[2];
+    IOTIDE_ARRAY(struct iotide_late_touch) late_touches; /* by file */
 };
 
 /* In whole nanoseconds, which is what lets a log store a trace's times compactly. */

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "formats/journal/routes.h"
 #include "formats/journal/rows.h"
 #include "formats/journal/trace.h"
 #include "model/object_id.h"
@@ -141,6 +142,15 @@ static int name_successor(struct iotide_collector *collector,
                : iotide_streams_name(collector->streams, reading->process, ref, object);
 }
 
+/* False for a mapping that a child inherited and did not use. */
+static bool complete_mapped(const struct iotide_journal_reading *reading, iotide_ref file,
+                            struct iotide_record_totals *totals)
+{
+    iotide_add_late_touches(reading, file, totals->transfers);
+    return totals->calls[IOTIDE_KIND_MMAP] || totals->calls[IOTIDE_KIND_MSYNC] ||
+           totals->transfers[IOTIDE_KIND_READ].bytes || totals->transfers[IOTIDE_KIND_WRITE].bytes;
+}
+
 static int collect_file(struct iotide_collector *collector, struct iotide_journal_reading *reading,
                         iotide_ref ref, struct iotide_sums *sums)
 {
@@ -161,6 +171,8 @@ static int collect_file(struct iotide_collector *collector, struct iotide_journa
             sum_layer(view, first, row.layer, sums, &layers) < 0)
             return -1;
         if (!(layers >> row.layer & 1))
+            continue;
+        if (row.layer == IOTIDE_LAYER_MMAP && !complete_mapped(reading, ref, &sums->totals))
             continue;
         row.renamed_from = id_of(view, sums->totals.renamed_from);
         account(collector, reading, row.layer, &sums->totals);

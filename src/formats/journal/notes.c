@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "formats/journal/collector.h"
 #include "formats/journal/executable.h"
+#include "formats/journal/routes.h"
 #include "spool/policy.h"
 #include "spool/warning.h"
 
@@ -156,5 +157,5 @@ int iotide_collect_notes(struct iotide_collector *collector)
     if (collector->unknown_mpi &&
         iotide_job_add_note(job, IOTIDE_NOTE_INFO, IOTIDE_UNKNOWN_MPI_WORDS ".") < 0)
         return -1;
-    return note_filters(collector);
+    return iotide_note_routes(collector) < 0 ? -1 : note_filters(collector);
 }

@@ -15,6 +15,7 @@ struct layer_columns {
     struct iotide_column *fixed[MOST_FIXED_COUNTERS];
     struct iotide_column *latencies[IOTIDE_CLASS_COUNT][IOTIDE_LATENCY_BIN_COUNT];
     struct iotide_column *errors[MOST_ERRNO];
+    struct iotide_column *asynchronous[IOTIDE_ASYNC_COUNT];
 };
 
 struct iotide_row_writer {
@@ -164,6 +165,11 @@ static void put_families(struct iotide_row_writer *writer, struct iotide_sums *s
                        iotide_decimal(iotide_latency_bin_start(bin)), count);
         }
     }
+#define ASYNC_NAME(name) #name,
+    static const char *const ASYNCHRONOUS[] = {IOTIDE_ASYNC_COUNTERS(ASYNC_NAME)};
+    for (size_t i = 0; sums->totals.asynchronous[IOTIDE_OWN_MAX_QUEUE_DEPTH] && i < IOTIDE_ASYNC_COUNT; i++)
+        put_in(writer, &writer->columns->asynchronous[i], "%s", ASYNCHRONOUS[i],
+               sums->totals.asynchronous[i]);
     iotide_value_counts_rank(&sums->errors);
     for (size_t i = 0; i < sums->errors.entries.count; i++) {
         struct iotide_journal_tally_entry entry = sums->errors.entries.items[i];
@@ -213,6 +219,16 @@ static void put_library(struct iotide_row_writer *writer,
     }
 }
 
+/* Loads and stores are neither counted nor timed; the calls' times are POSIX's. */
+static void put_touches(struct iotide_row_writer *writer, const struct iotide_record_totals *totals)
+{
+    put(writer, "%s", "BYTES_ESTIMATED", 1);
+    for (int direction = 0; direction < 2; direction++) {
+        put(writer, "BYTES_%s", DONE[direction], totals->transfers[direction].bytes);
+        put_span(writer, DIRECTION[direction], totals->transfers[direction].span);
+    }
+}
+
 int iotide_write_row(struct iotide_collector *collector, const struct iotide_row *row,
                      struct iotide_sums *sums)
 {
@@ -235,6 +251,10 @@ int iotide_write_row(struct iotide_collector *collector, const struct iotide_row
         put_calls(writer, row, totals);
     if (!library || library->has_offsets)
         put_patterns(writer, row, sums);
+    if (row->layer == IOTIDE_LAYER_MMAP) {
+        put_touches(writer, totals);
+        return writer->failed ? -1 : 0;
+    }
     if (!library || library->moves_data) {
         bool are_aggregates = library && !library->has_plain_sizes;
         put_transfers(writer, totals, IOTIDE_KIND_READ, are_aggregates);

@@ -135,6 +135,17 @@ static void add_own(struct iotide_sums *sums, struct iotide_journal_view *view,
     }
 }
 
+static void add_asynchronous(uint64_t *sums, struct iotide_journal_view *view,
+                             const struct iotide_journal_record *record)
+{
+    const uint64_t *values = iotide_view_at(view, record->own, IOTIDE_ASYNC_COUNT * sizeof *values);
+    for (size_t i = 0; values && i < IOTIDE_ASYNC_COUNT; i++)
+        if (i != IOTIDE_OWN_MAX_QUEUE_DEPTH)
+            sums[i] += values[i];
+        else if (values[i] > sums[i])
+            sums[i] = values[i];
+}
+
 int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
                     const struct iotide_journal_record *record)
 {
@@ -167,6 +178,8 @@ int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
     if (detail && add_detail(sums, view, detail) < 0)
         return -1;
     add_own(sums, view, record);
+    if (record->layer == IOTIDE_LAYER_POSIX)
+        add_asynchronous(totals->asynchronous, view, record);
     if (iotide_shape_counts_add(&sums->shapes, view, record) < 0)
         return -1;
     return add_samples(sums, record);

@@ -7,6 +7,7 @@
 #include "formats/journal/view.h"
 #include "schema/counters.h"
 #include "schema/library_layers.h"
+#include "schema/route_layers.h"
 
 struct iotide_value_counts {
     IOTIDE_ARRAY(struct iotide_journal_tally_entry) entries;
@@ -21,6 +22,7 @@ struct iotide_record_totals {
     uint64_t mode, offsets_inferred, histograms_folded, helper_writes;
     uint64_t size_bins[2][IOTIDE_SIZE_BIN_COUNT];
     uint64_t latency_bins[IOTIDE_CLASS_COUNT][IOTIDE_LATENCY_BIN_COUNT];
+    uint64_t asynchronous[IOTIDE_ASYNC_COUNT];
     iotide_ref renamed_from;
 };
 

@@ -5,7 +5,6 @@
 #include "base/fixed_text.h"
 #include "recorder/paths.h"
 #include "recorder/transfer.h"
-#include "schema/library_layers.h"
 
 static bool is_inside(const struct iotide_recorder *recorder, enum iotide_layer layer)
 {
@@ -86,14 +85,5 @@ struct iotide_journal_record *iotide_count_library_transfer(const struct iotide_
 uint64_t *iotide_own_counters(const struct iotide_call *call, struct iotide_journal_record *record,
                               size_t count)
 {
-    static uint64_t nowhere[IOTIDE_MOST_OWN_COUNTERS];
-    if (!record)
-        return nowhere;
-    if (!record->own)
-        record->own =
-            iotide_allocate(call->recorder, count * sizeof *nowhere, IOTIDE_NEED_ESSENTIAL);
-    if (record->own)
-        return iotide_at(call->recorder, record->own);
-    call->recorder->journal->lost++;
-    return nowhere;
+    return iotide_record_own(call->recorder, record, count);
 }

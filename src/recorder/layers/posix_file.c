@@ -1,6 +1,5 @@
-/* posix_file.c: seeking, syncing, sizing and mapping. */
+/* posix_file.c: seeking, syncing and sizing. */
 #include <fcntl.h>
-#include <sys/mman.h>
 
 #include "recorder/metadata.h"
 
@@ -36,24 +35,9 @@
         return result;                                                                           \
     }
 
-/* Allocators map anonymous memory before anything is set up, so that touches nothing of ours. */
-#define WRAP_MAP(name)                                                                 \
-    IOTIDE_WRAP(void *, name,                                                          \
-                (void *at, size_t size, int access, int flags, int fd, off_t offset))  \
-    {                                                                                  \
-        if (flags & MAP_ANONYMOUS)                                                     \
-            return IOTIDE_REAL(name)(at, size, access, flags, fd, offset);             \
-        struct iotide_call call;                                                       \
-        iotide_begin_on(&call, IOTIDE_LAYER_POSIX, fd);                                \
-        void *result = IOTIDE_REAL(name)(at, size, access, flags, fd, offset);         \
-        iotide_end_on(&call, IOTIDE_KIND_MMAP, iotide_error_if(result == MAP_FAILED)); \
-        return result;                                                                 \
-    }
-
 /* clang-format off */
 WRAP_SEEK(lseek) WRAP_SEEK(lseek64) WRAP_SEEK(__lseek) WRAP_SEEK(llseek)
 WRAP_TRUNCATE(truncate) WRAP_TRUNCATE(truncate64)
-WRAP_MAP(mmap) WRAP_MAP(mmap64)
 
 WRAP_ON(fsync, FSYNC, (int fd), (fd))
 WRAP_ON(fdatasync, FDATASYNC, (int fd), (fd))

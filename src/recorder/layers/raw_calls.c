@@ -1,8 +1,10 @@
 /* raw_calls.c: syscall() and prctl(), through which a program can change what the recorder relies
  * on.
  *
- * Data that moves through syscall() is not counted; it shows as unattributed bytes.
+ * Reads and writes through syscall() are not counted, and show as unattributed bytes. Asynchronous
+ * ones are, since libc has no other name for them.
  */
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/seccomp.h>
 #include <sched.h>
@@ -15,11 +17,13 @@
 #include "recorder/journal.h"
 #include "recorder/lifecycle.h"
 #include "recorder/paths.h"
+#include "recorder/routes/kernel_aio.h"
+#include "recorder/routes/unfollowed_rings.h"
 #include "recorder/seccomp.h"
 #include "recorder/slots.h"
 
 /* The same on every architecture, and newer than some headers. */
-enum { CLONE3 = 435, CLOSE_RANGE = 436, OPENAT2 = 437, PIDFD_GETFD = 438 };
+enum { IO_URING_SETUP = 425, CLONE3 = 435, CLOSE_RANGE = 436, OPENAT2 = 437, PIDFD_GETFD = 438 };
 
 struct request {
     long number, a[6];
@@ -87,6 +91,16 @@ static long replace_process(syscall_function *real, const struct request *reques
     return result;
 }
 
+static long submit(syscall_function *real, const struct request *request)
+{
+    uintptr_t context = (uintptr_t)request->a[0];
+    struct iocb *const *blocks = (struct iocb *const *)request->a[2];
+    long noted = iotide_aio_submitting(context, request->a[1], blocks);
+    long result = forward(real, request);
+    iotide_aio_submitted(context, noted, blocks, result < 0 ? -errno : result);
+    return result;
+}
+
 static void note_effects(const struct request *request, long result)
 {
     const long *a = request->a;
@@ -112,6 +126,14 @@ static void note_effects(const struct request *request, long result)
     case SYS_pipe2:
         iotide_descriptor_forget(iotide_recorder(), ((const int *)a[0])[0]);
         iotide_descriptor_forget(iotide_recorder(), ((const int *)a[0])[1]);
+        break;
+    case IO_URING_SETUP:
+        iotide_descriptor_forget(iotide_recorder(), (int)result);
+        iotide_ring_made((int)result, (const void *)a[1]);
+        break;
+    case SYS_io_getevents:
+    case SYS_io_pgetevents:
+        iotide_aio_reaped((uintptr_t)a[0], (const struct io_event *)a[3], result);
         break;
     case SYS_chdir:
     case SYS_fchdir:
@@ -146,6 +168,11 @@ static long dispatch(syscall_function *real, const struct request *request)
         return replace_process(real, request, &a[0]);
     case SYS_execveat:
         return replace_process(real, request, &a[1]);
+    case SYS_io_submit:
+        return submit(real, request);
+    case SYS_io_destroy:
+        iotide_aio_destroying((uintptr_t)a[0]);
+        break;
     case SYS_exit_group:
         iotide_finish((int)a[0]);
         break;
@@ -172,6 +199,8 @@ IOTIDE_WRAP(long, syscall, (long number, ...))
     for (int i = 0; i < 6; i++)
         request.a[i] = va_arg(rest, long);
     va_end(rest);
+    if (iotide_thread.in_libaio && (number == SYS_io_submit || number == SYS_io_getevents || number == SYS_io_pgetevents))
+        return forward(IOTIDE_REAL(syscall), &request);
     return dispatch(IOTIDE_REAL(syscall), &request);
 }
 

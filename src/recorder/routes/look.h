@@ -1,0 +1,33 @@
+/* look.h: one look at the page tables, under the lock of the table of mappings. */
+#ifndef IOTIDE_RECORDER_ROUTES_LOOK_H
+#define IOTIDE_RECORDER_ROUTES_LOOK_H
+
+#include "recorder/names.h"
+#include "recorder/routes/mapping_table.h"
+
+struct iotide_look {
+    struct iotide_recorder *recorder;
+    uint64_t signals, now;
+    bool has_opened, is_last;
+};
+
+/* False if this process's mappings are not followed; there is then nothing to end. */
+bool iotide_look_begin(struct iotide_look *look);
+void iotide_look_end(struct iotide_look *look);
+
+/* The bytes that are mapped in, of the part of the mapping that is in the range. */
+uint64_t iotide_look_at(struct iotide_look *look, const struct iotide_mapping *mapping,
+                        uint64_t start, uint64_t end);
+/* Counts bytes as touched since the mapping's last look. */
+void iotide_look_count(struct iotide_look *look, struct iotide_mapping *mapping, uint64_t touched);
+/* Counts a call, unless `kind` is IOTIDE_KIND_COUNT, and the bytes that it mapped. */
+void iotide_look_count_call(struct iotide_look *look, iotide_ref file, enum iotide_kind kind,
+                            uint64_t mapped);
+/* Tells readers of the journal what is known of the mapping, or that they need not look at it. */
+void iotide_look_show(struct iotide_look *look, struct iotide_mapping *mapping, bool is_live);
+
+/* Looks that could be put off take no more than a twentieth of the time, after the first 10 ms. */
+bool iotide_look_is_affordable(const struct iotide_recorder *recorder);
+void iotide_look_charge(const struct iotide_look *look);
+
+#endif

@@ -1,0 +1,260 @@
+#include "recorder/routes/mappings.h"
+
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include "base/fixed_text.h"
+#include "base/sys.h"
+#include "recorder/routes/look.h"
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static uint64_t most(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
+struct range {
+    uint64_t start, end;
+};
+
+/* The kernel refuses a start within a page, and rounds the size up. */
+static struct range pages_of(const void *start, size_t size)
+{
+    uint64_t mask = getauxval(AT_PAGESZ) - 1, first = (uintptr_t)start;
+    return (struct range){first, first & mask ? first : (first + size + mask) & ~mask};
+}
+
+static void insert(struct iotide_look *look, const struct iotide_mapping *mapping)
+{
+    struct iotide_mapping *place = iotide_mapping_insert(mapping);
+    if (place)
+        iotide_look_show(look, place, true);
+    else
+        look->recorder->journal->unmeasured_mappings++;
+}
+
+/* Counts the pages of a part that is about to lose them. Which of them were counted before is not
+ * known, so as many as possible are taken to be; the rest of the mapping then makes up for it. */
+static void drop_part(struct iotide_look *look, struct iotide_mapping *mapping, struct range range)
+{
+    uint64_t found = iotide_look_at(look, mapping, range.start, range.end);
+    uint64_t known = least(found, mapping->resident);
+    mapping->resident -= known;
+    iotide_look_count(look, mapping, found - known);
+}
+
+/* Takes the range out of one mapping, which may leave a piece on each side. */
+static void cut(struct iotide_look *look, struct iotide_mapping *mapping, struct range range)
+{
+    struct iotide_mapping low = *mapping, high = *mapping;
+    iotide_look_show(look, mapping, false);
+    iotide_mapping_remove(mapping);
+    low.end = range.start;
+    high.start = range.end;
+    bool has_low = low.start < low.end, has_high = high.start < high.end;
+    if (has_low && has_high) {
+        low.resident =
+            low.resident ? least(low.resident, iotide_look_at(look, &low, low.start, low.end)) : 0;
+        high.resident -= low.resident;
+        low.writes.touched = low.resident;
+        low.writes.written = least(low.writes.written, low.resident);
+        high.writes.touched -= least(high.writes.touched, low.writes.touched);
+        high.writes.written -= low.writes.written;
+    }
+    if (has_high)
+        insert(look, &high);
+    if (has_low)
+        insert(look, &low);
+}
+
+/* Code is mapped by debuggers and unwinders too, and what is written in /dev/shm is a message. */
+static bool is_data(const struct iotide_journal_file *file, const struct iotide_map_request *request,
+                    bool is_written)
+{
+    const char *suffix = strstr(iotide_base_name(file->name), ".so");
+    bool is_library = suffix && (!suffix[3] || (suffix[3] == '.' && suffix[4] >= '0' && suffix[4] <= '9'));
+    return !(request->access & PROT_EXEC) && !is_library &&
+           !(is_written && iotide_starts_with(file->name, "/dev/shm/"));
+}
+
+void iotide_mapping_made(iotide_ref file, const void *start,
+                         const struct iotide_map_request *request)
+{
+    bool is_shared = request->flags & MAP_SHARED, is_writable = request->access & PROT_WRITE;
+    struct range range = pages_of(start, request->size);
+    struct iotide_look look;
+    if (!is_data(iotide_file(iotide_recorder(), file), request, is_shared && is_writable) ||
+        !iotide_look_begin(&look))
+        return;
+    /* These were unmapped by a raw system call. */
+    for (struct iotide_mapping *old; (old = iotide_mapping_within(range.start, range.end));) {
+        cut(&look, old, range);
+        look.recorder->journal->unmeasured_mappings++;
+    }
+    struct iotide_mapping mapping = {.start = range.start,
+                                     .end = range.start + request->size,
+                                     .looked = look.now,
+                                     .file = file,
+                                     .makes_copies = is_writable && !is_shared};
+    if (is_shared && is_writable)
+        mapping.writes = iotide_mapped_writes_begin(look.recorder, request->fd,
+                                                    (uint64_t)request->offset, request->size);
+    iotide_look_count_call(&look, file, IOTIDE_KIND_MMAP, request->size);
+    insert(&look, &mapping);
+    iotide_look_end(&look);
+}
+
+void iotide_mappings_end(const void *start, size_t size, struct iotide_mapping *taken)
+{
+    struct range range = pages_of(start, size);
+    struct iotide_look look;
+    if (!iotide_look_begin(&look))
+        return;
+    for (struct iotide_mapping *mapping; (mapping = iotide_mapping_within(range.start, range.end));) {
+        drop_part(&look, mapping, range);
+        if (taken) {
+            *taken = *mapping;
+            taken->start = most(range.start, mapping->start);
+            taken->end = least(range.end, mapping->end);
+        }
+        cut(&look, mapping, range);
+    }
+    iotide_look_end(&look);
+}
+
+void iotide_mapping_resume(const struct iotide_mapping *taken, const void *start, size_t size)
+{
+    struct iotide_mapping mapping = *taken;
+    struct iotide_look look;
+    if (!iotide_look_begin(&look))
+        return;
+    uint64_t old_size = taken->end - taken->start;
+    mapping.start = (uintptr_t)start;
+    mapping.end = mapping.start + size;
+    mapping.resident = iotide_look_at(&look, &mapping, mapping.start, mapping.start + old_size);
+    if (size > old_size)
+        iotide_look_count_call(&look, mapping.file, IOTIDE_KIND_COUNT, size - old_size);
+    if (!iotide_mapping_within(mapping.start, mapping.end))
+        insert(&look, &mapping);
+    iotide_look_end(&look);
+}
+
+typedef void visitor(struct iotide_look *look, struct iotide_mapping *mapping, struct range range);
+
+static void visit_within(struct iotide_look *look, struct range range, visitor *visit)
+{
+    struct iotide_mapping *mapping = iotide_mapping_within(range.start, range.end);
+    for (; mapping; mapping = iotide_mapping_within(range.start, mapping->start)) {
+        visit(look, mapping, range);
+        iotide_look_show(look, mapping, !look->is_last);
+    }
+}
+
+static void visit_range(const void *start, size_t size, visitor *visit)
+{
+    struct iotide_look look;
+    if (!iotide_look_begin(&look))
+        return;
+    visit_within(&look, pages_of(start, size), visit);
+    iotide_look_end(&look);
+}
+
+void iotide_mappings_drop(const void *start, size_t size)
+{
+    visit_range(start, size, drop_part);
+}
+
+static void keep_part(struct iotide_look *look, struct iotide_mapping *mapping, struct range range)
+{
+    mapping->resident += iotide_look_at(look, mapping, range.start, range.end);
+}
+
+void iotide_mappings_kept(const void *start, size_t size)
+{
+    visit_range(start, size, keep_part);
+}
+
+static void count_new(struct iotide_look *look, struct iotide_mapping *mapping, struct range range)
+{
+    (void)range;
+    uint64_t found = iotide_look_at(look, mapping, mapping->start, mapping->end);
+    iotide_look_count(look, mapping, found - least(found, mapping->resident));
+    mapping->resident = found;
+}
+
+iotide_ref iotide_mapping_synced(const void *start, size_t size, bool succeeded)
+{
+    struct range range = {(uintptr_t)start, (uintptr_t)start + size};
+    struct iotide_look look;
+    if (!iotide_look_begin(&look))
+        return 0;
+    const struct iotide_mapping *mapping = iotide_mapping_within(range.start, range.end);
+    iotide_ref file = mapping ? mapping->file : 0;
+    if (file && succeeded)
+        iotide_look_count_call(&look, file, IOTIDE_KIND_MSYNC, 0);
+    if (file && iotide_look_is_affordable(look.recorder)) {
+        visit_within(&look, range, count_new);
+        iotide_look_charge(&look);
+    }
+    iotide_look_end(&look);
+    return file;
+}
+
+/* A page is touched for the first time only through a fault. */
+static bool has_faulted(void)
+{
+    static long faults_before;
+    struct rusage usage = {0};
+    iotide_sys(SYS_getrusage, RUSAGE_SELF, &usage);
+    long before = faults_before;
+    faults_before = usage.ru_minflt + usage.ru_majflt;
+    return !faults_before || faults_before != before;
+}
+
+void iotide_mappings_settle(enum iotide_settling settling)
+{
+    bool may_skip = settling == IOTIDE_SETTLE_CHEAPLY;
+    struct iotide_look look;
+    if (!iotide_mapping_count ||
+        (may_skip && !iotide_look_is_affordable(&iotide_process_recorder)) ||
+        !iotide_look_begin(&look))
+        return;
+    look.is_last = settling == IOTIDE_SETTLE_FINALLY;
+    if (has_faulted() || !may_skip)
+        visit_within(&look, (struct range){0, UINT64_MAX}, count_new);
+    if (may_skip)
+        iotide_look_charge(&look);
+    iotide_look_end(&look);
+}
+
+/* The kernel copies a mapping's page tables only if it has private copies of pages. */
+static void begin_again(struct iotide_look *look, struct iotide_mapping *mapping, struct range range)
+{
+    mapping->resident = 0;
+    mapping->looked = look->now;
+    mapping->writes.touched = mapping->writes.written = mapping->writes.dirtied_before = 0;
+    /* A reader of the journal needs a record to add to. */
+    iotide_look_count_call(look, mapping->file, IOTIDE_KIND_COUNT, 0);
+    if (mapping->makes_copies)
+        keep_part(look, mapping, range);
+}
+
+void iotide_mappings_inherit(struct iotide_recorder *recorder, const struct iotide_journal *parent)
+{
+    struct iotide_look look;
+    if (!iotide_mapping_table_inherit())
+        recorder->journal->unmeasured_mappings++;
+    struct iotide_mapping *mapping = iotide_mapping_within(0, UINT64_MAX);
+    for (; mapping && !recorder->is_guest; mapping = iotide_mapping_within(0, mapping->start))
+        if (!(mapping->file = iotide_name_inherit(recorder, parent, mapping->file)))
+            iotide_mapping_remove(mapping);
+    if (!iotide_mapping_count || !iotide_look_begin(&look))
+        return;
+    visit_within(&look, (struct range){0, UINT64_MAX}, begin_again);
+    iotide_look_end(&look);
+}

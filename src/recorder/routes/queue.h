@@ -1,0 +1,69 @@
+/* queue.h: the requests in flight in one ring or context, found by the key that completions carry.
+ *
+ * One thread may submit while another reaps, so a queue has a lock. It is held only while counting,
+ * never across a real call. No heap is used, and a queue's own memory is never freed but reused.
+ */
+#ifndef IOTIDE_RECORDER_ROUTES_QUEUE_H
+#define IOTIDE_RECORDER_ROUTES_QUEUE_H
+
+#include "recorder/routes/request.h"
+#include "recorder/routes/routes.h"
+
+struct iotide_queue;
+/* Ends the requests that are found to be complete. What it reads may have been unmapped. */
+typedef void iotide_queue_settler(struct iotide_queue *queue, enum iotide_settling settling);
+
+struct iotide_queue {
+    _Atomic uintptr_t id; /* an address that the route chooses; 0 while it is spare */
+    const void *_Atomic holder;
+    _Atomic uint32_t count; /* of requests */
+    uint32_t depth;         /* of those that are on storage */
+    uint32_t *shown_depth;  /* in the journal, where it shows what a kill interrupted */
+    uint32_t capacity, used, first_free;
+    bool is_stuck;
+    struct iotide_request *requests;
+    struct iotide_bucket {
+        uint32_t oldest, newest; /* plus one */
+    } *buckets;
+    struct iotide_queue *next;
+    iotide_queue_settler *settle; /* NULL until the route has filled in its state */
+    _Alignas(16) char state[128]; /* the route's own, zero at first */
+};
+
+/* NULL if there is none, or if the process is not recorded. */
+struct iotide_queue *iotide_queue_find(uintptr_t id);
+/* Finds it or makes it, and locks it; or NULL. */
+struct iotide_queue *iotide_queue_open(uintptr_t id);
+/* Takes NULL. False in a signal handler that interrupted the holder. */
+bool iotide_queue_lock(struct iotide_queue *queue);
+
+IOTIDE_INLINE void iotide_queue_unlock(struct iotide_queue *queue)
+{
+    atomic_store_explicit(&queue->holder, NULL, memory_order_release);
+}
+
+/* Abandons what is in flight, and unlocks it. */
+void iotide_queue_close(struct iotide_queue *queue);
+
+/* A zeroed request, which lasts until the next is added; or NULL, which is counted as a loss. */
+struct iotide_request *iotide_queue_add(struct iotide_queue *queue, uint64_t key);
+void iotide_queue_begin(struct iotide_queue *queue, struct iotide_request *request, uint64_t *ends);
+
+/* Of several with the key: the oldest that asked for just this much, else the oldest that might
+ * give this result. NULL if there is none. */
+struct iotide_request *iotide_queue_match(const struct iotide_queue *queue, uint64_t key,
+                                          int64_t result);
+struct iotide_request *iotide_queue_newest(const struct iotide_queue *queue, uint64_t key);
+/* In no order. `after` is NULL at first, and may have been taken out since. */
+struct iotide_request *iotide_queue_each(const struct iotide_queue *queue,
+                                         struct iotide_request *after);
+
+/* Takes it out, and returns it to be ended, withdrawn or abandoned. */
+struct iotide_request *iotide_queue_take(struct iotide_queue *queue,
+                                         struct iotide_request *request);
+
+void iotide_queues_settle(enum iotide_settling settling);
+/* In the child of a fork: the requests are the parent's. */
+void iotide_queues_forget(void);
+
+#endif
