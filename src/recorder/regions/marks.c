@@ -5,7 +5,10 @@
 IOTIDE_INLINE struct iotide_journal_slot *marking_slot(void)
 {
     struct iotide_journal_slot *slot = iotide_thread.ready_slot;
-    return iotide_likely(slot && slot->region) ? slot : iotide_stack_start();
+    if (iotide_likely(slot && slot->region))
+        return slot;
+    /* Whoever can call this links with us, so our constructor has had its chance to start. */
+    return iotide_process_recorder.journal ? iotide_stack_start() : NULL;
 }
 
 /* A long name is cut between characters. */
