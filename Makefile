@@ -54,8 +54,9 @@ format: .venv/installed
 
 # make bench PEER=/path/to/libdarshan.so
 bench: all
-	cmake --build build --target callcost startcost
+	cmake --build build --target callcost startcost regioncost
 	python3 bench/overhead.py $(PEER)
+	python3 bench/region_cost.py
 
 clean:
 	rm -rf build

@@ -26,7 +26,6 @@ def pairs_in(log: Path) -> Counter[str]:
 
 
 def main() -> None:
-    subprocess.check_call(["cmake", "--build", BUILD, "-t", "regioncost"], stdout=subprocess.DEVNULL)
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder) / "regions.iotide"
         recording = cases(IOTIDE, "run", "--quiet", "-o", log, "--")

@@ -1,4 +1,5 @@
-/* regioncost.c: prints, for each case, the CPU time of a begin and end pair and how many it made. */
+/* regioncost.c: prints, for each case, the CPU time of a begin and end pair and how many it made.
+ */
 #include <iotide.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,6 +38,14 @@ static void many_siblings(int pair)
 {
     iotide_region_begin(sibling_names[pair % SIBLINGS]);
     iotide_region_end(sibling_names[pair % SIBLINGS]);
+}
+
+static void shuffled_siblings(int pair)
+{
+    const char *name =
+        sibling_names[((unsigned)pair * (unsigned)pair * 2654435761u >> 16) % SIBLINGS];
+    iotide_region_begin(name);
+    iotide_region_end(name);
 }
 
 static void iteration(int pair)
@@ -82,6 +91,7 @@ int main(void)
     measure("a name of 87 bytes", long_name);
     measure("4 names in one buffer", reused_buffer);
     measure("100 names in turn", many_siblings);
+    measure("100 names at random", shuffled_siblings);
     measure("an iteration", iteration);
     return 0;
 }

@@ -13,6 +13,16 @@
 
 #include "iotide/api.h"
 
+/* Calling past the linkage table makes a mark cheaper, which matters most when it is off. */
+#ifdef __has_attribute
+#if __has_attribute(noplt)
+#define IOTIDE_MARK_API IOTIDE_API __attribute__((noplt))
+#endif
+#endif
+#ifndef IOTIDE_MARK_API
+#define IOTIDE_MARK_API IOTIDE_API
+#endif
+
 /* Logs store these numbers. */
 enum iotide_region_kind {
     IOTIDE_REGION_PLAIN,
@@ -24,22 +34,23 @@ enum iotide_region_kind {
 };
 
 /* An end names the region that it ends; NULL stands for the innermost. */
-IOTIDE_API void iotide_region_begin(const char *name);
-IOTIDE_API void iotide_region_end(const char *name);
-IOTIDE_API void iotide_phase_begin(const char *name);
-IOTIDE_API void iotide_phase_end(const char *name);
-IOTIDE_API void iotide_loop_begin(const char *name);
-IOTIDE_API void iotide_loop_end(const char *name);
+IOTIDE_MARK_API void iotide_region_begin(const char *name);
+IOTIDE_MARK_API void iotide_region_end(const char *name);
+IOTIDE_MARK_API void iotide_phase_begin(const char *name);
+IOTIDE_MARK_API void iotide_phase_end(const char *name);
+IOTIDE_MARK_API void iotide_loop_begin(const char *name);
+IOTIDE_MARK_API void iotide_loop_end(const char *name);
 
 /* One pass of the innermost loop. It is not a region: what begins inside it belongs to the loop. A
  * pass that is still open is ended by the next one, or by the end of the loop. */
-IOTIDE_API void iotide_iteration_begin(int64_t number);
-IOTIDE_API void iotide_iteration_end(void);
+IOTIDE_MARK_API void iotide_iteration_begin(int64_t number);
+IOTIDE_MARK_API void iotide_iteration_end(void);
 
 /* The general forms, whose names need no NUL after them. */
-IOTIDE_API void iotide_region_begin_as(enum iotide_region_kind kind, const char *name,
-                                       size_t length);
-IOTIDE_API void iotide_region_end_as(enum iotide_region_kind kind, const char *name, size_t length);
+IOTIDE_MARK_API void iotide_region_begin_as(enum iotide_region_kind kind, const char *name,
+                                            size_t length);
+IOTIDE_MARK_API void iotide_region_end_as(enum iotide_region_kind kind, const char *name,
+                                          size_t length);
 
 /* The name of this thread's innermost region, or NULL. It is valid until that region ends. */
 IOTIDE_API const char *iotide_region_current(void);

@@ -25,8 +25,8 @@ static int translate(void *context, const struct iotide_operation *block, size_t
     for (size_t i = 0; i < count; i++) {
         struct iotide_operation operation = block[i];
         operation.object = relay->part->objects[operation.object];
-        bool has_region = operation.region < relay->part->job->regions.paths.count;
-        operation.region = has_region ? relay->part->regions[operation.region] : IOTIDE_ROOT_REGION;
+        if (operation.region)
+            operation.region = relay->part->regions[operation.region];
         operation.process += (uint32_t)relay->part->processes.first;
         operation.start_s += relay->part->shift_s;
         operation.end_s += relay->part->shift_s;

@@ -14,7 +14,7 @@ struct iotide_operation {
     int64_t asked, moved;
     uint64_t thread; /* 0 if unknown */
     uint32_t process, object;
-    uint32_t region; /* 0 is the root */
+    uint32_t region; /* 0 is the root, which even a job without regions has */
     uint16_t error;  /* errno, or 0 */
     uint8_t layer;   /* enum iotide_layer */
     uint8_t kind;    /* enum iotide_kind */

@@ -100,7 +100,7 @@ static void print_time(struct iotide_printer *printer, const char *key, double s
 static int print_region(struct events *events, uint32_t region)
 {
     const struct iotide_job *job = events->job;
-    if (!region || region >= job->regions.paths.count)
+    if (!region)
         return 0;
     char **path = &events->quoted_names[job->objects.count + region];
     if (!*path && !(*path = quoted(iotide_region_path(job, region).text)))

@@ -18,7 +18,7 @@
 
 #define IOTIDE_JOURNAL_MAGIC UINT64_C(0x6c6e726a65646974)
 /* Raise the first number with any change to this file, journal_regions.h or spool/tree.h. */
-#define IOTIDE_JOURNAL_VERSION (6u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
+#define IOTIDE_JOURNAL_VERSION (7u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
 
 typedef uint32_t iotide_ref;
 
@@ -227,7 +227,7 @@ struct iotide_journal_slot {
     uint64_t watching;                      /* the monitors that know its call to be in flight */
     struct iotide_journal_trace trace;
     iotide_ref recent_records[256];
-    uint8_t served_helper;          /* a thread other than the main one has held it */
+    uint8_t served_helper;                       /* a thread other than the main one has held it */
     struct iotide_journal_totals earlier_totals; /* of the threads that held it before */
     char scratch[IOTIDE_PATH_SIZE]; /* paths are built here: a thread's stack may be tiny */
 };

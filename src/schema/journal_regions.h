@@ -49,6 +49,7 @@ static inline void iotide_io_add_since(struct iotide_journal_io *io,
 struct iotide_journal_region {
     iotide_ref parent, children; /* the children form a hash trie */
     iotide_ref branches[4];
+    iotide_ref latest, follower; /* the child that was begun last; the sibling begun after this */
     uint32_t hash;
     uint16_t length;
     uint8_t kind; /* enum iotide_region_kind */

@@ -65,7 +65,7 @@ static struct iotide_operation wild_operation(uint64_t i)
         .thread = noise(i / 7, 5),
         .process = noise(i / 4, 6) % 2,
         .object = noise(i, 7) % 2,
-        .region = (uint32_t)noise(i / 9, 8),
+        .region = noise(i / 9, 8) % 2,
         .error = (uint16_t)noise(i / 11, 9),
         .layer = noise(i / 2, 10) % IOTIDE_LAYER_COUNT,
         .kind = noise(i / 3, 11) % IOTIDE_KIND_COUNT};
@@ -115,6 +115,7 @@ static struct iotide_job *sample_job(size_t row_count, struct pattern *pattern)
     job->wall_s = 0.1 + 0.2;
     job->kernel.device_read = INT64_MAX;
     job->trace = (struct iotide_trace){.scan = scan_pattern, .source = pattern, .lost = 3};
+    iotide_job_region(job, IOTIDE_ROOT_REGION, "main", IOTIDE_REGION_PLAIN);
     iotide_job_add_process(job);
     *iotide_job_add_process(job) = (struct iotide_process){
         1, 2, 3, "h", "c", 4, 5, 6, IOTIDE_ENDING_KILLED, 9, 7, 8, 9, 10, 11, {1, 2, 3, 4}, 0};

@@ -8,6 +8,7 @@
 #include "cli/selection.h"
 #include "model/anonymise.h"
 #include "model/combine.h"
+#include "model/facts.h"
 
 enum { LOG_MODE = 0600, MOST_KEY_BYTES = 4096, RANDOM_KEY_BYTES = 32 };
 
@@ -100,7 +101,8 @@ static int annotate(struct iotide_job *job, const char *pair)
         if (strcmp(job->metadata.items[i].key, key) != 0)
             job->metadata.items[kept++] = job->metadata.items[i];
     job->metadata.count = kept;
-    int result = iotide_job_add_metadata(job, key, pair + strlen(key) + 1);
+    const char *value = pair + strlen(key) + 1;
+    int result = iotide_job_add_typed_metadata(job, key, iotide_guess_type(value), value);
     free(key);
     return result;
 }

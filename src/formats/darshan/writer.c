@@ -197,6 +197,8 @@ static void tell_of_job(const struct iotide_darshan_writer *writer, const struct
     const struct iotide_job *job = view->job;
     if (job->processes.count && job->processes.items[0].pid >= 0)
         iotide_darshan_tell(writer, "processes lose their pids, commands, endings and busy times");
+    if (job->regions.paths.count)
+        iotide_darshan_tell(writer, "code regions are left out");
     if (view->shares_ranks)
         iotide_darshan_tell(writer, "processes that share a rank are added up");
     if (view->has_extra_rank)

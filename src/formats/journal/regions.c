@@ -15,12 +15,12 @@ struct sums {
 struct node {
     iotide_ref ref;
     const struct iotide_journal_region *stored;
-    const struct iotide_journal_slot *slot;
+    size_t stack;
     struct node *parent; /* NULL at the top */
     struct sums sums;
     uint64_t inner_ticks;
     uint32_t region;
-    bool is_kept;
+    bool is_kept, is_innermost;
 };
 
 struct gathering {
@@ -29,6 +29,7 @@ struct gathering {
     uint32_t process;
     uint64_t end_ticks;
     IOTIDE_ARRAY(struct node) nodes;
+    size_t stack_count;
     struct iotide_journal_io all_io, regions_io;
 };
 
@@ -60,13 +61,17 @@ static int add_nodes(struct gathering *gathering, const struct iotide_journal_sl
         struct node *node = iotide_push(&gathering->nodes);
         if (!node)
             return -1;
-        *node = (struct node){.ref = ref, .stored = stored, .slot = slot};
+        *node = (struct node){.ref = ref,
+                              .stored = stored,
+                              .stack = gathering->stack_count,
+                              .is_innermost = ref == slot->region};
         node->sums = (struct sums){.calls = stored->calls,
                                    .iterations = stored->iterations,
                                    .unclosed = stored->unclosed,
                                    .ticks = (uint64_t)stored->ticks,
                                    .io = stored->io};
     }
+    gathering->stack_count++;
     gathering->collector->has_folded_regions |= stack->has_folded != 0;
     /* After the nodes, so that it is no earlier than their beginnings while the process runs. */
     if (gathering->end_ticks < stack->last_ticks)
@@ -252,27 +257,23 @@ static int add_rows(struct gathering *gathering)
     return 0;
 }
 
-/* Notes where the first thread with regions stands, and how long the busiest was in them. */
-static void place_threads(const struct gathering *gathering, struct iotide_member *member)
+/* Notes how long the busiest thread was in regions, and where the first one with any stands. */
+static int place_threads(const struct gathering *gathering, struct iotide_member *member)
 {
-    struct iotide_journal_view *view = gathering->view;
-    struct iotide_process *process =
-        &gathering->collector->job->processes.items[gathering->process];
-    size_t steps = 0;
-    for (const struct iotide_journal_slot *slot = slot_at(view, view->journal->slots);
-         slot && iotide_view_step(view, &steps); slot = slot_at(view, slot->next)) {
-        const struct node *open = node_at(gathering, slot->region);
-        if (open)
-            process->region = open->region;
-        uint64_t ticks = 0;
-        for (size_t i = 0; slot->stack && i < gathering->nodes.count; i++) {
-            const struct node *node = &gathering->nodes.items[i];
-            ticks += node->slot == slot && !node->parent ? node->sums.ticks : 0;
-            member->inherits_regions |= !node->sums.calls;
-        }
-        if (ticks > member->region_ticks)
-            member->region_ticks = ticks;
+    uint64_t *ticks = calloc(gathering->stack_count, sizeof *ticks);
+    if (!ticks)
+        return -1;
+    uint32_t *last = &gathering->collector->job->processes.items[gathering->process].region;
+    for (size_t i = 0; i < gathering->nodes.count; i++) {
+        const struct node *node = &gathering->nodes.items[i];
+        if (!node->parent && (ticks[node->stack] += node->sums.ticks) > member->region_ticks)
+            member->region_ticks = ticks[node->stack];
+        member->inherits_regions |= !node->sums.calls;
+        if (node->is_innermost && !*last)
+            *last = node->region;
     }
+    free(ticks);
+    return 0;
 }
 
 static int read_regions(struct gathering *gathering, struct iotide_member *member)
@@ -291,9 +292,8 @@ static int read_regions(struct gathering *gathering, struct iotide_member *membe
          slot && iotide_view_step(view, &steps); slot = slot_at(view, slot->next))
         settle(gathering, slot);
     finish_nodes(gathering, member->ending == IOTIDE_ENDING_RUNNING);
-    if (name_nodes(gathering) < 0)
+    if (name_nodes(gathering) < 0 || place_threads(gathering, member) < 0)
         return -1;
-    place_threads(gathering, member);
     return add_rows(gathering);
 }
 

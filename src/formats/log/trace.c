@@ -106,8 +106,9 @@ static const char *fault_of(const struct source *source, const struct iotide_ope
             return "an operation is longer than its block";
     if (operation->process >= source->job->processes.count ||
         operation->object >= source->job->objects.count ||
+        (operation->region && operation->region >= source->job->regions.paths.count) ||
         operation->layer >= source->layers.count || operation->kind >= source->kinds.count)
-        return "an operation is of a process, object, layer or kind that the log lacks";
+        return "an operation is of a process, object, region, layer or kind that the log lacks";
     return NULL;
 }
 

@@ -2,18 +2,27 @@
 #include "recorder/regions/mismatch.h"
 #include "recorder/regions/paths.h"
 
+/* The length of a name that ends with a NUL, which the common case never has to measure. */
+#define UNMEASURED SIZE_MAX
+
+/* Whoever can call these functions links with us, so our constructor has run. The hint
+ * favours being off, where a jump is a large part of the cost. */
+IOTIDE_INLINE bool is_on(void)
+{
+    return iotide_unlikely(iotide_process_recorder.journal);
+}
+
 IOTIDE_INLINE struct iotide_journal_slot *marking_slot(void)
 {
     struct iotide_journal_slot *slot = iotide_thread.ready_slot;
-    if (iotide_likely(slot && slot->region))
-        return slot;
-    /* Whoever can call this links with us, so our constructor has had its chance to start. */
-    return iotide_process_recorder.journal ? iotide_stack_start() : NULL;
+    return iotide_likely(slot && slot->region) ? slot : iotide_stack_start();
 }
 
 /* A long name is cut between characters. */
-IOTIDE_INLINE size_t kept_length(const char *name, size_t length)
+static size_t kept_length(const char *name, size_t length)
 {
+    if (length == UNMEASURED)
+        length = strnlen(name, IOTIDE_LONGEST_REGION_NAME + 1);
     if (iotide_likely(length <= IOTIDE_LONGEST_REGION_NAME))
         return length;
     length = IOTIDE_LONGEST_REGION_NAME;
@@ -22,13 +31,37 @@ IOTIDE_INLINE size_t kept_length(const char *name, size_t length)
     return length;
 }
 
-static void begin(struct iotide_journal_slot *slot, enum iotide_region_kind kind, const char *name,
-                  size_t length)
+IOTIDE_INLINE bool is_surely(const struct iotide_journal_region *region,
+                             enum iotide_region_kind kind, const char *name, size_t length)
 {
+    return region->kind == kind &&
+           (length == UNMEASURED ? strcmp(region->name, name) == 0
+                                 : iotide_region_is_named(region, name, length));
+}
+
+/* Programs repeat themselves, so the region that followed the latest one before is tried first. */
+IOTIDE_INLINE iotide_ref child_named(struct iotide_journal_slot *slot, enum iotide_region_kind kind,
+                                     const char *name, size_t length)
+{
+    struct iotide_journal_region *parent = iotide_region_at(slot->region);
+    iotide_ref *guess =
+        parent->latest ? &iotide_region_at(parent->latest)->follower : &parent->latest;
+    iotide_ref ref = *guess;
+    if (iotide_unlikely(!ref || !is_surely(iotide_region_at(ref), kind, name, length)))
+        *guess = ref = iotide_path(slot, kind, name, kept_length(name, length));
+    return parent->latest = ref;
+}
+
+static __attribute__((noinline)) void begin(enum iotide_region_kind kind, const char *name,
+                                            size_t length)
+{
+    struct iotide_journal_slot *slot = marking_slot();
+    if (iotide_unlikely(!slot))
+        return;
     struct iotide_journal_stack *stack = iotide_stack_of(slot);
     iotide_ref ref = iotide_unlikely(stack->folded_depth)
                          ? 0
-                         : iotide_path(slot, kind, name, kept_length(name, length));
+                         : child_named(slot, kind, name ? name : "", name ? length : 0);
     if (iotide_unlikely(!ref)) {
         stack->folded_depth++;
         return;
@@ -39,91 +72,31 @@ static void begin(struct iotide_journal_slot *slot, enum iotide_region_kind kind
     slot->region = ref;
     atomic_signal_fence(memory_order_seq_cst);
     region->calls++;
-    stack->last_ticks = iotide_now(&iotide_process_recorder);
-    region->ticks -= (int64_t)stack->last_ticks;
+    uint64_t now = stack->last_ticks = iotide_now(&iotide_process_recorder);
+    region->ticks -= (int64_t)now;
 }
 
-static void end(struct iotide_journal_slot *slot, enum iotide_region_kind kind, const char *name,
-                size_t length)
+static __attribute__((noinline)) void end(enum iotide_region_kind kind, const char *name,
+                                          size_t length)
 {
+    struct iotide_journal_slot *slot = marking_slot();
+    if (iotide_unlikely(!slot))
+        return;
     struct iotide_journal_stack *stack = iotide_stack_of(slot);
     struct iotide_journal_region *region = iotide_region_at(slot->region);
     if (iotide_unlikely(stack->folded_depth)) {
         stack->folded_depth--;
         return;
     }
-    length = name ? kept_length(name, length) : 0;
-    bool matches = !name || (region->kind == kind && iotide_region_is_named(region, name, length));
-    if (iotide_unlikely(!region->depth || (!matches && !region->is_fold))) {
-        iotide_end_mismatched(slot, kind, name, length);
-        return;
+    if (iotide_unlikely(!region->depth || (name && !is_surely(region, kind, name, length)))) {
+        length = name ? kept_length(name, length) : 0;
+        if (!region->depth || !(region->is_fold || is_surely(region, kind, name, length))) {
+            iotide_end_mismatched(slot, kind, name, length);
+            return;
+        }
     }
     iotide_stack_settle(slot, stack);
     iotide_stack_pop(slot, region);
-}
-
-IOTIDE_INLINE void begin_named(enum iotide_region_kind kind, const char *name)
-{
-    struct iotide_journal_slot *slot = marking_slot();
-    if (slot)
-        begin(slot, kind, name ? name : "", name ? strlen(name) : 0);
-}
-
-IOTIDE_INLINE void end_named(enum iotide_region_kind kind, const char *name)
-{
-    struct iotide_journal_slot *slot = marking_slot();
-    if (slot)
-        end(slot, kind, name, name ? strlen(name) : 0);
-}
-
-void iotide_region_begin(const char *name)
-{
-    begin_named(IOTIDE_REGION_PLAIN, name);
-}
-
-void iotide_region_end(const char *name)
-{
-    end_named(IOTIDE_REGION_PLAIN, name);
-}
-
-void iotide_phase_begin(const char *name)
-{
-    begin_named(IOTIDE_REGION_PHASE, name);
-}
-
-void iotide_phase_end(const char *name)
-{
-    end_named(IOTIDE_REGION_PHASE, name);
-}
-
-void iotide_loop_begin(const char *name)
-{
-    begin_named(IOTIDE_REGION_LOOP, name);
-}
-
-void iotide_loop_end(const char *name)
-{
-    end_named(IOTIDE_REGION_LOOP, name);
-}
-
-/* A kind of a later release is a plain region. */
-static enum iotide_region_kind known(enum iotide_region_kind kind)
-{
-    return (unsigned)kind <= IOTIDE_REGION_WAIT ? kind : IOTIDE_REGION_PLAIN;
-}
-
-void iotide_region_begin_as(enum iotide_region_kind kind, const char *name, size_t length)
-{
-    struct iotide_journal_slot *slot = marking_slot();
-    if (slot)
-        begin(slot, known(kind), name ? name : "", name ? length : 0);
-}
-
-void iotide_region_end_as(enum iotide_region_kind kind, const char *name, size_t length)
-{
-    struct iotide_journal_slot *slot = marking_slot();
-    if (slot)
-        end(slot, known(kind), name, length);
 }
 
 /* With the slot's I/O settled; NULL if there is none, or it began before a fork. */
@@ -139,20 +112,80 @@ static struct iotide_journal_region *innermost_loop(struct iotide_journal_slot *
     return region->depth && !region->is_inherited ? region : NULL;
 }
 
-void iotide_iteration_begin(int64_t number)
+static __attribute__((noinline)) void mark_pass(bool begins, int64_t number)
 {
     struct iotide_journal_slot *slot = marking_slot();
     struct iotide_journal_region *loop = slot ? innermost_loop(slot) : NULL;
-    if (loop)
+    if (loop && begins)
         iotide_pass_begin(slot, loop, number, iotide_now(&iotide_process_recorder));
+    else if (loop)
+        iotide_pass_end(slot, loop, iotide_now(&iotide_process_recorder));
+}
+
+/* A kind of a later release is a plain region. */
+static enum iotide_region_kind known(enum iotide_region_kind kind)
+{
+    return (unsigned)kind <= IOTIDE_REGION_WAIT ? kind : IOTIDE_REGION_PLAIN;
+}
+
+void iotide_region_begin_as(enum iotide_region_kind kind, const char *name, size_t length)
+{
+    if (is_on())
+        begin(known(kind), name, length);
+}
+
+void iotide_region_end_as(enum iotide_region_kind kind, const char *name, size_t length)
+{
+    if (is_on())
+        end(known(kind), name, length);
+}
+
+void iotide_region_begin(const char *name)
+{
+    if (is_on())
+        begin(IOTIDE_REGION_PLAIN, name, UNMEASURED);
+}
+
+void iotide_region_end(const char *name)
+{
+    if (is_on())
+        end(IOTIDE_REGION_PLAIN, name, UNMEASURED);
+}
+
+void iotide_phase_begin(const char *name)
+{
+    if (is_on())
+        begin(IOTIDE_REGION_PHASE, name, UNMEASURED);
+}
+
+void iotide_phase_end(const char *name)
+{
+    if (is_on())
+        end(IOTIDE_REGION_PHASE, name, UNMEASURED);
+}
+
+void iotide_loop_begin(const char *name)
+{
+    if (is_on())
+        begin(IOTIDE_REGION_LOOP, name, UNMEASURED);
+}
+
+void iotide_loop_end(const char *name)
+{
+    if (is_on())
+        end(IOTIDE_REGION_LOOP, name, UNMEASURED);
+}
+
+void iotide_iteration_begin(int64_t number)
+{
+    if (is_on())
+        mark_pass(true, number);
 }
 
 void iotide_iteration_end(void)
 {
-    struct iotide_journal_slot *slot = marking_slot();
-    struct iotide_journal_region *loop = slot ? innermost_loop(slot) : NULL;
-    if (loop)
-        iotide_pass_end(slot, loop, iotide_now(&iotide_process_recorder));
+    if (is_on())
+        mark_pass(false, 0);
 }
 
 const char *iotide_region_current(void)

@@ -1,6 +1,23 @@
 #include "recorder/regions/paths.h"
 
+#include "base/hash.h"
 #include "recorder/journal.h"
+
+/* Where the path is, or would be put. */
+static iotide_ref *link_for(struct iotide_journal_region *parent, enum iotide_region_kind kind,
+                            const char *name, size_t length)
+{
+    uint32_t hash = (uint32_t)iotide_hash_bytes(name, length);
+    iotide_ref *link = &parent->children;
+    for (uint32_t way = hash; *link; way >>= 2) {
+        struct iotide_journal_region *region = iotide_region_at(*link);
+        if (region->hash == hash && region->kind == kind &&
+            iotide_region_is_named(region, name, length))
+            break;
+        link = &region->branches[way & 3];
+    }
+    return link;
+}
 
 /* The caller publishes it. */
 static iotide_ref make(struct iotide_journal_slot *slot, enum iotide_region_kind kind,
@@ -31,8 +48,8 @@ static iotide_ref publish(struct iotide_journal_slot *slot, iotide_ref *link, io
 static iotide_ref fold(struct iotide_journal_slot *slot)
 {
     const size_t length = strlen(IOTIDE_FOLDED_REGION);
-    iotide_ref *link = iotide_path_link(iotide_region_at(slot->region), IOTIDE_REGION_PLAIN,
-                                        IOTIDE_FOLDED_REGION, length);
+    iotide_ref *link =
+        link_for(iotide_region_at(slot->region), IOTIDE_REGION_PLAIN, IOTIDE_FOLDED_REGION, length);
     iotide_ref ref =
         *link ? *link
               : make(slot, IOTIDE_REGION_PLAIN, IOTIDE_FOLDED_REGION, length, IOTIDE_NEED_FOLDER);
@@ -42,11 +59,14 @@ static iotide_ref fold(struct iotide_journal_slot *slot)
     return *link ? ref : publish(slot, link, ref);
 }
 
-iotide_ref iotide_path_add(struct iotide_journal_slot *slot, iotide_ref *link,
-                           enum iotide_region_kind kind, const char *name, size_t length)
+iotide_ref iotide_path(struct iotide_journal_slot *slot, enum iotide_region_kind kind,
+                       const char *name, size_t length)
 {
     struct iotide_journal_stack *stack = iotide_stack_of(slot);
-    const struct iotide_journal_region *parent = iotide_region_at(slot->region);
+    struct iotide_journal_region *parent = iotide_region_at(slot->region);
+    iotide_ref *link = link_for(parent, kind, name, length);
+    if (*link)
+        return *link;
     bool has_room = !parent->is_fold && parent->depth < IOTIDE_DEEPEST_REGION &&
                     stack->region_count < IOTIDE_MOST_REGIONS;
     iotide_ref ref = has_room ? make(slot, kind, name, length, IOTIDE_NEED_FILE) : 0;
