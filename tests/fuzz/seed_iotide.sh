@@ -9,3 +9,6 @@ printf 'rank,op,start,end,bytes,path\n0,write,0.1234567890123,2,9,/a\n1,read,1,3
 # A real recording, with failed calls, folders and a killed process.
 "$bin/iotide" run --quiet --trace -o pipeline.iotide -- \
     sh -c 'sort ../made-up.csv | cat - missing; ls . >../listing; sh -c "kill -9 \$\$"; :' >/dev/null 2>&1
+# Regions, with a loop's passes and with typed metadata.
+"$bin/iotide" run --quiet --trace --meta n=1 -o regions.iotide -- \
+    sh -c "cd .. && $bin/../tests/programs/marked passes 3 && $bin/../tests/programs/marked forked"

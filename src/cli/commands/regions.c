@@ -21,6 +21,14 @@ static int print(struct iotide_view *view, const struct iotide_regions_page *pag
     return iotide_print_regions_text(&view->screen, page);
 }
 
+static bool gives_io(const struct iotide_regions *regions)
+{
+    for (size_t i = 0; i < regions->columns.count; i++)
+        if (iotide_measure_is_io(regions->columns.items[i].metric.measure))
+            return true;
+    return false;
+}
+
 static int show(const char *path, struct iotide_view *view, struct iotide_regions_page page)
 {
     struct iotide_region_tree tree;
@@ -39,6 +47,8 @@ static int show(const char *path, struct iotide_view *view, struct iotide_region
         iotide_say("%s: note: It has no regions. A program marks them with iotide_region_begin(), "
                    "iotide.region() or Caliper's macros.",
                    path);
+    else if (!gives_io(&page.job->regions))
+        iotide_say("%s: note: It does not give the regions' I/O.", path);
     iotide_say_caveats(path, page.job);
     iotide_region_tree_free(&tree);
     return status;
