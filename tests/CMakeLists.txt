@@ -23,6 +23,9 @@ foreach(source ${programs})
   target_link_libraries(program_${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 
+# Lazy binding saves all the vector registers, for which a small signal stack may have no room.
+target_link_options(program_hazards PRIVATE LINKER:-z,now)
+
 add_executable(synthetic_log ${PROJECT_SOURCE_DIR}/bench/synthetic_log.c)
 target_link_libraries(synthetic_log PRIVATE iotide_core)
 
@@ -32,4 +35,5 @@ add_subdirectory(advice)
 add_subdirectory(parallel)
 add_subdirectory(regions)
 add_subdirectory(routes)
+add_subdirectory(runs)
 add_subdirectory(storage)

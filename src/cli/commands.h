@@ -15,6 +15,7 @@
     X(report)              \
     X(files)               \
     X(regions)             \
+    X(runs)                \
     X(diff)                \
     X(dump)                \
                            \
@@ -39,6 +40,7 @@ IOTIDE_COMMANDS(IOTIDE_DECLARE_COMMAND)
 int iotide_run_as_darshan_parser(const char *name, char **words);
 int iotide_run_as_ftio(const char *name, char **words);
 int iotide_run_as_ioplot(const char *name, char **words);
+int iotide_run_as_ioparse(const char *name, char **words);
 int iotide_run_as_predictor(const char *name, char **words);
 
 #endif

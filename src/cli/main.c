@@ -18,6 +18,7 @@ static const struct {
     {"darshan-dxt-parser", iotide_run_as_darshan_parser},
     {"ftio", iotide_run_as_ftio},
     {"ioplot", iotide_run_as_ioplot},
+    {"ioparse", iotide_run_as_ioparse},
     {"predictor", iotide_run_as_predictor},
 };
 

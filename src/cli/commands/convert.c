@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/extrap.h"
 #include "cli/inputs.h"
 #include "cli/message.h"
 #include "cli/selection.h"
@@ -31,7 +32,8 @@ static int choose_format(const struct iotide_arguments *arguments,
         if ((*known)->write)
             snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s (%s)",
                      *names ? ", " : "", (*known)->name, (*known)->extension);
-    return iotide_usage_error(arguments->command, "'%s' names no format to write; --to takes %s",
+    return iotide_usage_error(arguments->command,
+                              "'%s' names no format to write; --to takes %s, extrap (.jsonl)",
                               name ? name : output, names);
 }
 
@@ -156,6 +158,10 @@ static int run(const struct iotide_arguments *arguments)
 {
     const struct iotide_format *format = NULL;
     struct key key = {0};
+    if (iotide_wants_extrap(arguments))
+        return iotide_convert_to_extrap(arguments);
+    if (iotide_flag(arguments, "parameter"))
+        return iotide_usage_error(arguments->command, "--parameter is for --to extrap");
     int status = choose_format(arguments, &format);
     status = status ? status : check_annotations(arguments);
     status = status ? status : choose_key(arguments, &key);
@@ -164,7 +170,7 @@ static int run(const struct iotide_arguments *arguments)
 
 static const struct iotide_option OPTIONS[] = {
     {"output", "o", "OUTPUT", "the file to write"},
-    {"to", NULL, "FORMAT", "iotide, darshan or perfetto, if the extension does not say"},
+    {"to", NULL, "FORMAT", "iotide, darshan, perfetto or extrap, if the extension does not say"},
     {"force", "f", NULL, "replace OUTPUT if it exists"},
     {"quiet", "q", NULL, "do not list what the format cannot hold"},
     IOTIDE_OPTIONS_SELECTION,
@@ -174,6 +180,7 @@ static const struct iotide_option OPTIONS[] = {
     {"anonymize|anonymise", NULL, NULL, "hide paths, commands, users, hosts, ids and metadata"},
     {"key", NULL, "TEXT", "anonymise with this key, not a random one, so that logs compare"},
     {"key-file", NULL, "FILE", "likewise, and out of sight of ps"},
+    IOTIDE_OPTION_PARAMETER,
     IOTIDE_OPTIONS_INPUT,
     {0},
 };
@@ -187,7 +194,8 @@ const struct iotide_command iotide_command_convert = {
     .examples = "  iotide convert run.iotide -o run.darshan\n"
                 "  iotide convert run.iotide -o trace.json --to perfetto --since 10 --until 20\n"
                 "  iotide convert step1.darshan step2.darshan --fold -o both.iotide\n"
-                "  iotide convert run.iotide --key-file secret -o public.iotide\n",
+                "  iotide convert run.iotide --key-file secret -o public.iotide\n"
+                "  iotide convert logs/ --to extrap -o scale.jsonl\n",
     .options = OPTIONS,
     .least_operands = 1,
     .most_operands = SIZE_MAX,

@@ -111,7 +111,8 @@ void iotide_document_forget(struct iotide_document *document)
 int iotide_document_finish(struct iotide_document *document, bool cut, struct iotide_error *error)
 {
     const struct iotide_dialect *dialect = document->parser.type->dialect;
-    if (cut && (document->levels[0].index == 0 || document->parser.complain))
+    if (cut &&
+        (document->levels[0].index == 0 || document->parser.complain || !document->parser.sink))
         return iotide_parser_fail(&document->parser, error, "is cut short");
     if (cut && iotide_parser_note_cut(&document->parser, error) < 0)
         return -1;

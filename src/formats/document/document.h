@@ -40,6 +40,7 @@ struct iotide_document {
      * object or array has the same depth when it opens and when it ends. */
     struct iotide_level levels[IOTIDE_DEEPEST_NESTING + 1];
     unsigned depth;
+    bool is_line_by_line; /* known beforehand: each outermost value is on a line of its own */
     void *syntax;
 };
 

@@ -214,8 +214,8 @@ static int parse_piece(struct iotide_document *document, const char *bytes, size
     yajl_status status = yajl_parse(syntax->handle, (unsigned char *)filtered, filtered_size);
     if (explain(document, status, error) < 0)
         return -1;
-    if (document->parser.complain && syntax->value_a_line && bytes[size - 1] == '\n' &&
-        (document->depth > 0 || syntax->filter.in_text))
+    if (document->parser.complain && (syntax->value_a_line || document->is_line_by_line) &&
+        bytes[size - 1] == '\n' && (document->depth > 0 || syntax->filter.in_text))
         return iotide_parser_fail(&document->parser, error, "is cut short");
     return 0;
 }

@@ -146,16 +146,23 @@ static int pump(struct iotide_parser *parser, struct iotide_decoder *decoder,
     return iotide_parser_finish(parser, error);
 }
 
-int iotide_parse_file(const struct iotide_parser_type *type, struct iotide_sink *sink,
-                      const struct iotide_input *input, struct iotide_error *error)
+int iotide_parser_read(struct iotide_parser *parser, const struct iotide_input *input,
+                       struct iotide_error *error)
 {
     struct iotide_decoder decoder;
     if (iotide_decoder_open(&decoder, input->fd, input->path, error) < 0)
         return -1;
-    struct iotide_parser *parser = iotide_parser_new(type, sink, input->path, error);
-    int result = parser ? pump(parser, &decoder, error) : -1;
-    iotide_parser_free(parser);
+    int result = pump(parser, &decoder, error);
     iotide_decoder_close(&decoder);
+    return result;
+}
+
+int iotide_parse_file(const struct iotide_parser_type *type, struct iotide_sink *sink,
+                      const struct iotide_input *input, struct iotide_error *error)
+{
+    struct iotide_parser *parser = iotide_parser_new(type, sink, input->path, error);
+    int result = parser ? iotide_parser_read(parser, input, error) : -1;
+    iotide_parser_free(parser);
     return result;
 }
 

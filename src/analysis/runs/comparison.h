@@ -1,0 +1,39 @@
+/* comparison.h: a campaign's jobs in groups, region by region, against a baseline. */
+#ifndef IOTIDE_ANALYSIS_RUNS_COMPARISON_H
+#define IOTIDE_ANALYSIS_RUNS_COMPARISON_H
+
+#include "analysis/runs/campaign.h"
+
+struct iotide_group {
+    const char *label;
+    size_t successes;
+    int64_t ranks; /* IOTIDE_UNKNOWN unless all of its jobs have as many */
+};
+
+/* Means over a group's successful jobs that have the region. What is not known is NAN. */
+struct iotide_compared {
+    uint32_t region, group;
+    size_t jobs;
+    double figures[IOTIDE_COST_COUNT];
+    double changes[IOTIDE_COST_COUNT]; /* against the baseline: 0.25 is a quarter more */
+    double speedup, efficiency;        /* the latter as for strong scaling */
+};
+
+struct iotide_comparison {
+    const struct iotide_regions *tree;
+    const char *key; /* what the groups differ in */
+    size_t baseline;
+    bool scales; /* groups differ in their number of ranks */
+    IOTIDE_ARRAY(struct iotide_group) groups;
+    IOTIDE_ARRAY(struct iotide_compared) rows; /* depth first, then by group; the job comes first */
+};
+
+/* Groups by `keys`, or with none by the first of query, ranks and program that tells jobs apart.
+ * `baseline` is a group's label, or NULL for the first. Also completes the campaign's run. Free the
+ * comparison, whatever is returned. */
+int iotide_compare(struct iotide_campaign *campaign, const char *const *keys, size_t key_count,
+                   const char *baseline, struct iotide_comparison *comparison,
+                   struct iotide_error *error);
+void iotide_comparison_free(struct iotide_comparison *comparison);
+
+#endif

@@ -1,0 +1,265 @@
+#include "analysis/runs/measurements.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "analysis/period/fourier.h"
+#include "analysis/period/traffic.h"
+#include "analysis/regions.h"
+#include "analysis/summary.h"
+#include "base/buffer.h"
+#include "base/fixed_text.h"
+#include "base/hash.h"
+#include "model/facts.h"
+
+/* ioparse's names, and more in their style. */
+static const char SIZE[] = "Size (B)", HITS[] = "Hits", TIME[] = "Time (s)",
+                  BANDWIDTH[] = "Bandwidth (B/s)", IO_TIME[] = "I/O time (s)", READ[] = "Read (B)",
+                  WRITTEN[] = "Written (B)";
+
+struct meter {
+    struct iotide_measurements *all;
+    struct iotide_buffer path; /* the call path so far */
+    bool failed;
+};
+
+/* Returns the length to go back to. A name's own arrows would make levels. */
+static size_t descend(struct meter *meter, const char *name)
+{
+    size_t before = meter->path.size;
+    iotide_buffer_add(&meter->path, "->", before ? 2 : 0);
+    for (const char *arrow; (arrow = strstr(name, "->")); name = arrow + 2) {
+        iotide_buffer_add(&meter->path, name, (size_t)(arrow - name));
+        iotide_buffer_add(&meter->path, "→", strlen("→"));
+    }
+    iotide_buffer_add(&meter->path, name, strlen(name));
+    return before;
+}
+
+static uint32_t series_of(struct meter *meter, const char *metric)
+{
+    struct iotide_measurements *all = meter->all;
+    const char *path = (const char *)meter->path.bytes;
+    uint64_t key =
+        iotide_hash_bytes(path, meter->path.size) + iotide_hash_bytes(metric, strlen(metric));
+    uint32_t index = iotide_map_get(&all->series_by_hash, key);
+    if (index != IOTIDE_NONE)
+        return index;
+    struct iotide_series series = {iotide_arena_text(&all->arena, path, meter->path.size), metric,
+                                   0};
+    index = (uint32_t)all->series.count;
+    if (!series.callpath || !iotide_push(&all->series) ||
+        iotide_map_put(&all->series_by_hash, key, index) < 0)
+        return IOTIDE_NONE;
+    all->series.items[index] = series;
+    return index;
+}
+
+/* Under `leaf`, unless that is NULL. What is not known is left out. */
+static void put(struct meter *meter, const char *leaf, const char *metric, double value)
+{
+    struct iotide_measurements *all = meter->all;
+    if (!(value >= 0) || isinf(value))
+        return;
+    size_t length = leaf ? descend(meter, leaf) : meter->path.size;
+    uint32_t series = meter->path.failed ? IOTIDE_NONE : series_of(meter, metric);
+    meter->path.size = length;
+    struct iotide_measurement *added = series == IOTIDE_NONE ? NULL : iotide_push(&all->values);
+    uint64_t cell = (uint64_t)series << 32 | all->point;
+    if (added && iotide_map_get(&all->filled, cell) == IOTIDE_NONE)
+        all->series.items[series].points++;
+    if (added && iotide_map_put(&all->filled, cell, 0) == 0)
+        *added = (struct iotide_measurement){series, all->point, value};
+    else
+        meter->failed = true;
+}
+
+static void put_direction(struct meter *meter, const struct iotide_summary *summary,
+                          const struct iotide_period *period, int direction, const char *suffix)
+{
+    const enum iotide_figure bytes = direction ? IOTIDE_BYTES_WRITTEN : IOTIDE_BYTES_READ;
+    const struct iotide_usage *total = &summary->total;
+    char name[32];
+    iotide_join(name, sizeof name, iotide_direction_names[direction], suffix);
+    size_t length = descend(meter, name);
+    put(meter, "total_bytes", SIZE, (double)total->figures[bytes]);
+    put(meter, "total_io_ops", HITS,
+        (double)total->figures[direction ? IOTIDE_WRITES : IOTIDE_READS]);
+    double most = IOTIDE_UNKNOWN;
+    for (size_t i = 0; !summary->by_process && !summary->has_shared && i < summary->ranks.count;
+         i++)
+        most = fmax(most, (double)summary->ranks.items[i].usage.figures[bytes]);
+    put(meter, "max_bytes_per_rank", SIZE, most);
+    double ranks = summary->by_process ? 1 : (double)summary->job->rank_count;
+    double seconds = iotide_known_ratio(total->seconds[direction], ranks);
+    put(meter, "time_per_rank", TIME, seconds);
+    put(meter, "bandwidth", BANDWIDTH, iotide_known_ratio((double)total->figures[bytes], seconds));
+    if (period && period->verdict == IOTIDE_VERDICT_PERIODIC) {
+        put(meter, "period", "Period (s)", period->main.period_s);
+        put(meter, "period", "Frequency (Hz)", 1 / period->main.period_s);
+    }
+    meter->path.size = length;
+}
+
+static int put_directions(struct meter *meter, const struct iotide_summary *summary,
+                          const char *suffix, struct iotide_error *error)
+{
+    struct iotide_period_options options = iotide_period_defaults();
+    struct iotide_traffic traffic;
+    struct iotide_periods periods = {0};
+    int result = iotide_fourier_is_built_in()
+                     ? iotide_periods_of(summary->job, &options, &traffic, &periods, error)
+                     : 0;
+    for (int direction = 0; result == 0 && direction < IOTIDE_DIRECTION_COUNT; direction++)
+        put_direction(meter, summary, periods.examined[direction] ? &periods.of[direction] : NULL,
+                      direction, suffix);
+    iotide_periods_free(&periods);
+    return result;
+}
+
+static void put_layers(struct meter *meter, const struct iotide_summary *summary)
+{
+    descend(meter, "layers");
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        const struct iotide_usage *usage = &summary->layers[layer].usage;
+        const char *name = iotide_layer_name(layer);
+        if (!summary->layers[layer].present || iotide_layer_role(layer) == IOTIDE_ROLE_ESTIMATE)
+            continue;
+        put(meter, name, HITS, (double)usage->figures[IOTIDE_OPERATIONS]);
+        put(meter, name, IO_TIME, iotide_usage_seconds(usage));
+        put(meter, name, READ, (double)usage->figures[IOTIDE_BYTES_READ]);
+        put(meter, name, WRITTEN, (double)usage->figures[IOTIDE_BYTES_WRITTEN]);
+    }
+    meter->path.size = 0;
+}
+
+/* Extra-P adds a path's children to it, so these are exclusive. */
+static void put_regions(struct meter *meter, const struct iotide_job *job)
+{
+    struct iotide_region_tree tree = {0};
+    size_t *lengths =
+        iotide_region_tree_of(job, &tree) == 0 ? calloc(tree.count + 1, sizeof *lengths) : NULL;
+    meter->failed |= !lengths;
+    for (size_t i = 0; lengths && i < tree.count; i++) {
+        const struct iotide_region_node *node = &tree.nodes[i];
+        meter->path.size = i ? lengths[node->parent] : 0;
+        descend(meter, i ? node->name : "regions");
+        lengths[i] = meter->path.size;
+        put(meter, NULL, TIME, node->figures[IOTIDE_MEASURE_TIME][IOTIDE_EXCLUSIVE].mean);
+        put(meter, NULL, IO_TIME, node->figures[IOTIDE_MEASURE_IO_TIME][IOTIDE_EXCLUSIVE].mean);
+        put(meter, NULL, HITS, node->figures[IOTIDE_MEASURE_CALLS][IOTIDE_EXCLUSIVE].total);
+        put(meter, NULL, READ, node->figures[IOTIDE_MEASURE_BYTES_READ][IOTIDE_EXCLUSIVE].total);
+        put(meter, NULL, WRITTEN,
+            node->figures[IOTIDE_MEASURE_BYTES_WRITTEN][IOTIDE_EXCLUSIVE].total);
+    }
+    free(lengths);
+    iotide_region_tree_free(&tree);
+}
+
+/* As ioparse takes it, for a trace that does not say. */
+static const char *last_number(const char *path)
+{
+    const char *name = iotide_base_name(path), *end = strchrnul(name, '.');
+    while (end > name && !isdigit((unsigned char)end[-1]))
+        end--;
+    const char *start = end;
+    while (start > name && isdigit((unsigned char)start[-1]))
+        start--;
+    return start < end ? start : NULL;
+}
+
+static int find_value(const struct iotide_facts *facts, const char *key, const char *path,
+                      double *value, struct iotide_error *error)
+{
+    const struct iotide_metadata *fact = iotide_fact(facts, key);
+    if (!fact && strcmp(key, "ranks") == 0 && !(fact = iotide_fact(facts, "jobsize"))) {
+        if (!last_number(path))
+            return iotide_fail(error,
+                               "%s: does not say how many ranks it had; end its name with "
+                               "the number, or choose another --parameter",
+                               path);
+        *value = (double)strtoull(last_number(path), NULL, 10);
+        return 0;
+    }
+    if (!fact)
+        return iotide_fail(error, "%s: has no metadata '%s'", path, key);
+    char *end;
+    *value = strtod(fact->value, &end);
+    return *fact->value && !*end && isfinite(*value)
+               ? 0
+               : iotide_fail(error, "%s: its '%s' is '%s', and a parameter must be a number", path,
+                             key, fact->value);
+}
+
+static int place_job(struct iotide_measurements *all, const struct iotide_job *job,
+                     const char *path, struct iotide_error *error)
+{
+    struct iotide_facts facts;
+    struct iotide_point point = {0};
+    int result = iotide_job_facts(job, &facts) < 0 ? iotide_fail_memory(error) : 0;
+    for (size_t i = 0; result == 0 && i < all->key_count; i++)
+        result = find_value(&facts, all->keys[i], path, &point.values[i], error);
+    iotide_facts_free(&facts);
+    for (all->point = 0; result == 0 && all->point < all->points.count; all->point++) {
+        size_t same = 0;
+        while (same < all->key_count &&
+               all->points.items[all->point].values[same] == point.values[same])
+            same++;
+        if (same == all->key_count)
+            return 0;
+    }
+    if (result == 0 && !iotide_push(&all->points))
+        return iotide_fail_memory(error);
+    if (result == 0)
+        all->points.items[all->point] = point;
+    return result;
+}
+
+/* With no suffix, all of the job. */
+static int measure(struct iotide_measurements *all, const struct iotide_job *job,
+                   const char *suffix, struct iotide_error *error)
+{
+    struct meter meter = {.all = all};
+    struct iotide_summary summary;
+    int result = iotide_summarise(job, &(struct iotide_summary_options){0}, &summary) < 0
+                     ? iotide_fail_memory(error)
+                     : 0;
+    if (result == 0 && !*suffix) {
+        descend(&meter, "io_time");
+        put(&meter, "total_time", TIME, job->wall_s > 0 ? job->wall_s : NAN);
+        put(&meter, "busy_time", TIME, summary.busy.seconds);
+        meter.path.size = 0;
+        put_layers(&meter, &summary);
+        put_regions(&meter, job);
+        meter.path.size = 0;
+    }
+    if (result == 0 && (summary.files || iotide_usage_bytes(&summary.total) > 0))
+        result = put_directions(&meter, &summary, suffix, error);
+    iotide_summary_free(&summary);
+    iotide_buffer_free(&meter.path);
+    return result == 0 && meter.failed ? iotide_fail_memory(error) : result;
+}
+
+int iotide_measure_job(struct iotide_measurements *all, const struct iotide_job *job,
+                       const char *path, struct iotide_error *error)
+{
+    return place_job(all, job, path, error) < 0 ? -1 : measure(all, job, "", error);
+}
+
+int iotide_measure_mode(struct iotide_measurements *all, const struct iotide_job *job,
+                        const char *suffix, struct iotide_error *error)
+{
+    return measure(all, job, suffix, error);
+}
+
+void iotide_measurements_free(struct iotide_measurements *all)
+{
+    free(all->points.items);
+    free(all->series.items);
+    free(all->values.items);
+    iotide_map_free(&all->series_by_hash);
+    iotide_map_free(&all->filled);
+    iotide_arena_free(&all->arena);
+}

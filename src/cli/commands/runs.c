@@ -1,0 +1,172 @@
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/message.h"
+#include "cli/view.h"
+#include "formats/input.h"
+#include "formats/results/results.h"
+#include "render/runs/runs.h"
+
+enum { USUAL_RANKS = 16, MOST_KEYS = 8 };
+
+static bool has_damage;
+
+static void complain(const struct iotide_error *error)
+{
+    iotide_say("%s; that run is left out", error->message);
+    has_damage = true;
+}
+
+static int print(const struct iotide_view *view, const struct iotide_runs_page *page)
+{
+    if (view->form == IOTIDE_VIEW_JSON)
+        iotide_print_runs_json(stdout, page);
+    else if (view->form == IOTIDE_VIEW_CSV)
+        iotide_print_runs_csv(stdout, page);
+    for (size_t i = 0; view->form == IOTIDE_VIEW_TEXT && i < page->run_count; i++) {
+        fputs(i ? "\n" : "", stdout);
+        iotide_print_run(&view->screen, page, &page->runs[i]);
+        if (page->comparison && iotide_print_comparison(&view->screen, page->comparison) < 0)
+            return iotide_report_memory();
+    }
+    return IOTIDE_EXIT_DONE;
+}
+
+/* 1 if it was a results file. A pipe can be read only once, so it has to be one. */
+static int read_results(const char *path, struct iotide_sweep *sweep, struct iotide_error *error)
+{
+    static const struct iotide_load_options DEFAULTS;
+    struct iotide_input input = {.path = path, .options = &DEFAULTS};
+    struct stat status;
+    bool is_pipe = strcmp(path, "-") == 0 || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode));
+    if (iotide_input_open(&input, error) < 0)
+        return -1;
+    size_t runs_before = sweep->runs.count;
+    int result = is_pipe || iotide_may_be_results(&input);
+    if (result && iotide_results_read(&input, sweep, complain, error) < 0) {
+        if (sweep->runs.count > runs_before)
+            complain(error);
+        else
+            result = -1;
+    }
+    close(input.fd);
+    return result > 0 && sweep->runs.count == runs_before
+               ? iotide_fail(error, "%s: has no runs", path)
+               : result;
+}
+
+static int show_results(const struct iotide_arguments *arguments, const struct iotide_view *view,
+                        struct iotide_runs_page page, const struct iotide_sweep *sweep)
+{
+    if (iotide_flag(arguments, "by") || iotide_flag(arguments, "baseline"))
+        return iotide_usage_error(arguments->command,
+                                  "--by and --baseline are for logs, not for a results file");
+    page.run_count = iotide_flag(arguments, "all") ? sweep->runs.count : 1;
+    page.runs = sweep->runs.items + sweep->runs.count - page.run_count;
+    page.most_ranks = SIZE_MAX;
+    if (page.run_count < sweep->runs.count)
+        iotide_say("this is the last of %zu runs; --all shows each", sweep->runs.count);
+    int status = print(view, &page);
+    return has_damage ? IOTIDE_EXIT_FAILED : status;
+}
+
+static int add_job(void *campaign, struct iotide_job *job, const char *name,
+                   struct iotide_error *error)
+{
+    if (!iotide_job_is_complete(job))
+        iotide_say_caveats(name, job);
+    int result = iotide_campaign_add(campaign, job, name);
+    iotide_job_free(job);
+    return result < 0 ? iotide_fail_memory(error) : 0;
+}
+
+static int show_logs(const struct iotide_arguments *arguments, const struct iotide_view *view,
+                     struct iotide_runs_page page)
+{
+    const char *keys[MOST_KEYS];
+    size_t key_count = 0;
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        if (strcmp(arguments->options.items[i].option->name, "by") != 0)
+            continue;
+        if (key_count == MOST_KEYS)
+            return iotide_usage_error(arguments->command, "--by takes at most %d keys", MOST_KEYS);
+        keys[key_count++] = arguments->options.items[i].value;
+    }
+    struct iotide_campaign campaign = {0};
+    struct iotide_comparison comparison = {0};
+    struct iotide_error error;
+    int status = iotide_inputs_each(arguments, add_job, &campaign);
+    if (!status && !campaign.entries.count) {
+        iotide_say("%s: has no runs", arguments->operands[0]);
+        status = IOTIDE_EXIT_FAILED;
+    }
+    if (!status && iotide_compare(&campaign, keys, key_count, iotide_value(arguments, "baseline"),
+                                  &comparison, &error) < 0)
+        status = iotide_report(&error);
+    if (!status) {
+        campaign.sweep.runs.items->id = arguments->operand_count == 1 ? *arguments->operands : "";
+        page.runs = campaign.sweep.runs.items;
+        page.run_count = 1;
+        page.comparison = &comparison;
+        status = print(view, &page);
+    }
+    iotide_comparison_free(&comparison);
+    iotide_campaign_free(&campaign);
+    return status;
+}
+
+static int run(const struct iotide_arguments *arguments)
+{
+    struct iotide_view view;
+    if (!iotide_view_choose(arguments, stdout, &view))
+        return IOTIDE_EXIT_USAGE;
+    struct iotide_runs_page page = {.with_io = !iotide_flag(arguments, "no-io"),
+                                    .most_ranks =
+                                        iotide_flag(arguments, "all") ? SIZE_MAX : USUAL_RANKS};
+    struct iotide_sweep sweep = {0};
+    struct iotide_error error;
+    size_t files = 0;
+    int result = 0, status;
+    for (size_t i = 0; result >= 0 && i < arguments->operand_count; i++)
+        files += (result = read_results(arguments->operands[i], &sweep, &error)) > 0;
+    if (result < 0)
+        status = iotide_report(&error);
+    else if (files == arguments->operand_count)
+        status = show_results(arguments, &view, page, &sweep);
+    else if (files)
+        status = iotide_usage_error(arguments->command, "give results files or logs, not both");
+    else
+        status = show_logs(arguments, &view, page);
+    iotide_sweep_free(&sweep);
+    return status;
+}
+
+static const struct iotide_option OPTIONS[] = {
+    {"all", "a", NULL, "every run of a results file, not the last; every rank of a log"},
+    {"no-io", NULL, NULL, "leave out the I/O of each rank"},
+    {"by", NULL, "KEY", "group logs by this metadata, or ranks, program or file; may be repeated"},
+    {"baseline", NULL, "VALUE", "the group that the others are compared with (the first)"},
+    IOTIDE_OPTION_JSON,
+    IOTIDE_OPTION_CSV,
+    IOTIDE_OPTION_COLOR,
+    IOTIDE_OPTIONS_INPUT,
+    {0},
+};
+
+const struct iotide_command iotide_command_runs = {
+    .name = "runs",
+    .operands = "INPUT...",
+    .purpose = "Show a sweep of runs side by side",
+    .details = "INPUT is a results file of iotide.Sweep or of cudf-polars, or else logs and\n"
+               "profiles, or folders of them. Those are grouped and compared, region by region.\n",
+    .examples = "  iotide runs results.jsonl\n"
+                "  iotide runs logs/ --by ranks --no-io\n"
+                "  iotide runs profiles/ --by compiler --baseline gcc\n",
+    .options = OPTIONS,
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .run = run,
+};

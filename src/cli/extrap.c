@@ -1,0 +1,151 @@
+#include "cli/extrap.h"
+
+#include "base/output_file.h"
+#include "cli/commands.h"
+#include "cli/inputs.h"
+#include "cli/message.h"
+#include "render/runs/extrap.h"
+
+enum { POINTS_FOR_A_MODEL = 5, OUTPUT_MODE = 0644 };
+
+struct export
+{
+    struct iotide_measurements all;
+    struct iotide_load_options options;
+};
+
+/* A job does not keep TMIO's modes apart, so the file is read again for each. */
+static int measure_modes(struct export *export, const char *path, struct iotide_error *error)
+{
+    static const struct {
+        enum iotide_calls calls;
+        const char *suffix;
+    } MODES[] = {{IOTIDE_CALLS_SYNC, "_sync"},
+                 {IOTIDE_CALLS_ASYNC, "_async_t"},
+                 {IOTIDE_CALLS_ASYNC_REQUIRED, "_async_b"}};
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < IOTIDE_COUNT_OF(MODES); i++) {
+        struct iotide_load_options options = export->options;
+        struct iotide_error unused_mode;
+        options.calls = MODES[i].calls;
+        struct iotide_job *job = iotide_job_load_with(&path, 1, &options, &unused_mode);
+        result = job ? iotide_measure_mode(&export->all, job, MODES[i].suffix, error) : 0;
+        iotide_job_free(job);
+    }
+    return result;
+}
+
+static int measure(void *context, struct iotide_job *job, const char *name,
+                   struct iotide_error *error)
+{
+    struct export *export = context;
+    if (!iotide_job_is_complete(job))
+        iotide_say_caveats(name, job);
+    bool has_modes = strcmp(job->format, "tmio") == 0 && !export->options.merge;
+    int result = iotide_measure_job(&export->all, job, name, error);
+    iotide_job_free(job);
+    return result == 0 && has_modes ? measure_modes(export, name, error) : result;
+}
+
+static void tell_of_gaps(const struct iotide_measurements *all)
+{
+    const struct iotide_series *example = NULL;
+    size_t count = 0;
+    for (size_t i = all->series.count; i-- > 0;) {
+        if (!iotide_series_is_whole(all, i)) {
+            example = &all->series.items[i];
+            count++;
+        }
+    }
+    if (example)
+        iotide_say("%zu of %zu series are left out, since Extra-P needs each at every point; the "
+                   "first is %s of %s",
+                   count, all->series.count, example->metric, example->callpath);
+    if (all->points.count < POINTS_FOR_A_MODEL)
+        iotide_say("Extra-P needs %d values of each parameter for a model, and the inputs have %zu",
+                   POINTS_FOR_A_MODEL, all->points.count);
+}
+
+static int take_keys(const struct iotide_arguments *arguments, struct iotide_measurements *all)
+{
+    static const char *const FOR_ONE_JOB[] = {"include",    "exclude", "since",    "until",
+                                              "keep-ranks", "fold",    "annotate", "anonymize",
+                                              "key",        "key-file"};
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(FOR_ONE_JOB); i++)
+        if (iotide_flag(arguments, FOR_ONE_JOB[i]))
+            return iotide_usage_error(
+                arguments->command, "--%s does not go with Extra-P; convert each log with it first",
+                FOR_ONE_JOB[i]);
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        if (strcmp(arguments->options.items[i].option->name, "parameter") != 0)
+            continue;
+        if (all->key_count == IOTIDE_MOST_PARAMETERS)
+            return iotide_usage_error(arguments->command, "there can be at most %d parameters",
+                                      IOTIDE_MOST_PARAMETERS);
+        all->keys[all->key_count++] = arguments->options.items[i].value;
+    }
+    if (!all->key_count)
+        all->keys[all->key_count++] = "ranks";
+    return IOTIDE_EXIT_DONE;
+}
+
+static int export_to(const struct iotide_arguments *arguments, const char *path, bool replace)
+{
+    struct export export = {0};
+    struct iotide_output_file file;
+    struct iotide_error error;
+    if (take_keys(arguments, &export.all) || !iotide_inputs_choose(arguments, &export.options))
+        return IOTIDE_EXIT_USAGE;
+    int result =
+        iotide_jobs_load((const char *const *)arguments->operands, arguments->operand_count,
+                         &export.options, measure, &export, &error);
+    if (result == 0 &&
+        (result = iotide_output_open(&file, path, OUTPUT_MODE, replace, &error)) == 0) {
+        iotide_print_extrap(file.stream, &export.all);
+        result = iotide_output_commit(&file, &error);
+    }
+    if (result == 0 && !iotide_flag(arguments, "quiet"))
+        tell_of_gaps(&export.all);
+    iotide_measurements_free(&export.all);
+    return result < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
+}
+
+bool iotide_wants_extrap(const struct iotide_arguments *arguments)
+{
+    const char *output = iotide_value(arguments, "output"), *name = iotide_value(arguments, "to");
+    const char *extension = output ? strrchr(output, '.') : NULL;
+    return name ? strcmp(name, "extrap") == 0 : extension && strcmp(extension, ".jsonl") == 0;
+}
+
+int iotide_convert_to_extrap(const struct iotide_arguments *arguments)
+{
+    const char *output = iotide_value(arguments, "output");
+    return output ? export_to(arguments, output, iotide_flag(arguments, "force"))
+                  : iotide_usage_error(arguments->command, "convert needs -o OUTPUT");
+}
+
+static int run_as_ioparse(const struct iotide_arguments *arguments)
+{
+    const char *output = iotide_value(arguments, "output");
+    return export_to(arguments, output ? output : "scale.jsonl", true);
+}
+
+int iotide_run_as_ioparse(const char *name, char **words)
+{
+    static const struct iotide_option OPTIONS[] = {
+        {"output", "o", "OUTPUT", "the file to write or replace (scale.jsonl)"},
+        IOTIDE_OPTION_PARAMETER,
+        IOTIDE_OPTIONS_INPUT,
+        {0},
+    };
+    const struct iotide_command command = {.name = name,
+                                           .operands = "INPUT...",
+                                           .purpose = "Merge runs into a file for Extra-P",
+                                           .details = "This is `iotide convert --to extrap`.\n",
+                                           .options = OPTIONS,
+                                           .least_operands = 1,
+                                           .most_operands = SIZE_MAX,
+                                           .is_program = true,
+                                           .run = run_as_ioparse};
+    return iotide_command_execute(&command, words);
+}

@@ -1,0 +1,293 @@
+#include "formats/results/results.h"
+
+#include <ctype.h>
+#include <math.h>
+
+#include "formats/document/document.h"
+#include "formats/input.h"
+#include "formats/load.h"
+
+/* How deep the values of each part of a run lie. */
+enum {
+    IN_FILE,
+    IN_RUN,
+    IN_RECORDS,
+    IN_QUERY,
+    IN_TRIAL,
+    IN_RANKS,
+    IN_RANK,
+    IN_BACKENDS,
+    IN_BACKEND
+};
+enum { NEWEST_LAYOUT = 1 };
+
+struct reader {
+    struct iotide_document document;
+    struct iotide_sweep *sweep;
+    struct iotide_run *run; /* that is being read */
+    bool has_records;
+    const char *query;
+    int64_t rank;
+    char backend[32], backends[128];
+};
+
+static bool is_key(const struct reader *reader, unsigned depth, const char *key)
+{
+    return strcmp(reader->document.levels[depth].key, key) == 0;
+}
+
+static int take_text(struct reader *reader, const struct iotide_token *token, const char **text,
+                     struct iotide_error *error)
+{
+    *text = token->text ? iotide_arena_text(&reader->sweep->arena, token->text, token->length) : "";
+    return *text ? 0 : iotide_fail_memory(error);
+}
+
+static int wrong(const struct reader *reader, const char *expected, struct iotide_error *error)
+{
+    const struct iotide_document *document = &reader->document;
+    return iotide_parser_fail(&document->parser, error, "\"%s\" must be %s",
+                              document->levels[document->depth].key, expected);
+}
+
+/* null is unknown. */
+static int take_number(const struct reader *reader, const struct iotide_token *token, double scale,
+                       double *real, int64_t *whole, struct iotide_error *error)
+{
+    long double number;
+    if (!iotide_token_number(token, &number) || number < 0 || number > 0x1p62L)
+        return wrong(reader, "a number that is not negative", error);
+    if (real)
+        *real = isnan(number) ? IOTIDE_UNKNOWN : (double)number * scale;
+    else
+        *whole = iotide_token_count(token);
+    return 0;
+}
+
+static int take_of_run(struct reader *reader, const struct iotide_token *token,
+                       struct iotide_error *error)
+{
+    struct iotide_run *run = reader->run;
+    const struct {
+        const char *key, **text;
+    } texts[] = {{"run_id", &run->id},
+                 {"timestamp", &run->timestamp},
+                 {"engine_name", &run->engine},
+                 {"frontend", &run->frontend},
+                 {"dataset_path", &run->dataset},
+                 {"scale_factor", &run->scale}};
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(texts); i++)
+        if (is_key(reader, IN_RUN, texts[i].key))
+            return take_text(reader, token, texts[i].text, error);
+    if (is_key(reader, IN_RUN, "n_workers"))
+        return take_number(reader, token, 1, NULL, &run->workers, error);
+    if (is_key(reader, IN_RUN, "iterations"))
+        return take_number(reader, token, 1, NULL, &run->iterations, error);
+    if (is_key(reader, IN_RUN, "iotide_sweep") && iotide_token_count(token) > NEWEST_LAYOUT)
+        return iotide_parser_fail(&reader->document.parser, error, "needs a newer iotide");
+    if (is_key(reader, IN_RUN, "records") &&
+        !(reader->has_records = token->kind == IOTIDE_TOKEN_OBJECT))
+        return wrong(reader, "an object", error);
+    return 0;
+}
+
+static struct iotide_trial *newest_trial(const struct reader *reader)
+{
+    return &reader->run->trials.items[reader->run->trials.count - 1];
+}
+
+static int take_of_trial(struct reader *reader, const struct iotide_token *token,
+                         struct iotide_error *error)
+{
+    struct iotide_trial *trial = newest_trial(reader);
+    char status[16];
+    iotide_token_copy(token, status, sizeof status);
+    if (is_key(reader, IN_TRIAL, "status") && strcmp(status, "success") != 0 && !trial->error)
+        trial->error = "";
+    if (is_key(reader, IN_TRIAL, "traceback") && token->kind == IOTIDE_TOKEN_TEXT)
+        return take_text(reader, token, &trial->error, error);
+    if (is_key(reader, IN_TRIAL, "duration"))
+        return take_number(reader, token, 1, &trial->duration_s, NULL, error);
+    if (is_key(reader, IN_TRIAL, "iteration"))
+        return take_number(reader, token, 1, NULL, &trial->iteration, error);
+    return 0;
+}
+
+static int take_of_rank(struct reader *reader, const struct iotide_token *token,
+                        struct iotide_rank_io *io, struct iotide_error *error)
+{
+    const struct {
+        const char *key;
+        double *seconds;
+        int64_t *count;
+    } numbers[] = {{"num_ops", NULL, &io->operations},
+                   {"bytes_read", NULL, &io->bytes_read},
+                   {"bytes_written", NULL, &io->bytes_written},
+                   {"busy_ns", &io->busy_s, NULL},
+                   {"wall_ns", &io->wall_s, NULL}};
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(numbers); i++)
+        if (is_key(reader, IN_RANK, numbers[i].key))
+            return take_number(reader, token, 1e-9, numbers[i].seconds, numbers[i].count, error);
+    return 0;
+}
+
+static int take_of_ranks(struct reader *reader, const struct iotide_token *token,
+                         struct iotide_error *error)
+{
+    struct iotide_run *run = reader->run;
+    unsigned depth = reader->document.depth;
+    size_t used = strlen(reader->backends);
+    if (depth == IN_RANKS && token->kind == IOTIDE_TOKEN_KEY) {
+        struct iotide_token text = {IOTIDE_TOKEN_TEXT, 0, token->text, token->length};
+        reader->rank = iotide_token_count(&text);
+        return reader->rank < 0 ? wrong(reader, "a rank's number", error) : 0;
+    }
+    if (depth == IN_RANKS && token->kind != IOTIDE_TOKEN_END) {
+        *reader->backends = '\0';
+        if (token->kind != IOTIDE_TOKEN_OBJECT || !reader->document.levels[IN_RANKS].is_object)
+            return iotide_parser_fail(&reader->document.parser, error,
+                                      "\"io_summaries\" must have a summary for each rank");
+        return iotide_run_add_rank(run, reader->rank) ? 0 : iotide_fail_memory(error);
+    }
+    struct iotide_rank_io *io = &run->ranks.items[run->ranks.count - 1];
+    if (depth == IN_RANKS)
+        return take_text(reader, &(struct iotide_token){.text = reader->backends, .length = used},
+                         &io->backends, error);
+    bool is_value = token->kind != IOTIDE_TOKEN_KEY && token->kind != IOTIDE_TOKEN_END;
+    if (depth == IN_RANK)
+        return is_value ? take_of_rank(reader, token, io, error) : 0;
+    if (depth == IN_BACKENDS && token->kind == IOTIDE_TOKEN_KEY)
+        iotide_token_copy(token, reader->backend, sizeof reader->backend);
+    else if (depth == IN_BACKEND && is_value && is_key(reader, IN_RANK, "by_backend") &&
+             is_key(reader, IN_BACKEND, "num_ops") && iotide_token_count(token) > 0)
+        snprintf(reader->backends + used, sizeof reader->backends - used, used ? ",%s" : "%s",
+                 reader->backend);
+    return 0;
+}
+
+static int take_of_query(struct reader *reader, const struct iotide_token *token,
+                         struct iotide_error *error)
+{
+    const struct iotide_document *document = &reader->document;
+    if (token->kind == IOTIDE_TOKEN_END) {
+        const struct iotide_trial *trial = newest_trial(reader);
+        return trial->error || trial->duration_s >= 0
+                   ? 0
+                   : iotide_parser_fail(&document->parser, error,
+                                        "an iteration of query %s has no \"duration\"",
+                                        trial->query);
+    }
+    if (token->kind != IOTIDE_TOKEN_OBJECT)
+        return iotide_parser_fail(&document->parser, error,
+                                  "an iteration of query %s is not an object", reader->query);
+    if (!iotide_run_add_trial(reader->run, reader->query))
+        return iotide_fail_memory(error);
+    newest_trial(reader)->iteration = (int64_t)document->levels[IN_QUERY].index;
+    return 0;
+}
+
+static int take_of_records(struct reader *reader, const struct iotide_token *token,
+                           struct iotide_error *error)
+{
+    if (token->kind == IOTIDE_TOKEN_KEY)
+        return take_text(reader, token, &reader->query, error);
+    if (token->kind != IOTIDE_TOKEN_END)
+        return token->kind == IOTIDE_TOKEN_ARRAY ? 0 : wrong(reader, "a list of iterations", error);
+    if (reader->document.levels[IN_QUERY].index)
+        return 0;
+    if (!iotide_run_add_trial(reader->run, reader->query))
+        return iotide_fail_memory(error);
+    newest_trial(reader)->error = "";
+    return 0;
+}
+
+static int take_of_file(struct reader *reader, const struct iotide_token *token,
+                        struct iotide_error *error)
+{
+    if (token->kind == IOTIDE_TOKEN_OBJECT) {
+        reader->has_records = false;
+        return (reader->run = iotide_sweep_add_run(reader->sweep)) ? 0 : iotide_fail_memory(error);
+    }
+    if (token->kind != IOTIDE_TOKEN_END || !reader->has_records)
+        return iotide_parser_fail(&reader->document.parser, error,
+                                  "is not a run: an object with \"records\"");
+    iotide_run_sort(reader->run);
+    reader->run = NULL;
+    return 0;
+}
+
+static int take(struct iotide_document *document, const struct iotide_token *token,
+                struct iotide_error *error)
+{
+    struct reader *reader = (struct reader *)document;
+    bool is_value = token->kind != IOTIDE_TOKEN_KEY && token->kind != IOTIDE_TOKEN_END;
+    if (document->depth == IN_FILE)
+        return take_of_file(reader, token, error);
+    if (document->depth == IN_RUN)
+        return is_value ? take_of_run(reader, token, error) : 0;
+    if (!is_key(reader, IN_RUN, "records"))
+        return 0;
+    if (document->depth == IN_RECORDS)
+        return take_of_records(reader, token, error);
+    if (document->depth == IN_QUERY)
+        return take_of_query(reader, token, error);
+    if (document->depth == IN_TRIAL)
+        return is_value ? take_of_trial(reader, token, error) : 0;
+    return is_key(reader, IN_TRIAL, "io_summaries") ? take_of_ranks(reader, token, error) : 0;
+}
+
+static void forget(struct iotide_document *document)
+{
+    struct reader *reader = (struct reader *)document;
+    if (reader->run)
+        iotide_sweep_drop_run(reader->sweep);
+    reader->run = NULL;
+}
+
+static const struct iotide_dialect DIALECT = {.take = take, .forget = forget, .release = forget};
+static const struct iotide_parser_type PARSER = IOTIDE_JSON_PARSER(struct reader, &DIALECT);
+
+bool iotide_may_be_results(const struct iotide_input *input)
+{
+    struct iotide_input decoded = *input;
+    struct iotide_error ignored;
+    if (input->is_folder || iotide_input_decode_head(&decoded, &ignored) < 0)
+        return false;
+    size_t blanks = 0;
+    while (blanks < decoded.head_size && isspace(decoded.head[blanks]))
+        blanks++;
+    return blanks == decoded.head_size ||
+           (iotide_head_is_json(&decoded) &&
+            (iotide_head_mentions(&decoded, "\"records\"|\"run_id\"|\"engine_name\"") ||
+             !iotide_stream_format(&decoded, false)));
+}
+
+/* False if a formatter has spread the runs over lines, and left a brace alone on the first. */
+static bool has_run_a_line(const struct iotide_input *input)
+{
+    struct iotide_input decoded = *input;
+    struct iotide_error ignored;
+    const uint8_t *brace = iotide_input_decode_head(&decoded, &ignored) == 0
+                               ? memchr(decoded.head, '{', decoded.head_size)
+                               : NULL;
+    for (const uint8_t *at = brace; at && ++at < decoded.head + decoded.head_size && *at != '\n';)
+        if (!isspace(*at))
+            return true;
+    return false;
+}
+
+int iotide_results_read(const struct iotide_input *input, struct iotide_sweep *sweep,
+                        void (*complain)(const struct iotide_error *error),
+                        struct iotide_error *error)
+{
+    struct iotide_parser *parser = iotide_parser_new(&PARSER, NULL, input->path, error);
+    if (!parser)
+        return -1;
+    struct reader *reader = (struct reader *)parser;
+    reader->sweep = sweep;
+    reader->document.is_line_by_line = has_run_a_line(input);
+    parser->complain = reader->document.is_line_by_line ? complain : NULL;
+    int result = iotide_parser_read(parser, input, error);
+    iotide_parser_free(parser);
+    return result;
+}

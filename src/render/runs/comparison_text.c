@@ -1,0 +1,80 @@
+#include <math.h>
+
+#include "render/diff.h"
+#include "render/grid.h"
+#include "render/runs/runs.h"
+#include "render/safe_text.h"
+
+enum { DEEPEST_INDENT = 16 };
+static const double NOTABLE_CHANGE = 0.05;
+
+static void add_name(struct iotide_grid *grid, const struct iotide_regions *tree, uint32_t region)
+{
+    int depth = 0;
+    for (uint32_t at = region; at != IOTIDE_ROOT_REGION && depth < DEEPEST_INDENT; depth++)
+        at = tree->paths.items[at].parent;
+    iotide_grid_format(grid, IOTIDE_TONE_STRONG, "%*s%s", depth, "",
+                       region == IOTIDE_ROOT_REGION ? "(job)" : tree->paths.items[region].name);
+}
+
+/* What no input tells is an empty cell, so that a column of them is left out. */
+static void add_time(struct iotide_grid *grid, const struct iotide_compared *row,
+                     enum iotide_cost cost, bool is_baseline)
+{
+    double change = is_baseline ? NAN : row->changes[cost];
+    iotide_grid_cell(
+        grid, isnan(row->figures[cost]) ? "" : iotide_duration_text(row->figures[cost]).text);
+    iotide_grid_toned(grid,
+                      change > NOTABLE_CHANGE    ? IOTIDE_TONE_BAD
+                      : change < -NOTABLE_CHANGE ? IOTIDE_TONE_GOOD
+                                                 : IOTIDE_TONE_PLAIN,
+                      isnan(change) ? "" : iotide_growth_text(change).text);
+}
+
+static void add_row(struct iotide_grid *grid, const struct iotide_comparison *comparison,
+                    const struct iotide_compared *row)
+{
+    if (row == comparison->rows.items || row[-1].region != row->region)
+        add_name(grid, comparison->tree, row->region);
+    else
+        iotide_grid_cell(grid, "");
+    iotide_grid_cell(grid, comparison->groups.items[row->group].label);
+    add_time(grid, row, IOTIDE_COST_TIME, row->group == comparison->baseline);
+    bool scales = comparison->scales && isfinite(row->efficiency);
+    if (scales)
+        iotide_grid_format(grid, IOTIDE_TONE_PLAIN, "%.2fx", row->speedup);
+    else
+        iotide_grid_cell(grid, "");
+    iotide_grid_cell(grid, scales ? iotide_rough_percent(row->efficiency).text : "");
+    add_time(grid, row, IOTIDE_COST_IO_TIME, row->group == comparison->baseline);
+    for (enum iotide_cost cost = IOTIDE_COST_BYTES_READ; cost < IOTIDE_COST_COUNT; cost++)
+        iotide_grid_cell(grid, row->figures[cost] < 0x1p63
+                                   ? iotide_size_text((int64_t)rint(row->figures[cost])).text
+                                   : "");
+}
+
+int iotide_print_comparison(const struct iotide_screen *screen,
+                            const struct iotide_comparison *comparison)
+{
+    if (!comparison->rows.count)
+        return 0;
+    char key[64];
+    const struct iotide_grid_column columns[] = {
+        {"region", IOTIDE_ALIGN_LEFT},
+        {iotide_safe_copy(key, sizeof key, comparison->key), IOTIDE_ALIGN_RIGHT},
+        {"time", IOTIDE_ALIGN_RIGHT},
+        {"change", IOTIDE_ALIGN_RIGHT},
+        {"speed-up", IOTIDE_ALIGN_RIGHT},
+        {"effic.", IOTIDE_ALIGN_RIGHT},
+        {"I/O time", IOTIDE_ALIGN_RIGHT},
+        {"change", IOTIDE_ALIGN_RIGHT},
+        {"read", IOTIDE_ALIGN_RIGHT},
+        {"written", IOTIDE_ALIGN_RIGHT}};
+    fprintf(screen->out, "\nComparison with %s ", key);
+    iotide_safe_print(screen->out, comparison->groups.items[comparison->baseline].label);
+    fputs(" (the slowest rank's time, all ranks' bytes)\n", screen->out);
+    struct iotide_grid grid = IOTIDE_GRID(columns);
+    for (size_t i = 0; i < comparison->rows.count; i++)
+        add_row(&grid, comparison, &comparison->rows.items[i]);
+    return iotide_grid_print(&grid, screen);
+}
