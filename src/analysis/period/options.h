@@ -74,7 +74,7 @@ struct iotide_period_options {
     bool autocorrelation;
 
     /* What else is worked out. */
-    bool fit_waves, warping, cepstrum, burst_width;
+    bool fit_waves, warping, cepstrum, burst_width, list_bursts;
     enum iotide_periodicity_measure measure;
     double burst_energy;
     size_t wave_count;

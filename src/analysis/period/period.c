@@ -115,6 +115,7 @@ int iotide_period_find(const struct iotide_signal *signal,
 void iotide_period_free(struct iotide_period *result)
 {
     free(result->phases.items);
+    free(result->bursts.items);
     free(result->candidates.items);
     free(result->waves.items);
     free(result->slices.items);

@@ -87,6 +87,9 @@ struct iotide_period {
     double next_burst_s;                      /* by the last phase; NaN if that has ended */
     double other_period_s;                    /* of a second rhythm at the same time */
     struct iotide_regularity regularity;
+    /* On request, by iotide's own detector: in no order, and perhaps of phases that were dropped.
+     * A phase with very many has none here. */
+    IOTIDE_ARRAY(struct iotide_span) bursts;
 
     /* FTIO's methods, and what was asked for besides. */
     struct iotide_bins samples; /* in bytes a second */

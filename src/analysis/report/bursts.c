@@ -1,15 +1,9 @@
-/* bursts.c: the detector tells how many bursts a phase has and how long they are. They are taken to
- * be the fullest stretches of that length that keep their distance. */
-#include <math.h>
+/* bursts.c: the detector's list of bursts, in order and with each burst once. */
 #include <stdlib.h>
 
-#include "analysis/period/numbers.h"
 #include "analysis/report/period_view.h"
 
-enum { FEWEST_BINS_A_PERIOD = 4 };
-
-/* The least distance between two bursts, in periods. */
-static const double DISTANCE = 0.55;
+enum { MOST_MARKED = 500 };
 
 static int add_span(struct iotide_bursts *bursts, struct iotide_span span)
 {
@@ -19,38 +13,13 @@ static int add_span(struct iotide_bursts *bursts, struct iotide_span span)
     return added ? 0 : -1;
 }
 
-static size_t bin_at(const struct iotide_bins *curve, double time_s)
+static bool is_in_a_phase(const struct iotide_period *period, struct iotide_span burst)
 {
-    return (size_t)fmin(fmax((time_s - curve->origin_s) / curve->width_s, 0),
-                        (double)curve->count - 1);
-}
-
-static int locate_in(const struct iotide_phase *phase, const struct iotide_bins *curve,
-                     double *sums, struct iotide_bursts *bursts)
-{
-    double period = phase->period_s / curve->width_s;
-    size_t length = (size_t)fmax(ceil(fmin(phase->burst_s / curve->width_s, period)), 1);
-    size_t distance = (size_t)fmax(DISTANCE * period, (double)length);
-    size_t first = bin_at(curve, phase->span.start_s - phase->period_s / 4);
-    size_t past = bin_at(curve, phase->span.end_s) + 1;
-    if (past <= first)
-        return 0;
-    for (size_t bin = first; bin < past; bin++)
-        sums[bin] = iotide_sum(curve->values + bin,
-                               length < curve->count - bin ? length : curve->count - bin);
-    for (int64_t found = 0; found < phase->bursts; found++) {
-        size_t best = first + iotide_index_of_most(sums + first, past - first);
-        if (!(sums[best] > 0))
-            break;
-        for (size_t bin = first; bin < past; bin++)
-            if (bin + distance > best && bin < best + distance)
-                sums[bin] = 0;
-        double start_s = curve->origin_s + (double)best * curve->width_s;
-        if (add_span(bursts,
-                     (struct iotide_span){start_s, start_s + (double)length * curve->width_s}) < 0)
-            return -1;
-    }
-    return 0;
+    for (size_t i = 0; i < period->phases.count; i++)
+        if (burst.end_s >= period->phases.items[i].span.start_s &&
+            burst.start_s <= period->phases.items[i].span.end_s)
+            return true;
+    return false;
 }
 
 static int earliest_first(const void *left, const void *right)
@@ -71,21 +40,18 @@ static void drop_repeats(struct iotide_bursts *bursts)
     bursts->spans.count = kept;
 }
 
-int iotide_locate_bursts(const struct iotide_period *period, const struct iotide_bins *curve,
-                         struct iotide_bursts *bursts)
+int iotide_bursts_of(const struct iotide_period *period, struct iotide_bursts *bursts)
 {
-    *bursts = (struct iotide_bursts){0};
-    if (period->verdict != IOTIDE_VERDICT_PERIODIC || !curve->values)
-        return 0;
-    const struct iotide_phase *phases = period->phases.items;
+    int64_t count = 0;
     for (size_t i = 0; i < period->phases.count; i++)
-        bursts->are_phases |= !(phases[i].period_s >= FEWEST_BINS_A_PERIOD * curve->width_s);
-    double *sums = calloc(curve->count, sizeof *sums);
-    int status = sums ? 0 : -1;
-    for (size_t i = 0; status == 0 && i < period->phases.count; i++)
-        status = bursts->are_phases ? add_span(bursts, phases[i].span)
-                                    : locate_in(&phases[i], curve, sums, bursts);
-    free(sums);
+        count += period->phases.items[i].bursts;
+    *bursts = (struct iotide_bursts){.are_phases = count > MOST_MARKED};
+    int status = 0;
+    for (size_t i = 0; bursts->are_phases && i < period->phases.count; i++)
+        status |= add_span(bursts, period->phases.items[i].span);
+    for (size_t i = 0; !bursts->are_phases && i < period->bursts.count; i++)
+        if (is_in_a_phase(period, period->bursts.items[i]))
+            status |= add_span(bursts, period->bursts.items[i]);
     if (bursts->spans.count)
         drop_repeats(bursts);
     return status;

@@ -53,7 +53,8 @@ static int take_samples(const struct iotide_signal *signal, const struct iotide_
     return 0;
 }
 
-/* One row: the spectrum weighted by the wavelet's, and transformed back. */
+/* One row: the spectrum weighted by the wavelet's, and transformed back. The wavelet has the
+ * same energy at every period. */
 static int add_scale(const struct iotide_bins *samples, const double complex *spectrum,
                      double complex *work, size_t length, double period_s, double *row,
                      size_t columns)
@@ -66,7 +67,8 @@ static int add_scale(const struct iotide_bins *samples, const double complex *sp
     if (iotide_fourier(work, length, true) != 0)
         return -1;
     for (size_t column = 0; column < columns; column++)
-        row[column] = iotide_power_of(work[(2 * column + 1) * samples->count / (2 * columns)]);
+        row[column] =
+            period_s * iotide_power_of(work[(2 * column + 1) * samples->count / (2 * columns)]);
     return 0;
 }
 

@@ -31,12 +31,10 @@ void iotide_period_view_free(struct iotide_period_view *view);
 
 struct iotide_bursts {
     IOTIDE_ARRAY(struct iotide_span) spans;
-    bool are_phases; /* the bursts are too close for the curve to tell apart */
+    bool are_phases; /* there are too many bursts to mark each */
 };
 
-/* Where the bursts that the detector counted lie on a curve of bandwidth. Free `spans.items`, even
- * if memory ran out (-1). */
-int iotide_locate_bursts(const struct iotide_period *period, const struct iotide_bins *curve,
-                         struct iotide_bursts *bursts);
+/* For a period found with `list_bursts`. Free `spans.items`, even if memory ran out (-1). */
+int iotide_bursts_of(const struct iotide_period *period, struct iotide_bursts *bursts);
 
 #endif

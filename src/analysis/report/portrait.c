@@ -5,7 +5,7 @@
 #include "analysis/period/fourier.h"
 #include "analysis/period/traffic.h"
 
-enum { TOP_SHARED_FILES = 50 };
+enum { TOP_SHARED_FILES = 8 };
 
 static int add_layers(struct iotide_portrait *portrait)
 {
@@ -27,6 +27,7 @@ static int add_periods(struct iotide_portrait *portrait, struct iotide_error *er
 {
     struct iotide_period_options options = iotide_period_defaults();
     struct iotide_traffic traffic;
+    options.list_bursts = true;
     if (!iotide_fourier_is_built_in())
         return 0;
     int status = iotide_traffic_of(portrait->summary.job, &options, &traffic, error);
@@ -34,11 +35,10 @@ static int add_periods(struct iotide_portrait *portrait, struct iotide_error *er
         status = iotide_periods_find(traffic.signals, &options, &portrait->periods, error);
     for (size_t i = 0; status == 0 && i < IOTIDE_DIRECTION_COUNT; i++) {
         const struct iotide_period *period = &portrait->periods.of[i];
-        const struct iotide_bins *curve = &portrait->map.heatmaps[0].curves[i];
         if (period->verdict == IOTIDE_VERDICT_PERIODIC &&
             (iotide_period_view_of(&traffic.signals[i], period, &options, &portrait->views[i]) <
                  0 ||
-             iotide_locate_bursts(period, curve, &portrait->bursts[i]) < 0))
+             iotide_bursts_of(period, &portrait->bursts[i]) < 0))
             status = iotide_fail_memory(error);
     }
     iotide_traffic_free(&traffic);

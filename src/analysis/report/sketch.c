@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/advice/advice.h"
 #include "analysis/period/numbers.h"
 #include "analysis/period/traffic.h"
 
@@ -86,12 +87,9 @@ static int keep_figures(const struct iotide_summary *summary, const struct iotid
     sketch->io_s = advice->io_s;
     sketch->total = summary->total;
     sketch->source = job->trace.amounts_are_relative ? IOTIDE_FROM_NOTHING : heatmap->source;
-    for (size_t bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++)
-        sketch->sizes[bin] = iotide_known_sum(summary->sizes[IOTIDE_READING][bin],
-                                              summary->sizes[IOTIDE_WRITING][bin]);
+
     if (advice->findings.count) {
         const char *title = advice->findings.items[0].title;
-        sketch->severity = advice->findings.items[0].severity;
         if (!(sketch->top_finding = iotide_arena_text(&sketch->arena, title, strlen(title))))
             return -1;
     }

@@ -3,7 +3,6 @@
 #ifndef IOTIDE_ANALYSIS_REPORT_SKETCH_H
 #define IOTIDE_ANALYSIS_REPORT_SKETCH_H
 
-#include "analysis/advice/advice.h"
 #include "analysis/report/traffic_map.h"
 
 /* TMIO's ways of timing a transfer. An asynchronous one is required by the time at which the
@@ -28,12 +27,10 @@ void iotide_modes_free(struct iotide_modes *modes);
 
 struct iotide_sketch {
     const char *name, *top_finding; /* the second may be NULL */
-    enum iotide_severity severity;  /* of that finding */
     bool is_complete;
     int64_t ranks, files;
     double wall_s, io_s;
     struct iotide_usage total;
-    int64_t sizes[IOTIDE_SIZE_BIN_COUNT]; /* reads and writes together */
     enum iotide_time_source source;
     struct iotide_bins curves[IOTIDE_DIRECTION_COUNT];
     struct iotide_modes modes; /* for the caller to add */

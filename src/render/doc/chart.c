@@ -3,8 +3,10 @@
 
 #include "render/doc/parts.h"
 
-/* A heatmap's shades span at most this ratio; less than that has the lightest. */
-static const double WIDEST_SHADING = 1e3;
+/* A heatmap's shades span at most this many halvings, and leave to the lightest shade the cells
+ * that together hold less than this share. */
+enum { FEWEST_HALVINGS = 2, MOST_HALVINGS = 10 };
+static const double UNSHADED_SHARE = 0.01;
 /* The share of a name's room that its bars take. */
 static const double BAR_ROOM = 0.76;
 
@@ -61,6 +63,22 @@ void iotide_mark_add(struct iotide_mark *mark, struct iotide_datum datum)
         mark->doc->failed = true;
 }
 
+static double lowest_shaded(const double *values, size_t count, double high)
+{
+    double sums[MOST_HALVINGS + 1] = {0}, total = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (values[i] > 0)
+            sums[(size_t)fmin(log2(high / values[i]), MOST_HALVINGS)] += values[i];
+        total += values[i];
+    }
+    int halvings = MOST_HALVINGS;
+    for (double below = sums[halvings]; halvings > FEWEST_HALVINGS; halvings--)
+        if ((below += sums[halvings - 1]) >= UNSHADED_SHARE * total)
+            break;
+    /* One more, so that the cells at the low end can still be seen. */
+    return ldexp(high, -halvings - 1);
+}
+
 void iotide_chart_cells(struct iotide_chart *chart, enum iotide_ink ink, struct iotide_datum box,
                         const struct iotide_cells *cells)
 {
@@ -69,19 +87,18 @@ void iotide_chart_cells(struct iotide_chart *chart, enum iotide_ink ink, struct 
     double *values = mark ? iotide_doc_alloc(chart->doc, count * sizeof *values) : NULL;
     if (!values)
         return;
-    double low = INFINITY, high = 0;
+    double high = 0;
     for (size_t i = 0; i < count; i++) {
         if (cells->values[i] > cells->low && isfinite(cells->values[i])) {
             values[i] = cells->values[i];
-            low = fmin(low, values[i]);
             high = fmax(high, values[i]);
         }
     }
-    if (!isnormal(high / WIDEST_SHADING))
+    if (!isnormal(ldexp(high, -MOST_HALVINGS - 1)))
         return;
     mark->cells = *cells;
     mark->cells.values = values;
-    mark->cells.low = fmin(fmax(low, high / WIDEST_SHADING), high / 10);
+    mark->cells.low = fmax(lowest_shaded(values, count, high), fmin(cells->low, high / 2));
     mark->cells.high = high;
     iotide_mark_add(mark, box);
 }

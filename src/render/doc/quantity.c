@@ -26,6 +26,16 @@ static struct iotide_number date_text(double seconds)
     return date;
 }
 
+/* A page, unlike a terminal, is sure to have the letter for micro. */
+static struct iotide_number duration_text(double seconds)
+{
+    struct iotide_number duration = iotide_duration_text(seconds);
+    char *unit = strstr(duration.text, "us");
+    if (unit)
+        memcpy(unit, "µs", sizeof "µs");
+    return duration;
+}
+
 struct iotide_number iotide_quantity_text(enum iotide_quantity quantity, double value)
 {
     struct iotide_number number = {"-"};
@@ -39,7 +49,7 @@ struct iotide_number iotide_quantity_text(enum iotide_quantity quantity, double 
     case IOTIDE_AS_RATE:
         return iotide_rate_text(value);
     case IOTIDE_AS_SECONDS:
-        return iotide_duration_text(value);
+        return duration_text(value);
     case IOTIDE_AS_HERTZ:
         return iotide_frequency_text(value);
     case IOTIDE_AS_SHARE:

@@ -9,7 +9,7 @@
 static const struct iotide_axis_unit UNITS[IOTIDE_QUANTITY_COUNT][8] = {
     [IOTIDE_AS_NUMBER] = {UNIT("", 1), UNIT("M", 1e6), UNIT("G", 1e9), UNIT("T", 1e12)},
     [IOTIDE_AS_INDEX] = {UNIT("", 1)},
-    [IOTIDE_AS_COUNT] = {UNIT("", 1), UNIT("k", 1e3), UNIT("M", 1e6), UNIT("G", 1e9),
+    [IOTIDE_AS_COUNT] = {UNIT("", 1), {"k", 1e3, 5e3}, UNIT("M", 1e6), UNIT("G", 1e9),
                          UNIT("T", 1e12)},
     [IOTIDE_AS_BYTES] = {UNIT(" B", 1), UNIT(" KiB", 0x1p10), UNIT(" MiB", 0x1p20),
                          UNIT(" GiB", 0x1p30), UNIT(" TiB", 0x1p40), UNIT(" PiB", 0x1p50),

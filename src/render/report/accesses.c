@@ -3,32 +3,58 @@
 
 #include "render/report/sections.h"
 
-static void add_sizes(struct iotide_doc *doc, const struct iotide_layer_detail *detail)
+static const char *size_bin_title(struct iotide_doc *doc, size_t bin)
 {
+    static const int64_t LIMITS[] = {IOTIDE_SIZE_BINS(IOTIDE_SIZE_BIN_LIMIT)};
+    if (bin == 0)
+        return iotide_doc_format(doc, "up to %s", iotide_size_text(LIMITS[0]).text);
+    if (bin == IOTIDE_SIZE_BIN_COUNT - 1)
+        return iotide_doc_format(doc, "over %s", iotide_size_text(LIMITS[bin - 1]).text);
+    return iotide_doc_format(doc, "%s – %s", iotide_size_text(LIMITS[bin - 1]).text,
+                             iotide_size_text(LIMITS[bin]).text);
+}
+
+static void add_layer_sizes(struct iotide_doc *doc, const struct iotide_layer_detail *detail,
+                            size_t first, size_t count)
+{
+    enum { BIN_HEIGHT = 32 };
     const char *names[IOTIDE_SIZE_BIN_COUNT];
     double counts[IOTIDE_DIRECTION_COUNT][IOTIDE_SIZE_BIN_COUNT];
     struct iotide_series series[IOTIDE_DIRECTION_COUNT];
-    size_t first = IOTIDE_SIZE_BIN_COUNT, past = 0;
-    for (size_t bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++) {
-        names[bin] = iotide_size_bin_title(doc, bin);
-        for (size_t i = 0; i < IOTIDE_DIRECTION_COUNT; i++) {
-            counts[i][bin] = (double)detail->sizes[i][bin];
-            first = counts[i][bin] > 0 && bin < first ? bin : first;
-            past = counts[i][bin] > 0 ? bin + 1 : past;
-        }
+    for (size_t bin = 0; bin < count; bin++)
+        names[bin] = size_bin_title(doc, first + bin);
+    for (size_t i = 0; i < IOTIDE_DIRECTION_COUNT; i++) {
+        for (size_t bin = 0; bin < count; bin++)
+            counts[i][bin] = (double)detail->sizes[i][first + bin];
+        series[i] =
+            (struct iotide_series){IOTIDE_ACTIVITY_TITLES[i], (enum iotide_ink)i, counts[i]};
     }
-    if (!past)
-        return;
-    for (size_t i = 0; i < IOTIDE_DIRECTION_COUNT; i++)
-        series[i] = (struct iotide_series){IOTIDE_ACTIVITY_TITLES[i], (enum iotide_ink)i,
-                                           counts[i] + first};
     struct iotide_chart *chart = iotide_doc_chart(
         doc, &(struct iotide_chart_plan){
                  .title = iotide_doc_format(doc, "Sizes · %s", iotide_layer_name(detail->layer)),
                  .breadth = IOTIDE_HALF_WIDTH,
                  .x = {.title = "Calls", .quantity = IOTIDE_AS_COUNT},
-                 .y = {.names = names + first, .name_count = past - first}});
+                 .y = {.names = names, .name_count = count},
+                 .height = BIN_HEIGHT * (unsigned)count});
     iotide_chart_bars(chart, series, IOTIDE_COUNT_OF(series), false);
+}
+
+/* Every layer shows the same bins, so that they can be compared. */
+static void add_sizes(struct iotide_doc *doc, const struct iotide_portrait *portrait)
+{
+    const struct iotide_layer_detail *layers = portrait->layers.items;
+    size_t first = IOTIDE_SIZE_BIN_COUNT, past = 0;
+    for (size_t i = 0; i < portrait->layers.count; i++) {
+        for (size_t bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++) {
+            if (layers[i].sizes[IOTIDE_READING][bin] > 0 ||
+                layers[i].sizes[IOTIDE_WRITING][bin] > 0) {
+                first = bin < first ? bin : first;
+                past = bin < past ? past : bin + 1;
+            }
+        }
+    }
+    for (size_t i = 0; past && i < portrait->layers.count; i++)
+        add_layer_sizes(doc, &layers[i], first, past - first);
 }
 
 static void add_commonest(struct iotide_doc *doc, const struct iotide_portrait *portrait)
@@ -125,6 +151,16 @@ static void add_percentiles(struct iotide_doc *doc, const struct iotide_summary 
     static const struct iotide_doc_column COLUMNS[] = {
         IOTIDE_WORDS("Calls"), IOTIDE_NUMBERS("Half under", SECONDS),
         IOTIDE_NUMBERS("99 % under", SECONDS), IOTIDE_NUMBERS("Slowest", SECONDS)};
+    const struct iotide_latency *all = summary->latencies;
+    if (all[IOTIDE_READING].p50.low_s < 0 && all[IOTIDE_WRITING].p50.low_s < 0) {
+        if (all[IOTIDE_READING].slowest_s > 0 || all[IOTIDE_WRITING].slowest_s > 0)
+            iotide_doc_text(doc, IOTIDE_MOOD_QUIET,
+                            "Of latencies, the input has only the slowest read (%s) and the "
+                            "slowest write (%s).",
+                            iotide_duration_text(all[IOTIDE_READING].slowest_s).text,
+                            iotide_duration_text(all[IOTIDE_WRITING].slowest_s).text);
+        return;
+    }
     struct iotide_doc_table *table = iotide_doc_table(doc, IOTIDE_HALF_WIDTH, "Latency of storage",
                                                       NULL, COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++) {
@@ -141,8 +177,7 @@ static void add_percentiles(struct iotide_doc *doc, const struct iotide_summary 
 void iotide_add_accesses(struct iotide_doc *doc, const struct iotide_portrait *portrait)
 {
     iotide_doc_section(doc, "accesses", "Accesses");
-    for (size_t i = 0; i < portrait->layers.count; i++)
-        add_sizes(doc, &portrait->layers.items[i]);
+    add_sizes(doc, portrait);
     add_commonest(doc, portrait);
     add_patterns(doc, portrait);
     for (size_t i = 0; i < portrait->layers.count; i++)

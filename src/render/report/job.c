@@ -1,7 +1,20 @@
 /* job.c: a job's report, section by section. */
+#include "base/glob.h"
 #include "render/report/sections.h"
+#include "render/summary_text.h"
 
-enum { LONGEST_COMMAND = 160, MOST_FACTS = 100, LONGEST_FACT = 400 };
+enum { LONGEST_COMMAND = 100, MOST_FACTS = 100, LONGEST_FACT = 400 };
+
+/* For an interpreter, the script that it was given. */
+static const char *program_or_script(struct iotide_doc *doc, const char *command)
+{
+    static const char *const INTERPRETERS[] = {"python*", "sh", "bash", "perl", "Rscript", "julia"};
+    const char *program = iotide_program_of(doc, command), *rest = command + strcspn(command, " ");
+    for (size_t i = 0; *rest && rest[1] && rest[1] != '-' && i < IOTIDE_COUNT_OF(INTERPRETERS); i++)
+        if (iotide_glob_matches(INTERPRETERS[i], program))
+            return iotide_program_of(doc, rest + 1);
+    return program;
+}
 
 /* The name of what the ranks ran, and not that of their launcher. */
 static const char *title_of(struct iotide_doc *doc, const struct iotide_job_story *story)
@@ -10,7 +23,7 @@ static const char *title_of(struct iotide_doc *doc, const struct iotide_job_stor
     const struct iotide_process *first =
         !summary->by_process && summary->ranks.count ? summary->ranks.items[0].process : NULL;
     const char *command = first && *first->command ? first->command : summary->job->command;
-    const char *program = iotide_program_of(doc, command);
+    const char *program = program_or_script(doc, command);
     return iotide_doc_format(doc, "I/O of %s%s%s", *program ? program : basename(story->input),
                              story->choice ? " on " : "", story->choice ? story->choice : "");
 }
@@ -33,7 +46,7 @@ static const char *joined(struct iotide_doc *doc, const char *line, const char *
 static const char *subtitle_of(struct iotide_doc *doc, const struct iotide_summary *summary)
 {
     const struct iotide_job *job = summary->job;
-    const char *line = cut(doc, job->command, LONGEST_COMMAND);
+    const char *line = "";
     int64_t count = summary->by_process ? summary->process_count : job->rank_count;
     if (count > 0)
         line = joined(doc, line,
@@ -49,7 +62,7 @@ static const char *subtitle_of(struct iotide_doc *doc, const struct iotide_summa
         struct iotide_number date = iotide_quantity_text(IOTIDE_AS_DATE, (double)seconds);
         line = joined(doc, line, iotide_doc_format(doc, "%s UTC", date.text));
     }
-    return line;
+    return joined(doc, line, cut(doc, iotide_short_command(job->command), LONGEST_COMMAND));
 }
 
 static void add_facts(struct iotide_doc *doc, const struct iotide_job_story *story)

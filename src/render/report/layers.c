@@ -71,7 +71,10 @@ static void add_time_split(struct iotide_doc *doc, const struct iotide_portrait 
         for (size_t activity = 0; activity < IOTIDE_ACTIVITY_COUNT; activity++)
             seconds[activity][count] = usage->seconds[activity] / places;
         seconds[IOTIDE_ACTIVITY_COUNT][count] = (wall_s - iotide_usage_seconds(usage)) / places;
-        names[count++] = iotide_layer_name(layer);
+        double share = iotide_known_ratio(iotide_usage_seconds(usage), wall_s);
+        names[count++] =
+            iotide_doc_format(doc, "%s%s%s", iotide_layer_name(layer), share < 0 ? "" : " · ",
+                              share < 0 ? "" : iotide_percent_text(share).text);
     }
     struct iotide_series series[IOTIDE_ACTIVITY_COUNT + 1] = {
         [IOTIDE_ACTIVITY_COUNT] = {"Other", IOTIDE_INK_FAINT, seconds[IOTIDE_ACTIVITY_COUNT]}};
@@ -79,12 +82,14 @@ static void add_time_split(struct iotide_doc *doc, const struct iotide_portrait 
         series[i] =
             (struct iotide_series){IOTIDE_ACTIVITY_TITLES[i], (enum iotide_ink)i, seconds[i]};
     struct iotide_chart *chart = iotide_doc_chart(
-        doc, &(struct iotide_chart_plan){
-                 .title = "Where the time went",
-                 .caption = "Calls that overlap add up, and so may exceed the run.",
-                 .x = {.title = summary->by_process ? "Mean time a process" : "Mean time a rank",
-                       .quantity = IOTIDE_AS_SECONDS},
-                 .y = {.names = names, .name_count = count}});
+        doc,
+        &(struct iotide_chart_plan){
+            .title = "Where the time went",
+            .caption =
+                "With each layer's share of the run. Calls that overlap add up, and may exceed it.",
+            .x = {.title = summary->by_process ? "Mean time a process" : "Mean time a rank",
+                  .quantity = IOTIDE_AS_SECONDS},
+            .y = {.names = names, .name_count = count}});
     iotide_chart_bars(chart, series, IOTIDE_COUNT_OF(series), true);
 }
 

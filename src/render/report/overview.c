@@ -69,12 +69,6 @@ static struct iotide_card card_of(struct iotide_doc *doc, const struct iotide_fi
         .action = finding->action};
 }
 
-static const char *first_sentence(struct iotide_doc *doc, const char *text)
-{
-    const char *end = strstr(text, ". ");
-    return end ? iotide_doc_format(doc, "%.*s.", (int)(end - text), text) : text;
-}
-
 struct caveats {
     struct iotide_doc *doc;
     enum iotide_note_kind kind;
@@ -108,7 +102,6 @@ void iotide_add_overview(struct iotide_doc *doc, const struct iotide_portrait *p
     add_figures(doc, portrait);
     for (size_t i = 0; i < advice->findings.count && i < TOP_FINDINGS; i++) {
         struct iotide_card card = card_of(doc, &advice->findings.items[i]);
-        card.action = first_sentence(doc, card.action);
         iotide_doc_card(doc, &card);
     }
     iotide_add_bandwidth(doc, portrait);

@@ -64,10 +64,10 @@ static void add_line(struct iotide_chart *chart, const struct iotide_series *ser
 }
 
 /* A place of NaN adds nothing. */
-static void add_rule(struct iotide_chart *chart, double place, const char *label)
+static void add_rule(struct iotide_chart *chart, double place, const char *name)
 {
-    iotide_mark_add(iotide_chart_mark(chart, IOTIDE_SHAPE_RULES, IOTIDE_INK_STRONG, NULL),
-                    (struct iotide_datum){.x = place, .label = label});
+    iotide_mark_add(iotide_chart_mark(chart, IOTIDE_SHAPE_RULES, IOTIDE_INK_STRONG, name),
+                    (struct iotide_datum){.x = place});
 }
 
 static double length_of(const struct iotide_bins *samples)
@@ -136,7 +136,7 @@ static void add_autocorrelation(struct iotide_doc *doc, enum iotide_ink ink, dou
     struct iotide_chart *chart = iotide_doc_chart(
         doc,
         &(struct iotide_chart_plan){.title = "Autocorrelation",
-                                    .caption = "How like the signal is to itself, so much later.",
+                                    .caption = "How closely the signal matches itself after a lag.",
                                     .breadth = IOTIDE_HALF_WIDTH,
                                     .x = {.title = "Lag", .quantity = IOTIDE_AS_SECONDS},
                                     .y = {.title = "Correlation", .quantity = IOTIDE_AS_NUMBER},

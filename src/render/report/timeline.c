@@ -56,8 +56,24 @@ void iotide_add_bandwidth(struct iotide_doc *doc, const struct iotide_portrait *
         add_bursts(chart, portrait, direction);
 }
 
+/* "POSIX + STDIO" */
+static const char *layers_in(struct iotide_doc *doc, const struct iotide_summary *summary,
+                             const struct iotide_heatmap *heatmap, enum iotide_activity direction)
+{
+    const char *names = "";
+    if (heatmap->layer < IOTIDE_LAYER_COUNT)
+        return iotide_layer_name(heatmap->layer);
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        if (summary->layers[layer].counted &&
+            summary->layers[layer].usage.figures[IOTIDE_BYTES_READ + direction] > 0)
+            names = iotide_doc_format(doc, "%s%s%s", names, *names ? " + " : "",
+                                      iotide_layer_name(layer));
+    return *names ? names : "storage";
+}
+
 static void add_heatmap(struct iotide_doc *doc, const struct iotide_portrait *portrait,
-                        const struct iotide_heatmap *heatmap, enum iotide_activity direction)
+                        const struct iotide_heatmap *heatmap, enum iotide_activity direction,
+                        bool is_minor)
 {
     const struct iotide_traffic_map *map = &portrait->map;
     const struct iotide_summary *summary = &portrait->summary;
@@ -74,19 +90,19 @@ static void add_heatmap(struct iotide_doc *doc, const struct iotide_portrait *po
             : "",
         heatmap->has_folded ? " Records of all ranks are shared out evenly." : "");
     struct iotide_chart *chart = iotide_doc_chart(
-        doc, &(struct iotide_chart_plan){
-                 .title = iotide_doc_format(
-                     doc, "%s · %s", direction == IOTIDE_READING ? "Reads" : "Writes",
-                     heatmap->layer < IOTIDE_LAYER_COUNT ? iotide_layer_name(heatmap->layer)
-                                                         : "storage"),
-                 .caption = caption,
-                 .breadth = IOTIDE_HALF_WIDTH,
-                 .x = iotide_time_axis(map->span),
-                 .y = {iotide_place_title(summary), IOTIDE_AS_INDEX, -0.5,
-                       (double)map->place_count - 0.5, .is_reversed = true, .names = names,
-                       .name_count = has_names ? map->place_count : 0},
-                 .height = (unsigned)fmin(NAMED_ROW_HEIGHT * (double)map->row_count + 40,
-                                          has_names ? INFINITY : HEATMAP_HEIGHT)});
+        doc,
+        &(struct iotide_chart_plan){
+            .title =
+                iotide_doc_format(doc, "%s · %s", direction == IOTIDE_READING ? "Reads" : "Writes",
+                                  layers_in(doc, summary, heatmap, direction)),
+            .caption = caption,
+            .breadth = is_minor ? IOTIDE_HALF_WIDTH : IOTIDE_FULL_WIDTH,
+            .x = iotide_time_axis(map->span),
+            .y = {iotide_place_title(summary), IOTIDE_AS_INDEX, -0.5,
+                  (double)map->place_count - 0.5, .is_reversed = true, .names = names,
+                  .name_count = has_names ? map->place_count : 0},
+            .height = (unsigned)fmin(NAMED_ROW_HEIGHT * (double)map->row_count + 40,
+                                     has_names ? INFINITY : HEATMAP_HEIGHT / (1.0 + is_minor))});
     iotide_chart_cells(
         chart, (enum iotide_ink)direction,
         (struct iotide_datum){columns->origin_s, -0.5,
@@ -102,9 +118,14 @@ void iotide_add_heatmaps(struct iotide_doc *doc, const struct iotide_portrait *p
     if (map->place_count < 2 || portrait->summary.job->trace.amounts_are_relative)
         return;
     iotide_doc_section(doc, "activity", "Activity");
-    for (size_t i = 0; i < map->heatmap_count; i++)
-        for (enum iotide_activity direction = 0; direction <= IOTIDE_WRITING; direction++)
-            add_heatmap(doc, portrait, &map->heatmaps[i], direction);
+    /* The direction with most bytes comes first, and large. */
+    const int64_t *figures = portrait->summary.total.figures;
+    enum iotide_activity major = figures[IOTIDE_BYTES_READ] > figures[IOTIDE_BYTES_WRITTEN]
+                                     ? IOTIDE_READING
+                                     : IOTIDE_WRITING;
+    for (size_t is_minor = 0; is_minor < IOTIDE_DIRECTION_COUNT; is_minor++)
+        for (size_t i = 0; i < map->heatmap_count; i++)
+            add_heatmap(doc, portrait, &map->heatmaps[i], major ^ is_minor, is_minor);
 }
 
 static void add_track(struct iotide_doc *doc, const struct iotide_portrait *portrait,
@@ -159,6 +180,9 @@ void iotide_add_modes(struct iotide_doc *doc, const struct iotide_modes *modes,
     static const struct iotide_doc_column COLUMNS[] = {
         IOTIDE_WORDS("Mode"), IOTIDE_WORDS("Direction"), IOTIDE_BARS("Bytes", BYTES),
         IOTIDE_BARS("Time under way", SECONDS), IOTIDE_BARS("Bandwidth", RATE)};
+    const struct iotide_mode_use *async = modes->of[IOTIDE_MODE_ASYNC];
+    if (!async[IOTIDE_READING].curve.values && !async[IOTIDE_WRITING].curve.values)
+        return;
     iotide_doc_section(doc, "modes", "Modes");
     struct iotide_doc_table *table =
         iotide_doc_table(doc, IOTIDE_FULL_WIDTH, "Synchronous and asynchronous transfers",

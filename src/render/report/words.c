@@ -13,17 +13,6 @@ const char IOTIDE_MODES_CAPTION[] =
     "Bandwidth is over the time with a transfer under way. The required one would have ended each "
     "asynchronous transfer just as the program began to wait for it.";
 
-const char *iotide_size_bin_title(struct iotide_doc *doc, size_t bin)
-{
-    static const int64_t LIMITS[] = {IOTIDE_SIZE_BINS(IOTIDE_SIZE_BIN_LIMIT)};
-    if (bin == 0)
-        return iotide_doc_format(doc, "up to %s", iotide_size_text(LIMITS[0]).text);
-    if (bin == IOTIDE_SIZE_BIN_COUNT - 1)
-        return iotide_doc_format(doc, "over %s", iotide_size_text(LIMITS[bin - 1]).text);
-    return iotide_doc_format(doc, "%s – %s", iotide_size_text(LIMITS[bin - 1]).text,
-                             iotide_size_text(LIMITS[bin]).text);
-}
-
 const char *iotide_program_of(struct iotide_doc *doc, const char *command)
 {
     const char *program = iotide_short_command(command);

@@ -50,6 +50,7 @@ static int split_at_changes(struct cover *cover, const struct iotide_search *sea
                             const struct iotide_rhythm *rhythm, struct iotide_span whole)
 {
     size_t bursts[IOTIDE_MOST_CHANGES], before = cover->result->phases.count;
+    size_t listed_before = cover->result->bursts.count;
     int changes = rhythm->from_spectrum ? 0 : iotide_rhythm_changes(rhythm, bursts);
     for (int i = 0; changes > 0 && i <= changes; i++) {
         struct iotide_span part = {
@@ -66,8 +67,10 @@ static int split_at_changes(struct cover *cover, const struct iotide_search *sea
         longest_s = fmax(longest_s, phase->period_s);
     }
     if (covered_s < 0.8 * iotide_span_length(whole) ||
-        longest_s < (1 + IOTIDE_SAME_PERIOD) * shortest_s)
+        longest_s < (1 + IOTIDE_SAME_PERIOD) * shortest_s) {
         cover->result->phases.count = before;
+        cover->result->bursts.count = listed_before;
+    }
     return 0;
 }
 
@@ -83,9 +86,10 @@ static int add_rhythm(struct cover *cover, const struct iotide_search *search,
     if (cover->result->phases.count > before)
         return 0;
     struct iotide_phase *added = iotide_push(&cover->result->phases);
-    if (added)
-        *added = *phase;
-    return added ? 0 : -1;
+    if (!added)
+        return -1;
+    *added = *phase;
+    return cover->options->list_bursts ? iotide_rhythm_list(search, rhythm, cover->result) : 0;
 }
 
 static void note_whole_window(struct cover *cover, const struct iotide_search *search,
@@ -165,7 +169,7 @@ static int detect_in(struct cover *cover, struct iotide_span window)
         result->verdict = IOTIDE_VERDICT_PERIODIC;
         result->main = *iotide_longest_phase(result);
     } else {
-        result->phases.count = 0;
+        result->phases.count = result->bursts.count = 0;
         result->verdict = why_not(cover);
         result->other_period_s = NAN;
         result->main.confidence = confidence_of(cover->evidence, 0, 1);
@@ -190,7 +194,8 @@ int iotide_detect(const struct iotide_signal *signal, const struct iotide_period
     bool was_hidden = result->main.period_s * whole.sampling_hz < 2 * IOTIDE_LEAST_BURSTS;
     if (result->verdict != IOTIDE_VERDICT_PERIODIC || !was_hidden) {
         whole.phases = result->phases;
-        whole.phases.count = 0;
+        whole.bursts = result->bursts;
+        whole.phases.count = whole.bursts.count = 0;
         *result = whole;
     }
     return 0;

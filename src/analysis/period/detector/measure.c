@@ -120,3 +120,15 @@ int iotide_rhythm_measure(const struct iotide_search *search, const struct iotid
         phase->burst_s = iotide_median(lengths, count);
     return 0;
 }
+
+int iotide_rhythm_list(const struct iotide_search *search, const struct iotide_rhythm *rhythm,
+                       struct iotide_period *result)
+{
+    for (size_t i = 0; rhythm->count <= MOST_MEASURED && i < rhythm->count; i++) {
+        struct iotide_span *span = iotide_push(&result->bursts);
+        if (!span)
+            return -1;
+        *span = find_burst(search, rhythm, i).span;
+    }
+    return 0;
+}

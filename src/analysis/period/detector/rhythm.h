@@ -87,6 +87,10 @@ int iotide_rhythm_lay_out(struct iotide_search *search, double period,
 int iotide_rhythm_measure(const struct iotide_search *search, const struct iotide_rhythm *rhythm,
                           struct iotide_phase *phase);
 
+/* Adds each burst to the result's list. */
+int iotide_rhythm_list(const struct iotide_search *search, const struct iotide_rhythm *rhythm,
+                       struct iotide_period *result);
+
 /* phases.c. The first two need at least one phase. */
 const struct iotide_phase *iotide_longest_phase(const struct iotide_period *result);
 void iotide_phases_tidy(struct iotide_period *result);

@@ -1,6 +1,7 @@
 // marks.js: the shapes of chart.h as SVG. A view has the scales x and y, a width and a height.
 
 const CROWDED_DOTS = 200;
+const CROWDED_AREAS = 2;
 const CROWDED_LINES = 12;
 
 // Far outside the plot, browsers lose precision.
@@ -65,7 +66,9 @@ const SHAPES = {
     pathOf(mark.data.map((d) => `M${px(x(d.x))} ${px(y(d.y))}L${px(x(d.x2))} ${px(y(d.y2))}`)),
   ],
 
-  bands: (mark, { x, height }) => [pathOf(mark.data.map((d) => box(x(d.x), 0, x(d.x2), height, 3)))],
+  // A wash over the full height, and a solid cap.
+  bands: (mark, { x, height }) =>
+    [height, -1].map((bottom) => pathOf(mark.data.map((d) => box(x(d.x), -4, x(d.x2), bottom, 3)))),
 
   rules(mark, view) {
     const place = (x) =>
@@ -96,11 +99,15 @@ const SHAPES = {
   },
 };
 
+// Marks that would hide each other are drawn lighter.
+function isCrowded({ shape, data }, marks) {
+  if (shape === "dots") return data.length > CROWDED_DOTS;
+  if (shape === "area") return marks.filter((mark) => mark.shape === shape).length > CROWDED_AREAS;
+  return marks.length + data.filter((d) => d.y === null).length > CROWDED_LINES;
+}
+
 function drawMark(mark, marks, view) {
-  const crowded =
-    mark.shape === "dots"
-      ? mark.data.length > CROWDED_DOTS
-      : marks.length + mark.data.filter((d) => d.y === null).length > CROWDED_LINES;
+  const crowded = isCrowded(mark, marks);
   const group = svg("g", { class: `mark ${mark.shape} ink${mark.ink}${crowded ? " crowded" : ""}` });
   for (const node of SHAPES[mark.shape](mark, view)) group.append(node);
   return group;

@@ -1,6 +1,6 @@
 // tables.js: sorting, search, and folding of trees. A long table shows its first rows.
 
-const FIRST_ROWS = 15;
+const FIRST_ROWS = 12;
 const FIRST_TREE_ROWS = 40;
 const MORE_ROWS = 100;
 
@@ -33,7 +33,7 @@ class Table {
       const most = Number(heading.dataset.most);
       for (const { cells } of most > 0 && this.rows.length > 1 ? this.rows : []) {
         cells[column].classList.add("bar");
-        cells[column].style.setProperty("--share", `${(100 * (cells[column].dataset.v ?? 0)) / most}%`);
+        cells[column].style.setProperty("--share", (cells[column].dataset.v ?? 0) / most);
       }
     });
   }

@@ -6,7 +6,7 @@
 #include "render/doc/pdf/pen.h"
 #include "render/doc/ticks.h"
 
-enum { CROWDED_DOTS = 200, CROWDED_LINES = 12, LEAST_PIXELS = 800 };
+enum { CROWDED_DOTS = 200, CROWDED_AREAS = 2, CROWDED_LINES = 12, LEAST_PIXELS = 800 };
 
 static const struct iotide_font SMALL = {.size = 11, .colour = IOTIDE_PDF_TEXT};
 static const struct iotide_font FAINT = {.size = 11, .colour = IOTIDE_PDF_QUIET};
@@ -15,7 +15,7 @@ struct canvas {
     struct iotide_pen pen;
     struct iotide_box plot;
     const struct iotide_chart *chart;
-    size_t mark_count;
+    size_t mark_count, area_count;
 };
 
 static struct iotide_datum on_page(const struct canvas *canvas, const struct iotide_datum *datum)
@@ -67,24 +67,35 @@ static void draw_area(const struct canvas *canvas, const struct iotide_mark *mar
         iotide_cairo.line_to(cr, end = at.x2, at.y);
     }
     iotide_cairo.line_to(cr, end, ground);
-    iotide_pen_colour(canvas->pen, iotide_inks[mark->ink].light, 0.45);
+    iotide_pen_colour(canvas->pen, iotide_inks[mark->ink].light,
+                      canvas->area_count > CROWDED_AREAS ? 0.14 : 0.45);
     iotide_cairo.fill_preserve(cr);
     stroke(canvas->pen, mark, 1, 1);
 }
 
 static void draw_boxes(const struct canvas *canvas, const struct iotide_mark *mark)
 {
-    bool is_band = mark->shape == IOTIDE_SHAPE_BANDS;
     for (size_t i = 0; i < mark->data.count; i++) {
         struct iotide_datum at = on_page(canvas, &mark->data.items[i]);
-        double width = fmax(fabs(at.x2 - at.x), is_band ? 3 : 1);
-        double height = is_band ? canvas->plot.height : fmax(fabs(at.y2 - at.y), 1);
+        double width = fmax(fabs(at.x2 - at.x), 1), height = fmax(fabs(at.y2 - at.y), 1);
         iotide_cairo.rectangle(canvas->pen.cr, (at.x + at.x2 - width) / 2,
-                               is_band ? canvas->plot.y : (at.y + at.y2 - height) / 2, width,
-                               height);
+                               (at.y + at.y2 - height) / 2, width, height);
     }
-    iotide_pen_colour(canvas->pen, iotide_inks[mark->ink].light, is_band ? 0.2 : 1);
+    iotide_pen_colour(canvas->pen, iotide_inks[mark->ink].light, 1);
     iotide_cairo.fill(canvas->pen.cr);
+}
+
+static void draw_bands(const struct canvas *canvas, const struct iotide_mark *mark)
+{
+    for (size_t i = 0; i < mark->data.count; i++) {
+        struct iotide_datum at = on_page(canvas, &mark->data.items[i]);
+        double width = fmax(fabs(at.x2 - at.x), 3);
+        struct iotide_box box = {(at.x + at.x2 - width) / 2, canvas->plot.y - 4, width,
+                                 canvas->plot.height + 4};
+        iotide_pen_fill(canvas->pen, box, iotide_inks[mark->ink].light, 0.11);
+        box.height = 3;
+        iotide_pen_fill(canvas->pen, box, iotide_inks[mark->ink].light, 1);
+    }
 }
 
 /* Dots too, as segments of no length. */
@@ -184,7 +195,7 @@ static void draw_mark(const struct canvas *canvas, const struct iotide_mark *mar
         [IOTIDE_SHAPE_LINE] = draw_line,      [IOTIDE_SHAPE_AREA] = draw_area,
         [IOTIDE_SHAPE_COLUMNS] = draw_boxes,  [IOTIDE_SHAPE_BARS] = draw_boxes,
         [IOTIDE_SHAPE_DOTS] = draw_segments,  [IOTIDE_SHAPE_SEGMENTS] = draw_segments,
-        [IOTIDE_SHAPE_BANDS] = draw_boxes,    [IOTIDE_SHAPE_RULES] = draw_rules,
+        [IOTIDE_SHAPE_BANDS] = draw_bands,    [IOTIDE_SHAPE_RULES] = draw_rules,
         [IOTIDE_SHAPE_LABELS] = draw_writing, [IOTIDE_SHAPE_TAGS] = draw_writing,
         [IOTIDE_SHAPE_CELLS] = draw_cells,
     };
@@ -203,9 +214,10 @@ static void draw_mark(const struct canvas *canvas, const struct iotide_mark *mar
 void iotide_pdf_marks(struct iotide_pen pen, struct iotide_box plot,
                       const struct iotide_chart *chart)
 {
-    struct canvas canvas = {pen, plot, chart, 0};
+    struct canvas canvas = {pen, plot, chart, 0, 0};
     for (const struct iotide_mark *mark = chart->first; mark; mark = mark->next) {
         canvas.mark_count++;
+        canvas.area_count += mark->shape == IOTIDE_SHAPE_AREA;
         if (mark->shape == IOTIDE_SHAPE_BANDS)
             draw_mark(&canvas, mark);
     }
@@ -244,9 +256,11 @@ static double draw_entry(struct iotide_pen pen, struct iotide_place at,
 {
     if (mark->cells.values)
         return draw_ramp(pen, at, mark);
-    double height = mark->shape == IOTIDE_SHAPE_LINE || mark->shape == IOTIDE_SHAPE_RULES ? 3 : 9;
+    bool is_thin = mark->shape == IOTIDE_SHAPE_LINE || mark->shape == IOTIDE_SHAPE_RULES ||
+                   mark->shape == IOTIDE_SHAPE_BANDS;
+    double height = is_thin ? 3 : 9;
     iotide_pen_fill(pen, (struct iotide_box){at.x, at.y - 4 - height / 2, 9, height},
-                    iotide_inks[mark->ink].light, mark->shape == IOTIDE_SHAPE_BANDS ? 0.35 : 1);
+                    iotide_inks[mark->ink].light, 1);
     return 14 + iotide_pen_line(pen, SMALL, (struct iotide_place){at.x + 14, at.y, at.width - 14},
                                 IOTIDE_FROM_LEFT, mark->name);
 }

@@ -4,7 +4,16 @@
 
 #include "render/doc/pdf/pen.h"
 
-enum { MOST_ROWS = 40, MOST_COLUMNS = 32, ROW = 20, GAP = 12, INDENT = 12, DEEPEST = 12 };
+enum {
+    MOST_ROWS = 24,
+    MOST_TREE_ROWS = 48,
+    LONGEST_BAR = 54,
+    MOST_COLUMNS = 32,
+    ROW = 20,
+    GAP = 12,
+    INDENT = 12,
+    DEEPEST = 12
+};
 /* Words are cut down to this width before the type is made smaller. */
 enum { NARROWEST_WORDS = 170 };
 
@@ -35,8 +44,8 @@ static double natural_width(struct iotide_pen pen, const struct iotide_doc_table
 static struct layout lay_out(struct iotide_pen pen, const struct iotide_doc_table *table,
                              double room)
 {
-    size_t rows = iotide_row_count(table);
-    struct layout layout = {.rows = rows < MOST_ROWS ? rows : MOST_ROWS,
+    size_t rows = iotide_row_count(table), most = table->is_tree ? MOST_TREE_ROWS : MOST_ROWS;
+    struct layout layout = {.rows = rows < most ? rows : most,
                             .columns = table->column_count < MOST_COLUMNS ? table->column_count
                                                                           : MOST_COLUMNS};
     double spare[MOST_COLUMNS], total = 0, all_spare = 0;
@@ -60,7 +69,7 @@ static void draw_cell(struct iotide_pen pen, struct iotide_font font, struct iot
     double margin = font.size * GAP / TYPE_SIZE / 2;
     iotide_pen_line(pen, font,
                     (struct iotide_place){is_numeric ? at.x + at.width - margin : at.x + margin,
-                                          at.y + 14, at.width - 1.5 * margin},
+                                          at.y + 13.5, at.width - 1.5 * margin},
                     is_numeric ? IOTIDE_FROM_RIGHT : IOTIDE_FROM_LEFT, text ? text : "–");
 }
 
@@ -78,10 +87,11 @@ static void draw_column(struct iotide_pen pen, struct iotide_place at,
         double indent = indent_of(cell);
         at.y += ROW;
         if (most > 0 && cell->value > 0) {
-            double length = (at.width - 2) * cell->value / most;
-            iotide_pen_fill(
-                pen, (struct iotide_box){at.x + at.width - length, at.y + 3, length, ROW - 6},
-                iotide_inks[IOTIDE_INK_READ].light, 0.17);
+            double length = fmin(at.width - GAP, LONGEST_BAR) * cell->value / most;
+            iotide_pen_fill(pen,
+                            (struct iotide_box){at.x + at.width - GAP / 2.0 - length,
+                                                at.y + ROW - 3.5, length, 2},
+                            iotide_inks[IOTIDE_INK_SKY].light, 1);
         }
         font.colour = cell->text && cell->value != 0 ? IOTIDE_PDF_TEXT : IOTIDE_PDF_QUIET;
         draw_cell(pen, font, (struct iotide_place){at.x + indent, at.y, at.width - indent}, column,
