@@ -78,14 +78,15 @@ def test_as_ioparse(corpus, tmp_path):
 
 @pytest.mark.heavy
 def test_extra_p_finds_the_law(campaign, tmp_path):
-    """It has an environment of its own, since it needs an old NumPy."""
-    execute(sys.executable, "-m", "venv", tmp_path / "venv")
-    execute(tmp_path / "venv/bin/pip", "install", "--quiet", "--no-compile", "extrap", timeout=900)
+    """Installed apart, and without the Qt and the old NumPy that it asks for."""
+    packages = ["extrap", "marshmallow<4", "pycubexr", "tqdm"]
+    execute(sys.executable, "-m", "pip", "install", "--no-deps", "-t", tmp_path / "peer", *packages)
     for ranks in (1, 2, 4, 6, 8):
         folder = campaign(ranks, 1000 * ranks**2)
     iotide("convert", folder, "-o", tmp_path / "scale.jsonl")
     words = ["--json", "--disable-progress", "--print", "{callpath}|{metric}|{model}"]
-    text = execute(tmp_path / "venv/bin/extrap", *words, tmp_path / "scale.jsonl").stdout
+    command = ["-m", "extrap.extrap.extrapcmd", *words, tmp_path / "scale.jsonl"]
+    text = execute(sys.executable, *command, cwd=tmp_path / "peer").stdout
     (model,) = re.findall(r"^regions->main->save\|Written \(B\)\|(.*)$", text, re.MULTILINE)
     factor = re.search(r"\+ (\S+) \* Processes\^\(2\)$", model)
     assert factor and float(factor[1]) == pytest.approx(1000), model

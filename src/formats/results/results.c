@@ -102,8 +102,11 @@ static int take_of_trial(struct reader *reader, const struct iotide_token *token
     struct iotide_trial *trial = newest_trial(reader);
     char status[16];
     iotide_token_copy(token, status, sizeof status);
-    if (is_key(reader, IN_TRIAL, "status") && strcmp(status, "success") != 0 && !trial->error)
-        trial->error = "";
+    if (is_key(reader, IN_TRIAL, "status") && strcasecmp(status, "success") != 0) {
+        if (strcasecmp(status, "error") != 0)
+            return wrong(reader, "\"success\" or \"error\"", error);
+        trial->error = trial->error ? trial->error : "";
+    }
     if (is_key(reader, IN_TRIAL, "traceback") && token->kind == IOTIDE_TOKEN_TEXT)
         return take_text(reader, token, &trial->error, error);
     if (is_key(reader, IN_TRIAL, "duration"))
