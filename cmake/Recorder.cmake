@@ -1,7 +1,8 @@
 # The recorder: libiotide.so for preloading and linking, and libiotide.a for static programs.
 
 file(GLOB_RECURSE recorder_sources CONFIGURE_DEPENDS src/recorder/*.c src/spool/*.c)
-foreach(name base/fixed_text base/glob base/pagemap base/path base/proc base/sys base/ticks base/url schema/layers)
+foreach(name base/fixed_text base/glob base/pagemap base/path base/proc base/sys base/ticks
+             base/units base/url schema/layers)
   list(APPEND recorder_sources src/${name}.c)
 endforeach()
 find_package(Threads REQUIRED)
@@ -19,11 +20,20 @@ foreach(target iotide_shared iotide_static)
   # versions of its functions would clash with the wrappers, and musl lacks the latter.
   target_compile_options(${target} PRIVATE -fno-delete-null-pointer-checks -U_FORTIFY_SOURCE
                          -D__NO_INLINE__ -fno-plt -fno-tree-vectorize -ftls-model=initial-exec -fno-semantic-interposition)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    target_compile_options(${target} PRIVATE -mcx16) # monitors swap two words at once
+  endif()
 endforeach()
 target_compile_definitions(iotide_static PRIVATE IOTIDE_STATIC)
 target_link_libraries(iotide_shared PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # Bound at once, since lazy binding takes more stack than a small thread has.
 target_link_options(iotide_shared PRIVATE LINKER:-z,now,-z,noseparate-code,-z,nodelete,-z,defs,-Bsymbolic,--as-needed)
+set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_link_options(iotide_shared PRIVATE LINKER:--version-script=${exports})
+set_target_properties(iotide_shared PROPERTIES LINK_DEPENDS ${exports})
+
+add_library(iotide_record SHARED src/marker/record_from_start.c)
+set_target_properties(iotide_record PROPERTIES OUTPUT_NAME iotide-record)
 
 set_property(SOURCE src/recorder/binding.c APPEND PROPERTY OBJECT_DEPENDS
              ${PROJECT_SOURCE_DIR}/cmake/WritePkgConfig.cmake)
@@ -33,7 +43,7 @@ add_custom_command(
           -DCC=${CMAKE_C_COMPILER} -DVERSION=${PROJECT_VERSION}
           -P ${PROJECT_SOURCE_DIR}/cmake/WritePkgConfig.cmake)
 
-install(TARGETS iotide_shared iotide_static)
+install(TARGETS iotide_shared iotide_static iotide_record)
 install(DIRECTORY include/iotide TYPE INCLUDE)
 install(FILES include/iotide.h TYPE INCLUDE)
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/pkgconfig DESTINATION ${CMAKE_INSTALL_LIBDIR})

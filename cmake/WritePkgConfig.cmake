@@ -1,5 +1,5 @@
-# Writes pkgconfig/iotide.pc and iotide-static.pc beside ARCHIVE. The --wrap flags come from the
-# archive's own symbols, so they cannot fall out of step with it.
+# Writes pkgconfig/iotide.pc, iotide-record.pc and iotide-static.pc beside ARCHIVE. The --wrap flags
+# come from the archive's own symbols, so they cannot fall out of step with it.
 execute_process(COMMAND ${NM} --defined-only ${ARCHIVE} OUTPUT_VARIABLE symbols)
 string(REGEX MATCHALL "__wrap_[A-Za-z0-9_]+" names "${symbols}")
 list(TRANSFORM names REPLACE "^__wrap_" "")
@@ -36,10 +36,13 @@ foreach(name ${weak})
 endforeach()
 
 get_filename_component(folder ${ARCHIVE} DIRECTORY)
-set(head "libdir=\${pcfiledir}/..\n\nVersion: ${VERSION}\n")
+set(head "libdir=\${pcfiledir}/..\n\nVersion: ${VERSION}\nCflags: -I\${libdir}/../include\n")
 file(WRITE ${folder}/pkgconfig/iotide.pc
-     "${head}Name: iotide\nDescription: Records a dynamically linked program's I/O\n"
-     "Libs: -L\${libdir} -Wl,--push-state,--no-as-needed,-liotide,--pop-state\n")
+     "${head}Name: iotide\nDescription: Monitors and regions; dormant until used\n"
+     "Libs: -L\${libdir} -liotide\n")
+file(WRITE ${folder}/pkgconfig/iotide-record.pc
+     "${head}Name: iotide-record\nDescription: Records a dynamically linked program's I/O\n"
+     "Libs: -L\${libdir} -Wl,--push-state,--no-as-needed,-liotide,-liotide-record,--pop-state\n")
 file(WRITE ${folder}/pkgconfig/iotide-static.pc
      "${head}Name: iotide-static\nDescription: Records a statically linked program's I/O\n"
      "Libs: -Wl,--whole-archive,\${libdir}/libiotide.a,--no-whole-archive${flags} -pthread\n")

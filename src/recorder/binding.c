@@ -10,10 +10,10 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
-#include <sys/auxv.h>
 
 #include "base/fixed_text.h"
 #include "recorder/elf_symbols.h"
+#include "recorder/loading.h"
 
 static long missing(void)
 {
@@ -23,38 +23,13 @@ static long missing(void)
 
 #ifdef IOTIDE_STATIC
 
-static void *find_next(const char *name)
+void *iotide_hidden_function(const char *name)
 {
     (void)name;
     return NULL;
 }
 
-const char *iotide_library_path(void)
-{
-    return "";
-}
-
 #else
-
-static const struct link_map *own_object(void)
-{
-    const Elf64_Phdr *headers = (const Elf64_Phdr *)getauxval(AT_PHDR);
-    size_t count = getauxval(AT_PHNUM);
-    Elf64_Addr bias = 0;
-    const struct r_debug *loader = NULL;
-    for (size_t i = 0; i < count; i++) {
-        if (headers[i].p_type == PT_PHDR)
-            bias = (Elf64_Addr)headers - headers[i].p_vaddr;
-        if (headers[i].p_type == PT_DYNAMIC && headers[0].p_type == PT_PHDR)
-            loader = (const struct r_debug *)iotide_elf_number(
-                (struct iotide_elf){bias, (const Elf64_Dyn *)(bias + headers[i].p_vaddr)},
-                DT_DEBUG);
-    }
-    const struct link_map *object = loader ? loader->r_map : NULL;
-    while (object && object->l_ld != _DYNAMIC)
-        object = object->l_next;
-    return object;
-}
 
 struct search {
     const char *name;
@@ -89,26 +64,20 @@ static void *find_in_librt(const char *name)
     return search.found;
 }
 
-static void *find_next(const char *name)
+void *iotide_hidden_function(const char *name)
 {
-    const struct link_map *object = own_object();
-    while (object && (object = object->l_next)) {
+    for (const struct link_map *object = iotide_first_hidden_object(); object;
+         object = object->l_next) {
         const Elf64_Sym *symbol =
             iotide_elf_find((struct iotide_elf){object->l_addr, object->l_ld}, name, NULL);
         if (symbol && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
             return (void *)(object->l_addr + symbol->st_value);
         if (symbol)
             break; /* an indirect function is the loader's business */
-        if (iotide_starts_with(iotide_base_name(object->l_name), "libc.so"))
+        if (iotide_is_libc(object))
             return find_in_librt(name);
     }
     return dlsym(RTLD_NEXT, name);
-}
-
-const char *iotide_library_path(void)
-{
-    const struct link_map *object = own_object();
-    return object ? object->l_name : "";
 }
 
 #endif
@@ -116,7 +85,7 @@ const char *iotide_library_path(void)
 iotide_function *iotide_bind(struct iotide_binding *binding)
 {
     int saved_errno = errno;
-    iotide_function *real = (iotide_function *)find_next(binding->name);
+    iotide_function *real = (iotide_function *)iotide_hidden_function(binding->name);
     if (!real)
         real = (iotide_function *)missing;
     atomic_store_explicit(&binding->real, real, memory_order_relaxed);

@@ -50,7 +50,7 @@ IOTIDE_INLINE iotide_function *iotide_real(struct iotide_binding *binding)
     return iotide_likely(real) ? real : iotide_bind(binding);
 }
 
-/* The path that this library was loaded by; empty in a static program. */
-const char *iotide_library_path(void);
+/* What a call of `name` would reach but for this library, or NULL. */
+void *iotide_hidden_function(const char *name);
 
 #endif

@@ -10,6 +10,11 @@ void iotide_begin_on(struct iotide_call *call, enum iotide_layer layer, int fd)
     iotide_begin_on_inline(call, layer, fd);
 }
 
+void iotide_begin_transfer(struct iotide_call *call, enum iotide_layer layer, int fd)
+{
+    iotide_begin_transfer_inline(call, layer, fd);
+}
+
 /* A signal handler forked, or jumped within itself, so the call was given up for lost. */
 struct iotide_journal_slot *iotide_call_resume(struct iotide_recorder *recorder,
                                                uint32_t generation)

@@ -10,6 +10,7 @@
 
 #include "recorder/busy.h"
 #include "recorder/descriptors.h"
+#include "recorder/monitor/watch.h"
 #include "recorder/slots.h"
 
 struct iotide_call {
@@ -49,7 +50,8 @@ IOTIDE_INLINE void iotide_call_start(struct iotide_call *call, struct iotide_rec
     call->counts_as_busy = !slot->nested; /* the call around it covers that time */
     call->from_counter = recorder->from_counter;
     call->start = iotide_now(recorder);
-    if (call->counts_as_busy && (recorder->overlaps || !iotide_is_single_threaded())) {
+    if (call->counts_as_busy && (recorder->overlaps || !iotide_is_single_threaded()) &&
+        recorder->keeps_records) {
         slot->busy_ticks += iotide_busy_change(recorder, call->start, 1);
         slot->shares_busy = true;
     }
@@ -72,6 +74,17 @@ IOTIDE_INLINE void iotide_begin_on_inline(struct iotide_call *call, enum iotide_
     call->file = iotide_descriptor_file(recorder, call->descriptor, fd);
     if (call->file > IOTIDE_FILE_OTHER)
         iotide_call_start(call, recorder);
+}
+
+/* The same for a read or write, which monitors then know to be in flight. It must be counted. */
+void iotide_begin_transfer(struct iotide_call *call, enum iotide_layer layer, int fd);
+
+IOTIDE_INLINE void iotide_begin_transfer_inline(struct iotide_call *call, enum iotide_layer layer,
+                                                int fd)
+{
+    iotide_begin_on_inline(call, layer, fd);
+    if (call->slot && iotide_unlikely(call->recorder->watched) && !iotide_thread.covered)
+        call->slot->watching = iotide_watches_enter(call->file, call->start);
 }
 
 /* A new slot for the call, or NULL. */

@@ -4,8 +4,14 @@
 
 #include "recorder/recorder.h"
 
+#define IOTIDE_NO_COMMAND_WORDS "cannot start the iotide command (set IOTIDE_COMMAND)"
+
 /* `arguments` begin with "iotide" and end with NULL. The command is not recorded, and has this
- * process's standard streams. Waits for it and returns its wait status, or -1 if it was not found. */
+ * process's standard streams. Waits for it and returns its wait status, or -1 if it was not found.
+ */
 int iotide_command_run(const struct iotide_tree *tree, char *const *arguments);
+/* The same with its stderr in the file `messages`. This one uses the heap. */
+int iotide_command_run_aside(const struct iotide_tree *tree, char *const *arguments,
+                             const char *messages);
 
 #endif

@@ -123,6 +123,16 @@ void iotide_descriptors_forget(struct iotide_recorder *recorder, unsigned first,
         iotide_descriptor_forget(recorder, (int)fd);
 }
 
+void iotide_descriptors_forget_system(struct iotide_recorder *recorder)
+{
+    for (int fd = 0; recorder && fd <= recorder->highest_descriptor; fd++) {
+        struct iotide_descriptor *descriptor = iotide_descriptor_known(recorder, fd);
+        iotide_ref file = descriptor ? descriptor->file : IOTIDE_FILE_UNKNOWN;
+        if (file > IOTIDE_FILE_OTHER && iotide_file(recorder, file)->kind == IOTIDE_NAME_SYSTEM)
+            iotide_descriptor_clear(recorder, descriptor);
+    }
+}
+
 void iotide_descriptors_share(struct iotide_recorder *recorder)
 {
     for (int fd = 0; recorder && fd <= recorder->highest_descriptor; fd++)

@@ -122,6 +122,8 @@ void iotide_descriptor_appends(struct iotide_recorder *recorder, int fd);
 
 /* These take NULL for a recorder. */
 void iotide_descriptors_forget(struct iotide_recorder *recorder, unsigned first, unsigned last);
+/* Those that count under their system folder, so that their own names are found again. */
+void iotide_descriptors_forget_system(struct iotide_recorder *recorder);
 /* A child is about to share every open file. */
 void iotide_descriptors_share(struct iotide_recorder *recorder);
 /* A child has ended, and may have moved the files that it shared. */

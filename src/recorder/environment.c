@@ -58,66 +58,105 @@ void iotide_environment_name_lead(const struct iotide_launch *launch)
         put_entry(entry, PREFIX);
 }
 
-static const char *preloads(char *const *environment)
+static const char *value_of(char *const *environment, const char *name)
 {
-    const char *list = iotide_variable(environment, PRELOAD);
-    return list ? list : "";
+    const char *value = iotide_variable(environment, name);
+    return value ? value : "";
+}
+
+static void change(struct iotide_environment_changes *changes, const char *name, const char *value)
+{
+    changes->items[changes->count].name = name;
+    changes->items[changes->count++].value = value;
 }
 
 /* A program inherits a seccomp filter. Under one that is deadly it must not try to record. */
-static const char *tree_for_child(void)
+static void turn_off(struct iotide_environment_changes *changes, char *const *environment)
 {
-    return iotide_sys_forbidden ? IOTIDE_TREE_OFF : iotide_own_tree->path;
+    if (strcmp(value_of(environment, IOTIDE_TREE_VARIABLE), IOTIDE_TREE_OFF) != 0)
+        change(changes, IOTIDE_TREE_VARIABLE, IOTIDE_TREE_OFF);
+    if (*value_of(environment, IOTIDE_BOARDS_VARIABLE))
+        change(changes, IOTIDE_BOARDS_VARIABLE, "");
 }
 
-static bool lacks_library(char *const *environment)
-{
-    return !iotide_sys_forbidden && !strstr(preloads(environment), "libiotide.so");
-}
-
-static bool lacks_tree(char *const *environment)
+/* A block takes the place of an ancestor's "off", which `run` respects. */
+static bool lacks_tree(const struct iotide_tree *tree, char *const *environment)
 {
     const char *path = iotide_variable(environment, IOTIDE_TREE_VARIABLE);
-    return !path || (iotide_sys_forbidden && strcmp(path, IOTIDE_TREE_OFF) != 0);
+    return !path || (tree->is_block && (!*path || strcmp(path, IOTIDE_TREE_OFF) == 0));
 }
 
-bool iotide_environment_lacks_recorder(char *const *environment)
+bool iotide_environment_needs(struct iotide_environment_changes *changes, char *const *environment)
 {
     const struct iotide_tree *tree = iotide_own_tree;
+    changes->count = 0;
+    if (iotide_sys_forbidden) {
+        if (tree || iotide_boards)
+            turn_off(changes, environment);
+        return changes->count;
+    }
+    iotide_boards_name(changes->boards);
+    bool is_followed = tree && tree->under_run && !tree->closed;
+    if (!is_followed && !*changes->boards)
+        return false;
+    const char *library = tree ? tree->library : iotide_process_recorder.tree->library;
+    bool lacks_library = !strstr(value_of(environment, PRELOAD), "libiotide.so");
+    if (lacks_library)
+        change(changes, PRELOAD, library);
+    if (is_followed && lacks_tree(tree, environment))
+        change(changes, IOTIDE_TREE_VARIABLE, tree->path);
+    else if (lacks_library && !*value_of(environment, IOTIDE_TREE_VARIABLE))
+        change(changes, IOTIDE_TREE_VARIABLE, IOTIDE_TREE_OFF); /* monitors alone make no log */
+    if (*changes->boards &&
+        strcmp(value_of(environment, IOTIDE_BOARDS_VARIABLE), changes->boards) != 0)
+        change(changes, IOTIDE_BOARDS_VARIABLE, changes->boards);
+    /* In another root the library may be out of sight, and the loader would complain. So it would
+     * of a path that LD_PRELOAD cannot hold. */
     struct stat status;
-    if (tree && iotide_sys_forbidden)
-        return lacks_tree(environment);
-    /* In another root the library may be out of sight, and the loader would complain. */
-    return tree && tree->under_run && (lacks_library(environment) || lacks_tree(environment)) &&
-           !tree->closed && iotide_sys_lstat(tree->library, &status) == 0;
+    return changes->count && iotide_sys_lstat(library, &status) == 0 &&
+           !(lacks_library && strpbrk(library, " :"));
 }
 
-size_t iotide_environment_restored_size(char *const *environment)
+static size_t text_size(const struct iotide_environment_changes *changes)
 {
-    return (entry_count(environment) + 3) * sizeof(char *) + 32 + strlen(iotide_own_tree->path) +
-           strlen(iotide_own_tree->library) + strlen(preloads(environment));
+    size_t size = 0;
+    for (size_t i = 0; i < changes->count; i++)
+        size += strlen(changes->items[i].name) + strlen(changes->items[i].value) + sizeof "=:";
+    return size;
 }
 
-char **iotide_environment_restore(char *const *environment, void *room)
+size_t iotide_environment_changed_size(const struct iotide_environment_changes *changes,
+                                       char *const *environment)
+{
+    return (entry_count(environment) + changes->count + 1) * sizeof(char *) + text_size(changes) +
+           strlen(value_of(environment, PRELOAD));
+}
+
+static bool is_changed(const struct iotide_environment_changes *changes, const char *entry)
+{
+    for (size_t i = 0; i < changes->count; i++)
+        if (iotide_starts_with(entry, changes->items[i].name) &&
+            entry[strlen(changes->items[i].name)] == '=')
+            return true;
+    return false;
+}
+
+char **iotide_environment_change(const struct iotide_environment_changes *changes,
+                                 char *const *environment, void *room)
 {
     size_t count = entry_count(environment), kept = 0;
-    char **copy = room, *text = (char *)(copy + count + 3);
-    char *end = (char *)room + iotide_environment_restored_size(environment);
-    bool needs_library = lacks_library(environment), needs_tree = lacks_tree(environment);
+    char **copy = room, *text = (char *)(copy + count + changes->count + 1);
+    char *end = (char *)room + iotide_environment_changed_size(changes, environment);
     for (size_t i = 0; i < count; i++)
-        if (!(needs_library && iotide_starts_with(environment[i], PRELOAD "=")) &&
-            !(needs_tree && iotide_starts_with(environment[i], IOTIDE_TREE_VARIABLE "=")))
+        if (!is_changed(changes, environment[i]))
             copy[kept++] = environment[i];
-    if (needs_library) {
-        const char *others = preloads(environment);
-        iotide_join(text, (size_t)(end - text), PRELOAD, "=", others, *others ? ":" : "",
-                    iotide_own_tree->library);
+    for (size_t i = 0; i < changes->count; i++) {
+        const char *name = changes->items[i].name;
+        const char *others = strcmp(name, PRELOAD) == 0 ? value_of(environment, PRELOAD) : "";
+        iotide_join(text, (size_t)(end - text), name, "=", others, *others ? ":" : "",
+                    changes->items[i].value);
         copy[kept++] = text;
         text += strlen(text) + 1;
-    }
-    if (needs_tree) {
-        iotide_join(text, (size_t)(end - text), IOTIDE_TREE_VARIABLE "=", tree_for_child());
-        copy[kept++] = text;
     }
     copy[kept] = NULL;
     return copy;
@@ -136,16 +175,19 @@ static char *put_quoted(char *out, const char *before, const char *text)
 
 char *iotide_environment_wrap_command(const char *command, size_t *size)
 {
-    if (!command || !iotide_environment_lacks_recorder(environ))
+    struct iotide_environment_changes changes;
+    if (!command || !iotide_environment_needs(&changes, environ))
         return NULL;
-    *size = 4 * (strlen(command) + 2 * ENTRY_SIZE);
+    *size = 4 * (strlen(command) + text_size(&changes)) + 128;
     char *wrapped = iotide_sys_map(-1, *size), *out = wrapped;
     if (!wrapped)
         return NULL;
-    if (lacks_library(environ))
-        out = put_quoted(out, PRELOAD "=${" PRELOAD ":+$" PRELOAD ":}", iotide_own_tree->library);
-    if (lacks_tree(environ))
-        out = put_quoted(out, " " IOTIDE_TREE_VARIABLE "=", iotide_own_tree->path);
+    for (size_t i = 0; i < changes.count; i++) {
+        const char *name = changes.items[i].name;
+        out = put_quoted(stpcpy(stpcpy(out, " "), name),
+                         strcmp(name, PRELOAD) == 0 ? "=${" PRELOAD ":+$" PRELOAD ":}" : "=",
+                         changes.items[i].value);
+    }
     stpcpy(put_quoted(out, " exec /bin/sh -c -- ", command), " sh");
     return wrapped;
 }

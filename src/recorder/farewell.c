@@ -45,7 +45,9 @@ void iotide_farewell(struct iotide_recorder *recorder, int status)
     bool log_is_likely =
         !tree->under_run && (tree->data_bytes || tree->members > 1 ||
                              !iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES));
-    journal->has_kernel = (journal->slots || log_is_likely) && iotide_own_io(&journal->kernel) > 0;
+    /* A private journal began late, so the kernel's counts would be of another span. */
+    journal->has_kernel = !iotide_tree_is_private(tree) && (journal->slots || log_is_likely) &&
+                          iotide_own_io(&journal->kernel) > 0;
     journal->orphaned = iotide_sys(SYS_getppid) != journal->parent_pid;
     journal->anchor = iotide_anchor_now(recorder->from_counter);
     journal->end_ticks = journal->anchor.ticks - recorder->origin;

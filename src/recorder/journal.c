@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 
@@ -46,6 +47,8 @@ static int open_file(const struct iotide_tree *tree, const char *name, int flags
 /* Touching a page that a full file system cannot give raises SIGBUS, so pages are got first. */
 static int reserve(struct iotide_tree *tree, const char *name, char *base, size_t from, size_t to)
 {
+    if (iotide_tree_is_private(tree))
+        return 0;
     long result = iotide_tree_charge(tree, to - from);
     if (result < 0)
         return (int)result;
@@ -140,7 +143,8 @@ static size_t capacity_for(const struct iotide_tree *tree)
 {
     size_t wanted = iotide_setting_number(&tree->settings, IOTIDE_SETTING_MEMORY_LIMIT);
     wanted = least(wanted < 64 * 1024 ? 64 * 1024 : wanted, (size_t)1 << 31);
-    size_t allowed = least(iotide_sys_limit(RLIMIT_FSIZE), spare_address_space());
+    size_t file_limit = iotide_tree_is_private(tree) ? SIZE_MAX : iotide_sys_limit(RLIMIT_FSIZE);
+    size_t allowed = least(file_limit, spare_address_space());
     return least(wanted, allowed) / whole_pages(1) * whole_pages(1);
 }
 
@@ -148,6 +152,22 @@ static struct iotide_journal *map_locked(int fd, size_t size)
 {
     iotide_sys(SYS_flock, fd, LOCK_SH | LOCK_NB);
     return iotide_sys_map(fd, size);
+}
+
+static struct iotide_journal *fill_header(struct iotide_journal *journal, struct iotide_tree *tree,
+                                          size_t capacity)
+{
+    struct utsname system = {0};
+    iotide_sys(SYS_uname, &system);
+    iotide_join(journal->host, sizeof journal->host, system.nodename);
+    journal->version = IOTIDE_JOURNAL_VERSION;
+    journal->capacity = (uint32_t)capacity;
+    journal->reserved = (uint32_t)whole_pages(FIRST_BYTES);
+    journal->used = sizeof *journal;
+    journal->parent_pid = iotide_sys(SYS_getppid);
+    journal->start_ticks = iotide_ticks(tree->from_counter) - tree->origin.ticks;
+    tree->members++;
+    return journal;
 }
 
 static struct iotide_journal *create(struct iotide_tree *tree, const char *name, int fd,
@@ -167,17 +187,18 @@ static struct iotide_journal *create(struct iotide_tree *tree, const char *name,
             iotide_sys_unmap(journal, capacity);
         return NULL;
     }
-    struct utsname system = {0};
-    iotide_sys(SYS_uname, &system);
-    iotide_join(journal->host, sizeof journal->host, system.nodename);
-    journal->version = IOTIDE_JOURNAL_VERSION;
-    journal->capacity = (uint32_t)capacity;
-    journal->reserved = (uint32_t)first;
-    journal->used = sizeof *journal;
-    journal->parent_pid = iotide_sys(SYS_getppid);
-    journal->start_ticks = iotide_ticks(tree->from_counter) - tree->origin.ticks;
-    tree->members++;
-    return journal;
+    return fill_header(journal, tree, capacity);
+}
+
+static struct iotide_journal *create_private(struct iotide_tree *tree, int *failure)
+{
+    size_t capacity = capacity_for(tree);
+    struct iotide_journal *journal =
+        capacity < SMALLEST_CAPACITY ? NULL : iotide_sys_map(-1, capacity);
+    *failure = -ENOMEM;
+    if (journal)
+        iotide_sys(SYS_madvise, journal, capacity, MADV_NOHUGEPAGE);
+    return journal ? fill_header(journal, tree, capacity) : NULL;
 }
 
 /* The program before the exec may have lowered the limit on address space. */
@@ -229,7 +250,8 @@ int iotide_journal_open(struct iotide_recorder *recorder, struct iotide_tree *tr
         iotide_join(name, sizeof name, IOTIDE_JOURNAL_PREFIX,
                     iotide_decimal(identity.pid_namespace), "-", iotide_decimal(identity.pid), "-",
                     iotide_decimal(identity.start_jiffies), "-", iotide_decimal(serial));
-        journal = open_named(tree, name, &failure);
+        journal = iotide_tree_is_private(tree) ? create_private(tree, &failure)
+                                               : open_named(tree, name, &failure);
     }
     if (!journal)
         return failure;
@@ -240,7 +262,9 @@ int iotide_journal_open(struct iotide_recorder *recorder, struct iotide_tree *tr
 
     memcpy(recorder->journal_name, name, sizeof name);
     recorder->journal = journal;
-    recorder->tree = tree;
+    recorder->tree = recorder->trace_tree = tree;
+    recorder->keeps_records = !iotide_tree_is_private(tree);
+    recorder->segment = 0;
     recorder->pid = (int64_t)identity.pid;
     recorder->origin = tree->origin.ticks;
     recorder->ns_per_tick = tree->ns_per_tick;

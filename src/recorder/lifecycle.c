@@ -8,17 +8,22 @@
 
 #include "base/fixed_text.h"
 #include "base/sys.h"
+#include "recorder/copies.h"
 #include "recorder/descriptors.h"
 #include "recorder/farewell.h"
 #include "recorder/foreign/rebind.h"
 #include "recorder/journal.h"
 #include "recorder/layers/stdio_buffer.h"
 #include "recorder/layers/stdio_inferred.h"
+#include "recorder/loading.h"
 #include "recorder/membership.h"
+#include "recorder/monitor/monitor.h"
 #include "recorder/program.h"
 #include "recorder/regions/stack.h"
 #include "recorder/routes/routes.h"
 #include "recorder/slots.h"
+#include "recorder/snapshot.h"
+#include "recorder/wake.h"
 #include "spool/batch.h"
 #include "spool/warning.h"
 
@@ -65,13 +70,31 @@ static void report_unrecorded(struct iotide_tree *tree, int failure)
         iotide_warn(iotide_shortage_words(-failure), ", so a process is not recorded");
 }
 
+/* Where a child's journal goes. It is private if its parent's is, unless a block wants it. */
+static struct iotide_tree *tree_for_child(void)
+{
+    struct iotide_tree *tree = iotide_own_tree;
+    return tree && tree->is_block ? tree : iotide_process_recorder.tree;
+}
+
 static bool open_journal(struct iotide_recorder *recorder, int64_t rank)
 {
-    if (iotide_journal_open(recorder, iotide_own_tree, rank) < 0)
+    if (iotide_journal_open(recorder, tree_for_child(), rank) < 0)
         return false;
     const struct iotide_program *program = iotide_this_program();
     recorder->journal->command = iotide_store_command(recorder, program->path, program->arguments);
     return true;
+}
+
+static void begin_counting(struct iotide_recorder *recorder, const struct iotide_program *program,
+                           struct iotide_rank_place place)
+{
+    recorder->journal->launch_size = (int32_t)place.size;
+    recorder->journal->launcher = place.launcher;
+    recorder->journal->command = iotide_store_command(recorder, program->path, program->arguments);
+    iotide_slots_take_over(recorder);
+    iotide_slots_start();
+    iotide_stdio_start(recorder);
 }
 
 static bool begin_recording(void)
@@ -97,16 +120,12 @@ static bool begin_recording(void)
         iotide_farewell(recorder, 0);
         iotide_membership_end();
         iotide_own_tree = NULL;
+        recorder->journal = NULL;
         return false;
     }
     if (!recorder->journal)
         return false;
-    recorder->journal->launch_size = (int32_t)place.size;
-    recorder->journal->launcher = place.launcher;
-    recorder->journal->command = iotide_store_command(recorder, program->path, program->arguments);
-    iotide_slots_take_over(recorder);
-    iotide_slots_start();
-    iotide_stdio_start(recorder);
+    begin_counting(recorder, program, place);
     return true;
 }
 
@@ -116,8 +135,9 @@ static void start(void)
     enum state expected = NOT_STARTED;
     if (!environ || iotide_thread.starting)
         return; /* libc itself is not ready, or this is our own doing */
-    /* The reason may be a seccomp filter, so not one call is made. */
-    if (iotide_membership_is_off()) {
+    iotide_copies_start();
+    /* The reason for "off" may be a seccomp filter, so not one call is made. */
+    if (iotide_membership_is_off() || iotide_is_spare_copy || !iotide_is_loaded_to_record()) {
         atomic_compare_exchange_strong(&state, &expected, PASSING);
         return;
     }
@@ -132,6 +152,42 @@ static void start(void)
         iotide_sys(SYS_sched_yield);
     restore_signals(signals);
     errno = saved_errno;
+}
+
+static const char *obstacle_to_counting(const struct iotide_recorder *recorder)
+{
+    if (state == STARTING)
+        return "the recorder is still starting";
+    if (getauxval(AT_SECURE))
+        return "it runs with raised privileges";
+    if (iotide_sys_forbidden || recorder->journal)
+        return "a sandbox forbids it";
+#ifndef IOTIDE_STATIC
+    if (!gnu_get_libc_version)
+        return "it uses musl, not glibc";
+#endif
+    return NULL;
+}
+
+const char *iotide_start_privately(void)
+{
+    struct iotide_recorder *recorder = &iotide_process_recorder;
+    if (state == RECORDING)
+        return NULL;
+    const char *obstacle = obstacle_to_counting(recorder);
+    if (obstacle)
+        return obstacle;
+    const struct iotide_program *program = iotide_this_program();
+    struct iotide_rank_place place = iotide_launcher_place(environ);
+    struct iotide_tree *tree = iotide_membership_private_tree(program);
+    if (!tree || iotide_journal_open(recorder, tree, place.rank) < 0) {
+        iotide_tree_close(tree);
+        return "there is no memory for a journal";
+    }
+    own_pid = recorder->pid;
+    begin_counting(recorder, program, place);
+    state = RECORDING;
+    return NULL;
 }
 
 static void release_vfork_child(struct iotide_thread *thread)
@@ -150,7 +206,7 @@ static void release_vfork_child(struct iotide_thread *thread)
 /* It gets a recorder of its own, which its parent frees, and leaves the parent's alone. */
 static struct iotide_recorder *vfork_child(struct iotide_thread *thread)
 {
-    if (!thread->vfork_recorder) {
+    if (!thread->vfork_recorder && !iotide_tree_is_private(tree_for_child())) {
         uint64_t signals = block_signals();
         thread->vfork_recorder = iotide_sys_map(-1, sizeof *thread->vfork_recorder);
         if (thread->vfork_recorder)
@@ -242,7 +298,7 @@ static void record_fork_child(struct iotide_recorder *recorder)
 
 static void after_fork_in_child(void)
 {
-    if (!iotide_thread.forking || !iotide_own_tree) {
+    if (!iotide_thread.forking || (!iotide_own_tree && state != RECORDING)) {
         iotide_thread.forking = false;
         return;
     }
@@ -253,6 +309,8 @@ static void after_fork_in_child(void)
     finished = false;
     if (state == RECORDING)
         record_fork_child(&iotide_process_recorder);
+    iotide_wake_after_fork();
+    iotide_monitors_after_fork();
     restore_signals(signals);
 }
 
@@ -303,7 +361,7 @@ void iotide_after_failed_exec(iotide_ref old_command)
 void iotide_finish(int status)
 {
     struct iotide_recorder *recorder = iotide_recorder();
-    if (!iotide_own_tree)
+    if (!iotide_own_tree && !recorder)
         return;
     bool is_other = is_other_process();
     if (!is_other && !finished)
@@ -314,6 +372,8 @@ void iotide_finish(int status)
             iotide_farewell(recorder, status);
     } else if (!atomic_exchange(&finished, true)) {
         iotide_farewell(recorder, status);
+        if (iotide_wakefulness == IOTIDE_WAKE_LOG)
+            iotide_snapshot_write_log();
         iotide_membership_end();
     }
 }
@@ -341,7 +401,9 @@ static void after_destructors(void)
 {
     iotide_inferred_settle();
     /* libc would flush the streams next, in the same way, but too late for the log. */
-    if (iotide_own_tree && !iotide_own_tree->under_run && fcloseall)
+    bool writes_log = (iotide_own_tree && !iotide_own_tree->under_run) ||
+                      iotide_wakefulness >= IOTIDE_WAKE_RECORDS;
+    if (writes_log && fcloseall)
         fcloseall();
     iotide_finish(exit_status);
 }
@@ -371,7 +433,8 @@ __attribute__((constructor(101))) static void at_load(int count, char **argument
     if (count > 0)
         iotide_program_offer_arguments(arguments); /* from musl it is garbage, but is never used */
     iotide_recorder();
-    if (iotide_own_tree && on_exit && __register_atfork) {
+    /* Even while dormant, for they must come in this order with the program's. */
+    if (!iotide_is_spare_copy && on_exit && __register_atfork) {
         on_exit(at_exit, NULL);
         if (__cxa_at_quick_exit)
             __cxa_at_quick_exit(after_quick_exit_handlers, NULL);
@@ -381,5 +444,7 @@ __attribute__((constructor(101))) static void at_load(int count, char **argument
     if (state == RECORDING)
         iotide_foreign_start();
 #endif
+    if (!iotide_is_spare_copy && !getauxval(AT_SECURE))
+        iotide_monitors_join();
     errno = saved_errno;
 }

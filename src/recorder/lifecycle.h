@@ -4,6 +4,10 @@
 
 #include "recorder/recorder.h"
 
+/* Gives a process that is not counting a private journal. Returns what stands in the way, or NULL.
+ * One thread at a time may call it. */
+const char *iotide_start_privately(void);
+
 /* Around anything that copies the process. They may be called twice for one fork. */
 void iotide_before_fork(void);
 /* `result` is fork's: 0 in the child. */

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -11,7 +10,9 @@
 #include "base/fixed_text.h"
 #include "base/path.h"
 #include "base/sys.h"
+#include "recorder/command.h"
 #include "recorder/environment.h"
+#include "recorder/loading.h"
 #include "spool/policy.h"
 #include "spool/warning.h"
 
@@ -37,6 +38,16 @@ static void check_log_folder(struct iotide_tree *tree)
     if (fault && iotide_may_warn(tree))
         iotide_warn("cannot write logs in ", folder, ": ", fault,
                     "; `iotide recover --log-dir FOLDER` can write this one later");
+}
+
+static void name_library(struct iotide_tree *tree)
+{
+    const char *library = iotide_library_path();
+    if (*library) {
+        iotide_join(tree->library, sizeof tree->library,
+                    *library == '/' ? "" : tree->first_directory);
+        iotide_path_append(tree->library, strlen(tree->library), sizeof tree->library, library);
+    }
 }
 
 /* `lead` is NULL unless the process was started from a tree on another host. */
@@ -66,13 +77,23 @@ static void begin_tree(const struct iotide_program *program, const char *lead)
         iotide_launch_follow(&tree->launch, lead);
     else
         iotide_environment_name_lead(&tree->launch);
-    const char *library = iotide_library_path();
-    if (*library) {
-        iotide_join(tree->library, sizeof tree->library,
-                    *library == '/' ? "" : tree->first_directory);
-        iotide_path_append(tree->library, strlen(tree->library), sizeof tree->library, library);
-    }
+    name_library(tree);
     check_log_folder(tree);
+}
+
+struct iotide_tree *iotide_membership_private_tree(const struct iotide_program *program)
+{
+    struct iotide_settings *settings = iotide_sys_map(-1, sizeof *settings);
+    if (!settings)
+        return NULL;
+    iotide_settings_resolve(settings, environ);
+    settings->values[IOTIDE_SETTING_TRACE].number = 0; /* it would have nowhere to go */
+    struct iotide_tree *tree =
+        iotide_tree_create_private(settings, program->path, program->arguments, environ);
+    iotide_sys_unmap(settings, sizeof *settings);
+    if (tree)
+        name_library(tree);
+    return tree;
 }
 
 static bool spool_is_in_sight(const char *tree_path)
@@ -152,51 +173,19 @@ static void contain_other_threads(void)
     }
 }
 
-static bool spawn_and_wait(const char *command, char *const *arguments, char *const *environment)
-{
-    IOTIDE_BINDING(posix_spawnp);
-    pid_t child;
-    if (((__typeof__(&posix_spawnp))iotide_real(&binding_posix_spawnp))(&child, command, NULL, NULL,
-                                                                        arguments, environment))
-        return false;
-    while (iotide_sys(SYS_wait4, child, NULL, 0, NULL) == -EINTR)
-        continue;
-    return true;
-}
-
 static void have_log_written(struct iotide_tree *tree)
 {
-    /* A small environment: the command must not be preloaded, and needs no more. */
-    static const char *const KEPT[] = {"PATH", "TZ", "LD_LIBRARY_PATH"};
-    char *environment[IOTIDE_COUNT_OF(KEPT) + 2] = {"IOTIDE_DISABLE=1"};
-    for (size_t i = 0, count = 1; i < IOTIDE_COUNT_OF(KEPT); i++) {
-        const char *value = iotide_variable(environ, KEPT[i]);
-        if (value)
-            environment[count++] = (char *)value - strlen(KEPT[i]) - 1;
-    }
     bool may_speak = !tree->warned && iotide_stderr_is_trees(tree);
     char *arguments[] = {
         "iotide", "recover", "--last-out", tree->path, may_speak ? NULL : "--quiet", NULL};
 
-    char beside[IOTIDE_SPOOL_PATH_SIZE + 16];
-    iotide_join(beside, sizeof beside, tree->library);
-    iotide_path_append(beside, strlen(beside), sizeof beside, "../../bin/iotide");
-    const char *const commands[] = {iotide_setting_text(&tree->settings, IOTIDE_SETTING_COMMAND),
-                                    *tree->library ? beside : "", IOTIDE_INSTALLED_COMMAND,
-                                    "iotide"};
     /* The program's own handler must not hear of a child that it never had. */
     uint64_t child_signal = UINT64_C(1) << (SIGCHLD - 1), mask = 0;
     iotide_sys(SYS_rt_sigprocmask, SIG_BLOCK, &child_signal, &mask, sizeof mask);
     if (!iotide_is_single_threaded())
         contain_other_threads();
-    size_t tried = 0;
-    while (tried < IOTIDE_COUNT_OF(commands) &&
-           !(*commands[tried] && spawn_and_wait(commands[tried], arguments, environment)))
-        tried++;
-    if (tried == IOTIDE_COUNT_OF(commands) && iotide_may_warn(tree))
-        iotide_warn(
-            "cannot start the iotide command (set IOTIDE_COMMAND); `iotide recover` can write "
-            "the log later");
+    if (iotide_command_run(tree, arguments) < 0 && iotide_may_warn(tree))
+        iotide_warn(IOTIDE_NO_COMMAND_WORDS "; `iotide recover` can write the log later");
 }
 
 /* The program may have used up its descriptors, and it is past caring about the limit. */

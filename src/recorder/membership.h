@@ -13,6 +13,8 @@ bool iotide_membership_is_off(void);
 /* Joins the tree that the environment names, or begins one. Returns false, with or without a tree,
  * if this program is not to be recorded. */
 bool iotide_membership_begin(const struct iotide_program *program);
+/* For a process that counts without being recorded. NULL if there is no memory. */
+struct iotide_tree *iotide_membership_private_tree(const struct iotide_program *program);
 /* True if the program's children are each to begin a log, though it was started inside one. */
 bool iotide_membership_ends_here(const struct iotide_program *program);
 /* Leaves the tree. Under plain preloading the last process out has the log written, and waits. */

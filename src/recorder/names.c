@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "recorder/monitor/watch.h"
 #include "spool/policy.h"
 
 iotide_ref iotide_name_add(struct iotide_recorder *recorder, enum iotide_name_kind kind,
@@ -63,6 +64,8 @@ iotide_ref iotide_file_for(struct iotide_recorder *recorder, const char *path, s
     if (!iotide_records_path(&tree->settings, path))
         return IOTIDE_FILE_OTHER;
     const char *system = iotide_system_folder(&tree->settings, path, tree->first_directory);
+    if (system && recorder->watched && iotide_watches_mention(path))
+        system = NULL;
     iotide_ref ref =
         system ? iotide_name_add(recorder, IOTIDE_NAME_SYSTEM, system, strlen(system),
                                  IOTIDE_NEED_FOLDER)

@@ -67,6 +67,8 @@ bool iotide_pending_begin(struct iotide_pending *pending, enum iotide_layer laye
         (struct iotide_pending){iotide_now(recorder), 0, file, iotide_generation, layer, false};
     pending->shares_busy =
         (uint16_t)recorder->busy < MOST_SHARING_BUSY && change_busy(recorder, pending->start, 1);
+    if (recorder->watched && iotide_layer_is_watched(layer))
+        pending->watching = iotide_watches_enter(file, pending->start);
     return true;
 }
 
@@ -89,10 +91,12 @@ bool iotide_pending_stop(struct iotide_pending *pending, struct iotide_call *cal
     if (call->slot) {
         call->slot->shares_busy = begun.shares_busy;
         call->slot->watching = begun.watching;
-    } else if (begun.shares_busy) {
-        iotide_busy_change(recorder, now, -1);
+        return true;
     }
-    return call->slot != NULL;
+    if (begun.shares_busy)
+        iotide_busy_change(recorder, now, -1);
+    iotide_watches_leave(begun.watching);
+    return false;
 }
 
 struct iotide_journal_record *iotide_pending_count(const struct iotide_call *call,
@@ -129,6 +133,9 @@ void iotide_pending_end(struct iotide_pending *pending, const struct iotide_tran
 void iotide_pending_cancel(struct iotide_pending *pending)
 {
     struct iotide_call call;
-    if (iotide_pending_stop(pending, &call))
-        iotide_call_finish(&call);
+    if (!iotide_pending_stop(pending, &call))
+        return;
+    iotide_watches_leave(call.slot->watching);
+    call.slot->watching = 0;
+    iotide_call_finish(&call);
 }

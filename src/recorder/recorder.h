@@ -41,10 +41,14 @@ struct iotide_recorder {
     struct iotide_tree *tree;
     uint64_t origin, ns_per_tick, layers;
     bool from_counter, tracing;
+    bool watched;         /* a monitor exists, or did */
+    bool keeps_records;   /* false while only totals are wanted */
+    uint32_t segment;     /* of the block that is being recorded, or 0 */
     bool overlaps;        /* even one thread's operations may, so busy time takes the shared word */
     bool is_guest;        /* counts in its parent's journal, having failed to make its own */
     bool directory_moves; /* libc changes the working directory unseen, so it is never cached */
     int64_t pid;
+    struct iotide_tree *trace_tree; /* whose folder traces spill to */
     _Atomic iotide_ref directory;
     _Atomic uint32_t refusals;
     _Atomic int highest_descriptor;

@@ -35,6 +35,8 @@ struct iotide_journal_record *iotide_record_find(struct iotide_recorder *recorde
                                                  struct iotide_journal_slot *slot, iotide_ref file,
                                                  enum iotide_layer layer)
 {
+    if (!recorder->keeps_records)
+        return NULL;
     /* A file that got its name in time gets its record too, if that is at all possible. */
     struct iotide_journal_record *record =
         record_of(recorder, slot, file, layer, IOTIDE_NEED_FOLDER);

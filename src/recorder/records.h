@@ -18,7 +18,8 @@ IOTIDE_INLINE iotide_ref *iotide_recent_record(struct iotide_journal_slot *slot,
     return &slot->recent_records[(file + layer) * 0x9e3779b1u >> 24];
 }
 
-/* Past the cap this may be the record of a fold. NULL if there is no room, which is a loss. */
+/* Past the cap this may be the record of a fold. NULL if there is no room, which is a loss, and
+ * while the recorder keeps no records. */
 IOTIDE_INLINE struct iotide_journal_record *iotide_record(struct iotide_recorder *recorder,
                                                           struct iotide_journal_slot *slot,
                                                           iotide_ref file, enum iotide_layer layer)

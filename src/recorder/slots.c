@@ -5,6 +5,7 @@
 #include "base/sys.h"
 #include "recorder/busy.h"
 #include "recorder/journal.h"
+#include "recorder/monitor/watch.h"
 #include "recorder/regions/stack.h"
 #include "recorder/routes/unfollowed_rings.h"
 
@@ -78,6 +79,9 @@ static void abandon(struct iotide_recorder *recorder, struct iotide_journal_slot
     if (slot->shares_busy && recorder->busy << (64 - IOTIDE_BUSY_COUNT_BITS))
         iotide_busy_change(recorder, iotide_now(recorder), -1);
     slot->shares_busy = false;
+    if (slot->watching)
+        iotide_watches_leave(slot->watching);
+    slot->watching = 0;
     slot->trace.names_thread = false; /* its "previous" values may be half updated */
     slot->serial++;
     recorder->journal->interrupted++;
@@ -136,6 +140,7 @@ void iotide_slots_take_over(struct iotide_recorder *recorder)
         return; /* some are still in use */
     for (iotide_ref ref = recorder->journal->slots; ref;) {
         struct iotide_journal_slot *slot = iotide_at(recorder, ref);
+        slot->watching = 0;
         abandon(recorder, slot);
         iotide_regions_close(slot);
         slot->taken = false;

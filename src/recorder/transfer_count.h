@@ -81,9 +81,22 @@ IOTIDE_INLINE void iotide_count_transfer_in(const struct iotide_call *call,
     if (at_position)
         offset =
             (uint64_t)iotide_position_advance(recorder, call->descriptor, call->fd, (int64_t)moved);
-    if (iotide_likely(iotide_layer_is_storage(call->layer))) {
-        if (iotide_unlikely(iotide_thread.covered))
-            return;
+    bool is_storage = iotide_layer_is_storage(call->layer);
+    if (is_storage && iotide_unlikely(iotide_thread.covered))
+        return;
+    if (iotide_unlikely(transfer->asked > moved && moved < IOTIDE_LARGEST_TRANSFER))
+        shortfall = (transfer->asked < IOTIDE_LARGEST_TRANSFER ? transfer->asked
+                                                               : IOTIDE_LARGEST_TRANSFER) -
+                    moved;
+    if (iotide_unlikely(recorder->watched) && iotide_layer_is_watched(call->layer)) {
+        uint64_t entered = call->slot->watching;
+        call->slot->watching = 0;
+        iotide_watches_count(entered,
+                             &(struct iotide_watched){call->file, call->layer, transfer->direction,
+                                                      transfer->error != 0, call->start, call->end,
+                                                      moved + shortfall, moved});
+    }
+    if (iotide_likely(is_storage)) {
         call->slot->totals.bytes[transfer->direction] += moved;
         iotide_slot_add_time(call->slot, transfer->direction, call->end - call->start);
     }
@@ -91,12 +104,8 @@ IOTIDE_INLINE void iotide_count_transfer_in(const struct iotide_call *call,
         return;
     if (at_position && atomic_load_explicit(&call->descriptor->flags, memory_order_relaxed))
         record->offsets_inferred = true;
-    if (iotide_unlikely(transfer->asked > moved && moved < IOTIDE_LARGEST_TRANSFER)) {
-        shortfall = (transfer->asked < IOTIDE_LARGEST_TRANSFER ? transfer->asked
-                                                               : IOTIDE_LARGEST_TRANSFER) -
-                    moved;
+    if (iotide_unlikely(shortfall))
         record->transfers[transfer->direction].shortfall += shortfall;
-    }
     if (iotide_likely(!transfer->error || moved))
         iotide_count_success(call, record, transfer, offset);
     if (iotide_unlikely(transfer->error))

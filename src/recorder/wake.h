@@ -17,6 +17,12 @@ enum iotide_wakefulness {
     IOTIDE_WAKE_LOG,        /* and a log at exit, where the settings say */
 };
 
+/* The most that was asked of a process that is not recorded anyway; 0 if nothing was. */
+extern enum iotide_wakefulness iotide_wakefulness;
+
+/* In the child, which writes no log of its own. */
+void iotide_wake_after_fork(void);
+
 /* Cheap if there is nothing to do, as in a process that is being recorded. */
 int iotide_wake(enum iotide_wakefulness wanted, struct iotide_reason *reason);
 

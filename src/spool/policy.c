@@ -28,13 +28,11 @@ static size_t longest_match(const char *list, const char *text,
     return longest;
 }
 
-static bool passes(const struct iotide_settings *settings, enum iotide_setting include,
-                   enum iotide_setting exclude, const char *text,
+static bool passes(const char *includes, const char *excludes, const char *text,
                    bool (*matches)(const char *pattern, const char *text))
 {
-    const char *includes = iotide_setting_text(settings, include);
     size_t in = longest_match(includes, text, matches);
-    size_t out = longest_match(iotide_setting_text(settings, exclude), text, matches);
+    size_t out = longest_match(excludes, text, matches);
     return in || out ? in > out : !*includes;
 }
 
@@ -51,15 +49,21 @@ static bool is_within(const char *folder, const char *path)
     return !*folder && (*path == '/' || !*path);
 }
 
+bool iotide_path_passes(const char *includes, const char *excludes, const char *path)
+{
+    return passes(includes, excludes, path, iotide_glob_matches_path);
+}
+
 bool iotide_records_path(const struct iotide_settings *settings, const char *path)
 {
-    return passes(settings, IOTIDE_SETTING_INCLUDE, IOTIDE_SETTING_EXCLUDE, path,
-                  iotide_glob_matches_path);
+    return iotide_path_passes(iotide_setting_text(settings, IOTIDE_SETTING_INCLUDE),
+                              iotide_setting_text(settings, IOTIDE_SETTING_EXCLUDE), path);
 }
 
 bool iotide_records_program(const struct iotide_settings *settings, const char *path)
 {
-    return passes(settings, IOTIDE_SETTING_INCLUDE_PROGRAMS, IOTIDE_SETTING_EXCLUDE_PROGRAMS, path,
+    return passes(iotide_setting_text(settings, IOTIDE_SETTING_INCLUDE_PROGRAMS),
+                  iotide_setting_text(settings, IOTIDE_SETTING_EXCLUDE_PROGRAMS), path,
                   matches_program);
 }
 

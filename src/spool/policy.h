@@ -8,6 +8,7 @@
 
 /* Of the include and exclude patterns that match, the longest decides. If none does, it is
  * recorded unless there are include patterns. */
+bool iotide_path_passes(const char *includes, const char *excludes, const char *path);
 bool iotide_records_path(const struct iotide_settings *settings, const char *path);
 bool iotide_records_program(const struct iotide_settings *settings, const char *path);
 

@@ -196,12 +196,35 @@ static struct iotide_tree *create_in(const char *spool, bool under_run, int *fai
     return tree;
 }
 
+static bool uses_counter(const struct iotide_settings *settings)
+{
+    return iotide_setting_number(settings, IOTIDE_SETTING_CYCLE_COUNTER) &&
+           iotide_counter_is_usable();
+}
+
+struct iotide_tree *iotide_tree_create_private(const struct iotide_settings *settings,
+                                               const char *program, char *const *arguments,
+                                               char *const *environment)
+{
+    enum { ENOUGH_FOR_A_RATE_NS = 50000 };
+    bool from_counter = uses_counter(settings);
+    struct iotide_anchor before = iotide_anchor_now(from_counter);
+    struct iotide_tree *tree = iotide_sys_map(-1, sizeof *tree);
+    if (!tree)
+        return NULL;
+    tree->settings = *settings;
+    describe_job(tree, program, arguments, environment);
+    while (iotide_monotonic_ns() - before.monotonic_ns < ENOUGH_FOR_A_RATE_NS)
+        continue;
+    set_clock(tree, from_counter, before);
+    return tree;
+}
+
 struct iotide_tree *iotide_tree_create(const struct iotide_settings *settings, bool under_run,
                                        const char *program, char *const *arguments,
                                        char *const *environment, char *why, size_t why_size)
 {
-    bool from_counter =
-        iotide_setting_number(settings, IOTIDE_SETTING_CYCLE_COUNTER) && iotide_counter_is_usable();
+    bool from_counter = uses_counter(settings);
     struct iotide_anchor before = iotide_anchor_now(from_counter);
     char spool[IOTIDE_SPOOL_PATH_SIZE];
     const char *parent = iotide_setting_text(settings, IOTIDE_SETTING_SPOOL);

@@ -38,6 +38,7 @@ struct iotide_tree {
     atomic_bool has_regions; /* which are worth a log, whatever was moved */
     atomic_bool spent;       /* its journals are being deleted, so they must not make a log again */
     bool under_run;          /* `iotide run` writes the log, not the last process out */
+    bool is_block;           /* it holds the children of iotide_record_start() */
     bool log_is_ours;        /* a snapshot or --force: `run` may replace log_path */
 
     bool from_counter;
@@ -69,6 +70,16 @@ const char *iotide_private_folder_prepare(const char *path);
 struct iotide_tree *iotide_tree_create(const struct iotide_settings *settings, bool under_run,
                                        const char *program, char *const *arguments,
                                        char *const *environment, char *why, size_t why_size);
+/* A header in this process's memory alone, with no folder. NULL if there is no memory. */
+struct iotide_tree *iotide_tree_create_private(const struct iotide_settings *settings,
+                                               const char *program, char *const *arguments,
+                                               char *const *environment);
+
+static inline bool iotide_tree_is_private(const struct iotide_tree *tree)
+{
+    return !*tree->path;
+}
+
 /* Maps a tree's header, as a member or only to look. */
 struct iotide_tree *iotide_tree_open(const char *path, bool as_member, int *failure);
 void iotide_tree_close(struct iotide_tree *tree);

@@ -225,7 +225,7 @@ def link_flags(package):
     return execute("pkg-config", "--libs", package, env=search).stdout.split()
 
 
-@pytest.mark.parametrize("package", ["iotide", "iotide-static"])
+@pytest.mark.parametrize("package", ["iotide-record", "iotide-static"])
 def test_linking(tmp_path, package):
     mode = "-static" if "static" in package else f"-Wl,-rpath,{LIBRARY.parent}"
     plain = variant(tmp_path, "plain", mode, *link_flags(package))

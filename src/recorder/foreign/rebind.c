@@ -2,11 +2,14 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
+#include "base/fixed_text.h"
 #include "base/sys.h"
 #include "recorder/foreign/imports.h"
+#include "recorder/loading.h"
 
 #if defined(__x86_64__)
 enum { JUMP_SLOT = R_X86_64_JUMP_SLOT, GLOBAL_DATA = R_X86_64_GLOB_DAT, ABSOLUTE = R_X86_64_64 };
@@ -85,22 +88,59 @@ static void rebind(const struct iotide_objects *objects, const struct iotide_loa
         store(object, slot, thunk);
 }
 
+/* Where this library comes after libc, its exports take no calls until they are put in place. */
+static void rebind_libc(const struct iotide_objects *objects, const struct iotide_loaded *object,
+                        const Elf64_Rela *relocation, const char *name)
+{
+    const struct iotide_loaded *own = iotide_object_at(objects, (uintptr_t)&started);
+    uintptr_t wrapper = iotide_definition(own->elf, name, NULL);
+    uintptr_t real = wrapper ? (uintptr_t)iotide_hidden_function(name) : 0;
+    uintptr_t *slot = (uintptr_t *)(object->elf.bias + relocation->r_offset);
+    if (!real || iotide_starts_with(name, "iotide_") || (uintptr_t)slot % sizeof *slot)
+        return;
+    bool is_unbound =
+        ELF64_R_TYPE(relocation->r_info) == JUMP_SLOT && iotide_segment_at(object, PT_LOAD, *slot);
+    /* A slot that holds something else is some other tool's, or the program's own choice. */
+    const struct iotide_loaded *home = iotide_object_at(objects, *slot);
+    const char *version = iotide_elf_version(object->elf, ELF64_R_SYM(relocation->r_info));
+    if (is_unbound || *slot == real ||
+        (home == iotide_object_at(objects, real) && home &&
+         *slot == iotide_definition(home->elf, name, version)))
+        store(object, slot, wrapper);
+}
+
+typedef void rebinder(const struct iotide_objects *objects, const struct iotide_loaded *object,
+                      const Elf64_Rela *relocation, const char *name);
+
 static void rebind_table(const struct iotide_objects *objects, const struct iotide_loaded *object,
-                         Elf64_Sxword table_tag, Elf64_Sxword size_tag, size_t first)
+                         rebinder *rebind_one, Elf64_Sxword table_tag, Elf64_Sxword size_tag,
+                         size_t first)
 {
     const Elf64_Rela *table = iotide_elf_table(object->elf, table_tag);
     const Elf64_Sym *symbols = iotide_elf_table(object->elf, DT_SYMTAB);
     const char *names = iotide_elf_table(object->elf, DT_STRTAB);
     size_t count =
         table && symbols && names ? iotide_elf_number(object->elf, size_tag) / sizeof *table : 0;
-    bool holds_bindings = iotide_holds_bindings(object);
+    bool holds_bindings = rebind_one == rebind && iotide_holds_bindings(object);
     for (size_t i = first; i < count; i++) {
         unsigned type = ELF64_R_TYPE(table[i].r_info);
         const Elf64_Sym *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
         /* A library's calls to its own functions are seldom the program's. */
         if ((type == JUMP_SLOT || type == GLOBAL_DATA || type == ABSOLUTE) && !table[i].r_addend &&
             (symbol->st_shndx == SHN_UNDEF || holds_bindings))
-            rebind(objects, object, &table[i], names + symbol->st_name);
+            rebind_one(objects, object, &table[i], names + symbol->st_name);
+    }
+}
+
+static void rebind_objects(const struct iotide_objects *objects, size_t first, rebinder *rebind_one)
+{
+    for (size_t i = first; i < objects->count; i++) {
+        const struct iotide_loaded *object = &objects->items[i];
+        if (iotide_segment_at(object, PT_LOAD, (uintptr_t)&started))
+            continue;
+        rebind_table(objects, object, rebind_one, DT_RELA, DT_RELASZ,
+                     iotide_elf_number(object->elf, DT_RELACOUNT));
+        rebind_table(objects, object, rebind_one, DT_JMPREL, DT_PLTRELSZ, 0);
     }
 }
 
@@ -113,18 +153,14 @@ static void scan(const struct iotide_objects *objects, void *unused)
     size_t first = objects->unloads == unloads ? scanned : 0;
     scanned = objects->count;
     unloads = objects->unloads;
+    if (!iotide_precedes_libc())
+        rebind_objects(objects, first, rebind_libc);
     if (iotide_find_new_libraries(objects, first)) {
         has_library = true;
         first = 0;
     }
-    for (size_t i = first; has_library && i < objects->count; i++) {
-        const struct iotide_loaded *object = &objects->items[i];
-        if (iotide_segment_at(object, PT_LOAD, (uintptr_t)&started))
-            continue;
-        rebind_table(objects, object, DT_RELA, DT_RELASZ,
-                     iotide_elf_number(object->elf, DT_RELACOUNT));
-        rebind_table(objects, object, DT_JMPREL, DT_PLTRELSZ, 0);
-    }
+    if (has_library)
+        rebind_objects(objects, first, rebind);
 }
 
 /* Nearly every library calls this after it is relocated and before its constructors, while the
@@ -143,4 +179,27 @@ void iotide_foreign_start(void)
 {
     started = true;
     iotide_with_objects(scan, NULL);
+}
+
+/* Another thread may be loading a library, which is listed before it is relocated. The lock that
+ * would keep it out cannot be taken, but dlsym() holds it while it asks an indirect function where
+ * it is. So this is one. */
+static __attribute__((used)) iotide_function *start_under_lock(void)
+{
+    iotide_foreign_start();
+    return iotide_foreign_start;
+}
+
+__asm__(".globl iotide_private_attach\n.type iotide_private_attach, %gnu_indirect_function\n"
+        ".set iotide_private_attach, start_under_lock");
+
+void iotide_foreign_attach(void)
+{
+    /* Libraries that are loaded later find __gmon_start__ only in the global scope. libc's names
+     * still come before ours there. */
+    void *own = dlopen(iotide_library_path(), RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+    if (!own || !dlsym(own, "iotide_private_attach")) {
+        dlerror();
+        iotide_foreign_start();
+    }
 }

@@ -4,6 +4,9 @@
 #ifndef IOTIDE_RECORDER_FOREIGN_REBIND_H
 #define IOTIDE_RECORDER_FOREIGN_REBIND_H
 
+/* From a constructor. Unless this library precedes libc, libc's names are rebound too. */
 void iotide_foreign_start(void);
+/* The same at any later time, from any thread. */
+void iotide_foreign_attach(void);
 
 #endif

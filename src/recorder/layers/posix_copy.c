@@ -28,7 +28,7 @@ static void begin_copy(struct copy *copy, int from, const off_t *from_offset, in
         end->file = iotide_descriptor_file(recorder, end->descriptor, end->fd);
     }
     bool writes_storage = copy->ends[IOTIDE_KIND_WRITE].file > IOTIDE_FILE_OTHER;
-    iotide_begin_on(&copy->call, IOTIDE_LAYER_POSIX, writes_storage ? to : from);
+    iotide_begin_transfer(&copy->call, IOTIDE_LAYER_POSIX, writes_storage ? to : from);
 }
 
 static void count_end(const struct copy *copy, enum iotide_kind direction, bool is_shared,

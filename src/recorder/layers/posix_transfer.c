@@ -11,7 +11,7 @@ IOTIDE_INLINE ssize_t move(enum iotide_kind direction, int fd, void *data, size_
                            off_t offset, bool is_placed, iotide_function *real)
 {
     struct iotide_call call;
-    iotide_begin_on_inline(&call, IOTIDE_LAYER_POSIX, fd);
+    iotide_begin_transfer_inline(&call, IOTIDE_LAYER_POSIX, fd);
     ssize_t result = is_placed ? ((placed_call *)real)(fd, data, count, offset)
                                : ((plain_call *)real)(fd, data, count);
     uint64_t moved = result < 0 ? 0 : (uint64_t)result;
@@ -71,7 +71,7 @@ IOTIDE_INLINE ssize_t end_vector(struct iotide_call *call, enum iotide_kind dire
     IOTIDE_WRAP(ssize_t, name, parameters)                                       \
     {                                                                            \
         struct iotide_call call;                                                 \
-        iotide_begin_on(&call, IOTIDE_LAYER_POSIX, fd);                          \
+        iotide_begin_transfer(&call, IOTIDE_LAYER_POSIX, fd);                    \
         ssize_t result = IOTIDE_REAL(name) arguments;                            \
         return end(&call, IOTIDE_KIND_##direction, offset, data, count, result); \
     }

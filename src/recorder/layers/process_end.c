@@ -5,6 +5,7 @@
 #include "recorder/descriptors.h"
 #include "recorder/journal.h"
 #include "recorder/lifecycle.h"
+#include "recorder/monitor/watch.h"
 #include "recorder/slots.h"
 
 #define WRAP_EXIT(name)                   \
@@ -38,6 +39,8 @@ static void note_ending(pid_t child, int status)
                                                                .wait_status = status,
                                                                .ticks = iotide_now(recorder)});
     iotide_descriptors_refresh(recorder);
+    if (recorder->watched)
+        iotide_watches_note_ending();
 }
 
 #define WRAP_WAIT(name, parameters, arguments)     \

@@ -26,13 +26,14 @@ typedef int launcher(const struct launch *launch);
 static int launch_followed(launcher *run, struct launch launch)
 {
     enum { ON_STACK = 4096 };
-    if (!iotide_environment_lacks_recorder(launch.environment))
+    struct iotide_environment_changes changes;
+    if (!iotide_environment_needs(&changes, launch.environment))
         return run(&launch);
-    size_t size = iotide_environment_restored_size(launch.environment);
+    size_t size = iotide_environment_changed_size(&changes, launch.environment);
     bool on_stack = size <= ON_STACK || iotide_sys_forbidden;
     void *room = on_stack ? alloca(size) : iotide_sys_map(-1, size);
     if (room)
-        launch.environment = iotide_environment_restore(launch.environment, room);
+        launch.environment = iotide_environment_change(&changes, launch.environment, room);
     int result = run(&launch);
     if (room && !on_stack)
         iotide_sys_unmap(room, size);

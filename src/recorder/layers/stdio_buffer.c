@@ -26,7 +26,7 @@ extern int _IO_file_close(FILE *stream) __attribute__((weak));
 static ssize_t on_read(FILE *stream, void *data, ssize_t size)
 {
     struct iotide_call call;
-    iotide_begin_on(&call, IOTIDE_LAYER_STDIO, stream->_fileno);
+    iotide_begin_transfer(&call, IOTIDE_LAYER_STDIO, stream->_fileno);
     ssize_t result = _IO_file_read(stream, data, size);
     iotide_thread.buffered_bytes += result > 0 ? result : 0;
     return iotide_end_moving(&call, IOTIDE_KIND_READ, IOTIDE_AT_POSITION, data, (size_t)size,
@@ -39,7 +39,7 @@ static ssize_t on_write(FILE *stream, const void *data, ssize_t size)
         iotide_thread.printing_to_descriptor == (unsigned)stream->_fileno + 1)
         return _IO_file_write(stream, data, size);
     struct iotide_call call;
-    iotide_begin_on(&call, IOTIDE_LAYER_STDIO, stream->_fileno);
+    iotide_begin_transfer(&call, IOTIDE_LAYER_STDIO, stream->_fileno);
     ssize_t result = _IO_file_write(stream, data, size);
     /* It writes until all is written or a write fails. */
     iotide_end_transfer(

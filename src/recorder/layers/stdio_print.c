@@ -7,7 +7,7 @@
 /* Some libcs print to a descriptor through a stream and some do not, so it is counted here. */
 static void begin_direct(struct iotide_call *call, int fd)
 {
-    iotide_begin_on(call, IOTIDE_LAYER_STDIO, fd);
+    iotide_begin_transfer(call, IOTIDE_LAYER_STDIO, fd);
     iotide_thread.printing_to_descriptor = fd < 0 ? 0 : (unsigned)fd + 1;
 }
 

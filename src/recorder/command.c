@@ -1,0 +1,68 @@
+#include "recorder/command.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/fixed_text.h"
+#include "base/path.h"
+#include "base/sys.h"
+
+static int spawn_and_wait(const char *command, const posix_spawn_file_actions_t *actions,
+                          char *const *arguments, char *const *environment)
+{
+    IOTIDE_BINDING(posix_spawnp);
+    pid_t child;
+    if (((__typeof__(&posix_spawnp))iotide_real(&binding_posix_spawnp))(
+            &child, command, actions, NULL, arguments, environment))
+        return -1;
+    int status = 0; /* as it stays if the program reaps the child first */
+    while (iotide_sys(SYS_wait4, child, &status, 0, NULL) == -EINTR)
+        continue;
+    return status;
+}
+
+static int run(const struct iotide_tree *tree, const posix_spawn_file_actions_t *actions,
+               char *const *arguments)
+{
+    /* A small environment: the command must not be preloaded, and needs no more. */
+    static const char KEPT[][16] = {"PATH", "TZ", "LD_LIBRARY_PATH"};
+    char *environment[IOTIDE_COUNT_OF(KEPT) + 2] = {"IOTIDE_DISABLE=1"};
+    for (size_t i = 0, count = 1; i < IOTIDE_COUNT_OF(KEPT); i++) {
+        const char *value = iotide_variable(environ, KEPT[i]);
+        if (value)
+            environment[count++] = (char *)value - strlen(KEPT[i]) - 1;
+    }
+    char beside[IOTIDE_SPOOL_PATH_SIZE + 16];
+    iotide_join(beside, sizeof beside, tree->library);
+    iotide_path_append(beside, strlen(beside), sizeof beside, "../../bin/iotide");
+    const char *const commands[] = {iotide_setting_text(&tree->settings, IOTIDE_SETTING_COMMAND),
+                                    *tree->library ? beside : "", IOTIDE_INSTALLED_COMMAND,
+                                    "iotide"};
+    int status = -1;
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(commands) && status == -1; i++)
+        if (*commands[i])
+            status = spawn_and_wait(commands[i], actions, arguments, environment);
+    return status;
+}
+
+int iotide_command_run(const struct iotide_tree *tree, char *const *arguments)
+{
+    return run(tree, NULL, arguments);
+}
+
+int iotide_command_run_aside(const struct iotide_tree *tree, char *const *arguments,
+                             const char *messages)
+{
+    posix_spawn_file_actions_t actions;
+    if (posix_spawn_file_actions_init(&actions))
+        return -1;
+    int status = posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, messages,
+                                                  O_WRONLY | O_CREAT | O_TRUNC, 0600)
+                     ? -1
+                     : run(tree, &actions, arguments);
+    posix_spawn_file_actions_destroy(&actions);
+    return status;
+}

@@ -1,0 +1,126 @@
+#include "recorder/snapshot.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/sys.h"
+#include "recorder/command.h"
+#include "recorder/program.h"
+#include "recorder/reason.h"
+#include "recorder/wake.h"
+#include "spool/warning.h"
+
+int iotide_snapshot_tree(bool traces, struct iotide_tree **made, struct iotide_reason *reason)
+{
+    const struct iotide_tree *own = iotide_process_recorder.tree;
+    const struct iotide_program *program = iotide_this_program();
+    struct iotide_settings *settings = malloc(sizeof *settings);
+    if (!settings)
+        return iotide_refuse(reason, ENOMEM, "out of memory");
+    *settings = own->settings;
+    settings->values[IOTIDE_SETTING_TRACE].number = traces;
+    char why[sizeof reason->text];
+    struct iotide_tree *tree = *made = iotide_tree_create(
+        settings, true, program->path, program->arguments, environ, why, sizeof why);
+    free(settings);
+    if (!tree)
+        return iotide_refuse(reason, EIO, why);
+    tree->spent = true;
+    tree->from_counter = own->from_counter;
+    tree->first_shift = own->first_shift;
+    tree->ns_per_tick = own->ns_per_tick;
+    tree->origin = own->origin;
+    tree->start_unix_ns = own->start_unix_ns;
+    memcpy(tree->library, own->library, sizeof tree->library);
+    return 0;
+}
+
+/* Other threads go on. But the kernel copies in order, and a list's head lies before its members,
+ * so whatever the copy refers to was whole before it was copied. */
+static long copy_used(int fd, const struct iotide_journal *journal)
+{
+    size_t copied = 0;
+    while (copied < journal->used) {
+        size_t used = journal->used;
+        long written = used > iotide_sys_limit(RLIMIT_FSIZE)
+                           ? -EFBIG
+                           : iotide_sys(SYS_pwrite64, fd, (const char *)journal + copied,
+                                        used - copied, copied);
+        if (written < 0 && written != -EINTR)
+            return written;
+        copied += written > 0 ? (size_t)written : 0;
+    }
+    return (long)copied;
+}
+
+int iotide_snapshot_journal(const struct iotide_tree *tree, struct iotide_journal **copy,
+                            size_t *size, struct iotide_reason *reason)
+{
+    const struct iotide_recorder *recorder = &iotide_process_recorder;
+    char path[IOTIDE_SPOOL_PATH_SIZE + sizeof recorder->journal_name];
+    iotide_join(path, sizeof path, tree->path, "/", recorder->journal_name);
+    int fd = iotide_sys_open(path, O_RDWR | O_CREAT | O_EXCL);
+    long result = fd;
+    if (fd >= 0) {
+        iotide_sys(SYS_fchmod, fd, 0600); /* whatever the umask */
+        result = copy_used(fd, recorder->journal);
+        *size = (size_t)result;
+        if (result >= 0 && !(*copy = iotide_sys_map(fd, *size)))
+            result = -ENOMEM;
+        iotide_sys_close(fd);
+    }
+    if (result < 0)
+        return iotide_refuse(reason, (int)-result, "cannot write ", path, ": ",
+                             iotide_errno_words((int)-result));
+    (*copy)->used = (uint32_t)*size;
+    return 0;
+}
+
+int iotide_snapshot_take(struct iotide_snapshot *snapshot, struct iotide_reason *reason)
+{
+    const struct iotide_recorder *recorder = iotide_recorder();
+    snapshot->copy = NULL;
+    if (!recorder)
+        return iotide_refuse(reason, EINVAL, "nothing is being recorded");
+    iotide_join(snapshot->path, sizeof snapshot->path, recorder->tree->path);
+    if (!iotide_tree_is_private(recorder->tree))
+        return 0;
+    struct iotide_journal *copy;
+    size_t size;
+    int result = iotide_snapshot_tree(false, &snapshot->copy, reason);
+    if (result == 0)
+        result = iotide_snapshot_journal(snapshot->copy, &copy, &size, reason);
+    if (result < 0) {
+        iotide_snapshot_drop(snapshot);
+        return result;
+    }
+    iotide_sys_unmap(copy, size);
+    iotide_join(snapshot->path, sizeof snapshot->path, snapshot->copy->path);
+    return 0;
+}
+
+void iotide_snapshot_drop(struct iotide_snapshot *snapshot)
+{
+    if (snapshot->copy)
+        iotide_tree_remove(snapshot->copy);
+    iotide_tree_close(snapshot->copy);
+    snapshot->copy = NULL;
+}
+
+void iotide_snapshot_write_log(void)
+{
+    struct iotide_snapshot snapshot;
+    struct iotide_reason reason;
+    if (iotide_snapshot_take(&snapshot, &reason) < 0) {
+        iotide_warn(reason.text, "; no log is written");
+    } else if (snapshot.copy) {
+        snapshot.copy->spent = false;
+        iotide_tree_close(snapshot.copy);
+        char *arguments[] = {"iotide", "recover", "--last-out", snapshot.path, NULL};
+        if (iotide_command_run(iotide_process_recorder.tree, arguments) < 0)
+            iotide_warn(IOTIDE_NO_COMMAND_WORDS "; `iotide recover` can write the log later");
+    }
+}

@@ -1,0 +1,20 @@
+/* snapshot.h: copies of this process's journal, in trees of their own, for the command to read.
+ *
+ * These use the heap, like wake.h. Failure is -errno with a reason.
+ */
+#ifndef IOTIDE_RECORDER_SNAPSHOT_H
+#define IOTIDE_RECORDER_SNAPSHOT_H
+
+#include "iotide/api.h"
+#include "recorder/recorder.h"
+
+/* A new tree on the recorder's clock. Should it be left behind, `iotide recover` only deletes it.
+ */
+int iotide_snapshot_tree(bool traces, struct iotide_tree **tree, struct iotide_reason *reason);
+/* Copies the journal into the tree, and maps the copy, of `*size` bytes. */
+int iotide_snapshot_journal(const struct iotide_tree *tree, struct iotide_journal **copy,
+                            size_t *size, struct iotide_reason *reason);
+/* At the exit of a process that was woken with IOTIDE_WAKE_LOG. */
+void iotide_snapshot_write_log(void);
+
+#endif

@@ -1,0 +1,28 @@
+# Programs that use the public API, most of them built for each way in which the library can arrive.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+include_directories(${PROJECT_SOURCE_DIR}/include ../programs)
+add_compile_options(-fno-builtin -U_FORTIFY_SOURCE)
+link_libraries(Threads::Threads ${CMAKE_DL_LIBS})
+
+add_library(slow_storage SHARED slow_storage.c)
+add_library(plugin_lazy MODULE plugin.c)
+add_library(plugin_relro MODULE plugin.c)
+target_link_options(plugin_lazy PRIVATE LINKER:-z,lazy)
+target_link_options(plugin_relro PRIVATE LINKER:-z,now,-z,relro)
+add_executable(late_loader late_loader.c)
+
+foreach(name counting families)
+  add_executable(${name}_before ${name}.c)
+  target_link_libraries(${name}_before iotide_shared)
+  add_executable(${name}_after ${name}.c)
+  target_link_libraries(${name}_after c iotide_shared)
+  target_link_options(${name}_after PRIVATE LINKER:-z,now,-z,relro)
+  add_library(${name}_late MODULE ${name}.c)
+  target_link_libraries(${name}_late iotide_shared)
+endforeach()
+
+add_executable(overlaps overlaps.c)
+target_link_libraries(overlaps iotide_shared slow_storage)
+add_executable(parallel_reads ${PROJECT_SOURCE_DIR}/examples/parallel_reads/parallel_reads.c)
+target_link_libraries(parallel_reads iotide_shared)
