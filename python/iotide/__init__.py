@@ -1,7 +1,9 @@
 """iotide: what a program does with its storage, seen from inside it or from its log."""
 
+from iotide._fsspec import watch_fsspec
 from iotide._log import Answer, IncompleteWarning, Log, open, period
 from iotide._native import Error, UsageError
+from iotide._operation import Operation
 from iotide._regions import Batches, Region, batches, loop, metadata, phase, region
 from iotide._table import Table
 
@@ -11,6 +13,7 @@ __all__ = [
     "Error",
     "IncompleteWarning",
     "Log",
+    "Operation",
     "Region",
     "Table",
     "UsageError",
@@ -21,4 +24,5 @@ __all__ = [
     "period",
     "phase",
     "region",
+    "watch_fsspec",
 ]

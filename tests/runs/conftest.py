@@ -1,5 +1,4 @@
 import pytest
-
 from recording import program
 from support import iotide
 

@@ -5,7 +5,6 @@ import re
 import sys
 
 import pytest
-
 from support import IOTIDE, execute, iotide, iotide_json
 
 

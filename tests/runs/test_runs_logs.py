@@ -1,7 +1,6 @@
 """`iotide runs` on folders of logs and profiles."""
 
 import pytest
-
 from support import iotide, iotide_json
 
 

@@ -6,7 +6,6 @@ import json
 
 import pytest
 from made_results import SAMPLE, line, success, summary
-
 from support import iotide, iotide_json
 
 RULE = "=" * 78

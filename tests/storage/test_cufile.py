@@ -5,7 +5,6 @@ from importlib import metadata
 from pathlib import Path
 
 import pytest
-
 from recording import record
 from support import execute
 

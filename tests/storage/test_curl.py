@@ -3,7 +3,6 @@
 import sys
 
 import pytest
-
 from recording import program, record
 from support import iotide
 

@@ -1,7 +1,6 @@
 """DFS and DAOS, against stand-ins for libdfs and libdaos."""
 
 import pytest
-
 from recording import Log, program, record
 from support import iotide
 

@@ -3,7 +3,6 @@
 import sys
 
 import pytest
-
 from lustre import END, INSTANTIATED, MIB, composite, plain, stand_in
 from recording import Log, record
 from support import iotide
