@@ -5,25 +5,24 @@ from importlib import metadata
 from pathlib import Path
 
 import pytest
+from building import HERE, MONITORED, backends_of, build
 from recording import record
-from support import execute
 
-HERE = Path(__file__).parent
 KIB, MIB = 1 << 10, 1 << 20
 SIZE = 48 * MIB
 
 
-def build(output, *words):
-    execute("cc", "-D_GNU_SOURCE", "-rdynamic", "-o", output, *words)
-    return output
-
-
 @pytest.fixture(scope="module", params=["linked", "dlsym"])
-def real(request, tmp_path_factory):
+def words(request):
     (library,) = (f.locate() for f in metadata.files("nvidia-cufile") if f.name == "libcufile.so.0")
     linked = [library, f"-Wl,-rpath,{library.parent}"]
     how = linked if request.param == "linked" else [f'-DLIBRARY="{library}"']
-    return build(tmp_path_factory.mktemp("cufile") / "calls", HERE / "cufile_calls.c", *how)
+    return [HERE / "cufile_calls.c", *how]
+
+
+@pytest.fixture(scope="module")
+def real(words, tmp_path_factory):
+    return build(tmp_path_factory.mktemp("cufile") / "calls", *words)
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +57,12 @@ def test_plain_calls_count_once(tmp_path, real, data):
         if row["layer"] == "GDS" and row["kind"] in ("read", "write")
     ]
     assert [int(row["offset"]) for row in moves[:4]] == [0, 0, SIZE - 100, SIZE]
+
+
+def test_monitor_without_preloading(tmp_path, words, data):
+    seen = backends_of(build(tmp_path / "calls", *words, *MONITORED), "plain", data, cwd=tmp_path)
+    assert seen["GDS"] == (5, 2 * SIZE + 100, 1)
+    assert 7 <= seen["POSIX"][1] < MIB
 
 
 def test_batches(tmp_path, real, data):

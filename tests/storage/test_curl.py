@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+from building import HERE, MONITORED, backends_of, build
 from recording import program, record
 from support import iotide
 
@@ -109,6 +110,13 @@ def test_handle_that_is_reset_and_given_a_parsed_url(tmp_path, web):
         f"{web}/data", HTTP
     )
     assert pick(counters, "READS BYTES_READ RANGES CONNECTIONS") == [2, SIZE + 100, 1, 1]
+
+
+def test_monitor_without_preloading(tmp_path, web):
+    calls = build(tmp_path / "calls", HERE / "curl_calls.c", "-lcurl", *MONITORED)
+    assert backends_of(calls, "messages", f"{web}/data")[HTTP] == (4, 4000, 0)
+    assert backends_of(calls, "messages", f"{web}/absent")[HTTP] == (4, 0, 4)
+    assert backends_of(calls, "reuse", f"{web}/webhdfs/v1/data?op=OPEN&node=1")[HDFS][0] == 2
 
 
 def test_other_clients_show_as_network_traffic(tmp_path, web):
