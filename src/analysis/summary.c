@@ -170,6 +170,14 @@ static int find_advice(struct iotide_summary *summary)
     return summary->has_advice ? iotide_advise(summary->job, &options, &summary->advice) : 0;
 }
 
+static int look_at_files(struct iotide_summary *summary, size_t most)
+{
+    if (iotide_summarise_top_files(summary, most) < 0 || iotide_summarise_descents(summary) < 0 ||
+        iotide_summarise_routes(summary, most) < 0)
+        return -1;
+    return iotide_summarise_shared_files(summary, most);
+}
+
 int iotide_summarise(const struct iotide_job *job, const struct iotide_summary_options *options,
                      struct iotide_summary *summary)
 {
@@ -182,10 +190,8 @@ int iotide_summarise(const struct iotide_job *job, const struct iotide_summary_o
     sum_processes(summary);
     if (sum_layers(summary) < 0 || iotide_summarise_failures(summary) < 0 ||
         iotide_summarise_file_systems(summary) < 0 || iotide_summarise_ranks(summary) < 0 ||
-        iotide_summarise_top_files(summary, options->top_files) < 0 || find_periods(summary) < 0 ||
-        iotide_summarise_descents(summary) < 0 || find_advice(summary) < 0 ||
-        iotide_summarise_routes(summary, options->top_files) < 0 ||
-        iotide_summarise_shared_files(summary, options->top_files) < 0)
+        find_periods(summary) < 0 || find_advice(summary) < 0 ||
+        (!options->without_files && look_at_files(summary, options->top_files) < 0))
         return -1;
     iotide_summarise_histograms(summary);
     iotide_summarise_chart(summary);

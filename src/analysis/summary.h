@@ -157,6 +157,7 @@ struct iotide_summary_options {
     size_t top_files;
     bool by_process; /* even if the job has ranks */
     bool with_advice;
+    bool without_files; /* leave out the top and shared files, the descents and the routes */
 };
 
 /* The result points into the job, and must be freed even if memory ran out (-1). */

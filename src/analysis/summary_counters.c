@@ -8,12 +8,14 @@
 
 static const char *const VERBS[IOTIDE_ACTIVITY_COUNT] = {"READ", "WRITE", "META"};
 
-static int64_t column_sum(const struct iotide_column *column)
+static int64_t column_sum(const struct iotide_table *table, const struct iotide_column *column)
 {
     int64_t sum = 0;
-    for (size_t page = 0; page < column->page_count; page++)
-        for (size_t at = 0; column->pages[page].width && at < IOTIDE_PAGE_ROWS; at++)
+    for (size_t page = 0; page < column->page_count; page++) {
+        size_t rows = table->row_count - page * IOTIDE_PAGE_ROWS;
+        for (size_t at = 0; column->pages[page].width && at < IOTIDE_PAGE_ROWS && at < rows; at++)
             sum = iotide_known_sum(sum, iotide_page_get(&column->pages[page], at));
+    }
     return sum;
 }
 
@@ -27,7 +29,7 @@ static const struct iotide_column *counted_column(const struct iotide_summary *s
 int64_t iotide_counter_sum(const struct iotide_table *table, const char *counter)
 {
     const struct iotide_column *column = iotide_table_find(table, counter);
-    return column ? column_sum(column) : IOTIDE_UNKNOWN;
+    return column ? column_sum(table, column) : IOTIDE_UNKNOWN;
 }
 
 int64_t iotide_counted_sum(const struct iotide_summary *summary, const char *counter)
@@ -39,14 +41,15 @@ int64_t iotide_counted_sum(const struct iotide_summary *summary, const char *cou
     return sum;
 }
 
-#define SIZE_BIN_SUFFIX(suffix, limit) suffix,
+#define SIZE_BIN_NAMES(suffix, limit)                \
+    {{"SIZE_READ_" suffix, "SIZE_READ_AGG_" suffix}, \
+     {"SIZE_WRITE_" suffix, "SIZE_WRITE_AGG_" suffix}},
 int64_t iotide_size_bin_sum(const struct iotide_table *table, size_t direction, size_t bin)
 {
-    static const char *const SUFFIXES[] = {IOTIDE_SIZE_BINS(SIZE_BIN_SUFFIX)};
-    char plain[40], aggregate[40];
-    snprintf(plain, sizeof plain, "SIZE_%s_%s", VERBS[direction], SUFFIXES[bin]);
-    snprintf(aggregate, sizeof aggregate, "SIZE_%s_AGG_%s", VERBS[direction], SUFFIXES[bin]);
-    return iotide_known_sum(iotide_counter_sum(table, plain), iotide_counter_sum(table, aggregate));
+    static const char *const NAMES[][IOTIDE_DIRECTION_COUNT][2] = {
+        IOTIDE_SIZE_BINS(SIZE_BIN_NAMES)};
+    return iotide_known_sum(iotide_counter_sum(table, NAMES[bin][direction][0]),
+                            iotide_counter_sum(table, NAMES[bin][direction][1]));
 }
 
 int64_t iotide_latency_bin_sum(const struct iotide_table *table, size_t activity, size_t bin)
@@ -57,14 +60,13 @@ int64_t iotide_latency_bin_sum(const struct iotide_table *table, size_t activity
     return iotide_counter_sum(table, name);
 }
 
-static int64_t counted_bin(const struct iotide_summary *summary,
-                           int64_t (*bin_sum)(const struct iotide_table *, size_t, size_t),
-                           size_t activity, size_t bin)
+static int64_t size_bin(const struct iotide_summary *summary, size_t direction, size_t bin)
 {
     int64_t sum = IOTIDE_UNKNOWN;
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
         if (summary->layers[layer].counted)
-            sum = iotide_known_sum(sum, bin_sum(&summary->job->layers[layer], activity, bin));
+            sum = iotide_known_sum(
+                sum, iotide_size_bin_sum(&summary->job->layers[layer], direction, bin));
     return sum;
 }
 
@@ -98,10 +100,20 @@ static double slowest(const struct iotide_summary *summary, size_t activity)
 
 static struct iotide_latency latency_of(const struct iotide_summary *summary, size_t activity)
 {
-    double bins[IOTIDE_LATENCY_BIN_COUNT], total = 0;
-    for (size_t bin = 0; bin < IOTIDE_LATENCY_BIN_COUNT; bin++)
-        total += bins[bin] =
-            fmax(0, (double)counted_bin(summary, iotide_latency_bin_sum, activity, bin));
+    static const char *const PREFIXES[] = {"READ_LATENCY_", "WRITE_LATENCY_", "META_LATENCY_"};
+    const char *prefix = PREFIXES[activity];
+    double bins[IOTIDE_LATENCY_BIN_COUNT] = {0}, total = 0;
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        const struct iotide_table *table = &summary->job->layers[layer];
+        for (size_t i = 0; summary->layers[layer].counted && i < table->columns.count; i++) {
+            const struct iotide_counter_column *column = table->columns.items[i];
+            if (*column->name != *prefix || strncmp(column->name, prefix, strlen(prefix)) != 0)
+                continue;
+            double calls = (double)column_sum(table, &column->cells);
+            bins[iotide_latency_bin(strtoull(column->name + strlen(prefix), NULL, 10))] += calls;
+            total += calls;
+        }
+    }
     return (struct iotide_latency){percentile(bins, total, 0.5), percentile(bins, total, 0.99),
                                    slowest(summary, activity)};
 }
@@ -110,8 +122,7 @@ void iotide_summarise_histograms(struct iotide_summary *summary)
 {
     for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
         for (size_t bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++)
-            summary->sizes[direction][bin] =
-                counted_bin(summary, iotide_size_bin_sum, direction, bin);
+            summary->sizes[direction][bin] = size_bin(summary, direction, bin);
     for (size_t activity = 0; activity < IOTIDE_ACTIVITY_COUNT; activity++)
         summary->latencies[activity] = latency_of(summary, activity);
 }
@@ -143,7 +154,7 @@ int iotide_summarise_failures(struct iotide_summary *summary)
             const struct iotide_counter_column *column = table->columns.items[i];
             if (strncmp(column->name, PREFIX, strlen(PREFIX)) != 0)
                 continue;
-            int64_t count = column_sum(&column->cells);
+            int64_t count = column_sum(table, &column->cells);
             if (count && add_failure(summary, column->name + strlen(PREFIX), count) < 0)
                 return -1;
         }

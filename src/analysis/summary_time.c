@@ -19,6 +19,12 @@ int64_t iotide_timeline_sum(const struct iotide_timeline *timeline, const int64_
     return sum;
 }
 
+/* NaN gives `low`. fmin() and fmax() are calls, which would be most of a bin's cost. */
+static double within(double value, double low, double high)
+{
+    return !(value > low) ? low : value < high ? value : high;
+}
+
 /* Adds each bin to the cells that it overlaps. A bin that reaches past an end is squeezed in. */
 static void spread(const struct iotide_timeline *timeline, const int64_t *series,
                    const struct cells *cells, double *sums)
@@ -28,15 +34,16 @@ static void spread(const struct iotide_timeline *timeline, const int64_t *series
     for (size_t bin = 0; bin < timeline->bin_count; bin++) {
         if (series[bin] <= 0)
             continue;
-        double from = fmin(fmax(origin + (double)bin * step, 0), limit);
-        double to = fmin(fmax(origin + (double)(bin + 1) * step, from), limit);
+        double from = within(origin + (double)bin * step, 0, limit);
+        double to = within(origin + (double)(bin + 1) * step, from, limit);
         size_t cell = from < limit ? (size_t)from : cells->count - 1;
         if (to <= (double)cell + 1) {
             sums[cell] += (double)series[bin];
             continue;
         }
         for (double density = (double)series[bin] / (to - from); (double)cell < to; cell++)
-            sums[cell] += density * (fmin(to, (double)cell + 1) - fmax(from, (double)cell));
+            sums[cell] +=
+                density * (within(to, 0, (double)cell + 1) - within(from, (double)cell, limit));
     }
 }
 

@@ -1,25 +1,26 @@
 #include "analysis/usage.h"
 
 #include <math.h>
-#include <stdio.h>
 
 /* The counters behind each figure, in any layer. */
-static const char *const COUNTERS[IOTIDE_FIGURE_COUNT] = {
-    [IOTIDE_OPENS] = "OPENS INDEP_OPENS COLL_OPENS CREATES GLOBAL_OPENS OBJ_OPENS ARRAY_OPENS "
-                     "KV_OPENS",
-    [IOTIDE_READS] = "READS INDEP_READS COLL_READS SPLIT_READS NB_READS READXS OBJ_FETCHES "
-                     "ARRAY_READS KV_GETS",
-    [IOTIDE_WRITES] = "WRITES INDEP_WRITES COLL_WRITES SPLIT_WRITES NB_WRITES WRITEXS OBJ_UPDATES "
-                      "ARRAY_WRITES KV_PUTS",
-    [IOTIDE_BYTES_READ] = "BYTES_READ",
-    [IOTIDE_BYTES_WRITTEN] = "BYTES_WRITTEN",
-    [IOTIDE_STATS] = "STATS ARRAY_STATS",
-    [IOTIDE_ERRORS] = "ERRORS",
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+static const char *const *const COUNTERS[IOTIDE_FIGURE_COUNT] = {
+    [IOTIDE_OPENS] = NAMES("OPENS", "INDEP_OPENS", "COLL_OPENS", "CREATES", "GLOBAL_OPENS",
+                           "OBJ_OPENS", "ARRAY_OPENS", "KV_OPENS"),
+    [IOTIDE_READS] = NAMES("READS", "INDEP_READS", "COLL_READS", "SPLIT_READS", "NB_READS",
+                           "READXS", "OBJ_FETCHES", "ARRAY_READS", "KV_GETS"),
+    [IOTIDE_WRITES] = NAMES("WRITES", "INDEP_WRITES", "COLL_WRITES", "SPLIT_WRITES", "NB_WRITES",
+                            "WRITEXS", "OBJ_UPDATES", "ARRAY_WRITES", "KV_PUTS"),
+    [IOTIDE_BYTES_READ] = NAMES("BYTES_READ"),
+    [IOTIDE_BYTES_WRITTEN] = NAMES("BYTES_WRITTEN"),
+    [IOTIDE_STATS] = NAMES("STATS", "ARRAY_STATS"),
+    [IOTIDE_ERRORS] = NAMES("ERRORS"),
     /* Besides the calls above, and those of IOTIDE_KINDS. */
-    [IOTIDE_OPERATIONS] = "SYNCS VIEWS REDEFS INDEP_WAITS COLL_WAITS LOOKUPS GET_SIZES PUNCHES "
-                          "REMOVES OBJ_PUNCHES OBJ_DKEY_PUNCHES OBJ_AKEY_PUNCHES OBJ_DKEY_LISTS "
-                          "OBJ_AKEY_LISTS OBJ_RECX_LISTS ARRAY_GET_SIZES ARRAY_SET_SIZES "
-                          "ARRAY_PUNCHES ARRAY_DESTROYS KV_REMOVES KV_LISTS KV_DESTROYS",
+    [IOTIDE_OPERATIONS] = NAMES(
+        "SYNCS", "VIEWS", "REDEFS", "INDEP_WAITS", "COLL_WAITS", "LOOKUPS", "GET_SIZES", "PUNCHES",
+        "REMOVES", "OBJ_PUNCHES", "OBJ_DKEY_PUNCHES", "OBJ_AKEY_PUNCHES", "OBJ_DKEY_LISTS",
+        "OBJ_AKEY_LISTS", "OBJ_RECX_LISTS", "ARRAY_GET_SIZES", "ARRAY_SET_SIZES", "ARRAY_PUNCHES",
+        "ARRAY_DESTROYS", "KV_REMOVES", "KV_LISTS", "KV_DESTROYS"),
 };
 
 #define FIGURE_KEY(identifier, key) key,
@@ -82,7 +83,7 @@ bool iotide_usage_only_failed(const struct iotide_usage *usage)
 static void add_term(struct iotide_usage_reader *reader, const struct iotide_column *column,
                      enum iotide_figure figure)
 {
-    for (size_t i = 0; i < reader->term_count; i++)
+    for (size_t i = 0; column && i < reader->term_count; i++)
         if (reader->terms[i].column == column)
             return;
     if (column && reader->term_count < IOTIDE_COUNT_OF(reader->terms))
@@ -92,15 +93,10 @@ static void add_term(struct iotide_usage_reader *reader, const struct iotide_col
 static void add_named_terms(struct iotide_usage_reader *reader, const struct iotide_table *table,
                             enum iotide_layer layer, enum iotide_figure figure)
 {
-    for (const char *names = COUNTERS[figure]; *names; names += strspn(names, " ")) {
-        char name[32];
-        int length = (int)strcspn(names, " ");
-        snprintf(name, sizeof name, "%.*s", length, names);
-        names += length;
-        /* DFS counts a non-blocking call among the others as well. */
-        if (layer != IOTIDE_LAYER_DFS || strncmp(name, "NB_", 3) != 0)
-            add_term(reader, iotide_table_find(table, name), figure);
-    }
+    /* DFS counts a non-blocking call among the others as well. */
+    for (const char *const *name = COUNTERS[figure]; *name; name++)
+        if (layer != IOTIDE_LAYER_DFS || strncmp(*name, "NB_", 3) != 0)
+            add_term(reader, iotide_table_find(table, *name), figure);
 }
 
 static void add_other_kinds(struct iotide_usage_reader *reader, const struct iotide_table *table)
@@ -125,9 +121,11 @@ void iotide_usage_reader_for(const struct iotide_job *job, enum iotide_layer lay
                                                        iotide_table_find(table, "F_WRITE_TIME"),
                                                        iotide_table_find(table, "F_META_TIME")}};
     reader->wait_seconds = iotide_table_find(table, "F_WAIT_TIME");
-    for (enum iotide_figure figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)
-        add_named_terms(reader, table, layer, figure);
-    add_other_kinds(reader, table);
+    if (table->columns.count) {
+        for (enum iotide_figure figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)
+            add_named_terms(reader, table, layer, figure);
+        add_other_kinds(reader, table);
+    }
     /* Where a layer has no such call, zero is the truth. */
     int64_t *empty = reader->empty.figures;
     if (layer != IOTIDE_LAYER_POSIX && layer != IOTIDE_LAYER_DFS && layer != IOTIDE_LAYER_DAOS)

@@ -20,18 +20,23 @@ void *iotide_arena_alloc(struct iotide_arena *arena, size_t size)
     struct iotide_arena_block *block = arena->newest;
     if (!block || block->size - block->used < size) {
         size_t room = size > BLOCK_BYTES / 4 ? size : BLOCK_BYTES;
-        block = calloc(1, sizeof *block + room);
+        /* Most arenas use little of a shared block, so that is zeroed as it is handed out. */
+        block = room == size ? calloc(1, sizeof *block + room) : malloc(sizeof *block + room);
         if (!block)
             return NULL;
-        block->size = room;
+        *block = (struct iotide_arena_block){.size = room};
         /* A block of its own goes second, so that the room in the newest is not given up. */
         struct iotide_arena_block **link =
             room == size && arena->newest ? &arena->newest->older : &arena->newest;
         block->older = *link;
         *link = block;
+        if (room == size) {
+            block->used = size;
+            return block->bytes;
+        }
     }
     block->used += size;
-    return block->bytes + block->used - size;
+    return memset(block->bytes + block->used - size, 0, size);
 }
 
 char *iotide_arena_text(struct iotide_arena *arena, const char *text, size_t length)

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/hash.h"
+
 uint32_t iotide_table_add_row(struct iotide_table *table, uint32_t object, uint32_t process)
 {
     size_t row = table->row_count;
@@ -12,34 +14,38 @@ uint32_t iotide_table_add_row(struct iotide_table *table, uint32_t object, uint3
     return (uint32_t)row;
 }
 
-static struct iotide_column *find(const struct iotide_table *table, const char *name)
+static struct iotide_column *find(const struct iotide_table *table, const char *name, uint64_t hash)
 {
-    for (size_t i = 0; i < table->columns.count; i++)
-        if (*table->columns.items[i]->name == *name &&
-            strcmp(table->columns.items[i]->name, name) == 0)
+    for (size_t i = iotide_map_get(&table->column_by_hash, hash); i < table->columns.count; i++)
+        if (strcmp(table->columns.items[i]->name, name) == 0)
             return &table->columns.items[i]->cells;
     return NULL;
 }
 
 const struct iotide_column *iotide_table_find(const struct iotide_table *table, const char *name)
 {
-    return find(table, name);
+    return table->columns.count ? find(table, name, iotide_hash_bytes(name, strlen(name))) : NULL;
 }
 
 struct iotide_column *iotide_table_column(struct iotide_table *table, const char *name)
 {
-    struct iotide_column *found = find(table, name);
+    size_t name_size = strlen(name) + 1;
+    uint64_t hash = iotide_hash_bytes(name, name_size - 1);
+    struct iotide_column *found = find(table, name, hash);
     if (found)
         return found;
     const struct iotide_counter *counter = iotide_counter_named(name);
-    size_t name_size = strlen(name) + 1;
-    struct iotide_counter_column *column = counter ? calloc(1, sizeof *column + name_size) : NULL;
+    if (!counter ||
+        (iotide_map_get(&table->column_by_hash, hash) == IOTIDE_NONE &&
+         iotide_map_put(&table->column_by_hash, hash, (uint32_t)table->columns.count) < 0))
+        return NULL;
+    struct iotide_counter_column *column = malloc(sizeof *column + name_size);
     struct iotide_counter_column **place = column ? iotide_push(&table->columns) : NULL;
     if (!place) {
         free(column);
         return NULL;
     }
-    column->counter = counter;
+    *column = (struct iotide_counter_column){.counter = counter};
     memcpy(column->name, name, name_size);
     *place = column;
     return &column->cells;
@@ -61,6 +67,7 @@ void iotide_table_free(struct iotide_table *table)
         free(table->columns.items[i]);
     }
     free(table->columns.items);
+    iotide_map_free(&table->column_by_hash);
     iotide_column_free(&table->objects);
     iotide_column_free(&table->processes);
     *table = (struct iotide_table){0};

@@ -26,6 +26,7 @@ struct iotide_table {
     size_t row_count;
     struct iotide_column objects, processes;
     IOTIDE_ARRAY(struct iotide_counter_column *) columns; /* a column never moves */
+    struct iotide_map column_by_hash;                     /* of the name; the first that has it */
     bool partial;                                         /* the source dropped some records */
 };
 

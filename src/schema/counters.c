@@ -1,7 +1,10 @@
 #include "schema/counters.h"
 
+#include <stdatomic.h>
+
 #include "base/error.h"
 #include "base/glob.h"
+#include "base/hash.h"
 
 #define C(name, unit, merge, meaning)                           \
     {                                                           \
@@ -57,7 +60,8 @@ static const struct iotide_counter COUNTERS[] = {
     C("QUEUE_DEPTH_SUM", COUNT, SUM, "Requests in flight as each of those was submitted, it too."),
     C("MAX_QUEUE_DEPTH", NUMBER, MAX, "The most that were in flight in one queue at such a time."),
     C("BYTES_MAPPED", BYTES, SUM, "Bytes of the file that were mapped, touched or not."),
-    C("BYTES_ESTIMATED", NUMBER, MAX, "1 if the bytes read and written are those of pages touched."),
+    C("BYTES_ESTIMATED", NUMBER, MAX,
+      "1 if the bytes read and written are those of pages touched."),
     C("OFFSETS_INFERRED", NUMBER, MAX, "1 if appending or another process may have moved offsets."),
     C("MEM_NOT_ALIGNED", COUNT, SUM, "Accesses whose buffer was not aligned to MEM_ALIGNMENT."),
     C("MEM_ALIGNMENT", BYTES, ANY, "The alignment that buffers are checked for."),
@@ -105,13 +109,26 @@ static bool may_match(const char *pattern, const char *name, size_t length)
     return last == '*' || last == ']' || (length && last == name[length - 1]);
 }
 
+/* Every log asks for the same names. A memo is a name's hash, with its counter in the low bits. */
+enum { MEMOS = 2048 };
+_Static_assert(IOTIDE_COUNT_OF(COUNTERS) <= MEMOS, "the low bits hold an index");
+
 const struct iotide_counter *iotide_counter_named(const char *name)
 {
+    static _Atomic uint64_t memos[MEMOS];
     size_t length = strlen(name);
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(COUNTERS); i++)
+    uint64_t hash = iotide_hash_bytes(name, length) | UINT64_C(1) << 63;
+    uint64_t memo = atomic_load_explicit(&memos[hash % MEMOS], memory_order_relaxed);
+    if (memo / MEMOS == hash / MEMOS && iotide_glob_matches(COUNTERS[memo % MEMOS].name, name))
+        return &COUNTERS[memo % MEMOS];
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(COUNTERS); i++) {
         if (may_match(COUNTERS[i].name, name, length) &&
-            iotide_glob_matches(COUNTERS[i].name, name))
+            iotide_glob_matches(COUNTERS[i].name, name)) {
+            atomic_store_explicit(&memos[hash % MEMOS], hash / MEMOS * MEMOS + i,
+                                  memory_order_relaxed);
             return &COUNTERS[i];
+        }
+    }
     return NULL;
 }
 

@@ -1,7 +1,7 @@
 #include "analysis/period/fourier.h"
 
 #include <math.h>
-
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "analysis/period/numbers.h"
@@ -33,6 +33,22 @@ bool iotide_fourier_is_built_in(void)
     return true;
 }
 
+/* A short plan takes longer to make than to use, so those of the fast lengths are kept for good.
+ * NULL if this is not one. */
+static kiss_fft_cfg kept_plan(size_t count, bool inverse)
+{
+    enum { LONGEST = 8192 };
+    static _Atomic(kiss_fft_cfg) plans[LONGEST / 2 + 1];
+    if (inverse || count > LONGEST || count % 2 || !has_factors_up_to(count, 5))
+        return NULL;
+    kiss_fft_cfg known = plans[count / 2],
+                 made = known ? NULL : kiss_fft_alloc((int)count, false, NULL, NULL);
+    if (made && atomic_compare_exchange_strong(&plans[count / 2], &known, made))
+        return made;
+    kiss_fft_free(made);
+    return known;
+}
+
 static int transform(double complex *values, size_t count, bool inverse)
 {
     /* Scaled, so that no number of bytes overflows single precision. */
@@ -41,7 +57,8 @@ static int transform(double complex *values, size_t count, bool inverse)
         double size = fabs(creal(values[i])) + fabs(cimag(values[i]));
         scale = size > scale ? size : scale;
     }
-    kiss_fft_cfg plan = kiss_fft_alloc((int)count, inverse, NULL, NULL);
+    kiss_fft_cfg kept = kept_plan(count, inverse),
+                 plan = kept ? kept : kiss_fft_alloc((int)count, inverse, NULL, NULL);
     kiss_fft_cpx *in = calloc(2 * count, sizeof *in);
     if (plan && in) {
         kiss_fft_cpx *out = in + count;
@@ -54,7 +71,8 @@ static int transform(double complex *values, size_t count, bool inverse)
             values[i] = out[i].r * scale + out[i].i * scale * I;
     }
     int status = plan && in ? 0 : -1;
-    kiss_fft_free(plan);
+    if (!kept)
+        kiss_fft_free(plan);
     free(in);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "analysis/period/numbers.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 double iotide_sum(const double *values, size_t count)
@@ -53,36 +54,50 @@ static int rising(const void *a, const void *b)
 
 void iotide_sort(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, rising);
+    enum { FEW = 48 };
+    if (count > FEW)
+        qsort(values, count, sizeof *values, rising);
+    for (size_t i = 1; count <= FEW && i < count; i++) {
+        double value = values[i];
+        size_t at = i;
+        for (; at > 0 && values[at - 1] > value; at--)
+            values[at] = values[at - 1];
+        values[at] = value;
+    }
 }
 
-/* Hoare's selection. It sorts if the pivots keep being poor, so no input takes quadratic time. */
+/* Moves the values below the pivot, or up to it, to the front, and returns how many they are. It
+ * has no branch that depends on them, since half of those would be mispredicted. */
+static size_t partition(double *values, size_t count, double pivot, bool inclusive)
+{
+    size_t front = 0;
+    for (size_t i = 0; i < count; i++) {
+        double value = values[i];
+        values[i] = values[front];
+        values[front] = value;
+        front += inclusive ? value <= pivot : value < pivot;
+    }
+    return front;
+}
+
+/* Quickselect. It sorts if the pivots keep being poor, so no input takes quadratic time. */
 static double select_nth(double *values, size_t count, size_t nth)
 {
-    ptrdiff_t low = 0, high = (ptrdiff_t)count - 1, wanted = (ptrdiff_t)nth;
-    for (int rounds = 0; low < high; rounds++) {
-        if (rounds == 64) {
-            iotide_sort(values + low, (size_t)(high - low + 1));
-            break;
+    for (int rounds = 0; count > 1 && rounds < 64; rounds++) {
+        double pivot = values[nth];
+        size_t below = partition(values, count, pivot, false);
+        if (nth < below) {
+            count = below;
+            continue;
         }
-        double pivot = values[wanted];
-        ptrdiff_t left = low, right = high;
-        while (left <= right) {
-            while (values[left] < pivot)
-                left++;
-            while (values[right] > pivot)
-                right--;
-            if (left <= right) {
-                double held = values[left];
-                values[left++] = values[right];
-                values[right--] = held;
-            }
-        }
-        if (right < wanted)
-            low = left;
-        if (wanted < left)
-            high = right;
+        if (!below && nth < (below = partition(values, count, pivot, true)))
+            return pivot;
+        values += below;
+        count -= below;
+        nth -= below;
     }
+    if (count > 1)
+        iotide_sort(values, count);
     return values[nth];
 }
 

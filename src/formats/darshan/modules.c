@@ -3,7 +3,9 @@
  */
 #include "formats/darshan/modules.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define BINS "{0_100,100_1K,1K_10K,10K_100K,100K_1M,1M_4M,4M_10M,10M_100M,100M_1G,1G_PLUS} "
 #define BYTES "BYTES_{READ,WRITTEN} "
@@ -214,8 +216,8 @@ static int expand(struct iotide_darshan_layout *layout, const char *word, const 
     return 0;
 }
 
-int iotide_darshan_layout(const struct iotide_darshan_module *module, unsigned version,
-                          bool of_summary, struct iotide_darshan_layout *layout)
+static int parse_layout(const struct iotide_darshan_module *module, unsigned version,
+                        bool of_summary, struct iotide_darshan_layout *layout)
 {
     *layout = (struct iotide_darshan_layout){0};
     const char *list = of_summary ? module->summary_fields : module->fields, *lacks = "";
@@ -235,4 +237,24 @@ int iotide_darshan_layout(const struct iotide_darshan_module *module, unsigned v
         list += length + strspn(list + length, " ");
     }
     return 0;
+}
+
+/* Parsing takes as long as reading a small log, so each layout is kept for good. */
+const struct iotide_darshan_layout *
+iotide_darshan_layout(const struct iotide_darshan_module *module, unsigned version, bool of_summary)
+{
+    enum { VERSIONS = 8 }; /* later ones are all like the newest */
+    static struct iotide_darshan_layout *_Atomic kept[IOTIDE_DARSHAN_MODULES][VERSIONS][2];
+    struct iotide_darshan_layout *_Atomic *place =
+        &kept[module - iotide_darshan_modules][version < VERSIONS ? version : VERSIONS - 1]
+             [of_summary];
+    struct iotide_darshan_layout *known = *place, *made = known ? NULL : malloc(sizeof *made);
+    if (!made)
+        return known;
+    if (parse_layout(module, version, of_summary, made) == 0 &&
+        atomic_compare_exchange_strong(place, &known, made))
+        return made;
+    free(made->fields.items);
+    free(made);
+    return known;
 }

@@ -68,9 +68,10 @@ struct iotide_darshan_layout {
     size_t size;
 };
 
-/* Returns -1 if memory ran out. The caller frees `layout->fields.items` in either case. */
-int iotide_darshan_layout(const struct iotide_darshan_module *module, unsigned version,
-                          bool of_summary, struct iotide_darshan_layout *layout);
+/* It lasts as long as the process. NULL if memory ran out. */
+const struct iotide_darshan_layout *
+iotide_darshan_layout(const struct iotide_darshan_module *module, unsigned version,
+                      bool of_summary);
 
 static inline bool iotide_darshan_is_counter(const struct iotide_darshan_field *field)
 {

@@ -11,7 +11,7 @@ struct records {
     const struct iotide_darshan_module *module;
     unsigned version;
     struct iotide_table *table;
-    struct iotide_darshan_layout layout;
+    const struct iotide_darshan_layout *layout;
     struct iotide_column **columns; /* one a field; NULL where it is no counter */
     size_t obsolete_at;             /* SIZE_MAX if there is no such field */
     struct iotide_buffer words, components, pools;
@@ -21,16 +21,15 @@ struct records {
 
 static int use_layout(struct records *records, bool of_summary)
 {
-    free(records->layout.fields.items);
     free(records->columns);
     records->columns = NULL;
     records->obsolete_at = SIZE_MAX;
-    if (iotide_darshan_layout(records->module, records->version, of_summary, &records->layout) < 0)
+    if (!(records->layout = iotide_darshan_layout(records->module, records->version, of_summary)))
         return -1;
-    size_t count = records->layout.fields.count;
+    size_t count = records->layout->fields.count;
     records->columns = calloc(count + 1, sizeof(struct iotide_column *));
     for (size_t i = 0, at = 0; records->columns && i < count; i++) {
-        const struct iotide_darshan_field *field = &records->layout.fields.items[i];
+        const struct iotide_darshan_field *field = &records->layout->fields.items[i];
         if (iotide_darshan_is_counter(field) &&
             !(records->columns[i] = iotide_table_column(records->table, field->name)))
             return -1;
@@ -132,7 +131,7 @@ static int read_odd_field(struct records *records, const struct iotide_darshan_f
 static int read_fields(struct records *records, struct iotide_darshan_key key)
 {
     struct iotide_cursor record;
-    if (iotide_region_take(records->reader->region, records->layout.size, &record) < 0)
+    if (iotide_region_take(records->reader->region, records->layout->size, &record) < 0)
         return -1;
     if (records->obsolete_at != SIZE_MAX) {
         struct iotide_cursor obsolete = record;
@@ -144,8 +143,8 @@ static int read_fields(struct records *records, struct iotide_darshan_key key)
     }
     if (add_row(records, key) < 0)
         return -1;
-    for (size_t i = 0; i < records->layout.fields.count; i++) {
-        const struct iotide_darshan_field *field = &records->layout.fields.items[i];
+    for (size_t i = 0; i < records->layout->fields.count; i++) {
+        const struct iotide_darshan_field *field = &records->layout->fields.items[i];
         if (field->type == IOTIDE_DARSHAN_WORD)
             set(records, records->columns[i], (int64_t)iotide_cursor_u64(&record));
         else if (read_odd_field(records, field, records->columns[i], &record) < 0)
@@ -286,7 +285,6 @@ int iotide_darshan_read_records(struct iotide_darshan_reader *reader, int slot)
                               .version = reader->origin.slots[slot].version,
                               .table = &reader->job->layers[module->layer]};
     int result = read_all(&records);
-    free(records.layout.fields.items);
     free(records.columns);
     iotide_buffer_free(&records.words);
     iotide_buffer_free(&records.components);

@@ -9,14 +9,14 @@ struct records {
     struct iotide_darshan_writer *writer;
     const struct iotide_darshan_module *module;
     const struct iotide_table *table;
-    struct iotide_darshan_layout layout;
+    const struct iotide_darshan_layout *layout;
     struct iotide_darshan_cells *cells; /* one a field */
 };
 
 static void put_field(const struct records *records, size_t index, size_t row)
 {
     struct iotide_darshan_writer *writer = records->writer;
-    const struct iotide_darshan_field *field = &records->layout.fields.items[index];
+    const struct iotide_darshan_field *field = &records->layout->fields.items[index];
     const struct iotide_darshan_cells *cells = &records->cells[index];
     if (field->type >= IOTIDE_DARSHAN_BYTES) {
         struct iotide_blob blob = iotide_job_blob(writer->view.job, cells->column, row);
@@ -65,7 +65,7 @@ static int put_row(const struct records *records, size_t row)
     iotide_darshan_put_key(records->writer,
                            job->objects.items[iotide_table_object(records->table, row)].id,
                            iotide_table_process(records->table, row));
-    for (size_t i = 0; i < records->layout.fields.count; i++)
+    for (size_t i = 0; i < records->layout->fields.count; i++)
         put_field(records, i, row);
     if (records->module->shape == IOTIDE_DARSHAN_STRIPES)
         put_stripes(records, row);
@@ -74,8 +74,8 @@ static int put_row(const struct records *records, size_t row)
 
 static bool has_field(const struct records *records, const char *name)
 {
-    for (size_t i = 0; i < records->layout.fields.count; i++)
-        if (strcmp(records->layout.fields.items[i].name, name) == 0)
+    for (size_t i = 0; i < records->layout->fields.count; i++)
+        if (strcmp(records->layout->fields.items[i].name, name) == 0)
             return true;
     return false;
 }
@@ -100,14 +100,14 @@ static void tell_of_other_counters(const struct records *records)
 
 static int use_layout(struct records *records, bool of_summary)
 {
-    if (iotide_darshan_layout(records->module, records->module->newest, of_summary,
-                              &records->layout) < 0 ||
-        !(records->cells = calloc(records->layout.fields.count + 1, sizeof *records->cells)))
+    records->layout = iotide_darshan_layout(records->module, records->module->newest, of_summary);
+    if (!records->layout ||
+        !(records->cells = calloc(records->layout->fields.count + 1, sizeof *records->cells)))
         return iotide_fail_memory(records->writer->error);
-    for (size_t i = 0; i < records->layout.fields.count; i++)
-        if (iotide_darshan_is_counter(&records->layout.fields.items[i]))
+    for (size_t i = 0; i < records->layout->fields.count; i++)
+        if (iotide_darshan_is_counter(&records->layout->fields.items[i]))
             records->cells[i] =
-                iotide_darshan_cells(records->table, records->layout.fields.items[i].name);
+                iotide_darshan_cells(records->table, records->layout->fields.items[i].name);
     return 0;
 }
 
@@ -122,7 +122,6 @@ static int64_t put_rows(struct records records, bool of_summary)
             count = put_row(&records, row) < 0 ? -1 : count + 1;
     if (count > 0 && !records.module->summary_fields)
         tell_of_other_counters(&records);
-    free(records.layout.fields.items);
     free(records.cells);
     return count;
 }

@@ -26,7 +26,6 @@ struct iotide_dump {
 /* A layer's counters in the order of printing: Darshan's, then any others. */
 struct iotide_dump_counters {
     const struct iotide_darshan_module *module;
-    struct iotide_darshan_layout layout;
     IOTIDE_ARRAY(struct iotide_darshan_cells) all;
     size_t darshan_count;
     struct iotide_label *labels; /* made for printing records */

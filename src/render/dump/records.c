@@ -143,9 +143,13 @@ int iotide_dump_find_counters(const struct iotide_darshan_module *module,
                               struct iotide_dump_counters *counters)
 {
     *counters = (struct iotide_dump_counters){.module = module};
-    int result = iotide_darshan_layout(module, module->newest, of_summary, &counters->layout);
-    const struct iotide_darshan_field *fields = counters->layout.fields.items;
-    size_t count = result == 0 ? counters->layout.fields.count : 0;
+    const struct iotide_darshan_layout *layout =
+        iotide_darshan_layout(module, module->newest, of_summary);
+    if (!layout)
+        return -1;
+    const struct iotide_darshan_field *fields = layout->fields.items;
+    size_t count = layout->fields.count;
+    int result = 0;
     /* The id of a dataset's file is stored first and printed last. */
     size_t first = count && strcmp(fields[0].name, "FILE_REC_ID") == 0;
     for (size_t i = 0; i < count; i++)
@@ -164,7 +168,6 @@ int iotide_dump_find_counters(const struct iotide_darshan_module *module,
 
 void iotide_dump_free_counters(struct iotide_dump_counters *counters)
 {
-    free(counters->layout.fields.items);
     free(counters->all.items);
     free(counters->labels);
 }

@@ -11,7 +11,7 @@ static double bytes_before(const struct iotide_search *search, double time)
         return 0;
     if (time >= (double)search->bins.count)
         return search->totals[search->bins.count];
-    size_t bin = (size_t)time;
+    ptrdiff_t bin = (ptrdiff_t)time; /* signed, which converts in one instruction */
     return search->totals[bin] + (time - (double)bin) * search->bins.values[bin];
 }
 
@@ -40,11 +40,11 @@ static double fold(const struct iotide_search *search, const struct iotide_rhyth
     double usual = iotide_median(sizes, cycles);
     for (size_t i = 0; usual > 0 && i + 1 < rhythm->count; i += stride) {
         double start = rhythm->times[i], length = cycle_length(rhythm, i);
-        double size = fmax(iotide_search_bytes(search, start, start + length), usual);
+        double weight = 1 / fmax(iotide_search_bytes(search, start, start + length), usual);
         double before = bytes_before(search, start);
         for (int at = 0; at < POSITIONS; at++) {
             double after = bytes_before(search, start + length * (at + 1) / POSITIONS);
-            profile[at] += (after - before) / size;
+            profile[at] += (after - before) * weight;
             before = after;
         }
     }
@@ -59,7 +59,7 @@ static struct iotide_cycle describe_cycle(const double *profile, double bytes_a_
     /* Begin in the middle of the longest lull, so that the burst lies in one piece. */
     double lack[2 * POSITIONS], least = INFINITY;
     for (int at = 0; at < POSITIONS; at++)
-        least = fmin(least, profile[at]);
+        least = profile[at] < least ? profile[at] : least;
     double threshold = 0.75 * total / POSITIONS + 0.25 * least;
     for (int at = 0; at < 2 * POSITIONS; at++)
         lack[at] = total / POSITIONS * 0.999 - profile[at % POSITIONS];

@@ -19,7 +19,8 @@ static const double SLIGHTLY_OFF = 0.12, FAR_OFF = 0.45; /* periods */
 
 static double slots_in(double gap, double period)
 {
-    return iotide_clamp(floor(gap / period + 0.45), 1, MOST_SLOTS);
+    double slots = gap / period + 0.45;
+    return !(slots >= 2) ? 1 : slots < MOST_SLOTS ? (int)slots : MOST_SLOTS;
 }
 
 /* Of a gap measured in periods. */
@@ -88,12 +89,18 @@ struct fit {
 static struct fit refit(const double *times, size_t gaps, struct fit old)
 {
     struct fit fit = {.jitter = old.jitter, .grain = old.grain};
-    double jitter = hypot(old.jitter, ROUNDING_ERROR * old.grain / old.period), time = 0,
-           squares = 0;
+    double jitter =
+        sqrt(iotide_square(old.jitter) + iotide_square(ROUNDING_ERROR * old.grain / old.period));
+    double time = 0, squares = 0, product = 1;
     for (size_t i = 0; i < gaps; i++) {
         double length = times[i + 1] - times[i], gap = length / old.period;
         double usual = (1 - ODD_GAP_CHANCE) * density(gap, jitter, old.missing);
-        fit.likelihood += log(usual + odd_density(gap));
+        /* One logarithm serves many gaps. */
+        product *= usual + odd_density(gap);
+        if (product < 1e-100 || product > 1e100 || i + 1 == gaps) {
+            fit.likelihood += log(product);
+            product = 1;
+        }
         double slots = slots_in(gap, 1);
         if (usual < odd_density(gap) && fabs(gap - slots) > old.slack)
             continue;
