@@ -5,6 +5,7 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
 add_library(iotide_core STATIC ${core_sources})
 target_include_directories(iotide_core PUBLIC src include)
 target_link_libraries(iotide_core PUBLIC m)
+target_compile_options(iotide_core PRIVATE -fno-math-errno) # so that sqrt and lrint are inlined
 if(IOTIDE_FUZZ)
   target_compile_options(iotide_core PUBLIC -O1 -fsanitize=fuzzer-no-link)
   target_compile_definitions(iotide_core PUBLIC FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
@@ -27,6 +28,7 @@ iotide_embed(iotide_page_style page.css)
 iotide_embed(iotide_page_script dom.js scales.js marks.js readout.js charts.js tables.js page.js)
 
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(FILTER command_sources EXCLUDE REGEX "/src/cli/fleet/[^/]*$") # Dependencies.cmake adds them
 add_executable(iotide_command ${command_sources})
 set_target_properties(iotide_command PROPERTIES OUTPUT_NAME iotide)
 target_link_libraries(iotide_command PRIVATE iotide_core)

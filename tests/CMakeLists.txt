@@ -28,6 +28,8 @@ target_link_options(program_hazards PRIVATE LINKER:-z,now)
 
 add_executable(synthetic_log ${PROJECT_SOURCE_DIR}/bench/synthetic_log.c)
 target_link_libraries(synthetic_log PRIVATE iotide_core)
+add_executable(fleet_logs ${PROJECT_SOURCE_DIR}/bench/fleet_logs.c)
+target_link_libraries(fleet_logs PRIVATE iotide_core)
 
 add_subdirectory(fuzz)
 add_subdirectory(libraries)

@@ -27,6 +27,9 @@
     X(predict)             \
     X(watch)               \
                            \
+    /* many jobs */        \
+    X(fleet)               \
+                           \
     /* housekeeping */     \
     X(logs)                \
     X(recover)             \

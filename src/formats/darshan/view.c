@@ -5,7 +5,7 @@
 
 #include "model/combine.h"
 
-static int64_t job_id_of(const struct iotide_job *job)
+int64_t iotide_darshan_job_id(const struct iotide_job *job)
 {
     char *end;
     int64_t number = strtoll(job->batch_id, &end, 10);
@@ -43,7 +43,7 @@ static void count_ranks(struct iotide_darshan_view *view)
 int iotide_darshan_view_of(const struct iotide_job *job, struct iotide_darshan_view *view,
                            struct iotide_error *error)
 {
-    *view = (struct iotide_darshan_view){.job = job, .job_id = job_id_of(job)};
+    *view = (struct iotide_darshan_view){.job = job, .job_id = iotide_darshan_job_id(job)};
     view->has_origin = iotide_darshan_origin_of(job, &view->origin);
     if (!(view->leaders = iotide_rank_leaders(job)))
         return iotide_fail_memory(error);

@@ -25,6 +25,9 @@ int iotide_darshan_view_of(const struct iotide_job *job, struct iotide_darshan_v
                            struct iotide_error *error);
 void iotide_darshan_view_free(struct iotide_darshan_view *view);
 
+/* The number of the batch job, or else the first pid. */
+int64_t iotide_darshan_job_id(const struct iotide_job *job);
+
 /* -1 for IOTIDE_NONE. */
 int64_t iotide_darshan_rank(const struct iotide_darshan_view *view, uint32_t process);
 /* What follows an object's name: a slash and a star if it stands for a folder's files. */

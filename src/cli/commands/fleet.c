@@ -1,0 +1,48 @@
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/message.h"
+
+#ifdef IOTIDE_HAVE_SQLITE
+#include "cli/fleet/verbs.h"
+
+static int run(const struct iotide_arguments *arguments)
+{
+    static const struct iotide_command *const VERBS[] = {&iotide_fleet_index, &iotide_fleet_top,
+                                                         &iotide_fleet_query, &iotide_fleet_cluster,
+                                                         &iotide_fleet_merge};
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(VERBS); i++)
+        if (strcmp(VERBS[i]->name + strlen("fleet "), arguments->operands[0]) == 0)
+            return iotide_command_execute(VERBS[i], arguments->operands + 1);
+    return iotide_usage_error(arguments->command,
+                              "fleet takes index, top, query, cluster or merge, not '%s'",
+                              arguments->operands[0]);
+}
+#else
+static int run(const struct iotide_arguments *arguments __attribute__((unused)))
+{
+    iotide_say("this iotide was built without libsqlite3-dev, which fleet needs");
+    return IOTIDE_EXIT_FAILED;
+}
+#endif
+
+const struct iotide_command iotide_command_fleet = {
+    .name = "fleet",
+    .operands = "index|top|query|cluster|merge ...",
+    .purpose = "Index, rank, query and cluster many jobs",
+    .details = "  index    read folders of logs into one SQLite database\n"
+               "  top      rank users, programs, file systems, findings or jobs\n"
+               "  query    run read-only SQL\n"
+               "  cluster  group jobs by their I/O, or find those like one job\n"
+               "  merge    join databases that were made apart\n"
+               "\n"
+               "Each takes --db FILE, and has its own --help. `iotide report FILE` draws the\n"
+               "database as a page.\n",
+    .examples = "  iotide fleet index /var/log/iotide --db centre.db\n"
+                "  iotide fleet top --db centre.db --at '2026-03-02 14:05' --file-system /scratch\n"
+                "  iotide fleet cluster --db centre.db --like slow.iotide\n",
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .options_end_at_operand = true,
+    .run = run,
+};

@@ -1,0 +1,153 @@
+#include <stdlib.h>
+
+#include "cli/fleet/verbs.h"
+#include "cli/message.h"
+#include "cli/view.h"
+#include "fleet/rows.h"
+#include "formats/format.h"
+#include "render/fleet/fleet.h"
+
+enum { USUAL_NEIGHBOURS = 20 };
+
+struct request {
+    struct iotide_view view;
+    struct iotide_hdbscan_options options;
+    size_t neighbours;
+};
+
+static int show_clusters(const struct iotide_arguments *arguments, const struct request *request,
+                         const struct iotide_population *population)
+{
+    struct iotide_clusters clusters;
+    const struct iotide_view *view = &request->view;
+    int result = iotide_clusters_of(population, &request->options, &clusters);
+    if (result == 0 && iotide_flag(arguments, "members"))
+        result = iotide_print_members(&view->screen, view->form == IOTIDE_VIEW_JSON,
+                                      view->form == IOTIDE_VIEW_CSV, &clusters);
+    else if (result == 0 && view->form == IOTIDE_VIEW_JSON)
+        iotide_print_clusters_json(stdout, &clusters);
+    else if (result == 0 && view->form == IOTIDE_VIEW_CSV)
+        iotide_print_clusters_csv(stdout, &clusters);
+    else if (result == 0)
+        iotide_print_clusters_text(&view->screen, &clusters);
+    iotide_clusters_free(&clusters);
+    return result < 0 ? iotide_report_memory() : IOTIDE_EXIT_DONE;
+}
+
+static int print_likeness(const struct iotide_view *view, const struct iotide_likeness *likeness)
+{
+    if (view->form == IOTIDE_VIEW_JSON)
+        iotide_print_likeness_json(stdout, likeness);
+    else if (view->form == IOTIDE_VIEW_CSV)
+        iotide_print_likeness_csv(stdout, likeness);
+    else if (iotide_print_likeness_text(&view->screen, likeness) < 0)
+        return iotide_report_memory();
+    return IOTIDE_EXIT_DONE;
+}
+
+static int show_likeness(const char *log, const struct request *request,
+                         const struct iotide_fleet *fleet,
+                         const struct iotide_population *population)
+{
+    struct iotide_error error;
+    struct iotide_job *job = iotide_job_load(log, &error);
+    if (!job)
+        return iotide_report(&error);
+    char program[256];
+    struct iotide_member member = {.key = iotide_job_key(job),
+                                   .log = log,
+                                   .user = iotide_job_user(job),
+                                   .program = iotide_job_program(job, program, sizeof program),
+                                   .start_time = (double)job->start_unix_ns / 1e9};
+    struct iotide_summary summary;
+    struct iotide_profile profile;
+    struct iotide_likeness likeness = {0};
+    int status;
+    if (iotide_summarise(job, &(struct iotide_summary_options){0}, &summary) < 0 ||
+        iotide_profile_of(&summary, &profile) < 0 ||
+        iotide_likeness_of(population, &member, &profile, request->neighbours, &likeness) < 0)
+        status = iotide_report_memory();
+    else if (iotide_fleet_weigh_others(fleet, &summary, &likeness, &error) < 0)
+        status = iotide_report(&error);
+    else
+        status = print_likeness(&request->view, &likeness);
+    fflush(stdout);
+    iotide_say_caveats(log, job);
+    free(likeness.neighbours);
+    iotide_summary_free(&summary);
+    iotide_job_free(job);
+    return status;
+}
+
+static bool take_request(const struct iotide_arguments *arguments, struct request *request)
+{
+    int64_t size = 0, samples = 0, neighbours = USUAL_NEIGHBOURS;
+    double epsilon = 0;
+    if (!iotide_view_choose(arguments, stdout, &request->view) ||
+        !iotide_value_whole(arguments, "min-size", 2, INT64_MAX, &size) ||
+        !iotide_value_whole(arguments, "min-samples", 1, IOTIDE_MOST_SAMPLES, &samples) ||
+        !iotide_value_whole(arguments, "neighbours", 1, INT64_MAX, &neighbours) ||
+        !iotide_value_real(arguments, "epsilon", &epsilon))
+        return false;
+    request->options = (struct iotide_hdbscan_options){(size_t)size, (size_t)samples, epsilon};
+    request->neighbours = (size_t)neighbours;
+    const char *fault = epsilon < 0 ? "--epsilon takes a distance from 0 up"
+                        : iotide_flag(arguments, "like") && iotide_flag(arguments, "members")
+                            ? "choose one of --like and --members"
+                            : NULL;
+    if (fault)
+        iotide_usage_error(arguments->command, "%s", fault);
+    return !fault;
+}
+
+static int run(const struct iotide_arguments *arguments)
+{
+    struct request request;
+    if (!take_request(arguments, &request))
+        return IOTIDE_EXIT_USAGE;
+    const char *like = iotide_value(arguments, "like");
+    struct iotide_inquiry inquiry;
+    struct iotide_population population = {0};
+    struct iotide_error error;
+    int status = iotide_inquiry_open(arguments, iotide_database_named(arguments), &inquiry);
+    if (status == IOTIDE_EXIT_DONE &&
+        iotide_fleet_members(&inquiry.fleet, &inquiry.choice, &population, &error) < 0)
+        status = iotide_report(&error);
+    if (status == IOTIDE_EXIT_DONE && like)
+        status = show_likeness(like, &request, &inquiry.fleet, &population);
+    /* An indexer need not wait for the clustering. */
+    iotide_inquiry_close(&inquiry);
+    if (status == IOTIDE_EXIT_DONE && !like)
+        status = show_clusters(arguments, &request, &population);
+    iotide_population_free(&population);
+    return status;
+}
+
+static const struct iotide_option OPTIONS[] = {
+    IOTIDE_OPTION_DB,
+    {"min-size|min-cluster-size", NULL, "N",
+     "the fewest jobs in a cluster (one in 200, and at least 5)"},
+    {"min-samples", NULL, "N", "neighbours by which density is judged (the size, up to 15)"},
+    {"epsilon", NULL, "DISTANCE", "keep together groups that are no farther apart than this"},
+    {"members", NULL, NULL, "a row a job; JSON and CSV include its features"},
+    {"like", NULL, "LOG", "compare this job with its nearest neighbours"},
+    {"neighbours|neighbors", "n", "N", "how many of them (20)"},
+    IOTIDE_OPTIONS_CHOICE,
+    IOTIDE_OPTION_JSON,
+    IOTIDE_OPTION_CSV,
+    IOTIDE_OPTION_COLOR,
+    {0},
+};
+
+const struct iotide_command iotide_fleet_cluster = {
+    .name = "fleet cluster",
+    .operands = "",
+    .purpose = "Group jobs by their I/O, or find those like one job",
+    .details = "It is HDBSCAN with Manhattan distance, on shares and log10 magnitudes. Throughput\n"
+               "is left out, so that jobs of one kind can be compared by it.\n",
+    .examples = "  iotide fleet cluster --db centre.db --since 90d\n"
+                "  iotide fleet cluster --db centre.db --members --csv > features.csv\n"
+                "  iotide fleet cluster --db centre.db --like slow.darshan\n",
+    .options = OPTIONS,
+    .run = run,
+};

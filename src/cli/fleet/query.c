@@ -1,0 +1,110 @@
+#include <stdlib.h>
+
+#include "cli/fleet/verbs.h"
+#include "cli/message.h"
+#include "cli/view.h"
+#include "render/fleet/answer.h"
+
+enum { LONGEST_QUERY = 1000 * 1000 };
+
+static struct iotide_value_cell cell_of(sqlite3_stmt *row, int column)
+{
+    switch (sqlite3_column_type(row, column)) {
+    case SQLITE_NULL:
+        return (struct iotide_value_cell){.type = IOTIDE_VALUE_NULL};
+    case SQLITE_INTEGER:
+        return (struct iotide_value_cell){IOTIDE_VALUE_WHOLE,
+                                          .whole = sqlite3_column_int64(row, column)};
+    case SQLITE_FLOAT:
+        return (struct iotide_value_cell){IOTIDE_VALUE_REAL,
+                                          .real = sqlite3_column_double(row, column)};
+    default:
+        return (struct iotide_value_cell){IOTIDE_VALUE_TEXT,
+                                          .text = iotide_fleet_text(row, column)};
+    }
+}
+
+static int print_rows(const struct iotide_fleet *fleet, sqlite3_stmt *rows,
+                      const struct iotide_view *view)
+{
+    struct iotide_error error;
+    size_t count = (size_t)sqlite3_column_count(rows);
+    const char **names = calloc(count + 1, sizeof *names);
+    int more = names ? iotide_fleet_step(fleet, rows, &error) : iotide_fail_memory(&error);
+    if (more >= 0) {
+        for (size_t i = 0; i < count; i++)
+            names[i] = sqlite3_column_name(rows, (int)i);
+        struct iotide_answer answer = {.screen = &view->screen,
+                                       .is_json = view->form == IOTIDE_VIEW_JSON,
+                                       .is_csv = view->form == IOTIDE_VIEW_CSV,
+                                       .names = names,
+                                       .count = count};
+        iotide_answer_start(&answer);
+        for (; more > 0 && !ferror(stdout); more = iotide_fleet_step(fleet, rows, &error))
+            for (size_t i = 0; i < count; i++)
+                iotide_answer_cell(&answer, cell_of(rows, (int)i));
+        if (iotide_answer_end(&answer) < 0 && more >= 0)
+            more = iotide_fail_memory(&error);
+    }
+    free(names);
+    return more < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
+}
+
+/* The caller frees it. NULL on failure. */
+static char *read_query(struct iotide_error *error)
+{
+    char *sql = calloc(LONGEST_QUERY + 2, 1);
+    size_t size = sql ? fread(sql, 1, LONGEST_QUERY + 1, stdin) : 0;
+    if (!sql)
+        iotide_error_set(error, "out of memory");
+    else if (ferror(stdin))
+        iotide_error_set_errno(error, "standard input", "read");
+    else if (size > LONGEST_QUERY)
+        iotide_error_set(error, "the query is past the limit of %d bytes", LONGEST_QUERY);
+    else if (memchr(sql, 0, size))
+        iotide_error_set(error, "the query has NUL bytes; save it as UTF-8");
+    else
+        return sql;
+    free(sql);
+    return NULL;
+}
+
+static int run(const struct iotide_arguments *arguments)
+{
+    struct iotide_view view;
+    struct iotide_inquiry inquiry;
+    struct iotide_error error;
+    if (!iotide_view_choose(arguments, stdout, &view))
+        return IOTIDE_EXIT_USAGE;
+    int status = iotide_inquiry_open(arguments, iotide_database_named(arguments), &inquiry);
+    if (status == IOTIDE_EXIT_DONE) {
+        bool is_piped = strcmp(arguments->operands[0], "-") == 0;
+        char *sql = is_piped ? read_query(&error) : arguments->operands[0];
+        sqlite3_stmt *rows = sql ? iotide_fleet_ask(&inquiry.fleet, sql, &error) : NULL;
+        status = rows ? print_rows(&inquiry.fleet, rows, &view) : iotide_report(&error);
+        sqlite3_finalize(rows);
+        if (is_piped)
+            free(sql);
+    }
+    iotide_inquiry_close(&inquiry);
+    return status;
+}
+
+static const struct iotide_option OPTIONS[] = {
+    IOTIDE_OPTION_DB, IOTIDE_OPTION_JSON, IOTIDE_OPTION_CSV, IOTIDE_OPTION_COLOR, {0},
+};
+
+const struct iotide_command iotide_fleet_query = {
+    .name = "fleet query",
+    .operands = "SQL",
+    .purpose = "Run one read-only SQL statement on the database",
+    .details = "The tables are jobs, layers, file_systems, findings, periods, timeline and logs.\n"
+               "With - for SQL, the statement is read from standard input.\n",
+    .examples = "  iotide fleet query --db centre.db 'PRAGMA table_info(jobs)'\n"
+                "  iotide fleet query --db centre.db --csv \\\n"
+                "      'SELECT user, sum(bytes_written) FROM jobs GROUP BY user'\n",
+    .options = OPTIONS,
+    .least_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

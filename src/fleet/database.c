@@ -1,0 +1,242 @@
+#include "fleet/database.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analysis/usage.h"
+#include "base/utf8.h"
+#include "fleet/schema.h"
+
+enum { PATIENCE_MS = 120 * 1000 };
+
+void iotide_fleet_explain(const struct iotide_fleet *fleet, struct iotide_error *error)
+{
+    const char *path = fleet->path, *message = sqlite3_errmsg(fleet->handle);
+    int code = sqlite3_errcode(fleet->handle) & 0xff, cause = sqlite3_system_errno(fleet->handle);
+    if (code == SQLITE_NOTADB)
+        iotide_error_set(error, "%s: is not a database that `iotide fleet index` made", path);
+    else if (code == SQLITE_CORRUPT)
+        iotide_error_set(error, "%s: the database is damaged (%s); index the logs into a new one",
+                         path, message);
+    else if (code == SQLITE_BUSY)
+        iotide_error_set(error, "%s: another program has kept the database locked for %d s", path,
+                         PATIENCE_MS / 1000);
+    else if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause)
+        iotide_error_set(error, "%s: %s (%s)", path, message, strerror(cause));
+    else
+        iotide_error_set(error, "%s: %s", path, message);
+}
+
+int iotide_fleet_execute(const struct iotide_fleet *fleet, const char *sql,
+                         struct iotide_error *error)
+{
+    return sqlite3_exec(fleet->handle, sql, NULL, NULL, NULL) == SQLITE_OK
+               ? 0
+               : iotide_fleet_fail(fleet, error);
+}
+
+sqlite3_stmt *iotide_fleet_prepare(const struct iotide_fleet *fleet, struct iotide_error *error,
+                                   const char *format, ...)
+{
+    char *sql;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&sql, format, arguments);
+    va_end(arguments);
+    if (length < 0) {
+        iotide_error_set(error, "out of memory");
+        return NULL;
+    }
+    sqlite3_stmt *statement;
+    if (sqlite3_prepare_v2(fleet->handle, sql, length, &statement, NULL) != SQLITE_OK)
+        iotide_fleet_explain(fleet, error);
+    free(sql);
+    return statement;
+}
+
+int iotide_fleet_step(const struct iotide_fleet *fleet, sqlite3_stmt *statement,
+                      struct iotide_error *error)
+{
+    int status = sqlite3_step(statement);
+    if (status == SQLITE_ROW)
+        return 1;
+    int result = status == SQLITE_DONE ? 0 : iotide_fleet_fail(fleet, error);
+    sqlite3_reset(statement);
+    return result;
+}
+
+bool iotide_fleet_is_utf8(const char *text)
+{
+    while (*text) {
+        struct iotide_character next = {.size = 1, .valid = true};
+        if ((unsigned char)*text >= 0x80 && !(next = iotide_utf8_next(text)).valid)
+            return false;
+        text += next.size;
+    }
+    return true;
+}
+
+void iotide_fleet_bind_text(sqlite3_stmt *statement, int at, const char *text)
+{
+    if (!text || iotide_fleet_is_utf8(text))
+        sqlite3_bind_text(statement, at, text, -1, SQLITE_STATIC);
+    else
+        sqlite3_bind_blob64(statement, at, text, strlen(text), SQLITE_STATIC);
+}
+
+const char *iotide_fleet_text(sqlite3_stmt *statement, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(statement, column);
+    return text ? text : "";
+}
+
+int64_t iotide_fleet_count(sqlite3_stmt *statement, int column)
+{
+    sqlite3_value *value = sqlite3_column_value(statement, column);
+    return sqlite3_value_type(value) == SQLITE_NULL ? IOTIDE_UNKNOWN : sqlite3_value_int64(value);
+}
+
+double iotide_fleet_measure(sqlite3_stmt *statement, int column)
+{
+    sqlite3_value *value = sqlite3_column_value(statement, column);
+    return sqlite3_value_type(value) == SQLITE_NULL ? IOTIDE_UNKNOWN : sqlite3_value_double(value);
+}
+
+/* known_sum(): SQLite's sum() fails on overflow, which one absurd log would cause for everyone. */
+static void add_to_sum(sqlite3_context *context, int count __attribute__((unused)),
+                       sqlite3_value **values)
+{
+    int64_t *sum = sqlite3_value_type(*values) == SQLITE_NULL
+                       ? NULL
+                       : sqlite3_aggregate_context(context, sizeof *sum);
+    if (sum)
+        *sum = iotide_known_sum(*sum, sqlite3_value_int64(*values));
+}
+
+static void finish_sum(sqlite3_context *context)
+{
+    const int64_t *sum = sqlite3_aggregate_context(context, 0);
+    if (sum)
+        sqlite3_result_int64(context, *sum);
+}
+
+static int make_tables(const struct iotide_fleet *fleet, struct iotide_error *error)
+{
+    char marks[96];
+    snprintf(marks, sizeof marks, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+             IOTIDE_FLEET_APPLICATION_ID, IOTIDE_FLEET_VERSION);
+    for (const struct iotide_fleet_definition *part = iotide_fleet_schema; part->name; part++)
+        if (iotide_fleet_execute(fleet, part->sql, error) < 0)
+            return -1;
+    return iotide_fleet_execute(fleet, marks, error);
+}
+
+/* Users may add tables and indexes of their own, but ours must be as they were made. */
+static int check_tables(const struct iotide_fleet *fleet, struct iotide_error *error)
+{
+    sqlite3_stmt *find = iotide_fleet_prepare(
+        fleet, error, "SELECT 1 FROM sqlite_master WHERE name = ?1 AND sql = ?2");
+    int found = find ? 1 : -1;
+    for (const struct iotide_fleet_definition *part = iotide_fleet_schema; found > 0 && part->name;
+         part++) {
+        iotide_fleet_bind_text(find, 1, part->name);
+        iotide_fleet_bind_text(find, 2, part->sql);
+        if ((found = iotide_fleet_step(fleet, find, error)) == 0)
+            iotide_error_set(error,
+                             "%s: the database is damaged ('%s' is missing or was altered); index "
+                             "the logs into a new one",
+                             fleet->path, part->name);
+        sqlite3_reset(find);
+    }
+    sqlite3_finalize(find);
+    return found > 0 ? 0 : -1;
+}
+
+static int check_or_make(const struct iotide_fleet *fleet, bool writing, struct iotide_error *error)
+{
+    sqlite3_stmt *marks =
+        iotide_fleet_prepare(fleet, error,
+                             "SELECT application_id, user_version, (SELECT count(*) FROM "
+                             "sqlite_master) FROM pragma_application_id, pragma_user_version");
+    int found = marks ? iotide_fleet_step(fleet, marks, error) : -1;
+    int application = found > 0 ? sqlite3_column_int(marks, 0) : 0,
+        version = found > 0 ? sqlite3_column_int(marks, 1) : 0;
+    bool is_empty = found > 0 && !application && !version && !sqlite3_column_int(marks, 2);
+    sqlite3_finalize(marks);
+    if (found < 0)
+        return -1;
+    if (is_empty && writing)
+        return make_tables(fleet, error);
+    if (is_empty)
+        return iotide_fail(error, "%s: is empty; `iotide fleet index` fills it", fleet->path);
+    if (application != IOTIDE_FLEET_APPLICATION_ID)
+        return iotide_fail(error, "%s: is another program's SQLite database", fleet->path);
+    if (version != IOTIDE_FLEET_VERSION)
+        return iotide_fail(error, "%s: has schema version %d, and this iotide knows %d%s",
+                           fleet->path, version, IOTIDE_FLEET_VERSION,
+                           version > IOTIDE_FLEET_VERSION ? ": use a newer iotide" : "");
+    return check_tables(fleet, error);
+}
+
+/* SQLite takes a file of one byte for an empty database, and would write over it. */
+static int check_file(const char *path, struct iotide_error *error)
+{
+    struct stat status;
+    if (stat(path, &status) < 0)
+        return iotide_fail_errno(error, path, "open");
+    if (!S_ISREG(status.st_mode) || status.st_size == 1)
+        return iotide_fail(error, "%s: is not a database that `iotide fleet index` made", path);
+    return 0;
+}
+
+/* It holds everybody's commands, so it is private like a log. SQLite locks other bytes than this.
+ */
+static int lock(struct iotide_fleet *fleet, struct iotide_error *error)
+{
+    struct flock first_byte = {.l_type = F_WRLCK, .l_len = 1};
+    fleet->lock = open(fleet->path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600);
+    if (fleet->lock < 0)
+        return iotide_fail_errno(error, fleet->path, "open for writing");
+    if (fcntl(fleet->lock, F_OFD_SETLK, &first_byte) < 0 && (errno == EAGAIN || errno == EACCES))
+        return iotide_fail(error, "%s: another `iotide fleet` is writing to it", fleet->path);
+    return 0;
+}
+
+int iotide_fleet_open(struct iotide_fleet *fleet, const char *path, bool writing,
+                      struct iotide_error *error)
+{
+    *fleet = (struct iotide_fleet){.path = path, .lock = -1};
+    if ((writing && lock(fleet, error) < 0) || check_file(path, error) < 0)
+        return -1;
+    /* To SQLite, "file:x" and ":memory:" are not names of files. */
+    char *plain = realpath(path, NULL);
+    if (!plain)
+        return iotide_fail_errno(error, path, "open");
+    /* A reader, too, may have to undo what a killed writer left half done. */
+    int status =
+        sqlite3_open_v2(plain, &fleet->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    free(plain);
+    if (status != SQLITE_OK ||
+        sqlite3_create_function(fleet->handle, "known_sum", 1, SQLITE_UTF8, NULL, NULL, add_to_sum,
+                                finish_sum) != SQLITE_OK)
+        return iotide_fleet_fail(fleet, error);
+    sqlite3_busy_timeout(fleet->handle, PATIENCE_MS);
+    const char *start = writing ? "PRAGMA cache_size = -8192; PRAGMA temp_store = FILE; BEGIN"
+                                : "PRAGMA cache_size = -32768; PRAGMA query_only = ON; BEGIN";
+    if (iotide_fleet_execute(fleet, start, error) < 0 || check_or_make(fleet, writing, error) < 0)
+        return -1;
+    return writing ? iotide_fleet_execute(fleet, "COMMIT", error) : 0;
+}
+
+void iotide_fleet_close(struct iotide_fleet *fleet)
+{
+    sqlite3_close(fleet->handle);
+    if (fleet->lock >= 0)
+        close(fleet->lock);
+    *fleet = (struct iotide_fleet){.lock = -1};
+}

@@ -1,0 +1,330 @@
+#include "fleet/rows.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "analysis/fleet/loads.h"
+#include "analysis/fleet/profile.h"
+#include "base/siphash.h"
+#include "formats/darshan/view.h"
+
+enum tag { END, NOTHING, WHOLE, REAL, TEXT, BYTES };
+enum { LONGEST_COMMAND = 4096, KEYED_COMMAND = 256, REMEMBERED_USERS = 1024 };
+
+static void put_word(struct iotide_buffer *rows, enum tag tag, int64_t word)
+{
+    uint8_t *bytes = iotide_buffer_extend(rows, 1 + sizeof word);
+    if (bytes) {
+        *bytes = (uint8_t)tag;
+        memcpy(bytes + 1, &word, sizeof word);
+    }
+}
+
+static void put_count(struct iotide_buffer *rows, int64_t value)
+{
+    put_word(rows, value < 0 ? NOTHING : WHOLE, value);
+}
+
+static void put_measure(struct iotide_buffer *rows, double value)
+{
+    put_word(rows, value >= 0 && isfinite(value) ? REAL : NOTHING, iotide_bits_of(value));
+}
+
+static void put_text(struct iotide_buffer *rows, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    put_word(rows, size == 1 ? NOTHING : iotide_fleet_is_utf8(text) ? TEXT : BYTES, (int64_t)size);
+    iotide_buffer_add(rows, text, size == 1 ? 0 : size);
+}
+
+static void put_usage(struct iotide_buffer *rows, const struct iotide_usage *usage)
+{
+    for (size_t i = 0; i < IOTIDE_FIGURE_COUNT; i++)
+        put_count(rows, usage->figures[i]);
+    for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
+        put_measure(rows, usage->seconds[i]);
+}
+
+/* Of what survives conversion. Totals are in it, since old logs give times in whole seconds. */
+int64_t iotide_job_key(const struct iotide_job *job)
+{
+    static const enum iotide_layer LAYERS[] = {IOTIDE_LAYER_POSIX, IOTIDE_LAYER_STDIO};
+    static const char *const COUNTERS[] = {"READS", "WRITES", "BYTES_READ", "BYTES_WRITTEN"};
+    static const uint64_t NO_SECRET[2];
+    struct iotide_buffer identity = {0};
+    iotide_buffer_u64(&identity, (uint64_t)(job->uid > 0 ? job->uid : 0));
+    iotide_buffer_u64(&identity, (uint64_t)(job->start_unix_ns > 0 ? job->start_unix_ns : 0));
+    iotide_buffer_u64(&identity, (uint64_t)iotide_darshan_job_id(job));
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(LAYERS) * IOTIDE_COUNT_OF(COUNTERS); i++) {
+        const struct iotide_table *table = &job->layers[LAYERS[i / IOTIDE_COUNT_OF(COUNTERS)]];
+        const struct iotide_column *column =
+            iotide_table_find(table, COUNTERS[i % IOTIDE_COUNT_OF(COUNTERS)]);
+        int64_t sum = 0;
+        for (size_t row = 0; column && row < table->row_count; row++)
+            sum = iotide_known_sum(sum, iotide_column_get(column, row));
+        iotide_buffer_u64(&identity, (uint64_t)sum);
+    }
+    for (size_t i = 0; i < KEYED_COMMAND && job->command[i]; i++)
+        if ((unsigned char)job->command[i] > ' ')
+            iotide_buffer_u8(&identity, (uint8_t)job->command[i]);
+    int64_t key = (int64_t)(iotide_siphash(NO_SECRET, identity.bytes, identity.size) >> 1);
+    iotide_buffer_free(&identity);
+    return key;
+}
+
+/* A look-up may ask a directory server, so answers are kept. */
+const char *iotide_job_user(const struct iotide_job *job)
+{
+    static _Thread_local struct {
+        int64_t uid;
+        char name[56];
+    } * known;
+    if (*job->user || job->uid < 0 ||
+        (!known && !(known = calloc(REMEMBERED_USERS, sizeof *known))))
+        return job->user;
+    size_t at = (size_t)job->uid % REMEMBERED_USERS;
+    if (known[at].uid != job->uid || !*known[at].name) {
+        const struct passwd *account = job->uid <= UINT32_MAX ? getpwuid((uid_t)job->uid) : NULL;
+        known[at].uid = job->uid;
+        if (account)
+            snprintf(known[at].name, sizeof known[at].name, "%s", account->pw_name);
+        else
+            snprintf(known[at].name, sizeof known[at].name, "%" PRId64, job->uid);
+    }
+    return known[at].name;
+}
+
+/* A long one is cut between characters. */
+static void put_command(struct iotide_buffer *rows, const char *command)
+{
+    char kept[LONGEST_COMMAND + 1];
+    size_t length = strnlen(command, LONGEST_COMMAND);
+    while (length && (command[length] & 0xc0) == 0x80)
+        length--;
+    memcpy(kept, command, length);
+    kept[length] = 0;
+    put_text(rows, kept);
+}
+
+static void put_job(struct iotide_buffer *rows, const struct iotide_job *job,
+                    const struct iotide_profile *profile, const struct iotide_loads *loads)
+{
+    char program[256];
+    double start = (double)job->start_unix_ns / 1e9;
+    iotide_buffer_u8(rows, IOTIDE_TABLE_JOBS);
+    put_text(rows, iotide_job_user(job));
+    put_count(rows, job->uid);
+    put_text(rows, iotide_job_program(job, program, sizeof program));
+    put_command(rows, job->command);
+    put_text(rows, job->batch_id);
+    put_measure(rows, start);
+    put_measure(rows, start < 0 ? start : start + loads->span_s);
+    put_measure(rows, loads->bin_s);
+    put_count(rows, job->rank_count);
+    put_count(rows, iotide_job_is_complete(job));
+    put_measure(rows, iotide_usage_seconds(&profile->usage));
+    put_count(rows, loads->metadata_ops);
+    put_measure(rows, profile->wall_s);
+    put_measure(rows, profile->throughput);
+    put_usage(rows, &profile->usage);
+    for (size_t i = 0; i < IOTIDE_PROFILE_COUNT; i++)
+        put_count(rows, profile->counts[i]);
+    for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++)
+        for (size_t bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++)
+            put_count(rows, profile->sizes[way][bin]);
+    iotide_buffer_u8(rows, END);
+}
+
+static void put_layers(struct iotide_buffer *rows, const struct iotide_summary *summary)
+{
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        const struct iotide_layer_summary *sum = &summary->layers[layer];
+        if (!sum->present)
+            continue;
+        iotide_buffer_u8(rows, IOTIDE_TABLE_LAYERS);
+        put_text(rows, iotide_layer_name(layer));
+        put_count(rows, sum->counted);
+        put_count(rows, sum->files);
+        put_usage(rows, &sum->usage);
+        iotide_buffer_u8(rows, END);
+    }
+}
+
+/* Within a tenth, or rounding. */
+static bool is_about(int64_t bytes, int64_t first)
+{
+    return !bytes == !first && llabs(bytes - first) <= first / 10 + 1;
+}
+
+/* Neighbouring bins at about the same rate share a row, and idle ones have none. */
+static void put_timeline(struct iotide_buffer *rows, size_t place, const struct iotide_load *load,
+                         size_t bin_count)
+{
+    const int64_t *read = load->bins[IOTIDE_READING], *written = load->bins[IOTIDE_WRITING];
+    for (size_t first = 0, end = 0; first < bin_count; first = end) {
+        int64_t sums[IOTIDE_DIRECTION_COUNT] = {0};
+        for (; end < bin_count && is_about(read[end], read[first]) &&
+               is_about(written[end], written[first]);
+             end++) {
+            sums[IOTIDE_READING] += read[end];
+            sums[IOTIDE_WRITING] += written[end];
+        }
+        if (!sums[IOTIDE_READING] && !sums[IOTIDE_WRITING])
+            continue;
+        iotide_buffer_u8(rows, IOTIDE_TABLE_TIMELINE);
+        put_count(rows, (int64_t)place);
+        put_count(rows, (int64_t)first);
+        put_count(rows, (int64_t)(end - first));
+        put_count(rows, sums[IOTIDE_READING]);
+        put_count(rows, sums[IOTIDE_WRITING]);
+        iotide_buffer_u8(rows, END);
+    }
+}
+
+static void put_file_systems(struct iotide_buffer *rows, const struct iotide_summary *summary,
+                             const struct iotide_loads *loads)
+{
+    for (size_t place = 0; place < summary->file_systems.count; place++) {
+        const struct iotide_file_system *system = &summary->file_systems.items[place];
+        iotide_buffer_u8(rows, IOTIDE_TABLE_FILE_SYSTEMS);
+        put_count(rows, (int64_t)place);
+        put_text(rows, system->mount ? system->mount->path : "");
+        put_text(rows, system->mount ? system->mount->type : "");
+        put_measure(rows, iotide_usage_seconds(&system->usage));
+        put_count(rows, loads->items[place].metadata_ops);
+        put_usage(rows, &system->usage);
+        iotide_buffer_u8(rows, END);
+        put_timeline(rows, place, &loads->items[place], loads->bin_count);
+    }
+}
+
+static void put_findings(struct iotide_buffer *rows, const struct iotide_advice *advice)
+{
+    for (size_t i = 0; i < advice->findings.count; i++) {
+        const struct iotide_finding *finding = &advice->findings.items[i];
+        iotide_buffer_u8(rows, IOTIDE_TABLE_FINDINGS);
+        put_count(rows, (int64_t)i);
+        put_text(rows, finding->rule);
+        put_text(rows, IOTIDE_SEVERITY_NAMES[finding->severity]);
+        put_measure(rows, finding->stake_s);
+        put_text(rows, finding->evidence);
+        iotide_buffer_u8(rows, END);
+    }
+}
+
+static void put_periods(struct iotide_buffer *rows, const struct iotide_summary *summary)
+{
+    for (size_t way = 0; summary->has_periods && way < IOTIDE_DIRECTION_COUNT; way++) {
+        const struct iotide_period *period = &summary->periods.of[way];
+        if (!summary->periods.examined[way] || period->verdict != IOTIDE_VERDICT_PERIODIC)
+            continue;
+        iotide_buffer_u8(rows, IOTIDE_TABLE_PERIODS);
+        put_text(rows, iotide_direction_names[way]);
+        put_measure(rows, period->main.period_s);
+        put_measure(rows, period->main.confidence);
+        put_count(rows, period->main.bursts);
+        put_measure(rows, period->main.burst_s);
+        put_measure(rows, period->main.burst_bytes);
+        iotide_buffer_u8(rows, END);
+    }
+}
+
+int iotide_job_rows_of(const struct iotide_job *job, struct iotide_buffer *rows)
+{
+    struct iotide_summary summary;
+    struct iotide_profile profile;
+    struct iotide_loads loads = {0};
+    struct iotide_summary_options options = {.with_advice = true, .without_files = true};
+    bool done = iotide_summarise(job, &options, &summary) == 0 &&
+                iotide_profile_of(&summary, &profile) == 0 &&
+                iotide_loads_of(&summary, &loads) == 0;
+    if (done) {
+        iotide_job_rows_start(rows, iotide_job_key(job), job->format);
+        put_job(rows, job, &profile, &loads);
+        put_layers(rows, &summary);
+        put_file_systems(rows, &summary, &loads);
+        put_findings(rows, &summary.advice);
+        put_periods(rows, &summary);
+    }
+    free(loads.items);
+    iotide_summary_free(&summary);
+    return done && !rows->failed ? 0 : -1;
+}
+
+void iotide_job_rows_start(struct iotide_buffer *rows, int64_t key, const char *format)
+{
+    put_word(rows, WHOLE, key);
+    put_text(rows, format);
+}
+
+static int head_columns(enum iotide_fleet_table table)
+{
+    return table == IOTIDE_TABLE_JOBS ? IOTIDE_JOB_HEAD_COLUMNS : 1;
+}
+
+void iotide_job_rows_copy(struct iotide_buffer *rows, enum iotide_fleet_table table,
+                          sqlite3_stmt *statement)
+{
+    iotide_buffer_u8(rows, (uint8_t)table);
+    for (int i = head_columns(table); i < sqlite3_column_count(statement); i++) {
+        int type = sqlite3_column_type(statement, i);
+        if (type == SQLITE_INTEGER)
+            put_count(rows, sqlite3_column_int64(statement, i));
+        else if (type == SQLITE_FLOAT)
+            put_measure(rows, sqlite3_column_double(statement, i));
+        else
+            put_text(rows, iotide_fleet_text(statement, i));
+    }
+    iotide_buffer_u8(rows, END);
+}
+
+/* END if there is no whole value. `text` is NULL unless it is one. */
+static enum tag take_value(struct iotide_cursor *rows, int64_t *word, const char **text)
+{
+    enum tag tag = iotide_cursor_u8(rows);
+    const uint8_t *bytes = tag == END ? NULL : iotide_cursor_take(rows, sizeof *word);
+    *text = NULL;
+    if (!bytes)
+        return END;
+    memcpy(word, bytes, sizeof *word);
+    if (tag < TEXT)
+        return tag;
+    *text = (const char *)iotide_cursor_take(rows, (uint64_t)*word);
+    return *text && *word > 0 && !(*text)[*word - 1] ? tag : END;
+}
+
+const char *iotide_job_rows_take_start(struct iotide_cursor *rows, int64_t *key)
+{
+    const char *format;
+    int64_t size;
+    take_value(rows, key, &format);
+    return take_value(rows, &size, &format) == TEXT ? format : "";
+}
+
+sqlite3_stmt *iotide_job_rows_bind_next(struct iotide_cursor *rows, sqlite3_stmt *const *inserts)
+{
+    enum iotide_fleet_table table = iotide_cursor_u8(rows);
+    if (table >= IOTIDE_JOB_TABLES)
+        return NULL;
+    sqlite3_stmt *insert = inserts[table];
+    int at = head_columns(table);
+    int64_t word;
+    const char *text;
+    for (enum tag tag; (tag = take_value(rows, &word, &text)) != END;) {
+        at++;
+        if (tag == WHOLE)
+            sqlite3_bind_int64(insert, at, word);
+        else if (tag == REAL)
+            sqlite3_bind_double(insert, at, iotide_real_of(word));
+        else if (tag == TEXT)
+            sqlite3_bind_text(insert, at, text, (int)word - 1, SQLITE_STATIC);
+        else if (tag == BYTES)
+            sqlite3_bind_blob(insert, at, text, (int)word - 1, SQLITE_STATIC);
+        else
+            sqlite3_bind_null(insert, at);
+    }
+    return at == sqlite3_bind_parameter_count(insert) && !rows->overrun ? insert : NULL;
+}

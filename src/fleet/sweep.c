@@ -1,0 +1,50 @@
+/* sweep.c: logs that are no longer there. */
+#include <string.h>
+
+#include "fleet/store_parts.h"
+
+/* Takes the rows of a statement that yields id, job, whether to forget it, and path. SQLite lets a
+ * scan change or delete the row that it stands on. */
+static int lose_each(struct iotide_store *store, sqlite3_stmt *logs,
+                     bool (*is_gone)(const char *path), struct iotide_error *error)
+{
+    int more;
+    while ((more = iotide_fleet_step(&store->fleet, logs, error)) > 0) {
+        struct iotide_known_log known = {.id = sqlite3_column_int64(logs, 0),
+                                         .job = sqlite3_column_int64(logs, 1)};
+        if ((!is_gone || is_gone(iotide_fleet_text(logs, 3))) &&
+            iotide_store_lose(store, &known, sqlite3_column_int(logs, 2), error) < 0)
+            return -1;
+    }
+    return more;
+}
+
+int iotide_store_sweep(struct iotide_store *store, const char *root,
+                       bool (*is_gone)(const char *path), struct iotide_error *error)
+{
+    /* '0' follows '/'. A folder of parts goes when its job's log comes, which may hold more. */
+    static const char *const TYPES[] = {"TEXT", "BLOB"};
+    int result = 0;
+    for (size_t i = 0; result == 0 && i < IOTIDE_COUNT_OF(TYPES); i++) {
+        sqlite3_stmt *logs = iotide_fleet_prepare(
+            &store->fleet, error,
+            "SELECT id, job, format IS 'parts', path FROM logs WHERE (path = CAST(?1 AS %1$s) OR "
+            "path > CAST(?1 || '/' AS %1$s) AND path < CAST(?1 || '0' AS %1$s)) "
+            "AND id NOT IN temp.met AND state != 'gone'",
+            TYPES[i]);
+        if (logs)
+            sqlite3_bind_text(logs, 1, strcmp(root, "/") == 0 ? "" : root, -1, SQLITE_STATIC);
+        result = logs ? lose_each(store, logs, is_gone, error) : -1;
+        sqlite3_finalize(logs);
+    }
+    return result;
+}
+
+int iotide_store_prune(struct iotide_store *store, struct iotide_error *error)
+{
+    sqlite3_stmt *logs = iotide_fleet_prepare(&store->fleet, error,
+                                              "SELECT id, job, 1 FROM logs WHERE state = 'gone'");
+    int result = logs ? lose_each(store, logs, NULL, error) : -1;
+    sqlite3_finalize(logs);
+    return result;
+}
