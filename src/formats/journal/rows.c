@@ -167,7 +167,8 @@ static void put_families(struct iotide_row_writer *writer, struct iotide_sums *s
     }
 #define ASYNC_NAME(name) #name,
     static const char *const ASYNCHRONOUS[] = {IOTIDE_ASYNC_COUNTERS(ASYNC_NAME)};
-    for (size_t i = 0; sums->totals.asynchronous[IOTIDE_OWN_MAX_QUEUE_DEPTH] && i < IOTIDE_ASYNC_COUNT; i++)
+    for (size_t i = 0;
+         sums->totals.asynchronous[IOTIDE_OWN_MAX_QUEUE_DEPTH] && i < IOTIDE_ASYNC_COUNT; i++)
         put_in(writer, &writer->columns->asynchronous[i], "%s", ASYNCHRONOUS[i],
                sums->totals.asynchronous[i]);
     iotide_value_counts_rank(&sums->errors);
