@@ -28,7 +28,10 @@ static int keep_facts(struct iotide_campaign *campaign, const struct iotide_job 
     entry->program = kept(campaign, executable ? iotide_base_name(executable->value) : "");
     entry->facts =
         iotide_arena_alloc(&campaign->sweep.arena, (facts.list.count + 1) * sizeof *entry->facts);
-    result = entry->path && entry->program && entry->facts ? result : -1;
+    if (!entry->path || !entry->program || !entry->facts) {
+        iotide_facts_free(&facts);
+        return -1;
+    }
     if (result == 0 && entry->ranks > 0 && !iotide_fact(&facts, "ranks"))
         entry->facts[entry->fact_count++] = (struct iotide_metadata){
             .key = "ranks", .value = kept(campaign, iotide_decimal(entry->ranks))};
@@ -167,10 +170,11 @@ static int add_costs(struct iotide_campaign *campaign, const struct iotide_summa
     for (size_t i = 0; result == 0 && (i == 0 || i < tree.count); i++) {
         const struct iotide_region_node *node = tree.count ? &tree.nodes[i] : NULL;
         uint32_t region =
-            i ? iotide_job_region(campaign->tree,
-                                  campaign->costs.items[entry->first_cost + node->parent].region,
-                                  node->name, IOTIDE_REGION_PLAIN)
-              : IOTIDE_ROOT_REGION;
+            node && i
+                ? iotide_job_region(campaign->tree,
+                                    campaign->costs.items[entry->first_cost + node->parent].region,
+                                    node->name, IOTIDE_REGION_PLAIN)
+                : IOTIDE_ROOT_REGION;
         struct iotide_region_cost *cost =
             region == IOTIDE_NONE ? NULL : iotide_push(&campaign->costs);
         if (!cost) {

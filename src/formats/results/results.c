@@ -59,7 +59,7 @@ static int take_number(const struct reader *reader, const struct iotide_token *t
         return wrong(reader, "a number that is not negative", error);
     if (real)
         *real = isnan(number) ? IOTIDE_UNKNOWN : (double)number * scale;
-    else
+    if (whole)
         *whole = iotide_token_count(token);
     return 0;
 }
