@@ -54,8 +54,9 @@ format: .venv/installed
 
 # make bench PEER=/path/to/libdarshan.so
 bench: all
-	cmake --build build --target callcost startcost regioncost
+	cmake --build build --target callcost callcost_monitored readingcost startcost regioncost
 	python3 bench/overhead.py $(PEER)
+	python3 bench/monitor_cost.py
 	python3 bench/region_cost.py
 
 clean:

@@ -68,6 +68,22 @@ static int shift_part(struct iotide_job *job, const struct iotide_merged_part *p
     return 0;
 }
 
+int iotide_job_start_later(struct iotide_job *job, double seconds)
+{
+    struct iotide_merged_part whole = {.shift_s = -seconds,
+                                       .processes = {0, job->processes.count},
+                                       .timelines = {0, job->timelines.count},
+                                       .loop_blocks = {0, job->regions.blocks.count}};
+    for (int layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        whole.rows[layer].end = job->layers[layer].row_count;
+    int result = shift_part(job, &whole, 0);
+    for (size_t i = 0; i < job->timelines.count; i++)
+        job->timelines.items[i].origin_s = fmax(job->timelines.items[i].origin_s, 0);
+    job->start_unix_ns += llround(seconds * 1e9);
+    job->wall_s = fmax(job->wall_s - seconds, 0);
+    return result;
+}
+
 static bool renumbers(const struct iotide_merger *merger)
 {
     return !merger->keep_ranks && merger->parts.count > 1 &&

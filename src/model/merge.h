@@ -21,4 +21,7 @@ int iotide_merger_add(struct iotide_merger *merger, struct iotide_job *job,
 struct iotide_job *iotide_merger_finish(struct iotide_merger *merger, struct iotide_error *error);
 void iotide_merger_free(struct iotide_merger *merger);
 
+/* Moves the job's start on, and with it all of its times but the trace's. -1 if memory ran out. */
+int iotide_job_start_later(struct iotide_job *job, double seconds);
+
 #endif

@@ -1,3 +1,4 @@
+#include <math.h>
 #include <stdlib.h>
 
 #include "model/merger.h"
@@ -97,13 +98,14 @@ int iotide_shift_rows(struct iotide_table *table, struct iotide_span rows, doubl
     for (size_t i = 0; rows.first < rows.end && i < table->columns.count; i++) {
         const struct iotide_counter *counter = table->columns.items[i]->counter;
         struct iotide_column *cells = &table->columns.items[i]->cells;
-        bool is_time = shift_s > 0 && counter->unit == IOTIDE_UNIT_TIMESTAMP;
+        bool is_time = shift_s != 0 && counter->unit == IOTIDE_UNIT_TIMESTAMP;
         bool is_rank = rank_offset && counter->merge == IOTIDE_MERGE_RANKS &&
                        counter->unit == IOTIDE_UNIT_NUMBER;
         for (size_t row = rows.first; (is_time || is_rank) && row < rows.end; row++) {
             int64_t cell = iotide_column_get(cells, row);
             if (is_time && iotide_real_of(cell) > 0)
-                result |= iotide_column_set_real(cells, row, iotide_real_of(cell) + shift_s);
+                result |=
+                    iotide_column_set_real(cells, row, fmax(iotide_real_of(cell) + shift_s, 1e-9));
             if (is_rank && cell >= 0 && cell <= INT32_MAX &&
                 iotide_table_process(table, row) == IOTIDE_NONE)
                 result |= iotide_column_set(cells, row, cell + rank_offset);

@@ -265,6 +265,7 @@ int iotide_journal_open(struct iotide_recorder *recorder, struct iotide_tree *tr
     recorder->tree = recorder->trace_tree = tree;
     recorder->keeps_records = !iotide_tree_is_private(tree);
     recorder->segment = 0;
+    recorder->traces_block = false;
     recorder->pid = (int64_t)identity.pid;
     recorder->origin = tree->origin.ticks;
     recorder->ns_per_tick = tree->ns_per_tick;

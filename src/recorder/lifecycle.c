@@ -8,6 +8,7 @@
 
 #include "base/fixed_text.h"
 #include "base/sys.h"
+#include "recorder/block.h"
 #include "recorder/copies.h"
 #include "recorder/descriptors.h"
 #include "recorder/farewell.h"
@@ -30,6 +31,7 @@
 __thread struct iotide_thread iotide_thread;
 struct iotide_recorder iotide_process_recorder;
 uint32_t iotide_generation;
+bool iotide_is_passing;
 
 enum state { NOT_STARTED, STARTING, RECORDING, PASSING };
 static _Atomic enum state state;
@@ -187,6 +189,7 @@ const char *iotide_start_privately(void)
     own_pid = recorder->pid;
     begin_counting(recorder, program, place);
     state = RECORDING;
+    iotide_is_passing = false;
     return NULL;
 }
 
@@ -310,6 +313,7 @@ static void after_fork_in_child(void)
     if (state == RECORDING)
         record_fork_child(&iotide_process_recorder);
     iotide_wake_after_fork();
+    iotide_block_after_fork();
     iotide_monitors_after_fork();
     restore_signals(signals);
 }
@@ -383,6 +387,7 @@ void iotide_stop_recording(void)
     if (state == RECORDING)
         iotide_process_recorder.journal->blinded = true;
     state = PASSING;
+    iotide_is_passing = true;
     take_slow_way();
 }
 
@@ -400,6 +405,7 @@ static void after_quick_exit_handlers(void *unused)
 static void after_destructors(void)
 {
     iotide_inferred_settle();
+    iotide_block_at_exit();
     /* libc would flush the streams next, in the same way, but too late for the log. */
     bool writes_log = (iotide_own_tree && !iotide_own_tree->under_run) ||
                       iotide_wakefulness >= IOTIDE_WAKE_RECORDS;
@@ -433,6 +439,7 @@ __attribute__((constructor(101))) static void at_load(int count, char **argument
     if (count > 0)
         iotide_program_offer_arguments(arguments); /* from musl it is garbage, but is never used */
     iotide_recorder();
+    iotide_is_passing = state == PASSING && !iotide_is_spare_copy;
     /* Even while dormant, for they must come in this order with the program's. */
     if (!iotide_is_spare_copy && on_exit && __register_atfork) {
         on_exit(at_exit, NULL);

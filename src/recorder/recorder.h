@@ -48,6 +48,8 @@ struct iotide_recorder {
     bool is_guest;        /* counts in its parent's journal, having failed to make its own */
     bool directory_moves; /* libc changes the working directory unseen, so it is never cached */
     int64_t pid;
+    uint64_t segment_start;
+    bool traces_block;
     struct iotide_tree *trace_tree; /* whose folder traces spill to */
     _Atomic iotide_ref directory;
     _Atomic uint32_t refusals;
@@ -83,6 +85,9 @@ extern __thread struct iotide_thread iotide_thread __attribute__((tls_model("ini
 extern struct iotide_recorder iotide_process_recorder;
 /* Rises in the child of each fork: a call that began before belongs to the parent. */
 extern uint32_t iotide_generation;
+
+/* True while the process is dormant, or has stopped counting. Never in a spare copy. */
+extern bool iotide_is_passing;
 
 struct iotide_recorder *iotide_recorder_find(void);
 

@@ -12,13 +12,14 @@
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
-static struct iotide_journal_slot *claim(struct iotide_recorder *recorder, bool nested)
+static struct iotide_journal_slot *claim(struct iotide_recorder *recorder, uint32_t segment,
+                                         bool nested)
 {
     struct iotide_journal_slot *slot = NULL;
     iotide_ref ref = recorder->journal->slots;
     for (; ref; ref = slot->next) {
         slot = iotide_at(recorder, ref);
-        if (!atomic_load_explicit(&slot->taken, memory_order_relaxed) &&
+        if (slot->segment == segment && !atomic_load_explicit(&slot->taken, memory_order_relaxed) &&
             !atomic_exchange(&slot->taken, true))
             break;
     }
@@ -28,6 +29,8 @@ static struct iotide_journal_slot *claim(struct iotide_recorder *recorder, bool 
             return NULL;
         slot = iotide_at(recorder, ref);
         slot->self = ref;
+        slot->segment = segment;
+        slot->segment_start = segment ? recorder->segment_start : recorder->tree->block_start;
         slot->taken = true;
         iotide_publish(&recorder->journal->slots, ref, &slot->next);
     }
@@ -41,16 +44,24 @@ static struct iotide_journal_slot *claim(struct iotide_recorder *recorder, bool 
     return slot;
 }
 
+/* A block has begun or ended. */
+static void move_to_segment(void)
+{
+    iotide_slots_give_back();
+}
+
 static struct iotide_journal_slot *outermost(struct iotide_recorder *recorder)
 {
     struct iotide_thread *thread = &iotide_thread;
     if (recorder != &iotide_process_recorder) {
         if (!thread->vfork_slot)
-            thread->vfork_slot = claim(recorder, false);
+            thread->vfork_slot = claim(recorder, recorder->segment, false);
         return thread->vfork_slot;
     }
+    if (thread->slot && thread->slot->segment != recorder->segment && !iotide_thread_is_in_call())
+        move_to_segment();
     if (!thread->slot) {
-        thread->slot = claim(recorder, false);
+        thread->slot = claim(recorder, recorder->segment, false);
         if (has_exit_key && !thread->exiting)
             pthread_setspecific(exit_key, thread);
     }
@@ -64,7 +75,8 @@ struct iotide_journal_slot *iotide_slot_find(struct iotide_recorder *recorder)
     struct iotide_journal_slot *slot = outermost(recorder);
     while (slot && slot->serial & 1) {
         struct iotide_journal_slot *outer = slot;
-        slot = outer->inner ? iotide_at(recorder, outer->inner) : claim(recorder, true);
+        slot = outer->inner ? iotide_at(recorder, outer->inner)
+                            : claim(recorder, outer->segment, true);
         outer->inner = slot ? slot->self : 0;
     }
     if (!slot)

@@ -11,7 +11,8 @@ void iotide_slots_give_back(void);
 IOTIDE_INLINE struct iotide_journal_slot *iotide_slot_hold(struct iotide_recorder *recorder)
 {
     struct iotide_journal_slot *slot = iotide_thread.ready_slot;
-    if (iotide_unlikely(!slot || slot->serial & 1) && !(slot = iotide_slot_find(recorder)))
+    if (iotide_unlikely(!slot || (slot->serial & 1) | (slot->segment ^ recorder->segment)) &&
+        !(slot = iotide_slot_find(recorder)))
         return NULL;
     slot->serial |= 1;
     atomic_signal_fence(memory_order_seq_cst);
@@ -34,8 +35,8 @@ IOTIDE_INLINE void iotide_slot_add_time(struct iotide_journal_slot *slot, unsign
     slot->totals.ticks[class] += ticks;
 }
 
-/* All that the calling thread has done, over all of its slots. It never falls, but in the child of a
- * fork it starts again from 0. */
+/* All that the calling thread has done, over all of its slots. It starts again from 0 in the child
+ * of a fork, and where a recorded block begins or ends. */
 struct iotide_journal_totals iotide_thread_totals(void);
 
 static inline bool iotide_thread_is_in_call(void)

@@ -10,6 +10,7 @@
 #include "recorder/command.h"
 #include "recorder/program.h"
 #include "recorder/reason.h"
+#include "recorder/routes/routes.h"
 #include "recorder/wake.h"
 #include "spool/warning.h"
 
@@ -76,6 +77,7 @@ int iotide_snapshot_journal(const struct iotide_tree *tree, struct iotide_journa
         return iotide_refuse(reason, (int)-result, "cannot write ", path, ": ",
                              iotide_errno_words((int)-result));
     (*copy)->used = (uint32_t)*size;
+    recorder->journal->own_bytes[IOTIDE_KIND_WRITE] += *size;
     return 0;
 }
 
@@ -85,6 +87,7 @@ int iotide_snapshot_take(struct iotide_snapshot *snapshot, struct iotide_reason 
     snapshot->copy = NULL;
     if (!recorder)
         return iotide_refuse(reason, EINVAL, "nothing is being recorded");
+    iotide_routes_settle(IOTIDE_SETTLE_NOW);
     iotide_join(snapshot->path, sizeof snapshot->path, recorder->tree->path);
     if (!iotide_tree_is_private(recorder->tree))
         return 0;

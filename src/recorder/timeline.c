@@ -41,9 +41,11 @@ static uint64_t bins_spanned(uint64_t start, uint64_t end, uint32_t shift)
 }
 
 /* A timeline that covers [start, end] and all that the present one holds, or NULL. */
-static struct iotide_journal_timeline *
-cover(struct iotide_recorder *recorder, _Atomic iotide_ref *place, uint64_t start, uint64_t end)
+static struct iotide_journal_timeline *cover(struct iotide_recorder *recorder,
+                                             _Atomic iotide_ref *place, uint64_t since,
+                                             uint64_t start, uint64_t end)
 {
+    start = start > since ? start : since;
     struct iotide_journal_timeline *old = *place ? iotide_at(recorder, *place) : NULL;
     uint32_t shift = old ? old->shift : recorder->tree->first_shift;
     uint64_t old_start = old ? (uint64_t)old->first << shift : start;
@@ -54,7 +56,7 @@ cover(struct iotide_recorder *recorder, _Atomic iotide_ref *place, uint64_t star
         start = old_start;
     if (end < start)
         end = start;
-    while (end >> shift >= IOTIDE_TIMELINE_BINS)
+    while (bins_spanned(since, end, shift) > IOTIDE_TIMELINE_BINS || end >> shift > UINT32_MAX)
         shift++;
     uint32_t capacity = old ? old->capacity : FIRST_BINS;
     while (capacity < bins_spanned(start, end, shift))
@@ -84,7 +86,8 @@ void iotide_timeline_spread(struct iotide_recorder *recorder, struct iotide_jour
 {
     uint64_t start = span.first_start, end = span.last_end;
     slot->bin_end = 0;
-    struct iotide_journal_timeline *timeline = cover(recorder, &slot->timelines[layer], start, end);
+    struct iotide_journal_timeline *timeline =
+        cover(recorder, &slot->timelines[layer], slot->segment_start, start, end);
     if (!timeline)
         return;
     uint64_t origin = (uint64_t)timeline->first << timeline->shift;

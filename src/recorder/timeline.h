@@ -1,7 +1,7 @@
 /* timeline.h: each slot's bytes and busy time, a layer at a time, in bins.
  *
  * Bins are about 1 ms wide at first and double so that IOTIDE_TIMELINE_BINS of them cover the
- * process tree's life. A slot holds only the stretch that it was active in.
+ * process tree's life, or a recorded block. A slot holds only the stretch that it was active in.
  */
 #ifndef IOTIDE_RECORDER_TIMELINE_H
 #define IOTIDE_RECORDER_TIMELINE_H

@@ -18,7 +18,7 @@
 
 #define IOTIDE_JOURNAL_MAGIC UINT64_C(0x6c6e726a65646974)
 /* Raise the first number with any change to this file, journal_regions.h or spool/tree.h. */
-#define IOTIDE_JOURNAL_VERSION (7u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
+#define IOTIDE_JOURNAL_VERSION (8u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
 
 typedef uint32_t iotide_ref;
 
@@ -212,6 +212,7 @@ static inline void iotide_totals_add(struct iotide_journal_totals *sum,
 /* Where one thread counts. A call nested in another, as from a signal handler, takes `inner`. */
 struct iotide_journal_slot {
     volatile uint32_t serial; /* odd while a call holds the slot */
+    uint32_t segment;         /* of the block that it counts for, or 0 */
     iotide_ref self, next, inner;
     atomic_bool taken;
     bool nested, shares_busy;
@@ -225,6 +226,7 @@ struct iotide_journal_slot {
     _Atomic iotide_ref timelines[IOTIDE_LAYER_COUNT];
     uint32_t library_serial, library_layer; /* of the last call of a library to hold the slot */
     uint64_t watching;                      /* the monitors that know its call to be in flight */
+    uint64_t segment_start;                 /* its timelines need cover nothing earlier */
     struct iotide_journal_trace trace;
     iotide_ref recent_records[256];
     uint8_t served_helper;                       /* a thread other than the main one has held it */

@@ -46,6 +46,7 @@ struct iotide_tree {
     uint64_t ns_per_tick; /* times 2^24; good to 1 %, for histograms only */
     struct iotide_anchor origin;
     int64_t start_unix_ns;
+    uint64_t block_start; /* in ticks: the log begins there */
     char boot_id[IOTIDE_BOOT_ID_SIZE];
     uint64_t stderr_device, stderr_inode;
     int64_t first_pid;

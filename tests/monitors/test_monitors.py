@@ -2,12 +2,13 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from monitored import ARRIVALS, FOLDER, command, leftovers
 from recording import record
-from scenarios import assert_exact, environment, preloaded
+from scenarios import assert_exact, environment, need, preloaded
 from support import LIBRARY, ROOT, execute
 
 each_arrival = pytest.mark.parametrize("arrival", ARRIVALS)
@@ -44,7 +45,9 @@ def test_the_log_is_exact_beside_monitors(tmp_path):
 )
 def test_monitors_need_no_recording(tmp_path, spool, variables):
     env = environment(**variables)
-    assert execute(*command("counting", "before"), "every_field", cwd=tmp_path, env=env).stderr == ""
+    assert (
+        execute(*command("counting", "before"), "every_field", cwd=tmp_path, env=env).stderr == ""
+    )
     assert leftovers(tmp_path, spool) == []
 
 
@@ -153,3 +156,24 @@ def test_the_example_builds_as_documented(tmp_path, package):
     execute("cc", source, f"-I{ROOT}/include", "-pthread", mode, *flags, cwd=tmp_path)
     env = environment(IOTIDE_MIN_BYTES="1M")
     assert "5 (4 read, 1 write)" in execute("./a.out", cwd=tmp_path, env=env).stdout
+
+
+def test_cpp(tmp_path):
+    source, folder = Path(__file__).with_name("scoped.cpp"), LIBRARY.parent
+    flags = [f"-I{ROOT}/include", f"-L{folder}", f"-Wl,-rpath,{folder}", "-liotide"]
+    execute(need("c++"), "-std=c++11", "-Wall", "-Wextra", "-Werror", source, *flags, cwd=tmp_path)
+    totals, refusal = execute("./a.out", cwd=tmp_path).stdout.splitlines()
+    assert json.loads(totals)["bytes_transferred"] == 5
+    assert "before a reset" in refusal
+
+
+def test_an_older_copy_serves_what_it_can():
+    script = (
+        "import ctypes, sys; own = ctypes.CDLL(sys.argv[1]); "
+        "why = ctypes.create_string_buffer(512); print(own.iotide_monitor_create(None, why, None), "
+        "own.iotide_record_start(b'a', None, why), why.value.decode())"
+    )
+    older = FOLDER / "libolder_copy.so"
+    result = execute(sys.executable, "-c", script, LIBRARY, env=environment(LD_PRELOAD=older))
+    assert result.stdout.startswith(f"77 -95 {older} was loaded before {LIBRARY}")
+    assert "too old to have iotide_record_start" in result.stdout

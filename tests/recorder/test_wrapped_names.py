@@ -23,7 +23,7 @@ def declared():
     include = ROOT / "include"
     headers = re.findall(r'#include "(.*)"', (include / "iotide.h").read_text())
     text = "".join((include / header).read_text() for header in headers)
-    return set(re.findall(r"^IOTIDE_API [^(;]*?(\w+)\(", text, re.MULTILINE))
+    return set(re.findall(r"^IOTIDE_\w*API [^(;]*?(\w+)\(", text, re.MULTILINE))
 
 
 def test_it_exports_libcs_names_and_the_public_functions():
@@ -33,7 +33,7 @@ def test_it_exports_libcs_names_and_the_public_functions():
         "__gmon_start__",
         "iotide_private_attach",
         "IOTIDE_0.1",
-    } <= declared()
+    } == declared()
 
 
 def test_only_its_own_names_have_a_version():

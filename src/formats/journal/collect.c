@@ -13,6 +13,7 @@
 #include "formats/journal/mask.h"
 #include "formats/journal/routes.h"
 #include "formats/journal/trace.h"
+#include "model/merge.h"
 
 /* The farthest pair of anchors gives the best rate, unless the machine slept or moved in between.
  */
@@ -232,6 +233,12 @@ static int collect(struct iotide_collector *collector)
             return -1;
     account_for_kernel(collector);
     if (iotide_finish_regions(collector) < 0 || iotide_collect_metadata(collector) < 0)
+        return -1;
+    uint64_t block_start = collector->tree->block_start;
+    if (block_start &&
+        (iotide_job_start_later(collector->job, iotide_seconds(collector, block_start)) < 0 ||
+         iotide_job_add_note(collector->job, IOTIDE_NOTE_INFO,
+                             "This log is of one block of the program's code.") < 0))
         return -1;
     return iotide_collect_notes(collector);
 }

@@ -2,9 +2,12 @@
 
 #include "formats/journal/collector.h"
 
-/* A process's timeline, over the whole of the tree's life. */
+enum { WIDEST_SHIFT = 48 };
+
+/* A process's timeline, over the whole of the tree's life or of its block. */
 struct merged {
     uint32_t shift;
+    uint64_t since; /* the ticks that the first bin holds */
     struct iotide_journal_bin bins[IOTIDE_TIMELINE_BINS];
     size_t first, end; /* all outside is zero, and may be stale */
 };
@@ -26,9 +29,16 @@ static void halve(struct merged *merged)
 {
     size_t first = merged->first, end = merged->end;
     merged->first = merged->end = 0;
+    size_t odd = merged->since >> merged->shift & 1;
     merged->shift++;
     for (size_t at = first; at < end; at++)
-        add_bin(merged, at / 2, merged->bins[at]);
+        add_bin(merged, (at + odd) / 2, merged->bins[at]);
+}
+
+static uint64_t place_of(const struct merged *merged, uint64_t number, uint32_t shift)
+{
+    uint64_t at = number >> (merged->shift - shift), first = merged->since >> merged->shift;
+    return at > first ? at - first : 0;
 }
 
 static void add_timeline(struct merged *merged, struct iotide_journal_view *view, iotide_ref ref)
@@ -38,15 +48,21 @@ static void add_timeline(struct merged *merged, struct iotide_journal_view *view
     if (!timeline)
         return;
     struct iotide_journal_timeline head = *timeline;
-    if (head.shift > 48 ||
+    if (head.shift > WIDEST_SHIFT ||
         !iotide_view_at(view, ref, sizeof head + head.capacity * sizeof *head.bins))
         return;
     while (merged->shift < head.shift)
         halve(merged);
     for (size_t i = 0; i < head.capacity; i++) {
         struct iotide_journal_bin bin = timeline->bins[i];
-        size_t at = (head.first + i) >> (merged->shift - head.shift);
-        if ((bin.busy_ticks || bin.bytes[0] || bin.bytes[1]) && at < IOTIDE_TIMELINE_BINS)
+        if (!bin.busy_ticks && !bin.bytes[0] && !bin.bytes[1])
+            continue;
+        /* A block's bins are finer than the whole tree's life allows. */
+        while (merged->shift < WIDEST_SHIFT &&
+               place_of(merged, head.first + i, head.shift) >= IOTIDE_TIMELINE_BINS)
+            halve(merged);
+        uint64_t at = place_of(merged, head.first + i, head.shift);
+        if (at < IOTIDE_TIMELINE_BINS)
             add_bin(merged, at, bin);
     }
 }
@@ -58,10 +74,11 @@ static int store(struct iotide_collector *collector, struct iotide_journal_readi
         iotide_job_add_timeline(collector->job, merged->end - merged->first, true);
     if (!timeline)
         return -1;
+    uint64_t skipped = merged->since >> merged->shift;
     timeline->process = reading->process;
     timeline->layer = layer;
     timeline->width_s = (double)(UINT64_C(1) << merged->shift) * collector->ns_per_tick / 1e9;
-    timeline->origin_s = (double)merged->first * timeline->width_s;
+    timeline->origin_s = (double)(skipped + merged->first) * timeline->width_s;
     for (size_t i = 0; i < timeline->bin_count; i++) {
         const struct iotide_journal_bin *bin = &merged->bins[merged->first + i];
         timeline->read[i] = (int64_t)bin->bytes[IOTIDE_KIND_READ];
@@ -69,7 +86,7 @@ static int store(struct iotide_collector *collector, struct iotide_journal_readi
         timeline->busy_ns[i] =
             (int64_t)__builtin_rint((double)bin->busy_ticks * collector->ns_per_tick);
     }
-    uint64_t last_bin_start = (uint64_t)(merged->end - 1) << merged->shift;
+    uint64_t last_bin_start = (skipped + merged->end - 1) << merged->shift;
     if (last_bin_start > reading->last_ticks)
         reading->last_ticks = last_bin_start;
     return 0;
@@ -83,6 +100,7 @@ int iotide_collect_timelines(struct iotide_collector *collector,
     int result = merged ? 0 : -1;
     for (enum iotide_layer layer = 0; result == 0 && layer < IOTIDE_LAYER_COUNT; layer++) {
         merged->shift = 0;
+        merged->since = collector->tree->block_start;
         merged->first = merged->end = 0;
         size_t steps = 0;
         const struct iotide_journal_slot *slot =

@@ -23,6 +23,7 @@ struct iotide_trace_streams {
     int folder;
     char trace_path[IOTIDE_SPOOL_PATH_SIZE];
     double ns_per_tick;
+    uint64_t block_start;
     IOTIDE_ARRAY(struct stream) list;
     struct iotide_map objects, regions;
     struct iotide_arena names;
@@ -92,7 +93,9 @@ int iotide_streams_add(struct iotide_trace_streams *streams, uint32_t process,
 
 static double seconds(const struct decoder *decoder, uint64_t ticks)
 {
-    return iotide_ticks_as_seconds(ticks, decoder->streams->ns_per_tick);
+    uint64_t start = decoder->streams->block_start;
+    return iotide_ticks_as_seconds(ticks > start ? ticks - start : 0,
+                                   decoder->streams->ns_per_tick);
 }
 
 static bool decode_event(struct decoder *decoder, struct iotide_cursor *cursor)
@@ -267,6 +270,7 @@ struct iotide_trace_streams *iotide_streams_attach(struct iotide_collector *coll
     streams->folder = openat(collector->folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     memcpy(streams->trace_path, collector->tree->trace_path, sizeof streams->trace_path);
     streams->ns_per_tick = collector->ns_per_tick;
+    streams->block_start = collector->tree->block_start;
     streams->trace = &collector->job->trace;
     *streams->trace = (struct iotide_trace){.scan = scan, .release = release, .source = streams};
     return streams;

@@ -122,7 +122,8 @@ static int initialised(struct iotide_library *library, int result)
     if (size > 1 || recorder->journal->rank < 0) {
         recorder->journal->rank = rank;
         recorder->journal->launch_size = size;
-        recorder->tracing = iotide_traces_rank(&recorder->tree->settings, rank);
+        recorder->tracing =
+            recorder->traces_block || iotide_traces_rank(&recorder->tree->settings, rank);
     }
     iotide_mpi_communication_start(rank);
     return result;

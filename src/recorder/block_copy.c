@@ -1,0 +1,182 @@
+#include "recorder/block_copy.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/sys.h"
+#include "recorder/reason.h"
+#include "recorder/snapshot.h"
+
+enum { PATH_SIZE = IOTIDE_SPOOL_PATH_SIZE + 256 };
+
+/* What the header counts over the process's whole life. */
+#define RUNNING_COUNTS(X)                                                                        \
+    X(guests)                                                                                    \
+    X(interrupted)                                                                               \
+    X(lost) X(mismatches) X(unmeasured_mappings) X(unfollowed_streams) X(unfollowed_completions) \
+        X(unfollowed_requests) X(socket_bytes[0]) X(socket_bytes[1]) X(socket_file_bytes[0])     \
+            X(socket_file_bytes[1])
+
+static void *in_copy(struct iotide_journal *copy, iotide_ref ref)
+{
+    return (char *)copy + ref;
+}
+
+/* It recurses no deeper than the trie, some ten levels. */
+static void keep_records(struct iotide_journal *copy, iotide_ref name, uint32_t segment)
+{
+    struct iotide_journal_file *file = in_copy(copy, name);
+    for (iotide_ref *link = (iotide_ref *)&file->records; *link;) {
+        struct iotide_journal_record *record = in_copy(copy, *link);
+        if (((const struct iotide_journal_slot *)in_copy(copy, record->slot))->segment == segment)
+            link = &record->next;
+        else
+            *link = record->next;
+    }
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(file->children); i++)
+        if (file->children[i])
+            keep_records(copy, file->children[i], segment);
+}
+
+static void keep_slots(struct iotide_journal *copy, uint32_t segment)
+{
+    for (iotide_ref *link = (iotide_ref *)&copy->slots; *link;) {
+        struct iotide_journal_slot *slot = in_copy(copy, *link);
+        slot->serial &= ~1u; /* a call in flight ends outside the block, but is not lost */
+        if (slot->segment == segment)
+            link = &slot->next;
+        else
+            *link = slot->next;
+    }
+}
+
+static void keep_children(struct iotide_journal *copy, iotide_ref first_older)
+{
+    iotide_ref *link = (iotide_ref *)&copy->children;
+    while (*link && *link != first_older)
+        link = &((struct iotide_journal_child *)in_copy(copy, *link))->next;
+    *link = 0;
+}
+
+static void cut_to_block(struct iotide_journal *copy, const struct iotide_recorded_block *block)
+{
+    for (size_t i = 0; i < IOTIDE_NAME_ROOTS; i++)
+        if (copy->names[i])
+            keep_records(copy, copy->names[i], block->segment);
+    keep_slots(copy, block->segment);
+    keep_children(copy, block->before.children);
+#define SUBTRACT(field) copy->field -= block->before.field;
+    RUNNING_COUNTS(SUBTRACT)
+    copy->queues = copy->mappings = 0;
+    copy->has_kernel = false;
+    copy->start_ticks = block->tree->block_start;
+    copy->end_ticks = block->end.ticks - block->tree->origin.ticks;
+    copy->anchor = block->end;
+    copy->exit_status = 0;
+    copy->state = IOTIDE_STATE_EXITED;
+}
+
+static bool link_into(const char *from, const char *to, const char *name)
+{
+    char old[PATH_SIZE], new[PATH_SIZE];
+    iotide_join(old, sizeof old, from, "/", name);
+    iotide_join(new, sizeof new, to, "/", name);
+    return link(old, new) == 0;
+}
+
+/* A process of the surrounding tree that began during the block. */
+struct newcomer {
+    struct newcomer *next;
+    struct iotide_identity identity;
+    int64_t parent_pid;
+    bool is_descendant;
+    char name[sizeof iotide_process_recorder.journal_name];
+};
+
+struct search {
+    const struct iotide_recorded_block *block;
+    struct newcomer *newcomers;
+    struct iotide_journal header;
+    bool lacks_memory;
+};
+
+static void consider_journal(void *context, const char *name)
+{
+    struct search *search = context;
+    char path[PATH_SIZE];
+    iotide_join(path, sizeof path, iotide_process_recorder.tree->path, "/", name);
+    int fd = iotide_starts_with(name, IOTIDE_JOURNAL_PREFIX) ? iotide_sys_open(path, O_RDONLY) : -1;
+    if (fd < 0)
+        return;
+    const struct iotide_journal *header = &search->header;
+    long size = iotide_sys(SYS_pread64, fd, header, sizeof *header, 0);
+    iotide_sys_close(fd);
+    iotide_process_recorder.journal->own_bytes[IOTIDE_KIND_READ] += size > 0 ? (uint64_t)size : 0;
+    if (size != sizeof *header || header->magic != IOTIDE_JOURNAL_MAGIC ||
+        header->start_ticks < search->block->tree->block_start)
+        return;
+    struct newcomer *newcomer = malloc(sizeof *newcomer);
+    search->lacks_memory |= !newcomer;
+    if (!newcomer)
+        return;
+    *newcomer =
+        (struct newcomer){search->newcomers, header->identity, header->parent_pid, false, ""};
+    iotide_join(newcomer->name, sizeof newcomer->name, name);
+    search->newcomers = newcomer;
+}
+
+static void adopt_children(const struct search *search, const struct iotide_identity *parent)
+{
+    for (struct newcomer *child = search->newcomers; child; child = child->next) {
+        if (child->is_descendant || child->parent_pid != (int64_t)parent->pid ||
+            child->identity.pid_namespace != parent->pid_namespace)
+            continue;
+        child->is_descendant = true;
+        struct iotide_tree *tree = search->block->tree;
+        if (!link_into(iotide_process_recorder.tree->path, tree->path, child->name)) {
+            tree->unrecorded++;
+            tree->shortage = errno;
+        }
+        adopt_children(search, &child->identity);
+    }
+}
+
+/* Children of a process that is recorded anyway have joined that tree, not the block's. */
+static bool link_descendants(const struct iotide_recorded_block *block)
+{
+    struct search search = {.block = block};
+    iotide_sys_list(iotide_process_recorder.tree->path, consider_journal, &search);
+    adopt_children(&search, &iotide_process_recorder.journal->identity);
+    for (struct newcomer *next; search.newcomers; search.newcomers = next) {
+        next = search.newcomers->next;
+        free(search.newcomers);
+    }
+    return !search.lacks_memory;
+}
+
+/* The collector itself tells of one that is missing. */
+static void link_trace(void *tree, const char *name)
+{
+    link_into(iotide_process_recorder.tree->trace_path, ((struct iotide_tree *)tree)->trace_path,
+              name);
+}
+
+int iotide_block_copy(const struct iotide_recorded_block *block, struct iotide_reason *reason)
+{
+    struct iotide_journal *copy;
+    size_t size;
+    int result = iotide_snapshot_journal(block->tree, &copy, &size, reason);
+    if (result < 0)
+        return result;
+    cut_to_block(copy, block);
+    iotide_sys_unmap(copy, size);
+    const struct iotide_tree *outer = iotide_process_recorder.tree;
+    if (!iotide_tree_is_private(outer) && !link_descendants(block))
+        return iotide_refuse(reason, ENOMEM, "out of memory");
+    if (*outer->trace_path && *block->tree->trace_path)
+        iotide_sys_list(outer->trace_path, link_trace, block->tree);
+    return 0;
+}
