@@ -29,7 +29,7 @@ void *iotide_stream_capsule(struct ArrowArrayStream *stream)
 {
     struct ArrowArrayStream *moved = malloc(sizeof *moved);
     void *capsule = moved ? PyCapsule_New(moved, NAME, destroy) : PyErr_NoMemory();
-    if (capsule) {
+    if (moved && capsule) {
         *moved = *stream;
     } else {
         stream->release(stream);

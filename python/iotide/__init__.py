@@ -1,28 +1,49 @@
 """iotide: what a program does with its storage, seen from inside it or from its log."""
 
 from iotide._fsspec import watch_fsspec
+from iotide._gather import (
+    AbsentRankWarning,
+    Configuration,
+    configure_io_summary,
+    gather_io_summary,
+)
 from iotide._log import Answer, IncompleteWarning, Log, open, period
+from iotide._monitor import SummaryMonitor, record
 from iotide._native import Error, UsageError
 from iotide._operation import Operation
 from iotide._regions import Batches, Region, batches, loop, metadata, phase, region
+from iotide._summary import BackendTotals, Combination, Summary, combine
+from iotide._sweep import QueryWarning, Sweep
 from iotide._table import Table
 
 __all__ = [
+    "AbsentRankWarning",
     "Answer",
+    "BackendTotals",
     "Batches",
+    "Combination",
+    "Configuration",
     "Error",
     "IncompleteWarning",
     "Log",
     "Operation",
+    "QueryWarning",
     "Region",
+    "Summary",
+    "SummaryMonitor",
+    "Sweep",
     "Table",
     "UsageError",
     "batches",
+    "combine",
+    "configure_io_summary",
+    "gather_io_summary",
     "loop",
     "metadata",
     "open",
     "period",
     "phase",
+    "record",
     "region",
     "watch_fsspec",
 ]

@@ -70,7 +70,7 @@ def function(
     return lambda *arguments: bound()(*arguments)
 
 
-def texts(words: Iterable[str | bytes]) -> object:
+def texts(words: Iterable[str | bytes]) -> "ctypes.Array[ctypes.c_char_p]":
     """A C array of them, which ends with NULL."""
     encoded = [os.fsencode(word) for word in words]
     if any(b"\0" in word for word in encoded):

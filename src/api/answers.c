@@ -60,8 +60,10 @@ static int print_summary(struct iotide_api_call *call, const struct iotide_log *
     int64_t top = all ? INT64_MAX : IOTIDE_SUMMARY_TOP_FILES;
     if (!iotide_value_whole(&call->arguments, "top", 0, INT64_MAX, &top))
         return -1;
-    struct iotide_summary_options options = {
-        .top_files = (size_t)top, .by_process = iotide_flag(&call->arguments, "by-process")};
+    struct iotide_summary_options options = {.top_files = (size_t)top,
+                                             .by_process =
+                                                 iotide_flag(&call->arguments, "by-process"),
+                                             .with_advice = true};
     struct iotide_summary summary;
     int result = iotide_summarise(log->job, &options, &summary);
     if (result == 0) {

@@ -75,7 +75,9 @@ int iotide_batch_start(struct iotide_batch *batch, const struct iotide_heading *
 {
     struct iotide_batch_column *columns = calloc(count, sizeof *columns);
     *batch = (struct iotide_batch){columns, columns, columns ? count : 0, .most_rows = most_rows};
-    for (size_t i = 0; i < batch->column_count; i++) {
+    if (!columns)
+        return -1;
+    for (size_t i = 0; i < count; i++) {
         enum iotide_arrow_type type = columns[i].type = headings[i].type;
         if (type != IOTIDE_ARROW_TEXT &&
             !(columns[i].cells = malloc(most_rows * (type == IOTIDE_ARROW_LABEL ? 4 : 8))))
@@ -83,7 +85,7 @@ int iotide_batch_start(struct iotide_batch *batch, const struct iotide_heading *
         if (type == IOTIDE_ARROW_TEXT || type == IOTIDE_ARROW_LABEL)
             end_text(batch, &columns[i]);
     }
-    return columns && !batch->failed ? 0 : -1;
+    return batch->failed ? -1 : 0;
 }
 
 void iotide_batch_free(struct iotide_batch *batch)

@@ -38,31 +38,13 @@ static int add_headings(struct iotide_sheet *sheet, const struct iotide_heading 
     return result;
 }
 
-/* The names from the root down, with a slash between. Only the end of a very long one is kept. */
-static void add_path(struct iotide_batch *batch, const struct iotide_region *paths, uint32_t region)
-{
-    char text[4096], *start = text + sizeof text;
-    *--start = '\0';
-    for (; region != IOTIDE_ROOT_REGION; region = paths[region].parent) {
-        size_t length = strlen(paths[region].name);
-        if (length + strlen(".../") >= (size_t)(start - text)) {
-            start = memcpy(start - strlen("..."), "...", strlen("..."));
-            break;
-        }
-        start = memcpy(start - length, paths[region].name, length);
-        if (paths[region].parent != IOTIDE_ROOT_REGION)
-            *--start = '/';
-    }
-    iotide_cell_text(batch, start);
-}
-
 static void add_keys(struct iotide_sheet *sheet, uint32_t region)
 {
-    const struct iotide_region *paths = sheet->job->regions.paths.items, *it = &paths[region];
+    const struct iotide_region *it = &sheet->job->regions.paths.items[region];
     iotide_cell_whole(&sheet->batch, region);
     iotide_cell_count(&sheet->batch, it->parent == IOTIDE_NONE ? -1 : (int64_t)it->parent);
     iotide_cell_text(&sheet->batch, it->name);
-    add_path(&sheet->batch, paths, region);
+    iotide_cell_text(&sheet->batch, iotide_region_path(sheet->job, region).text);
     iotide_cell_text(&sheet->batch, iotide_region_kind_name(it->kind));
 }
 

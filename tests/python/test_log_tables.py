@@ -16,7 +16,7 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 from recording import record
-from support import BUILD, ROOT, execute, iotide_json, python, synthetic_log
+from support import BUILD, IOTIDE, ROOT, execute, iotide_json, python, synthetic_log
 from support import iotide as command
 
 import iotide
@@ -116,6 +116,35 @@ def test_batches_with_different_dictionaries_join(recorded):
     paths, small = [row["path"] for row in rows(log.trace())], log.trace(batch_rows=7)
     assert list(small.to_pandas()["path"]) == list(small.to_polars()["path"]) == paths
     assert [path for (path,) in duckdb.sql("SELECT path FROM small").fetchall()] == paths
+
+
+REGIONS = """
+import iotide, os
+file = os.open("out", os.O_CREAT | os.O_WRONLY)
+with iotide.region("outer"):
+    os.write(file, bytes(1))
+    size = 20 if os.fork() else 300
+    for _ in range(2):
+        with iotide.region("inner"):
+            os.write(file, bytes(size))
+if size == 20:
+    os.wait()
+"""
+
+
+def test_regions_over_all_ranks_and_for_each(tmp_path):
+    run = [IOTIDE, "run", "--trace", "-o", tmp_path / "log.iotide", "--"]
+    python("-c", REGIONS, before=run, cwd=tmp_path)
+    log = iotide.open(tmp_path / "log.iotide")
+    root, outer, inner = rows(log.regions())
+    assert (root["parent"], outer["parent"], inner["parent"]) == (None, 0, outer["region"])
+    assert (inner["name"], inner["path"], inner["depth"]) == ("inner", "outer/inner", 2)
+    assert (outer["bytes_written"], outer["self_bytes_written"]) == (641, 1)
+    assert (inner["calls"], inner["ranks"], inner["waiting_share"]) == (4, 2, None)
+    assert [inner[f"bytes_written_{it}"] for it in ("min", "max", "mean")] == [40, 600, 320]
+    by_rank = [row for row in rows(log.regions(by_rank=True)) if row["name"] == "inner"]
+    assert [(row["rank"], row["bytes_written"]) for row in by_rank] == [(0, 40), (1, 600)]
+    assert sum(row["moved"] for row in rows(log.trace()) if row["region"] == inner["region"]) == 640
 
 
 def test_what_was_not_measured_is_null(tmp_path):
