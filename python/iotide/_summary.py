@@ -2,8 +2,9 @@
 
 import ctypes
 import dataclasses
+import operator
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypedDict
+from typing import Any, ClassVar, Self, TypedDict, TypeVar
 
 from iotide import _monitor_library as c
 
@@ -17,8 +18,6 @@ class BackendTotals(TypedDict):
 
 @dataclasses.dataclass(frozen=True, init=False, eq=False)
 class _Totals:
-    """The fields stay in the C structure until they are asked for, which keeps a reading cheap."""
-
     start_unix_ns: int
     end_unix_ns: int
     num_ops: int
@@ -53,16 +52,6 @@ class _Totals:
             for number, totals in enumerate(self._raw.by_backend)
         }
 
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name):
-            if name not in self.__dataclass_fields__ or name == "_raw":
-                raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-            return self._field(name)
-
-    def __dir__(self) -> Iterable[str]:
-        return {*super().__dir__(), *self.__dataclass_fields__}
-
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, type(self)):
             return NotImplemented
@@ -70,6 +59,16 @@ class _Totals:
 
     def __hash__(self) -> int:
         return hash(bytes(self._raw))
+
+
+T = TypeVar("T", bound=_Totals)
+
+
+def _read_on_demand(kind: type[T]) -> type[T]:
+    """Fields stay in the C structure until they are asked for, which keeps a reading cheap."""
+    for field in dataclasses.fields(kind):
+        setattr(kind, field.name, property(operator.methodcaller("_field", field.name)))
+    return kind
 
 
 _DERIVED = {
@@ -80,6 +79,7 @@ _DERIVED = {
 }
 
 
+@_read_on_demand
 @dataclasses.dataclass(frozen=True, init=False, eq=False)
 class Summary(_Totals):
     """The reads and writes of one process over a span of time. It never changes.
@@ -138,6 +138,7 @@ def _raw_of(summary: object) -> Any:
     return summary._raw
 
 
+@_read_on_demand
 @dataclasses.dataclass(frozen=True, init=False, eq=False)
 class Combination(_Totals):
     """Several processes together.

@@ -14,7 +14,9 @@ def test_monitors_with_no_preloading(tmp_path):
 
 
 def test_monitors_in_a_recorded_process(tmp_path):
-    run_checks("monitors", tmp_path, [IOTIDE, "run", "-o", tmp_path / "all.iotide", "--"])
+    run_checks(
+        "monitors", tmp_path, [IOTIDE, "run", "--quiet", "-o", tmp_path / "all.iotide", "--"]
+    )
 
 
 def test_gathering_and_sweeps_in_one_process(tmp_path):

@@ -158,6 +158,17 @@ def test_children_count_on_request(method, data):
     assert (family.get().bytes_read, alone.get().bytes_read) == (381, 1)
 
 
+def test_a_parquet_reader_that_is_loaded_later_is_counted(tmp_path):
+    path = tmp_path / "table.parquet"
+    with iotide.SummaryMonitor(include=path) as monitor:
+        import polars
+
+        polars.DataFrame({"value": range(500_000)}).write_parquet(path, compression="uncompressed")
+        assert len(polars.scan_parquet(path).collect()) == 500_000
+    assert monitor.get().bytes_written == path.stat().st_size
+    assert monitor.get().bytes_read == pytest.approx(path.stat().st_size, rel=0.05)
+
+
 def test_combining(data, summary):
     timed = []
     for size in 100, 400:
