@@ -1,6 +1,6 @@
 /* uring_calls.c: liburing. A second argument gives the ring's flags. */
 #ifdef THROUGH_FFI
-#define IOURINGINLINE extern inline __attribute__((gnu_inline, noinline))
+#define IOURINGINLINE extern inline __attribute__((gnu_inline))
 #endif
 #include <liburing.h>
 #include <signal.h>
