@@ -191,17 +191,23 @@ static long dispatch(syscall_function *real, const struct request *request)
     return result;
 }
 
-IOTIDE_WRAP(long, syscall, (long number, ...))
+static __attribute__((noinline)) long examine(long number, long a, long b, long c, long d, long e,
+                                              long f);
+
+/* Both architectures pass a variable list of words as they do a fixed one. So a call that libaio's
+ * layer has seen jumps on, and leaves no frame to return through. */
+IOTIDE_WRAP(long, syscall, (long number, long a, long b, long c, long d, long e, long f))
 {
-    struct request request = {.number = number};
-    va_list rest;
-    va_start(rest, number);
-    for (int i = 0; i < 6; i++)
-        request.a[i] = va_arg(rest, long);
-    va_end(rest);
-    if (iotide_thread.in_libaio && (number == SYS_io_submit || number == SYS_io_getevents || number == SYS_io_pgetevents))
-        return forward(IOTIDE_REAL(syscall), &request);
-    return dispatch(IOTIDE_REAL(syscall), &request);
+    if (iotide_thread.in_libaio &&
+        (number == SYS_io_submit || number == SYS_io_getevents || number == SYS_io_pgetevents))
+        return IOTIDE_REAL(syscall)(number, a, b, c, d, e, f);
+    return examine(number, a, b, c, d, e, f);
+}
+
+static long examine(long number, long a, long b, long c, long d, long e, long f)
+{
+    return dispatch((syscall_function *)(iotide_function *)IOTIDE_REAL(syscall),
+                    &(struct request){number, {a, b, c, d, e, f}});
 }
 
 IOTIDE_WRAP(int, prctl, (int option, ...))
