@@ -254,6 +254,9 @@ int iotide_diff_jobs(const struct iotide_job *before, const struct iotide_job *a
                  iotide_summarise(after, &options, &summaries[1]);
     if (result == 0) {
         struct iotide_usage scale = larger_of(summaries[0].total, &summaries[1].total);
+        /* Mapped bytes are not in the totals, and may be all that there is. */
+        scale = larger_of(larger_of(scale, &summaries[0].layers[IOTIDE_LAYER_MMAP].usage),
+                          &summaries[1].layers[IOTIDE_LAYER_MMAP].usage);
         compare_metrics(summaries, diff);
         result = compare_layers(summaries, &scale, diff) | compare_files(&scale, diff) |
                  iotide_diff_regions(diff);

@@ -1,7 +1,8 @@
 /* perfetto.c: trace-event JSON, which Perfetto and Chrome's viewer open, written as it is scanned.
  *
  * Real pids clash between hosts and thread ids may be too wide, so both are numbered afresh and the
- * real ones go in the names. Each thread has a track a layer, as a track's slices must nest.
+ * real ones go in the names. Each thread has a track a layer, as a track's slices must nest,
+ * and more for asynchronous operations.
  */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,10 +12,13 @@
 #include "render/json.h"
 #include "render/printer.h"
 
+enum { MOST_LANES = 256 };
+
 struct events {
     const struct iotide_job *job;
     char **quoted_names; /* of objects and then of regions, made when first needed */
     struct iotide_map tracks;
+    IOTIDE_ARRAY(double) track_ends; /* of the last slice of each */
     struct iotide_printer printer;
 };
 
@@ -63,23 +67,51 @@ static int print_process(struct events *events, size_t index)
     return print_name(events, "process", index + 1, 0, name);
 }
 
-/* Its number follows those of the processes. IOTIDE_NONE if memory ran out. */
+/* A track's number follows those of the processes. */
+static uint32_t number_of(const struct events *events, uint32_t index)
+{
+    return (uint32_t)events->job->processes.count + index + 1;
+}
+
+/* Its index among the tracks. IOTIDE_NONE if memory ran out. */
+static uint32_t track_in_lane(struct events *events, const struct iotide_operation *operation,
+                              unsigned lane)
+{
+    uint64_t key = iotide_hash_word((uint64_t)operation->process << 24 | lane << 8 | operation->layer) ^
+                   operation->thread;
+    uint32_t index = iotide_map_get(&events->tracks, key);
+    if (index != IOTIDE_NONE)
+        return index;
+    index = (uint32_t)events->tracks.count;
+    char name[96], thread[32] = "", number[24] = "";
+    bool is_estimate = iotide_layer_role(operation->layer) == IOTIDE_ROLE_ESTIMATE;
+    if (operation->thread)
+        snprintf(thread, sizeof thread, ", thread %" PRIu64, operation->thread);
+    if (lane)
+        snprintf(number, sizeof number, ", lane %u", lane + 1);
+    snprintf(name, sizeof name, "%s%s%s%s", iotide_layer_name(operation->layer),
+             is_estimate ? " (estimated)" : "", thread, number);
+    iotide_print_text(&events->printer, ",\n");
+    if (iotide_map_put(&events->tracks, key, index) < 0 || !iotide_push(&events->track_ends) ||
+        print_name(events, "thread", operation->process + 1, number_of(events, index), name) < 0)
+        return IOTIDE_NONE;
+    return index;
+}
+
+/* Operations that overlap are traced as they end, and each takes the first lane that is free. One
+ * that ends before the last did comes from a trace in another order, which has no overlaps. */
 static uint32_t track_for(struct events *events, const struct iotide_operation *operation)
 {
-    uint64_t key =
-        iotide_hash_word((uint64_t)operation->process << 8 | operation->layer) ^ operation->thread;
-    uint32_t track = iotide_map_get(&events->tracks, key);
-    if (track != IOTIDE_NONE)
-        return track;
-    track = (uint32_t)(events->job->processes.count + events->tracks.count + 1);
-    char name[64];
-    snprintf(name, sizeof name, operation->thread ? "%s, thread %" PRIu64 : "%s",
-             iotide_layer_name(operation->layer), operation->thread);
-    iotide_print_text(&events->printer, ",\n");
-    if (iotide_map_put(&events->tracks, key, track) < 0 ||
-        print_name(events, "thread", operation->process + 1, track, name) < 0)
-        return IOTIDE_NONE;
-    return track;
+    for (unsigned lane = 0;; lane++) {
+        uint32_t index = track_in_lane(events, operation, lane);
+        if (index == IOTIDE_NONE)
+            return index;
+        double *end_s = &events->track_ends.items[index];
+        if (operation->start_s >= *end_s || operation->end_s < *end_s || lane + 1 == MOST_LANES) {
+            *end_s = operation->end_s;
+            return number_of(events, index);
+        }
+    }
 }
 
 static void print_known(struct iotide_printer *printer, const char *key, int64_t value)
@@ -201,6 +233,7 @@ static int write_events(const struct iotide_job *job, const struct iotide_output
         free(events.quoted_names[i]);
     free(events.quoted_names);
     iotide_map_free(&events.tracks);
+    free(events.track_ends.items);
     return result;
 }
 

@@ -259,6 +259,7 @@ struct iotide_journal_layout {
 struct iotide_journal_queue {
     iotide_ref next;
     uint32_t depth; /* requests on storage that are in flight */
+    uint64_t unseen_by_kernel[2];
 };
 
 /* A mapped file, for those who look at the process's page tables from outside. */

@@ -4,6 +4,7 @@ import errno
 import json
 import re
 import signal
+from itertools import pairwise
 
 import pytest
 from recording import program, record
@@ -197,3 +198,14 @@ def test_a_darshan_log_has_the_requests(tmp_path):
     converted = type(log)(tmp_path / "job.darshan")
     assert converted.bytes_of(tmp_path / "a") == (PIECE * PIECES, 0)
     assert len(converted.operations("--include", tmp_path / "a")) == PIECES
+
+
+def test_requests_that_overlap_get_tracks_of_their_own_in_perfetto(tmp_path):
+    log = play(tmp_path, "uring_calls", "batches", flags=["--trace"])
+    iotide("convert", log.path, "--to", "perfetto", "-o", tmp_path / "trace.json")
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    reads = [one for one in events if one["name"] == "read" and one["cat"] == "POSIX"]
+    assert len(reads) == PIECES
+    assert len({one["tid"] for one in reads}) == 16
+    for first, second in pairwise(sorted(reads, key=lambda one: (one["tid"], one["ts"]))):
+        assert first["tid"] != second["tid"] or first["ts"] + first["dur"] <= second["ts"] + 0.002

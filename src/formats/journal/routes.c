@@ -6,15 +6,19 @@
 #include "base/units.h"
 #include "formats/journal/glimpse.h"
 
-static int64_t requests_in_flight(struct iotide_journal_view *view)
+/* Returns the requests in flight. */
+static int64_t read_queues(struct iotide_collector *collector, struct iotide_journal_view *view)
 {
     int64_t count = 0;
     size_t steps = 0;
     const struct iotide_journal_queue *queue =
         iotide_view_as(iotide_journal_queue, view, view->journal->queues);
     for (; queue && iotide_view_step(view, &steps);
-         queue = iotide_view_as(iotide_journal_queue, view, queue->next))
+         queue = iotide_view_as(iotide_journal_queue, view, queue->next)) {
         count += queue->depth;
+        for (int direction = 0; direction < 2; direction++)
+            collector->seen_bytes[direction] -= queue->unseen_by_kernel[direction];
+    }
     return count;
 }
 
@@ -76,8 +80,8 @@ int iotide_collect_routes(struct iotide_collector *collector, struct iotide_jour
     collector->routes.completions += journal->unfollowed_completions;
     collector->routes.requests += journal->unfollowed_requests;
     collector->routes.unmeasured += journal->unmeasured_mappings != 0;
-    if (!is_running)
-        process->interrupted += requests_in_flight(&reading->view) & INT32_MAX;
+    int64_t in_flight = read_queues(collector, &reading->view);
+    process->interrupted += is_running ? 0 : in_flight & INT32_MAX;
     return journal->state == IOTIDE_STATE_EXITED || collector->options->without_files
                ? 0
                : read_mappings(collector, reading, is_running);

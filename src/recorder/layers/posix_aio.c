@@ -67,7 +67,7 @@ static void settle(struct iotide_queue *queue, enum iotide_settling settling)
     while (settling == IOTIDE_SETTLE_FINALLY && (request = iotide_queue_each(queue, request))) {
         const struct aiocb *block = (const struct aiocb *)request->key;
         if (still_holds(block, request) && is_possible(request, result_in(block)))
-            iotide_request_end(iotide_queue_take(queue, request), result_in(block));
+            iotide_queue_end(queue, request, result_in(block));
     }
 }
 
@@ -79,9 +79,9 @@ static void end_last_use(struct iotide_queue *queue, const struct aiocb *block)
         return;
     int64_t result = result_in(block);
     if (is_possible(request, result) && (result || !request->asked))
-        iotide_request_end(iotide_queue_take(queue, request), result);
+        iotide_queue_end(queue, request, result);
     else
-        iotide_request_abandon(iotide_queue_take(queue, request));
+        iotide_queue_abandon(queue, request);
 }
 
 static void note_signal(const struct sigevent *event)
@@ -97,11 +97,11 @@ static void submitting(const struct aiocb *block, enum iotide_kind kind)
     if (!take_hold(&hold))
         return;
     hold.queue->settle = settle;
+    hold.queue->kernel_counts_bytes = true;
     end_last_use(hold.queue, block);
     struct iotide_request *request = iotide_queue_add(hold.queue, (uintptr_t)block);
     if (request) {
         request->kind = kind;
-        request->kernel_counts_it = true;
         if (iotide_kind_moves_data(kind)) {
             request->offset = block->aio_offset & INT64_MAX;
             request->asked = block->aio_nbytes;
@@ -123,7 +123,7 @@ static void learn(const struct aiocb *const *blocks, int count, int error)
         struct iotide_request *request = iotide_queue_newest(hold.queue, (uintptr_t)blocks[i]);
         int64_t result = !request ? -EINPROGRESS : error ? -error : result_in(blocks[i]);
         if (result != -EINPROGRESS)
-            iotide_request_end(iotide_queue_take(hold.queue, request), result);
+            iotide_queue_end(hold.queue, request, result);
     }
     let_go(&hold);
 }

@@ -28,17 +28,14 @@ static uint64_t key_of(uint64_t block, uint64_t data)
     return block + data * UINT64_C(0xd6e8feb86659fd93);
 }
 
-static void complete(struct iotide_queue *queue, const struct io_event *event)
+IOTIDE_INLINE void complete(struct iotide_queue *queue, const struct io_event *event)
 {
-    struct iotide_request *request =
-        iotide_queue_match(queue, key_of(event->obj, event->data), event->res);
-    if (request)
-        iotide_request_end(iotide_queue_take(queue, request), event->res);
+    iotide_queue_complete(queue, key_of(event->obj, event->data), event->res);
 }
 
 /* Each submission comes after this, and the kernel takes no more than the ring holds. So the tail
  * never laps the cursor. */
-static void read_events(struct iotide_queue *queue)
+IOTIDE_INLINE void read_events(struct iotide_queue *queue)
 {
     struct context *context = context_of(queue);
     const struct ring *ring = context->ring;
@@ -63,7 +60,7 @@ static void settle(struct iotide_queue *queue, enum iotide_settling settling)
         read_events(queue);
 }
 
-static enum iotide_kind kind_of(const struct iocb *block)
+IOTIDE_INLINE enum iotide_kind kind_of(const struct iocb *block)
 {
     switch (block->aio_lio_opcode) {
     case IOCB_CMD_PREAD:
@@ -95,7 +92,7 @@ static bool note(struct iotide_queue *queue, struct iocb *const *place)
     request->offset = block->aio_offset & INT64_MAX;
     request->asked = block->aio_nbytes;
     request->address = block->aio_buf;
-    if (block->aio_lio_opcode == IOCB_CMD_PREADV || block->aio_lio_opcode == IOCB_CMD_PWRITEV)
+    if (iotide_unlikely(block->aio_lio_opcode == IOCB_CMD_PREADV || block->aio_lio_opcode == IOCB_CMD_PWRITEV))
         iotide_request_of_vector(request, block->aio_buf, block->aio_nbytes);
     iotide_queue_begin(queue, request, iotide_request_on(request, (int)block->aio_fildes));
     return true;
@@ -125,17 +122,17 @@ void iotide_aio_submitted(uintptr_t context, long noted, struct iocb *const *blo
     if (!iotide_queue_lock(queue))
         return;
     /* An error is that of the first block. A full queue is none: the program will try again. */
-    for (long i = noted - 1; i >= 0 && i >= result; i--) {
+    for (long i = noted - 1; iotide_unlikely(i >= result) && i >= 0; i--) {
         struct iotide_request *request =
             iotide_queue_newest(queue, key_of((uintptr_t)blocks[i], blocks[i]->aio_data));
         if (request && i == 0 && result < 0 && result != -EAGAIN)
-            iotide_request_end(iotide_queue_take(queue, request), result);
+            iotide_queue_end(queue, request, result);
         else if (request)
-            iotide_request_withdraw(iotide_queue_take(queue, request));
+            iotide_queue_withdraw(queue, request);
     }
     read_events(queue);
     /* What was taken for a context may be none, and its address may become one later. */
-    if (result < 0 && !context_of(queue)->ring && !queue->count)
+    if (iotide_unlikely(result < 0) && !context_of(queue)->ring && !queue->count)
         iotide_queue_close(queue);
     else
         iotide_queue_unlock(queue);

@@ -3,20 +3,16 @@
 #include <string.h>
 
 #include "recorder/journal.h"
+#include "recorder/routes/request_count.h"
 #include "recorder/routes/waiting.h"
 
-enum { FIRST_CAPACITY = 64, RECENT_QUEUES = 256, MOST_CANDIDATES = 256 };
+enum { FIRST_CAPACITY = 64, MOST_CANDIDATES = 256 };
 /* Only a holder that was left by a jump out of a signal handler takes this long. */
 enum { MOST_WAITS = 10 * (1000 * 1000 * 1000 / IOTIDE_WAIT_NS) };
 
+struct iotide_queue *_Atomic iotide_recent_queues[IOTIDE_RECENT_QUEUES];
 static struct iotide_queue *_Atomic queues;
-static struct iotide_queue *_Atomic recent[RECENT_QUEUES];
 static struct iotide_queue making; /* only its lock is used */
-
-static uint32_t scatter(uint64_t key)
-{
-    return (uint32_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 32);
-}
 
 static struct iotide_queue *search(uintptr_t id)
 {
@@ -26,17 +22,15 @@ static struct iotide_queue *search(uintptr_t id)
     return queue;
 }
 
-struct iotide_queue *iotide_queue_find(uintptr_t id)
+struct iotide_queue *iotide_queue_search(uintptr_t id)
 {
-    if (!id || iotide_recorder() != &iotide_process_recorder)
-        return NULL;
-    struct iotide_queue *_Atomic *place = &recent[scatter(id) % RECENT_QUEUES], *queue = *place;
-    if (iotide_unlikely(!queue || queue->id != id) && (queue = search(id)))
-        *place = queue;
+    struct iotide_queue *queue = search(id);
+    if (queue)
+        iotide_recent_queues[iotide_queue_hash(id) % IOTIDE_RECENT_QUEUES] = queue;
     return queue;
 }
 
-static __attribute__((noinline)) bool wait_for(struct iotide_queue *queue)
+bool iotide_queue_wait(struct iotide_queue *queue)
 {
     for (unsigned waits = 0; !queue->is_stuck && queue->holder != &iotide_thread; waits++) {
         const void *nobody = NULL;
@@ -49,16 +43,9 @@ static __attribute__((noinline)) bool wait_for(struct iotide_queue *queue)
     return false;
 }
 
-bool iotide_queue_lock(struct iotide_queue *queue)
-{
-    const void *nobody = NULL;
-    return queue && (atomic_compare_exchange_strong(&queue->holder, &nobody, &iotide_thread) ||
-                     wait_for(queue));
-}
-
 static struct iotide_queue *make(void)
 {
-    static uint32_t nowhere;
+    static struct iotide_journal_queue nowhere;
     struct iotide_recorder *recorder = &iotide_process_recorder;
     struct iotide_queue *queue = iotide_sys_map(-1, sizeof *queue);
     if (!queue)
@@ -68,31 +55,30 @@ static struct iotide_queue *make(void)
     shown = iotide_at(recorder, ref);
     if (ref)
         iotide_publish(&recorder->journal->queues, ref, &shown->next);
-    queue->shown_depth = ref ? &shown->depth : &nowhere;
+    queue->shown = ref ? shown : &nowhere;
     queue->next = queues;
     return queues = queue;
 }
 
-struct iotide_queue *iotide_queue_open(uintptr_t id)
+struct iotide_queue *iotide_queue_make(uintptr_t id)
 {
-    struct iotide_queue *queue = iotide_queue_find(id);
-    if (iotide_likely(queue))
-        return iotide_queue_lock(queue) ? queue : NULL;
+    struct iotide_queue *queue;
     if (!id || iotide_recorder() != &iotide_process_recorder || !iotide_queue_lock(&making))
         return NULL;
     if (!(queue = search(id)) && ((queue = search(0)) || (queue = make())))
         queue->id = id;
     iotide_queue_unlock(&making);
     iotide_process_recorder.journal->lost += !queue;
-    return iotide_queue_lock(queue) ? queue : NULL;
+    return queue;
 }
 
 void iotide_queue_close(struct iotide_queue *queue)
 {
     for (struct iotide_request *request = NULL; (request = iotide_queue_each(queue, request));)
-        iotide_request_abandon(iotide_queue_take(queue, request));
+        iotide_queue_abandon(queue, request);
     memset(queue->state, 0, sizeof queue->state);
     queue->settle = NULL;
+    queue->kernel_counts_bytes = false;
     queue->id = 0;
     iotide_queue_unlock(queue);
 }
@@ -104,10 +90,10 @@ static struct iotide_request *numbered(const struct iotide_queue *queue, uint32_
 
 static struct iotide_bucket *bucket_of(const struct iotide_queue *queue, uint64_t key)
 {
-    return &queue->buckets[scatter(key) & (queue->capacity - 1)];
+    return &queue->buckets[iotide_queue_hash(key) & (queue->capacity - 1)];
 }
 
-static void append(struct iotide_queue *queue, uint32_t number)
+IOTIDE_INLINE void append(struct iotide_queue *queue, uint32_t number)
 {
     struct iotide_request *request = &queue->requests[number - 1];
     struct iotide_bucket *bucket = bucket_of(queue, request->key);
@@ -151,7 +137,7 @@ static void change_count(struct iotide_queue *queue, int change)
 struct iotide_request *iotide_queue_add(struct iotide_queue *queue, uint64_t key)
 {
     uint32_t number = queue->first_free;
-    if (number) {
+    if (iotide_likely(number)) {
         queue->first_free = queue->requests[number - 1].next;
     } else if (queue->used < queue->capacity || grow(queue)) {
         number = ++queue->used;
@@ -159,10 +145,17 @@ struct iotide_request *iotide_queue_add(struct iotide_queue *queue, uint64_t key
         iotide_process_recorder.journal->lost++;
         return NULL;
     }
-    static const struct iotide_request BLANK = {.kind = IOTIDE_NOT_COUNTED, .fd = -1, .is_live = true};
     struct iotide_request *request = &queue->requests[number - 1];
-    *request = BLANK;
+    /* A field at a time: a whole structure is cleared by an instruction that is slow to start. */
     request->key = key;
+    request->kind = IOTIDE_NOT_COUNTED;
+    request->fd = -1;
+    request->file = request->pending.file = 0;
+    request->offset = 0;
+    request->asked = request->address = request->previous_end = 0;
+    request->ring = (struct iotide_ring_request){0};
+    request->is_silent = false;
+    request->is_live = true;
     append(queue, number);
     change_count(queue, 1);
     return request;
@@ -171,7 +164,7 @@ struct iotide_request *iotide_queue_add(struct iotide_queue *queue, uint64_t key
 void iotide_queue_begin(struct iotide_queue *queue, struct iotide_request *request, uint64_t *ends)
 {
     if (iotide_request_begin(request, ends, queue->depth + 1))
-        *queue->shown_depth = ++queue->depth;
+        queue->shown->depth = ++queue->depth;
 }
 
 static struct iotide_request *first_in_bucket(const struct iotide_queue *queue, uint64_t key)
@@ -179,17 +172,17 @@ static struct iotide_request *first_in_bucket(const struct iotide_queue *queue, 
     return queue->capacity ? numbered(queue, bucket_of(queue, key)->oldest) : NULL;
 }
 
-struct iotide_request *iotide_queue_match(const struct iotide_queue *queue, uint64_t key,
+IOTIDE_INLINE struct iotide_request *match(const struct iotide_queue *queue, uint64_t key,
                                           int64_t result)
 {
     struct iotide_request *request = first_in_bucket(queue, key), *likely = NULL, *oldest = NULL;
     for (int seen = 0; request && seen < MOST_CANDIDATES; request = numbered(queue, request->next)) {
-        if (request->key != key)
+        if (iotide_unlikely(request->key != key))
             continue;
         bool falls_short = result < 0 || (uint64_t)result < request->asked;
-        if (request->is_silent && !falls_short)
+        if (iotide_unlikely(request->is_silent) && !falls_short)
             continue;
-        if ((uint64_t)result == request->asked)
+        if (iotide_likely((uint64_t)result == request->asked))
             return request;
         if (!likely && (falls_short || !request->asked))
             likely = request;
@@ -197,6 +190,12 @@ struct iotide_request *iotide_queue_match(const struct iotide_queue *queue, uint
             oldest = request;
     }
     return likely ? likely : oldest;
+}
+
+struct iotide_request *iotide_queue_match(const struct iotide_queue *queue, uint64_t key,
+                                          int64_t result)
+{
+    return match(queue, key, result);
 }
 
 struct iotide_request *iotide_queue_newest(const struct iotide_queue *queue, uint64_t key)
@@ -216,7 +215,7 @@ struct iotide_request *iotide_queue_each(const struct iotide_queue *queue,
     return NULL;
 }
 
-struct iotide_request *iotide_queue_take(struct iotide_queue *queue, struct iotide_request *request)
+IOTIDE_INLINE struct iotide_request *take(struct iotide_queue *queue, struct iotide_request *request)
 {
     struct iotide_bucket *bucket = bucket_of(queue, request->key);
     uint32_t number = (uint32_t)(request - queue->requests) + 1, before = 0, *link = &bucket->oldest;
@@ -230,8 +229,32 @@ struct iotide_request *iotide_queue_take(struct iotide_queue *queue, struct ioti
     queue->first_free = number;
     change_count(queue, -1);
     if (request->pending.file)
-        *queue->shown_depth = --queue->depth;
+        queue->shown->depth = --queue->depth;
     return request;
+}
+
+void iotide_queue_end(struct iotide_queue *queue, struct iotide_request *request, int64_t result)
+{
+    uint64_t moved = iotide_request_end(take(queue, request), result);
+    if (iotide_likely(moved && !queue->kernel_counts_bytes))
+        queue->shown->unseen_by_kernel[request->kind] += moved;
+}
+
+void iotide_queue_complete(struct iotide_queue *queue, uint64_t key, int64_t result)
+{
+    struct iotide_request *request = match(queue, key, result);
+    if (iotide_likely(request))
+        iotide_queue_end(queue, request, result);
+}
+
+void iotide_queue_withdraw(struct iotide_queue *queue, struct iotide_request *request)
+{
+    iotide_request_withdraw(take(queue, request));
+}
+
+void iotide_queue_abandon(struct iotide_queue *queue, struct iotide_request *request)
+{
+    iotide_request_abandon(take(queue, request));
 }
 
 void iotide_queues_settle(enum iotide_settling settling)
@@ -251,6 +274,6 @@ void iotide_queues_forget(void)
         return;
     queues = NULL;
     iotide_queue_unlock(&making);
-    for (size_t i = 0; i < RECENT_QUEUES; i++)
-        recent[i] = NULL;
+    for (size_t i = 0; i < IOTIDE_RECENT_QUEUES; i++)
+        iotide_recent_queues[i] = NULL;
 }

@@ -8,7 +8,7 @@
 #define IOTIDE_NOT_COUNTED IOTIDE_KIND_COUNT
 
 struct iotide_request {
-    /* Set before iotide_request_begin(). */
+    /* Set before iotide_queue_begin(). */
     uint64_t key; /* what its completion will carry */
     enum iotide_kind kind;
     iotide_ref file;
@@ -17,7 +17,6 @@ struct iotide_request {
     uint64_t asked;
     uintptr_t address;
     bool is_silent;       /* it has a completion only if it fails or falls short */
-    bool kernel_counts_it; /* in /proc/PID/io */
     struct iotide_ring_request {
         uint32_t number, chain; /* of its entry, and of the first that is linked to it */
         uint32_t slot;          /* of a fixed file that it opens or closes, plus one */
@@ -32,19 +31,21 @@ struct iotide_request {
     bool is_live;
 };
 
-/* Sets the descriptor and the file behind it. Returns its `ends`, or NULL. */
-uint64_t *iotide_request_on(struct iotide_request *request, int fd);
+IOTIDE_INLINE struct iotide_descriptor *iotide_request_descriptor(const struct iotide_request *request)
+{
+    return request->fd < 0 ? NULL : iotide_descriptor(&iotide_process_recorder, request->fd);
+}
+
+/* Sets the descriptor and the file behind it. Returns what iotide_queue_begin() needs. */
+IOTIDE_INLINE uint64_t *iotide_request_on(struct iotide_request *request, int fd)
+{
+    request->fd = fd;
+    struct iotide_descriptor *descriptor = iotide_request_descriptor(request);
+    request->file = iotide_descriptor_file(&iotide_process_recorder, descriptor, fd);
+    return descriptor ? descriptor->submitted_ends : NULL;
+}
+
 /* Sets the size and the address from an array of struct iovec, unless that cannot be read. */
 void iotide_request_of_vector(struct iotide_request *request, uintptr_t parts, uint64_t count);
-
-/* `ends`, which may be NULL, are the open file's `previous_end` for each direction. `depth` includes
- * this request. False if it is not on storage that is recorded. */
-bool iotide_request_begin(struct iotide_request *request, uint64_t *ends, uint32_t depth);
-/* `result` is bytes, or a negated errno. */
-void iotide_request_end(struct iotide_request *request, int64_t result);
-/* It was not taken, and may be submitted again. Withdraw the latest first. */
-void iotide_request_withdraw(struct iotide_request *request);
-/* Its result will never be known, so it counts as interrupted. */
-void iotide_request_abandon(struct iotide_request *request);
 
 #endif

@@ -234,7 +234,7 @@ void iotide_uring_read_entries(struct iotide_queue *queue, uint32_t prepared)
             iotide_queue_begin(queue, request, ends);
         } else {
             count_unfollowed(request->file > IOTIDE_FILE_OTHER);
-            iotide_queue_take(queue, request);
+            iotide_queue_withdraw(queue, request);
         }
         if (!(entry->flags & (LINKED | HARD_LINKED))) {
             chain = number + 1;
@@ -262,7 +262,7 @@ static void end(struct iotide_queue *queue, struct iotide_request *request, int6
 {
     if (iotide_unlikely(!request->file) && iotide_kind_moves_data(request->kind) && result >= 0)
         count_unfollowed(1);
-    iotide_request_end(iotide_queue_take(queue, request), result);
+    iotide_queue_end(queue, request, result);
 }
 
 /* When a silent entry fails, the kernel cancels the rest of its chain in silence too. */
