@@ -58,6 +58,7 @@ bench: all
 	python3 bench/overhead.py $(PEER)
 	python3 bench/monitor_cost.py
 	python3 bench/region_cost.py
+	python3 bench/fio_iops.py
 
 clean:
 	rm -rf build

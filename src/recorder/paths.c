@@ -61,7 +61,7 @@ static void keep_facts(struct iotide_recorder *recorder, char *scratch, iotide_r
 }
 
 /* Without /proc, as in a chroot, the descriptor's number is all the name there is. */
-static size_t name_of_descriptor(int fd, char *scratch)
+size_t iotide_name_of_descriptor(int fd, char *scratch)
 {
     static const char DELETED[] = " (deleted)";
     char link[48];
@@ -93,7 +93,7 @@ iotide_ref iotide_file_behind(struct iotide_recorder *recorder, char *scratch, i
         return IOTIDE_FILE_UNKNOWN;
     if (type_of(facts.mode) == IOTIDE_TYPE_OTHER)
         return IOTIDE_FILE_OTHER;
-    size_t length = name_of_descriptor(fd, scratch);
+    size_t length = iotide_name_of_descriptor(fd, scratch);
     if (iotide_starts_with(scratch, "/memfd:"))
         return IOTIDE_FILE_OTHER;
     iotide_ref ref = file_for_scratch(recorder, scratch, length);
@@ -132,7 +132,7 @@ static size_t base_directory(struct iotide_recorder *recorder, char *scratch, in
     iotide_ref ref = descriptor ? descriptor->file : IOTIDE_FILE_UNKNOWN;
     if (ref > IOTIDE_FILE_OTHER && iotide_file(recorder, ref)->kind == IOTIDE_NAME_FILE)
         return copy_name(iotide_file(recorder, ref), scratch);
-    return name_of_descriptor(directory, scratch);
+    return iotide_name_of_descriptor(directory, scratch);
 }
 
 iotide_ref iotide_file_at(struct iotide_recorder *recorder, char *scratch, int directory,

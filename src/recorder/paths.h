@@ -39,4 +39,7 @@ static inline void iotide_forget_directory(struct iotide_recorder *recorder)
         recorder->directory = 0;
 }
 
+/* Writes the kernel's name for it, of up to IOTIDE_PATH_SIZE bytes, and returns its length. */
+size_t iotide_name_of_descriptor(int fd, char *scratch);
+
 #endif

@@ -11,7 +11,7 @@ function(route_program name source)
   set_target_properties(program_${name} PROPERTIES OUTPUT_NAME ${name}
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/programs)
   target_include_directories(program_${name} PRIVATE ../programs)
-  target_link_libraries(program_${name} PRIVATE ${libraries} Threads::Threads)
+  target_link_libraries(program_${name} PRIVATE ${libraries} Threads::Threads ${CMAKE_DL_LIBS})
 endfunction()
 
 route_program(mapped mapped.c)

@@ -2,6 +2,7 @@
  *
  * The test makes the file "data". Lengths are in sixteenths of it, so that none splits a large folio.
  */
+#include <dlfcn.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -156,6 +157,9 @@ static void not_data(void)
     load(map(WHOLE, PROT_READ | PROT_EXEC, MAP_PRIVATE), 0, 8);
     MUST(link("data", "libdata.so.1") == 0 && (fd = open("libdata.so.1", O_RDONLY)) >= 0);
     load_half();
+    Dl_info libc;
+    MUST(dladdr(dlsym(RTLD_DEFAULT, "strlen"), &libc) && (fd = open(libc.dli_fname, O_RDONLY)) >= 0);
+    MUST(*map(1, PROT_READ, MAP_PRIVATE) == 0x7f);
 }
 
 static void *churn(void *unused)

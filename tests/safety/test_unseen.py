@@ -39,6 +39,20 @@ def test_raw_system_calls(tmp_path):
     assert "at most" in iotide("summary", log.path).stdout.lower()
 
 
+@pytest.mark.parametrize(
+    ("name", "scenario"),
+    [("posix_aio", "suspended"), ("libaio_calls", "syscall"), ("mapped", "written")],
+)
+def test_other_routes_leave_the_bound_as_it_is(tmp_path, name, scenario):
+    """The kernel counts the bytes of the first, and not of the others."""
+    for file in ("a", "b", "data"):
+        (tmp_path / file).write_bytes(bytes(2**20))
+    script = f'"$0" {scenario} && "$1" raw-calls'
+    log = record(tmp_path, "sh", "-c", script, need(program(name)), program("hazards"))
+    assert sum(layer["bytes_written"] for layer in log.summary["layers"].values()) > 2**20
+    assert unattributed(log) == 2**20
+
+
 def test_nothing_is_unattributed_in_an_ordinary_job(tmp_path):
     assert unattributed(record(tmp_path, program("children"), "popen", flags=["--trace"])) == 0
 

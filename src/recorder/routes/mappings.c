@@ -5,7 +5,9 @@
 #include <sys/resource.h>
 
 #include "base/fixed_text.h"
+#include "base/glob.h"
 #include "base/sys.h"
+#include "recorder/paths.h"
 #include "recorder/routes/look.h"
 
 static uint64_t least(uint64_t a, uint64_t b)
@@ -72,14 +74,22 @@ static void cut(struct iotide_look *look, struct iotide_mapping *mapping, struct
         insert(look, &low);
 }
 
-/* Code is mapped by debuggers and unwinders too, and what is written in /dev/shm is a message. */
-static bool is_data(const struct iotide_journal_file *file, const struct iotide_map_request *request,
-                    bool is_written)
+/* A fold has its folder's name, so then the kernel is asked for the file's. */
+static bool is_library(const struct iotide_journal_file *file, int fd)
 {
-    const char *suffix = strstr(iotide_base_name(file->name), ".so");
-    bool is_library = suffix && (!suffix[3] || (suffix[3] == '.' && suffix[4] >= '0' && suffix[4] <= '9'));
-    return !(request->access & PROT_EXEC) && !is_library &&
-           !(is_written && iotide_starts_with(file->name, "/dev/shm/"));
+    static char path[IOTIDE_PATH_SIZE];
+    if (file->kind != IOTIDE_NAME_FILE)
+        iotide_name_of_descriptor(fd, path);
+    const char *name = iotide_base_name(file->kind == IOTIDE_NAME_FILE ? file->name : path);
+    return iotide_glob_matches("*.so", name) || iotide_glob_matches("*.so.[0-9]*", name);
+}
+
+/* What is written in /dev/shm itself, as by shm_open() and MPI, is a message to another process. */
+static bool may_be_data(const struct iotide_journal_file *file, int access, bool is_shared)
+{
+    bool is_memory = iotide_starts_with(file->name, "/dev/shm/") &&
+                     iotide_base_name(file->name) == file->name + strlen("/dev/shm/");
+    return !(access & PROT_EXEC) && !(is_memory && is_shared && access & PROT_WRITE);
 }
 
 void iotide_mapping_made(iotide_ref file, const void *start,
@@ -88,9 +98,13 @@ void iotide_mapping_made(iotide_ref file, const void *start,
     bool is_shared = request->flags & MAP_SHARED, is_writable = request->access & PROT_WRITE;
     struct range range = pages_of(start, request->size);
     struct iotide_look look;
-    if (!is_data(iotide_file(iotide_recorder(), file), request, is_shared && is_writable) ||
-        !iotide_look_begin(&look))
+    const struct iotide_journal_file *named = iotide_file(iotide_recorder(), file);
+    if (!may_be_data(named, request->access, is_shared) || !iotide_look_begin(&look))
         return;
+    if (is_library(named, request->fd)) {
+        iotide_look_end(&look);
+        return;
+    }
     /* These were unmapped by a raw system call. */
     for (struct iotide_mapping *old; (old = iotide_mapping_within(range.start, range.end));) {
         cut(&look, old, range);
