@@ -132,7 +132,7 @@ void iotide_usage_reader_for(const struct iotide_job *job, enum iotide_layer lay
         empty[IOTIDE_STATS] = 0;
     if (iotide_layer_role(layer) == IOTIDE_ROLE_ESTIMATE) {
         reader->empty.bytes_are_estimates = true;
-        empty[IOTIDE_OPENS] = empty[IOTIDE_READS] = empty[IOTIDE_WRITES] = 0;
+        empty[IOTIDE_OPENS] = 0;
     }
     if (layer == IOTIDE_LAYER_H5F)
         empty[IOTIDE_READS] = empty[IOTIDE_WRITES] = empty[IOTIDE_BYTES_READ] =

@@ -147,7 +147,7 @@ static bool complete_mapped(const struct iotide_journal_reading *reading, iotide
                             struct iotide_record_totals *totals)
 {
     iotide_add_late_touches(reading, file, totals->transfers);
-    return totals->calls[IOTIDE_KIND_MMAP] || totals->calls[IOTIDE_KIND_MSYNC] ||
+    return totals->calls[IOTIDE_KIND_MMAP] || totals->calls[IOTIDE_KIND_MSYNC] || totals->errors || totals->transfers[IOTIDE_KIND_READ].count ||
            totals->transfers[IOTIDE_KIND_READ].bytes || totals->transfers[IOTIDE_KIND_WRITE].bytes;
 }
 

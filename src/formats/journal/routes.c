@@ -52,7 +52,7 @@ static int read_mappings(struct iotide_collector *collector, struct iotide_journ
          mapping = iotide_view_as(iotide_journal_mapping, view, mapping->next)) {
         iotide_ref ref = mapping->file;
         const struct iotide_journal_file *file = iotide_view_file(view, ref);
-        if (!file)
+        if (!file || file->has_reported_copies)
             continue;
         uint64_t found = iotide_glimpse_at(&glimpse, mapping), counted = mapping->counted;
         collector->routes.left_mapped += !is_running && file->kind != IOTIDE_NAME_SYSTEM;

@@ -220,14 +220,19 @@ static void put_library(struct iotide_row_writer *writer,
     }
 }
 
-/* Loads and stores are neither counted nor timed; the calls' times are POSIX's. */
+/* Only the copies that a library reports are counted and timed. The calls' times are POSIX's. */
 static void put_touches(struct iotide_row_writer *writer, const struct iotide_record_totals *totals)
 {
-    put(writer, "%s", "BYTES_ESTIMATED", 1);
+    bool is_reported = totals->transfers[IOTIDE_KIND_READ].count || totals->transfers[IOTIDE_KIND_WRITE].count;
+    put(writer, "%s", "BYTES_ESTIMATED", !is_reported);
     for (int direction = 0; direction < 2; direction++) {
-        put(writer, "BYTES_%s", DONE[direction], totals->transfers[direction].bytes);
-        put_span(writer, DIRECTION[direction], totals->transfers[direction].span);
+        const struct iotide_journal_transfers *sum = &totals->transfers[direction];
+        put(writer, "%sS", DIRECTION[direction], sum->count);
+        put(writer, "BYTES_%s", DONE[direction], sum->bytes);
+        put_span(writer, DIRECTION[direction], sum->span);
     }
+    for (int direction = 0; is_reported && direction < 2; direction++)
+        put_time(writer, "F_%s_TIME", DIRECTION[direction], totals->transfers[direction].ticks);
 }
 
 int iotide_write_row(struct iotide_collector *collector, const struct iotide_row *row,

@@ -16,6 +16,7 @@
 #include "recorder/monitor/reading.h"
 #include "recorder/monitor/watch.h"
 #include "recorder/reason.h"
+#include "recorder/routes/routes.h"
 #include "recorder/wake.h"
 
 struct iotide_monitor {
@@ -167,6 +168,7 @@ int iotide_monitor_create(const struct iotide_monitor_options *options,
     else if ((result = add_patterns(filter->include, known.include, reason)) == 0 &&
              (result = add_patterns(filter->exclude, known.exclude, reason)) == 0 &&
              (result = iotide_wake(IOTIDE_WAKE_TOTALS, reason)) == 0) {
+        iotide_routes_settle(IOTIDE_SETTLE_NOW);
         pthread_mutex_lock(&lock);
         result = start(made, known.flags, filter, reason);
         pthread_mutex_unlock(&lock);
@@ -185,6 +187,7 @@ void iotide_monitor_get(struct iotide_monitor *monitor, struct iotide_io_summary
         IOTIDE_IN_FIRST_COPY(iotide_monitor_get)(monitor, summary);
         return;
     }
+    iotide_routes_settle(IOTIDE_SETTLE_CHEAPLY);
     pthread_mutex_lock(&lock);
     if (monitor->is_stopped)
         *summary = monitor->frozen;
@@ -199,6 +202,7 @@ void iotide_monitor_reset(struct iotide_monitor *monitor, struct iotide_io_summa
         IOTIDE_IN_FIRST_COPY(iotide_monitor_reset)(monitor, last);
         return;
     }
+    iotide_routes_settle(IOTIDE_SETTLE_NOW);
     pthread_mutex_lock(&lock);
     if (monitor->is_stopped) {
         int64_t end = monitor->frozen.end_unix_ns;
@@ -217,6 +221,7 @@ void iotide_monitor_stop(struct iotide_monitor *monitor)
         IOTIDE_IN_FIRST_COPY(iotide_monitor_stop)(monitor);
         return;
     }
+    iotide_routes_settle(IOTIDE_SETTLE_NOW);
     pthread_mutex_lock(&lock);
     if (!monitor->is_stopped) {
         iotide_reader_read(&monitor->reader, &monitor->frozen);

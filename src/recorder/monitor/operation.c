@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "recorder/copies.h"
+#include "recorder/names.h"
 #include "recorder/pending.h"
 
 struct iotide_io_operation {
@@ -35,6 +36,8 @@ struct iotide_io_operation *iotide_operation_begin(enum iotide_backend backend,
     struct iotide_io_operation *operation = malloc(sizeof *operation);
     iotide_ref file = iotide_object_named(name && *name ? name : "unnamed://");
     if (operation && iotide_pending_begin(&operation->pending, LAYERS[backend], file)) {
+        if (backend == IOTIDE_BACKEND_MMAP)
+            iotide_file(iotide_recorder(), file)->has_reported_copies = true;
         operation->transfer = (struct iotide_transfer){
             .direction = direction == IOTIDE_READ ? IOTIDE_KIND_READ : IOTIDE_KIND_WRITE,
             .offset = offset,

@@ -3,6 +3,7 @@
 #include <locale.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "base/units.h"
@@ -55,12 +56,27 @@ static struct iotide_number rate_text(uint64_t bytes, uint64_t ns)
     return iotide_rate_text(iotide_ratio(bytes, ns) * 1e9);
 }
 
+/* Pages touched take no time that can be measured, unlike the copies that a library reports. */
+static bool is_estimate(enum iotide_backend backend, const struct iotide_backend_totals *totals)
+{
+    return backend == IOTIDE_BACKEND_MMAP && totals->bytes_transferred && !totals->total_duration_ns;
+}
+
+static bool has_estimate(const struct iotide_io_summary *summary)
+{
+    return is_estimate(IOTIDE_BACKEND_MMAP, &summary->by_backend[IOTIDE_BACKEND_MMAP]);
+}
+
 static void put_backend_row(struct text *text, enum iotide_backend backend,
                             const struct iotide_backend_totals *totals)
 {
     put(text, "  backend %-13s", iotide_backend_name(backend));
     if (!totals->num_ops) {
         put(text, "unused\n");
+        return;
+    }
+    if (is_estimate(backend, totals)) {
+        put(text, "~%s, estimated from the pages touched\n", size_text(totals->bytes_transferred).text);
         return;
     }
     put(text, "%s in %" PRIu64 " ops, %s", size_text(totals->bytes_transferred).text,
@@ -76,7 +92,7 @@ static void put_busy_rows(struct text *text, const char *word, const struct ioti
 {
     ROW(text, "busy time", "%s%s (%s of the wall time)", word, time_text(s->busy_ns).text,
         iotide_percent_text(iotide_io_summary_busy_fraction(s)).text);
-    ROW(text, "busy bandwidth", "%s%s", word, rate_text(s->bytes_transferred, s->busy_ns).text);
+    ROW(text, "busy bandwidth", "%s%s", *word || !has_estimate(s) ? word : "~", rate_text(s->bytes_transferred, s->busy_ns).text);
 }
 
 static void put_total_rows(struct text *text, const struct iotide_io_summary *s, unsigned flags)
@@ -84,7 +100,7 @@ static void put_total_rows(struct text *text, const struct iotide_io_summary *s,
     ROW(text, "operations", "%" PRIu64 " (%" PRIu64 " read, %" PRIu64 " write)", s->num_ops,
         s->num_reads, s->num_writes);
     ROW(text, "mean duration", "%s", time_text(iotide_io_summary_mean_duration_ns(s)).text);
-    ROW(text, "bytes", "%s of %s requested (%s read, %s written)",
+    ROW(text, "bytes", "%s%s of %s requested (%s read, %s written)", has_estimate(s) ? "~" : "",
         size_text(s->bytes_transferred).text, size_text(s->bytes_requested).text,
         size_text(s->bytes_read).text, size_text(s->bytes_written).text);
     ROW(text, "errors", "%" PRIu64, s->num_errors);
@@ -124,6 +140,8 @@ static void put_last_keys(struct text *text, const struct iotide_io_summary *sum
         PUT_FIELD(bytes_transferred)
         PUT_FIELD(total_duration_ns)
         PUT_FIELD(num_errors)
+        if (is_estimate(backend, s))
+            put(text, ",\"is_estimate\":true");
         put(text, "}");
     }
     put(text, "}}");

@@ -11,7 +11,7 @@
 
 struct iotide_watch;
 
-/* A transfer in the layer MMAP is a library's own copy out of a mapping. */
+/* A transfer in the layer MMAP is a library's own copy out of a mapping, or the pages touched. */
 IOTIDE_INLINE bool iotide_layer_is_watched(enum iotide_layer layer)
 {
     return iotide_layer_is_storage(layer) || layer == IOTIDE_LAYER_MMAP;

@@ -4,6 +4,7 @@
 
 #include "base/pagemap.h"
 #include "base/sys.h"
+#include "recorder/monitor/watch.h"
 #include "recorder/records.h"
 #include "recorder/slots.h"
 #include "recorder/timeline.h"
@@ -59,8 +60,13 @@ static void count_bytes(const struct iotide_look *look, struct iotide_journal_sl
                         uint64_t bytes)
 {
     struct iotide_recorder *recorder = look->recorder;
+    if (!bytes || iotide_file(recorder, mapping->file)->has_reported_copies)
+        return;
+    if (recorder->watched)
+        iotide_watches_count(0, &(struct iotide_watched){mapping->file, IOTIDE_LAYER_MMAP, direction,
+                                                         false, look->now, look->now, bytes, bytes});
     struct iotide_journal_record *record =
-        bytes ? iotide_record(recorder, slot, mapping->file, IOTIDE_LAYER_MMAP) : NULL;
+        iotide_record(recorder, slot, mapping->file, IOTIDE_LAYER_MMAP);
     if (!record)
         return;
     struct iotide_journal_span span = {mapping->looked,

@@ -10,8 +10,8 @@ void iotide_routes_settle(enum iotide_settling settling)
         return;
     iotide_queues_settle(settling);
     iotide_mappings_settle(settling);
-    if (settling == IOTIDE_SETTLE_FINALLY)
-        iotide_rings_settle();
+    if (settling != IOTIDE_SETTLE_CHEAPLY)
+        iotide_rings_settle(settling == IOTIDE_SETTLE_FINALLY);
 }
 
 void iotide_routes_inherit(struct iotide_recorder *recorder, const struct iotide_journal *parent)

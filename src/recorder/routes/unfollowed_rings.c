@@ -124,17 +124,18 @@ void iotide_rings_ask_kernel(void)
         journal->unfollowed_rings++;
 }
 
-void iotide_rings_settle(void)
+void iotide_rings_settle(bool is_last)
 {
     struct iotide_journal *journal = own_journal();
     for (size_t i = 0; iotide_unfollowed_ring_count && i < MOST_RINGS; i++) {
         if (!rings[i].tail)
             continue;
         count_completions(journal, &rings[i]);
-        if (!rings[i].counted)
+        if (is_last && !rings[i].counted)
             take_out(journal, &rings[i]);
     }
-    iotide_rings_ask_kernel();
+    if (is_last)
+        iotide_rings_ask_kernel();
 }
 
 void iotide_rings_forget(void)

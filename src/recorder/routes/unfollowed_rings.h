@@ -21,7 +21,7 @@ void iotide_rings_are_seen(void);
 /* Finds out whether the calling thread has used io_uring with no call that could be seen. */
 void iotide_rings_ask_kernel(void);
 
-void iotide_rings_settle(void);
+void iotide_rings_settle(bool is_last);
 void iotide_rings_forget(void);
 
 #endif
