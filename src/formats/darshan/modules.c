@@ -245,6 +245,9 @@ iotide_darshan_layout(const struct iotide_darshan_module *module, unsigned versi
 {
     enum { VERSIONS = 8 }; /* later ones are all like the newest */
     static struct iotide_darshan_layout *_Atomic kept[IOTIDE_DARSHAN_MODULES][VERSIONS][2];
+    static const struct iotide_darshan_layout EMPTY;
+    if (!module->fields)
+        return &EMPTY; /* it may stand for a layer that is not among Darshan's */
     struct iotide_darshan_layout *_Atomic *place =
         &kept[module - iotide_darshan_modules][version < VERSIONS ? version : VERSIONS - 1]
              [of_summary];
