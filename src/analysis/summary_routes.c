@@ -34,6 +34,7 @@ int iotide_summarise_routes(struct iotide_summary *summary, size_t most_files)
     struct iotide_file_query query = {.layers = UINT64_C(1) << IOTIDE_LAYER_MMAP};
     if (iotide_files_of(summary->job, &query, &mapped->files) < 0)
         return -1;
-    mapped->top_count = mapped->files.rows.count < most_files ? mapped->files.rows.count : most_files;
+    mapped->top_count =
+        mapped->files.rows.count < most_files ? mapped->files.rows.count : most_files;
     return 0;
 }

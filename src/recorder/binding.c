@@ -43,10 +43,12 @@ static int search_librt(struct dl_phdr_info *object, size_t size, void *context)
     if (!iotide_starts_with(iotide_base_name(object->dlpi_name), "librt.so"))
         return 0;
     for (size_t i = 0; i < object->dlpi_phnum; i++) {
-        struct iotide_elf elf = {object->dlpi_addr,
-                                 (const Elf64_Dyn *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr)};
-        const Elf64_Sym *symbol =
-            object->dlpi_phdr[i].p_type == PT_DYNAMIC ? iotide_elf_find(elf, search->name, NULL) : NULL;
+        struct iotide_elf elf = {
+            object->dlpi_addr,
+            (const Elf64_Dyn *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr)};
+        const Elf64_Sym *symbol = object->dlpi_phdr[i].p_type == PT_DYNAMIC
+                                      ? iotide_elf_find(elf, search->name, NULL)
+                                      : NULL;
         if (symbol)
             search->found = (void *)(object->dlpi_addr + symbol->st_value);
     }

@@ -93,7 +93,8 @@ IOTIDE_INLINE void iotide_descriptor_fill(struct iotide_recorder *recorder, int 
         continue;
     iotide_descriptor_clear(recorder, descriptor);
     descriptor->read_pointer = descriptor->write_pointer = NULL;
-    descriptor->submitted_ends[IOTIDE_KIND_READ] = descriptor->submitted_ends[IOTIDE_KIND_WRITE] = 0;
+    descriptor->submitted_ends[IOTIDE_KIND_READ] = descriptor->submitted_ends[IOTIDE_KIND_WRITE] =
+        0;
     atomic_store_explicit(&descriptor->flags, flags, memory_order_relaxed);
     atomic_store_explicit(&descriptor->shared, shared, memory_order_relaxed);
     atomic_store_explicit(&descriptor->position, 0, memory_order_relaxed);

@@ -59,7 +59,8 @@ IOTIDE_INLINE iotide_ref iotide_name_find(struct iotide_recorder *recorder,
 iotide_ref iotide_name_add(struct iotide_recorder *recorder, enum iotide_name_kind kind,
                            const char *name, size_t length, enum iotide_need need);
 
-/* After a fork: a name of the parent's journal, in the recorder's new one; 0 if there is no room. */
+/* After a fork: a name of the parent's journal, in the recorder's new one; 0 if there is no room.
+ */
 iotide_ref iotide_name_inherit(struct iotide_recorder *recorder,
                                const struct iotide_journal *parent, iotide_ref theirs);
 

@@ -41,7 +41,8 @@ static void add_difference(struct iotide_grid *grid, enum iotide_metric_unit uni
     if (before < 0 || after < 0 || before == after)
         iotide_grid_cell(grid, "");
     else
-        iotide_grid_format(grid, IOTIDE_TONE_PLAIN, "%s%c%s", is_estimate ? "~" : "", after > before ? '+' : '-',
+        iotide_grid_format(grid, IOTIDE_TONE_PLAIN, "%s%c%s", is_estimate ? "~" : "",
+                           after > before ? '+' : '-',
                            iotide_metric_text(unit, fabsl(after - before)).text);
 }
 

@@ -77,8 +77,9 @@ static uint32_t number_of(const struct events *events, uint32_t index)
 static uint32_t track_in_lane(struct events *events, const struct iotide_operation *operation,
                               unsigned lane)
 {
-    uint64_t key = iotide_hash_word((uint64_t)operation->process << 24 | lane << 8 | operation->layer) ^
-                   operation->thread;
+    uint64_t key =
+        iotide_hash_word((uint64_t)operation->process << 24 | lane << 8 | operation->layer) ^
+        operation->thread;
     uint32_t index = iotide_map_get(&events->tracks, key);
     if (index != IOTIDE_NONE)
         return index;

@@ -109,9 +109,9 @@ static void without_library(void)
 
 int main(int argc, char **argv)
 {
-    static const struct scenario SCENARIOS[] = {
-        {"batches", batches}, {"vectors", vectors},         {"refused", refused},
-        {"threads", threads}, {"syscall", without_library}, {0}};
+    static const struct scenario SCENARIOS[] = {{"batches", batches},         {"vectors", vectors},
+                                                {"refused", refused},         {"threads", threads},
+                                                {"syscall", without_library}, {0}};
     (void)argc;
     open_ledger();
     MUST(io_setup(DEPTH, &context) == 0);

@@ -1,6 +1,7 @@
 /* mapped.c: every way in which a mapped file's pages can leave the page tables.
  *
- * The test makes the file "data". Lengths are in sixteenths of it, so that none splits a large folio.
+ * The test makes the file "data". Lengths are in sixteenths of it, so that none splits a large
+ * folio.
  */
 #include <dlfcn.h>
 #include <signal.h>
@@ -150,15 +151,15 @@ static void read_and_written(void)
 
 static void not_data(void)
 {
-    char *anonymous =
-        mmap(NULL, part, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *anonymous = mmap(NULL, part, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     store(anonymous, 0, 1);
     MUST(munmap(anonymous, part) == 0);
     load(map(WHOLE, PROT_READ | PROT_EXEC, MAP_PRIVATE), 0, 8);
     MUST(link("data", "libdata.so.1") == 0 && (fd = open("libdata.so.1", O_RDONLY)) >= 0);
     load_half();
     Dl_info libc;
-    MUST(dladdr(dlsym(RTLD_DEFAULT, "strlen"), &libc) && (fd = open(libc.dli_fname, O_RDONLY)) >= 0);
+    MUST(dladdr(dlsym(RTLD_DEFAULT, "strlen"), &libc) &&
+         (fd = open(libc.dli_fname, O_RDONLY)) >= 0);
     MUST(*map(1, PROT_READ, MAP_PRIVATE) == 0x7f);
 }
 

@@ -82,8 +82,10 @@ static void signalled(void)
     MUST(sigaction(SIGRTMIN, &action, NULL) == 0);
     for (int round = 0; round < 20; round++) {
         for (int i = 0; i < PIECES; i++) {
-            prepare(i, A, LIO_READ)->aio_sigevent = (struct sigevent){
-                .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMIN, .sigev_value = {.sival_ptr = &blocks[i]}};
+            prepare(i, A, LIO_READ)->aio_sigevent =
+                (struct sigevent){.sigev_notify = SIGEV_SIGNAL,
+                                  .sigev_signo = SIGRTMIN,
+                                  .sigev_value = {.sival_ptr = &blocks[i]}};
             MUST(aio_read(&blocks[i]) == 0);
         }
         await(PIECES);
@@ -133,8 +135,9 @@ static void failing(void)
 int main(int argc, char **argv)
 {
     static const struct scenario SCENARIOS[] = {
-        {"polled", polled},           {"suspended", suspended},     {"listed", listed},
-        {"signalled", signalled},     {"never-asked", never_asked}, {"overwritten", overwritten},
+        {"polled", polled},           {"suspended", suspended},
+        {"listed", listed},           {"signalled", signalled},
+        {"never-asked", never_asked}, {"overwritten", overwritten},
         {"failing", failing},         {0}};
     (void)argc;
     MUST(sem_init(&done, 0, 0) == 0);

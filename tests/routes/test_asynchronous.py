@@ -42,7 +42,16 @@ def assert_agrees(log, folder, interrupted=0):
     assert notes(log) == ""
 
 
-URING = ["batches", "peeking", "same-user-data", "fixed", "reopened", "failing", "silent", "threads"]
+URING = [
+    "batches",
+    "peeking",
+    "same-user-data",
+    "fixed",
+    "reopened",
+    "failing",
+    "silent",
+    "threads",
+]
 SCENARIOS = {
     "posix_aio": ["polled", "suspended", "listed", "signalled", "never-asked", "failing"],
     "libaio_calls": ["batches", "vectors", "refused", "threads", "syscall"],

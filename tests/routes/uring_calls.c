@@ -83,8 +83,9 @@ static void peeking(void)
 static void same_user_data(void)
 {
     for (int round = 0; round < ROUNDS; round++) {
-        struct io_uring_sqe *entries[] = {prepare(B, WRITING, round, 300), prepare(A, READING, 0, 200),
-                                          prepare(B, READING, 1, 100), entry_for(0)};
+        struct io_uring_sqe *entries[] = {prepare(B, WRITING, round, 300),
+                                          prepare(A, READING, 0, 200), prepare(B, READING, 1, 100),
+                                          entry_for(0)};
         io_uring_prep_nop(entries[3]);
         entries[0]->flags = entries[1]->flags = IOSQE_ASYNC;
         for (int i = 0; i < 4; i++)

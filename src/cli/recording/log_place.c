@@ -123,8 +123,7 @@ bool iotide_is_worth_a_log(const struct iotide_job *job, const struct iotide_set
         const struct iotide_column *written = iotide_table_find(table, "BYTES_WRITTEN");
         bool reaches_storage = iotide_layer_role(layer) == IOTIDE_ROLE_STORAGE ||
                                iotide_layer_role(layer) == IOTIDE_ROLE_ESTIMATE;
-        for (size_t row = 0; read && written && reaches_storage && row < table->row_count;
-             row++)
+        for (size_t row = 0; read && written && reaches_storage && row < table->row_count; row++)
             if (job->objects.items[iotide_table_object(table, row)].kind != IOTIDE_OBJECT_SYSTEM)
                 bytes += (uint64_t)iotide_column_get(read, row) +
                          (uint64_t)iotide_column_get(written, row);

@@ -129,12 +129,14 @@ static bool is_for_command(const struct iotide_supervisor *supervisor, const sig
 }
 
 /* A kill leaves no time to see what was touched in mapped files, so that is looked at now and then:
- * after a second, then after each further tenth of the job's life, and in 1 % of the time at most. */
+ * after a second, then after each further tenth of the job's life, and in 1 % of the time at most.
+ */
 static void glimpse(struct iotide_supervisor *supervisor)
 {
     uint64_t start = iotide_monotonic_ns();
     iotide_glimpse_tree(supervisor->tree->path);
-    uint64_t now = iotide_monotonic_ns(), tenth = (now - supervisor->tree->origin.monotonic_ns) / 10;
+    uint64_t now = iotide_monotonic_ns(),
+             tenth = (now - supervisor->tree->origin.monotonic_ns) / 10;
     supervisor->next_glimpse_ns = now + NS_PER_SECOND + tenth + 100 * (now - start);
 }
 

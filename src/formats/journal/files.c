@@ -147,8 +147,9 @@ static bool complete_mapped(const struct iotide_journal_reading *reading, iotide
                             struct iotide_record_totals *totals)
 {
     iotide_add_late_touches(reading, file, totals->transfers);
-    return totals->calls[IOTIDE_KIND_MMAP] || totals->calls[IOTIDE_KIND_MSYNC] || totals->errors || totals->transfers[IOTIDE_KIND_READ].count ||
-           totals->transfers[IOTIDE_KIND_READ].bytes || totals->transfers[IOTIDE_KIND_WRITE].bytes;
+    return totals->calls[IOTIDE_KIND_MMAP] || totals->calls[IOTIDE_KIND_MSYNC] || totals->errors ||
+           totals->transfers[IOTIDE_KIND_READ].count || totals->transfers[IOTIDE_KIND_READ].bytes ||
+           totals->transfers[IOTIDE_KIND_WRITE].bytes;
 }
 
 static int collect_file(struct iotide_collector *collector, struct iotide_journal_reading *reading,

@@ -25,10 +25,9 @@ uint64_t iotide_glimpse_at(struct iotide_glimpse *glimpse,
     uint64_t start = mapping->start, end = mapping->end, before = mapping->glimpsed;
     if (end <= start || end > INT64_MAX)
         return 0;
-    int64_t bytes =
-        glimpse->pagemap.fd < 0
-            ? -1
-            : iotide_pagemap_count(&glimpse->pagemap, start, end, mapping->makes_copies != 0);
+    int64_t bytes = glimpse->pagemap.fd < 0 ? -1
+                                            : iotide_pagemap_count(&glimpse->pagemap, start, end,
+                                                                   mapping->makes_copies != 0);
     /* A process that is dying has lost its pages already. */
     before = before < end - start ? before : end - start;
     return bytes > (int64_t)before ? (uint64_t)bytes : before;
@@ -71,7 +70,8 @@ void iotide_glimpse_tree(const char *path)
         struct iotide_journal_view view;
         bool has_mappings = iotide_view_open(&view, folder, names.items[i]) > 0 &&
                             view.journal->mappings && view.journal->state == IOTIDE_STATE_RUNNING;
-        int fd = has_mappings ? openat(folder, names.items[i], O_WRONLY | O_CLOEXEC | O_NOFOLLOW) : -1;
+        int fd =
+            has_mappings ? openat(folder, names.items[i], O_WRONLY | O_CLOEXEC | O_NOFOLLOW) : -1;
         if (fd >= 0) {
             glimpse_journal(&view, fd);
             close(fd);

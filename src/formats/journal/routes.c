@@ -71,8 +71,8 @@ static int read_mappings(struct iotide_collector *collector, struct iotide_journ
     return result;
 }
 
-int iotide_collect_routes(struct iotide_collector *collector, struct iotide_journal_reading *reading,
-                          struct iotide_process *process)
+int iotide_collect_routes(struct iotide_collector *collector,
+                          struct iotide_journal_reading *reading, struct iotide_process *process)
 {
     const struct iotide_journal *journal = reading->view.journal;
     bool is_running = process->ending == IOTIDE_ENDING_RUNNING;
@@ -106,10 +106,9 @@ static int note_rings(struct iotide_job *job, uint64_t completions)
                               "calls, a static liburing or SQPOLL)";
     if (!completions)
         return iotide_job_add_note(job, IOTIDE_NOTE_INFO, "%s, so its bytes are not counted.", WHY);
-    return iotide_job_add_note(job, IOTIDE_NOTE_INFO,
-                               "%s. Its rings show %s completion%s, whose bytes are not counted.",
-                               WHY, iotide_count_text((int64_t)completions).text,
-                               completions == 1 ? "" : "s");
+    return iotide_job_add_note(
+        job, IOTIDE_NOTE_INFO, "%s. Its rings show %s completion%s, whose bytes are not counted.",
+        WHY, iotide_count_text((int64_t)completions).text, completions == 1 ? "" : "s");
 }
 
 int iotide_note_routes(struct iotide_collector *collector)

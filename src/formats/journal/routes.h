@@ -5,8 +5,8 @@
 #include "formats/journal/collector.h"
 
 /* Before the files. Returns -1 if memory ran out. */
-int iotide_collect_routes(struct iotide_collector *collector, struct iotide_journal_reading *reading,
-                          struct iotide_process *process);
+int iotide_collect_routes(struct iotide_collector *collector,
+                          struct iotide_journal_reading *reading, struct iotide_process *process);
 /* Adds what was touched in a file's mappings since the process last looked. */
 void iotide_add_late_touches(const struct iotide_journal_reading *reading, iotide_ref file,
                              struct iotide_journal_transfers transfers[2]);

@@ -223,7 +223,8 @@ static void put_library(struct iotide_row_writer *writer,
 /* Only the copies that a library reports are counted and timed. The calls' times are POSIX's. */
 static void put_touches(struct iotide_row_writer *writer, const struct iotide_record_totals *totals)
 {
-    bool is_reported = totals->transfers[IOTIDE_KIND_READ].count || totals->transfers[IOTIDE_KIND_WRITE].count;
+    bool is_reported =
+        totals->transfers[IOTIDE_KIND_READ].count || totals->transfers[IOTIDE_KIND_WRITE].count;
     put(writer, "%s", "BYTES_ESTIMATED", !is_reported);
     for (int direction = 0; direction < 2; direction++) {
         const struct iotide_journal_transfers *sum = &totals->transfers[direction];

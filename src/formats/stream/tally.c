@@ -70,7 +70,8 @@ static void add_columns(struct iotide_tally *tally, enum iotide_layer layer,
             continue;
         if (!(coverage->uncounted >> kind & 1))
             columns->calls = column(tally, layer, iotide_kind_counter(kind), "", "");
-        bool syncs = kind == IOTIDE_KIND_FSYNC || kind == IOTIDE_KIND_FDATASYNC || kind == IOTIDE_KIND_MSYNC;
+        bool syncs =
+            kind == IOTIDE_KIND_FSYNC || kind == IOTIDE_KIND_FDATASYNC || kind == IOTIDE_KIND_MSYNC;
         if (iotide_kind_moves_data(kind))
             add_transfer_columns(tally, layer, kind, coverage->unsized >> kind & 1);
         else if (syncs)

@@ -34,16 +34,16 @@ static __attribute__((noinline)) void *map_file(void *at, const struct iotide_ma
     return start;
 }
 
-#define WRAP_MAP(name)                                                                       \
-    IOTIDE_WRAP(void *, name,                                                                \
-                (void *at, size_t size, int access, int flags, int fd, off_t offset))        \
-    {                                                                                        \
-        if (flags & MAP_FIXED && !(flags & MAP_FIXED_NOREPLACE) && iotide_may_be_mapped(at, size))                             \
-            iotide_mappings_end(at, size, NULL);                                             \
-        if (flags & MAP_ANONYMOUS)                                                           \
-            return IOTIDE_REAL(name)(at, size, access, flags, fd, offset);                   \
-        return map_file(at, &(struct iotide_map_request){size, access, flags, fd, offset},   \
-                        IOTIDE_REAL(name));                                                  \
+#define WRAP_MAP(name)                                                                             \
+    IOTIDE_WRAP(void *, name,                                                                      \
+                (void *at, size_t size, int access, int flags, int fd, off_t offset))              \
+    {                                                                                              \
+        if (flags & MAP_FIXED && !(flags & MAP_FIXED_NOREPLACE) && iotide_may_be_mapped(at, size)) \
+            iotide_mappings_end(at, size, NULL);                                                   \
+        if (flags & MAP_ANONYMOUS)                                                                 \
+            return IOTIDE_REAL(name)(at, size, access, flags, fd, offset);                         \
+        return map_file(at, &(struct iotide_map_request){size, access, flags, fd, offset},         \
+                        IOTIDE_REAL(name));                                                        \
     }
 
 WRAP_MAP(mmap)

@@ -1,8 +1,8 @@
 /* posix_aio.c: aio_read() and its kin.
  *
- * glibc's worker threads read and write through its inner names, which reach no wrapper. So a request
- * ends when the program learns its result; failing that, when its control block is used again, or at
- * the exit. The result is read from the block, since aio_error() takes a lock.
+ * glibc's worker threads read and write through its inner names, which reach no wrapper. So a
+ * request ends when the program learns its result; failing that, when its control block is used
+ * again, or at the exit. The result is read from the block, since aio_error() takes a lock.
  */
 #include <aio.h>
 #include <fcntl.h>
@@ -154,43 +154,43 @@ static int submit_list(int mode, struct aiocb *const *blocks, int count, struct 
     return result;
 }
 
-#define WRAP_TRANSFER(name, kind)                             \
-    IOTIDE_WRAP(int, name, (struct aiocb * block))            \
-    {                                                         \
-        submitting(block, IOTIDE_KIND_##kind);                \
-        return submitted(block, IOTIDE_REAL(name)(block));    \
-    }
-
-#define WRAP_SYNC(name)                                                                    \
-    IOTIDE_WRAP(int, name, (int how, struct aiocb *block))                                 \
-    {                                                                                      \
-        if (how != O_SYNC && how != O_DSYNC)                                               \
-            return IOTIDE_REAL(name)(how, block);                                          \
-        submitting(block, how == O_SYNC ? IOTIDE_KIND_FSYNC : IOTIDE_KIND_FDATASYNC);      \
-        return submitted(block, IOTIDE_REAL(name)(how, block));                            \
-    }
-
-#define WRAP_LIST(name)                                                                        \
-    IOTIDE_WRAP(int, name,                                                                     \
-                (int mode, struct aiocb *const *blocks, int count, struct sigevent *event))    \
-    {                                                                                          \
-        return submit_list(mode, blocks, count, event, IOTIDE_REAL(name));                     \
-    }
-
-#define WRAP_ERROR(name)                                   \
-    IOTIDE_WRAP(int, name, (const struct aiocb *block))    \
+#define WRAP_TRANSFER(name, kind)                          \
+    IOTIDE_WRAP(int, name, (struct aiocb * block))         \
     {                                                      \
-        int status = IOTIDE_REAL(name)(block);             \
-        if (status != EINPROGRESS)                         \
-            learn(&block, 1, 0);                           \
-        return status;                                     \
+        submitting(block, IOTIDE_KIND_##kind);             \
+        return submitted(block, IOTIDE_REAL(name)(block)); \
     }
 
-#define WRAP_RETURN(name)                                     \
-    IOTIDE_WRAP(ssize_t, name, (const struct aiocb *block))   \
-    {                                                         \
-        learn(&block, 1, 0);                                  \
-        return IOTIDE_REAL(name)(block);                      \
+#define WRAP_SYNC(name)                                                               \
+    IOTIDE_WRAP(int, name, (int how, struct aiocb *block))                            \
+    {                                                                                 \
+        if (how != O_SYNC && how != O_DSYNC)                                          \
+            return IOTIDE_REAL(name)(how, block);                                     \
+        submitting(block, how == O_SYNC ? IOTIDE_KIND_FSYNC : IOTIDE_KIND_FDATASYNC); \
+        return submitted(block, IOTIDE_REAL(name)(how, block));                       \
+    }
+
+#define WRAP_LIST(name)                                                                     \
+    IOTIDE_WRAP(int, name,                                                                  \
+                (int mode, struct aiocb *const *blocks, int count, struct sigevent *event)) \
+    {                                                                                       \
+        return submit_list(mode, blocks, count, event, IOTIDE_REAL(name));                  \
+    }
+
+#define WRAP_ERROR(name)                                \
+    IOTIDE_WRAP(int, name, (const struct aiocb *block)) \
+    {                                                   \
+        int status = IOTIDE_REAL(name)(block);          \
+        if (status != EINPROGRESS)                      \
+            learn(&block, 1, 0);                        \
+        return status;                                  \
+    }
+
+#define WRAP_RETURN(name)                                   \
+    IOTIDE_WRAP(ssize_t, name, (const struct aiocb *block)) \
+    {                                                       \
+        learn(&block, 1, 0);                                \
+        return IOTIDE_REAL(name)(block);                    \
     }
 
 #define WRAP_SUSPEND(name)                                                                   \

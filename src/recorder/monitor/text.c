@@ -59,7 +59,8 @@ static struct iotide_number rate_text(uint64_t bytes, uint64_t ns)
 /* Pages touched take no time that can be measured, unlike the copies that a library reports. */
 static bool is_estimate(enum iotide_backend backend, const struct iotide_backend_totals *totals)
 {
-    return backend == IOTIDE_BACKEND_MMAP && totals->bytes_transferred && !totals->total_duration_ns;
+    return backend == IOTIDE_BACKEND_MMAP && totals->bytes_transferred &&
+           !totals->total_duration_ns;
 }
 
 static bool has_estimate(const struct iotide_io_summary *summary)
@@ -76,7 +77,8 @@ static void put_backend_row(struct text *text, enum iotide_backend backend,
         return;
     }
     if (is_estimate(backend, totals)) {
-        put(text, "~%s, estimated from the pages touched\n", size_text(totals->bytes_transferred).text);
+        put(text, "~%s, estimated from the pages touched\n",
+            size_text(totals->bytes_transferred).text);
         return;
     }
     put(text, "%s in %" PRIu64 " ops, %s", size_text(totals->bytes_transferred).text,
@@ -92,7 +94,8 @@ static void put_busy_rows(struct text *text, const char *word, const struct ioti
 {
     ROW(text, "busy time", "%s%s (%s of the wall time)", word, time_text(s->busy_ns).text,
         iotide_percent_text(iotide_io_summary_busy_fraction(s)).text);
-    ROW(text, "busy bandwidth", "%s%s", *word || !has_estimate(s) ? word : "~", rate_text(s->bytes_transferred, s->busy_ns).text);
+    ROW(text, "busy bandwidth", "%s%s", *word || !has_estimate(s) ? word : "~",
+        rate_text(s->bytes_transferred, s->busy_ns).text);
 }
 
 static void put_total_rows(struct text *text, const struct iotide_io_summary *s, unsigned flags)

@@ -92,7 +92,8 @@ static bool note(struct iotide_queue *queue, struct iocb *const *place)
     request->offset = block->aio_offset & INT64_MAX;
     request->asked = block->aio_nbytes;
     request->address = block->aio_buf;
-    if (iotide_unlikely(block->aio_lio_opcode == IOCB_CMD_PREADV || block->aio_lio_opcode == IOCB_CMD_PWRITEV))
+    if (iotide_unlikely(block->aio_lio_opcode == IOCB_CMD_PREADV ||
+                        block->aio_lio_opcode == IOCB_CMD_PWRITEV))
         iotide_request_of_vector(request, block->aio_buf, block->aio_nbytes);
     iotide_queue_begin(queue, request, iotide_request_on(request, (int)block->aio_fildes));
     return true;

@@ -1,7 +1,7 @@
 /* kernel_aio.h: Linux's own asynchronous I/O, whether it is reached through libaio or syscall().
  *
- * A context is the address of a ring of events. The program may take events from it with no call, so
- * they are read from the ring itself, with a cursor of our own, around each call that is made.
+ * A context is the address of a ring of events. The program may take events from it with no call,
+ * so they are read from the ring itself, with a cursor of our own, around each call that is made.
  */
 #ifndef IOTIDE_RECORDER_ROUTES_KERNEL_AIO_H
 #define IOTIDE_RECORDER_ROUTES_KERNEL_AIO_H

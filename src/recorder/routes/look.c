@@ -63,8 +63,9 @@ static void count_bytes(const struct iotide_look *look, struct iotide_journal_sl
     if (!bytes || iotide_file(recorder, mapping->file)->has_reported_copies)
         return;
     if (recorder->watched)
-        iotide_watches_count(0, &(struct iotide_watched){mapping->file, IOTIDE_LAYER_MMAP, direction,
-                                                         false, look->now, look->now, bytes, bytes});
+        iotide_watches_count(0,
+                             &(struct iotide_watched){mapping->file, IOTIDE_LAYER_MMAP, direction,
+                                                      false, look->now, look->now, bytes, bytes});
     struct iotide_journal_record *record =
         iotide_record(recorder, slot, mapping->file, IOTIDE_LAYER_MMAP);
     if (!record)
@@ -95,7 +96,8 @@ void iotide_look_count(struct iotide_look *look, struct iotide_mapping *mapping,
         iotide_mapped_writes_add(look->recorder, &mapping->writes, mapping->file, touched);
     struct iotide_journal_slot *slot = touched || written ? iotide_slot_hold(look->recorder) : NULL;
     if (slot) {
-        count_bytes(look, slot, mapping, IOTIDE_KIND_READ, touched > written ? touched - written : 0);
+        count_bytes(look, slot, mapping, IOTIDE_KIND_READ,
+                    touched > written ? touched - written : 0);
         count_bytes(look, slot, mapping, IOTIDE_KIND_WRITE, written);
         iotide_slot_release(slot);
     }

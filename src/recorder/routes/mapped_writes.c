@@ -13,7 +13,7 @@
 #include "recorder/seccomp.h"
 
 enum {
-    CACHESTAT = 451,       /* of Linux 6.5 */
+    CACHESTAT = 451, /* of Linux 6.5 */
     LONGEST_TICK_NS = 10 * 1000 * 1000,
     WRITEBACK_SECONDS = 35 /* by default a dirty page is written within this */
 };

@@ -129,7 +129,8 @@ void iotide_mappings_end(const void *start, size_t size, struct iotide_mapping *
     struct iotide_look look;
     if (!iotide_look_begin(&look))
         return;
-    for (struct iotide_mapping *mapping; (mapping = iotide_mapping_within(range.start, range.end));) {
+    for (struct iotide_mapping *mapping;
+         (mapping = iotide_mapping_within(range.start, range.end));) {
         drop_part(&look, mapping, range);
         if (taken) {
             *taken = *mapping;
@@ -247,7 +248,8 @@ void iotide_mappings_settle(enum iotide_settling settling)
 }
 
 /* The kernel copies a mapping's page tables only if it has private copies of pages. */
-static void begin_again(struct iotide_look *look, struct iotide_mapping *mapping, struct range range)
+static void begin_again(struct iotide_look *look, struct iotide_mapping *mapping,
+                        struct range range)
 {
     mapping->resident = 0;
     mapping->looked = look->now;

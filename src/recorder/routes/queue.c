@@ -173,10 +173,11 @@ static struct iotide_request *first_in_bucket(const struct iotide_queue *queue, 
 }
 
 IOTIDE_INLINE struct iotide_request *match(const struct iotide_queue *queue, uint64_t key,
-                                          int64_t result)
+                                           int64_t result)
 {
     struct iotide_request *request = first_in_bucket(queue, key), *likely = NULL, *oldest = NULL;
-    for (int seen = 0; request && seen < MOST_CANDIDATES; request = numbered(queue, request->next)) {
+    for (int seen = 0; request && seen < MOST_CANDIDATES;
+         request = numbered(queue, request->next)) {
         if (iotide_unlikely(request->key != key))
             continue;
         bool falls_short = result < 0 || (uint64_t)result < request->asked;
@@ -215,10 +216,12 @@ struct iotide_request *iotide_queue_each(const struct iotide_queue *queue,
     return NULL;
 }
 
-IOTIDE_INLINE struct iotide_request *take(struct iotide_queue *queue, struct iotide_request *request)
+IOTIDE_INLINE struct iotide_request *take(struct iotide_queue *queue,
+                                          struct iotide_request *request)
 {
     struct iotide_bucket *bucket = bucket_of(queue, request->key);
-    uint32_t number = (uint32_t)(request - queue->requests) + 1, before = 0, *link = &bucket->oldest;
+    uint32_t number = (uint32_t)(request - queue->requests) + 1, before = 0,
+             *link = &bucket->oldest;
     for (; *link != number; link = &queue->requests[before - 1].next)
         before = *link;
     *link = request->next;

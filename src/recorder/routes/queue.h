@@ -25,7 +25,7 @@ struct iotide_queue {
     struct iotide_request *requests;
     struct iotide_bucket {
         uint32_t oldest, newest; /* plus one */
-    } *buckets;
+    } * buckets;
     struct iotide_queue *next;
     iotide_queue_settler *settle; /* NULL until the route has filled in its state */
     _Alignas(16) char state[128]; /* the route's own, zero at first */
@@ -56,9 +56,9 @@ IOTIDE_INLINE struct iotide_queue *iotide_queue_find(uintptr_t id)
 IOTIDE_INLINE bool iotide_queue_lock(struct iotide_queue *queue)
 {
     const void *nobody = NULL;
-    return iotide_likely(queue) &&
-           (iotide_likely(atomic_compare_exchange_strong(&queue->holder, &nobody, &iotide_thread)) ||
-            iotide_queue_wait(queue));
+    return iotide_likely(queue) && (iotide_likely(atomic_compare_exchange_strong(
+                                        &queue->holder, &nobody, &iotide_thread)) ||
+                                    iotide_queue_wait(queue));
 }
 
 /* Finds it or makes it, and locks it; or NULL. */

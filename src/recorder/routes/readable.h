@@ -23,10 +23,10 @@ bool iotide_is_readable_text(const char *text);
 IOTIDE_INLINE bool iotide_is_readable(uintptr_t address, size_t size)
 {
     uintptr_t page = address >> IOTIDE_READABLE_SHIFT;
-    return iotide_likely(page && page == (address + size - 1) >> IOTIDE_READABLE_SHIFT &&
-                         page == atomic_load_explicit(
-                                     &iotide_readable_pages[page % IOTIDE_READABLE_PAGES],
-                                     memory_order_relaxed)) ||
+    return iotide_likely(
+               page && page == (address + size - 1) >> IOTIDE_READABLE_SHIFT &&
+               page == atomic_load_explicit(&iotide_readable_pages[page % IOTIDE_READABLE_PAGES],
+                                            memory_order_relaxed)) ||
            iotide_is_readable_now(address, size);
 }
 

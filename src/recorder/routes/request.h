@@ -1,4 +1,5 @@
-/* request.h: one asynchronous request, counted under POSIX from its submission to its completion. */
+/* request.h: one asynchronous request, counted under POSIX from its submission to its completion.
+ */
 #ifndef IOTIDE_RECORDER_ROUTES_REQUEST_H
 #define IOTIDE_RECORDER_ROUTES_REQUEST_H
 
@@ -16,7 +17,7 @@ struct iotide_request {
     int64_t offset; /* may be IOTIDE_AT_POSITION */
     uint64_t asked;
     uintptr_t address;
-    bool is_silent;       /* it has a completion only if it fails or falls short */
+    bool is_silent; /* it has a completion only if it fails or falls short */
     struct iotide_ring_request {
         uint32_t number, chain; /* of its entry, and of the first that is linked to it */
         uint32_t slot;          /* of a fixed file that it opens or closes, plus one */
@@ -31,7 +32,8 @@ struct iotide_request {
     bool is_live;
 };
 
-IOTIDE_INLINE struct iotide_descriptor *iotide_request_descriptor(const struct iotide_request *request)
+IOTIDE_INLINE struct iotide_descriptor *
+iotide_request_descriptor(const struct iotide_request *request)
 {
     return request->fd < 0 ? NULL : iotide_descriptor(&iotide_process_recorder, request->fd);
 }

@@ -12,7 +12,8 @@ IOTIDE_INLINE bool iotide_request_is_placed(const struct iotide_request *request
 }
 
 /* `depth` includes this request. False if it is not on storage that is recorded. */
-IOTIDE_INLINE bool iotide_request_begin(struct iotide_request *request, uint64_t *ends, uint32_t depth)
+IOTIDE_INLINE bool iotide_request_begin(struct iotide_request *request, uint64_t *ends,
+                                        uint32_t depth)
 {
     if (request->kind == IOTIDE_NOT_COUNTED ||
         !iotide_pending_begin(&request->pending, IOTIDE_LAYER_POSIX, request->file))
@@ -41,16 +42,17 @@ IOTIDE_INLINE void iotide_request_abandon(struct iotide_request *request)
 
 /* Requests complete in any order, so each is judged against the one submitted before it. */
 IOTIDE_INLINE void iotide_request_restore_order(struct iotide_journal_record *record,
-                          const struct iotide_request *request)
+                                                const struct iotide_request *request)
 {
     uint8_t bit = (uint8_t)(1 << request->kind);
     record->transfers[request->kind].next_offset = request->previous_end - 1;
-    record->just_opened = request->previous_end ? record->just_opened & ~bit
-                                                : record->just_opened | bit;
+    record->just_opened =
+        request->previous_end ? record->just_opened & ~bit : record->just_opened | bit;
 }
 
-IOTIDE_INLINE void iotide_request_count_transfer(const struct iotide_call *call, const struct iotide_request *request,
-                           uint64_t moved, int error)
+IOTIDE_INLINE void iotide_request_count_transfer(const struct iotide_call *call,
+                                                 const struct iotide_request *request,
+                                                 uint64_t moved, int error)
 {
     struct iotide_recorder *recorder = call->recorder;
     struct iotide_journal_record *record =
@@ -59,14 +61,16 @@ IOTIDE_INLINE void iotide_request_count_transfer(const struct iotide_call *call,
     int64_t offset = request->offset;
     if (record && offset >= 0)
         iotide_request_restore_order(record, request);
-    if (iotide_unlikely(offset == IOTIDE_AT_POSITION) && descriptor && descriptor->file == call->file)
+    if (iotide_unlikely(offset == IOTIDE_AT_POSITION) && descriptor &&
+        descriptor->file == call->file)
         offset = iotide_position_advance(recorder, descriptor, request->fd, (int64_t)moved);
     iotide_pending_count(call, &(struct iotide_transfer){request->kind, error, offset,
                                                          request->asked, moved, request->address});
     if (iotide_unlikely(!record || error))
         return;
     iotide_ref ref = atomic_load_explicit(&record->own, memory_order_relaxed);
-    uint64_t *own = iotide_likely(ref) ? iotide_at(recorder, ref) : iotide_record_own(recorder, record, IOTIDE_ASYNC_COUNT);
+    uint64_t *own = iotide_likely(ref) ? iotide_at(recorder, ref)
+                                       : iotide_record_own(recorder, record, IOTIDE_ASYNC_COUNT);
     own[IOTIDE_OWN_ASYNC_READS + request->kind]++;
     own[IOTIDE_OWN_QUEUE_DEPTH_SUM] += request->depth;
     if (request->depth > own[IOTIDE_OWN_MAX_QUEUE_DEPTH])

@@ -5,7 +5,8 @@
 #include "recorder/recorder.h"
 
 enum iotide_settling {
-    IOTIDE_SETTLE_CHEAPLY, /* as far as a small share of the time allows: it may be done in a loop */
+    IOTIDE_SETTLE_CHEAPLY, /* as far as a small share of the time allows: it may be done in a loop
+                            */
     IOTIDE_SETTLE_NOW,
     IOTIDE_SETTLE_FINALLY, /* before an exit or an exec */
 };

@@ -112,8 +112,9 @@ void iotide_rings_are_seen(void)
     are_seen = true;
 }
 
-/* From Linux 5.18 a ring can be named by its place in a table that a thread gets with its first ring.
- * Asked to do nothing on the first place, the kernel says EINVAL only if there is no such table. */
+/* From Linux 5.18 a ring can be named by its place in a table that a thread gets with its first
+ * ring. Asked to do nothing on the first place, the kernel says EINVAL only if there is no such
+ * table. */
 void iotide_rings_ask_kernel(void)
 {
     struct iotide_journal *journal = own_journal();

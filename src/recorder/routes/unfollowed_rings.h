@@ -1,5 +1,5 @@
-/* unfollowed_rings.h: io_uring whose requests cannot be read. Its use is noticed, and its completions
- * are counted where the ring can be found, so that the log can say what it lacks.
+/* unfollowed_rings.h: io_uring whose requests cannot be read. Its use is noticed, and its
+ * completions are counted where the ring can be found, so that the log can say what it lacks.
  */
 #ifndef IOTIDE_RECORDER_ROUTES_UNFOLLOWED_RINGS_H
 #define IOTIDE_RECORDER_ROUTES_UNFOLLOWED_RINGS_H
@@ -14,7 +14,8 @@ void iotide_ring_made(int fd, const void *parameters);
 void iotide_ring_mapped(int fd, int64_t offset, const void *start);
 void iotide_rings_unmapping(const void *start, size_t size);
 
-/* liburing has the ring, and counts its requests itself unless `tail` is that of its completions. */
+/* liburing has the ring, and counts its requests itself unless `tail` is that of its completions.
+ */
 void iotide_ring_adopted(int fd, const _Atomic uint32_t *tail);
 /* The process uses io_uring through calls that are seen. */
 void iotide_rings_are_seen(void);

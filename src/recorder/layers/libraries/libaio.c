@@ -1,7 +1,7 @@
 /* libaio.c: its calls return a negated errno.
  *
- * Older releases enter the kernel themselves. Newer ones call syscall(), whose wrapper does the same
- * as these for programs that have no libaio, and so must be told to let the call pass.
+ * Older releases enter the kernel themselves. Newer ones call syscall(), whose wrapper does the
+ * same as these for programs that have no libaio, and so must be told to let the call pass.
  */
 #include "recorder/foreign/foreign.h"
 #include "recorder/recorder.h"

@@ -1,4 +1,5 @@
-/* uring.h: io_uring as liburing shows it. The layouts are those of liburing.so.2 and of the kernel. */
+/* uring.h: io_uring as liburing shows it. The layouts are those of liburing.so.2 and of the kernel.
+ */
 #ifndef IOTIDE_RECORDER_LAYERS_LIBRARIES_URING_H
 #define IOTIDE_RECORDER_LAYERS_LIBRARIES_URING_H
 

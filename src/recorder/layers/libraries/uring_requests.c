@@ -174,7 +174,8 @@ static void change_files(struct iotide_queue *queue, const struct iotide_uring_e
         request->ring.slot = entry->file_slot;
         iotide_ref file = request->kind == IOTIDE_KIND_OPEN ? request->file : IOTIDE_FILE_OTHER;
         if (entry->file_slot)
-            fix_file(iotide_uring_state(queue), entry->file_slot - 1, operation == CLOSE ? 0 : file);
+            fix_file(iotide_uring_state(queue), entry->file_slot - 1,
+                     operation == CLOSE ? 0 : file);
         else if (operation == CLOSE)
             iotide_descriptor_forget(&iotide_process_recorder, entry->fd);
     } else if (operation == FILES_UPDATE && entry->offset < MOST_FIXED_FILES &&
