@@ -1,7 +1,7 @@
 """Code regions, loops that time the waits for their input, and run metadata.
 
-A `for` statement does not say when it is left, so the loop of an iterable stays open until something
-shows that it is over. Each thread therefore mirrors its stack of regions here.
+A `for` statement does not say when it is left, so the loop of an iterable stays open until
+something shows that it is over. Each thread therefore mirrors its stack of regions here.
 """
 
 import ctypes

@@ -39,16 +39,16 @@ double iotide_region_number(const struct iotide_region_column *column, size_t ro
 
 struct iotide_region_path iotide_region_path(const struct iotide_job *job, uint32_t region)
 {
-    static const char CUT[] = "...";
+    enum { DOTS = 3 };
     struct iotide_region_path path;
     char *const end = path.text + sizeof path.text - 1, *start = end;
     while (region && region < job->regions.paths.count) {
         const struct iotide_region *inner = &job->regions.paths.items[region];
         size_t length = strlen(inner->name), room = (size_t)(start - path.text);
-        if (length + sizeof CUT > room) {
-            size_t kept = room - strlen(CUT);
+        if (length + DOTS >= room) {
+            size_t kept = room - DOTS;
             memcpy(start -= kept, inner->name + length - kept, kept);
-            memcpy(start -= strlen(CUT), CUT, strlen(CUT));
+            memset(start -= DOTS, '.', DOTS);
             break;
         }
         memcpy(start -= length, inner->name, length);

@@ -9,6 +9,7 @@
 #include "render/diff.h"
 #include "render/dump/dump.h"
 #include "render/files.h"
+#include "render/regions.h"
 #include "render/summary.h"
 
 static void check(bool holds)
@@ -66,6 +67,17 @@ static void list_files(const struct iotide_screen *screen, const struct iotide_j
     iotide_files_free(&files);
 }
 
+static void show_regions(const struct iotide_screen *screen, const struct iotide_job *job)
+{
+    struct iotide_region_tree tree;
+    struct iotide_regions_page page = {job, &tree, IOTIDE_UNKNOWN, IOTIDE_INCLUSIVE, 20, false};
+    check(iotide_region_tree_of(job, &tree) == 0);
+    iotide_print_regions_text(screen, &page);
+    iotide_print_regions_json(screen->out, &page);
+    iotide_print_regions_csv(screen->out, &page);
+    iotide_region_tree_free(&tree);
+}
+
 static void compare_with_nothing(const struct iotide_screen *screen, const struct iotide_job *job)
 {
     struct iotide_job *nothing = iotide_job_new();
@@ -109,6 +121,7 @@ void fuzz_use_job(const struct iotide_job *job)
     summarise(&screen, job);
     list_files(&screen, job, false);
     list_files(&screen, job, true);
+    show_regions(&screen, job);
     compare_with_nothing(&screen, job);
     dump_and_convert(screen.out, job);
     iotide_trace_scan(&job->trace, check_indexes, &job, &error);

@@ -44,7 +44,9 @@ def rank_parts(folder):
     flags = ["--rank-logs", "--trace"]
     for rank in (2, 1, 0):
         (folder / str(rank)).mkdir()
-        record(folder / str(rank), MARKED, "ranked", flags=flags, env={**env, "PMI_RANK": str(rank)})
+        record(
+            folder / str(rank), MARKED, "ranked", flags=flags, env={**env, "PMI_RANK": str(rank)}
+        )
         yield from (folder / str(rank)).glob("*.iotide")
 
 
