@@ -2,8 +2,8 @@
  * describes a run with typed metadata. docs/regions.md is the manual.
  *
  * Regions nest, and each thread has its own stack of them. Every function here may be called from
- * any thread, copies the text it is given, leaves errno alone, and does nothing in a process that
- * is not being recorded.
+ * any thread, copies the text it is given, leaves errno alone, and shows nowhere unless the process
+ * is recorded.
  */
 #ifndef IOTIDE_REGION_H
 #define IOTIDE_REGION_H

@@ -116,6 +116,7 @@ static void end(struct iotide_recorded_block *block)
     iotide_routes_settle(IOTIDE_SETTLE_NOW);
     recorder->traces_block = false;
     recorder->tracing = iotide_traces_rank(&recorder->tree->settings, recorder->journal->rank);
+    recorder->segment_start = iotide_now(recorder);
     __atomic_store_n(&recorder->segment, 0, __ATOMIC_SEQ_CST);
     recorder->keeps_records =
         !iotide_tree_is_private(recorder->tree) || iotide_wakefulness >= IOTIDE_WAKE_RECORDS;

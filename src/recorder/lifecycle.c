@@ -20,6 +20,7 @@
 #include "recorder/membership.h"
 #include "recorder/monitor/monitor.h"
 #include "recorder/program.h"
+#include "recorder/regions/run_metadata.h"
 #include "recorder/regions/stack.h"
 #include "recorder/routes/routes.h"
 #include "recorder/slots.h"
@@ -188,6 +189,7 @@ const char *iotide_start_privately(void)
     }
     own_pid = recorder->pid;
     begin_counting(recorder, program, place);
+    iotide_metadata_wake(recorder);
     state = RECORDING;
     iotide_is_passing = false;
     return NULL;

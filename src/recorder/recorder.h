@@ -48,7 +48,7 @@ struct iotide_recorder {
     bool is_guest;        /* counts in its parent's journal, having failed to make its own */
     bool directory_moves; /* libc changes the working directory unseen, so it is never cached */
     int64_t pid;
-    uint64_t segment_start;
+    uint64_t segment_start; /* when `segment` last changed */
     bool traces_block;
     struct iotide_tree *trace_tree; /* whose folder traces spill to */
     _Atomic iotide_ref directory;
@@ -62,6 +62,13 @@ struct iotide_recorder {
     struct iotide_shared_position positions[IOTIDE_SHARED_POSITIONS];
 };
 
+/* Where a thread stands in its regions. */
+struct iotide_region_place {
+    iotide_ref region;
+    uint32_t folded_depth, inherited_depth;
+    uint64_t left_at;
+};
+
 struct iotide_thread {
     /* Both are NULL whenever a call has to take the slow way. */
     struct iotide_recorder *recorder;
@@ -73,8 +80,8 @@ struct iotide_thread {
     struct iotide_journal_slot *vfork_slot;
     uint8_t vfork_checks; /* calls that must still ask which process they are in */
     unsigned covered;     /* while not 0, its reads and writes are parts of one that is counted */
-    iotide_ref forked_region;
-    uint32_t forked_folded_depth;
+    struct iotide_region_place forked_in;
+    bool began_regions_unseen; /* while the process was dormant, so their ends may yet come */
     bool in_libaio;
     bool forking, starting, exiting;
     unsigned printing_to_descriptor; /* plus one, during dprintf() */

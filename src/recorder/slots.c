@@ -45,9 +45,12 @@ static struct iotide_journal_slot *claim(struct iotide_recorder *recorder, uint3
 }
 
 /* A block has begun or ended. */
-static void move_to_segment(void)
+static void move_to_segment(struct iotide_recorder *recorder)
 {
+    struct iotide_region_place place = iotide_regions_leave(iotide_thread.slot);
     iotide_slots_give_back();
+    iotide_thread.slot = claim(recorder, recorder->segment, false);
+    iotide_regions_enter(iotide_thread.slot, place);
 }
 
 static struct iotide_journal_slot *outermost(struct iotide_recorder *recorder)
@@ -59,7 +62,7 @@ static struct iotide_journal_slot *outermost(struct iotide_recorder *recorder)
         return thread->vfork_slot;
     }
     if (thread->slot && thread->slot->segment != recorder->segment && !iotide_thread_is_in_call())
-        move_to_segment();
+        move_to_segment(recorder);
     if (!thread->slot) {
         thread->slot = claim(recorder, recorder->segment, false);
         if (has_exit_key && !thread->exiting)

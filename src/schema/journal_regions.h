@@ -62,6 +62,7 @@ struct iotide_journal_region {
     bool is_inherited; /* the open call began before a fork, so only its I/O is this process's */
     iotide_ref passes, next;
     uint64_t unclosed, iterations;
+    uint64_t continued; /* calls that began in another slot, before the edge of a recorded block */
     struct iotide_journal_io io; /* exclusive */
     char name[];
 };

@@ -190,6 +190,24 @@ static void ranked(void)
     iotide_region_end("main");
 }
 
+static void with_block(void)
+{
+    iotide_metadata_string("set", "before the block");
+    iotide_region_begin("main");
+    put("data", 1);
+    usleep(20000);
+    MUST(iotide_record_start("block.iotide", NULL, NULL) == 0);
+    usleep(20000);
+    put("data", 2);
+    iotide_loop_begin("steps");
+    iotide_iteration_begin(0);
+    put_in("inside", 4);
+    iotide_loop_end("steps");
+    MUST(iotide_record_stop(NULL) == 0);
+    put("data", 8);
+    iotide_region_end("main");
+}
+
 static volatile sig_atomic_t alarms;
 
 static void on_alarm(int number)
@@ -232,6 +250,7 @@ int main(int argc, char **argv)
                                                 {"described", described},
                                                 {"ranked", ranked},
                                                 {"interrupted", interrupted},
+                                                {"with_block", with_block},
                                                 {0}};
     (void)argc;
     return play(SCENARIOS, argv);

@@ -2,7 +2,9 @@
 
 import os
 import re
+import shutil
 import subprocess
+import sys
 
 import pytest
 from marking import BLOCK, MARKED, Tree, play
@@ -35,7 +37,7 @@ def test_calls_time_and_io_of_nested_regions(tmp_path):
 
 
 def test_nothing_happens_without_recording(tmp_path, spool):
-    execute(MARKED, "mismatched", cwd=tmp_path, env={**os.environ, "IOTIDE_DISABLE": "1"})
+    execute(MARKED, "mismatched", cwd=tmp_path)
     assert os.listdir(tmp_path) == ["data"]
     assert not list(spool.glob("*/*"))
 
@@ -112,6 +114,45 @@ def test_a_forked_child_keeps_the_path_but_not_the_time(tmp_path):
     assert (main["ranks"], main["calls"]["min"], main["calls"]["total"]) == (1, 1, 1)
     assert main["inclusive"]["time_s"]["min"] == main["inclusive"]["time_s"]["total"] > 0
     assert (tree.notes, log.result.stderr) == ("", "")
+
+
+def test_open_regions_go_on_through_a_recorded_block(tmp_path):
+    _, whole = play(tmp_path, "with_block")
+    block = Tree(tmp_path / "block.iotide")
+    assert whole.blocks() == {"main": 1 + 2 + 8, "main/steps/inside": 4}
+    assert block.blocks() == {"main": 2, "main/steps/inside": 4}
+    wall_s = iotide_json("summary", tmp_path / "block.iotide")["job"]["wall_s"]
+    inside = block.totals("time_s", "inclusive")["main"]
+    assert 0.019 < inside <= wall_s + 1e-8
+    assert 0.019 < block.data["loop_blocks"][0]["start_s"] < wall_s
+    assert whole.totals("time_s", "inclusive")["main"] > inside + 0.019
+    for tree in (whole, block):
+        assert set(tree.totals("calls").values()) == {1}
+        assert "region" not in tree.notes
+
+
+def test_a_block_that_wakes_the_recorder(tmp_path):
+    assert execute(MARKED, "with_block", cwd=tmp_path).stderr == ""
+    block = Tree(tmp_path / "block.iotide")
+    assert block.blocks() == {"steps/inside": 4}
+    assert "region" not in block.notes
+    assert block.metadata["set"] == "before the block"
+
+
+def test_a_second_copy_of_the_library_passes_marks_on(tmp_path):
+    copy = shutil.copy(LIBRARY, tmp_path / "libcopy.so")
+    script = f"""if True:
+        import ctypes
+        own = ctypes.CDLL({str(copy)!r})
+        own.iotide_region_current.restype = ctypes.c_char_p
+        own.iotide_metadata_double(b"rate", ctypes.c_double(0.5))
+        own.iotide_loop_begin(b"steps")
+        own.iotide_iteration_begin(0)
+        assert own.iotide_region_current() == b"steps"
+        own.iotide_loop_end(b"steps")"""
+    tree = Tree(record(tmp_path, sys.executable, "-c", script).path)
+    assert (tree.totals("iterations"), tree.notes) == ({"steps": 1}, "")
+    assert tree.metadata["rate"] == 0.5
 
 
 def test_too_many_names_fold(tmp_path):

@@ -69,7 +69,10 @@ static int add_nodes(struct gathering *gathering, const struct iotide_journal_sl
                                    .iterations = stored->iterations,
                                    .unclosed = stored->unclosed,
                                    .ticks = (uint64_t)stored->ticks,
-                                   .io = stored->io};
+                                   .io = stored->io,
+                                   .is_timed = stored->calls || stored->continued};
+        /* A block's log lacks the slot in which such a call was counted. */
+        node->sums.calls += gathering->collector->tree->is_block ? stored->continued : 0;
     }
     gathering->stack_count++;
     gathering->collector->has_folded_regions |= stack->has_folded != 0;
@@ -108,21 +111,20 @@ static void settle(struct gathering *gathering, const struct iotide_journal_slot
 }
 
 /* Children come after their parents, so going backwards finishes them first. */
-static void finish_nodes(struct gathering *gathering, bool is_running)
+static void finish_nodes(struct gathering *gathering, bool goes_on)
 {
     for (size_t i = gathering->nodes.count; i--;) {
         struct node *node = &gathering->nodes.items[i];
         struct sums *sums = &node->sums;
         if ((int64_t)sums->ticks < 0) {
             sums->ticks += gathering->end_ticks;
-            sums->unclosed += !is_running;
+            sums->unclosed += !goes_on;
         }
-        sums->is_timed = sums->calls != 0;
         if ((int64_t)sums->ticks < (int64_t)node->inner_ticks) /* an inherited call is not timed */
             sums->ticks = node->inner_ticks;
         sums->own_ticks = sums->ticks - node->inner_ticks;
         /* A forked child that did nothing in its parent's regions has no part in them. */
-        node->is_kept |= sums->calls || sums->io.operations;
+        node->is_kept |= sums->is_timed || sums->io.operations;
         if (node->parent) {
             node->parent->inner_ticks += sums->ticks;
             node->parent->is_kept |= node->is_kept;
@@ -268,7 +270,7 @@ static int place_threads(const struct gathering *gathering, struct iotide_member
         const struct node *node = &gathering->nodes.items[i];
         if (!node->parent && (ticks[node->stack] += node->sums.ticks) > member->region_ticks)
             member->region_ticks = ticks[node->stack];
-        member->inherits_regions |= !node->sums.calls;
+        member->inherits_regions |= !node->sums.is_timed;
         if (node->is_innermost && !*last)
             *last = node->region;
     }
@@ -291,7 +293,8 @@ static int read_regions(struct gathering *gathering, struct iotide_member *membe
     for (const struct iotide_journal_slot *slot = slot_at(view, view->journal->slots);
          slot && iotide_view_step(view, &steps); slot = slot_at(view, slot->next))
         settle(gathering, slot);
-    finish_nodes(gathering, member->ending == IOTIDE_ENDING_RUNNING);
+    finish_nodes(gathering,
+                 member->ending == IOTIDE_ENDING_RUNNING || gathering->collector->tree->is_block);
     if (name_nodes(gathering) < 0 || place_threads(gathering, member) < 0)
         return -1;
     return add_rows(gathering);

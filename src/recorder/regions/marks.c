@@ -1,21 +1,29 @@
 /* marks.c: the public functions that begin and end regions. */
+#include "recorder/copies.h"
 #include "recorder/regions/mismatch.h"
 #include "recorder/regions/paths.h"
 
 /* The length of a name that ends with a NUL, which the common case never has to measure. */
 #define UNMEASURED SIZE_MAX
 
-/* Whoever can call these functions links with us, so our constructor has run. The hint
- * favours being off, where a jump is a large part of the cost. */
-IOTIDE_INLINE bool is_on(void)
-{
-    return iotide_unlikely(iotide_process_recorder.journal);
-}
-
 IOTIDE_INLINE struct iotide_journal_slot *marking_slot(void)
 {
     struct iotide_journal_slot *slot = iotide_thread.ready_slot;
-    return iotide_likely(slot && slot->region) ? slot : iotide_stack_start();
+    return iotide_likely(slot && slot->region && slot->segment == iotide_process_recorder.segment)
+               ? slot
+               : iotide_stack_start();
+}
+
+/* For a mark that finds no slot. A spare copy of the library never does. */
+static void pass_on(bool begins, enum iotide_region_kind kind, const char *name, size_t length)
+{
+    if (!iotide_is_spare_copy)
+        return;
+    length = name && length == UNMEASURED ? strlen(name) : length;
+    if (begins)
+        IOTIDE_IN_FIRST_COPY(iotide_region_begin_as)(kind, name, length);
+    else
+        IOTIDE_IN_FIRST_COPY(iotide_region_end_as)(kind, name, length);
 }
 
 /* A long name is cut between characters. */
@@ -56,8 +64,10 @@ static __attribute__((noinline)) void begin(enum iotide_region_kind kind, const 
                                             size_t length)
 {
     struct iotide_journal_slot *slot = marking_slot();
-    if (iotide_unlikely(!slot))
+    if (iotide_unlikely(!slot)) {
+        pass_on(true, kind, name, length);
         return;
+    }
     struct iotide_journal_stack *stack = iotide_stack_of(slot);
     iotide_ref ref = iotide_unlikely(stack->folded_depth)
                          ? 0
@@ -80,8 +90,10 @@ static __attribute__((noinline)) void end(enum iotide_region_kind kind, const ch
                                           size_t length)
 {
     struct iotide_journal_slot *slot = marking_slot();
-    if (iotide_unlikely(!slot))
+    if (iotide_unlikely(!slot)) {
+        pass_on(false, kind, name, length);
         return;
+    }
     struct iotide_journal_stack *stack = iotide_stack_of(slot);
     struct iotide_journal_region *region = iotide_region_at(slot->region);
     if (iotide_unlikely(stack->folded_depth)) {
@@ -96,7 +108,7 @@ static __attribute__((noinline)) void end(enum iotide_region_kind kind, const ch
         }
     }
     iotide_stack_settle(slot, stack);
-    iotide_stack_pop(slot, region);
+    iotide_stack_pop(slot, region, iotide_now(&iotide_process_recorder));
 }
 
 /* With the slot's I/O settled; NULL if there is none, or it began before a fork. */
@@ -120,6 +132,24 @@ static __attribute__((noinline)) void mark_pass(bool begins, int64_t number)
         iotide_pass_begin(slot, loop, number, iotide_now(&iotide_process_recorder));
     else if (loop)
         iotide_pass_end(slot, loop, iotide_now(&iotide_process_recorder));
+    else if (iotide_is_spare_copy && begins)
+        IOTIDE_IN_FIRST_COPY(iotide_iteration_begin)(number);
+    else if (iotide_is_spare_copy)
+        IOTIDE_IN_FIRST_COPY(iotide_iteration_end)();
+}
+
+/* The hint favours being off, where a jump is a large part of the cost. */
+IOTIDE_INLINE bool is_on(void)
+{
+    return iotide_unlikely(!iotide_is_passing);
+}
+
+IOTIDE_INLINE void begin_if_on(enum iotide_region_kind kind, const char *name, size_t length)
+{
+    if (is_on())
+        begin(kind, name, length);
+    else
+        iotide_thread.began_regions_unseen = true;
 }
 
 /* A kind of a later release is a plain region. */
@@ -130,8 +160,7 @@ static enum iotide_region_kind known(enum iotide_region_kind kind)
 
 void iotide_region_begin_as(enum iotide_region_kind kind, const char *name, size_t length)
 {
-    if (is_on())
-        begin(known(kind), name, length);
+    begin_if_on(known(kind), name, length);
 }
 
 void iotide_region_end_as(enum iotide_region_kind kind, const char *name, size_t length)
@@ -142,8 +171,7 @@ void iotide_region_end_as(enum iotide_region_kind kind, const char *name, size_t
 
 void iotide_region_begin(const char *name)
 {
-    if (is_on())
-        begin(IOTIDE_REGION_PLAIN, name, UNMEASURED);
+    begin_if_on(IOTIDE_REGION_PLAIN, name, UNMEASURED);
 }
 
 void iotide_region_end(const char *name)
@@ -154,8 +182,7 @@ void iotide_region_end(const char *name)
 
 void iotide_phase_begin(const char *name)
 {
-    if (is_on())
-        begin(IOTIDE_REGION_PHASE, name, UNMEASURED);
+    begin_if_on(IOTIDE_REGION_PHASE, name, UNMEASURED);
 }
 
 void iotide_phase_end(const char *name)
@@ -166,8 +193,7 @@ void iotide_phase_end(const char *name)
 
 void iotide_loop_begin(const char *name)
 {
-    if (is_on())
-        begin(IOTIDE_REGION_LOOP, name, UNMEASURED);
+    begin_if_on(IOTIDE_REGION_LOOP, name, UNMEASURED);
 }
 
 void iotide_loop_end(const char *name)
@@ -190,6 +216,8 @@ void iotide_iteration_end(void)
 
 const char *iotide_region_current(void)
 {
+    if (iotide_is_spare_copy)
+        return IOTIDE_IN_FIRST_COPY(iotide_region_current)();
     const struct iotide_journal_slot *slot = iotide_thread.slot;
     const struct iotide_journal_region *region =
         slot && slot->region ? iotide_region_at(slot->region) : NULL;

@@ -39,8 +39,8 @@ static void report(enum iotide_region_kind kind, const char *name, size_t length
         return;
     describe(iotide_at(recorder, ref), kind, name, length, open);
     recorder->journal->first_mismatch = ref;
-    /* `run` tells of it from the log. */
-    if (!tree->under_run && iotide_stderr_is_trees(tree) &&
+    /* `run` tells of it from the log, and a monitor alone has no use for regions. */
+    if (recorder->keeps_records && !tree->under_run && iotide_stderr_is_trees(tree) &&
         !atomic_exchange(&tree->warned_of_regions, true))
         iotide_warn(IOTIDE_MISMATCH_WORDS ": ", iotide_at(recorder, ref));
 }
@@ -48,12 +48,14 @@ static void report(enum iotide_region_kind kind, const char *name, size_t length
 void iotide_end_mismatched(struct iotide_journal_slot *slot, enum iotide_region_kind kind,
                            const char *name, size_t length)
 {
+    if (iotide_thread.began_regions_unseen && !iotide_region_at(slot->region)->depth)
+        return;
     report(kind, name, length, iotide_region_at(slot->region));
     for (iotide_ref ref = slot->region; name && iotide_region_at(ref)->depth;
          ref = iotide_region_at(ref)->parent) {
         if (iotide_region_is_named(iotide_region_at(ref), name, length)) {
             iotide_stack_unwind(slot, ref);
-            iotide_stack_pop(slot, iotide_region_at(ref));
+            iotide_stack_pop(slot, iotide_region_at(ref), iotide_now(&iotide_process_recorder));
             return;
         }
     }

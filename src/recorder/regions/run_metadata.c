@@ -1,12 +1,16 @@
 /* run_metadata.c: the public functions that describe a run. Numbers stay numbers until they are
  * collected, so neither stdio nor the program's locale is involved. */
+#include "recorder/regions/run_metadata.h"
+
 #include <string.h>
 
+#include "base/sys.h"
 #include "iotide/region.h"
+#include "recorder/copies.h"
 #include "recorder/journal.h"
 #include "schema/journal_regions.h"
 
-enum { LONGEST_TYPE = 255 };
+enum { LONGEST_TYPE = 255, KEEPER_BYTES = 4 << 20 };
 
 struct value {
     enum iotide_value_form form;
@@ -61,11 +65,8 @@ static bool store(struct iotide_recorder *recorder, struct iotide_journal_key *k
     return true;
 }
 
-static void set(const char *name, struct value value)
+static void set_in(struct iotide_recorder *recorder, const char *name, struct value value)
 {
-    struct iotide_recorder *recorder = iotide_recorder();
-    if (!recorder || !name || !*name)
-        return;
     struct iotide_journal_key *key = key_named(recorder, name);
     /* Of two values that are set at the same time, either may be the last. */
     if (key && atomic_exchange(&key->is_being_set, true))
@@ -76,8 +77,50 @@ static void set(const char *name, struct value value)
         key->is_being_set = false;
 }
 
+/* Holds what a dormant process is told, in case it wakes. Only the pages that are used cost. */
+static struct iotide_recorder *_Atomic keeper;
+
+static struct iotide_recorder *keeper_of_metadata(void)
+{
+    struct iotide_recorder *made, *none = NULL;
+    if (keeper || !(made = iotide_sys_map(-1, sizeof *made + KEEPER_BYTES)))
+        return keeper;
+    made->journal = (struct iotide_journal *)(made + 1);
+    made->journal->capacity = made->journal->reserved = KEEPER_BYTES;
+    made->journal->used = sizeof *made->journal;
+    if (!atomic_compare_exchange_strong(&keeper, &none, made))
+        iotide_sys_unmap(made, sizeof *made + KEEPER_BYTES);
+    return keeper;
+}
+
+void iotide_metadata_wake(struct iotide_recorder *recorder)
+{
+    const struct iotide_journal_key *key;
+    for (iotide_ref ref = keeper ? keeper->journal->keys : 0; ref; ref = key->next) {
+        key = iotide_at(keeper, ref);
+        const struct iotide_journal_value *kept = iotide_at(keeper, key->value);
+        if (key->value)
+            set_in(recorder, key->name,
+                   (struct value){kept->form, kept->bits, kept->text, strchr(kept->text, 0) + 1});
+    }
+    recorder->journal->refused_metadata += keeper ? keeper->journal->refused_metadata : 0;
+}
+
+static void set(const char *name, struct value value)
+{
+    if (!name || !*name)
+        return;
+    struct iotide_recorder *recorder = iotide_recorder();
+    if (recorder || (recorder = keeper_of_metadata()))
+        set_in(recorder, name, value);
+}
+
 void iotide_metadata_typed(const char *key, const char *type, const char *value)
 {
+    if (iotide_is_spare_copy) {
+        IOTIDE_IN_FIRST_COPY(iotide_metadata_typed)(key, type, value);
+        return;
+    }
     set(key,
         (struct value){IOTIDE_FORM_TEXT, 0, type && *type ? type : "string", value ? value : ""});
 }
@@ -89,16 +132,28 @@ void iotide_metadata_string(const char *key, const char *value)
 
 void iotide_metadata_int(const char *key, int64_t value)
 {
+    if (iotide_is_spare_copy) {
+        IOTIDE_IN_FIRST_COPY(iotide_metadata_int)(key, value);
+        return;
+    }
     set(key, (struct value){IOTIDE_FORM_INT, (uint64_t)value, "int", ""});
 }
 
 void iotide_metadata_uint(const char *key, uint64_t value)
 {
+    if (iotide_is_spare_copy) {
+        IOTIDE_IN_FIRST_COPY(iotide_metadata_uint)(key, value);
+        return;
+    }
     set(key, (struct value){IOTIDE_FORM_UINT, value, "unsigned int", ""});
 }
 
 void iotide_metadata_double(const char *key, double value)
 {
+    if (iotide_is_spare_copy) {
+        IOTIDE_IN_FIRST_COPY(iotide_metadata_double)(key, value);
+        return;
+    }
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     set(key, (struct value){IOTIDE_FORM_DOUBLE, bits, "double", ""});

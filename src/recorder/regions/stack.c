@@ -1,7 +1,6 @@
 #include "recorder/regions/stack.h"
 
 #include "recorder/journal.h"
-#include "recorder/regions/paths.h"
 #include "recorder/slots.h"
 
 static struct iotide_journal_io io_so_far(const struct iotide_journal_slot *slot)
@@ -39,6 +38,20 @@ static bool give_stack(struct iotide_recorder *recorder, struct iotide_journal_s
     return true;
 }
 
+bool iotide_stack_open(struct iotide_journal_slot *slot)
+{
+    if (!slot->stack && !give_stack(&iotide_process_recorder, slot)) {
+        iotide_process_recorder.journal->lost++;
+        return false;
+    }
+    struct iotide_journal_stack *stack = iotide_stack_of(slot);
+    stack->settled = io_so_far(slot);
+    stack->serial = slot->serial & ~1u;
+    stack->folded_depth = 0;
+    slot->region = stack->root;
+    return true;
+}
+
 struct iotide_journal_slot *iotide_stack_start(void)
 {
     struct iotide_recorder *recorder = iotide_recorder();
@@ -50,18 +63,7 @@ struct iotide_journal_slot *iotide_stack_start(void)
         return NULL;
     iotide_slot_release(slot);
     slot = iotide_thread.slot;
-    if (slot->region)
-        return slot;
-    if (!slot->stack && !give_stack(recorder, slot)) {
-        recorder->journal->lost++;
-        return NULL;
-    }
-    struct iotide_journal_stack *stack = iotide_stack_of(slot);
-    stack->settled = io_so_far(slot);
-    stack->serial = slot->serial & ~1u;
-    stack->folded_depth = 0;
-    slot->region = stack->root;
-    return slot;
+    return slot->region || iotide_stack_open(slot) ? slot : NULL;
 }
 
 void iotide_stack_unwind(struct iotide_journal_slot *slot, iotide_ref outer)
@@ -71,7 +73,7 @@ void iotide_stack_unwind(struct iotide_journal_slot *slot, iotide_ref outer)
     while (slot->region != outer) {
         struct iotide_journal_region *region = iotide_region_at(slot->region);
         region->unclosed += !region->is_inherited;
-        iotide_stack_pop(slot, region);
+        iotide_stack_pop(slot, region, iotide_now(&iotide_process_recorder));
     }
 }
 
@@ -81,35 +83,4 @@ void iotide_regions_close(struct iotide_journal_slot *slot)
         return;
     iotide_stack_unwind(slot, iotide_stack_of(slot)->root);
     slot->region = 0;
-}
-
-static const struct iotide_journal_region *region_in(const struct iotide_journal *journal,
-                                                     iotide_ref ref)
-{
-    return (const void *)((const char *)journal + ref);
-}
-
-void iotide_regions_inherit(const struct iotide_journal *parent)
-{
-    const struct iotide_journal_region *innermost =
-        iotide_thread.forked_region ? region_in(parent, iotide_thread.forked_region) : NULL;
-    struct iotide_journal_slot *slot = innermost && innermost->depth ? iotide_stack_start() : NULL;
-    if (!slot)
-        return;
-    struct iotide_journal_stack *stack = iotide_stack_of(slot);
-    for (unsigned depth = 1; depth <= innermost->depth; depth++) {
-        const struct iotide_journal_region *model = innermost;
-        while (model->depth > depth)
-            model = region_in(parent, model->parent);
-        iotide_ref ref =
-            stack->folded_depth ? 0 : iotide_path(slot, model->kind, model->name, model->length);
-        if (!ref) {
-            stack->folded_depth++;
-            continue;
-        }
-        iotide_region_at(ref)->is_inherited = true;
-        iotide_region_at(ref)->is_fold |= model->is_fold;
-        slot->region = ref;
-    }
-    stack->folded_depth += iotide_thread.forked_folded_depth;
 }

@@ -21,6 +21,8 @@ IOTIDE_INLINE struct iotide_journal_stack *iotide_stack_of(const struct iotide_j
     return iotide_at(&iotide_process_recorder, slot->stack);
 }
 
+/* Readies a slot that has no open region yet. False if there is no room. */
+bool iotide_stack_open(struct iotide_journal_slot *slot);
 /* The thread's outermost slot, given a stack; NULL if its regions are not recorded. */
 struct iotide_journal_slot *iotide_stack_start(void);
 
@@ -42,12 +44,12 @@ void iotide_pass_end(struct iotide_journal_slot *slot, struct iotide_journal_reg
 
 /* Ends the innermost region, whose I/O must have been settled. */
 IOTIDE_INLINE void iotide_stack_pop(struct iotide_journal_slot *slot,
-                                    struct iotide_journal_region *region)
+                                    struct iotide_journal_region *region, uint64_t now)
 {
+    iotide_stack_of(slot)->last_ticks = now;
     if (iotide_unlikely(region->is_inherited)) {
         region->is_inherited = false;
     } else {
-        uint64_t now = iotide_stack_of(slot)->last_ticks = iotide_now(&iotide_process_recorder);
         int64_t ticks = region->ticks + (int64_t)now;
         region->ticks = ticks > 0 ? ticks : 0;
         if (iotide_unlikely(region->passes))
@@ -62,16 +64,15 @@ void iotide_stack_unwind(struct iotide_journal_slot *slot, iotide_ref outer);
 
 /* The slot's thread is gone. */
 void iotide_regions_close(struct iotide_journal_slot *slot);
-/* In the child of a fork, while the parent's journal is still mapped. */
-void iotide_regions_inherit(const struct iotide_journal *parent);
 
-/* The parent goes on changing its journal, so where the thread stood is kept in its own memory. */
-static inline void iotide_regions_before_fork(void)
-{
-    const struct iotide_journal_slot *slot = iotide_thread.slot;
-    iotide_thread.forked_region = slot ? slot->region : 0;
-    iotide_thread.forked_folded_depth =
-        slot && slot->region ? iotide_stack_of(slot)->folded_depth : 0;
-}
+/* A recorded block has begun or ended, so the thread leaves its slot and enters another. Its open
+ * regions go on there. */
+struct iotide_region_place iotide_regions_leave(struct iotide_journal_slot *slot);
+void iotide_regions_enter(struct iotide_journal_slot *slot, struct iotide_region_place place);
+
+/* A parent goes on changing its journal, so where the thread stood is kept in its own memory. */
+void iotide_regions_before_fork(void);
+/* In the child, while the parent's journal is still mapped. */
+void iotide_regions_inherit(const struct iotide_journal *parent);
 
 #endif
