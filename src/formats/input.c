@@ -97,3 +97,21 @@ int iotide_input_unpack(struct iotide_input *input, struct iotide_error *error)
     iotide_decoder_close(&decoder);
     return result < 0 ? -1 : look_at(input, error);
 }
+
+bool iotide_input_is_database(const struct iotide_input *input)
+{
+    static const char MAGIC[] = "SQLite format 3";
+    return input->head_size >= sizeof MAGIC && memcmp(input->head, MAGIC, sizeof MAGIC) == 0;
+}
+
+bool iotide_is_database(const char *path)
+{
+    struct stat status;
+    struct iotide_error ignored;
+    struct iotide_input input = {.path = path};
+    if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) ||
+        iotide_input_open(&input, &ignored) < 0)
+        return false;
+    close(input.fd);
+    return iotide_input_is_database(&input);
+}

@@ -11,4 +11,8 @@ int iotide_input_decode_head(struct iotide_input *input, struct iotide_error *er
 /* Replaces a gzip file by a nameless copy of what it holds. */
 int iotide_input_unpack(struct iotide_input *input, struct iotide_error *error);
 
+/* True for the head of an SQLite file, and for a regular file that has one. */
+bool iotide_input_is_database(const struct iotide_input *input);
+bool iotide_is_database(const char *path);
+
 #endif

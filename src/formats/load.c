@@ -191,6 +191,11 @@ static int load_input(struct loader *loader, struct group *group, struct iotide_
     const struct iotide_format *format = NULL;
     if (input->is_folder && !(format = folder_format(input)))
         return search_folder(loader, group, input->path, depth, error);
+    if (depth == 0 && iotide_input_is_database(input))
+        return iotide_fail(error,
+                           "%s: is a database, not one job; `iotide fleet` reads it, and so does "
+                           "`iotide report` if it is the only input",
+                           input->path);
     if (!input->is_folder && identify_file(input, depth == 0, &format, error) < 0)
         return -1;
     if (!format && depth > 0)

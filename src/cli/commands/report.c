@@ -4,9 +4,11 @@
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/message.h"
+#include "cli/report/centre.h"
 #include "cli/report/output.h"
 #include "cli/report/per_file.h"
 #include "cli/view.h"
+#include "formats/input.h"
 
 /* The first job is held whole until a second shows that they are to be compared. */
 struct request {
@@ -171,8 +173,51 @@ static int make_report(const struct iotide_arguments *arguments, const char *ext
     return status;
 }
 
+/* Prints a usage error if an option is given that is only for the other kind of input. */
+static bool options_suit(const struct iotide_arguments *arguments, bool is_database)
+{
+    static const char *const OF_JOBS[] = {"file", "per-file", NULL};
+    static const char *const OF_DATABASES[] = {"since", "until", "user", "program", "file-system", NULL};
+    for (const char *const *name = is_database ? OF_JOBS : OF_DATABASES; *name; name++) {
+        if (iotide_flag(arguments, *name)) {
+            iotide_usage_error(arguments->command, "--%s is %s for a fleet database", *name,
+                               is_database ? "not" : "only");
+            return false;
+        }
+    }
+    return true;
+}
+
+static int report_database(const struct iotide_arguments *arguments)
+{
+    struct request request = {.arguments = arguments,
+                              .output = iotide_value(arguments, "output"),
+                              .extension = ".html",
+                              .force = iotide_flag(arguments, "force")};
+    char name[PATH_MAX];
+    struct iotide_error error;
+    int status = choose_output(&request);
+    if (status != IOTIDE_EXIT_DONE)
+        return status;
+    iotide_name_after(arguments->operands[0], request.extension, name);
+    const char *path = request.output ? request.output : name;
+    if (iotide_doc_check_path(path, request.force, &error) < 0)
+        return iotide_report(&error);
+#ifdef IOTIDE_HAVE_SQLITE
+    return iotide_report_centre(arguments, path);
+#else
+    iotide_say("this iotide was built without libsqlite3-dev, which a fleet database needs");
+    return IOTIDE_EXIT_FAILED;
+#endif
+}
+
 static int run(const struct iotide_arguments *arguments)
 {
+    bool is_database = arguments->operand_count == 1 && iotide_is_database(arguments->operands[0]);
+    if (!options_suit(arguments, is_database))
+        return IOTIDE_EXIT_USAGE;
+    if (is_database)
+        return report_database(arguments);
     return make_report(arguments, ".html");
 }
 
@@ -189,6 +234,7 @@ static const struct iotide_option OPTIONS[] = {
     {"per-file", NULL, NULL, "write a report for each file; -o then names their folder"},
     {"to", NULL, "FORMAT", "html (the default) or pdf, for reports that iotide names"},
     SHARED_OPTIONS,
+    IOTIDE_OPTIONS_CHOICE,
     {0},
 };
 
@@ -198,7 +244,8 @@ const struct iotide_command iotide_command_report = {
     .purpose = "Write a report with findings and charts, as HTML or PDF",
     .details = "INPUT is a log or trace in any format that iotide reads. The HTML is one file\n"
                "that needs no network. Several jobs are compared, and set against their\n"
-               "number of ranks.\n",
+               "number of ranks. A database of `iotide fleet` gives the centre's page; the\n"
+               "options from --since on choose its jobs.\n",
     .examples = "  iotide report run.iotide\n"
                 "  iotide report job.darshan -o job.pdf\n"
                 "  iotide report run.iotide --file '*.h5' --per-file\n"

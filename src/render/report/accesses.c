@@ -3,7 +3,7 @@
 
 #include "render/report/sections.h"
 
-static const char *size_bin_title(struct iotide_doc *doc, size_t bin)
+const char *iotide_size_bin_title(struct iotide_doc *doc, size_t bin)
 {
     static const int64_t LIMITS[] = {IOTIDE_SIZE_BINS(IOTIDE_SIZE_BIN_LIMIT)};
     if (bin == 0)
@@ -22,7 +22,7 @@ static void add_layer_sizes(struct iotide_doc *doc, const struct iotide_layer_de
     double counts[IOTIDE_DIRECTION_COUNT][IOTIDE_SIZE_BIN_COUNT];
     struct iotide_series series[IOTIDE_DIRECTION_COUNT];
     for (size_t bin = 0; bin < count; bin++)
-        names[bin] = size_bin_title(doc, first + bin);
+        names[bin] = iotide_size_bin_title(doc, first + bin);
     for (size_t i = 0; i < IOTIDE_DIRECTION_COUNT; i++) {
         for (size_t bin = 0; bin < count; bin++)
             counts[i][bin] = (double)detail->sizes[i][first + bin];

@@ -22,6 +22,9 @@ void iotide_add_ranks(struct iotide_doc *doc, const struct iotide_summary *summa
 void iotide_add_regions(struct iotide_doc *doc, const struct iotide_region_tree *tree);
 void iotide_add_datasets(struct iotide_doc *doc, const struct iotide_portrait *portrait);
 
+/* "1 KiB – 10 KiB" */
+const char *iotide_size_bin_title(struct iotide_doc *doc, size_t bin);
+
 /* words.c */
 extern const char *const IOTIDE_ACTIVITY_TITLES[IOTIDE_ACTIVITY_COUNT]; /* Read, Write, Metadata */
 extern const char *const IOTIDE_MODE_TITLES[IOTIDE_MODE_COUNT];
