@@ -4,7 +4,7 @@
 Usage: .venv/bin/python bench/fleet_index.py [LOGS [FOLDER]]     (after `make build-tests`)
 
 LOGS is 100,000 unless given. PyDarshan then takes minutes, so it is timed on an even sample of
-SAMPLE logs. A FOLDER keeps the logs for another run.
+SAMPLE logs (5,000). A FOLDER keeps the logs for another run.
 """
 
 import json
@@ -13,13 +13,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from log_scale import Cost, measure
 
 PROGRAMS = Path(__file__).resolve().parent.parent / "build" / "bin"
 IOTIDE = PROGRAMS / "iotide"
-SAMPLE = int(os.environ.get("SAMPLE", "10000"))
+SAMPLE = int(os.environ.get("SAMPLE", "5000"))
 
 
 def generate(folder: Path, count: int, mix: str = "kinds") -> None:
@@ -32,21 +33,42 @@ def generate(folder: Path, count: int, mix: str = "kinds") -> None:
     measure(PROGRAMS / "fleet_logs", folder / "rest", count - tenth, "darshan", mix, tenth)
 
 
-def pydarshan_loop(logs: list[Path]) -> tuple[Cost, dict[str, int]]:
-    """Reads each log's records and adds up its bytes: less than the index works out."""
+def only_load(log: str) -> None:
     import darshan  # type: ignore[import-untyped]
 
-    names = darshan.backend.cffi_backend.counter_names("POSIX")
-    read, written = names.index("POSIX_BYTES_READ"), names.index("POSIX_BYTES_WRITTEN")
-    totals = {}
+    with darshan.DarshanReport(log, read_all=True):
+        pass
+
+
+def sum_frames(log: str) -> int:
+    """The usual loop. It works out far less than the index does."""
+    import darshan
+
+    with darshan.DarshanReport(log, read_all=True) as report:
+        sums = report.records["POSIX"].to_df()["counters"].sum()
+    return int(sums["POSIX_BYTES_READ"] + sums["POSIX_BYTES_WRITTEN"])
+
+
+def job_stats(log: str) -> int:
+    """What PyDarshan's own command for many logs does with each."""
+    from darshan.cli.job_stats import process_logfile  # type: ignore[import-untyped]
+
+    return int(process_logfile(log, "POSIX", None, None)["total_bytes"].iloc[0])
+
+
+LOOPS: dict[str, Callable[[str], int | None]] = {
+    "summing data frames": sum_frames,
+    "`job_stats`": job_stats,
+    "loading only": only_load,
+}
+
+
+def time_loop(read: Callable[[str], int | None], logs: list[str], indexed: dict[str, int]) -> Cost:
+    read(logs[0])  # imports are not timed
     cpu_s, wall_s = time.process_time(), time.perf_counter()
-    for log in logs:
-        with darshan.DarshanReport(str(log), read_all=True) as report:
-            records = report.records["POSIX"].to_numpy()
-            totals[str(log)] = sum(
-                int(r["counters"][read] + r["counters"][written]) for r in records
-            )
-    return Cost(time.process_time() - cpu_s, time.perf_counter() - wall_s, 0), totals
+    if any(read(log) not in (None, indexed[log]) for log in logs):
+        sys.exit("the index and PyDarshan disagree")
+    return Cost(time.process_time() - cpu_s, time.perf_counter() - wall_s, 0)
 
 
 def indexed_totals(database: Path) -> dict[str, int]:
@@ -78,18 +100,21 @@ def main() -> None:
         show("index", count, ours)
         show("second pass", count, measure(*index, database, folder))
 
-        sample = sorted(folder.rglob("*.darshan"))[:: max(count // SAMPLE, 1)]
-        theirs, totals = pydarshan_loop(sample)
-        show("PyDarshan loop", len(sample), theirs)
         indexed = indexed_totals(database)
-        if len(indexed) != count or any(indexed[log] != totals[log] for log in totals):
-            sys.exit("the index and PyDarshan disagree")
+        if len(indexed) != count:
+            sys.exit(f"{len(indexed)} jobs were indexed")
+        sample = sorted(indexed)[:: max(count // SAMPLE, 1)]
+        costs = {label: time_loop(read, sample, indexed) for label, read in LOOPS.items()}
+        for label, theirs in costs.items():
+            show(f"PyDarshan, {label}", len(sample), theirs)
+        print(f"\nThe database takes {database.stat().st_size / count:,.0f} bytes a job.")
         scale = count / len(sample)
-        print(
-            f"\n{theirs.wall_s * scale / ours.wall_s:.1f} times as fast by the wall clock on "
-            f"{len(os.sched_getaffinity(0))} cores, and {theirs.cpu_s * scale / ours.cpu_s:.1f} "
-            f"by CPU time; the database takes {database.stat().st_size / count:,.0f} bytes a job"
-        )
+        for label, theirs in costs.items():
+            print(
+                f"Against {label}: {theirs.wall_s * scale / ours.wall_s:.1f} times as fast on "
+                f"{len(os.sched_getaffinity(0))} cores; "
+                f"{theirs.cpu_s * scale / ours.cpu_s:.1f} by CPU time."
+            )
 
 
 if __name__ == "__main__":

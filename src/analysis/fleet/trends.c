@@ -7,10 +7,14 @@ enum { DAY_S = 24 * 3600, FIRST_MONDAY_S = 4 * DAY_S };
 static const struct {
     double seconds;
     const char *name;
-} WIDTHS[] = {{60, "minute"},           {3600, "hour"},
-              {DAY_S, "day"},           {7 * DAY_S, "week"},
-              {28 * DAY_S, "4 weeks"},  {91 * DAY_S, "quarter"},
-              {364 * DAY_S, "52 weeks"}, {3640 * DAY_S, "decade"}};
+} WIDTHS[] = {{60, "minute"},
+              {3600, "hour"},
+              {DAY_S, "day"},
+              {7 * DAY_S, "week"},
+              {28 * DAY_S, "4 weeks"},
+              {91 * DAY_S, "quarter"},
+              {364 * DAY_S, "52 weeks"},
+              {3640 * DAY_S, "decade"}};
 
 static void choose_bins(struct iotide_trends *trends)
 {
@@ -20,8 +24,9 @@ static void choose_bins(struct iotide_trends *trends)
         at++;
     trends->width_s = WIDTHS[at].seconds;
     trends->unit = WIDTHS[at].name;
-    trends->origin = FIRST_MONDAY_S + trends->width_s * floor((trends->starts.start_s -
-                                                               FIRST_MONDAY_S) / trends->width_s);
+    trends->origin =
+        FIRST_MONDAY_S +
+        trends->width_s * floor((trends->starts.start_s - FIRST_MONDAY_S) / trends->width_s);
 }
 
 void iotide_trends_of(const struct iotide_population *population, struct iotide_trends *trends)

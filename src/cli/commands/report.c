@@ -177,7 +177,8 @@ static int make_report(const struct iotide_arguments *arguments, const char *ext
 static bool options_suit(const struct iotide_arguments *arguments, bool is_database)
 {
     static const char *const OF_JOBS[] = {"file", "per-file", NULL};
-    static const char *const OF_DATABASES[] = {"since", "until", "user", "program", "file-system", NULL};
+    static const char *const OF_DATABASES[] = {"since",   "until",       "user",
+                                               "program", "file-system", NULL};
     for (const char *const *name = is_database ? OF_JOBS : OF_DATABASES; *name; name++) {
         if (iotide_flag(arguments, *name)) {
             iotide_usage_error(arguments->command, "--%s is %s for a fleet database", *name,

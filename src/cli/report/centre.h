@@ -15,8 +15,8 @@
     {"file-system", NULL, "PATH", "only the file system that holds this path"}
 /* clang-format on */
 
-/* The first operand is the database. Returns an exit status. It is defined in cli/fleet, and so only
- * in a build with SQLite. */
+/* The first operand is the database. Returns an exit status. It is defined in cli/fleet, and so
+ * only in a build with SQLite. */
 int iotide_report_centre(const struct iotide_arguments *arguments, const char *path);
 
 #endif

@@ -54,7 +54,8 @@ static void add_figures(struct iotide_doc *doc, const struct iotide_centre *cent
     iotide_doc_figure(doc, "Written", iotide_size_text(total->bytes_written).text, NULL);
     iotide_doc_figure(doc, "I/O time", iotide_duration_text(total->io_s).text,
                       "added over processes");
-    iotide_doc_figure(doc, "Metadata calls", iotide_short_count_text(total->metadata_ops).text, NULL);
+    iotide_doc_figure(doc, "Metadata calls", iotide_short_count_text(total->metadata_ops).text,
+                      NULL);
     if (centre->clusters.count)
         iotide_doc_figure(
             doc, "Clusters", iotide_count_text((int64_t)centre->clusters.count).text,
@@ -68,7 +69,7 @@ static void add_trend(struct iotide_doc *doc, const struct iotide_trends *trends
 {
     static const enum iotide_ink INKS[] = {IOTIDE_INK_READ, IOTIDE_INK_WRITE, IOTIDE_INK_SKY,
                                            IOTIDE_INK_METADATA, IOTIDE_INK_PURPLE};
-    static const double GAP = 0.08;
+    static const double GAP = 0.2;
     struct iotide_chart *chart = iotide_doc_chart(
         doc, &(struct iotide_chart_plan){
                  .title = iotide_doc_format(doc, "%s per %s", title, trends->unit),
@@ -184,7 +185,7 @@ struct iotide_doc *iotide_centre_doc(const struct iotide_centre *centre)
 {
     struct iotide_trends trends;
     iotide_trends_of(centre->clusters.population, &trends);
-    char dates[64] = "", subtitle[2048];
+    char dates[64] = "", subtitle[2560];
     if (trends.bin_count)
         snprintf(dates, sizeof dates, " · %.10s to %.10s",
                  iotide_time_text(trends.starts.start_s).text,

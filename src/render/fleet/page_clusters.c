@@ -65,20 +65,23 @@ static void draw_tree(struct iotide_doc *doc, const struct iotide_clusters *clus
     const struct iotide_hdbscan_branch *branches = clusters->found.branches.items;
     struct iotide_chart *chart = chart_of_rows(
         doc, "Cluster tree",
-        "Clusters that join sooner are more alike. A bar spans the distances over which its cluster "
+        "Clusters that join sooner are more alike. A bar spans the distances over which its "
+        "cluster "
         "stands apart; a thicker one has more jobs.",
         (struct iotide_axis){.title = "Distance between jobs"}, names, clusters->count);
-    struct iotide_mark *lines = iotide_chart_mark(chart, IOTIDE_SHAPE_SEGMENTS, IOTIDE_INK_FAINT, NULL),
+    struct iotide_mark *lines =
+                           iotide_chart_mark(chart, IOTIDE_SHAPE_SEGMENTS, IOTIDE_INK_FAINT, NULL),
                        *bars = iotide_chart_mark(chart, IOTIDE_SHAPE_BARS, IOTIDE_INK_SKY, NULL);
     for (size_t i = 1; i < clusters->found.branches.count; i++) {
         const struct iotide_hdbscan_branch *branch = &branches[i];
         double y = seats[i].y;
         if (!is_drawn(branches, i))
             continue;
-        const char *label = iotide_doc_format(
-            doc, "%s, apart up to a distance of %.2f",
-            iotide_amount_phrase(branch->size, "job").text, branch->born_at);
-        iotide_mark_add(lines, (struct iotide_datum){branch->ends_at, y, branch->born_at, y, label});
+        const char *label =
+            iotide_doc_format(doc, "%s, apart up to a distance of %.2f",
+                              iotide_amount_phrase(branch->size, "job").text, branch->born_at);
+        iotide_mark_add(lines,
+                        (struct iotide_datum){branch->ends_at, y, branch->born_at, y, label});
         iotide_mark_add(lines, (struct iotide_datum){branch->born_at, y, branch->born_at,
                                                      seats[branch->parent].y, label});
         if (branch->cluster == IOTIDE_NONE)
@@ -100,9 +103,11 @@ static void draw_throughputs(struct iotide_doc *doc, const struct iotide_cluster
         (struct iotide_axis){
             .title = "Throughput", .quantity = IOTIDE_AS_RATE, .is_log = true, .is_tight = true},
         names, clusters->count);
-    struct iotide_mark *lines = iotide_chart_mark(chart, IOTIDE_SHAPE_SEGMENTS, IOTIDE_INK_FAINT, NULL),
+    struct iotide_mark *lines =
+                           iotide_chart_mark(chart, IOTIDE_SHAPE_SEGMENTS, IOTIDE_INK_FAINT, NULL),
                        *boxes = iotide_chart_mark(chart, IOTIDE_SHAPE_BARS, IOTIDE_INK_SKY, NULL),
-                       *medians = iotide_chart_mark(chart, IOTIDE_SHAPE_SEGMENTS, IOTIDE_INK_STRONG, NULL);
+                       *medians =
+                           iotide_chart_mark(chart, IOTIDE_SHAPE_SEGMENTS, IOTIDE_INK_STRONG, NULL);
     for (size_t i = 1; i < clusters->found.branches.count; i++) {
         if (branches[i].cluster == IOTIDE_NONE || !is_drawn(branches, i))
             continue;
@@ -112,9 +117,10 @@ static void draw_throughputs(struct iotide_doc *doc, const struct iotide_cluster
         if (!it->count)
             continue;
         iotide_mark_add(lines, (struct iotide_datum){it->p10, y, it->p90, y, label.text});
-        iotide_mark_add(boxes, (struct iotide_datum){it->p25, y - half, it->p75, y + half, label.text});
-        iotide_mark_add(medians,
-                        (struct iotide_datum){it->median, y - half, it->median, y + half, label.text});
+        iotide_mark_add(boxes,
+                        (struct iotide_datum){it->p25, y - half, it->p75, y + half, label.text});
+        iotide_mark_add(
+            medians, (struct iotide_datum){it->median, y - half, it->median, y + half, label.text});
     }
 }
 
@@ -146,8 +152,8 @@ static void add_table(struct iotide_doc *doc, const struct iotide_clusters *clus
                                                        IOTIDE_BARS("Bytes", BYTES),
                                                        IOTIDE_NUMBERS("Users", COUNT),
                                                        IOTIDE_NUMBERS("Median throughput", RATE)};
-    struct iotide_doc_table *table =
-        iotide_doc_table(doc, IOTIDE_FULL_WIDTH, "All clusters", NULL, COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
+    struct iotide_doc_table *table = iotide_doc_table(doc, IOTIDE_FULL_WIDTH, "All clusters", NULL,
+                                                      COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
     for (size_t i = 0; i < clusters->count; i++) {
         const struct iotide_cluster *cluster = &clusters->items[i];
         iotide_cell_count(table, (int64_t)i + 1);

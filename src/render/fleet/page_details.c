@@ -7,28 +7,20 @@
 #include "render/report/sections.h"
 
 /* The page's lines and dots are shared among the clusters, which bounds its size. */
-enum { LINES_IN_ALL = 1200, MOST_LINES = 60, DOTS_A_LINE = 5 };
+enum { LINES_IN_ALL = 1200, MOST_LINES = 60, DOTS_A_LINE = 5, NAMES = 3 };
 
 static const struct {
     enum iotide_feature feature;
     const char *name;
 } AXES[] = {
-    {IOTIDE_FEATURE_READ, "Read"},
-    {IOTIDE_FEATURE_READ_ONLY, "R files"},
-    {IOTIDE_FEATURE_WRITE_ONLY, "W files"},
-    {IOTIDE_FEATURE_UNIQUE, "Unique"},
-    {IOTIDE_FEATURE_SEQUENTIAL, "In order"},
-    {IOTIDE_FEATURE_CONSECUTIVE, "No gap"},
-    {IOTIDE_FEATURE_MISALIGNED, "Misalign"},
-    {IOTIDE_FEATURE_BYTES, "Bytes"},
-    {IOTIDE_FEATURE_OPERATIONS, "Calls"},
-    {IOTIDE_FEATURE_FILES, "Files"},
-    {IOTIDE_FEATURE_PROCESSES, "Procs"},
-    {IOTIDE_FEATURE_RUN_TIME, "Time"},
-    {IOTIDE_FEATURE_OPENS, "Opens"},
-    {IOTIDE_FEATURE_SEEKS, "Seeks"},
-    {IOTIDE_FEATURE_STATS, "Stats"},
-    {IOTIDE_FEATURE_SYNCS, "Syncs"},
+    {IOTIDE_FEATURE_READ, "Read"},           {IOTIDE_FEATURE_READ_ONLY, "R files"},
+    {IOTIDE_FEATURE_WRITE_ONLY, "W files"},  {IOTIDE_FEATURE_UNIQUE, "Unique"},
+    {IOTIDE_FEATURE_SEQUENTIAL, "In order"}, {IOTIDE_FEATURE_CONSECUTIVE, "No gap"},
+    {IOTIDE_FEATURE_MISALIGNED, "Misalign"}, {IOTIDE_FEATURE_BYTES, "Bytes"},
+    {IOTIDE_FEATURE_OPERATIONS, "Calls"},    {IOTIDE_FEATURE_FILES, "Files"},
+    {IOTIDE_FEATURE_PROCESSES, "Procs"},     {IOTIDE_FEATURE_RUN_TIME, "Time"},
+    {IOTIDE_FEATURE_OPENS, "Opens"},         {IOTIDE_FEATURE_SEEKS, "Seeks"},
+    {IOTIDE_FEATURE_STATS, "Stats"},         {IOTIDE_FEATURE_SYNCS, "Syncs"},
 };
 enum { AXIS_COUNT = IOTIDE_COUNT_OF(AXES) };
 
@@ -80,7 +72,8 @@ static size_t sampled(const struct iotide_cluster *cluster, size_t n, size_t mos
 
 static void add_axes(struct iotide_chart *chart, const struct frame *frame)
 {
-    struct iotide_mark *ends = iotide_chart_mark(chart, IOTIDE_SHAPE_LABELS, IOTIDE_INK_FAINT, NULL),
+    struct iotide_mark *ends =
+                           iotide_chart_mark(chart, IOTIDE_SHAPE_LABELS, IOTIDE_INK_FAINT, NULL),
                        *posts = iotide_chart_mark(chart, IOTIDE_SHAPE_LINE, IOTIDE_INK_FAINT, NULL);
     for (size_t axis = 0; axis < AXIS_COUNT; axis++) {
         double x = (double)axis;
@@ -106,9 +99,12 @@ static void add_coordinates(struct iotide_doc *doc, const struct frame *frame,
                                          .y = {.low = -0.13, .high = 1.13, .is_hidden = true},
                                          .height = 210});
     add_axes(chart, frame);
-    struct iotide_mark *jobs = iotide_chart_mark(chart, IOTIDE_SHAPE_LINE, IOTIDE_INK_SKY, "Its jobs"),
-                       *all = iotide_chart_mark(chart, IOTIDE_SHAPE_DOTS, IOTIDE_INK_GOLD, "Mean of all jobs"),
-                       *median = iotide_chart_mark(chart, IOTIDE_SHAPE_LINE, IOTIDE_INK_STRONG, "Its median");
+    struct iotide_mark *jobs =
+                           iotide_chart_mark(chart, IOTIDE_SHAPE_LINE, IOTIDE_INK_SKY, "Its jobs"),
+                       *all = iotide_chart_mark(chart, IOTIDE_SHAPE_DOTS, IOTIDE_INK_GOLD,
+                                                "Mean of all jobs"),
+                       *median = iotide_chart_mark(chart, IOTIDE_SHAPE_LINE, IOTIDE_INK_STRONG,
+                                                   "Its median");
     for (size_t n = 0; n < frame->lines && n < cluster->size; n++) {
         const float *features =
             iotide_member_features(frame->population, sampled(cluster, n, frame->lines));
@@ -130,7 +126,8 @@ static void add_sizes(struct iotide_doc *doc, const struct iotide_cluster *clust
         names[bin] = iotide_size_bin_title(doc, bin);
     const double *shares = cluster->means + IOTIDE_FEATURE_SIZES;
     const struct iotide_series series[] = {
-        {"Read", IOTIDE_INK_READ, shares}, {"Write", IOTIDE_INK_WRITE, shares + IOTIDE_SIZE_BIN_COUNT}};
+        {"Read", IOTIDE_INK_READ, shares},
+        {"Write", IOTIDE_INK_WRITE, shares + IOTIDE_SIZE_BIN_COUNT}};
     struct iotide_chart *chart = iotide_doc_chart(
         doc, &(struct iotide_chart_plan){.title = "Access sizes, as shares of a job's calls",
                                          .breadth = IOTIDE_HALF_WIDTH,
@@ -172,19 +169,20 @@ static void add_card(struct iotide_doc *doc, const struct iotide_clusters *clust
     for (size_t i = 0; i < cluster->traits.count; i++)
         traits = iotide_doc_format(doc, "%s%s%s%s", traits, i ? "; " : "Beside other jobs: ",
                                    iotide_trait_phrase(&cluster->traits.items[i]).text,
-                                   i + 1 == cluster->traits.count ? ". " : "");
+                                   i + 1 == cluster->traits.count ? "." : "");
     iotide_doc_card(
-        doc, &(struct iotide_card){
-                 .mood = IOTIDE_MOOD_NOTICE,
-                 .tag = iotide_doc_format(doc, "Cluster %zu", index + 1),
-                 .aside = iotide_doc_format(doc, "%s · %s",
-                                            iotide_amount_phrase((int64_t)cluster->size, "job").text,
-                                            iotide_size_text(cluster->bytes).text),
-                 .title = title.text,
-                 .text = iotide_doc_format(doc, "%sPrograms: %s. Users: %s. Throughput: %s.", traits,
-                                           iotide_names_phrase(&cluster->programs, 3).text,
-                                           iotide_names_phrase(&cluster->users, 3).text,
-                                           iotide_throughput_phrase(&cluster->throughput).text)});
+        doc, &(struct iotide_card){.mood = IOTIDE_MOOD_NOTICE,
+                                   .tag = iotide_doc_format(doc, "Cluster %zu", index + 1),
+                                   .aside = iotide_doc_format(
+                                       doc, "%s · %s",
+                                       iotide_amount_phrase((int64_t)cluster->size, "job").text,
+                                       iotide_size_text(cluster->bytes).text),
+                                   .title = title.text,
+                                   .text = traits});
+    iotide_doc_fact(doc, "Programs", iotide_names_phrase(&cluster->programs, NAMES).text);
+    iotide_doc_fact(doc, "Users", iotide_names_phrase(&cluster->users, NAMES).text);
+    iotide_doc_fact(doc, "Throughput", iotide_throughput_phrase(&cluster->throughput).text);
+    iotide_doc_fact(doc, "Typical job", clusters->population->members.items[cluster->typical].log);
 }
 
 void iotide_add_cluster_details(struct iotide_doc *doc, const struct iotide_clusters *clusters)
