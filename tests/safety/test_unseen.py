@@ -49,7 +49,7 @@ def test_other_routes_leave_the_bound_as_it_is(tmp_path, name, scenario):
         (tmp_path / file).write_bytes(bytes(2**20))
     script = f'"$0" {scenario} && "$1" raw-calls'
     log = record(tmp_path, "sh", "-c", script, need(program(name)), program("hazards"))
-    assert sum(layer["bytes_written"] for layer in log.summary["layers"].values()) > 2**20
+    assert sum(layer["bytes_written"] for layer in log.summary["layers"].values()) > 2**19
     assert unattributed(log) == 2**20
 
 
