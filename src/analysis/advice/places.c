@@ -122,9 +122,9 @@ static const char *about_files(const struct iotide_case *found,
     if (strstr(finding->evidence, file->name))
         return iotide_words(inquiry, " It is the worst of %s.", iotide_files_words(found));
     if (file->share >= LEAST_TELLING_SHARE)
-        return iotide_words(inquiry, " The worst is %s, with %s of the time.", file->name,
+        return iotide_words(inquiry, " The worst file is %s, with %s of the time.", file->name,
                             iotide_rough_percent(file->share).text);
-    return iotide_words(inquiry, " One of them is %s.", file->name);
+    return iotide_words(inquiry, " One such file is %s.", file->name);
 }
 
 /* The rules about ranks name theirs themselves. */

@@ -30,8 +30,8 @@ static void examine(struct iotide_case *found, const struct iotide_surveyed_file
     double bytes = iotide_use_bytes(below ? below : file->uses, IOTIDE_WRITING);
     if (bytes <= 0 || overlaps_already(file))
         return;
-    if (below && iotide_use_count(below, IOTIDE_CLUE_HELPER_WRITES) >
-                     iotide_transfers(below, IOTIDE_WRITING) / 2) {
+    double by_helpers = below ? iotide_use_count(below, IOTIDE_CLUE_HELPER_WRITES) : 0;
+    if (by_helpers > 0 && by_helpers > iotide_transfers(below, IOTIDE_WRITING) / 2) {
         if (bytes >= LEAST_BURST_BYTES)
             found->blind = "helper threads write, and the input does not say whether the program "
                            "waits for them";
@@ -83,8 +83,13 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
 {
     struct iotide_inquiry *inquiry = found->inquiry;
     if (found->bytes < LEAST_BURSTS * LEAST_BURST_BYTES ||
-        (!inquiry->options->all && finding->stake_s < inquiry->job->wall_s * LEAST_SHARE))
+        (!inquiry->options->all && inquiry->advice->io_s >= 0 &&
+         finding->stake_s < inquiry->job->wall_s * LEAST_SHARE))
         return;
+    if (inquiry->advice->io_s < 0) {
+        found->blind = "the input has no times of calls";
+        return;
+    }
     struct iotide_phase phase = phase_of_writes(found);
     double bursts = (double)phase.bursts;
     if (!(phase.confidence >= LEAST_CONFIDENCE && bursts >= LEAST_BURSTS &&

@@ -76,12 +76,15 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
     finding->evidence = iotide_words(
         found->inquiry,
         "A collective call on %s took about %s rounds, in each of which %s of %s moved %s. A rank "
-        "spent %s in MPI-IO, and none more than %s on storage.",
+        "spent %s in MPI-IO. The aggregators spent %s each on storage, and the slowest %s.",
         worst->object->name, iotide_rough_count(charge->base).text,
         iotide_rough_count(aggregators.count).text,
         iotide_count_words(found->inquiry, (double)mpi->users, "rank"),
         iotide_rough_size(charge->bytes / charge->calls).text,
         iotide_rough_duration(iotide_usage_seconds(&mpi->usage) / (double)mpi->users).text,
+        iotide_rough_duration(iotide_usage_seconds(&iotide_bottom_use(worst)->usage) /
+                              aggregators.count)
+            .text,
         iotide_rough_duration(aggregators.slowest_s).text);
     if (!(iotide_use_count(mpi, IOTIDE_CLUE_VIEWS) > 0) &&
         iotide_use_bytes(mpi, way) >= iotide_use_calls(mpi, way) * IOTIDE_MIB) {

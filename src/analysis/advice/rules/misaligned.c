@@ -1,7 +1,7 @@
 /* misaligned.c: requests of a block or more that begin inside a block, and so touch one more. */
 #include "analysis/advice/rules.h"
 
-enum { LEAST_CALLS_A_FILE = 16, LEAST_CALLS = 100 };
+enum { LEAST_CALLS_A_FILE = 16, LEAST_CALLS = 100, LEAST_STRIPE = 64 * IOTIDE_KIB };
 /* The cache joins the partial blocks of one process that goes straight through a file. */
 static const double STREAMING_WEIGHT = 0.25;
 
@@ -62,7 +62,7 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
     else if (iotide_use_in(worst, IOTIDE_LAYER_PNETCDF_VAR))
         finding->snippet =
             iotide_words(inquiry, "MPI_Info_set(info, \"nc_var_align_size\", \"%.0f\");", block);
-    else if (iotide_use_in(worst, IOTIDE_LAYER_MPIIO))
+    else if (iotide_use_in(worst, IOTIDE_LAYER_MPIIO) && block >= LEAST_STRIPE)
         finding->snippet =
             iotide_words(inquiry, "MPI_Info_set(info, \"striping_unit\", \"%.0f\");", block);
 }

@@ -17,6 +17,9 @@ static void examine(struct iotide_case *found, const struct iotide_surveyed_file
     for (size_t way = 0; below && way < IOTIDE_DIRECTION_COUNT; way++) {
         double calls = iotide_use_calls(mpi, way), bytes = iotide_use_bytes(mpi, way);
         double above_s = mpi->usage.seconds[way], below_s = below->usage.seconds[way];
+        /* MPI-IO may put off opening the file until the first call. */
+        below_s += fmax(0, below->usage.seconds[IOTIDE_METADATA] -
+                               fmax(0, mpi->usage.seconds[IOTIDE_METADATA]));
         if (calls <= 0 || bytes < calls * LEAST_MEAN || iotide_collective_calls(mpi, way) > 0 ||
             iotide_use_bytes(below, way) < bytes / 2 || below_s <= 0 ||
             above_s < below_s * LEAST_RATIO ||

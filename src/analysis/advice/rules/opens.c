@@ -2,7 +2,8 @@
 #include "analysis/advice/rules.h"
 
 enum {
-    LEAST_FILES = 500,
+    LEAST_FILES = 200,
+    LEAST_OPENS = 500,
     LOCAL_LIMIT = 64 * IOTIDE_KIB,
     REMOTE_LIMIT = IOTIDE_MIB,
     LEAST_OPENS_A_PROCESS = 10,
@@ -14,7 +15,9 @@ static bool holds_many(const struct iotide_surveyed_file *file)
 {
     const struct iotide_object *object = file->object;
     return object->kind == IOTIDE_OBJECT_FOLDED ||
-           (object->kind == IOTIDE_OBJECT_SYSTEM && (strcmp(object->name, "/usr") == 0 || strcmp(object->name, "/opt") == 0 || strcmp(object->name, "/var") == 0));
+           (object->kind == IOTIDE_OBJECT_SYSTEM &&
+            (strcmp(object->name, "/usr") == 0 || strcmp(object->name, "/opt") == 0 ||
+             strcmp(object->name, "/var") == 0));
 }
 
 static void examine_small_files(struct iotide_case *found, const struct iotide_surveyed_file *file)
@@ -47,16 +50,18 @@ static void conclude_small_files(struct iotide_case *found,
                                  const struct iotide_surveyed_file *worst,
                                  struct iotide_finding *finding)
 {
-    if (found->base < LEAST_FILES)
+    if (found->base < LEAST_FILES || found->calls < LEAST_OPENS)
         return;
     /* A folder's record does not say how many files it stands for. */
     bool is_counted = found->base == (double)found->file_count;
     finding->evidence = iotide_words(
         found->inquiry, "There were %s opens of %s small files, for %s of data each on average.",
-        iotide_rough_count(found->calls).text, is_counted ? iotide_rough_count(found->base).text : "many",
+        iotide_rough_count(found->calls).text,
+        is_counted ? iotide_rough_count(found->base).text : "many",
         iotide_rough_size(found->bytes / found->base).text);
     if (found->file_count == 1)
-        finding->evidence = iotide_words(found->inquiry, "%s They are %s.", finding->evidence, iotide_files_words(found));
+        finding->evidence = iotide_words(found->inquiry, "%s They are %s.", finding->evidence,
+                                         iotide_files_words(found));
     if (iotide_is_python_module(worst))
         finding->action = "These are Python's modules: import less, or pack the environment into "
                           "one zip file, or a container or squashfs image.";
@@ -76,7 +81,8 @@ static void examine_reopening(struct iotide_case *found, const struct iotide_sur
             (double)use->usage.figures[IOTIDE_OPENS] < users * LEAST_OPENS_A_PROCESS)
             continue;
         /* A name that was removed or renamed is another file when it is next opened. */
-        double opens = iotide_real_opens(use) - iotide_use_count(use, IOTIDE_CLUE_UNLINKS) - iotide_use_count(use, IOTIDE_CLUE_RENAME_SOURCES);
+        double opens = iotide_real_opens(use) - iotide_use_count(use, IOTIDE_CLUE_UNLINKS) -
+                       iotide_use_count(use, IOTIDE_CLUE_RENAME_SOURCES);
         if (opens < users * LEAST_OPENS_A_PROCESS)
             continue;
         struct iotide_metadata_calls calls = iotide_metadata_calls(use);

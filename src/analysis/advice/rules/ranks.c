@@ -32,6 +32,22 @@ static double stake_of(const struct iotide_spread *spread, enum fault fault, dou
     return fault == IMBALANCE ? lag_s * spread->peers / (spread->peers + 1) : lag_s;
 }
 
+/* Only Darshan, which measures no busy time, leaves out the ranks that did nothing. */
+static bool lacks_ranks(const struct iotide_inquiry *inquiry)
+{
+    const struct iotide_job *job = inquiry->job;
+    return (int64_t)inquiry->lanes.by_rank.count < inquiry->lanes.rank_count &&
+           job->processes.count && job->processes.items[0].busy_s >= 0;
+}
+
+/* Several files are named after the evidence, as in any finding. */
+static const char *about_file(const struct iotide_case *found)
+{
+    return found->file_count == 1
+               ? iotide_words(found->inquiry, " That was in %s.", iotide_files_words(found))
+               : "";
+}
+
 /* Of the directions with this fault, the one with more at stake; NULL if neither has it. */
 static const struct iotide_spread *find(struct iotide_case *found, enum fault fault,
                                         struct iotide_finding *finding, const char **verb)
@@ -40,6 +56,10 @@ static const struct iotide_spread *find(struct iotide_case *found, enum fault fa
     const struct iotide_spread *spreads = fault == STRAGGLER ? balance->slowest : balance->busiest,
                                *worst = NULL;
     double ranks = (double)found->inquiry->lanes.rank_count;
+    if (lacks_ranks(found->inquiry)) {
+        found->blind = "some ranks are not in the input";
+        return NULL;
+    }
     if (balance->is_blurred)
         found->blind = "some records are folded over all ranks";
     for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++) {
@@ -69,11 +89,11 @@ static void conclude_one_rank(struct iotide_case *found, const struct iotide_sur
     if (!spread)
         return;
     finding->evidence = iotide_words(
-        found->inquiry, "Rank %lld %s %s of the %s that all %s %s. It spent %s on %s.",
+        found->inquiry, "Rank %lld %s %s of the %s that all %s %s. It took %s.%s",
         (long long)spread->rank, verb, iotide_rough_percent(spread->bytes / spread->all_bytes).text,
         iotide_rough_size(spread->all_bytes).text,
         iotide_count_words(found->inquiry, (double)found->inquiry->lanes.rank_count, "rank"), verb,
-        iotide_rough_duration(spread->seconds).text, iotide_files_words(found));
+        iotide_rough_duration(spread->seconds).text, about_file(found));
     finding->action =
         verb == VERBS[IOTIDE_READING]
             ? "Let each rank read its own part, with MPI-IO or parallel HDF5 (H5Pset_fapl_mpio). "
@@ -92,13 +112,12 @@ static const char *comparison(struct iotide_case *found, const struct iotide_spr
     const char *host =
         spread->lane < job->processes.count ? job->processes.items[spread->lane].host : "";
     return iotide_words(
-        found->inquiry,
-        "Rank %lld%s%s %s %s in %s, against an average of %s in %s for %s. It used %s.",
+        found->inquiry, "Rank %lld%s%s %s %s in %s, against an average of %s in %s for %s.%s",
         (long long)spread->rank, *host ? " on " : "", host, verb,
         iotide_rough_size(spread->bytes).text, iotide_rough_duration(spread->seconds).text,
         iotide_rough_size(spread->peer_bytes).text,
         iotide_rough_duration(spread->peer_seconds).text,
-        iotide_count_words(found->inquiry, spread->peers, "other rank"), iotide_files_words(found));
+        iotide_count_words(found->inquiry, spread->peers, "other rank"), about_file(found));
 }
 
 static void conclude_imbalance(struct iotide_case *found, const struct iotide_surveyed_file *worst,
