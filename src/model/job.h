@@ -94,6 +94,9 @@ static inline bool iotide_is_source_key(const char *key)
     return strncmp(key, IOTIDE_SOURCE_KEY_PREFIX, strlen(IOTIDE_SOURCE_KEY_PREFIX)) == 0;
 }
 
+/* Set if a trace has spans that the program did not wait for, and no counter says so. */
+#define IOTIDE_ASYNCHRONOUS_KEY "asynchronous_io"
+
 /* A sentence that every view of the job shows. */
 struct iotide_note {
     enum iotide_note_kind kind;

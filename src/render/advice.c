@@ -16,8 +16,7 @@ struct iotide_blind_sentence iotide_blind_sentence(const struct iotide_advice *a
     const struct iotide_blind_spot *spots = advice->blind_spots.items, *first = &spots[*at];
     struct iotide_blind_sentence sentence = {""};
     char *text = sentence.text;
-    iotide_join(text, sizeof sentence,
-                first->rule ? "Could not judge " : "Some I/O may be missing");
+    iotide_join(text, sizeof sentence, first->rule ? "Could not judge " : "The times may mislead");
     do {
         if (first->rule)
             iotide_join(text, sizeof sentence, text, &spots[*at] == first ? "" : ", ",

@@ -12,10 +12,13 @@ static const double LEAST_UNTIMED_BYTES = 4 << 20; /* a process */
 
 static bool has_times(const struct iotide_survey *survey)
 {
-    for (size_t layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
-        for (size_t i = 0; survey->views[layer] && i < IOTIDE_ACTIVITY_COUNT; i++)
-            if (survey->views[layer]->reader.seconds[i])
-                return true;
+    for (size_t layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        const struct iotide_layer_view *view = survey->views[layer];
+        for (size_t i = 0; view && i < IOTIDE_ACTIVITY_COUNT; i++)
+            for (size_t row = 0; view->reader.seconds[i] && row < view->table->row_count; row++)
+                if (iotide_column_get_real(view->reader.seconds[i], row) >= 0)
+                    return true;
+    }
     return false;
 }
 
@@ -156,6 +159,19 @@ static bool add_untimed(struct iotide_inquiry *inquiry, double bytes, const char
     return matters;
 }
 
+static bool has_asynchronous_calls(const struct iotide_survey *survey)
+{
+    const struct iotide_layer_view *view = survey->views[IOTIDE_LAYER_POSIX];
+    for (size_t way = 0; view && way < IOTIDE_DIRECTION_COUNT; way++) {
+        const struct iotide_column *calls =
+            view->clues[iotide_clue_for(IOTIDE_CLUE_ASYNC_READS, way)];
+        for (size_t row = 0; calls && row < view->table->row_count; row++)
+            if (iotide_column_get(calls, row) > 0)
+                return true;
+    }
+    return iotide_job_metadata(survey->job, IOTIDE_ASYNCHRONOUS_KEY) != NULL;
+}
+
 void iotide_judge_job(struct iotide_inquiry *inquiry)
 {
     const struct iotide_job *job = inquiry->job;
@@ -173,5 +189,8 @@ void iotide_judge_job(struct iotide_inquiry *inquiry)
         "without a recorded call");
     is_partial |= add_untimed(inquiry, (double)network, "over the network");
     is_partial |= add_untimed(inquiry, mapped_bytes(job), "through mmap");
+    if (!inquiry->advice->is_negligible && has_asynchronous_calls(&inquiry->survey))
+        add_blind_spot(inquiry, NULL,
+                       "some I/O is asynchronous, and the program may compute while it goes on");
     inquiry->advice->verdict = verdict_of(inquiry, is_partial ? "The I/O that was timed" : "I/O");
 }

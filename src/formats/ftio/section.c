@@ -111,6 +111,7 @@ bool iotide_section_select(struct iotide_section *section, const char *mode,
     else if (strcmp(manner, "_async_b") == 0)
         wanted = calls == IOTIDE_CALLS_ASYNC_REQUIRED;
     if (wanted) {
+        section->is_asynchronous = strncmp(manner, "_async", strlen("_async")) == 0;
         section->has_kind = true;
         section->kind = reads ? IOTIDE_KIND_READ : IOTIDE_KIND_WRITE;
     }

@@ -26,7 +26,7 @@ struct iotide_section {
     enum iotide_kind kind;
     bool has_kind;
     bool is_tmio; /* written by TMIO itself, so the phases come rank after rank */
-    bool may_be_megabytes;
+    bool may_be_megabytes, is_asynchronous;
     int64_t ranks, all_ranks, phases, most_phases_of_a_rank, operations, pid; /* 0 if not given */
     char host[256];
 };

@@ -203,6 +203,9 @@ static int flush(const struct iotide_section *section, struct iotide_parser *par
         iotide_sink_note(sink, IOTIDE_NOTE_INFO,
                          "Bytes are estimates: the input gives rates and times.", error) < 0)
         return -1;
+    if (section->is_asynchronous && !iotide_job_metadata(sink->job, IOTIDE_ASYNCHRONOUS_KEY) &&
+        iotide_job_add_metadata(sink->job, IOTIDE_ASYNCHRONOUS_KEY, "yes") < 0)
+        return iotide_fail_memory(error);
     transfer->is_call = plan.ends && (section->is_tmio ? section->phases == section->operations
                                                        : !plan.amounts_are_rates);
     transfer->object = iotide_sink_object(sink, "");

@@ -86,6 +86,8 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
         (!inquiry->options->all && inquiry->advice->io_s >= 0 &&
          finding->stake_s < inquiry->job->wall_s * LEAST_SHARE))
         return;
+    if (iotide_job_metadata(inquiry->job, IOTIDE_ASYNCHRONOUS_KEY))
+        return;
     if (inquiry->advice->io_s < 0) {
         found->blind = "the input has no times of calls";
         return;
