@@ -112,6 +112,36 @@ static void add_other_kinds(struct iotide_usage_reader *reader, const struct iot
     }
 }
 
+static inline void add_count(int64_t *sum, int64_t count)
+{
+    uint64_t total = (uint64_t)(*sum > 0 ? *sum : 0) + (uint64_t)count;
+    *sum = total > INT64_MAX ? INT64_MAX : (int64_t)total;
+}
+
+static inline void count_in(struct iotide_usage *usage, enum iotide_figure figure, int64_t value)
+{
+    if (value < 0)
+        return;
+    add_count(&usage->figures[figure], value);
+    if (figure != IOTIDE_BYTES_READ && figure != IOTIDE_BYTES_WRITTEN &&
+        figure != IOTIDE_OPERATIONS)
+        add_count(&usage->figures[IOTIDE_OPERATIONS], value);
+}
+
+/* Most counters are 0 in every row, and need to be counted only once. */
+static void set_blank_terms_aside(struct iotide_usage_reader *reader)
+{
+    for (size_t i = 0; i < reader->term_count; i++) {
+        struct iotide_usage_term term = reader->terms[i];
+        if (iotide_column_is_blank(term.column)) {
+            count_in(&reader->empty, term.figure, 0);
+            continue;
+        }
+        reader->terms[i] = reader->terms[reader->filled_count];
+        reader->terms[reader->filled_count++] = term;
+    }
+}
+
 void iotide_usage_reader_for(const struct iotide_job *job, enum iotide_layer layer,
                              struct iotide_usage_reader *reader)
 {
@@ -126,6 +156,7 @@ void iotide_usage_reader_for(const struct iotide_job *job, enum iotide_layer lay
             add_named_terms(reader, table, layer, figure);
         add_other_kinds(reader, table);
     }
+    set_blank_terms_aside(reader);
     /* Where a layer has no such call, zero is the truth. */
     int64_t *empty = reader->empty.figures;
     if (layer != IOTIDE_LAYER_POSIX && layer != IOTIDE_LAYER_DFS && layer != IOTIDE_LAYER_DAOS)
@@ -139,19 +170,10 @@ void iotide_usage_reader_for(const struct iotide_job *job, enum iotide_layer lay
             empty[IOTIDE_BYTES_WRITTEN] = 0;
 }
 
-static void count_in(struct iotide_usage *usage, enum iotide_figure figure, int64_t value)
-{
-    int64_t *figures = usage->figures;
-    figures[figure] = iotide_known_sum(figures[figure], value);
-    if (figure != IOTIDE_BYTES_READ && figure != IOTIDE_BYTES_WRITTEN &&
-        figure != IOTIDE_OPERATIONS)
-        figures[IOTIDE_OPERATIONS] = iotide_known_sum(figures[IOTIDE_OPERATIONS], value);
-}
-
 struct iotide_usage iotide_usage_of_row(const struct iotide_usage_reader *reader, size_t row)
 {
     struct iotide_usage usage = reader->empty;
-    for (size_t i = 0; i < reader->term_count; i++)
+    for (size_t i = 0; i < reader->filled_count; i++)
         count_in(&usage, reader->terms[i].figure, iotide_column_get(reader->terms[i].column, row));
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++) {
         double seconds = reader->seconds[i] ? iotide_column_get_real(reader->seconds[i], row) : -1;

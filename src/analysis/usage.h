@@ -60,10 +60,11 @@ double iotide_usage_seconds(const struct iotide_usage *usage);
 /* True for a name on which every call failed. */
 bool iotide_usage_only_failed(const struct iotide_usage *usage);
 
-/* Where one layer's table keeps the figures. */
+/* Where one layer's table keeps the figures. It holds until the table changes. */
 struct iotide_usage_reader {
     struct iotide_usage empty; /* what a row would give if all its cells were unknown */
     size_t term_count;
+    size_t filled_count; /* the terms after these are all zeros, and are in `empty` */
     struct iotide_usage_term {
         const struct iotide_column *column;
         enum iotide_figure figure;

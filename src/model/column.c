@@ -80,6 +80,14 @@ int iotide_column_set_real(struct iotide_column *column, size_t row, double valu
     return iotide_column_set(column, row, iotide_bits_of(value));
 }
 
+bool iotide_column_is_blank(const struct iotide_column *column)
+{
+    for (size_t page = 0; page < column->page_count; page++)
+        if (column->pages[page].width)
+            return false;
+    return true;
+}
+
 void iotide_column_free(struct iotide_column *column)
 {
     for (size_t i = 0; i < column->page_count; i++)

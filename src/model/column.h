@@ -6,6 +6,7 @@
 #ifndef IOTIDE_MODEL_COLUMN_H
 #define IOTIDE_MODEL_COLUMN_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -70,6 +71,9 @@ static inline double iotide_column_get_real(const struct iotide_column *column, 
 {
     return iotide_real_of(iotide_column_get(column, row));
 }
+
+/* True if no cell takes any room, so that all are 0. */
+bool iotide_column_is_blank(const struct iotide_column *column);
 
 /* These return -1 if memory ran out. */
 int iotide_column_set(struct iotide_column *column, size_t row, int64_t value);

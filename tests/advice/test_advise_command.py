@@ -5,9 +5,8 @@ import sys
 
 import pytest
 from advising import findings
-
 from recording import record
-from support import BUILD, iotide, iotide_json
+from support import BUILD, IOTIDE, iotide, iotide_json, python
 
 ODD_NAME = "a\x1b[31m\n<b>'$(x).dat"
 
@@ -102,7 +101,7 @@ def test_the_summary_has_the_top_three(tmp_path):
     shown = [entry for entry in listed if entry["severity"] != "info"][:3]
     assert log.summary["advice"]["findings"] == shown
     text = iotide("summary", log.path).stdout
-    assert [entry for entry in listed if entry["title"] in text]  == shown
+    assert [entry for entry in listed if entry["title"] in text] == shown
 
 
 def test_a_name_stays_text(tmp_path):
@@ -162,7 +161,10 @@ def test_no_stake_in_any_darshan_log_exceeds_the_time_spent(corpus):
     for log in logs:
         summary = iotide_json("summary", log)
         io_s = summary["advice"]["io_s"]
-        times = [[v or 0 for k, v in use.items() if k.endswith("_s")] for use in summary["layers"].values()]
+        times = [
+            [v or 0 for k, v in use.items() if k.endswith("_s")]
+            for use in summary["layers"].values()
+        ]
         assert io_s <= min(summary["job"]["wall_s"], sum(map(sum, times)) + 1e-9), log
         for finding in findings(log).values():
             assert 0 <= finding["at_stake_s"] <= io_s, log
@@ -170,8 +172,24 @@ def test_no_stake_in_any_darshan_log_exceeds_the_time_spent(corpus):
 
 def test_traces_of_other_tools(corpus):
     traces = corpus / "traces"
-    assert list(findings(traces / "tmio/pulse_4.json")) == ["blocking-checkpoints"]
-    assert "some I/O is asynchronous" in iotide("advise", traces / "tmio/8.jsonl").stdout
+    assert list(findings(traces / "recorder/pulse")) == ["blocking-checkpoints"]
+    assert "some I/O is asynchronous" in iotide("advise", traces / "tmio/pulse_4.json").stdout
     assert "does not say how long" in iotide("advise", traces / "custom/custom.json").stdout
     # One rank's file of four says nothing about balance.
     assert "one-rank" not in findings(traces / "recorder/pulse/_text/3.txt")
+
+
+def test_the_region_is_named(tmp_path):
+    script = (
+        "import iotide\n"
+        "with iotide.region('step'):\n"
+        "    with iotide.region('checkpoint'), open('state', 'wb') as state:\n"
+        "        state.write(bytes(8 << 20))\n"
+        "    with iotide.region('log'), open('log', 'wb', buffering=0) as log:\n"
+        "        for _ in range(5000): log.write(b'x')\n"
+    )
+    path = tmp_path / "run.iotide"
+    python("-c", script, before=(IOTIDE, "run", "-q", "-o", path, "--"), cwd=tmp_path)
+    finding = findings(path)["small-requests"]
+    assert finding["regions"] == [{"path": "step/log", "share": 1}]
+    assert "Region step/log has 100 %" in finding["evidence"]

@@ -5,7 +5,6 @@ import sys
 
 import pytest
 from advising import findings
-
 from lustre import MIB, plain, stand_in
 from mpi_jobs import Mpi
 from recording import program, record

@@ -6,39 +6,33 @@
 
 const char *const IOTIDE_SEVERITY_NAMES[] = {"info", "low", "medium", "high", NULL};
 
-static void examine_files(struct iotide_inquiry *inquiry, struct iotide_case *cases, size_t count)
+static void apply_rules(struct iotide_inquiry *inquiry, struct iotide_case *cases, size_t count)
 {
-    static const double WHOLE[IOTIDE_ACTIVITY_COUNT] = {1, 1, 1};
     struct iotide_surveyed_file file;
+    for (size_t i = 0; i < count; i++)
+        cases[i].inquiry = inquiry;
     for (uint32_t object = 0; object < inquiry->job->objects.count; object++) {
-        if (!iotide_survey_file(&inquiry->survey, object, &file))
-            continue;
-        for (size_t i = 0; i < file.use_count; i++)
-            if (file.uses[i].is_outermost)
-                inquiry->failed |=
-                    iotide_use_charge(&file.uses[i], WHOLE, &inquiry->lanes, &inquiry->spent) < 0;
-        if (file.belongs_to_mpi)
+        if (!iotide_survey_file(&inquiry->survey, object, &file) || file.belongs_to_mpi)
             continue;
         inquiry->failed |= iotide_balance_add(&inquiry->balance, &inquiry->lanes, &file) < 0;
         for (size_t i = 0; i < count; i++)
             if (cases[i].rule->examine)
                 cases[i].rule->examine(&cases[i], &file);
     }
+    iotide_balance_finish(&inquiry->balance, &inquiry->lanes);
+    for (size_t i = 0; i < count && !inquiry->failed; i++)
+        iotide_judge_case(&cases[i]);
 }
 
 static int inquire(struct iotide_inquiry *inquiry, struct iotide_case *cases, size_t count)
 {
     if (iotide_survey_of(inquiry->job, &inquiry->survey) < 0 ||
-        iotide_lanes_of(inquiry->job, &inquiry->lanes) < 0)
+        iotide_lanes_of(inquiry->job, &inquiry->lanes) < 0 ||
+        iotide_survey_time(&inquiry->survey, &inquiry->lanes, &inquiry->spent) < 0)
         return -1;
-    for (size_t i = 0; i < count; i++)
-        cases[i].inquiry = inquiry;
-    examine_files(inquiry, cases, count);
     iotide_judge_time(inquiry);
-    iotide_balance_finish(&inquiry->balance, &inquiry->lanes);
-    for (size_t i = 0; i < count && !inquiry->failed; i++)
-        if (inquiry->options->all || !inquiry->advice->is_negligible)
-            iotide_judge_case(&cases[i]);
+    if (inquiry->options->all || !inquiry->advice->is_negligible)
+        apply_rules(inquiry, cases, count);
     iotide_judge_job(inquiry);
     return inquiry->failed ? -1 : 0;
 }

@@ -14,7 +14,7 @@ static int add_bytes(struct iotide_balance *balance, const struct iotide_lanes *
     for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++) {
         const struct iotide_column *column =
             use->view->clues[iotide_clue_for(IOTIDE_CLUE_BYTES_READ, way)];
-        bytes[way] = column ? fmax(0, (double)iotide_column_get(column, row)) : 0;
+        bytes[way] = column ? iotide_max(0, (double)iotide_column_get(column, row)) : 0;
     }
     int result = 0;
     for (size_t way = 0; result == 0 && way < IOTIDE_DIRECTION_COUNT; way++) {
@@ -96,9 +96,9 @@ static struct iotide_spread spread_of(const struct iotide_lanes *lanes,
             iotide_map_get(&lanes->by_rank, (uint64_t)lanes->all.items[i].rank) == i)
             add_peers(&spread, 1, iotide_load_of(bytes, i), iotide_load_of(seconds, i));
     double unlisted = (double)lanes->rank_count - (double)lanes->by_rank.count;
-    add_peers(&spread, fmax(0, unlisted), bytes->common, seconds->common);
-    spread.peer_bytes /= fmax(1, spread.peers);
-    spread.peer_seconds /= fmax(1, spread.peers);
+    add_peers(&spread, iotide_max(0, unlisted), bytes->common, seconds->common);
+    spread.peer_bytes /= iotide_max(1, spread.peers);
+    spread.peer_seconds /= iotide_max(1, spread.peers);
     return spread;
 }
 

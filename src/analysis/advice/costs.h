@@ -17,16 +17,10 @@ enum { IOTIDE_MOST_SPEED_UP = 4 };
 double iotide_call_bytes(const struct iotide_surveyed_file *file);
 double iotide_jump_bytes(const struct iotide_surveyed_file *file);
 
-/* The calls that reached the file: for a stream, libc's own where they are known. */
-double iotide_transfers(const struct iotide_use *use, size_t direction);
-/* The highest offset plus one, or unknown. */
-double iotide_extent(const struct iotide_use *use, size_t direction);
 /* The transfers that did not go on where the last one ended, or unknown. */
 double iotide_jumps(const struct iotide_use *use, size_t direction);
 /* Of MPI-IO, split ones included. */
 double iotide_collective_calls(const struct iotide_use *use, size_t direction);
-/* Without the dup, fileno and fdopen calls that Darshan counts among them. */
-double iotide_real_opens(const struct iotide_use *use);
 
 /* The share of the time in writes that went on syncs. */
 double iotide_sync_share(const struct iotide_use *use);
@@ -43,10 +37,5 @@ struct iotide_metadata_calls {
     double weight; /* of all, with a seek or a directory entry as a fraction of a call */
 };
 struct iotide_metadata_calls iotide_metadata_calls(const struct iotide_use *use);
-
-/* The storage layer that moved most of the file's bytes, or NULL. */
-const struct iotide_use *iotide_bottom_use(const struct iotide_surveyed_file *file);
-/* The library in which the program moved the file's bytes, or NULL. */
-const struct iotide_use *iotide_library_use(const struct iotide_surveyed_file *file);
 
 #endif

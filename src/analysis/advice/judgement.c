@@ -42,7 +42,7 @@ void iotide_judge_time(struct iotide_inquiry *inquiry)
         return;
     advice->io_s = iotide_load_wall_s(&inquiry->lanes, &inquiry->spent);
     if (job->wall_s > 0)
-        advice->io_s = fmin(advice->io_s, job->wall_s);
+        advice->io_s = iotide_min(advice->io_s, job->wall_s);
     advice->io_share = iotide_known_ratio(advice->io_s, job->wall_s);
     advice->is_negligible = advice->io_s < NEGLIGIBLE_S ||
                             (advice->io_share >= 0 && advice->io_share < NEGLIGIBLE_SHARE);
@@ -51,8 +51,8 @@ void iotide_judge_time(struct iotide_inquiry *inquiry)
 static void weigh(const struct iotide_inquiry *inquiry, struct iotide_finding *finding)
 {
     const struct iotide_advice *advice = inquiry->advice;
-    finding->stake_s =
-        advice->io_s >= 0 ? fmax(0, fmin(finding->stake_s, advice->io_s)) : IOTIDE_UNKNOWN;
+    finding->stake_s = advice->io_s >= 0 ? iotide_max(0, iotide_min(finding->stake_s, advice->io_s))
+                                         : IOTIDE_UNKNOWN;
     finding->stake_share = iotide_known_ratio(finding->stake_s, inquiry->job->wall_s);
     if (advice->is_negligible || (finding->stake_s >= 0 && finding->stake_s < NEGLIGIBLE_S))
         return;
@@ -143,7 +143,7 @@ static double mapped_bytes(const struct iotide_job *job)
         iotide_usage_reader_for(job, IOTIDE_LAYER_MMAP, &reader);
     for (size_t row = 0; row < table->row_count; row++) {
         struct iotide_usage usage = iotide_usage_of_row(&reader, row);
-        bytes += fmax(0, (double)iotide_usage_bytes(&usage));
+        bytes += iotide_max(0, (double)iotide_usage_bytes(&usage));
     }
     return bytes;
 }
@@ -151,7 +151,8 @@ static double mapped_bytes(const struct iotide_job *job)
 /* Bytes that moved with no call to time. True if there are enough of them to matter. */
 static bool add_untimed(struct iotide_inquiry *inquiry, double bytes, const char *how)
 {
-    bool matters = bytes > LEAST_UNTIMED_BYTES * fmax(1, (double)inquiry->job->processes.count);
+    bool matters =
+        bytes > LEAST_UNTIMED_BYTES * iotide_max(1, (double)inquiry->job->processes.count);
     if (matters)
         add_blind_spot(inquiry, NULL,
                        iotide_words(inquiry, "up to %s moved %s, in a time that is not known",

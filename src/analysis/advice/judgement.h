@@ -1,4 +1,4 @@
-/* judgement.h: the steps of iotide_advise() that follow the look at the files, in their order. */
+/* judgement.h: the steps of iotide_advise() that weigh what was found, in their order. */
 #ifndef IOTIDE_ANALYSIS_ADVICE_JUDGEMENT_H
 #define IOTIDE_ANALYSIS_ADVICE_JUDGEMENT_H
 

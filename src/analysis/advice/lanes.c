@@ -106,13 +106,13 @@ int iotide_load_add(const struct iotide_lanes *lanes, struct iotide_load *load, 
 int iotide_load_spread(const struct iotide_lanes *lanes, struct iotide_load *load, double total,
                        int64_t rank, double part)
 {
-    double ranks = fmax(1, (double)lanes->rank_count);
+    double ranks = iotide_max(1, (double)lanes->rank_count);
     uint32_t lane = rank >= 0 ? iotide_map_get(&lanes->by_rank, (uint64_t)rank) : IOTIDE_NONE;
     if (lane == IOTIDE_NONE || ranks < 2 || !(part >= 0)) {
         load->common += total / ranks;
         return 0;
     }
-    part = fmin(part, total);
+    part = iotide_min(part, total);
     double others = (total - part) / (ranks - 1);
     load->common += others;
     return iotide_load_add(lanes, load, lane, part - others);
@@ -125,9 +125,10 @@ double iotide_load_wall_s(const struct iotide_lanes *lanes, const struct iotide_
     for (size_t i = 0; i < lanes->all.count; i++) {
         const struct iotide_lane *lane = &lanes->all.items[steps[i].lane];
         double own_s = load->own ? load->own[steps[i].lane] * lane->scale : 0;
-        best_s = fmax(best_s, own_s + (steps[i].before ? steps[steps[i].before - 1].best_s : 0));
+        best_s =
+            iotide_max(best_s, own_s + (steps[i].before ? steps[steps[i].before - 1].best_s : 0));
         steps[i].best_s = best_s;
-        scale = fmax(scale, lane->scale);
+        scale = iotide_max(scale, lane->scale);
     }
     return best_s + load->common * scale;
 }

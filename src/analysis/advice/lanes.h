@@ -6,6 +6,7 @@
 #ifndef IOTIDE_ANALYSIS_ADVICE_LANES_H
 #define IOTIDE_ANALYSIS_ADVICE_LANES_H
 
+#include "base/extremes.h"
 #include "model/job.h"
 
 struct iotide_lane {

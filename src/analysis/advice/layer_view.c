@@ -59,9 +59,12 @@ struct iotide_layer_view *iotide_layer_view_of(const struct iotide_job *job,
     if (!view)
         return NULL;
     view->table = &job->layers[layer];
+    view->is_storage = iotide_layer_role(layer) == IOTIDE_ROLE_STORAGE;
     iotide_usage_reader_for(job, layer, &view->reader);
     for (size_t i = 0; i < view->table->columns.count; i++)
         place_column(view, view->table->columns.items[i]);
+    for (size_t i = 0; i < IOTIDE_CLUE_COUNT; i++)
+        view->is_blank[i] = view->clues[i] && iotide_column_is_blank(view->clues[i]);
     if (layer == IOTIDE_LAYER_H5D)
         find_shapes(view);
     return view;

@@ -28,8 +28,10 @@ enum { IOTIDE_SHAPE_RANK = 5, IOTIDE_COMMON_SHAPES = 4 };
 /* Columns are NULL where the layer lacks the counter. */
 struct iotide_layer_view {
     const struct iotide_table *table;
+    bool is_storage;
     struct iotide_usage_reader reader;
     const struct iotide_column *clues[IOTIDE_CLUE_COUNT];
+    bool is_blank[IOTIDE_CLUE_COUNT]; /* zero in every row */
     const struct iotide_column *sizes[IOTIDE_DIRECTION_COUNT][IOTIDE_SIZE_BIN_COUNT];
     const struct iotide_column *write_latencies[IOTIDE_LATENCY_BIN_COUNT];
     /* Of H5D, as the counters number their dimensions. */

@@ -44,8 +44,8 @@ static bool is_like_size(const struct iotide_use *use, size_t way, double mean)
 {
     double bytes = iotide_use_bytes(use, way);
     return mean * LIKE_SIZE >=
-               bytes / fmax(iotide_use_calls(use, way), iotide_transfers(use, way)) &&
-           mean <= LIKE_SIZE * bytes / fmin(iotide_use_calls(use, way), iotide_transfers(use, way));
+               bytes / iotide_max(iotide_use_calls(use, way), use->transfers[way]) &&
+           mean <= LIKE_SIZE * bytes / iotide_min(iotide_use_calls(use, way), use->transfers[way]);
 }
 
 /* The region's own time in calls like those that were blamed. */
@@ -95,7 +95,7 @@ static void name_regions(const struct iotide_case *found, struct iotide_culprits
         return;
     }
     iotide_survey_file(&inquiry->survey, found->suspects[0].object, &worst);
-    const struct iotide_use *use = iotide_bottom_use(&worst);
+    const struct iotide_use *use = worst.bottom;
     double whole_s = 0;
     for (size_t i = 0; use && i < inquiry->regions.count; i++)
         whole_s += like_seconds(&inquiry->regions.nodes[i], use, found->activities);
@@ -145,6 +145,8 @@ static const char *about_ranks(const struct iotide_case *found,
     const char *most = finding->worst_rank >= 0 ? iotide_words(inquiry, ", rank %lld the most",
                                                                (long long)finding->worst_rank)
                                                 : "";
+    if (all == 2)
+        return iotide_words(inquiry, " Both ranks lose time%s.", most);
     return iotide_words(inquiry, " %s %s ranks lose time%s.", some, iotide_count_text(all).text,
                         most);
 }

@@ -38,7 +38,7 @@ struct iotide_charge {
 
 static inline void iotide_charge_share(struct iotide_charge *charge, size_t activity, double share)
 {
-    charge->shares[activity] = share > 0 ? fmin(share, 1) : 0;
+    charge->shares[activity] = share > 0 ? iotide_min(share, 1) : 0;
     charge->activities |= 1U << activity;
 }
 

@@ -26,6 +26,12 @@ static bool starts_with_any(const char *text, const char *const *beginnings, siz
     return false;
 }
 
+static bool is_named_by_mpi(const char *name)
+{
+    return (iotide_starts_with(name, "/dev/") || iotide_starts_with(name, "/tmp/")) &&
+           starts_with_any(name, MPI_NAMES, IOTIDE_COUNT_OF(MPI_NAMES));
+}
+
 /* A name that only a diskless node's root matches is a link into one of its real file systems. */
 static void find_media(const struct iotide_job *job, uint8_t *media)
 {
@@ -146,21 +152,38 @@ static enum iotide_layer tier_of(enum iotide_layer layer)
     return layer == IOTIDE_LAYER_PNETCDF_VAR ? IOTIDE_LAYER_PNETCDF_FILE : layer;
 }
 
-/* A call takes at least as long as those beneath it, so the tier with most time is outermost. */
-static void mark_outermost(struct iotide_surveyed_file *file)
+static double seconds_in(const struct iotide_column *column, size_t row)
 {
-    double seconds[IOTIDE_LAYER_COUNT] = {0};
-    enum iotide_layer top = tier_of(file->uses[0].layer);
-    for (size_t i = 0; i < file->use_count; i++) {
-        enum iotide_layer tier = tier_of(file->uses[i].layer);
-        seconds[tier] += fmax(0, iotide_usage_seconds(&file->uses[i].usage));
-        top = seconds[tier] > seconds[top] ? tier : top;
-    }
-    for (size_t i = 0; i < file->use_count; i++)
-        file->uses[i].is_outermost = tier_of(file->uses[i].layer) == top;
+    double seconds = column ? iotide_column_get_real(column, row) : 0;
+    return seconds > 0 && isfinite(seconds) ? seconds : 0;
 }
 
-static void mark_topmost(struct iotide_surveyed_file *file)
+static double seconds_of_row(const struct iotide_layer_view *view, size_t row)
+{
+    double seconds = seconds_in(view->reader.wait_seconds, row);
+    for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
+        seconds += seconds_in(view->reader.seconds[i], row);
+    return seconds;
+}
+
+/* A call takes at least as long as those beneath it, so the tier with most time is outermost. */
+static enum iotide_layer outermost_tier(const struct iotide_survey *survey, uint32_t object)
+{
+    const struct iotide_row_place *first = &survey->rows[survey->starts[object]];
+    const struct iotide_row_place *end = &survey->rows[survey->starts[object + 1]];
+    enum iotide_layer top = tier_of((enum iotide_layer)first->layer);
+    if (first->layer == end[-1].layer)
+        return top;
+    double seconds[IOTIDE_LAYER_COUNT] = {0};
+    for (const struct iotide_row_place *place = first; place < end; place++) {
+        enum iotide_layer tier = tier_of((enum iotide_layer)place->layer);
+        seconds[tier] += seconds_of_row(survey->views[place->layer], place->row);
+        top = seconds[tier] > seconds[top] ? tier : top;
+    }
+    return top;
+}
+
+static void find_top_and_bottom(struct iotide_surveyed_file *file)
 {
     static const enum iotide_layer DOWNWARDS[] = {IOTIDE_LAYER_H5D, IOTIDE_LAYER_PNETCDF_VAR,
                                                   IOTIDE_LAYER_MPIIO, IOTIDE_LAYER_DFS};
@@ -169,9 +192,16 @@ static void mark_topmost(struct iotide_surveyed_file *file)
         top = iotide_use_in(file, DOWNWARDS[i]);
         top = top && iotide_usage_bytes(&top->usage) > 0 ? top : NULL;
     }
-    for (size_t i = 0; i < file->use_count; i++)
-        file->uses[i].is_topmost =
-            top ? top == &file->uses[i] : file->use_count == 1 || iotide_is_storage(&file->uses[i]);
+    file->bottom = file->library = NULL;
+    for (struct iotide_use *use = file->uses; use < file->uses + file->use_count; use++) {
+        bool is_storage = iotide_is_storage(use);
+        use->is_topmost = top ? top == use : file->use_count == 1 || is_storage;
+        if (use->is_topmost && !is_storage)
+            file->library = use;
+        if (is_storage && (!file->bottom || iotide_usage_bytes(&use->usage) >
+                                                iotide_usage_bytes(&file->bottom->usage)))
+            file->bottom = use;
+    }
 }
 
 static bool is_remote_layer(enum iotide_layer layer)
@@ -203,6 +233,22 @@ static void add_row(const struct iotide_survey *survey, const struct iotide_row_
     use->users = iotide_known_sum(use->users, users_of(survey, place));
 }
 
+static void measure(struct iotide_use *use)
+{
+    use->opens = (double)use->usage.figures[IOTIDE_OPENS];
+    if (!use->view->clues[IOTIDE_CLUE_CLOSES])
+        use->opens -= iotide_use_count(use, IOTIDE_CLUE_DUPS) +
+                      iotide_use_count(use, IOTIDE_CLUE_FILENOS) +
+                      iotide_use_count(use, IOTIDE_CLUE_FDOPENS);
+    use->opens = iotide_max(0, use->opens);
+    for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++) {
+        double buffered = iotide_use_sum(use, iotide_clue_for(IOTIDE_CLUE_BUFFER_READS, way));
+        int64_t last = iotide_use_most(use, iotide_clue_for(IOTIDE_CLUE_MAX_BYTE_READ, way));
+        use->transfers[way] = buffered >= 0 ? buffered : iotide_use_calls(use, way);
+        use->extents[way] = last < 0 ? IOTIDE_UNKNOWN : (double)last + 1;
+    }
+}
+
 bool iotide_survey_file(const struct iotide_survey *survey, uint32_t object,
                         struct iotide_surveyed_file *file)
 {
@@ -228,11 +274,14 @@ bool iotide_survey_file(const struct iotide_survey *survey, uint32_t object,
     }
     if (!file->use_count)
         return false;
-    file->belongs_to_mpi =
-        survey->job->rank_count > 0 && !survey->job->ranks_are_processes &&
-        starts_with_any(file->object->name, MPI_NAMES, IOTIDE_COUNT_OF(MPI_NAMES));
-    mark_outermost(file);
-    mark_topmost(file);
+    file->belongs_to_mpi = survey->job->rank_count > 0 && !survey->job->ranks_are_processes &&
+                           is_named_by_mpi(file->object->name);
+    enum iotide_layer top = outermost_tier(survey, object);
+    for (size_t i = 0; i < file->use_count; i++)
+        file->uses[i].is_outermost = tier_of(file->uses[i].layer) == top;
+    find_top_and_bottom(file);
+    for (size_t i = 0; i < file->use_count; i++)
+        measure(&file->uses[i]);
     return true;
 }
 
@@ -246,6 +295,7 @@ struct iotide_use iotide_use_of_row(const struct iotide_survey *survey,
     one.row_count = 1;
     one.users = users_of(survey, one.rows);
     one.usage = iotide_usage_of_row(&use->view->reader, one.rows->row);
+    measure(&one);
     return one;
 }
 
@@ -282,39 +332,53 @@ int64_t iotide_use_most(const struct iotide_use *use, enum iotide_clue clue)
     return most;
 }
 
-static double seconds_in(const struct iotide_column *column, size_t row)
+/* Of a folded row, the slowest rank gets its known part of `seconds`, and the others the rest. */
+static int charge_row(const struct iotide_layer_view *view, uint32_t row, double seconds,
+                      const struct iotide_lanes *lanes, struct iotide_load *load)
 {
-    double seconds = column ? iotide_column_get_real(column, row) : 0;
-    return seconds > 0 && isfinite(seconds) ? seconds : 0;
+    if (!(seconds > 0))
+        return 0;
+    uint32_t process = iotide_table_process(view->table, row);
+    if (process != IOTIDE_NONE)
+        return iotide_load_add(lanes, load, process, seconds);
+    const struct iotide_column *ranks = view->clues[IOTIDE_CLUE_SLOWEST_RANK];
+    double slowest_s = seconds_in(view->clues[IOTIDE_CLUE_F_SLOWEST_RANK_TIME], row);
+    int64_t rank = ranks && slowest_s > 0 ? iotide_column_get(ranks, row) : IOTIDE_UNKNOWN;
+    return iotide_load_spread(lanes, load, seconds, rank,
+                              seconds * (slowest_s / seconds_of_row(view, row)));
+}
+
+int iotide_survey_time(const struct iotide_survey *survey, const struct iotide_lanes *lanes,
+                       struct iotide_load *load)
+{
+    for (uint32_t object = 0; object < survey->job->objects.count; object++) {
+        uint32_t at = survey->starts[object], end = survey->starts[object + 1];
+        if (at == end)
+            continue;
+        for (enum iotide_layer top = outermost_tier(survey, object); at < end; at++) {
+            struct iotide_row_place place = survey->rows[at];
+            const struct iotide_layer_view *view = survey->views[place.layer];
+            if (tier_of((enum iotide_layer)place.layer) == top &&
+                charge_row(view, place.row, seconds_of_row(view, place.row), lanes, load) < 0)
+                return -1;
+        }
+    }
+    return 0;
 }
 
 double iotide_use_charge(const struct iotide_use *use, const double shares[IOTIDE_ACTIVITY_COUNT],
                          const struct iotide_lanes *lanes, struct iotide_load *load)
 {
-    const struct iotide_layer_view *view = use->view;
+    const struct iotide_usage_reader *reader = &use->view->reader;
     double charged_s = 0;
     for (size_t at = 0; at < use->row_count; at++) {
-        uint32_t row = use->rows[at].row, process = iotide_table_process(view->table, row);
-        double whole_s = seconds_in(view->reader.wait_seconds, row);
-        double part_s = whole_s * shares[IOTIDE_METADATA];
-        for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++) {
-            double seconds = seconds_in(view->reader.seconds[i], row);
-            whole_s += seconds;
-            part_s += seconds * shares[i];
-        }
-        if (!(part_s > 0))
-            continue;
-        charged_s += part_s;
-        if (process != IOTIDE_NONE) {
-            if (iotide_load_add(lanes, load, process, part_s) < 0)
-                return -1;
-            continue;
-        }
-        double slowest_s = seconds_in(view->clues[IOTIDE_CLUE_F_SLOWEST_RANK_TIME], row);
-        if (iotide_load_spread(lanes, load, part_s,
-                               iotide_use_cell(use, at, IOTIDE_CLUE_SLOWEST_RANK),
-                               slowest_s > 0 ? slowest_s * part_s / whole_s : IOTIDE_UNKNOWN) < 0)
+        uint32_t row = use->rows[at].row;
+        double seconds = seconds_in(reader->wait_seconds, row) * shares[IOTIDE_METADATA];
+        for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
+            seconds += shares[i] > 0 ? seconds_in(reader->seconds[i], row) * shares[i] : 0;
+        if (charge_row(use->view, row, seconds, lanes, load) < 0)
             return -1;
+        charged_s += seconds;
     }
     return charged_s;
 }

@@ -17,7 +17,10 @@ struct iotide_use {
     size_t row_count;
     int64_t users; /* its rows, with a folded one as all ranks */
     struct iotide_usage usage;
-    bool is_topmost;   /* no layer above it moved the file's bytes */
+    double opens; /* without the dup, fileno and fdopen calls that Darshan counts among them */
+    double transfers[IOTIDE_DIRECTION_COUNT]; /* calls on the file: for a stream, libc's if known */
+    double extents[IOTIDE_DIRECTION_COUNT];   /* the highest offset plus one, or unknown */
+    bool is_topmost;                          /* no layer above it moved the file's bytes */
     bool is_outermost; /* the program waited in this layer, and any other ran beneath it */
 };
 
@@ -33,7 +36,9 @@ struct iotide_surveyed_file {
     bool belongs_to_mpi;
     size_t use_count;
     struct iotide_use uses[IOTIDE_LAYER_COUNT]; /* in the order of the layers */
-    const struct iotide_row_place *layout;      /* one of its LUSTRE rows, or NULL */
+    const struct iotide_use *bottom;  /* the storage layer that moved most bytes, or NULL */
+    const struct iotide_use *library; /* the one in which the program moved the bytes, or NULL */
+    const struct iotide_row_place *layout; /* one of its LUSTRE rows, or NULL */
 };
 
 struct iotide_survey {
@@ -47,6 +52,9 @@ struct iotide_survey {
 /* -1 if memory ran out. Free it either way. */
 int iotide_survey_of(const struct iotide_job *job, struct iotide_survey *survey);
 void iotide_survey_free(struct iotide_survey *survey);
+/* Adds the time in the outermost calls to the lanes that spent it. -1 if memory ran out. */
+int iotide_survey_time(const struct iotide_survey *survey, const struct iotide_lanes *lanes,
+                       struct iotide_load *load);
 /* False if no layer used the object as a file. */
 bool iotide_survey_file(const struct iotide_survey *survey, uint32_t object,
                         struct iotide_surveyed_file *file);
@@ -58,7 +66,7 @@ static inline bool iotide_is_users_file(const struct iotide_surveyed_file *file)
 
 static inline bool iotide_is_storage(const struct iotide_use *use)
 {
-    return iotide_layer_role(use->layer) == IOTIDE_ROLE_STORAGE;
+    return use->view->is_storage;
 }
 
 /* The part of a use that is its row number `at`. */
@@ -86,7 +94,10 @@ int64_t iotide_use_most(const struct iotide_use *use, enum iotide_clue clue);
 
 static inline double iotide_use_sum(const struct iotide_use *use, enum iotide_clue clue)
 {
-    return (double)iotide_use_column_sum(use, use->view->clues[clue]);
+    const struct iotide_column *column = use->view->clues[clue];
+    if (!column || use->view->is_blank[clue])
+        return column ? 0 : IOTIDE_UNKNOWN;
+    return (double)iotide_use_column_sum(use, column);
 }
 
 /* Likewise, for where an unknown count may be left out of a sum. */

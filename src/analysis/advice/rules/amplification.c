@@ -35,8 +35,8 @@ static bool reads_to_write(const struct iotide_use *above, const struct iotide_u
 /* More bytes cost time in storage. More calls cost it in the library too, which prepares each. */
 static void examine(struct iotide_case *found, const struct iotide_surveyed_file *file)
 {
-    const struct iotide_use *above = file->use_count > 1 ? iotide_library_use(file) : NULL;
-    const struct iotide_use *below = above ? iotide_bottom_use(file) : NULL;
+    const struct iotide_use *above = file->use_count > 1 ? file->library : NULL;
+    const struct iotide_use *below = above ? file->bottom : NULL;
     struct iotide_charge for_bytes = {0}, for_calls = {0};
     for (size_t way = 0; below && way < IOTIDE_DIRECTION_COUNT; way++) {
         bool more_bytes = has_more_bytes(above, below, way);
@@ -63,7 +63,7 @@ static void examine(struct iotide_case *found, const struct iotide_surveyed_file
 static void advise(const struct iotide_surveyed_file *worst, const struct iotide_use *above,
                    size_t way, struct iotide_finding *finding)
 {
-    const struct iotide_use *below = iotide_bottom_use(worst);
+    const struct iotide_use *below = worst->bottom;
     bool more_bytes = has_more_bytes(above, below, way);
     if (iotide_use_in(worst, IOTIDE_LAYER_MPIIO) && more_bytes) {
         finding->action =
@@ -100,7 +100,7 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
                      struct iotide_finding *finding)
 {
     struct iotide_inquiry *inquiry = found->inquiry;
-    const struct iotide_use *above = iotide_library_use(worst), *below = iotide_bottom_use(worst);
+    const struct iotide_use *above = worst->library, *below = worst->bottom;
     size_t way = iotide_worst_direction(found);
     const char *noun = way == IOTIDE_WRITING ? "write" : "read";
     if (found->calls < LEAST_CALLS && found->bytes < LEAST_EXCESS)

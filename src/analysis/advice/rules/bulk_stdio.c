@@ -13,15 +13,14 @@ static void examine(struct iotide_case *found, const struct iotide_surveyed_file
     const struct iotide_use *use = iotide_use_in(file, IOTIDE_LAYER_STDIO);
     struct iotide_charge charge = {0};
     for (size_t way = 0; use && way < IOTIDE_DIRECTION_COUNT; way++) {
-        double bytes = iotide_use_bytes(use, way), transfers = iotide_transfers(use, way);
+        double bytes = iotide_use_bytes(use, way), transfers = use->transfers[way];
         /* Darshan counts only the program's calls, which the buffer joins. */
         if (!use->view->clues[IOTIDE_CLUE_BUFFER_READS])
-            transfers = fmin(transfers, bytes / USUAL_BUFFER);
+            transfers = iotide_min(transfers, bytes / USUAL_BUFFER);
         if (bytes < LEAST_BYTES_A_FILE || bytes > transfers * LARGEST_MEAN ||
             bytes < transfers * USUAL_BUFFER / 2 || iotide_is_random(use, way))
             continue;
-        double share =
-            iotide_spared_share(use, way, iotide_transfers(use, way), iotide_call_bytes(file));
+        double share = iotide_spared_share(use, way, use->transfers[way], iotide_call_bytes(file));
         iotide_charge_share(&charge, way, share);
         charge.calls += iotide_use_calls(use, way);
         charge.base += transfers;

@@ -26,12 +26,12 @@ static bool overlaps_already(const struct iotide_surveyed_file *file)
 
 static void examine(struct iotide_case *found, const struct iotide_surveyed_file *file)
 {
-    const struct iotide_use *below = iotide_bottom_use(file);
+    const struct iotide_use *below = file->bottom;
     double bytes = iotide_use_bytes(below ? below : file->uses, IOTIDE_WRITING);
     if (bytes <= 0 || overlaps_already(file))
         return;
     double by_helpers = below ? iotide_use_count(below, IOTIDE_CLUE_HELPER_WRITES) : 0;
-    if (by_helpers > 0 && by_helpers > iotide_transfers(below, IOTIDE_WRITING) / 2) {
+    if (by_helpers > 0 && by_helpers > below->transfers[IOTIDE_WRITING] / 2) {
         if (bytes >= LEAST_BURST_BYTES)
             found->blind = "helper threads write, and the input does not say whether the program "
                            "waits for them";
@@ -86,8 +86,10 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
         (!inquiry->options->all && inquiry->advice->io_s >= 0 &&
          finding->stake_s < inquiry->job->wall_s * LEAST_SHARE))
         return;
-    if (iotide_job_metadata(inquiry->job, IOTIDE_ASYNCHRONOUS_KEY))
+    if (iotide_job_metadata(inquiry->job, IOTIDE_ASYNCHRONOUS_KEY)) {
+        found->blind = "asynchronous calls are among the rest";
         return;
+    }
     if (inquiry->advice->io_s < 0) {
         found->blind = "the input has no times of calls";
         return;
@@ -99,8 +101,9 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
           found->bytes >= bursts * phase.burst_bytes / 2))
         return;
     /* The last burst has nothing to hide behind, and none can hide behind more than the pauses. */
-    finding->stake_s *= fmin(1, (bursts - 1) * phase.burst_bytes / found->bytes);
-    finding->stake_s = fmin(finding->stake_s, (bursts - 1) * (phase.period_s - phase.burst_s));
+    finding->stake_s *= iotide_min(1, (bursts - 1) * phase.burst_bytes / found->bytes);
+    finding->stake_s =
+        iotide_min(finding->stake_s, (bursts - 1) * (phase.period_s - phase.burst_s));
     finding->evidence = iotide_words(
         inquiry,
         "Every %s the job writes about %s to %s, %s times, and waits for the calls to return.",

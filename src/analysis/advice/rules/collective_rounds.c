@@ -21,14 +21,14 @@ static struct aggregators aggregators_of(const struct iotide_survey *survey,
         double seconds = iotide_usage_seconds(&one.usage);
         if (one.users > 1) {
             double slowest = (double)iotide_use_cell(&one, 0, IOTIDE_CLUE_SLOWEST_RANK_BYTES);
-            count = fmin((double)one.users,
-                         round((double)iotide_usage_bytes(&one.usage) / fmax(1, slowest)));
-            seconds =
-                fmax(seconds / fmax(1, count),
-                     iotide_real_of(iotide_use_cell(&one, 0, IOTIDE_CLUE_F_SLOWEST_RANK_TIME)));
+            count = iotide_min((double)one.users, round((double)iotide_usage_bytes(&one.usage) /
+                                                        iotide_max(1, slowest)));
+            seconds = iotide_max(
+                seconds / iotide_max(1, count),
+                iotide_real_of(iotide_use_cell(&one, 0, IOTIDE_CLUE_F_SLOWEST_RANK_TIME)));
         }
         found.count += count;
-        found.slowest_s = fmax(found.slowest_s, seconds);
+        found.slowest_s = iotide_max(found.slowest_s, seconds);
     }
     return found;
 }
@@ -46,7 +46,7 @@ static double rounds_of(const struct iotide_use *mpi, const struct iotide_use *b
 static void examine(struct iotide_case *found, const struct iotide_surveyed_file *file)
 {
     const struct iotide_use *mpi = iotide_use_in(file, IOTIDE_LAYER_MPIIO);
-    const struct iotide_use *below = mpi && mpi->users > 1 ? iotide_bottom_use(file) : NULL;
+    const struct iotide_use *below = mpi && mpi->users > 1 ? file->bottom : NULL;
     struct iotide_charge charge = {0};
     for (size_t way = 0; below && way < IOTIDE_DIRECTION_COUNT; way++) {
         double calls = iotide_use_calls(below, way), bytes = iotide_use_bytes(below, way);
@@ -60,7 +60,7 @@ static void examine(struct iotide_case *found, const struct iotide_surveyed_file
         iotide_charge_share(&charge, way, (1 - aggregators.slowest_s / mean_s) * SPARED_SHARE);
         charge.calls += calls;
         charge.bytes += bytes;
-        charge.base = fmax(charge.base, rounds);
+        charge.base = iotide_max(charge.base, rounds);
     }
     iotide_blame(found, file, mpi, &charge);
 }
@@ -71,8 +71,7 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
     const struct iotide_charge *charge = &found->suspects[0].charge;
     const struct iotide_use *mpi = iotide_use_in(worst, IOTIDE_LAYER_MPIIO);
     size_t way = iotide_worst_direction(found);
-    struct aggregators aggregators =
-        aggregators_of(&found->inquiry->survey, iotide_bottom_use(worst), way);
+    struct aggregators aggregators = aggregators_of(&found->inquiry->survey, worst->bottom, way);
     finding->evidence = iotide_words(
         found->inquiry,
         "A collective call on %s took about %s rounds, in each of which %s of %s moved %s. A rank "
@@ -82,9 +81,7 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
         iotide_count_words(found->inquiry, (double)mpi->users, "rank"),
         iotide_rough_size(charge->bytes / charge->calls).text,
         iotide_rough_duration(iotide_usage_seconds(&mpi->usage) / (double)mpi->users).text,
-        iotide_rough_duration(iotide_usage_seconds(&iotide_bottom_use(worst)->usage) /
-                              aggregators.count)
-            .text,
+        iotide_rough_duration(iotide_usage_seconds(&worst->bottom->usage) / aggregators.count).text,
         iotide_rough_duration(aggregators.slowest_s).text);
     if (!(iotide_use_count(mpi, IOTIDE_CLUE_VIEWS) > 0) &&
         iotide_use_bytes(mpi, way) >= iotide_use_calls(mpi, way) * IOTIDE_MIB) {

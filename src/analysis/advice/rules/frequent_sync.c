@@ -18,8 +18,8 @@ static void examine(struct iotide_case *found, const struct iotide_surveyed_file
     /* A stream is synced through its descriptor. */
     for (size_t i = 0; charge.calls > 0 && i < file->use_count; i++) {
         if (iotide_is_storage(&file->uses[i])) {
-            charge.base += fmax(0, iotide_transfers(&file->uses[i], IOTIDE_WRITING));
-            charge.bytes += fmax(0, iotide_use_bytes(&file->uses[i], IOTIDE_WRITING));
+            charge.base += iotide_max(0, file->uses[i].transfers[IOTIDE_WRITING]);
+            charge.bytes += iotide_max(0, iotide_use_bytes(&file->uses[i], IOTIDE_WRITING));
         }
     }
     if (!(charge.calls > 0) || charge.base > charge.calls * MOST_WRITES_A_SYNC ||

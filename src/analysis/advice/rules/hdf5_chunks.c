@@ -62,7 +62,7 @@ static struct cut worst_cut(const struct iotide_layer_view *view, uint32_t row, 
 static bool reaches_storage(const struct iotide_surveyed_file *file,
                             const struct iotide_use *datasets, size_t way)
 {
-    const struct iotide_use *below = iotide_bottom_use(file);
+    const struct iotide_use *below = file->bottom;
     return iotide_use_calls(datasets, way) > 0 &&
            (!below ||
             iotide_use_bytes(below, way) >= iotide_use_bytes(datasets, way) * LEAST_MORE_BYTES ||
@@ -71,7 +71,7 @@ static bool reaches_storage(const struct iotide_surveyed_file *file,
 
 static double least_touched(const struct iotide_surveyed_file *file)
 {
-    return iotide_bottom_use(file) ? 0 : USUAL_CACHE;
+    return file->bottom ? 0 : USUAL_CACHE;
 }
 
 bool iotide_cuts_chunks(const struct iotide_surveyed_file *file, size_t direction)
@@ -82,7 +82,7 @@ bool iotide_cuts_chunks(const struct iotide_surveyed_file *file, size_t directio
     double cutting = 0;
     for (size_t at = 0; at < datasets->row_count; at++)
         cutting += worst_cut(datasets->view, datasets->rows[at].row, least_touched(file)).count;
-    return cutting >= fmax(LEAST_CALLS, iotide_use_calls(datasets, direction) / 4);
+    return cutting >= iotide_max(LEAST_CALLS, iotide_use_calls(datasets, direction) / 4);
 }
 
 static void examine(struct iotide_case *found, const struct iotide_surveyed_file *file)
@@ -101,7 +101,8 @@ static void examine(struct iotide_case *found, const struct iotide_surveyed_file
         for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++) {
             double calls = iotide_use_calls(&one, way);
             if (reaches[way] && calls > 0)
-                iotide_charge_share(&charge, way, fmin(1, cut.count / calls) * (1 - 1 / cut.waste));
+                iotide_charge_share(&charge, way,
+                                    iotide_min(1, cut.count / calls) * (1 - 1 / cut.waste));
         }
         iotide_blame(found, file, &one, &charge);
     }
@@ -121,7 +122,7 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
 {
     struct iotide_inquiry *inquiry = found->inquiry;
     const struct iotide_use *datasets = iotide_use_in(worst, IOTIDE_LAYER_H5D),
-                            *below = iotide_bottom_use(worst);
+                            *below = worst->bottom;
     uint32_t row = found->suspects[0].row;
     struct cut cut = worst_cut(datasets->view, row, least_touched(worst));
     if (found->calls < LEAST_CALLS)
@@ -141,15 +142,16 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
             inquiry, "%s The file's datasets moved %s, and storage %s.", finding->evidence,
             iotide_size_text(iotide_usage_bytes(&datasets->usage)).text,
             iotide_size_text(iotide_usage_bytes(&below->usage)).text);
-    double cache = exp2(ceil(log2(fmax(cut.touched_bytes * 2, 16 * IOTIDE_MIB))));
+    double cache = exp2(ceil(log2(iotide_max(cut.touched_bytes * 2, 16 * IOTIDE_MIB))));
     finding->action = iotide_words(inquiry,
                                    "Make the dataset with chunks shaped like the access "
                                    "(H5Pset_chunk with {%s}, or several of those), or "
                                    "go through it a whole chunk at a time. Failing that, give it a "
                                    "cache that holds what an access touches.",
                                    shape_text(inquiry, cut.access, cut.rank, ", "));
-    finding->snippet = iotide_words(inquiry, "H5Pset_chunk_cache(dapl, %.0f, %.0f, 0.75);",
-                                    fmin(100 * cut.chunks, 1e7) + 1, fmin(cache, 0x1p40));
+    finding->snippet =
+        iotide_words(inquiry, "H5Pset_chunk_cache(dapl, %.0f, %.0f, 0.75);",
+                     iotide_min(100 * cut.chunks, 1e7) + 1, iotide_min(cache, 0x1p40));
 }
 
 const struct iotide_rule iotide_rule_hdf5_chunks = {examine, conclude};

@@ -27,7 +27,7 @@ bool iotide_needs_collective(const struct iotide_surveyed_file *file, size_t dir
     if (calls <= 0 ||
         iotide_collective_calls(mpi, direction) > calls * (1 - LEAST_INDEPENDENT_SHARE))
         return false;
-    const struct iotide_use *below = iotide_bottom_use(file);
+    const struct iotide_use *below = file->bottom;
     below = below && iotide_use_calls(below, direction) > 0 ? below : mpi;
     double pieces = iotide_use_calls(below, direction), jumps = iotide_jumps(below, direction);
     return is_sieved(mpi, below, direction) ||
@@ -43,12 +43,13 @@ static void examine(struct iotide_case *found, const struct iotide_surveyed_file
     for (size_t way = 0; mpi && way < IOTIDE_DIRECTION_COUNT; way++) {
         if (!iotide_needs_collective(file, way))
             continue;
-        const struct iotide_use *below = iotide_bottom_use(file);
+        const struct iotide_use *below = file->bottom;
         below = below && iotide_use_calls(below, way) > 0 ? below : mpi;
         double pieces = iotide_use_calls(below, way), bytes = iotide_use_bytes(below, way);
         double cost = pieces * iotide_jump_bytes(file);
-        double share = 1 - fmax(0, iotide_use_bytes(mpi, way)) / (cost + fmax(0, bytes));
-        iotide_charge_share(&charge, way, fmin(share, MOST_SHARE));
+        double share =
+            1 - iotide_max(0, iotide_use_bytes(mpi, way)) / (cost + iotide_max(0, bytes));
+        iotide_charge_share(&charge, way, iotide_min(share, MOST_SHARE));
         charge.calls += iotide_use_calls(mpi, way) - iotide_collective_calls(mpi, way);
         charge.base += pieces;
         charge.bytes += bytes;

@@ -24,7 +24,7 @@ static void examine_storm(struct iotide_case *found, const struct iotide_surveye
             continue;
         bool is_one_name = file->object->kind == IOTIDE_OBJECT_FILE ||
                            file->object->kind == IOTIDE_OBJECT_DIRECTORY;
-        double repeats = is_one_name ? fmax(0, calls.queries - (double)use->users) : 0;
+        double repeats = is_one_name ? iotide_max(0, calls.queries - (double)use->users) : 0;
         struct iotide_charge charge = {.calls = calls.queries, .base = repeats};
         iotide_charge_share(&charge, IOTIDE_METADATA,
                             (repeats + (calls.queries - repeats) * FIRST_QUERY_SHARE) /
@@ -39,18 +39,25 @@ static void conclude_storm(struct iotide_case *found, const struct iotide_survey
     if (found->calls < LEAST_QUERIES)
         return;
     const struct iotide_use *use = iotide_use_in(worst, found->suspects[0].layer);
-    double changes = iotide_use_count(use, IOTIDE_CLUE_UNLINKS) + iotide_use_count(use, IOTIDE_CLUE_MKDIRS) +
-                     iotide_use_count(use, IOTIDE_CLUE_RMDIRS) + iotide_use_count(use, IOTIDE_CLUE_RENAME_SOURCES);
-    finding->evidence = iotide_words(
-        found->inquiry, "There were %s calls such as stat, access, mkdir and unlink on %s, besides those that go with an open.",
-        iotide_rough_count(found->calls).text, iotide_files_words(found));
+    double changes = iotide_use_count(use, IOTIDE_CLUE_UNLINKS) +
+                     iotide_use_count(use, IOTIDE_CLUE_MKDIRS) +
+                     iotide_use_count(use, IOTIDE_CLUE_RMDIRS) +
+                     iotide_use_count(use, IOTIDE_CLUE_RENAME_SOURCES);
+    finding->evidence =
+        iotide_words(found->inquiry,
+                     "There were %s calls such as stat, access, mkdir and unlink on %s, besides "
+                     "those that go with an open.",
+                     iotide_rough_count(found->calls).text, iotide_files_words(found));
     if (found->base > 0)
-        finding->evidence = iotide_words(found->inquiry, "%s %s were on a name that the process had used before.",
-                                         finding->evidence, iotide_rough_count(found->base).text);
+        finding->evidence =
+            iotide_words(found->inquiry, "%s %s were on a name that the process had used before.",
+                         finding->evidence, iotide_rough_count(found->base).text);
     if (changes >= found->suspects[0].charge.calls / 4)
-        finding->action = "Make and remove fewer names: keep scratch data in a few files that are used again, or in memory.";
+        finding->action = "Make and remove fewer names: keep scratch data in a few files that are "
+                          "used again, or in memory.";
     else if (iotide_is_python_module(worst))
-        finding->action = "Each import asks about the folders on sys.path and the module's source: import less, and shorten PYTHONPATH.";
+        finding->action = "Each import asks about the folders on sys.path and the module's source: "
+                          "import less, and shorten PYTHONPATH.";
     else if (found->base >= found->calls / 2)
         finding->action = "Ask once and keep the answer. To wait for a file, use inotify or sleep "
                           "between tries.";

@@ -21,11 +21,11 @@ struct striping {
 static struct striping striping_of(const struct iotide_job *job,
                                    const struct iotide_surveyed_file *file)
 {
-    const struct iotide_use *use = file->layout ? iotide_bottom_use(file) : NULL;
+    const struct iotide_use *use = file->layout ? file->bottom : NULL;
     struct striping striping = {0};
     if (!use)
         return striping;
-    striping.extent = fmax(iotide_extent(use, IOTIDE_READING), iotide_extent(use, IOTIDE_WRITING));
+    striping.extent = iotide_max(use->extents[IOTIDE_READING], use->extents[IOTIDE_WRITING]);
     struct iotide_stripes stripes =
         iotide_stripes_of(job, &job->layers[IOTIDE_LAYER_LUSTRE], file->layout->row);
     double most = 0;
@@ -33,7 +33,7 @@ static struct striping striping_of(const struct iotide_job *job,
         const int64_t *fields = component.fields;
         double end =
             fields[IOTIDE_STRIPE_END] < 0 ? striping.extent : (double)fields[IOTIDE_STRIPE_END];
-        double covered = fmin(end, striping.extent) - (double)fields[IOTIDE_STRIPE_START];
+        double covered = iotide_min(end, striping.extent) - (double)fields[IOTIDE_STRIPE_START];
         if (covered > most) {
             most = covered;
             striping.stripes = (double)component.ost_count;
@@ -47,21 +47,20 @@ static struct striping striping_of(const struct iotide_job *job,
 static double sharers_of(const struct iotide_surveyed_file *file)
 {
     const struct iotide_use *mpi = iotide_use_in(file, IOTIDE_LAYER_MPIIO);
-    return (double)(mpi ? mpi : iotide_bottom_use(file))->users;
+    return (double)(mpi ? mpi : file->bottom)->users;
 }
 
 static double wanted_stripes(const struct iotide_surveyed_file *file,
                              const struct striping *striping)
 {
-    return floor(fmin(fmin(sharers_of(file), MOST_WANTED_STRIPES),
-                      striping->extent / BYTES_A_WANTED_STRIPE));
+    return floor(iotide_min(iotide_min(sharers_of(file), MOST_WANTED_STRIPES),
+                            striping->extent / BYTES_A_WANTED_STRIPE));
 }
 
 static void examine_narrow(struct iotide_case *found, const struct iotide_surveyed_file *file)
 {
     const struct iotide_job *job = found->inquiry->job;
-    const struct iotide_use *use =
-        file->medium == IOTIDE_MEDIUM_REMOTE ? iotide_bottom_use(file) : NULL;
+    const struct iotide_use *use = file->medium == IOTIDE_MEDIUM_REMOTE ? file->bottom : NULL;
     if (!use || iotide_usage_bytes(&use->usage) < LEAST_SHARED_BYTES ||
         sharers_of(file) < LEAST_SHARERS)
         return;
@@ -75,8 +74,8 @@ static void examine_narrow(struct iotide_case *found, const struct iotide_survey
     struct iotide_charge charge = {.bytes = (double)iotide_usage_bytes(&use->usage)};
     for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++)
         if (iotide_use_bytes(use, way) > 0)
-            iotide_charge_share(&charge, way,
-                                1 - 1 / fmin(wanted / striping.stripes, IOTIDE_MOST_SPEED_UP));
+            iotide_charge_share(
+                &charge, way, 1 - 1 / iotide_min(wanted / striping.stripes, IOTIDE_MOST_SPEED_UP));
     iotide_blame(found, file, use, &charge);
 }
 
@@ -107,9 +106,9 @@ static void examine_wide(struct iotide_case *found, const struct iotide_surveyed
     if (striping.stripes < LEAST_WIDE_STRIPES ||
         striping.extent >= striping.stripes * LEAST_BYTES_A_STRIPE)
         return;
-    const struct iotide_use *use = iotide_bottom_use(file);
+    const struct iotide_use *use = file->bottom;
     struct iotide_charge charge = {
-        .calls = iotide_real_opens(use), .bytes = striping.extent, .base = striping.stripes};
+        .calls = use->opens, .bytes = striping.extent, .base = striping.stripes};
     iotide_charge_share(&charge, IOTIDE_METADATA, WIDE_SHARE);
     iotide_blame(found, file, use, &charge);
 }

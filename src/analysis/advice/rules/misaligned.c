@@ -10,8 +10,8 @@ static void examine(struct iotide_case *found, const struct iotide_surveyed_file
     const struct iotide_use *use = iotide_use_in(file, IOTIDE_LAYER_POSIX);
     if (!use || !iotide_is_users_file(file))
         return;
-    double calls = fmax(0, iotide_use_calls(use, IOTIDE_READING)) +
-                   fmax(0, iotide_use_calls(use, IOTIDE_WRITING));
+    double calls = iotide_max(0, iotide_use_calls(use, IOTIDE_READING)) +
+                   iotide_max(0, iotide_use_calls(use, IOTIDE_WRITING));
     if (calls < LEAST_CALLS_A_FILE)
         return;
     double misaligned = iotide_use_sum(use, IOTIDE_CLUE_FILE_NOT_ALIGNED);
@@ -29,9 +29,9 @@ static void examine(struct iotide_case *found, const struct iotide_surveyed_file
         charge.base += counts[way] ? own : 0;
     }
     /* The counter does not tell reads from writes, so small requests may explain it. */
-    charge.calls = fmin(misaligned, calls) - (calls - charge.base);
+    charge.calls = iotide_min(misaligned, calls) - (calls - charge.base);
     for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++) {
-        if (!counts[way] || charge.calls < fmax(LEAST_CALLS_A_FILE, charge.base / 2))
+        if (!counts[way] || charge.calls < iotide_max(LEAST_CALLS_A_FILE, charge.base / 2))
             continue;
         double own = iotide_use_calls(use, way);
         bool streams = use->users == 1 && iotide_jumps(use, way) < own / 2;

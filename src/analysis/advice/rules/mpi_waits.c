@@ -12,14 +12,14 @@ static const double SPARED_SHARE = 0.5;
 static void examine(struct iotide_case *found, const struct iotide_surveyed_file *file)
 {
     const struct iotide_use *mpi = iotide_use_in(file, IOTIDE_LAYER_MPIIO);
-    const struct iotide_use *below = mpi && mpi->users > 1 ? iotide_bottom_use(file) : NULL;
+    const struct iotide_use *below = mpi && mpi->users > 1 ? file->bottom : NULL;
     struct iotide_charge charge = {0};
     for (size_t way = 0; below && way < IOTIDE_DIRECTION_COUNT; way++) {
         double calls = iotide_use_calls(mpi, way), bytes = iotide_use_bytes(mpi, way);
         double above_s = mpi->usage.seconds[way], below_s = below->usage.seconds[way];
         /* MPI-IO may put off opening the file until the first call. */
-        below_s += fmax(0, below->usage.seconds[IOTIDE_METADATA] -
-                               fmax(0, mpi->usage.seconds[IOTIDE_METADATA]));
+        below_s += iotide_max(0, below->usage.seconds[IOTIDE_METADATA] -
+                                     iotide_max(0, mpi->usage.seconds[IOTIDE_METADATA]));
         if (calls <= 0 || bytes < calls * LEAST_MEAN || iotide_collective_calls(mpi, way) > 0 ||
             iotide_use_bytes(below, way) < bytes / 2 || below_s <= 0 ||
             above_s < below_s * LEAST_RATIO ||

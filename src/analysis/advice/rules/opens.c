@@ -22,14 +22,14 @@ static bool holds_many(const struct iotide_surveyed_file *file)
 
 static void examine_small_files(struct iotide_case *found, const struct iotide_surveyed_file *file)
 {
-    const struct iotide_use *use = iotide_bottom_use(file);
+    const struct iotide_use *use = file->bottom;
     bool is_many = holds_many(file);
     if (!use || (!is_many && file->object->kind != IOTIDE_OBJECT_FILE))
         return;
-    double opens = iotide_real_opens(use), bytes = (double)iotide_usage_bytes(&use->usage);
+    double opens = use->opens, bytes = (double)iotide_usage_bytes(&use->usage);
     if (opens < 1 || bytes <= 0)
         return;
-    double size = fmax(iotide_extent(use, IOTIDE_READING), iotide_extent(use, IOTIDE_WRITING));
+    double size = iotide_max(use->extents[IOTIDE_READING], use->extents[IOTIDE_WRITING]);
     size = is_many || size < 0 ? bytes / opens : size;
     if (size > (file->medium == IOTIDE_MEDIUM_REMOTE ? REMOTE_LIMIT : LOCAL_LIMIT))
         return;
@@ -41,7 +41,7 @@ static void examine_small_files(struct iotide_case *found, const struct iotide_s
         if (iotide_use_bytes(use, way) > 0)
             iotide_charge_share(&charge, way,
                                 iotide_spared_share(use, way,
-                                                    fmin(2 * opens, iotide_transfers(use, way)),
+                                                    iotide_min(2 * opens, use->transfers[way]),
                                                     iotide_call_bytes(file)));
     iotide_blame(found, file, use, &charge);
 }
@@ -81,7 +81,7 @@ static void examine_reopening(struct iotide_case *found, const struct iotide_sur
             (double)use->usage.figures[IOTIDE_OPENS] < users * LEAST_OPENS_A_PROCESS)
             continue;
         /* A name that was removed or renamed is another file when it is next opened. */
-        double opens = iotide_real_opens(use) - iotide_use_count(use, IOTIDE_CLUE_UNLINKS) -
+        double opens = use->opens - iotide_use_count(use, IOTIDE_CLUE_UNLINKS) -
                        iotide_use_count(use, IOTIDE_CLUE_RENAME_SOURCES);
         if (opens < users * LEAST_OPENS_A_PROCESS)
             continue;

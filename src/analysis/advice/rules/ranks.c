@@ -26,7 +26,7 @@ static enum fault fault_of(const struct iotide_spread *spread, double ranks)
 static double stake_of(const struct iotide_spread *spread, enum fault fault, double ranks)
 {
     if (fault == ONE_RANK)
-        return spread->seconds * (1 - 1 / fmin(ranks, IOTIDE_MOST_SPEED_UP));
+        return spread->seconds * (1 - 1 / iotide_min(ranks, IOTIDE_MOST_SPEED_UP));
     double lag_s = spread->seconds - spread->peer_seconds;
     /* What the slowest rank sheds, the others take on. */
     return fault == IMBALANCE ? lag_s * spread->peers / (spread->peers + 1) : lag_s;

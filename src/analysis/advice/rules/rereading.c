@@ -10,10 +10,10 @@ static const double BROADCAST_SHARE = 0.5;
 static const struct iotide_use *reading_use(struct iotide_case *found,
                                             const struct iotide_surveyed_file *file)
 {
-    const struct iotide_use *use = iotide_is_users_file(file) ? iotide_bottom_use(file) : NULL;
+    const struct iotide_use *use = iotide_is_users_file(file) ? file->bottom : NULL;
     if (!use || iotide_use_bytes(use, IOTIDE_READING) <= 0)
         return NULL;
-    if (iotide_extent(use, IOTIDE_READING) < 0) {
+    if (use->extents[IOTIDE_READING] < 0) {
         if (iotide_use_bytes(use, IOTIDE_READING) >= LEAST_BYTES)
             found->blind = "some files' offsets are not in the input";
         return NULL;
@@ -25,11 +25,11 @@ static void examine_rereading(struct iotide_case *found, const struct iotide_sur
 {
     const struct iotide_use *use = reading_use(found, file);
     if (!use ||
-        iotide_use_bytes(use, IOTIDE_READING) < iotide_extent(use, IOTIDE_READING) * LEAST_PASSES ||
+        iotide_use_bytes(use, IOTIDE_READING) < use->extents[IOTIDE_READING] * LEAST_PASSES ||
         iotide_cuts_chunks(file, IOTIDE_READING))
         return;
     /* What a library reads beyond what it was asked for is amplification. */
-    const struct iotide_use *library = iotide_library_use(file);
+    const struct iotide_use *library = file->library;
     if (library && iotide_use_bytes(library, IOTIDE_READING) * LEAST_PASSES <
                        iotide_use_bytes(use, IOTIDE_READING))
         return;
@@ -37,8 +37,8 @@ static void examine_rereading(struct iotide_case *found, const struct iotide_sur
         struct iotide_use one = iotide_use_of_row(&found->inquiry->survey, use, at);
         double bytes = iotide_use_bytes(&one, IOTIDE_READING);
         /* A file that is written over has new bytes at the old offsets. */
-        double fresh = fmax(iotide_extent(&one, IOTIDE_READING) * (double)one.users,
-                            iotide_use_bytes(use, IOTIDE_WRITING));
+        double fresh = iotide_max(one.extents[IOTIDE_READING] * (double)one.users,
+                                  iotide_use_bytes(use, IOTIDE_WRITING));
         struct iotide_charge charge = {.bytes = bytes, .base = fresh};
         if (fresh > 0 && bytes >= fresh * LEAST_PASSES)
             iotide_charge_share(&charge, IOTIDE_READING, 1 - fresh / bytes);
@@ -68,11 +68,11 @@ static void examine_same_input(struct iotide_case *found, const struct iotide_su
 {
     const struct iotide_use *use =
         found->inquiry->lanes.rank_count < LEAST_RANKS ? NULL : reading_use(found, file);
-    if (!use || use->users < LEAST_RANKS || iotide_library_use(file) ||
+    if (!use || use->users < LEAST_RANKS || file->library ||
         iotide_use_bytes(use, IOTIDE_WRITING) > 0)
         return;
     struct iotide_charge charge = {.bytes = iotide_use_bytes(use, IOTIDE_READING),
-                                   .base = iotide_extent(use, IOTIDE_READING)};
+                                   .base = use->extents[IOTIDE_READING]};
     if (charge.bytes < charge.base * (double)use->users * 3 / 4)
         return;
     charge.calls = (double)use->users - 1;

@@ -17,19 +17,20 @@ static double limit_of(const struct iotide_surveyed_file *file)
 static double small_calls(const struct iotide_surveyed_file *file, const struct iotide_use *use,
                           size_t way)
 {
-    double calls = iotide_transfers(use, way), bytes = iotide_use_bytes(use, way);
+    double calls = use->transfers[way], bytes = iotide_use_bytes(use, way);
     double limit = limit_of(file);
     if (use->layer == IOTIDE_LAYER_STDIO) {
         /* Darshan does not see libc's transfers, but each flush is one. */
         if (!use->view->clues[IOTIDE_CLUE_BUFFER_WRITES])
-            calls =
-                way == IOTIDE_WRITING ? fmin(calls, iotide_use_count(use, IOTIDE_CLUE_FLUSHES)) : 0;
+            calls = way == IOTIDE_WRITING
+                        ? iotide_min(calls, iotide_use_count(use, IOTIDE_CLUE_FLUSHES))
+                        : 0;
         return bytes >= 0 && bytes < calls * STREAM_LIMIT ? calls : 0;
     }
     int64_t small = IOTIDE_UNKNOWN;
     for (unsigned bin = 0; bin <= iotide_size_bin((uint64_t)limit); bin++)
         small = iotide_known_sum(small, iotide_use_column_sum(use, use->view->sizes[way][bin]));
-    return small >= 0                             ? fmin((double)small, calls)
+    return small >= 0                             ? iotide_min((double)small, calls)
            : bytes >= 0 && bytes <= calls * limit ? calls
                                                   : 0;
 }
@@ -47,12 +48,12 @@ static void examine_use(struct iotide_case *found, const struct iotide_surveyed_
                         const struct iotide_use *use)
 {
     struct iotide_charge charge = {0};
-    double opens = fmax(iotide_real_opens(use), (double)use->users);
+    double opens = iotide_max(use->opens, (double)use->users);
     for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++) {
-        if (iotide_transfers(use, way) < opens * LEAST_CALLS_AN_OPEN)
+        if (use->transfers[way] < opens * LEAST_CALLS_AN_OPEN)
             continue;
-        double small = small_calls(file, use, way), calls = iotide_transfers(use, way);
-        if (small < fmax(opens * LEAST_CALLS_AN_OPEN, calls / 4) || is_joined(use, way) ||
+        double small = small_calls(file, use, way), calls = use->transfers[way];
+        if (small < iotide_max(opens * LEAST_CALLS_AN_OPEN, calls / 4) || is_joined(use, way) ||
             iotide_is_random(use, way) || iotide_needs_collective(file, way) ||
             iotide_cuts_chunks(file, way))
             continue;
