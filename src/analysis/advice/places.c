@@ -3,7 +3,7 @@
 #include "analysis/advice/costs.h"
 
 /* A region's calls are like a file's if their mean sizes are within this factor. */
-enum { LIKE_SIZE = 4, MOST_NAMES = 4 };
+enum { LIKE_SIZE = 4 };
 static const double LEAST_TELLING_SHARE = 0.1;
 
 static void name_files(const struct iotide_case *found, struct iotide_finding *finding)
@@ -69,20 +69,6 @@ static double like_seconds(const struct iotide_region_node *node, const struct i
     return seconds > 0 && isfinite(seconds) ? seconds : 0;
 }
 
-/* The innermost names are the ones that tell. */
-static const char *path_of(struct iotide_inquiry *inquiry, uint32_t at)
-{
-    const struct iotide_region_node *nodes = inquiry->regions.nodes;
-    const char *path = nodes[at].name;
-    for (int names = 1; nodes[at].depth > 1; names++) {
-        at = nodes[at].parent;
-        path = iotide_words(inquiry, "%s/%s", names < MOST_NAMES ? nodes[at].name : "...", path);
-        if (names == MOST_NAMES)
-            break;
-    }
-    return path;
-}
-
 /* Regions count their I/O but not by file, so they are matched by the kind and size of calls. */
 static void name_regions(const struct iotide_case *found, struct iotide_culprits *regions)
 {
@@ -108,7 +94,9 @@ static void name_regions(const struct iotide_case *found, struct iotide_culprits
         regions->count += regions->count < IOTIDE_MOST_CULPRITS;
         for (; at > 0 && regions->items[at - 1].share < share; at--)
             regions->items[at] = regions->items[at - 1];
-        regions->items[at] = (struct iotide_culprit){path_of(inquiry, i), share};
+        struct iotide_region_path path =
+            iotide_region_path(inquiry->job, inquiry->regions.nodes[i].region);
+        regions->items[at] = (struct iotide_culprit){iotide_words(inquiry, "%s", path.text), share};
     }
 }
 
