@@ -38,7 +38,8 @@ void iotide_judge_time(struct iotide_inquiry *inquiry)
         is_timed |= busy_s >= 0;
     }
     /* A job that was watched and has no records did nothing. */
-    if (!is_timed && (job->objects.count || job->timelines.count || !iotide_job_is_complete(job)))
+    if (!is_timed && (job->objects.count || job->timelines.count || job->regions.paths.count ||
+                      !iotide_job_is_complete(job)))
         return;
     advice->io_s = iotide_load_wall_s(&inquiry->lanes, &inquiry->spent);
     if (job->wall_s > 0)
@@ -57,7 +58,8 @@ static void weigh(const struct iotide_inquiry *inquiry, struct iotide_finding *f
     if (advice->is_negligible || (finding->stake_s >= 0 && finding->stake_s < NEGLIGIBLE_S))
         return;
     finding->severity = finding->stake_share < 0 ? IOTIDE_SEVERITY_LOW : IOTIDE_SEVERITY_HIGH;
-    while (finding->stake_share >= 0 && finding->stake_share < LEAST_SHARES[finding->severity])
+    while (finding->severity > IOTIDE_SEVERITY_INFO && finding->stake_share >= 0 &&
+           finding->stake_share < LEAST_SHARES[finding->severity])
         finding->severity--;
 }
 

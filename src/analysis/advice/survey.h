@@ -83,8 +83,9 @@ static inline double iotide_use_calls(const struct iotide_use *use, size_t direc
 
 static inline double iotide_use_bytes(const struct iotide_use *use, size_t direction)
 {
-    return use->usage
-        .figures[direction == IOTIDE_READING ? IOTIDE_BYTES_READ : IOTIDE_BYTES_WRITTEN];
+    enum iotide_figure figure =
+        direction == IOTIDE_READING ? IOTIDE_BYTES_READ : IOTIDE_BYTES_WRITTEN;
+    return (double)use->usage.figures[figure];
 }
 
 /* Of one row, and of all. These are unknown for a column that is NULL. */

@@ -26,11 +26,11 @@ static bool overlaps_already(const struct iotide_surveyed_file *file)
 
 static void examine(struct iotide_case *found, const struct iotide_surveyed_file *file)
 {
-    const struct iotide_use *below = file->bottom;
-    double bytes = iotide_use_bytes(below ? below : file->uses, IOTIDE_WRITING);
+    const struct iotide_use *below = file->bottom ? file->bottom : file->uses;
+    double bytes = iotide_use_bytes(below, IOTIDE_WRITING);
     if (bytes <= 0 || overlaps_already(file))
         return;
-    double by_helpers = below ? iotide_use_count(below, IOTIDE_CLUE_HELPER_WRITES) : 0;
+    double by_helpers = iotide_use_count(below, IOTIDE_CLUE_HELPER_WRITES);
     if (by_helpers > 0 && by_helpers > below->transfers[IOTIDE_WRITING] / 2) {
         if (bytes >= LEAST_BURST_BYTES)
             found->blind = "helper threads write, and the input does not say whether the program "
