@@ -40,10 +40,22 @@ static void many_siblings(int pair)
     iotide_region_end(sibling_names[pair % SIBLINGS]);
 }
 
+static unsigned shuffled(int pair)
+{
+    return ((unsigned)pair * (unsigned)pair * 2654435761u >> 16) % SIBLINGS;
+}
+
 static void shuffled_siblings(int pair)
 {
-    const char *name =
-        sibling_names[((unsigned)pair * (unsigned)pair * 2654435761u >> 16) % SIBLINGS];
+    const char *name = sibling_names[shuffled(pair)];
+    iotide_region_begin(name);
+    iotide_region_end(name);
+}
+
+static void shuffled_buffer(int pair)
+{
+    static char name[sizeof *sibling_names];
+    memcpy(name, sibling_names[shuffled(pair)], sizeof name);
     iotide_region_begin(name);
     iotide_region_end(name);
 }
@@ -92,6 +104,7 @@ int main(void)
     measure("4 names in one buffer", reused_buffer);
     measure("100 names in turn", many_siblings);
     measure("100 names at random", shuffled_siblings);
+    measure("those in one buffer", shuffled_buffer);
     measure("an iteration", iteration);
     return 0;
 }

@@ -13,6 +13,7 @@ enum {
     IOTIDE_MOST_REGIONS = 10000, /* paths of one thread */
     IOTIDE_DEEPEST_REGION = 128,
     IOTIDE_LONGEST_REGION_NAME = 1024,
+    IOTIDE_REGION_HINT_BITS = 10,
     IOTIDE_LOOP_BLOCKS = 64,
     IOTIDE_MOST_METADATA = 1024, /* keys of one process */
     IOTIDE_LONGEST_METADATA = 64 * 1024,
@@ -49,7 +50,7 @@ static inline void iotide_io_add_since(struct iotide_journal_io *io,
 struct iotide_journal_region {
     iotide_ref parent, children; /* the children form a hash trie */
     iotide_ref branches[4];
-    iotide_ref latest, follower; /* the child that was begun last; the sibling begun after this */
+    iotide_ref follower; /* the region whose name next had this one's address */
     uint32_t hash;
     uint16_t length;
     uint8_t kind; /* enum iotide_region_kind */
@@ -92,6 +93,7 @@ struct iotide_journal_stack {
     _Atomic iotide_ref regions; /* all but the root, newest first */
     uint32_t region_count;
     bool has_folded;
+    iotide_ref hints[1 << IOTIDE_REGION_HINT_BITS]; /* by parent, and a name's address or hash */
 };
 
 enum iotide_value_form { IOTIDE_FORM_TEXT, IOTIDE_FORM_INT, IOTIDE_FORM_UINT, IOTIDE_FORM_DOUBLE };

@@ -1,4 +1,5 @@
 /* marks.c: the public functions that begin and end regions. */
+#include "base/hash.h"
 #include "recorder/copies.h"
 #include "recorder/regions/mismatch.h"
 #include "recorder/regions/paths.h"
@@ -27,7 +28,7 @@ static void pass_on(bool begins, enum iotide_region_kind kind, const char *name,
 }
 
 /* A long name is cut between characters. */
-static size_t kept_length(const char *name, size_t length)
+IOTIDE_INLINE size_t kept_length(const char *name, size_t length)
 {
     if (length == UNMEASURED)
         length = strnlen(name, IOTIDE_LONGEST_REGION_NAME + 1);
@@ -47,17 +48,44 @@ IOTIDE_INLINE bool is_surely(const struct iotide_journal_region *region,
                                  : iotide_region_is_named(region, name, length));
 }
 
-/* Programs repeat themselves, so the region that followed the latest one before is tried first. */
+IOTIDE_INLINE iotide_ref *hint_for(const struct iotide_journal_slot *slot, uint64_t key)
+{
+    uint64_t mixed = (key + slot->region) * UINT64_C(0x9e3779b97f4a7c15);
+    return &iotide_stack_of(slot)->hints[mixed >> (64 - IOTIDE_REGION_HINT_BITS)];
+}
+
+IOTIDE_INLINE bool is_child(const struct iotide_journal_slot *slot, iotide_ref ref,
+                            enum iotide_region_kind kind, const char *name, size_t length)
+{
+    return ref && iotide_region_at(ref)->parent == slot->region &&
+           is_surely(iotide_region_at(ref), kind, name, length);
+}
+
+/* For a name in a buffer, which the hint `stale` stood for last time. Programs repeat themselves,
+ * so what followed that region before is tried first, and then a hint by the name's hash: a walk
+ * through the trie is hard on the branch predictor. */
+IOTIDE_INLINE iotide_ref child_after(struct iotide_journal_slot *slot, iotide_ref stale,
+                                     enum iotide_region_kind kind, const char *name, size_t length)
+{
+    iotide_ref unused = 0, *follower = stale ? &iotide_region_at(stale)->follower : &unused;
+    iotide_ref ref = *follower;
+    if (is_child(slot, ref, kind, name, length))
+        return ref;
+    length = kept_length(name, length);
+    iotide_ref *by_hash = hint_for(slot, iotide_hash_bytes(name, length));
+    if (!is_child(slot, ref = *by_hash, kind, name, length))
+        *by_hash = ref = iotide_path(slot, kind, name, length);
+    return *follower = ref;
+}
+
+/* A name's address is only a hint, but for a literal it is always right. */
 IOTIDE_INLINE iotide_ref child_named(struct iotide_journal_slot *slot, enum iotide_region_kind kind,
                                      const char *name, size_t length)
 {
-    struct iotide_journal_region *parent = iotide_region_at(slot->region);
-    iotide_ref *guess =
-        parent->latest ? &iotide_region_at(parent->latest)->follower : &parent->latest;
-    iotide_ref ref = *guess;
-    if (iotide_unlikely(!ref || !is_surely(iotide_region_at(ref), kind, name, length)))
-        *guess = ref = iotide_path(slot, kind, name, kept_length(name, length));
-    return parent->latest = ref;
+    iotide_ref *by_address = hint_for(slot, (uintptr_t)name), ref = *by_address;
+    if (iotide_unlikely(!is_child(slot, ref, kind, name, length)))
+        *by_address = ref = child_after(slot, ref, kind, name, length);
+    return ref;
 }
 
 static __attribute__((noinline)) void begin(enum iotide_region_kind kind, const char *name,

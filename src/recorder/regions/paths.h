@@ -3,8 +3,7 @@
 #ifndef IOTIDE_RECORDER_REGIONS_PATHS_H
 #define IOTIDE_RECORDER_REGIONS_PATHS_H
 
-#include <string.h>
-
+#include "base/hash.h"
 #include "recorder/regions/stack.h"
 
 /* Finds or adds the path. Past a cap it gives the fold instead, or 0 if that has no room either. */
@@ -14,7 +13,7 @@ iotide_ref iotide_path(struct iotide_journal_slot *slot, enum iotide_region_kind
 IOTIDE_INLINE bool iotide_region_is_named(const struct iotide_journal_region *region,
                                           const char *name, size_t length)
 {
-    return region->length == length && memcmp(region->name, name, length) == 0;
+    return region->length == length && iotide_same_bytes(region->name, name, length);
 }
 
 #endif
