@@ -105,7 +105,7 @@ static int sum_layers(struct iotide_summary *summary)
         summary->files += (seen[i] & counted) != 0;
     summary->files = files_known ? summary->files : IOTIDE_UNKNOWN;
     /* A job that was watched and has no records did nothing. */
-    if (!counted && iotide_job_is_complete(job))
+    if (!counted && iotide_job_is_complete(job) && !iotide_job_has_only_regions(job))
         summary->total = (struct iotide_usage){.figures[IOTIDE_ERRORS] = IOTIDE_UNKNOWN};
     free(seen);
     return 0;

@@ -35,5 +35,6 @@ int iotide_choose_busy_timelines(const struct iotide_summary *summary,
 /* The time in which at least one of these timelines' processes was in a call, were the processes
  * independent within a bin. Unknown if one of them has no times. */
 double iotide_busy_of_timelines(const struct iotide_timeline *const *timelines, size_t count);
+int iotide_summarise_profile(struct iotide_summary *summary);
 
 #endif

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "formats/cali/options.h"
+
 enum { HELP_COLUMN = 26, LINE_WIDTH = 80 };
 
 static int print_spellings(const char *dashes, const char *spellings)
@@ -55,4 +57,25 @@ void iotide_print_help(const struct iotide_command *command)
     print_option(&HELP);
     if (command->examples)
         printf("\nExamples:\n%s", command->examples);
+}
+
+bool iotide_print_recipe_help(const char *name)
+{
+    enum iotide_recipe_kind kind = iotide_recipe_named(name);
+    if (kind == IOTIDE_RECIPE_KIND_COUNT)
+        return false;
+    struct iotide_buffer text = {0};
+    iotide_recipe_describe(kind, &text);
+    name = iotide_recipe_name(kind);
+    printf(
+        "%.*s\nA switch that stands alone is on, and NAME=false turns it off. An option outside\n"
+        "parentheses goes to every recipe. Double quotes protect commas and blanks.\n"
+        "The recipes are spot, hatchet-region-profile and runtime-report.\n\n"
+        "Examples:\n"
+        "  CALI_CONFIG=%s,outdir=d ./program\n"
+        "  IOTIDE_PROFILE='%s(output=out)' iotide run -- ./program\n"
+        "  iotide convert run.iotide --to %s -o out\n",
+        (int)text.size, text.size ? (const char *)text.bytes : "", name, name, name);
+    iotide_buffer_free(&text);
+    return true;
 }

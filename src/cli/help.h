@@ -5,5 +5,7 @@
 #include "cli/command.h"
 
 void iotide_print_help(const struct iotide_command *command);
+/* For a recipe of CALI_CONFIG and IOTIDE_PROFILE. False if there is none by that name. */
+bool iotide_print_recipe_help(const char *name);
 
 #endif

@@ -30,7 +30,7 @@ static void print_overview(FILE *out)
     for (const struct iotide_command *const *command = COMMANDS; *command; command++)
         fprintf(out, "  %-9s%s\n", (*command)->name, (*command)->purpose);
     fputs("\nStart with:  iotide run -- tar cf x.tar some/folder\n"
-          "More:        iotide COMMAND --help, iotide --version\n",
+          "More:        iotide COMMAND --help, iotide help spot, iotide --version\n",
           out);
 }
 
@@ -65,6 +65,8 @@ static int dispatch(char **words)
         return IOTIDE_EXIT_DONE;
     }
     const struct iotide_command *command = command_named(*words);
+    if (!command && wants_help && iotide_print_recipe_help(*words))
+        return IOTIDE_EXIT_DONE;
     if (!command) {
         iotide_say("there is no command '%s' (see `iotide --help`)", *words);
         return IOTIDE_EXIT_USAGE;

@@ -9,6 +9,8 @@
     X(parts)           \
     X(darshan)         \
     X(perfetto)        \
+    X(cali)            \
+    X(json_split)      \
                        \
     /* traces */       \
     X(patterns)        \

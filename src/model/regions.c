@@ -27,6 +27,17 @@ bool iotide_measure_is_time(enum iotide_measure measure)
     return MEASURES[measure].is_time;
 }
 
+bool iotide_job_has_only_regions(const struct iotide_job *job)
+{
+    for (int layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        if (job->layers[layer].row_count)
+            return false;
+    for (size_t i = 0; i < job->processes.count; i++)
+        if (job->processes.items[i].pid >= 0)
+            return false;
+    return job->regions.paths.count > 0;
+}
+
 double iotide_region_number(const struct iotide_region_column *column, size_t row)
 {
     if (!iotide_region_cell_exists(column, row) || column->metric.type == IOTIDE_CELL_TEXT)

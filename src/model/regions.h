@@ -141,6 +141,10 @@ struct iotide_region_path {
  * It is empty for the root, and for a region that the job lacks. */
 struct iotide_region_path iotide_region_path(const struct iotide_job *job, uint32_t region);
 
+/* True for another tool's profile of regions, which did not watch files: it has no records, but not
+ * because nothing was done. */
+bool iotide_job_has_only_regions(const struct iotide_job *job);
+
 /* NAN if the row has no such cell, or it is text. */
 double iotide_region_number(const struct iotide_region_column *column, size_t row);
 

@@ -212,6 +212,7 @@ void iotide_membership_end(void)
         return;
     bool is_worthless =
         !tree->members && !tree->unrecorded && !tree->has_regions &&
+        !*iotide_setting_text(&tree->settings, IOTIDE_SETTING_PROFILE) &&
         tree->data_bytes < iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES) &&
         !iotide_launch_has_parts(&tree->launch);
     if (is_worthless)

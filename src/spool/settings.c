@@ -173,6 +173,9 @@ const char *iotide_settings_set(struct iotide_settings *settings, enum iotide_se
     *out++ = '\0';
     settings->pool_used = (uint16_t)(out - settings->pool);
     *old = value;
+    /* The string is parsed only when the profile is written, which is too late for this. */
+    if (setting == IOTIDE_SETTING_PROFILE && strstr(settings->pool + value.text, "profile.mpi"))
+        settings->values[IOTIDE_SETTING_MPI_REGIONS].number = 1;
     return NULL;
 }
 

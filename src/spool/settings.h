@@ -30,6 +30,7 @@
     X(MPI_CALLS, SWITCH, "no", "record MPI communication too, as the layer APMPI") \
     X(MPI_REGIONS, SWITCH, "no", "make each MPI call a region") \
     X(META, PAIRS, "", "metadata for the log, as KEY=VALUE") \
+    X(PROFILE, TEXT, "", "Caliper's profiles to write, as in spot,outdir=d") \
     X(LAUNCHERS, PATTERNS, "", "more programs whose children each begin a log") \
     X(MASK, PATTERNS, "*password,*passwd,*secret,*token,*api?key,*apikey,*secret*key", \
       "options and variables whose values are hidden in command lines") \

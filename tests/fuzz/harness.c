@@ -99,6 +99,10 @@ static void dump_and_convert(FILE *out, const struct iotide_job *job)
         iotide_dump(job, &options, out, &error);
     struct iotide_output output = {"nowhere", out, NULL};
     iotide_format_named("darshan")->write(job, &output, &error);
+    if (job->rank_count <= 256) { /* a profile has rows for each rank */
+        iotide_format_named("cali")->write(job, &output, &error);
+        iotide_format_named("json-split")->write(job, &output, &error);
+    }
     iotide_format_named("perfetto")->write(job, &output, &error);
 }
 

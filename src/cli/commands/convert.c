@@ -2,6 +2,7 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "base/fixed_text.h"
 #include "cli/commands.h"
 #include "cli/extrap.h"
 #include "cli/inputs.h"
@@ -10,6 +11,7 @@
 #include "model/anonymise.h"
 #include "model/combine.h"
 #include "model/facts.h"
+#include "render/cali/recipes.h"
 
 enum { LOG_MODE = 0600, MOST_KEY_BYTES = 4096, RANDOM_KEY_BYTES = 32 };
 
@@ -18,12 +20,45 @@ struct key {
     char bytes[MOST_KEY_BYTES + 1];
 };
 
-static int choose_format(const struct iotide_arguments *arguments,
-                         const struct iotide_format **format)
+/* A format, or else one of Caliper's recipes with its options. */
+struct target {
+    const struct iotide_format *format;
+    struct iotide_config config;
+};
+
+static bool begins_with_recipe(const char *text)
 {
+    char word[32];
+    snprintf(word, sizeof word, "%.*s", (int)strcspn(text, ",( "), text);
+    return iotide_recipe_named(word) != IOTIDE_RECIPE_KIND_COUNT;
+}
+
+static int choose_recipe(const struct iotide_arguments *arguments, const char *text,
+                         struct iotide_config *config)
+{
+    struct iotide_error error;
+    if (iotide_config_add(config, text, &error) < 0)
+        return iotide_usage_error(arguments->command, "--to: %s", error.message);
+    if (*config->warning)
+        iotide_say("--to: %s", config->warning);
+    struct iotide_recipe *recipe = config->recipes.items;
+    if (config->recipes.count > 1 || recipe->values[IOTIDE_CALI_OPTION_OUTPUT] ||
+        recipe->values[IOTIDE_CALI_OPTION_OUTDIR])
+        return iotide_usage_error(arguments->command, "--to takes one recipe, and -o its file");
+    if (iotide_ends_with(iotide_value(arguments, "output"), ".json"))
+        iotide_config_set_default(config, 0, NULL,
+                                  (struct iotide_config_pair){"output.format", "json-split"});
+    return IOTIDE_EXIT_DONE;
+}
+
+static int choose_format(const struct iotide_arguments *arguments, struct target *target)
+{
+    const struct iotide_format **format = &target->format;
     const char *output = iotide_value(arguments, "output"), *name = iotide_value(arguments, "to");
     if (!output)
         return iotide_usage_error(arguments->command, "convert needs -o OUTPUT");
+    if (name && begins_with_recipe(name))
+        return choose_recipe(arguments, name, &target->config);
     *format = name ? iotide_format_named(name) : iotide_format_for_extension(output);
     if (*format && (*format)->write)
         return IOTIDE_EXIT_DONE;
@@ -32,9 +67,10 @@ static int choose_format(const struct iotide_arguments *arguments,
         if ((*known)->write)
             snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s (%s)",
                      *names ? ", " : "", (*known)->name, (*known)->extension);
-    return iotide_usage_error(arguments->command,
-                              "'%s' names no format to write; --to takes %s, extrap (.jsonl)",
-                              name ? name : output, names);
+    return iotide_usage_error(
+        arguments->command,
+        "'%s' names no format to write; --to takes %s, extrap (.jsonl), or a recipe such as spot",
+        name ? name : output, names);
 }
 
 static int check_annotations(const struct iotide_arguments *arguments)
@@ -128,7 +164,7 @@ static void tell(const char *sentence)
     iotide_say("in this format, %s", sentence);
 }
 
-static int convert(const struct iotide_arguments *arguments, const struct iotide_format *format,
+static int convert(const struct iotide_arguments *arguments, const struct target *target,
                    const struct key *key)
 {
     const char *output = iotide_value(arguments, "output");
@@ -146,7 +182,9 @@ static int convert(const struct iotide_arguments *arguments, const struct iotide
         return status;
     if (change(arguments, key, job) < 0)
         status = iotide_report_memory();
-    else if (iotide_job_save(job, format, output, &options, &error) < 0)
+    else if ((target->format ? iotide_job_save(job, target->format, output, &options, &error)
+                             : iotide_recipe_save(job, target->config.recipes.items, output,
+                                                  &options, &error)) < 0)
         status = iotide_report(&error);
     else if (options.tell)
         iotide_say_caveats(output, job);
@@ -156,21 +194,25 @@ static int convert(const struct iotide_arguments *arguments, const struct iotide
 
 static int run(const struct iotide_arguments *arguments)
 {
-    const struct iotide_format *format = NULL;
+    struct target target = {0};
     struct key key = {0};
     if (iotide_wants_extrap(arguments))
         return iotide_convert_to_extrap(arguments);
     if (iotide_flag(arguments, "parameter"))
         return iotide_usage_error(arguments->command, "--parameter is for --to extrap");
-    int status = choose_format(arguments, &format);
+    int status = choose_format(arguments, &target);
     status = status ? status : check_annotations(arguments);
     status = status ? status : choose_key(arguments, &key);
-    return status ? status : convert(arguments, format, &key);
+    status = status ? status : convert(arguments, &target, &key);
+    iotide_config_free(&target.config);
+    return status;
 }
 
 static const struct iotide_option OPTIONS[] = {
     {"output", "o", "OUTPUT", "the file to write"},
-    {"to", NULL, "FORMAT", "iotide, darshan, perfetto or extrap, if the extension does not say"},
+    {"to", NULL, "FORMAT",
+     "iotide, darshan, perfetto, cali, json-split or extrap, if the extension does not say; or a "
+     "recipe, as in `iotide help spot`"},
     {"force", "f", NULL, "replace OUTPUT if it exists"},
     {"quiet", "q", NULL, "do not list what the format cannot hold"},
     IOTIDE_OPTIONS_SELECTION,
@@ -193,6 +235,7 @@ const struct iotide_command iotide_command_convert = {
                "keep their ranks; the ranks of separate jobs follow each other.\n",
     .examples = "  iotide convert run.iotide -o run.darshan\n"
                 "  iotide convert run.iotide -o trace.json --to perfetto --since 10 --until 20\n"
+                "  iotide convert run.iotide -o run.cali --to 'spot(time.variance)'\n"
                 "  iotide convert step1.darshan step2.darshan --fold -o both.iotide\n"
                 "  iotide convert run.iotide --key-file secret -o public.iotide\n"
                 "  iotide convert logs/ --to extrap -o scale.jsonl\n",

@@ -14,6 +14,7 @@
 #include "cli/message.h"
 #include "cli/recording/leftovers.h"
 #include "cli/recording/log_place.h"
+#include "cli/recording/profiles.h"
 #include "cli/recording/setup.h"
 #include "formats/format.h"
 #include "formats/journal/collect.h"
@@ -79,8 +80,9 @@ static int write_part(struct recovery *recovery, const char *path, struct iotide
     bool names_log = tree->launch.role == IOTIDE_TREE_LEADS && tree->under_run;
     iotide_join(tree->path, sizeof tree->path, path);
     int result =
-        recovery->only_worthless || (names_log && choose_log(recovery, tree, error) < 0)
-            ? -1
+        recovery->only_worthless || (names_log && choose_log(recovery, tree, error) < 0) ? -1
+        : iotide_order_profiles(job, iotide_profile_order_of(tree)) < 0
+            ? iotide_fail_memory(error)
             : iotide_recover_part(&recovery->leftovers, tree, recovery->shared, job, error);
     iotide_job_free(job);
     return result;
@@ -113,6 +115,8 @@ static int write_log(struct recovery *recovery, const char *path, struct iotide_
     } else if (wanted && !recovery->last_out && !iotide_flag(recovery->arguments, "quiet")) {
         printf("%s\n", tree->log_path);
     }
+    if (result == 0)
+        iotide_write_profiles(job, iotide_profile_order_of(tree));
     for (size_t i = 0; result == 0 && i < job->notes.count; i++)
         if (job->notes.items[i].kind == IOTIDE_NOTE_LOSS)
             iotide_say("%s: %s", tree->log_path, job->notes.items[i].text);
@@ -184,8 +188,9 @@ static bool may_be_worthless(int folder, const char *path)
     struct iotide_error ignored;
     struct iotide_tree *tree = iotide_tree_read(folder, path, &ignored);
     bool may_be =
-        tree && !tree->under_run && !tree->has_regions && !iotide_launch_has_parts(&tree->launch) &&
-        tree->spool_bytes < QUICK_TO_READ &&
+        tree && !tree->under_run && !tree->has_regions &&
+        !*iotide_setting_text(&tree->settings, IOTIDE_SETTING_PROFILE) &&
+        !iotide_launch_has_parts(&tree->launch) && tree->spool_bytes < QUICK_TO_READ &&
         tree->data_bytes < iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES);
     free(tree);
     return may_be;
@@ -224,6 +229,7 @@ static void prepare_as_last_out(bool quiet)
         setrlimit(RLIMIT_FSIZE, &size);
     }
     signal(SIGPIPE, SIG_IGN);
+    iotide_keep_stdout_for_profiles();
     for (int fd = STDIN_FILENO; fd < STDERR_FILENO + quiet; fd++)
         dup2(open("/dev/null", O_RDWR), fd);
 }

@@ -4,6 +4,8 @@
 #include "cli/inputs.h"
 #include "cli/message.h"
 #include "cli/view.h"
+#include "formats/cali/cali.h"
+#include "render/cali/recipes.h"
 #include "render/regions.h"
 
 enum { WIDTH_OFF_A_TERMINAL = 100 };
@@ -54,8 +56,44 @@ static int show(const char *path, struct iotide_view *view, struct iotide_region
     return status;
 }
 
+/* What a profile lacks is of no concern here. */
+static int load(const struct iotide_arguments *arguments, struct iotide_job **job)
+{
+    int status = iotide_inputs_one(arguments, job);
+    size_t kept = 0;
+    for (size_t i = 0; status == IOTIDE_EXIT_DONE && i < (*job)->notes.count; i++)
+        if (strcmp((*job)->notes.items[i].text, IOTIDE_CALI_LACKS_WORDS) != 0)
+            (*job)->notes.items[kept++] = (*job)->notes.items[i];
+    if (status == IOTIDE_EXIT_DONE)
+        (*job)->notes.count = kept;
+    return status;
+}
+
+static int show_as_cali_query(const struct iotide_arguments *arguments)
+{
+    static const char *const OTHERS[] = {"json", "csv", "rank", "depth", "exclusive", "wide"};
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(OTHERS); i++)
+        if (iotide_flag(arguments, OTHERS[i]))
+            return iotide_usage_error(arguments->command, "-T is a fixed layout, and takes no --%s",
+                                      OTHERS[i]);
+    struct iotide_job *job;
+    struct iotide_error error;
+    int status = load(arguments, &job);
+    if (status != IOTIDE_EXIT_DONE)
+        return status;
+    if (iotide_print_cali_query_tree(stdout, job, &error) < 0)
+        status = iotide_report(&error);
+    fflush(stdout);
+    if (!iotide_job_is_complete(job))
+        iotide_say_caveats(arguments->operands[0], job);
+    iotide_job_free(job);
+    return status;
+}
+
 static int run(const struct iotide_arguments *arguments)
 {
+    if (iotide_flag(arguments, "cali-query"))
+        return show_as_cali_query(arguments);
     struct iotide_view view;
     int64_t rank = IOTIDE_UNKNOWN, depth = UINT32_MAX;
     if (!iotide_view_choose(arguments, stdout, &view) ||
@@ -63,7 +101,7 @@ static int run(const struct iotide_arguments *arguments)
         !iotide_value_whole(arguments, "depth", 1, UINT32_MAX, &depth))
         return IOTIDE_EXIT_USAGE;
     struct iotide_job *job;
-    int status = iotide_inputs_one(arguments, &job);
+    int status = load(arguments, &job);
     if (status != IOTIDE_EXIT_DONE)
         return status;
     status = show(arguments->operands[0], &view,
@@ -84,6 +122,7 @@ static const struct iotide_option OPTIONS[] = {
     {"depth", NULL, "N", "only the first N levels"},
     {"wide", NULL, NULL, "never shorten a name"},
     {"merge", NULL, NULL, "read all inputs as one job"},
+    {"cali-query", "T", NULL, "print as `cali-query -T` does"},
     IOTIDE_OPTION_JSON,
     IOTIDE_OPTION_CSV,
     IOTIDE_OPTION_COLOR,

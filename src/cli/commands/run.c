@@ -9,6 +9,7 @@
 #include "cli/recording/joining.h"
 #include "cli/recording/log_place.h"
 #include "cli/recording/preload.h"
+#include "cli/recording/profiles.h"
 #include "cli/recording/rank_guard.h"
 #include "cli/recording/setup.h"
 #include "cli/recording/supervisor.h"
@@ -34,6 +35,8 @@ static int hand_over(struct recording *recording, struct iotide_job **job,
 {
     struct iotide_tree *tree = recording->tree;
     struct iotide_joining joining = {.settings = &tree->settings, .replace = tree->log_is_ours};
+    if (iotide_order_profiles(*job, iotide_profile_order_of(tree)) < 0)
+        return iotide_fail_memory(error);
     int result = iotide_hand_over(&joining, tree, tree, *job, error);
     recording->is_only_a_part = !joining.whole;
     if (joining.whole) {
@@ -57,6 +60,8 @@ static int write_job(struct recording *recording, struct iotide_job **job, bool 
     if (iotide_save_log(*job, tree, tree->log_path, tree->log_is_ours, error) < 0)
         return -1;
     tree->log_is_ours = true;
+    if (is_last)
+        iotide_write_profiles(*job, iotide_profile_order_of(tree));
     return 0;
 }
 
@@ -236,6 +241,8 @@ static int run(const struct iotide_arguments *arguments)
         settings, true, command[0], command, environ, error.message, sizeof error.message);
     if (!tree)
         return run_unrecorded(arguments, error.message);
+    iotide_profile_setting_is_valid(iotide_setting_text(settings, IOTIDE_SETTING_PROFILE),
+                                    tree->launch.rank <= 0);
     iotide_guard_rank(tree);
     flock(open(tree->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), LOCK_EX);
 
@@ -269,6 +276,7 @@ static const struct iotide_option OPTIONS[] = {
      "the most disk that the trace may take while the job runs (default 16G)"},
     {"meta", NULL, "KEY=VALUE", "describe the run in its log; may be repeated"},
     {"mpi-regions", NULL, NULL, "make each MPI call a region"},
+    {"profile", NULL, "RECIPES", "also write Caliper's profiles; see `iotide help spot`"},
     {"job-id", NULL, "ID", "the job's id, in place of the batch system's"},
     {"rank-logs", NULL, NULL, "under a parallel launcher, write a log for each rank"},
     IOTIDE_OPTION_COLOR,

@@ -11,6 +11,7 @@
 
 #include "base/fixed_text.h"
 #include "cli/recording/log_place.h"
+#include "cli/recording/profiles.h"
 #include "formats/parts/parts.h"
 
 /* In a folder of parts, while its log is being written. */
@@ -131,9 +132,11 @@ int iotide_write_whole(struct iotide_joining *joining, const char *parts, struct
                        struct iotide_error *error)
 {
     struct iotide_tree tree = {.settings = *joining->settings};
-    if (joining->only_if_worth && !*named_log(parts).text &&
-        access(path_of(parts, IOTIDE_PARTS_LOG_LINK).text, F_OK) < 0 &&
-        !iotide_is_worth_a_log(job, joining->settings)) {
+    struct iotide_profile_order order = iotide_take_profile_order(job);
+    if (order.without_log || (joining->only_if_worth && !*named_log(parts).text &&
+                              access(path_of(parts, IOTIDE_PARTS_LOG_LINK).text, F_OK) < 0 &&
+                              !iotide_is_worth_a_log(job, joining->settings))) {
+        iotide_write_profiles(job, order);
         iotide_job_free(job);
         return 0;
     }
@@ -143,6 +146,7 @@ int iotide_write_whole(struct iotide_joining *joining, const char *parts, struct
         iotide_job_free(job);
         return -1;
     }
+    iotide_write_profiles(job, order);
     iotide_job_free(joining->whole);
     joining->whole = job;
     iotide_join(joining->log, sizeof joining->log, tree.log_path);

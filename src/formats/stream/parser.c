@@ -190,6 +190,8 @@ int iotide_parser_add(struct iotide_parser *parser, const struct iotide_transfer
 
 int iotide_parser_note_cut(struct iotide_parser *parser, struct iotide_error *error)
 {
+    if (!parser->sink)
+        return iotide_parser_fail(parser, error, "the file is cut off here");
     return iotide_sink_note(parser->sink, IOTIDE_NOTE_LOSS,
                             "The input stops in the middle of a record, which was left out.",
                             error);

@@ -9,7 +9,7 @@
 /* The first member of each parser's own state. */
 struct iotide_parser {
     const struct iotide_parser_type *type;
-    struct iotide_sink *sink;
+    struct iotide_sink *sink; /* NULL in a reader that keeps what it finds itself */
     const char *path;
     /* Set for input that is still growing: it is told of a bad record, and parsing goes on. */
     void (*complain)(const struct iotide_error *error);

@@ -1,0 +1,33 @@
+/* profiles.h: writes the Caliper profiles that a run was asked for.
+ *
+ * The order travels in the job's metadata, so whoever merges the last part of a job finds it.
+ */
+#ifndef IOTIDE_CLI_RECORDING_PROFILES_H
+#define IOTIDE_CLI_RECORDING_PROFILES_H
+
+#include "formats/cali/config.h"
+#include "model/job.h"
+#include "spool/tree.h"
+
+struct iotide_profile_order {
+    const char *config; /* NULL if there is no order */
+    const char *folder; /* for relative paths */
+    bool without_log;
+};
+
+/* Parses IOTIDE_PROFILE's string. False if it has a mistake, which is told of if `speaks`. */
+bool iotide_profile_setting_is_valid(const char *text, bool speaks);
+
+/* What the tree's setting asks for. */
+struct iotide_profile_order iotide_profile_order_of(const struct iotide_tree *tree);
+/* Puts the order, if it is one, into the job. -1 if memory ran out. */
+int iotide_order_profiles(struct iotide_job *job, struct iotide_profile_order order);
+/* Takes the order out of the job, whose text it still points to. */
+struct iotide_profile_order iotide_take_profile_order(struct iotide_job *job);
+/* A profile that cannot be written costs a message, and nothing else. */
+void iotide_write_profiles(const struct iotide_job *job, struct iotide_profile_order order);
+
+/* Where the recipes' `stdout` goes, if not to this process's own any longer. */
+void iotide_keep_stdout_for_profiles(void);
+
+#endif

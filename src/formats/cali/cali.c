@@ -1,0 +1,330 @@
+#include "formats/cali/cali.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/fixed_text.h"
+#include "formats/document/document.h"
+
+enum { MOST_RANKS = 1 << 22 };
+
+/* Where an attribute's values go. */
+struct target {
+    uint32_t column;
+    struct iotide_region_metric meaning;
+    double to_seconds;  /* if not 1, they are stored again in seconds */
+    bool is_in_profile; /* and not only in other channels' rows */
+    uint32_t last_row;  /* plus one; 0 until a row uses it */
+};
+
+struct importer {
+    const struct iotide_cali_profile *profile;
+    struct iotide_job *job;
+    const char *path;
+    bool is_reduced;
+    uint32_t rank_attribute, channel_attribute;
+    uint32_t *regions;
+    struct target *targets;
+    struct iotide_map process_by_rank;
+};
+
+bool iotide_cali_recognises_records(const struct iotide_input *input)
+{
+    static const char START[] = "__rec=";
+    size_t at = 0;
+    for (bool in_comment = false; at < input->head_size; at++) {
+        in_comment = input->head[at] != '\n' && (in_comment || input->head[at] == '#');
+        if (!in_comment && !isspace(input->head[at]))
+            break;
+    }
+    return input->head_size - at >= strlen(START) &&
+           !memcmp(input->head + at, START, strlen(START));
+}
+
+/* The rows come first and may be many, so a file is told by how they begin. */
+bool iotide_cali_recognises_split(const struct iotide_input *input)
+{
+    static const char START[] = "{\"data\":[[";
+    const char *expected = START;
+    for (size_t at = 0; at < input->head_size && *expected; at++)
+        if (!isspace(input->head[at]) && input->head[at] != (uint8_t)*expected++)
+            return iotide_head_is_json(input) && iotide_head_mentions(input, "\"column_metadata\"");
+    return !*expected;
+}
+
+static const char *type_words(const struct iotide_cali_attribute *attribute,
+                              const struct iotide_cali_cell *cell)
+{
+    static const char *const WORDS[] = {
+        [IOTIDE_CALI_BYTES] = "string",   [IOTIDE_CALI_INT] = "int",
+        [IOTIDE_CALI_UINT] = "uint",      [IOTIDE_CALI_STRING] = "string",
+        [IOTIDE_CALI_ADDRESS] = "string", [IOTIDE_CALI_DOUBLE] = "double",
+        [IOTIDE_CALI_BOOL] = "bool"};
+    return attribute->adiak_type ? attribute->adiak_type : WORDS[cell->type];
+}
+
+/* NAN unless it is there and within these bounds. */
+static double global_number(const struct iotide_cali_profile *profile, const char *name,
+                            double least, double most)
+{
+    const struct iotide_cali_cell *cell = iotide_cali_global_named(profile, name);
+    double number = cell ? iotide_cali_number(cell) : NAN;
+    return number >= least && number <= most ? number : NAN;
+}
+
+static const char *command_of(struct iotide_job *job)
+{
+    const char *words = iotide_job_metadata(job, "cmdline");
+    const char *program = iotide_job_metadata(job, "executablepath");
+    program = program ? program : iotide_job_metadata(job, "executable");
+    if (!words || strlen(words) < 3 || !strchr("[{", *words))
+        return words ? words : program ? program : "";
+    char *command = iotide_arena_text(&job->arena, words + 1, strlen(words) - 2);
+    for (char *comma = command; comma && (comma = strchr(comma, ','));)
+        *comma = ' ';
+    return command;
+}
+
+static int describe_job(const struct iotide_cali_profile *profile, struct iotide_job *job)
+{
+    static const double LATEST_S = 9e9;
+    for (size_t i = 0; i < profile->globals.count; i++) {
+        const struct iotide_cali_cell *cell = &profile->globals.items[i];
+        const struct iotide_cali_attribute *attribute = &profile->attributes.items[cell->attribute];
+        struct iotide_cali_digits digits;
+        if (iotide_job_add_typed_metadata(job, attribute->name, type_words(attribute, cell),
+                                          iotide_cali_shown(cell, false, &digits)) < 0)
+            return -1;
+    }
+    double start = global_number(profile, "launchdate", 0, LATEST_S), nanoseconds = 0;
+    if (isnan(start)) {
+        start = global_number(profile, "starttime.sec", 0, LATEST_S);
+        nanoseconds = fmax(global_number(profile, "starttime.nsec", 0, 1e9), 0);
+    }
+    if (!isnan(start))
+        job->start_unix_ns = (int64_t)start * 1000000000 + (int64_t)nanoseconds;
+    job->wall_s = fmax(global_number(profile, "walltime", 0, LATEST_S), IOTIDE_UNKNOWN);
+    double ranks = global_number(profile, "mpi.world.size", 1, MOST_RANKS);
+    ranks = isnan(ranks) ? global_number(profile, "jobsize", 1, MOST_RANKS) : ranks;
+    job->rank_count = (int64_t)fmax(ranks, 1);
+    const char *user = iotide_job_metadata(job, "user");
+    job->user = user ? user : "";
+    return (job->command = command_of(job)) ? 0 : -1;
+}
+
+static int add_regions(struct importer *importer)
+{
+    const struct iotide_cali_profile *profile = importer->profile;
+    for (size_t i = 0; i < profile->paths.count; i++) {
+        const struct iotide_cali_path *path = &profile->paths.items[i];
+        importer->regions[i] = iotide_job_region(
+            importer->job,
+            path->parent == IOTIDE_NONE ? IOTIDE_ROOT_REGION : importer->regions[path->parent],
+            path->name, iotide_cali_kind_of(profile->attributes.items[path->attribute].name));
+        if (importer->regions[i] == IOTIDE_NONE)
+            return -1;
+    }
+    return 0;
+}
+
+/* Another channel's rows tell of the same time again, so they must not add to the totals. */
+static bool is_aside(const struct importer *importer, const struct iotide_cali_row *row)
+{
+    const struct iotide_cali_cell *channel =
+        iotide_cali_cell_of(importer->profile, row, importer->channel_attribute);
+    return channel && iotide_cali_is_text(channel->type) &&
+           strcmp(channel->text, IOTIDE_CALI_PROFILE_CHANNEL) != 0;
+}
+
+static void find_profiles_columns(struct importer *importer)
+{
+    const struct iotide_cali_profile *profile = importer->profile;
+    for (size_t i = 0; i < profile->rows.count; i++) {
+        const struct iotide_cali_row *row = &profile->rows.items[i];
+        for (uint32_t at = is_aside(importer, row) ? 0 : row->cell_count; at-- > 0;)
+            importer->targets[profile->cells.items[row->first_cell + at].attribute].is_in_profile =
+                true;
+    }
+}
+
+/* The columns that rows use, in the order of their definitions. */
+static int add_columns(struct importer *importer, struct iotide_error *error)
+{
+    static const enum iotide_cell_type TYPES[] = {
+        [IOTIDE_CALI_BYTES] = IOTIDE_CELL_TEXT,      [IOTIDE_CALI_INT] = IOTIDE_CELL_INTEGER,
+        [IOTIDE_CALI_UINT] = IOTIDE_CELL_UNSIGNED,   [IOTIDE_CALI_STRING] = IOTIDE_CELL_TEXT,
+        [IOTIDE_CALI_ADDRESS] = IOTIDE_CELL_ADDRESS, [IOTIDE_CALI_DOUBLE] = IOTIDE_CELL_REAL,
+        [IOTIDE_CALI_BOOL] = IOTIDE_CELL_INTEGER};
+    const struct iotide_cali_profile *profile = importer->profile;
+    find_profiles_columns(importer);
+    for (size_t i = 0; i < profile->cells.count; i++) {
+        struct target *target = &importer->targets[profile->cells.items[i].attribute];
+        enum iotide_cell_type type = TYPES[profile->cells.items[i].type];
+        if (!target->last_row || type == IOTIDE_CELL_TEXT ||
+            (type == IOTIDE_CELL_REAL && target->meaning.type != IOTIDE_CELL_TEXT))
+            target->meaning.type = type;
+        target->last_row = UINT32_MAX;
+    }
+    for (size_t i = 0; i < profile->attributes.count; i++) {
+        const struct iotide_cali_attribute *attribute = &profile->attributes.items[i];
+        struct target *target = &importer->targets[i];
+        if (!target->last_row)
+            continue;
+        target->meaning.measure = IOTIDE_MEASURE_OTHER;
+        target->to_seconds =
+            target->is_in_profile
+                ? iotide_cali_find_meaning(attribute, importer->is_reduced, &target->meaning)
+                : 1;
+        struct iotide_region_metric metric = target->meaning;
+        metric.name = attribute->name;
+        metric.alias = attribute->alias ? attribute->alias : "";
+        metric.unit = attribute->unit ? attribute->unit : "";
+        metric.source_flags = IOTIDE_CALI_FROM_FILE |
+                              (attribute->properties & (IOTIDE_CALI_WAS_BOOL - 1)) |
+                              (attribute->type == IOTIDE_CALI_BOOL ? IOTIDE_CALI_WAS_BOOL : 0);
+        if (target->to_seconds != 1)
+            metric.measure = IOTIDE_MEASURE_OTHER;
+        if (importer->job->regions.columns.count >= IOTIDE_MOST_REGION_METRICS - IOTIDE_SCOPE_COUNT)
+            return iotide_fail(error, "%s: has more than %d columns", importer->path,
+                               IOTIDE_MOST_REGION_METRICS - IOTIDE_SCOPE_COUNT);
+        if ((target->column = iotide_job_region_column(importer->job, &metric)) == IOTIDE_NONE)
+            return iotide_fail_memory(error);
+    }
+    return 0;
+}
+
+static int find_process(struct importer *importer, const struct iotide_cali_row *row,
+                        uint32_t *process, struct iotide_error *error)
+{
+    struct iotide_job *job = importer->job;
+    const struct iotide_cali_cell *cell =
+        iotide_cali_cell_of(importer->profile, row, importer->rank_attribute);
+    double rank = cell ? iotide_cali_number(cell) : 0;
+    if (!(rank >= 0 && rank < MOST_RANKS))
+        return iotide_fail(error, "%s: a row's " IOTIDE_CALI_RANK " is not from 0 to %d",
+                           importer->path, MOST_RANKS - 1);
+    if ((*process = iotide_map_get(&importer->process_by_rank, (uint64_t)rank)) != IOTIDE_NONE)
+        return 0;
+    *process = (uint32_t)job->processes.count;
+    struct iotide_process *added = iotide_job_add_process(job);
+    if (!added || iotide_map_put(&importer->process_by_rank, (uint64_t)rank, *process) < 0)
+        return iotide_fail_memory(error);
+    added->rank = (int64_t)rank;
+    if (added->rank >= job->rank_count)
+        job->rank_count = added->rank + 1;
+    return 0;
+}
+
+static int set_cell(struct importer *importer, uint32_t row, const struct iotide_cali_cell *cell)
+{
+    struct iotide_job *job = importer->job;
+    const struct target *target = &importer->targets[cell->attribute];
+    int64_t bits = cell->whole;
+    if (target->meaning.type == IOTIDE_CELL_REAL) {
+        bits = iotide_bits_of(iotide_cali_number(cell));
+    } else if (target->meaning.type == IOTIDE_CELL_TEXT) {
+        struct iotide_cali_digits digits;
+        const char *text = iotide_cali_shown(cell, true, &digits);
+        if ((bits = iotide_job_add_blob(job, text, strlen(text))) < 0)
+            return -1;
+    }
+    if (target->to_seconds != 1 && !importer->is_reduced &&
+        iotide_job_set_region_measure(job, row, IOTIDE_MEASURE_TIME, target->meaning.scope,
+                                      iotide_cali_number(cell) * target->to_seconds) < 0)
+        return -1;
+    return iotide_job_set_region_cell(job, row, target->column, bits);
+}
+
+static int add_row(struct importer *importer, const struct iotide_cali_row *from,
+                   struct iotide_error *error)
+{
+    const struct iotide_cali_profile *profile = importer->profile;
+    uint32_t process = IOTIDE_NONE;
+    if (!iotide_region_table_has_room(&importer->job->regions))
+        return iotide_fail(error, "%s: its rows times its columns are more than %d", importer->path,
+                           IOTIDE_MOST_REGION_CELLS);
+    if (!importer->is_reduced && find_process(importer, from, &process, error) < 0)
+        return -1;
+    uint32_t row = iotide_job_add_region_row(
+        importer->job,
+        from->path == IOTIDE_NONE ? IOTIDE_ROOT_REGION : importer->regions[from->path], process);
+    if (row == IOTIDE_NONE)
+        return iotide_fail_memory(error);
+    bool repeats = is_aside(importer, from);
+    for (uint32_t i = 0; i < from->cell_count; i++) {
+        const struct iotide_cali_cell *cell = &profile->cells.items[from->first_cell + i];
+        struct target *target = &importer->targets[cell->attribute];
+        bool is_wanted = target->last_row != row + 1 &&
+                         !(repeats && target->meaning.measure != IOTIDE_MEASURE_OTHER);
+        target->last_row = row + 1;
+        if (is_wanted && set_cell(importer, row, cell) < 0)
+            return iotide_fail_memory(error);
+    }
+    return 0;
+}
+
+static int add_notes(const struct iotide_cali_profile *profile, struct iotide_job *job)
+{
+    bool has_calls = false;
+    for (size_t i = 0; i < job->regions.columns.count; i++)
+        has_calls |= strstr(job->regions.columns.items[i].metric.name, "rc.count") != NULL;
+    if (iotide_job_add_note(job, IOTIDE_NOTE_INFO, IOTIDE_CALI_LACKS_WORDS) < 0 ||
+        (has_calls && iotide_job_metadata(job, "cali.caliper.version") &&
+         iotide_job_add_note(job, IOTIDE_NOTE_INFO,
+                             "Caliper's calls also count a region's iterations and I/O calls.") <
+             0))
+        return -1;
+    const char *losses = iotide_job_metadata(job, IOTIDE_CALI_LOSSES);
+    if (losses)
+        return iotide_job_add_note(job, IOTIDE_NOTE_LOSS, "%s", losses);
+    return profile->globals.count
+               ? 0
+               : iotide_job_add_note(job, IOTIDE_NOTE_INFO,
+                                     "There is no metadata, which comes last, so the file may have "
+                                     "been cut off after a whole line.");
+}
+
+static int import(const struct iotide_cali_profile *profile, const char *path,
+                  struct iotide_job *job, struct iotide_error *error)
+{
+    struct importer importer = {
+        profile,
+        job,
+        path,
+        .is_reduced = iotide_cali_is_reduced(profile),
+        .rank_attribute = iotide_cali_attribute_named(profile, IOTIDE_CALI_RANK),
+        .channel_attribute = iotide_cali_attribute_named(profile, IOTIDE_CALI_CHANNEL),
+        .regions = calloc(profile->paths.count + 1, sizeof *importer.regions),
+        .targets = calloc(profile->attributes.count + 1, sizeof *importer.targets)};
+    int result = !importer.regions || !importer.targets || describe_job(profile, job) < 0 ||
+                         add_regions(&importer) < 0
+                     ? iotide_fail_memory(error)
+                     : add_columns(&importer, error);
+    for (size_t i = 0; result == 0 && i < profile->rows.count; i++)
+        result = add_row(&importer, &profile->rows.items[i], error);
+    if (result == 0 && add_notes(profile, job) < 0)
+        result = iotide_fail_memory(error);
+    free(importer.regions);
+    free(importer.targets);
+    iotide_map_free(&importer.process_by_rank);
+    return result;
+}
+
+int iotide_cali_read(const struct iotide_input *input, struct iotide_job *job,
+                     struct iotide_error *error)
+{
+    struct iotide_cali_profile *profile = iotide_cali_profile_new();
+    int result = !profile ? iotide_fail_memory(error)
+                 : iotide_cali_recognises_records(input)
+                     ? iotide_cali_read_records(input, profile, error)
+                     : iotide_cali_read_split(input, profile, error);
+    if (result == 0 && !profile->rows.count && !profile->globals.count)
+        result =
+            iotide_fail(error, "%s: has no rows and no metadata, so it was cut off", input->path);
+    if (result == 0)
+        result = import(profile, input->path, job, error);
+    iotide_cali_profile_free(profile);
+    return result;
+}

@@ -1,0 +1,45 @@
+/* cali.h: Caliper's profiles as jobs. The formats themselves are in render/cali/, with the writers.
+ *
+ * The job's table of regions keeps every row and column of the file, so nothing is lost to a log.
+ */
+#ifndef IOTIDE_FORMATS_CALI_CALI_H
+#define IOTIDE_FORMATS_CALI_CALI_H
+
+#include "formats/cali/profile.h"
+#include "formats/format.h"
+
+#define IOTIDE_CALI_RANK "mpi.rank"
+#define IOTIDE_CALI_CHANNEL "spot.channel"
+#define IOTIDE_CALI_PROFILE_CHANNEL "regionprofile"
+/* The key of the sentences that say what a job lost. */
+#define IOTIDE_CALI_LOSSES "iotide.incomplete"
+
+/* The note that every job read from such a file has. */
+#define IOTIDE_CALI_LACKS_WORDS \
+    "A Caliper profile has code regions, which `iotide regions` shows, but no files or timeline."
+
+/* In a column's source_flags, beside the attribute's properties. */
+enum { IOTIDE_CALI_FROM_FILE = 1 << 30, IOTIDE_CALI_WAS_BOOL = 1 << 29 };
+
+bool iotide_cali_recognises_records(const struct iotide_input *input);
+bool iotide_cali_recognises_split(const struct iotide_input *input);
+/* Reads either. */
+int iotide_cali_read(const struct iotide_input *input, struct iotide_job *job,
+                     struct iotide_error *error);
+
+/* meaning.c: the attribute under which regions of a kind are marked, and the way back. */
+struct iotide_cali_attribute iotide_cali_attribute_for(enum iotide_region_kind kind);
+enum iotide_region_kind iotide_cali_kind_of(const char *attribute);
+/* True if the rows are already reduced over ranks. */
+bool iotide_cali_is_reduced(const struct iotide_cali_profile *profile);
+/* Sets the metric's measure, scope and statistic from the attribute's name. Returns the factor that
+ * makes seconds of a time, else 1. */
+double iotide_cali_find_meaning(const struct iotide_cali_attribute *attribute, bool is_reduced,
+                                struct iotide_region_metric *metric);
+
+/* metadata_file.c: hands over the members of a JSON object. A nested one becomes text. */
+typedef void iotide_cali_member_taker(void *context, const struct iotide_metadata *member);
+int iotide_cali_read_metadata(const char *path, iotide_cali_member_taker *take, void *context,
+                              struct iotide_error *error);
+
+#endif

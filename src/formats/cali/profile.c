@@ -1,0 +1,221 @@
+#include "formats/cali/profile.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/hash.h"
+#include "base/units.h"
+
+struct iotide_cali_profile *iotide_cali_profile_new(void)
+{
+    return calloc(1, sizeof(struct iotide_cali_profile));
+}
+
+void iotide_cali_profile_free(struct iotide_cali_profile *profile)
+{
+    if (!profile)
+        return;
+    free(profile->attributes.items);
+    free(profile->paths.items);
+    free(profile->rows.items);
+    free(profile->cells.items);
+    free(profile->globals.items);
+    iotide_arena_free(&profile->arena);
+    iotide_map_free(&profile->attribute_by_name);
+    iotide_map_free(&profile->path_by_name);
+    free(profile);
+}
+
+const char *iotide_cali_text(struct iotide_cali_profile *profile, const char *text)
+{
+    const char *copy = iotide_arena_text(&profile->arena, text, strlen(text));
+    profile->failed |= !copy;
+    return copy ? copy : "";
+}
+
+static const char *copy_if_any(struct iotide_cali_profile *profile, const char *text)
+{
+    return text ? iotide_cali_text(profile, text) : NULL;
+}
+
+/* Names with one hash take consecutive keys. `key` ends at the name's, or at the next free one. */
+static uint32_t find_attribute(const struct iotide_cali_profile *profile, const char *name,
+                               uint64_t *key)
+{
+    uint32_t index;
+    *key = iotide_hash_bytes(name, strlen(name));
+    while ((index = iotide_map_get(&profile->attribute_by_name, *key)) != IOTIDE_NONE &&
+           strcmp(profile->attributes.items[index].name, name) != 0)
+        ++*key;
+    return index;
+}
+
+uint32_t iotide_cali_attribute_named(const struct iotide_cali_profile *profile, const char *name)
+{
+    uint64_t key;
+    return find_attribute(profile, name, &key);
+}
+
+static uint32_t index_of_newest(struct iotide_cali_profile *profile, struct iotide_map *map,
+                                uint64_t key, size_t count)
+{
+    profile->failed = profile->failed || iotide_map_put(map, key, (uint32_t)count - 1) < 0;
+    return profile->failed ? IOTIDE_NONE : (uint32_t)count - 1;
+}
+
+uint32_t iotide_cali_attribute(struct iotide_cali_profile *profile,
+                               struct iotide_cali_attribute attribute)
+{
+    uint64_t key;
+    uint32_t index = find_attribute(profile, attribute.name, &key);
+    if (index != IOTIDE_NONE)
+        return index;
+    struct iotide_cali_attribute *added = iotide_push(&profile->attributes);
+    profile->failed |= !added;
+    if (added) {
+        *added = attribute;
+        added->name = iotide_cali_text(profile, attribute.name);
+        added->alias = copy_if_any(profile, attribute.alias);
+        added->unit = copy_if_any(profile, attribute.unit);
+        added->adiak_type = copy_if_any(profile, attribute.adiak_type);
+    }
+    return index_of_newest(profile, &profile->attribute_by_name, key, profile->attributes.count);
+}
+
+uint32_t iotide_cali_path(struct iotide_cali_profile *profile, uint32_t parent, uint32_t attribute,
+                          const char *name)
+{
+    uint64_t key = iotide_hash_bytes(name, strlen(name)) ^
+                   iotide_hash_word((uint64_t)parent << 32 | attribute);
+    for (uint32_t index; (index = iotide_map_get(&profile->path_by_name, key)) != IOTIDE_NONE;
+         key++) {
+        const struct iotide_cali_path *path = &profile->paths.items[index];
+        if (path->parent == parent && path->attribute == attribute && !strcmp(path->name, name))
+            return index;
+    }
+    struct iotide_cali_path *added = iotide_push(&profile->paths);
+    profile->failed |= !added;
+    if (added)
+        *added = (struct iotide_cali_path){
+            iotide_cali_text(profile, name), attribute, parent,
+            parent == IOTIDE_NONE ? 0 : profile->paths.items[parent].depth + 1};
+    return index_of_newest(profile, &profile->path_by_name, key, profile->paths.count);
+}
+
+void iotide_cali_add_row(struct iotide_cali_profile *profile, uint32_t path)
+{
+    struct iotide_cali_row *row = iotide_push(&profile->rows);
+    profile->failed |= !row;
+    if (row)
+        *row = (struct iotide_cali_row){path, (uint32_t)profile->cells.count, 0};
+}
+
+void iotide_cali_add_cell(struct iotide_cali_profile *profile, struct iotide_cali_cell cell)
+{
+    struct iotide_cali_cell *added = profile->failed ? NULL : iotide_push(&profile->cells);
+    profile->failed |= !added;
+    if (added) {
+        *added = cell;
+        profile->rows.items[profile->rows.count - 1].cell_count++;
+    }
+}
+
+void iotide_cali_add_global(struct iotide_cali_profile *profile, struct iotide_cali_cell cell)
+{
+    struct iotide_cali_cell *added = profile->failed ? NULL : iotide_push(&profile->globals);
+    profile->failed |= !added;
+    if (added)
+        *added = cell;
+}
+
+const struct iotide_cali_cell *iotide_cali_cell_of(const struct iotide_cali_profile *profile,
+                                                   const struct iotide_cali_row *row,
+                                                   uint32_t attribute)
+{
+    for (uint32_t i = 0; attribute != IOTIDE_NONE && i < row->cell_count; i++)
+        if (profile->cells.items[row->first_cell + i].attribute == attribute)
+            return &profile->cells.items[row->first_cell + i];
+    return NULL;
+}
+
+const struct iotide_cali_cell *iotide_cali_global_named(const struct iotide_cali_profile *profile,
+                                                        const char *name)
+{
+    uint32_t attribute = iotide_cali_attribute_named(profile, name);
+    for (size_t i = 0; attribute != IOTIDE_NONE && i < profile->globals.count; i++)
+        if (profile->globals.items[i].attribute == attribute)
+            return &profile->globals.items[i];
+    return NULL;
+}
+
+static bool parse_whole(struct iotide_cali_cell *cell, const char *text)
+{
+    char *end;
+    errno = 0;
+    if (cell->type == IOTIDE_CALI_INT)
+        cell->whole = strtoll(text, &end, 10);
+    else
+        cell->natural = strtoull(text, &end, cell->type == IOTIDE_CALI_ADDRESS ? 16 : 10);
+    return end != text && !*end && !errno && (cell->type == IOTIDE_CALI_INT || !strchr(text, '-'));
+}
+
+bool iotide_cali_parse_value(struct iotide_cali_cell *cell, const char *text)
+{
+    char *end;
+    if (iotide_cali_is_text(cell->type)) {
+        cell->text = text;
+        return true;
+    }
+    if (cell->type == IOTIDE_CALI_BOOL) {
+        cell->whole = !strcasecmp(text, "true") || !strcmp(text, "1");
+        return cell->whole || !strcasecmp(text, "false") || !strcmp(text, "0");
+    }
+    if (cell->type != IOTIDE_CALI_DOUBLE && parse_whole(cell, text))
+        return true;
+    if (cell->type == IOTIDE_CALI_ADDRESS)
+        return false;
+    cell->type = IOTIDE_CALI_DOUBLE;
+    cell->real = strtod(text, &end);
+    return end != text && !*end;
+}
+
+double iotide_cali_number(const struct iotide_cali_cell *cell)
+{
+    switch (cell->type) {
+    case IOTIDE_CALI_INT:
+    case IOTIDE_CALI_BOOL:
+        return (double)cell->whole;
+    case IOTIDE_CALI_UINT:
+    case IOTIDE_CALI_ADDRESS:
+        return (double)cell->natural;
+    case IOTIDE_CALI_DOUBLE:
+        return cell->real;
+    default:
+        return NAN;
+    }
+}
+
+const char *iotide_cali_shown(const struct iotide_cali_cell *cell, bool for_table,
+                              struct iotide_cali_digits *digits)
+{
+    char *out = digits->text;
+    size_t size = sizeof digits->text;
+    if (iotide_cali_is_text(cell->type))
+        return cell->text;
+    if (cell->type == IOTIDE_CALI_BOOL)
+        return cell->whole ? "true" : "false";
+    if (cell->type == IOTIDE_CALI_INT)
+        snprintf(out, size, "%" PRId64, cell->whole);
+    else if (cell->type == IOTIDE_CALI_UINT)
+        snprintf(out, size, "%" PRIu64, cell->natural);
+    else if (cell->type == IOTIDE_CALI_ADDRESS)
+        snprintf(out, size, "%" PRIx64, cell->natural);
+    else if (for_table || !isfinite(cell->real))
+        snprintf(out, size, "%f", cell->real);
+    else
+        snprintf(out, size, "%s", iotide_real_text(cell->real).text);
+    return out;
+}

@@ -1,0 +1,354 @@
+/* read_records.c: the .cali text format, a record a line.
+ *
+ * A node holds one value and has a parent. An attribute is itself a node, which its ancestors
+ * describe; a row names nodes, each standing for all its ancestors, and adds values of its own.
+ */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/fixed_text.h"
+#include "formats/cali/profile.h"
+#include "formats/stream/parser.h"
+
+enum { LONGEST_LINE = 64 << 20, MOST_STEPS = 1 << 28 };
+
+/* What a node and its ancestors say of an attribute below them. */
+struct description {
+    const char *alias, *unit, *adiak_type;
+    enum iotide_cali_type type;
+    uint32_t properties;
+};
+
+struct node {
+    struct iotide_cali_cell cell;
+    uint32_t parent;
+    uint32_t defines; /* the attribute that it names, if it does */
+    const struct description *description;
+};
+
+/* Values one after the other, each ended by a NUL. */
+struct list {
+    const char *first;
+    size_t count;
+};
+
+struct record {
+    struct list kind, id, attr, data, parent, ref;
+};
+
+struct reader {
+    struct iotide_parser parser;
+    struct iotide_cali_profile *profile;
+    IOTIDE_ARRAY(struct node) nodes;
+    struct iotide_map node_by_id;
+    IOTIDE_ARRAY(struct iotide_cali_cell) nested; /* of the row in hand, innermost first */
+    uint64_t steps;
+};
+
+static const char *next_value(const char *value)
+{
+    return value + strlen(value) + 1;
+}
+
+static struct list *list_named(struct record *record, const char *key)
+{
+    return !strcmp(key, "__rec")    ? &record->kind
+           : !strcmp(key, "id")     ? &record->id
+           : !strcmp(key, "attr")   ? &record->attr
+           : !strcmp(key, "data")   ? &record->data
+           : !strcmp(key, "parent") ? &record->parent
+           : !strcmp(key, "ref")    ? &record->ref
+                                    : NULL;
+}
+
+/* Undoes the escapes in place. Returns what is wrong with the line, or NULL. */
+static const char *split(char *line, struct record *record)
+{
+    char *out = line;
+    for (const char *at = line;; at++) {
+        const char *key = out;
+        size_t count = 0;
+        for (; *at && *at != ','; at++) {
+            bool is_escaped = *at == '\\';
+            if (is_escaped && !*++at)
+                return "ends in a backslash";
+            count += !is_escaped && *at == '=';
+            *out++ = (char)(is_escaped ? (*at == 'n' ? '\n' : *at) : *at == '=' ? '\0' : *at);
+        }
+        bool is_last = !*at;
+        *out++ = '\0';
+        if (!count)
+            return "has a field that is not KEY=VALUE";
+        struct list *list = list_named(record, key);
+        if (list && list->count)
+            return "has a field twice";
+        if (list)
+            *list = (struct list){next_value(key), count};
+        if (is_last)
+            return NULL;
+    }
+}
+
+static int parse_id(struct reader *reader, const char *text, uint64_t *id,
+                    struct iotide_error *error)
+{
+    struct iotide_cali_cell cell = {.type = IOTIDE_CALI_UINT};
+    if (!iotide_cali_parse_value(&cell, text) || cell.type != IOTIDE_CALI_UINT)
+        return iotide_parser_fail(&reader->parser, error, "'%.40s' is not a node's number", text);
+    *id = cell.natural;
+    return 0;
+}
+
+static int find_node(struct reader *reader, const char *text, uint32_t *node,
+                     struct iotide_error *error)
+{
+    uint64_t id;
+    if (parse_id(reader, text, &id, error) < 0)
+        return -1;
+    if ((*node = iotide_map_get(&reader->node_by_id, id)) == IOTIDE_NONE)
+        return iotide_parser_fail(&reader->parser, error,
+                                  "names node %" PRIu64 ", which no line before it defines", id);
+    return 0;
+}
+
+static int read_cell(struct reader *reader, const char *attr, const char *data,
+                     struct iotide_cali_cell *cell, struct iotide_error *error)
+{
+    uint32_t node;
+    if (find_node(reader, attr, &node, error) < 0)
+        return -1;
+    if ((cell->attribute = reader->nodes.items[node].defines) == IOTIDE_NONE)
+        return iotide_parser_fail(&reader->parser, error, "node %.40s is not an attribute", attr);
+    const struct iotide_cali_attribute *attribute =
+        &reader->profile->attributes.items[cell->attribute];
+    cell->type = attribute->type;
+    if (!iotide_cali_parse_value(cell, data))
+        return iotide_parser_fail(
+            &reader->parser, error, "'%.80s' is not %s, as %.200s must be", data,
+            attribute->type == IOTIDE_CALI_BOOL ? "true or false" : "a number", attribute->name);
+    if (iotide_cali_is_text(cell->type))
+        cell->text = iotide_cali_text(reader->profile, data);
+    return 0;
+}
+
+static struct description *describe_anew(struct reader *reader, struct node *node)
+{
+    struct description *copy = iotide_arena_alloc(&reader->profile->arena, sizeof *copy);
+    if (copy) {
+        *copy = *node->description;
+        node->description = copy;
+    }
+    return copy;
+}
+
+static int interpret(struct reader *reader, struct node *node)
+{
+    const char *name = reader->profile->attributes.items[node->cell.attribute].name;
+    bool is_text = iotide_cali_is_text(node->cell.type);
+    if (is_text && !strcmp(name, "cali.attribute.name")) {
+        const struct description *said = node->description;
+        node->defines = iotide_cali_attribute(
+            reader->profile,
+            (struct iotide_cali_attribute){node->cell.text, said->type, said->properties,
+                                           said->alias, said->unit, said->adiak_type});
+        return reader->profile->failed ? -1 : 0;
+    }
+    if (!strstr(name, "attribute.") && strcmp(name, "adiak.type") != 0)
+        return 0;
+    struct description *description = describe_anew(reader, node);
+    if (!description)
+        return -1;
+    if (node->cell.type == IOTIDE_CALI_INT && !strcmp(name, "cali.attribute.prop"))
+        description->properties = (uint32_t)node->cell.whole;
+    else if (is_text && !strcmp(name, "attribute.alias"))
+        description->alias = node->cell.text;
+    else if (is_text && !strcmp(name, "attribute.unit"))
+        description->unit = node->cell.text;
+    else if (is_text && !strcmp(name, "adiak.type"))
+        description->adiak_type = node->cell.text;
+    return 0;
+}
+
+static int add_node(struct reader *reader, uint64_t id, struct node node)
+{
+    struct node *added = iotide_push(&reader->nodes);
+    if (!added)
+        return -1;
+    *added = node;
+    return iotide_map_put(&reader->node_by_id, id, (uint32_t)reader->nodes.count - 1);
+}
+
+static int read_node(struct reader *reader, const struct record *record, struct iotide_error *error)
+{
+    static const struct description NOTHING_SAID = {.type = IOTIDE_CALI_STRING};
+    struct node node = {.parent = IOTIDE_NONE, .defines = IOTIDE_NONE};
+    uint64_t id;
+    if (record->id.count != 1 || record->attr.count != 1 || record->data.count != 1 ||
+        record->parent.count > 1)
+        return iotide_parser_fail(&reader->parser, error,
+                                  "a node needs one id, one attr and one data");
+    if (parse_id(reader, record->id.first, &id, error) < 0 ||
+        read_cell(reader, record->attr.first, record->data.first, &node.cell, error) < 0 ||
+        (record->parent.count && find_node(reader, record->parent.first, &node.parent, error) < 0))
+        return -1;
+    /* Early versions wrote these out. A later node with a used id begins an appended file. */
+    if (id < IOTIDE_CALI_FIRST_FREE_NODE - 1)
+        return 0;
+    node.description =
+        node.parent == IOTIDE_NONE ? &NOTHING_SAID : reader->nodes.items[node.parent].description;
+    return interpret(reader, &node) < 0 || add_node(reader, id, node) < 0
+               ? iotide_fail_memory(error)
+               : 0;
+}
+
+static int take(struct reader *reader, struct iotide_cali_cell cell, bool is_global,
+                struct iotide_error *error)
+{
+    struct iotide_cali_profile *profile = reader->profile;
+    uint32_t properties = profile->attributes.items[cell.attribute].properties;
+    if (++reader->steps > MOST_STEPS ||
+        profile->cells.count + profile->globals.count >= IOTIDE_CALI_MOST_CELLS)
+        return iotide_parser_fail(&reader->parser, error,
+                                  "the file has more than %d values, or names %d nodes",
+                                  IOTIDE_CALI_MOST_CELLS, MOST_STEPS);
+    if (is_global) {
+        iotide_cali_add_global(profile, cell);
+    } else if (properties & IOTIDE_CALI_NESTED) {
+        if (reader->nested.count == IOTIDE_CALI_DEEPEST_PATH)
+            return iotide_parser_fail(&reader->parser, error, "has a path over %d regions deep",
+                                      IOTIDE_CALI_DEEPEST_PATH);
+        struct iotide_cali_cell *step = iotide_push(&reader->nested);
+        if (!step)
+            return iotide_fail_memory(error);
+        *step = cell;
+    } else if (!(properties & IOTIDE_CALI_GLOBAL)) {
+        iotide_cali_add_cell(profile, cell);
+    }
+    return 0;
+}
+
+static int take_all(struct reader *reader, const struct record *record, bool is_global,
+                    struct iotide_error *error)
+{
+    if (record->attr.count != record->data.count)
+        return iotide_parser_fail(&reader->parser, error, "has %zu in attr, but %zu in data",
+                                  record->attr.count, record->data.count);
+    const char *ref = record->ref.first, *attr = record->attr.first, *data = record->data.first;
+    for (size_t i = 0; i < record->ref.count; i++, ref = next_value(ref)) {
+        uint32_t at;
+        if (find_node(reader, ref, &at, error) < 0)
+            return -1;
+        for (; at != IOTIDE_NONE; at = reader->nodes.items[at].parent)
+            if (take(reader, reader->nodes.items[at].cell, is_global, error) < 0)
+                return -1;
+    }
+    for (size_t i = 0; i < record->attr.count;
+         i++, attr = next_value(attr), data = next_value(data)) {
+        struct iotide_cali_cell cell;
+        if (read_cell(reader, attr, data, &cell, error) < 0 ||
+            take(reader, cell, is_global, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int read_row(struct reader *reader, const struct record *record, struct iotide_error *error)
+{
+    struct iotide_cali_profile *profile = reader->profile;
+    uint32_t path = IOTIDE_NONE;
+    reader->nested.count = 0;
+    iotide_cali_add_row(profile, path);
+    if (take_all(reader, record, false, error) < 0)
+        return -1;
+    for (size_t i = reader->nested.count; i-- > 0;) {
+        struct iotide_cali_digits digits;
+        const struct iotide_cali_cell *step = &reader->nested.items[i];
+        const char *name = iotide_cali_shown(step, true, &digits);
+        reader->steps += strlen(name) / 32;
+        path = iotide_cali_path(profile, path, step->attribute, name);
+    }
+    if (!profile->failed)
+        profile->rows.items[profile->rows.count - 1].path = path;
+    return 0;
+}
+
+static int read_line(struct iotide_parser *parser, char *line, size_t length,
+                     struct iotide_error *error)
+{
+    struct reader *reader = (struct reader *)parser;
+    struct record record = {0};
+    if (strlen(line) != length)
+        return iotide_parser_fail(parser, error, "has a NUL byte");
+    line += strspn(line, " \t");
+    if (!*line || *line == '#')
+        return 0;
+    /* The rest of a number may be missing, and nothing else would show it. */
+    if (parser->line_is_unfinished)
+        return iotide_parser_fail(parser, error,
+                                  "has no line end, so the file was cut off; if you know that it "
+                                  "is whole, add one");
+    const char *fault =
+        iotide_starts_with(line, "__rec=") ? split(line, &record) : "does not begin with __rec=";
+    if (fault)
+        return iotide_parser_fail(parser, error, "%s", fault);
+    const char *kind = record.kind.first;
+    int result = !strcmp(kind, "node")      ? read_node(reader, &record, error)
+                 : !strcmp(kind, "ctx")     ? read_row(reader, &record, error)
+                 : !strcmp(kind, "globals") ? take_all(reader, &record, true, error)
+                                            : iotide_parser_fail(parser, error,
+                                                                 "'%.40s' is no kind of record: "
+                                                                 "expected node, ctx or globals",
+                                                                 kind);
+    return result == 0 && reader->profile->failed ? iotide_fail_memory(error) : result;
+}
+
+static int add_given_nodes(struct reader *reader)
+{
+    static const struct description TYPES[IOTIDE_CALI_FIRST_FREE_NODE] = {
+        [0].type = IOTIDE_CALI_BYTES,   [1].type = IOTIDE_CALI_INT,
+        [2].type = IOTIDE_CALI_UINT,    [3].type = IOTIDE_CALI_STRING,
+        [4].type = IOTIDE_CALI_ADDRESS, [5].type = IOTIDE_CALI_DOUBLE,
+        [6].type = IOTIDE_CALI_BOOL};
+    static const struct iotide_cali_attribute GIVEN[] = {
+        {.name = "cali.attribute.name", IOTIDE_CALI_STRING, IOTIDE_CALI_HIDDEN},
+        {.name = "cali.attribute.type", IOTIDE_CALI_STRING, IOTIDE_CALI_HIDDEN},
+        {.name = "cali.attribute.prop", IOTIDE_CALI_INT, IOTIDE_CALI_HIDDEN}};
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(GIVEN); i++)
+        iotide_cali_attribute(reader->profile, GIVEN[i]);
+    for (uint32_t id = 0; id < IOTIDE_CALI_FIRST_FREE_NODE; id++) {
+        uint32_t given = id - IOTIDE_CALI_NAME_NODE;
+        struct node node = {
+            {IOTIDE_CALI_TYPE_NODE - IOTIDE_CALI_NAME_NODE, IOTIDE_CALI_STRING, .text = ""},
+            IOTIDE_NONE,
+            given < IOTIDE_COUNT_OF(GIVEN) ? given : IOTIDE_NONE,
+            &TYPES[id]};
+        if (add_node(reader, id, node) < 0)
+            return -1;
+    }
+    return reader->profile->failed ? -1 : 0;
+}
+
+static void release(struct iotide_parser *parser)
+{
+    struct reader *reader = (struct reader *)parser;
+    free(reader->nodes.items);
+    free(reader->nested.items);
+    iotide_map_free(&reader->node_by_id);
+}
+
+int iotide_cali_read_records(const struct iotide_input *input, struct iotide_cali_profile *profile,
+                             struct iotide_error *error)
+{
+    static const struct iotide_parser_type TYPE = {.size = sizeof(struct reader),
+                                                   .line = read_line,
+                                                   .longest_line = LONGEST_LINE,
+                                                   .release = release};
+    struct reader *reader = (struct reader *)iotide_parser_new(&TYPE, NULL, input->path, error);
+    if (!reader)
+        return -1;
+    reader->profile = profile;
+    int result = add_given_nodes(reader) < 0 ? iotide_fail_memory(error)
+                                             : iotide_parser_read(&reader->parser, input, error);
+    iotide_parser_free(&reader->parser);
+    return result;
+}

@@ -1,0 +1,296 @@
+/* read_split.c: Caliper's json-split, one object whose members may come in any order.
+ *
+ * `data` has the rows, `columns` and `column_metadata` say what their cells are, `nodes` is the
+ * tree that cells refer to, and every other member is metadata.
+ */
+#include <math.h>
+#include <stdlib.h>
+
+#include "formats/cali/profile.h"
+#include "formats/document/document.h"
+
+struct column {
+    struct iotide_cali_attribute attribute;
+    bool is_reference;
+    uint32_t index;
+};
+
+struct node {
+    const char *label;
+    int64_t parent;
+    uint32_t path;
+};
+
+struct member {
+    const char *key, *value;
+};
+
+struct reader {
+    struct iotide_document document;
+    struct iotide_cali_profile *profile;
+    const char *key; /* of the outermost member, in full */
+    size_t named_columns, row_count, row_length;
+    IOTIDE_ARRAY(struct column) columns;
+    IOTIDE_ARRAY(struct node) nodes;
+    IOTIDE_ARRAY(struct iotide_cali_cell) values; /* row by row; null has no attribute */
+    IOTIDE_ARRAY(struct member) metadata;
+};
+
+static const char *text_of(struct reader *reader, const struct iotide_token *token)
+{
+    const char *text = token->text
+                           ? iotide_arena_text(&reader->profile->arena, token->text, token->length)
+                       : isnan(token->number) ? ""
+                       : token->number != 0   ? "true"
+                                              : "false";
+    reader->profile->failed |= !text;
+    return text ? text : "";
+}
+
+/* Sets the type that the text looks like. */
+static struct iotide_cali_cell guess_number(const char *text)
+{
+    struct iotide_cali_cell cell = {.type = IOTIDE_CALI_INT};
+    if (!iotide_cali_parse_value(&cell, text) ||
+        (cell.type == IOTIDE_CALI_DOUBLE && (!strchr(text, '.') || !isfinite(cell.real))))
+        cell = (struct iotide_cali_cell){.type = IOTIDE_CALI_STRING, .text = text};
+    return cell;
+}
+
+static int take_value(struct reader *reader, const struct iotide_token *token,
+                      struct iotide_error *error)
+{
+    if (reader->values.count == IOTIDE_CALI_MOST_CELLS)
+        return iotide_parser_fail(&reader->document.parser, error,
+                                  "the file has more than %d values", IOTIDE_CALI_MOST_CELLS);
+    struct iotide_cali_cell *cell = iotide_push(&reader->values);
+    if (!cell)
+        return iotide_fail_memory(error);
+    char digits[64];
+    if (token->kind == IOTIDE_TOKEN_TEXT) {
+        *cell =
+            (struct iotide_cali_cell){.type = IOTIDE_CALI_STRING, .text = text_of(reader, token)};
+    } else if (isnan(token->number)) {
+        cell->attribute = IOTIDE_NONE;
+    } else {
+        iotide_token_copy(token, digits, sizeof digits);
+        cell->type = IOTIDE_CALI_INT;
+        if (token->length >= sizeof digits || !iotide_cali_parse_value(cell, digits))
+            *cell = (struct iotide_cali_cell){.type = IOTIDE_CALI_DOUBLE,
+                                              .real = (double)token->number};
+    }
+    return 0;
+}
+
+static int end_row(struct reader *reader, struct iotide_error *error)
+{
+    size_t length = reader->values.count - reader->row_count * reader->row_length;
+    if (reader->row_count++ && length != reader->row_length)
+        return iotide_parser_fail(&reader->document.parser, error,
+                                  "a row has %zu cells, and the first has %zu", length,
+                                  reader->row_length);
+    reader->row_length = length;
+    return 0;
+}
+
+static struct column *column_at(struct reader *reader, uint64_t index)
+{
+    while (reader->columns.count <= index)
+        if (!iotide_push(&reader->columns))
+            return NULL;
+    return &reader->columns.items[index];
+}
+
+static void take_column_fact(struct reader *reader, const struct iotide_token *token)
+{
+    const struct iotide_level *levels = reader->document.levels;
+    struct column *column = column_at(reader, levels[2].index);
+    reader->profile->failed |= !column;
+    if (!column)
+        return;
+    if (reader->document.depth == 2) {
+        column->attribute.name = text_of(reader, token);
+        reader->named_columns++;
+    } else if (!strcmp(levels[3].key, "is_value")) {
+        column->is_reference = token->number == 0;
+    } else if (!strcmp(levels[3].key, "attribute.alias")) {
+        column->attribute.alias = text_of(reader, token);
+    } else if (!strcmp(levels[3].key, "attribute.unit")) {
+        column->attribute.unit = text_of(reader, token);
+    }
+}
+
+static int take_node_fact(struct reader *reader, const struct iotide_token *token,
+                          struct iotide_error *error)
+{
+    const char *key = reader->document.levels[3].key;
+    if (!reader->nodes.count)
+        return 0;
+    struct node *node = &reader->nodes.items[reader->nodes.count - 1];
+    if (!strcmp(key, "label"))
+        node->label = text_of(reader, token);
+    if (strcmp(key, "parent") != 0 || (token->kind == IOTIDE_TOKEN_NUMBER && isnan(token->number)))
+        return 0;
+    node->parent = iotide_token_count(token);
+    if (node->parent < 0 || (size_t)node->parent >= reader->nodes.count - 1)
+        return iotide_parser_fail(&reader->document.parser, error,
+                                  "a node's parent is not one of the nodes before it");
+    return 0;
+}
+
+static int take(struct iotide_document *document, const struct iotide_token *token,
+                struct iotide_error *error)
+{
+    struct reader *reader = (struct reader *)document;
+    const char *member = document->levels[1].key;
+    unsigned depth = document->depth;
+    bool is_plain = token->kind == IOTIDE_TOKEN_TEXT || token->kind == IOTIDE_TOKEN_NUMBER;
+    if (depth == 0 && document->levels[0].index > 0 && token->kind != IOTIDE_TOKEN_END)
+        return iotide_parser_fail(&document->parser, error, "a second profile begins here");
+    if (depth == 1 && token->kind == IOTIDE_TOKEN_KEY) {
+        reader->key = text_of(reader, token);
+    } else if (depth == 1 && is_plain && reader->key) {
+        struct member *added = iotide_push(&reader->metadata);
+        if (!added)
+            return iotide_fail_memory(error);
+        *added = (struct member){reader->key, text_of(reader, token)};
+    } else if (depth == 3 && is_plain && !strcmp(member, "data")) {
+        return take_value(reader, token, error);
+    } else if (depth == 2 && token->kind == IOTIDE_TOKEN_END && !strcmp(member, "data")) {
+        return end_row(reader, error);
+    } else if (is_plain && ((depth == 2 && !strcmp(member, "columns")) ||
+                            (depth == 3 && !strcmp(member, "column_metadata")))) {
+        take_column_fact(reader, token);
+    } else if (depth == 2 && token->kind == IOTIDE_TOKEN_OBJECT && !strcmp(member, "nodes")) {
+        struct node *node = iotide_push(&reader->nodes);
+        if (!node)
+            return iotide_fail_memory(error);
+        *node = (struct node){"", IOTIDE_UNKNOWN, IOTIDE_NONE};
+    } else if (depth == 3 && is_plain && !strcmp(member, "nodes")) {
+        return take_node_fact(reader, token, error);
+    }
+    return 0;
+}
+
+static void define_columns(struct reader *reader)
+{
+    for (size_t at = 0; at < reader->columns.count; at++) {
+        struct column *column = &reader->columns.items[at];
+        column->attribute.type = column->is_reference ? IOTIDE_CALI_STRING : IOTIDE_CALI_INT;
+        column->attribute.properties = column->is_reference ? 0 : IOTIDE_CALI_METRIC;
+        for (size_t row = 0; !column->is_reference && row < reader->row_count; row++) {
+            const struct iotide_cali_cell *cell =
+                &reader->values.items[row * reader->row_length + at];
+            if (cell->attribute != IOTIDE_NONE && cell->type != IOTIDE_CALI_INT)
+                column->attribute.type = cell->type;
+        }
+        bool is_path = column->is_reference && !strcmp(column->attribute.name, "path");
+        column->index =
+            is_path ? IOTIDE_NONE : iotide_cali_attribute(reader->profile, column->attribute);
+    }
+}
+
+/* Nodes of other columns share the list, so only those that a row's path names become paths. */
+static int find_path(struct reader *reader, struct node *node, unsigned depth, uint32_t *path)
+{
+    static const struct iotide_cali_attribute REGION = {
+        .name = "region", IOTIDE_CALI_STRING, IOTIDE_CALI_PATH};
+    struct iotide_cali_profile *profile = reader->profile;
+    uint32_t parent = IOTIDE_NONE;
+    if (node->path == IOTIDE_NONE) {
+        if (depth >= IOTIDE_CALI_DEEPEST_PATH ||
+            (node->parent >= 0 &&
+             find_path(reader, &reader->nodes.items[node->parent], depth + 1, &parent) < 0))
+            return -1;
+        node->path =
+            iotide_cali_path(profile, parent, iotide_cali_attribute(profile, REGION), node->label);
+    }
+    *path = node->path;
+    return *path != IOTIDE_NONE && profile->paths.items[*path].depth >= IOTIDE_CALI_DEEPEST_PATH
+               ? -1
+               : 0;
+}
+
+static int add_row(struct reader *reader, size_t row, struct iotide_error *error)
+{
+    struct iotide_cali_profile *profile = reader->profile;
+    const char *file = reader->document.parser.path;
+    uint32_t path = IOTIDE_NONE;
+    iotide_cali_add_row(profile, path);
+    for (size_t at = 0; at < reader->row_length && !profile->failed; at++) {
+        const struct column *column = &reader->columns.items[at];
+        struct iotide_cali_cell cell = reader->values.items[row * reader->row_length + at];
+        if (cell.attribute == IOTIDE_NONE)
+            continue;
+        if (column->is_reference) {
+            if (cell.type != IOTIDE_CALI_INT || cell.natural >= reader->nodes.count)
+                return iotide_fail(error, "%s: row %zu of data names a node that is not in nodes",
+                                   file, row + 1);
+            struct node *node = &reader->nodes.items[cell.natural];
+            if (column->index == IOTIDE_NONE && find_path(reader, node, 0, &path) < 0)
+                return iotide_fail(error, "%s: row %zu of data has a path over %d regions deep",
+                                   file, row + 1, IOTIDE_CALI_DEEPEST_PATH);
+            cell = (struct iotide_cali_cell){.type = IOTIDE_CALI_STRING, .text = node->label};
+        }
+        if (cell.type == IOTIDE_CALI_INT && column->attribute.type == IOTIDE_CALI_DOUBLE)
+            cell =
+                (struct iotide_cali_cell){.type = IOTIDE_CALI_DOUBLE, .real = (double)cell.whole};
+        if ((cell.attribute = column->index) != IOTIDE_NONE)
+            iotide_cali_add_cell(profile, cell);
+        profile->rows.items[row].path = path;
+    }
+    return 0;
+}
+
+static int build(struct reader *reader, struct iotide_error *error)
+{
+    struct iotide_cali_profile *profile = reader->profile;
+    bool are_named = reader->columns.count > 0;
+    for (size_t i = 0; i < reader->columns.count; i++)
+        are_named &= reader->columns.items[i].attribute.name != NULL;
+    if (!are_named || (reader->row_count && reader->row_length != reader->columns.count))
+        return iotide_fail(error,
+                           "%s: is not json-split: its rows have %zu cells, and \"columns\" names "
+                           "%zu",
+                           reader->document.parser.path, reader->row_length, reader->named_columns);
+    define_columns(reader);
+    for (size_t row = 0; row < reader->row_count; row++)
+        if (add_row(reader, row, error) < 0)
+            return -1;
+    /* All metadata is text here, so numbers are told by their looks. */
+    for (size_t i = 0; i < reader->metadata.count; i++) {
+        const struct member *member = &reader->metadata.items[i];
+        struct iotide_cali_cell cell = guess_number(member->value);
+        cell.attribute = iotide_cali_attribute(
+            profile,
+            (struct iotide_cali_attribute){.name = member->key, cell.type, IOTIDE_CALI_METADATA});
+        iotide_cali_add_global(profile, cell);
+    }
+    return profile->failed ? iotide_fail_memory(error) : 0;
+}
+
+static void release(struct iotide_document *document)
+{
+    struct reader *reader = (struct reader *)document;
+    free(reader->columns.items);
+    free(reader->nodes.items);
+    free(reader->values.items);
+    free(reader->metadata.items);
+}
+
+int iotide_cali_read_split(const struct iotide_input *input, struct iotide_cali_profile *profile,
+                           struct iotide_error *error)
+{
+    static const struct iotide_dialect DIALECT = {.take = take, .release = release};
+    static const struct iotide_parser_type TYPE =
+        IOTIDE_JSON_PARSER(struct reader, &DIALECT, .yields_at_end = true);
+    struct reader *reader = (struct reader *)iotide_parser_new(&TYPE, NULL, input->path, error);
+    if (!reader)
+        return -1;
+    reader->profile = profile;
+    int result = iotide_parser_read(&reader->document.parser, input, error);
+    if (result == 0)
+        result = build(reader, error);
+    iotide_parser_free(&reader->document.parser);
+    return result;
+}
