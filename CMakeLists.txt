@@ -28,6 +28,7 @@ include(cmake/Recorder.cmake)
 include(cmake/Core.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/LogLibrary.cmake)
+include(cmake/Caliper.cmake)
 include(cmake/Python.cmake)
 
 foreach(name callcost startcost)

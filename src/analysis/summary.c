@@ -190,7 +190,8 @@ int iotide_summarise(const struct iotide_job *job, const struct iotide_summary_o
     sum_processes(summary);
     if (sum_layers(summary) < 0 || iotide_summarise_failures(summary) < 0 ||
         iotide_summarise_file_systems(summary) < 0 || iotide_summarise_ranks(summary) < 0 ||
-        find_periods(summary) < 0 || find_advice(summary) < 0 ||
+        iotide_summarise_profile(summary) < 0 || find_periods(summary) < 0 ||
+        find_advice(summary) < 0 ||
         (!options->without_files && look_at_files(summary, options->top_files) < 0))
         return -1;
     iotide_summarise_histograms(summary);

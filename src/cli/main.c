@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/message.h"
+#include "spool/profile_step.h"
 
 #define COMMAND_ADDRESS(name) &iotide_command_##name,
 static const struct iotide_command *const COMMANDS[] = {IOTIDE_COMMANDS(COMMAND_ADDRESS) NULL};
@@ -20,6 +21,7 @@ static const struct {
     {"ioplot", iotide_run_as_ioplot},
     {"ioparse", iotide_run_as_ioparse},
     {"predictor", iotide_run_as_predictor},
+    {IOTIDE_STEP_PROGRAM, iotide_run_as_profile_step}, /* the recorder's, with no link */
 };
 
 static void print_overview(FILE *out)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <unistd.h>
 
@@ -65,4 +66,34 @@ int iotide_command_run_aside(const struct iotide_tree *tree, char *const *argume
                      : run(tree, &actions, arguments);
     posix_spawn_file_actions_destroy(&actions);
     return status;
+}
+
+static void stay_here(int number)
+{
+    (void)number;
+    for (;;)
+        iotide_sys(SYS_ppoll, NULL, 0, NULL, NULL);
+}
+
+/* Alone, the program would be gone by now. Its other threads live on while the log is written, and
+ * may trip over what the destructors have freed, which must not change how it ends. */
+static void contain_other_threads(void)
+{
+    static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE};
+    struct sigaction action = {.sa_handler = stay_here};
+    sigfillset(&action.sa_mask);
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(FAULTS); i++) {
+        uint64_t only = UINT64_C(1) << (FAULTS[i] - 1);
+        iotide_sys(SYS_rt_sigprocmask, SIG_BLOCK, &only, NULL, sizeof only);
+        sigaction(FAULTS[i], &action, NULL);
+    }
+}
+
+void iotide_command_prepare_at_exit(void)
+{
+    /* The program's own handler must not hear of a child that it never had. */
+    uint64_t child_signal = UINT64_C(1) << (SIGCHLD - 1), mask = 0;
+    iotide_sys(SYS_rt_sigprocmask, SIG_BLOCK, &child_signal, &mask, sizeof mask);
+    if (!iotide_is_single_threaded())
+        contain_other_threads();
 }

@@ -13,5 +13,8 @@ int iotide_command_run(const struct iotide_tree *tree, char *const *arguments);
 /* The same with its stderr in the file `messages`. This one uses the heap. */
 int iotide_command_run_aside(const struct iotide_tree *tree, char *const *arguments,
                              const char *messages);
+/* Before either, in a process that is ending: hides the child and any late crash from the program.
+ */
+void iotide_command_prepare_at_exit(void);
 
 #endif

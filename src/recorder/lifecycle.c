@@ -19,6 +19,7 @@
 #include "recorder/loading.h"
 #include "recorder/membership.h"
 #include "recorder/monitor/monitor.h"
+#include "recorder/profile.h"
 #include "recorder/program.h"
 #include "recorder/regions/run_metadata.h"
 #include "recorder/regions/stack.h"
@@ -378,6 +379,7 @@ void iotide_finish(int status)
             iotide_farewell(recorder, status);
     } else if (!atomic_exchange(&finished, true)) {
         iotide_farewell(recorder, status);
+        iotide_profile_finish();
         if (iotide_wakefulness == IOTIDE_WAKE_LOG)
             iotide_snapshot_write_log();
         iotide_membership_end();
@@ -453,7 +455,10 @@ __attribute__((constructor(101))) static void at_load(int count, char **argument
     if (state == RECORDING)
         iotide_foreign_start();
 #endif
-    if (!iotide_is_spare_copy && !getauxval(AT_SECURE))
+    if (!iotide_is_spare_copy && !getauxval(AT_SECURE)) {
+        if (state != RECORDING && !iotide_is_loaded_to_record())
+            iotide_profile_start();
         iotide_monitors_join();
+    }
     errno = saved_errno;
 }

@@ -1,7 +1,6 @@
 #include "recorder/membership.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -152,38 +151,13 @@ bool iotide_membership_ends_here(const struct iotide_program *program)
     return true;
 }
 
-static void stay_here(int number)
-{
-    (void)number;
-    for (;;)
-        iotide_sys(SYS_ppoll, NULL, 0, NULL, NULL);
-}
-
-/* Alone, the program would be gone by now. Its other threads live on while the log is written, and
- * may trip over what the destructors have freed, which must not change how it ends. */
-static void contain_other_threads(void)
-{
-    static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE};
-    struct sigaction action = {.sa_handler = stay_here};
-    sigfillset(&action.sa_mask);
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(FAULTS); i++) {
-        uint64_t only = UINT64_C(1) << (FAULTS[i] - 1);
-        iotide_sys(SYS_rt_sigprocmask, SIG_BLOCK, &only, NULL, sizeof only);
-        sigaction(FAULTS[i], &action, NULL);
-    }
-}
-
 static void have_log_written(struct iotide_tree *tree)
 {
     bool may_speak = !tree->warned && iotide_stderr_is_trees(tree);
     char *arguments[] = {
         "iotide", "recover", "--last-out", tree->path, may_speak ? NULL : "--quiet", NULL};
 
-    /* The program's own handler must not hear of a child that it never had. */
-    uint64_t child_signal = UINT64_C(1) << (SIGCHLD - 1), mask = 0;
-    iotide_sys(SYS_rt_sigprocmask, SIG_BLOCK, &child_signal, &mask, sizeof mask);
-    if (!iotide_is_single_threaded())
-        contain_other_threads();
+    iotide_command_prepare_at_exit();
     if (iotide_command_run(tree, arguments) < 0 && iotide_may_warn(tree))
         iotide_warn(IOTIDE_NO_COMMAND_WORDS "; `iotide recover` can write the log later");
 }

@@ -1,6 +1,8 @@
 """Reading .cali files with Caliper's own Python reader."""
 
 import caliperreader
+from mpi_jobs import environment
+from support import execute
 
 TOTAL_TIME = "sum#inclusive#sum#time.duration"
 TREESCAPE_NEEDS = [f"{way}#inclusive#sum#time.duration" for way in ("min", "max", "avg", "sum")]
@@ -34,3 +36,11 @@ class Profile:
 def only_file(folder):
     (path,) = folder.iterdir()
     return path
+
+
+def run(folder, *command, **variables):
+    return execute(*command, cwd=folder, env=environment(**variables))
+
+
+def names_in(folder):
+    return sorted(path.name for path in folder.iterdir())

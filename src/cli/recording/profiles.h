@@ -30,4 +30,13 @@ void iotide_write_profiles(const struct iotide_job *job, struct iotide_profile_o
 /* Where the recipes' `stdout` goes, if not to this process's own any longer. */
 void iotide_keep_stdout_for_profiles(void);
 
+/* profile_window.c: a ConfigManager's profile holds only what happened while it was started. Its
+ * account is a file, to which each start adds the job's figures with `sign` -1, and each stop +1.
+ */
+int iotide_window_add(const char *path, const struct iotide_job *job, int sign,
+                      struct iotide_error *error);
+/* Leaves in the job's regions only what the account covers, up to now if `is_open`. */
+int iotide_window_apply(const char *path, struct iotide_job *job, bool is_open,
+                        struct iotide_error *error);
+
 #endif

@@ -22,8 +22,9 @@ struct iotide_collect_options {
     bool is_snapshot;    /* the job goes on */
     bool has_stragglers; /* some process outlives the command, with a journal or not */
     bool without_trace;
-    bool without_files; /* timelines only, which is much cheaper; busy times are then 0 */
-    int64_t ended_pid;  /* a process that is alive only because it waits for its log */
+    bool without_files;       /* timelines only, which is much cheaper; busy times are then 0 */
+    const char *only_journal; /* the name of one; its process, which may go on, is all of the job */
+    int64_t ended_pid;        /* a process that is alive only because it waits for its log */
 };
 
 /* The job's trace reads the tree's files, so they must stay until it is saved. */

@@ -188,6 +188,9 @@ int iotide_collect_members(struct iotide_collector *collector)
 {
     for (size_t i = 0; i < collector->journal_names.count; i++) {
         const char *name = collector->journal_names.items[i];
+        const char *only = collector->options->only_journal;
+        if (only && strcmp(name, only) != 0)
+            continue;
         struct iotide_journal_view view;
         int found = iotide_view_open(&view, collector->folder, name);
         collector->damaged += found < 0;
@@ -196,5 +199,5 @@ int iotide_collect_members(struct iotide_collector *collector)
         if (result < 0)
             return -1;
     }
-    return match_sightings(collector);
+    return collector->options->only_journal ? 0 : match_sightings(collector);
 }

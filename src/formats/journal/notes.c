@@ -20,6 +20,8 @@ static int note_count(struct iotide_job *job, enum iotide_note_kind kind, uint64
 
 static int note_running(struct iotide_collector *collector)
 {
+    if (collector->options->only_journal)
+        return 0;
     if (collector->options->is_snapshot)
         return iotide_job_add_note(collector->job, IOTIDE_NOTE_LOSS,
                                    "This is a snapshot, taken while the job was running.");

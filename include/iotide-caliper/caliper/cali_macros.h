@@ -1,0 +1,2 @@
+/* cali_macros.h: cali.h has all that iotide offers of it. */
+#include "cali.h"

@@ -1,0 +1,27 @@
+/* held.h: passes marks and metadata to the recorder, or holds them until a ConfigManager wakes it.
+ *
+ * So a region that is open when the manager starts is in the profile's paths, and its end matches.
+ */
+#ifndef IOTIDE_CALIPER_HELD_H
+#define IOTIDE_CALIPER_HELD_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "iotide/region.h"
+
+/* Set for good if a manager may wake the recorder. Until then nothing here need be called. */
+extern atomic_bool iotide_may_hold;
+
+void iotide_held_begin(enum iotide_region_kind kind, const char *name);
+/* NULL ends the innermost. */
+void iotide_held_end(enum iotide_region_kind kind, const char *name);
+/* False while the recorder sleeps. Otherwise this thread holds nothing afterwards. */
+bool iotide_held_catch_up(void);
+/* NULL if there is none. */
+const char *iotide_held_innermost(void);
+void iotide_held_metadata(const char *key, const char *type, const char *value);
+/* Call once the recorder is awake. Other threads catch up at their next mark. */
+void iotide_held_release(void);
+
+#endif
