@@ -42,11 +42,26 @@ static const char *next_text(const char *text)
     return text + strlen(text) + 1;
 }
 
+static void release_metadata(void)
+{
+    pthread_mutex_lock(&metadata_lock);
+    for (size_t i = 0; i < metadata.count; i++) {
+        const char *type = next_text(metadata.items[i]);
+        iotide_metadata_typed(metadata.items[i], type, next_text(type));
+        free(metadata.items[i]);
+    }
+    metadata.count = 0;
+    pthread_mutex_unlock(&metadata_lock);
+    is_released = true;
+}
+
 bool iotide_held_catch_up(void)
 {
     struct stack *stack = &own_stack;
-    if (!is_released)
+    if (!is_released && !iotide_private_profile_is_recording())
         return false;
+    if (!is_released)
+        release_metadata();
     const char *entry = (const char *)stack->entries.bytes;
     for (size_t i = 0; i < stack->depth; i++, entry = next_text(entry))
         iotide_region_begin_as((enum iotide_region_kind)(*entry - 1), entry + 1, strlen(entry + 1));
@@ -130,18 +145,4 @@ void iotide_held_metadata(const char *key, const char *type, const char *value)
     else
         hold_metadata(key, type, value);
     pthread_mutex_unlock(&metadata_lock);
-}
-
-void iotide_held_release(void)
-{
-    pthread_mutex_lock(&metadata_lock);
-    for (size_t i = 0; i < metadata.count; i++) {
-        const char *type = next_text(metadata.items[i]);
-        iotide_metadata_typed(metadata.items[i], type, next_text(type));
-        free(metadata.items[i]);
-    }
-    metadata.count = 0;
-    pthread_mutex_unlock(&metadata_lock);
-    is_released = true;
-    iotide_held_catch_up();
 }

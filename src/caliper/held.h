@@ -16,12 +16,11 @@ extern atomic_bool iotide_may_hold;
 void iotide_held_begin(enum iotide_region_kind kind, const char *name);
 /* NULL ends the innermost. */
 void iotide_held_end(enum iotide_region_kind kind, const char *name);
-/* False while the recorder sleeps. Otherwise this thread holds nothing afterwards. */
+/* False while the recorder sleeps. Otherwise it passes on the metadata and what this thread holds;
+ * other threads do so at their next mark. */
 bool iotide_held_catch_up(void);
 /* NULL if there is none. */
 const char *iotide_held_innermost(void);
 void iotide_held_metadata(const char *key, const char *type, const char *value);
-/* Call once the recorder is awake. Other threads catch up at their next mark. */
-void iotide_held_release(void);
 
 #endif

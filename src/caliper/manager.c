@@ -55,7 +55,7 @@ static void act_on_variable(const char *text)
         iotide_private_profile_at_exit(text, iotide_config_wants_mpi(&config), &reason) < 0)
         warn("CALI_CONFIG", reason.text);
     else if (has_config_variable)
-        iotide_held_release();
+        iotide_held_catch_up();
     iotide_config_free(&config);
     errno = saved_errno;
 }
@@ -248,7 +248,7 @@ void cali_ConfigManager_start(cali_ConfigManager *manager)
         warn("ConfigManager", reason.text);
         return;
     }
-    iotide_held_release();
+    iotide_held_catch_up();
     if (has_past && !own->is_started)
         take_step(own, IOTIDE_STEP_START, "");
     own->is_started = own->was_started = true;

@@ -23,6 +23,7 @@ int iotide_snapshot_tree(bool traces, struct iotide_tree **made, struct iotide_r
         return iotide_refuse(reason, ENOMEM, "out of memory");
     *settings = own->settings;
     settings->values[IOTIDE_SETTING_TRACE].number = traces;
+    settings->values[IOTIDE_SETTING_PROFILE].text = 0; /* that is written once, at the end */
     char why[sizeof reason->text];
     struct iotide_tree *tree = *made = iotide_tree_create(
         settings, true, program->path, program->arguments, environ, why, sizeof why);
