@@ -57,7 +57,8 @@ static struct iotide_queue *make(void)
         iotide_publish(&recorder->journal->queues, ref, &shown->next);
     queue->shown = ref ? shown : &nowhere;
     queue->next = queues;
-    return queues = queue;
+    queues = queue;
+    return queue;
 }
 
 struct iotide_queue *iotide_queue_make(uintptr_t id)
