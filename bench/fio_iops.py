@@ -19,7 +19,8 @@ def fio(folder: Path, engine: str, milliseconds: int, *launcher: str) -> tuple[f
     job = ["--name=job", "--filename=data", "--rw=randread", "--bs=4k", "--invalidate=0"]
     job += [f"--ioengine={engine}", "--time_based", f"--runtime={milliseconds}ms"]
     job += ["--iodepth=1" if engine in ("psync", "pvsync2", "mmap") else "--iodepth=16"]
-    text = subprocess.check_output([*launcher, "fio", *job, "--output-format=json"], cwd=folder)
+    command = [*launcher, "fio", *job, "--output-format=json"]
+    text = subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout
     reads = json.loads(text)["jobs"][0]["read"]
     return reads["iops"], reads["total_ios"]
 
