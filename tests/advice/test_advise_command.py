@@ -193,7 +193,3 @@ def test_the_region_is_named(tmp_path):
     finding = findings(path)["small-requests"]
     assert finding["regions"] == [{"path": "step/log", "share": 1}]
     assert "Region step/log has 100 %" in finding["evidence"]
-
-
-def test_a_profile_without_io_times_is_not_called_negligible(corpus):
-    assert "does not say how long" in iotide("advise", corpus / "cali/spot-mpi2.cali").stdout

@@ -2,6 +2,9 @@
 #include <math.h>
 
 #include "analysis/advice/advice.h"
+#include "analysis/advice/layer_view.h"
+#include "base/error.h"
+#include "base/hash.h"
 #include "model/object_id.h"
 #include "unit.h"
 
@@ -154,6 +157,70 @@ TEST(the_region_with_such_calls_is_named_and_not_the_slowest)
     assert_non_null(strstr(advice.findings.items[0].evidence, "Region checkpoint/log has 100 %"));
 }
 
+TEST(a_profile_of_regions_alone_is_not_called_negligible)
+{
+    iotide_job_start_regions(job);
+    assert_int_equal(iotide_advise(job, &(struct iotide_advice_options){0}, &advice), 0);
+    assert_false(advice.is_negligible);
+    assert_true(advice.io_s < 0);
+}
+
+static size_t pick(size_t count)
+{
+    static uint64_t calls;
+    return iotide_hash_word(iotide_hash_word(++calls)) % count;
+}
+
+#define CLUE_NAME(name) #name,
+static void add_senseless_row(void)
+{
+    static const enum iotide_layer LAYERS[] = {IOTIDE_LAYER_POSIX, IOTIDE_LAYER_STDIO,
+                                               IOTIDE_LAYER_MPIIO, IOTIDE_LAYER_H5D,
+                                               IOTIDE_LAYER_DFS};
+    static const char *const COUNTERS[] = {"READS",
+                                           "WRITES",
+                                           "OPENS",
+                                           "STATS",
+                                           "ERRORS",
+                                           "CHUNK_SIZE_D1",
+                                           "ACCESS1_LENGTH_D5",
+                                           IOTIDE_CLUES(CLUE_NAME)};
+    static const char *const TIMES[] = {"F_READ_TIME", "F_WRITE_TIME", "F_META_TIME",
+                                        "F_SLOWEST_RANK_TIME"};
+    static const int64_t COUNTS[] = {-1, 0, 0, 0, 1, 3, 5000, 1 << 26, INT64_MAX, INT64_MIN};
+    static const double SECONDS[] = {-1, 0, 1e-300, 0.1, 2, 1e308, INFINITY, NAN};
+    enum iotide_layer layer = LAYERS[pick(IOTIDE_COUNT_OF(LAYERS))];
+    size_t process = pick(job->processes.count + 1);
+    add_small_writes(layer, pick(3) ? "/a" : "", process ? (uint32_t)process - 1 : IOTIDE_NONE, 1);
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(COUNTERS); i++)
+        if (pick(3))
+            set(layer, COUNTERS[i], COUNTS[pick(IOTIDE_COUNT_OF(COUNTS))]);
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(TIMES); i++)
+        set(layer, TIMES[i], iotide_bits_of(SECONDS[pick(IOTIDE_COUNT_OF(SECONDS))]));
+}
+
+TEST(counters_that_make_no_sense_give_no_impossible_time)
+{
+    size_t found = 0;
+    for (int round = 0; round < 1000; round++) {
+        job->rank_count = (int64_t)pick(6) - 1;
+        for (int64_t rank = 0; rank < (int64_t)pick(5); rank++) {
+            uint32_t process = add_process(0, 10, pick(2) ? 3 : IOTIDE_UNKNOWN);
+            job->processes.items[process].rank = rank;
+        }
+        for (size_t rows = pick(8); rows > 0; rows--)
+            add_senseless_row();
+        assert_int_equal(iotide_advise(job, &(struct iotide_advice_options){.all = true}, &advice),
+                         0);
+        assert_true(advice.io_s <= job->wall_s);
+        for (size_t i = 0; i < advice.findings.count; i++, found++)
+            assert_true(advice.findings.items[i].stake_s <= advice.io_s);
+        tear_down(NULL);
+        set_up(NULL);
+    }
+    assert_true(found > 100);
+}
+
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 int main(void)
 {
@@ -165,6 +232,8 @@ int main(void)
         CASE(nothing_exceeds_the_wall_time),
         CASE(a_layer_other_than_posix_is_judged),
         CASE(a_fault_without_times_has_no_stake),
+        CASE(a_profile_of_regions_alone_is_not_called_negligible),
+        CASE(counters_that_make_no_sense_give_no_impossible_time),
         CASE(the_region_with_such_calls_is_named_and_not_the_slowest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
