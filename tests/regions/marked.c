@@ -181,7 +181,8 @@ static void described(void)
 
 static void ranked(void)
 {
-    int rank = atoi(getenv("PMI_RANK"));
+    const char *given = getenv("PMI_RANK");
+    int rank = given ? atoi(given) : 0;
     iotide_metadata_int("set by", rank);
     iotide_region_begin("main");
     put_in("all", rank + 1);
@@ -222,7 +223,7 @@ static void interrupted(void)
 {
     long rounds = 0;
     iotide_region_begin("main");
-    signal(SIGALRM, on_alarm);
+    MUST(sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL) == 0);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);
     for (; alarms < 1000; rounds++) {
         iotide_region_begin("busy");

@@ -86,7 +86,8 @@ static struct iotide_recorder *keeper_of_metadata(void)
     if (keeper || !(made = iotide_sys_map(-1, sizeof *made + KEEPER_BYTES)))
         return keeper;
     made->journal = (struct iotide_journal *)(made + 1);
-    made->journal->capacity = made->journal->reserved = KEEPER_BYTES;
+    made->journal->capacity = KEEPER_BYTES;
+    made->journal->reserved = KEEPER_BYTES;
     made->journal->used = sizeof *made->journal;
     if (!atomic_compare_exchange_strong(&keeper, &none, made))
         iotide_sys_unmap(made, sizeof *made + KEEPER_BYTES);
