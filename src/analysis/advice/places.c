@@ -82,8 +82,10 @@ static void name_regions(const struct iotide_case *found, struct iotide_culprits
     }
     iotide_survey_file(&inquiry->survey, found->suspects[0].object, &worst);
     const struct iotide_use *use = worst.bottom;
+    if (!use)
+        return;
     double whole_s = 0;
-    for (size_t i = 0; use && i < inquiry->regions.count; i++)
+    for (size_t i = 0; i < inquiry->regions.count; i++)
         whole_s += like_seconds(&inquiry->regions.nodes[i], use, found->activities);
     for (uint32_t i = 1; whole_s > 0 && i < inquiry->regions.count; i++) {
         double share = like_seconds(&inquiry->regions.nodes[i], use, found->activities) / whole_s;
