@@ -176,7 +176,7 @@ TEST(secrets_are_masked)
     expect_masked("env AWS_SECRET_ACCESS_KEY=x a", "env AWS_SECRET_ACCESS_KEY=*** a");
     expect_masked("sh -c 'a --secret '\\''x y'\\'' b'", "sh -c 'a --secret *** b'");
     expect_masked("a https://me:x@y@host:80/p", "a https://me:***@host:80/p");
-    expect_masked("a http://host/?token=x", "a http://host/?token=***");
+    expect_masked("a http://host/?token=x", "a http://host/?***");
     expect_masked("a --tokens 5 password http://host:80/a@b",
                   "a --tokens 5 password http://host:80/a@b");
     resolve("mask = -p", NULL);
