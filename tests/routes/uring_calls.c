@@ -186,7 +186,7 @@ static void threads(void)
     for (long i = 0; i < ROUNDS * PIECES; i++) {
         while (i - ledger[A].calls[READING] - ledger[B].calls[READING] >= DEPTH)
             sched_yield();
-        prepare(i % 2, READING, i % PIECES, 1 + i % PIECE);
+        prepare((int)(i % 2), READING, i % PIECES, 1 + i % PIECE);
         MUST(io_uring_submit(&ring) == 1);
     }
     MUST(pthread_join(reaper, NULL) == 0);

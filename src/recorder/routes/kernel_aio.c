@@ -39,7 +39,9 @@ IOTIDE_INLINE void read_events(struct iotide_queue *queue)
 {
     struct context *context = context_of(queue);
     const struct ring *ring = context->ring;
-    uint32_t tail = ring ? atomic_load_explicit(&ring->tail, memory_order_acquire) : 0;
+    if (iotide_unlikely(!ring))
+        return;
+    uint32_t tail = atomic_load_explicit(&ring->tail, memory_order_acquire);
     while (context->cursor != tail && tail < ring->size) {
         complete(queue, &ring->events[context->cursor]);
         context->cursor = context->cursor + 1 < ring->size ? context->cursor + 1 : 0;
