@@ -21,6 +21,8 @@ assert log.summary()["layers"]["POSIX"]["bytes_written"] == 1234
 assert "arrow_array_stream" in repr(log.files().__arrow_c_stream__())
 """
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--quiet"]
+# Optimising would take most of the time, and all other tests run optimised code.
+UNOPTIMISED = "--config-settings=cmake.define.CMAKE_C_FLAGS_RELEASE=-O0"
 
 
 @pytest.fixture(scope="module")
@@ -37,11 +39,11 @@ def source(tmp_path_factory):
     return folder
 
 
-def check_installation(what, folder, **variables):
+def check_installation(what, folder):
     prefix = folder / "an environment"
     execute(sys.executable, "-m", "venv", "--without-pip", prefix)
     python = prefix / "bin/python"
-    execute(*PIP, "--python", python, "install", what, env={**os.environ, **variables}, timeout=900)
+    execute(*PIP, "--python", python, "install", UNOPTIMISED, what, timeout=900)
     options = {"cwd": folder, "env": {**os.environ, "PATH": f"{prefix}/bin:/usr/bin:/bin"}}
 
     (folder / "program.py").write_text(PROGRAM)
@@ -50,24 +52,24 @@ def check_installation(what, folder, **variables):
     assert "I/O summary" in run.stderr
     assert str(folder / "data") in execute("iotide", "files", "all.iotide", **options).stdout
     execute("iotide", "run", "-o", "x.iotide", "sh", "-c", "exit 7", status=7, **options)
-    execute(
-        sys.executable,
-        "-m",
-        "mypy",
-        "--strict",
-        "--python-executable",
-        python,
-        "program.py",
-        cwd=folder,
-    )
+    mypy = [sys.executable, "-m", "mypy", "--strict", "--python-executable", python]
+    execute(*mypy, "program.py", cwd=folder)
 
 
 def test_a_built_wheel(source, tmp_path):
-    execute(*PIP, "wheel", "--no-build-isolation", "--wheel-dir", tmp_path, source, timeout=900)
+    execute(
+        *PIP,
+        "wheel",
+        "--no-build-isolation",
+        UNOPTIMISED,
+        "--wheel-dir",
+        tmp_path,
+        source,
+        timeout=900,
+    )
     (wheel,) = tmp_path.glob("iotide-*-py3-none-linux_*.whl")
     check_installation(wheel, tmp_path)
 
 
 def test_a_git_url(source, tmp_path):
-    # Optimised code has been tested above, and takes three times as long to build.
-    check_installation(f"git+file://{source}", tmp_path, SKBUILD_CMAKE_BUILD_TYPE="Debug")
+    check_installation(f"git+file://{source}", tmp_path)
