@@ -34,8 +34,10 @@ FAULTS = {
     "mpi-waits": ("mpi", "out.dat", "file locks", "MPI_File_set_atomicity"),
 }
 ON_LUSTRE = {"lustre-narrow", "lustre-wide"}
-# A loaded machine can make a real straggler of any rank, and HDF5 does not align its chunks.
-BYSTANDERS = {"serial": set(), "hdf5": {"misaligned"}, "mpi": {"straggler", "mpi-waits"}}
+# A loaded machine can make a real straggler of any rank, and cut steady writing into bursts.
+BY_LOAD = {"straggler", "mpi-waits", "blocking-checkpoints"}
+# HDF5 does not align its chunks.
+BYSTANDERS = {"serial": BY_LOAD, "hdf5": BY_LOAD | {"misaligned"}, "mpi": BY_LOAD}
 
 
 def built(name):

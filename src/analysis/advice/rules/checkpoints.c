@@ -6,6 +6,8 @@
 
 enum { LEAST_BURSTS = 4, LEAST_BURST_BYTES = IOTIDE_MIB };
 static const double LEAST_CONFIDENCE = 0.5, MOST_DUTY_CYCLE = 0.5;
+/* On a busy node, the scheduler cuts steady writing into bursts that come faster than this. */
+static const double LEAST_PERIOD_S = 0.05;
 /* Below this share of the run the finding would not be listed, so the search for a period is
  * spared. */
 static const double LEAST_SHARE = 0.01;
@@ -97,7 +99,8 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
     struct iotide_phase phase = phase_of_writes(found);
     double bursts = (double)phase.bursts;
     if (!(phase.confidence >= LEAST_CONFIDENCE && bursts >= LEAST_BURSTS &&
-          phase.burst_bytes >= LEAST_BURST_BYTES && iotide_duty_cycle(&phase) <= MOST_DUTY_CYCLE &&
+          phase.burst_bytes >= LEAST_BURST_BYTES && phase.period_s >= LEAST_PERIOD_S &&
+          iotide_duty_cycle(&phase) <= MOST_DUTY_CYCLE &&
           found->bytes >= bursts * phase.burst_bytes / 2))
         return;
     /* The last burst has nothing to hide behind, and none can hide behind more than the pauses. */
