@@ -181,7 +181,7 @@ static void set_accesses(struct row row, const struct kind *plan, bool reads, do
 
 static void add_file(struct iotide_job *job, const struct kind *plan, int file, double io_s)
 {
-    int files = (int)fmax(round(plan->files), 1);
+    int files = (int)plan->files;
     bool reads = file + 0.5 < plan->reading * files;
     bool shared = plan->ranks >= 2 && fmod(file * 0.618 + 0.3, 1) < plan->shared;
     char name[96];
@@ -235,7 +235,8 @@ static struct iotide_job *make_job(struct kind *plan, long number)
     struct iotide_job *job = need(iotide_job_new());
     char id[24];
     snprintf(id, sizeof id, "%ld", 100000 + number);
-    plan->ranks = round(plan->ranks);
+    plan->ranks = fmax(round(plan->ranks), 1);
+    plan->files = fmax(round(plan->files), 1);
     job->batch_id = need((char *)iotide_job_text(job, id));
     job->command = plan->command;
     job->rank_count = (int64_t)plan->ranks;
@@ -244,10 +245,10 @@ static struct iotide_job *make_job(struct kind *plan, long number)
     job->uid = 70001 + (int64_t)((double)(strlen(plan->command) * 7) + fabs(normal()) * 5) % 60;
     job->start_unix_ns = (int64_t)((YEAR_START + YEAR_S * pow(uniform(), 0.75)) * 1e9);
     need(iotide_job_add_mount(job, plan->mount, "lustre") != IOTIDE_NONE ? job : NULL);
-    for (int rank = 0; rank < plan->ranks && rank < round(plan->files); rank++)
+    for (int rank = 0; rank < plan->ranks && rank < plan->files; rank++)
         ((struct iotide_process *)need(iotide_job_add_process(job)))->rank = rank;
     double io_s = fmin(plan->bytes / plan->rate * pow(10, 0.2 * normal()), 0.9 * plan->wall_s);
-    for (int file = 0; file < fmax(round(plan->files), 1); file++)
+    for (int file = 0; file < plan->files; file++)
         add_file(job, plan, file, io_s);
     double listed = fmin((double)job->processes.count, RANKS_WITH_TIMELINES);
     for (uint32_t process = 0; process < listed; process++)

@@ -152,12 +152,13 @@ static int64_t asked_bytes(const struct iotide_summary *summary)
     return asked < 0 ? asked : iotide_known_sum(asked, buffered);
 }
 
-static int find_periods(struct iotide_summary *summary)
+static int find_periods(struct iotide_summary *summary, bool ignores_ripples)
 {
     struct iotide_period_options options = iotide_period_defaults();
     struct iotide_traffic traffic;
     struct iotide_error error;
     options.timelines_only = true;
+    options.ignores_ripples = ignores_ripples;
     summary->has_periods = summary->job->timelines.count > 0 && iotide_fourier_is_built_in();
     if (!summary->has_periods)
         return 0;
@@ -190,9 +191,9 @@ int iotide_summarise(const struct iotide_job *job, const struct iotide_summary_o
     sum_processes(summary);
     if (sum_layers(summary) < 0 || iotide_summarise_failures(summary) < 0 ||
         iotide_summarise_file_systems(summary) < 0 || iotide_summarise_ranks(summary) < 0 ||
-        iotide_summarise_profile(summary) < 0 || find_periods(summary) < 0 ||
+        iotide_summarise_profile(summary) < 0 || find_periods(summary, options->is_brief) < 0 ||
         find_advice(summary) < 0 ||
-        (!options->without_files && look_at_files(summary, options->top_files) < 0))
+        (!options->is_brief && look_at_files(summary, options->top_files) < 0))
         return -1;
     iotide_summarise_histograms(summary);
     iotide_summarise_chart(summary);

@@ -157,7 +157,9 @@ struct iotide_summary_options {
     size_t top_files;
     bool by_process; /* even if the job has ranks */
     bool with_advice;
-    bool without_files; /* leave out the top and shared files, the descents and the routes */
+    /* For many jobs: no top or shared files, descents or routes, and no search for a period in I/O
+     * that only ripples. */
+    bool is_brief;
 };
 
 /* The result points into the job, and must be freed even if memory ran out (-1). */

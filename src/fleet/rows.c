@@ -237,7 +237,7 @@ int iotide_job_rows_of(const struct iotide_job *job, struct iotide_buffer *rows)
     struct iotide_summary summary;
     struct iotide_profile profile;
     struct iotide_loads loads = {0};
-    struct iotide_summary_options options = {.with_advice = true, .without_files = true};
+    struct iotide_summary_options options = {.with_advice = true, .is_brief = true};
     bool done = iotide_summarise(job, &options, &summary) == 0 &&
                 iotide_profile_of(&summary, &profile) == 0 &&
                 iotide_loads_of(&summary, &loads) == 0;

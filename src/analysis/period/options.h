@@ -62,6 +62,7 @@ struct iotide_period_options {
     struct iotide_pass_band filter;
 
     /* How the period is found. */
+    bool ignores_ripples; /* I/O that stays within half of its mean is steady, unsearched */
     enum iotide_period_method method;
     enum iotide_outlier_method outlier;
     double tolerance;

@@ -115,15 +115,28 @@ static void note_whole_window(struct cover *cover, const struct iotide_search *s
     cover->busy_share = slices ? (double)busy / (double)slices : 0;
 }
 
+/* The first and the last bin may be partly outside the I/O. */
+static bool only_ripples(const struct iotide_search *search)
+{
+    size_t count = search->bins.count;
+    if (count < 3)
+        return false;
+    double mean = (search->totals[count - 1] - search->totals[1]) / (double)(count - 2);
+    for (size_t i = 1; i + 1 < count; i++)
+        if (!(fabs(search->bins.values[i] - mean) < mean / 2))
+            return false;
+    return true;
+}
+
 static int cover_window(struct cover *cover, struct iotide_span window)
 {
     if (cover->searches >= MOST_SEARCHES || cover->bins_searched >= MOST_BINS_SEARCHED)
         return 0;
     struct iotide_search search;
-    struct iotide_choice choice = {0};
+    struct iotide_choice choice = {.evidence = -INFINITY};
     struct iotide_phase phase;
     int status = iotide_search_open(&search, cover->signal, window, cover->options);
-    if (status == 0)
+    if (status == 0 && !(cover->options->ignores_ripples && only_ripples(&search)))
         status = iotide_search_choose(&search, &choice);
     if (status == 0 && cover->searches == 0)
         note_whole_window(cover, &search, &choice);
