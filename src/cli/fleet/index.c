@@ -92,13 +92,10 @@ static int visit(void *context, const char *path, struct iotide_stamp stamp,
 }
 
 /* A link to a log keeps its own name, as it does when it is met in a folder. */
-static char *absolute(const char *path)
+static char *absolute(const char *path, bool is_folder)
 {
-    struct stat status;
-    if (stat(path, &status) < 0)
-        return NULL;
     const char *name = iotide_base_name(path);
-    if (S_ISDIR(status.st_mode))
+    if (is_folder)
         return realpath(path, NULL);
     char *given = name > path ? strndup(path, (size_t)(name - path)) : strdup("."),
          *folder = given ? realpath(given, NULL) : NULL, *whole = NULL;
@@ -109,44 +106,58 @@ static char *absolute(const char *path)
     return whole;
 }
 
-/* Whether the walk of another root takes in this one. */
-static bool is_covered(char *const *roots, size_t count, size_t index)
+/* Whether the walk of one of the folders takes in this root. */
+static bool is_covered(char *const *folders, size_t count, const char *root)
 {
-    const char *root = roots[index];
+    bool is_later = false;
     for (size_t i = 0; i < count; i++) {
-        size_t length = roots[i] && i != index ? strlen(roots[i]) : 0;
-        if (!length || strncmp(root, roots[i], length) != 0)
-            continue;
-        if (root[length] ? root[length] == '/' && !strstr(root + length, "/.") : i < index)
+        size_t length = strlen(folders[i]);
+        if (folders[i] == root)
+            is_later = true;
+        else if (strncmp(root, folders[i], length) == 0 &&
+                 (root[length] ? root[length] == '/' && !strstr(root + length, "/.") : !is_later))
             return true;
     }
     return false;
 }
 
+/* Each root is NULL if it is not there. Returns how many are folders, which are listed too. */
+static size_t find_roots(struct pass *pass, char **roots, char **folders)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < pass->arguments->operand_count; i++) {
+        const char *given = pass->arguments->operands[i];
+        struct iotide_error problem;
+        struct stat status;
+        if (stat(given, &status) < 0 || !(roots[i] = absolute(given, S_ISDIR(status.st_mode)))) {
+            iotide_error_set_errno(&problem, given, "open");
+            complain(pass, &problem);
+        } else if (S_ISDIR(status.st_mode)) {
+            folders[count++] = roots[i];
+        }
+    }
+    return count;
+}
+
 static int scan(struct pass *pass, struct iotide_error *error)
 {
     size_t count = pass->arguments->operand_count;
-    char **roots = calloc(count, sizeof *roots);
+    char **roots = calloc(2 * count, sizeof *roots);
+    if (!roots)
+        return iotide_fail_memory(error);
+    char **folders = roots + count;
+    size_t folder_count = find_roots(pass, roots, folders);
     struct iotide_walker walker = {visit, complain, pass};
-    int result = roots ? 0 : iotide_fail_memory(error);
-    for (size_t i = 0; result == 0 && i < count; i++) {
-        struct iotide_error problem;
-        if ((roots[i] = absolute(pass->arguments->operands[i])))
-            continue;
-        iotide_error_set_errno(&problem, pass->arguments->operands[i], "open");
-        complain(pass, &problem);
-    }
+    int result = 0;
     for (size_t i = 0; result == 0 && i < count; i++)
-        if (roots[i] && !is_covered(roots, count, i))
+        if (roots[i] && !is_covered(folders, folder_count, roots[i]))
             result = iotide_walk(roots[i], &walker, error);
     if (result == 0 && pass->pool)
         result = iotide_pool_collect(pass->pool, true, error);
-    for (size_t i = 0; roots && i < count; i++) {
-        struct stat status;
-        if (result == 0 && roots[i] && stat(roots[i], &status) == 0 && S_ISDIR(status.st_mode))
-            result = iotide_store_sweep(pass->store, roots[i], iotide_log_is_gone, error);
+    for (size_t i = 0; result == 0 && i < folder_count; i++)
+        result = iotide_store_sweep(pass->store, folders[i], iotide_log_is_gone, error);
+    for (size_t i = 0; i < count; i++)
         free(roots[i]);
-    }
     free(roots);
     return result;
 }
