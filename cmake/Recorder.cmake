@@ -20,9 +20,6 @@ foreach(target iotide_shared iotide_static)
   # versions of its functions would clash with the wrappers, and musl lacks the latter.
   target_compile_options(${target} PRIVATE -fno-delete-null-pointer-checks -U_FORTIFY_SOURCE
                          -D__NO_INLINE__ -fno-plt -fno-tree-vectorize -ftls-model=initial-exec -fno-semantic-interposition)
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    target_compile_options(${target} PRIVATE -mcx16) # monitors swap two words at once
-  endif()
 endforeach()
 target_compile_definitions(iotide_static PRIVATE IOTIDE_STATIC)
 target_link_libraries(iotide_shared PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

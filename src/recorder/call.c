@@ -12,7 +12,7 @@ void iotide_begin_on(struct iotide_call *call, enum iotide_layer layer, int fd)
 
 void iotide_begin_transfer(struct iotide_call *call, enum iotide_layer layer, int fd)
 {
-    iotide_begin_transfer_inline(call, layer, fd);
+    iotide_begin_transfer_inline(call, layer, fd, false);
 }
 
 /* A signal handler forked, or jumped within itself, so the call was given up for lost. */

@@ -10,7 +10,7 @@
 
 #include "recorder/busy.h"
 #include "recorder/descriptors.h"
-#include "recorder/monitor/watch.h"
+#include "recorder/monitor/sole_watch.h"
 #include "recorder/slots.h"
 
 struct iotide_call {
@@ -22,6 +22,7 @@ struct iotide_call {
     uint32_t serial, generation;
     enum iotide_layer layer;
     bool counts_as_busy, from_counter;
+    bool is_surely_watched; /* a constant in inline code, which it lays out for monitors */
     uint64_t start, end;
 };
 
@@ -79,12 +80,20 @@ IOTIDE_INLINE void iotide_begin_on_inline(struct iotide_call *call, enum iotide_
 /* The same for a read or write, which monitors then know to be in flight. It must be counted. */
 void iotide_begin_transfer(struct iotide_call *call, enum iotide_layer layer, int fd);
 
+IOTIDE_INLINE bool iotide_call_is_watched(const struct iotide_call *call)
+{
+    return call->is_surely_watched || iotide_unlikely(call->recorder->watched);
+}
+
 IOTIDE_INLINE void iotide_begin_transfer_inline(struct iotide_call *call, enum iotide_layer layer,
-                                                int fd)
+                                                int fd, bool is_surely_watched)
 {
     iotide_begin_on_inline(call, layer, fd);
-    if (call->slot && iotide_unlikely(call->recorder->watched) && !iotide_thread.covered)
-        call->slot->watching = iotide_watches_enter(call->file, call->start);
+    call->is_surely_watched = is_surely_watched;
+    if (iotide_likely(call->slot) && iotide_call_is_watched(call) &&
+        iotide_likely(!iotide_thread.covered))
+        call->slot->watching =
+            iotide_watches_enter_inline(call->recorder, call->slot->lane, call->file, call->start);
 }
 
 /* A new slot for the call, or NULL. */

@@ -294,7 +294,7 @@ static void record_fork_child(struct iotide_recorder *recorder)
         parent->guests++;
     }
     iotide_thread.slot = NULL;
-    recorder->busy = 0;
+    recorder->busy = recorder->taken_lanes = 0;
     iotide_generation++;
     iotide_regions_inherit(parent);
     iotide_routes_inherit(recorder, parent);

@@ -18,6 +18,7 @@ enum {
     IOTIDE_DESCRIPTOR_PAGE = 1024,
     IOTIDE_DESCRIPTOR_PAGES = 2048,
     IOTIDE_SHARED_POSITIONS = 1024,
+    IOTIDE_LANES = 64,
 };
 
 /* A cache line each, so that threads with neighbouring descriptors do not slow each other. */
@@ -41,15 +42,17 @@ struct iotide_recorder {
     struct iotide_tree *tree;
     uint64_t origin, ns_per_tick, layers;
     bool from_counter, tracing;
-    bool watched;         /* a monitor exists, or did */
-    bool keeps_records;   /* false while only totals are wanted */
-    uint32_t segment;     /* of the block that is being recorded, or 0 */
+    struct iotide_watch *_Atomic sole_watch; /* see monitor/sole_watch.h */
+    bool watched;                            /* a monitor exists, or did */
+    bool keeps_records;                      /* false while only totals are wanted */
+    uint32_t segment;                        /* of the block that is being recorded, or 0 */
     bool overlaps;        /* even one thread's operations may, so busy time takes the shared word */
     bool is_guest;        /* counts in its parent's journal, having failed to make its own */
     bool directory_moves; /* libc changes the working directory unseen, so it is never cached */
     int64_t pid;
     uint64_t segment_start; /* when `segment` last changed */
     bool traces_block;
+    _Atomic uint64_t taken_lanes;
     struct iotide_tree *trace_tree; /* whose folder traces spill to */
     _Atomic iotide_ref directory;
     _Atomic uint32_t refusals;

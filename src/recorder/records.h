@@ -28,7 +28,7 @@ IOTIDE_INLINE struct iotide_journal_record *iotide_record(struct iotide_recorder
     struct iotide_journal_record *record = iotide_at(recorder, recent);
     if (iotide_likely(recent && record->file == file && record->layer == layer))
         return record;
-    return iotide_record_find(recorder, slot, file, layer);
+    return recorder->keeps_records ? iotide_record_find(recorder, slot, file, layer) : NULL;
 }
 
 /* The same for a file that has just been looked up by name, whose own link is at hand. */

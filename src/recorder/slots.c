@@ -12,6 +12,16 @@
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
+static uint8_t take_lane(struct iotide_recorder *recorder)
+{
+    for (uint64_t free; (free = ~(recorder->taken_lanes | 1));) {
+        unsigned lane = (unsigned)__builtin_ctzll(free);
+        if (!(atomic_fetch_or(&recorder->taken_lanes, UINT64_C(1) << lane) >> lane & 1))
+            return (uint8_t)lane;
+    }
+    return 0;
+}
+
 static struct iotide_journal_slot *claim(struct iotide_recorder *recorder, uint32_t segment,
                                          bool nested)
 {
@@ -35,6 +45,7 @@ static struct iotide_journal_slot *claim(struct iotide_recorder *recorder, uint3
         iotide_publish(&recorder->journal->slots, ref, &slot->next);
     }
     slot->nested = nested;
+    slot->lane = take_lane(recorder);
     slot->served_helper |= !iotide_is_single_threaded() && iotide_sys(SYS_gettid) != recorder->pid;
     slot->inner = 0;
     struct iotide_journal_totals earlier = slot->totals;
@@ -129,6 +140,7 @@ void iotide_slots_give_back(void)
     atomic_signal_fence(memory_order_seq_cst);
     while (slot) {
         struct iotide_journal_slot *inner = inner_of(slot);
+        iotide_process_recorder.taken_lanes &= ~(UINT64_C(1) << slot->lane);
         atomic_store_explicit(&slot->taken, false, memory_order_release);
         slot = inner;
     }

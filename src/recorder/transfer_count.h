@@ -88,13 +88,17 @@ IOTIDE_INLINE void iotide_count_transfer_in(const struct iotide_call *call,
         shortfall = (transfer->asked < IOTIDE_LARGEST_TRANSFER ? transfer->asked
                                                                : IOTIDE_LARGEST_TRANSFER) -
                     moved;
-    if (iotide_unlikely(recorder->watched) && iotide_layer_is_watched(call->layer)) {
+    if (iotide_call_is_watched(call) && iotide_layer_is_watched(call->layer)) {
         uint64_t entered = call->slot->watching;
         call->slot->watching = 0;
-        iotide_watches_count(entered,
-                             &(struct iotide_watched){call->file, call->layer, transfer->direction,
-                                                      transfer->error != 0, call->start, call->end,
-                                                      moved + shortfall, moved});
+        struct iotide_watched operation = {call->file,           call->layer, transfer->direction,
+                                           transfer->error != 0, call->start, call->end,
+                                           moved + shortfall,    moved};
+        if (iotide_unlikely(
+                !iotide_sole_watch_count(recorder, call->slot->lane, entered, &operation))) {
+            struct iotide_watched in_memory = operation; /* which the other may then stay out of */
+            iotide_watches_count(entered, &in_memory);
+        }
     }
     if (iotide_likely(is_storage)) {
         call->slot->totals.bytes[transfer->direction] += moved;

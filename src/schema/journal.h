@@ -217,6 +217,7 @@ struct iotide_journal_slot {
     iotide_ref self, next, inner;
     atomic_bool taken;
     bool nested, shares_busy;
+    uint8_t lane; /* a small number that no other taken slot has, or 0 */
     uint8_t bin_layer;
     iotide_ref bin; /* of that layer's timeline; it covers the ticks below */
     uint64_t bin_start, bin_end;

@@ -7,11 +7,11 @@ typedef ssize_t plain_call(int fd, void *data, size_t count);
 typedef ssize_t placed_call(int fd, void *data, size_t count, off_t offset);
 
 /* The four commonest calls each get all of this in one function. */
-IOTIDE_INLINE ssize_t move(enum iotide_kind direction, int fd, void *data, size_t count,
-                           off_t offset, bool is_placed, iotide_function *real)
+IOTIDE_INLINE ssize_t move_as(bool for_monitors, enum iotide_kind direction, int fd, void *data,
+                              size_t count, off_t offset, bool is_placed, iotide_function *real)
 {
     struct iotide_call call;
-    iotide_begin_transfer_inline(&call, IOTIDE_LAYER_POSIX, fd);
+    iotide_begin_transfer_inline(&call, IOTIDE_LAYER_POSIX, fd, for_monitors);
     ssize_t result = is_placed ? ((placed_call *)real)(fd, data, count, offset)
                                : ((plain_call *)real)(fd, data, count);
     uint64_t moved = result < 0 ? 0 : (uint64_t)result;
@@ -20,12 +20,36 @@ IOTIDE_INLINE ssize_t move(enum iotide_kind direction, int fd, void *data, size_
         return result;
     }
     iotide_count_transfer_in(
-        &call, iotide_record(call.recorder, call.slot, call.file, call.layer),
+        &call, for_monitors ? NULL : iotide_record(call.recorder, call.slot, call.file, call.layer),
         &(struct iotide_transfer){direction, iotide_error_if(result < 0),
                                   is_placed ? offset & INT64_MAX : IOTIDE_AT_POSITION, count, moved,
                                   (uintptr_t)data});
     iotide_call_finish(&call);
     return result;
+}
+
+/* The same again, laid out for a process that has monitors and keeps no records. */
+static __attribute__((noinline)) ssize_t move_at_for_monitors(enum iotide_kind direction, int fd,
+                                                              void *data, size_t count,
+                                                              off_t offset, iotide_function *real)
+{
+    return move_as(true, direction, fd, data, count, offset, true, real);
+}
+
+static __attribute__((noinline)) ssize_t move_on_for_monitors(enum iotide_kind direction, int fd,
+                                                              void *data, size_t count,
+                                                              iotide_function *real)
+{
+    return move_as(true, direction, fd, data, count, 0, false, real);
+}
+
+IOTIDE_INLINE ssize_t move(enum iotide_kind direction, int fd, void *data, size_t count,
+                           off_t offset, bool is_placed, iotide_function *real)
+{
+    if (iotide_likely(iotide_process_recorder.keeps_records | !iotide_process_recorder.watched))
+        return move_as(false, direction, fd, data, count, offset, is_placed, real);
+    return is_placed ? move_at_for_monitors(direction, fd, data, count, offset, real)
+                     : move_on_for_monitors(direction, fd, data, count, real);
 }
 
 static __attribute__((noinline)) ssize_t read_on(int fd, void *data, size_t count, plain_call *real)

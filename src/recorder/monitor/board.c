@@ -162,6 +162,7 @@ void iotide_boards_join(const char *text)
         join((int)segment, token);
         at += *at == ',';
     }
+    iotide_boards_choose_sole();
 }
 
 void iotide_boards_name(char text[IOTIDE_BOARDS_TEXT_SIZE])
@@ -171,6 +172,24 @@ void iotide_boards_name(char text[IOTIDE_BOARDS_TEXT_SIZE])
         if (link->segment >= 0 && link->board->active)
             iotide_join(text, IOTIDE_BOARDS_TEXT_SIZE, text, iotide_decimal(link->segment), ":",
                         iotide_decimal(link->board->token), ",");
+}
+
+void iotide_boards_choose_sole(void)
+{
+    struct iotide_watch *sole = NULL;
+    int count = 0;
+    for (struct iotide_board_link *link = iotide_boards; link; link = link->next) {
+        uint32_t active = link->board->active;
+        /* An ancestor may start a monitor at any time. */
+        count += link->is_own ? __builtin_popcount(active) : 2;
+        if (active && link->segment < 0 && link->first_bit < 64) {
+            unsigned index = (unsigned)__builtin_ctz(active);
+            sole = &link->board->watches[index];
+            sole->bit = UINT64_C(1) << (link->first_bit + index);
+            sole->verdicts = link->verdicts[index];
+        }
+    }
+    iotide_process_recorder.sole_watch = count == 1 ? sole : NULL;
 }
 
 void iotide_boards_after_fork(void)
@@ -186,4 +205,5 @@ void iotide_boards_after_fork(void)
             if (link->board->watches[i].life)
                 iotide_watch_forget_all(&link->board->watches[i]);
     }
+    iotide_boards_choose_sole();
 }

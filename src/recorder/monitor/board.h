@@ -15,7 +15,8 @@
 enum {
     IOTIDE_BOARD_WATCHES = 16,
     IOTIDE_BOARD_MEMBERS = 1024,
-    IOTIDE_WATCH_CELLS = 16,
+    IOTIDE_SHARED_CELLS = 16,
+    IOTIDE_WATCH_CELLS = IOTIDE_LANES + IOTIDE_SHARED_CELLS,
     IOTIDE_WATCH_LEVELS = 32,
     IOTIDE_WATCH_VERDICTS = 64,
     IOTIDE_PATTERNS_SIZE = 8192,
@@ -27,20 +28,25 @@ struct iotide_watch_totals {
     uint64_t operations[2], bytes[2], requested, ticks, errors;
 };
 
-/* A writer takes whichever cell is free, so it never waits. A reader tries until it saw no writer.
+/* A writer has its lane's cell, or takes whichever shared one is free, so it never waits. A reader
+ * tries until it saw no writer.
  */
 struct iotide_watch_cell {
-    _Alignas(64) _Atomic uint64_t serial; /* odd while it is taken */
+    _Alignas(128) _Atomic uint64_t serial; /* odd while it is taken */
+    uint64_t busy;
     struct iotide_watch_totals backends[IOTIDE_BACKEND_COUNT];
 };
 
 /* Times are ticks of the board's clock. */
 struct iotide_watch {
-    _Alignas(64) __uint128_t busy;       /* see watch.c */
-    _Alignas(64) _Atomic uint64_t epoch; /* what began earlier does not count */
-    _Atomic uint32_t life;               /* rises with each monitor that owns it */
-    uint32_t first_shift;                /* of the timeline; 0 for none */
-    bool filters;
+    _Alignas(128) _Atomic uint64_t word;  /* see busy_word.h */
+    _Atomic uint64_t busy;                /* credited by those who have no lane */
+    _Alignas(128) _Atomic uint64_t epoch; /* what began earlier does not count */
+    _Atomic uint32_t life;                /* rises with each monitor that owns it */
+    uint32_t first_shift;                 /* of the timeline; 0 for none */
+    bool filters, from_counter;
+    uint64_t bit; /* these two are its link's, if it is private */
+    _Atomic uint64_t *verdicts;
     struct iotide_watch_cell cells[IOTIDE_WATCH_CELLS];
     char include[IOTIDE_PATTERNS_SIZE], exclude[IOTIDE_PATTERNS_SIZE]; /* as a setting's lists */
     /* Busy ticks since the epoch. After the first IOTIDE_BUSY_BINS, each level has half that many,
@@ -85,6 +91,8 @@ struct iotide_board_link *iotide_board_add(bool is_shared);
 void iotide_boards_join(const char *text);
 /* The variable's value for a new program; empty if no monitor includes children. */
 void iotide_boards_name(char text[IOTIDE_BOARDS_TEXT_SIZE]);
+/* After any change to which watches are active. */
+void iotide_boards_choose_sole(void);
 void iotide_boards_after_fork(void);
 /* Ends the operations that dead members of the board had in flight. */
 void iotide_board_bury_dead(struct iotide_board *board);

@@ -133,6 +133,7 @@ static int start(struct iotide_monitor *monitor, uint64_t flags, const struct fi
         memset(watch->bins, 0, sizeof watch->bins);
     watch->first_shift = flags & IOTIDE_MONITOR_TIMELINE ? shift - FINER_THAN_A_LOG : 0;
     watch->epoch = UINT64_MAX;
+    watch->from_counter = link->board->from_counter;
     watch->filters = *filter->include || *filter->exclude;
     if (watch->filters) {
         memcpy(watch->include, filter->include, sizeof watch->include);
@@ -142,6 +143,7 @@ static int start(struct iotide_monitor *monitor, uint64_t flags, const struct fi
     iotide_reader_init(&monitor->reader, link, watch);
     iotide_reader_restart(&monitor->reader, NULL);
     link->board->active |= bit_of(&monitor->reader);
+    iotide_boards_choose_sole();
     if (watch->filters)
         iotide_descriptors_forget_system(&iotide_process_recorder);
     return 0;
@@ -228,6 +230,7 @@ void iotide_monitor_stop(struct iotide_monitor *monitor)
         monitor->is_stopped = true;
         if (monitor->reader.link->is_own)
             monitor->reader.link->board->active &= ~bit_of(&monitor->reader);
+        iotide_boards_choose_sole();
     }
     pthread_mutex_unlock(&lock);
 }

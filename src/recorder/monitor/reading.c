@@ -33,11 +33,13 @@ static void take_sample(const struct iotide_reader *reader, struct sample *sampl
     *sample = (struct sample){0};
     if (reader->link->segment >= 0)
         iotide_board_bury_dead(board);
+    iotide_watch_settle(reader->watch, iotide_ticks(board->from_counter));
     for (size_t i = 0; i < IOTIDE_WATCH_CELLS; i++) {
         struct iotide_watch_totals cell[IOTIDE_BACKEND_COUNT];
         if (!reader->watch->cells[i].serial)
             continue;
         copy_cell(&reader->watch->cells[i], cell);
+        sample->busy += reader->watch->cells[i].busy;
         for (size_t backend = 0; backend < IOTIDE_BACKEND_COUNT; backend++) {
             struct iotide_watch_totals *sum = &sample->backends[backend];
             for (size_t direction = 0; direction < 2; direction++) {
@@ -49,7 +51,7 @@ static void take_sample(const struct iotide_reader *reader, struct sample *sampl
             sum->errors += cell[backend].errors;
         }
     }
-    sample->busy = iotide_watch_settle(reader->watch, iotide_ticks(board->from_counter));
+    sample->busy += reader->watch->busy;
     sample->now = iotide_anchor_now(board->from_counter);
 }
 
@@ -134,8 +136,7 @@ static void summarise(struct iotide_reader *reader, const struct sample *sample,
     /* Busy time that does not fit in this interval's wall time waits for the next. */
     uint64_t now_ns =
         sample->now.monotonic_ns > reader->last_ns ? sample->now.monotonic_ns : reader->last_ns;
-    uint64_t ticks = (sample->busy - reader->last_busy) % (UINT64_C(1) << IOTIDE_WATCH_BITS);
-    reader->busy_ns += (long double)ticks * rate;
+    reader->busy_ns += (long double)(sample->busy - reader->last_busy) * rate;
     uint64_t busy = (uint64_t)(reader->busy_ns + 0.5L);
     uint64_t most = reader->shown_busy_ns + (now_ns - reader->last_ns);
     summary->busy_ns = reader->shown_busy_ns = busy < most ? busy : most;

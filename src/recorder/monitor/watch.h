@@ -36,11 +36,8 @@ bool iotide_watches_mention(const char *path);
 /* A child was seen to end, perhaps in the middle of an operation. */
 void iotide_watches_note_ending(void);
 
-/* Busy ticks wrap at this many bits. */
-enum { IOTIDE_WATCH_BITS = 56 };
-
-/* Brings busy time up to `now`, and returns it. */
-uint64_t iotide_watch_settle(struct iotide_watch *watch, uint64_t now);
+/* Brings busy time up to `now`. */
+void iotide_watch_settle(struct iotide_watch *watch, uint64_t now);
 /* Starts a new life of a watch, unless it has operations in flight. */
 bool iotide_watch_renew(struct iotide_watch *watch, uint64_t now);
 /* For operations that will never end: they count as over at the last change. */
