@@ -13,12 +13,12 @@
 enum { PATH_SIZE = IOTIDE_SPOOL_PATH_SIZE + 256 };
 
 /* What the header counts over the process's whole life. */
-#define RUNNING_COUNTS(X)                                                                        \
-    X(guests)                                                                                    \
-    X(interrupted)                                                                               \
-    X(lost) X(mismatches) X(unmeasured_mappings) X(unfollowed_streams) X(unfollowed_completions) \
-        X(unfollowed_requests) X(socket_bytes[0]) X(socket_bytes[1]) X(socket_file_bytes[0])     \
-            X(socket_file_bytes[1])
+/* clang-format off */
+#define RUNNING_COUNTS(X) \
+    X(guests) X(interrupted) X(lost) X(mismatches) X(unmeasured_mappings) X(unfollowed_streams) \
+    X(unfollowed_completions) X(unfollowed_requests) X(socket_bytes[0]) X(socket_bytes[1]) \
+    X(socket_file_bytes[0]) X(socket_file_bytes[1])
+/* clang-format on */
 
 static void *in_copy(struct iotide_journal *copy, iotide_ref ref)
 {

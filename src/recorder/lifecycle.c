@@ -25,7 +25,6 @@
 #include "recorder/regions/stack.h"
 #include "recorder/routes/routes.h"
 #include "recorder/slots.h"
-#include "recorder/snapshot.h"
 #include "recorder/wake.h"
 #include "spool/batch.h"
 #include "spool/warning.h"
@@ -380,8 +379,6 @@ void iotide_finish(int status)
     } else if (!atomic_exchange(&finished, true)) {
         iotide_farewell(recorder, status);
         iotide_profile_finish();
-        if (iotide_wakefulness == IOTIDE_WAKE_LOG)
-            iotide_snapshot_write_log();
         iotide_membership_end();
     }
 }

@@ -7,12 +7,10 @@
 #include <unistd.h>
 
 #include "base/sys.h"
-#include "recorder/command.h"
 #include "recorder/program.h"
 #include "recorder/reason.h"
 #include "recorder/routes/routes.h"
 #include "recorder/wake.h"
-#include "spool/warning.h"
 
 int iotide_snapshot_tree(bool traces, struct iotide_tree **made, struct iotide_reason *reason)
 {
@@ -112,19 +110,4 @@ void iotide_snapshot_drop(struct iotide_snapshot *snapshot)
         iotide_tree_remove(snapshot->copy);
     iotide_tree_close(snapshot->copy);
     snapshot->copy = NULL;
-}
-
-void iotide_snapshot_write_log(void)
-{
-    struct iotide_snapshot snapshot;
-    struct iotide_reason reason;
-    if (iotide_snapshot_take(&snapshot, &reason) < 0) {
-        iotide_warn(reason.text, "; no log is written");
-    } else if (snapshot.copy) {
-        snapshot.copy->spent = false;
-        iotide_tree_close(snapshot.copy);
-        char *arguments[] = {"iotide", "recover", "--last-out", snapshot.path, NULL};
-        if (iotide_command_run(iotide_process_recorder.tree, arguments) < 0)
-            iotide_warn(IOTIDE_NO_COMMAND_WORDS "; `iotide recover` can write the log later");
-    }
 }

@@ -14,7 +14,5 @@ int iotide_snapshot_tree(bool traces, struct iotide_tree **tree, struct iotide_r
 /* Copies the journal into the tree, and maps the copy, of `*size` bytes. */
 int iotide_snapshot_journal(const struct iotide_tree *tree, struct iotide_journal **copy,
                             size_t *size, struct iotide_reason *reason);
-/* At the exit of a process that was woken with IOTIDE_WAKE_LOG. */
-void iotide_snapshot_write_log(void);
 
 #endif

@@ -42,7 +42,5 @@ int iotide_wake(enum iotide_wakefulness wanted, struct iotide_reason *reason)
 void iotide_wake_after_fork(void)
 {
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    if (iotide_wakefulness == IOTIDE_WAKE_LOG)
-        iotide_wakefulness = IOTIDE_WAKE_RECORDS;
     iotide_process_recorder.keeps_records |= iotide_wakefulness == IOTIDE_WAKE_RECORDS;
 }

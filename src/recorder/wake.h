@@ -14,13 +14,12 @@
 enum iotide_wakefulness {
     IOTIDE_WAKE_TOTALS = 1, /* slots' totals, but nothing for each file */
     IOTIDE_WAKE_RECORDS,    /* all that a log has, for iotide_snapshot_take() */
-    IOTIDE_WAKE_LOG,        /* and a log at exit, where the settings say */
 };
 
 /* The most that was asked of a process that is not recorded anyway; 0 if nothing was. */
 extern enum iotide_wakefulness iotide_wakefulness;
 
-/* In the child, which writes no log of its own. */
+/* In the child. */
 void iotide_wake_after_fork(void);
 
 /* Cheap if there is nothing to do, as in a process that is being recorded. */

@@ -13,3 +13,7 @@ foreach(source ${fuzz_sources})
   endif()
   target_link_libraries(${name} PRIVATE fuzz_harness)
 endforeach()
+
+foreach(name combine serialize summary text)
+  target_sources(fuzz_summary PRIVATE ${PROJECT_SOURCE_DIR}/src/recorder/monitor/${name}.c)
+endforeach()

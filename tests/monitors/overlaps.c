@@ -116,8 +116,11 @@ static struct iotide_io_summary follow(struct iotide_monitor *monitor, void *(*w
     return before;
 }
 
+/* With an operand there is a second monitor, and so no inline counting. */
 static void constructed(void)
 {
+    if (operands[0])
+        new_monitor();
     struct iotide_io_summary s =
         follow(monitor_with(IOTIDE_MONITOR_TIMELINE, NULL, NULL), read_in_patterns, 700);
     uint64_t inner_sum = 0, outer_sum = 0, in_bins = 0;
@@ -141,6 +144,28 @@ static void tiny_reads(void)
 {
     struct iotide_io_summary s = follow(new_monitor(), read_often, 0);
     MUST(s.num_ops == THREADS * 20000UL && s.busy_ns <= s.total_duration_ns + 1000);
+}
+
+static void *read_with_all(void *unused)
+{
+    read_block();
+    pthread_barrier_wait(&in_step);
+    for (int i = 1; i < 100; i++)
+        read_block();
+    return unused;
+}
+
+static void more_threads_than_lanes(void)
+{
+    enum { COUNT = 150 };
+    struct iotide_monitor *monitor = new_monitor();
+    pthread_t threads[COUNT];
+    pthread_barrier_init(&in_step, NULL, COUNT);
+    for (int i = 0; i < COUNT; i++)
+        threads[i] = start_thread(read_with_all, NULL);
+    for (int i = 0; i < COUNT; i++)
+        MUST(pthread_join(threads[i], NULL) == 0);
+    MUST(reading(monitor).num_ops == COUNT * 100UL);
 }
 
 static void *churn(void *shared)
@@ -239,9 +264,13 @@ static void never_ending(void)
 int main(int count, char **arguments)
 {
     static const struct scenario SCENARIOS[] = {
-        {"constructed", constructed},   {"tiny_reads", tiny_reads},
-        {"in_flight", in_flight},       {"monitors_come_and_go", monitors_come_and_go},
-        {"never_ending", never_ending}, {0}};
+        {"constructed", constructed},
+        {"tiny_reads", tiny_reads},
+        {"in_flight", in_flight},
+        {"monitors_come_and_go", monitors_come_and_go},
+        {"never_ending", never_ending},
+        {"more_threads_than_lanes", more_threads_than_lanes},
+        {0}};
     (void)count;
     put("data", 1);
     fd = open("data", O_RDONLY);

@@ -104,9 +104,12 @@ def test_more_children_than_places(tmp_path):
 
 
 @pytest.mark.parametrize("counter", ["yes", "no"])
-def test_busy_time_is_the_union_on_eight_threads(tmp_path, counter):
+@pytest.mark.parametrize("company", [[], ["another"]])
+def test_busy_time_is_the_union_on_eight_threads(tmp_path, counter, company):
     env = environment(IOTIDE_CYCLE_COUNTER=counter)
-    result = json.loads(execute(FOLDER / "overlaps", "constructed", cwd=tmp_path, env=env).stdout)
+    result = json.loads(
+        execute(FOLDER / "overlaps", "constructed", *company, cwd=tmp_path, env=env).stdout
+    )
     assert result["operations"] == 96
     for least, measured, most in result["busy"], result["duration"]:
         assert least * (1 - 1e-4) <= measured <= most * (1 + 1e-4)
@@ -114,7 +117,8 @@ def test_busy_time_is_the_union_on_eight_threads(tmp_path, counter):
 
 
 @pytest.mark.parametrize(
-    "scenario", ["tiny_reads", "monitors_come_and_go", "in_flight", "never_ending"]
+    "scenario",
+    ["tiny_reads", "monitors_come_and_go", "in_flight", "never_ending", "more_threads_than_lanes"],
 )
 def test_busy_time(tmp_path, scenario):
     execute(FOLDER / "overlaps", scenario, cwd=tmp_path)

@@ -13,10 +13,16 @@ from scenarios import environment, need
 from support import LIBRARY, ROOT, execute
 
 BACKENDS = ["POSIX", "GDS", "MMAP", "REMOTE_HTTP", "REMOTE_HDFS"]
-COUNTS = (
-    "num_ops num_reads num_writes bytes_requested bytes_transferred bytes_read bytes_written "
-    "num_errors"
-).split()
+COUNTS = [
+    "num_ops",
+    "num_reads",
+    "num_writes",
+    "bytes_requested",
+    "bytes_transferred",
+    "bytes_read",
+    "bytes_written",
+    "num_errors",
+]
 BACKEND_KEYS = ["num_ops", "bytes_transferred", "total_duration_ns", "num_errors"]
 SPAN = [("start_unix_ns", c_int64), ("end_unix_ns", c_int64)]
 TOTALS = [(name, c_uint64) for name in [*COUNTS, "total_duration_ns"]]
