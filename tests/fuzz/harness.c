@@ -7,9 +7,11 @@
 #include "formats/load_options.h"
 #include "render/advice.h"
 #include "render/diff.h"
+#include "render/doc/parts.h"
 #include "render/dump/dump.h"
 #include "render/files.h"
 #include "render/regions.h"
+#include "render/report/report.h"
 #include "render/summary.h"
 
 static void check(bool holds)
@@ -106,6 +108,21 @@ static void dump_and_convert(FILE *out, const struct iotide_job *job)
     iotide_format_named("perfetto")->write(job, &output, &error);
 }
 
+static void write_report(FILE *out, const struct iotide_job *job)
+{
+    struct iotide_portrait portrait;
+    struct iotide_error error;
+    if (iotide_portrait_of(job, &portrait, &error) == 0) {
+        struct iotide_doc *doc =
+            iotide_job_doc(&(struct iotide_job_story){.input = "input", .portrait = &portrait});
+        check(doc && !doc->failed);
+        iotide_doc_settle(doc);
+        iotide_write_html(out, doc);
+        iotide_doc_free(doc);
+    }
+    iotide_portrait_free(&portrait);
+}
+
 static int check_indexes(void *context, const struct iotide_operation *block, size_t count,
                          struct iotide_error *error __attribute__((unused)))
 {
@@ -128,6 +145,7 @@ void fuzz_use_job(const struct iotide_job *job)
     show_regions(&screen, job);
     compare_with_nothing(&screen, job);
     dump_and_convert(screen.out, job);
+    write_report(screen.out, job);
     iotide_trace_scan(&job->trace, check_indexes, &job, &error);
 }
 

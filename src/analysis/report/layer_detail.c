@@ -134,6 +134,12 @@ int iotide_layer_detail_of(const struct iotide_job *job, const struct iotide_lan
                                                      iotide_counter_sum(table, "CONSEC_WRITES")},
                                      .sequential = {iotide_counter_sum(table, "SEQ_READS"),
                                                     iotide_counter_sum(table, "SEQ_WRITES")}};
+    bool is_buffered =
+        iotide_table_find(table, "BUFFER_READS") || iotide_table_find(table, "BUFFER_WRITES");
+    detail->transfers[IOTIDE_READING] =
+        iotide_counter_sum(table, is_buffered ? "BUFFER_READS" : "READS");
+    detail->transfers[IOTIDE_WRITING] =
+        iotide_counter_sum(table, is_buffered ? "BUFFER_WRITES" : "WRITES");
     for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
         for (size_t bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++)
             detail->sizes[direction][bin] = iotide_size_bin_sum(table, direction, bin);

@@ -28,6 +28,8 @@ struct iotide_layer_detail {
     /* A record keeps only its own four commonest, so these counts are lower bounds. */
     size_t commonest_count;
     struct iotide_size_count commonest[IOTIDE_COMMONEST_SIZES];
+    /* Of those `transfers`: for a stream they are its buffer's, and not the program's calls. */
+    int64_t transfers[IOTIDE_DIRECTION_COUNT];
     int64_t consecutive[IOTIDE_DIRECTION_COUNT], sequential[IOTIDE_DIRECTION_COUNT];
     int64_t latencies[IOTIDE_ACTIVITY_COUNT][IOTIDE_LATENCY_BIN_COUNT];
 };

@@ -115,7 +115,6 @@ static int make_room(struct mapper *mapper, struct iotide_heatmap *heatmap)
         struct iotide_bins *curve = &heatmap->curves[direction];
         *curve = bins_over(map->span, CURVE_BINS, heatmap->source, reach);
         curve->values = iotide_reals(&map->arena, curve->count);
-        /* The row after the last gathers folded records. */
         heatmap->cells[direction] =
             iotide_reals(&map->arena, (map->row_count + 1) * heatmap->columns.count);
         if (!curve->values || !heatmap->cells[direction])
@@ -207,20 +206,22 @@ static int fill(void *context, const struct iotide_movement *movement)
         if (place >= 0)
             spread(&heatmap->columns,
                    heatmap->cells[access->direction] + row * heatmap->columns.count, access);
-        heatmap->has_folded |= is_folded;
     }
     return is_tracked(mapper, movement) ? add_to_track(mapper, movement) : 0;
 }
 
-static void share_out_folded(const struct iotide_traffic_map *map, double *cells, size_t columns)
+/* Returns their share of the whole. */
+static double share_out_folded(const struct iotide_traffic_map *map, double *cells, size_t columns)
 {
     const double *folded = cells + map->row_count * columns;
+    double whole = iotide_sum(cells, (map->row_count + 1) * columns);
     for (size_t row = 0; row < map->row_count; row++) {
         double places =
             fmin((double)map->places_a_row, (double)(map->place_count - row * map->places_a_row));
         for (size_t column = 0; column < columns; column++)
             cells[row * columns + column] += folded[column] * places / (double)map->place_count;
     }
+    return whole > 0 ? iotide_sum(folded, columns) / whole : 0;
 }
 
 static int fill_map(struct mapper *mapper, struct iotide_error *error)
@@ -240,8 +241,8 @@ static int fill_map(struct mapper *mapper, struct iotide_error *error)
             return -1;
     for (size_t i = 0; i < map->heatmap_count; i++)
         for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
-            share_out_folded(map, map->heatmaps[i].cells[direction],
-                             map->heatmaps[i].columns.count);
+            map->heatmaps[i].folded_shares[direction] = share_out_folded(
+                map, map->heatmaps[i].cells[direction], map->heatmaps[i].columns.count);
     return 0;
 }
 

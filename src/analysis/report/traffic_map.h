@@ -19,9 +19,11 @@ struct iotide_heatmap {
     enum iotide_layer layer; /* IOTIDE_LAYER_COUNT for those that count */
     enum iotide_time_source source;
     struct iotide_bins curves[IOTIDE_DIRECTION_COUNT];
-    struct iotide_bins columns;            /* has no values */
-    double *cells[IOTIDE_DIRECTION_COUNT]; /* a row after another */
-    bool has_folded;                       /* records of all ranks, shared out evenly among them */
+    struct iotide_bins columns; /* has no values */
+    /* A row after another. Records that were folded over all ranks are shared out evenly among
+     * them, and stand alone in one more row at the end. */
+    double *cells[IOTIDE_DIRECTION_COUNT];
+    double folded_shares[IOTIDE_DIRECTION_COUNT]; /* of the bytes */
 };
 
 struct iotide_access {

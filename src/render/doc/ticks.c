@@ -63,10 +63,10 @@ static void add_tick(struct iotide_ticks *ticks, double value, struct iotide_num
         ticks->items[ticks->count++] = (struct iotide_tick){value, label};
 }
 
-/* 1, 2 or 5 times a power of ten. */
-static double round_up(double step)
+/* 1, 2 or 5 times a power of ten, and at most a fifth less than the step. */
+static double round_step(double step)
 {
-    double power = pow(10, floor(log10(step))), ratio = step / power;
+    double power = pow(10, floor(log10(step))), ratio = 0.8 * step / power;
     return power * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
 }
 
@@ -92,7 +92,7 @@ static void add_even_ticks(struct iotide_ticks *ticks, const struct iotide_axis 
     bool is_date = quantity == IOTIDE_AS_DATE;
     const struct iotide_axis_unit *unit =
         unit_for(quantity, is_date ? length : fmax(fabs(axis->low), fabs(axis->high)));
-    double step = round_up(length / wanted / unit->size) * unit->size;
+    double step = round_step(length / wanted / unit->size) * unit->size;
     if (is_date)
         step = fmax(step, unit->size);
     if (quantity == IOTIDE_AS_INDEX || quantity == IOTIDE_AS_COUNT || quantity == IOTIDE_AS_BYTES)

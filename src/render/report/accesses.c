@@ -88,9 +88,8 @@ static void add_patterns(struct iotide_doc *doc, const struct iotide_portrait *p
     size_t count = 0;
     for (size_t i = 0; i < portrait->layers.count; i++) {
         const struct iotide_layer_detail *detail = &portrait->layers.items[i];
-        const int64_t *figures = portrait->summary.layers[detail->layer].usage.figures;
         for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
-            double calls = (double)figures[IOTIDE_READS + direction];
+            double calls = (double)detail->transfers[direction];
             if (calls <= 0 || detail->sequential[direction] < 0 ||
                 detail->consecutive[direction] < 0)
                 continue;
@@ -106,12 +105,13 @@ static void add_patterns(struct iotide_doc *doc, const struct iotide_portrait *p
                                            {"Forward, with a gap", IOTIDE_INK_PURPLE, skipping},
                                            {"Backward, or a file's first", IOTIDE_INK_GOLD, other}};
     struct iotide_chart *chart = iotide_doc_chart(
-        doc, &(struct iotide_chart_plan){.title = "Patterns",
-                                         .caption = "Where each call began, given the one before.",
-                                         .breadth = IOTIDE_HALF_WIDTH,
-                                         .x = {"Share of calls", IOTIDE_AS_SHARE, .high = 1},
-                                         .y = {.names = names, .name_count = count},
-                                         .height = 40 * (unsigned)count});
+        doc,
+        &(struct iotide_chart_plan){.title = "Patterns",
+                                    .caption = "Where each transfer began, given the one before.",
+                                    .breadth = IOTIDE_HALF_WIDTH,
+                                    .x = {"Share of transfers", IOTIDE_AS_SHARE, .high = 1},
+                                    .y = {.names = names, .name_count = count},
+                                    .height = 40 * (unsigned)count});
     iotide_chart_bars(chart, series, IOTIDE_COUNT_OF(series), true);
 }
 

@@ -88,7 +88,7 @@ static void add_table(const struct runs *runs)
         runs->doc, IOTIDE_FULL_WIDTH, "Runs",
         iotide_doc_format(runs->doc,
                           "Time in I/O is an estimate of what it adds to the run, and bandwidth is "
-                          "the bytes over it.%s",
+                          "the bytes over it. A job without ranks counts its processes.%s",
                           shown < runs->count
                               ? iotide_doc_format(runs->doc, " These are the first %zu.", shown)
                               : ""),

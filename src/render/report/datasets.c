@@ -1,6 +1,5 @@
 /* datasets.c: how each dataset was cut by accesses, and how by its chunks. */
 #include <inttypes.h>
-#include <math.h>
 
 #include "render/report/sections.h"
 
@@ -57,7 +56,9 @@ void iotide_add_datasets(struct iotide_doc *doc, const struct iotide_portrait *p
         iotide_cell_number(table, iotide_usage_seconds(&dataset->usage));
         iotide_cell_count(table, dataset->access_bytes);
         iotide_cell_text(table, extents_text(doc, &dataset->access));
-        iotide_cell_text(table, extents_text(doc, &dataset->chunk));
+        bool is_whole =
+            dataset->layer == IOTIDE_LAYER_H5D && dataset->access.count && !dataset->chunk.count;
+        iotide_cell_text(table, is_whole ? "no chunks" : extents_text(doc, &dataset->chunk));
         iotide_cell_number(table, dataset->chunks_touched);
         iotide_cell_number(table, dataset->chunk_share);
     }

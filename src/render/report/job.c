@@ -65,6 +65,27 @@ static const char *subtitle_of(struct iotide_doc *doc, const struct iotide_summa
     return joined(doc, line, cut(doc, iotide_short_command(job->command), LONGEST_COMMAND));
 }
 
+/* Not what the first screen says better, nor the inner layout of the input. */
+static bool is_worth_showing(const struct iotide_metadata *fact)
+{
+    static const char *const SHOWN_ABOVE[] = {"launchdate", "launchday", "walltime", "cmdline"};
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(SHOWN_ABOVE); i++)
+        if (strcmp(fact->key, SHOWN_ABOVE[i]) == 0)
+            return false;
+    return *fact->value && !iotide_is_source_key(fact->key);
+}
+
+static void add_absences(struct iotide_doc *doc, const struct iotide_portrait *portrait)
+{
+    const struct iotide_period *period = &portrait->periods.of[portrait->periods.chosen];
+    if (period->bytes > 0 && period->verdict != IOTIDE_VERDICT_PERIODIC)
+        iotide_doc_text(doc, IOTIDE_MOOD_QUIET, "No period is shown: %s.",
+                        iotide_verdict_explanation(period->verdict));
+    if (portrait->inventory.files.count && !iotide_trace_exists(&portrait->summary.job->trace))
+        iotide_doc_text(doc, IOTIDE_MOOD_QUIET,
+                        "No offsets are shown: they need a trace, as from iotide run --trace.");
+}
+
 static void add_facts(struct iotide_doc *doc, const struct iotide_job_story *story)
 {
     const struct iotide_facts *facts = &story->portrait->facts;
@@ -72,10 +93,11 @@ static void add_facts(struct iotide_doc *doc, const struct iotide_job_story *sto
     iotide_doc_fact(doc, "input",
                     iotide_doc_format(doc, "%s (%s)", basename(story->input),
                                       story->portrait->summary.job->format));
+    if (*story->portrait->summary.job->command)
+        iotide_doc_fact(doc, "command", story->portrait->summary.job->command);
     for (size_t i = 0; i < facts->list.count && i < MOST_FACTS; i++) {
         const struct iotide_metadata *fact = &facts->list.items[i];
-        bool is_date = strcmp(fact->key, "launchdate") == 0 || strcmp(fact->key, "launchday") == 0;
-        if (!is_date && *fact->value)
+        if (is_worth_showing(fact))
             iotide_doc_fact(doc, cut(doc, fact->key, LONGEST_FACT),
                             cut(doc, fact->value, LONGEST_FACT));
     }
@@ -114,5 +136,6 @@ struct iotide_doc *iotide_job_doc(const struct iotide_job_story *story)
     add_periods(doc, portrait);
     iotide_add_offsets(doc, portrait);
     add_facts(doc, story);
+    add_absences(doc, portrait);
     return doc;
 }

@@ -82,14 +82,13 @@ static void add_time_split(struct iotide_doc *doc, const struct iotide_portrait 
         series[i] =
             (struct iotide_series){IOTIDE_ACTIVITY_TITLES[i], (enum iotide_ink)i, seconds[i]};
     struct iotide_chart *chart = iotide_doc_chart(
-        doc,
-        &(struct iotide_chart_plan){
-            .title = "Where the time went",
-            .caption =
-                "With each layer's share of the run. Calls that overlap add up, and may exceed it.",
-            .x = {.title = summary->by_process ? "Mean time a process" : "Mean time a rank",
-                  .quantity = IOTIDE_AS_SECONDS},
-            .y = {.names = names, .name_count = count}});
+        doc, &(struct iotide_chart_plan){
+                 .title = "Where the time went",
+                 .caption = "With each layer's share of the whole. Calls that overlap add up, and "
+                            "may exceed it.",
+                 .x = {.title = summary->by_process ? "Mean time a process" : "Mean time a rank",
+                       .quantity = IOTIDE_AS_SECONDS},
+                 .y = {.names = names, .name_count = count}});
     iotide_chart_bars(chart, series, IOTIDE_COUNT_OF(series), true);
 }
 

@@ -92,7 +92,8 @@ static void add_reconstruction(struct iotide_doc *doc, enum iotide_ink ink,
         &(struct iotide_chart_plan){
             .title = "Signal and reconstruction",
             .caption = iotide_doc_format(
-                doc, "In steps of %s.%s", iotide_duration_text(samples->width_s).text,
+                doc, "In steps of %s.%s",
+                iotide_quantity_text(IOTIDE_AS_SECONDS, samples->width_s).text,
                 view->is_excerpt ? " These charts show only a part, as there are so many periods."
                                  : ""),
             .x = time_axis_of(samples),

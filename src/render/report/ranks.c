@@ -172,7 +172,9 @@ static bool is_mostly_untold(const struct iotide_summary *summary, measure *valu
 void iotide_add_ranks(struct iotide_doc *doc, const struct iotide_summary *summary)
 {
     static const char PARTIAL[] = "Without the records that were folded over all ranks.";
-    if (!doc || summary->ranks.count < 2)
+    bool did_any =
+        summary->total.figures[IOTIDE_OPERATIONS] > 0 || iotide_usage_bytes(&summary->total) > 0;
+    if (!doc || summary->ranks.count < 2 || !did_any)
         return;
     iotide_doc_section(doc, "balance", "Balance");
     bool bytes_are_whole = !summary->has_shared || summary->bytes_from_timelines;

@@ -6,6 +6,8 @@
 
 enum { MOST_NAMED_ROWS = 16, NAMED_ROW_HEIGHT = 20, HEATMAP_HEIGHT = 256 };
 
+static const double NEARLY_ALL = 0.999;
+
 static const char *source_note(struct iotide_doc *doc, enum iotide_time_source source,
                                double width_s)
 {
@@ -14,7 +16,7 @@ static const char *source_note(struct iotide_doc *doc, enum iotide_time_source s
                "its first call to its last.";
     return iotide_doc_format(doc, "From the %s, in steps of %s.",
                              source == IOTIDE_FROM_TRACE ? "trace" : "timelines",
-                             iotide_duration_text(width_s).text);
+                             iotide_quantity_text(IOTIDE_AS_SECONDS, width_s).text);
 }
 
 static void add_bursts(struct iotide_chart *chart, const struct iotide_portrait *portrait,
@@ -43,6 +45,8 @@ static void add_bursts(struct iotide_chart *chart, const struct iotide_portrait 
 void iotide_add_bandwidth(struct iotide_doc *doc, const struct iotide_portrait *portrait)
 {
     const struct iotide_heatmap *heatmap = &portrait->map.heatmaps[0];
+    if (!heatmap->source && iotide_usage_bytes(&portrait->summary.total) > 0)
+        iotide_doc_text(doc, IOTIDE_MOOD_QUIET, "The input does not tell when its bytes moved.");
     if (!heatmap->source)
         return;
     struct iotide_chart *chart = iotide_doc_chart(
@@ -71,6 +75,34 @@ static const char *layers_in(struct iotide_doc *doc, const struct iotide_summary
     return *names ? names : "storage";
 }
 
+static struct iotide_chart *heatmap_chart(struct iotide_doc *doc,
+                                          const struct iotide_portrait *portrait,
+                                          struct iotide_chart_plan plan, bool is_one_row)
+{
+    const struct iotide_traffic_map *map = &portrait->map;
+    const struct iotide_summary *summary = &portrait->summary;
+    const char *names[MOST_NAMED_ROWS] = {"all ranks"};
+    size_t name_count = is_one_row ? 1
+                        : summary->by_process && map->place_count <= MOST_NAMED_ROWS
+                            ? map->place_count
+                            : 0;
+    for (size_t i = 0; !is_one_row && i < name_count; i++)
+        names[i] = iotide_place_name(doc, summary, i);
+    double tallest = plan.breadth == IOTIDE_HALF_WIDTH ? HEATMAP_HEIGHT / 2.0 : HEATMAP_HEIGHT;
+    plan.height =
+        (unsigned)(name_count ? NAMED_ROW_HEIGHT * ((double)name_count + 1)
+                              : fmin(NAMED_ROW_HEIGHT * ((double)map->row_count + 2), tallest));
+    plan.x = iotide_time_axis(map->span);
+    plan.y = (struct iotide_axis){is_one_row ? NULL : iotide_place_title(summary),
+                                  IOTIDE_AS_INDEX,
+                                  -0.5,
+                                  (double)map->place_count - 0.5,
+                                  .is_reversed = true,
+                                  .names = names,
+                                  .name_count = name_count};
+    return iotide_doc_chart(doc, &plan);
+}
+
 static void add_heatmap(struct iotide_doc *doc, const struct iotide_portrait *portrait,
                         const struct iotide_heatmap *heatmap, enum iotide_activity direction,
                         bool is_minor)
@@ -78,38 +110,33 @@ static void add_heatmap(struct iotide_doc *doc, const struct iotide_portrait *po
     const struct iotide_traffic_map *map = &portrait->map;
     const struct iotide_summary *summary = &portrait->summary;
     const struct iotide_bins *columns = &heatmap->columns;
-    const char *names[MOST_NAMED_ROWS];
-    const char *places = summary->by_process ? "processes" : "ranks";
-    bool has_names = summary->by_process && map->place_count <= MOST_NAMED_ROWS;
-    for (size_t i = 0; has_names && i < map->place_count; i++)
-        names[i] = iotide_place_name(doc, summary, i);
-    const char *caption = iotide_doc_format(
-        doc, "%s%s%s", source_note(doc, heatmap->source, columns->width_s),
-        map->places_a_row > 1
-            ? iotide_doc_format(doc, " A row adds up %zu %s.", map->places_a_row, places)
-            : "",
-        heatmap->has_folded ? " Records of all ranks are shared out evenly." : "");
-    struct iotide_chart *chart = iotide_doc_chart(
-        doc,
-        &(struct iotide_chart_plan){
-            .title =
-                iotide_doc_format(doc, "%s · %s", direction == IOTIDE_READING ? "Reads" : "Writes",
-                                  layers_in(doc, summary, heatmap, direction)),
-            .caption = caption,
-            .breadth = is_minor ? IOTIDE_HALF_WIDTH : IOTIDE_FULL_WIDTH,
-            .x = iotide_time_axis(map->span),
-            .y = {iotide_place_title(summary), IOTIDE_AS_INDEX, -0.5,
-                  (double)map->place_count - 0.5, .is_reversed = true, .names = names,
-                  .name_count = has_names ? map->place_count : 0},
-            .height = (unsigned)fmin(NAMED_ROW_HEIGHT * (double)map->row_count + 40,
-                                     has_names ? INFINITY : HEATMAP_HEIGHT / (1.0 + is_minor))});
-    iotide_chart_cells(
-        chart, (enum iotide_ink)direction,
-        (struct iotide_datum){columns->origin_s, -0.5,
-                              columns->origin_s + (double)columns->count * columns->width_s,
-                              (double)(map->row_count * map->places_a_row) - 0.5, NULL},
-        &(struct iotide_cells){columns->count, map->row_count, heatmap->cells[direction],
-                               .quantity = IOTIDE_AS_RATE});
+    /* Rows that are all alike would claim an evenness that the input does not tell. */
+    bool is_one_row = heatmap->folded_shares[direction] > NEARLY_ALL;
+    const char *grouping = map->places_a_row == 1 || is_one_row
+                               ? ""
+                               : iotide_doc_format(doc, " A row adds up %zu %s.", map->places_a_row,
+                                                   summary->by_process ? "processes" : "ranks");
+    const char *folding = is_one_row ? " The records do not tell the ranks apart."
+                          : heatmap->folded_shares[direction] > 0
+                              ? " Records of all ranks are shared out evenly."
+                              : "";
+    struct iotide_chart_plan plan = {
+        .title = iotide_doc_format(doc, "%s · %s", direction == IOTIDE_READING ? "Reads" : "Writes",
+                                   layers_in(doc, summary, heatmap, direction)),
+        .caption = iotide_doc_format(
+            doc, "%s%s%s", source_note(doc, heatmap->source, columns->width_s), grouping, folding),
+        .breadth = is_minor ? IOTIDE_HALF_WIDTH : IOTIDE_FULL_WIDTH};
+    struct iotide_cells cells = {columns->count, map->row_count, heatmap->cells[direction],
+                                 .quantity = IOTIDE_AS_RATE};
+    if (is_one_row) {
+        cells.values += cells.rows * cells.columns;
+        cells.rows = 1;
+    }
+    double places = is_one_row ? 1 : (double)(map->row_count * map->places_a_row);
+    double end_s = columns->origin_s + (double)columns->count * columns->width_s;
+    iotide_chart_cells(heatmap_chart(doc, portrait, plan, is_one_row), (enum iotide_ink)direction,
+                       (struct iotide_datum){columns->origin_s, -0.5, end_s, places - 0.5, NULL},
+                       &cells);
 }
 
 void iotide_add_heatmaps(struct iotide_doc *doc, const struct iotide_portrait *portrait)

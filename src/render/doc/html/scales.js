@@ -49,15 +49,15 @@ function placeText(axis, value) {
   return valueText(axis.quantity, value, clamp(Math.ceil(Math.log10(closeness)) + 3, 4, 12));
 }
 
-function roundUp(step) {
+function roundStep(step) {
   const power = 10 ** Math.floor(Math.log10(step));
-  return power * [1, 2, 5, 10].find((multiple) => step / power <= multiple + SLACK);
+  return power * [1, 2, 5, 10].find((multiple) => (0.8 * step) / power <= multiple);
 }
 
 function evenTicks({ quantity, low, high }, wanted) {
   const isDate = quantity === "date";
   const unit = unitFor(quantity, isDate ? high - low : Math.max(Math.abs(low), Math.abs(high)));
-  let step = roundUp((high - low) / wanted / unit.size) * unit.size;
+  let step = roundStep((high - low) / wanted / unit.size) * unit.size;
   if (isDate) step = Math.max(step, unit.size);
   if (["index", "count", "bytes"].includes(quantity)) step = Math.max(step, 1);
   const part = step >= 86400 ? [0, 10] : step >= 60 ? [5, 16] : [11, 19];

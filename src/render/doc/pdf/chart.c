@@ -120,7 +120,7 @@ double iotide_pdf_chart(struct iotide_pen pen, struct iotide_place place,
     double top = iotide_pdf_legend(pen, place, chart) + (y_title ? 26 : 8);
     struct iotide_box plot = {place.x + left, place.y + top, place.width - left - right, height};
     struct labels along =
-        labels_of(pen, x, plot.width / (x->quantity == IOTIDE_AS_DATE ? 100 : 70));
+        labels_of(pen, x, plot.width / (x->quantity == IOTIDE_AS_DATE ? 100 : 76));
     bool is_slanted = x->name_count && along.widest + 8 > plot.width / (double)x->name_count;
     double below = x->is_hidden ? 4 : 20 + is_slanted * 0.6 * fmin(along.widest, LONGEST_SLANTED);
     below += x_title ? 16 : 0;
