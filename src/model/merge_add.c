@@ -215,7 +215,11 @@ static int add_part(struct iotide_merger *merger, struct iotide_merged_part *par
             job->layers[layer].row_count = 0;
         if (iotide_merge_rows(merger, part, layer) < 0)
             return -1;
-        iotide_table_free(&job->layers[layer]);
+        /* A trace may look up the object and process of each operation in the table. */
+        if (iotide_trace_exists(&job->trace))
+            iotide_table_free_counters(&job->layers[layer]);
+        else
+            iotide_table_free(&job->layers[layer]);
     }
     return 0;
 }

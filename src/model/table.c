@@ -60,7 +60,7 @@ int64_t iotide_absent_cell(const struct iotide_counter *counter)
     return iotide_unit_is_real(counter->unit) ? iotide_bits_of(IOTIDE_UNKNOWN) : IOTIDE_UNKNOWN;
 }
 
-void iotide_table_free(struct iotide_table *table)
+void iotide_table_free_counters(struct iotide_table *table)
 {
     for (size_t i = 0; i < table->columns.count; i++) {
         iotide_column_free(&table->columns.items[i]->cells);
@@ -68,6 +68,13 @@ void iotide_table_free(struct iotide_table *table)
     }
     free(table->columns.items);
     iotide_map_free(&table->column_by_hash);
+    *table = (struct iotide_table){
+        .row_count = table->row_count, .objects = table->objects, .processes = table->processes};
+}
+
+void iotide_table_free(struct iotide_table *table)
+{
+    iotide_table_free_counters(table);
     iotide_column_free(&table->objects);
     iotide_column_free(&table->processes);
     *table = (struct iotide_table){0};

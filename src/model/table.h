@@ -52,6 +52,8 @@ struct iotide_column *iotide_table_column(struct iotide_table *table, const char
 /* What a row holds for a counter that its source lacks: -1, or 0 where that stands for nothing. */
 int64_t iotide_absent_cell(const struct iotide_counter *counter);
 
+/* Leaves the rows, with their objects and processes. */
+void iotide_table_free_counters(struct iotide_table *table);
 void iotide_table_free(struct iotide_table *table);
 
 #endif

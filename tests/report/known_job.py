@@ -8,7 +8,7 @@ FILE_NAMES = [
     "<script>document.title='ran'",
     "x<img src=x onerror=\"document.title='ran'\">&amp;",
     "<!--<script>",
-    "line\nbreak\u202e\uffff",
+    "line\nbreak\u202e\ufdd0",
     os.fsdecode(b"latin\xe9"),
 ]
 REGION_NAME = "</script><script>document.title='ran'</script>"

@@ -162,6 +162,7 @@ def test_every_log_of_the_corpus_has_a_pdf(corpus, tmp_path):
         assert "I/O of" in pdf_text(tmp_path / "report.pdf"), log
 
 
+@pytest.mark.heavy
 def test_bandwidth_estimates_are_darshans(corpus, tmp_path):
     """`dump --perf` is held to darshan-parser's own output elsewhere."""
     compared = 0

@@ -68,7 +68,7 @@ def test_names_stay_text(browser, traced_page):
     browser.show(traced_page)
     files, regions = browser.panel("File by file"), browser.panel("Region tree")
     shown = file_names(browser, files)
-    assert {*FILE_NAMES[:3], "line\\nbreak\\u202e\uffff", "latin\\xe9"} <= set(shown)
+    assert {*FILE_NAMES[:3], "line\\nbreak\\u202e\ufdd0", "latin\\xe9"} <= set(shown)
     assert REGION_NAME in texts(browser, "td", regions)
     plot = browser.one(".plot", browser.panel("Regions with the most time of their own"))
     tips = []

@@ -248,6 +248,13 @@ def test_bad_recorder_folder_names_the_cause(tmp_path, name, content, cause):
     assert cause in refusal(save_all(tmp_path, {**made.recorder_files(), name: content}))
 
 
+def test_a_filtered_trace_keeps_its_files_and_ranks(tmp_path):
+    path = save(tmp_path / "t.csv", "start,end,bytes,rank,path\n1,2,10,0,/a\n3,4,20,1,/b\n")
+    heading, line = iotide("dump", "--operations", "--include", "/b", path).stdout.splitlines()
+    operation = dict(zip(heading[1:].split("\t"), line.split("\t"), strict=True))
+    assert (operation["rank"], operation["path"]) == ("1", "/b")
+
+
 def test_a_long_trace_goes_through_a_temporary_file(tmp_path):
     rows = "".join(f"{i},{i}.5,{i % 1000}\n" for i in range(400_000))
     path = save(tmp_path / "long.csv", "start,end,bytes\n" + rows)
