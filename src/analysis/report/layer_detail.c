@@ -78,7 +78,7 @@ struct size_tally {
 static int tally_size(struct size_tally *tally, int64_t bytes, int64_t count)
 {
     uint32_t place = iotide_map_get(&tally->places, (uint64_t)bytes);
-    if (place == IOTIDE_NONE) {
+    if (place >= tally->sizes.count) {
         place = (uint32_t)tally->sizes.count;
         if (place == MOST_TALLIED)
             return 0;
