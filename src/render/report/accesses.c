@@ -8,8 +8,9 @@ const char *iotide_size_bin_title(struct iotide_doc *doc, size_t bin)
     static const int64_t LIMITS[] = {IOTIDE_SIZE_BINS(IOTIDE_SIZE_BIN_LIMIT)};
     if (bin == 0)
         return iotide_doc_format(doc, "up to %s", iotide_size_text(LIMITS[0]).text);
-    if (bin == IOTIDE_SIZE_BIN_COUNT - 1)
-        return iotide_doc_format(doc, "over %s", iotide_size_text(LIMITS[bin - 1]).text);
+    if (bin >= IOTIDE_SIZE_BIN_COUNT - 1)
+        return iotide_doc_format(doc, "over %s",
+                                 iotide_size_text(LIMITS[IOTIDE_SIZE_BIN_COUNT - 2]).text);
     return iotide_doc_format(doc, "%s – %s", iotide_size_text(LIMITS[bin - 1]).text,
                              iotide_size_text(LIMITS[bin]).text);
 }
