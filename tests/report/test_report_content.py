@@ -146,7 +146,7 @@ def darshan_logs(corpus):
 
 def test_every_input_of_the_corpus_has_a_report(corpus, tmp_path):
     traces = corpus / "traces"
-    inputs = [*darshan_logs(corpus), traces / "gekkofs"]
+    inputs = [*darshan_logs(corpus), *corpus.rglob("*.cali"), traces / "gekkofs"]
     inputs += [path for kind in ("custom", "tmio", "proxy") for path in (traces / kind).iterdir()]
     for path in (*inputs, traces / "recorder" / "pulse"):
         page, layers = report(tmp_path, path), iotide_json("summary", path)["layers"]
@@ -157,7 +157,7 @@ def test_every_input_of_the_corpus_has_a_report(corpus, tmp_path):
 
 @pytest.mark.heavy
 def test_every_log_of_the_corpus_has_a_pdf(corpus, tmp_path):
-    for log in darshan_logs(corpus):
+    for log in (*darshan_logs(corpus), *corpus.rglob("*.cali")):
         iotide("report", log, "-o", tmp_path / "report.pdf")
         assert "I/O of" in pdf_text(tmp_path / "report.pdf"), log
 

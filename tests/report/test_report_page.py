@@ -197,7 +197,7 @@ def test_comparisons_and_period_plots(browser, pulses, tmp_path):
 
 @pytest.mark.heavy
 def test_every_log_of_the_corpus_shows(browser, corpus, tmp_path):
-    logs = [*corpus.rglob("*.darshan"), *corpus.glob("traces/*/*.json*")]
+    logs = [*corpus.rglob("*.darshan"), *corpus.rglob("*.cali"), *corpus.glob("traces/*/*.json*")]
     assert logs
     for log in logs:
         iotide("report", log, "-o", tmp_path / "report.html")
