@@ -10,6 +10,7 @@ add_library(iotide_caliper SHARED ${caliper_sources})
 set_target_properties(iotide_caliper PROPERTIES OUTPUT_NAME iotide-caliper C_VISIBILITY_PRESET hidden
                       INSTALL_RPATH "$ORIGIN")
 target_include_directories(iotide_caliper PRIVATE src include include/iotide-caliper)
+target_compile_definitions(iotide_caliper PRIVATE IOTIDE_CALIPER_LIBRARY)
 target_compile_options(iotide_caliper PRIVATE -fno-plt -fno-semantic-interposition)
 target_link_libraries(iotide_caliper PRIVATE iotide_shared Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(iotide_caliper PRIVATE LINKER:-z,nodelete,-z,defs,--as-needed)

@@ -49,7 +49,7 @@ bool iotide_private_profile_is_recording(void)
 {
     if (iotide_is_spare_copy)
         return IOTIDE_IN_FIRST_COPY(iotide_private_profile_is_recording)();
-    return iotide_recorder() != NULL;
+    return !iotide_is_passing && iotide_recorder();
 }
 
 int iotide_private_profile_wake(bool with_mpi_calls, struct iotide_reason *reason)

@@ -69,11 +69,13 @@ IOTIDE_API const char *iotide_cali_recipe_name(size_t index);
 IOTIDE_API void iotide_cali_describe(const char *recipe, bool in_full, cali_SHROUD_array *text);
 IOTIDE_API void iotide_cali_expect_manager(void);
 
+#ifndef IOTIDE_CALIPER_LIBRARY
 /* What is marked before a manager starts must be remembered, which only such programs pay for. */
 __attribute__((constructor(102))) static void iotide_cali_manager_is_included(void)
 {
     iotide_cali_expect_manager();
 }
+#endif
 
 #ifdef __cplusplus
 #include "ConfigManager.h"

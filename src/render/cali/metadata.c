@@ -6,6 +6,7 @@
 #include "formats/cali/name_filter.h"
 #include "model/facts.h"
 #include "render/cali/builder.h"
+#include "schema/journal_regions.h"
 
 /* What describes the file that the job was read from, and no other. */
 static bool is_of_old_recipe(const char *key)
@@ -167,11 +168,13 @@ static void add_number(struct iotide_cali_profile *profile, const char *key, con
     add(profile, (struct iotide_metadata){key, iotide_decimal(number), type});
 }
 
-/* A profile has no place for notes, but whoever compares runs must know that one lost data. */
+/* A profile has no place for notes, but whoever compares runs must know what went wrong in one. */
 static void add_losses(struct iotide_cali_profile *profile, const struct iotide_job *job)
 {
     struct iotide_buffer losses = {0};
     for (size_t i = 0; i < job->notes.count; i++) {
+        if (iotide_starts_with(job->notes.items[i].text, IOTIDE_MISMATCH_WORDS))
+            add_text(profile, "iotide.mismatch", job->notes.items[i].text);
         if (job->notes.items[i].kind != IOTIDE_NOTE_LOSS)
             continue;
         iotide_buffer_add(&losses, " ", losses.size > 0);
