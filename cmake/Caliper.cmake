@@ -47,3 +47,10 @@ iotide_describe_caliper(${CMAKE_LIBRARY_OUTPUT_DIRECTORY} ${headers})
 file(RELATIVE_PATH headers ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 iotide_describe_caliper(${PROJECT_BINARY_DIR}/caliper-install ${headers})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/caliper-install/ DESTINATION ${CMAKE_INSTALL_LIBDIR})
+
+# Only so that the linter knows their flags; their users build them through pkg-config.
+add_library(caliper_users OBJECT EXCLUDE_FROM_ALL bench/caliper_cost.c)
+target_include_directories(caliper_users PRIVATE include/iotide-caliper)
+if(IOTIDE_TESTS)
+  target_sources(caliper_users PRIVATE tests/caliper/programs/simulation.c)
+endif()

@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "iotide/api.h"
+#include "api.h"
 
 /* Calling past the linkage table makes a mark cheaper, which matters most when it is off. */
 #ifdef __has_attribute

@@ -35,7 +35,8 @@ int iotide_summarise_profile(struct iotide_summary *summary)
         return 0;
     if (iotide_region_tree_of(summary->job, &tree) < 0)
         return -1;
-    summary->busy.seconds = summary->files = IOTIDE_UNKNOWN;
+    summary->busy.seconds = IOTIDE_UNKNOWN;
+    summary->files = IOTIDE_UNKNOWN;
     for (size_t i = 0; i < summary->ranks.count; i++)
         summary->ranks.items[i].busy.seconds = IOTIDE_UNKNOWN;
     for (size_t i = 0; i < IOTIDE_COUNT_OF(COUNTS); i++)

@@ -1,17 +1,19 @@
 #include "caliper/held.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/buffer.h"
 #include "caliper/cali-manager.h"
+#include "caliper/cali.h"
 #include "recorder/profile.h"
 
 enum { MOST_DEPTH = 4096, MOST_KEYS = 4096 };
 
-atomic_bool iotide_may_hold;
+int iotide_cali_may_hold;
 static atomic_bool is_released;
 
 /* Each entry is a kind, a name and a NUL. */
@@ -32,9 +34,9 @@ static void free_stack(void *stack)
 
 void iotide_cali_expect_manager(void)
 {
-    if (!iotide_may_hold && !iotide_private_profile_is_recording() &&
+    if (!IOTIDE_CALI_MAY_HOLD && !iotide_private_profile_is_recording() &&
         pthread_key_create(&stack_key, free_stack) == 0)
-        iotide_may_hold = true;
+        __atomic_store_n(&iotide_cali_may_hold, 1, __ATOMIC_RELEASE);
 }
 
 static const char *next_text(const char *text)

@@ -5,14 +5,11 @@
 #ifndef IOTIDE_CALIPER_HELD_H
 #define IOTIDE_CALIPER_HELD_H
 
-#include <stdatomic.h>
 #include <stdbool.h>
 
 #include "iotide/region.h"
 
-/* Set for good if a manager may wake the recorder. Until then nothing here need be called. */
-extern atomic_bool iotide_may_hold;
-
+/* Unless IOTIDE_CALI_MAY_HOLD, marks can go to the recorder directly. */
 void iotide_held_begin(enum iotide_region_kind kind, const char *name);
 /* NULL ends the innermost. */
 void iotide_held_end(enum iotide_region_kind kind, const char *name);

@@ -1,6 +1,7 @@
 /* manager.c: CALI_CONFIG and ConfigManager. Strings are checked here, and acted on by the command.
  */
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>

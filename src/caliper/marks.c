@@ -1,6 +1,7 @@
 /* marks.c: Caliper's regions, attributes and global values. */
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,14 +32,9 @@ static __thread uint8_t open_values[MOST_ATTRIBUTES];
 
 cali_id_t cali_loop_attr_id = LOOP;
 
-static bool may_hold(void)
-{
-    return __builtin_expect(atomic_load_explicit(&iotide_may_hold, memory_order_relaxed), 0);
-}
-
 static void begin(enum iotide_region_kind kind, const char *name)
 {
-    if (may_hold())
+    if (IOTIDE_CALI_MAY_HOLD)
         iotide_held_begin(kind, name);
     else
         iotide_region_begin_as(kind, name, name ? strlen(name) : 0);
@@ -46,7 +42,7 @@ static void begin(enum iotide_region_kind kind, const char *name)
 
 static void end(enum iotide_region_kind kind, const char *name)
 {
-    if (may_hold())
+    if (IOTIDE_CALI_MAY_HOLD)
         iotide_held_end(kind, name);
     else
         iotide_region_end_as(kind, name, name ? strlen(name) : 0);
@@ -55,7 +51,7 @@ static void end(enum iotide_region_kind kind, const char *name)
 /* The commonest two do not even measure the name unless it is wanted. */
 void cali_begin_region(const char *name)
 {
-    if (may_hold())
+    if (IOTIDE_CALI_MAY_HOLD)
         iotide_held_begin(IOTIDE_REGION_PLAIN, name);
     else
         iotide_region_begin(name);
@@ -63,7 +59,7 @@ void cali_begin_region(const char *name)
 
 void cali_end_region(const char *name)
 {
-    if (may_hold())
+    if (IOTIDE_CALI_MAY_HOLD)
         iotide_held_end(IOTIDE_REGION_PLAIN, name);
     else
         iotide_region_end(name);
@@ -91,7 +87,7 @@ void cali_end_comm_region(const char *name)
 
 const char *cali_get_current_region_or(const char *otherwise)
 {
-    const char *name = may_hold() ? iotide_held_innermost() : iotide_region_current();
+    const char *name = IOTIDE_CALI_MAY_HOLD ? iotide_held_innermost() : iotide_region_current();
     return name ? name : otherwise;
 }
 
@@ -237,7 +233,7 @@ void cali_begin(cali_id_t attribute)
 
 void cali_begin_int(cali_id_t attribute, int value)
 {
-    if (attribute == ITERATION && (!may_hold() || iotide_held_catch_up()))
+    if (attribute == ITERATION && (!IOTIDE_CALI_MAY_HOLD || iotide_held_catch_up()))
         iotide_iteration_begin(value);
     else if (is_kept(attribute))
         give(attribute, "int", signed_text(value).text, false);

@@ -40,7 +40,12 @@ def load(tmp_path_factory):
     execute(sys.executable, "-m", "venv", "--without-pip", python.parent.parent)
     pip = [sys.executable, "-m", "pip", "--python", python]
     execute(*pip, "install", "--quiet", "--no-compile", "llnl-thicket", timeout=900)
-    return lambda call, folder: json.loads(execute(python, "-c", LOADER, call, cwd=folder).stdout)
+
+    def loaded(call, folder):
+        # Importing Thicket prints advice first.
+        return json.loads(execute(python, "-c", LOADER, call, cwd=folder).stdout.splitlines()[-1])
+
+    return loaded
 
 
 def simulate(build, folder, ranks, config):

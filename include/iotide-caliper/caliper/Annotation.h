@@ -17,11 +17,11 @@ class ScopeAnnotation
   public:
     IOTIDE_LOCAL explicit ScopeAnnotation(const char *name)
     {
-        cali_begin_region(name);
+        CALI_MARK_BEGIN(name);
     }
     IOTIDE_LOCAL ~ScopeAnnotation()
     {
-        cali_end_region(nullptr);
+        CALI_MARK_END(nullptr);
     }
     ScopeAnnotation(const ScopeAnnotation &) = delete;
     ScopeAnnotation &operator=(const ScopeAnnotation &) = delete;

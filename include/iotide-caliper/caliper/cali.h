@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "../../iotide/region.h"
 #include "../iotide_link_name.h"
 
 typedef uint64_t cali_id_t;
@@ -101,10 +102,17 @@ IOTIDE_RENAMED(void, cali_config_set, (const char *key, const char *value));
 IOTIDE_RENAMED(void, cali_config_preset, (const char *key, const char *value));
 IOTIDE_RENAMED(const char *, cali_caliper_version, (void));
 
-#define CALI_MARK_BEGIN(name) cali_begin_region(name)
-#define CALI_MARK_END(name) cali_end_region(name)
-#define CALI_MARK_FUNCTION_BEGIN cali_begin_region(__func__)
-#define CALI_MARK_FUNCTION_END cali_end_region(__func__)
+/* For these headers alone. It is set for good if a ConfigManager may wake the recorder later.
+ * Otherwise a mark has nothing to do on its way there. */
+IOTIDE_API int iotide_cali_may_hold;
+#define IOTIDE_CALI_MAY_HOLD \
+    __builtin_expect(__atomic_load_n(&iotide_cali_may_hold, __ATOMIC_RELAXED), 0)
+
+#define CALI_MARK_BEGIN(name) \
+    (IOTIDE_CALI_MAY_HOLD ? cali_begin_region(name) : iotide_region_begin(name))
+#define CALI_MARK_END(name) (IOTIDE_CALI_MAY_HOLD ? cali_end_region(name) : iotide_region_end(name))
+#define CALI_MARK_FUNCTION_BEGIN CALI_MARK_BEGIN(__func__)
+#define CALI_MARK_FUNCTION_END CALI_MARK_END(__func__)
 #define CALI_MARK_PHASE_BEGIN(name) cali_begin_phase(name)
 #define CALI_MARK_PHASE_END(name) cali_end_phase(name)
 #define CALI_MARK_COMM_REGION_BEGIN(name) cali_begin_comm_region(name)

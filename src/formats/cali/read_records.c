@@ -291,7 +291,7 @@ static int read_line(struct iotide_parser *parser, char *line, size_t length,
         iotide_starts_with(line, "__rec=") ? split(line, &record) : "does not begin with __rec=";
     if (fault)
         return iotide_parser_fail(parser, error, "%s", fault);
-    const char *kind = record.kind.first;
+    const char *kind = record.kind.count ? record.kind.first : "";
     int result = !strcmp(kind, "node")      ? read_node(reader, &record, error)
                  : !strcmp(kind, "ctx")     ? read_row(reader, &record, error)
                  : !strcmp(kind, "globals") ? take_all(reader, &record, true, error)
