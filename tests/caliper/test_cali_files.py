@@ -98,8 +98,9 @@ def test_nanoseconds_become_seconds(corpus):
         SMALL.replace("\n", "\r\n").encode("utf-8-sig"),
         f"\n# a comment\n{SMALL}\n\n".encode("utf-16"),
         gzip.compress(SMALL.encode()),
+        SMALL.replace("5\n", "5  \n").replace("=3\n", "=3 \n").encode(),
     ],
-    ids=["plain", "windows", "utf-16", "gzip"],
+    ids=["plain", "windows", "utf-16", "gzip", "blanks"],
 )
 def test_a_file_is_read_as_people_save_it(tmp_path, saved):
     (tmp_path / "profile").write_bytes(saved)

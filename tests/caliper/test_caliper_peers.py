@@ -19,12 +19,15 @@ LOADER = """
 import json, sys
 import hatchet, thicket
 
-def path_of(node):
-    return "/".join(filter(None, [*map(path_of, node.parents), node.frame["name"]]))
+def paths_under(nodes, above=""):
+    for node in nodes:
+        yield node, above + node.frame["name"]
+        yield from paths_under(node.children, above + node.frame["name"] + "/")
 
 loaded = eval(sys.argv[1])
 rows = loaded.dataframe.reset_index()
-rows["node"] = rows["node"].map(path_of)
+paths = dict(paths_under(loaded.graph.roots))
+rows["node"] = [paths[node] for node in rows["node"]]
 metadata = loaded.metadata
 if isinstance(loaded, thicket.Thicket):
     assert "checkpoint" in loaded.tree(metric_column="Total time")

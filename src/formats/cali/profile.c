@@ -151,6 +151,12 @@ const struct iotide_cali_cell *iotide_cali_global_named(const struct iotide_cali
     return NULL;
 }
 
+/* Editors leave blanks at the ends of lines. */
+static bool is_blank(const char *text)
+{
+    return !text[strspn(text, " \t")];
+}
+
 static bool parse_whole(struct iotide_cali_cell *cell, const char *text)
 {
     char *end;
@@ -159,7 +165,8 @@ static bool parse_whole(struct iotide_cali_cell *cell, const char *text)
         cell->whole = strtoll(text, &end, 10);
     else
         cell->natural = strtoull(text, &end, cell->type == IOTIDE_CALI_ADDRESS ? 16 : 10);
-    return end != text && !*end && !errno && (cell->type == IOTIDE_CALI_INT || !strchr(text, '-'));
+    return end != text && is_blank(end) && !errno &&
+           (cell->type == IOTIDE_CALI_INT || !strchr(text, '-'));
 }
 
 bool iotide_cali_parse_value(struct iotide_cali_cell *cell, const char *text)
@@ -179,7 +186,7 @@ bool iotide_cali_parse_value(struct iotide_cali_cell *cell, const char *text)
         return false;
     cell->type = IOTIDE_CALI_DOUBLE;
     cell->real = strtod(text, &end);
-    return end != text && !*end;
+    return end != text && is_blank(end);
 }
 
 double iotide_cali_number(const struct iotide_cali_cell *cell)

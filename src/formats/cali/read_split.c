@@ -223,10 +223,13 @@ static int add_row(struct reader *reader, size_t row, struct iotide_error *error
         if (cell.attribute == IOTIDE_NONE)
             continue;
         if (column->is_reference) {
-            if (cell.type != IOTIDE_CALI_INT || cell.natural >= reader->nodes.count)
+            if (cell.type == IOTIDE_CALI_STRING)
+                cell = guess_number(cell.text);
+            double index = iotide_cali_number(&cell);
+            if (!(index >= 0 && index < (double)reader->nodes.count) || index != floor(index))
                 return iotide_fail(error, "%s: row %zu of data names a node that is not in nodes",
                                    file, row + 1);
-            struct node *node = &reader->nodes.items[cell.natural];
+            struct node *node = &reader->nodes.items[(size_t)index];
             if (column->index == IOTIDE_NONE && find_path(reader, node, 0, &path) < 0)
                 return iotide_fail(error, "%s: row %zu of data has a path over %d regions deep",
                                    file, row + 1, IOTIDE_CALI_DEEPEST_PATH);

@@ -56,6 +56,9 @@ int iotide_build_per_rank(struct iotide_cali_builder *builder)
         .type = IOTIDE_CALI_INT,
         .properties = IOTIDE_CALI_INLINE | IOTIDE_CALI_PER_PROCESS | IOTIDE_CALI_NO_EVENTS};
     struct lister lister = {builder, .order = IOTIDE_NONE};
+    /* First, as Hatchet takes the first column of json-split for it. */
+    if (iotide_builder_wants(builder, IOTIDE_CALI_OPTION_ORDER))
+        lister.order = iotide_builder_column(builder, "min#aggregate.slot", "Node order", NULL);
     if (builder->has_ranks)
         lister.rank = iotide_cali_attribute(builder->profile, RANK);
     for (size_t i = 0; i < IOTIDE_COUNT_OF(COLUMNS); i++)
@@ -63,7 +66,5 @@ int iotide_build_per_rank(struct iotide_cali_builder *builder)
             iotide_builder_wants(builder, COLUMNS[i].option)
                 ? iotide_builder_column(builder, COLUMNS[i].name, COLUMNS[i].alias, COLUMNS[i].unit)
                 : IOTIDE_NONE;
-    if (iotide_builder_wants(builder, IOTIDE_CALI_OPTION_ORDER))
-        lister.order = iotide_builder_column(builder, "min#aggregate.slot", "Node order", NULL);
     return iotide_builder_visit(builder, add_row, &lister);
 }
