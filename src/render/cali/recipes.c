@@ -137,7 +137,7 @@ static struct iotide_cali_profile *build(const struct iotide_job *job,
     struct iotide_cali_builder builder = {order, job, .profile = iotide_cali_profile_new()};
     int result = builder.profile ? 0 : -1;
     if (result == 0 && job->regions.paths.count < 2 && !is_as_read) {
-        result = use_layers(job, order, &layers);
+        result = use_layers(job, order, &layers) == 0 && layers.job ? 0 : -1;
         builder.job = layers.job;
     }
     result = result < 0 || add_rows(&builder, is_as_read) < 0
