@@ -62,11 +62,13 @@ static const struct link_map *own_object(void)
 {
     if (own)
         return own;
-    const struct link_map *object = program = first_object();
+    const struct link_map *object = first_object();
+    program = object;
     for (; object && object->l_ld != _DYNAMIC; object = object->l_next)
         if (iotide_is_libc(object))
             follows_libc = true;
-    return own = object;
+    own = object;
+    return object;
 }
 
 const char *iotide_library_path(void)

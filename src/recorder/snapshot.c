@@ -90,8 +90,8 @@ int iotide_snapshot_take(struct iotide_snapshot *snapshot, struct iotide_reason 
     iotide_join(snapshot->path, sizeof snapshot->path, recorder->tree->path);
     if (!iotide_tree_is_private(recorder->tree))
         return 0;
-    struct iotide_journal *copy;
-    size_t size;
+    struct iotide_journal *copy = NULL;
+    size_t size = 0;
     int result = iotide_snapshot_tree(false, &snapshot->copy, reason);
     if (result == 0)
         result = iotide_snapshot_journal(snapshot->copy, &copy, &size, reason);

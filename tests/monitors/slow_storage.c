@@ -5,6 +5,7 @@
 
 __thread void (*inside_pread)(void);
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 ssize_t pread(int fd, void *data, size_t size, off_t offset)
 {
     if (inside_pread)
