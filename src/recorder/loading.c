@@ -88,7 +88,7 @@ const struct link_map *iotide_first_hidden_object(void)
 
 const struct link_map *iotide_earlier_copy(void)
 {
-    for (const struct link_map *object = own_object() ? program : NULL; object != own;
+    for (const struct link_map *object = own_object() ? program : NULL; object && object != own;
          object = object->l_next) {
         const Elf64_Sym *symbol = iotide_elf_find(elf_of(object), "iotide_monitor_create", NULL);
         if (symbol && object != program)
@@ -99,7 +99,8 @@ const struct link_map *iotide_earlier_copy(void)
 
 static bool is_needed(const char *name)
 {
-    for (const struct link_map *object = program; object != own; object = object->l_next) {
+    for (const struct link_map *object = program; object && object != own;
+         object = object->l_next) {
         const char *names = iotide_elf_table(elf_of(object), DT_STRTAB);
         for (const Elf64_Dyn *entry = object->l_ld; names && entry->d_tag != DT_NULL; entry++)
             if (entry->d_tag == DT_NEEDED &&

@@ -99,8 +99,8 @@ IOTIDE_INLINE bool iotide_sole_watch_count(const struct iotide_recorder *recorde
         return false;
     struct iotide_watch_cell *cell = &watch->cells[lane];
     uint64_t start = operation->start + recorder->origin, end = operation->end + recorder->origin;
-    bool is_lone =
-        !entered & iotide_is_alone(recorder) & iotide_is_known_to_pass(watch, operation->file);
+    bool passes = iotide_is_known_to_pass(watch, operation->file);
+    bool is_alone = iotide_is_alone(recorder), is_lone = !entered & is_alone & passes;
     if (iotide_unlikely(!is_lone & (entered != watch->bit)))
         return false;
     uint64_t serial = iotide_cell_open(cell);
