@@ -38,15 +38,19 @@ struct iotide_shared_position {
 };
 
 struct iotide_recorder {
+    /* All that a common call reads, in one cache line. */
     struct iotide_journal *journal;
-    struct iotide_tree *tree;
     uint64_t origin, ns_per_tick, layers;
-    bool from_counter, tracing;
     struct iotide_watch *_Atomic sole_watch; /* see monitor/sole_watch.h */
+    _Atomic iotide_ref directory;
+    _Atomic int highest_descriptor;
+    uint32_t segment;                        /* of the block that is being recorded, or 0 */
+    bool from_counter, tracing;
     bool watched;                            /* a monitor exists, or did */
     bool keeps_records;                      /* false while only totals are wanted */
-    uint32_t segment;                        /* of the block that is being recorded, or 0 */
     bool overlaps;        /* even one thread's operations may, so busy time takes the shared word */
+
+    struct iotide_tree *tree;
     bool is_guest;        /* counts in its parent's journal, having failed to make its own */
     bool directory_moves; /* libc changes the working directory unseen, so it is never cached */
     int64_t pid;
@@ -54,9 +58,7 @@ struct iotide_recorder {
     bool traces_block;
     _Atomic uint64_t taken_lanes;
     struct iotide_tree *trace_tree; /* whose folder traces spill to */
-    _Atomic iotide_ref directory;
     _Atomic uint32_t refusals;
-    _Atomic int highest_descriptor;
     _Atomic uint64_t devices[16]; /* which are Lustre, and which are not */
     char journal_name[80];
     _Alignas(64) _Atomic uint64_t busy;
@@ -72,21 +74,23 @@ struct iotide_region_place {
     uint64_t left_at;
 };
 
+_Static_assert(offsetof(struct iotide_recorder, tree) <= 64, "that is one line");
+
 struct iotide_thread {
     /* Both are NULL whenever a call has to take the slow way. */
     struct iotide_recorder *recorder;
     struct iotide_journal_slot *ready_slot;
+    unsigned covered;     /* while not 0, its reads and writes are parts of one that is counted */
+    bool forking, starting, exiting;
 
     struct iotide_journal_slot *slot;
     /* A vfork child borrows this very structure, so its own state is kept apart. */
     struct iotide_recorder *vfork_recorder;
     struct iotide_journal_slot *vfork_slot;
     uint8_t vfork_checks; /* calls that must still ask which process they are in */
-    unsigned covered;     /* while not 0, its reads and writes are parts of one that is counted */
     struct iotide_region_place forked_in;
     bool began_regions_unseen; /* while the process was dormant, so their ends may yet come */
     bool in_libaio;
-    bool forking, starting, exiting;
     unsigned printing_to_descriptor; /* plus one, during dprintf() */
     int64_t buffered_bytes;          /* that libc has read into streams' buffers */
 };

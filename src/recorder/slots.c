@@ -9,6 +9,8 @@
 #include "recorder/regions/stack.h"
 #include "recorder/routes/unfollowed_rings.h"
 
+enum { CACHE_LINE = 64 };
+
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
@@ -34,9 +36,10 @@ static struct iotide_journal_slot *claim(struct iotide_recorder *recorder, uint3
             break;
     }
     if (!ref) {
-        ref = iotide_allocate(recorder, sizeof *slot, IOTIDE_NEED_ESSENTIAL);
+        ref = iotide_allocate(recorder, sizeof *slot + CACHE_LINE, IOTIDE_NEED_ESSENTIAL);
         if (!ref)
             return NULL;
+        ref += -ref % CACHE_LINE;
         slot = iotide_at(recorder, ref);
         slot->self = ref;
         slot->segment = segment;

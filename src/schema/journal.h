@@ -18,7 +18,7 @@
 
 #define IOTIDE_JOURNAL_MAGIC UINT64_C(0x6c6e726a65646974)
 /* Raise the first number with any change to this file, journal_regions.h or spool/tree.h. */
-#define IOTIDE_JOURNAL_VERSION (10u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
+#define IOTIDE_JOURNAL_VERSION (11u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
 
 typedef uint32_t iotide_ref;
 
@@ -214,8 +214,7 @@ static inline void iotide_totals_add(struct iotide_journal_totals *sum,
 struct iotide_journal_slot {
     volatile uint32_t serial; /* odd while a call holds the slot */
     uint32_t segment;         /* of the block that it counts for, or 0 */
-    iotide_ref self, next, inner;
-    atomic_bool taken;
+    iotide_ref self;
     bool nested, shares_busy;
     uint8_t lane; /* a small number that no other taken slot has, or 0 */
     uint8_t bin_layer;
@@ -223,11 +222,15 @@ struct iotide_journal_slot {
     uint64_t bin_start, bin_end;
     uint64_t busy_ticks;
     struct iotide_journal_totals totals;
+    uint64_t watching;                      /* the monitors that know its call to be in flight */
+
+    /* A slot begins on a cache line, and a common call touches only the two above. */
+    iotide_ref next, inner;
+    atomic_bool taken;
     iotide_ref stack, region; /* journal_regions.h; `region` is the innermost that is open */
     _Atomic uint64_t other_bytes[2];
     _Atomic iotide_ref timelines[IOTIDE_LAYER_COUNT];
     uint32_t library_serial, library_layer; /* of the last call of a library to hold the slot */
-    uint64_t watching;                      /* the monitors that know its call to be in flight */
     uint64_t segment_start;                 /* its timelines need cover nothing earlier */
     struct iotide_journal_trace trace;
     iotide_ref recent_records[256];
