@@ -44,11 +44,11 @@ struct iotide_recorder {
     struct iotide_watch *_Atomic sole_watch; /* see monitor/sole_watch.h */
     _Atomic iotide_ref directory;
     _Atomic int highest_descriptor;
-    uint32_t segment;                        /* of the block that is being recorded, or 0 */
+    uint32_t segment; /* of the block that is being recorded, or 0 */
     bool from_counter, tracing;
-    bool watched;                            /* a monitor exists, or did */
-    bool keeps_records;                      /* false while only totals are wanted */
-    bool overlaps;        /* even one thread's operations may, so busy time takes the shared word */
+    bool watched;       /* a monitor exists, or did */
+    bool keeps_records; /* false while only totals are wanted */
+    bool overlaps;      /* even one thread's operations may, so busy time takes the shared word */
 
     struct iotide_tree *tree;
     bool is_guest;        /* counts in its parent's journal, having failed to make its own */
@@ -80,7 +80,7 @@ struct iotide_thread {
     /* Both are NULL whenever a call has to take the slow way. */
     struct iotide_recorder *recorder;
     struct iotide_journal_slot *ready_slot;
-    unsigned covered;     /* while not 0, its reads and writes are parts of one that is counted */
+    unsigned covered; /* while not 0, its reads and writes are parts of one that is counted */
     bool forking, starting, exiting;
 
     struct iotide_journal_slot *slot;

@@ -222,7 +222,7 @@ struct iotide_journal_slot {
     uint64_t bin_start, bin_end;
     uint64_t busy_ticks;
     struct iotide_journal_totals totals;
-    uint64_t watching;                      /* the monitors that know its call to be in flight */
+    uint64_t watching; /* the monitors that know its call to be in flight */
 
     /* A slot begins on a cache line, and a common call touches only the two above. */
     iotide_ref next, inner;
