@@ -104,13 +104,21 @@ static void add_reduced_row(const struct iotide_regions *regions, size_t row,
         if (isnan(*value))
             *value = iotide_region_number(&regions->columns.items[i], row);
     }
-    for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
+    for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++) {
+        struct iotide_rank_spread *scopes = given[measure];
+        /* Whatever its columns are called, a row with no path has only what lay outside regions. */
+        if (node->region == IOTIDE_ROOT_REGION) {
+            if (!isnan(scopes[IOTIDE_INCLUSIVE].total))
+                scopes[IOTIDE_EXCLUSIVE] = scopes[IOTIDE_INCLUSIVE];
+            scopes[IOTIDE_INCLUSIVE] = NO_SPREAD;
+        }
         for (int scope = 0; scope < IOTIDE_SCOPE_COUNT; scope++)
-            join_spreads(&node->figures[measure][scope], given[measure][scope]);
+            join_spreads(&node->figures[measure][scope], scopes[scope]);
+    }
     node->ranks = IOTIDE_UNKNOWN;
 }
 
-/* Of figures that came reduced, only the totals can be carried from one scope to the other. */
+/* Of figures that came reduced, the least and the most cannot be carried to the other scope. */
 static void complete_reduced(const struct iotide_regions *regions, struct iotide_region_node *nodes,
                              enum iotide_measure measure, double *inside)
 {
@@ -122,6 +130,8 @@ static void complete_reduced(const struct iotide_regions *regions, struct iotide
         if (isnan(inside[i]) && isnan(own->total) != isnan(all->total))
             *own = *all = isnan(own->total) ? *all : *own;
         iotide_complete_scopes(&own->total, &all->total, inside[i]);
+        if (isnan(own->mean))
+            own->mean = own->total / ranks_in(all);
         if (i && iotide_measure_nests(measure))
             iotide_add_known(&inside[regions->paths.items[i].parent], all->total);
     }
@@ -261,6 +271,21 @@ int iotide_region_tree_of_rank(const struct iotide_job *job, int64_t rank,
 int iotide_region_tree_of(const struct iotide_job *job, struct iotide_region_tree *tree)
 {
     return iotide_region_tree_of_rank(job, IOTIDE_UNKNOWN, tree);
+}
+
+double iotide_region_tree_most(const struct iotide_region_tree *tree, enum iotide_measure measure,
+                               int64_t ranks)
+{
+    if (!tree->count)
+        return NAN;
+    const struct iotide_rank_spread *whole = &tree->nodes->figures[measure][IOTIDE_INCLUSIVE];
+    if (!isnan(whole->max))
+        return whole->max;
+    double most = ranks > 0 ? whole->total / (double)ranks : NAN;
+    for (size_t i = 0; i < tree->count; i++)
+        for (int scope = 0; scope < IOTIDE_SCOPE_COUNT; scope++)
+            most = fmax(most, tree->nodes[i].figures[measure][scope].max);
+    return most;
 }
 
 void iotide_region_tree_free(struct iotide_region_tree *tree)

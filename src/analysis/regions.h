@@ -38,6 +38,10 @@ int iotide_region_tree_of(const struct iotide_job *job, struct iotide_region_tre
 /* The same for one rank, or for all if it is IOTIDE_UNKNOWN. */
 int iotide_region_tree_of_rank(const struct iotide_job *job, int64_t rank,
                                struct iotide_region_tree *tree);
+/* The most that one of the job's ranks has, inside and outside regions. Rows that came reduced give
+ * only a bound from below: the mean of the ranks, or the most in one region. */
+double iotide_region_tree_most(const struct iotide_region_tree *tree, enum iotide_measure measure,
+                               int64_t ranks);
 void iotide_region_tree_free(struct iotide_region_tree *tree);
 
 struct iotide_region_sample {

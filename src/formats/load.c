@@ -43,7 +43,7 @@ const struct iotide_format *iotide_stream_format(const struct iotide_input *inpu
     return NULL;
 }
 
-static const struct iotide_format *log_format(const struct iotide_input *input)
+const struct iotide_format *iotide_whole_format(const struct iotide_input *input)
 {
     const struct iotide_format *const *format = iotide_formats;
     while (*format && !((*format)->read && (*format)->recognises(input)))
@@ -151,18 +151,18 @@ static const struct iotide_format *folder_format(const struct iotide_input *inpu
     const struct iotide_format *const *format = iotide_formats;
     while (*format && !((*format)->gather && (*format)->recognises(input)))
         format++;
-    return *format ? *format : log_format(input);
+    return *format ? *format : iotide_whole_format(input);
 }
 
 /* Leaves `format` NULL if there is none. */
 static int identify_file(struct iotide_input *input, bool guess,
                          const struct iotide_format **format, struct iotide_error *error)
 {
-    if (input->head_size == 0 || (*format = log_format(input)))
+    if (input->head_size == 0 || (*format = iotide_whole_format(input)))
         return 0;
     if (iotide_input_decode_head(input, error) < 0)
         return -1;
-    if (input->head_size > 0 && (*format = log_format(input)))
+    if (input->head_size > 0 && (*format = iotide_whole_format(input)))
         return iotide_input_unpack(input, error);
     *format = input->head_size > 0 ? iotide_stream_format(input, guess) : NULL;
     return 0;

@@ -28,4 +28,7 @@ bool iotide_is_read_whole(const char *path, const struct iotide_load_options *op
  * With `guess`, one that would at least explain what is wrong will do. NULL if there is none. */
 const struct iotide_format *iotide_stream_format(const struct iotide_input *input, bool guess);
 
+/* The same among the formats that are read whole. */
+const struct iotide_format *iotide_whole_format(const struct iotide_input *input);
+
 #endif

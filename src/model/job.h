@@ -86,8 +86,11 @@ struct iotide_metadata {
     const char *type; /* in Adiak's words: "string", "int", "date", "set of path"...; see facts.h */
 };
 
+/* The batch system's names for the launch. Plain ones such as "step" are the user's to set. */
+#define IOTIDE_BATCH_KEY(name) "batch." name
+
 /* Keys that begin so describe the file that the job was first read from, not the job. */
-#define IOTIDE_SOURCE_KEY_PREFIX "source."
+#define IOTIDE_SOURCE_KEY_PREFIX "iotide.source."
 
 static inline bool iotide_is_source_key(const char *key)
 {

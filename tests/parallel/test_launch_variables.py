@@ -18,7 +18,7 @@ def test_steps_array_tasks_and_restarts_stay_apart_and_are_grouped(tmp_path):
     launches = [{}, {"SLURM_STEP_ID": 1}, {"SLURM_RESTART_COUNT": 1}, array, {"SLURM_JOB_ID": 8}]
     for rank in (1, 0):
         for variables in launches:
-            task(tmp_path, rank, **variables)
+            task(tmp_path, rank, "--meta=step=100", "--meta=array_job=8", **variables)
     for path in tmp_path.glob("*.iotide"):
         assert_ranks(Log(path), tmp_path, range(2))
     found = {

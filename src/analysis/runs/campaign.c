@@ -143,8 +143,14 @@ static void set_costs(struct iotide_region_cost *cost, const struct iotide_regio
 }
 
 /* A profile with no files has only its regions to go by. */
-static void set_job_costs(struct iotide_region_cost *cost, const struct iotide_summary *summary)
+static void set_job_costs(struct iotide_region_cost *cost, const struct iotide_summary *summary,
+                          const struct iotide_region_tree *tree)
 {
+    int64_t ranks = summary->job->rank_count;
+    cost->figures[IOTIDE_COST_TIME] =
+        or_unknown(iotide_region_tree_most(tree, IOTIDE_MEASURE_TIME, ranks));
+    cost->figures[IOTIDE_COST_IO_TIME] =
+        or_unknown(iotide_region_tree_most(tree, IOTIDE_MEASURE_IO_TIME, ranks));
     bool has_layers = false;
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
         has_layers = has_layers || summary->layers[layer].present;
@@ -161,19 +167,33 @@ static void set_job_costs(struct iotide_region_cost *cost, const struct iotide_s
     cost->figures[IOTIDE_COST_BYTES_WRITTEN] = (double)summary->total.figures[IOTIDE_BYTES_WRITTEN];
 }
 
+/* Inputs differ in what they know of kinds, so regions go by name. A kind only keeps apart those of
+ * one job that have the same path, such as a loop and a phase. */
+static uint32_t place_of(struct iotide_campaign *campaign, uint32_t parent, const char *name,
+                         struct iotide_map *taken)
+{
+    uint32_t region = IOTIDE_NONE;
+    for (int kind = 0; kind < IOTIDE_REGION_KIND_COUNT; kind++) {
+        region = iotide_job_region(campaign->tree, parent, name, (enum iotide_region_kind)kind);
+        if (region == IOTIDE_NONE || iotide_map_get(taken, region) == IOTIDE_NONE)
+            break;
+    }
+    return region == IOTIDE_NONE || iotide_map_put(taken, region, 0) < 0 ? IOTIDE_NONE : region;
+}
+
 static int add_costs(struct iotide_campaign *campaign, const struct iotide_summary *summary,
                      struct iotide_entry *entry)
 {
     struct iotide_region_tree tree = {0};
+    struct iotide_map taken = {0};
     int result = iotide_region_tree_of(summary->job, &tree);
     entry->first_cost = campaign->costs.count;
     for (size_t i = 0; result == 0 && (i == 0 || i < tree.count); i++) {
         const struct iotide_region_node *node = tree.count ? &tree.nodes[i] : NULL;
         uint32_t region =
             node && i
-                ? iotide_job_region(campaign->tree,
-                                    campaign->costs.items[entry->first_cost + node->parent].region,
-                                    node->name, IOTIDE_REGION_PLAIN)
+                ? place_of(campaign, campaign->costs.items[entry->first_cost + node->parent].region,
+                           node->name, &taken)
                 : IOTIDE_ROOT_REGION;
         struct iotide_region_cost *cost =
             region == IOTIDE_NONE ? NULL : iotide_push(&campaign->costs);
@@ -185,9 +205,10 @@ static int add_costs(struct iotide_campaign *campaign, const struct iotide_summa
         if (node)
             set_costs(cost, node);
         if (!i)
-            set_job_costs(cost, summary);
+            set_job_costs(cost, summary, &tree);
         entry->cost_count++;
     }
+    iotide_map_free(&taken);
     iotide_region_tree_free(&tree);
     return result;
 }

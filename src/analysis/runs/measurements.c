@@ -21,7 +21,8 @@ static const char SIZE[] = "Size (B)", HITS[] = "Hits", TIME[] = "Time (s)",
 
 struct meter {
     struct iotide_measurements *all;
-    struct iotide_buffer path; /* the call path so far */
+    struct iotide_buffer path;         /* the call path so far */
+    struct iotide_map value_by_series; /* of this job */
     bool failed;
 };
 
@@ -66,6 +67,15 @@ static void put(struct meter *meter, const char *leaf, const char *metric, doubl
     size_t length = leaf ? descend(meter, leaf) : meter->path.size;
     uint32_t series = meter->path.failed ? IOTIDE_NONE : series_of(meter, metric);
     meter->path.size = length;
+    /* Regions that differ only in kind have one call path; twice there would be a repetition. */
+    uint32_t earlier = iotide_map_get(&meter->value_by_series, series);
+    if (earlier != IOTIDE_NONE) {
+        all->values.items[earlier].value += value;
+        return;
+    }
+    if (series != IOTIDE_NONE &&
+        iotide_map_put(&meter->value_by_series, series, (uint32_t)all->values.count) < 0)
+        series = IOTIDE_NONE;
     struct iotide_measurement *added = series == IOTIDE_NONE ? NULL : iotide_push(&all->values);
     uint64_t cell = (uint64_t)series << 32 | all->point;
     if (added && iotide_map_get(&all->filled, cell) == IOTIDE_NONE)
@@ -142,6 +152,11 @@ static void put_regions(struct meter *meter, const struct iotide_job *job)
     size_t *lengths =
         iotide_region_tree_of(job, &tree) == 0 ? calloc(tree.count + 1, sizeof *lengths) : NULL;
     meter->failed |= !lengths;
+    if (!(job->wall_s > 0) && iotide_job_has_only_regions(job)) {
+        descend(meter, "io_time");
+        put(meter, "total_time", TIME,
+            iotide_region_tree_most(&tree, IOTIDE_MEASURE_TIME, job->rank_count));
+    }
     for (size_t i = 0; lengths && i < tree.count; i++) {
         const struct iotide_region_node *node = &tree.nodes[i];
         meter->path.size = i ? lengths[node->parent] : 0;
@@ -239,6 +254,7 @@ static int measure(struct iotide_measurements *all, const struct iotide_job *job
         result = put_directions(&meter, &summary, suffix, error);
     iotide_summary_free(&summary);
     iotide_buffer_free(&meter.path);
+    iotide_map_free(&meter.value_by_series);
     return result == 0 && meter.failed ? iotide_fail_memory(error) : result;
 }
 

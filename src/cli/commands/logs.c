@@ -92,9 +92,9 @@ static bool is_of_job(const char *id, const char *wanted)
 /* Slurm gives each task of an array an id of its own, and calls it ARRAY_TASK too. */
 static bool belongs_to(const struct iotide_job *job, const char *wanted)
 {
-    const char *array = iotide_job_metadata(job, "array_job"),
-               *task = iotide_job_metadata(job, "array_task"),
-               *step = iotide_job_metadata(job, "step");
+    const char *array = iotide_job_metadata(job, IOTIDE_BATCH_KEY("array_job")),
+               *task = iotide_job_metadata(job, IOTIDE_BATCH_KEY("array_task")),
+               *step = iotide_job_metadata(job, IOTIDE_BATCH_KEY("step"));
     char as_task[256] = "", as_step[256] = "";
     if (array && task)
         iotide_join(as_task, sizeof as_task, array, "_", task);

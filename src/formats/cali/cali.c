@@ -230,11 +230,32 @@ static int set_cell(struct importer *importer, uint32_t row, const struct iotide
         if ((bits = iotide_job_add_blob(job, text, strlen(text))) < 0)
             return -1;
     }
+    /* Whatever its columns are called, a row with no path has only what lay outside regions. */
+    if (!importer->is_reduced && job->regions.rows.items[row].region == IOTIDE_ROOT_REGION &&
+        target->meaning.measure == IOTIDE_MEASURE_TIME && target->meaning.scope == IOTIDE_INCLUSIVE)
+        return iotide_job_set_region_measure(job, row, IOTIDE_MEASURE_TIME, IOTIDE_EXCLUSIVE,
+                                             iotide_cali_number(cell) * target->to_seconds);
     if (target->to_seconds != 1 && !importer->is_reduced &&
         iotide_job_set_region_measure(job, row, IOTIDE_MEASURE_TIME, target->meaning.scope,
                                       iotide_cali_number(cell) * target->to_seconds) < 0)
         return -1;
     return iotide_job_set_region_cell(job, row, target->column, bits);
+}
+
+/* Caliper's inclusive times of a rank can be several times the sum of their parts. So the
+ * exclusive ones count, where there are both. */
+static void prefer_exclusive_times(struct importer *importer)
+{
+    struct iotide_regions *regions = &importer->job->regions;
+    bool has_exclusive = false;
+    for (size_t i = 0; i < regions->columns.count; i++)
+        has_exclusive |= regions->columns.items[i].metric.measure == IOTIDE_MEASURE_TIME &&
+                         regions->columns.items[i].metric.scope == IOTIDE_EXCLUSIVE;
+    for (size_t i = 0; has_exclusive && i < regions->columns.count; i++) {
+        struct iotide_region_metric *metric = &regions->columns.items[i].metric;
+        if (metric->measure == IOTIDE_MEASURE_TIME && metric->scope == IOTIDE_INCLUSIVE)
+            metric->measure = IOTIDE_MEASURE_OTHER;
+    }
 }
 
 static int add_row(struct importer *importer, const struct iotide_cali_row *from,
@@ -304,6 +325,8 @@ static int import(const struct iotide_cali_profile *profile, const char *path,
                      : add_columns(&importer, error);
     for (size_t i = 0; result == 0 && i < profile->rows.count; i++)
         result = add_row(&importer, &profile->rows.items[i], error);
+    if (!importer.is_reduced && iotide_job_metadata(job, "cali.caliper.version"))
+        prefer_exclusive_times(&importer);
     if (result == 0 && add_notes(profile, job) < 0)
         result = iotide_fail_memory(error);
     free(importer.regions);

@@ -158,12 +158,13 @@ static bool is_header_again(const struct table *table, const char *line)
 }
 
 /* A title such as "Time and size of writes" passes for a header, until no row follows it. */
-static bool header_was_a_title(const struct table *table, const char *line)
+static bool header_was_a_title(struct iotide_csv_layout header, const char *line,
+                               const struct iotide_load_options *options)
 {
-    struct iotide_csv_layout layout, header = table->layout;
+    struct iotide_csv_layout layout;
     struct iotide_csv_cells cells;
-    char copy[sizeof table->header];
-    enum iotide_csv_line kind = iotide_csv_judge(line, table->parser.sink->options, &layout);
+    char copy[sizeof((struct table *)NULL)->header];
+    enum iotide_csv_line kind = iotide_csv_judge(line, options, &layout);
     snprintf(copy, sizeof copy, "%s", line);
     iotide_csv_split(copy, header.separator, &cells);
     if (iotide_csv_take_units(&cells, &header))
@@ -184,7 +185,8 @@ static int read_line(struct iotide_parser *parser, char *line, size_t length,
     line += !plain && strncmp(line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     if (!plain && is_blank_or_rule(line))
         return 0;
-    if (table->stage == BEFORE_ROWS && *line != '#' && header_was_a_title(table, line))
+    if (table->stage == BEFORE_ROWS && *line != '#' &&
+        header_was_a_title(table->layout, line, parser->sink->options))
         table->stage = BEFORE_HEADER;
     if (table->stage == BEFORE_HEADER) {
         int found = seek_header(table, line, error);
@@ -219,31 +221,35 @@ static void release(struct iotide_parser *parser)
 }
 
 /* What the first line of the head that is not mere text is. */
-static enum iotide_csv_line judge_head(const struct iotide_input *input,
-                                       struct iotide_csv_layout *layout)
+static enum iotide_csv_line judge_head(const struct iotide_input *input, bool skips_titles)
 {
+    struct iotide_csv_layout layout;
     char text[sizeof input->head + 1], *rest;
     memcpy(text, input->head, input->head_size);
     text[input->head_size] = '\0';
     enum iotide_csv_line kind = IOTIDE_CSV_TEXT;
-    for (char *line = strtok_r(text, "\r\n", &rest); line && kind == IOTIDE_CSV_TEXT;
-         line = strtok_r(NULL, "\r\n", &rest))
-        kind = iotide_csv_judge(line, input->options, layout);
+    for (char *line = strtok_r(text, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest)) {
+        if (kind != IOTIDE_CSV_TEXT && (is_blank_or_rule(line) || *line == '#'))
+            continue;
+        if (kind != IOTIDE_CSV_TEXT && !(kind == IOTIDE_CSV_HEADER && skips_titles &&
+                                         header_was_a_title(layout, line, input->options)))
+            break;
+        kind = iotide_csv_judge(line, input->options, &layout);
+    }
     return kind;
 }
 
+/* A folder of logs often has reports too, which speak of times and bytes but are not traces. */
 static bool recognises(const struct iotide_input *input)
 {
-    struct iotide_csv_layout layout;
-    return judge_head(input, &layout) == IOTIDE_CSV_HEADER;
+    return judge_head(input, true) == IOTIDE_CSV_HEADER;
 }
 
 static bool resembles(const struct iotide_input *input)
 {
-    struct iotide_csv_layout layout;
     bool is_text = !memchr(input->head, 0, input->head_size);
     const char *extension = strcasestr(input->path, ".csv");
-    return is_text && (extension || judge_head(input, &layout) == IOTIDE_CSV_NUMBERS);
+    return is_text && (extension || judge_head(input, false) != IOTIDE_CSV_TEXT);
 }
 
 static const struct iotide_parser_type PARSER = {.size = sizeof(struct table),

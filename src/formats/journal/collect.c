@@ -183,10 +183,10 @@ static int describe_step(struct iotide_job *job, const struct iotide_launch *lau
 {
     const struct {
         const char *key, *value;
-    } facts[] = {{"step", launch->step},
-                 {"attempt", launch->attempt},
-                 {"array_job", launch->array_job},
-                 {"array_task", launch->array_task}};
+    } facts[] = {{IOTIDE_BATCH_KEY("step"), launch->step},
+                 {IOTIDE_BATCH_KEY("attempt"), launch->attempt},
+                 {IOTIDE_BATCH_KEY("array_job"), launch->array_job},
+                 {IOTIDE_BATCH_KEY("array_task"), launch->array_task}};
     for (size_t i = 0; i < IOTIDE_COUNT_OF(facts); i++)
         if (*facts[i].value && iotide_job_add_metadata(job, facts[i].key, facts[i].value) < 0)
             return -1;

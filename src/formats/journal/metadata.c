@@ -30,7 +30,7 @@ static int add(struct gathering *gathering, const char *key, const char *type, c
     if (!value || iotide_map_put(&gathering->seen, hash, 0) < 0 ||
         iotide_job_add_typed_metadata(job, key, is_secret ? "string" : type, value) < 0)
         return -1;
-    /* The user's "step", say, takes the place of the batch system's. */
+    /* A job has each key once, and what the user says wins. */
     for (size_t i = 0; i < gathering->own_count; i++)
         if (strcmp(job->metadata.items[i].key, key) == 0)
             job->metadata.items[i] = job->metadata.items[--job->metadata.count];

@@ -262,7 +262,8 @@ bool iotide_may_be_results(const struct iotide_input *input)
     return blanks == decoded.head_size ||
            (iotide_head_is_json(&decoded) &&
             (iotide_head_mentions(&decoded, "\"records\"|\"run_id\"|\"engine_name\"") ||
-             !iotide_stream_format(&decoded, false)));
+             (!iotide_stream_format(&decoded, false) && !iotide_whole_format(&decoded) &&
+              !iotide_head_mentions(&decoded, "\"callpath\""))));
 }
 
 /* False if a formatter has spread the runs over lines, and left a brace alone on the first. */

@@ -89,7 +89,8 @@ static const struct column REPORT_OF_ONE_RANK[] = {
 
 struct tally {
     struct iotide_rank_spread figures[IOTIDE_MEASURE_COUNT][IOTIDE_SCOPE_COUNT];
-    double ranks, squares; /* of the inclusive time's distances from its mean */
+    double ranks[IOTIDE_MEASURE_COUNT]; /* that have each measure */
+    double squares;                     /* of the inclusive time's distances from its mean */
     double passes, passes_s, shortest_s, longest_s;
 };
 
@@ -110,17 +111,25 @@ static int add_sample(void *context, const struct iotide_region_sample *sample)
     /* The row that has no path is only what lay outside all regions. */
     int whole = sample->region == IOTIDE_ROOT_REGION ? IOTIDE_EXCLUSIVE : IOTIDE_INCLUSIVE;
     double seconds = sample->figures[IOTIDE_MEASURE_TIME][whole], mean_before = time->mean;
-    tally->ranks++;
+    /* A forked child has the path of its parent's regions and its I/O there, but did not enter. */
+    bool is_inherited =
+        isnan(seconds) && (sample->region == IOTIDE_ROOT_REGION ||
+                           sample->figures[IOTIDE_MEASURE_CALLS][IOTIDE_EXCLUSIVE] == 0);
     for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++) {
+        if (is_inherited && !iotide_measure_is_io(measure))
+            continue;
+        double ranks = ++tally->ranks[measure];
         for (int scope = 0; scope < IOTIDE_SCOPE_COUNT; scope++) {
             struct iotide_rank_spread *spread = &tally->figures[measure][scope];
             double value = sample->figures[measure][scope == IOTIDE_INCLUSIVE ? whole : scope];
-            spread->min = tally->ranks == 1 ? value : fmin(spread->min, value);
-            spread->max = tally->ranks == 1 ? value : fmax(spread->max, value);
+            spread->min = ranks == 1 ? value : fmin(spread->min, value);
+            spread->max = ranks == 1 ? value : fmax(spread->max, value);
             spread->total += value;
-            spread->mean = spread->total / tally->ranks;
+            spread->mean = spread->total / ranks;
         }
     }
+    if (is_inherited)
+        return 0;
     tally->squares += (seconds - mean_before) * (seconds - time->mean);
     if (reducer->builder->job->regions.paths.items[sample->region].parent == IOTIDE_ROOT_REGION)
         reducer->time_in_regions += seconds;
@@ -150,14 +159,15 @@ static double value_of(const struct reducer *reducer, uint32_t region, const str
     const struct tally *tally = &reducer->tallies[region];
     const struct iotide_rank_spread *spread = &tally->figures[column->measure][column->scope];
     uint32_t path = reducer->builder->paths[region];
-    if ((column->option == IOTIDE_CALI_OPTION_LOOPS && !(tally->passes > 0)) ||
+    if (!(tally->ranks[column->measure] > 0) ||
+        (column->option == IOTIDE_CALI_OPTION_LOOPS && !(tally->passes > 0)) ||
         (column->measure == IOTIDE_MEASURE_CALLS && path == IOTIDE_NONE))
         return NAN;
     const double values[] = {[MIN] = spread->min,
                              [MAX] = spread->max,
                              [MEAN] = spread->mean,
                              [TOTAL] = spread->total,
-                             [VARIANCE] = tally->squares / tally->ranks,
+                             [VARIANCE] = tally->squares / tally->ranks[IOTIDE_MEASURE_TIME],
                              [SHARE] = 100 * spread->total / reducer->time_in_regions,
                              [ORDER] = path == IOTIDE_NONE ? 0 : path + 1,
                              [PASS_MIN] = tally->shortest_s,
@@ -194,7 +204,8 @@ static int reduce(struct iotide_cali_builder *builder, const struct column *colu
     if (result == 0)
         add_passes(&reducer);
     for (uint32_t region = 0; result == 0 && region < region_count; region++) {
-        if (!(reducer.tallies[region].ranks > 0))
+        /* Every rank that has the path counts for the I/O. */
+        if (!(reducer.tallies[region].ranks[IOTIDE_MEASURE_IO_TIME] > 0))
             continue;
         iotide_cali_add_row(builder->profile, builder->paths[region]);
         if (columns == SPOT)
