@@ -107,6 +107,10 @@ class Region(_Frame):
         self._pop()
 
     def __call__(self, function: Function) -> Function:
+        if isinstance(function, classmethod | staticmethod):
+            return cast(Function, type(function)(self(function.__func__)))
+        if isinstance(function, type):
+            raise TypeError("a class cannot be a region; mark its methods")
         flags = getattr(getattr(function, "__code__", None), "co_flags", 0)
         if flags & _ASYNC_GENERATOR:
             raise TypeError("an asynchronous generator cannot be a region; mark its parts")
@@ -142,10 +146,11 @@ def _in_steps(marked: Region, work: Any) -> Generator[Any, Any, Any]:
 
 
 def _marked(kind: int, subject: str | Callable[..., Any]) -> Any:
-    if not callable(subject):
-        return Region(kind, _encoded(subject))
-    name = getattr(subject, "__qualname__", type(subject).__qualname__)
-    return Region(kind, _encoded(name))(subject)
+    function: Any = subject.__func__ if isinstance(subject, classmethod | staticmethod) else subject
+    if not callable(function):
+        return Region(kind, _encoded(function))
+    name = getattr(function, "__qualname__", type(function).__qualname__)
+    return Region(kind, _encoded(name))(cast(Any, subject))
 
 
 @overload
@@ -199,6 +204,12 @@ class Batches(Generic[Item]):
 
     def __bool__(self) -> bool:
         return bool(self.iterable)
+
+    def __getattr__(self, name: str) -> Any:
+        """Training code asks its loader for `dataset`, `sampler` and the like."""
+        if name.startswith("_") or name == "iterable":  # as pickle does, of an empty instance
+            raise AttributeError(name)
+        return getattr(self.iterable, name)
 
 
 class _Loop(_Frame):

@@ -101,6 +101,28 @@ def test_batches_measure_without_a_recording(tmp_path):
     python("-c", source, cwd=tmp_path)
 
 
+def test_decorated_methods_and_a_loaders_attributes(tmp_path):
+    source = """
+        import pickle, types
+        class Model:
+            @iotide.region
+            @classmethod
+            def load(cls): return cls
+            @iotide.phase("size")
+            @staticmethod
+            def size(): return 2
+        assert Model().load() is Model and Model().size() == 2
+        try:
+            iotide.region(Model)
+            raise AssertionError("the class became a function")
+        except TypeError:
+            pass
+        loader = iotide.batches(types.SimpleNamespace(dataset="abc"))
+        assert pickle.loads(pickle.dumps(loader)).dataset == "abc"
+        """
+    assert calls_of(tmp_path, source) == {"Model.load": 1, "size": 1}
+
+
 def test_loops_that_are_left_early_or_interleaved(tmp_path):
     source = """
         for item in iotide.loop(range(9), "broken"):
