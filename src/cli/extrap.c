@@ -1,5 +1,6 @@
 #include "cli/extrap.h"
 
+#include "analysis/failure.h"
 #include "base/output_file.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
@@ -41,6 +42,9 @@ static int measure(void *context, struct iotide_job *job, const char *name,
     struct export *export = context;
     if (!iotide_job_is_complete(job))
         iotide_say_caveats(name, job);
+    struct iotide_job_failure failure;
+    if (iotide_job_failure(job, &failure) == 0 && *failure.text)
+        iotide_say("%s: this job failed (%s), and may spoil the models", name, failure.text);
     bool has_modes = strcmp(job->format, "tmio") == 0 && !export->options.merge;
     int result = iotide_measure_job(&export->all, job, name, error);
     iotide_job_free(job);
@@ -82,7 +86,12 @@ static int take_keys(const struct iotide_arguments *arguments, struct iotide_mea
         if (all->key_count == IOTIDE_MOST_PARAMETERS)
             return iotide_usage_error(arguments->command, "there can be at most %d parameters",
                                       IOTIDE_MOST_PARAMETERS);
-        all->keys[all->key_count++] = arguments->options.items[i].value;
+        const char *key = arguments->options.items[i].value;
+        for (size_t k = 0; k < all->key_count; k++)
+            if (strcmp(all->keys[k], key) == 0)
+                return iotide_usage_error(arguments->command, "the parameter '%s' is given twice",
+                                          key);
+        all->keys[all->key_count++] = key;
     }
     if (!all->key_count)
         all->keys[all->key_count++] = "ranks";

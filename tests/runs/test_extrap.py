@@ -35,6 +35,7 @@ def test_parameters_from_ranks_and_metadata(campaign, tmp_path):
     words = ["convert", "-o", tmp_path / "x.jsonl", "-p", "codec"]
     assert "0.iotide: has no metadata 'codec'" in iotide(*words, folder, status=1).stderr
     assert "must be a number" in iotide(*words, folder / "1.iotide", status=1).stderr
+    assert "twice" in iotide(*words, "-p", "codec", folder, status=2).stderr
     assert not (tmp_path / "x.jsonl").exists()
 
 

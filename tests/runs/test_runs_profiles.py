@@ -100,3 +100,17 @@ def test_a_key_that_begins_with_source_is_the_users(campaign, tmp_path):
     folder = campaign(1, 100, **{"source.commit": "abc"})
     iotide("convert", folder / "0.iotide", "-o", tmp_path / "x.cali")
     assert iotide_json("regions", tmp_path / "x.cali")["metadata"]["source.commit"] == "abc"
+
+
+def test_a_reduced_profile_has_one_row_and_knows_that_its_job_failed(campaign, tmp_path):
+    campaign(2, 1000)
+    folder = campaign(2, 0, status=1)
+    for name in "01":
+        iotide("convert", folder / f"{name}.iotide", "-o", tmp_path / f"{name}.cali")
+    profiles = sorted(tmp_path.glob("*.cali"))
+    (query,) = iotide_json("runs", *profiles)["runs"][0]["queries"]
+    assert query["successes"] == 1
+    assert [each["bytes_written"] for each in query["iterations"][0]["ranks"]] == [1000]
+    told = iotide("convert", *profiles, "-o", tmp_path / "x.jsonl").stderr
+    assert "1.cali: this job failed (exit status 1)" in told
+    assert "already reduced" in iotide("regions", profiles[0], "--rank=0", status=1).stderr

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "analysis/failure.h"
 #include "analysis/regions.h"
 #include "analysis/summary.h"
 #include "base/fixed_text.h"
@@ -109,7 +110,9 @@ static int add_ranks(struct iotide_campaign *campaign, const struct iotide_summa
 {
     struct iotide_map used = {0};
     int result = find_backends(summary, &used);
-    bool by_rank = !summary->by_process && (!summary->has_shared || summary->bytes_from_timelines);
+    bool is_reduced = iotide_job_has_only_regions(summary->job) && !summary->job->processes.count;
+    bool by_rank = !summary->by_process && !is_reduced &&
+                   (!summary->has_shared || summary->bytes_from_timelines);
     for (size_t i = 0; result == 0 && by_rank && i < summary->ranks.count; i++) {
         const struct iotide_rank *rank = &summary->ranks.items[i];
         uint64_t key = summary->has_shared ? UINT64_MAX : (uint64_t)rank->rank;
@@ -213,25 +216,6 @@ static int add_costs(struct iotide_campaign *campaign, const struct iotide_summa
     return result;
 }
 
-/* A process that no other process of the job started is the job, or one of its ranks. */
-static const char *failure_of(struct iotide_campaign *campaign,
-                              const struct iotide_summary *summary)
-{
-    const struct iotide_job *job = summary->job;
-    const struct iotide_process *process = job->processes.count ? job->processes.items : NULL;
-    for (size_t i = 0; !summary->by_process && i < summary->ranks.count; i++)
-        if (summary->ranks.items[i].process && summary->ranks.items[i].process->ending_code)
-            process = summary->ranks.items[i].process;
-    if (!process || !process->ending_code)
-        return NULL;
-    char words[64];
-    snprintf(words, sizeof words, "%s %d",
-             process->ending == IOTIDE_ENDING_KILLED ? "killed by signal" : "exit status",
-             process->ending_code);
-    const char *text = kept(campaign, words);
-    return text ? text : "";
-}
-
 static bool is_ready(struct iotide_campaign *campaign)
 {
     return campaign->tree ||
@@ -248,15 +232,16 @@ int iotide_campaign_add(struct iotide_campaign *campaign, const struct iotide_jo
     if (!trial)
         return -1;
     struct iotide_summary summary;
+    struct iotide_job_failure failure;
     int result = iotide_summarise(job, &(struct iotide_summary_options){0}, &summary);
     if (result < 0 || keep_facts(campaign, job, path, entry) < 0 ||
-        add_costs(campaign, &summary, entry) < 0) {
+        add_costs(campaign, &summary, entry) < 0 || iotide_job_failure(job, &failure) < 0 ||
+        (*failure.text && !(trial->error = kept(campaign, failure.text)))) {
         iotide_summary_free(&summary);
         return -1;
     }
     entry->start_unix_ns = job->start_unix_ns;
     trial->duration_s = campaign->costs.items[entry->first_cost].figures[IOTIDE_COST_TIME];
-    trial->error = failure_of(campaign, &summary);
     if (summary.files > 0 || iotide_usage_bytes(&summary.total) > 0)
         result = add_ranks(campaign, &summary);
     iotide_summary_free(&summary);

@@ -39,7 +39,10 @@ static int show(const char *path, struct iotide_view *view, struct iotide_region
     page.tree = &tree;
     int status = IOTIDE_EXIT_DONE;
     if (page.rank >= 0 && tree.count == 1) {
-        iotide_say("%s: it has no regions of rank %" PRId64 " alone", path, page.rank);
+        if (page.job->processes.count)
+            iotide_say("%s: has no regions of rank %" PRId64, path, page.rank);
+        else
+            iotide_say("%s: is already reduced over ranks, so it has none for --rank", path);
         status = IOTIDE_EXIT_FAILED;
     } else if (print(view, &page) < 0) {
         status = iotide_report_memory();

@@ -2,6 +2,7 @@
  * those in its `metadata(...)`, then the job's. */
 #include <stdlib.h>
 
+#include "analysis/failure.h"
 #include "base/fixed_text.h"
 #include "formats/cali/name_filter.h"
 #include "model/facts.h"
@@ -171,6 +172,10 @@ static void add_number(struct iotide_cali_profile *profile, const char *key, con
 /* A profile has no place for notes, but whoever compares runs must know what went wrong in one. */
 static void add_losses(struct iotide_cali_profile *profile, const struct iotide_job *job)
 {
+    struct iotide_job_failure failure;
+    profile->failed |= iotide_job_failure(job, &failure) < 0;
+    if (*failure.text)
+        add_text(profile, IOTIDE_FAILURE_KEY, failure.text);
     struct iotide_buffer losses = {0};
     for (size_t i = 0; i < job->notes.count; i++) {
         if (iotide_starts_with(job->notes.items[i].text, IOTIDE_MISMATCH_WORDS))

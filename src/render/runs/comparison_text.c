@@ -60,7 +60,7 @@ int iotide_print_comparison(const struct iotide_screen *screen,
         return 0;
     char key[64];
     const struct iotide_grid_column columns[] = {
-        {"region", IOTIDE_ALIGN_WORDS},
+        {"region", IOTIDE_ALIGN_LEFT},
         {iotide_safe_copy(key, sizeof key, comparison->key), IOTIDE_ALIGN_RIGHT},
         {"time", IOTIDE_ALIGN_RIGHT},
         {"change", IOTIDE_ALIGN_RIGHT},
