@@ -1,9 +1,18 @@
-/* url.h: finds the part of a URL that must never be stored. */
+/* url.h: finds the parts of a URL that must never be stored. */
 #ifndef IOTIDE_BASE_URL_H
 #define IOTIDE_BASE_URL_H
+
+#include <stddef.h>
+
+#define IOTIDE_SCHEME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-."
 
 /* Where the host begins, given what follows "SCHEME://": behind "USER:PASSWORD@", if there is one.
  * A password may hold a slash that nobody escaped, as a secret key often does. */
 const char *iotide_url_host(const char *authority);
+
+/* Programs try a URL as a local path, and name a download after its query. This takes the login out
+ * of such a normalised path, and puts a short hash for a signed query, so that files stay apart.
+ * Returns the new length, which is no greater. */
+size_t iotide_url_strip_from_path(char *path, size_t length);
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/fixed_text.h"
 #include "base/path.h"
 #include "base/sys.h"
+#include "base/url.h"
 #include "recorder/descriptors.h"
 #include "recorder/layers/lustre.h"
 
@@ -79,11 +80,11 @@ size_t iotide_name_of_descriptor(int fd, char *scratch)
     return (size_t)length;
 }
 
-static iotide_ref file_for_scratch(struct iotide_recorder *recorder, const char *scratch,
-                                   size_t length)
+static iotide_ref file_for_scratch(struct iotide_recorder *recorder, char *scratch, size_t length)
 {
     iotide_ref ref = iotide_name_find(recorder, IOTIDE_NAME_FILE, scratch, length);
-    return ref ? ref : iotide_file_for(recorder, scratch, length);
+    return ref ? ref
+               : iotide_file_for(recorder, scratch, iotide_url_strip_from_path(scratch, length));
 }
 
 iotide_ref iotide_file_behind(struct iotide_recorder *recorder, char *scratch, int fd)

@@ -13,8 +13,7 @@ enum { MOST_SHARING_BUSY = 1 << (IOTIDE_BUSY_COUNT_BITS - 1) };
 /* The length of "SCHEME://", or 0. */
 static size_t scheme_length(const char *name)
 {
-    size_t length =
-        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-.");
+    size_t length = strspn(name, IOTIDE_SCHEME_LETTERS);
     return length && iotide_starts_with(name + length, "://") ? length + strlen("://") : 0;
 }
 

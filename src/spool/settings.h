@@ -32,7 +32,9 @@
     X(META, PAIRS, "", "metadata for the log, as KEY=VALUE") \
     X(PROFILE, TEXT, "", "Caliper's profiles to write, as in spot,outdir=d") \
     X(LAUNCHERS, PATTERNS, "", "more programs whose children each begin a log") \
-    X(MASK, PATTERNS, "*password,*passwd,*secret,*token,*api?key,*apikey,*secret*key", \
+    X(MASK, PATTERNS, \
+      "*password,*passwd,*passphrase,*secret,*token,*bearer,*cookie,*signature,*api?key,*apikey," \
+      "*secret*key,*account*key", \
       "options and variables whose values are hidden in command lines") \
     X(TRACE, SWITCH, "no", "keep every operation") \
     X(TRACE_FILES, PATTERNS, "", "trace only these paths") \

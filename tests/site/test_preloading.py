@@ -2,10 +2,10 @@
 
 import grp
 import os
-import shlex
 import pty
 import pwd
 import re
+import shlex
 import signal
 
 import pytest
@@ -194,6 +194,8 @@ def test_secrets_are_masked_in_every_command(tmp_path, launch):
         ("https://host/f?X-Amz-Signature=hush&a=b next", "https://host/f?***' next"),
         ("https://hush@host/f", "https://***@host/f"),
         ("ssh://me@host:22/f what? x:y", "ssh://me@host:22/f 'what?' x:y"),
+        ("host:80/f?sig=hush&a=b next", "host:80/f?***' next"),
+        ("--oauth2-bearer hush --cookie a=hush next", "--oauth2-bearer *** --cookie *** next"),
         ("me:hush@host/f", "me:***@host/f"),
         ("-u me:hush next", "-u me:*** next"),
         ("-su 'me:hush hush' next", "-su 'me:***' next"),

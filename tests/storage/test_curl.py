@@ -1,5 +1,6 @@
 """Real curl and libcurl, and clients that do without them, against a real nginx."""
 
+import socket
 import sys
 
 import pytest
@@ -77,6 +78,26 @@ def test_secrets_never_reach_the_log(tmp_path, web):
         iotide("convert", each.path, "--to", "perfetto", "-o", each.path.with_suffix(".json"))
         texts = [iotide("dump", "--all", each.path).stdout, str(each.summary), str(each.processes)]
         assert "hush" not in "".join(texts) + each.path.with_suffix(".json").read_text()
+
+
+def test_secrets_never_reach_the_names_of_local_files(tmp_path):
+    (tmp_path / "script").write_text(
+        """test -e https://me:hush@host/r.git; test -e 's3://key:hush/hush@bucket/a?x=hush'
+        for n in 1 2; do echo $n > "data?X-Amz-Signature=hush$n"; done
+        echo > 'page?id=7'; echo > 'a:b@c'"""
+    )
+    log = record(tmp_path, "sh", "script")
+    assert "hush" not in iotide("dump", log.path).stdout
+    names = {row["path"].removeprefix(f"{tmp_path}/") for row in log.files}
+    assert {"https:/host/r.git", "page?id=7", "a:b@c"} <= names
+    assert sum(name.startswith("data?") for name in names) == 2
+
+
+def test_refused_connection_is_named(tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        log = curl(tmp_path, f"http://127.0.0.1:{deaf.getsockname()[1]}/", status=7)
+    assert "1 ECONNREFUSED" in iotide("summary", log.path).stdout
 
 
 def test_local_files_are_not_remote(tmp_path):

@@ -90,6 +90,13 @@ static bool is_secret_header(const char *patterns, const char *name, size_t leng
            iotide_is_secret_name(patterns, name, length);
 }
 
+/* curl and wget take a URL with no scheme too. */
+static bool begins_query(const char *text)
+{
+    size_t name = strspn(text, NAME_LETTERS);
+    return name && text[name] == '=';
+}
+
 static struct step next_step(const char *patterns, const char *line, const char *at, bool *in_url)
 {
     size_t name = strspn(at, NAME_LETTERS);
@@ -102,7 +109,7 @@ static struct step next_step(const char *patterns, const char *line, const char 
         return (struct step){3 + step.shown, step.hidden};
     }
     /* Each store has its own names for the parts of a signature, so all of a query goes. */
-    if (*at == '?' && *in_url)
+    if (*at == '?' && (*in_url || begins_query(at + 1)))
         return (struct step){1, strcspn(at + 1, " '\"")};
     bool takes_value = at[name] == '=' || (at[name] == ' ' && *at == '-');
     if (name && takes_value && iotide_is_secret_name(patterns, at, name)) {
