@@ -31,8 +31,8 @@ class _Transfer(NamedTuple):
 
 
 def _range(path: str, start: int | None, end: int | None) -> _Transfer:
-    offset = None if start and start < 0 else start or 0
-    size = end - offset if offset is not None and end is not None and end > offset else 0
+    offset = None if start and start < 0 else int(start or 0)
+    size = int(end) - offset if offset is not None and end is not None and end > offset else 0
     return _Transfer("read", path, offset, size, len)
 
 
@@ -70,7 +70,7 @@ def _fetch_all(file: Any) -> _Transfer:
 
 
 def _read_stream(file: Any, size: int | None = -1) -> _Transfer:
-    return _Transfer("read", file.path, file.loc, max(size or 0, 0), len)
+    return _Transfer("read", file.path, file.loc, max(int(size or 0), 0), len)
 
 
 def _upload_chunk(file: Any, *_: Any) -> _Transfer:
@@ -95,15 +95,19 @@ _OF_FILES: dict[str, Callable[..., _Transfer | None]] = {
 
 
 def _protocol_of(file_system: Any) -> str | None:
-    names = file_system.protocol
+    names = getattr(file_system, "protocol", ())
     return next((n for n in ([names] if isinstance(names, str) else names) if n in _backends), None)
 
 
 def _describe(
-    method: Callable[..., Any], describe: Callable[..., _Transfer | None], *args: Any, **kwargs: Any
+    method: Callable[..., Any],
+    describe: Callable[..., _Transfer | None],
+    /,
+    *args: Any,
+    **kwargs: Any,
 ) -> _Transfer | None:
     """Arguments that make no sense are left for the method itself to refuse."""
-    with contextlib.suppress(TypeError, ValueError, AttributeError, OSError):
+    with contextlib.suppress(TypeError, ValueError, AttributeError, OSError, OverflowError):
         bound = inspect.signature(method).bind(*args, **kwargs)
         bound.apply_defaults()
         if describe is _cat_file:  # s3fs has another parameter before these
@@ -122,6 +126,7 @@ def _counted(owner: Any, transfer: _Transfer | None) -> Iterator[list[Any]]:
         return
     direction, path, offset, size, moved = transfer
     url = str(path) if "://" in str(path) else f"{protocol}://{path}"
+    url = url.encode(errors="backslashreplace").decode()  # it may hold lone surrogates
     outside = _is_inside.set(True)
     try:
         with Operation(_backends[protocol], direction, url, offset=offset, size=size) as operation:
@@ -133,18 +138,20 @@ def _counted(owner: Any, transfer: _Transfer | None) -> Iterator[list[Any]]:
                 operation.cancel()
             operation.transferred = count or 0
     finally:
-        _is_inside.reset(outside)
+        # A task that is abandoned is closed by the collector, in another context.
+        with contextlib.suppress(ValueError):
+            _is_inside.reset(outside)
 
 
 def _wrap(method: Callable[..., Any], describe: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(method)
-    def blocking(self: Any, *args: Any, **kwargs: Any) -> Any:
+    def blocking(self: Any, /, *args: Any, **kwargs: Any) -> Any:
         with _counted(self, _describe(method, describe, self, *args, **kwargs)) as results:
             results.append(method(self, *args, **kwargs))
         return results[0]
 
     @functools.wraps(method)
-    async def awaited(self: Any, *args: Any, **kwargs: Any) -> Any:
+    async def awaited(self: Any, /, *args: Any, **kwargs: Any) -> Any:
         with _counted(self, _describe(method, describe, self, *args, **kwargs)) as results:
             results.append(await method(self, *args, **kwargs))
         return results[0]
@@ -168,7 +175,7 @@ def _wrap_on_first_use(root: Any, methods: dict[str, Callable[..., Any]]) -> Non
     initialise = root.__init__
 
     @functools.wraps(initialise)
-    def wrapping(self: Any, *args: Any, **kwargs: Any) -> None:
+    def wrapping(self: Any, /, *args: Any, **kwargs: Any) -> None:
         file_system = self if methods is _OF_FILE_SYSTEMS else args[0] if args else kwargs.get("fs")
         if file_system is not None and _protocol_of(file_system):
             _wrap_class(type(self), methods)

@@ -81,7 +81,10 @@ class Operation:
         traceback: TracebackType | None,
     ) -> None:
         handle, self._handle = self._handle, None
-        _end(handle, 0 if error else max(self.transferred, 0), _errno_of(error) if error else 0)
+        if error is None:
+            _end(handle, max(self.transferred, 0), 0)
+        else:
+            _end(handle, 0, _errno_of(error))
 
     def cancel(self) -> None:
         """Leaves it uncounted."""

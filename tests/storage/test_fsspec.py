@@ -72,6 +72,18 @@ except FileNotFoundError: print('raised')"""
     assert log.counters(f"{web}/absent", HTTP)["FAILED_ENOENT"] == 1
 
 
+def test_arguments_reach_the_method_as_they_would(tmp_path, web):
+    (tmp_path / "local").write_bytes(bytes(700))
+    script = f"""fs = fsspec.filesystem('http')
+fs.put_file('local', '{web}/new', method='put')
+Store().cat_file('\\ud800')
+try: Store().cat_file('in', 0, 1e3)
+except TypeError: print('its own')"""
+    log = run(tmp_path, STORE + script, ["mine"])
+    assert log.result.stdout == "its own\n"
+    assert log.counters(f"{web}/new", HTTP)["BYTES_WRITTEN"] == 700
+
+
 def test_nested_methods_and_parts_that_are_held_back(tmp_path):
     script = """
 with Store().open("in", "rb") as file:
