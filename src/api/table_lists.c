@@ -75,6 +75,7 @@ static int add_file_headings(struct iotide_sheet *sheet)
         {"processes", IOTIDE_ARROW_WHOLE},
         {"mount", IOTIDE_ARROW_TEXT},
         {"file_system", IOTIDE_ARROW_TEXT},
+        {"bytes_are_estimates", IOTIDE_ARROW_WHOLE},
     };
     return iotide_sheet_add_headings(sheet, HEADINGS, IOTIDE_COUNT_OF(HEADINGS));
 }
@@ -95,6 +96,7 @@ static int add_file(struct iotide_sheet *sheet, const struct iotide_file *file)
     iotide_cell_id(batch, file->members);
     iotide_cell_text(batch, mount.path);
     iotide_cell_text(batch, mount.type);
+    iotide_cell_estimated(batch, file->layer);
     return iotide_sheet_end_row(sheet);
 }
 

@@ -7,7 +7,7 @@ static int add_timeline_headings(struct iotide_sheet *sheet)
         {"layer", IOTIDE_ARROW_TEXT},       IOTIDE_PROCESS_HEADINGS,
         {"start_s", IOTIDE_ARROW_REAL},     {"end_s", IOTIDE_ARROW_REAL},
         {"bytes_read", IOTIDE_ARROW_WHOLE}, {"bytes_written", IOTIDE_ARROW_WHOLE},
-        {"io_s", IOTIDE_ARROW_REAL},
+        {"io_s", IOTIDE_ARROW_REAL},        {"bytes_are_estimates", IOTIDE_ARROW_WHOLE},
     };
     return iotide_sheet_add_headings(sheet, HEADINGS, IOTIDE_COUNT_OF(HEADINGS));
 }
@@ -25,6 +25,7 @@ static int add_bins(struct iotide_sheet *sheet)
             iotide_cell_count(batch, it->read[bin]);
             iotide_cell_count(batch, it->written[bin]);
             iotide_cell_measure(batch, it->busy_ns ? (double)it->busy_ns[bin] / 1e9 : -1);
+            iotide_cell_estimated(batch, it->layer);
             if (iotide_sheet_end_row(sheet) < 0)
                 return -1;
         }
@@ -52,6 +53,7 @@ static int add_trace_headings(struct iotide_sheet *sheet)
         {"end_s", IOTIDE_ARROW_REAL},
         {"errno", IOTIDE_ARROW_WHOLE},
         {"region", IOTIDE_ARROW_WHOLE},
+        {"bytes_are_estimates", IOTIDE_ARROW_WHOLE},
     };
     return iotide_sheet_add_headings(sheet, headings, IOTIDE_COUNT_OF(headings));
 }
@@ -77,6 +79,7 @@ static int add_block(void *context, const struct iotide_operation *block, size_t
         iotide_cell_real(batch, it->end_s);
         iotide_cell_whole(batch, it->error);
         iotide_cell_whole(batch, it->region);
+        iotide_cell_estimated(batch, it->layer);
         if (iotide_sheet_end_row(sheet) < 0)
             return -1;
     }

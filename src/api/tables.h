@@ -21,4 +21,9 @@ static inline void iotide_cells_process(struct iotide_sheet *sheet, uint32_t pro
                       is_one ? sheet->job->processes.items[process].rank : IOTIDE_UNKNOWN);
 }
 
+static inline void iotide_cell_estimated(struct iotide_batch *batch, enum iotide_layer layer)
+{
+    iotide_cell_whole(batch, iotide_layer_role(layer) == IOTIDE_ROLE_ESTIMATE);
+}
+
 #endif

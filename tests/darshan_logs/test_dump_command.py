@@ -49,7 +49,14 @@ def test_operations_are_a_table(log):
     lines = iotide("dump", log, "--operations", "--include", "b").stdout.splitlines()
     assert dict(zip(lines[0][1:].split("\t"), lines[1].split("\t"), strict=True)) == {
         **{"layer": "POSIX", "rank": "1", "pid": "-1", "thread": "-1", "kind": "read"},
-        **{"offset": "0", "asked": "-1", "moved": "7", "errno": "0", "region": "0"},
+        **{
+            "offset": "0",
+            "asked": "-1",
+            "moved": "7",
+            "errno": "0",
+            "region": "0",
+            "bytes_are_estimates": "0",
+        },
         **{"start_s": "3.500000000", "end_s": "3.750000000", "path": "/home/b"},
     }
 

@@ -43,6 +43,7 @@ def assert_files_agree(log, path):
     printed = iotide_json("files", path)
     assert len(rows(log.files())) == len(printed)
     for ours, theirs in zip(rows(log.files()), printed, strict=True):
+        theirs.setdefault("bytes_are_estimates", 0)
         theirs = {key: None if theirs[key] == "" else theirs[key] for key in ours}
         assert ours == pytest.approx(theirs, abs=1e-9)
 
@@ -214,6 +215,15 @@ def test_damage_inside_a_trace_is_an_error_and_leaves_no_file(long_trace, tmp_pa
         with pytest.raises(iotide.Error, match=r"bad\.iotide: offset \d+"):
             read()
     assert os.listdir(tmp_path) == ["bad.iotide"]
+
+
+def test_mapped_bytes_are_marked_as_estimates(tmp_path):
+    (tmp_path / "data").write_bytes(bytes(4096))
+    script = "import mmap; f = open('data', 'r+b'); mmap.mmap(f.fileno(), 0)[0]"
+    log = iotide.open(record(tmp_path, sys.executable, "-S", "-c", script, flags=["--trace"]).path)
+    for table in log.files(), log.timeline(), log.trace():
+        marks = {(row["layer"] == "MMAP", row["bytes_are_estimates"]) for row in rows(table)}
+        assert marks == {(True, 1), (False, 0)}
 
 
 def test_a_trace_comes_in_batches_to_any_number_of_threads(long_trace):

@@ -151,6 +151,10 @@ def test_every_view_marks_the_estimate(tmp_path):
         marked = [row for row in rows if row["bytes_are_estimates"] == "true"]
         assert [row.get("layer", row.get("name")) for row in marked] == ["MMAP"]
     assert log.counters(tmp_path / "data", "MMAP")["BYTES_ESTIMATED"] == 1
+    marks = {(row["layer"], row["bytes_are_estimates"]) for row in log.operations()}
+    assert {layer for layer, mark in marks if mark == "1"} == {"MMAP"}
+    assert ("MMAP", "0") not in marks
+    assert "These are estimates" in iotide("dump", "--trace", log.path).stdout
     assert "~+16" in iotide("diff", before.path, log.path).stdout
     changes = iotide_json("diff", before.path, log.path)["layers"]
     assert [one["b"]["bytes_are_estimates"] for one in changes if one["layer"] == "MMAP"] == [True]

@@ -30,7 +30,8 @@ static void print_operation(struct iotide_printer *printer, const struct iotide_
     iotide_print_fixed(printer, operation->end_s, 0, 9);
     print_field(printer, operation->error);
     print_field(printer, operation->region);
-    iotide_print_text(printer, "\t");
+    bool is_estimate = iotide_layer_role(operation->layer) == IOTIDE_ROLE_ESTIMATE;
+    iotide_print_text(printer, is_estimate ? "\t1\t" : "\t0\t");
     iotide_print_safely(printer, object->name);
     iotide_print_text(printer, iotide_darshan_name_suffix(object));
     iotide_print_text(printer, "\n");
@@ -49,6 +50,6 @@ static int print_block(void *context, const struct iotide_operation *block, size
 int iotide_dump_operations(struct iotide_dump *dump)
 {
     iotide_print_text(&dump->printer, "#layer\trank\tpid\tthread\tkind\toffset\tasked\tmoved\t"
-                                      "start_s\tend_s\terrno\tregion\tpath\n");
+                                      "start_s\tend_s\terrno\tregion\tbytes_are_estimates\tpath\n");
     return iotide_trace_scan(&dump->view.job->trace, print_block, dump, dump->error);
 }

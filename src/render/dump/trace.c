@@ -137,6 +137,9 @@ static int print_layer(struct trace *trace, enum iotide_layer layer)
     snprintf(title, sizeof title, "DXT_%s", trace->layer_name);
     if (iotide_dump_banner(trace->dump, title, slot_tracing(layer), 51) < 0)
         return -1;
+    if (iotide_layer_role(layer) == IOTIDE_ROLE_ESTIMATE)
+        iotide_print_text(&trace->dump->printer,
+                          "# These are estimates: the pages touched between two looks.\n");
     for (size_t i = 0; i < records->records.count; i++) {
         const struct iotide_dxt_record *record = &records->records.items[i];
         uint32_t row = iotide_map_get(&trace->lustre_row_by_object, record->object);
