@@ -1,8 +1,8 @@
 /* monitor.h: running totals of the process's reads and writes, from inside the program.
  *
  * Nothing is counted until a monitor exists, and none needs LD_PRELOAD. Any number may nest or
- * overlap. Every function is safe from any thread during I/O, but not from a signal handler. One that
- * returns an int gives 0, or a negated errno with a reason.
+ * overlap. Every function is safe from any thread during I/O, but not from a signal handler. One
+ * that returns an int gives 0, or a negated errno with a reason.
  */
 #ifndef IOTIDE_MONITOR_H
 #define IOTIDE_MONITOR_H
@@ -137,7 +137,8 @@ struct iotide_io_combination {
     struct iotide_backend_totals by_backend[IOTIDE_BACKEND_COUNT];
     /* The time during which some process was busy lies between these, if the clocks agree. */
     uint64_t busy_at_least_ns, busy_at_most_ns;
-    /* 1 if each summary with busy time has a timeline. Only then is `busy_ns` an estimate, not 0. */
+    /* 1 if each summary with busy time has a timeline. Only then is `busy_ns` an estimate, not 0.
+     */
     uint64_t has_busy_ns, busy_ns;
     /* The most that one summary has over the least: 1 if they are equal, infinite if that is 0. */
     double read_skew, write_skew, busy_skew;

@@ -18,8 +18,8 @@ enum iotide_direction { IOTIDE_READ, IOTIDE_WRITE };
 
 struct iotide_io_operation;
 
-/* `name` is a path or a URL, of which credentials and the query are dropped. `offset` is negative if
- * there is none. NULL while nothing is counting, and inside another operation. */
+/* `name` is a path or a URL, of which credentials and the query are dropped. `offset` is negative
+ * if there is none. NULL while nothing is counting, and inside another operation. */
 IOTIDE_API struct iotide_io_operation *iotide_operation_begin(enum iotide_backend backend,
                                                               enum iotide_direction direction,
                                                               const char *name, int64_t offset,

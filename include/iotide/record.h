@@ -1,7 +1,8 @@
 /* record.h: writes a full log of one block of code, with no LD_PRELOAD.
  *
- * The log has all threads, and the processes that the block starts. If the process is being recorded
- * anyway, that log has the block too. Both functions give 0, or a negated errno with a reason.
+ * The log has all threads, and the processes that the block starts. If the process is being
+ * recorded anyway, that log has the block too. Both functions give 0, or a negated errno with a
+ * reason.
  */
 #ifndef IOTIDE_RECORD_H
 #define IOTIDE_RECORD_H

@@ -11,6 +11,22 @@
 
 enum { IOTIDE_BUSY_COUNT_BITS = 16, IOTIDE_BUSY_DROPPED_BITS = 2 };
 
+/* A plain load would fetch the line from another core once to read it and again to write it. */
+IOTIDE_INLINE void iotide_fetch_to_change(const _Atomic uint64_t *word)
+{
+#if defined(__x86_64__)
+    __asm__ volatile("prefetchw %0" : : "m"(*(const char *)word));
+#else
+    __builtin_prefetch((const void *)word, 1);
+#endif
+}
+
+IOTIDE_INLINE uint64_t iotide_load_to_change(const _Atomic uint64_t *word)
+{
+    iotide_fetch_to_change(word);
+    return atomic_load_explicit(word, memory_order_acquire);
+}
+
 /* Adds `change` to the calls in flight at time `now`, and returns the ticks to credit. */
 IOTIDE_INLINE uint64_t iotide_busy_change(struct iotide_recorder *recorder, uint64_t now,
                                           int change)
@@ -18,7 +34,7 @@ IOTIDE_INLINE uint64_t iotide_busy_change(struct iotide_recorder *recorder, uint
     const uint64_t count_mask = (1u << IOTIDE_BUSY_COUNT_BITS) - 1;
     const unsigned shift = IOTIDE_BUSY_COUNT_BITS - IOTIDE_BUSY_DROPPED_BITS;
     uint64_t stamp = now << shift & ~count_mask, elapsed;
-    uint64_t old = atomic_load_explicit(&recorder->busy, memory_order_relaxed);
+    uint64_t old = iotide_load_to_change(&recorder->busy);
     do {
         uint64_t last = old & ~count_mask;
         elapsed = stamp - last;

@@ -105,6 +105,13 @@ IOTIDE_INLINE bool iotide_call_stop(struct iotide_call *call)
 {
     if (!call->slot)
         return false;
+    /* The busy word is on its way from another core while the clock is read. */
+    if (call->slot->shares_busy)
+        iotide_fetch_to_change(&call->recorder->busy);
+    const struct iotide_watch *watch =
+        call->is_surely_watched && call->slot->watching ? call->recorder->sole_watch : NULL;
+    if (watch)
+        iotide_fetch_to_change(&watch->word);
     uint64_t end = iotide_ticks(call->from_counter) - call->recorder->origin;
     call->end = end > call->start ? end : call->start;
     if (iotide_likely(call->generation == iotide_generation && call->slot->serial == call->serial))

@@ -4,8 +4,8 @@
  *   iotide_cover(); real(...); iotide_uncover();      if the work beneath would be counted again
  *   iotide_pending_end(&pending, &transfer);
  *
- * While it is pending the process is busy. None of this locks or uses the heap. A pending transfer is
- * a plain value, which may be copied, and must be ended or cancelled once.
+ * While it is pending the process is busy. None of this locks or uses the heap. A pending transfer
+ * is a plain value, which may be copied, and must be ended or cancelled once.
  */
 #ifndef IOTIDE_RECORDER_PENDING_H
 #define IOTIDE_RECORDER_PENDING_H
@@ -23,8 +23,8 @@ struct iotide_pending {
 /* What a path or URL counts under, or IOTIDE_FILE_OTHER. A URL loses its credentials and query. */
 iotide_ref iotide_object_named(const char *name);
 
-/* False, and the rest do nothing, if the layer or the file is not recorded or the thread is covered.
- * Call it before iotide_begin() for the call that submits it, if that is timed at all. */
+/* False, and the rest do nothing, if the layer or the file is not recorded or the thread is
+ * covered. Call it before iotide_begin() for the call that submits it, if that is timed at all. */
 bool iotide_pending_begin(struct iotide_pending *pending, enum iotide_layer layer, iotide_ref file);
 /* A negative offset is unknown. */
 void iotide_pending_end(struct iotide_pending *pending, const struct iotide_transfer *transfer);
@@ -38,8 +38,8 @@ bool iotide_pending_stop(struct iotide_pending *pending, struct iotide_call *cal
 struct iotide_journal_record *iotide_pending_count(const struct iotide_call *call,
                                                    const struct iotide_transfer *transfer);
 
-/* Between these, which nest, the thread's reads and writes of storage are not counted. Opens and the
- * like still are. Uncover before counting the call that covers them. */
+/* Between these, which nest, the thread's reads and writes of storage are not counted. Opens and
+ * the like still are. Uncover before counting the call that covers them. */
 IOTIDE_INLINE void iotide_cover(void)
 {
     iotide_thread.covered++;

@@ -8,6 +8,7 @@
 #ifndef IOTIDE_RECORDER_MONITOR_BUSY_WORD_H
 #define IOTIDE_RECORDER_MONITOR_BUSY_WORD_H
 
+#include "recorder/busy.h"
 #include "recorder/monitor/board.h"
 #include "recorder/monitor/watch.h"
 
@@ -15,7 +16,7 @@ enum { IOTIDE_FLIGHT_BITS = 14, IOTIDE_MOST_IN_FLIGHT = (1 << IOTIDE_FLIGHT_BITS
 
 IOTIDE_INLINE uint64_t iotide_word_of(const struct iotide_watch *watch)
 {
-    return atomic_load_explicit(&watch->word, memory_order_acquire);
+    return iotide_load_to_change(&watch->word);
 }
 
 IOTIDE_INLINE unsigned iotide_in_flight(uint64_t word)
