@@ -258,8 +258,10 @@ int iotide_diff_jobs(const struct iotide_job *before, const struct iotide_job *a
         scale = larger_of(larger_of(scale, &summaries[0].layers[IOTIDE_LAYER_MMAP].usage),
                           &summaries[1].layers[IOTIDE_LAYER_MMAP].usage);
         compare_metrics(summaries, diff);
-        result = compare_layers(summaries, &scale, diff) | compare_files(&scale, diff) |
-                 iotide_diff_regions(diff);
+        result = iotide_diff_regions(diff);
+        /* A profile of regions did not watch files, so none is gone or new in it. */
+        if (!iotide_job_has_only_regions(before) && !iotide_job_has_only_regions(after))
+            result |= compare_layers(summaries, &scale, diff) | compare_files(&scale, diff);
     }
     iotide_summary_free(&summaries[0]);
     iotide_summary_free(&summaries[1]);

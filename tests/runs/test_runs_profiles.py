@@ -114,3 +114,11 @@ def test_a_reduced_profile_has_one_row_and_knows_that_its_job_failed(campaign, t
     told = iotide("convert", *profiles, "-o", tmp_path / "x.jsonl").stderr
     assert "1.cali: this job failed (exit status 1)" in told
     assert "already reduced" in iotide("regions", profiles[0], "--rank=0", status=1).stderr
+
+
+def test_a_profile_does_not_pass_for_a_job_without_files(campaign, tmp_path):
+    log, profile = campaign(1, 1000) / "0.iotide", tmp_path / "x.cali"
+    iotide("convert", log, "-o", profile)
+    assert "gone" not in iotide("diff", log, profile).stdout
+    iotide("convert", profile, "-o", tmp_path / "x.darshan")
+    assert iotide_json("summary", tmp_path / "x.darshan")["totals"]["bytes_written"] is None

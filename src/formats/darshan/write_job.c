@@ -109,7 +109,8 @@ static bool loss_needs_a_mark(const struct iotide_darshan_view *view)
     for (int slot = 0; slot < IOTIDE_DARSHAN_MODULES; slot++)
         if (iotide_darshan_is_partial(view, slot))
             return false;
-    return !iotide_job_is_complete(view->job) &&
+    /* Without its regions, a profile would pass for a job that did no I/O. */
+    return (!iotide_job_is_complete(view->job) || iotide_job_has_only_regions(view->job)) &&
            !iotide_job_metadata(view->job, IOTIDE_DARSHAN_INCOMPLETE_KEY);
 }
 
