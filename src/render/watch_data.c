@@ -67,6 +67,8 @@ static void put_job(struct iotide_json *json, const struct iotide_watched_job *w
     put_pace(json, job, &pulse->total);
     iotide_json_count(json, "mapped_bytes_read_estimate", pulse->mapped_bytes[IOTIDE_READING]);
     iotide_json_count(json, "mapped_bytes_written_estimate", pulse->mapped_bytes[IOTIDE_WRITING]);
+    iotide_json_count(json, "network_bytes_read", pulse->network_bytes[IOTIDE_READING]);
+    iotide_json_count(json, "network_bytes_written", pulse->network_bytes[IOTIDE_WRITING]);
     iotide_json_real(json, "period_s", pulse->period_s);
     iotide_json_real(json, "confidence", pulse->confidence);
     iotide_json_real(json, "next_burst_unix_s", iotide_next_burst_unix_s(pulse));
@@ -94,6 +96,8 @@ void iotide_print_watch_json(FILE *out, const struct iotide_watch_frame *frame)
     X("written_bytes_total", "counter", "Bytes written.", total->bytes[IOTIDE_WRITING]) \
     X("mapped_read_estimated_bytes", "gauge", "Of pages touched in mapped files.", pulse->mapped_bytes[IOTIDE_READING]) \
     X("mapped_written_estimated_bytes", "gauge", "Of pages changed in mapped files.", pulse->mapped_bytes[IOTIDE_WRITING]) \
+    X("network_read_bytes", "gauge", "On sockets, of no known object.", pulse->network_bytes[IOTIDE_READING]) \
+    X("network_written_bytes", "gauge", "On sockets, of no known object.", pulse->network_bytes[IOTIDE_WRITING]) \
     X("operations_total", "counter", "I/O calls, failed ones included.", pulse->operations) \
     X("errors_total", "counter", "I/O calls that failed.", pulse->errors) \
     X("read_bytes_per_second", "gauge", "Since the previous look.", total->bytes_per_s[IOTIDE_READING]) \

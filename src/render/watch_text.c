@@ -107,6 +107,11 @@ static void print_facts(const struct iotide_screen *screen, const struct iotide_
         iotide_screen_fact(screen, "through mappings", "~%s read, ~%s written, estimated",
                            iotide_size_text(pulse->mapped_bytes[IOTIDE_READING]).text,
                            iotide_size_text(pulse->mapped_bytes[IOTIDE_WRITING]).text);
+    const int64_t *network = pulse->network_bytes;
+    if (network[IOTIDE_READING] > 0 || network[IOTIDE_WRITING] > 0)
+        iotide_screen_fact(screen, "network", "%s read, %s written (unattributed)",
+                           iotide_size_text(network[IOTIDE_READING]).text,
+                           iotide_size_text(network[IOTIDE_WRITING]).text);
     if (isnan(pulse->period_s))
         iotide_screen_fact(screen, "next burst", "no period found");
     else

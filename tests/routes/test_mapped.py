@@ -155,6 +155,8 @@ def test_every_view_marks_the_estimate(tmp_path):
     assert {layer for layer, mark in marks if mark == "1"} == {"MMAP"}
     assert ("MMAP", "0") not in marks
     assert "These are estimates" in iotide("dump", "--trace", log.path).stdout
+    iotide("report", log.path, "-o", tmp_path / "report.html")
+    assert "32 MiB of files were mapped" in (tmp_path / "report.html").read_text()
     assert "~+16" in iotide("diff", before.path, log.path).stdout
     changes = iotide_json("diff", before.path, log.path)["layers"]
     assert [one["b"]["bytes_are_estimates"] for one in changes if one["layer"] == "MMAP"] == [True]

@@ -1,12 +1,13 @@
 """Real curl and libcurl, and clients that do without them, against a real nginx."""
 
 import socket
+import subprocess
 import sys
 
 import pytest
 from building import HERE, MONITORED, backends_of, build
 from recording import program, record
-from support import iotide
+from support import IOTIDE, iotide, iotide_json
 
 SIZE = 1_000_000
 HTTP, HDFS = "REMOTE_HTTP", "REMOTE_HDFS"
@@ -145,6 +146,24 @@ def test_other_clients_show_as_network_traffic(tmp_path, web):
     log = record(tmp_path, sys.executable, "-c", script)
     assert SIZE < log.summary["totals"]["network_bytes_read"] < SIZE + 1000
     assert "(unattributed)" in iotide("summary", log.path).stdout
+    iotide("report", log.path, "-o", tmp_path / "report.html")
+    assert "Unattributed network traffic" in (tmp_path / "report.html").read_text()
+
+
+def test_watch_shows_network_traffic_that_no_layer_counted(tmp_path, web):
+    script = f"""import os, urllib.request
+os.system("curl -so /dev/null {web}/data")
+print(len(urllib.request.urlopen("{web}/data").read()), flush=True)
+input()"""
+    command = [IOTIDE, "run", "-q", "-o", "job.iotide", "--", sys.executable, "-c", script]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, cwd=tmp_path, stdin=pipe, stdout=pipe) as job:
+        job.stdout.readline()
+        (watched,) = iotide_json("watch", "--once")["jobs"]
+        screen = iotide("watch", "--once").stdout
+        job.communicate(b"\n")
+    assert SIZE < watched["network_bytes_read"] < SIZE + 2000
+    assert "(unattributed)" in screen
 
 
 def test_sockets_used_as_files_and_local_sockets(tmp_path):

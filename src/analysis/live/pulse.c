@@ -133,9 +133,11 @@ static int measure_job(struct iotide_pulse *pulse)
     pulse->operations = summary.total.figures[IOTIDE_OPERATIONS];
     pulse->errors = summary.total.figures[IOTIDE_ERRORS];
     const struct iotide_layer_summary *mapped = &summary.layers[IOTIDE_LAYER_MMAP];
-    for (int direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
+    for (int direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
         pulse->mapped_bytes[direction] =
             mapped->present ? mapped->usage.figures[IOTIDE_BYTES_READ + direction] : IOTIDE_UNKNOWN;
+        pulse->network_bytes[direction] = summary.network_bytes[direction];
+    }
     pulse->process_count = summary.process_count;
     pulse->running = (int64_t)summary.running;
     iotide_summary_free(&summary);

@@ -33,7 +33,8 @@ struct iotide_pulse {
     struct iotide_pace total;
     struct iotide_paces ranks, files;
     int64_t operations, errors, process_count, running;
-    int64_t mapped_bytes[IOTIDE_DIRECTION_COUNT]; /* touched so far: an estimate */
+    int64_t mapped_bytes[IOTIDE_DIRECTION_COUNT];  /* touched so far: an estimate */
+    int64_t network_bytes[IOTIDE_DIRECTION_COUNT]; /* on sockets, of no known object */
     bool by_process;
 
     double period_s, confidence, next_burst_s; /* NaN if there is no period */

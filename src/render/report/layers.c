@@ -46,6 +46,28 @@ static void add_totals(struct iotide_doc *doc, const struct iotide_portrait *por
     }
 }
 
+static void add_routes(struct iotide_doc *doc, const struct iotide_summary *summary)
+{
+    const struct iotide_asynchrony *requests = &summary->asynchrony;
+    const int64_t *network = summary->network_bytes;
+    if (requests->most_depth > 0)
+        iotide_doc_text(doc, IOTIDE_MOOD_QUIET,
+                        "Asynchronous requests under POSIX: %s, at a queue depth of %.1f on "
+                        "average and %s at most.",
+                        iotide_count_text(iotide_known_sum(requests->reads, requests->writes)).text,
+                        requests->mean_depth, iotide_count_text(requests->most_depth).text);
+    if (summary->mapped.bytes > 0)
+        iotide_doc_text(doc, IOTIDE_MOOD_QUIET,
+                        "%s of files were mapped. The bytes of MMAP are the pages touched, and are "
+                        "in no total.",
+                        iotide_size_text(summary->mapped.bytes).text);
+    if (network[IOTIDE_READING] > 0 || network[IOTIDE_WRITING] > 0)
+        iotide_doc_text(doc, IOTIDE_MOOD_QUIET,
+                        "Unattributed network traffic, which is in no total: %s read, %s written.",
+                        iotide_size_text(network[IOTIDE_READING]).text,
+                        iotide_size_text(network[IOTIDE_WRITING]).text);
+}
+
 /* Added over ranks. Those that the summary has no row for ran as long as the job. */
 static double all_wall_s(const struct iotide_summary *summary, double *places)
 {
@@ -136,6 +158,7 @@ void iotide_add_layers(struct iotide_doc *doc, const struct iotide_portrait *por
 {
     iotide_doc_section(doc, "layers", "Layers");
     add_totals(doc, portrait);
+    add_routes(doc, &portrait->summary);
     add_time_split(doc, portrait);
     for (size_t i = 0; i < portrait->layers.count; i++)
         add_calls(doc, &portrait->layers.items[i]);
