@@ -26,6 +26,8 @@ void iotide_fleet_explain(const struct iotide_fleet *fleet, struct iotide_error 
     else if (code == SQLITE_BUSY)
         iotide_error_set(error, "%s: another program has kept the database locked for %d s", path,
                          PATIENCE_MS / 1000);
+    else if (sqlite3_extended_errcode(fleet->handle) == SQLITE_READONLY_DIRECTORY)
+        iotide_error_set(error, "%s: its folder must be writable too, for SQLite's journal", path);
     else if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause)
         iotide_error_set(error, "%s: %s (%s)", path, message, strerror(cause));
     else

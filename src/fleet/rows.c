@@ -8,6 +8,7 @@
 
 #include "analysis/fleet/loads.h"
 #include "analysis/fleet/profile.h"
+#include "analysis/program.h"
 #include "base/siphash.h"
 #include "formats/darshan/view.h"
 
@@ -112,12 +113,11 @@ static void put_command(struct iotide_buffer *rows, const char *command)
 static void put_job(struct iotide_buffer *rows, const struct iotide_job *job,
                     const struct iotide_profile *profile, const struct iotide_loads *loads)
 {
-    char program[256];
     double start = (double)job->start_unix_ns / 1e9;
     iotide_buffer_u8(rows, IOTIDE_TABLE_JOBS);
     put_text(rows, iotide_job_user(job));
     put_count(rows, job->uid);
-    put_text(rows, iotide_job_program(job, program, sizeof program));
+    put_text(rows, iotide_job_program(job).name);
     put_command(rows, job->command);
     put_text(rows, job->batch_id);
     put_measure(rows, start);

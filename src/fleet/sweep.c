@@ -2,9 +2,10 @@
 #include <string.h>
 
 #include "fleet/store_parts.h"
+#include "formats/parts/parts.h"
 
-/* Takes the rows of a statement that yields id, job, whether to forget it, and path. SQLite lets a
- * scan change or delete the row that it stands on. */
+/* Takes the rows of a statement that yields id, job and path; with no `is_gone`, all are forgotten.
+ * SQLite lets a scan change or delete the row that it stands on. */
 static int lose_each(struct iotide_store *store, sqlite3_stmt *logs,
                      bool (*is_gone)(const char *path), struct iotide_error *error)
 {
@@ -12,8 +13,10 @@ static int lose_each(struct iotide_store *store, sqlite3_stmt *logs,
     while ((more = iotide_fleet_step(&store->fleet, logs, error)) > 0) {
         struct iotide_known_log known = {.id = sqlite3_column_int64(logs, 0),
                                          .job = sqlite3_column_int64(logs, 1)};
-        if ((!is_gone || is_gone(iotide_fleet_text(logs, 3))) &&
-            iotide_store_lose(store, &known, sqlite3_column_int(logs, 2), error) < 0)
+        const char *path = iotide_fleet_text(logs, 2);
+        /* Parts go when their job's log comes. If that holds more, it passes for another job. */
+        bool forget = !is_gone || iotide_is_parts_name(path);
+        if ((!is_gone || is_gone(path)) && iotide_store_lose(store, &known, forget, error) < 0)
             return -1;
     }
     return more;
@@ -22,13 +25,13 @@ static int lose_each(struct iotide_store *store, sqlite3_stmt *logs,
 int iotide_store_sweep(struct iotide_store *store, const char *root,
                        bool (*is_gone)(const char *path), struct iotide_error *error)
 {
-    /* '0' follows '/'. A folder of parts goes when its job's log comes, which may hold more. */
+    /* '0' follows '/'. */
     static const char *const TYPES[] = {"TEXT", "BLOB"};
     int result = 0;
     for (size_t i = 0; result == 0 && i < IOTIDE_COUNT_OF(TYPES); i++) {
         sqlite3_stmt *logs = iotide_fleet_prepare(
             &store->fleet, error,
-            "SELECT id, job, format IS 'parts', path FROM logs WHERE (path = CAST(?1 AS %1$s) OR "
+            "SELECT id, job, path FROM logs WHERE (path = CAST(?1 AS %1$s) OR "
             "path > CAST(?1 || '/' AS %1$s) AND path < CAST(?1 || '0' AS %1$s)) "
             "AND id NOT IN temp.met AND state != 'gone'",
             TYPES[i]);
@@ -42,8 +45,8 @@ int iotide_store_sweep(struct iotide_store *store, const char *root,
 
 int iotide_store_prune(struct iotide_store *store, struct iotide_error *error)
 {
-    sqlite3_stmt *logs = iotide_fleet_prepare(&store->fleet, error,
-                                              "SELECT id, job, 1 FROM logs WHERE state = 'gone'");
+    sqlite3_stmt *logs = iotide_fleet_prepare(
+        &store->fleet, error, "SELECT id, job, path FROM logs WHERE state = 'gone'");
     int result = logs ? lose_each(store, logs, NULL, error) : -1;
     sqlite3_finalize(logs);
     return result;

@@ -11,7 +11,8 @@ import sys
 
 import pytest
 from centre import children_of, contents, fleet, held, make_logs, rows, wait_for
-from support import IOTIDE, ROOT, iotide, iotide_json
+from scenarios import NOBODY, environment, needs_root, open_to_all
+from support import IOTIDE, ROOT, execute, iotide, iotide_json
 
 FIGURES = ("opens", "reads", "writes", "bytes_read", "bytes_written", "stats", "errors")
 
@@ -97,6 +98,48 @@ def test_a_recorded_job_and_its_conversion_are_one(folder, database, tmp_path):
     assert counts(fleet("index", database, folder)) == {"jobs": 1, "copies": 1, "unchanged": 1}
     job = assert_agrees_with_summary(database, folder / "z.iotide")
     assert (job["format"], job["program"], job["bytes_written"]) == ("iotide", "writer.py", 100_000)
+    assert_like_a_fresh_index(database, folder)
+
+
+def test_a_program_is_named_after_what_its_interpreter_ran(folder, database, tmp_path):
+    folder.mkdir()
+    for name in ("s.py", "it's mine.py", "s.sh"):
+        (tmp_path / name).touch()
+    python = (sys.executable, "-S")
+    named = [
+        ("s.py", (*python, "-W", "ignore", "-Xutf8", "./s.py", "x")),
+        ("it's mine.py", (*python, tmp_path / "it's mine.py")),
+        ("this", (*python, "-m", "this")),
+        ("this", (*python, "-Bmthis")),
+        ("s.py", ("env", "-u", "B", "A=/1", *python, "s.py")),
+        ("s.sh", ("bash", "+x", "-euo", "pipefail", "s.sh")),
+        ("bash", ("bash", "-ec", "cat s.sh")),
+        ("cat", ("cat", "s.sh")),
+    ]
+    for number, (_, command) in enumerate(named):
+        iotide("run", "-o", folder / f"{number}.iotide", "--", *command, cwd=tmp_path)
+    fleet("index", database, folder)
+    found = rows(database, "SELECT program FROM jobs ORDER BY log")
+    assert [row["program"] for row in found] == [name for name, _ in named]
+
+
+@pytest.mark.parametrize("output", [(), ("-o", "job.iotide")])
+@pytest.mark.parametrize("recovered", [False, True])
+def test_a_job_is_counted_once_while_its_parts_arrive(folder, database, output, recovered):
+    """The variables are a stand-in for Slurm."""
+    folder.mkdir()
+    for rank in range(3):
+        env = environment(
+            SLURM_JOB_ID=7, SLURM_STEP_ID=0, SLURM_STEP_NUM_TASKS=3, SLURM_PROCID=rank
+        )
+        writer = ("dd", "if=/dev/zero", f"of=out{rank}", "bs=1000", "count=1", "status=none")
+        iotide("run", *output, "--", *writer, cwd=folder, env=env)
+        if recovered and rank == 1:
+            iotide("recover", *folder.glob("*.parts"))
+        fleet("index", database, folder)
+        assert rows(database, "SELECT bytes_written, complete FROM jobs") == [
+            {"bytes_written": 1000 * (rank + 1), "complete": rank == 2}
+        ]
     assert_like_a_fresh_index(database, folder)
 
 
@@ -271,6 +314,22 @@ def test_a_foreign_newer_or_damaged_database_is_refused_and_left_alone(
         assert complaint in iotide("fleet", *words, "--db", database, status=1).stderr
     assert complaint in iotide("fleet", "merge", database, "--db", tmp_path / "x", status=1).stderr
     assert database.read_bytes() == before
+
+
+@needs_root
+def test_a_database_in_a_read_only_folder_is_read_and_not_written():
+    with open_to_all() as top:
+        database = top / "closed" / "centre.db"
+        database.parent.mkdir(0o755)
+        make_logs(top / "logs", 2)
+        fleet("index", database, top / "logs")
+        database.chmod(0o666)
+        command = (top / "bin" / "iotide", "fleet")
+        assert "2 jobs" in execute(*command, "top", "--db", database, user=NOBODY).stdout
+        for log in make_logs(top / "logs", 1, first=2):
+            log.chmod(0o644)
+        result = execute(*command, "index", "--db", database, top / "logs", user=NOBODY, status=1)
+        assert "its folder must be writable too" in result.stderr
 
 
 def test_a_reader_makes_no_database(database):

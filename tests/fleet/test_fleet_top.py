@@ -55,6 +55,12 @@ def test_a_date_range_takes_whole_local_days(year):
     assert "takes a time" in iotide("fleet", "top", "--db", year, "--at", "noon", status=2).stderr
 
 
+@pytest.mark.parametrize("time", ["25:00", "20260301", "202603011405", "2026-02-30", "1w"])
+def test_what_is_not_a_time_is_refused(year, time):
+    result = iotide("fleet", "top", "--db", year, "--at", time, status=2)
+    assert "--at takes a time such as" in result.stderr
+
+
 def test_jobs_are_chosen_by_program_user_and_file_system(year):
     user = fleet("top", year, "users", "--program", "align")["users"][0]["name"]
     top = fleet("top", year, "--program", "align", "-u", user, "--file-system", "/projects/a/b")

@@ -1,7 +1,6 @@
 #include "analysis/fleet/profile.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "analysis/summary_parts.h"
@@ -124,49 +123,4 @@ int iotide_profile_of(const struct iotide_summary *summary, struct iotide_profil
     free(survey.files);
     free(survey.seconds);
     return result;
-}
-
-/* Moves past the next word of a command, and copies its last component. Returns the word. */
-static const char *take_word(const char **command, char *name, size_t size)
-{
-    static const char BREAKS[] = " \t\n'\"";
-    const char *word = *command + strspn(*command, BREAKS);
-    *command = word + strcspn(word, BREAKS);
-    const char *slash = memrchr(word, '/', (size_t)(*command - word));
-    const char *start = slash ? slash + 1 : word;
-    snprintf(name, size, "%.*s", (int)(*command - start), start);
-    return word;
-}
-
-/* A version may follow: python3.11. */
-static bool is_interpreter(const char *name)
-{
-    static const char *const NAMES[] = {"python", "pypy", "sh",    "bash",   "perl",
-                                        "ruby",   "node", "julia", "Rscript"};
-    size_t length = strcspn(name, "0123456789");
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(NAMES); i++)
-        if (strlen(NAMES[i]) == length && strncmp(NAMES[i], name, length) == 0)
-            return !name[length + strspn(name + length, "0123456789.")];
-    return false;
-}
-
-char *iotide_job_program(const struct iotide_job *job, char *name, size_t size)
-{
-    /* The job's own command may be a launcher's. */
-    const char *command = job->command;
-    for (size_t i = 0; !job->ranks_are_processes && i < job->processes.count; i++) {
-        if (job->processes.items[i].rank >= 0 && *job->processes.items[i].command) {
-            command = job->processes.items[i].command;
-            break;
-        }
-    }
-    take_word(&command, name, size);
-    for (char script[256]; is_interpreter(name);) {
-        const char *word = take_word(&command, script, sizeof script);
-        if (!*script || strcmp(script, "-c") == 0 || strcmp(script, "-e") == 0)
-            break;
-        if (*word != '-')
-            snprintf(name, size, "%s", script);
-    }
-    return name;
 }

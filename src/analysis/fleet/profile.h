@@ -32,8 +32,4 @@ struct iotide_profile {
 /* Returns -1 if memory ran out. */
 int iotide_profile_of(const struct iotide_summary *summary, struct iotide_profile *profile);
 
-/* The name that people know the job by: its executable's, or the script's that an interpreter ran.
- * Empty if the job has no command. Returns `name`. */
-char *iotide_job_program(const struct iotide_job *job, char *name, size_t size);
-
 #endif

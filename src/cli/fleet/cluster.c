@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "analysis/program.h"
 #include "cli/fleet/verbs.h"
 #include "cli/message.h"
 #include "cli/view.h"
@@ -53,11 +54,11 @@ static int show_likeness(const char *log, const struct request *request,
     struct iotide_job *job = iotide_job_load(log, &error);
     if (!job)
         return iotide_report(&error);
-    char program[256];
+    struct iotide_program program = iotide_job_program(job);
     struct iotide_member member = {.key = iotide_job_key(job),
                                    .log = log,
                                    .user = iotide_job_user(job),
-                                   .program = iotide_job_program(job, program, sizeof program),
+                                   .program = program.name,
                                    .start_time = (double)job->start_unix_ns / 1e9};
     struct iotide_summary summary;
     struct iotide_profile profile;

@@ -19,14 +19,14 @@ static double from_local(long double seconds)
     return (double)mktime(&date) + (double)(seconds - whole);
 }
 
-/* Seconds since 1970, or an age. */
+/* Seconds since 1970, or an age. The bounds keep out 20260301 and 202603011405. */
 static bool scan_number(const char *text, struct iotide_span *span)
 {
     char *unit;
     double number = strtod(text, &unit);
     if (unit == text || !isfinite(number) || number < 0)
         return false;
-    if (*unit ? iotide_time_unit(unit) <= 0 : number < 1e8)
+    if (*unit ? iotide_time_unit(unit) <= 0 : number < 1e8 || number > 1e10)
         return false;
     span->start_s = *unit ? (double)time(NULL) - number * iotide_time_unit(unit) : number;
     span->end_s = span->start_s + 1;
@@ -45,6 +45,8 @@ static bool scan_time(const char *text, struct iotide_span *span)
     snprintf(zoned, sizeof zoned, "%.64sZ", text);
     bool is_clock = colon == text + strspn(text, "0123456789");
     bool is_local = !colon || is_clock || iotide_scan_date(zoned, &as_utc);
+    if (is_clock && seconds >= DAY_S)
+        return false;
     if (is_clock) {
         time_t now = time(NULL);
         struct tm today;

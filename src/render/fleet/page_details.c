@@ -100,7 +100,7 @@ static void add_coordinates(struct iotide_doc *doc, const struct frame *frame,
                                          .height = 210});
     add_axes(chart, frame);
     struct iotide_mark *jobs =
-                           iotide_chart_mark(chart, IOTIDE_SHAPE_LINE, IOTIDE_INK_SKY, "Its jobs"),
+                           iotide_chart_mark(chart, IOTIDE_SHAPE_LINE, IOTIDE_INK_READ, "Its jobs"),
                        *all = iotide_chart_mark(chart, IOTIDE_SHAPE_DOTS, IOTIDE_INK_GOLD,
                                                 "Mean of all jobs"),
                        *median = iotide_chart_mark(chart, IOTIDE_SHAPE_LINE, IOTIDE_INK_STRONG,

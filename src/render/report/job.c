@@ -1,30 +1,15 @@
 /* job.c: a job's report, section by section. */
-#include "base/glob.h"
+#include "analysis/program.h"
 #include "render/report/sections.h"
 #include "render/summary_text.h"
 
 enum { LONGEST_COMMAND = 100, MOST_FACTS = 100, LONGEST_FACT = 400 };
 
-/* For an interpreter, the script that it was given. */
-static const char *program_or_script(struct iotide_doc *doc, const char *command)
-{
-    static const char *const INTERPRETERS[] = {"python*", "sh", "bash", "perl", "Rscript", "julia"};
-    const char *program = iotide_program_of(doc, command), *rest = command + strcspn(command, " ");
-    for (size_t i = 0; *rest && rest[1] && rest[1] != '-' && i < IOTIDE_COUNT_OF(INTERPRETERS); i++)
-        if (iotide_glob_matches(INTERPRETERS[i], program))
-            return iotide_program_of(doc, rest + 1);
-    return program;
-}
-
-/* The name of what the ranks ran, and not that of their launcher. */
 static const char *title_of(struct iotide_doc *doc, const struct iotide_job_story *story)
 {
-    const struct iotide_summary *summary = &story->portrait->summary;
-    const struct iotide_process *first =
-        !summary->by_process && summary->ranks.count ? summary->ranks.items[0].process : NULL;
-    const char *command = first && *first->command ? first->command : summary->job->command;
-    const char *program = program_or_script(doc, command);
-    return iotide_doc_format(doc, "I/O of %s%s%s", *program ? program : basename(story->input),
+    struct iotide_program program = iotide_job_program(story->portrait->summary.job);
+    return iotide_doc_format(doc, "I/O of %s%s%s",
+                             *program.name ? program.name : basename(story->input),
                              story->choice ? " on " : "", story->choice ? story->choice : "");
 }
 

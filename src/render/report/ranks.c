@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/program.h"
 #include "render/report/sections.h"
 #include "render/summary_text.h"
 
@@ -120,7 +121,7 @@ static void add_rank_table(struct iotide_doc *doc, const struct iotide_summary *
         const struct iotide_process *process = order[i]->process;
         if (process &&
             (!iotide_table_takes(i, process->host, &name_bytes) ||
-             !iotide_table_takes(i, iotide_program_of(doc, process->command), &name_bytes)))
+             !iotide_table_takes(i, iotide_program_of(process->command).name, &name_bytes)))
             break;
         add_rank_row(doc, table, summary, order[i]);
     }

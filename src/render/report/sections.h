@@ -30,8 +30,6 @@ extern const char *const IOTIDE_ACTIVITY_TITLES[IOTIDE_ACTIVITY_COUNT]; /* Read,
 extern const char *const IOTIDE_MODE_TITLES[IOTIDE_MODE_COUNT];
 extern const enum iotide_ink IOTIDE_MODE_INKS[IOTIDE_MODE_COUNT];
 extern const char IOTIDE_MODES_CAPTION[];
-/* The program's name, without its folder and arguments. */
-const char *iotide_program_of(struct iotide_doc *doc, const char *command);
 /* "Rank" or "Process"; and a row's number, with its program if it is a process. */
 const char *iotide_place_title(const struct iotide_summary *summary);
 const char *iotide_place_name(struct iotide_doc *doc, const struct iotide_summary *summary,

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/period/numbers.h"
+#include "analysis/program.h"
 #include "render/report/sections.h"
 #include "render/safe_text.h"
 #include "render/summary_text.h"
@@ -12,12 +13,6 @@ const enum iotide_ink IOTIDE_MODE_INKS[] = {IOTIDE_INK_PURPLE, IOTIDE_INK_SKY, I
 const char IOTIDE_MODES_CAPTION[] =
     "Bandwidth is over the time with a transfer under way. The required one would have ended each "
     "asynchronous transfer just as the program began to wait for it.";
-
-const char *iotide_program_of(struct iotide_doc *doc, const char *command)
-{
-    const char *program = iotide_short_command(command);
-    return iotide_doc_format(doc, "%.*s", (int)strnlen(program, strcspn(program, " ")), program);
-}
 
 const char *iotide_place_title(const struct iotide_summary *summary)
 {
@@ -30,8 +25,8 @@ const char *iotide_place_name(struct iotide_doc *doc, const struct iotide_summar
     const struct iotide_rank *rank = &summary->ranks.items[row];
     if (!summary->by_process)
         return iotide_doc_format(doc, "%" PRId64, rank->rank);
-    const char *program = iotide_program_of(doc, rank->process->command);
-    return iotide_doc_format(doc, "%s%s%zu", program, *program ? " · " : "", row);
+    struct iotide_program program = iotide_program_of(rank->process->command);
+    return iotide_doc_format(doc, "%s%s%zu", program.name, *program.name ? " · " : "", row);
 }
 
 struct iotide_axis iotide_time_axis(struct iotide_span span)

@@ -1,0 +1,110 @@
+#include "analysis/program.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "base/fixed_text.h"
+
+/* What starts another program, and which of its option letters matter for finding that. */
+static const struct runner {
+    const char *names;
+    const char *with_code;  /* there is no script */
+    const char *with_value; /* the value is the rest of the word, or else the next word */
+    const char *with_rest;  /* the value is only ever the rest of the word */
+} RUNNERS[] = {
+    {"python pypy", "c", "WX", ""}, {"sh bash dash zsh ksh", "cs", "oO", ""},
+    {"csh tcsh", "cs", "", ""},     {"perl", "eE", "I", "MmFiCdDx"},
+    {"ruby", "e", "IrCE", "FWix"},  {"node", "ep", "r", ""},
+    {"julia", "eE", "ptLJC", "Og"}, {"Rscript", "e", "", ""},
+    {"env", "S", "uC", ""},
+};
+
+/* A version may follow the name: python3.11. */
+static const struct runner *runner_named(const char *name)
+{
+    size_t length = strcspn(name, "0123456789");
+    if (name[length + strspn(name + length, "0123456789.")])
+        return NULL;
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(RUNNERS); i++)
+        for (const char *known = RUNNERS[i].names; *known; known += strspn(known, " ")) {
+            size_t size = strcspn(known, " ");
+            if (size == length && strncmp(known, name, length) == 0)
+                return &RUNNERS[i];
+            known += size;
+        }
+    return NULL;
+}
+
+/* Copies the next word, less the quotes that the recorder puts around it. False at the end. */
+static bool take_word(const char **command, char word[static PATH_MAX])
+{
+    const char *at = *command + strspn(*command, " \t\n");
+    bool is_there = *at, has_quotes = *at == '\'', in_quotes = false;
+    size_t length = 0;
+    for (; *at && (in_quotes || !strchr(" \t\n", *at)); at++) {
+        if (has_quotes && *at == '\'') {
+            in_quotes = !in_quotes;
+            continue;
+        }
+        at += has_quotes && !in_quotes && *at == '\\' && at[1];
+        if (length < PATH_MAX - 1)
+            word[length++] = *at;
+    }
+    word[length] = 0;
+    *command = at;
+    return is_there;
+}
+
+/* Leaves what the runner runs in `word`. False if that has no name. */
+static bool take_script(const struct runner *runner, const char **command,
+                        char word[static PATH_MAX])
+{
+    while (take_word(command, word)) {
+        if (*word != '-' && *word != '+') {
+            if (word[strcspn(word, "=/")] != '=') /* else it sets a variable */
+                return *word;
+            continue;
+        }
+        if (!word[1] || strcmp(word, "--eval") == 0)
+            return false;
+        for (const char *letter = word + 1; *letter && *letter != '-'; letter++) {
+            if (strchr(runner->with_code, *letter))
+                return false;
+            if (runner == RUNNERS && *letter == 'm' && letter[1]) { /* python -mMODULE */
+                memmove(word, letter + 1, strlen(letter));
+                return true;
+            }
+            if (strchr(runner->with_rest, *letter))
+                break;
+            if (strchr(runner->with_value, *letter)) {
+                if (!letter[1])
+                    take_word(command, word);
+                break;
+            }
+        }
+    }
+    return false;
+}
+
+struct iotide_program iotide_program_of(const char *command)
+{
+    struct iotide_program program = {""};
+    char word[PATH_MAX];
+    for (bool found = take_word(&command, word); found;) {
+        const char *name = iotide_base_name(word);
+        size_t length = strnlen(name, sizeof program.name - 1);
+        memcpy(program.name, name, length);
+        program.name[length] = 0;
+        const struct runner *runner = runner_named(program.name);
+        found = runner && take_script(runner, &command, word);
+    }
+    return program;
+}
+
+struct iotide_program iotide_job_program(const struct iotide_job *job)
+{
+    for (size_t i = 0; !job->ranks_are_processes && i < job->processes.count; i++)
+        if (job->processes.items[i].rank >= 0 && *job->processes.items[i].command)
+            return iotide_program_of(job->processes.items[i].command);
+    return iotide_program_of(job->command);
+}
