@@ -81,6 +81,11 @@ def test_features_are_shares_and_magnitudes_of_the_counters(tmp_path):
     assert "too few jobs" in iotide("fleet", "cluster", "--db", tmp_path / "db").stdout
 
 
+def test_too_many_samples_are_named_as_the_cause_of_no_clusters(year):
+    result = iotide("fleet", "cluster", "--db", year, "--program", "align", "--min-samples", 1000)
+    assert "fewer jobs than --min-samples" in result.stdout
+
+
 def test_identical_jobs_make_one_cluster_a_kind(tmp_path):
     make_logs(tmp_path / "logs", 600, "iotide", "identical")
     fleet("index", tmp_path / "db", tmp_path / "logs")

@@ -118,8 +118,10 @@ struct iotide_phrase iotide_no_clusters_phrase(const struct iotide_clusters *clu
 {
     struct iotide_phrase phrase = {""};
     size_t size = clusters->options.min_size;
-    if (clusters->noise / 2 < size || clusters->noise < clusters->options.min_samples)
+    if (clusters->noise / 2 < size)
         add(&phrase, "There are too few jobs for two clusters of %zu.", size);
+    else if (clusters->noise < clusters->options.min_samples)
+        add(&phrase, "There are fewer jobs than --min-samples.");
     else
         add(&phrase,
             "The jobs do not fall into groups of %zu or more: they are of one kind, or of none.",
