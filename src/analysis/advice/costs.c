@@ -23,6 +23,15 @@ double iotide_jumps(const struct iotide_use *use, size_t direction)
                          : iotide_max(0, use->transfers[direction] - following - firsts);
 }
 
+/* Only libcurl's ranges are counted; others show as reads of less than the object. */
+bool iotide_reads_ranges(const struct iotide_use *use)
+{
+    double reads = use->transfers[IOTIDE_READING];
+    return iotide_use_count(use, IOTIDE_CLUE_RANGES) > 0 ||
+           (reads > 0 &&
+            iotide_use_bytes(use, IOTIDE_READING) * 2 <= reads * use->extents[IOTIDE_READING]);
+}
+
 double iotide_collective_calls(const struct iotide_use *use, size_t direction)
 {
     return iotide_use_count(use, iotide_clue_for(IOTIDE_CLUE_COLL_READS, direction)) +

@@ -38,4 +38,7 @@ struct iotide_metadata_calls {
 };
 struct iotide_metadata_calls iotide_metadata_calls(const struct iotide_use *use);
 
+/* Of an object on a server: whether parts of it were asked for, and not the whole. */
+bool iotide_reads_ranges(const struct iotide_use *use);
+
 #endif

@@ -207,8 +207,7 @@ static void find_top_and_bottom(struct iotide_surveyed_file *file)
 static bool is_remote_layer(enum iotide_layer layer)
 {
     return layer == IOTIDE_LAYER_LUSTRE || layer == IOTIDE_LAYER_DFS ||
-           layer == IOTIDE_LAYER_DAOS || layer == IOTIDE_LAYER_REMOTE_HTTP ||
-           layer == IOTIDE_LAYER_REMOTE_HDFS;
+           layer == IOTIDE_LAYER_DAOS || iotide_is_by_request(layer);
 }
 
 static int64_t users_of(const struct iotide_survey *survey, const struct iotide_row_place *place)

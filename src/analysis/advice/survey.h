@@ -69,6 +69,12 @@ static inline bool iotide_is_storage(const struct iotide_use *use)
     return use->view->is_storage;
 }
 
+/* Objects on a server are never opened: each request names one, and pays for that. */
+static inline bool iotide_is_by_request(enum iotide_layer layer)
+{
+    return layer == IOTIDE_LAYER_REMOTE_HTTP || layer == IOTIDE_LAYER_REMOTE_HDFS;
+}
+
 /* The part of a use that is its row number `at`. */
 struct iotide_use iotide_use_of_row(const struct iotide_survey *survey,
                                     const struct iotide_use *use, size_t at);

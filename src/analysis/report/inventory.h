@@ -4,13 +4,15 @@
 
 #include "analysis/summary.h"
 
-/* X(identifier, name). A file is in one of the first four, may be created, and is shared or not.
- * As in Darshan's summary, any file that was written counts as created. */
+/* X(identifier, name). A file is in one of the first four unless it was only mapped, may be
+ * created, and is shared or not. As in Darshan's summary, any file that was written counts as
+ * created. */
 #define IOTIDE_INVENTORY_CLASSES(X)       \
     X(READ_ONLY, "Read-only")             \
     X(WRITE_ONLY, "Write-only")           \
     X(READ_WRITE, "Read and written")     \
     X(UNTOUCHED, "No data moved")         \
+    X(MAPPED, "Mapped (bytes estimated)") \
     X(CREATED, "Created or changed")      \
     X(SHARED, "Shared between processes") \
     X(PRIVATE, "Used by one process")
@@ -25,6 +27,8 @@ struct iotide_listed_file {
     enum iotide_file_kind kind;
     int64_t users;             /* processes; all ranks for a folded record */
     struct iotide_usage usage; /* in the layers that count, or else in the lowest that used it */
+    int64_t mapped_bytes;      /* touched through mmap; unknown if it was not mapped */
+    bool is_counted_beneath;   /* its bytes are also those of a DAOS object in the list */
     double first_s, last_s;    /* of any call; unknown if the input has no such times */
 };
 

@@ -217,6 +217,10 @@ static int run(const struct iotide_arguments *arguments)
     bool is_database = arguments->operand_count == 1 && iotide_is_database(arguments->operands[0]);
     if (!options_suit(arguments, is_database))
         return IOTIDE_EXIT_USAGE;
+    const char *mode = iotide_value(arguments, "mode");
+    if (mode && !strcasestr(mode, "sync"))
+        return iotide_usage_error(arguments->command,
+                                  "--mode takes sync, async or async_b, not '%s'", mode);
     if (is_database)
         return report_database(arguments);
     return make_report(arguments, ".html");

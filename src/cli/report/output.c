@@ -58,9 +58,18 @@ int iotide_deliver(struct iotide_doc *doc, const char *path, bool quiet, struct 
     return status;
 }
 
+static bool would_replace(const char *path, const char *input)
+{
+    struct stat old, source;
+    return input && strcmp(path, "-") != 0 && lstat(path, &old) == 0 && stat(input, &source) == 0 &&
+           old.st_dev == source.st_dev && old.st_ino == source.st_ino;
+}
+
 int iotide_deliver_job(const struct iotide_job *job, struct iotide_job_story story,
                        const char *path, bool quiet, struct iotide_error *error)
 {
+    if (would_replace(path, story.input))
+        return iotide_fail(error, "%.800s: is the log itself; give the report another name", path);
     struct iotide_portrait portrait;
     story.portrait = &portrait;
     int status = iotide_portrait_of(job, &portrait, error);

@@ -97,8 +97,9 @@ static int report_in_child(struct iotide_job *job, const struct iotide_object *f
 static int report_listed(struct iotide_job *job, const struct iotide_inventory *inventory,
                          const struct iotide_per_file *plan)
 {
-    int64_t count = inventory->classes[IOTIDE_FILE_CLASS_SHARED].files +
-                    inventory->classes[IOTIDE_FILE_CLASS_PRIVATE].files;
+    int64_t count = 0;
+    for (size_t i = 0; i < inventory->files.count; i++)
+        count += inventory->files.items[i].kind == IOTIDE_FILE_PLAIN;
     if (count == 0 || count > MOST_FILES) {
         iotide_say("%s: --per-file takes 1 to %d files, and this has %" PRId64 "%s", plan->input,
                    MOST_FILES, count, count ? "; choose some with --file" : "");

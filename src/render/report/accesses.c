@@ -147,6 +147,12 @@ static void add_latency(struct iotide_doc *doc, const struct iotide_layer_detail
     }
 }
 
+/* A bin's upper edge may lie beyond the slowest call. */
+static double bound_of(double low_s, double high_s, double slowest_s)
+{
+    return slowest_s > 0 && slowest_s >= low_s ? fmin(high_s, slowest_s) : high_s;
+}
+
 static void add_percentiles(struct iotide_doc *doc, const struct iotide_summary *summary)
 {
     static const struct iotide_doc_column COLUMNS[] = {
@@ -169,8 +175,10 @@ static void add_percentiles(struct iotide_doc *doc, const struct iotide_summary 
         if (latency->p50.low_s < 0 && latency->slowest_s < 0)
             continue;
         iotide_cell_text(table, IOTIDE_ACTIVITY_TITLES[i]);
-        iotide_cell_number(table, latency->p50.high_s);
-        iotide_cell_number(table, latency->p99.high_s);
+        iotide_cell_number(table,
+                           bound_of(latency->p50.low_s, latency->p50.high_s, latency->slowest_s));
+        iotide_cell_number(table,
+                           bound_of(latency->p99.low_s, latency->p99.high_s, latency->slowest_s));
         iotide_cell_number(table, latency->slowest_s);
     }
 }

@@ -50,6 +50,7 @@ static void add_file_table(struct iotide_doc *doc, const struct iotide_portrait 
     static const struct iotide_doc_column COLUMNS[] = {IOTIDE_PATHS("Path"),
                                                        IOTIDE_BARS("Read", BYTES),
                                                        IOTIDE_BARS("Written", BYTES),
+                                                       IOTIDE_BARS("By mmap", BYTES),
                                                        IOTIDE_BARS("In calls", SECONDS),
                                                        IOTIDE_NUMBERS("Calls", COUNT),
                                                        IOTIDE_NUMBERS("Opens", COUNT),
@@ -78,6 +79,7 @@ static void add_file_table(struct iotide_doc *doc, const struct iotide_portrait 
         iotide_cell_text(table,
                          iotide_doc_format(doc, "%s%s", path, iotide_path_mark(path, file->kind)));
         iotide_cells_of_bytes(table, &file->usage);
+        iotide_cell_count(table, file->mapped_bytes);
         iotide_cell_number(table, iotide_usage_seconds(&file->usage));
         iotide_cell_count(table, file->usage.figures[IOTIDE_OPERATIONS]);
         iotide_cell_count(table, file->usage.figures[IOTIDE_OPENS]);

@@ -17,7 +17,8 @@ static void examine_storm(struct iotide_case *found, const struct iotide_surveye
 {
     for (size_t i = 0; i < file->use_count; i++) {
         const struct iotide_use *use = &file->uses[i];
-        if (use->layer != IOTIDE_LAYER_POSIX && use->layer != IOTIDE_LAYER_DFS)
+        if (use->layer != IOTIDE_LAYER_POSIX && use->layer != IOTIDE_LAYER_DFS &&
+            !iotide_is_by_request(use->layer))
             continue;
         struct iotide_metadata_calls calls = iotide_metadata_calls(use);
         if (!(calls.queries > 0))
@@ -43,16 +44,20 @@ static void conclude_storm(struct iotide_case *found, const struct iotide_survey
                      iotide_use_count(use, IOTIDE_CLUE_MKDIRS) +
                      iotide_use_count(use, IOTIDE_CLUE_RMDIRS) +
                      iotide_use_count(use, IOTIDE_CLUE_RENAME_SOURCES);
-    finding->evidence =
-        iotide_words(found->inquiry,
-                     "There were %s calls such as stat, access, mkdir and unlink on %s, besides "
-                     "those that go with an open.",
-                     iotide_rough_count(found->calls).text, iotide_files_words(found));
+    bool is_by_request = iotide_is_by_request(use->layer);
+    finding->evidence = iotide_words(
+        found->inquiry, "There were %s %s on %s%s.", iotide_rough_count(found->calls).text,
+        is_by_request ? "calls such as HEAD, DELETE and stat"
+                      : "calls such as stat, access, mkdir and unlink",
+        iotide_files_words(found), is_by_request ? "" : ", besides those that go with an open");
     if (found->base > 0)
         finding->evidence =
             iotide_words(found->inquiry, "%s %s were on a name that the process had used before.",
                          finding->evidence, iotide_rough_count(found->base).text);
-    if (changes >= found->suspects[0].charge.calls / 4)
+    if (is_by_request)
+        finding->action =
+            "Take names and sizes from one listing and keep them, and delete in batches.";
+    else if (changes >= found->suspects[0].charge.calls / 4)
         finding->action = "Make and remove fewer names: keep scratch data in a few files that are "
                           "used again, or in memory.";
     else if (iotide_is_python_module(worst))
@@ -68,6 +73,19 @@ static void conclude_storm(struct iotide_case *found, const struct iotide_survey
                           "an index of the tree in one file.";
 }
 
+/* A request that fails is timed as what it asked for, among those that moved bytes. */
+static void charge_failed_requests(struct iotide_charge *charge,
+                                   const struct iotide_surveyed_file *file,
+                                   const struct iotide_use *use)
+{
+    double requests =
+        iotide_max(charge->calls, (double)use->usage.figures[IOTIDE_OPERATIONS]) +
+        iotide_max(0, (double)iotide_usage_bytes(&use->usage)) / iotide_call_bytes(file);
+    for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
+        if (use->usage.seconds[i] > 0)
+            iotide_charge_share(charge, i, charge->calls / requests);
+}
+
 static void examine_failures(struct iotide_case *found, const struct iotide_surveyed_file *file)
 {
     for (size_t i = 0; i < file->use_count; i++) {
@@ -78,7 +96,9 @@ static void examine_failures(struct iotide_case *found, const struct iotide_surv
             continue;
         struct iotide_charge charge = {.calls = iotide_use_count(use, IOTIDE_CLUE_FAILED_ENOENT) +
                                                 iotide_use_count(use, IOTIDE_CLUE_FAILED_ENOTDIR)};
-        if (charge.calls > 0)
+        if (charge.calls > 0 && iotide_is_by_request(use->layer))
+            charge_failed_requests(&charge, file, use);
+        else if (charge.calls > 0)
             iotide_charge_share(&charge, IOTIDE_METADATA,
                                 charge.calls / iotide_metadata_calls(use).weight);
         iotide_blame(found, file, use, &charge);
@@ -93,6 +113,11 @@ static void conclude_failures(struct iotide_case *found, const struct iotide_sur
     finding->evidence =
         iotide_words(found->inquiry, "%s look-ups of %s found no such file (ENOENT).",
                      iotide_rough_count(found->calls).text, iotide_files_words(found));
+    if (iotide_is_by_request(found->suspects[0].layer)) {
+        finding->action =
+            "List the folder or prefix once, and ask only for the objects that it has.";
+        return;
+    }
     finding->action =
         iotide_is_python_module(worst) || strstr(found->inquiry->job->command, "python")
             ? "If these are imports, shorten PYTHONPATH, let Python keep its bytecode (python -m "

@@ -20,13 +20,23 @@ static bool holds_many(const struct iotide_surveyed_file *file)
              strcmp(object->name, "/var") == 0));
 }
 
+/* A request for a whole object stands for an open. One for a range says nothing of its size. */
+static double opens_of(const struct iotide_use *use)
+{
+    if (!iotide_is_by_request(use->layer))
+        return use->opens;
+    return iotide_reads_ranges(use) ? 0
+                                    : iotide_max(0, use->transfers[IOTIDE_READING]) +
+                                          iotide_max(0, use->transfers[IOTIDE_WRITING]);
+}
+
 static void examine_small_files(struct iotide_case *found, const struct iotide_surveyed_file *file)
 {
     const struct iotide_use *use = file->bottom;
     bool is_many = holds_many(file);
     if (!use || (!is_many && file->object->kind != IOTIDE_OBJECT_FILE))
         return;
-    double opens = use->opens, bytes = (double)iotide_usage_bytes(&use->usage);
+    double opens = opens_of(use), bytes = (double)iotide_usage_bytes(&use->usage);
     if (opens < 1 || bytes <= 0)
         return;
     double size = iotide_max(use->extents[IOTIDE_READING], use->extents[IOTIDE_WRITING]);
@@ -54,15 +64,20 @@ static void conclude_small_files(struct iotide_case *found,
         return;
     /* A folder's record does not say how many files it stands for. */
     bool is_counted = found->base == (double)found->file_count;
+    bool is_by_request = iotide_is_by_request(found->suspects[0].layer);
     finding->evidence = iotide_words(
-        found->inquiry, "There were %s opens of %s small files, for %s of data each on average.",
+        found->inquiry, "There were %s %s %s small files, for %s of data each on average.",
         iotide_rough_count(found->calls).text,
+        is_by_request ? "requests and opens for" : "opens of",
         is_counted ? iotide_rough_count(found->base).text : "many",
         iotide_rough_size(found->bytes / found->base).text);
     if (found->file_count == 1)
         finding->evidence = iotide_words(found->inquiry, "%s They are %s.", finding->evidence,
                                          iotide_files_words(found));
-    if (iotide_is_python_module(worst))
+    if (is_by_request)
+        finding->action = "Pack them into objects of 8 MiB or more (tar shards or Parquet). Until "
+                          "then, keep the connection open and make many requests at once.";
+    else if (iotide_is_python_module(worst))
         finding->action = "These are Python's modules: import less, or pack the environment into "
                           "one zip file, or a container or squashfs image.";
     else if (found->inquiry->lanes.rank_count > 1 && found->activities >> IOTIDE_WRITING & 1)

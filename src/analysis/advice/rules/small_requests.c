@@ -100,7 +100,10 @@ static void advise(const struct iotide_use *use, struct iotide_finding *finding)
     case IOTIDE_LAYER_REMOTE_HTTP:
     case IOTIDE_LAYER_REMOTE_HDFS:
         finding->action =
-            "Ask for ranges of 8 MiB or more, and serve the small pieces from memory.";
+            iotide_reads_ranges(use)
+                ? "Ask for ranges of 8 MiB or more, and serve the small pieces from memory."
+                : "Make fewer requests: keep what was fetched, and ask for or send many items in "
+                  "one.";
         break;
     default:
         finding->action =
