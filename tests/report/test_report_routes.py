@@ -40,3 +40,11 @@ def test_report_never_replaces_its_log(tmp_path):
 def test_unknown_mode_is_refused(tmp_path, pulses):
     result = execute(IOTIDE, "report", pulses, "-m", "fast", "-o", tmp_path / "r.html", status=2)
     assert "--mode takes" in result.stderr
+
+
+def test_records_without_names_are_listed(tmp_path, corpus):
+    (log,) = corpus.glob("darshan/**/snyder_ior-DFS_*.darshan")
+    page = report(tmp_path, log)
+    first = page.tables["File by file"][0]
+    assert (first["Path"], first["Read"]) == ("(unnamed)", 16 << 20)
+    assert page.rows("By class", "Class")["Read and written"]["Written"] == (16 << 20) + 88

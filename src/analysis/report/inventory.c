@@ -151,7 +151,8 @@ int iotide_inventory_of(const struct iotide_summary *summary, struct iotide_inve
     int status = iotide_survey_of(job, &survey) < 0 ? -1 : find_mappings(job, &mappings);
     for (uint32_t object = 0; status == 0 && object < job->objects.count; object++) {
         /* A trace that names no files has them all under one empty name. */
-        if (!*job->objects.items[object].name || !iotide_survey_file(&survey, object, &surveyed))
+        bool is_nameless = job->objects.count == 1 && !*job->objects.items[object].name;
+        if (is_nameless || !iotide_survey_file(&survey, object, &surveyed))
             continue;
         int64_t size = IOTIDE_UNKNOWN;
         struct iotide_listed_file *file = iotide_push(&inventory->files);

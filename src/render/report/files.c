@@ -75,7 +75,7 @@ static void add_file_table(struct iotide_doc *doc, const struct iotide_portrait 
                                                       caption, COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
     for (size_t i = 0; i < shown; i++) {
         const struct iotide_listed_file *file = &files[i];
-        const char *path = objects[file->object].name;
+        const char *path = *objects[file->object].name ? objects[file->object].name : "(unnamed)";
         iotide_cell_text(table,
                          iotide_doc_format(doc, "%s%s", path, iotide_path_mark(path, file->kind)));
         iotide_cells_of_bytes(table, &file->usage);
