@@ -48,3 +48,5 @@ def test_records_without_names_are_listed(tmp_path, corpus):
     first = page.tables["File by file"][0]
     assert (first["Path"], first["Read"]) == ("(unnamed)", 16 << 20)
     assert page.rows("By class", "Class")["Read and written"]["Written"] == (16 << 20) + 88
+    iotide("report", log, "--per-file", "-o", tmp_path / "each")
+    assert len(list(tmp_path.glob("each/unnamed-*.html"))) == 3

@@ -36,7 +36,7 @@ static int name_report(const struct iotide_object *file, const struct iotide_per
                        char path[PATH_MAX], struct iotide_error *error)
 {
     char stem[LONGEST_STEM + 1] = "";
-    const char *name = basename(file->name);
+    const char *name = *basename(file->name) ? basename(file->name) : "unnamed";
     for (size_t i = 0; name[i] && i < LONGEST_STEM; i++)
         stem[i] =
             (char)(isalnum((unsigned char)name[i]) || (i && strchr(".-", name[i])) ? name[i] : '_');
