@@ -237,18 +237,23 @@ IOTIDE_INLINE struct iotide_request *take(struct iotide_queue *queue,
     return request;
 }
 
-void iotide_queue_end(struct iotide_queue *queue, struct iotide_request *request, int64_t result)
+IOTIDE_INLINE void end(struct iotide_queue *queue, struct iotide_request *request, int64_t result)
 {
     uint64_t moved = iotide_request_end(take(queue, request), result);
     if (iotide_likely(moved && !queue->kernel_counts_bytes))
         queue->shown->unseen_by_kernel[request->kind] += moved;
 }
 
+void iotide_queue_end(struct iotide_queue *queue, struct iotide_request *request, int64_t result)
+{
+    end(queue, request, result);
+}
+
 void iotide_queue_complete(struct iotide_queue *queue, uint64_t key, int64_t result)
 {
     struct iotide_request *request = match(queue, key, result);
     if (iotide_likely(request))
-        iotide_queue_end(queue, request, result);
+        end(queue, request, result);
 }
 
 void iotide_queue_withdraw(struct iotide_queue *queue, struct iotide_request *request)

@@ -56,6 +56,12 @@ IOTIDE_INLINE struct iotide_queue *iotide_queue_find(uintptr_t id)
 IOTIDE_INLINE bool iotide_queue_lock(struct iotide_queue *queue)
 {
     const void *nobody = NULL;
+    /* A lone thread's only rival is a signal handler, which is over before it goes on. */
+    if (iotide_likely(queue && iotide_is_single_threaded() && !queue->holder)) {
+        atomic_store_explicit(&queue->holder, &iotide_thread, memory_order_relaxed);
+        atomic_signal_fence(memory_order_seq_cst);
+        return true;
+    }
     return iotide_likely(queue) && (iotide_likely(atomic_compare_exchange_strong(
                                         &queue->holder, &nobody, &iotide_thread)) ||
                                     iotide_queue_wait(queue));

@@ -3,6 +3,7 @@
 #define IOTIDE_RECORDER_ROUTES_REQUEST_COUNT_H
 
 #include "recorder/metadata.h"
+#include "recorder/pending_count.h"
 #include "recorder/routes/request.h"
 #include "schema/route_layers.h"
 
@@ -16,7 +17,7 @@ IOTIDE_INLINE bool iotide_request_begin(struct iotide_request *request, uint64_t
                                         uint32_t depth)
 {
     if (request->kind == IOTIDE_NOT_COUNTED ||
-        !iotide_pending_begin(&request->pending, IOTIDE_LAYER_POSIX, request->file))
+        !iotide_pending_begin_inline(&request->pending, IOTIDE_LAYER_POSIX, request->file))
         return false;
     request->depth = depth;
     if (ends && iotide_request_is_placed(request)) {
@@ -64,8 +65,9 @@ IOTIDE_INLINE void iotide_request_count_transfer(const struct iotide_call *call,
     if (iotide_unlikely(offset == IOTIDE_AT_POSITION) && descriptor &&
         descriptor->file == call->file)
         offset = iotide_position_advance(recorder, descriptor, request->fd, (int64_t)moved);
-    iotide_pending_count(call, &(struct iotide_transfer){request->kind, error, offset,
-                                                         request->asked, moved, request->address});
+    iotide_pending_count_in(call, record,
+                            &(struct iotide_transfer){request->kind, error, offset, request->asked,
+                                                      moved, request->address});
     if (iotide_unlikely(!record || error))
         return;
     iotide_ref ref = atomic_load_explicit(&record->own, memory_order_relaxed);
@@ -84,7 +86,7 @@ IOTIDE_INLINE uint64_t iotide_request_end(struct iotide_request *request, int64_
     int error = result < 0 ? (int)-result : 0;
     uint64_t moved = iotide_kind_moves_data(request->kind) && result > 0 ? (uint64_t)result : 0;
     struct iotide_call call;
-    if (iotide_likely(iotide_pending_stop(&request->pending, &call))) {
+    if (iotide_likely(iotide_pending_stop_inline(&request->pending, &call))) {
         if (iotide_likely(iotide_kind_moves_data(request->kind)))
             iotide_request_count_transfer(&call, request, moved, error);
         else
