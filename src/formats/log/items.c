@@ -41,3 +41,17 @@ int iotide_log_read_items(struct iotide_log_reader *reader, const char *section,
     iotide_buffer_free(&block);
     return result;
 }
+
+void iotide_log_write_items(struct iotide_log_writer *writer, const struct iotide_job *job,
+                            const struct iotide_log_list *lists, const size_t *counts,
+                            size_t list_count)
+{
+    for (size_t list = 0; list < list_count; list++) {
+        for (size_t i = 0; i < counts[list]; i++) {
+            lists[list].put(&writer->items, job, i);
+            iotide_log_end_item(writer);
+        }
+        if (counts[list])
+            iotide_log_end_section(writer, lists[list].section);
+    }
+}

@@ -34,4 +34,20 @@ typedef const char *iotide_log_item_reader(struct iotide_cursor *in, void *conte
 int iotide_log_read_items(struct iotide_log_reader *reader, const char *section,
                           iotide_log_item_reader *read_item, void *context);
 
+/* A section that is one of the job's lists. The macros are for a table of X(section, item, count).
+ */
+struct iotide_log_list {
+    const char *section;
+    void (*put)(struct iotide_buffer *out, const struct iotide_job *job, size_t index);
+    iotide_log_item_reader *read;
+};
+
+#define IOTIDE_LOG_LIST(section, item, count) {section, put_##item, read_##item},
+#define IOTIDE_LOG_LIST_COUNT(section, item, count) count,
+
+/* An empty list gets no section. */
+void iotide_log_write_items(struct iotide_log_writer *writer, const struct iotide_job *job,
+                            const struct iotide_log_list *lists, const size_t *counts,
+                            size_t list_count);
+
 #endif

@@ -176,26 +176,12 @@ static const char *read_last(struct iotide_cursor *in, void *context)
     return fault;
 }
 
-#define DESCRIBE(section, item, count) {section, put_##item, read_##item},
-#define COUNT(section, item, count) count,
-
-static const struct {
-    const char *section;
-    void (*put)(struct iotide_buffer *out, const struct iotide_job *job, size_t index);
-    iotide_log_item_reader *read;
-} CODECS[] = {SECTIONS(DESCRIBE)};
+static const struct iotide_log_list CODECS[] = {SECTIONS(IOTIDE_LOG_LIST)};
 
 void iotide_log_write_regions(struct iotide_log_writer *writer, const struct iotide_job *job)
 {
-    const size_t counts[] = {SECTIONS(COUNT)};
-    for (size_t list = 0; list < IOTIDE_COUNT_OF(CODECS); list++) {
-        for (size_t i = 0; i < counts[list]; i++) {
-            CODECS[list].put(&writer->items, job, i);
-            iotide_log_end_item(writer);
-        }
-        if (counts[list])
-            iotide_log_end_section(writer, CODECS[list].section);
-    }
+    const size_t counts[] = {SECTIONS(IOTIDE_LOG_LIST_COUNT)};
+    iotide_log_write_items(writer, job, CODECS, counts, IOTIDE_COUNT_OF(CODECS));
 }
 
 int iotide_log_read_regions(struct iotide_log_reader *reader, struct iotide_job *job)
