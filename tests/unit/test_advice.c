@@ -121,7 +121,7 @@ TEST(a_layer_other_than_posix_is_judged)
 {
     add_small_writes(IOTIDE_LAYER_REMOTE_HTTP, "https://example.org/a", add_process(0, 10, 6), 6);
     assert_at_stake(6);
-    assert_non_null(strstr(advice.findings.items[0].action, "ranges"));
+    assert_non_null(strstr(advice.findings.items[0].action, "Make fewer requests"));
 }
 
 TEST(a_fault_without_times_has_no_stake)
