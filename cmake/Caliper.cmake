@@ -1,9 +1,9 @@
 # Caliper's and Adiak's interfaces, for programs that are annotated for them. The headers have a
 # folder of their own, so that only a build that asks for iotide-caliper finds them.
 
-file(GLOB caliper_sources CONFIGURE_DEPENDS src/caliper/*.c)
-foreach(name base/arena base/array base/buffer base/error base/fixed_text base/utf8 render/safe_text
-             spool/batch formats/cali/config formats/cali/name_filter formats/cali/options)
+file(GLOB caliper_sources CONFIGURE_DEPENDS src/caliper/*.c src/cali_config/*.c)
+foreach(name base/arena base/array base/buffer base/error base/fixed_text base/safe_text base/utf8
+             spool/batch)
   list(APPEND caliper_sources src/${name}.c)
 endforeach()
 add_library(iotide_caliper SHARED ${caliper_sources})

@@ -1,7 +1,8 @@
 # The library behind every command, and the command itself.
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     src/base/*.c src/schema/*.c src/spool/*.c src/model/*.c src/formats/*.c src/analysis/*.c src/render/*.c)
+     src/base/*.c src/schema/*.c src/spool/*.c src/cali_config/*.c src/model/*.c src/formats/*.c
+     src/analysis/*.c src/render/*.c src/flags/*.c)
 add_library(iotide_core STATIC ${core_sources})
 target_include_directories(iotide_core PUBLIC src include)
 target_link_libraries(iotide_core PUBLIC m)

@@ -1,9 +1,6 @@
-# libiotide_log.so: iotide/log.h. It takes the command's flags, and so has its parser of them.
+# libiotide_log.so: iotide/log.h.
 
 file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.c)
-foreach(name command help inputs message period_options view)
-  list(APPEND api_sources src/cli/${name}.c)
-endforeach()
 set(api_exports ${PROJECT_SOURCE_DIR}/src/api/exports.map)
 
 add_library(iotide_log SHARED ${api_sources})

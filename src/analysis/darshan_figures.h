@@ -3,7 +3,7 @@
 #ifndef IOTIDE_ANALYSIS_DARSHAN_FIGURES_H
 #define IOTIDE_ANALYSIS_DARSHAN_FIGURES_H
 
-#include "formats/darshan/view.h"
+#include "model/darshan/view.h"
 
 /* Sets a cell in `totals` for each of the counters. */
 void iotide_darshan_totals(const struct iotide_darshan_view *view, enum iotide_layer layer,

@@ -2,7 +2,7 @@
 #ifndef IOTIDE_ANALYSIS_DIFF_H
 #define IOTIDE_ANALYSIS_DIFF_H
 
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 
 enum iotide_metric_unit {
     IOTIDE_METRIC_COUNT,

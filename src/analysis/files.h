@@ -2,7 +2,7 @@
 #ifndef IOTIDE_ANALYSIS_FILES_H
 #define IOTIDE_ANALYSIS_FILES_H
 
-#include "analysis/usage.h"
+#include "model/usage.h"
 
 /* The model's kinds of object, and two more. */
 enum iotide_file_kind {

@@ -1,7 +1,7 @@
 /* regions.c: reduces the figures over ranks, and puts the tree in order. */
 #include <stdlib.h>
 
-#include "analysis/regions_parts.h"
+#include "analysis/regions.h"
 
 static const struct iotide_rank_spread NO_SPREAD = {NAN, NAN, NAN, NAN};
 
@@ -163,7 +163,8 @@ static void find_waiting(const struct iotide_regions *regions, struct iotide_reg
     for (size_t i = 1; i < regions->paths.count; i++) {
         struct iotide_region_node *loop = &nodes[regions->paths.items[i].parent];
         double whole = loop->figures[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total;
-        if (nodes[i].kind == IOTIDE_REGION_WAIT && loop->kind == IOTIDE_REGION_LOOP && whole > 0)
+        if (nodes[i].kind == IOTIDE_REGION_TYPE_WAIT && loop->kind == IOTIDE_REGION_TYPE_LOOP &&
+            whole > 0)
             iotide_add_known(&loop->waiting_share,
                              nodes[i].figures[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total / whole);
     }

@@ -5,16 +5,11 @@
 #ifndef IOTIDE_ANALYSIS_REGIONS_H
 #define IOTIDE_ANALYSIS_REGIONS_H
 
-#include "model/job.h"
-
-/* Over the ranks that entered the region. */
-struct iotide_rank_spread {
-    double min, max, mean, total;
-};
+#include "model/region_samples.h"
 
 struct iotide_region_node {
     const char *name;
-    enum iotide_region_kind kind;
+    enum iotide_region_type kind;
     uint32_t region; /* in the job */
     uint32_t parent; /* in the tree; IOTIDE_NONE for the root */
     uint32_t depth;  /* 0 for the root */
@@ -43,17 +38,5 @@ int iotide_region_tree_of_rank(const struct iotide_job *job, int64_t rank,
 double iotide_region_tree_most(const struct iotide_region_tree *tree, enum iotide_measure measure,
                                int64_t ranks);
 void iotide_region_tree_free(struct iotide_region_tree *tree);
-
-struct iotide_region_sample {
-    int64_t rank; /* IOTIDE_UNKNOWN for the processes that have none, together */
-    uint32_t region;
-    double figures[IOTIDE_MEASURE_COUNT][IOTIDE_SCOPE_COUNT];
-};
-
-/* Visits each rank in turn, with every region that it entered, parents first. Reduced rows are left
- * out. Returns -1 if memory ran out or the visitor returned it. */
-typedef int iotide_region_visitor(void *context, const struct iotide_region_sample *sample);
-int iotide_regions_by_rank(const struct iotide_job *job, iotide_region_visitor *visit,
-                           void *context);
 
 #endif

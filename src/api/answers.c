@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "api/call.h"
-#include "cli/period_options.h"
-#include "render/period.h"
-#include "render/summary.h"
+#include "flags/period_options.h"
+#include "render/period/period.h"
+#include "render/summary/summary.h"
 
 enum { TEXT_WIDTH = 80 };
 

@@ -58,7 +58,7 @@ int iotide_batch_export(struct iotide_batch *batch, struct ArrowArray *array);
 void iotide_batch_free(struct iotide_batch *batch);
 
 void iotide_cell_null(struct iotide_batch *batch);
-/* NULL and "" are null. Bytes that are not UTF-8 are written as JSON has them (render/json.h). */
+/* NULL and "" are null. Bytes that are not UTF-8 are written as JSON has them (base/json.h). */
 void iotide_cell_text(struct iotide_batch *batch, const char *text);
 /* Likewise, but the text must stay where it is, unchanged, until the batch is exported. */
 void iotide_cell_label(struct iotide_batch *batch, const char *text);

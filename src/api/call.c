@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "render/safe_text.h"
+#include "base/safe_text.h"
 
 locale_t iotide_locale_enter(void)
 {
@@ -32,7 +32,7 @@ bool iotide_api_begin(struct iotide_api_call *call, const char *name,
     }
     if (count)
         memcpy(call->words, words, count * sizeof *words);
-    return iotide_command_parse(&call->command, call->words, &call->arguments);
+    return iotide_command_parse(&call->command, call->words, &call->arguments) == IOTIDE_PARSED;
 }
 
 void iotide_api_end(struct iotide_api_call *call, bool done, struct iotide_log_error *error)

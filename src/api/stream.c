@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "render/safe_text.h"
+#include "base/safe_text.h"
 
 enum { USUAL_ROWS = 1 << 16, USUAL_CELLS = 1 << 21 };
 

@@ -9,7 +9,7 @@
 #include "base/buffer.h"
 #include "caliper/cali-manager.h"
 #include "caliper/cali.h"
-#include "recorder/profile.h"
+#include "private_api/profile.h"
 
 enum { MOST_DEPTH = 4096, MOST_KEYS = 4096 };
 

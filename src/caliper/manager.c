@@ -8,13 +8,14 @@
 #include <unistd.h>
 
 #include "base/fixed_text.h"
+#include "base/safe_text.h"
+#include "cali_config/config.h"
 #include "caliper/cali-manager.h"
 #include "caliper/cali.h"
 #include "caliper/held.h"
-#include "formats/cali/config.h"
-#include "recorder/profile.h"
-#include "render/safe_text.h"
+#include "private_api/profile.h"
 #include "spool/batch.h"
+#include "spool/profile_step.h"
 
 struct preset {
     const char *recipe;

@@ -1,10 +1,10 @@
 #include "cli/extrap.h"
 
-#include "analysis/failure.h"
 #include "base/output_file.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/message.h"
+#include "model/failure.h"
 #include "render/runs/extrap.h"
 
 enum { POINTS_FOR_A_MODEL = 5, OUTPUT_MODE = 0644 };

@@ -1,28 +1,9 @@
-/* inputs.h: the options by which every command is told how to read other tools' traces. */
+/* inputs.h: loads a command's operands, as its flags say. */
 #ifndef IOTIDE_CLI_INPUTS_H
 #define IOTIDE_CLI_INPUTS_H
 
 #include "cli/command.h"
-#include "formats/load.h"
-
-/* Rows for a command's table of options. */
-/* clang-format off */
-#define IOTIDE_OPTIONS_INPUT                                                                      \
-    {"column", NULL, "FIELD=NAME", "a table's column, by name or number, for time, end, "         \
-                                   "duration, bytes, rate, direction, rank or path"},             \
-    {"pattern", NULL, "FIELD=REGEX", "read any text: the pattern's group holds that field"},      \
-    {"time-unit", NULL, "UNIT", "of the input's times: ns, us, ms, s, min, h or d"},              \
-    {"size-unit", NULL, "UNIT", "of the input's sizes and rates: B, kB, KiB, MB, MiB and so on"}, \
-    {"decimal", NULL, "MARK", "point or comma, where the input's numbers do not show it"},        \
-    {"rows", NULL, "KIND", "rows with one time are events, or samples that last to the next"},    \
-    {"metric", NULL, "GLOB", "the metrics to read from a Metric Proxy export"},                   \
-    {"merge", NULL, NULL, "read all inputs as one job"}
-/* clang-format on */
-
-/* Reads those options, and `mode` and `limit` if the command has them. On a bad value it prints a
- * usage error and returns false. */
-bool iotide_inputs_choose(const struct iotide_arguments *arguments,
-                          struct iotide_load_options *options);
+#include "flags/input_options.h"
 
 /* These take every operand as an input, print what went wrong, and return the exit status. */
 int iotide_inputs_each(const struct iotide_arguments *arguments, iotide_job_visitor *visit,

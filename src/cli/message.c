@@ -1,21 +1,7 @@
 #include "cli/message.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 #include "cli/command.h"
-#include "render/safe_text.h"
 #include "render/usage_cells.h"
-
-void iotide_say(const char *format, ...)
-{
-    char text[2048], safe[4 * sizeof text];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "iotide: %s\n", iotide_safe_copy(safe, sizeof safe, text));
-}
 
 int iotide_report(const struct iotide_error *error)
 {

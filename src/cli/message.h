@@ -1,12 +1,8 @@
-/* message.h: what the command says on stderr: one line, one write, with users' text made harmless.
- */
+/* message.h: what the command says on stderr of errors and of a job. */
 #ifndef IOTIDE_CLI_MESSAGE_H
 #define IOTIDE_CLI_MESSAGE_H
 
-#include "base/error.h"
-
-/* Prints "iotide: ...". */
-IOTIDE_PRINTF(1, 2) void iotide_say(const char *format, ...);
+#include "base/say.h"
 
 /* These print the error and return IOTIDE_EXIT_FAILED. */
 int iotide_report(const struct iotide_error *error);

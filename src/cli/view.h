@@ -25,9 +25,4 @@ struct iotide_view {
 bool iotide_view_choose(const struct iotide_arguments *arguments, FILE *out,
                         struct iotide_view *view);
 
-/* For an option that takes one of some words, which end with NULL: sets `index` to the word's.
- * Otherwise like iotide_value_whole(). */
-bool iotide_value_choice(const struct iotide_arguments *arguments, const char *name,
-                         const char *const *words, int *index);
-
 #endif

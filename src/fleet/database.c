@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/usage.h"
 #include "base/utf8.h"
 #include "fleet/schema.h"
+#include "model/usage.h"
 
 enum { PATIENCE_MS = 120 * 1000 };
 

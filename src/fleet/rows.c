@@ -10,7 +10,7 @@
 #include "analysis/fleet/profile.h"
 #include "analysis/program.h"
 #include "base/siphash.h"
-#include "formats/darshan/view.h"
+#include "model/darshan/view.h"
 
 enum tag { END, NOTHING, WHOLE, REAL, TEXT, BYTES };
 enum { LONGEST_COMMAND = 4096, KEYED_COMMAND = 256, REMEMBERED_USERS = 1024 };

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/spill.h"
 #include "formats/stream/decoder.h"
-#include "formats/stream/spill.h"
 
 enum { CHUNK_SIZE = 65536 };
 

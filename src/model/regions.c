@@ -10,10 +10,10 @@ static const struct {
     bool is_time;
 } MEASURES[] = {IOTIDE_MEASURES(DESCRIBE)};
 
-const char *iotide_region_kind_name(enum iotide_region_kind kind)
+const char *iotide_region_kind_name(enum iotide_region_type kind)
 {
-    static const char *const NAMES[IOTIDE_REGION_KIND_COUNT] = {"region",        "loop", "phase",
-                                                                "communication", "mpi",  "wait"};
+#define NAME(identifier, name) name,
+    static const char *const NAMES[] = {IOTIDE_REGION_TYPES(NAME)};
     return NAMES[kind];
 }
 
@@ -78,12 +78,12 @@ int iotide_job_start_regions(struct iotide_job *job)
     struct iotide_region *root = iotide_push(&job->regions.paths);
     if (!root)
         return -1;
-    *root = (struct iotide_region){"", IOTIDE_NONE, IOTIDE_REGION_PLAIN};
+    *root = (struct iotide_region){"", IOTIDE_NONE, IOTIDE_REGION_TYPE_PLAIN};
     return 0;
 }
 
 uint32_t iotide_job_region(struct iotide_job *job, uint32_t parent, const char *name,
-                           enum iotide_region_kind kind)
+                           enum iotide_region_type kind)
 {
     struct iotide_regions *regions = &job->regions;
     if (iotide_job_start_regions(job) < 0)

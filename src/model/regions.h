@@ -10,14 +10,13 @@
 
 #include "base/array.h"
 #include "base/map.h"
-#include "iotide/region.h"
 #include "model/column.h"
+#include "schema/region_types.h"
 
 struct iotide_job;
 
 enum {
     IOTIDE_ROOT_REGION = 0, /* has no name; what is its own happened outside all regions */
-    IOTIDE_REGION_KIND_COUNT = IOTIDE_REGION_WAIT + 1,
     IOTIDE_MOST_REGION_METRICS = 4096,
     IOTIDE_MOST_REGION_CELLS = 1 << 30,
 };
@@ -27,7 +26,7 @@ enum {
 struct iotide_region {
     const char *name;
     uint32_t parent; /* IOTIDE_NONE for the root */
-    enum iotide_region_kind kind;
+    enum iotide_region_type kind;
 };
 
 /* X(NAME, name, is a time in seconds). Logs store the numbers of these enumerations: add to the
@@ -108,7 +107,7 @@ struct iotide_regions {
     struct iotide_map path_by_hash, column_by_hash;
 };
 
-const char *iotide_region_kind_name(enum iotide_region_kind kind);
+const char *iotide_region_kind_name(enum iotide_region_type kind);
 const char *iotide_measure_name(enum iotide_measure measure);
 bool iotide_measure_is_time(enum iotide_measure measure);
 
@@ -154,7 +153,7 @@ double iotide_region_number(const struct iotide_region_column *column, size_t ro
 int iotide_job_start_regions(struct iotide_job *job);
 /* The child of `parent` that has this name and kind; it is added if it is new. */
 uint32_t iotide_job_region(struct iotide_job *job, uint32_t parent, const char *name,
-                           enum iotide_region_kind kind);
+                           enum iotide_region_type kind);
 /* The column of this name; it is added if it is new and IOTIDE_MOST_REGION_METRICS allows. */
 uint32_t iotide_job_region_column(struct iotide_job *job,
                                   const struct iotide_region_metric *metric);

@@ -1,32 +1,10 @@
 /* profile.h: Caliper's profiles of one process. The `iotide` command writes them from a snapshot.
- *
- * What is exported here is for libiotide-caliper.so of the same release, and is not public.
- * Failure is -errno with a reason.
  */
 #ifndef IOTIDE_RECORDER_PROFILE_H
 #define IOTIDE_RECORDER_PROFILE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
-#include "iotide/api.h"
+#include "private_api/profile.h"
 #include "spool/profile_step.h"
-
-/* A manager's account of the times in which it was stopped. Only the command reads it. */
-struct iotide_profile_window {
-    void *bytes; /* from malloc() */
-    size_t size;
-};
-
-IOTIDE_API bool iotide_private_profile_is_recording(void);
-IOTIDE_API int iotide_private_profile_wake(bool with_mpi_calls, struct iotide_reason *reason);
-/* Wakes the recorder, and has these recipes written when the process ends. */
-IOTIDE_API int iotide_private_profile_at_exit(const char *config, bool with_mpi_calls,
-                                              struct iotide_reason *reason);
-/* The command tells of its own failures, and the reason is then empty. */
-IOTIDE_API int iotide_private_profile_step(const char *step, const char *config,
-                                           struct iotide_profile_window *window,
-                                           struct iotide_reason *reason);
 
 /* At load, in a process that only links the library: acts on IOTIDE_PROFILE. */
 void iotide_profile_start(void);

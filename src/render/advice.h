@@ -3,7 +3,7 @@
 #define IOTIDE_RENDER_ADVICE_H
 
 #include "analysis/advice/advice.h"
-#include "render/json.h"
+#include "base/json.h"
 #include "render/screen.h"
 
 void iotide_print_advice_text(const struct iotide_screen *screen,

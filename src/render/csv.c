@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/safe_text.h"
 #include "base/units.h"
-#include "render/safe_text.h"
 
 static void begin_cell(struct iotide_csv *csv)
 {

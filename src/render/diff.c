@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "render/safe_text.h"
-#include "render/summary_text.h"
+#include "base/safe_text.h"
+#include "render/summary/text.h"
 
 /* Smaller changes are left without colour, since times never repeat exactly. */
 static const double NOTABLE = 0.05;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "render/safe_text.h"
+#include "base/safe_text.h"
 
 enum { GAP = 2, LEAST_SHORTENED_WIDTH = 10 };
 

@@ -3,7 +3,7 @@
 #define IOTIDE_RENDER_REGIONS_H
 
 #include "analysis/regions.h"
-#include "render/json.h"
+#include "base/json.h"
 #include "render/screen.h"
 
 struct iotide_regions_page {

@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "render/grid.h"
 #include "render/regions.h"
-#include "render/summary_text.h"
+#include "render/summary/text.h"
 
 enum { DEEPEST_INDENT = 8, TOP_REGIONS = 3 };
 

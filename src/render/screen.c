@@ -6,7 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "render/safe_text.h"
+#include "base/safe_text.h"
 
 enum { DEFAULT_WIDTH = 80, LEAST_WIDTH = 60, VALUE_COLUMN = 23 };
 

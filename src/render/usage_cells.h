@@ -3,9 +3,9 @@
 #define IOTIDE_RENDER_USAGE_CELLS_H
 
 #include "analysis/files.h"
+#include "base/json.h"
 #include "render/csv.h"
 #include "render/grid.h"
-#include "render/json.h"
 
 void iotide_json_usage(struct iotide_json *json, const struct iotide_usage *usage);
 void iotide_json_usage_object(struct iotide_json *json, const char *key,

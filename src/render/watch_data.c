@@ -1,8 +1,8 @@
 #include <math.h>
 
+#include "base/json.h"
+#include "base/safe_text.h"
 #include "base/units.h"
-#include "render/json.h"
-#include "render/safe_text.h"
 #include "render/watch.h"
 
 double iotide_next_burst_unix_s(const struct iotide_pulse *pulse)

@@ -1,9 +1,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/safe_text.h"
 #include "render/grid.h"
-#include "render/period.h"
-#include "render/safe_text.h"
+#include "render/period/period.h"
 #include "render/watch.h"
 
 static void add_rates(struct iotide_grid *grid, const struct iotide_pace *pace)

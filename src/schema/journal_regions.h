@@ -53,7 +53,7 @@ struct iotide_journal_region {
     iotide_ref follower; /* the region whose name next had this one's address */
     uint32_t hash;
     uint16_t length;
-    uint8_t kind; /* enum iotide_region_kind */
+    uint8_t kind; /* enum iotide_region_type */
     uint8_t depth;
     /* A begin subtracts the time and an end adds it. So this is negative just while the region is
      * open, and no kill can come between the two facts. */

@@ -1,8 +1,8 @@
 /* fuzz_cali.c: .cali and json-split, every recipe on what they hold, and reading that back. */
 #include <stdlib.h>
 
+#include "formats/cali/recipes/recipes.h"
 #include "harness.h"
-#include "render/cali/recipes.h"
 
 static const char RECIPES[] = "spot(time.variance,loop.stats,timeseries,exclude_regions=init),"
                               "hatchet-region-profile(time.inclusive,level=phase),"

@@ -1,7 +1,7 @@
 /* fuzz_recipes.c: the string in CALI_CONFIG. What parses must mean the same when written again. */
 #include <stdlib.h>
 
-#include "formats/cali/config.h"
+#include "cali_config/config.h"
 #include "harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

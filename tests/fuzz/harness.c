@@ -12,7 +12,7 @@
 #include "render/files.h"
 #include "render/regions.h"
 #include "render/report/report.h"
-#include "render/summary.h"
+#include "render/summary/summary.h"
 
 static void check(bool holds)
 {

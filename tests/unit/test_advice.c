@@ -136,7 +136,7 @@ TEST(a_fault_without_times_has_no_stake)
 static void add_region(uint32_t parent, const char *name, double writes, double bytes, double io_s)
 {
     uint32_t row = iotide_job_add_region_row(
-        job, iotide_job_region(job, parent, name, IOTIDE_REGION_PLAIN), 0);
+        job, iotide_job_region(job, parent, name, IOTIDE_REGION_TYPE_PLAIN), 0);
     const double figures[IOTIDE_MEASURE_COUNT] = {[IOTIDE_MEASURE_WRITES] = writes,
                                                   [IOTIDE_MEASURE_OPERATIONS] = writes,
                                                   [IOTIDE_MEASURE_BYTES_WRITTEN] = bytes,

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/printer.h"
 #include "base/siphash.h"
 #include "formats/format.h"
 #include "model/anonymise.h"
 #include "model/combine.h"
-#include "render/printer.h"
 #include "unit.h"
 
 static void set(struct iotide_table *table, uint32_t row, const char *name, int64_t value)

@@ -115,7 +115,7 @@ static struct iotide_job *sample_job(size_t row_count, struct pattern *pattern)
     job->wall_s = 0.1 + 0.2;
     job->kernel.device_read = INT64_MAX;
     job->trace = (struct iotide_trace){.scan = scan_pattern, .source = pattern, .lost = 3};
-    iotide_job_region(job, IOTIDE_ROOT_REGION, "main", IOTIDE_REGION_PLAIN);
+    iotide_job_region(job, IOTIDE_ROOT_REGION, "main", IOTIDE_REGION_TYPE_PLAIN);
     iotide_job_add_process(job);
     *iotide_job_add_process(job) = (struct iotide_process){
         1, 2, 3, "h", "c", 4, 5, 6, IOTIDE_ENDING_KILLED, 9, 7, 8, 9, 10, 11, {1, 2, 3, 4}, 0};

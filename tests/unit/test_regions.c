@@ -34,10 +34,10 @@ static void add_reduced(struct iotide_job *job, uint32_t region, const double *m
 static struct iotide_job *reduced_job(double scale)
 {
     struct iotide_job *job = iotide_job_new();
-    uint32_t top = iotide_job_region(job, IOTIDE_ROOT_REGION, "main", IOTIDE_REGION_PLAIN);
-    uint32_t series = iotide_job_region(job, IOTIDE_ROOT_REGION, "series", IOTIDE_REGION_LOOP);
+    uint32_t top = iotide_job_region(job, IOTIDE_ROOT_REGION, "main", IOTIDE_REGION_TYPE_PLAIN);
+    uint32_t series = iotide_job_region(job, IOTIDE_ROOT_REGION, "series", IOTIDE_REGION_TYPE_LOOP);
     add_reduced(job, top, (double[]){4 * scale, 6 * scale, 5 * scale, 10 * scale});
-    add_reduced(job, iotide_job_region(job, top, "solve", IOTIDE_REGION_PHASE),
+    add_reduced(job, iotide_job_region(job, top, "solve", IOTIDE_REGION_TYPE_PHASE),
                 (double[]){1, 2, 1.5, 3});
     set(job, iotide_job_add_region_row(job, series, IOTIDE_NONE),
         (struct iotide_region_metric){
@@ -76,7 +76,7 @@ TEST(reduced_rows_give_only_what_follows_from_them)
     assert_true(top[IOTIDE_EXCLUSIVE].total == 7 && isnan(top[IOTIDE_EXCLUSIVE].max));
     assert_true(tree.nodes[2].figures[IOTIDE_MEASURE_TIME][IOTIDE_EXCLUSIVE].max == 2);
     assert_true(isnan(tree.nodes[2].figures[IOTIDE_MEASURE_CALLS][IOTIDE_EXCLUSIVE].total));
-    assert_int_equal(tree.nodes[2].kind, IOTIDE_REGION_PHASE);
+    assert_int_equal(tree.nodes[2].kind, IOTIDE_REGION_TYPE_PHASE);
     assert_string_equal(channel_of(job, 2), "private");
     assert_string_equal(job->metadata.items[0].type, "unsigned int");
     iotide_region_tree_free(&tree);
@@ -115,7 +115,7 @@ TEST(a_very_deep_tree_needs_no_recursion)
     struct iotide_job *job = iotide_job_new();
     uint32_t region = IOTIDE_ROOT_REGION;
     for (int i = 0; i < DEPTH; i++)
-        region = iotide_job_region(job, region, "down", IOTIDE_REGION_PLAIN);
+        region = iotide_job_region(job, region, "down", IOTIDE_REGION_TYPE_PLAIN);
     iotide_job_add_process(job);
     iotide_job_set_region_measure(job, iotide_job_add_region_row(job, region, 0),
                                   IOTIDE_MEASURE_TIME, IOTIDE_EXCLUSIVE, 2);

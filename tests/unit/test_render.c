@@ -1,11 +1,11 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/json.h"
+#include "base/safe_text.h"
 #include "base/units.h"
 #include "render/csv.h"
 #include "render/grid.h"
-#include "render/json.h"
-#include "render/safe_text.h"
 #include "unit.h"
 
 static char *captured;

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "model/object_id.h"
-#include "render/summary.h"
+#include "render/summary/summary.h"
 #include "unit.h"
 
 static struct iotide_job *job;

@@ -2,7 +2,7 @@
 #ifndef IOTIDE_ANALYSIS_ADVICE_LAYER_VIEW_H
 #define IOTIDE_ANALYSIS_ADVICE_LAYER_VIEW_H
 
-#include "analysis/usage.h"
+#include "model/usage.h"
 #include "schema/histograms.h"
 
 /* clang-format off */

@@ -2,7 +2,7 @@
 #ifndef IOTIDE_ANALYSIS_FLEET_LOADS_H
 #define IOTIDE_ANALYSIS_FLEET_LOADS_H
 
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 
 struct iotide_load {
     /* Calls that reach a metadata server: opens, stats, changes of names, listings, failures. */

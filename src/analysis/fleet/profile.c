@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/summary_parts.h"
+#include "analysis/summary/parts.h"
 
 struct file {
     uint32_t process; /* the first that used it */

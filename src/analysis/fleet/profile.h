@@ -2,7 +2,7 @@
 #ifndef IOTIDE_ANALYSIS_FLEET_PROFILE_H
 #define IOTIDE_ANALYSIS_FLEET_PROFILE_H
 
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 
 /* X(identifier, column) */
 #define IOTIDE_PROFILE_COUNTS(X)            \

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analysis/usage.h"
+#include "model/usage.h"
 
 const char *const iotide_rank_measure_words[] = {"bytes", "time", "metadata", NULL};
 

@@ -3,7 +3,7 @@
 #define IOTIDE_ANALYSIS_LIVE_PULSE_H
 
 #include "analysis/live/predictor.h"
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 
 /* A job, a rank or a file. Any number may be IOTIDE_UNKNOWN. */
 struct iotide_pace {

@@ -3,7 +3,7 @@
 #define IOTIDE_ANALYSIS_PERIOD_OPTIONS_H
 
 #include "analysis/period/signal.h"
-#include "analysis/usage.h"
+#include "model/usage.h"
 
 /* All but the first are FTIO's. */
 enum iotide_period_method {

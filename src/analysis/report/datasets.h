@@ -2,7 +2,7 @@
 #ifndef IOTIDE_ANALYSIS_REPORT_DATASETS_H
 #define IOTIDE_ANALYSIS_REPORT_DATASETS_H
 
-#include "analysis/usage.h"
+#include "model/usage.h"
 
 enum { IOTIDE_MOST_EXTENTS = 5 };
 

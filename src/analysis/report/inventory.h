@@ -2,7 +2,7 @@
 #ifndef IOTIDE_ANALYSIS_REPORT_INVENTORY_H
 #define IOTIDE_ANALYSIS_REPORT_INVENTORY_H
 
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 
 /* X(identifier, name). A file is in one of the first four unless it was only mapped, may be
  * created, and is shared or not. As in Darshan's summary, any file that was written counts as

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/summary_parts.h"
+#include "analysis/summary/parts.h"
 
 /* Past this many different sizes, new ones are not tallied. */
 enum { MOST_TALLIED = 1 << 16 };

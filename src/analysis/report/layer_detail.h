@@ -4,7 +4,7 @@
 #define IOTIDE_ANALYSIS_REPORT_LAYER_DETAIL_H
 
 #include "analysis/advice/lanes.h"
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 
 enum { IOTIDE_COMMONEST_SIZES = 4, IOTIDE_MOST_CALL_KINDS = 16 };
 

@@ -3,7 +3,7 @@
 #ifndef IOTIDE_ANALYSIS_REPORT_TRAFFIC_MAP_H
 #define IOTIDE_ANALYSIS_REPORT_TRAFFIC_MAP_H
 
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 
 enum { IOTIDE_MOST_HEATMAPS = 3, IOTIDE_MOST_TRACKS = 4 };
 

@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/failure.h"
 #include "analysis/regions.h"
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 #include "base/fixed_text.h"
 #include "model/facts.h"
+#include "model/failure.h"
 
 static const char *kept(struct iotide_campaign *campaign, const char *text)
 {
@@ -176,8 +176,8 @@ static uint32_t place_of(struct iotide_campaign *campaign, uint32_t parent, cons
                          struct iotide_map *taken)
 {
     uint32_t region = IOTIDE_NONE;
-    for (int kind = 0; kind < IOTIDE_REGION_KIND_COUNT; kind++) {
-        region = iotide_job_region(campaign->tree, parent, name, (enum iotide_region_kind)kind);
+    for (int kind = 0; kind < IOTIDE_REGION_TYPE_COUNT; kind++) {
+        region = iotide_job_region(campaign->tree, parent, name, (enum iotide_region_type)kind);
         if (region == IOTIDE_NONE || iotide_map_get(taken, region) == IOTIDE_NONE)
             break;
     }

@@ -8,7 +8,7 @@
 #include "analysis/period/fourier.h"
 #include "analysis/period/traffic.h"
 #include "analysis/regions.h"
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 #include "base/buffer.h"
 #include "base/fixed_text.h"
 #include "base/hash.h"

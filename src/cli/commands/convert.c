@@ -8,10 +8,10 @@
 #include "cli/inputs.h"
 #include "cli/message.h"
 #include "cli/selection.h"
+#include "formats/cali/recipes/recipes.h"
 #include "model/anonymise.h"
 #include "model/combine.h"
 #include "model/facts.h"
-#include "render/cali/recipes.h"
 
 enum { LOG_MODE = 0600, MOST_KEY_BYTES = 4096, RANDOM_KEY_BYTES = 32 };
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/fixed_text.h"
+#include "base/json.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/message.h"
@@ -13,7 +14,6 @@
 #include "formats/format.h"
 #include "formats/parts/parts.h"
 #include "render/grid.h"
-#include "render/json.h"
 
 enum { DATE_FOLDER_DEPTH = 3 };
 

@@ -4,9 +4,9 @@
 #include "cli/live/feed.h"
 #include "cli/live/waiting.h"
 #include "cli/message.h"
-#include "cli/period_options.h"
 #include "cli/view.h"
-#include "render/prediction.h"
+#include "flags/period_options.h"
+#include "render/period/prediction.h"
 
 /* Ranks report a burst one after another, so a prediction waits for a lull, but not for long. */
 static const double LULL_S = 0.03, LONGEST_WAIT_S = 1;

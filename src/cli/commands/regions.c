@@ -5,7 +5,7 @@
 #include "cli/message.h"
 #include "cli/view.h"
 #include "formats/cali/cali.h"
-#include "render/cali/recipes.h"
+#include "formats/cali/recipes/recipes.h"
 #include "render/regions.h"
 
 enum { WIDTH_OFF_A_TERMINAL = 100 };

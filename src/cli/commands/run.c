@@ -16,7 +16,7 @@
 #include "cli/report/output.h"
 #include "cli/view.h"
 #include "formats/parts/parts.h"
-#include "render/summary.h"
+#include "render/summary/summary.h"
 #include "schema/journal_regions.h"
 #include "spool/warning.h"
 

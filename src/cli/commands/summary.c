@@ -1,4 +1,4 @@
-#include "render/summary.h"
+#include "render/summary/summary.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/message.h"

@@ -12,7 +12,7 @@
 #include "base/output_file.h"
 #include "cli/message.h"
 #include "formats/cali/cali.h"
-#include "render/cali/recipes.h"
+#include "formats/cali/recipes/recipes.h"
 
 #define CONFIG_KEY "iotide.profile"
 #define FOLDER_KEY CONFIG_KEY ".folder"

@@ -5,7 +5,7 @@
 #ifndef IOTIDE_CLI_RECORDING_PROFILES_H
 #define IOTIDE_CLI_RECORDING_PROFILES_H
 
-#include "formats/cali/config.h"
+#include "cali_config/config.h"
 #include "model/job.h"
 #include "spool/tree.h"
 

@@ -1,4 +1,4 @@
-/* cali.h: Caliper's profiles as jobs. The formats themselves are in render/cali/, with the writers.
+/* cali.h: Caliper's profiles as jobs. The formats themselves are in recipes/, with the writers.
  *
  * The job's table of regions keeps every row and column of the file, so nothing is lost to a log.
  */
@@ -28,8 +28,8 @@ int iotide_cali_read(const struct iotide_input *input, struct iotide_job *job,
                      struct iotide_error *error);
 
 /* meaning.c: the attribute under which regions of a kind are marked, and the way back. */
-struct iotide_cali_attribute iotide_cali_attribute_for(enum iotide_region_kind kind);
-enum iotide_region_kind iotide_cali_kind_of(const char *attribute);
+struct iotide_cali_attribute iotide_cali_attribute_for(enum iotide_region_type kind);
+enum iotide_region_type iotide_cali_kind_of(const char *attribute);
 /* True if the rows are already reduced over ranks. */
 bool iotide_cali_is_reduced(const struct iotide_cali_profile *profile);
 /* Sets the metric's measure, scope and statistic from the attribute's name. Returns the factor that

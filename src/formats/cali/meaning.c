@@ -11,13 +11,13 @@ enum { COMMUNICATION_LEVEL = 1, PHASE_LEVEL = 4 };
 static const struct {
     const char *name;
     uint32_t level;
-} KINDS[IOTIDE_REGION_KIND_COUNT] = {
-    [IOTIDE_REGION_PLAIN] = {"region", 0},
-    [IOTIDE_REGION_LOOP] = {"loop", 0},
-    [IOTIDE_REGION_PHASE] = {"phase", PHASE_LEVEL},
-    [IOTIDE_REGION_COMMUNICATION] = {"comm.region", COMMUNICATION_LEVEL},
-    [IOTIDE_REGION_MPI_CALL] = {"mpi.function", 0},
-    [IOTIDE_REGION_WAIT] = {"input.wait", 0},
+} KINDS[IOTIDE_REGION_TYPE_COUNT] = {
+    [IOTIDE_REGION_TYPE_PLAIN] = {"region", 0},
+    [IOTIDE_REGION_TYPE_LOOP] = {"loop", 0},
+    [IOTIDE_REGION_TYPE_PHASE] = {"phase", PHASE_LEVEL},
+    [IOTIDE_REGION_TYPE_COMMUNICATION] = {"comm.region", COMMUNICATION_LEVEL},
+    [IOTIDE_REGION_TYPE_MPI_CALL] = {"mpi.function", 0},
+    [IOTIDE_REGION_TYPE_WAIT] = {"input.wait", 0},
 };
 
 static const struct {
@@ -47,7 +47,7 @@ static const char *const ALIASES[][2] = {
     {"I/O operations", "io.operations"},
 };
 
-struct iotide_cali_attribute iotide_cali_attribute_for(enum iotide_region_kind kind)
+struct iotide_cali_attribute iotide_cali_attribute_for(enum iotide_region_type kind)
 {
     return (struct iotide_cali_attribute){.name = KINDS[kind].name,
                                           .type = IOTIDE_CALI_STRING,
@@ -55,12 +55,12 @@ struct iotide_cali_attribute iotide_cali_attribute_for(enum iotide_region_kind k
                                                         KINDS[kind].level * IOTIDE_CALI_LEVEL};
 }
 
-enum iotide_region_kind iotide_cali_kind_of(const char *attribute)
+enum iotide_region_type iotide_cali_kind_of(const char *attribute)
 {
-    for (int kind = 0; kind < IOTIDE_REGION_KIND_COUNT; kind++)
+    for (int kind = 0; kind < IOTIDE_REGION_TYPE_COUNT; kind++)
         if (strcmp(KINDS[kind].name, attribute) == 0)
-            return (enum iotide_region_kind)kind;
-    return IOTIDE_REGION_PLAIN;
+            return (enum iotide_region_type)kind;
+    return IOTIDE_REGION_TYPE_PLAIN;
 }
 
 static bool skip(const char **name, const char *step)

@@ -2,9 +2,9 @@
 #ifndef IOTIDE_FORMATS_DARSHAN_READER_H
 #define IOTIDE_FORMATS_DARSHAN_READER_H
 
-#include "formats/darshan/origin.h"
 #include "formats/darshan/region.h"
 #include "formats/format.h"
+#include "model/darshan/origin.h"
 
 enum {
     IOTIDE_DARSHAN_MOST_RANKS = 1 << 24,

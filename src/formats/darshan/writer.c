@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
-#include "formats/darshan/dxt.h"
-#include "formats/darshan/heatmaps.h"
 #include "formats/darshan/reader.h"
+#include "model/darshan/dxt.h"
+#include "model/darshan/heatmaps.h"
 #include "model/object_id.h"
 
 /* Higher levels take several times as long over a trace, to save a few per cent. */

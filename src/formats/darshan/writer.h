@@ -6,8 +6,8 @@
 
 #include "base/buffer.h"
 #include "formats/darshan/region.h"
-#include "formats/darshan/view.h"
 #include "formats/format.h"
+#include "model/darshan/view.h"
 
 int iotide_darshan_write(const struct iotide_job *job, const struct iotide_output *output,
                          struct iotide_error *error);

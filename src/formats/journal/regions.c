@@ -45,7 +45,7 @@ static const struct iotide_journal_region *region_at(struct iotide_journal_view 
     const struct iotide_journal_region *region = iotide_view_at(view, ref, head);
     if (!region || !iotide_view_at(view, ref, head + region->length + 1))
         return NULL;
-    bool is_sound = !region->name[region->length] && region->kind < IOTIDE_REGION_KIND_COUNT;
+    bool is_sound = !region->name[region->length] && region->kind < IOTIDE_REGION_TYPE_COUNT;
     view->damaged |= !is_sound;
     return is_sound ? region : NULL;
 }

@@ -31,8 +31,8 @@ static const char *read_path(struct iotide_cursor *in, void *context)
     uint32_t index = iotide_job_region(job, (uint32_t)parent, name, kind);
     if (index == IOTIDE_NONE)
         return IOTIDE_LOG_NO_MEMORY;
-    if (kind >= IOTIDE_REGION_KIND_COUNT)
-        job->regions.paths.items[index].kind = IOTIDE_REGION_PLAIN;
+    if (kind >= IOTIDE_REGION_TYPE_COUNT)
+        job->regions.paths.items[index].kind = IOTIDE_REGION_TYPE_PLAIN;
     return index == next ? NULL : "two regions have the same path";
 }
 

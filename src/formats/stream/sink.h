@@ -3,8 +3,8 @@
 #ifndef IOTIDE_FORMATS_STREAM_SINK_H
 #define IOTIDE_FORMATS_STREAM_SINK_H
 
+#include "base/spill.h"
 #include "formats/load.h"
-#include "formats/stream/spill.h"
 
 struct iotide_transfer {
     long double start_s, end_s; /* wide enough for nanoseconds since 1970 */

@@ -3,6 +3,11 @@
 #include "recorder/copies.h"
 #include "recorder/regions/mismatch.h"
 #include "recorder/regions/paths.h"
+#include "schema/region_types.h"
+
+#define IS_STORED_AS_IT_IS(identifier, name) \
+    _Static_assert((int)IOTIDE_REGION_##identifier == IOTIDE_REGION_TYPE_##identifier, name);
+IOTIDE_REGION_TYPES(IS_STORED_AS_IT_IS)
 
 /* The length of a name that ends with a NUL, which the common case never has to measure. */
 #define UNMEASURED SIZE_MAX

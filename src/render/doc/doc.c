@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/safe_text.h"
 #include "render/doc/parts.h"
-#include "render/safe_text.h"
 
 /* Of a longer text, this many bytes are kept from each end. */
 enum { END_BYTES = 1024 };

@@ -1,7 +1,7 @@
 /* lists.c: records whose lines vary in number: Lustre layouts, heatmaps and plain lists. */
 #include <inttypes.h>
 
-#include "formats/darshan/heatmaps.h"
+#include "model/darshan/heatmaps.h"
 #include "model/object_id.h"
 #include "model/stripes.h"
 #include "render/dump/parts.h"

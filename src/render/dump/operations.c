@@ -1,5 +1,5 @@
 /* operations.c: every operation with all its fields, in the order of the trace. */
-#include "formats/darshan/view.h"
+#include "model/darshan/view.h"
 #include "render/dump/parts.h"
 
 static void print_field(struct iotide_printer *printer, int64_t value)

@@ -3,9 +3,9 @@
 #define IOTIDE_RENDER_DUMP_PARTS_H
 
 #include "base/buffer.h"
-#include "formats/darshan/view.h"
+#include "base/printer.h"
+#include "model/darshan/view.h"
 #include "render/dump/dump.h"
-#include "render/printer.h"
 
 /* Short text that is copied whole, which is faster than by its length. */
 struct iotide_label {

@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "base/safe_text.h"
 #include "render/dump/parts.h"
-#include "render/safe_text.h"
 
 enum { UUID_TEXT = 36 };
 

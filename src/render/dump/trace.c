@@ -1,7 +1,7 @@
 /* trace.c: reads and writes in darshan-dxt-parser's layout. */
 #include <inttypes.h>
 
-#include "formats/darshan/dxt.h"
+#include "model/darshan/dxt.h"
 #include "model/stripes.h"
 #include "render/dump/parts.h"
 

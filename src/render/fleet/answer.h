@@ -5,9 +5,9 @@
 #ifndef IOTIDE_RENDER_FLEET_ANSWER_H
 #define IOTIDE_RENDER_FLEET_ANSWER_H
 
+#include "base/json.h"
 #include "render/csv.h"
 #include "render/grid.h"
-#include "render/json.h"
 
 struct iotide_value_cell {
     enum { IOTIDE_VALUE_NULL, IOTIDE_VALUE_WHOLE, IOTIDE_VALUE_REAL, IOTIDE_VALUE_TEXT } type;

@@ -4,7 +4,7 @@
 
 #include "analysis/fleet/clusters.h"
 #include "analysis/fleet/ranking.h"
-#include "render/json.h"
+#include "base/json.h"
 
 /* Returned by value, like the texts of base/units.h. */
 struct iotide_phrase {

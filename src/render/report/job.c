@@ -1,7 +1,7 @@
 /* job.c: a job's report, section by section. */
 #include "analysis/program.h"
 #include "render/report/sections.h"
-#include "render/summary_text.h"
+#include "render/summary/text.h"
 
 enum { LONGEST_COMMAND = 100, MOST_FACTS = 100, LONGEST_FACT = 400 };
 

@@ -1,5 +1,5 @@
 /* period.c: one direction's period, and four ways to see it. */
-#include "render/period.h"
+#include "render/period/period.h"
 
 #include <math.h>
 

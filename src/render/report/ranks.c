@@ -4,7 +4,7 @@
 
 #include "analysis/program.h"
 #include "render/report/sections.h"
-#include "render/summary_text.h"
+#include "render/summary/text.h"
 
 enum { MOST_COLUMNS = 512, MOST_LISTED = 200, MOST_SPACED = 64 };
 

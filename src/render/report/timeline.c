@@ -1,7 +1,7 @@
 /* timeline.c: the charts on the job's time axis. */
 #include <math.h>
 
-#include "render/period.h"
+#include "render/period/period.h"
 #include "render/report/sections.h"
 
 enum { MOST_NAMED_ROWS = 16, NAMED_ROW_HEIGHT = 20, HEATMAP_HEIGHT = 256 };

@@ -3,9 +3,9 @@
 
 #include "analysis/period/numbers.h"
 #include "analysis/program.h"
+#include "base/safe_text.h"
 #include "render/report/sections.h"
-#include "render/safe_text.h"
-#include "render/summary_text.h"
+#include "render/summary/text.h"
 
 const char *const IOTIDE_ACTIVITY_TITLES[] = {"Read", "Write", "Metadata"};
 const char *const IOTIDE_MODE_TITLES[] = {"Synchronous", "Asynchronous", "Asynchronous, required"};

@@ -1,9 +1,9 @@
 #include <math.h>
 
+#include "base/safe_text.h"
 #include "render/diff.h"
 #include "render/grid.h"
 #include "render/runs/runs.h"
-#include "render/safe_text.h"
 
 enum { DEEPEST_INDENT = 16 };
 static const double NOTABLE_CHANGE = 0.05;

@@ -1,6 +1,6 @@
 #include "render/runs/extrap.h"
 
-#include "render/json.h"
+#include "base/json.h"
 
 void iotide_print_extrap(FILE *out, const struct iotide_measurements *all)
 {

@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "analysis/runs/timings.h"
+#include "base/safe_text.h"
 #include "base/units.h"
 #include "render/runs/runs.h"
-#include "render/safe_text.h"
 
 enum { RULE_WIDTH = 78, QUERY_WIDTH = 6, WIDEST_QUERY = 40, MOST_FAILURES = 20 };
 

@@ -1,8 +1,8 @@
 #include <math.h>
 
 #include "analysis/runs/timings.h"
+#include "base/json.h"
 #include "render/csv.h"
-#include "render/json.h"
 #include "render/runs/runs.h"
 
 static void put_rank(struct iotide_json *json, const struct iotide_rank_io *io)

@@ -1,4 +1,4 @@
-/* data.c: a chart as JSON for the page's script. Unlike render/json.h this rounds, to keep pages
+/* data.c: a chart as JSON for the page's script. Unlike base/json.h this rounds, to keep pages
  * small, and escapes `<`, which could end the element that holds it. */
 #include <math.h>
 

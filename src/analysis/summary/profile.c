@@ -1,0 +1,47 @@
+/* profile.c: the totals of a profile that has regions, but no records of files. */
+#include <math.h>
+
+#include "analysis/regions.h"
+#include "analysis/summary/parts.h"
+
+static const struct {
+    enum iotide_measure measure;
+    enum iotide_figure figure;
+} COUNTS[] = {{IOTIDE_MEASURE_BYTES_READ, IOTIDE_BYTES_READ},
+              {IOTIDE_MEASURE_BYTES_WRITTEN, IOTIDE_BYTES_WRITTEN},
+              {IOTIDE_MEASURE_OPERATIONS, IOTIDE_OPERATIONS}};
+
+static int64_t count_of(double value)
+{
+    return value >= 0 && value < 0x1p62 ? llround(value) : IOTIDE_UNKNOWN;
+}
+
+static int fill_rank(void *context, const struct iotide_region_sample *sample)
+{
+    struct iotide_summary *summary = context;
+    if (sample->region != IOTIDE_ROOT_REGION || (uint64_t)sample->rank >= summary->ranks.count)
+        return 0;
+    struct iotide_rank *row = &summary->ranks.items[sample->rank];
+    for (size_t i = 0; row->rank == sample->rank && i < IOTIDE_COUNT_OF(COUNTS); i++)
+        row->usage.figures[COUNTS[i].figure] =
+            count_of(sample->figures[COUNTS[i].measure][IOTIDE_INCLUSIVE]);
+    return 0;
+}
+
+int iotide_summarise_profile(struct iotide_summary *summary)
+{
+    struct iotide_region_tree tree;
+    if (!iotide_job_has_only_regions(summary->job))
+        return 0;
+    if (iotide_region_tree_of(summary->job, &tree) < 0)
+        return -1;
+    summary->busy.seconds = IOTIDE_UNKNOWN;
+    summary->files = IOTIDE_UNKNOWN;
+    for (size_t i = 0; i < summary->ranks.count; i++)
+        summary->ranks.items[i].busy.seconds = IOTIDE_UNKNOWN;
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(COUNTS); i++)
+        summary->total.figures[COUNTS[i].figure] =
+            count_of(tree.nodes->figures[COUNTS[i].measure][IOTIDE_INCLUSIVE].total);
+    iotide_region_tree_free(&tree);
+    return iotide_regions_by_rank(summary->job, fill_rank, summary);
+}

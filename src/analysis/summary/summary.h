@@ -1,0 +1,172 @@
+/* summary.h: a job in a few numbers. It never reads the trace. Any number may be IOTIDE_UNKNOWN. */
+#ifndef IOTIDE_ANALYSIS_SUMMARY_SUMMARY_H
+#define IOTIDE_ANALYSIS_SUMMARY_SUMMARY_H
+
+#include "analysis/advice/advice.h"
+#include "analysis/files.h"
+#include "analysis/period/period.h"
+#include "schema/histograms.h"
+
+enum { IOTIDE_CHART_BINS = 48 };
+
+struct iotide_busy {
+    double seconds;
+    bool is_estimate;
+};
+
+struct iotide_layer_summary {
+    bool present;
+    bool counted; /* in the job's totals, which count a byte once */
+    int64_t files;
+    struct iotide_usage usage;
+};
+
+struct iotide_file_system {
+    const struct iotide_mount *mount; /* NULL if unknown */
+    bool in_memory;
+    struct iotide_usage usage;
+};
+
+/* A rank, or one process. */
+struct iotide_rank {
+    int64_t rank;
+    size_t process_count;
+    const struct iotide_process *process; /* a killed one, else the first; NULL if it has none */
+    struct iotide_usage usage;
+    double wall_s;
+    struct iotide_busy busy;
+    double mpi_s; /* in MPI's communication, added over threads */
+};
+
+/* Where the time of the ranks whose communication was recorded went, added over those ranks. */
+struct iotide_time_split {
+    size_t ranks;
+    double io_s, mpi_s, other_s;
+    bool is_estimate;
+};
+
+/* The ranks that moved the most and the least in one direction, of those that moved anything. */
+struct iotide_skew {
+    const struct iotide_rank *most, *least;
+    size_t idle; /* ranks that moved nothing */
+    double ratio;
+};
+
+/* All that a histogram can tell of a percentile. The last bin has no `high_s`. */
+struct iotide_time_range {
+    double low_s, high_s;
+};
+
+struct iotide_latency {
+    struct iotide_time_range p50, p99;
+    double slowest_s;
+};
+
+struct iotide_failure {
+    const char *name; /* ENOENT */
+    int64_t count;
+};
+
+/* The reads or the writes of one layer. */
+struct iotide_flow {
+    int64_t calls, bytes;
+    double seconds;
+};
+
+/* A library's reads or writes, and all that a layer below did in that direction to the same files.
+ */
+struct iotide_descent {
+    enum iotide_layer upper, lower;
+    enum iotide_activity direction;
+    struct iotide_flow above, below;
+};
+
+struct iotide_rank_share {
+    int64_t rank, bytes;
+    double seconds; /* in calls */
+};
+
+struct iotide_shared_file {
+    const char *path;
+    enum iotide_layer layer;
+    int64_t ranks, bytes;
+    struct iotide_rank_share fastest, slowest;
+    double time_variance, bytes_variance; /* over the ranks that used it */
+};
+
+struct iotide_asynchrony {
+    int64_t reads, writes;
+    double mean_depth;
+    int64_t most_depth; /* 0 if there were no such requests */
+};
+
+/* What was touched in them is the usage of the MMAP layer. */
+struct iotide_mapped {
+    int64_t mappings, bytes, syncs;
+    struct iotide_files files; /* most bytes first */
+    size_t top_count;
+};
+
+struct iotide_summary {
+    const struct iotide_job *job;
+    int64_t process_count, files;
+    struct iotide_usage total;
+    struct iotide_busy busy;
+    double busy_share, busy_bytes_per_s;
+    double cache_share;                          /* at least this much of the reading from disks */
+    int64_t asked_bytes;                         /* of read and write calls, failed ones included */
+    int64_t other_bytes[IOTIDE_DIRECTION_COUNT]; /* not storage */
+    int64_t network_bytes[IOTIDE_DIRECTION_COUNT]; /* on sockets, of no known object */
+    int64_t interrupted;
+    size_t killed, running, folded_folders;
+    IOTIDE_ARRAY(struct iotide_failure) failures; /* commonest first */
+
+    struct iotide_layer_summary layers[IOTIDE_LAYER_COUNT];
+    IOTIDE_ARRAY(struct iotide_file_system) file_systems; /* most bytes first */
+    IOTIDE_ARRAY(struct iotide_file) top_files;
+    size_t listable_files; /* of which those are the top */
+    IOTIDE_ARRAY(struct iotide_descent) descents;
+    IOTIDE_ARRAY(struct iotide_shared_file) shared_files; /* most bytes first */
+    size_t shared_file_count;                             /* of which those are the top */
+
+    struct iotide_asynchrony asynchrony;
+    struct iotide_mapped mapped;
+
+    int64_t sizes[IOTIDE_DIRECTION_COUNT][IOTIDE_SIZE_BIN_COUNT];
+    struct iotide_latency latencies[IOTIDE_ACTIVITY_COUNT];
+    double chart_bin_s;
+    double chart[IOTIDE_DIRECTION_COUNT][IOTIDE_CHART_BINS]; /* bytes a second */
+
+    bool has_periods; /* false if the job has no timelines, or the build no FFT library */
+    struct iotide_periods periods;
+    bool has_advice;
+    struct iotide_advice advice;
+
+    bool by_process;
+    IOTIDE_ARRAY(struct iotide_rank) ranks; /* in order */
+    struct iotide_usage outside_ranks;      /* of processes that belong to none */
+    /* Of records folded over all ranks. A rank's share of them is left out of its row, except for
+     * its bytes if `bytes_from_timelines`, which are then close but not exact. */
+    struct iotide_usage shared;
+    bool has_shared, bytes_from_timelines;
+    struct iotide_time_split time_split;
+    struct iotide_skew skews[IOTIDE_DIRECTION_COUNT];
+};
+
+struct iotide_summary_options {
+    size_t top_files;
+    bool by_process; /* even if the job has ranks */
+    bool with_advice;
+    /* For many jobs: no top or shared files, descents or routes, and no search for a period in I/O
+     * that only ripples. */
+    bool is_brief;
+};
+
+/* The result points into the job, and must be freed even if memory ran out (-1). */
+int iotide_summarise(const struct iotide_job *job, const struct iotide_summary_options *options,
+                     struct iotide_summary *summary);
+/* True for a rank that is known to have moved no bytes. */
+bool iotide_rank_is_idle(const struct iotide_summary *summary, const struct iotide_rank *rank);
+void iotide_summary_free(struct iotide_summary *summary);
+
+#endif

@@ -1,0 +1,32 @@
+/* safe_text.h: users' text, which may be any bytes, as one harmless line of valid UTF-8.
+ *
+ * Controls become \n, \r, \t, \x1b or \u202e, and a byte that is not UTF-8 becomes \xff. A
+ * backslash is doubled only where it would read as one of those, so different texts stay different.
+ */
+#ifndef IOTIDE_BASE_SAFE_TEXT_H
+#define IOTIDE_BASE_SAFE_TEXT_H
+
+#include <stddef.h>
+#include <stdio.h>
+
+/* How one character is shown. */
+struct iotide_glyph {
+    char text[8];
+    unsigned width;
+};
+
+/* Takes the next character of a text that is not empty. */
+struct iotide_glyph iotide_safe_next(const char **text);
+
+/* Columns that the safe form takes. */
+size_t iotide_safe_width(const char *text);
+/* These return the columns written. The second puts "..." for the middle of a text that is wider
+ * than `width`, and keeps more of the end, where a path has its name. */
+size_t iotide_safe_print(FILE *out, const char *text);
+size_t iotide_safe_print_elided(FILE *out, const char *text, size_t width);
+/* Likewise, but for the end of the text. */
+size_t iotide_safe_print_cut(FILE *out, const char *text, size_t width);
+/* As much as fits in `size` bytes, NUL included. Returns `out`. */
+char *iotide_safe_copy(char *out, size_t size, const char *text);
+
+#endif

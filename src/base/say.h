@@ -1,0 +1,10 @@
+/* say.h: one line on stderr, in one write, with users' text made harmless. */
+#ifndef IOTIDE_BASE_SAY_H
+#define IOTIDE_BASE_SAY_H
+
+#include "base/error.h"
+
+/* Prints "iotide: ...". */
+IOTIDE_PRINTF(1, 2) void iotide_say(const char *format, ...);
+
+#endif

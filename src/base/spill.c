@@ -1,0 +1,84 @@
+#include "base/spill.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_IN_MEMORY = 8 << 20 };
+
+static const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
+int iotide_nameless_file(struct iotide_error *error)
+{
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%s/iotide-XXXXXX", temporary_folder());
+    int fd = mkostemp(name, O_CLOEXEC);
+    if (fd < 0)
+        return iotide_fail_errno(error, temporary_folder(), "make a temporary file (see TMPDIR)");
+    unlink(name);
+    return fd;
+}
+
+int iotide_nameless_write(int fd, const void *bytes, size_t size, struct iotide_error *error)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, size - done));
+        if (written < 0)
+            return iotide_fail_errno(error, temporary_folder(),
+                                     "write a temporary file (see TMPDIR)");
+        done += (size_t)written;
+    }
+    return 0;
+}
+
+static int move_to_disk(struct iotide_spill *spill, struct iotide_error *error)
+{
+    if (spill->on_disk == 0 && (spill->fd = iotide_nameless_file(error)) < 0)
+        return -1;
+    size_t size = spill->newest.size;
+    spill->on_disk += size;
+    spill->newest.size = 0;
+    return iotide_nameless_write(spill->fd, spill->newest.bytes, size, error);
+}
+
+int iotide_spill_add(struct iotide_spill *spill, const void *bytes, size_t size,
+                     struct iotide_error *error)
+{
+    if (spill->newest.size + size > MOST_IN_MEMORY && move_to_disk(spill, error) < 0)
+        return -1;
+    iotide_buffer_add(&spill->newest, bytes, size);
+    return spill->newest.failed ? iotide_fail_memory(error) : 0;
+}
+
+int iotide_spill_read(const struct iotide_spill *spill, uint64_t offset, void *bytes, size_t size,
+                      struct iotide_error *error)
+{
+    char *out = bytes;
+    while (size > 0 && offset < spill->on_disk) {
+        ssize_t got = TEMP_FAILURE_RETRY(pread(spill->fd, out, size, (off_t)offset));
+        if (got <= 0)
+            return iotide_fail_errno(error, temporary_folder(), "read a temporary file");
+        out += got;
+        offset += (size_t)got;
+        size -= (size_t)got;
+    }
+    if (size > 0)
+        memcpy(out, spill->newest.bytes + (offset - spill->on_disk), size);
+    return 0;
+}
+
+void iotide_spill_free(struct iotide_spill *spill)
+{
+    if (spill->on_disk > 0)
+        close(spill->fd);
+    iotide_buffer_free(&spill->newest);
+    *spill = (struct iotide_spill){0};
+}

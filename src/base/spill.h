@@ -1,0 +1,34 @@
+/* spill.h: bytes that are appended and then read in order. Past a few MiB they go to a nameless
+ * temporary file, which is how a trace of any length fits in bounded memory. A zeroed spill is
+ * empty.
+ */
+#ifndef IOTIDE_BASE_SPILL_H
+#define IOTIDE_BASE_SPILL_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* A descriptor of a file in TMPDIR that has no name, or -1. */
+int iotide_nameless_file(struct iotide_error *error);
+int iotide_nameless_write(int fd, const void *bytes, size_t size, struct iotide_error *error);
+
+struct iotide_spill {
+    struct iotide_buffer newest;
+    uint64_t on_disk; /* `fd` is open if this is above 0 */
+    int fd;
+};
+
+static inline uint64_t iotide_spill_size(const struct iotide_spill *spill)
+{
+    return spill->on_disk + spill->newest.size;
+}
+
+int iotide_spill_add(struct iotide_spill *spill, const void *bytes, size_t size,
+                     struct iotide_error *error);
+/* The range must lie within the spill. */
+int iotide_spill_read(const struct iotide_spill *spill, uint64_t offset, void *bytes, size_t size,
+                      struct iotide_error *error);
+/* Leaves it empty. */
+void iotide_spill_free(struct iotide_spill *spill);
+
+#endif

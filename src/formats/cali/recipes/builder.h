@@ -1,0 +1,66 @@
+/* builder.h: what the files of the recipes share. */
+#ifndef IOTIDE_FORMATS_CALI_RECIPES_BUILDER_H
+#define IOTIDE_FORMATS_CALI_RECIPES_BUILDER_H
+
+#include "formats/cali/cali.h"
+#include "formats/cali/recipes/recipes.h"
+#include "model/region_samples.h"
+
+struct iotide_cali_builder {
+    const struct iotide_recipe_order *order;
+    const struct iotide_job *job; /* the one with the regions */
+    struct iotide_cali_profile *profile;
+    uint32_t *paths; /* of each region; IOTIDE_NONE for the root, and for one that is left out */
+    bool has_ranks;  /* more than one, or a launcher's */
+};
+
+static inline bool iotide_builder_wants(const struct iotide_cali_builder *builder,
+                                        enum iotide_recipe_option option)
+{
+    return option == IOTIDE_CALI_OPTION_COUNT ||
+           iotide_recipe_is_on(builder->order->recipe, option);
+}
+
+/* ranks.c: gives a path to each region that the recipe's filters keep. */
+int iotide_builder_choose_regions(struct iotide_cali_builder *builder);
+/* Like iotide_regions_by_rank(), for those regions. What lay in the others goes to their parents,
+ * and a count that the source leaves out is 0. */
+int iotide_builder_visit(const struct iotide_cali_builder *builder, iotide_region_visitor *visit,
+                         void *context);
+
+/* A column of numbers. One of counts or bytes is whole until a fraction is added. */
+uint32_t iotide_builder_column(struct iotide_cali_builder *builder, const char *name,
+                               const char *alias, const char *unit);
+/* To the newest row; NaN adds nothing. */
+void iotide_builder_add(struct iotide_cali_builder *builder, uint32_t column, double value);
+void iotide_builder_add_channel(struct iotide_cali_builder *builder, const char *channel);
+
+/* These add the rows, and return -1 if memory ran out. */
+int iotide_build_spot(struct iotide_cali_builder *builder);
+int iotide_build_report(struct iotide_cali_builder *builder);
+int iotide_build_per_rank(struct iotide_cali_builder *builder);
+/* All rows and columns of a job that was read from a Caliper file. */
+int iotide_build_as_read(struct iotide_cali_builder *builder);
+/* series.c: `add_more` is called for each row. */
+int iotide_build_series(struct iotide_cali_builder *builder,
+                        void (*add_more)(void *context, uint32_t region), void *context);
+
+/* metadata.c: the recipe's own, unless the rows are as they were read, and then the job's. */
+int iotide_build_metadata(struct iotide_cali_builder *builder, const struct iotide_job *job,
+                          bool is_as_read, struct iotide_error *error);
+
+struct iotide_cali_table_style {
+    size_t widest_column;
+    bool first_visit_first; /* cali-query has it last */
+    bool with_metadata;
+};
+
+enum { IOTIDE_CALI_WIDEST_COLUMN = 48 };
+
+/* These return -1 if memory ran out. */
+int iotide_print_cali_table(FILE *out, const struct iotide_cali_profile *profile,
+                            const struct iotide_cali_table_style *style);
+int iotide_print_cali_split(FILE *out, const struct iotide_cali_profile *profile);
+int iotide_print_cali_json(FILE *out, const struct iotide_cali_profile *profile);
+
+#endif

@@ -1,0 +1,18 @@
+/* layer_regions.h: a tree of regions for a run that marked none: the program, and its layers. */
+#ifndef IOTIDE_MODEL_LAYER_REGIONS_H
+#define IOTIDE_MODEL_LAYER_REGIONS_H
+
+#include "model/job.h"
+
+struct iotide_layer_regions {
+    struct iotide_job *job; /* only regions, and a process a rank */
+    bool shares_evenly;   /* some records were folded over all ranks, and each got an equal part */
+    bool leaves_some_out; /* processes of no rank moved bytes */
+};
+
+/* The root lasts as long as the rank, and its I/O is that of the layers that reach storage. A
+ * layer's time is that in its calls. Returns -1 if memory ran out; the caller frees the job. */
+int iotide_layers_as_regions(const struct iotide_job *job, const char *root,
+                             struct iotide_layer_regions *result);
+
+#endif
