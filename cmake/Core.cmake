@@ -33,7 +33,11 @@ list(FILTER command_sources EXCLUDE REGEX "/src/cli/fleet/[^/]*$") # Dependencie
 add_executable(iotide_command ${command_sources})
 set_target_properties(iotide_command PROPERTIES OUTPUT_NAME iotide)
 target_link_libraries(iotide_command PRIVATE iotide_core)
-target_compile_definitions(iotide_command PRIVATE IOTIDE_LIBRARY_FOLDER="${CMAKE_INSTALL_LIBDIR}")
+if(IOTIDE_RECORDER)
+  file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_property(SOURCE src/cli/recording/setup.c APPEND PROPERTY COMPILE_DEFINITIONS
+               IOTIDE_FROM_COMMANDS_TO_LIBRARIES="${to_libraries}")
+endif()
 install(TARGETS iotide_command)
 
 # Installs links by which the command stands in for other tools' programs.

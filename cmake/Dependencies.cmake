@@ -2,6 +2,20 @@
 
 set(built_in "")
 set(left_out "")
+if(NOT IOTIDE_RECORDER)
+  list(APPEND left_out "recording (needs -DIOTIDE_RECORDER=ON)")
+endif()
+
+# dlopen() looks in the caller's run path, to which CMake adds only what is linked.
+function(iotide_find_at_run_time library)
+  get_filename_component(folder ${library} DIRECTORY)
+  if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+    set_property(TARGET iotide_command APPEND PROPERTY BUILD_RPATH ${folder})
+    if(CMAKE_INSTALL_RPATH_USE_LINK_PATH)
+      set_property(TARGET iotide_command APPEND PROPERTY INSTALL_RPATH ${folder})
+    endif()
+  endif()
+endfunction()
 
 # Links the library and defines IOTIDE_HAVE_<name> if it is found and not switched off by
 # -DIOTIDE_WITH_<name>=OFF. `feature` is what `iotide --version` lists. An ON_DEMAND library is
@@ -14,6 +28,7 @@ macro(iotide_use name header library package feature)
     target_include_directories(iotide_core SYSTEM PUBLIC ${${name}_INCLUDE_DIR})
     if("${ARGN}" STREQUAL "ON_DEMAND")
       target_link_libraries(iotide_core PUBLIC ${CMAKE_DL_LIBS})
+      iotide_find_at_run_time(${${name}_LIBRARY})
     else()
       target_link_libraries(iotide_core PUBLIC ${${name}_LIBRARY})
     endif()
@@ -45,7 +60,7 @@ if(fleet IN_LIST built_in)
   target_sources(iotide_command PRIVATE ${fleet_commands})
 endif()
 
-list(JOIN built_in ", " built_in)
-list(JOIN left_out ", " left_out)
+list(JOIN built_in ", " built_in_text)
+list(JOIN left_out ", " left_out_text)
 set_source_files_properties(src/cli/main.c PROPERTIES COMPILE_DEFINITIONS
-                            "IOTIDE_BUILT_IN=\"${built_in}\";IOTIDE_LEFT_OUT=\"${left_out}\"")
+                            "IOTIDE_BUILT_IN=\"${built_in_text}\";IOTIDE_LEFT_OUT=\"${left_out_text}\"")

@@ -5,7 +5,11 @@ foreach(name base/fixed_text base/glob base/pagemap base/path base/proc base/sys
              base/units base/url schema/layers)
   list(APPEND recorder_sources src/${name}.c)
 endforeach()
-find_package(Threads REQUIRED)
+
+file(RELATIVE_PATH to_commands ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
+set_property(SOURCE src/recorder/command.c APPEND PROPERTY COMPILE_DEFINITIONS
+             IOTIDE_FROM_LIBRARIES_TO_COMMANDS="${to_commands}"
+             IOTIDE_INSTALLED_COMMAND="${CMAKE_INSTALL_FULL_BINDIR}/iotide")
 
 add_library(iotide_shared SHARED ${recorder_sources})
 # Other libraries' calls are found through the loader, which a static program does not have.
@@ -14,8 +18,6 @@ add_library(iotide_static STATIC ${recorder_sources})
 foreach(target iotide_shared iotide_static)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME iotide C_VISIBILITY_PRESET hidden)
   target_include_directories(${target} PRIVATE src include)
-  target_compile_definitions(${target} PRIVATE
-                             IOTIDE_INSTALLED_COMMAND="${CMAKE_INSTALL_FULL_BINDIR}/iotide")
   # Programs pass NULL where libc's headers promise that they do not. libc's inline and checking
   # versions of its functions would clash with the wrappers, and musl lacks the latter.
   target_compile_options(${target} PRIVATE -fno-delete-null-pointer-checks -U_FORTIFY_SOURCE
@@ -25,22 +27,20 @@ target_compile_definitions(iotide_static PRIVATE IOTIDE_STATIC)
 target_link_libraries(iotide_shared PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # Bound at once, since lazy binding takes more stack than a small thread has.
 target_link_options(iotide_shared PRIVATE LINKER:-z,now,-z,noseparate-code,-z,nodelete,-z,defs,-Bsymbolic,--as-needed)
-set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-target_link_options(iotide_shared PRIVATE LINKER:--version-script=${exports})
-set_target_properties(iotide_shared PROPERTIES LINK_DEPENDS ${exports})
+iotide_shared_library(iotide_shared cmake/exports.map)
 
 add_library(iotide_record SHARED src/marker/record_from_start.c)
 set_target_properties(iotide_record PROPERTIES OUTPUT_NAME iotide-record)
+iotide_shared_library(iotide_record src/marker/exports.map)
 
-set_property(SOURCE src/recorder/binding.c APPEND PROPERTY OBJECT_DEPENDS
-             ${PROJECT_SOURCE_DIR}/cmake/WritePkgConfig.cmake)
-add_custom_command(
-  TARGET iotide_static POST_BUILD
-  COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DARCHIVE=$<TARGET_FILE:iotide_static>
-          -DCC=${CMAKE_C_COMPILER} -DVERSION=${PROJECT_VERSION}
-          -P ${PROJECT_SOURCE_DIR}/cmake/WritePkgConfig.cmake)
+set(script ${PROJECT_SOURCE_DIR}/cmake/StaticLinkFlags.cmake)
+set(static_flags ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/iotide-static.flags)
+set_property(SOURCE src/recorder/binding.c APPEND PROPERTY OBJECT_DEPENDS ${script})
+add_custom_command(TARGET iotide_static POST_BUILD BYPRODUCTS ${static_flags} VERBATIM
+                   COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DCC=${CMAKE_C_COMPILER}
+                           -DARCHIVE=$<TARGET_FILE:iotide_static> -DOUTPUT=${static_flags} -P ${script})
 
-install(TARGETS iotide_shared iotide_static iotide_record)
-install(DIRECTORY include/iotide TYPE INCLUDE)
+install(TARGETS iotide_static)
+install(FILES ${static_flags} TYPE LIB)
 install(FILES include/iotide.h TYPE INCLUDE)
-install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/pkgconfig DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(DIRECTORY include/iotide TYPE INCLUDE)

@@ -44,15 +44,15 @@ def _load(name: str) -> ctypes.CDLL:
 def recorder() -> ctypes.CDLL:
     """libiotide.so. A copy that is loaded already is shared, for a process has one recorder."""
     try:
-        return ctypes.CDLL("libiotide.so", mode=os.RTLD_NOLOAD, use_errno=True)
+        return ctypes.CDLL("libiotide.so.0", mode=os.RTLD_NOLOAD, use_errno=True)
     except OSError:
-        return _load("libiotide.so")
+        return _load("libiotide.so.0")
 
 
 @functools.cache
 def reader() -> ctypes.CDLL:
     """libiotide_log.so."""
-    return _load("libiotide_log.so")
+    return _load("libiotide_log.so.0")
 
 
 def function(

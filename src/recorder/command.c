@@ -36,16 +36,28 @@ static int run(const struct iotide_tree *tree, const posix_spawn_file_actions_t 
         if (value)
             environment[count++] = (char *)value - strlen(KEPT[i]) - 1;
     }
-    char beside[IOTIDE_SPOOL_PATH_SIZE + 16];
-    iotide_join(beside, sizeof beside, tree->library);
-    iotide_path_append(beside, strlen(beside), sizeof beside, "../../bin/iotide");
-    const char *const commands[] = {iotide_setting_text(&tree->settings, IOTIDE_SETTING_COMMAND),
-                                    *tree->library ? beside : "", IOTIDE_INSTALLED_COMMAND,
-                                    "iotide"};
+    /* The first "../" leaves the library for its folder. A build folder always has lib and bin. */
+    const struct {
+        const char *path;
+        bool is_from_library;
+    } places[] = {{iotide_setting_text(&tree->settings, IOTIDE_SETTING_COMMAND), false},
+                  {"../" IOTIDE_FROM_LIBRARIES_TO_COMMANDS "/iotide", true},
+                  {"../../bin/iotide", true},
+                  {IOTIDE_INSTALLED_COMMAND, false},
+                  {"iotide", false}};
     int status = -1;
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(commands) && status == -1; i++)
-        if (*commands[i])
-            status = spawn_and_wait(commands[i], actions, arguments, environment);
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(places) && status == -1; i++) {
+        char beside[IOTIDE_SPOOL_PATH_SIZE + 64];
+        const char *command = places[i].path;
+        if (places[i].is_from_library) {
+            iotide_join(beside, sizeof beside, tree->library);
+            if (*beside)
+                iotide_path_append(beside, strlen(beside), sizeof beside, command);
+            command = beside;
+        }
+        if (*command)
+            status = spawn_and_wait(command, actions, arguments, environment);
+    }
     return status;
 }
 

@@ -31,8 +31,6 @@ def test_it_exports_libcs_names_and_the_public_functions():
     assert {name for name in foreign if not name.startswith("__isoc23_")} - {
         "__asan_default_options",
         "__gmon_start__",
-        "iotide_private_attach",
-        *(f"iotide_private_profile_{name}" for name in ("is_recording", "wake", "at_exit", "step")),
         "IOTIDE_0.1",
     } == declared()
 

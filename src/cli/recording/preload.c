@@ -81,6 +81,15 @@ static int lead_other_hosts(const struct iotide_tree *tree)
     return setenv(IOTIDE_LEAD_VARIABLE, lead, 1);
 }
 
+/* The recorder looks for the command beside the library, and there is none beside a link. */
+static void name_command(struct iotide_settings *settings)
+{
+    char *path = realpath("/proc/self/exe", NULL);
+    if (path && !*iotide_setting_text(settings, IOTIDE_SETTING_COMMAND))
+        iotide_settings_set(settings, IOTIDE_SETTING_COMMAND, path, IOTIDE_FROM_DEFAULT);
+    free(path);
+}
+
 int iotide_preload_into_children(struct iotide_tree *tree, const char *library,
                                  struct iotide_error *error)
 {
@@ -91,6 +100,7 @@ int iotide_preload_into_children(struct iotide_tree *tree, const char *library,
             strpbrk(tree->library, SEPARATORS) || symlink(library, tree->library) < 0)
             return iotide_fail(
                 error, "%.800s: cannot be preloaded from a path with a blank or a colon", library);
+        name_command(&tree->settings);
     }
     if (set_preload(tree->library) < 0 || calm_address_sanitizer() < 0 ||
         lead_other_hosts(tree) < 0 || setenv(IOTIDE_TREE_VARIABLE, tree->path, 1) < 0)

@@ -79,9 +79,11 @@ const struct iotide_settings *iotide_command_settings(const struct iotide_argume
     return &settings;
 }
 
+#ifdef IOTIDE_FROM_COMMANDS_TO_LIBRARIES
 int iotide_find_library(char *path, size_t size, struct iotide_error *error)
 {
-    static const char *const PLACES[] = {"../../" IOTIDE_LIBRARY_FOLDER "/libiotide.so",
+    /* As installed, and as in a build folder. */
+    static const char *const PLACES[] = {"../" IOTIDE_FROM_COMMANDS_TO_LIBRARIES "/libiotide.so",
                                          "../../lib/libiotide.so"};
     for (size_t i = 0; i < IOTIDE_COUNT_OF(PLACES); i++) {
         ssize_t length = readlink("/proc/self/exe", path, size - 1);
@@ -93,6 +95,14 @@ int iotide_find_library(char *path, size_t size, struct iotide_error *error)
     }
     return iotide_fail_errno(error, path, "use the recorder");
 }
+#else
+int iotide_find_library(char *path, size_t size, struct iotide_error *error)
+{
+    iotide_join(path, size, "");
+    return iotide_fail(error,
+                       "this iotide only reads logs: it was built with -DIOTIDE_RECORDER=OFF");
+}
+#endif
 
 void iotide_mention_stale_trees(const struct iotide_settings *settings)
 {

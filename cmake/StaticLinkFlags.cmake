@@ -1,5 +1,5 @@
-# Writes pkgconfig/iotide.pc, iotide-record.pc and iotide-static.pc beside ARCHIVE. The --wrap flags
-# come from the archive's own symbols, so they cannot fall out of step with it.
+# Run as a script: writes to OUTPUT the linker's flags for a program that links ARCHIVE. They come
+# from the archive's own symbols, so they cannot fall out of step with it.
 execute_process(COMMAND ${NM} --defined-only ${ARCHIVE} OUTPUT_VARIABLE symbols)
 string(REGEX MATCHALL "__wrap_[A-Za-z0-9_]+" names "${symbols}")
 list(TRANSFORM names REPLACE "^__wrap_" "")
@@ -20,7 +20,7 @@ execute_process(COMMAND ${NM} --dynamic --defined-only ${libc} OUTPUT_VARIABLE o
 set(flags "")
 foreach(name ${names})
   if(offered MATCHES " ${name}(@@|\n)")
-    string(APPEND flags " -Wl,--wrap=${name},-u,${name}") # a word each: pkgconf cuts long ones short
+    string(APPEND flags "--wrap=${name} -u ${name}\n")
   endif()
 endforeach()
 
@@ -31,18 +31,8 @@ list(TRANSFORM weak REPLACE "^ w " "")
 list(REMOVE_DUPLICATES weak)
 foreach(name ${weak})
   if(offered MATCHES " ${name}(@@|\n)")
-    string(APPEND flags " -Wl,-u,${name}")
+    string(APPEND flags "-u ${name}\n")
   endif()
 endforeach()
 
-get_filename_component(folder ${ARCHIVE} DIRECTORY)
-set(head "libdir=\${pcfiledir}/..\n\nVersion: ${VERSION}\nCflags: -I\${libdir}/../include\n")
-file(WRITE ${folder}/pkgconfig/iotide.pc
-     "${head}Name: iotide\nDescription: Monitors and regions; dormant until used\n"
-     "Libs: -L\${libdir} -liotide\n")
-file(WRITE ${folder}/pkgconfig/iotide-record.pc
-     "${head}Name: iotide-record\nDescription: Records a dynamically linked program's I/O\n"
-     "Libs: -L\${libdir} -Wl,--push-state,--no-as-needed,-liotide,-liotide-record,--pop-state\n")
-file(WRITE ${folder}/pkgconfig/iotide-static.pc
-     "${head}Name: iotide-static\nDescription: Records a statically linked program's I/O\n"
-     "Libs: -Wl,--whole-archive,\${libdir}/libiotide.a,--no-whole-archive${flags} -pthread\n")
+file(WRITE ${OUTPUT} "${flags}")
