@@ -19,8 +19,12 @@ enum iotide_backend {
     IOTIDE_BACKEND_MMAP,
     IOTIDE_BACKEND_REMOTE_HTTP,
     IOTIDE_BACKEND_REMOTE_HDFS,
-    IOTIDE_BACKEND_COUNT
+    IOTIDE_BACKEND_COUNT /* grows with later releases, up to IOTIDE_BACKEND_ROOM */
 };
+
+/* Programs hold summaries by value, so their size can never change. They have room for backends and
+ * fields to come, which is 0 until a release uses it. */
+enum { IOTIDE_BACKEND_ROOM = 12, IOTIDE_RESERVED_WORDS = 16 };
 
 /* "POSIX" and so on; NULL for any other number. */
 IOTIDE_API const char *iotide_backend_name(enum iotide_backend backend);
@@ -47,7 +51,8 @@ struct iotide_io_summary {
     uint64_t num_errors;
     uint64_t total_duration_ns; /* the operations' durations, added up */
     uint64_t busy_ns;           /* with at least one operation under way */
-    struct iotide_backend_totals by_backend[IOTIDE_BACKEND_COUNT];
+    struct iotide_backend_totals by_backend[IOTIDE_BACKEND_ROOM];
+    uint64_t reserved[IOTIDE_RESERVED_WORDS];
     struct iotide_busy_timeline timeline;
 };
 
@@ -106,8 +111,8 @@ IOTIDE_API int iotide_io_summary_since(const struct iotide_io_summary *now,
                                        struct iotide_io_summary *interval,
                                        struct iotide_reason *reason);
 
-/* Room for any report or JSON text, and for any serialised summary. */
-enum { IOTIDE_TEXT_SIZE = 2048, IOTIDE_SERIALIZED_SIZE = 4608 };
+/* Room for any report or JSON text, and for any serialised summary, in later releases too. */
+enum { IOTIDE_TEXT_SIZE = 4096, IOTIDE_SERIALIZED_SIZE = 5120 };
 
 enum { IOTIDE_REPORT_ALL_ROWS = 1 /* a row for each unused backend too */ };
 
@@ -134,7 +139,7 @@ struct iotide_io_combination {
     uint64_t num_ops, num_reads, num_writes;
     uint64_t bytes_requested, bytes_transferred, bytes_read, bytes_written;
     uint64_t num_errors, total_duration_ns;
-    struct iotide_backend_totals by_backend[IOTIDE_BACKEND_COUNT];
+    struct iotide_backend_totals by_backend[IOTIDE_BACKEND_ROOM];
     /* The time during which some process was busy lies between these, if the clocks agree. */
     uint64_t busy_at_least_ns, busy_at_most_ns;
     /* 1 if each summary with busy time has a timeline. Only then is `busy_ns` an estimate, not 0.
@@ -142,6 +147,7 @@ struct iotide_io_combination {
     uint64_t has_busy_ns, busy_ns;
     /* The most that one summary has over the least: 1 if they are equal, infinite if that is 0. */
     double read_skew, write_skew, busy_skew;
+    uint64_t reserved[IOTIDE_RESERVED_WORDS];
 };
 
 /* -EINVAL for no summaries, -EOVERFLOW if a total does not fit. */

@@ -9,8 +9,8 @@ from typing import Any
 
 from iotide._native import Error, UsageError, function, recorder
 
-BACKEND_COUNT, BUSY_BINS = 5, 512
-TEXT_SIZE, SERIALIZED_SIZE = 2048, 4608
+BACKEND_COUNT, BACKEND_ROOM, RESERVED_WORDS, BUSY_BINS = 5, 12, 16, 512
+TEXT_SIZE, SERIALIZED_SIZE = 4096, 5120
 MONITOR_CHILDREN, MONITOR_TIMELINE = 1, 2
 RECORD_TRACE = 1
 
@@ -43,7 +43,8 @@ class Summary(ctypes.Structure):
     _fields_ = (
         *_TOTALS,
         ("busy_ns", c_uint64),
-        ("by_backend", BackendTotals * BACKEND_COUNT),
+        ("by_backend", BackendTotals * BACKEND_ROOM),
+        ("reserved", c_uint64 * RESERVED_WORDS),
         ("timeline", BusyTimeline),
     )
 
@@ -52,9 +53,10 @@ class Combination(ctypes.Structure):
     _fields_ = (
         ("num_summaries", c_uint64),
         *_TOTALS,
-        ("by_backend", BackendTotals * BACKEND_COUNT),
+        ("by_backend", BackendTotals * BACKEND_ROOM),
         *_counts("busy_at_least_ns busy_at_most_ns has_busy_ns busy_ns"),
         *((name, c_double) for name in ("read_skew", "write_skew", "busy_skew")),
+        ("reserved", c_uint64 * RESERVED_WORDS),
     )
 
 

@@ -49,7 +49,7 @@ class _Totals:
             c.backend_name(number).decode(): {
                 key: getattr(totals, key) for key in BackendTotals.__annotations__
             }
-            for number, totals in enumerate(self._raw.by_backend)
+            for number, totals in enumerate(self._raw.by_backend[: c.BACKEND_COUNT])
         }
 
     def __eq__(self, other: object) -> bool:

@@ -26,7 +26,8 @@ COUNTS = [
 BACKEND_KEYS = ["num_ops", "bytes_transferred", "total_duration_ns", "num_errors"]
 SPAN = [("start_unix_ns", c_int64), ("end_unix_ns", c_int64)]
 TOTALS = [(name, c_uint64) for name in [*COUNTS, "total_duration_ns"]]
-BY_BACKEND = ("by_backend", c_uint64 * 4 * 5)
+BY_BACKEND = ("by_backend", c_uint64 * 4 * 12)
+RESERVED = ("reserved", c_uint64 * 16)
 BINS = 512
 START = 1_787_000_000_000_000_000
 
@@ -39,6 +40,7 @@ class Summary(ctypes.Structure):
         *TOTALS,
         ("busy_ns", c_uint64),
         BY_BACKEND,
+        RESERVED,
         ("origin_unix_ns", c_int64),
         ("bin_ns", c_uint64),
         ("bins", c_uint64 * BINS),
@@ -53,6 +55,7 @@ class Combination(ctypes.Structure):
         BY_BACKEND,
         *((name, c_uint64) for name in ["at_least", "at_most", "has_busy_ns", "busy_ns"]),
         *((name, c_double) for name in ["read_skew", "write_skew", "busy_skew"]),
+        RESERVED,
     )
 
 
@@ -70,7 +73,7 @@ def checked(function, *arguments):
 
 
 def serialize(summary):
-    out = ctypes.create_string_buffer(4608)
+    out = ctypes.create_string_buffer(5120)
     return out[: library.iotide_io_summary_serialize(byref(summary), out, c_size_t(len(out)))]
 
 
@@ -178,9 +181,11 @@ def test_the_bytes_are_as_documented():
     assert library.iotide_io_summary_serialize(byref(sample()), None, c_size_t(0)) == 268
 
 
-@pytest.mark.parametrize("length", [256, 264, 280, 1000, ctypes.sizeof(Summary)])
+@pytest.mark.parametrize("length", [256, 264, 280, 1000, 256 + 16 + 8 * BINS])
 def test_the_round_trip_is_exact(length):
-    data = random.Random(length).randbytes(length).ljust(ctypes.sizeof(Summary), b"\0")
+    used = random.Random(length).randbytes(length)
+    data = used[:256].ljust(Summary.origin_unix_ns.offset, b"\0") + used[256:]
+    data = data.ljust(ctypes.sizeof(Summary), b"\0")
     assert bytes(deserialize(serialize(Summary.from_buffer_copy(data)))) == data
 
 
@@ -190,7 +195,7 @@ def test_the_round_trip_is_exact(length):
         (b"", "too short"),
         (b"PK\3\4" + bytes(300), "wrong magic"),
         (b"KVSM" + bytes(300), "KvikIO"),
-        (framed(bytes(256), version=2), "version 2"),
+        (framed(bytes(256), version=2), "version 2.*use a newer iotide"),
         (framed(bytes(256))[:-1], "wrong length"),
         (framed(bytes(256)) + b"\n", "wrong length"),
         (b"IOTS\1\0\x08\0", "size of 8"),

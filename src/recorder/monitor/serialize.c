@@ -1,6 +1,7 @@
 /* serialize.c: a summary as bytes: "IOTS", a version and the whole length (2 bytes each), the
  * structure's 8-byte fields in order, and a CRC-32 of all that, everything little-endian. The
- * timeline's last bins are left out if they are 0, and all of it if there is none.
+ * timeline's last bins are left out if they are 0, and all of it if there is none. So is the room
+ * for later backends and fields: a release that uses it needs a new version.
  */
 #include <errno.h>
 
@@ -14,11 +15,14 @@ enum {
     WORD = 8,
     HEAD = 8,
     CHECKSUM = 4,
-    FEWEST_WORDS = offsetof(struct iotide_io_summary, timeline) / WORD,
-    MOST_WORDS = sizeof(struct iotide_io_summary) / WORD,
+    TOTALS_SIZE = offsetof(struct iotide_io_summary, by_backend[IOTIDE_BACKEND_COUNT]),
+    FEWEST_WORDS = TOTALS_SIZE / WORD,
+    MOST_WORDS = FEWEST_WORDS + sizeof(struct iotide_busy_timeline) / WORD,
 };
 
-_Static_assert(HEAD + MOST_WORDS * WORD + CHECKSUM <= IOTIDE_SERIALIZED_SIZE, "as promised");
+_Static_assert(FEWEST_WORDS == 32, "version 1 has five backends, and must stay readable");
+_Static_assert(HEAD + sizeof(struct iotide_io_summary) + CHECKSUM <= IOTIDE_SERIALIZED_SIZE,
+               "as promised");
 
 /* zlib's, which the recorder cannot link. */
 static uint32_t crc32_of(const uint8_t *bytes, size_t size)
@@ -50,7 +54,8 @@ size_t iotide_io_summary_serialize(const struct iotide_io_summary *summary, void
                                    size_t size)
 {
     uint64_t words[MOST_WORDS];
-    memcpy(words, summary, sizeof words);
+    memcpy(words, summary, TOTALS_SIZE);
+    memcpy(words + FEWEST_WORDS, &summary->timeline, sizeof summary->timeline);
     size_t count = MOST_WORDS;
     while (count > FEWEST_WORDS && !words[count - 1])
         count--;
@@ -82,7 +87,8 @@ int iotide_io_summary_deserialize(const void *bytes, size_t size, struct iotide_
     uint64_t version = get(in + 4, 2), length = get(in + 6, 2);
     if (version != VERSION)
         return iotide_refuse(reason, EINVAL, "the summary is of version ", iotide_decimal(version),
-                             ", and this iotide reads version ", iotide_decimal(VERSION));
+                             ", and this iotide reads version ", iotide_decimal(VERSION),
+                             version > VERSION ? ": use a newer iotide" : "");
     if (length != size)
         return iotide_refuse(reason, EINVAL, "the summary has the wrong length: it says ",
                              iotide_decimal(length), " bytes, and there are ",
@@ -96,6 +102,8 @@ int iotide_io_summary_deserialize(const void *bytes, size_t size, struct iotide_
     uint64_t words[MOST_WORDS] = {0};
     for (size_t i = 0; i < count; i++)
         words[i] = get(in + HEAD + i * WORD, WORD);
-    memcpy(summary, words, sizeof words);
+    memset(summary, 0, sizeof *summary);
+    memcpy(summary, words, TOTALS_SIZE);
+    memcpy(&summary->timeline, words + FEWEST_WORDS, sizeof summary->timeline);
     return 0;
 }
