@@ -240,6 +240,8 @@ struct iotide_tree *iotide_tree_create(const struct iotide_settings *settings, b
     }
     memcpy(&tree->settings, settings, offsetof(struct iotide_settings, pool) + settings->pool_used);
     tree->version = IOTIDE_JOURNAL_VERSION;
+    tree->trace_path_offset = offsetof(struct iotide_tree, trace_path);
+    iotide_join(tree->release, sizeof tree->release, IOTIDE_VERSION);
     tree->under_run = under_run;
     /* Headers alone must not fill the spool either. */
     failure = iotide_tree_charge(tree, HEADER_BYTES);

@@ -25,9 +25,14 @@
 enum { IOTIDE_SPOOL_PATH_SIZE = 512, IOTIDE_COMMAND_SIZE = 4096 };
 
 struct iotide_tree {
+    /* These six keep their places in every release, so that one can name, count and discard the
+     * trees of another. */
     _Atomic uint64_t magic; /* set last */
     uint32_t version, uid;
     _Atomic uint64_t spool_bytes;
+    uint32_t trace_path_offset;
+    char release[20];
+
     _Atomic uint64_t others_bytes, others_counted_at; /* the user's other trees */
     _Atomic uint64_t trace_bytes;
     _Atomic uint64_t data_bytes; /* moved outside system folders, by members that have left */
@@ -61,6 +66,8 @@ struct iotide_tree {
     char command[IOTIDE_COMMAND_SIZE];
     char log_path[IOTIDE_PATH_SIZE]; /* empty: the settings decide */
 };
+
+_Static_assert(offsetof(struct iotide_tree, release) == 28, "as in every release");
 
 /* The user's own folder within `parent`. */
 bool iotide_private_folder_path(char *path, size_t size, const char *parent);

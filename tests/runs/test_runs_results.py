@@ -108,7 +108,7 @@ def test_ranks_sort_as_numbers_and_names_stay_text(runs, tmp_path):
         (line({1: [success(1) | {"io_summaries": {"x": {}}}]}), "must be a rank's number"),
         (line({1: [success(1) | {"io_summaries": [{}]}]}), "a summary for each rank"),
         (line({1: [{"status": "fine"}]}), '"status" must be "success" or "error"'),
-        (line({}, iotide_sweep=2), "needs a newer iotide"),
+        (line({}, iotide_sweep=2), "use a newer iotide"),
         ('{"run_id": 1}\n', "line 1: is not a run"),
     ],
     ids=range(9),

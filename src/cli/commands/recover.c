@@ -145,6 +145,9 @@ static int recover_locked(struct recovery *recovery, const char *path, int folde
     if (iotide_tree_discard_if_unborn(path, folder) || !close_tree(recovery, path, folder))
         return 0;
     recovery->found++;
+    if (iotide_flag(recovery->arguments, "discard") &&
+        iotide_tree_discard_if_other_release(path, folder))
+        return 0;
     struct iotide_tree *tree = iotide_tree_read(folder, path, error);
     struct iotide_tree *shared = recovery->shared;
     int result = tree ? 0 : -1;

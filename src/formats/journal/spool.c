@@ -127,7 +127,10 @@ struct iotide_tree *iotide_tree_read(int folder, const char *path, struct iotide
         iotide_error_set_errno(error, path, "read its header");
     else if (is_ours && tree->version != IOTIDE_JOURNAL_VERSION)
         iotide_error_set(
-            error, "%s: recorded by another version of iotide, which alone can recover it", path);
+            error,
+            "%s: recorded by iotide %.*s, whose journals this iotide cannot read; "
+            "recover it with that release, or delete it with `iotide recover --discard`",
+            path, (int)sizeof tree->release, tree->release);
     else if (!is_ours || size != sizeof *tree || !make_safe(tree))
         iotide_error_set(error, "%s: its header is damaged or unfinished", path);
     else
@@ -138,6 +141,24 @@ struct iotide_tree *iotide_tree_read(int folder, const char *path, struct iotide
         return tree;
     free(tree);
     return NULL;
+}
+
+bool iotide_tree_discard_if_other_release(const char *path, int folder)
+{
+    struct iotide_tree *tree = calloc(1, sizeof *tree);
+    int fd = openat(folder, &IOTIDE_TREE_HEADER[1], O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    const ssize_t lasting = offsetof(struct iotide_tree, release);
+    bool is_other =
+        tree && fd >= 0 && pread(fd, tree, (size_t)lasting, 0) == lasting &&
+        tree->magic == IOTIDE_JOURNAL_MAGIC && tree->version != IOTIDE_JOURNAL_VERSION &&
+        pread(fd, tree->trace_path, sizeof tree->trace_path - 1, tree->trace_path_offset) >= 0 &&
+        iotide_join(tree->path, sizeof tree->path, path);
+    if (is_other)
+        iotide_tree_remove(tree);
+    if (fd >= 0)
+        close(fd);
+    free(tree);
+    return is_other;
 }
 
 bool iotide_tree_has_running_journal(int folder, int64_t except_pid)

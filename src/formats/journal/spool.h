@@ -33,6 +33,8 @@ bool iotide_tree_is_stale(const char *path);
 /* True if the tree's maker has not finished its header. After a minute it never will, and the
  * folder is removed. */
 bool iotide_tree_discard_if_unborn(const char *path, int folder);
+/* True if the tree is of a release whose journals cannot be read. It is then removed. */
+bool iotide_tree_discard_if_other_release(const char *path, int folder);
 /* True if a journal's process is alive, other than the one with this pid. */
 bool iotide_tree_has_running_journal(int folder, int64_t except_pid);
 

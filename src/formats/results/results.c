@@ -84,7 +84,10 @@ static int take_of_run(struct reader *reader, const struct iotide_token *token,
     if (is_key(reader, IN_RUN, "iterations"))
         return take_number(reader, token, 1, NULL, &run->iterations, error);
     if (is_key(reader, IN_RUN, "iotide_sweep") && iotide_token_count(token) > NEWEST_LAYOUT)
-        return iotide_parser_fail(&reader->document.parser, error, "needs a newer iotide");
+        return iotide_parser_fail(
+            &reader->document.parser, error,
+            "the run has layout version %lld, and this iotide reads version %d: use a newer iotide",
+            (long long)iotide_token_count(token), NEWEST_LAYOUT);
     if (is_key(reader, IN_RUN, "records") &&
         !(reader->has_records = token->kind == IOTIDE_TOKEN_OBJECT))
         return wrong(reader, "an object", error);
