@@ -17,13 +17,15 @@ static int add_process_headings(struct iotide_sheet *sheet)
         {"ending", IOTIDE_ARROW_TEXT},
         {"exit_status", IOTIDE_ARROW_WHOLE},
         {"signal", IOTIDE_ARROW_WHOLE},
-        {"interrupted", IOTIDE_ARROW_WHOLE},
-        {"other_read", IOTIDE_ARROW_WHOLE},
-        {"other_written", IOTIDE_ARROW_WHOLE},
-        {"kernel_read", IOTIDE_ARROW_WHOLE},
-        {"kernel_written", IOTIDE_ARROW_WHOLE},
-        {"device_read", IOTIDE_ARROW_WHOLE},
-        {"device_written", IOTIDE_ARROW_WHOLE},
+        {"interrupted_operations", IOTIDE_ARROW_WHOLE},
+        {"other_bytes_read", IOTIDE_ARROW_WHOLE},
+        {"other_bytes_written", IOTIDE_ARROW_WHOLE},
+        {"network_bytes_read", IOTIDE_ARROW_WHOLE},
+        {"network_bytes_written", IOTIDE_ARROW_WHOLE},
+        {"kernel_bytes_read", IOTIDE_ARROW_WHOLE},
+        {"kernel_bytes_written", IOTIDE_ARROW_WHOLE},
+        {"device_bytes_read", IOTIDE_ARROW_WHOLE},
+        {"device_bytes_written", IOTIDE_ARROW_WHOLE},
     };
     return iotide_sheet_add_headings(sheet, HEADINGS, IOTIDE_COUNT_OF(HEADINGS));
 }
@@ -47,6 +49,8 @@ static int add_processes(struct iotide_sheet *sheet)
         iotide_cell_count(batch, it->interrupted);
         iotide_cell_count(batch, it->other_read);
         iotide_cell_count(batch, it->other_written);
+        iotide_cell_count(batch, it->network_read);
+        iotide_cell_count(batch, it->network_written);
         iotide_cell_count(batch, it->kernel.read);
         iotide_cell_count(batch, it->kernel.written);
         iotide_cell_count(batch, it->kernel.device_read);

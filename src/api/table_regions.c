@@ -9,7 +9,7 @@
     {                                                \
         name, name "_min", name "_max", name "_mean" \
     }
-#define MEASURE_NAMES(NAME, name, is_time) {SPREAD_NAMES(#name), SPREAD_NAMES("self_" #name)},
+#define MEASURE_NAMES(NAME, name, is_time) {SPREAD_NAMES(#name), SPREAD_NAMES("exclusive_" #name)},
 enum { SPREAD_COLUMNS = 4 };
 static const char *const NAMES[][2][SPREAD_COLUMNS] = {IOTIDE_MEASURES(MEASURE_NAMES)};
 static const enum iotide_scope SCOPES[] = {IOTIDE_INCLUSIVE, IOTIDE_EXCLUSIVE};

@@ -29,7 +29,7 @@ const struct iotide_fleet_definition iotide_fleet_schema[] = {
      SIZES("reads") ",\n" SIZES("writes") ")"},
 
     {"layers", "CREATE TABLE layers (\n"
-     JOB " layer TEXT NOT NULL, counted INTEGER, files INTEGER,\n"
+     JOB " layer TEXT NOT NULL, in_totals INTEGER, files INTEGER,\n"
      USAGE ",\n"
      "  PRIMARY KEY (job, layer)) WITHOUT ROWID"},
 
@@ -46,12 +46,12 @@ const struct iotide_fleet_definition iotide_fleet_schema[] = {
 
     {"findings", "CREATE TABLE findings (\n"
      JOB " position INTEGER NOT NULL, rule TEXT, severity TEXT,\n"
-     "  stake_s REAL, evidence TEXT,\n"
+     "  at_stake_s REAL, evidence TEXT,\n"
      "  PRIMARY KEY (job, position)) WITHOUT ROWID"},
 
     {"periods", "CREATE TABLE periods (\n"
      JOB " direction TEXT NOT NULL, period_s REAL,\n"
-     "  confidence REAL, bursts INTEGER, burst_s REAL, burst_bytes REAL,\n"
+     "  confidence REAL, bursts INTEGER, burst_s REAL, bytes_per_burst REAL,\n"
      "  PRIMARY KEY (job, direction)) WITHOUT ROWID"},
 
     {"logs", "CREATE TABLE logs (\n"

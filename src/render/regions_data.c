@@ -53,7 +53,7 @@ static void put_spread(struct iotide_json *json, const struct iotide_region_node
     iotide_json_line_object(json, iotide_measure_name(measure));
     put_number(json, "min", measure, spread->min);
     put_number(json, "max", measure, spread->max);
-    put_number(json, "avg", measure, spread->mean);
+    put_number(json, "mean", measure, spread->mean);
     put_number(json, "total", measure, spread->total);
     iotide_json_end(json);
 }
@@ -195,7 +195,7 @@ int iotide_print_regions_json(FILE *out, const struct iotide_regions_page *page)
 static void print_cells(struct iotide_csv *csv, enum iotide_measure measure,
                         enum iotide_scope scope, const struct iotide_rank_spread *spread)
 {
-    static const char *const STATISTICS[] = {"min", "max", "avg", "total"};
+    static const char *const STATISTICS[] = {"min", "max", "mean", "total"};
     bool nests = iotide_measure_nests(measure);
     for (size_t i = 0; !spread && i < IOTIDE_COUNT_OF(STATISTICS); i++) {
         char title[64];

@@ -22,7 +22,7 @@ static void put_pace(struct iotide_json *json, const struct iotide_job *job,
     iotide_json_count(json, "bytes_read", pace->bytes[IOTIDE_READING]);
     iotide_json_count(json, "bytes_written", pace->bytes[IOTIDE_WRITING]);
     iotide_json_measure(json, "read_bytes_per_s", pace->bytes_per_s[IOTIDE_READING]);
-    iotide_json_measure(json, "written_bytes_per_s", pace->bytes_per_s[IOTIDE_WRITING]);
+    iotide_json_measure(json, "write_bytes_per_s", pace->bytes_per_s[IOTIDE_WRITING]);
     if (pace->path)
         return;
     iotide_json_measure(json, "busy_share", pace->busy_share);
@@ -59,7 +59,7 @@ static void put_job(struct iotide_json *json, const struct iotide_watched_job *w
     iotide_json_text(json, "command", job->command);
     iotide_json_measure(json, "wall_s", job->wall_s);
     iotide_json_count(json, "processes", pulse->process_count);
-    iotide_json_count(json, "running", pulse->running);
+    iotide_json_count(json, "running_processes", pulse->running);
     iotide_json_count(json, "ranks", rank_count(pulse));
     iotide_json_count(json, "operations", pulse->operations);
     iotide_json_count(json, "errors", pulse->errors);

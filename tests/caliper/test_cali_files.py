@@ -53,7 +53,7 @@ def test_every_sample_has_the_times_that_calipers_reader_finds(corpus):
         theirs, ours = Profile(sample), times(sample)
         assert set(ours) >= set(theirs.paths), sample.name
         if any(TOTAL_TIME in row for row in theirs.rows):
-            for way, name in zip(("min", "max", "avg", "total"), TREESCAPE_NEEDS, strict=True):
+            for way, name in zip(("min", "max", "mean", "total"), TREESCAPE_NEEDS, strict=True):
                 for path, seconds in theirs.column(name).items():
                     assert ours[path][way] == pytest.approx(seconds), (sample.name, path)
 

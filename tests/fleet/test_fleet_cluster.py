@@ -46,7 +46,7 @@ def test_epsilon_keeps_near_groups_together(year):
     flags = ("--min-size", 2, "--min-samples", 1)
     plain = fleet("cluster", year, *flags)["clusters"]
     joined = fleet("cluster", year, *flags, "--epsilon", 3)["clusters"]
-    assert len(joined) < len(plain) and joined[0]["size"] >= plain[0]["size"]
+    assert len(joined) < len(plain) and joined[0]["jobs"] >= plain[0]["jobs"]
 
 
 def test_the_known_kinds_are_recovered_and_described(year):
@@ -55,7 +55,7 @@ def test_the_known_kinds_are_recovered_and_described(year):
     clusters = {kind_of(c["typical_log"]): c for c in fleet("cluster", year)["clusters"]}
     for cluster in clusters.values():
         own = [member for member in members if member["cluster"] == cluster["cluster"]]
-        assert cluster["size"] == len(own)
+        assert cluster["jobs"] == len(own)
         assert cluster["users"][0]["jobs"] == max(Counter(m["user"] for m in own).values())
         assert [cluster["throughput"][key] for key in ("p10", "median", "p90")] == pytest.approx(
             np.percentile([member["throughput"] for member in own], [10, 50, 90])

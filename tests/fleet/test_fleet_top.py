@@ -65,7 +65,7 @@ def test_jobs_are_chosen_by_program_user_and_file_system(year):
     user = fleet("top", year, "users", "--program", "align")["users"][0]["name"]
     top = fleet("top", year, "--program", "align", "-u", user, "--file-system", "/projects/a/b")
     chosen = rows(year, "SELECT 1 FROM jobs WHERE program = 'align' AND user = ?", user)
-    assert (top["file_system"], top["total"]["jobs"]) == ("/projects", len(chosen))
+    assert (top["mount"], top["total"]["jobs"]) == ("/projects", len(chosen))
     result = iotide("fleet", "top", "--db", year, "--file-system", "/projectsx", status=1)
     assert "no job used a file system at /projectsx" in result.stderr
 

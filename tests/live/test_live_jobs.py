@@ -90,13 +90,13 @@ def test_watch_shows_a_job_while_it_runs(environment, tmp_path):
             idle = live.next()["jobs"][0]
             text = iotide("watch", "--once", env=environment).stdout
         live.until(lambda line: line["jobs"] == [])
-    moved = sum((each["written_bytes_per_s"] or 0) * each["span_s"] for each in seen)
+    moved = sum((each["write_bytes_per_s"] or 0) * each["span_s"] for each in seen)
     assert moved == pytest.approx(7 * SIZE)
     last = seen[-1]
     assert last["period_s"] == pytest.approx(0.4, rel=0.05)
-    assert (last["top_files"][0]["path"], last["running"]) == (str(output), 1)
+    assert (last["top_files"][0]["path"], last["running_processes"]) == (str(output), 1)
     assert last["busy_share"] > 0
-    assert (idle["written_bytes_per_s"], idle["busy_share"]) == (0, 0)
+    assert (idle["write_bytes_per_s"], idle["busy_share"]) == (0, 0)
     assert "28 MiB written" in text and "writes every" in text
 
 
@@ -112,12 +112,12 @@ def test_watch_joins_the_snapshots_of_a_job(environment, tmp_path):
         wait_for(lambda: len(list(logs.glob("*.parts/*.iotide"))) == 2)
         with Live("watch", logs, "--json", "--interval", 0.1) as live:
             (whole,) = live.until(lambda line: line["jobs"][0]["bytes_written"] == 3 * SIZE)["jobs"]
-    assert (whole["id"], whole["ranks"], whole["running"]) == ("77", 2, 2)
+    assert (whole["id"], whole["ranks"], whole["running_processes"]) == ("77", 2, 2)
     assert {row["rank"]: row["bytes_written"] for row in whole["top_ranks"]} == {
         0: SIZE,
         1: 2 * SIZE,
     }
-    assert look(environment, logs)[0]["running"] == 0
+    assert look(environment, logs)[0]["running_processes"] == 0
 
 
 def test_prometheus_file_is_kept_up_to_date(environment, tmp_path):

@@ -140,7 +140,7 @@ def test_regions_over_all_ranks_and_for_each(tmp_path):
     root, outer, inner = rows(log.regions())
     assert (root["parent"], outer["parent"], inner["parent"]) == (None, 0, outer["region"])
     assert (inner["name"], inner["path"], inner["depth"]) == ("inner", "outer/inner", 2)
-    assert (outer["bytes_written"], outer["self_bytes_written"]) == (641, 1)
+    assert (outer["bytes_written"], outer["exclusive_bytes_written"]) == (641, 1)
     assert (inner["calls"], inner["ranks"], inner["waiting_share"]) == (4, 2, None)
     assert [inner[f"bytes_written_{it}"] for it in ("min", "max", "mean")] == [40, 600, 320]
     by_rank = [row for row in rows(log.regions(by_rank=True)) if row["name"] == "inner"]

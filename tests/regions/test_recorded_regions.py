@@ -255,8 +255,8 @@ def test_ranks_are_reduced_and_the_lowest_gives_the_metadata(tmp_path):
     ranks = f"for r in 2 1 0 3; do PMI_RANK=$r PMI_SIZE=4 {MARKED} ranked; done"
     tree = Tree(record(tmp_path, "sh", "-c", ranks).path)
     written = {path: one["inclusive"]["bytes_written"] for path, one in tree.regions.items()}
-    assert written["main/all"] == {"min": 100, "max": 400, "avg": 250, "total": 1000}
-    assert written["main/odd"] == {"min": 1000, "max": 1000, "avg": 1000, "total": 2000}
-    assert written["main"] == {"min": 100, "max": 1400, "avg": 750, "total": 3000}
+    assert written["main/all"] == {"min": 100, "max": 400, "mean": 250, "total": 1000}
+    assert written["main/odd"] == {"min": 1000, "max": 1000, "mean": 1000, "total": 2000}
+    assert written["main"] == {"min": 100, "max": 1400, "mean": 750, "total": 3000}
     assert [region["ranks"] for region in tree.regions.values()] == [4, 4, 2]
     assert (tree.metadata["set by"], tree.metadata["executable"]) == (0, "marked")

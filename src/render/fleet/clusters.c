@@ -80,7 +80,7 @@ void iotide_print_clusters_json(FILE *out, const struct iotide_clusters *cluster
         const struct iotide_cluster *cluster = &clusters->items[i];
         iotide_json_object(&json, NULL);
         iotide_json_unsigned(&json, "cluster", i + 1);
-        iotide_json_unsigned(&json, "size", cluster->size);
+        iotide_json_unsigned(&json, "jobs", cluster->size);
         iotide_json_count(&json, "bytes", cluster->bytes);
         iotide_json_traits(&json, "traits", &cluster->traits);
         put_names(&json, "user_count", "users", &cluster->users);
@@ -100,7 +100,7 @@ void iotide_print_clusters_json(FILE *out, const struct iotide_clusters *cluster
 void iotide_print_clusters_csv(FILE *out, const struct iotide_clusters *clusters)
 {
     struct iotide_csv csv = {.out = out};
-    fputs("cluster,size,bytes,traits,user_count,top_user,program_count,top_program,throughput_p10,"
+    fputs("cluster,jobs,bytes,traits,user_count,top_user,program_count,top_program,throughput_p10,"
           "throughput_median,throughput_p90,typical_log\n",
           out);
     for (size_t i = 0; i < clusters->count; i++) {

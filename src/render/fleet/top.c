@@ -108,7 +108,7 @@ void iotide_print_top_json(FILE *out, const struct iotide_top *top)
     struct iotide_span moment = top->choice->moment;
     iotide_json_object(&json, NULL);
     iotide_json_text(&json, "by", iotide_rank_measure_words[top->rankings->measure]);
-    iotide_json_text(&json, "file_system", top->choice->mount);
+    iotide_json_text(&json, "mount", top->choice->mount);
     if (iotide_span_length(moment) > 0) {
         iotide_json_line_object(&json, "at");
         iotide_json_text(&json, "start", iotide_time_text(moment.start_s).text);

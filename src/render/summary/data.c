@@ -194,7 +194,7 @@ static void put_skew(struct iotide_json *json, const char *key, const struct iot
     iotide_json_measure(json, "ratio", skew->ratio);
     iotide_json_count(json, "most_rank", skew->most ? skew->most->rank : IOTIDE_UNKNOWN);
     iotide_json_count(json, "least_rank", skew->least ? skew->least->rank : IOTIDE_UNKNOWN);
-    iotide_json_count(json, "idle_ranks", skew->most ? (int64_t)skew->idle : IOTIDE_UNKNOWN);
+    iotide_json_count(json, "idle_rank_count", skew->most ? (int64_t)skew->idle : IOTIDE_UNKNOWN);
     iotide_json_end(json);
 }
 
