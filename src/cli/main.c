@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/counter_help.h"
 #include "cli/help.h"
 #include "cli/message.h"
 #include "spool/profile_step.h"
@@ -32,7 +33,8 @@ static void print_overview(FILE *out)
     for (const struct iotide_command *const *command = COMMANDS; *command; command++)
         fprintf(out, "  %-9s%s\n", (*command)->name, (*command)->purpose);
     fputs("\nStart with:  iotide run -- tar cf x.tar some/folder\n"
-          "More:        iotide COMMAND --help, iotide help spot, iotide --version\n",
+          "More:        iotide COMMAND --help, iotide --version\n"
+          "Reference:   iotide help counters, iotide help spot\n",
           out);
 }
 
@@ -66,6 +68,8 @@ static int dispatch(char **words)
         print_overview(stdout);
         return IOTIDE_EXIT_DONE;
     }
+    if (wants_help && strcmp(*words, "counters") == 0)
+        return iotide_print_counter_help(words + 1);
     const struct iotide_command *command = command_named(*words);
     if (!command && wants_help && iotide_print_recipe_help(*words))
         return IOTIDE_EXIT_DONE;
