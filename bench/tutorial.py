@@ -7,6 +7,7 @@ Usage: bench/tutorial.py [BUILD_FOLDER [RUNS]]     (files go to TMPDIR)
 import json
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -50,20 +51,28 @@ def measure(script: str, rule: str, folder: Path) -> tuple[float, float, float]:
     return before_s, before[rule]["at_stake_s"], after_s
 
 
+def pairs_in(page: str) -> list[tuple[str, str, str]]:
+    """For each section about a fault: its name, its first command, which compiles, and the rest."""
+    pairs = []
+    for section in page.split("\n## "):
+        building, _, script = "".join(re.findall(r"```sh\n(.*?)```", section, re.S)).partition("\n")
+        if fault := re.search(r"_faults (\S+) before", script):
+            pairs.append((fault[1], building, script))
+    return pairs
+
+
 def main() -> None:
     build = Path(sys.argv[1] if len(sys.argv) > 1 else ROOT / "build").resolve()
     runs = int(sys.argv[2]) if len(sys.argv) > 2 else 11
     os.environ.update(LOOPBACK, PATH=f"{build / 'bin'}:{os.environ['PATH']}")
     page = (ROOT / "docs/tutorial.md").read_text()
-    building, *scripts = re.findall(r"```sh\n(.*?)```", page, re.S)
     print("| Fault | Before, ms | After, ms | Saved, ms | Estimated, ms |")
     print("|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "examples").symlink_to(ROOT / "examples")
-        shell(building, folder)
-        for script in scripts:
-            rule = re.findall(r"_faults (\S+) before", script)[0]
+        shutil.copytree(ROOT / "examples/faults", folder, dirs_exist_ok=True)
+        for rule, building, script in pairs_in(page):
+            shell(building, folder)
             samples = [measure(script, rule, folder) for _ in range(runs)]
             before, stake, after = (statistics.median(x) * 1e3 for x in zip(*samples, strict=True))
             print(f"| `{rule}` | {before:.0f} | {after:.0f} | {before - after:.0f} | {stake:.0f} |")
