@@ -1,7 +1,7 @@
 # The recorder: libiotide.so for preloading and linking, and libiotide.a for static programs.
 
 file(GLOB_RECURSE recorder_sources CONFIGURE_DEPENDS src/recorder/*.c src/spool/*.c)
-foreach(name base/fixed_text base/glob base/pagemap base/path base/proc base/sys base/ticks
+foreach(name base/command_line base/fixed_text base/glob base/pagemap base/path base/proc base/sys base/ticks
              base/units base/url schema/layers)
   list(APPEND recorder_sources src/${name}.c)
 endforeach()

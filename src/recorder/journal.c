@@ -8,9 +8,11 @@
 #include <sys/resource.h>
 #include <sys/utsname.h>
 
+#include "base/command_line.h"
 #include "base/fixed_text.h"
 #include "base/sys.h"
 #include "spool/policy.h"
+#include "spool/room.h"
 #include "spool/warning.h"
 
 enum {

@@ -16,6 +16,8 @@
 #include "spool/warning.h"
 
 struct iotide_tree *iotide_own_tree;
+/* Then this program was found to be no launcher, for such a one begins none. */
+static bool began_tree;
 
 static bool reads_terminal(void)
 {
@@ -72,6 +74,7 @@ static void begin_tree(const struct iotide_program *program, const char *lead)
         iotide_warn(why, "; not recording");
         return;
     }
+    began_tree = true;
     if (lead)
         iotide_launch_follow(&tree->launch, lead);
     else
@@ -144,7 +147,7 @@ bool iotide_membership_begin(const struct iotide_program *program)
 bool iotide_membership_ends_here(const struct iotide_program *program)
 {
     const struct iotide_tree *tree = iotide_own_tree;
-    if (!tree || tree->under_run || !is_launcher(&tree->settings, program))
+    if (!tree || tree->under_run || began_tree || !is_launcher(&tree->settings, program))
         return false;
     iotide_environment_name_tree("");
     iotide_environment_name_lead(NULL);

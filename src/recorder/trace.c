@@ -8,6 +8,7 @@
 #include "base/sys.h"
 #include "base/varint.h"
 #include "recorder/names.h"
+#include "spool/room.h"
 
 enum { RETRY_EVERY = 4096 };
 

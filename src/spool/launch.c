@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "base/sys.h"
 #include "spool/batch.h"
+#include "spool/private_folder.h"
 #include "spool/tree.h"
 
 void iotide_host_name(char name[IOTIDE_HOST_SIZE])

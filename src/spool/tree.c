@@ -5,82 +5,22 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/vfs.h>
 
+#include "base/command_line.h"
 #include "base/fixed_text.h"
 #include "base/sys.h"
 #include "spool/batch.h"
+#include "spool/private_folder.h"
+#include "spool/room.h"
 #include "spool/warning.h"
-
-enum { CHILD_PATH_SIZE = IOTIDE_SPOOL_PATH_SIZE + 128 };
 
 enum { HEADER_BYTES = (sizeof(struct iotide_tree) + 4095) / 4096 * 4096 };
 
 #define TRACE_PREFIX "trace-"
 
-bool iotide_private_folder_path(char *path, size_t size, const char *parent)
-{
-    return iotide_join(path, size, parent, "/iotide-", iotide_decimal(iotide_sys(SYS_geteuid)));
-}
-
-static int make_folder(const char *path)
-{
-    long result = iotide_sys(SYS_mkdirat, AT_FDCWD, path, 0700);
-    if (result == 0)
-        iotide_sys(SYS_fchmodat, AT_FDCWD, path, 0700); /* whatever the umask */
-    return (int)result;
-}
-
-const char *iotide_private_folder_prepare(const char *path)
-{
-    struct stat status;
-    int result = iotide_sys_lstat(path, &status);
-    if (result == -ENOENT) {
-        result = make_folder(path);
-        if (result == 0 || result == -EEXIST)
-            result = iotide_sys_lstat(path, &status);
-    }
-    if (result < 0)
-        return result == -ENOENT ? "the folder above it does not exist"
-                                 : iotide_errno_words(-result);
-    if (S_ISLNK(status.st_mode))
-        return "it is a symbolic link";
-    if (!S_ISDIR(status.st_mode))
-        return "it is not a folder";
-    if (status.st_uid != (uid_t)iotide_sys(SYS_geteuid))
-        return "it belongs to another user";
-    return status.st_mode & 022 ? "other users can write to it" : NULL;
-}
-
-size_t iotide_command_line(char *out, size_t size, char *const *arguments)
-{
-    size_t length = 0, room = size - sizeof "'\\''...";
-    for (; arguments && *arguments && length < room; arguments++) {
-        const char *word = *arguments;
-        bool quoted = !*word || word[strcspn(word, " \t\n'\"\\$&|;<>()*?#`")];
-        if (length)
-            out[length++] = ' ';
-        if (quoted)
-            out[length++] = '\'';
-        for (; *word && length < room; word++) {
-            size_t count = *word == '\'' ? 4 : 1;
-            memcpy(out + length, *word == '\'' ? "'\\''" : word, count);
-            length += count;
-        }
-        if (*word)
-            break;
-        if (quoted)
-            out[length++] = '\'';
-    }
-    out[length] = '\0';
-    if (arguments && *arguments)
-        iotide_join(out, size, out, "...");
-    return strlen(out);
-}
-
 static int open_header(const char *path, int flags)
 {
-    char header[CHILD_PATH_SIZE];
+    char header[IOTIDE_TREE_ENTRY_PATH_SIZE];
     if (!iotide_join(header, sizeof header, path, IOTIDE_TREE_HEADER))
         return -ENAMETOOLONG;
     return iotide_sys_open(header, O_RDWR | O_NOFOLLOW | flags);
@@ -147,13 +87,13 @@ static void make_trace_folder(struct iotide_tree *tree)
         iotide_private_folder_prepare(path) ||
         !iotide_join(path, sizeof tree->trace_path, path, "/" TRACE_PREFIX,
                      iotide_base_name(tree->path)) ||
-        make_folder(path) < 0)
+        iotide_private_folder_make(path) < 0)
         *path = '\0';
 }
 
 static void remove_entry(void *folder, const char *name)
 {
-    char path[CHILD_PATH_SIZE];
+    char path[IOTIDE_TREE_ENTRY_PATH_SIZE];
     if (iotide_join(path, sizeof path, folder, "/", name))
         iotide_sys(SYS_unlinkat, AT_FDCWD, path, 0);
 }
@@ -185,7 +125,7 @@ static struct iotide_tree *create_in(const char *spool, bool under_run, int *fai
     else if (iotide_sys_limit(RLIMIT_FSIZE) < sizeof(struct iotide_tree))
         *failure = -EFBIG;
     else
-        *failure = make_folder(path);
+        *failure = iotide_private_folder_make(path);
     if (*failure < 0)
         return NULL;
     struct iotide_tree *tree = create_header(path, failure);
@@ -323,72 +263,4 @@ void iotide_tree_remove(struct iotide_tree *tree)
     if (iotide_starts_with(iotide_base_name(tree->trace_path), TRACE_PREFIX))
         remove_folder(tree->trace_path);
     remove_folder(tree->path);
-}
-
-struct census {
-    char spool[IOTIDE_SPOOL_PATH_SIZE];
-    const char *own_name;
-    uint64_t bytes;
-};
-
-static void count_tree(void *context, const char *name)
-{
-    struct census *census = context;
-    char path[CHILD_PATH_SIZE];
-    iotide_join(path, sizeof path, census->spool, name, IOTIDE_TREE_HEADER);
-    int fd = strcmp(name, census->own_name) != 0 ? iotide_sys_open(path, O_RDONLY) : -1;
-    if (fd < 0)
-        return;
-    uint64_t bytes = 0;
-    iotide_sys(SYS_pread64, fd, &bytes, sizeof bytes, offsetof(struct iotide_tree, spool_bytes));
-    iotide_sys_close(fd);
-    census->bytes += bytes;
-}
-
-/* Counted afresh now and then, because a shared total would drift with every kill. */
-static uint64_t others_bytes(struct iotide_tree *tree, uint64_t limit)
-{
-    uint64_t own = tree->spool_bytes + 1; /* never 0, which is "not yet" */
-    if (!tree->others_counted_at || own > tree->others_counted_at + limit / 64) {
-        struct census census = {.own_name = iotide_base_name(tree->path)};
-        memcpy(census.spool, tree->path, (size_t)(census.own_name - tree->path));
-        tree->others_counted_at = own;
-        iotide_sys_list(census.spool, count_tree, &census);
-        tree->others_bytes = census.bytes;
-    }
-    return tree->others_bytes;
-}
-
-/* The program may need this file system too, so some of it is always left. */
-static bool can_spare(const struct statfs *space, uint64_t bytes)
-{
-    uint64_t block = (uint64_t)space->f_bsize, spare = space->f_blocks * block / 8;
-    return space->f_bavail * block >= bytes + (spare < 1 << 30 ? spare : 1 << 30);
-}
-
-bool iotide_tree_may_spill(const struct iotide_tree *tree, uint64_t bytes)
-{
-    struct statfs space = {0};
-    return *tree->trace_path &&
-           tree->trace_bytes + bytes <=
-               iotide_setting_number(&tree->settings, IOTIDE_SETTING_TRACE_LIMIT) &&
-           (iotide_sys(SYS_statfs, tree->trace_path, &space) < 0 || !space.f_blocks ||
-            can_spare(&space, bytes));
-}
-
-int iotide_tree_charge(struct iotide_tree *tree, uint64_t bytes)
-{
-    uint64_t limit = iotide_setting_number(&tree->settings, IOTIDE_SETTING_SPOOL_LIMIT);
-    uint64_t wanted = tree->spool_bytes + bytes;
-    struct statfs space = {0};
-    if (iotide_sys(SYS_statfs, tree->path, &space) == 0 && space.f_blocks) {
-        if (!can_spare(&space, bytes))
-            return -ENOSPC;
-        if ((space.f_blocks - space.f_bfree) * (uint64_t)space.f_bsize + bytes > limit)
-            wanted += others_bytes(tree, limit);
-    }
-    if (wanted > limit)
-        return -EDQUOT;
-    tree->spool_bytes += bytes;
-    return 0;
 }

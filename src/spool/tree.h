@@ -22,7 +22,11 @@
 #define IOTIDE_TREE_PRELOAD_PREFIX "preload-"
 #define IOTIDE_JOURNAL_PREFIX "j-"
 
-enum { IOTIDE_SPOOL_PATH_SIZE = 512, IOTIDE_COMMAND_SIZE = 4096 };
+enum {
+    IOTIDE_SPOOL_PATH_SIZE = 512,
+    IOTIDE_TREE_ENTRY_PATH_SIZE = IOTIDE_SPOOL_PATH_SIZE + 128,
+    IOTIDE_COMMAND_SIZE = 4096,
+};
 
 struct iotide_tree {
     /* These six keep their places in every release, so that one can name, count and discard the
@@ -69,11 +73,6 @@ struct iotide_tree {
 
 _Static_assert(offsetof(struct iotide_tree, release) == 28, "as in every release");
 
-/* The user's own folder within `parent`. */
-bool iotide_private_folder_path(char *path, size_t size, const char *parent);
-/* Makes it if need be. Returns why it cannot be used, or NULL. */
-const char *iotide_private_folder_prepare(const char *path);
-
 /* Makes a tree and joins it. On failure `why` has a sentence. */
 struct iotide_tree *iotide_tree_create(const struct iotide_settings *settings, bool under_run,
                                        const char *program, char *const *arguments,
@@ -97,13 +96,5 @@ bool iotide_tree_stop_being_member(struct iotide_tree *tree);
 int iotide_tree_lock_members_out(const char *path);
 /* Deletes the journals, the traces and the folder. `tree` is the shared header, not a copy. */
 void iotide_tree_remove(struct iotide_tree *tree);
-
-/* Asks for more spool. Refuses past the user's limit, and when the file system is nearly full. */
-int iotide_tree_charge(struct iotide_tree *tree, uint64_t bytes);
-/* The same question for the trace's folder and its limit. */
-bool iotide_tree_may_spill(const struct iotide_tree *tree, uint64_t bytes);
-
-/* A command line as a shell would take it, cut to fit. Returns its length. */
-size_t iotide_command_line(char *out, size_t size, char *const *arguments);
 
 #endif

@@ -13,6 +13,8 @@
 #include "formats/journal/spool.h"
 #include "render/grid.h"
 #include "spool/policy.h"
+#include "spool/private_folder.h"
+#include "spool/room.h"
 #include "spool/warning.h"
 
 struct visit {

@@ -13,6 +13,7 @@
 #include "cli/recording/log_place.h"
 #include "cli/recording/profiles.h"
 #include "formats/parts/parts.h"
+#include "spool/private_folder.h"
 
 /* In a folder of parts, while its log is being written. */
 #define CLAIM "/.merging"

@@ -14,6 +14,7 @@
 #include "base/fixed_text.h"
 #include "cli/message.h"
 #include "formats/parts/parts.h"
+#include "spool/private_folder.h"
 
 static struct iotide_joining joining_for(const struct iotide_leftovers *leftovers)
 {

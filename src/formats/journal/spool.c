@@ -12,6 +12,7 @@
 
 #include "base/fixed_text.h"
 #include "formats/journal/view.h"
+#include "spool/private_folder.h"
 
 static int add_name(struct iotide_names *names, const char *folder, const char *name)
 {

@@ -1,0 +1,31 @@
+#include "base/command_line.h"
+
+#include <string.h>
+
+#include "base/fixed_text.h"
+
+size_t iotide_command_line(char *out, size_t size, char *const *arguments)
+{
+    size_t length = 0, room = size - sizeof "'\\''...";
+    for (; arguments && *arguments && length < room; arguments++) {
+        const char *word = *arguments;
+        bool quoted = !*word || word[strcspn(word, " \t\n'\"\\$&|;<>()*?#`")];
+        if (length)
+            out[length++] = ' ';
+        if (quoted)
+            out[length++] = '\'';
+        for (; *word && length < room; word++) {
+            size_t count = *word == '\'' ? 4 : 1;
+            memcpy(out + length, *word == '\'' ? "'\\''" : word, count);
+            length += count;
+        }
+        if (*word)
+            break;
+        if (quoted)
+            out[length++] = '\'';
+    }
+    out[length] = '\0';
+    if (arguments && *arguments)
+        iotide_join(out, size, out, "...");
+    return strlen(out);
+}

@@ -1,0 +1,12 @@
+/* room.h: how much of the spool and of the traces' folder a tree may take. No heap, no stdio. */
+#ifndef IOTIDE_SPOOL_ROOM_H
+#define IOTIDE_SPOOL_ROOM_H
+
+#include "spool/tree.h"
+
+/* Asks for more spool. Refuses past the user's limit, and when the file system is nearly full. */
+int iotide_tree_charge(struct iotide_tree *tree, uint64_t bytes);
+/* The same question for the trace's folder and its limit. */
+bool iotide_tree_may_spill(const struct iotide_tree *tree, uint64_t bytes);
+
+#endif
