@@ -28,7 +28,7 @@ def tree(tmp_path):
     top, stand_ins = tmp_path / "iotide", tmp_path / "stand-ins"
     (top / "build").mkdir(parents=True)
     stand_ins.mkdir()
-    for name in "examples", "scripts", "src":
+    for name in "examples", "scripts":
         (top / name).symlink_to(ROOT / name)
     for name in "bin", "lib":
         (top / "build" / name).symlink_to(BUILD / name)
@@ -52,7 +52,7 @@ def run_page(page, tree):
         if language == "sh"
     ]
     script = "exec 2>&1\n" + "".join(f"{body}echo END OF BLOCK\n" for body, _ in blocks)
-    variables = environment(TMPDIR=tree.parent)
+    variables = environment()
     variables["PATH"] = f"{tree.parent}/stand-ins:{variables['PATH']}"
     result = execute("sh", "-ec", script, cwd=tree, env=variables, status=None)
     assert result.returncode == 0, result.stdout
@@ -65,10 +65,12 @@ def words_of(text):
 
 
 def test_the_readme(tree):
+    shutil.copytree(ROOT / "src", tree / "src")
     (demo, _), (output, after) = run_page(ROOT / "README.md", tree)
     assert "I/O summary of" in demo
     assert (tree / "build/demo.html").exists()
-    assert len(list(tree.parent.glob("tmp.*/tar.html"))) == 1
+    assert (tree / "build/tar.html").exists()
+    assert "/src/cli/main.c" in output
     labels = set(re.findall(r"^ {6}([a-z][a-z ]+?)  +\w", after, re.M))
     assert len(labels) > 5
     labels.remove("read from the cache")  # absent on a file system in memory

@@ -8,6 +8,8 @@ import pytest
 from pages import PAGES, anchors, code_lines, links, name_of, spans
 from support import ROOT, iotide
 
+import iotide as package
+
 # Where a command is described, if not on the page of its name.
 HOMES = {
     "run": "recording",
@@ -18,8 +20,10 @@ HOMES = {
     "watch": "live",
 }
 # Flags that many commands share are described once, on these pages.
-SHARED = {"inputs": r"--(column|pattern|time-unit|size-unit|decimal|rows|metric|merge)"}
-SHARED["summary"] = r"--(color|json|csv)"
+SHARED = {
+    "inputs": r"--(column|pattern|time-unit|size-unit|decimal|rows|metric|merge)",
+    "commands": r"--(color|json|csv)",
+}
 # A command whose page sends the reader to another for some of its flags.
 BORROWS = {"predict": "period", "report": "fleet"}
 
@@ -136,3 +140,17 @@ def test_variables_that_are_shown_exist():
         for name in re.findall(r"IOTIDE_\w*[A-Z]\b", " ".join(spans(page.read_text())))
     }
     assert not {(page, name) for page, name in shown if name not in known}
+
+
+def test_functions_that_are_shown_exist():
+    headers = "".join(path.read_text() for path in (ROOT / "include").rglob("*.*"))
+    declared = set(re.findall(r"\w+", headers))
+    wrong = []
+    for page in PAGES:
+        code = "\n".join(code_lines(page.read_text()))
+        in_python = re.findall(r"(?<![\w./-])iotide\.(\w+)\(", code)
+        wrong += [f"{page.name}: iotide.{name}" for name in in_python if not hasattr(package, name)]
+        if page.name != "architecture.md":  # it is about the inside
+            in_c = re.findall(r"\b(iotide_\w+)\(", code)
+            wrong += [f"{page.name}: {name}" for name in in_c if name not in declared]
+    assert not wrong
