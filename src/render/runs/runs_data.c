@@ -160,7 +160,8 @@ void iotide_print_runs_csv(FILE *out, const struct iotide_runs_page *page)
     struct iotide_csv csv = {.out = out};
     fprintf(out, "run,query,iteration,status,duration_s%s\n",
             page->with_io ? ",rank,operations,bytes_read,bytes_written,busy_s,backends" : "");
-    for (const struct iotide_run *run = page->runs; run < page->runs + page->run_count; run++) {
+    for (size_t number = 0; number < page->run_count; number++) {
+        const struct iotide_run *run = &page->runs[number];
         for (size_t i = 0; i < run->trials.count; i++) {
             const struct iotide_trial *trial = &run->trials.items[i];
             if (!page->with_io || !trial->rank_count)
