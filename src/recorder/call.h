@@ -22,7 +22,8 @@ struct iotide_call {
     uint32_t serial, generation;
     enum iotide_layer layer;
     bool counts_as_busy, from_counter;
-    bool is_surely_watched; /* a constant in inline code, which it lays out for monitors */
+    /* Constants in inline code, which they lay out for monitors, or for plain_call.h. */
+    bool is_surely_watched, is_plain;
     uint64_t start, end;
 };
 
@@ -40,22 +41,28 @@ IOTIDE_INLINE struct iotide_recorder *iotide_call_prepare(struct iotide_call *ca
     return recorder && recorder->layers >> layer & 1 ? recorder : NULL;
 }
 
-IOTIDE_INLINE void iotide_call_start(struct iotide_call *call, struct iotide_recorder *recorder)
+IOTIDE_INLINE void iotide_call_start_in(struct iotide_call *call, struct iotide_journal_slot *slot)
 {
-    struct iotide_journal_slot *slot = iotide_slot_hold(recorder);
-    if (iotide_unlikely(!slot))
-        return;
+    struct iotide_recorder *recorder = call->recorder;
     call->slot = slot;
     call->serial = slot->serial;
     call->generation = iotide_generation;
-    call->counts_as_busy = !slot->nested; /* the call around it covers that time */
-    call->from_counter = recorder->from_counter;
-    call->start = iotide_now(recorder);
-    if (call->counts_as_busy && (recorder->overlaps || !iotide_is_single_threaded()) &&
+    call->counts_as_busy = call->is_plain || !slot->nested; /* the call around it has that time */
+    call->from_counter = call->is_plain || recorder->from_counter;
+    call->start = iotide_ticks(call->from_counter) - recorder->origin;
+    if (call->counts_as_busy &&
+        iotide_unlikely(recorder->overlaps | !iotide_is_single_threaded()) &&
         recorder->keeps_records) {
         slot->busy_ticks += iotide_busy_change(recorder, call->start, 1);
         slot->shares_busy = true;
     }
+}
+
+IOTIDE_INLINE void iotide_call_start(struct iotide_call *call, struct iotide_recorder *recorder)
+{
+    struct iotide_journal_slot *slot = iotide_slot_hold(recorder);
+    if (iotide_likely(slot))
+        iotide_call_start_in(call, slot);
 }
 
 IOTIDE_INLINE void iotide_begin_inline(struct iotide_call *call, enum iotide_layer layer)
@@ -82,7 +89,12 @@ void iotide_begin_transfer(struct iotide_call *call, enum iotide_layer layer, in
 
 IOTIDE_INLINE bool iotide_call_is_watched(const struct iotide_call *call)
 {
-    return call->is_surely_watched || iotide_unlikely(call->recorder->watched);
+    return !call->is_plain && (call->is_surely_watched || iotide_unlikely(call->recorder->watched));
+}
+
+IOTIDE_INLINE bool iotide_call_is_traced(const struct iotide_call *call)
+{
+    return !call->is_plain && iotide_unlikely(call->recorder->tracing);
 }
 
 IOTIDE_INLINE void iotide_begin_transfer_inline(struct iotide_call *call, enum iotide_layer layer,
@@ -100,13 +112,17 @@ IOTIDE_INLINE void iotide_begin_transfer_inline(struct iotide_call *call, enum i
 struct iotide_journal_slot *iotide_call_resume(struct iotide_recorder *recorder,
                                                uint32_t generation);
 
-/* Stops the clock. If this is true, the call must be counted and then finished. */
-IOTIDE_INLINE bool iotide_call_stop(struct iotide_call *call)
+/* False after a fork or a jump in a signal handler. */
+IOTIDE_INLINE bool iotide_call_still_holds_slot(const struct iotide_call *call)
 {
-    if (!call->slot)
-        return false;
+    return iotide_likely(call->generation == iotide_generation) &&
+           iotide_likely(call->slot->serial == call->serial);
+}
+
+IOTIDE_INLINE void iotide_call_read_end(struct iotide_call *call)
+{
     /* The busy word is on its way from another core while the clock is read. */
-    if (call->slot->shares_busy)
+    if (iotide_unlikely(call->slot->shares_busy))
         iotide_fetch_to_change(&call->recorder->busy);
     const struct iotide_watch *watch =
         call->is_surely_watched && call->slot->watching ? call->recorder->sole_watch : NULL;
@@ -114,7 +130,15 @@ IOTIDE_INLINE bool iotide_call_stop(struct iotide_call *call)
         iotide_fetch_to_change(&watch->word);
     uint64_t end = iotide_ticks(call->from_counter) - call->recorder->origin;
     call->end = end > call->start ? end : call->start;
-    if (iotide_likely(call->generation == iotide_generation && call->slot->serial == call->serial))
+}
+
+/* Stops the clock. If this is true, the call must be counted and then finished. */
+IOTIDE_INLINE bool iotide_call_stop(struct iotide_call *call)
+{
+    if (!call->is_plain && !call->slot)
+        return false;
+    iotide_call_read_end(call);
+    if (call->is_plain || iotide_call_still_holds_slot(call))
         return true;
     call->counts_as_busy = call->counts_as_busy && iotide_is_single_threaded();
     call->slot = iotide_call_resume(call->recorder, call->generation);
@@ -125,13 +149,16 @@ IOTIDE_INLINE void iotide_call_finish(struct iotide_call *call)
 {
     struct iotide_journal_slot *slot = call->slot;
     uint64_t busy = call->counts_as_busy ? call->end - call->start : 0;
-    if (slot->shares_busy) {
+    if (iotide_unlikely(slot->shares_busy)) {
         busy = iotide_busy_change(call->recorder, call->end, -1);
         slot->shares_busy = false;
     }
     if (call->file > IOTIDE_FILE_OTHER)
         slot->busy_ticks += busy;
-    iotide_slot_release(slot);
+    if (call->is_plain)
+        iotide_slot_let_go(slot);
+    else
+        iotide_slot_release(slot);
 }
 
 IOTIDE_INLINE int iotide_error_if(bool failed)

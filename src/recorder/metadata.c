@@ -40,7 +40,10 @@ void iotide_end_open(struct iotide_call *call, const struct iotide_opening *open
 
 void iotide_begin_close(struct iotide_call *call, enum iotide_layer layer, int fd)
 {
-    iotide_begin_close_inline(call, layer, fd);
+    struct iotide_recorder *recorder = iotide_call_prepare(call, layer);
+    call->file = iotide_descriptor_forget(call->recorder, fd);
+    if (recorder && call->file > IOTIDE_FILE_OTHER)
+        iotide_call_start(call, recorder);
 }
 
 void iotide_end_seek(struct iotide_call *call, int64_t position, bool counts_as_seek)

@@ -35,7 +35,7 @@ IOTIDE_INLINE bool iotide_count_time_in(const struct iotide_call *call,
         record->meta_ticks += ticks;
     iotide_sample_latency(recorder, record, IOTIDE_CLASS_META, ticks);
     iotide_timeline_add(recorder, call->slot, call->layer, call->start, call->end, 0, 0);
-    if (iotide_unlikely(recorder->tracing))
+    if (iotide_call_is_traced(call))
         iotide_trace_add(recorder, call->slot,
                          &(struct iotide_event){call->layer, kind, error, record->file, call->start,
                                                 call->end, 0, 0, 0});
@@ -78,8 +78,7 @@ IOTIDE_INLINE void iotide_end_open_inline(struct iotide_call *call,
                                           const struct iotide_opening *opening, int fd)
 {
     if (iotide_unlikely(fd < 0)) {
-        struct iotide_call failed = *call;
-        iotide_end_at(&failed, IOTIDE_KIND_OPEN, opening->directory, opening->path,
+        iotide_end_at(call, IOTIDE_KIND_OPEN, opening->directory, opening->path,
                       iotide_error_if(true));
         return;
     }
@@ -96,15 +95,6 @@ IOTIDE_INLINE void iotide_end_open_inline(struct iotide_call *call,
             record->mode = (uint16_t)(opening->mode & 07777);
     }
     iotide_call_finish(call);
-}
-
-IOTIDE_INLINE void iotide_begin_close_inline(struct iotide_call *call, enum iotide_layer layer,
-                                             int fd)
-{
-    struct iotide_recorder *recorder = iotide_call_prepare(call, layer);
-    call->file = iotide_descriptor_forget(call->recorder, fd);
-    if (recorder && call->file > IOTIDE_FILE_OTHER)
-        iotide_call_start(call, recorder);
 }
 
 IOTIDE_INLINE void iotide_end_on_inline(struct iotide_call *call, enum iotide_kind kind, int error)

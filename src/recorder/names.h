@@ -37,8 +37,8 @@ IOTIDE_INLINE iotide_ref iotide_name_descend(struct iotide_recorder *recorder,
         const char *record = file->name + length;
         __builtin_prefetch(record + offsetof(struct iotide_journal_record, meta_ticks), 1);
         __builtin_prefetch(record + offsetof(struct iotide_journal_record, latencies), 1);
-        if (file->hash == search->hash && file->length == length && file->kind == kind &&
-            iotide_same_bytes(file->name, name, length))
+        if (iotide_likely(file->hash == search->hash && file->length == length &&
+                          file->kind == kind && iotide_same_bytes(file->name, name, length)))
             return ref;
         search->link = &file->children[search->turns % 4];
         search->turns /= 4;

@@ -13,7 +13,9 @@ iotide_ref iotide_file_at(struct iotide_recorder *recorder, char *scratch, int d
 /* Names in the table are normal, so a path that is there as it stands needs no normalising. */
 IOTIDE_INLINE iotide_ref iotide_file_as_given(struct iotide_recorder *recorder, const char *path)
 {
-    return *path == '/' ? iotide_name_find(recorder, IOTIDE_NAME_FILE, path, strlen(path)) : 0;
+    if (iotide_unlikely(*path != '/'))
+        return 0;
+    return iotide_name_find(recorder, IOTIDE_NAME_FILE, path, strlen(path));
 }
 
 /* The same after a successful open. The first time, it asks what kind of thing was opened. */

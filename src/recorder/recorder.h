@@ -96,9 +96,9 @@ struct iotide_thread {
 };
 
 extern __thread struct iotide_thread iotide_thread __attribute__((tls_model("initial-exec")));
-extern struct iotide_recorder iotide_process_recorder;
+extern struct iotide_recorder iotide_process_recorder __attribute__((visibility("hidden")));
 /* Rises in the child of each fork: a call that began before belongs to the parent. */
-extern uint32_t iotide_generation;
+extern uint32_t iotide_generation __attribute__((visibility("hidden")));
 
 /* True while the process is dormant, or has stopped counting. Never in a spare copy. */
 extern bool iotide_is_passing;

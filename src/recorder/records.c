@@ -96,38 +96,56 @@ void iotide_move_latencies(struct iotide_recorder *recorder, struct iotide_journ
     }
 }
 
-IOTIDE_INLINE void add_sizes(struct iotide_recorder *recorder, struct iotide_journal_record *record,
+IOTIDE_INLINE void add_sizes(struct iotide_recorder *recorder, struct iotide_journal_detail *detail,
                              unsigned direction, uint64_t size, uint64_t count)
 {
-    struct iotide_journal_detail *detail = iotide_detail(recorder, record);
     detail->size_bins[direction][iotide_size_bin(size)] += count;
-    if (size)
+    if (iotide_likely(size))
         iotide_tally(recorder, &detail->sizes, size, count, IOTIDE_TALLY_SIZES);
+}
+
+/* The latest size makes way for another, and goes into `detail`. */
+IOTIDE_INLINE void replace_size(struct iotide_recorder *recorder,
+                                struct iotide_journal_record *record,
+                                struct iotide_journal_detail *detail, uint32_t sample)
+{
+    uint32_t *place = &record->sizes[record->size_count - 1], last = *place;
+    uint64_t count = (uint64_t)record->size_repeats + 1;
+    record->size_repeats = 0;
+    atomic_signal_fence(memory_order_seq_cst);
+    *place = sample;
+    atomic_signal_fence(memory_order_seq_cst);
+    add_sizes(recorder, detail, last & 1, last >> 1, count);
+}
+
+static __attribute__((noinline)) void sample_rare_size(struct iotide_recorder *recorder,
+                                                       struct iotide_journal_record *record,
+                                                       unsigned direction, uint64_t size)
+{
+    unsigned count = record->size_count;
+    uint32_t sample = (uint32_t)size << 1 | direction;
+    if (size > INT32_MAX) {
+        add_sizes(recorder, iotide_detail(recorder, record), direction, size, 1);
+    } else if ((uint64_t)count + record->size_repeats >= IOTIDE_COUNT_OF(record->sizes)) {
+        replace_size(recorder, record, iotide_detail(recorder, record), sample);
+    } else {
+        for (; record->size_repeats; record->size_repeats--, record->size_count = (uint8_t)++count)
+            record->sizes[count] = record->sizes[count - 1];
+        record->sizes[count] = sample;
+        atomic_signal_fence(memory_order_seq_cst);
+        record->size_count = (uint8_t)(count + 1);
+    }
 }
 
 void iotide_sample_new_size(struct iotide_recorder *recorder, struct iotide_journal_record *record,
                             unsigned direction, uint64_t size)
 {
-    if (size > INT32_MAX) {
-        add_sizes(recorder, record, direction, size, 1);
-        return;
-    }
-    unsigned count = record->size_count;
-    uint32_t repeats = record->size_repeats;
-    if (count + repeats < IOTIDE_COUNT_OF(record->sizes) &&
-        repeats < IOTIDE_COUNT_OF(record->sizes)) {
-        for (; record->size_repeats; record->size_repeats--, record->size_count = (uint8_t)++count)
-            record->sizes[count] = record->sizes[count - 1];
-    } else {
-        uint32_t last = record->sizes[--count];
-        record->size_count = (uint8_t)count;
-        record->size_repeats = 0;
-        atomic_signal_fence(memory_order_seq_cst);
-        add_sizes(recorder, record, last & 1, last >> 1, (uint64_t)repeats + 1);
-    }
-    record->sizes[count] = (uint32_t)size << 1 | direction;
-    atomic_signal_fence(memory_order_seq_cst);
-    record->size_count = (uint8_t)(count + 1);
+    iotide_ref detail = atomic_load_explicit(&record->detail, memory_order_relaxed);
+    if (iotide_likely(detail && record->size_count && size <= INT32_MAX))
+        replace_size(recorder, record, iotide_at(recorder, detail),
+                     (uint32_t)size << 1 | direction);
+    else
+        sample_rare_size(recorder, record, direction, size);
 }
 
 uint64_t *iotide_record_own(struct iotide_recorder *recorder, struct iotide_journal_record *record,

@@ -7,22 +7,38 @@
 struct iotide_journal_slot *iotide_slot_find(struct iotide_recorder *recorder);
 void iotide_slots_give_back(void);
 
+IOTIDE_INLINE bool iotide_slot_is_ready(const struct iotide_recorder *recorder,
+                                        const struct iotide_journal_slot *slot)
+{
+    return iotide_likely(slot) &&
+           iotide_likely(!((slot->serial & 1) | (slot->segment ^ recorder->segment)));
+}
+
+IOTIDE_INLINE void iotide_slot_take(struct iotide_journal_slot *slot)
+{
+    slot->serial |= 1;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
 /* NULL if there is no room, which is counted as a loss. */
 IOTIDE_INLINE struct iotide_journal_slot *iotide_slot_hold(struct iotide_recorder *recorder)
 {
     struct iotide_journal_slot *slot = iotide_thread.ready_slot;
-    if (iotide_unlikely(!slot || (slot->serial & 1) | (slot->segment ^ recorder->segment)) &&
-        !(slot = iotide_slot_find(recorder)))
+    if (!iotide_slot_is_ready(recorder, slot) && !(slot = iotide_slot_find(recorder)))
         return NULL;
-    slot->serial |= 1;
-    atomic_signal_fence(memory_order_seq_cst);
+    iotide_slot_take(slot);
     return slot;
+}
+
+IOTIDE_INLINE void iotide_slot_let_go(struct iotide_journal_slot *slot)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    slot->serial = (slot->serial | 1) + 1;
 }
 
 IOTIDE_INLINE void iotide_slot_release(struct iotide_journal_slot *slot)
 {
-    atomic_signal_fence(memory_order_seq_cst);
-    slot->serial = (slot->serial | 1) + 1;
+    iotide_slot_let_go(slot);
     /* Past the thread's destructor nobody would give the slot back later. */
     if (iotide_unlikely(iotide_thread.exiting) && !slot->nested)
         iotide_slots_give_back();

@@ -10,10 +10,11 @@ static bool is_crowded(const struct iotide_journal_tally_table *table)
 }
 
 /* The value's entry or a free one; else NULL, if neither is among `reach` entries. */
-static struct iotide_journal_tally_entry *probe(struct iotide_journal_tally_table *table,
-                                                uint64_t value, uint32_t reach)
+IOTIDE_INLINE struct iotide_journal_tally_entry *probe(struct iotide_journal_tally_table *table,
+                                                       uint64_t value, uint32_t reach)
 {
-    uint32_t home = iotide_tally_home(value);
+    uint32_t home = iotide_tally_home(table, value);
+#pragma GCC unroll 4
     for (uint32_t step = 0; step < reach; step++) {
         struct iotide_journal_tally_entry *entry = &table->entries[(home + step) & table->mask];
         if (entry->value == value || !entry->value)
@@ -53,14 +54,14 @@ static struct iotide_journal_tally_table *grow(struct iotide_recorder *recorder,
 }
 
 /* A resident seen n times gives way to one newcomer in about 8n. */
-static void contend(struct iotide_journal_tally *tally, struct iotide_journal_tally_table *table,
-                    uint64_t value, uint64_t count)
+IOTIDE_INLINE void contend(struct iotide_journal_tally *tally,
+                           struct iotide_journal_tally_table *table, uint64_t value, uint64_t count)
 {
     uint64_t chance = (tally->untallied + 1) * 0x9e3779b97f4a7c15u;
     uint32_t at =
-        (iotide_tally_home(value) + (uint32_t)(chance >> 20) % CROWDED_REACH) & table->mask;
+        (iotide_tally_home(table, value) + (uint32_t)(chance >> 20) % CROWDED_REACH) & table->mask;
     struct iotide_journal_tally_entry *entry = &table->entries[at];
-    if ((__uint128_t)chance * (entry->count * 8) >> 64 >= count) {
+    if (iotide_likely((__uint128_t)chance * (entry->count * 8) >> 64 >= count)) {
         tally->untallied += count;
         return;
     }
@@ -71,21 +72,39 @@ static void contend(struct iotide_journal_tally *tally, struct iotide_journal_ta
     entry->count = count;
 }
 
+IOTIDE_INLINE void place(struct iotide_journal_tally *tally,
+                         struct iotide_journal_tally_table *table, uint64_t value, uint64_t count,
+                         uint32_t reach)
+{
+    struct iotide_journal_tally_entry *entry = probe(table, value, reach);
+    if (iotide_unlikely(entry))
+        add(table, entry, value, count);
+    else
+        contend(tally, table, value, count);
+}
+
+static __attribute__((noinline)) void admit(struct iotide_recorder *recorder,
+                                            struct iotide_journal_tally *tally, uint64_t value,
+                                            uint64_t count, uint32_t largest)
+{
+    struct iotide_journal_tally_table *table =
+        tally->table ? iotide_at(recorder, tally->table) : NULL;
+    if (!table || (table->mask + 1 < largest && is_crowded(table)))
+        table = grow(recorder, tally, table);
+    if (!table)
+        tally->untallied += count;
+    else
+        place(tally, table, value, count, is_crowded(table) ? CROWDED_REACH : table->mask + 1);
+}
+
 void iotide_tally_miss(struct iotide_recorder *recorder, struct iotide_journal_tally *tally,
                        uint64_t value, uint64_t count, uint32_t largest)
 {
     iotide_ref ref = atomic_load_explicit(&tally->table, memory_order_relaxed);
-    struct iotide_journal_tally_table *table = ref ? iotide_at(recorder, ref) : NULL;
-    if (!table || (table->mask + 1 < largest && is_crowded(table)))
-        table = grow(recorder, tally, table);
-    if (!table) {
-        tally->untallied += count;
-        return;
-    }
-    struct iotide_journal_tally_entry *entry =
-        probe(table, value, is_crowded(table) ? CROWDED_REACH : table->mask + 1);
-    if (entry)
-        add(table, entry, value, count);
+    struct iotide_journal_tally_table *table = iotide_at(recorder, ref);
+    /* Random access ends up here for good. */
+    if (ref && table->mask + 1 >= largest && is_crowded(table))
+        place(tally, table, value, count, CROWDED_REACH);
     else
-        contend(tally, table, value, count);
+        admit(recorder, tally, value, count, largest);
 }

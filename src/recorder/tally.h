@@ -11,9 +11,11 @@
 
 enum { IOTIDE_TALLY_SIZES = 4096, IOTIDE_TALLY_STRIDES = 256, IOTIDE_TALLY_ERRORS = 1024 };
 
-IOTIDE_INLINE uint32_t iotide_tally_home(uint64_t value)
+/* The top bits of this product spread evenly spaced values, as sizes often are, with no clash. */
+IOTIDE_INLINE uint32_t iotide_tally_home(const struct iotide_journal_tally_table *table,
+                                         uint64_t value)
 {
-    return (uint32_t)(value * 0x9e3779b97f4a7c15u >> 44);
+    return (uint32_t)((value * 0x9e3779b97f4a7c15u >> 32) * (table->mask + 1) >> 32);
 }
 
 void iotide_tally_miss(struct iotide_recorder *recorder, struct iotide_journal_tally *tally,
@@ -27,8 +29,7 @@ IOTIDE_INLINE void iotide_tally(struct iotide_recorder *recorder,
     iotide_ref ref = atomic_load_explicit(&tally->table, memory_order_relaxed);
     if (iotide_likely(ref)) {
         struct iotide_journal_tally_table *table = iotide_at(recorder, ref);
-        struct iotide_journal_tally_entry *entry =
-            &table->entries[iotide_tally_home(value) & table->mask];
+        struct iotide_journal_tally_entry *entry = &table->entries[iotide_tally_home(table, value)];
         if (entry->value == value) {
             entry->count += count;
             return;

@@ -117,7 +117,7 @@ IOTIDE_INLINE void iotide_count_transfer_in(const struct iotide_call *call,
     record->transfers[transfer->direction].ticks += call->end - call->start;
     iotide_timeline_add(recorder, call->slot, call->layer, call->start, call->end,
                         transfer->direction, moved);
-    if (iotide_unlikely(recorder->tracing))
+    if (iotide_call_is_traced(call))
         iotide_trace_add(recorder, call->slot,
                          &(struct iotide_event){call->layer, transfer->direction, transfer->error,
                                                 record->file, call->start, call->end, offset, moved,

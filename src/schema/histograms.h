@@ -34,8 +34,8 @@ static inline unsigned iotide_size_bin(uint64_t bytes)
 static inline unsigned iotide_latency_bin(uint64_t ns)
 {
     ns = ns < 64 ? 64 : ns;
-    unsigned octave = 63 - (unsigned)__builtin_clzll(ns);
-    unsigned bin = (octave - 6) * 2 + (unsigned)(ns >> (octave - 1) & 1);
+    unsigned shift = 63 ^ (unsigned)__builtin_clzll(ns >> 1); /* that leaves two bits */
+    unsigned bin = shift * 2 + (unsigned)(ns >> shift) - 12;
     return bin < IOTIDE_LATENCY_BIN_COUNT ? bin : IOTIDE_LATENCY_BIN_COUNT - 1;
 }
 

@@ -4,15 +4,33 @@
 #include <stdarg.h>
 
 #include "recorder/metadata_count.h"
+#include "recorder/plain_call.h"
 
 enum { ONLY_ON_EXEC = 4 }; /* CLOSE_RANGE_CLOEXEC */
+
+static __attribute__((noinline)) int close_any(int fd, int (*real)(int))
+{
+    struct iotide_call call;
+    iotide_begin_close(&call, IOTIDE_LAYER_POSIX, fd);
+    int result = real(fd);
+    iotide_end_on(&call, IOTIDE_KIND_CLOSE, iotide_error_if(result < 0));
+    return result;
+}
 
 static __attribute__((noinline)) int close_descriptor(int fd, int (*real)(int))
 {
     struct iotide_call call;
-    iotide_begin_close_inline(&call, IOTIDE_LAYER_POSIX, fd);
+    if (!iotide_plain_prepare_on(&call, fd))
+        return close_any(fd, real);
+    iotide_descriptor_clear(call.recorder, call.descriptor);
+    iotide_plain_start(&call);
     int result = real(fd);
-    iotide_end_on_inline(&call, IOTIDE_KIND_CLOSE, iotide_error_if(result < 0));
+    if (iotide_is_still_plain(&call, result < 0)) {
+        iotide_end_on_inline(&call, IOTIDE_KIND_CLOSE, 0);
+    } else {
+        struct iotide_call general = iotide_plain_give_up(&call);
+        iotide_end_on(&general, IOTIDE_KIND_CLOSE, iotide_error_if(result < 0));
+    }
     return result;
 }
 

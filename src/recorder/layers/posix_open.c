@@ -2,6 +2,7 @@
 #include <fcntl.h>
 
 #include "recorder/metadata_count.h"
+#include "recorder/plain_call.h"
 
 static bool takes_mode(int flags)
 {
@@ -23,32 +24,66 @@ IOTIDE_INLINE int opened(struct iotide_call *call, int directory, const char *pa
         return opened(&call, directory, path, flags, mode, IOTIDE_REAL(name) arguments); \
     }
 
-/* The commonest get all of the call in one function. `real` is openat() if `is_at`, else open(). */
-static __attribute__((noinline)) int open_file(int at, const char *path, int flags, mode_t mode,
-                                               bool is_at, iotide_function *real)
+/* `real` is openat() if `is_at`, else open(). */
+IOTIDE_INLINE int really_open(int at, const char *path, int flags, mode_t mode, bool is_at,
+                              iotide_function *real)
+{
+    return is_at ? ((__typeof__(&openat))real)(at, path, flags, mode)
+                 : ((__typeof__(&open))real)(path, flags, mode);
+}
+
+static __attribute__((noinline)) int open_any(int at, const char *path, int flags, mode_t mode,
+                                              bool is_at, iotide_function *real)
 {
     struct iotide_call call;
-    iotide_begin_inline(&call, IOTIDE_LAYER_POSIX);
-    int fd = is_at ? ((__typeof__(&openat))real)(at, path, flags, mode)
-                   : ((__typeof__(&open))real)(path, flags, mode);
-    iotide_end_open_inline(&call, &(struct iotide_opening){at, path, flags, mode}, fd);
-    return fd;
+    iotide_begin(&call, IOTIDE_LAYER_POSIX);
+    int fd = really_open(at, path, flags, mode, is_at, real);
+    return opened(&call, at, path, flags, mode, fd);
+}
+
+IOTIDE_INLINE int open_file(int at, const char *path, int flags, mode_t mode, bool is_at,
+                            iotide_function *real)
+{
+    struct iotide_call call;
+    if (!iotide_plain_prepare(&call))
+        return open_any(at, path, flags, mode, is_at, real);
+    iotide_plain_start(&call);
+    int fd = really_open(at, path, flags, mode, is_at, real);
+    if (iotide_is_still_plain(&call, (unsigned)fd >= IOTIDE_DESCRIPTOR_PAGE)) {
+        iotide_end_open_inline(&call, &(struct iotide_opening){at, path, flags, mode}, fd);
+        return fd;
+    }
+    struct iotide_call general = iotide_plain_give_up(&call);
+    return opened(&general, at, path, flags, mode, fd);
+}
+
+static __attribute__((noinline)) int open_here(const char *path, int flags, mode_t mode,
+                                               iotide_function *real)
+{
+    return open_file(AT_FDCWD, path, flags, mode, false, real);
+}
+
+static __attribute__((noinline)) int open_at(int at, const char *path, int flags, mode_t mode,
+                                             iotide_function *real)
+{
+    return open_file(at, path, flags, mode, true, real);
 }
 
 /* Declared with the mode, which Linux's calling conventions allow for a variadic function; with a
  * va_list the wrapper could not simply jump. */
-#define WRAP_OPEN(name, parameters, directory, is_at)                                 \
-    IOTIDE_WRAP(int, name, parameters)                                                \
-    {                                                                                 \
-        return open_file(directory, path, flags, takes_mode(flags) ? mode : 0, is_at, \
-                         (iotide_function *)IOTIDE_REAL(name));                       \
+#define WRAP_OPEN(name, parameters, function, ...)                        \
+    IOTIDE_WRAP(int, name, parameters)                                    \
+    {                                                                     \
+        return function(__VA_ARGS__, flags, takes_mode(flags) ? mode : 0, \
+                        (iotide_function *)IOTIDE_REAL(name));            \
     }
 
 /* clang-format off */
-#define OPEN(name) WRAP_OPEN(name, (const char *path, int flags, mode_t mode), AT_FDCWD, false)
+#define OPEN(name) WRAP_OPEN(name, (const char *path, int flags, mode_t mode), open_here, path)
 OPEN(open) OPEN(open64) OPEN(__open) OPEN(__open64)
 
-#define OPEN_AT(name) WRAP_OPEN(name, (int at, const char *path, int flags, mode_t mode), at, true)
+#define OPEN_AT(name) \
+    WRAP_OPEN(name, (int at, const char *path, int flags, mode_t mode), open_at, at, path)
 OPEN_AT(openat) OPEN_AT(openat64)
 
 #define CHECKED_OPEN(name) \

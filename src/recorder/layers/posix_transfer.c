@@ -1,64 +1,96 @@
 /* posix_transfer.c: every read and write. */
 #include <sys/uio.h>
 
+#include "recorder/plain_call.h"
 #include "recorder/transfer_count.h"
 
-typedef ssize_t plain_call(int fd, void *data, size_t count);
+typedef ssize_t unplaced_call(int fd, void *data, size_t count);
 typedef ssize_t placed_call(int fd, void *data, size_t count, off_t offset);
 
-/* The four commonest calls each get all of this in one function. */
+IOTIDE_INLINE ssize_t really_move(int fd, void *data, size_t count, off_t offset, bool is_placed,
+                                  iotide_function *real)
+{
+    return is_placed ? ((placed_call *)real)(fd, data, count, offset)
+                     : ((unplaced_call *)real)(fd, data, count);
+}
+
+IOTIDE_INLINE void end_move(struct iotide_call *call, enum iotide_kind direction, void *data,
+                            size_t count, int64_t offset, ssize_t result)
+{
+    uint64_t moved = result < 0 ? 0 : (uint64_t)result;
+    if (!iotide_call_stop(call)) {
+        iotide_count_other(call->recorder, call->descriptor, direction, moved);
+        return;
+    }
+    struct iotide_journal_record *record =
+        call->is_surely_watched
+            ? NULL
+            : iotide_record(call->recorder, call->slot, call->file, call->layer);
+    iotide_count_transfer_in(call, record,
+                             &(struct iotide_transfer){direction, iotide_error_if(result < 0),
+                                                       offset, count, moved, (uintptr_t)data});
+    iotide_call_finish(call);
+}
+
 IOTIDE_INLINE ssize_t move_as(bool for_monitors, enum iotide_kind direction, int fd, void *data,
                               size_t count, off_t offset, bool is_placed, iotide_function *real)
 {
     struct iotide_call call;
     iotide_begin_transfer_inline(&call, IOTIDE_LAYER_POSIX, fd, for_monitors);
-    ssize_t result = is_placed ? ((placed_call *)real)(fd, data, count, offset)
-                               : ((plain_call *)real)(fd, data, count);
-    uint64_t moved = result < 0 ? 0 : (uint64_t)result;
-    if (!iotide_call_stop(&call)) {
-        iotide_count_other(call.recorder, call.descriptor, direction, moved);
-        return result;
-    }
-    iotide_count_transfer_in(
-        &call, for_monitors ? NULL : iotide_record(call.recorder, call.slot, call.file, call.layer),
-        &(struct iotide_transfer){direction, iotide_error_if(result < 0),
-                                  is_placed ? offset & INT64_MAX : IOTIDE_AT_POSITION, count, moved,
-                                  (uintptr_t)data});
-    iotide_call_finish(&call);
+    ssize_t result = really_move(fd, data, count, offset, is_placed, real);
+    end_move(&call, direction, data, count, is_placed ? offset & INT64_MAX : IOTIDE_AT_POSITION,
+             result);
     return result;
 }
 
-/* The same again, laid out for a process that has monitors and keeps no records. */
-static __attribute__((noinline)) ssize_t move_at_for_monitors(enum iotide_kind direction, int fd,
-                                                              void *data, size_t count,
-                                                              off_t offset, iotide_function *real)
-{
-    return move_as(true, direction, fd, data, count, offset, true, real);
-}
+/* Each of these has all of a call in one function. A process that has monitors and keeps no
+ * records gets a layout of its own. */
+#define MOVER(name, for_monitors, is_placed)                                                      \
+    static __attribute__((noinline)) ssize_t name(int fd, void *data, size_t count, off_t offset, \
+                                                  iotide_function *real,                          \
+                                                  enum iotide_kind direction)                     \
+    {                                                                                             \
+        return move_as(for_monitors, direction, fd, data, count, offset, is_placed, real);        \
+    }
+/* clang-format off */
+MOVER(move_on, false, false) MOVER(move_on_for_monitors, true, false)
+MOVER(move_at, false, true) MOVER(move_at_for_monitors, true, true)
 
-static __attribute__((noinline)) ssize_t move_on_for_monitors(enum iotide_kind direction, int fd,
-                                                              void *data, size_t count,
-                                                              iotide_function *real)
+IOTIDE_INLINE ssize_t move_any(enum iotide_kind direction, int fd, void *data, size_t count,
+                               off_t offset, bool is_placed, iotide_function *real)
+/* clang-format on */
 {
-    return move_as(true, direction, fd, data, count, 0, false, real);
+    if (iotide_process_recorder.keeps_records | !iotide_process_recorder.watched)
+        return (is_placed ? move_at : move_on)(fd, data, count, offset, real, direction);
+    return (is_placed ? move_at_for_monitors : move_on_for_monitors)(fd, data, count, offset, real,
+                                                                     direction);
 }
 
 IOTIDE_INLINE ssize_t move(enum iotide_kind direction, int fd, void *data, size_t count,
                            off_t offset, bool is_placed, iotide_function *real)
 {
-    if (iotide_likely(iotide_process_recorder.keeps_records | !iotide_process_recorder.watched))
-        return move_as(false, direction, fd, data, count, offset, is_placed, real);
-    return is_placed ? move_at_for_monitors(direction, fd, data, count, offset, real)
-                     : move_on_for_monitors(direction, fd, data, count, real);
+    struct iotide_call call;
+    if (!iotide_plain_prepare_on(&call, fd))
+        return move_any(direction, fd, data, count, offset, is_placed, real);
+    iotide_plain_start(&call);
+    ssize_t result = really_move(fd, data, count, offset, is_placed, real);
+    int64_t place = is_placed ? offset & INT64_MAX : IOTIDE_AT_POSITION;
+    if (iotide_is_still_plain(&call, result < 0)) {
+        end_move(&call, direction, data, count, place, result);
+        return result;
+    }
+    struct iotide_call general = iotide_plain_give_up(&call);
+    return iotide_end_moving(&general, direction, place, data, count, result);
 }
 
-static __attribute__((noinline)) ssize_t read_on(int fd, void *data, size_t count, plain_call *real)
+static __attribute__((noinline)) ssize_t read_on(int fd, void *data, size_t count,
+                                                 unplaced_call *real)
 {
     return move(IOTIDE_KIND_READ, fd, data, count, 0, false, (iotide_function *)real);
 }
 
 static __attribute__((noinline)) ssize_t write_on(int fd, void *data, size_t count,
-                                                  plain_call *real)
+                                                  unplaced_call *real)
 {
     return move(IOTIDE_KIND_WRITE, fd, data, count, 0, false, (iotide_function *)real);
 }
