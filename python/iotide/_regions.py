@@ -54,14 +54,14 @@ def _encoded(text: str) -> bytes:
 class _Frame:
     """A region that can be on a thread's stack."""
 
-    is_over = False
+    _is_over = False
 
     def __init__(self, kind: int, name: bytes) -> None:
         self._mark = (kind, name, len(name))
 
     def _push(self) -> None:
         stack = _thread.stack
-        while stack and stack[-1].is_over:
+        while stack and stack[-1]._is_over:
             stack[-1]._pop()
         stack.append(self)
         _calls().begin(*self._mark)
@@ -230,7 +230,7 @@ class _Passes(Generic[Item]):
     def __next__(self) -> Item:
         owner, frame = self._owner, self._frame
         asked_at = time.perf_counter()
-        frame.is_over = False
+        frame._is_over = False
         if frame._come_to_top():
             _calls().end_iteration()
         else:
@@ -262,7 +262,7 @@ class _Passes(Generic[Item]):
         return next(self._iterator)
 
     def _leave(self) -> None:
-        self._frame.is_over = True
+        self._frame._is_over = True
         if self._frame._come_to_top():
             self._frame._pop()
 
