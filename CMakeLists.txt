@@ -42,6 +42,8 @@ include(cmake/Dependencies.cmake)
 include(cmake/LogLibrary.cmake)
 include(cmake/Python.cmake)
 include(cmake/Discovery.cmake)
+include(cmake/Manual.cmake)
+include(cmake/Debian.cmake)
 
 if(IOTIDE_TESTS)
   enable_testing()

@@ -23,15 +23,16 @@ function(iotide_describe folder libraries headers commands)
     return()
   endif()
 
-  # libiotide.so must come before libc among the program's own libraries, used or not.
+  # libiotide.so must come before libc among the program's own libraries, used or not. There is one
+  # -Wl word each, since pkgconf does not quote a blank in neighbouring ones.
   set(keep "-Wl,--push-state,--no-as-needed")
   iotide_pkg_config(iotide "Monitors and regions, dormant until used" "" "-L\${libdir} -liotide")
   iotide_pkg_config(iotide-record "Records a dynamically linked program's I/O" ""
                     "-L\${libdir} ${keep},-liotide,-liotide-record,--pop-state")
   iotide_pkg_config(iotide-static "Records a statically linked program's I/O" ""
-    "-Wl,--whole-archive,\${libdir}/libiotide.a,--no-whole-archive,@\${libdir}/iotide-static.flags -pthread")
+    "-pthread -L\${libdir} -Wl,--whole-archive,-l:libiotide.a,--no-whole-archive,@\${libdir}/iotide-static.flags")
   iotide_pkg_config(iotide-caliper "Caliper's and Adiak's interfaces, recorded by iotide" /iotide-caliper
-                    "-L\${libdir} -Wl,-rpath,\${libdir} ${keep},-liotide-caliper,-liotide,--pop-state")
+                    "-L\${libdir} ${keep},-liotide-caliper,-liotide,--pop-state,-rpath,\${libdir}")
 
   # In a folder that find_package() does not search, so that they never hide the real ones.
   function(iotide_stand_in_for package target)

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/help.h"
 
@@ -16,4 +17,19 @@ int iotide_command_execute(const struct iotide_command *command, char **words)
     }
     free(arguments.options.items);
     return status;
+}
+
+const char *iotide_command_word(const struct iotide_command *command)
+{
+    const char *blank = strrchr(command->name, ' ');
+    return blank ? blank + 1 : command->name;
+}
+
+const struct iotide_command *iotide_command_named(const struct iotide_command *const *commands,
+                                                  const char *word)
+{
+    for (; commands && *commands; commands++)
+        if (strcmp(iotide_command_word(*commands), word) == 0)
+            return *commands;
+    return NULL;
 }

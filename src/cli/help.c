@@ -7,6 +7,8 @@
 
 enum { HELP_COLUMN = 26, LINE_WIDTH = 80 };
 
+const struct iotide_option iotide_help_option = {"help", "h", NULL, "show this help"};
+
 static int print_spellings(const char *dashes, const char *spellings)
 {
     int column = 0;
@@ -46,7 +48,6 @@ static void print_option(const struct iotide_option *option)
 
 void iotide_print_help(const struct iotide_command *command)
 {
-    static const struct iotide_option HELP = {"help", "h", NULL, "show this help"};
     printf("Usage: %s%s [OPTION...]%s%s\n\n%s\n", command->is_program ? "" : "iotide ",
            command->name, *command->operands ? " " : "", command->operands, command->purpose);
     if (command->details)
@@ -54,7 +55,7 @@ void iotide_print_help(const struct iotide_command *command)
     printf("\nOptions:\n");
     for (const struct iotide_option *option = command->options; option && option->name; option++)
         print_option(option);
-    print_option(&HELP);
+    print_option(&iotide_help_option);
     if (command->examples)
         printf("\nExamples:\n%s", command->examples);
 }

@@ -4,6 +4,9 @@
 
 #include "cli/command.h"
 
+/* The option that every command has. */
+extern const struct iotide_option iotide_help_option;
+
 void iotide_print_help(const struct iotide_command *command);
 /* For a recipe of CALI_CONFIG and IOTIDE_PROFILE. False if there is none by that name. */
 bool iotide_print_recipe_help(const char *name);

@@ -5,6 +5,8 @@
 #include "cli/commands.h"
 #include "cli/counter_help.h"
 #include "cli/help.h"
+#include "cli/help/completion.h"
+#include "cli/help/man_pages.h"
 #include "cli/message.h"
 #include "spool/profile_step.h"
 
@@ -45,14 +47,6 @@ static void print_version(void)
         printf("left out: %s\n", IOTIDE_LEFT_OUT);
 }
 
-static const struct iotide_command *command_named(const char *name)
-{
-    const struct iotide_command *const *command = COMMANDS;
-    while (*command && strcmp((*command)->name, name) != 0)
-        command++;
-    return *command;
-}
-
 static int dispatch(char **words)
 {
     if (!*words) {
@@ -70,7 +64,11 @@ static int dispatch(char **words)
     }
     if (wants_help && strcmp(*words, "counters") == 0)
         return iotide_print_counter_help(words + 1);
-    const struct iotide_command *command = command_named(*words);
+    if (wants_help && strcmp(*words, "--man") == 0)
+        return iotide_write_man_pages(COMMANDS, words + 1);
+    if (wants_help && strcmp(*words, "--complete") == 0)
+        return iotide_print_completion(COMMANDS, words + 1);
+    const struct iotide_command *command = iotide_command_named(COMMANDS, *words);
     if (!command && wants_help && iotide_print_recipe_help(*words))
         return IOTIDE_EXIT_DONE;
     if (!command) {
@@ -79,7 +77,9 @@ static int dispatch(char **words)
     }
     if (!wants_help)
         return iotide_command_execute(command, words + 1);
-    iotide_print_help(command);
+    const struct iotide_command *verb =
+        words[1] ? iotide_command_named(command->verbs, words[1]) : NULL;
+    iotide_print_help(verb ? verb : command);
     return IOTIDE_EXIT_DONE;
 }
 

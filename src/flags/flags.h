@@ -40,6 +40,7 @@ struct iotide_command {
     const char *details;  /* lines of at most 80 columns, or NULL */
     const char *examples; /* likewise */
     const struct iotide_option *options;
+    const struct iotide_command *const *verbs; /* the commands under it, then NULL; or NULL */
     size_t least_operands, most_operands;
     bool options_end_at_operand; /* the operands are another command line */
     bool is_program;             /* it is run by its own name, through a link */

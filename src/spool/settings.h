@@ -47,7 +47,7 @@
     X(SNAPSHOT_SECONDS, COUNT, "180", "how often `run` saves the log so far; 0 for never") \
     X(STDIO_HOOKS, SWITCH, "yes", "watch libc's own buffer transfers") \
     X(CYCLE_COUNTER, SWITCH, "yes", "time with the cycle counter where that is safe") \
-    X(COMMAND, PATH, "", "the iotide command, if it is not in ../bin beside the library")
+    X(COMMAND, PATH, "", "the iotide command, if it was not installed with the library")
 /* clang-format on */
 
 #define IOTIDE_SETTING_ENUM(identifier, type, fallback, meaning) IOTIDE_SETTING_##identifier,

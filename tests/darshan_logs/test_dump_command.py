@@ -5,7 +5,7 @@ import os
 import pytest
 from darshan_text import counters, data_lines, dump, segments
 from made_up_logs import Log
-from support import IOTIDE, ROOT, execute, iotide, synthetic_log
+from support import IOTIDE, execute, iotide, synthetic_log
 
 
 @pytest.fixture
@@ -94,15 +94,3 @@ def test_links_behave_as_darshans_parsers(log, tmp_path):
     assert "POSIX_OPENS" in stopped.stdout and "STDIO_OPENS" not in stopped.stdout
     assert "--show-incomplete" in stopped.stderr
     assert "# *WARNING*: The STDIO module" in execute(parser, "--show-incomplete", log).stdout
-
-
-@pytest.mark.heavy
-def test_the_install_option_adds_the_links(log, tmp_path):
-    build, prefix = tmp_path / "build", tmp_path / "prefix"
-    execute(
-        "cmake", "-S", ROOT, "-B", build, "-DIOTIDE_DARSHAN_LINKS=ON", "-DCMAKE_BUILD_TYPE=None"
-    )
-    execute("cmake", "--build", build, "-j", 2, timeout=900)
-    execute("cmake", "--install", build, "--prefix", prefix)
-    assert "POSIX_OPENS" in execute(prefix / "bin" / "darshan-parser", log).stdout
-    assert "X_POSIX" in execute(prefix / "bin" / "darshan-dxt-parser", log).stdout

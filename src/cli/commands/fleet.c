@@ -1,24 +1,25 @@
-#include <string.h>
-
 #include "cli/commands.h"
 #include "cli/message.h"
 
 #ifdef IOTIDE_HAVE_SQLITE
 #include "cli/fleet/verbs.h"
 
+static const struct iotide_command *const VERBS[] = {&iotide_fleet_index, &iotide_fleet_top,
+                                                     &iotide_fleet_query, &iotide_fleet_cluster,
+                                                     &iotide_fleet_merge, NULL};
+
 static int run(const struct iotide_arguments *arguments)
 {
-    static const struct iotide_command *const VERBS[] = {&iotide_fleet_index, &iotide_fleet_top,
-                                                         &iotide_fleet_query, &iotide_fleet_cluster,
-                                                         &iotide_fleet_merge};
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(VERBS); i++)
-        if (strcmp(VERBS[i]->name + strlen("fleet "), arguments->operands[0]) == 0)
-            return iotide_command_execute(VERBS[i], arguments->operands + 1);
+    const struct iotide_command *verb = iotide_command_named(VERBS, arguments->operands[0]);
+    if (verb)
+        return iotide_command_execute(verb, arguments->operands + 1);
     return iotide_usage_error(arguments->command,
                               "fleet takes index, top, query, cluster or merge, not '%s'",
                               arguments->operands[0]);
 }
 #else
+static const struct iotide_command *const VERBS[] = {NULL};
+
 static int run(const struct iotide_arguments *arguments __attribute__((unused)))
 {
     iotide_say("this iotide was built without libsqlite3-dev, which fleet needs");
@@ -41,6 +42,7 @@ const struct iotide_command iotide_command_fleet = {
     .examples = "  iotide fleet index /var/log/iotide --db centre.db\n"
                 "  iotide fleet top --db centre.db --at '2026-03-02 14:05' --file-system /scratch\n"
                 "  iotide fleet cluster --db centre.db --like slow.iotide\n",
+    .verbs = VERBS,
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .options_end_at_operand = true,

@@ -5,6 +5,7 @@ import shutil
 import sys
 
 import pytest
+from installing import check_main_job
 from support import ROOT, execute
 
 pytestmark = pytest.mark.heavy
@@ -52,6 +53,9 @@ def check_installation(what, folder):
     assert "I/O summary" in run.stderr
     assert str(folder / "data") in execute("iotide", "files", "all.iotide", **options).stdout
     execute("iotide", "run", "-o", "x.iotide", "sh", "-c", "exit 7", status=7, **options)
+    check_main_job(prefix / "bin/iotide", folder)
+    for name in "man/man1/iotide-run.1", "bash-completion/completions/iotide":
+        assert (prefix / "share" / name).is_file()
     mypy = [sys.executable, "-m", "mypy", "--strict", "--python-executable", python]
     execute(*mypy, "program.py", cwd=folder)
 

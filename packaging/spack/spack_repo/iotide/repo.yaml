@@ -1,0 +1,3 @@
+repo:
+  namespace: iotide
+  api: v2.2
