@@ -45,7 +45,7 @@ endfunction()
 
 iotide_describe(${CMAKE_LIBRARY_OUTPUT_DIRECTORY} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
                 ${PROJECT_SOURCE_DIR}/include ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-if(SKBUILD) # a wheel is for running, and not for linking with
+if(SKBUILD) # neither tool would look inside a Python package
   return()
 endif()
 

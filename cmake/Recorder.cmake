@@ -28,6 +28,13 @@ target_link_libraries(iotide_shared PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # Bound at once, since lazy binding takes more stack than a small thread has.
 target_link_options(iotide_shared PRIVATE LINKER:-z,now,-z,noseparate-code,-z,nodelete,-z,defs,-Bsymbolic,--as-needed)
 iotide_shared_library(iotide_shared cmake/exports.map)
+install(FILES include/iotide.h TYPE INCLUDE)
+install(DIRECTORY include/iotide TYPE INCLUDE)
+
+if(SKBUILD) # the rest is of no use to Python
+  set_target_properties(iotide_static PROPERTIES EXCLUDE_FROM_ALL ON)
+  return()
+endif()
 
 add_library(iotide_record SHARED src/marker/record_from_start.c)
 set_target_properties(iotide_record PROPERTIES OUTPUT_NAME iotide-record)
@@ -42,5 +49,3 @@ add_custom_command(TARGET iotide_static POST_BUILD BYPRODUCTS ${static_flags} VE
 
 install(TARGETS iotide_static)
 install(FILES ${static_flags} TYPE LIB)
-install(FILES include/iotide.h TYPE INCLUDE)
-install(DIRECTORY include/iotide TYPE INCLUDE)

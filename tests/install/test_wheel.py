@@ -30,7 +30,7 @@ UNOPTIMISED = "--config-settings=cmake.define.CMAKE_C_FLAGS_RELEASE=-O0"
 def source(tmp_path_factory):
     """A repository of the checkout's files as they are now."""
     folder = tmp_path_factory.mktemp("source")
-    for name in "cmake", "include", "packaging", "python", "src", "bench":
+    for name in "cmake", "include", "packaging", "python", "src":
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in "CMakeLists.txt", "LICENSE", "README.md", "pyproject.toml", ".gitignore":
         shutil.copy(ROOT / name, folder)

@@ -97,7 +97,7 @@ def test_commands_and_flags_that_are_shown_exist(page):
     wrong = []
     for command, words in uses_in(page.read_text()):
         if command == "help":
-            iotide("help", *filter(str.islower, words[:1]))
+            iotide("help", *(word for word in words[:1] if word.islower() and not is_flag(word)))
         elif command not in options():
             wrong.append(command)
         else:
