@@ -33,13 +33,15 @@ IOTIDE_INLINE iotide_ref iotide_name_descend(struct iotide_recorder *recorder,
 {
     for (iotide_ref ref; (ref = atomic_load_explicit(search->link, memory_order_acquire));) {
         struct iotide_journal_file *file = iotide_file(recorder, ref);
-        /* Its first record usually lies right behind it. */
-        const char *record = file->name + length;
-        __builtin_prefetch(record + offsetof(struct iotide_journal_record, meta_ticks), 1);
-        __builtin_prefetch(record + offsetof(struct iotide_journal_record, latencies), 1);
-        if (iotide_likely(file->hash == search->hash && file->length == length &&
-                          file->kind == kind && iotide_same_bytes(file->name, name, length)))
-            return ref;
+        if (iotide_likely(file->hash == search->hash)) {
+            /* Its first record usually lies right behind it. */
+            const char *record = file->name + length;
+            __builtin_prefetch(record + offsetof(struct iotide_journal_record, meta_ticks), 1);
+            __builtin_prefetch(record + offsetof(struct iotide_journal_record, latencies), 1);
+            if (iotide_likely(file->length == length && file->kind == kind &&
+                              iotide_same_bytes(file->name, name, length)))
+                return ref;
+        }
         search->link = &file->children[search->turns % 4];
         search->turns /= 4;
     }

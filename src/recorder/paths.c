@@ -10,25 +10,20 @@
 #include "recorder/descriptors.h"
 #include "recorder/layers/lustre.h"
 
-struct facts {
-    unsigned mode;
-    uint32_t block_size, device;
-};
-
 /* statx can be told not to ask a server, which for the size of a striped file is slow. */
-static bool facts_of(int fd, struct facts *facts)
+static bool facts_of(int fd, struct iotide_file_facts *facts)
 {
     struct statx brief = {0};
     long result =
         iotide_sys(SYS_statx, fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE, &brief);
-    *facts = (struct facts){brief.stx_mode, brief.stx_blksize,
-                            iotide_device(brief.stx_dev_major, brief.stx_dev_minor)};
+    *facts = (struct iotide_file_facts){brief.stx_mode, brief.stx_blksize,
+                                        iotide_device(brief.stx_dev_major, brief.stx_dev_minor)};
     if (result == 0 || result == -EBADF)
         return result == 0;
     struct stat status = {0};
     result = iotide_sys(SYS_fstat, fd, &status);
-    *facts = (struct facts){status.st_mode, (uint32_t)status.st_blksize,
-                            iotide_device_of(status.st_dev)};
+    *facts = (struct iotide_file_facts){status.st_mode, (uint32_t)status.st_blksize,
+                                        iotide_device_of(status.st_dev)};
     return result == 0;
 }
 
@@ -39,21 +34,24 @@ static enum iotide_file_type type_of(unsigned mode)
                                             : IOTIDE_TYPE_OTHER;
 }
 
-void iotide_file_describe(struct iotide_journal_file *file, unsigned mode, uint32_t device)
+void iotide_file_describe(struct iotide_journal_file *file, const struct iotide_file_facts *facts)
 {
-    if (file->type == IOTIDE_TYPE_UNKNOWN && file->kind == IOTIDE_NAME_FILE && !S_ISLNK(mode)) {
-        file->type = (uint8_t)type_of(mode);
-        file->device = device;
-    }
+    if (file->type != IOTIDE_TYPE_UNKNOWN || file->kind != IOTIDE_NAME_FILE || S_ISLNK(facts->mode))
+        return;
+    file->type = (uint8_t)type_of(facts->mode);
+    file->device = facts->device;
+    if (S_ISREG(facts->mode))
+        file->block_size = facts->block_size;
+    file->known_regular = S_ISREG(facts->mode);
 }
 
 static void keep_facts(struct iotide_recorder *recorder, char *scratch, iotide_ref ref, int fd,
-                       const struct facts *facts)
+                       const struct iotide_file_facts *facts)
 {
     struct iotide_journal_file *file = iotide_file(recorder, ref);
     bool is_new = !file->checked;
     file->type = IOTIDE_TYPE_UNKNOWN;
-    iotide_file_describe(file, facts->mode, facts->device);
+    iotide_file_describe(file, facts);
     file->checked = file->kind == IOTIDE_NAME_FILE;
     if (type_of(facts->mode) != IOTIDE_TYPE_OTHER)
         file->block_size = facts->block_size;
@@ -89,7 +87,7 @@ static iotide_ref file_for_scratch(struct iotide_recorder *recorder, char *scrat
 
 iotide_ref iotide_file_behind(struct iotide_recorder *recorder, char *scratch, int fd)
 {
-    struct facts facts;
+    struct iotide_file_facts facts;
     if (!facts_of(fd, &facts))
         return IOTIDE_FILE_UNKNOWN;
     if (type_of(facts.mode) == IOTIDE_TYPE_OTHER)
@@ -165,8 +163,10 @@ iotide_ref iotide_file_opened(struct iotide_recorder *recorder, char *scratch, i
         ref = iotide_file_behind(recorder, scratch, fd);
         return ref == IOTIDE_FILE_UNKNOWN ? IOTIDE_FILE_OTHER : ref;
     }
-    struct facts facts;
-    if (!file || !facts_of(fd, &facts))
+    struct iotide_file_facts facts;
+    if (file && file->known_regular)
+        facts = (struct iotide_file_facts){S_IFREG, file->block_size, file->device};
+    else if (!file || !facts_of(fd, &facts))
         return ref;
     keep_facts(recorder, scratch, ref, fd, &facts);
     return type_of(facts.mode) == IOTIDE_TYPE_OTHER ? IOTIDE_FILE_OTHER : ref;

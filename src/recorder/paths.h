@@ -32,8 +32,19 @@ static inline uint32_t iotide_device_of(uint64_t device)
                          (uint32_t)((device & 0xff) | (device >> 12 & 0xfff00)));
 }
 
+struct iotide_file_facts {
+    unsigned mode;
+    uint32_t block_size, device;
+};
+
 /* Keeps what a stat call told. */
-void iotide_file_describe(struct iotide_journal_file *file, unsigned mode, uint32_t device);
+void iotide_file_describe(struct iotide_journal_file *file, const struct iotide_file_facts *facts);
+
+/* Whatever has this name next may be of another type. */
+static inline void iotide_file_loses_name(struct iotide_journal_file *file)
+{
+    file->checked = file->known_regular = false;
+}
 
 static inline void iotide_forget_directory(struct iotide_recorder *recorder)
 {

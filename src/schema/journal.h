@@ -18,7 +18,7 @@
 
 #define IOTIDE_JOURNAL_MAGIC UINT64_C(0x6c6e726a65646974)
 /* Raise the first number with any change to this file, journal_regions.h or spool/tree.h. */
-#define IOTIDE_JOURNAL_VERSION (12u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
+#define IOTIDE_JOURNAL_VERSION (13u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
 
 typedef uint32_t iotide_ref;
 
@@ -65,6 +65,7 @@ struct iotide_journal_file {
     uint8_t kind; /* enum iotide_name_kind */
     uint8_t type; /* enum iotide_file_type */
     bool checked; /* the type was seen through a descriptor, and the name was not removed since */
+    bool known_regular; /* a stat call said so, and the name was not removed since */
     bool traced;
     bool has_reported_copies; /* out of its mappings, so the pages touched are not counted too */
     char name[];

@@ -1,6 +1,7 @@
 """Each POSIX counter, from a program whose calls are known."""
 
 import os
+import sys
 
 import pytest
 from recording import program, record
@@ -84,6 +85,23 @@ def test_the_commonest_size_is_found_however_late_it_comes(counters):
     assert (
         1900 <= found["ACCESS1_COUNT"] <= 2001 <= found["ACCESS1_COUNT"] + found["SIZES_UNTALLIED"]
     )
+
+
+def test_a_stat_before_the_open_gives_the_facts_until_the_name_is_removed(tmp_path):
+    script = """if True:
+        import os
+        os.stat("kept")
+        os.read(os.open("kept", os.O_RDONLY), 10)
+        os.stat("replaced")
+        os.unlink("replaced")
+        os.mkfifo("replaced")
+        os.write(os.open("replaced", os.O_RDWR), b"not storage")"""
+    for name in "kept", "replaced":
+        (tmp_path / name).write_bytes(b"12345")
+    log = record(tmp_path, sys.executable, "-c", script)
+    kept = log.counters(tmp_path / "kept")
+    assert (kept["BYTES_READ"], kept["FILE_ALIGNMENT"]) == (5, os.stat(tmp_path).st_blksize)
+    assert log.counters(tmp_path / "replaced")["BYTES_WRITTEN"] == 0
 
 
 def test_pipes_and_devices_are_not_storage(tmp_path):

@@ -31,8 +31,9 @@ static const char *const DIRECTION[] = {"READ", "WRITE"}, *const DONE[] = {"READ
 static const char *const NUMBER[] = {"1", "2", "3", "4"};
 
 /* The counter's name is `pattern` with `part` in place of its %s. */
-static void put_in(struct iotide_row_writer *writer, struct iotide_column **column,
-                   const char *pattern, const char *part, uint64_t value)
+static __attribute__((noinline)) void put_in(struct iotide_row_writer *writer,
+                                             struct iotide_column **column, const char *pattern,
+                                             const char *part, uint64_t value)
 {
     if (!*column) {
         char name[64];
@@ -43,10 +44,13 @@ static void put_in(struct iotide_row_writer *writer, struct iotide_column **colu
         !*column || (value && iotide_column_set(*column, writer->row, (int64_t)value) < 0);
 }
 
-static void put(struct iotide_row_writer *writer, const char *pattern, const char *part,
-                uint64_t value)
+/* Most counters of most files are 0, which needs nothing but the column. */
+static inline void put(struct iotide_row_writer *writer, const char *pattern, const char *part,
+                       uint64_t value)
 {
-    put_in(writer, &writer->columns->fixed[writer->place++], pattern, part, value);
+    struct iotide_column **column = &writer->columns->fixed[writer->place++];
+    if (value || !*column)
+        put_in(writer, column, pattern, part, value);
 }
 
 static void put_seconds(struct iotide_row_writer *writer, const char *pattern, const char *part,
@@ -160,9 +164,10 @@ static void put_families(struct iotide_row_writer *writer, struct iotide_sums *s
     for (int class = 0; class < IOTIDE_CLASS_COUNT; class ++) {
         for (unsigned bin = 0; bin < IOTIDE_LATENCY_BIN_COUNT; bin++) {
             uint64_t count = sums->totals.latency_bins[class][bin];
+            struct iotide_column **column = &writer->columns->latencies[class][bin];
             if (count)
-                put_in(writer, &writer->columns->latencies[class][bin], LATENCIES[class],
-                       iotide_decimal(iotide_latency_bin_start(bin)), count);
+                put_in(writer, column, LATENCIES[class],
+                       *column ? "" : iotide_decimal(iotide_latency_bin_start(bin)), count);
         }
     }
 #define ASYNC_NAME(name) #name,

@@ -75,7 +75,7 @@ static void end_scan(struct iotide_call *call, int directory, const char *path, 
     struct iotide_journal_file *file =
         iotide_end_at(call, IOTIDE_KIND_READDIR, directory, path, iotide_error_if(result < 0));
     if (file)
-        iotide_file_describe(file, S_IFDIR, 0);
+        iotide_file_describe(file, &(struct iotide_file_facts){.mode = S_IFDIR});
 }
 
 #define WRAP_MOVE(name, parameters, arguments)      \

@@ -11,7 +11,7 @@ static int end_naming(struct iotide_call *call, enum iotide_kind kind, int direc
         iotide_end_at(call, kind, directory, path, iotide_error_if(result < 0));
     if (!file || file->kind != IOTIDE_NAME_FILE)
         return result;
-    file->checked = false; /* whatever has this name next may be of another type */
+    iotide_file_loses_name(file);
     if (kind != IOTIDE_KIND_UNLINK)
         file->type = IOTIDE_TYPE_FOLDER;
     return result;
@@ -23,7 +23,7 @@ static void count_target(struct iotide_call *call, iotide_ref source)
         return;
     struct iotide_recorder *recorder = call->recorder;
     struct iotide_journal_file *target = iotide_file(recorder, call->file);
-    target->checked = false;
+    iotide_file_loses_name(target);
     struct iotide_journal_record *record =
         iotide_record(recorder, call->slot, call->file, call->layer);
     if (record)
@@ -31,7 +31,7 @@ static void count_target(struct iotide_call *call, iotide_ref source)
     if (source <= IOTIDE_FILE_OTHER)
         return;
     struct iotide_journal_file *old = iotide_file(recorder, source);
-    old->checked = false;
+    iotide_file_loses_name(old);
     if (record && !record->renamed_from)
         record->renamed_from = source;
     if (target->kind == IOTIDE_NAME_FILE && old->type != IOTIDE_TYPE_UNKNOWN)

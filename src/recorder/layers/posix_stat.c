@@ -25,17 +25,19 @@ IOTIDE_INLINE struct iotide_journal_file *end_stat(struct iotide_call *call, boo
     return NULL;
 }
 
-#define WRAP_STAT(name, parameters, arguments, directory, path, flags)                     \
-    IOTIDE_WRAP(int, name, parameters)                                                     \
-    {                                                                                      \
-        struct iotide_call call;                                                           \
-        bool on_descriptor = begin_at(&call, directory, path, flags);                      \
-        int result = IOTIDE_REAL(name) arguments;                                          \
-        struct iotide_journal_file *file =                                                 \
-            end_stat(&call, on_descriptor, directory, path, result);                       \
-        if (file)                                                                          \
-            iotide_file_describe(file, status->st_mode, iotide_device_of(status->st_dev)); \
-        return result;                                                                     \
+#define WRAP_STAT(name, parameters, arguments, directory, path, flags)                           \
+    IOTIDE_WRAP(int, name, parameters)                                                           \
+    {                                                                                            \
+        struct iotide_call call;                                                                 \
+        bool on_descriptor = begin_at(&call, directory, path, flags);                            \
+        int result = IOTIDE_REAL(name) arguments;                                                \
+        struct iotide_journal_file *file =                                                       \
+            end_stat(&call, on_descriptor, directory, path, result);                             \
+        if (file)                                                                                \
+            iotide_file_describe(                                                                \
+                file, &(struct iotide_file_facts){status->st_mode, (uint32_t)status->st_blksize, \
+                                                  iotide_device_of(status->st_dev)});            \
+        return result;                                                                           \
     }
 
 #define WRAP_ACCESS(name, parameters, arguments, directory)                                     \
@@ -55,8 +57,10 @@ IOTIDE_WRAP(int, statx, (int at, const char *path, int flags, unsigned mask, str
     int result = IOTIDE_REAL(statx)(at, path, flags, mask, status);
     struct iotide_journal_file *file = end_stat(&call, on_descriptor, at, path, result);
     if (file && status->stx_mask & STATX_TYPE)
-        iotide_file_describe(file, status->stx_mode,
-                             iotide_device(status->stx_dev_major, status->stx_dev_minor));
+        iotide_file_describe(file,
+                             &(struct iotide_file_facts){
+                                 status->stx_mode, status->stx_blksize,
+                                 iotide_device(status->stx_dev_major, status->stx_dev_minor)});
     return result;
 }
 
