@@ -16,6 +16,8 @@ int iotide_output_open(struct iotide_output_file *file, const char *path, mode_t
                        struct iotide_error *error)
 {
     *file = (struct iotide_output_file){.path = path, .replace = replace};
+    if (strcmp(path, "-") == 0)
+        return iotide_fail(error, "-: this cannot be written to standard output; name a file");
     struct stat status;
     if (lstat(path, &status) == 0) {
         if (!S_ISREG(status.st_mode))

@@ -72,8 +72,8 @@ static void tell_of_gaps(const struct iotide_measurements *all)
 
 static int take_keys(const struct iotide_arguments *arguments, struct iotide_measurements *all)
 {
-    static const char *const FOR_ONE_JOB[] = {"include",    "exclude", "since",    "until",
-                                              "keep-ranks", "fold",    "annotate", "anonymize",
+    static const char *const FOR_ONE_JOB[] = {"include",    "exclude", "since", "until",
+                                              "keep-ranks", "fold",    "meta",  "anonymize",
                                               "key",        "key-file"};
     for (size_t i = 0; i < IOTIDE_COUNT_OF(FOR_ONE_JOB); i++)
         if (iotide_flag(arguments, FOR_ONE_JOB[i]))

@@ -15,13 +15,8 @@ struct selection {
     bool is_merging;
 };
 
-static int take_filter(const struct iotide_arguments *arguments, struct iotide_filter *filter)
+int iotide_take_paths(const struct iotide_arguments *arguments, struct iotide_filter *filter)
 {
-    if (!iotide_value_real(arguments, "since", &filter->since_s) ||
-        !iotide_value_real(arguments, "until", &filter->until_s))
-        return IOTIDE_EXIT_USAGE;
-    if (filter->until_s < filter->since_s)
-        return iotide_usage_error(arguments->command, "--until is before --since");
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct iotide_given *given = &arguments->options.items[i];
         bool includes = strcmp(given->option->name, "include") == 0;
@@ -38,6 +33,16 @@ static int take_filter(const struct iotide_arguments *arguments, struct iotide_f
         *path = given->value;
     }
     return IOTIDE_EXIT_DONE;
+}
+
+static int take_filter(const struct iotide_arguments *arguments, struct iotide_filter *filter)
+{
+    if (!iotide_value_seconds(arguments, "since", &filter->since_s) ||
+        !iotide_value_seconds(arguments, "until", &filter->until_s))
+        return IOTIDE_EXIT_USAGE;
+    if (filter->until_s < filter->since_s)
+        return iotide_usage_error(arguments->command, "--until is before --since");
+    return iotide_take_paths(arguments, filter);
 }
 
 /* Each input that has a trace stays open. */

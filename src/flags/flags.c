@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/say.h"
+#include "formats/stream/number.h"
 
 int iotide_usage_error(const struct iotide_command *command, const char *format, ...)
 {
@@ -129,11 +130,16 @@ int iotide_command_parse(const struct iotide_command *command, char **words,
     return IOTIDE_PARSED;
 }
 
+bool iotide_given_is(const struct iotide_given *given, const char *name)
+{
+    return is_among(given->option->name, name, strlen(name));
+}
+
 static const struct iotide_given *last_given(const struct iotide_arguments *arguments,
                                              const char *name)
 {
     for (size_t i = arguments->options.count; i-- > 0;)
-        if (is_among(arguments->options.items[i].option->name, name, strlen(name)))
+        if (iotide_given_is(&arguments->options.items[i], name))
             return &arguments->options.items[i];
     return NULL;
 }
@@ -183,6 +189,24 @@ bool iotide_value_real(const struct iotide_arguments *arguments, const char *nam
         return true;
     }
     iotide_usage_error(arguments->command, "--%s takes a number, not '%s'", name, text);
+    return false;
+}
+
+bool iotide_value_seconds(const struct iotide_arguments *arguments, const char *name,
+                          double *result)
+{
+    const char *text = iotide_value(arguments, name);
+    if (!text)
+        return true;
+    char *unit;
+    double number = strtod(text, &unit), scale = *unit ? iotide_time_unit(unit) : 1;
+    if (unit != text && scale > 0 && isfinite(number * scale)) {
+        *result = number * scale;
+        return true;
+    }
+    iotide_usage_error(arguments->command,
+                       "--%s takes a number of seconds, or a time such as 90ms or 5min, not '%s'",
+                       name, text);
     return false;
 }
 

@@ -56,6 +56,8 @@ int iotide_command_parse(const struct iotide_command *command, char **words,
                          struct iotide_arguments *arguments);
 
 bool iotide_flag(const struct iotide_arguments *arguments, const char *name);
+/* Whether it is the option that has this name among its spellings. */
+bool iotide_given_is(const struct iotide_given *given, const char *name);
 /* The last value given, or NULL. */
 const char *iotide_value(const struct iotide_arguments *arguments, const char *name);
 /* These leave `result` alone if the option is absent. On a bad value they print a usage error and
@@ -63,6 +65,9 @@ const char *iotide_value(const struct iotide_arguments *arguments, const char *n
 bool iotide_value_whole(const struct iotide_arguments *arguments, const char *name, int64_t least,
                         int64_t most, int64_t *result);
 bool iotide_value_real(const struct iotide_arguments *arguments, const char *name, double *result);
+/* A number of seconds, or of another unit if that follows it, as in 90ms or 5min. */
+bool iotide_value_seconds(const struct iotide_arguments *arguments, const char *name,
+                          double *result);
 /* For an option that takes one of some words, which end with NULL: sets `index` to the word's. */
 bool iotide_value_choice(const struct iotide_arguments *arguments, const char *name,
                          const char *const *words, int *index);

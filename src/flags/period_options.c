@@ -99,13 +99,13 @@ static bool read_selection(const struct iotide_arguments *arguments,
     options->timelines_only = iotide_flag(arguments, "timelines");
     if (!read_mode(arguments, options) || !read_layer(arguments, &options->layer) ||
         !iotide_value_whole(arguments, "limit", -1, INT64_MAX, &options->rank_limit) ||
-        !iotide_value_real(arguments, "ts", &options->window.start_s) ||
-        !iotide_value_real(arguments, "te", &options->window.end_s))
+        !iotide_value_seconds(arguments, "since", &options->window.start_s) ||
+        !iotide_value_seconds(arguments, "until", &options->window.end_s))
         return false;
     if (options->rank_limit < 0)
         options->rank_limit = 0;
     return options->window.start_s < options->window.end_s ||
-           refuse(arguments, "te", "a time after that of --ts");
+           refuse(arguments, "until", "a time after that of --since");
 }
 
 /* Returns how many numbers the option was given; only the first `most` are stored. */

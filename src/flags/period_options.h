@@ -10,8 +10,8 @@
 #define IOTIDE_OPTIONS_PERIOD \
     {"mode", "m", "MODE", "write, read or both (the default); for TMIO also write_sync, " \
                           "read_sync, write_async or read_async"}, \
-    {"ts", "ts", "SECONDS", "ignore what happened before this time"}, \
-    {"te", "te", "SECONDS", "ignore what happened after this time"}, \
+    {"since|ts", "ts", "SECONDS", "ignore what happened before this time"}, \
+    {"until|te", "te", "SECONDS", "ignore what happened after this time"}, \
     {"layer|dxt-mode", "x", "LAYER", "look at one layer, such as POSIX, MPI-IO or DXT_MPIIO"}, \
     {"limit", "l", "RANKS", "look at the first so many ranks only"}, \
     {"timelines", NULL, NULL, "use the timelines (heatmaps) even if there is a trace"}, \

@@ -31,9 +31,11 @@ void iotide_bind_choice(sqlite3_stmt *statement, const struct iotide_job_choice 
 static bool is_on(const char *path, const char *mount)
 {
     size_t length = strlen(mount);
+    if (!length)
+        return strcmp(path, IOTIDE_UNKNOWN_NAME) == 0;
     while (length > 1 && mount[length - 1] == '/')
         length--;
-    return length && strncmp(path, mount, length) == 0 && (!path[length] || path[length] == '/');
+    return strncmp(path, mount, length) == 0 && (!path[length] || path[length] == '/');
 }
 
 char *iotide_fleet_mount_of(const struct iotide_fleet *fleet, const char *path,

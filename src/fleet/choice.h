@@ -8,8 +8,10 @@
 #define IOTIDE_CHOSEN_JOBS                                                  \
     "(:since IS NULL OR j.start_time >= :since AND j.start_time < :until) " \
     "AND (:from IS NULL OR j.start_time < :to AND j.end_time > :from) "     \
-    "AND (:user IS NULL OR j.user = :user OR CAST(j.uid AS TEXT) = :user) " \
-    "AND (:program IS NULL OR j.program = :program) "
+    "AND (:user IS NULL OR j.user = :user OR CAST(j.uid AS TEXT) = :user "  \
+    "OR :user = '" IOTIDE_UNKNOWN_NAME "' AND coalesce(j.user, '') = '') "  \
+    "AND (:program IS NULL OR j.program = :program "                        \
+    "OR :program = '" IOTIDE_UNKNOWN_NAME "' AND coalesce(j.program, '') = '') "
 
 /* Binds those of the names above, and :mount, that the statement has. */
 void iotide_bind_choice(sqlite3_stmt *statement, const struct iotide_job_choice *choice);

@@ -28,7 +28,8 @@ int iotide_fleet_members(const struct iotide_fleet *fleet, const struct iotide_j
     sqlite3_stmt *rows = iotide_fleet_prepare(
         fleet, error,
         "SELECT * FROM jobs j WHERE " IOTIDE_CHOSEN_JOBS "AND (:mount IS NULL OR EXISTS (SELECT 1 "
-        "FROM file_systems WHERE job = j.id AND mount = :mount)) ORDER BY start_time, key");
+        "FROM file_systems WHERE job = j.id AND coalesce(mount, '') = :mount)) ORDER BY "
+        "start_time, key");
     if (!rows)
         return -1;
     iotide_bind_choice(rows, choice);

@@ -8,7 +8,7 @@
 #define ABOUT_JOB "j.id AS job, j.user, j.program, j.log, "
 #define ON_FILE_SYSTEMS                                                                \
     " FROM jobs j CROSS JOIN file_systems f ON f.job = j.id WHERE " IOTIDE_CHOSEN_JOBS \
-    "AND (:mount IS NULL OR f.mount = :mount)"
+    "AND (:mount IS NULL OR coalesce(f.mount, '') = :mount)"
 
 /* The part of a timeline's rows, and of the whole run, that lies within the moment. */
 #define BYTES_WITHIN(column)                                                                  \

@@ -185,6 +185,13 @@ bool iotide_is_read_whole(const char *path, const struct iotide_load_options *op
     return known && (format->read || format->parser->yields_at_end);
 }
 
+/* Whether the mode asked for is one that only TMIO's traces have. FTIO's default is "sync". */
+static bool lacks_mode(const struct iotide_format *format, enum iotide_calls calls)
+{
+    return calls != IOTIDE_CALLS_ALL && calls != IOTIDE_CALLS_SYNC &&
+           strcmp(format->name, "tmio") != 0;
+}
+
 static int load_input(struct loader *loader, struct group *group, struct iotide_input *input,
                       unsigned depth, struct iotide_error *error)
 {
@@ -204,6 +211,10 @@ static int load_input(struct loader *loader, struct group *group, struct iotide_
         return iotide_fail_at(error, input->path, 0, "%s",
                               input->head_size ? "not a log or trace in a format that iotide reads"
                                                : "the file is empty");
+    if (lacks_mode(format, loader->options->calls))
+        return iotide_fail(error,
+                           "%s: has the format %s, and only TMIO's has an asynchronous --mode",
+                           input->path, format->name);
     loader->found++;
     return format->read ? read_log(loader, input, format, error)
                         : read_trace(loader, group, input, format, error);

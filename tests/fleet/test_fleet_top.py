@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import shutil
 from collections import Counter
 from datetime import UTC, datetime
 
@@ -146,3 +147,24 @@ def test_query_only_reads(year, tmp_path, sql, complaint):
     before = year.read_bytes()
     assert complaint in iotide("fleet", "query", "--db", year, sql, status=1, cwd=tmp_path).stderr
     assert year.read_bytes() == before and not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("flag", "ranking", "table", "column"),
+    [
+        ("--user", "users", "jobs", "user"),
+        ("--program", "programs", "jobs", "program"),
+        ("--file-system", "file-systems", "file_systems", "mount"),
+    ],
+)
+def test_what_is_shown_as_unknown_can_be_chosen(year, tmp_path, flag, ranking, table, column):
+    database = shutil.copy(year, tmp_path)
+    job = "id" if table == "jobs" else "job"
+    rows(database, f"UPDATE {table} SET {column} = NULL WHERE {job} <= 7")
+    assert "unknown" in iotide("fleet", "top", ranking, "--db", database, "--all").stdout
+    assert fleet("top", database, flag, "unknown")["total"]["jobs"] == 7
+
+
+def test_a_nul_cuts_no_answer_short(year):
+    answer = fleet("query", year, "SELECT 'a' || char(0) || 'b' AS text, x'00ff' AS blob, 'c' AS c")
+    assert answer == [{"text": "X'610062'", "blob": "X'00FF'", "c": "c"}]

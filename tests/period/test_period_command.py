@@ -44,7 +44,7 @@ def test_spellings_agree(trace, spellings):
         ("-f 0", 2, "--freq takes"),
         ("-f nan", 2, "--freq takes"),
         ("-t 2", 2, "--tol takes"),
-        ("-ts 5 -te 5", 2, "--te takes"),
+        ("-ts 5 -te 5", 2, "--until takes"),
         ("-x DXT_NOTHING", 2, "--layer takes"),
         ("-re 0", 2, "--reconstruction takes"),
         ("-tr bursts -o lof", 2, "--transformation takes"),

@@ -69,8 +69,8 @@ def test_only_an_earlier_report_is_replaced(pulses, tmp_path, name):
     [
         (("-o", "job.iotide"), 2, "must end in .html or .pdf"),
         (("-o", "a.html", "--to", "pdf"), 2, "does not go with"),
-        (("--file", "[a"), 2, "--file '[a'"),
-        (("--file", "*.h5"), 1, "no file matches --file"),
+        (("--include", "[a"), 2, "--include '[a'"),
+        (("--include", "*.h5"), 1, "leave no file"),
         (("-o", "absent/a.html"), 1, "absent/a.html: cannot create"),
         (("absent.iotide",), 1, "absent.iotide"),
     ],
@@ -81,7 +81,7 @@ def test_refusals(pulses, tmp_path, flags, status, complaint):
 
 
 def test_file_narrows(pulses, tmp_path):
-    page = report(tmp_path, pulses, "--file", "[01].bin", "--file", "3.bin")
+    page = report(tmp_path, pulses, "--include", "[01].bin", "--include", "3.bin")
     assert sorted(page.rows("File by file", "Path")) == [f"/data/{n}.bin" for n in (0, 1, 3)]
     assert page.area("Bandwidth over time", "Write") == approx(84e6, rel=1e-5)
 
@@ -100,9 +100,11 @@ def test_per_file(tmp_path):
 
 def test_per_file_has_limits(pulses, tmp_path):
     log = synthetic_log(tmp_path / "many.iotide", 3, 700)
-    assert "--file" in iotide("report", log, "--per-file", status=1, cwd=tmp_path).stderr
+    assert "--include" in iotide("report", log, "--per-file", status=1, cwd=tmp_path).stderr
     assert "takes one" in iotide("report", log, pulses, "--per-file", status=1, cwd=tmp_path).stderr
-    iotide("report", log, "--per-file", "--file", "*700.dat", "--to", "pdf", "-o", tmp_path / "out")
+    iotide(
+        "report", log, "--per-file", "--include", "*700.dat", "--to", "pdf", "-o", tmp_path / "out"
+    )
     assert [name[-4:] for name in names_in(tmp_path / "out")] == [".pdf"] * 3
 
 

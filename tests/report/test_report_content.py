@@ -75,7 +75,7 @@ def test_accesses_offsets_and_regions(traced_log, tmp_path):
 
 def test_a_streams_pattern_is_that_of_its_buffer(tmp_path):
     log = record(tmp_path, "awk", 'BEGIN { for (i = 0; i < 99999; i++) print i >"out" }')
-    page = report(tmp_path, log.path, "--file", "out")
+    page = report(tmp_path, log.path, "--include", "out")
     ((start, _, end, _),) = page.data("Patterns", "Consecutive")
     assert end - start > 0.98
 
@@ -96,7 +96,9 @@ def test_access_shape_against_chunk_shape(tmp_path):
 
 
 def test_without_timelines_each_ranks_span_is_shown(tmp_path):
-    page = report(tmp_path, synthetic_log(tmp_path / "a.iotide", 3, 2), "--file", "part000002.dat")
+    page = report(
+        tmp_path, synthetic_log(tmp_path / "a.iotide", 3, 2), "--include", "part000002.dat"
+    )
     assert page.says("An estimate")
     assert page.row_sums("Writes · POSIX") == approx([8192] * 3, rel=1e-3)
     spans = page.data(BANDWIDTH, "Write")

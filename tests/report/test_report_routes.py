@@ -12,7 +12,7 @@ def test_mapped_file_is_not_called_untouched(tmp_path):
     data.write_bytes(bytes(1 << 20))
     code = f"import mmap; f = open({str(data)!r}); mmap.mmap(f.fileno(), 0, prot=1).read()"
     log = record(tmp_path, sys.executable, "-S", "-c", code)
-    page = report(tmp_path, log.path, "--file", data)
+    page = report(tmp_path, log.path, "--include", data)
     classes = page.rows("By class", "Class")
     assert classes["Mapped (bytes estimated)"]["Read"] == 1 << 20
     assert "No data moved" not in classes

@@ -23,6 +23,9 @@ enum iotide_rank_measure { IOTIDE_RANK_BY_BYTES, IOTIDE_RANK_BY_TIME, IOTIDE_RAN
 /* As --by takes them, and then NULL. */
 extern const char *const iotide_rank_measure_words[];
 
+/* Stands for a user, program or file system that a log does not name, in output and in a choice. */
+#define IOTIDE_UNKNOWN_NAME "unknown"
+
 /* Which jobs count. Times are seconds since 1970, and a span is empty if it is all zero. */
 struct iotide_job_choice {
     struct iotide_span started; /* either end may be infinite */

@@ -77,11 +77,10 @@ static int check_annotations(const struct iotide_arguments *arguments)
 {
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct iotide_given *given = &arguments->options.items[i];
-        if (strcmp(given->option->name, "annotate") == 0 &&
-            (*given->value == '=' || !strchr(given->value, '=') ||
-             iotide_is_source_key(given->value)))
+        if (iotide_given_is(given, "meta") && (*given->value == '=' || !strchr(given->value, '=') ||
+                                               iotide_is_source_key(given->value)))
             return iotide_usage_error(arguments->command,
-                                      "--annotate takes KEY=VALUE, with a key that does not begin "
+                                      "--meta takes KEY=VALUE, with a key that does not begin "
                                       "with '" IOTIDE_SOURCE_KEY_PREFIX "', not '%s'",
                                       given->value);
     }
@@ -153,7 +152,7 @@ static int change(const struct iotide_arguments *arguments, const struct key *ke
         (key->size && iotide_job_anonymise(job, key->bytes, key->size) < 0))
         return -1;
     for (size_t i = 0; i < arguments->options.count; i++)
-        if (strcmp(arguments->options.items[i].option->name, "annotate") == 0 &&
+        if (iotide_given_is(&arguments->options.items[i], "meta") &&
             annotate(job, arguments->options.items[i].value) < 0)
             return -1;
     return 0;
@@ -218,7 +217,7 @@ static const struct iotide_option OPTIONS[] = {
     IOTIDE_OPTIONS_SELECTION,
     {"keep-ranks", NULL, NULL, "never renumber: the same rank in two inputs is one rank"},
     {"fold", NULL, NULL, "keep one record for all the ranks that shared a file"},
-    {"annotate", NULL, "KEY=VALUE", "set metadata; may be repeated"},
+    {"meta|annotate", NULL, "KEY=VALUE", "set metadata; may be repeated"},
     {"anonymize|anonymise", NULL, NULL, "hide paths, commands, users, hosts, ids and metadata"},
     {"key", NULL, "TEXT", "anonymise with this key, not a random one, so that logs compare"},
     {"key-file", NULL, "FILE", "likewise, and out of sight of ps"},

@@ -13,6 +13,7 @@
 #include "cli/view.h"
 #include "formats/format.h"
 #include "formats/parts/parts.h"
+#include "render/csv.h"
 #include "render/grid.h"
 
 enum { DATE_FOLDER_DEPTH = 3 };
@@ -26,6 +27,7 @@ struct log {
 struct listing {
     IOTIDE_ARRAY(struct log) logs;
     struct iotide_arena text;
+    bool has_others; /* logs of other users were passed over */
 };
 
 static const char *keep(struct listing *listing, const char *text)
@@ -67,6 +69,8 @@ static int find_logs(struct listing *listing, const char *folder, bool all_users
                 *log = found;
             else
                 result = iotide_fail_memory(error);
+        } else if (is_log(entry)) {
+            listing->has_others = true;
         }
     }
     if (walk)
@@ -145,6 +149,24 @@ static void print_json(const struct listing *listing)
     iotide_json_end(&json);
 }
 
+static void print_csv(const struct listing *listing)
+{
+    struct iotide_csv csv = {.out = stdout};
+    puts("path,command,batch_id,start,wall_s");
+    for (const struct log *log = listing->logs.items;
+         log < listing->logs.items + listing->logs.count; log++) {
+        if (!log->command)
+            continue;
+        iotide_csv_text(&csv, log->path);
+        iotide_csv_text(&csv, log->command);
+        iotide_csv_text(&csv, log->batch_id);
+        iotide_csv_text(&csv,
+                        log->start_unix_ns < 0 ? NULL : iotide_date_text(log->start_unix_ns).text);
+        iotide_csv_measure(&csv, log->wall_s);
+        iotide_csv_end_row(&csv);
+    }
+}
+
 static int print_text(const struct listing *listing, const struct iotide_screen *screen,
                       bool is_long)
 {
@@ -154,6 +176,7 @@ static int print_text(const struct listing *listing, const struct iotide_screen 
                                                         {"log", IOTIDE_ALIGN_LEFT},
                                                         {"command", IOTIDE_ALIGN_WORDS}};
     struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
+    grid.whole = !screen->is_terminal;
     for (const struct log *log = listing->logs.items;
          log < listing->logs.items + listing->logs.count; log++) {
         if (log->command && !is_long) {
@@ -180,11 +203,14 @@ static int show(struct listing *listing, const struct iotide_arguments *argument
     size_t selected = select_logs(listing, job_id, last ? 1 : SIZE_MAX);
     if (view->form == IOTIDE_VIEW_JSON)
         print_json(listing);
+    else if (view->form == IOTIDE_VIEW_CSV)
+        print_csv(listing);
     else if (selected && print_text(listing, &view->screen, iotide_flag(arguments, "long")) < 0)
         return iotide_report_memory();
     if (!selected)
-        iotide_say("no log%s%s in %s; `iotide doctor PROGRAM` may tell why",
-                   job_id ? " of job " : "", job_id ? job_id : "", folder);
+        iotide_say("no log%s%s in %s; %s", job_id ? " of job " : "", job_id ? job_id : "", folder,
+                   listing->has_others && geteuid() == 0 ? "--all-users lists those of other users"
+                                                         : "`iotide doctor PROGRAM` may tell why");
     return !selected && (last || job_id) ? IOTIDE_EXIT_FAILED : IOTIDE_EXIT_DONE;
 }
 
@@ -211,10 +237,12 @@ static int run(const struct iotide_arguments *arguments)
 
 static const struct iotide_option OPTIONS[] = {
     {"last", NULL, NULL, "only the newest"},
-    {"job", NULL, "ID", "only those of this batch job or array, its JOB.STEP or its ARRAY_TASK"},
+    {"job", "j", "ID", "only those of this batch job or array, its JOB.STEP or its ARRAY_TASK"},
     {"long", "l", NULL, "show each one's start, wall time, job and command too"},
     {"all-users", NULL, NULL, "other users' logs too, as far as they can be read"},
     IOTIDE_OPTION_JSON,
+    IOTIDE_OPTION_CSV,
+    IOTIDE_OPTION_COLOR,
     {0},
 };
 

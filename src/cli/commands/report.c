@@ -1,12 +1,13 @@
 #include <stdlib.h>
 
-#include "base/glob.h"
+#include "base/fixed_text.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/message.h"
 #include "cli/report/centre.h"
 #include "cli/report/output.h"
 #include "cli/report/per_file.h"
+#include "cli/selection.h"
 #include "cli/view.h"
 #include "formats/input.h"
 
@@ -43,7 +44,7 @@ static int take_job(void *context, struct iotide_job *job, const char *name,
             return -1;
         if (!job->objects.count) {
             iotide_job_free(job);
-            return iotide_fail(error, "%s: no file matches --file", name);
+            return iotide_fail(error, "%s: --include and --exclude leave no file", name);
         }
     }
     if (!request->first_name) {
@@ -70,9 +71,11 @@ static int report_one(const struct request *request, const char *path, struct io
     const struct iotide_filter *filter = &request->filter;
     struct iotide_modes modes = {0};
     char choice[PATH_MAX] = "";
-    for (size_t i = 0, used = 0; i < filter->included.count && used < sizeof choice; i++)
-        used += (size_t)snprintf(choice + used, sizeof choice - used, "%s%s", i ? ", " : "",
-                                 filter->included.items[i]);
+    for (size_t i = 0; i < filter->included.count; i++)
+        iotide_join(choice, sizeof choice, choice, i ? ", " : "", filter->included.items[i]);
+    const char *joint = *choice ? ", but not " : "all but ";
+    for (size_t i = 0; i < filter->excluded.count; i++)
+        iotide_join(choice, sizeof choice, choice, i ? ", " : joint, filter->excluded.items[i]);
     struct iotide_job_story story = {request->first_name, *choice ? choice : NULL, NULL, &modes};
     int status = iotide_read_modes(request->first, story.input, &request->inputs, &modes, error);
     if (status == 0)
@@ -104,24 +107,6 @@ static int deliver(const struct request *request)
             iotide_deliver(iotide_comparison_doc(request->sketches.items, request->sketches.count),
                            path, false, &error);
     return status < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
-}
-
-static int choose_files(struct request *request)
-{
-    const struct iotide_arguments *arguments = request->arguments;
-    for (size_t i = 0; i < arguments->options.count; i++) {
-        const struct iotide_given *given = &arguments->options.items[i];
-        if (strcmp(given->option->name, "file") != 0)
-            continue;
-        const char *fault = iotide_glob_fault(given->value);
-        if (fault)
-            return iotide_usage_error(arguments->command, "--file '%s': %s", given->value, fault);
-        const char **pattern = iotide_push(&request->filter.included);
-        if (!pattern)
-            return iotide_report_memory();
-        *pattern = given->value;
-    }
-    return IOTIDE_EXIT_DONE;
 }
 
 static int choose_output(struct request *request)
@@ -156,8 +141,9 @@ static int make_report(const struct iotide_arguments *arguments, const char *ext
                               .extension = extension,
                               .force = iotide_flag(arguments, "force"),
                               .per_file = iotide_flag(arguments, "per-file")};
-    int status = iotide_inputs_choose(arguments, &request.inputs) ? choose_files(&request)
-                                                                  : IOTIDE_EXIT_USAGE;
+    int status = iotide_inputs_choose(arguments, &request.inputs)
+                     ? iotide_take_paths(arguments, &request.filter)
+                     : IOTIDE_EXIT_USAGE;
     if (status == IOTIDE_EXIT_DONE)
         status = choose_output(&request);
     if (status == IOTIDE_EXIT_DONE)
@@ -168,6 +154,7 @@ static int make_report(const struct iotide_arguments *arguments, const char *ext
         iotide_sketch_free(&request.sketches.items[i]);
     free(request.sketches.items);
     free(request.filter.included.items);
+    free(request.filter.excluded.items);
     free(request.first_name);
     iotide_job_free(request.first);
     return status;
@@ -176,7 +163,7 @@ static int make_report(const struct iotide_arguments *arguments, const char *ext
 /* Prints a usage error if an option is given that is only for the other kind of input. */
 static bool options_suit(const struct iotide_arguments *arguments, bool is_database)
 {
-    static const char *const OF_JOBS[] = {"file", "per-file", NULL};
+    static const char *const OF_JOBS[] = {"include", "exclude", "per-file", "mode", NULL};
     static const char *const OF_DATABASES[] = {"since",   "until",       "user",
                                                "program", "file-system", NULL};
     for (const char *const *name = is_database ? OF_JOBS : OF_DATABASES; *name; name++) {
@@ -235,7 +222,7 @@ static int run(const struct iotide_arguments *arguments)
 /* clang-format on */
 
 static const struct iotide_option OPTIONS[] = {
-    {"file", NULL, "PATTERN", "only these files; may be repeated"},
+    IOTIDE_OPTIONS_PATHS,
     {"per-file", NULL, NULL, "write a report for each file; -o then names their folder"},
     {"to", NULL, "FORMAT", "html (the default) or pdf, for reports that iotide names"},
     SHARED_OPTIONS,
@@ -253,7 +240,7 @@ const struct iotide_command iotide_command_report = {
                "options from --since on choose its jobs.\n",
     .examples = "  iotide report run.iotide\n"
                 "  iotide report job.darshan -o job.pdf\n"
-                "  iotide report run.iotide --file '*.h5' --per-file\n"
+                "  iotide report run.iotide --include '*.h5' --per-file\n"
                 "  iotide report 8.jsonl 64.jsonl 512.jsonl -o scaling.html\n",
     .options = OPTIONS,
     .least_operands = 1,

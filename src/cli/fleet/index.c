@@ -209,7 +209,7 @@ static int run_index(const struct iotide_arguments *arguments)
     struct pass pass = {.arguments = arguments, .again = iotide_flag(arguments, "again")};
     struct iotide_pool_plan plan = {0, USUAL_TIMEOUT_S, take, tick, &pass};
     if (!iotide_value_whole(arguments, "jobs", 1, MOST_READERS, &readers) ||
-        !iotide_value_real(arguments, "timeout", &plan.timeout_s))
+        !iotide_value_seconds(arguments, "timeout", &plan.timeout_s))
         return IOTIDE_EXIT_USAGE;
     if (plan.timeout_s <= 0)
         return iotide_usage_error(arguments->command, "--timeout takes seconds above 0");

@@ -24,6 +24,26 @@ static struct iotide_value_cell cell_of(sqlite3_stmt *row, int column)
     }
 }
 
+/* Text with a NUL in it is shown as SQL writes it, X'610062', and so loses nothing. */
+static int put_cell(struct iotide_answer *answer, sqlite3_stmt *row, int column)
+{
+    struct iotide_value_cell cell = cell_of(row, column);
+    size_t size = cell.text ? (size_t)sqlite3_column_bytes(row, column) : 0;
+    char *literal = NULL;
+    if (size && memchr(cell.text, 0, size)) {
+        if (!(literal = malloc(2 * size + sizeof "X''")))
+            return -1;
+        char *end = stpcpy(literal, "X'");
+        for (size_t i = 0; i < size; i++)
+            end += snprintf(end, sizeof "00", "%02X", (unsigned char)cell.text[i]);
+        memcpy(end, "'", sizeof "'");
+        cell.text = literal;
+    }
+    iotide_answer_cell(answer, cell);
+    free(literal);
+    return 0;
+}
+
 static int print_rows(const struct iotide_fleet *fleet, sqlite3_stmt *rows,
                       const struct iotide_view *view)
 {
@@ -40,9 +60,10 @@ static int print_rows(const struct iotide_fleet *fleet, sqlite3_stmt *rows,
                                        .names = names,
                                        .count = count};
         iotide_answer_start(&answer);
-        for (; more > 0 && !ferror(stdout); more = iotide_fleet_step(fleet, rows, &error))
+        for (; more > 0 && !ferror(stdout) && !answer.failed;
+             more = iotide_fleet_step(fleet, rows, &error))
             for (size_t i = 0; i < count; i++)
-                iotide_answer_cell(&answer, cell_of(rows, (int)i));
+                answer.failed |= put_cell(&answer, rows, (int)i) < 0;
         if (iotide_answer_end(&answer) < 0 && more >= 0)
             more = iotide_fail_memory(&error);
     }

@@ -39,7 +39,7 @@ bool iotide_wait(int fd, double seconds)
 bool iotide_value_interval(const struct iotide_arguments *arguments, double *seconds)
 {
     *seconds = 1;
-    if (!iotide_value_real(arguments, "interval", seconds))
+    if (!iotide_value_seconds(arguments, "interval", seconds))
         return false;
     if (*seconds >= 0.01 && *seconds <= 86400)
         return true;

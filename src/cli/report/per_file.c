@@ -102,7 +102,7 @@ static int report_listed(struct iotide_job *job, const struct iotide_inventory *
         count += inventory->files.items[i].kind == IOTIDE_FILE_PLAIN;
     if (count == 0 || count > MOST_FILES) {
         iotide_say("%s: --per-file takes 1 to %d files, and this has %" PRId64 "%s", plan->input,
-                   MOST_FILES, count, count ? "; choose some with --file" : "");
+                   MOST_FILES, count, count ? "; choose some with --include" : "");
         return IOTIDE_EXIT_FAILED;
     }
     if (mkdir(plan->folder, 0777) != 0 && errno != EEXIST) {

@@ -14,7 +14,7 @@ IOTIDE_PRINTF(2, 3) static void add(struct iotide_phrase *phrase, const char *fo
 
 const char *iotide_name_or_unknown(const char *name)
 {
-    return *name ? name : "unknown";
+    return *name ? name : IOTIDE_UNKNOWN_NAME;
 }
 
 struct iotide_number iotide_time_text(double unix_s)
