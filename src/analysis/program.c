@@ -108,3 +108,16 @@ struct iotide_program iotide_job_program(const struct iotide_job *job)
             return iotide_program_of(job->processes.items[i].command);
     return iotide_program_of(job->command);
 }
+
+bool iotide_runs_python(const struct iotide_job *job)
+{
+    for (size_t i = 0; i < job->processes.count; i++) {
+        const struct iotide_process *process = &job->processes.items[i];
+        const char *command = *process->command ? process->command : job->command;
+        char word[PATH_MAX];
+        if ((job->ranks_are_processes || process->rank >= 0) && take_word(&command, word) &&
+            runner_named(iotide_base_name(word)) == RUNNERS)
+            return true;
+    }
+    return false;
+}

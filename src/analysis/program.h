@@ -13,5 +13,7 @@ struct iotide_program {
 struct iotide_program iotide_program_of(const char *command);
 /* That of the job's ranks, and not of their launcher. */
 struct iotide_program iotide_job_program(const struct iotide_job *job);
+/* Whether one of its processes is a Python interpreter. If it has ranks, only they count. */
+bool iotide_runs_python(const struct iotide_job *job);
 
 #endif

@@ -289,6 +289,22 @@ double iotide_region_tree_most(const struct iotide_region_tree *tree, enum iotid
     return most;
 }
 
+const struct iotide_region_node *iotide_most_starved_loop(const struct iotide_region_tree *tree)
+{
+    const struct iotide_region_node *worst = NULL;
+    double most_s = 0;
+    for (const struct iotide_region_node *node = tree->nodes; node < tree->nodes + tree->count;
+         node++) {
+        double waiting_s =
+            node->waiting_share * node->figures[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total;
+        if (waiting_s > most_s) {
+            most_s = waiting_s;
+            worst = node;
+        }
+    }
+    return worst;
+}
+
 void iotide_region_tree_free(struct iotide_region_tree *tree)
 {
     free(tree->nodes);

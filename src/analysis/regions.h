@@ -37,6 +37,8 @@ int iotide_region_tree_of_rank(const struct iotide_job *job, int64_t rank,
  * only a bound from below: the mean of the ranks, or the most in one region. */
 double iotide_region_tree_most(const struct iotide_region_tree *tree, enum iotide_measure measure,
                                int64_t ranks);
+/* The loop that waited longest for input, or NULL if none was seen to wait. */
+const struct iotide_region_node *iotide_most_starved_loop(const struct iotide_region_tree *tree);
 void iotide_region_tree_free(struct iotide_region_tree *tree);
 
 #endif

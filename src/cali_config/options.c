@@ -7,10 +7,11 @@
 
 #include "base/error.h"
 #include "base/fixed_text.h"
+#include "base/spelling.h"
 #include "cali_config/name_filter.h"
 
 enum type { SWITCH, TEXT, COUNT, SECONDS, FORMAT, LEVEL, FILTER, IO_METRICS };
-enum { LONGEST_WORD = 48, HELP_COLUMN = 24, LINE_WIDTH = 80 };
+enum { HELP_COLUMN = 24, LINE_WIDTH = 80 };
 
 #define DESCRIBE(identifier, name, type, takers, on_in, meaning) \
     {name, takers, on_in, meaning, type},
@@ -160,33 +161,10 @@ const char *iotide_recipe_unsupported(const char *word)
                                                          : NULL;
 }
 
-/* Edits, of which a swap of two neighbours is one. */
-static size_t distance(const char *typed, const char *known)
-{
-    size_t rows = strnlen(typed, LONGEST_WORD), columns = strlen(known);
-    uint8_t table[LONGEST_WORD + 1][LONGEST_WORD + 1];
-    for (size_t i = 0; i <= rows; i++) {
-        for (size_t j = 0; j <= columns; j++) {
-            size_t best = i + j;
-            if (i && j) {
-                best =
-                    table[i - 1][j - 1] + (size_t)(tolower((uint8_t)typed[i - 1]) != known[j - 1]);
-                best = table[i - 1][j] < best ? table[i - 1][j] + 1u : best;
-                best = table[i][j - 1] < best ? table[i][j - 1] + 1u : best;
-            }
-            if (i > 1 && j > 1 && typed[i - 1] == known[j - 2] && typed[i - 2] == known[j - 1] &&
-                table[i - 2][j - 2] < best)
-                best = table[i - 2][j - 2] + 1u;
-            table[i][j] = (uint8_t)best;
-        }
-    }
-    return table[rows][columns];
-}
-
 /* A word that was only shortened, as in "hatchet" or "maxrows", is nearer than its length says. */
 static void consider(const char *typed, const char *known, const char **nearest, size_t *least)
 {
-    size_t score = distance(typed, known) * 16;
+    size_t score = iotide_edits_between(typed, known) * 16;
     if (strlen(typed) >= 3 && strstr(known, typed))
         score = 16 + score / 16;
     if (score < *least) {

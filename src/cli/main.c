@@ -1,7 +1,9 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/spelling.h"
 #include "cli/commands.h"
 #include "cli/counter_help.h"
 #include "cli/help.h"
@@ -47,6 +49,18 @@ static void print_version(void)
         printf("left out: %s\n", IOTIDE_LEFT_OUT);
 }
 
+static int refuse_command(const char *word)
+{
+    struct iotide_guess guess = {.typed = word, .before = ""};
+    for (const struct iotide_command *const *command = COMMANDS; *command; command++)
+        iotide_guess_consider(&guess, (*command)->name);
+    bool is_path = !*guess.question && access(word, F_OK) == 0;
+    iotide_say("there is no command '%s'%s (see `iotide --help`)", word,
+               is_path ? "; `iotide summary` shows a log, and `iotide run` records a program"
+                       : guess.question);
+    return IOTIDE_EXIT_USAGE;
+}
+
 static int dispatch(char **words)
 {
     if (!*words) {
@@ -71,10 +85,8 @@ static int dispatch(char **words)
     const struct iotide_command *command = iotide_command_named(COMMANDS, *words);
     if (!command && wants_help && iotide_print_recipe_help(*words))
         return IOTIDE_EXIT_DONE;
-    if (!command) {
-        iotide_say("there is no command '%s' (see `iotide --help`)", *words);
-        return IOTIDE_EXIT_USAGE;
-    }
+    if (!command)
+        return refuse_command(*words);
     if (!wants_help)
         return iotide_command_execute(command, words + 1);
     const struct iotide_command *verb =

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/say.h"
+#include "base/spelling.h"
 #include "formats/stream/number.h"
 
 int iotide_usage_error(const struct iotide_command *command, const char *format, ...)
@@ -76,6 +77,20 @@ static int out_of_memory(const struct iotide_command *command)
     return IOTIDE_EXIT_FAILED;
 }
 
+static int refuse_option(const struct iotide_command *command, const char *word)
+{
+    char typed[64], known[64];
+    const char *name = word + strspn(word, "-");
+    snprintf(typed, sizeof typed, "%.*s", (int)strcspn(name, "="), name);
+    struct iotide_guess guess = {.typed = typed, .before = "--"};
+    for (const struct iotide_option *option = command->options; option && option->name; option++) {
+        snprintf(known, sizeof known, "%.*s", (int)strcspn(option->name, "|"), option->name);
+        iotide_guess_consider(&guess, known);
+    }
+    return iotide_usage_error(command, "%s has no option %s%s", command->name, word,
+                              guess.question);
+}
+
 /* Takes the option at **words, and moves on to its value if that is the next word. */
 static int take_option(struct iotide_arguments *arguments, char ***words)
 {
@@ -85,7 +100,7 @@ static int take_option(struct iotide_arguments *arguments, char ***words)
     if (!option && !command->complaint && (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0))
         return IOTIDE_WANTS_HELP;
     if (!option)
-        return iotide_usage_error(command, "%s has no option %s", command->name, word);
+        return refuse_option(command, word);
     const char *value = strchr(word, '=');
     if (value && !option->value)
         return iotide_usage_error(command, "%.*s takes no value", (int)(value - word), word);

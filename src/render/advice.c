@@ -109,7 +109,9 @@ int iotide_print_advice_briefly(const struct iotide_screen *screen,
                           IOTIDE_SEVERITY_NAMES[finding->severity]);
         iotide_grid_format(&grid, IOTIDE_TONE_PLAIN, "%s%s", finding->stake_s >= 0 ? "~" : "",
                            iotide_rough_duration(finding->stake_s).text);
-        iotide_grid_cell(&grid, finding->files.count ? finding->files.items[0].name : "");
+        const struct iotide_culprit *worst = finding->files.count ? finding->files.items : NULL;
+        iotide_grid_format(&grid, IOTIDE_TONE_PLAIN, "%s%s", worst ? worst->name : "",
+                           worst && worst->is_folder ? "/**" : "");
     }
     putc('\n', screen->out);
     return iotide_grid_print(&grid, screen);

@@ -28,7 +28,7 @@ int iotide_print_files_text(const struct iotide_screen *screen, const struct iot
         const struct iotide_file *file = &files->rows.items[i];
         const int64_t *figures = file->usage.figures;
         iotide_grid_cell(&grid, iotide_layer_name(file->layer));
-        iotide_grid_cell(&grid, file->kind == IOTIDE_FILE_GROUP
+        iotide_grid_cell(&grid, file->kind == IOTIDE_FILE_GROUP && file->members
                                     ? iotide_short_count_text(file->members).text
                                     : "");
         iotide_grid_count(&grid, figures[is_narrow ? IOTIDE_OPERATIONS : IOTIDE_OPENS]);

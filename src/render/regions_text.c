@@ -207,17 +207,7 @@ static int most_io_first(const void *left, const void *right)
 static void print_most_starved(const struct iotide_screen *screen,
                                const struct iotide_region_tree *tree)
 {
-    const struct iotide_region_node *worst = NULL;
-    double most_s = 0;
-    for (const struct iotide_region_node *node = tree->nodes; node < tree->nodes + tree->count;
-         node++) {
-        double waiting_s =
-            node->waiting_share * node->figures[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total;
-        if (waiting_s > most_s) {
-            most_s = waiting_s;
-            worst = node;
-        }
-    }
+    const struct iotide_region_node *worst = iotide_most_starved_loop(tree);
     if (worst)
         iotide_screen_fact(screen, "waiting for input", "%s of the loop '%.100s'",
                            iotide_percent_text(worst->waiting_share).text, worst->name);

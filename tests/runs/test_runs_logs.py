@@ -68,3 +68,20 @@ def test_darshan_logs_agree_with_their_summaries(corpus):
     for path in paths:
         written = iotide_json("summary", path)["totals"]["bytes_written"]
         assert jobs[path.name]["bytes_written"] == written
+
+
+def test_a_comparison_fits_100_columns(campaign):
+    campaign(1, 900_000, case="a" * 90)
+    folder = campaign(2, 300_000, case="b" * 90)
+    for key in ("ranks", "case"):
+        text = iotide("runs", folder, "--by", key).stdout
+        table = text.partition("all ranks' bytes)\n")[2].splitlines()
+        assert len(table) == 9
+        assert max(map(len, table)) <= 100
+
+
+def test_repeats_of_one_run_say_how_to_tell_them_apart(campaign):
+    campaign(1, 100)
+    folder = campaign(1, 100)
+    assert "--by file" in iotide("runs", folder).stderr
+    assert "--by file" not in iotide("runs", folder, "--by", "file").stderr

@@ -40,10 +40,10 @@ def test_report_leaves_files_out_as_files_does(log, tmp_path):
         return iotide("report", log, "-o", "-", *flags).stdout
 
     name = iotide_json("files", log)[0]["path"].rsplit("/", 1)[1]
-    assert f"/{name}" in page()
+    assert f">{name}<" in page()
     without = page("--exclude", name)
     assert f"all but {name}" in without
-    assert f"/{name}" not in without
+    assert f">{name}<" not in without
     assert "leave no file" in iotide("report", log, "--exclude", "*", status=1, cwd=tmp_path).stderr
 
 
@@ -75,3 +75,26 @@ def test_logs_gives_the_same_in_csv_as_in_json(log):
     assert list(row) == list(listed)
     assert (row["path"], float(row["wall_s"])) == (str(log), listed["wall_s"])
     assert listed["command"] in iotide("logs", log.parent, "--long").stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["sumary"], "did you mean summary?"),
+        (["files", "--jsno"], "did you mean --json?"),
+        (["files", "--colour=never"], "did you mean --color?"),
+        (["files", "-top", "3"], "did you mean --top?"),
+        (["run", "--out", "x"], "did you mean --output?"),
+        (["files", "--banana"], "no option --banana (see"),
+        (["files", "-z"], "no option -z (see"),
+        (["x" * 500], "there is no command"),
+        ([__file__], "`iotide summary` shows a log"),
+    ],
+)
+def test_a_mistyped_word_gets_the_nearest_if_one_is_near(words, said):
+    assert said in iotide(*words, status=2).stderr
+
+
+def test_a_rank_that_does_not_exist_is_pointed_out(log):
+    assert "last rank is 2" in iotide("files", log, "--rank", 3).stderr
+    assert "last rank" not in iotide("files", log, "--rank", 2).stderr

@@ -26,7 +26,8 @@ enum { IOTIDE_MOST_CULPRITS = 3 };
 /* A file, dataset or code region that a finding is about. */
 struct iotide_culprit {
     const char *name;
-    double share; /* of the finding's time; unknown if the input has no times */
+    double share;   /* of the finding's time; unknown if the input has no times */
+    bool is_folder; /* it stands for all the files under a folder */
 };
 
 struct iotide_culprits {
@@ -56,7 +57,7 @@ struct iotide_blind_spot {
 };
 
 struct iotide_advice {
-    const char *verdict;   /* one sentence */
+    const char *verdict;   /* a sentence, and another if a loop is starved of input */
     double io_s, io_share; /* what I/O adds to the run: the slowest of ranks side by side */
     bool is_negligible;    /* then there are no findings, unless all were asked for */
     IOTIDE_ARRAY(struct iotide_finding) findings; /* most time at stake first */

@@ -8,6 +8,7 @@
 static const double NEGLIGIBLE_SHARE = 0.02, NEGLIGIBLE_S = 0.001;
 static const double LEAST_SHARES[] = {
     [IOTIDE_SEVERITY_LOW] = 0.01, [IOTIDE_SEVERITY_MEDIUM] = 0.05, [IOTIDE_SEVERITY_HIGH] = 0.2};
+static const double STARVED_SHARE = 0.2;
 static const double LEAST_UNTIMED_BYTES = 4 << 20; /* a process */
 
 static bool has_times(const struct iotide_survey *survey)
@@ -136,6 +137,30 @@ static const char *verdict_of(struct iotide_inquiry *inquiry, const char *subjec
                         top->title + 1);
 }
 
+/* A loader's workers may do their I/O outside the loop's regions, so the wait is set against all
+ * of the job's I/O. That can clear storage, and cannot convict it. */
+static const char *about_starving(struct iotide_inquiry *inquiry, bool is_partial)
+{
+    if (inquiry->job->regions.paths.count < 2)
+        return "";
+    if (!inquiry->regions.nodes && iotide_region_tree_of(inquiry->job, &inquiry->regions) < 0) {
+        inquiry->failed = true;
+        return "";
+    }
+    const struct iotide_region_node *loop = iotide_most_starved_loop(&inquiry->regions);
+    if (!loop || loop->waiting_share < STARVED_SHARE)
+        return "";
+    double io_s = inquiry->advice->io_s,
+           waiting_s =
+               loop->waiting_share * loop->figures[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].mean;
+    bool is_cleared = !is_partial && io_s >= 0 && io_s < waiting_s / 2;
+    return iotide_words(inquiry, " The loop '%.100s' waits for input for %s of its time%s.",
+                        loop->name, iotide_rough_percent(loop->waiting_share).text,
+                        is_cleared ? ", mostly not because of I/O: try more workers or cheaper "
+                                     "decoding"
+                                   : "");
+}
+
 static double mapped_bytes(const struct iotide_job *job)
 {
     const struct iotide_table *table = &job->layers[IOTIDE_LAYER_MMAP];
@@ -195,5 +220,7 @@ void iotide_judge_job(struct iotide_inquiry *inquiry)
     if (!inquiry->advice->is_negligible && has_asynchronous_calls(&inquiry->survey))
         add_blind_spot(inquiry, NULL,
                        "some I/O is asynchronous, and the program may compute while it goes on");
-    inquiry->advice->verdict = verdict_of(inquiry, is_partial ? "The I/O that was timed" : "I/O");
+    const char *verdict = verdict_of(inquiry, is_partial ? "The I/O that was timed" : "I/O");
+    inquiry->advice->verdict =
+        iotide_words(inquiry, "%s%s", verdict, about_starving(inquiry, is_partial));
 }

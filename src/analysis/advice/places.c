@@ -10,10 +10,13 @@ static void name_files(const struct iotide_case *found, struct iotide_finding *f
 {
     finding->file_count = found->file_count;
     finding->files.count = found->suspect_count;
-    for (size_t i = 0; i < found->suspect_count; i++)
+    for (size_t i = 0; i < found->suspect_count; i++) {
+        const struct iotide_object *object =
+            &found->inquiry->job->objects.items[found->suspects[i].object];
         finding->files.items[i] = (struct iotide_culprit){
-            found->inquiry->job->objects.items[found->suspects[i].object].name,
-            iotide_known_ratio(found->suspects[i].seconds, found->seconds)};
+            object->name, iotide_known_ratio(found->suspects[i].seconds, found->seconds),
+            object->kind == IOTIDE_OBJECT_SYSTEM || object->kind == IOTIDE_OBJECT_FOLDED};
+    }
 }
 
 /* A rank counts if it loses a tenth of what the worst one does. */
@@ -98,8 +101,23 @@ static void name_regions(const struct iotide_case *found, struct iotide_culprits
             regions->items[at] = regions->items[at - 1];
         struct iotide_region_path path =
             iotide_region_path(inquiry->job, inquiry->regions.nodes[i].region);
-        regions->items[at] = (struct iotide_culprit){iotide_words(inquiry, "%s", path.text), share};
+        regions->items[at] =
+            (struct iotide_culprit){iotide_words(inquiry, "%s", path.text), share, false};
     }
+}
+
+/* A folder's record outweighs any one file, even where the other files together take far longer. */
+static const char *about_folder(struct iotide_inquiry *inquiry, const struct iotide_culprits *files)
+{
+    const struct iotide_culprit *folder = files->items;
+    const char *text = folder->share >= 0
+                           ? iotide_words(inquiry, " Those under %s take %s of the time.",
+                                          folder->name, iotide_rough_percent(folder->share).text)
+                           : iotide_words(inquiry, " Some are under %s.", folder->name);
+    for (size_t i = 1; i < files->count; i++)
+        if (!files->items[i].is_folder && *files->items[i].name)
+            return iotide_words(inquiry, "%s One of the others is %s.", text, files->items[i].name);
+    return text;
 }
 
 static const char *about_files(const struct iotide_case *found,
@@ -111,6 +129,8 @@ static const char *about_files(const struct iotide_case *found,
         return "";
     if (strstr(finding->evidence, file->name))
         return iotide_words(inquiry, " It is the worst of %s.", iotide_files_words(found));
+    if (file->is_folder)
+        return about_folder(inquiry, &finding->files);
     if (file->share >= LEAST_TELLING_SHARE)
         return iotide_words(inquiry, " The worst file is %s, with %s of the time.", file->name,
                             iotide_rough_percent(file->share).text);

@@ -1,3 +1,4 @@
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/glob.h"
@@ -69,7 +70,9 @@ static int show(const struct iotide_arguments *arguments, const struct iotide_fi
         result = iotide_print_files_text(&view->screen, &files, count);
     fflush(stdout);
     iotide_say_caveats(path, job);
-    if (files.rankless_rows)
+    if (query->one_rank && job->rank_count > 0 && query->rank >= job->rank_count)
+        iotide_say("%s: note: Its last rank is %" PRId64 ".", path, job->rank_count - 1);
+    else if (files.rankless_rows)
         iotide_say("%s: note: Files shared by all ranks are left out: the log does not tell one "
                    "rank's part in them.",
                    path);

@@ -255,7 +255,9 @@ static int recover_all(void *context)
     if (!status && !recovery->found && !recovery->leftovers.found && !all_users &&
         !iotide_flag(recovery->arguments, "quiet"))
         iotide_say(trees.count ? "nothing to recover: what is in the spool is still running"
-                               : "nothing to recover");
+                   : geteuid() == 0
+                       ? "nothing to recover; --all-users looks at other users' jobs too"
+                       : "nothing to recover");
     iotide_names_free(&trees);
     return status;
 }

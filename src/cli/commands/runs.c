@@ -112,6 +112,11 @@ static int show_logs(const struct iotide_arguments *arguments, const struct ioti
         page.run_count = 1;
         page.comparison = &comparison;
         status = print(view, &page);
+        fflush(stdout);
+        if (view->form == IOTIDE_VIEW_TEXT && !key_count && comparison.groups.count == 1 &&
+            campaign.entries.count > 1)
+            iotide_say(
+                "note: These count as repeats of one run; --by file sets them side by side.");
     }
     iotide_comparison_free(&comparison);
     iotide_campaign_free(&campaign);

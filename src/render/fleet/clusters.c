@@ -32,7 +32,9 @@ static void print_cluster(const struct iotide_screen *screen,
                        iotide_names_phrase(&cluster->users, NAMES_ON_SCREEN).text);
     iotide_screen_fact(screen, "throughput", "%s",
                        iotide_throughput_phrase(&cluster->throughput).text);
-    iotide_screen_fact(screen, "typical job", "%s", typical_log(clusters, cluster));
+    struct iotide_screen unbroken = *screen; /* so that the path can be copied */
+    unbroken.width = SIZE_MAX;
+    iotide_screen_fact(&unbroken, "typical job", "%s", typical_log(clusters, cluster));
 }
 
 void iotide_print_clusters_text(const struct iotide_screen *screen,

@@ -188,16 +188,24 @@ int iotide_print_period_text(const struct iotide_screen *screen,
     return 0;
 }
 
+enum { SLIGHT_BURST_BYTES = 4096 };
+
 void iotide_print_period_fact(const struct iotide_screen *screen,
                               const struct iotide_periods *periods)
 {
     const struct iotide_period *period = &periods->of[periods->chosen];
-    if (period->verdict != IOTIDE_VERDICT_PERIODIC)
+    if (period->verdict != IOTIDE_VERDICT_PERIODIC) {
         iotide_screen_fact(screen, "period", "none found");
-    else
-        iotide_screen_fact(screen, "period", "%ss every %s (confidence %s)%s",
-                           iotide_direction_names[periods->chosen],
-                           iotide_period_text(period->main.period_s).text,
-                           iotide_confidence_text(period->main.confidence).text,
-                           period->phases.count > 1 ? "; it changes" : "");
+        return;
+    }
+    /* So that a heartbeat or a progress line is not taken for a checkpoint. */
+    char amount[48] = "";
+    if (period->main.burst_bytes >= 1 && period->main.burst_bytes < SLIGHT_BURST_BYTES)
+        snprintf(amount, sizeof amount, " of only %s",
+                 iotide_size_text(llround(period->main.burst_bytes)).text);
+    iotide_screen_fact(screen, "period", "%ss%s every %s (confidence %s)%s",
+                       iotide_direction_names[periods->chosen], amount,
+                       iotide_period_text(period->main.period_s).text,
+                       iotide_confidence_text(period->main.confidence).text,
+                       period->phases.count > 1 ? "; it changes" : "");
 }

@@ -5,7 +5,7 @@
 #include "render/grid.h"
 #include "render/runs/runs.h"
 
-enum { DEEPEST_INDENT = 16 };
+enum { DEEPEST_INDENT = 16, LEAST_WIDTH = 100, SHORT_LABEL = 10 };
 static const double NOTABLE_CHANGE = 0.05;
 
 static void add_name(struct iotide_grid *grid, const struct iotide_regions *tree, uint32_t region)
@@ -19,9 +19,9 @@ static void add_name(struct iotide_grid *grid, const struct iotide_regions *tree
 
 /* What no input tells is an empty cell, so that a column of them is left out. */
 static void add_time(struct iotide_grid *grid, const struct iotide_compared *row,
-                     enum iotide_cost cost, bool is_baseline)
+                     enum iotide_cost cost, bool hides_change)
 {
-    double change = is_baseline ? NAN : row->changes[cost];
+    double change = hides_change ? NAN : row->changes[cost];
     iotide_grid_cell(
         grid, isnan(row->figures[cost]) ? "" : iotide_duration_text(row->figures[cost]).text);
     iotide_grid_toned(grid,
@@ -39,7 +39,8 @@ static void add_row(struct iotide_grid *grid, const struct iotide_comparison *co
     else
         iotide_grid_cell(grid, "");
     iotide_grid_cell(grid, comparison->groups.items[row->group].label);
-    add_time(grid, row, IOTIDE_COST_TIME, row->group == comparison->baseline);
+    /* The speed-up says what the change would. */
+    add_time(grid, row, IOTIDE_COST_TIME, comparison->scales || row->group == comparison->baseline);
     bool scales = comparison->scales && isfinite(row->efficiency);
     if (scales)
         iotide_grid_format(grid, IOTIDE_TONE_PLAIN, "%.2fx", row->speedup);
@@ -53,6 +54,15 @@ static void add_row(struct iotide_grid *grid, const struct iotide_comparison *co
                                    : "");
 }
 
+/* Short labels are mostly numbers. Long ones may have to be shortened. */
+static enum iotide_align label_alignment(const struct iotide_comparison *comparison)
+{
+    for (size_t i = 0; i < comparison->groups.count; i++)
+        if (iotide_safe_width(comparison->groups.items[i].label) > SHORT_LABEL)
+            return IOTIDE_ALIGN_PATH;
+    return IOTIDE_ALIGN_RIGHT;
+}
+
 int iotide_print_comparison(const struct iotide_screen *screen,
                             const struct iotide_comparison *comparison)
 {
@@ -60,8 +70,8 @@ int iotide_print_comparison(const struct iotide_screen *screen,
         return 0;
     char key[64];
     const struct iotide_grid_column columns[] = {
-        {"region", IOTIDE_ALIGN_LEFT},
-        {iotide_safe_copy(key, sizeof key, comparison->key), IOTIDE_ALIGN_RIGHT},
+        {"region", IOTIDE_ALIGN_PATH},
+        {iotide_safe_copy(key, sizeof key, comparison->key), label_alignment(comparison)},
         {"time", IOTIDE_ALIGN_RIGHT},
         {"change", IOTIDE_ALIGN_RIGHT},
         {"speed-up", IOTIDE_ALIGN_RIGHT},
@@ -76,5 +86,8 @@ int iotide_print_comparison(const struct iotide_screen *screen,
     struct iotide_grid grid = IOTIDE_GRID(columns);
     for (size_t i = 0; i < comparison->rows.count; i++)
         add_row(&grid, comparison, &comparison->rows.items[i]);
-    return iotide_grid_print(&grid, screen);
+    /* The figures alone can fill 80 columns, and the tables above are wider than that too. */
+    struct iotide_screen wide = *screen;
+    wide.width = screen->width > LEAST_WIDTH ? screen->width : LEAST_WIDTH;
+    return iotide_grid_print(&grid, &wide);
 }

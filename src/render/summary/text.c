@@ -137,7 +137,10 @@ static void print_bytes(const struct iotide_screen *screen, const struct iotide_
     else
         print_directions(screen, "bytes", figures[IOTIDE_BYTES_READ], figures[IOTIDE_BYTES_WRITTEN],
                          files.text);
-    if (summary->cache_share >= 0)
+    if (summary->cache_share >= 0 && summary->cache_share < 0.01)
+        iotide_screen_fact(screen, "read from the cache", "perhaps none (the device gave %s)",
+                           iotide_size_text(summary->job->kernel.device_read).text);
+    else if (summary->cache_share >= 0)
         iotide_screen_fact(screen, "read from the cache", "%s%d %% (the device gave %s)",
                            summary->cache_share < 1 ? "at least " : "",
                            (int)(summary->cache_share * 100),

@@ -1,5 +1,6 @@
 /* hdf5_chunks.c: selections that use a little of each chunk that they touch. */
 #include "analysis/advice/rules.h"
+#include "analysis/program.h"
 
 enum {
     LEAST_WASTE = 4,
@@ -117,6 +118,27 @@ static const char *shape_text(struct iotide_inquiry *inquiry, const double *exte
     return text;
 }
 
+/* Each process has a row of its own for the dataset. */
+static double count_everywhere(const struct iotide_use *datasets, uint32_t row,
+                               const struct cut *cut)
+{
+    const struct iotide_table *table = datasets->view->table;
+    double count = 0;
+    for (size_t at = 0; at < datasets->row_count; at++) {
+        uint32_t other = datasets->rows[at].row;
+        if (iotide_table_object(table, other) != iotide_table_object(table, row))
+            continue;
+        for (size_t place = 0; place < IOTIDE_COMMON_SHAPES; place++) {
+            struct cut its = cut_of(datasets->view, other, place);
+            bool is_same = its.rank == cut->rank;
+            for (size_t i = 0; is_same && i < its.rank; i++)
+                is_same = its.access[i] == cut->access[i];
+            count += is_same ? its.count : 0;
+        }
+    }
+    return count;
+}
+
 static void conclude(struct iotide_case *found, const struct iotide_surveyed_file *worst,
                      struct iotide_finding *finding)
 {
@@ -131,7 +153,7 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
         inquiry,
         "%s accesses of %s each select %s from chunks of %s, and so touch %s (%s) to use %s of "
         "that.",
-        iotide_rough_count(cut.count).text,
+        iotide_rough_count(count_everywhere(datasets, row, &cut)).text,
         inquiry->job->objects.items[iotide_table_object(datasets->view->table, row)].name,
         shape_text(inquiry, cut.access, cut.rank, "x"),
         shape_text(inquiry, cut.chunk, cut.rank, "x"),
@@ -143,15 +165,21 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
             iotide_size_text(iotide_usage_bytes(&datasets->usage)).text,
             iotide_size_text(iotide_usage_bytes(&below->usage)).text);
     double cache = exp2(ceil(log2(iotide_max(cut.touched_bytes * 2, 16 * IOTIDE_MIB))));
-    finding->action = iotide_words(inquiry,
-                                   "Make the dataset with chunks shaped like the access "
-                                   "(H5Pset_chunk with {%s}, or several of those), or "
-                                   "go through it a whole chunk at a time. Failing that, give it a "
-                                   "cache that holds what an access touches.",
-                                   shape_text(inquiry, cut.access, cut.rank, ", "));
+    const char *shape = shape_text(inquiry, cut.access, cut.rank, ", ");
+    bool is_python = iotide_runs_python(inquiry->job);
+    finding->action = iotide_words(
+        inquiry,
+        "Make the dataset with chunks shaped like the access (%s, or several of "
+        "those), or go through it a whole chunk at a time. Failing that, give it a "
+        "cache that holds what an access touches.",
+        is_python ? iotide_words(inquiry, "chunks=(%s%s) in h5py", shape, cut.rank == 1 ? "," : "")
+                  : iotide_words(inquiry, "H5Pset_chunk with {%s}", shape));
+    double slots = iotide_min(100 * cut.chunks, 1e7) + 1, bytes = iotide_min(cache, 0x1p40);
     finding->snippet =
-        iotide_words(inquiry, "H5Pset_chunk_cache(dapl, %.0f, %.0f, 0.75);",
-                     iotide_min(100 * cut.chunks, 1e7) + 1, iotide_min(cache, 0x1p40));
+        is_python
+            ? iotide_words(inquiry, "h5py.File(path, mode, rdcc_nslots=%.0f, rdcc_nbytes=%.0f)",
+                           slots, bytes)
+            : iotide_words(inquiry, "H5Pset_chunk_cache(dapl, %.0f, %.0f, 0.75);", slots, bytes);
 }
 
 const struct iotide_rule iotide_rule_hdf5_chunks = {examine, conclude};
