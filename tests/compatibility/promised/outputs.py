@@ -106,7 +106,13 @@ def _archive(scratch: Path) -> list[Path]:
 
 
 def commands(scratch: Path) -> Iterator[str]:
-    stored = releases()[-1]
+    """Each release's files brought out its keys, so all stay in use."""
+    for stored in releases():
+        (scratch / stored.name).mkdir()
+        yield from _commands_on(stored, scratch / stored.name)
+
+
+def _commands_on(stored: Path, scratch: Path) -> Iterator[str]:
     logs, rhythm = logs_in(stored), _rhythm(scratch)
     each = [[log] for log in logs]
     marked, killed, ranks = (stored / f"{it}.iotide" for it in ("marked", "killed", "parallel"))
