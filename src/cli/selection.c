@@ -1,7 +1,6 @@
 #include "cli/selection.h"
 
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #include "base/glob.h"
 #include "cli/inputs.h"
@@ -45,16 +44,6 @@ static int take_filter(const struct iotide_arguments *arguments, struct iotide_f
     return iotide_take_paths(arguments, filter);
 }
 
-/* Each input that has a trace stays open. */
-static void allow_many_files(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        (void)setrlimit(RLIMIT_NOFILE, &limit);
-    }
-}
-
 static int take_job(void *context, struct iotide_job *job, const char *name,
                     struct iotide_error *error)
 {
@@ -81,7 +70,6 @@ static int load(const struct iotide_arguments *arguments, struct selection *sele
     selection->is_merging = iotide_filter_has_paths(filter) || iotide_filter_has_window(filter);
     if (!(selection->merger = iotide_merger_new(filter, iotide_flag(arguments, "keep-ranks"))))
         return iotide_report_memory();
-    allow_many_files();
     int status = iotide_inputs_each(arguments, take_job, selection);
     if (status != IOTIDE_EXIT_DONE)
         return status;

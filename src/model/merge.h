@@ -14,12 +14,18 @@ struct iotide_merger;
 /* `filter` may be NULL, and must outlast the merger. `keep_ranks` never renumbers. Yields NULL if
  * memory ran out. */
 struct iotide_merger *iotide_merger_new(const struct iotide_filter *filter, bool keep_ranks);
-/* Takes over the job, on failure too. Its memory is freed at once, unless it has a trace. */
+/* Takes over the job, on failure too. Its memory is freed at once, unless it has a trace.
+ * Those stay open, so many of them raise the process's soft limit on open files. */
 int iotide_merger_add(struct iotide_merger *merger, struct iotide_job *job,
                       struct iotide_error *error);
 /* Hands over the merged job, once. */
 struct iotide_job *iotide_merger_finish(struct iotide_merger *merger, struct iotide_error *error);
 void iotide_merger_free(struct iotide_merger *merger);
+
+/* A copy of the job with only the files that `filter` chooses, or NULL. The filter has no window.
+ * The job stays the caller's, and must outlast the copy, which reads its trace. */
+struct iotide_job *iotide_job_excerpt(struct iotide_job *job, const struct iotide_filter *filter,
+                                      struct iotide_error *error);
 
 /* Moves the job's start on, and with it all of its times but the trace's. -1 if memory ran out. */
 int iotide_job_start_later(struct iotide_job *job, double seconds);

@@ -1,5 +1,6 @@
 /* merge_add.c: copies one input into the merged job. */
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "base/hash.h"
 #include "model/merger.h"
@@ -215,6 +216,8 @@ static int add_part(struct iotide_merger *merger, struct iotide_merged_part *par
             job->layers[layer].row_count = 0;
         if (iotide_merge_rows(merger, part, layer) < 0)
             return -1;
+        if (part->is_borrowed)
+            continue;
         /* A trace may look up the object and process of each operation in the table. */
         if (iotide_trace_exists(&job->trace))
             iotide_table_free_counters(&job->layers[layer]);
@@ -224,27 +227,55 @@ static int add_part(struct iotide_merger *merger, struct iotide_merged_part *par
     return 0;
 }
 
-int iotide_merger_add(struct iotide_merger *merger, struct iotide_job *job,
-                      struct iotide_error *error)
+/* Each trace keeps its file open, and a large job has more parts than the usual soft limit. That is
+ * left alone while there is room, as this may be a library in someone else's process. */
+static void make_room_for_descriptors(size_t traces)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && traces >= limit.rlim_cur / 4) {
+        limit.rlim_cur = limit.rlim_max;
+        (void)setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static int add(struct iotide_merger *merger, struct iotide_job *job, bool is_borrowed,
+               struct iotide_error *error)
 {
     struct iotide_merged_part *part = iotide_push(&merger->parts);
     if (!part) {
-        iotide_job_free(job);
+        iotide_job_free(is_borrowed ? NULL : job);
         return iotide_fail_memory(error);
     }
+    part->is_borrowed = is_borrowed;
     part->job = job;
     if (iotide_trace_describe(&job->trace, error) < 0)
         return -1;
     if (add_part(merger, part) < 0)
         return iotide_fail_memory(error);
     if (iotide_trace_exists(&job->trace)) {
-        merger->parts_with_trace++;
+        make_room_for_descriptors(++merger->parts_with_trace);
         return 0;
     }
-    iotide_job_free(job);
+    iotide_job_free(is_borrowed ? NULL : job);
     free(part->objects);
     free(part->regions);
     part->job = NULL;
     part->objects = part->regions = NULL;
     return 0;
+}
+
+int iotide_merger_add(struct iotide_merger *merger, struct iotide_job *job,
+                      struct iotide_error *error)
+{
+    return add(merger, job, false, error);
+}
+
+struct iotide_job *iotide_job_excerpt(struct iotide_job *job, const struct iotide_filter *filter,
+                                      struct iotide_error *error)
+{
+    struct iotide_merger *merger = iotide_merger_new(filter, true);
+    int result = merger ? add(merger, job, true, error) : iotide_fail_memory(error);
+    struct iotide_job *excerpt = result == 0 ? iotide_merger_finish(merger, error) : NULL;
+    iotide_merger_free(merger);
+    return excerpt;
 }

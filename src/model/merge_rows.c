@@ -35,15 +35,20 @@ static int add_columns(struct iotide_table *to, const struct iotide_table *from,
     return 0;
 }
 
+/* Those of an input's table that the filter leaves, which may be very few of them. */
+struct kept_rows {
+    uint32_t *items;
+    size_t count, capacity;
+};
+
 static int copy_cells(struct iotide_job *job, const struct iotide_merged_part *part,
-                      const struct iotide_table *from, const struct iotide_counter_column *source,
+                      const struct kept_rows *kept, const struct iotide_counter_column *source,
                       struct iotide_column *to, size_t to_row)
 {
     bool is_blob = source->counter->unit == IOTIDE_UNIT_BLOB;
     int64_t last_blob = 0, last_copy = 0;
-    for (size_t row = 0; source->cells.page_count && row < from->row_count; row++) {
-        if (part->objects[iotide_table_object(from, row)] == IOTIDE_NONE)
-            continue;
+    for (size_t i = 0; source->cells.page_count && i < kept->count; i++) {
+        uint32_t row = kept->items[i];
         int64_t value = iotide_column_get(&source->cells, row);
         if (is_blob && value && value != last_blob) {
             struct iotide_blob blob = iotide_job_blob(part->job, &source->cells, row);
@@ -58,8 +63,8 @@ static int copy_cells(struct iotide_job *job, const struct iotide_merged_part *p
     return 0;
 }
 
-int iotide_merge_rows(struct iotide_merger *merger, struct iotide_merged_part *part,
-                      enum iotide_layer layer)
+static int merge_rows(struct iotide_merger *merger, struct iotide_merged_part *part,
+                      enum iotide_layer layer, struct kept_rows *kept)
 {
     const struct iotide_table *from = &part->job->layers[layer];
     struct iotide_table *to = &merger->job->layers[layer];
@@ -68,10 +73,13 @@ int iotide_merge_rows(struct iotide_merger *merger, struct iotide_merged_part *p
     span->first = to->row_count;
     for (size_t row = 0; row < from->row_count; row++) {
         uint32_t object = part->objects[iotide_table_object(from, row)];
+        if (object == IOTIDE_NONE)
+            continue;
         uint32_t process = iotide_table_process(from, row);
         process += process == IOTIDE_NONE ? 0 : (uint32_t)part->processes.first;
-        if (object != IOTIDE_NONE && iotide_table_add_row(to, object, process) == IOTIDE_NONE)
+        if (!iotide_push(kept) || iotide_table_add_row(to, object, process) == IOTIDE_NONE)
             return -1;
+        kept->items[kept->count - 1] = (uint32_t)row;
     }
     span->end = to->row_count;
     if (span->end == span->first)
@@ -84,10 +92,19 @@ int iotide_merge_rows(struct iotide_merger *merger, struct iotide_merged_part *p
             result = fill(column, span->first, span->end);
             continue;
         }
-        result = copy_cells(merger->job, part, from, from->columns.items[at], &column->cells,
+        result = copy_cells(merger->job, part, kept, from->columns.items[at], &column->cells,
                             span->first);
         guess = at + 1;
     }
+    return result;
+}
+
+int iotide_merge_rows(struct iotide_merger *merger, struct iotide_merged_part *part,
+                      enum iotide_layer layer)
+{
+    struct kept_rows kept = {0};
+    int result = merge_rows(merger, part, layer, &kept);
+    free(kept.items);
     return result;
 }
 

@@ -58,7 +58,8 @@ static int scan(void *opaque, iotide_trace_visitor *visit, void *context,
 void iotide_merged_parts_free(struct iotide_merged_part *parts, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        iotide_job_free(parts[i].job);
+        if (!parts[i].is_borrowed)
+            iotide_job_free(parts[i].job);
         free(parts[i].objects);
         free(parts[i].regions);
     }

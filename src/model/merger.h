@@ -16,6 +16,7 @@ struct iotide_merged_part {
     uint32_t *objects;      /* the new index of each; IOTIDE_NONE if it is filtered out */
     uint32_t *regions;      /* the new index of each */
     struct iotide_job *job; /* these three outlive the copying only for a trace */
+    bool is_borrowed;       /* the job is still the caller's */
 };
 
 struct iotide_merger {

@@ -5,7 +5,6 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -142,16 +141,6 @@ static void remove_from_parts(const struct stage *stage, const char *prefix, con
     unlink(path);
 }
 
-/* Merging keeps a descriptor open for each trace. */
-static void allow_many_files(void)
-{
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
-}
-
 /* Gives up the stage's lock. */
 static int publish_if_last(struct iotide_joining *joining, const struct stage *stage,
                            struct iotide_error *error)
@@ -159,7 +148,6 @@ static int publish_if_last(struct iotide_joining *joining, const struct stage *s
     enum company company = company_of(stage);
     struct iotide_parts staged = {0};
     int result = company == A_LIVING_TREE ? 0 : iotide_parts_list(stage->path, &staged, error);
-    allow_many_files();
     if (result == 0 && staged.logs)
         result = publish(joining, stage, &staged, error);
     iotide_names_free(&staged.names);
@@ -200,7 +188,6 @@ static int lead(struct iotide_joining *joining, const struct iotide_tree *tree,
 {
     const char *parts = tree->launch.parts;
     joining->insist = true;
-    allow_many_files();
     return iotide_open_parts(joining, parts, error) < 0 ||
                    (*tree->log_path &&
                     iotide_name_log_of_parts(parts, tree->log_path, error) < 0) ||

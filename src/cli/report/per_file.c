@@ -3,11 +3,8 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "cli/message.h"
 #include "cli/report/output.h"
@@ -60,7 +57,7 @@ static struct iotide_job *only_file(struct iotide_job *job, const struct iotide_
     struct iotide_filter filter = IOTIDE_NO_FILTER;
     filter.included.items = (const char *[]){id, datasets};
     filter.included.count = 2;
-    return iotide_job_narrowed(job, &filter, error);
+    return iotide_job_excerpt(job, &filter, error);
 }
 
 static int report_file(struct iotide_job *job, const struct iotide_object *file,
@@ -70,28 +67,14 @@ static int report_file(struct iotide_job *job, const struct iotide_object *file,
     char path[PATH_MAX], name[PATH_MAX];
     snprintf(name, sizeof name, "%s", file->name);
     struct iotide_job_story story = {.input = plan->input, .choice = name};
-    if (name_report(file, plan, path, &error) < 0 || !(job = only_file(job, file, &error)) ||
-        iotide_deliver_job(job, story, path, true, &error) < 0)
+    struct iotide_job *part =
+        name_report(file, plan, path, &error) == 0 ? only_file(job, file, &error) : NULL;
+    int result = part ? iotide_deliver_job(part, story, path, true, &error) : -1;
+    iotide_job_free(part);
+    if (result < 0)
         return iotide_report(&error);
     puts(path);
     return fflush(stdout) == 0 ? IOTIDE_EXIT_DONE : IOTIDE_EXIT_FAILED;
-}
-
-/* Narrowing uses a job up. A child has its own copy, so the input is read only once. */
-static int report_in_child(struct iotide_job *job, const struct iotide_object *file,
-                           const struct iotide_per_file *plan)
-{
-    int status;
-    pid_t child = fork();
-    if (child == 0)
-        _exit(report_file(job, file, plan));
-    if (child < 0 || waitpid(child, &status, 0) < 0) {
-        iotide_say("cannot start a process: %s", strerror(errno));
-        return IOTIDE_EXIT_FAILED;
-    }
-    if (WIFSIGNALED(status) && WTERMSIG(status) != SIGPIPE)
-        iotide_say("%s: its report was ended by signal %d", file->name, WTERMSIG(status));
-    return WIFEXITED(status) ? WEXITSTATUS(status) : IOTIDE_EXIT_FAILED;
 }
 
 static int report_listed(struct iotide_job *job, const struct iotide_inventory *inventory,
@@ -109,13 +92,10 @@ static int report_listed(struct iotide_job *job, const struct iotide_inventory *
         iotide_say("%s: cannot create: %s", plan->folder, strerror(errno));
         return IOTIDE_EXIT_FAILED;
     }
-    /* Were it ignored by whatever started this, there would be no children to wait for. */
-    signal(SIGCHLD, SIG_DFL);
     int status = IOTIDE_EXIT_DONE;
     for (size_t i = 0; status == IOTIDE_EXIT_DONE && i < inventory->files.count; i++)
         if (inventory->files.items[i].kind == IOTIDE_FILE_PLAIN)
-            status =
-                report_in_child(job, &job->objects.items[inventory->files.items[i].object], plan);
+            status = report_file(job, &job->objects.items[inventory->files.items[i].object], plan);
     return status;
 }
 
