@@ -58,6 +58,7 @@ struct iotide_load_options {
     const char *metric; /* a glob over a Metric Proxy export's names */
     int64_t rank_limit; /* above 0: only ranks below it are read */
     bool merge;         /* all inputs make one job */
+    bool heading_only;  /* the job's own fields and metadata will do: a reader may skip the rest */
 };
 
 #endif

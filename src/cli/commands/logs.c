@@ -11,7 +11,7 @@
 #include "cli/message.h"
 #include "cli/recording/setup.h"
 #include "cli/view.h"
-#include "formats/format.h"
+#include "formats/load.h"
 #include "formats/parts/parts.h"
 #include "render/csv.h"
 #include "render/grid.h"
@@ -111,11 +111,12 @@ static bool belongs_to(const struct iotide_job *job, const char *wanted)
 /* Reads the logs, newest first, and leaves `command` NULL in those that are not wanted. */
 static size_t select_logs(struct listing *listing, const char *job_id, size_t most)
 {
+    static const struct iotide_load_options BRIEFLY = {.heading_only = true};
     size_t selected = 0;
     for (size_t i = listing->logs.count; i-- > 0 && selected < most;) {
         struct log *log = &listing->logs.items[i];
         struct iotide_error error;
-        struct iotide_job *job = iotide_job_load(log->path, &error);
+        struct iotide_job *job = iotide_job_load_with(&log->path, 1, &BRIEFLY, &error);
         if (!job) {
             iotide_report(&error);
         } else if (belongs_to(job, job_id) && (log->batch_id = keep(listing, job->batch_id))) {

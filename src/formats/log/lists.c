@@ -276,12 +276,26 @@ void iotide_log_write_lists(struct iotide_log_writer *writer, const struct iotid
     iotide_log_write_items(writer, job, CODECS, counts, IOTIDE_COUNT_OF(CODECS));
 }
 
-int iotide_log_read_lists(struct iotide_log_reader *reader, struct iotide_job *job)
+static int read_lists(struct iotide_log_reader *reader, struct iotide_job *job, bool heading_only)
 {
     if (!iotide_log_find(reader, CODECS[0].section))
         return iotide_log_refuse(reader, CODECS[0].section, "the index does not have it");
-    for (size_t list = 0; list < IOTIDE_COUNT_OF(CODECS); list++)
-        if (iotide_log_read_items(reader, CODECS[list].section, CODECS[list].read, job) < 0)
+    for (size_t list = 0; list < IOTIDE_COUNT_OF(CODECS); list++) {
+        const struct iotide_log_list *codec = &CODECS[list];
+        if (heading_only && codec->read != read_job && codec->read != read_metadata)
+            continue;
+        if (iotide_log_read_items(reader, codec->section, codec->read, job) < 0)
             return -1;
+    }
     return 0;
+}
+
+int iotide_log_read_lists(struct iotide_log_reader *reader, struct iotide_job *job)
+{
+    return read_lists(reader, job, false);
+}
+
+int iotide_log_read_heading(struct iotide_log_reader *reader, struct iotide_job *job)
+{
+    return read_lists(reader, job, true);
 }

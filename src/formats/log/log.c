@@ -1,5 +1,6 @@
 #include "formats/log/log.h"
 
+#include "formats/load_options.h"
 #include "formats/log/sections.h"
 
 /* A log that is cut off within its magic, or has one bad byte there, is still ours to explain. */
@@ -12,14 +13,22 @@ static bool recognises(const struct iotide_input *input)
                                          memchr(input->head, 0, IOTIDE_LOG_HEADER_SIZE));
 }
 
+static int read_whole(struct iotide_log_reader *reader, struct iotide_job *job)
+{
+    if (iotide_log_read_lists(reader, job) < 0 || iotide_log_read_tables(reader, job) < 0 ||
+        iotide_log_read_regions(reader, job) < 0)
+        return -1;
+    return iotide_log_attach_trace(reader, job);
+}
+
 static int read_log(const struct iotide_input *input, struct iotide_job *job,
                     struct iotide_error *error)
 {
     struct iotide_log_reader reader;
+    bool heading_only = input->options && input->options->heading_only;
     bool failed =
-        iotide_log_open(&reader, input, error) < 0 || iotide_log_read_lists(&reader, job) < 0 ||
-        iotide_log_read_tables(&reader, job) < 0 || iotide_log_read_regions(&reader, job) < 0 ||
-        iotide_log_attach_trace(&reader, job) < 0;
+        iotide_log_open(&reader, input, error) < 0 ||
+        (heading_only ? iotide_log_read_heading(&reader, job) : read_whole(&reader, job)) < 0;
     iotide_log_close(&reader);
     return failed ? -1 : 0;
 }

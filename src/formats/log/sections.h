@@ -7,6 +7,8 @@
 /* The job itself and its lists: processes, objects, timelines and so on. Read first. */
 void iotide_log_write_lists(struct iotide_log_writer *writer, const struct iotide_job *job);
 int iotide_log_read_lists(struct iotide_log_reader *reader, struct iotide_job *job);
+/* Only the job itself and its metadata, which do not grow with what it did. */
+int iotide_log_read_heading(struct iotide_log_reader *reader, struct iotide_job *job);
 
 void iotide_log_write_tables(struct iotide_log_writer *writer, const struct iotide_job *job);
 int iotide_log_read_tables(struct iotide_log_reader *reader, struct iotide_job *job);
