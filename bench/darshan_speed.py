@@ -8,10 +8,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from log_scale import OPERATIONS, Cost, measure
+from cost import Cost, measure
 
 PROGRAMS = Path(__file__).resolve().parent.parent / "build" / "bin"
 IOTIDE = PROGRAMS / "iotide"
+OPERATIONS = 20_000_000
 PARTS, RANKS_PER_PART, FILES_PER_RANK = 100, 1000, 10
 
 
@@ -29,7 +30,10 @@ def race(ours: tuple[object, ...], theirs: tuple[object, ...], name: str, rounds
 
 def long_trace(folder: Path) -> None:
     log = folder / "trace.iotide"
-    measure(PROGRAMS / "synthetic_log", log, 1, 1, OPERATIONS)
+    cost = measure(PROGRAMS / "synthetic_log", log, 1, 1, OPERATIONS)
+    show(
+        f"Writing {OPERATIONS:,} operations, {log.stat().st_size / OPERATIONS:.2f} bytes each", cost
+    )
     for flag in ("--trace", "--operations"):
         show(f"`dump {flag}`, {OPERATIONS:,} operations", measure(IOTIDE, "dump", flag, log))
 

@@ -17,8 +17,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from cost import measure
 from fleet_index import IOTIDE, generate
-from log_scale import measure
 
 PEER_JOBS = int(os.environ.get("PEER_JOBS", "20000"))
 MOST_SAMPLES = 15

@@ -16,7 +16,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from log_scale import Cost, measure
+from cost import Cost, measure
 
 PROGRAMS = Path(__file__).resolve().parent.parent / "build" / "bin"
 IOTIDE = PROGRAMS / "iotide"

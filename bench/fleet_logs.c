@@ -6,6 +6,7 @@
  * is kinds      (the default) the kinds below, and 5 % of "noise", in which everything is random
  *   noise      only that
  *   identical  the kinds with no variation, so that each is a single point
+ *   strangers  the kinds, each job with a user and a program of its own
  * Jobs of a kind vary in size, length and pattern, one in ten of them 2.5 times as far. Users
  * and programs cut across kinds, and the tails of some kinds overlap. Throughput varies apart from
  * all that.
@@ -263,7 +264,12 @@ static void write_job(const char *folder, const char *extension, const char *mix
     bool is_noise = strcmp(mix, "noise") == 0 || (variety && uniform() < 0.05);
     struct kind plan = is_noise ? any_job() : job_of_a_kind();
     struct iotide_job *job = make_job(&plan, number);
-    char path[4096];
+    char path[4096], command[32];
+    if (strcmp(mix, "strangers") == 0) {
+        snprintf(command, sizeof command, "./program%ld", number);
+        job->command = command;
+        job->uid = 70001 + number;
+    }
     int length = snprintf(path, sizeof path - 64, "%.4000s/%02d", folder,
                           (int)((job->start_unix_ns / 1000000000 - YEAR_START) * 12 / YEAR_S) + 1);
     mkdir(path, 0777);
@@ -281,8 +287,7 @@ static void write_job(const char *folder, const char *extension, const char *mix
 int main(int argc, char **argv)
 {
     if (argc < 3) {
-        fputs("usage: fleet_logs FOLDER COUNT [darshan|iotide [kinds|noise|identical [FIRST]]]\n",
-              stderr);
+        fputs("usage: fleet_logs FOLDER COUNT [darshan|iotide [MIX [FIRST]]]\n", stderr);
         return 2;
     }
     const char *mix = argc > 4 ? argv[4] : "kinds";

@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from log_scale import measure
+from cost import measure
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
 IOTIDE = BUILD / "bin" / "iotide"

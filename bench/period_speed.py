@@ -14,7 +14,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from log_scale import Cost, measure
+from cost import Cost, measure
 
 PERIOD_S = 7.3
 SIZES = (1_250_000, 2_500_000, 5_000_000, 10_000_000)

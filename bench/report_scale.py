@@ -9,9 +9,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from log_scale import OPERATIONS, Cost, measure
+from cost import Cost, measure
 
 PROGRAMS = Path(__file__).resolve().parent.parent / "build" / "bin"
+OPERATIONS = 20_000_000
 RANKS, FILES_PER_RANK, SCATTERED_ROWS = 100_000, 10, 1_000_000
 
 

@@ -1,10 +1,19 @@
 /* synthetic_log.c: writes a made-up job, for benchmarks, fuzzers' seeds and tests.
  *
- *     synthetic_log OUTPUT RANKS FILES [OPERATIONS [FIRST_RANK]]
+ *     synthetic_log OUTPUT RANKS FILES [OPERATIONS [FIRST_RANK]] [NAME=COUNT...]
  *
  * The format follows OUTPUT's extension. Each rank writes FILES files of its own; its k-th, from 1,
  * takes k writes of 4 KiB and is read back in one. The trace is rank 0 writing its first file in
  * order, with up to 100 ns of jitter in every time. The counters do not include the trace.
+ *
+ *     shared=N    files that every rank writes as well, through MPI-IO
+ *     datasets=N  of one HDF5 file, which every rank writes
+ *     folders=N   over which a rank's files are spread
+ *     hosts=N     over which the ranks are spread
+ *     regions=N   side by side, in every rank
+ *     depth=N     regions inside one another
+ *     keys=N      of metadata
+ *     bursts=N    the trace comes in so many, a second apart, and takes all POSIX records in turn
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +23,10 @@
 #include "model/object_id.h"
 
 enum { BLOCK = 4096, BINS = 64, WALL_S = 60, MOST_COLUMNS = 64 };
+
+static struct {
+    int64_t shared, datasets, folders, hosts, regions, depth, keys, bursts;
+} shape;
 
 static void *need(void *pointer)
 {
@@ -43,17 +56,41 @@ struct cell {
     int64_t value;
 };
 
-static void add_record(struct iotide_job *job, uint32_t rank, int64_t writes)
+/* A row of the latest process. */
+static uint32_t add_row(struct iotide_job *job, enum iotide_layer layer, const char *name)
 {
-    char name[96];
-    snprintf(name, sizeof name, "/scratch/project/run/rank%06u/part%06lld.dat", rank,
-             (long long)writes);
     uint32_t object = iotide_job_object(job, iotide_object_id(name, IOTIDE_OBJECT_FILE), name,
                                         IOTIDE_OBJECT_FILE);
-    struct iotide_table *table = &job->layers[IOTIDE_LAYER_POSIX];
-    uint32_t row = iotide_table_add_row(table, object, (uint32_t)job->processes.count - 1);
+    uint32_t row =
+        iotide_table_add_row(&job->layers[layer], object, (uint32_t)job->processes.count - 1);
     need(object != IOTIDE_NONE && row != IOTIDE_NONE ? job : NULL);
     job->objects.items[object].mount = 0;
+    return row;
+}
+
+static void add_library_record(struct iotide_job *job, enum iotide_layer layer, const char *name)
+{
+    bool is_mpi = layer == IOTIDE_LAYER_MPIIO;
+    const struct cell cells[] = {{is_mpi ? "COLL_OPENS" : "OPENS", 1},
+                                 {is_mpi ? "INDEP_WRITES" : "WRITES", 1},
+                                 {"BYTES_WRITTEN", BLOCK},
+                                 {"ACCESS1_ACCESS", BLOCK},
+                                 {"ACCESS1_COUNT", 1},
+                                 {"F_WRITE_START_TIMESTAMP", real_cell(3, 1)},
+                                 {"F_WRITE_END_TIMESTAMP", real_cell(4, 1)},
+                                 {"F_WRITE_TIME", real_cell(1e-4, 1e-5)}};
+    uint32_t row = add_row(job, layer, name);
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(cells); i++) {
+        struct iotide_column *column =
+            need(iotide_table_column(&job->layers[layer], cells[i].counter));
+        need(iotide_column_set(column, row, cells[i].value) == 0 ? job : NULL);
+    }
+}
+
+static void add_record(struct iotide_job *job, const char *name, int64_t writes)
+{
+    struct iotide_table *table = &job->layers[IOTIDE_LAYER_POSIX];
+    uint32_t row = add_row(job, IOTIDE_LAYER_POSIX, name);
     int64_t bytes = writes * BLOCK;
     const struct cell cells[] = {{"OPENS", 1},
                                  {"CLOSES", 1},
@@ -104,15 +141,60 @@ static void add_record(struct iotide_job *job, uint32_t rank, int64_t writes)
     }
 }
 
+static void add_records(struct iotide_job *job, uint32_t rank, int64_t files)
+{
+    char name[128], folder[32] = "";
+    for (long long file = 1; file <= files; file++) {
+        if (shape.folders)
+            snprintf(folder, sizeof folder, "class%06lld/", file % shape.folders);
+        snprintf(name, sizeof name, "/scratch/project/run/rank%06u/%spart%06lld.dat", rank, folder,
+                 file);
+        add_record(job, name, file);
+    }
+    for (long long file = 1; file <= shape.shared; file++) {
+        snprintf(name, sizeof name, "/scratch/project/run/shared%06lld.dat", file);
+        add_record(job, name, 1);
+        add_library_record(job, IOTIDE_LAYER_MPIIO, name);
+    }
+    if (shape.datasets)
+        add_record(job, "/scratch/project/run/fields.h5", shape.datasets);
+    for (long long dataset = 1; dataset <= shape.datasets; dataset++) {
+        snprintf(name, sizeof name, "/scratch/project/run/fields.h5:/step%06lld", dataset);
+        add_library_record(job, IOTIDE_LAYER_H5D, name);
+    }
+}
+
+static uint32_t add_region(struct iotide_job *job, uint32_t parent, long long number)
+{
+    char name[32];
+    snprintf(name, sizeof name, "step%lld", number);
+    uint32_t region = iotide_job_region(job, parent, name, IOTIDE_REGION_TYPE_PLAIN);
+    need(region != IOTIDE_NONE ? job : NULL);
+    uint32_t row = iotide_job_add_region_row(job, region, (uint32_t)job->processes.count - 1);
+    const double figures[IOTIDE_MEASURE_COUNT] = {[IOTIDE_MEASURE_CALLS] = 1,
+                                                  [IOTIDE_MEASURE_TIME] =
+                                                      iotide_real_of(real_cell(1e-4, 1e-4)),
+                                                  [IOTIDE_MEASURE_BYTES_WRITTEN] = BLOCK,
+                                                  [IOTIDE_MEASURE_WRITES] = 1,
+                                                  [IOTIDE_MEASURE_OPERATIONS] = 1,
+                                                  [IOTIDE_MEASURE_IO_TIME] = 1e-5};
+    for (enum iotide_measure it = 0; it < IOTIDE_MEASURE_COUNT; it++)
+        if (iotide_job_set_region_measure(job, row, it, IOTIDE_EXCLUSIVE, figures[it]) < 0)
+            need(NULL);
+    return region;
+}
+
 static void add_rank(struct iotide_job *job, uint32_t rank, int64_t files)
 {
     struct iotide_process *process = need(iotide_job_add_process(job));
     process->rank = rank;
     process->pid = 1000 + rank;
-    process->host = "node1";
+    char host[32];
+    snprintf(host, sizeof host, "node%lld", 1 + (shape.hosts ? rank % (long long)shape.hosts : 0));
+    process->host = need((char *)iotide_job_text(job, host));
     process->command = job->command;
     process->start_s = 0;
-    process->end_s = WALL_S;
+    process->end_s = job->wall_s;
     process->busy_s = 2;
     process->ending = IOTIDE_ENDING_EXITED;
     struct iotide_timeline *timeline = need(iotide_job_add_timeline(job, BINS, true));
@@ -120,27 +202,45 @@ static void add_rank(struct iotide_job *job, uint32_t rank, int64_t files)
     timeline->width_s = 1;
     timeline->written[3] = timeline->read[5] = files * (files + 1) / 2 * BLOCK;
     timeline->busy_ns[3] = timeline->busy_ns[5] = 1000000000;
-    for (int64_t file = 1; file <= files; file++)
-        add_record(job, rank, file);
+    add_records(job, rank, files);
+    for (int64_t i = 0; i < shape.regions; i++)
+        add_region(job, IOTIDE_ROOT_REGION, i);
+    for (uint32_t i = 0, parent = IOTIDE_ROOT_REGION; i < shape.depth; i++)
+        parent = add_region(job, parent, i);
 }
 
-static int scan(void *count, iotide_trace_visitor *visit, void *context, struct iotide_error *error)
+struct trace {
+    const struct iotide_table *records;
+    int64_t operations;
+};
+
+static int scan(void *source, iotide_trace_visitor *visit, void *context,
+                struct iotide_error *error)
 {
     struct iotide_operation block[256];
-    int64_t ns = 0, total = *(int64_t *)count;
+    const struct trace *trace = source;
+    int64_t ns = 0, total = trace->operations;
+    int64_t each_burst = shape.bursts ? (total + shape.bursts - 1) / shape.bursts : total;
     for (int64_t done = 0; done < total;) {
         size_t size = 0;
         for (; size < IOTIDE_COUNT_OF(block) && done < total; size++, done++) {
             uint64_t jitter = iotide_hash_word(iotide_hash_word((uint64_t)done));
+            size_t row = shape.bursts ? (size_t)done % trace->records->row_count : 0;
+            uint32_t process = iotide_table_process(trace->records, row);
+            if (done % each_burst == 0 && ns < done / each_burst * 1000000000)
+                ns = done / each_burst * 1000000000;
             int64_t start = ns + 150 + (int64_t)(jitter % 100);
             ns = start + 1200 + (int64_t)(jitter / 100 % 100);
-            block[size] = (struct iotide_operation){.start_s = (double)start / 1e9,
-                                                    .end_s = (double)ns / 1e9,
-                                                    .offset = done * BLOCK,
-                                                    .asked = BLOCK,
-                                                    .moved = BLOCK,
-                                                    .thread = 1000,
-                                                    .kind = IOTIDE_KIND_WRITE};
+            block[size] =
+                (struct iotide_operation){.start_s = (double)start / 1e9,
+                                          .end_s = (double)ns / 1e9,
+                                          .offset = done * BLOCK,
+                                          .asked = BLOCK,
+                                          .moved = BLOCK,
+                                          .thread = 1000 + process,
+                                          .process = process,
+                                          .object = iotide_table_object(trace->records, row),
+                                          .kind = IOTIDE_KIND_WRITE};
         }
         if (visit(context, block, size, error) < 0)
             return -1;
@@ -148,11 +248,42 @@ static int scan(void *count, iotide_trace_visitor *visit, void *context, struct 
     return 0;
 }
 
+static bool take_shape(const char *word)
+{
+    const struct {
+        const char *prefix;
+        int64_t *count;
+    } parts[] = {{"shared=", &shape.shared},   {"datasets=", &shape.datasets},
+                 {"folders=", &shape.folders}, {"hosts=", &shape.hosts},
+                 {"regions=", &shape.regions}, {"depth=", &shape.depth},
+                 {"keys=", &shape.keys},       {"bursts=", &shape.bursts}};
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(parts); i++) {
+        size_t length = strlen(parts[i].prefix);
+        if (strncmp(word, parts[i].prefix, length) == 0)
+            return (*parts[i].count = strtoll(word + length, NULL, 10)) > 0;
+    }
+    return false;
+}
+
+static void add_metadata(struct iotide_job *job)
+{
+    need(iotide_job_add_metadata(job, "origin", "synthetic_log") == 0 ? job : NULL);
+    for (long long i = 0; i < shape.keys; i++) {
+        char key[32];
+        snprintf(key, sizeof key, "key%lld", i);
+        need(iotide_job_add_metadata(job, key, key + strlen("key")) == 0 ? job : NULL);
+    }
+}
+
 int main(int argc, char **argv)
 {
+    bool is_understood = true;
+    while (argc > 4 && strchr(argv[argc - 1], '='))
+        is_understood &= take_shape(argv[--argc]);
     const struct iotide_format *format = argc >= 4 ? iotide_format_for_extension(argv[1]) : NULL;
-    if (!format) {
-        fputs("usage: synthetic_log OUTPUT.EXTENSION RANKS FILES [OPERATIONS [FIRST_RANK]]\n",
+    if (!format || !is_understood) {
+        fputs("usage: synthetic_log OUTPUT.EXTENSION RANKS FILES [OPERATIONS [FIRST_RANK]] "
+              "[NAME=COUNT...]\n",
               stderr);
         return 2;
     }
@@ -161,15 +292,16 @@ int main(int argc, char **argv)
     struct iotide_job *job = need(iotide_job_new());
     job->command = "./synthetic --made-up";
     job->start_unix_ns = INT64_C(1700000000) * 1000000000;
-    job->wall_s = WALL_S;
+    job->wall_s = WALL_S + (double)shape.bursts;
     int64_t first_rank = argc > 5 ? strtoll(argv[5], NULL, 10) : 0;
     job->rank_count = first_rank + strtoll(argv[2], NULL, 10);
     need(iotide_job_add_mount(job, "/scratch", "xfs") != IOTIDE_NONE ? job : NULL);
-    need(iotide_job_add_metadata(job, "origin", "synthetic_log") == 0 ? job : NULL);
+    add_metadata(job);
     for (uint32_t rank = (uint32_t)first_rank; rank < job->rank_count; rank++)
         add_rank(job, rank, files);
+    struct trace trace = {&job->layers[IOTIDE_LAYER_POSIX], operations};
     if (operations && job->objects.count)
-        job->trace = (struct iotide_trace){.scan = scan, .source = &operations};
+        job->trace = (struct iotide_trace){.scan = scan, .source = &trace};
     struct iotide_error error;
     struct iotide_save_options options = {.mode = 0644, .replace = true};
     int failed = iotide_job_save(job, format, argv[1], &options, &error) < 0;
