@@ -177,7 +177,7 @@ static void put_command_page(FILE *out, const struct iotide_command *command)
 
 static void put_settings(FILE *out)
 {
-#define DEFAULT_OF(identifier, type, fallback, ...) fallback,
+#define DEFAULT_OF(identifier, type, fallback, ...) (fallback),
     static const char *const DEFAULTS[] = {IOTIDE_SETTINGS(DEFAULT_OF)};
     fputs(".SH ENVIRONMENT\n", out);
     put_prose(out,
