@@ -176,10 +176,10 @@ static const struct iotide_option OPTIONS[] = {
     {"plot", NULL, "FILE", "also draw the signal, its spectrum and more, as .html or .pdf"},
     {"force", NULL, NULL, "replace that FILE even if it is not an earlier report"},
     IOTIDE_OPTIONS_ENGINE,
-    IOTIDE_OPTIONS_INPUT,
     IOTIDE_OPTIONS_PERIOD,
     {"window-adaptation", "w", "[frequency_hits|data|adwin|cusum|ph]", "for predict; no effect"},
     {"hits|frequency-hits", "hi|fh", "N", "likewise"},
+    IOTIDE_OPTIONS_INPUT,
     {0},
 };
 

@@ -167,9 +167,9 @@ static const struct iotide_option OPTIONS[] = {
     {"zmq-source", NULL, "KIND", "direct or tmio; not needed, as a message's content tells"},
     {"debounce", NULL, NULL, "accepted for FTIO's sake; predictions never overlap"},
     IOTIDE_OPTION_COLOR,
-    IOTIDE_OPTIONS_INPUT,
     IOTIDE_OPTIONS_PERIOD,
     {"engine|render", "e|r", "WORD", "likewise"},
+    IOTIDE_OPTIONS_INPUT,
     {0},
 };
 
