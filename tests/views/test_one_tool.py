@@ -2,6 +2,8 @@
 
 import csv
 import io
+import os
+import shutil
 
 import pytest
 from support import iotide, iotide_json, synthetic_log
@@ -98,3 +100,16 @@ def test_a_mistyped_word_gets_the_nearest_if_one_is_near(words, said):
 def test_a_rank_that_does_not_exist_is_pointed_out(log):
     assert "last rank is 2" in iotide("files", log, "--rank", 3).stderr
     assert "last rank" not in iotide("files", log, "--rank", 2).stderr
+
+
+def test_a_heartbeat_is_not_taken_for_a_checkpoint(pulses, tmp_path):
+    (tmp_path / "beat.csv").write_text(pulses.read_text().replace(",1000000", ",20"))
+    assert "writes of only 20 B every" in iotide("summary", tmp_path / "beat.csv").stdout
+    assert "writes every" in iotide("summary", pulses).stdout
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a log away")
+def test_root_is_told_of_other_users_logs(log, tmp_path):
+    assert "--all-users" not in iotide("logs", tmp_path).stderr
+    os.chown(shutil.copy(log, tmp_path), 12345, 12345)
+    assert "--all-users" in iotide("logs", tmp_path).stderr

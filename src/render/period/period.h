@@ -31,7 +31,7 @@ void iotide_json_period_members(struct iotide_json *json,
 
 /* For a summary: one line, and one small object (null if `periods` is). */
 void iotide_print_period_fact(const struct iotide_screen *screen,
-                              const struct iotide_periods *periods);
+                              const struct iotide_periods *periods, bool is_relative);
 void iotide_json_period_briefly(struct iotide_json *json, const char *key,
                                 const struct iotide_periods *periods);
 

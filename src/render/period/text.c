@@ -191,7 +191,7 @@ int iotide_print_period_text(const struct iotide_screen *screen,
 enum { SLIGHT_BURST_BYTES = 4096 };
 
 void iotide_print_period_fact(const struct iotide_screen *screen,
-                              const struct iotide_periods *periods)
+                              const struct iotide_periods *periods, bool is_relative)
 {
     const struct iotide_period *period = &periods->of[periods->chosen];
     if (period->verdict != IOTIDE_VERDICT_PERIODIC) {
@@ -200,7 +200,8 @@ void iotide_print_period_fact(const struct iotide_screen *screen,
     }
     /* So that a heartbeat or a progress line is not taken for a checkpoint. */
     char amount[48] = "";
-    if (period->main.burst_bytes >= 1 && period->main.burst_bytes < SLIGHT_BURST_BYTES)
+    if (!is_relative && period->main.burst_bytes >= 1 &&
+        period->main.burst_bytes < SLIGHT_BURST_BYTES)
         snprintf(amount, sizeof amount, " of only %s",
                  iotide_size_text(llround(period->main.burst_bytes)).text);
     iotide_screen_fact(screen, "period", "%ss%s every %s (confidence %s)%s",

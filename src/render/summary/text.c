@@ -216,12 +216,25 @@ static void print_unattributed(struct foot *foot, const struct iotide_summary *s
     print_caveat(foot, IOTIDE_NOTE_INFO, line.text);
 }
 
+/* Only a recording of iotide's says how processes ended, so only there does silence mean anything.
+ */
+static bool end_went_unseen(const struct iotide_job *job)
+{
+    const struct iotide_process *first = job->processes.items;
+    return job->processes.count && first->pid > 0 && first->ending == IOTIDE_ENDING_UNKNOWN &&
+           iotide_job_metadata(job, "iotide_version");
+}
+
 static void print_foot(const struct iotide_screen *screen, const struct iotide_summary *summary)
 {
     struct foot foot = {.screen = screen};
     iotide_for_caveats(summary->job, print_caveat, &foot);
     print_count_caveat(&foot, (int64_t)summary->killed, "process was", "processes were",
                        "killed by a signal");
+    if (end_went_unseen(summary->job))
+        print_caveat(&foot, IOTIDE_NOTE_INFO,
+                     "The job was not seen to end, as happens when it is killed. It may have run "
+                     "for longer than this wall time, which stops at the last thing recorded.");
     print_count_caveat(&foot, summary->interrupted, "operation was", "operations were",
                        "interrupted, and not counted");
     print_unattributed(&foot, summary);
@@ -240,7 +253,8 @@ int iotide_print_summary_text(const struct iotide_screen *screen,
     iotide_print_summary_route_facts(screen, summary);
     print_errors(screen, summary);
     if (summary->has_periods)
-        iotide_print_period_fact(screen, &summary->periods);
+        iotide_print_period_fact(screen, &summary->periods,
+                                 summary->job->trace.amounts_are_relative);
     if (iotide_print_summary_tables(&page) < 0 ||
         iotide_print_top_regions(screen, summary->job, all) < 0 ||
         iotide_print_summary_ranks(&page) < 0 ||
