@@ -28,7 +28,8 @@ static int count_one_of_each(struct iotide_sums *sums, enum iotide_layer layer)
         sums->totals.latency_bins[class][bin] =
             !library || library->moves_data || !iotide_kind_moves_data((enum iotide_kind) class);
     sums->totals.transfers[IOTIDE_KIND_READ].count = 1;
-    sums->totals.asynchronous[IOTIDE_OWN_MAX_QUEUE_DEPTH] = layer == IOTIDE_LAYER_POSIX;
+    if (layer == IOTIDE_LAYER_POSIX)
+        sums->own[IOTIDE_POSIX_MAX_QUEUE_DEPTH] = 1;
     struct iotide_journal_tally_entry *failure = iotide_push(&sums->errors.entries);
     if (failure)
         *failure = (struct iotide_journal_tally_entry){ENOENT, 1};

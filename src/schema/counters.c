@@ -5,11 +5,16 @@
 #include "base/error.h"
 #include "base/glob.h"
 #include "base/hash.h"
+#include "schema/own_counters.h"
 
 #define C(name, unit, merge, meaning)                           \
     {                                                           \
         name, IOTIDE_UNIT_##unit, IOTIDE_MERGE_##merge, meaning \
     }
+
+#define DESCRIBED_ALREADY(list, name)
+#define DESCRIBE(list, name, unit, merge, meaning) C(#name, unit, merge, meaning),
+#define DESCRIBE_LIST(list) IOTIDE_##list##_COUNTERS(list, DESCRIBED_ALREADY, DESCRIBE)
 
 /* The first match wins, so a single counter stands before a family that would cover it. */
 static const struct iotide_counter COUNTERS[] = {
@@ -110,6 +115,7 @@ static const struct iotide_counter COUNTERS[] = {
     C("F_SLOWEST_RANK_TIME", SECONDS, RANKS, "I/O time of the slowest rank."),
     C("F_VARIANCE_RANK_TIME", REAL, RANKS, "Variance of I/O time over the ranks."),
     C("F_VARIANCE_RANK_BYTES", REAL, RANKS, "Variance of bytes moved over the ranks."),
+    IOTIDE_OWN_LISTS(DESCRIBE_LIST)
 #include "schema/library_counters.inc"
 };
 

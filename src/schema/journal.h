@@ -15,10 +15,12 @@
 #include "base/ticks.h"
 #include "schema/histograms.h"
 #include "schema/layers.h"
+#include "schema/own_counters.h"
 
 #define IOTIDE_JOURNAL_MAGIC UINT64_C(0x6c6e726a65646974)
 /* Raise the first number with any change to this file, journal_regions.h or spool/tree.h. */
-#define IOTIDE_JOURNAL_VERSION (13u << 16 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
+#define IOTIDE_JOURNAL_VERSION \
+    (13u << 16 | (unsigned)IOTIDE_OWN_WORDS << 22 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
 
 typedef uint32_t iotide_ref;
 
@@ -122,7 +124,7 @@ struct iotide_journal_transfers {
  * call leaves the caches cold, so what one kind of call touches is kept together. */
 struct iotide_journal_record {
     iotide_ref next, renamed_from;
-    _Atomic iotide_ref own; /* the counters that library_layers.h lists for its layer */
+    _Atomic iotide_ref own; /* the counters that own_counters.h lists for its layer */
     uint16_t first_errno, first_errno_count;
     uint64_t errors;
     struct iotide_journal_span opens, closes;

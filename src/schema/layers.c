@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#define DESCRIBE_LAYER(identifier, name, role) {name, IOTIDE_ROLE_##role},
+#define DESCRIBE_LAYER(identifier, name, role, ...) {name, IOTIDE_ROLE_##role},
 static const struct {
     const char *name;
     enum iotide_layer_role role;

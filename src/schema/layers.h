@@ -12,34 +12,45 @@ enum iotide_layer_role {
     IOTIDE_ROLE_FACTS,    /* describes the machine, a file's layout or communication */
 };
 
-/* X(identifier, name, role). Logs store the name, so the order may change.
+/* X(identifier, name, role, what its records hold). Logs store the name, so the order may change.
+ *
+ * OWN names a list in own_counters.h. A library's layer has CALLS, the kinds that are written under
+ * their usual names, and any of the traits that library_layers.h explains.
  * The rows of a DXT layer have no counters: they list the records of a Darshan trace. */
-#define IOTIDE_LAYERS(X)                     \
-    X(POSIX, "POSIX", STORAGE)               \
-    X(STDIO, "STDIO", STORAGE)               \
-    X(MPIIO, "MPI-IO", LIBRARY)              \
-    X(H5F, "H5F", LIBRARY)                   \
-    X(H5D, "H5D", LIBRARY)                   \
-    X(PNETCDF_FILE, "PNETCDF_FILE", LIBRARY) \
-    X(PNETCDF_VAR, "PNETCDF_VAR", LIBRARY)   \
-    X(DFS, "DFS", LIBRARY)                   \
-    X(DAOS, "DAOS", STORAGE)                 \
-    X(GDS, "GDS", STORAGE)                   \
-    X(MMAP, "MMAP", ESTIMATE)                \
-    X(REMOTE_HTTP, "REMOTE_HTTP", STORAGE)   \
-    X(REMOTE_HDFS, "REMOTE_HDFS", STORAGE)   \
-    X(LUSTRE, "LUSTRE", FACTS)               \
-    X(BGQ, "BG/Q", FACTS)                    \
-    X(MDHIM, "MDHIM", FACTS)                 \
-    X(APMPI, "APMPI", FACTS)                 \
-    X(APXC, "APXC", FACTS)                   \
-    X(DXT_POSIX, "DXT_POSIX", FACTS)         \
+/* clang-format off */
+#define IOTIDE_LAYERS(X) \
+    X(POSIX, "POSIX", STORAGE, OWN(POSIX)) \
+    X(STDIO, "STDIO", STORAGE) \
+    X(MPIIO, "MPI-IO", LIBRARY, OWN(MPIIO), CALLS(CLOSE | SEEK | TRUNCATE | FALLOCATE | UNLINK), \
+      DATA) \
+    X(H5F, "H5F", LIBRARY, OWN(H5F), CALLS(OPEN | CLOSE | FLUSH)) \
+    X(H5D, "H5D", LIBRARY, OWN(H5D), CALLS(OPEN | CLOSE | FLUSH | READ | WRITE), DATA, SHAPES) \
+    X(PNETCDF_FILE, "PNETCDF_FILE", LIBRARY, OWN(NC_FILE), CALLS(CLOSE)) \
+    X(PNETCDF_VAR, "PNETCDF_VAR", LIBRARY, OWN(NC_VAR), CALLS(OPEN), DATA, SHAPES) \
+    X(DFS, "DFS", LIBRARY, OWN(DFS), CALLS(CLOSE), DATA, PLAIN_SIZES) \
+    X(DAOS, "DAOS", STORAGE, OWN(DAOS), CALLS(CLOSE), DATA, PLAIN_SIZES) \
+    X(GDS, "GDS", STORAGE, OWN(GDS), CALLS(READ | WRITE | OPEN | CLOSE), \
+      DATA, PLAIN_SIZES, OFFSETS, BACKEND) \
+    X(MMAP, "MMAP", ESTIMATE, OWN(MMAP), CALLS(MMAP | MSYNC)) \
+    X(REMOTE_HTTP, "REMOTE_HTTP", STORAGE, IOTIDE_LAYER_OF_REQUESTS) \
+    X(REMOTE_HDFS, "REMOTE_HDFS", STORAGE, IOTIDE_LAYER_OF_REQUESTS) \
+    X(LUSTRE, "LUSTRE", FACTS) \
+    X(BGQ, "BG/Q", FACTS) \
+    X(MDHIM, "MDHIM", FACTS) \
+    X(APMPI, "APMPI", FACTS, OWN(APMPI), CALLS(0)) \
+    X(APXC, "APXC", FACTS) \
+    X(DXT_POSIX, "DXT_POSIX", FACTS) \
     X(DXT_MPIIO, "DXT_MPIIO", FACTS)
 
-#define IOTIDE_LAYER_ENUM(identifier, name, role) IOTIDE_LAYER_##identifier,
+#define IOTIDE_LAYER_OF_REQUESTS \
+    OWN(REMOTE), CALLS(READ | WRITE | OPEN | STAT | UNLINK | READDIR | MKDIR | RENAME), \
+    DATA, PLAIN_SIZES, OFFSETS, BACKEND, TIMES_IN_NS
+/* clang-format on */
+
+#define IOTIDE_LAYER_ENUM(identifier, ...) IOTIDE_LAYER_##identifier,
 enum iotide_layer { IOTIDE_LAYERS(IOTIDE_LAYER_ENUM) IOTIDE_LAYER_COUNT };
 
-#define IOTIDE_LAYER_IF_STORAGE(identifier, name, role) \
+#define IOTIDE_LAYER_IF_STORAGE(identifier, name, role, ...) \
     | (IOTIDE_ROLE_##role == IOTIDE_ROLE_STORAGE ? 1ull : 0) << IOTIDE_LAYER_##identifier
 
 static inline bool iotide_layer_is_storage(enum iotide_layer layer)

@@ -1,9 +1,4 @@
-/* library_layers.h: what the recorder keeps for a library's layer, beyond what every record has.
- *
- * A layer's own counters are an array of words in the journal, in the order of a list that both the
- * recorder and the collector include. By its unit in counters.c, a word is ticks (seconds,
- * timestamps), a name's reference (ids, blobs), or the number itself; it merges by its rule there.
- */
+/* library_layers.h: what a layer's records hold, as the table in layers.h says. */
 #ifndef IOTIDE_SCHEMA_LIBRARY_LAYERS_H
 #define IOTIDE_SCHEMA_LIBRARY_LAYERS_H
 
@@ -14,6 +9,14 @@
 
 enum { IOTIDE_MOST_OWN_COUNTERS = 768 };
 
+struct iotide_own_list {
+    const char *const *names;
+    size_t count;
+};
+
+/* Of own_counters.h. It may be empty. */
+const struct iotide_own_list *iotide_own_list_of(enum iotide_layer layer);
+
 struct iotide_library_layer {
     enum iotide_layer layer;
     bool moves_data;      /* it has bytes, sizes, and read and write times */
@@ -23,11 +26,11 @@ struct iotide_library_layer {
     bool is_backend;      /* programs report operations on it too, which have no own counters */
     bool times_in_ns;     /* its own times are the library's, not ticks */
     uint32_t kinds;       /* a bit for each kind whose calls are written under the usual name */
-    const char *const *counters;
-    size_t counter_count;
+    struct iotide_own_list own;
+    bool is_library;
 };
 
-/* NULL for a layer that is not recorded in this way. */
+/* NULL for a layer that has no CALLS. */
 const struct iotide_library_layer *iotide_library_layer(enum iotide_layer layer);
 
 #endif

@@ -1,18 +1,10 @@
-/* mpi_calls.h: the functions of the layer APMPI, and the own counters of both MPI layers. */
+/* mpi_calls.h: the functions of the layer APMPI, and the words that it keeps for each. */
 #ifndef IOTIDE_SCHEMA_MPI_CALLS_H
 #define IOTIDE_SCHEMA_MPI_CALLS_H
 
 #include <stdint.h>
 
 /* clang-format off */
-/* Each count of reads has that of writes behind it, so that a direction can be added. */
-#define IOTIDE_MPIIO_COUNTERS(X) \
-    X(INDEP_OPENS) X(COLL_OPENS) X(INDEP_READS) X(INDEP_WRITES) X(COLL_READS) X(COLL_WRITES) \
-    X(SPLIT_READS) X(SPLIT_WRITES) X(NB_READS) X(NB_WRITES) X(SYNCS) X(HINTS) X(VIEWS) X(MODE)
-
-#define IOTIDE_MPIIO_ENUM(name) IOTIDE_MPIIO_##name,
-enum iotide_mpiio_counter { IOTIDE_MPIIO_COUNTERS(IOTIDE_MPIIO_ENUM) IOTIDE_MPIIO_COUNT };
-
 #define IOTIDE_MPI_COLLECTIVE(X, identifier, name, nonblocking, words, more, rule, count, peer) \
     X(identifier, name, words, rule, count, peer) \
     X(I##identifier, nonblocking, more, rule, count, peer)

@@ -113,8 +113,7 @@ static uint64_t id_of(struct iotide_journal_view *view, iotide_ref ref)
 static int follow_references(struct iotide_job *job, struct iotide_journal_view *view,
                              enum iotide_layer layer, struct iotide_sums *sums)
 {
-    const struct iotide_library_layer *library = iotide_library_layer(layer);
-    for (size_t i = 0; library && i < library->counter_count; i++) {
+    for (size_t i = 0, count = iotide_own_list_of(layer)->count; i < count; i++) {
         iotide_ref ref = (iotide_ref)sums->own[i];
         if (sums->own_counters[i]->unit == IOTIDE_UNIT_ID) {
             sums->own[i] = id_of(view, ref);

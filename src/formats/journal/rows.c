@@ -15,7 +15,7 @@ struct layer_columns {
     struct iotide_column *fixed[MOST_FIXED_COUNTERS];
     struct iotide_column *latencies[IOTIDE_CLASS_COUNT][IOTIDE_LATENCY_BIN_COUNT];
     struct iotide_column *errors[MOST_ERRNO];
-    struct iotide_column *asynchronous[IOTIDE_ASYNC_COUNT];
+    struct iotide_column *posix_own[IOTIDE_POSIX_COUNT];
 };
 
 struct iotide_row_writer {
@@ -53,18 +53,10 @@ static inline void put(struct iotide_row_writer *writer, const char *pattern, co
         put_in(writer, column, pattern, part, value);
 }
 
-static void put_seconds(struct iotide_row_writer *writer, const char *pattern, const char *part,
-                        double seconds)
-{
-    uint64_t bits;
-    memcpy(&bits, &seconds, sizeof bits);
-    put(writer, pattern, part, bits);
-}
-
 static void put_time(struct iotide_row_writer *writer, const char *pattern, const char *part,
                      uint64_t ticks)
 {
-    put_seconds(writer, pattern, part, iotide_seconds(writer->collector, ticks));
+    put(writer, pattern, part, (uint64_t)iotide_bits_of(iotide_seconds(writer->collector, ticks)));
 }
 
 static bool layer_has(enum iotide_layer layer, enum iotide_kind kind)
@@ -170,12 +162,6 @@ static void put_families(struct iotide_row_writer *writer, struct iotide_sums *s
                        *column ? "" : iotide_decimal(iotide_latency_bin_start(bin)), count);
         }
     }
-#define ASYNC_NAME(name) #name,
-    static const char *const ASYNCHRONOUS[] = {IOTIDE_ASYNC_COUNTERS(ASYNC_NAME)};
-    for (size_t i = 0;
-         sums->totals.asynchronous[IOTIDE_OWN_MAX_QUEUE_DEPTH] && i < IOTIDE_ASYNC_COUNT; i++)
-        put_in(writer, &writer->columns->asynchronous[i], "%s", ASYNCHRONOUS[i],
-               sums->totals.asynchronous[i]);
     iotide_value_counts_rank(&sums->errors);
     for (size_t i = 0; i < sums->errors.entries.count; i++) {
         struct iotide_journal_tally_entry entry = sums->errors.entries.items[i];
@@ -183,6 +169,30 @@ static void put_families(struct iotide_row_writer *writer, struct iotide_sums *s
         put_in(writer, entry.value < MOST_ERRNO ? &writer->columns->errors[entry.value] : &uncached,
                "FAILED_%s", iotide_errno_name((int)entry.value).text, entry.count);
     }
+}
+
+/* `library` is NULL for POSIX. */
+static uint64_t own_cell(const struct iotide_row_writer *writer, const struct iotide_library_layer *library, const struct iotide_sums *sums, size_t place)
+{
+    const struct iotide_counter *counter = sums->own_counters[place];
+    uint64_t word = sums->own[place];
+    if (library && library->is_backend && !sums->has_own)
+        return (uint64_t)iotide_absent_cell(counter);
+    if (library && library->times_in_ns && counter->unit == IOTIDE_UNIT_SECONDS)
+        return (uint64_t)iotide_bits_of((double)word / 1e9);
+    if (counter->unit == IOTIDE_UNIT_SECONDS || counter->unit == IOTIDE_UNIT_TIMESTAMP)
+        return (uint64_t)iotide_bits_of(iotide_seconds(writer->collector, word));
+    return word;
+}
+
+/* Most files have none of these, and most logs no column for them. */
+static void put_posix_own(struct iotide_row_writer *writer, const struct iotide_sums *sums)
+{
+    bool any = false;
+    for (size_t i = 0; i < IOTIDE_POSIX_COUNT; i++)
+        any = any || sums->own[i];
+    for (size_t i = 0; any && i < IOTIDE_POSIX_COUNT; i++)
+        put_in(writer, &writer->columns->posix_own[i], "%s", sums->list->names[i], own_cell(writer, NULL, sums, i));
 }
 
 static void put_patterns(struct iotide_row_writer *writer, const struct iotide_row *row,
@@ -212,17 +222,8 @@ static void put_library(struct iotide_row_writer *writer,
                 iotide_kind_moves_data(kind) ? sums->totals.transfers[kind].count
                                              : sums->totals.calls[kind]);
     put(writer, "%s", "ERRORS", sums->totals.errors);
-    for (size_t i = 0; i < library->counter_count; i++) {
-        const struct iotide_counter *counter = sums->own_counters[i];
-        if (library->is_backend && !sums->has_own)
-            put(writer, "%s", library->counters[i], (uint64_t)iotide_absent_cell(counter));
-        else if (counter->unit == IOTIDE_UNIT_SECONDS && library->times_in_ns)
-            put_seconds(writer, "%s", library->counters[i], (double)sums->own[i] / 1e9);
-        else if (counter->unit == IOTIDE_UNIT_SECONDS || counter->unit == IOTIDE_UNIT_TIMESTAMP)
-            put_time(writer, "%s", library->counters[i], sums->own[i]);
-        else
-            put(writer, "%s", library->counters[i], sums->own[i]);
-    }
+    for (size_t i = 0; i < library->own.count; i++)
+        put(writer, "%s", library->own.names[i], own_cell(writer, library, sums, i));
 }
 
 /* Only the copies that a library reports are counted and timed. The calls' times are POSIX's. */
@@ -282,5 +283,7 @@ int iotide_write_row(struct iotide_collector *collector, const struct iotide_row
     put_span(writer, "CLOSE", totals->closes);
     put_time(writer, "F_%s_TIME", "META", totals->meta_ticks);
     put_families(writer, sums);
+    if (row->layer == IOTIDE_LAYER_POSIX)
+        put_posix_own(writer, sums);
     return writer->failed ? -1 : 0;
 }

@@ -7,14 +7,14 @@
 
 void iotide_sums_clear(struct iotide_sums *sums, enum iotide_layer layer)
 {
-    const struct iotide_library_layer *library = iotide_library_layer(layer);
-    for (size_t i = 0; library && i < library->counter_count; i++) {
-        if (library != sums->library)
-            sums->own_counters[i] = iotide_counter_named(library->counters[i]);
+    const struct iotide_own_list *list = iotide_own_list_of(layer);
+    for (size_t i = 0; i < list->count; i++) {
+        if (list != sums->list)
+            sums->own_counters[i] = iotide_counter_named(list->names[i]);
         sums->own[i] = 0;
     }
-    if (library)
-        sums->library = library;
+    if (list->count)
+        sums->list = list;
     sums->has_own = false;
     memset(&sums->totals, 0, sizeof sums->totals);
     sums->sizes.entries.count = sums->strides.entries.count = sums->errors.entries.count = 0;
@@ -120,11 +120,11 @@ static int add_samples(struct iotide_sums *sums, const struct iotide_journal_rec
 static void add_own(struct iotide_sums *sums, struct iotide_journal_view *view,
                     const struct iotide_journal_record *record)
 {
-    const struct iotide_library_layer *library = iotide_library_layer(record->layer);
+    const struct iotide_own_list *list = iotide_own_list_of(record->layer);
     const uint64_t *values =
-        library ? iotide_view_at(view, record->own, library->counter_count * sizeof *values) : NULL;
+        list->count ? iotide_view_at(view, record->own, list->count * sizeof *values) : NULL;
     sums->has_own |= values != NULL;
-    for (size_t i = 0; values && i < library->counter_count; i++) {
+    for (size_t i = 0; values && i < list->count; i++) {
         uint64_t value = values[i], *sum = &sums->own[i];
         enum iotide_merge merge = sums->own_counters[i]->merge;
         if (merge == IOTIDE_MERGE_SUM)
@@ -133,17 +133,6 @@ static void add_own(struct iotide_sums *sums, struct iotide_journal_view *view,
                            (merge == IOTIDE_MERGE_MIN && value < *sum)))
             *sum = value;
     }
-}
-
-static void add_asynchronous(uint64_t *sums, struct iotide_journal_view *view,
-                             const struct iotide_journal_record *record)
-{
-    const uint64_t *values = iotide_view_at(view, record->own, IOTIDE_ASYNC_COUNT * sizeof *values);
-    for (size_t i = 0; values && i < IOTIDE_ASYNC_COUNT; i++)
-        if (i != IOTIDE_OWN_MAX_QUEUE_DEPTH)
-            sums[i] += values[i];
-        else if (values[i] > sums[i])
-            sums[i] = values[i];
 }
 
 int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
@@ -178,8 +167,6 @@ int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
     if (detail && add_detail(sums, view, detail) < 0)
         return -1;
     add_own(sums, view, record);
-    if (record->layer == IOTIDE_LAYER_POSIX)
-        add_asynchronous(totals->asynchronous, view, record);
     if (iotide_shape_counts_add(&sums->shapes, view, record) < 0)
         return -1;
     return add_samples(sums, record);

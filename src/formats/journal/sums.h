@@ -7,7 +7,7 @@
 #include "formats/journal/view.h"
 #include "schema/counters.h"
 #include "schema/library_layers.h"
-#include "schema/route_layers.h"
+#include "schema/own_counters.h"
 
 struct iotide_value_counts {
     IOTIDE_ARRAY(struct iotide_journal_tally_entry) entries;
@@ -22,7 +22,6 @@ struct iotide_record_totals {
     uint64_t mode, offsets_inferred, histograms_folded, helper_writes;
     uint64_t size_bins[2][IOTIDE_SIZE_BIN_COUNT];
     uint64_t latency_bins[IOTIDE_CLASS_COUNT][IOTIDE_LATENCY_BIN_COUNT];
-    uint64_t asynchronous[IOTIDE_ASYNC_COUNT];
     iotide_ref renamed_from;
 };
 
@@ -31,8 +30,8 @@ struct iotide_sums {
     struct iotide_record_totals totals;
     struct iotide_value_counts sizes, strides, errors;
     struct iotide_shape_counts shapes;
-    /* A library layer's own counters, and what the schema says of each. */
-    const struct iotide_library_layer *library;
+    /* The layer's own counters, and what the schema says of each. */
+    const struct iotide_own_list *list;
     const struct iotide_counter *own_counters[IOTIDE_MOST_OWN_COUNTERS];
     bool has_own;
     uint64_t own[IOTIDE_MOST_OWN_COUNTERS];

@@ -39,7 +39,7 @@ struct iotide_journal_record *iotide_count_library_transfer(const struct iotide_
                                                             int64_t offset, uint64_t bytes,
                                                             int error);
 
-/* The `count` words that schema/library_layers.h describes. Never NULL: for no record, or with no
+/* The `count` words that schema/own_counters.h describes. Never NULL: for no record, or with no
  * room (which is a loss), they are words that nobody reads. */
 uint64_t *iotide_own_counters(const struct iotide_call *call, struct iotide_journal_record *record,
                               size_t count);

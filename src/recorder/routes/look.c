@@ -9,7 +9,7 @@
 #include "recorder/slots.h"
 #include "recorder/timeline.h"
 #include "recorder/trace.h"
-#include "schema/route_layers.h"
+#include "schema/own_counters.h"
 
 enum { TIME_SHARE = 20, FREE_NS = 10 * 1000 * 1000 };
 

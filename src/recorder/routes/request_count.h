@@ -5,7 +5,7 @@
 #include "recorder/metadata.h"
 #include "recorder/pending_count.h"
 #include "recorder/routes/request.h"
-#include "schema/route_layers.h"
+#include "schema/own_counters.h"
 
 IOTIDE_INLINE bool iotide_request_is_placed(const struct iotide_request *request)
 {
@@ -72,11 +72,11 @@ IOTIDE_INLINE void iotide_request_count_transfer(const struct iotide_call *call,
         return;
     iotide_ref ref = atomic_load_explicit(&record->own, memory_order_relaxed);
     uint64_t *own = iotide_likely(ref) ? iotide_at(recorder, ref)
-                                       : iotide_record_own(recorder, record, IOTIDE_ASYNC_COUNT);
-    own[IOTIDE_OWN_ASYNC_READS + request->kind]++;
-    own[IOTIDE_OWN_QUEUE_DEPTH_SUM] += request->depth;
-    if (request->depth > own[IOTIDE_OWN_MAX_QUEUE_DEPTH])
-        own[IOTIDE_OWN_MAX_QUEUE_DEPTH] = request->depth;
+                                       : iotide_record_own(recorder, record, IOTIDE_POSIX_COUNT);
+    own[IOTIDE_POSIX_ASYNC_READS + request->kind]++;
+    own[IOTIDE_POSIX_QUEUE_DEPTH_SUM] += request->depth;
+    if (request->depth > own[IOTIDE_POSIX_MAX_QUEUE_DEPTH])
+        own[IOTIDE_POSIX_MAX_QUEUE_DEPTH] = request->depth;
 }
 
 /* Returns the bytes that were counted. */

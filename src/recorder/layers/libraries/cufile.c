@@ -6,7 +6,7 @@
 #include "recorder/foreign/handles.h"
 #include "recorder/foreign/library_call.h"
 #include "recorder/foreign/words.h"
-#include "schema/storage_layers.h"
+#include "schema/own_counters.h"
 
 IOTIDE_FAMILY(cufile, "cuFileHandleRegister");
 IOTIDE_FAMILY_OF_ITS_IMPORTS(within_cufile, "cuFileHandleRegister");

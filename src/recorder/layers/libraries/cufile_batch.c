@@ -5,7 +5,7 @@
 
 #include "recorder/foreign/handles.h"
 #include "recorder/layers/libraries/cufile.h"
-#include "schema/storage_layers.h"
+#include "schema/own_counters.h"
 
 enum { WAITING = 1, PENDING = 2, CANCELLED = 8, COMPLETE = 16, TIMED_OUT = 32 };
 

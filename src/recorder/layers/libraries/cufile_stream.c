@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "recorder/layers/libraries/cufile.h"
-#include "schema/storage_layers.h"
+#include "schema/own_counters.h"
 
 struct driver {
     int (*launch)(void *stream, void (*function)(void *), void *argument);

@@ -3,7 +3,7 @@
 
 #include "recorder/foreign/library_call.h"
 #include "recorder/layers/libraries/curl.h"
-#include "schema/storage_layers.h"
+#include "schema/own_counters.h"
 
 enum {
     INFO_URL = 0x100001,

@@ -6,7 +6,7 @@
 #include "recorder/foreign/library_call.h"
 #include "recorder/foreign/words.h"
 #include "recorder/pending.h"
-#include "schema/storage_layers.h"
+#include "schema/own_counters.h"
 
 enum {
     IOTIDE_UUID_BYTES = 16,

@@ -10,7 +10,7 @@
 #include <sys/types.h>
 
 #include "recorder/layers/libraries/dataset.h"
-#include "schema/dataset_layers.h"
+#include "schema/own_counters.h"
 
 typedef int64_t iotide_hid;
 

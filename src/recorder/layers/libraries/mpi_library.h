@@ -10,6 +10,7 @@
 #include "recorder/foreign/library_call.h"
 #include "recorder/foreign/words.h"
 #include "schema/mpi_calls.h"
+#include "schema/own_counters.h"
 
 typedef uintptr_t mpi_word;
 

@@ -7,7 +7,7 @@ enum place { EXPLICIT, OWN_POINTER, SHARED_POINTER };
 
 struct variant {
     enum iotide_kind direction;
-    enum iotide_mpiio_counter reads;
+    unsigned reads; /* a place among the own counters; that of writes follows it */
     enum place place;
     bool is_large;
 };

@@ -7,7 +7,7 @@
 #define IOTIDE_RECORDER_LAYERS_PNETCDF_H
 
 #include "recorder/layers/libraries/dataset.h"
-#include "schema/dataset_layers.h"
+#include "schema/own_counters.h"
 
 /* X(name, parameters); all return an int. An MPI handle, be it an int or a pointer, fits a word. */
 #define IOTIDE_PNETCDF_FUNCTIONS(X)                                  \
