@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/fixed_text.h"
+
 /* X(key, label, unit, headline, its value in summary s) */
 #define METRICS(X)                                                                           \
     X("wall_s", "wall time", SECONDS, true, s->job->wall_s)                                  \
@@ -168,12 +170,6 @@ static int files_by_identity(const struct iotide_job *job, struct iotide_files *
     return 0;
 }
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static bool may_have_moved(const struct iotide_usage_change *change)
 {
     return change->presence != IOTIDE_IN_BOTH && change->kind == IOTIDE_FILE_PLAIN;
@@ -183,7 +179,7 @@ static int by_base_name(const void *left, const void *right)
 {
     const struct iotide_usage_change *a = left, *b = right;
     int order = may_have_moved(a) - may_have_moved(b);
-    order = order ? order : strcmp(base_name(a->path), base_name(b->path));
+    order = order ? order : strcmp(iotide_base_name(a->path), iotide_base_name(b->path));
     return order ? order : (int)a->layer - (int)b->layer;
 }
 

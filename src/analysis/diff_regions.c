@@ -4,6 +4,7 @@
 
 #include "analysis/diff.h"
 #include "analysis/regions.h"
+#include "base/order.h"
 
 /* Gives each path of either job one place, by adding it to a job that holds only paths. */
 static int add_side(struct iotide_diff *diff, struct iotide_job *paths, int side)
@@ -50,7 +51,7 @@ static int largest_first(const void *left, const void *right)
     const struct iotide_region_change *a = left, *b = right;
     if (a->effect != b->effect)
         return a->effect > b->effect ? -1 : 1;
-    return (a->region > b->region) - (a->region < b->region);
+    return iotide_order(a->region, b->region);
 }
 
 int iotide_diff_regions(struct iotide_diff *diff)

@@ -33,6 +33,14 @@ static inline bool iotide_ends_with(const char *text, const char *end)
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
+/* The words end with NULL. */
+static inline bool iotide_is_one_of(const char *text, const char *const *words)
+{
+    while (*words && strcmp(*words, text) != 0)
+        words++;
+    return *words;
+}
+
 static inline const char *iotide_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -41,6 +49,12 @@ static inline const char *iotide_base_name(const char *path)
 
 /* The value of `name` in an environment, or NULL. Unlike getenv(), no program can replace it. */
 const char *iotide_variable(char *const *environment, const char *name);
+
+static inline const char *iotide_variable_or_empty(char *const *environment, const char *name)
+{
+    const char *value = iotide_variable(environment, name);
+    return value ? value : "";
+}
 
 /* Short words for the errors that recording meets; strerror() may allocate. */
 const char *iotide_errno_words(int number);

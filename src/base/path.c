@@ -1,6 +1,10 @@
 #include "base/path.h"
 
+#include <errno.h>
 #include <string.h>
+
+#include "base/fixed_text.h"
+#include "base/sys.h"
 
 static size_t parent_length(const char *path, size_t length)
 {
@@ -34,4 +38,21 @@ size_t iotide_path_append(char *out, size_t length, size_t size, const char *pat
         out[length++] = '/';
     out[length] = '\0';
     return length;
+}
+
+size_t iotide_path_normal(char *out, size_t size, const char *path)
+{
+    if (*path == '/' || iotide_sys(SYS_getcwd, out, size) < 0)
+        *out = '\0';
+    return iotide_path_append(out, strlen(out), size, path);
+}
+
+int iotide_path_absolute(char *out, size_t size, const char *path)
+{
+    *out = '\0';
+    long fault = *path == '/' ? 0 : iotide_sys(SYS_getcwd, out, size);
+    if (fault < 0)
+        return (int)fault;
+    const char *slash = *out && out[1] ? "/" : "";
+    return strcmp(path, ".") == 0 || iotide_join(out, size, out, slash, path) ? 0 : -ENAMETOOLONG;
 }

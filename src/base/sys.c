@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -60,6 +61,18 @@ void *iotide_sys_map(int fd, size_t size)
 void iotide_sys_unmap(void *memory, size_t size)
 {
     iotide_sys(SYS_munmap, memory, size);
+}
+
+bool iotide_sys_block_signals(uint64_t *before)
+{
+    uint64_t all = UINT64_MAX;
+    *before = 0;
+    return iotide_sys(SYS_rt_sigprocmask, SIG_BLOCK, &all, before, sizeof all) == 0;
+}
+
+void iotide_sys_restore_signals(uint64_t before)
+{
+    iotide_sys(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
 }
 
 size_t iotide_sys_limit(int resource)

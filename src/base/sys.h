@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
@@ -28,6 +29,9 @@ int iotide_sys_lstat(const char *path, struct stat *status);
 /* Zeroed private memory if `fd` is -1, else the file, shared. NULL on failure. */
 void *iotide_sys_map(int fd, size_t size);
 void iotide_sys_unmap(void *memory, size_t size);
+/* Blocks every signal in this thread, and sets `before` for restoring. False if it could not. */
+bool iotide_sys_block_signals(uint64_t *before);
+void iotide_sys_restore_signals(uint64_t before);
 /* The soft limit of an RLIMIT_ resource; SIZE_MAX for none. */
 size_t iotide_sys_limit(int resource);
 /* Reads up to size - 1 bytes of a small file and ends them with a NUL. Returns their number. */

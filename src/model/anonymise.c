@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
+#include "base/fixed_text.h"
 #include "base/siphash.h"
 
 /* Equal bytes of different kinds get unrelated stand-ins. These numbers decide the stand-ins, which
@@ -45,19 +46,12 @@ static const char *word(struct mask *mask, enum kind kind, const char *prefix, c
     return *text ? keep(mask, stand_in) : "";
 }
 
-static bool is_one_of(const char *text, const char *const *words)
-{
-    while (*words && strcmp(*words, text) != 0)
-        words++;
-    return *words;
-}
-
 /* Each component's stand-in depends on those before it, so equal names in different folders cannot
  * be linked. Slashes stay, and the colon of FILE:DATASET. */
 static const char *path(struct mask *mask, const char *name)
 {
     static const char *const PUBLIC[] = {"<STDIN>", "<STDOUT>", "<STDERR>", "UNKNOWN", NULL};
-    if (is_one_of(name, PUBLIC))
+    if (iotide_is_one_of(name, PUBLIC))
         return name;
     mask->text.size = 0;
     for (uint64_t chain = PATH; *name;) {
@@ -120,7 +114,7 @@ static void mask_metadata(struct mask *mask)
     size_t kept = 0;
     for (size_t i = 0; i < job->metadata.count; i++) {
         struct iotide_metadata pair = job->metadata.items[i];
-        if (!is_one_of(pair.key, PUBLIC))
+        if (!iotide_is_one_of(pair.key, PUBLIC))
             pair = (struct iotide_metadata){word(mask, METADATA, "key-", pair.key),
                                             word(mask, METADATA, "", pair.value), "string"};
         if (!iotide_is_source_key(job->metadata.items[i].key))
@@ -152,14 +146,14 @@ static int64_t mask_blob(struct mask *mask, const char *name, struct iotide_blob
                                           "ROUTER_COUNTERS", NULL};
     static const char *const UUIDS[] = {"POOL_UUID", "CONTAINER_UUID", NULL};
     uint64_t uuid[2];
-    if (is_one_of(name, UUIDS)) {
+    if (iotide_is_one_of(name, UUIDS)) {
         uuid[0] = htole64(hash(mask, BLOB, blob.bytes, blob.size));
         uuid[1] = htole64(hash(mask, BLOB, uuid, sizeof *uuid));
         blob = (struct iotide_blob){uuid, sizeof uuid};
     } else if (strcmp(name, "PROCESSOR_NAME") == 0) {
         blob.bytes = word(mask, HOST, "host-", blob.bytes);
         blob.size = strlen(blob.bytes);
-    } else if (!is_one_of(name, NUMBERS)) {
+    } else if (!iotide_is_one_of(name, NUMBERS)) {
         return 0;
     }
     return iotide_job_add_blob(mask->job, blob.bytes, blob.size);

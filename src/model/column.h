@@ -72,6 +72,19 @@ static inline double iotide_column_get_real(const struct iotide_column *column, 
     return iotide_real_of(iotide_column_get(column, row));
 }
 
+/* For a column that may be NULL. */
+static inline int64_t iotide_column_get_or(const struct iotide_column *column, size_t row,
+                                           int64_t absent)
+{
+    return column ? iotide_column_get(column, row) : absent;
+}
+
+static inline double iotide_column_get_real_or(const struct iotide_column *column, size_t row,
+                                               double absent)
+{
+    return column ? iotide_column_get_real(column, row) : absent;
+}
+
 /* True if no cell takes any room, so that all are 0. */
 bool iotide_column_is_blank(const struct iotide_column *column);
 

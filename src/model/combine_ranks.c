@@ -27,11 +27,6 @@ struct figures {
     bool has_folded_row; /* whose ranks are known only by their two ends */
 };
 
-static int64_t cell(const struct iotide_column *column, size_t row)
-{
-    return column ? iotide_column_get(column, row) : 0;
-}
-
 static int add_folded_row(struct figures *figures, uint32_t row)
 {
     figures->has_folded_row = true;
@@ -40,8 +35,9 @@ static int add_folded_row(struct figures *figures, uint32_t row)
         struct share *share = iotide_push(&figures->shares);
         if (!share)
             return -1;
-        *share = (struct share){cell(stored[0], row), (uint64_t)cell(stored[1], row),
-                                iotide_real_of(cell(stored[2], row))};
+        *share = (struct share){iotide_column_get_or(stored[0], row, 0),
+                                (uint64_t)iotide_column_get_or(stored[1], row, 0),
+                                iotide_real_of(iotide_column_get_or(stored[2], row, 0))};
     }
     return 0;
 }
@@ -62,9 +58,9 @@ static int add_row(struct figures *figures, uint32_t row)
     struct share *share = &figures->shares.items[index];
     share->rank = rank;
     for (size_t i = 0; i < IOTIDE_COUNT_OF(figures->bytes); i++)
-        share->bytes += (uint64_t)cell(figures->bytes[i], row);
+        share->bytes += (uint64_t)iotide_column_get_or(figures->bytes[i], row, 0);
     for (size_t i = 0; i < IOTIDE_COUNT_OF(figures->times); i++)
-        share->time_s += iotide_real_of(cell(figures->times[i], row));
+        share->time_s += iotide_real_of(iotide_column_get_or(figures->times[i], row, 0));
     return 0;
 }
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
+#include "base/fixed_text.h"
 #include "base/hash.h"
 
 enum { SECONDS_A_DAY = 86400 };
@@ -43,24 +44,17 @@ static bool is_boolean(const char *text)
     return strcmp(text, "true") == 0 || strcmp(text, "false") == 0;
 }
 
-static bool is_among(const char *type, const char *const *types)
-{
-    while (*types && strcmp(*types, type) != 0)
-        types++;
-    return *types;
-}
-
 enum iotide_value_class iotide_metadata_class(const struct iotide_metadata *metadata)
 {
     static const char *const SIGNED[] = {"int", "long", "long long", NULL};
     static const char *const UNSIGNED[] = {
         "uint", "unsigned int", "unsigned long", "unsigned long long", "date", NULL};
     static const char *const REAL[] = {"double", "timeval", NULL};
-    if (is_among(metadata->type, SIGNED) && is_whole(metadata->value, true))
+    if (iotide_is_one_of(metadata->type, SIGNED) && is_whole(metadata->value, true))
         return IOTIDE_VALUE_INTEGER;
-    if (is_among(metadata->type, UNSIGNED) && is_whole(metadata->value, false))
+    if (iotide_is_one_of(metadata->type, UNSIGNED) && is_whole(metadata->value, false))
         return IOTIDE_VALUE_UNSIGNED;
-    if (is_among(metadata->type, REAL) && is_real(metadata->value))
+    if (iotide_is_one_of(metadata->type, REAL) && is_real(metadata->value))
         return IOTIDE_VALUE_REAL;
     if (strcmp(metadata->type, "bool") == 0 && is_boolean(metadata->value))
         return IOTIDE_VALUE_BOOLEAN;

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/order.h"
+
 struct ranked_row {
     uint64_t rank;
     uint32_t row;
@@ -24,14 +26,13 @@ struct walk {
 static int compare_ranked_rows(const void *a, const void *b)
 {
     const struct ranked_row *x = a, *y = b;
-    return x->rank != y->rank ? (x->rank > y->rank) - (x->rank < y->rank)
-                              : (x->row > y->row) - (x->row < y->row);
+    return x->rank != y->rank ? iotide_order(x->rank, y->rank) : iotide_order(x->row, y->row);
 }
 
 static int compare_indexes(const void *a, const void *b)
 {
     const uint32_t *x = a, *y = b;
-    return (*x > *y) - (*x < *y);
+    return iotide_order(*x, *y);
 }
 
 static void enter(struct walk *walk, uint32_t region, int64_t rank)

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/order.h"
+
 struct iotide_run *iotide_sweep_add_run(struct iotide_sweep *sweep)
 {
     struct iotide_run *run = iotide_push(&sweep->runs);
@@ -44,20 +46,20 @@ static double number_of(const char *text)
 int iotide_label_order(const char *a, const char *b)
 {
     double x = number_of(a), y = number_of(b);
-    return x != y ? (x > y) - (x < y) : strverscmp(a, b);
+    return x != y ? iotide_order(x, y) : strverscmp(a, b);
 }
 
 static int by_query(const void *left, const void *right)
 {
     const struct iotide_trial *a = left, *b = right;
     int order = iotide_label_order(a->query, b->query);
-    return order ? order : (a->iteration > b->iteration) - (a->iteration < b->iteration);
+    return order ? order : iotide_order(a->iteration, b->iteration);
 }
 
 static int by_rank(const void *left, const void *right)
 {
     const struct iotide_rank_io *a = left, *b = right;
-    return (a->rank > b->rank) - (a->rank < b->rank);
+    return iotide_order(a->rank, b->rank);
 }
 
 void iotide_run_sort(struct iotide_run *run)

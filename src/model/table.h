@@ -46,6 +46,14 @@ static inline uint32_t iotide_table_process(const struct iotide_table *table, si
 
 /* NULL if the table lacks the counter. Look up once, outside a loop over rows. */
 const struct iotide_column *iotide_table_find(const struct iotide_table *table, const char *name);
+
+/* For the odd cell. */
+static inline int64_t iotide_table_get_or(const struct iotide_table *table, const char *name,
+                                          size_t row, int64_t absent)
+{
+    return iotide_column_get_or(iotide_table_find(table, name), row, absent);
+}
+
 /* Finds or adds a counter. NULL if the schema does not know the name, or memory ran out. */
 struct iotide_column *iotide_table_column(struct iotide_table *table, const char *name);
 

@@ -176,11 +176,11 @@ struct iotide_usage iotide_usage_of_row(const struct iotide_usage_reader *reader
     for (size_t i = 0; i < reader->filled_count; i++)
         count_in(&usage, reader->terms[i].figure, iotide_column_get(reader->terms[i].column, row));
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++) {
-        double seconds = reader->seconds[i] ? iotide_column_get_real(reader->seconds[i], row) : -1;
+        double seconds = iotide_column_get_real_or(reader->seconds[i], row, -1);
         if (seconds >= 0 && isfinite(seconds))
             usage.seconds[i] = seconds;
     }
-    double waited = reader->wait_seconds ? iotide_column_get_real(reader->wait_seconds, row) : 0;
+    double waited = iotide_column_get_real_or(reader->wait_seconds, row, 0);
     if (waited > 0 && isfinite(waited))
         usage.seconds[IOTIDE_METADATA] =
             iotide_known_real_sum(usage.seconds[IOTIDE_METADATA], waited);

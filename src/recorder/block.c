@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/sys.h"
 #include "iotide/record.h"
 #include "recorder/block_copy.h"
@@ -37,9 +38,7 @@ static int choose_path(char *whole, size_t size, const char *path, struct iotide
 {
     if (!path || !*path)
         return iotide_refuse(reason, EINVAL, "the log's path is empty");
-    long fault = *path == '/' ? 0 : iotide_sys(SYS_getcwd, whole, size);
-    if (fault >= 0 && !iotide_join(whole, size, whole, *whole ? "/" : "", path))
-        fault = -ENAMETOOLONG;
+    long fault = iotide_path_absolute(whole, size, path);
     struct stat status;
     if (fault >= 0 && iotide_sys(SYS_newfstatat, AT_FDCWD, whole, &status, 0) == 0 &&
         S_ISDIR(status.st_mode))

@@ -58,12 +58,6 @@ void iotide_environment_name_lead(const struct iotide_launch *launch)
         put_entry(entry, PREFIX);
 }
 
-static const char *value_of(char *const *environment, const char *name)
-{
-    const char *value = iotide_variable(environment, name);
-    return value ? value : "";
-}
-
 static void change(struct iotide_environment_changes *changes, const char *name, const char *value)
 {
     changes->items[changes->count].name = name;
@@ -73,9 +67,9 @@ static void change(struct iotide_environment_changes *changes, const char *name,
 /* A program inherits a seccomp filter. Under one that is deadly it must not try to record. */
 static void turn_off(struct iotide_environment_changes *changes, char *const *environment)
 {
-    if (strcmp(value_of(environment, IOTIDE_TREE_VARIABLE), IOTIDE_TREE_OFF) != 0)
+    if (strcmp(iotide_variable_or_empty(environment, IOTIDE_TREE_VARIABLE), IOTIDE_TREE_OFF) != 0)
         change(changes, IOTIDE_TREE_VARIABLE, IOTIDE_TREE_OFF);
-    if (*value_of(environment, IOTIDE_BOARDS_VARIABLE))
+    if (*iotide_variable_or_empty(environment, IOTIDE_BOARDS_VARIABLE))
         change(changes, IOTIDE_BOARDS_VARIABLE, "");
 }
 
@@ -100,15 +94,15 @@ bool iotide_environment_needs(struct iotide_environment_changes *changes, char *
     if (!is_followed && !*changes->boards)
         return false;
     const char *library = tree ? tree->library : iotide_process_recorder.tree->library;
-    bool lacks_library = !strstr(value_of(environment, PRELOAD), "libiotide.so");
+    bool lacks_library = !strstr(iotide_variable_or_empty(environment, PRELOAD), "libiotide.so");
     if (lacks_library)
         change(changes, PRELOAD, library);
     if (is_followed && lacks_tree(tree, environment))
         change(changes, IOTIDE_TREE_VARIABLE, tree->path);
-    else if (lacks_library && !*value_of(environment, IOTIDE_TREE_VARIABLE))
+    else if (lacks_library && !*iotide_variable_or_empty(environment, IOTIDE_TREE_VARIABLE))
         change(changes, IOTIDE_TREE_VARIABLE, IOTIDE_TREE_OFF); /* monitors alone make no log */
     if (*changes->boards &&
-        strcmp(value_of(environment, IOTIDE_BOARDS_VARIABLE), changes->boards) != 0)
+        strcmp(iotide_variable_or_empty(environment, IOTIDE_BOARDS_VARIABLE), changes->boards) != 0)
         change(changes, IOTIDE_BOARDS_VARIABLE, changes->boards);
     /* In another root the library may be out of sight, and the loader would complain. So it would
      * of a path that LD_PRELOAD cannot hold. */
@@ -129,7 +123,7 @@ size_t iotide_environment_changed_size(const struct iotide_environment_changes *
                                        char *const *environment)
 {
     return (entry_count(environment) + changes->count + 1) * sizeof(char *) + text_size(changes) +
-           strlen(value_of(environment, PRELOAD));
+           strlen(iotide_variable_or_empty(environment, PRELOAD));
 }
 
 static bool is_changed(const struct iotide_environment_changes *changes, const char *entry)
@@ -152,7 +146,8 @@ char **iotide_environment_change(const struct iotide_environment_changes *change
             copy[kept++] = environment[i];
     for (size_t i = 0; i < changes->count; i++) {
         const char *name = changes->items[i].name;
-        const char *others = strcmp(name, PRELOAD) == 0 ? value_of(environment, PRELOAD) : "";
+        const char *others =
+            strcmp(name, PRELOAD) == 0 ? iotide_variable_or_empty(environment, PRELOAD) : "";
         iotide_join(text, (size_t)(end - text), name, "=", others, *others ? ":" : "",
                     changes->items[i].value);
         copy[kept++] = text;

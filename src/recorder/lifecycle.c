@@ -100,7 +100,7 @@ static void start(void)
     }
     while (iotide_life.stage == IOTIDE_LIFE_STARTING)
         iotide_sys(SYS_sched_yield);
-    iotide_restore_signals(signals);
+    iotide_sys_restore_signals(signals);
     errno = saved_errno;
 }
 

@@ -55,7 +55,7 @@ struct iotide_recorder *iotide_vfork_child(struct iotide_thread *thread)
         thread->vfork_recorder = iotide_sys_map(-1, sizeof *thread->vfork_recorder);
         if (thread->vfork_recorder)
             open_journal(thread->vfork_recorder, iotide_process_recorder.journal->rank);
-        iotide_restore_signals(signals);
+        iotide_sys_restore_signals(signals);
     }
     return thread->vfork_recorder && thread->vfork_recorder->journal ? thread->vfork_recorder
                                                                      : NULL;
@@ -124,7 +124,7 @@ static void after_fork_in_child(void)
     iotide_wake_after_fork();
     iotide_block_after_fork();
     iotide_monitors_after_fork();
-    iotide_restore_signals(signals);
+    iotide_sys_restore_signals(signals);
 }
 
 void iotide_after_fork(long result)

@@ -2,8 +2,6 @@
 #ifndef IOTIDE_RECORDER_LIFECYCLE_STATE_H
 #define IOTIDE_RECORDER_LIFECYCLE_STATE_H
 
-#include <signal.h>
-
 #include "base/sys.h"
 #include "recorder/lifecycle.h"
 
@@ -25,14 +23,9 @@ extern struct iotide_life iotide_life;
 /* A handler that ran while the state is half made would lose its calls. */
 static inline uint64_t iotide_block_signals(void)
 {
-    uint64_t all = UINT64_MAX, before = 0;
-    iotide_sys(SYS_rt_sigprocmask, SIG_BLOCK, &all, &before, sizeof all);
+    uint64_t before;
+    iotide_sys_block_signals(&before);
     return before;
-}
-
-static inline void iotide_restore_signals(uint64_t before)
-{
-    iotide_sys(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof before);
 }
 
 static inline bool iotide_is_other_process(void)

@@ -41,9 +41,7 @@ const struct iotide_program *iotide_this_program(void)
     if (!started_as)
         started_as = "unknown";
     char *path = (char *)room;
-    if (*started_as != '/')
-        iotide_sys(SYS_getcwd, path, PATH_SIZE);
-    char *text = path + iotide_path_append(path, strlen(path), PATH_SIZE, started_as) + 1;
+    char *text = path + iotide_path_normal(path, PATH_SIZE, started_as) + 1;
     char *end = text + copy_arguments(text, TEXT_SIZE);
     char **arguments = room + (size_t)(end - path) / sizeof *room + 1;
     arguments[0] = (char *)started_as;

@@ -1,6 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/order.h"
 #include "base/units.h"
 #include "render/grid.h"
 #include "render/regions.h"
@@ -201,7 +202,7 @@ static int most_io_first(const void *left, const void *right)
     for (size_t i = 0; i < IOTIDE_COUNT_OF(KEYS); i++)
         if (own(a, KEYS[i]) != own(b, KEYS[i]))
             return own(a, KEYS[i]) > own(b, KEYS[i]) ? -1 : 1;
-    return (a->region > b->region) - (a->region < b->region);
+    return iotide_order(a->region, b->region);
 }
 
 static void print_most_starved(const struct iotide_screen *screen,

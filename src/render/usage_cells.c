@@ -30,6 +30,19 @@ void iotide_json_usage_object(struct iotide_json *json, const char *key,
     iotide_json_end(json);
 }
 
+void iotide_json_top_files(struct iotide_json *json, const struct iotide_file *files, size_t count)
+{
+    iotide_json_array(json, "top_files");
+    for (const struct iotide_file *file = files; count--; file++) {
+        iotide_json_line_object(json, NULL);
+        iotide_json_text(json, "path", file->path);
+        iotide_json_text(json, "kind", iotide_file_kind_name(file->kind));
+        iotide_json_usage(json, &file->usage);
+        iotide_json_end(json);
+    }
+    iotide_json_end(json);
+}
+
 void iotide_csv_usage_titles(struct iotide_csv *csv)
 {
     for (enum iotide_figure figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++)

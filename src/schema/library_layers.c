@@ -5,7 +5,8 @@
 #include "schema/own_counters.h"
 
 #define NAME(list, name, ...) #name,
-#define NAMES(list) static const char *const list##_NAMES[] = {IOTIDE_##list##_COUNTERS(list, NAME, NAME)};
+#define NAMES(list) \
+    static const char *const list##_NAMES[] = {IOTIDE_##list##_COUNTERS(list, NAME, NAME)};
 IOTIDE_OWN_LISTS(NAMES)
 
 /* clang-format off */

@@ -26,12 +26,6 @@ void iotide_key_text(uint64_t hash, char key[IOTIDE_KEY_LENGTH + 1])
     key[IOTIDE_KEY_LENGTH] = '\0';
 }
 
-static const char *value_of(char *const *environment, const char *name)
-{
-    const char *value = iotide_variable(environment, name);
-    return value ? value : "";
-}
-
 /* False for empty text. */
 static bool mix(uint64_t *key, const char *text)
 {
@@ -41,11 +35,13 @@ static bool mix(uint64_t *key, const char *text)
 
 static bool mix_torchrun(uint64_t *key, char *const *environment)
 {
-    const char *id = value_of(environment, "TORCHELASTIC_RUN_ID");
+    const char *id = iotide_variable_or_empty(environment, "TORCHELASTIC_RUN_ID");
     char folder[IOTIDE_PARTS_PATH_SIZE] = "";
     /* On one node, the agent's own FOLDER/attempt_N/RANK/error.json tells launches apart. */
-    if (strcmp(value_of(environment, "LOCAL_WORLD_SIZE"), value_of(environment, "WORLD_SIZE")) == 0)
-        iotide_join(folder, sizeof folder, value_of(environment, "TORCHELASTIC_ERROR_FILE"));
+    if (strcmp(iotide_variable_or_empty(environment, "LOCAL_WORLD_SIZE"),
+               iotide_variable_or_empty(environment, "WORLD_SIZE")) == 0)
+        iotide_join(folder, sizeof folder,
+                    iotide_variable_or_empty(environment, "TORCHELASTIC_ERROR_FILE"));
     char *attempt = strstr(folder, "/attempt_");
     if (!attempt)
         return *id && strcmp(id, "none") != 0 && mix(key, id);
@@ -60,7 +56,7 @@ static bool mix_hydra(uint64_t *key, char *const *environment)
     uint64_t fd;
     struct ucred peer = {0};
     socklen_t size = sizeof peer;
-    if (!iotide_parse_decimal(value_of(environment, "PMI_FD"), &fd) ||
+    if (!iotide_parse_decimal(iotide_variable_or_empty(environment, "PMI_FD"), &fd) ||
         iotide_sys(SYS_getsockopt, fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0)
         return false;
     char path[48], words[1024];
@@ -77,8 +73,8 @@ static bool mix_hydra(uint64_t *key, char *const *environment)
 static bool mix_pmix(uint64_t *key, char *const *environment)
 {
     /* Open MPI 4's namespace has only 16 bits that vary. */
-    mix(key, value_of(environment, "OMPI_MCA_orte_precondition_transports"));
-    return mix(key, value_of(environment, "PMIX_NAMESPACE"));
+    mix(key, iotide_variable_or_empty(environment, "OMPI_MCA_orte_precondition_transports"));
+    return mix(key, iotide_variable_or_empty(environment, "PMIX_NAMESPACE"));
 }
 
 /* The innermost launcher that names its launch decides: Open MPI's ranks on the first node, for
@@ -86,11 +82,12 @@ static bool mix_pmix(uint64_t *key, char *const *environment)
 static bool find_key(const struct iotide_tree *tree, char *const *environment, uint64_t *key)
 {
     *key = (uint64_t)tree->launch.size << 32 | tree->uid;
-    mix(key, value_of(environment, "SLURM_RESTART_COUNT"));
-    mix(key, value_of(environment, "TORCHELASTIC_RESTART_COUNT"));
+    mix(key, iotide_variable_or_empty(environment, "SLURM_RESTART_COUNT"));
+    mix(key, iotide_variable_or_empty(environment, "TORCHELASTIC_RESTART_COUNT"));
     bool has_job = mix(key, tree->batch_id);
     return mix_torchrun(key, environment) || mix_hydra(key, environment) ||
-           mix_pmix(key, environment) || mix(key, value_of(environment, "PALS_APID")) ||
+           mix_pmix(key, environment) ||
+           mix(key, iotide_variable_or_empty(environment, "PALS_APID")) ||
            mix(key, tree->launch.step) || has_job;
 }
 
@@ -109,14 +106,16 @@ void iotide_launch_place(struct iotide_launch *launch, const char *log)
 
 static void describe_step(struct iotide_launch *launch, char *const *environment)
 {
-    const char *restarts = value_of(environment, "TORCHELASTIC_RESTART_COUNT");
-    iotide_join(launch->step, sizeof launch->step, value_of(environment, "SLURM_STEP_ID"));
+    const char *restarts = iotide_variable_or_empty(environment, "TORCHELASTIC_RESTART_COUNT");
+    iotide_join(launch->step, sizeof launch->step,
+                iotide_variable_or_empty(environment, "SLURM_STEP_ID"));
     iotide_join(launch->attempt, sizeof launch->attempt,
-                *restarts ? restarts : value_of(environment, "SLURM_RESTART_COUNT"));
+                *restarts ? restarts
+                          : iotide_variable_or_empty(environment, "SLURM_RESTART_COUNT"));
     iotide_join(launch->array_job, sizeof launch->array_job,
-                value_of(environment, "SLURM_ARRAY_JOB_ID"));
+                iotide_variable_or_empty(environment, "SLURM_ARRAY_JOB_ID"));
     iotide_join(launch->array_task, sizeof launch->array_task,
-                value_of(environment, "SLURM_ARRAY_TASK_ID"));
+                iotide_variable_or_empty(environment, "SLURM_ARRAY_TASK_ID"));
 }
 
 void iotide_launch_describe(struct iotide_tree *tree, char *const *environment)
@@ -168,7 +167,8 @@ void iotide_launch_lead_value(const struct iotide_launch *launch, char *out, uin
 
 const char *iotide_distant_lead(char *const *environment)
 {
-    const char *lead = value_of(environment, IOTIDE_LEAD_VARIABLE), *colon = strchr(lead, ':');
+    const char *lead = iotide_variable_or_empty(environment, IOTIDE_LEAD_VARIABLE),
+               *colon = strchr(lead, ':');
     if (!colon || colon[1] != '/' || strlen(colon) > IOTIDE_PARTS_PATH_SIZE)
         return NULL;
     char host[IOTIDE_HOST_SIZE];

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/fixed_text.h"
 #include "base/glob.h"
+#include "base/path.h"
 #include "base/sys.h"
 #include "schema/layers.h"
 #include "spool/config_value.h"
@@ -137,10 +138,9 @@ static bool make_absolute(char *path, const char *end)
         return true;
     size_t size = strlen(path) + 1;
     char *whole = path + size;
-    if (whole >= end || iotide_sys(SYS_getcwd, whole, end - whole) < 0)
-        return true; /* with no working directory it stays as it is */
-    if (strcmp(path, ".") != 0 && !iotide_join(whole, (size_t)(end - whole), whole, "/", path))
-        return false;
+    int fault = whole < end ? iotide_path_absolute(whole, (size_t)(end - whole), path) : -ERANGE;
+    if (fault < 0)
+        return fault != -ENAMETOOLONG; /* with no working directory it stays as it is */
     memmove(path, whole, strlen(whole) + 1);
     return true;
 }

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/order.h"
+
 /* The lanes in order of their ends. */
 struct iotide_lane_step {
     double end_s;
@@ -43,7 +45,7 @@ static int add_slowest_ranks(const struct iotide_table *table, struct iotide_lan
 static int by_end(const void *left, const void *right)
 {
     const struct iotide_lane_step *a = left, *b = right;
-    return (a->end_s > b->end_s) - (a->end_s < b->end_s);
+    return iotide_order(a->end_s, b->end_s);
 }
 
 static int order_steps(struct iotide_lanes *lanes)

@@ -154,7 +154,7 @@ static enum iotide_layer tier_of(enum iotide_layer layer)
 
 static double seconds_in(const struct iotide_column *column, size_t row)
 {
-    double seconds = column ? iotide_column_get_real(column, row) : 0;
+    double seconds = iotide_column_get_real_or(column, row, 0);
     return seconds > 0 && isfinite(seconds) ? seconds : 0;
 }
 
@@ -310,7 +310,7 @@ const struct iotide_use *iotide_use_in(const struct iotide_surveyed_file *file,
 int64_t iotide_use_cell(const struct iotide_use *use, size_t at, enum iotide_clue clue)
 {
     const struct iotide_column *column = use->view->clues[clue];
-    return column ? iotide_column_get(column, use->rows[at].row) : IOTIDE_UNKNOWN;
+    return iotide_column_get_or(column, use->rows[at].row, IOTIDE_UNKNOWN);
 }
 
 int64_t iotide_use_column_sum(const struct iotide_use *use, const struct iotide_column *column)

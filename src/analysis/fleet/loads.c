@@ -79,7 +79,7 @@ static void add_layer(const struct iotide_summary *summary, const struct iotide_
                                    *end = iotide_table_find(table, STAMPS[way][1]);
         for (size_t row = 0; bytes && row < table->row_count; row++)
             if (iotide_column_get(bytes, row) > 0)
-                spread(loads, start ? iotide_column_get_real(start, row) : 0,
+                spread(loads, iotide_column_get_real_or(start, row, 0),
                        end ? iotide_column_get_real(end, row) : 0,
                        (double)iotide_column_get(bytes, row),
                        weights[place_of(summary, iotide_table_object(table, row))].of[way]);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/order.h"
+
 void iotide_member_measure(struct iotide_member *member, const struct iotide_profile *profile)
 {
     member->throughput = profile->throughput;
@@ -37,12 +39,6 @@ void iotide_population_free(struct iotide_population *population)
     iotide_arena_free(&population->text);
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static double quantile(const double *sorted, size_t count, double share)
 {
     if (!count)
@@ -55,7 +51,7 @@ static double quantile(const double *sorted, size_t count, double share)
 struct iotide_spread iotide_spread_of(double *values, size_t count)
 {
     if (count)
-        qsort(values, count, sizeof *values, ascending);
+        qsort(values, count, sizeof *values, iotide_rising_reals);
     for (; count && *values < 0; count--)
         values++;
     return (struct iotide_spread){count,

@@ -32,7 +32,7 @@ static void survey_layer(const struct iotide_summary *summary, enum iotide_layer
         if (process != IOTIDE_NONE)
             survey->seconds[process] += seconds;
         else
-            survey->shared_s += fmax(slowest ? iotide_column_get_real(slowest, row) : 0,
+            survey->shared_s += fmax(iotide_column_get_real_or(slowest, row, 0),
                                      seconds / fmax((double)summary->process_count, 1));
         if (job->objects.items[object].kind != IOTIDE_OBJECT_FILE ||
             iotide_usage_only_failed(&usage))

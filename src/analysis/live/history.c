@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/order.h"
+
 enum { MOST_KEPT = 4096, LEAST_BEFORE_A_CHANGE = 3 };
 
 /* Frequencies within this ratio are neighbours in a band. */
@@ -33,7 +35,7 @@ static int lowest_first(const void *left, const void *right)
 {
     double a = ((const struct iotide_past_prediction *)left)->frequency_hz;
     double b = ((const struct iotide_past_prediction *)right)->frequency_hz;
-    return (a > b) - (a < b);
+    return iotide_order(a, b);
 }
 
 static bool are_neighbours(const struct iotide_past_prediction *low,

@@ -5,6 +5,7 @@
 
 #include "analysis/period/traffic.h"
 #include "base/hash.h"
+#include "base/order.h"
 
 struct iotide_mark {
     int64_t bytes[IOTIDE_DIRECTION_COUNT];
@@ -50,7 +51,7 @@ static int fastest_first(const void *left, const void *right)
     int64_t all_b = iotide_known_sum(b->bytes[0], b->bytes[1]);
     if (rate_a != rate_b)
         return rate_a > rate_b ? -1 : 1;
-    return all_a != all_b ? (all_a > all_b ? -1 : 1) : (a->rank > b->rank) - (a->rank < b->rank);
+    return all_a != all_b ? (all_a > all_b ? -1 : 1) : iotide_order(a->rank, b->rank);
 }
 
 static void sort_paces(struct iotide_paces *paces)

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "base/order.h"
+
 double iotide_sum(const double *values, size_t count)
 {
     double sum = 0;
@@ -46,17 +48,11 @@ double iotide_correlation(const double *a, const double *b, size_t count)
     return only_a > 0 && only_b > 0 ? iotide_clamp(both / sqrt(only_a) / sqrt(only_b), -1, 1) : 0;
 }
 
-static int rising(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 void iotide_sort(double *values, size_t count)
 {
     enum { FEW = 48 };
     if (count > FEW)
-        qsort(values, count, sizeof *values, rising);
+        qsort(values, count, sizeof *values, iotide_rising_reals);
     for (size_t i = 1; count <= FEW && i < count; i++) {
         double value = values[i];
         size_t at = i;
@@ -99,11 +95,6 @@ static double select_nth(double *values, size_t count, size_t nth)
     if (count > 1)
         iotide_sort(values, count);
     return values[nth];
-}
-
-double iotide_quantile(double *values, size_t count, double share)
-{
-    return select_nth(values, count, (size_t)lround(share * (double)(count - 1)));
 }
 
 double iotide_median(double *values, size_t count)

@@ -32,7 +32,6 @@ double iotide_correlation(const double *a, const double *b, size_t count);
 
 /* These reorder the values. */
 void iotide_sort(double *values, size_t count);
-double iotide_quantile(double *values, size_t count, double share); /* the nearest value */
 double iotide_median(double *values, size_t count);
 
 /* The stretch [first, past) with the greatest sum of `value - threshold`; empty if none gains. */

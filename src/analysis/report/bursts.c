@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/report/period_view.h"
+#include "base/order.h"
 
 enum { MOST_MARKED = 500 };
 
@@ -25,7 +26,7 @@ static bool is_in_a_phase(const struct iotide_period *period, struct iotide_span
 static int earliest_first(const void *left, const void *right)
 {
     const struct iotide_span *a = left, *b = right;
-    return (a->start_s > b->start_s) - (a->start_s < b->start_s);
+    return iotide_order(a->start_s, b->start_s);
 }
 
 /* The burst at a change of period belongs to both phases. */

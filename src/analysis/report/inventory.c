@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/advice/survey.h"
+#include "base/order.h"
 
 enum { MOST_TIMESTAMPS = 16 };
 
@@ -104,7 +105,7 @@ static int busiest_first(const void *left, const void *right)
     if (a_bytes != b_bytes)
         return a_bytes < b_bytes ? 1 : -1;
     double a_s = iotide_usage_seconds(&a->usage), b_s = iotide_usage_seconds(&b->usage);
-    return a_s != b_s ? (a_s < b_s ? 1 : -1) : (a->object > b->object) - (a->object < b->object);
+    return a_s != b_s ? (a_s < b_s ? 1 : -1) : iotide_order(a->object, b->object);
 }
 
 /* Each object's use of MMAP, and a map from the object to that. */

@@ -30,7 +30,7 @@ static int find_slowest(const struct iotide_job *job, const struct iotide_lanes 
         struct iotide_usage usage = iotide_usage_of_row(reader, row);
         double seconds = fmax(iotide_usage_seconds(&usage), 0);
         uint32_t process = iotide_table_process(table, row);
-        double slowest_s = slowest ? iotide_column_get_real(slowest, row) : 0;
+        double slowest_s = iotide_column_get_real_or(slowest, row, 0);
         if (process != IOTIDE_NONE)
             status = iotide_load_add(lanes, &load, process, seconds);
         else

@@ -6,13 +6,14 @@
 #include "analysis/advice/advice.h"
 #include "analysis/period/numbers.h"
 #include "analysis/period/traffic.h"
+#include "base/order.h"
 
 enum { CURVE_BINS = 512 };
 
 static int earliest_first(const void *left, const void *right)
 {
     const struct iotide_interval *a = left, *b = right;
-    return (a->start_s > b->start_s) - (a->start_s < b->start_s);
+    return iotide_order(a->start_s, b->start_s);
 }
 
 /* Unknown once the signal has more intervals than it keeps. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
+#include "base/order.h"
 #include "base/units.h"
 
 static const char ABSENT[] = "-";
@@ -77,7 +78,7 @@ static int by_label_and_start(const void *left, const void *right, void *context
     int64_t x = campaign->entries.items[a].start_unix_ns,
             y = campaign->entries.items[b].start_unix_ns;
     int order = iotide_label_order(trials[a].query, trials[b].query);
-    return order ? order : x != y ? (x > y) - (x < y) : (a > b) - (a < b);
+    return order ? order : x != y ? iotide_order(x, y) : iotide_order(a, b);
 }
 
 static int make_groups(struct iotide_campaign *campaign, struct iotide_comparison *comparison)
@@ -134,7 +135,7 @@ static int by_place(const void *left, const void *right, void *places)
 {
     const struct iotide_compared *a = left, *b = right;
     uint32_t x = ((const uint32_t *)places)[a->region], y = ((const uint32_t *)places)[b->region];
-    return x != y ? (x > y) - (x < y) : (a->group > b->group) - (a->group < b->group);
+    return x != y ? iotide_order(x, y) : iotide_order(a->group, b->group);
 }
 
 /* A figure that one of the jobs lacks has no mean. */

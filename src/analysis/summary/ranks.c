@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/summary/parts.h"
+#include "base/order.h"
 
 /* A log states its number of ranks, so rows are made for ranks without records only up to this. */
 enum { MOST_SILENT_RANKS = 1 << 17 };
@@ -28,7 +29,7 @@ static int by_rank(const void *left, const void *right)
     const struct iotide_rank *a = left, *b = right;
     if (a->rank != b->rank)
         return (uint64_t)a->rank < (uint64_t)b->rank ? -1 : 1;
-    return (a->process > b->process) - (a->process < b->process);
+    return iotide_order(a->process, b->process);
 }
 
 static int add_row(struct iotide_summary *summary, int64_t rank,
@@ -72,7 +73,7 @@ static int add_rows(struct iotide_summary *summary)
 static int has_rank(const void *rank, const void *row)
 {
     int64_t a = *(const int64_t *)rank, b = ((const struct iotide_rank *)row)->rank;
-    return (a > b) - (a < b);
+    return iotide_order(a, b);
 }
 
 static uint32_t row_for(const struct iotide_summary *summary, const struct iotide_process *process)
@@ -176,7 +177,7 @@ static void add_layer(struct work *work, enum iotide_layer layer, struct iotide_
             double mean_s =
                 iotide_usage_seconds(&usage) / fmax(1, (double)summary->job->rank_count);
             work->slowest_shared_s +=
-                fmax(0, fmax(mean_s, slowest ? iotide_column_get_real(slowest, row) : 0));
+                fmax(0, fmax(mean_s, iotide_column_get_real_or(slowest, row, 0)));
         }
         if (from_timelines)
             usage.figures[IOTIDE_BYTES_READ] = usage.figures[IOTIDE_BYTES_WRITTEN] = 0;
@@ -271,7 +272,7 @@ static int by_row(const void *left, const void *right, void *row_of)
 {
     uint32_t a = ((uint32_t *)row_of)[(*(const struct iotide_timeline *const *)left)->process];
     uint32_t b = ((uint32_t *)row_of)[(*(const struct iotide_timeline *const *)right)->process];
-    return (a > b) - (a < b);
+    return iotide_order(a, b);
 }
 
 static int fill_rows(struct work *work)

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/summary/parts.h"
+#include "base/order.h"
 
 /* One row of a layer's table. */
 struct share {
@@ -19,7 +20,7 @@ static int by_object_and_rank(const void *left, const void *right)
     const struct share *a = left, *b = right;
     if (a->object != b->object)
         return a->object < b->object ? -1 : 1;
-    return (a->of.rank > b->of.rank) - (a->of.rank < b->of.rank);
+    return iotide_order(a->of.rank, b->of.rank);
 }
 
 static int by_bytes(const void *left, const void *right)
@@ -83,16 +84,10 @@ static int add_sorted(struct iotide_summary *summary, enum iotide_layer layer,
     return 0;
 }
 
-static int64_t whole_at(const struct iotide_table *table, const char *name, size_t row)
-{
-    const struct iotide_column *column = iotide_table_find(table, name);
-    return column ? iotide_column_get(column, row) : IOTIDE_UNKNOWN;
-}
-
 static double real_at(const struct iotide_table *table, const char *name, size_t row)
 {
     const struct iotide_column *column = iotide_table_find(table, name);
-    return column ? iotide_column_get_real(column, row) : IOTIDE_UNKNOWN;
+    return iotide_column_get_real_or(column, row, IOTIDE_UNKNOWN);
 }
 
 /* A record that was folded over ranks has these figures itself, but not the number of ranks. */
@@ -105,11 +100,11 @@ static int add_folded(struct iotide_summary *summary, enum iotide_layer layer, s
         .layer = layer,
         .ranks = IOTIDE_UNKNOWN,
         .bytes = bytes,
-        .fastest = {whole_at(table, "FASTEST_RANK", row),
-                    whole_at(table, "FASTEST_RANK_BYTES", row),
+        .fastest = {iotide_table_get_or(table, "FASTEST_RANK", row, IOTIDE_UNKNOWN),
+                    iotide_table_get_or(table, "FASTEST_RANK_BYTES", row, IOTIDE_UNKNOWN),
                     real_at(table, "F_FASTEST_RANK_TIME", row)},
-        .slowest = {whole_at(table, "SLOWEST_RANK", row),
-                    whole_at(table, "SLOWEST_RANK_BYTES", row),
+        .slowest = {iotide_table_get_or(table, "SLOWEST_RANK", row, IOTIDE_UNKNOWN),
+                    iotide_table_get_or(table, "SLOWEST_RANK_BYTES", row, IOTIDE_UNKNOWN),
                     real_at(table, "F_SLOWEST_RANK_TIME", row)},
         .time_variance = real_at(table, "F_VARIANCE_RANK_TIME", row),
         .bytes_variance = real_at(table, "F_VARIANCE_RANK_BYTES", row)};

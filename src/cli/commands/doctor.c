@@ -155,15 +155,13 @@ static void check_preloading(const struct visit *visit, const char *path, char *
 
 static void check_program(struct visit *visit, char **command)
 {
-    char found[IOTIDE_PATH_SIZE], path[IOTIDE_PATH_SIZE] = "";
+    char found[IOTIDE_PATH_SIZE], path[IOTIDE_PATH_SIZE];
     heading(visit, "Program", false);
     if (!iotide_find_program(command[0], found, sizeof found)) {
         check(visit, "program", command[0], "there is no such program");
         return;
     }
-    if (*found != '/' && !getcwd(path, sizeof path))
-        *path = '\0';
-    iotide_path_append(path, strlen(path), sizeof path, found);
+    iotide_path_normal(path, sizeof path, found);
     const char *obstacle = iotide_program_obstacle(path);
     char fault[256];
     iotide_join(fault, sizeof fault, "it ",

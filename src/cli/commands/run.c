@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/fixed_text.h"
+#include "base/path.h"
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/recording/joining.h"
@@ -186,9 +187,7 @@ static int choose_log(struct iotide_tree *tree, const struct iotide_arguments *a
     }
     tree->log_is_ours = iotide_flag(arguments, "force");
     /* Absolute, since `recover` may have to write it from elsewhere. */
-    bool is_relative = *given != '/';
-    if ((is_relative && !getcwd(path, sizeof tree->log_path)) ||
-        !iotide_join(path, sizeof tree->log_path, path, is_relative && path[1] ? "/" : "", given))
+    if (iotide_path_absolute(path, sizeof tree->log_path, given) < 0)
         return iotide_fail(error, "%.800s: the log's path is too long", given);
     iotide_launch_place(&tree->launch, path);
     if (tree->log_is_ours && iotide_links_to_parts(path) && access(tree->launch.parts, F_OK) < 0)

@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include "base/output_file.h"
+#include "base/ticks.h"
 #include "cli/commands.h"
 #include "cli/live/roster.h"
 #include "cli/live/terminal.h"
@@ -74,11 +75,8 @@ static int redraw(const struct session *session, const struct iotide_watch_frame
 
 static int show(const struct session *session, bool is_first, struct iotide_error *error)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
     struct iotide_watch_frame frame = {session->roster.jobs.items, session->roster.jobs.count,
-                                       (size_t)session->rows,
-                                       (double)now.tv_sec + (double)now.tv_nsec / 1e9};
+                                       (size_t)session->rows, (double)iotide_unix_ns() / 1e9};
     if (session->metrics_path)
         return save_metrics(session->metrics_path, &frame, error);
     int result = 0;

@@ -1,9 +1,9 @@
 /* feed_messages.c: FTIO's ZeroMQ protocol. libzmq is loaded only when it is asked for, as it and
  * its twenty libraries would slow the start of every other command. */
+#include "base/on_demand.h"
 #include "cli/live/collector.h"
 
 #ifdef IOTIDE_HAVE_ZMQ
-#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -36,15 +36,9 @@ struct messages {
 
 static int load_library(struct iotide_error *error)
 {
-    const struct {
-        const char *name;
-        void **place;
-    } functions[] = {ZMQ_FUNCTIONS(FUNCTION_PLACE)};
-    void *library = dlopen("libzmq.so.5", RTLD_NOW);
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(functions); i++)
-        if (!library || !(*functions[i].place = dlsym(library, functions[i].name)))
-            return iotide_fail(error, "--zmq needs libzmq5: %s", dlerror());
-    return 0;
+    const struct iotide_function_place functions[] = {ZMQ_FUNCTIONS(FUNCTION_PLACE)};
+    const char *fault = iotide_load_on_demand("libzmq.so.5", functions, IOTIDE_COUNT_OF(functions));
+    return fault ? iotide_fail(error, "--zmq needs libzmq5: %s", fault) : 0;
 }
 
 /* A bad message leaves nothing behind. Returns 1 for a good one. */

@@ -6,13 +6,13 @@
 #include <sys/signalfd.h>
 #include <time.h>
 
+#include "base/ticks.h"
+
 static int stop_fd = -1;
 
 double iotide_now_s(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return (double)iotide_monotonic_ns() / 1e9;
 }
 
 void iotide_catch_stop_signals(void)

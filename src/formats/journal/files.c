@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "base/order.h"
 #include "formats/journal/routes.h"
 #include "formats/journal/rows.h"
 #include "formats/journal/trace.h"
@@ -25,7 +26,7 @@ static int add_refs(struct refs *refs, const _Atomic iotide_ref *links, size_t c
 static int by_ref(const void *a, const void *b)
 {
     iotide_ref x = *(const iotide_ref *)a, y = *(const iotide_ref *)b;
-    return (x > y) - (x < y);
+    return iotide_order(x, y);
 }
 
 /* In the order in which the process met them. */

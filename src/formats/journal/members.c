@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
+#include "base/order.h"
 #include "formats/journal/collector.h"
 
 static int add_sightings(struct iotide_collector *collector, struct iotide_journal_view *view)
@@ -65,7 +66,7 @@ static int add_member(struct iotide_collector *collector, struct iotide_journal_
 
 static int compare(uint64_t a, uint64_t b)
 {
-    return (a > b) - (a < b);
+    return iotide_order(a, b);
 }
 
 static int by_start(const void *a, const void *b)

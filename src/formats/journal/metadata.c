@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "base/order.h"
 #include "base/units.h"
 #include "formats/journal/collector.h"
 #include "formats/journal/mask.h"
@@ -115,7 +116,7 @@ static int by_rank(const void *a, const void *b)
     const struct iotide_member *x = a, *y = b;
     if (x->rank != y->rank)
         return (uint64_t)x->rank < (uint64_t)y->rank ? -1 : 1;
-    return (x->start_ticks > y->start_ticks) - (x->start_ticks < y->start_ticks);
+    return iotide_order(x->start_ticks, y->start_ticks);
 }
 
 static bool is_annotated(const struct iotide_member *member)

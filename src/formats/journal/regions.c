@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/order.h"
 #include "formats/journal/collector.h"
 #include "formats/journal/trace.h"
 
@@ -85,7 +86,7 @@ static int add_nodes(struct gathering *gathering, const struct iotide_journal_sl
 static int by_ref(const void *a, const void *b)
 {
     const struct node *x = a, *y = b;
-    return (x->ref > y->ref) - (x->ref < y->ref);
+    return iotide_order(x->ref, y->ref);
 }
 
 static struct node *node_at(const struct gathering *gathering, iotide_ref ref)
@@ -235,7 +236,7 @@ static void add_sums(struct sums *to, const struct sums *from)
 static int by_region(const void *a, const void *b)
 {
     const struct node *x = a, *y = b;
-    return (x->region > y->region) - (x->region < y->region);
+    return iotide_order(x->region, y->region);
 }
 
 /* This sorts the nodes again, after which their links mean nothing. */

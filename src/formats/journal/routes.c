@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/order.h"
 #include "base/units.h"
 #include "formats/journal/glimpse.h"
 
@@ -36,7 +37,7 @@ static bool was_written(const struct iotide_journal_mapping *mapping,
 static int by_file(const void *left, const void *right)
 {
     const struct iotide_late_touch *a = left, *b = right;
-    return (a->file > b->file) - (a->file < b->file);
+    return iotide_order(a->file, b->file);
 }
 
 static int read_mappings(struct iotide_collector *collector, struct iotide_journal_reading *reading,

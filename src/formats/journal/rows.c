@@ -172,7 +172,9 @@ static void put_families(struct iotide_row_writer *writer, struct iotide_sums *s
 }
 
 /* `library` is NULL for POSIX. */
-static uint64_t own_cell(const struct iotide_row_writer *writer, const struct iotide_library_layer *library, const struct iotide_sums *sums, size_t place)
+static uint64_t own_cell(const struct iotide_row_writer *writer,
+                         const struct iotide_library_layer *library, const struct iotide_sums *sums,
+                         size_t place)
 {
     const struct iotide_counter *counter = sums->own_counters[place];
     uint64_t word = sums->own[place];
@@ -192,7 +194,8 @@ static void put_posix_own(struct iotide_row_writer *writer, const struct iotide_
     for (size_t i = 0; i < IOTIDE_POSIX_COUNT; i++)
         any = any || sums->own[i];
     for (size_t i = 0; any && i < IOTIDE_POSIX_COUNT; i++)
-        put_in(writer, &writer->columns->posix_own[i], "%s", sums->list->names[i], own_cell(writer, NULL, sums, i));
+        put_in(writer, &writer->columns->posix_own[i], "%s", sums->list->names[i],
+               own_cell(writer, NULL, sums, i));
 }
 
 static void put_patterns(struct iotide_row_writer *writer, const struct iotide_row *row,

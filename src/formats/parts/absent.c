@@ -3,13 +3,14 @@
 #include <stdlib.h>
 
 #include "base/fixed_text.h"
+#include "base/order.h"
 #include "base/range_list.h"
 #include "formats/parts/parts.h"
 
 static int by_value(const void *a, const void *b)
 {
     int64_t x = *(const int64_t *)a, y = *(const int64_t *)b;
-    return (x > y) - (x < y);
+    return iotide_order(x, y);
 }
 
 static int note_ranks(struct iotide_job *job)

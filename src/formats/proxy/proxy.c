@@ -5,6 +5,7 @@
 
 #include "base/glob.h"
 #include "base/hash.h"
+#include "base/order.h"
 #include "formats/document/document.h"
 
 static const char RATE_PREFIX[] = "deriv__";
@@ -95,7 +96,7 @@ static bool counts_io_bytes(const char *metric)
 static int compare_times(const void *left, const void *right)
 {
     double a = ((const struct reading *)left)->time, b = ((const struct reading *)right)->time;
-    return (a > b) - (a < b);
+    return iotide_order(a, b);
 }
 
 /* A total falls only when it is reset, which is rare; a gauge falls often. */

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/order.h"
+
 enum { BLOCK_SIZE = 512, MOST_GAPS_COMPARED = 1001 };
 /* Gaps that differ by this share are alike. */
 static const double EVEN = 0.15;
@@ -11,12 +13,6 @@ struct point {
     double time_s, amount;
     uint32_t process, object, kind, line;
 };
-
-static int compare_reals(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
 
 /* A log of bursts has no idle rows, and its sizes are alike; a monitor's readings are not so. */
 static bool amounts_vary_like_samples(const struct iotide_series *series)
@@ -86,7 +82,7 @@ int iotide_series_add(struct iotide_series *series, struct iotide_parser *parser
 static void sort_times(struct iotide_series *series)
 {
     double *times = series->times.items;
-    qsort(times, series->times.count, sizeof *times, compare_reals);
+    qsort(times, series->times.count, sizeof *times, iotide_rising_reals);
     size_t distinct = 1;
     for (size_t i = 1; i < series->times.count; i++)
         if (times[i] != times[distinct - 1])
@@ -108,7 +104,7 @@ static double usual_step(const struct iotide_series *series, bool *even)
         const double *time = &series->times.items[i * all / count];
         gaps[i] = time[1] - time[0];
     }
-    qsort(gaps, count, sizeof *gaps, compare_reals);
+    qsort(gaps, count, sizeof *gaps, iotide_rising_reals);
     double step = gaps[count / 2];
     size_t close = 0;
     for (size_t i = 0; i < count; i++)
@@ -126,9 +122,9 @@ static double sample_span(const struct iotide_series *series, double time_s, dou
     if (*hint + 1 < count && times[*hint + 1] == time_s)
         ++*hint;
     if (times[*hint] != time_s)
-        *hint =
-            (size_t)((const double *)bsearch(&time_s, times, count, sizeof *times, compare_reals) -
-                     times);
+        *hint = (size_t)((const double *)bsearch(&time_s, times, count, sizeof *times,
+                                                 iotide_rising_reals) -
+                         times);
     double gap_s = *hint + 1 < count ? times[*hint + 1] - time_s : step_s;
     return series->holds_rates || gap_s <= longest_steps * step_s ? gap_s : step_s;
 }

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/map.h"
+#include "base/order.h"
 #include "base/spill.h"
 
 enum { BATCH_SEGMENTS = 1 << 18, WINDOW_CELLS = 512 };
@@ -65,7 +66,7 @@ void iotide_segments_free(struct iotide_segments *segments)
 static int by_list(const void *left, const void *right)
 {
     const struct chain *a = left, *b = right;
-    return (a->list > b->list) - (a->list < b->list);
+    return iotide_order(a->list, b->list);
 }
 
 static void sort_chains(struct iotide_segments *segments)

@@ -48,7 +48,7 @@ struct iotide_darshan_cells iotide_darshan_cells(const struct iotide_table *tabl
 
 static inline int64_t iotide_darshan_cell(const struct iotide_darshan_cells *cells, size_t row)
 {
-    return cells->column ? iotide_column_get(cells->column, row) : cells->absent;
+    return iotide_column_get_or(cells->column, row, cells->absent);
 }
 
 #endif

@@ -26,14 +26,12 @@ static void let_go(const struct hold *hold)
     if (hold->queue)
         iotide_queue_unlock(hold->queue);
     if (hold->blocks_signals)
-        iotide_sys(SYS_rt_sigprocmask, SIG_SETMASK, &hold->signals, NULL, sizeof hold->signals);
+        iotide_sys_restore_signals(hold->signals);
 }
 
 static bool take_hold(struct hold *hold)
 {
-    uint64_t all = UINT64_MAX;
-    hold->blocks_signals = notifies_by_signal && iotide_sys(SYS_rt_sigprocmask, SIG_BLOCK, &all,
-                                                            &hold->signals, sizeof all) == 0;
+    hold->blocks_signals = notifies_by_signal && iotide_sys_block_signals(&hold->signals);
     if (!(hold->queue = iotide_queue_open((uintptr_t)&notifies_by_signal)))
         let_go(hold);
     return hold->queue != NULL;

@@ -50,13 +50,12 @@ bool iotide_mappings_overlap(uint64_t start, uint64_t end)
 
 bool iotide_mappings_lock(const struct iotide_recorder *recorder, uint64_t *signals)
 {
-    uint64_t all = UINT64_MAX;
-    if (iotide_sys(SYS_rt_sigprocmask, SIG_BLOCK, &all, signals, sizeof all) < 0)
+    if (!iotide_sys_block_signals(signals))
         return false;
     /* After a fork that no wrapper saw, the holder may be a thread that was left behind. */
     for (unsigned waits = 0; atomic_exchange(&locked, true); waits++) {
         if (waits && !recorder->is_guest && iotide_sys(SYS_getpid) != recorder->pid) {
-            iotide_sys(SYS_rt_sigprocmask, SIG_SETMASK, signals, NULL, sizeof all);
+            iotide_sys_restore_signals(*signals);
             return false;
         }
         iotide_wait_briefly(waits);
@@ -67,7 +66,7 @@ bool iotide_mappings_lock(const struct iotide_recorder *recorder, uint64_t *sign
 void iotide_mappings_unlock(uint64_t signals)
 {
     locked = false;
-    iotide_sys(SYS_rt_sigprocmask, SIG_SETMASK, &signals, NULL, sizeof signals);
+    iotide_sys_restore_signals(signals);
 }
 
 struct iotide_mapping *iotide_mapping_insert(const struct iotide_mapping *mapping)

@@ -22,12 +22,6 @@ enum iotide_ink {
     IOTIDE_INK_COUNT,
 };
 
-/* For the n-th of several series that have no colour of their own. */
-static inline enum iotide_ink iotide_ink_for(size_t n)
-{
-    return (enum iotide_ink)(n % IOTIDE_INK_FAINT);
-}
-
 /* X(identifier, name in the page's script). Each says which fields of a datum it reads. */
 #define IOTIDE_SHAPES(X)                                                                     \
     X(LINE, "line")         /* through (x, y); a y of NaN breaks it */                       \

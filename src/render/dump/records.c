@@ -52,12 +52,6 @@ void iotide_dump_begin_record(struct iotide_dump *dump, const struct iotide_dars
     add_text(&dump->tail, "\n");
 }
 
-static int64_t cell_named(const struct iotide_table *table, const char *name, size_t row)
-{
-    const struct iotide_column *column = iotide_table_find(table, name);
-    return column ? iotide_column_get(column, row) : 0;
-}
-
 /* False if it is all zero. */
 static bool uuid_text(struct iotide_blob blob, char *text)
 {
@@ -90,8 +84,8 @@ static void begin_row(struct iotide_dump *dump, const struct iotide_darshan_modu
     }
     if (module->layer == IOTIDE_LAYER_DAOS) {
         snprintf(name, sizeof name, "%" PRIu64 ".%" PRIu64,
-                 (uint64_t)cell_named(table, "OBJECT_ID_HIGH", row),
-                 (uint64_t)cell_named(table, "OBJECT_ID_LOW", row));
+                 (uint64_t)iotide_table_get_or(table, "OBJECT_ID_HIGH", row, 0),
+                 (uint64_t)iotide_table_get_or(table, "OBJECT_ID_LOW", row, 0));
         object.name = name;
     }
     if (!*object.name && module->layer != IOTIDE_LAYER_DFS)
@@ -238,7 +232,7 @@ int iotide_dump_records(struct iotide_dump *dump, struct iotide_dump_counters *c
                                *host = iotide_table_find(table, "PROCESSOR_NAME");
     struct iotide_dump_counters summary = {0};
     int result = is_summary ? iotide_dump_find_counters(module, table, true, &summary) : 0;
-    if (module->layer == IOTIDE_LAYER_APMPI && !cell_named(table, "SYNC_FLAG", 0)) {
+    if (module->layer == IOTIDE_LAYER_APMPI && !iotide_table_get_or(table, "SYNC_FLAG", 0, 0)) {
         drop_sync_times(counters);
         drop_sync_times(&summary);
     }

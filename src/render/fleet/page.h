@@ -20,8 +20,5 @@ struct iotide_doc *iotide_centre_doc(const struct iotide_centre *centre);
 /* Its parts. */
 void iotide_add_clusters(struct iotide_doc *doc, const struct iotide_clusters *clusters);
 void iotide_add_cluster_details(struct iotide_doc *doc, const struct iotide_clusters *clusters);
-/* "3 · flow3d" */
-const char *iotide_cluster_name(struct iotide_doc *doc, const struct iotide_clusters *clusters,
-                                size_t index);
 
 #endif

@@ -14,7 +14,8 @@ struct seat {
     double y;
 };
 
-const char *iotide_cluster_name(struct iotide_doc *doc, const struct iotide_clusters *clusters,
+/* "3 · flow3d" */
+static const char *cluster_name(struct iotide_doc *doc, const struct iotide_clusters *clusters,
                                 size_t index)
 {
     return iotide_doc_format(doc, "%zu · %.40s", index + 1,
@@ -133,7 +134,7 @@ static void add_charts(struct iotide_doc *doc, const struct iotide_clusters *clu
         seat_branches(&clusters->found, seats);
         for (size_t i = 1; i < clusters->found.branches.count; i++)
             if (branches[i].cluster != IOTIDE_NONE && is_drawn(branches, i))
-                names[seats[i].first_row] = iotide_cluster_name(doc, clusters, branches[i].cluster);
+                names[seats[i].first_row] = cluster_name(doc, clusters, branches[i].cluster);
         draw_tree(doc, clusters, seats, names);
         draw_throughputs(doc, clusters, seats, names);
     } else if (doc) {

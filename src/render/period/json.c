@@ -42,8 +42,9 @@ static void put_regularity(struct iotide_json *json, const struct iotide_regular
     iotide_json_end(json);
 }
 
-void iotide_json_period(struct iotide_json *json, const struct iotide_period *period,
-                        bool is_relative)
+/* Members of an open object: what every method gives for one direction. */
+static void put_period(struct iotide_json *json, const struct iotide_period *period,
+                       bool is_relative)
 {
     put_phase(json, &period->main, is_relative);
     iotide_json_real(json, "next_burst_s", period->next_burst_s);
@@ -180,7 +181,7 @@ static void put_direction(struct iotide_json *json, const struct iotide_period_r
                           enum iotide_activity direction)
 {
     const struct iotide_period *period = &report->periods->of[direction];
-    iotide_json_period(json, period, report->traffic->is_relative);
+    put_period(json, period, report->traffic->is_relative);
     iotide_json_text(json, "direction", iotide_direction_names[direction]);
     if (report->options->method != IOTIDE_METHOD_BURSTS)
         put_method(json, period, report->options);

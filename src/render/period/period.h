@@ -35,8 +35,4 @@ void iotide_print_period_fact(const struct iotide_screen *screen,
 void iotide_json_period_briefly(struct iotide_json *json, const char *key,
                                 const struct iotide_periods *periods);
 
-/* Members of an open object: what every method gives for one direction. */
-void iotide_json_period(struct iotide_json *json, const struct iotide_period *period,
-                        bool is_relative);
-
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/program.h"
+#include "base/order.h"
 #include "render/report/sections.h"
 #include "render/summary/text.h"
 
@@ -73,7 +74,7 @@ static int slowest_first(const void *left, const void *right)
     const struct iotide_rank *b = *(const struct iotide_rank *const *)right;
     if (a->busy.seconds != b->busy.seconds)
         return a->busy.seconds < b->busy.seconds ? 1 : -1;
-    return (a > b) - (a < b);
+    return iotide_order(a, b);
 }
 
 static void add_rank_row(struct iotide_doc *doc, struct iotide_doc_table *table,

@@ -111,16 +111,7 @@ static void put_places(struct iotide_json *json, const struct iotide_summary *su
         iotide_json_end(json);
     }
     iotide_json_end(json);
-    iotide_json_array(json, "top_files");
-    for (size_t i = 0; i < summary->top_files.count; i++) {
-        const struct iotide_file *file = &summary->top_files.items[i];
-        iotide_json_line_object(json, NULL);
-        iotide_json_text(json, "path", file->path);
-        iotide_json_text(json, "kind", iotide_file_kind_name(file->kind));
-        iotide_json_usage(json, &file->usage);
-        iotide_json_end(json);
-    }
-    iotide_json_end(json);
+    iotide_json_top_files(json, summary->top_files.items, summary->top_files.count);
 }
 
 #define SIZE_BIN_SUFFIX(suffix, limit) suffix,

@@ -50,16 +50,7 @@ static void put_mapped(struct iotide_json *json, const struct iotide_mapped *map
     iotide_json_count(json, "mappings", mapped->mappings);
     iotide_json_count(json, "bytes_mapped", mapped->bytes);
     iotide_json_count(json, "msyncs", mapped->syncs);
-    iotide_json_array(json, "top_files");
-    for (size_t i = 0; i < mapped->top_count; i++) {
-        const struct iotide_file *file = &mapped->files.rows.items[i];
-        iotide_json_line_object(json, NULL);
-        iotide_json_text(json, "path", file->path);
-        iotide_json_text(json, "kind", iotide_file_kind_name(file->kind));
-        iotide_json_usage(json, &file->usage);
-        iotide_json_end(json);
-    }
-    iotide_json_end(json);
+    iotide_json_top_files(json, mapped->files.rows.items, mapped->top_count);
     iotide_json_end(json);
 }
 

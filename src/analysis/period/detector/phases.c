@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/period/detector/rhythm.h"
+#include "base/order.h"
 
 static const double LEAST_COVER = 0.42;
 static const double SURE = 0.95;
@@ -11,7 +12,7 @@ static int earliest_first(const void *a, const void *b)
 {
     double x = ((const struct iotide_phase *)a)->span.start_s;
     double y = ((const struct iotide_phase *)b)->span.start_s;
-    return (x > y) - (x < y);
+    return iotide_order(x, y);
 }
 
 static void join(struct iotide_phase *phase, const struct iotide_phase *next)

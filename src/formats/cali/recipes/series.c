@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/order.h"
 #include "cali_config/name_filter.h"
 #include "formats/cali/recipes/builder.h"
 
@@ -44,7 +45,7 @@ static int compare_blocks(const void *a, const void *b)
         return x->region < y->region ? -1 : 1;
     if (x->process != y->process)
         return x->process < y->process ? -1 : 1;
-    return (x->start_s > y->start_s) - (x->start_s < y->start_s);
+    return iotide_order(x->start_s, y->start_s);
 }
 
 static double option_number(const struct series *series, enum iotide_recipe_option option,

@@ -53,7 +53,6 @@ struct iotide_daos_call {
  * is called once. While the real function runs, the thread is covered if `covers`. */
 int iotide_daos_run(const struct iotide_import *import, const uintptr_t *words, uintptr_t event,
                     struct iotide_daos_call *call, size_t size, bool covers);
-int iotide_daos_errno(int result);
 /* As iotide_pending_stop(), but a call that was not followed is a loss. */
 bool iotide_daos_stop(struct iotide_pending *pending, int error, struct iotide_call *call);
 

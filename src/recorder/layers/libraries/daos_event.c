@@ -4,7 +4,7 @@
 
 typedef int on_completion(void *argument, void *event, int result);
 
-int iotide_daos_errno(int result)
+static int errno_of(int result)
 {
     /* libdfs gives errno's numbers, and libdaos its own, from -1001 down. */
     static const uint8_t OWN[] = {EPERM,  EBADF,    EINVAL, EEXIST, ENOENT,   EHOSTUNREACH,
@@ -16,7 +16,7 @@ int iotide_daos_errno(int result)
 static void release(struct iotide_daos_call *call, bool ends, int result)
 {
     if (ends && !atomic_exchange(&call->has_ended, true))
-        call->end(call, iotide_daos_errno(result));
+        call->end(call, errno_of(result));
     if (!--call->users)
         free(call);
 }
@@ -64,7 +64,7 @@ int iotide_daos_run(const struct iotide_import *import, const uintptr_t *words, 
     if (copy)
         release(copy, result != 0, result);
     else
-        call->end(call, event && !result ? IOTIDE_DAOS_UNFOLLOWED : iotide_daos_errno(result));
+        call->end(call, event && !result ? IOTIDE_DAOS_UNFOLLOWED : errno_of(result));
     errno = saved_errno;
     return result;
 }

@@ -1,8 +1,7 @@
 #include "render/doc/parts.h"
 
 #ifdef IOTIDE_HAVE_CAIRO
-#include <dlfcn.h>
-
+#include "base/on_demand.h"
 #include "render/doc/pdf/cairo.h"
 
 #define FUNCTION_PLACE(name) {"cairo_" #name, (void **)&iotide_cairo.name},
@@ -11,15 +10,10 @@ struct iotide_cairo iotide_cairo;
 
 int iotide_pdf_load(struct iotide_error *error)
 {
-    const struct {
-        const char *name;
-        void **place;
-    } functions[] = {IOTIDE_CAIRO_FUNCTIONS(FUNCTION_PLACE)};
-    void *library = dlopen("libcairo.so.2", RTLD_NOW);
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(functions); i++)
-        if (!library || !(*functions[i].place = dlsym(library, functions[i].name)))
-            return iotide_fail(error, "PDF needs libcairo2 1.16 or later: %s", dlerror());
-    return 0;
+    const struct iotide_function_place functions[] = {IOTIDE_CAIRO_FUNCTIONS(FUNCTION_PLACE)};
+    const char *fault =
+        iotide_load_on_demand("libcairo.so.2", functions, IOTIDE_COUNT_OF(functions));
+    return fault ? iotide_fail(error, "PDF needs libcairo2 1.16 or later: %s", fault) : 0;
 }
 #else
 int iotide_pdf_load(struct iotide_error *error)
