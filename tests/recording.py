@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import count
 
+import pytest
 from support import BUILD, iotide, iotide_json
 
 _serials = count()
@@ -76,3 +77,9 @@ def record(folder, *command, flags=(), **options):
     path = folder / f"log-{next(_serials)}.iotide"
     options.setdefault("cwd", folder)
     return Log(path, iotide("run", "--quiet", "-o", path, *flags, "--", *command, **options))
+
+
+def built(name):
+    if not program(name).exists():
+        pytest.skip(f"{name} was not built: its libraries are not installed")
+    return program(name)

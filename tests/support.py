@@ -49,3 +49,7 @@ def synthetic_log(path, ranks, files, operations=0):
     """A made-up job: each rank's k-th file takes k writes of 4 KiB, and is read back in one."""
     execute(BUILD / "bin" / "synthetic_log", path, ranks, files, operations)
     return path
+
+
+def names_in(folder):
+    return sorted(path.name for path in folder.iterdir())

@@ -1,7 +1,8 @@
 /* table_lists.c: the tables of processes, files, metadata and notes. */
+#include "analysis/files.h"
 #include "api/tables.h"
 #include "model/facts.h"
-#include "render/usage_cells.h"
+#include "render/caveats.h"
 
 static int add_process_headings(struct iotide_sheet *sheet)
 {

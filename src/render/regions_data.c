@@ -2,8 +2,9 @@
 #include <stdlib.h>
 
 #include "model/facts.h"
+#include "render/caveats.h"
+#include "render/csv.h"
 #include "render/regions.h"
-#include "render/usage_cells.h"
 
 static const char *const SCOPES[] = {"exclusive", "inclusive"};
 

@@ -28,11 +28,4 @@ const char *iotide_path_mark(const char *path, enum iotide_file_kind kind);
 /* The path, with that mark. */
 void iotide_grid_path(struct iotide_grid *grid, const char *path, enum iotide_file_kind kind);
 
-/* Hands over each sentence that a reader of the job's numbers must know: its notes, what was lost,
- * what was folded. */
-typedef void iotide_caveat_visitor(void *context, enum iotide_note_kind kind, const char *sentence);
-void iotide_for_caveats(const struct iotide_job *job, iotide_caveat_visitor *visit, void *context);
-/* The same, as the member "notes". */
-void iotide_json_notes(struct iotide_json *json, const struct iotide_job *job);
-
 #endif

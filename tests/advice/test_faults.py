@@ -7,7 +7,7 @@ import pytest
 from advising import findings
 from lustre import MIB, plain, stand_in
 from mpi_jobs import Mpi
-from recording import program, record
+from recording import built, record
 from support import ROOT, iotide
 
 # rule: (program, the worst file, words of its evidence, words of its action or snippet)
@@ -38,12 +38,6 @@ ON_LUSTRE = {"lustre-narrow", "lustre-wide"}
 BY_LOAD = {"straggler", "mpi-waits", "blocking-checkpoints"}
 # HDF5 does not align its chunks.
 BYSTANDERS = {"serial": BY_LOAD, "hdf5": BY_LOAD | {"misaligned"}, "mpi": BY_LOAD}
-
-
-def built(name):
-    if not program(name).exists():
-        pytest.skip(f"{name} was not built: its libraries are not installed")
-    return program(name)
 
 
 def run(tmp_path, kind, rule, state):

@@ -40,7 +40,3 @@ def only_file(folder):
 
 def run(folder, *command, **variables):
     return execute(*command, cwd=folder, env=environment(**variables))
-
-
-def names_in(folder):
-    return sorted(path.name for path in folder.iterdir())

@@ -5,8 +5,8 @@ import re
 
 import pytest
 from mpi_jobs import Mpi
-from profiles import TOTAL_TIME, TREESCAPE_NEEDS, Profile, names_in, only_file, run
-from support import BUILD, IOTIDE, LIBRARY, execute, iotide, iotide_json
+from profiles import TOTAL_TIME, TREESCAPE_NEEDS, Profile, only_file, run
+from support import BUILD, IOTIDE, LIBRARY, execute, iotide, iotide_json, names_in
 
 BLOCK = 4096
 TREE = ["main", "main/setup", "main/steps", "main/steps/compute", "main/steps/checkpoint"]

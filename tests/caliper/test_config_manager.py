@@ -2,8 +2,8 @@
 
 import pytest
 from mpi_jobs import Mpi
-from profiles import Profile, names_in, run
-from support import IOTIDE, iotide_json
+from profiles import Profile, run
+from support import IOTIDE, iotide_json, names_in
 
 WRITTEN, CALLS = "sum#sum#ibw.bytes", "sum#sum#rc.count"
 ADD = "0=spot(output=a.cali)"

@@ -1,14 +1,5 @@
 """What the tests of HDF5 and PnetCDF share."""
 
-import pytest
-from recording import program
-
-
-def built(name):
-    if not program(name).exists():
-        pytest.skip(f"{name} was not built: its libraries are not installed")
-    return program(name)
-
 
 def holds(counters, **expected):
     assert {name: counters.get(name) for name in expected} == expected

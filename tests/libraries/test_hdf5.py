@@ -4,8 +4,8 @@ import os
 import re
 
 import pytest
-from library_runs import built, holds, shape
-from recording import record
+from library_runs import holds, shape
+from recording import built, record
 from support import execute
 
 

@@ -1,8 +1,9 @@
 """The example of independent against collective writes, under both MPIs."""
 
 import pytest
-from library_runs import built, holds, shape
+from library_runs import holds, shape
 from mpi_jobs import Mpi
+from recording import built
 
 STEPS, ROWS, PIECE = 4, 256, 2048
 SHARE = ROWS * PIECE

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import darshan
 import pytest
-from library_runs import built, holds, shape
+from library_runs import holds, shape
 from mpi_jobs import Mpi
+from recording import built
 from support import LIBRARY, execute, iotide
 
 RANKS = [pytest.param(n, marks=() if n == 2 else pytest.mark.heavy) for n in (1, 2, 3, 8)]

@@ -7,11 +7,7 @@ import msgpack
 import pytest
 from pytest import approx
 from report_pages import Page, pdf_text, report
-from support import IOTIDE, execute, iotide, synthetic_log
-
-
-def names_in(folder):
-    return sorted(path.name for path in folder.iterdir())
+from support import IOTIDE, execute, iotide, names_in, synthetic_log
 
 
 def tmio(path, ranks):

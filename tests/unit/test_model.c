@@ -1,3 +1,4 @@
+#include "model/failure.h"
 #include "model/object_id.h"
 #include "unit.h"
 
@@ -33,12 +34,39 @@ TEST(ids_are_darshans)
                          iotide_object_id("/usr", IOTIDE_OBJECT_DIRECTORY));
 }
 
+static struct iotide_job_failure failure_with(struct iotide_job *job, int64_t rank,
+                                              enum iotide_ending ending, int code)
+{
+    struct iotide_process *process = iotide_job_add_process(job);
+    struct iotide_job_failure failure;
+    process->rank = rank;
+    process->ending = ending;
+    process->ending_code = code;
+    assert_int_equal(iotide_job_failure(job, &failure), 0);
+    return failure;
+}
+
+TEST(a_job_fails_with_a_rank_but_not_with_a_ranks_child)
+{
+    struct iotide_job *job = iotide_job_new();
+    job->rank_count = 3;
+    assert_string_equal(failure_with(job, IOTIDE_UNKNOWN, IOTIDE_ENDING_EXITED, 0).text, "");
+    assert_string_equal(failure_with(job, IOTIDE_UNKNOWN, IOTIDE_ENDING_EXITED, 4).text, "");
+    assert_string_equal(failure_with(job, 2, IOTIDE_ENDING_EXITED, 0).text, "");
+    assert_string_equal(failure_with(job, 2, IOTIDE_ENDING_EXITED, 5).text, "");
+    assert_string_equal(failure_with(job, 1, IOTIDE_ENDING_EXITED, 6).text, "exit status 6");
+    assert_string_equal(failure_with(job, 0, IOTIDE_ENDING_EXITED, 7).text, "exit status 6");
+    assert_string_equal(failure_with(job, 2, IOTIDE_ENDING_KILLED, 9).text, "killed by signal 9");
+    iotide_job_free(job);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_page_keeps_its_cells_as_it_widens),
         cmocka_unit_test(a_table_takes_only_counters_of_the_schema),
         cmocka_unit_test(ids_are_darshans),
+        cmocka_unit_test(a_job_fails_with_a_rank_but_not_with_a_ranks_child),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,7 @@
 #include <math.h>
 
+#include "render/caveats.h"
 #include "render/period/period.h"
-#include "render/usage_cells.h"
 
 static void put_bytes(struct iotide_json *json, const char *key, double bytes, bool is_relative)
 {

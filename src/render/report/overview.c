@@ -1,7 +1,7 @@
 /* overview.c: the first screen, and the findings in full. */
 #include "analysis/advice/rule.h"
+#include "render/caveats.h"
 #include "render/report/sections.h"
-#include "render/usage_cells.h"
 
 enum { TOP_FINDINGS = 3, MOST_CAVEATS = 8 };
 

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "render/advice.h"
+#include "render/caveats.h"
 #include "render/period/period.h"
 #include "render/regions.h"
 #include "render/summary/summary.h"

@@ -6,6 +6,7 @@
 
 #include "base/safe_text.h"
 #include "render/advice.h"
+#include "render/caveats.h"
 #include "render/period/period.h"
 
 /* What the dynamic loader reads of a process's libraries, at most, in an ordinary program. */

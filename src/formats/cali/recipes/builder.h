@@ -34,6 +34,8 @@ uint32_t iotide_builder_column(struct iotide_cali_builder *builder, const char *
 /* To the newest row; NaN adds nothing. */
 void iotide_builder_add(struct iotide_cali_builder *builder, uint32_t column, double value);
 void iotide_builder_add_channel(struct iotide_cali_builder *builder, const char *channel);
+/* After the last row, when it is known which columns stayed whole. */
+void iotide_builder_settle_types(struct iotide_cali_profile *profile);
 
 /* These add the rows, and return -1 if memory ran out. */
 int iotide_build_spot(struct iotide_cali_builder *builder);

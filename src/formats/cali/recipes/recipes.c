@@ -1,63 +1,11 @@
 #include "formats/cali/recipes/recipes.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/output_file.h"
 #include "formats/cali/recipes/builder.h"
 #include "model/facts.h"
 #include "model/layer_regions.h"
-
-uint32_t iotide_builder_column(struct iotide_cali_builder *builder, const char *name,
-                               const char *alias, const char *unit)
-{
-    bool is_whole = !unit || !strcmp(unit, "count") || !strcmp(unit, "Byte");
-    return iotide_cali_attribute(
-        builder->profile,
-        (struct iotide_cali_attribute){.name = name,
-                                       .type = is_whole ? IOTIDE_CALI_UINT : IOTIDE_CALI_DOUBLE,
-                                       .properties = IOTIDE_CALI_METRIC,
-                                       .alias = alias,
-                                       .unit = unit});
-}
-
-void iotide_builder_add(struct iotide_cali_builder *builder, uint32_t column, double value)
-{
-    struct iotide_cali_profile *profile = builder->profile;
-    if (!isfinite(value) || profile->failed)
-        return;
-    if (value != floor(value) || value < 0 || value >= 0x1p64)
-        profile->attributes.items[column].type = IOTIDE_CALI_DOUBLE;
-    if (value != floor(value)) { /* past 15 digits is only the dust of adding */
-        char digits[32];
-        snprintf(digits, sizeof digits, "%.15g", value);
-        value = strtod(digits, NULL);
-    }
-    iotide_cali_add_cell(profile,
-                         (struct iotide_cali_cell){column, IOTIDE_CALI_DOUBLE, .real = value});
-}
-
-/* Only now is it known which columns stayed whole. */
-static void settle_types(struct iotide_cali_profile *profile)
-{
-    for (size_t i = 0; i < profile->cells.count; i++) {
-        struct iotide_cali_cell *cell = &profile->cells.items[i];
-        if (cell->type == IOTIDE_CALI_DOUBLE &&
-            profile->attributes.items[cell->attribute].type == IOTIDE_CALI_UINT)
-            *cell = (struct iotide_cali_cell){cell->attribute, IOTIDE_CALI_UINT,
-                                              .natural = (uint64_t)cell->real};
-    }
-}
-
-void iotide_builder_add_channel(struct iotide_cali_builder *builder, const char *channel)
-{
-    static const struct iotide_cali_attribute CHANNEL = {.name = IOTIDE_CALI_CHANNEL,
-                                                         .type = IOTIDE_CALI_STRING,
-                                                         .properties = IOTIDE_CALI_NO_EVENTS};
-    iotide_cali_add_cell(builder->profile,
-                         (struct iotide_cali_cell){iotide_cali_attribute(builder->profile, CHANNEL),
-                                                   IOTIDE_CALI_STRING, .text = channel});
-}
 
 static void tell(const struct iotide_recipe_order *order, const char *sentence)
 {
@@ -125,7 +73,7 @@ static int add_rows(struct iotide_cali_builder *builder, bool is_as_read)
                  : kind == IOTIDE_RECIPE_PER_RANK ? iotide_build_per_rank(builder)
                                                   : iotide_build_report(builder);
     if (result == 0 && !builder->profile->failed)
-        settle_types(builder->profile);
+        iotide_builder_settle_types(builder->profile);
     return result;
 }
 
