@@ -20,7 +20,7 @@ foreach(source ${programs})
   set_target_properties(program_${name} PROPERTIES OUTPUT_NAME ${name}
                         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/programs)
   target_compile_options(program_${name} PRIVATE -fno-builtin -U_FORTIFY_SOURCE)
-  target_link_libraries(program_${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(program_${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} rt)
 endforeach()
 
 # Lazy binding saves all the vector registers, for which a small signal stack may have no room.

@@ -21,6 +21,13 @@ static long missing(void)
     return -1;
 }
 
+static _Atomic uintptr_t librt_start, librt_end;
+
+bool iotide_is_in_librt(const void *code)
+{
+    return (uintptr_t)code < librt_end && (uintptr_t)code >= librt_start;
+}
+
 #ifdef IOTIDE_STATIC
 
 void *iotide_hidden_function(const char *name)
@@ -51,6 +58,10 @@ static int search_librt(struct dl_phdr_info *object, size_t size, void *context)
                                       : NULL;
         if (symbol)
             search->found = (void *)(object->dlpi_addr + symbol->st_value);
+        if (object->dlpi_phdr[i].p_type == PT_LOAD && object->dlpi_phdr[i].p_flags & PF_X) {
+            librt_start = object->dlpi_addr + object->dlpi_phdr[i].p_vaddr;
+            librt_end = librt_start + object->dlpi_phdr[i].p_memsz;
+        }
     }
     return 1;
 }
@@ -68,6 +79,8 @@ static void *find_in_librt(const char *name)
 
 void *iotide_hidden_function(const char *name)
 {
+    if (strcmp(name, "shm_open") == 0 || iotide_starts_with(name, "aio_fsync"))
+        find_in_librt(name); /* to know where it is, even if it comes before libc */
     for (const struct link_map *object = iotide_first_hidden_object(); object;
          object = object->l_next) {
         const Elf64_Sym *symbol =

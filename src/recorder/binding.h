@@ -8,6 +8,7 @@
 #define IOTIDE_RECORDER_BINDING_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 typedef void iotide_function(void);
 
@@ -52,5 +53,9 @@ IOTIDE_INLINE iotide_function *iotide_real(struct iotide_binding *binding)
 
 /* What a call of `name` would reach but for this library, or NULL. */
 void *iotide_hidden_function(const char *name);
+
+/* Before glibc 2.34, librt's aio_fsync() and shm_open() call names that are wrapped too. This knows
+ * where librt is once either has been bound. */
+bool iotide_is_in_librt(const void *code);
 
 #endif

@@ -127,7 +127,16 @@ extern char __libc_single_threaded __attribute__((weak));
 
 IOTIDE_INLINE bool iotide_is_single_threaded(void)
 {
-    return &__libc_single_threaded && __libc_single_threaded;
+    if (iotide_likely(&__libc_single_threaded))
+        return __libc_single_threaded;
+#if defined(__x86_64__)
+    /* Before 2.32 glibc's own locks ask this field of the thread's header. */
+    int has_other_threads;
+    __asm__ volatile("movl %%fs:0x18, %0" : "=r"(has_other_threads));
+    return !has_other_threads;
+#else
+    return false;
+#endif
 }
 
 #endif

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -11,6 +12,7 @@
 #include <sys/syscall.h>
 #include <sys/time.h>
 
+#include "older_libc.h"
 #include "scenario.h"
 
 static volatile sig_atomic_t handled;
@@ -45,10 +47,20 @@ static void signal_handlers(void)
     tick_every(0, SIG_IGN);
 }
 
+static size_t signal_frame_size(void)
+{
+#ifdef _SC_MINSIGSTKSZ
+    return (size_t)sysconf(_SC_MINSIGSTKSZ);
+#else
+    enum { FRAME_SIZE = 51 }; /* AT_MINSIGSTKSZ */
+    return getauxval(FRAME_SIZE) ? getauxval(FRAME_SIZE) : SIGSTKSZ;
+#endif
+}
+
 /* The handler's stack has what the kernel needs, and 2 KiB. */
 static void small_signal_stack(void)
 {
-    size_t size = (size_t)sysconf(_SC_MINSIGSTKSZ) + 2048, guard = 16384;
+    size_t size = signal_frame_size() + 2048, guard = 16384;
     static char memory[128 * 1024];
     common_file = open_for_blocks("common");
     memset(memory, 'g', guard);

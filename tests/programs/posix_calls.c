@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "check.h"
+#include "older_libc.h"
 
 static _Alignas(64) char data[8192];
 
@@ -33,6 +34,10 @@ static void opens(void)
     struct stat status;
     CHECK(fstat(nameless, &status) == 0 && (status.st_mode & 0777) == 0641 &&
           write(nameless, data, 13) == 13);
+    char in_memory[32];
+    snprintf(in_memory, sizeof in_memory, "/iotide-test-%d", getpid());
+    CHECK(write(shm_open(in_memory, O_RDWR | O_CREAT, 0600), data, 14) == 14);
+    CHECK(shm_unlink(in_memory) == 0);
 }
 
 static void transfers(void)

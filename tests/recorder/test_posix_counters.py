@@ -26,6 +26,8 @@ def test_opens(counters, tmp_path):
     assert [counters.log.bytes_of(path) for path in temporary] == [(0, 11), (0, 12)]
     (nameless,) = (row for row in counters.log.files if row["bytes_written"] == 13)
     assert nameless["path"].startswith(f"{tmp_path}/#")
+    (in_memory,) = (row for row in counters.log.files if row["bytes_written"] == 14)
+    assert (in_memory["path"].startswith("/dev/shm/iotide-test-"), in_memory["opens"]) == (True, 1)
 
 
 def test_reads_and_writes(counters, tmp_path):

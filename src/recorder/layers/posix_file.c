@@ -13,10 +13,12 @@
         return result;                                           \
     }
 
-/* The posix_ calls return their errno. */
+/* The posix_ calls return their errno. A sync that librt makes is counted as a request. */
 #define WRAP_ON(name, kind, parameters, arguments)                        \
     IOTIDE_WRAP(int, name, parameters)                                    \
     {                                                                     \
+        if (iotide_is_in_librt(__builtin_return_address(0)))              \
+            return IOTIDE_REAL(name) arguments;                           \
         struct iotide_call call;                                          \
         iotide_begin_on(&call, IOTIDE_LAYER_POSIX, fd);                   \
         int result = IOTIDE_REAL(name) arguments;                         \

@@ -108,6 +108,15 @@ TEMPORARY(mkostemps, (char *path, int suffix, int flags), (path, suffix, flags),
 
 WRAP_OPENING(open_by_handle_at, (int mount, void *handle, int flags), (mount, handle, flags),
              AT_FDCWD, NULL, flags, 0)
-WRAP_OPENING(shm_open, (const char *name, int flags, mode_t mode), (name, flags, mode),
-             AT_FDCWD, NULL, flags, flags & O_CREAT ? mode : 0)
-    /* clang-format on */
+
+IOTIDE_WRAP(int, shm_open, (const char *name, int flags, mode_t mode))
+/* clang-format on */
+{
+    __typeof__(&wrap_shm_open) real = IOTIDE_REAL(shm_open);
+    if (iotide_is_in_librt((const void *)real))
+        return real(name, flags, mode); /* which calls open() */
+    struct iotide_call call;
+    iotide_begin(&call, IOTIDE_LAYER_POSIX);
+    return opened(&call, AT_FDCWD, NULL, flags, flags & O_CREAT ? mode : 0,
+                  real(name, flags, mode));
+}
