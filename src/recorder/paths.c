@@ -34,28 +34,36 @@ static enum iotide_file_type type_of(unsigned mode)
                                             : IOTIDE_TYPE_OTHER;
 }
 
+/* Another thread may be opening the same name. It trusts the facts once it sees `known_regular` or
+ * `checked`, so those come last, and the type is never unknown in between. */
+static void store_facts(struct iotide_journal_file *file, const struct iotide_file_facts *facts)
+{
+    atomic_store_explicit(&file->type, type_of(facts->mode), memory_order_relaxed);
+    atomic_store_explicit(&file->device, facts->device, memory_order_relaxed);
+    if (S_ISREG(facts->mode))
+        atomic_store_explicit(&file->block_size, facts->block_size, memory_order_relaxed);
+    atomic_store_explicit(&file->known_regular, S_ISREG(facts->mode), memory_order_release);
+}
+
 void iotide_file_describe(struct iotide_journal_file *file, const struct iotide_file_facts *facts)
 {
-    if (file->type != IOTIDE_TYPE_UNKNOWN || file->kind != IOTIDE_NAME_FILE || S_ISLNK(facts->mode))
-        return;
-    file->type = (uint8_t)type_of(facts->mode);
-    file->device = facts->device;
-    if (S_ISREG(facts->mode))
-        file->block_size = facts->block_size;
-    file->known_regular = S_ISREG(facts->mode);
+    if (file->type == IOTIDE_TYPE_UNKNOWN && file->kind == IOTIDE_NAME_FILE &&
+        !S_ISLNK(facts->mode))
+        store_facts(file, facts);
 }
 
 static void keep_facts(struct iotide_recorder *recorder, char *scratch, iotide_ref ref, int fd,
                        const struct iotide_file_facts *facts)
 {
     struct iotide_journal_file *file = iotide_file(recorder, ref);
-    bool is_new = !file->checked;
-    file->type = IOTIDE_TYPE_UNKNOWN;
-    iotide_file_describe(file, facts);
-    file->checked = file->kind == IOTIDE_NAME_FILE;
     if (type_of(facts->mode) != IOTIDE_TYPE_OTHER)
-        file->block_size = facts->block_size;
-    if (is_new && file->checked && S_ISREG(facts->mode))
+        atomic_store_explicit(&file->block_size, facts->block_size, memory_order_relaxed);
+    if (file->kind != IOTIDE_NAME_FILE || S_ISLNK(facts->mode))
+        return;
+    bool is_new = !file->checked;
+    store_facts(file, facts);
+    atomic_store_explicit(&file->checked, true, memory_order_release);
+    if (is_new && S_ISREG(facts->mode))
         iotide_lustre_meet(recorder, scratch, ref, fd);
 }
 

@@ -43,7 +43,8 @@ void iotide_file_describe(struct iotide_journal_file *file, const struct iotide_
 /* Whatever has this name next may be of another type. */
 static inline void iotide_file_loses_name(struct iotide_journal_file *file)
 {
-    file->checked = file->known_regular = false;
+    atomic_store_explicit(&file->checked, false, memory_order_relaxed);
+    atomic_store_explicit(&file->known_regular, false, memory_order_relaxed);
 }
 
 static inline void iotide_forget_directory(struct iotide_recorder *recorder)

@@ -61,8 +61,9 @@ IOTIDE_INLINE void iotide_count_success(const struct iotide_call *call,
         totals->slowest_size = transfer->moved;
     }
     record->memory_misaligned += transfer->address % IOTIDE_MEMORY_ALIGNMENT != 0;
-    record->file_misaligned +=
-        iotide_is_misaligned(offset, iotide_file(recorder, call->file)->block_size);
+    record->file_misaligned += iotide_is_misaligned(
+        offset,
+        atomic_load_explicit(&iotide_file(recorder, call->file)->block_size, memory_order_relaxed));
     iotide_count_pattern(recorder, record, transfer->direction, offset, transfer->moved);
     /* A stream's sizes are those of the program's calls, not of libc's transfers. */
     if (call->layer != IOTIDE_LAYER_STDIO)

@@ -61,15 +61,16 @@ struct iotide_journal_file {
     _Atomic iotide_ref records;
     iotide_ref successor; /* the name that took over its records; a trace still has this one */
     uint32_t hash;
-    uint32_t device;     /* by iotide_device(); 0 if unknown */
-    uint32_t block_size; /* 0 if unknown */
+    _Atomic uint32_t device;     /* by iotide_device(); 0 if unknown */
+    _Atomic uint32_t block_size; /* 0 if unknown */
     uint16_t length;
-    uint8_t kind; /* enum iotide_name_kind */
-    uint8_t type; /* enum iotide_file_type */
-    bool checked; /* the type was seen through a descriptor, and the name was not removed since */
-    bool known_regular; /* a stat call said so, and the name was not removed since */
+    uint8_t kind;         /* enum iotide_name_kind */
+    _Atomic uint8_t type; /* enum iotide_file_type */
+    atomic_bool
+        checked; /* the type was seen through a descriptor, and the name was not removed since */
+    atomic_bool known_regular; /* a stat call said so, and the name was not removed since */
     bool traced;
-    bool has_reported_copies; /* out of its mappings, so the pages touched are not counted too */
+    atomic_bool has_reported_copies; /* out of its mappings, so touched pages are not counted too */
     char name[];
 };
 

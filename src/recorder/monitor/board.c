@@ -185,8 +185,10 @@ void iotide_boards_choose_sole(void)
         if (active && link->segment < 0 && link->first_bit < 64) {
             unsigned index = (unsigned)__builtin_ctz(active);
             sole = &link->board->watches[index];
-            sole->bit = UINT64_C(1) << (link->first_bit + index);
-            sole->verdicts = link->verdicts[index];
+            if (!sole->bit) { /* they never change, and calls may be reading them */
+                sole->bit = UINT64_C(1) << (link->first_bit + index);
+                sole->verdicts = link->verdicts[index];
+            }
         }
     }
     iotide_process_recorder.sole_watch = count == 1 ? sole : NULL;

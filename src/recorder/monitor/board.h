@@ -43,8 +43,9 @@ struct iotide_watch {
     _Atomic uint64_t busy;                /* credited by those who have no lane */
     _Alignas(128) _Atomic uint64_t epoch; /* what began earlier does not count */
     _Atomic uint32_t life;                /* rises with each monitor that owns it */
-    uint32_t first_shift;                 /* of the timeline; 0 for none */
-    bool filters, from_counter;
+    /* A call that saw the monitor before may read these while the next one sets them. */
+    _Atomic uint32_t first_shift; /* of the timeline; 0 for none */
+    atomic_bool filters, from_counter;
     uint64_t bit; /* these two are its link's, if it is private */
     _Atomic uint64_t *verdicts;
     struct iotide_watch_cell cells[IOTIDE_WATCH_CELLS];

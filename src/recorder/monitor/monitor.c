@@ -130,7 +130,7 @@ static int start(struct iotide_monitor *monitor, uint64_t flags, const struct fi
     enum { FINER_THAN_A_LOG = 4 }; /* so that the first bins are about 60 us wide */
     uint32_t shift = iotide_process_recorder.tree->first_shift;
     if (watch->first_shift)
-        memset(watch->bins, 0, sizeof watch->bins);
+        iotide_watch_clear_bins(watch, IOTIDE_COUNT_OF(watch->bins));
     watch->first_shift = flags & IOTIDE_MONITOR_TIMELINE ? shift - FINER_THAN_A_LOG : 0;
     watch->epoch = UINT64_MAX;
     watch->from_counter = link->board->from_counter;

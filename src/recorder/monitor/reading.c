@@ -181,7 +181,7 @@ void iotide_reader_restart(struct iotide_reader *reader, struct iotide_io_summar
     if (last)
         summarise(reader, &sample, level, last);
     if (is_own && watch->first_shift)
-        memset(watch->bins, 0, (level + 2) * (size_t)HALF * sizeof *watch->bins);
+        iotide_watch_clear_bins(watch, (level + 2) * (size_t)HALF);
     reader->has_timeline = is_own && watch->first_shift;
     memcpy(reader->first, sample.backends, sizeof reader->first);
     for (size_t backend = 0; backend < IOTIDE_BACKEND_COUNT; backend++) {

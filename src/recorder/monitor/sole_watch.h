@@ -56,6 +56,7 @@ IOTIDE_INLINE uint64_t iotide_cell_open(struct iotide_watch_cell *cell)
 {
     uint64_t serial = atomic_load_explicit(&cell->serial, memory_order_relaxed) | 1;
     atomic_store_explicit(&cell->serial, serial, memory_order_relaxed);
+    atomic_thread_fence(memory_order_release); /* whoever sees a new total sees that it is open */
     return serial;
 }
 

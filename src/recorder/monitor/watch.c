@@ -11,21 +11,28 @@ enum { HALF = IOTIDE_BUSY_BINS / 2 };
 void iotide_watch_spread(struct iotide_watch *watch, uint64_t start, uint64_t end)
 {
     uint64_t epoch = watch->epoch;
-    if (end <= epoch)
+    unsigned first_shift = watch->first_shift;
+    if (end <= epoch || !first_shift)
         return;
     end -= epoch;
     for (uint64_t at = start > epoch ? start - epoch : 0; at < end;) {
-        uint64_t beyond = (at >> watch->first_shift) / IOTIDE_BUSY_BINS;
+        uint64_t beyond = (at >> first_shift) / IOTIDE_BUSY_BINS;
         unsigned level = beyond ? 64 - (unsigned)__builtin_clzll(beyond) : 0;
         if (level >= IOTIDE_WATCH_LEVELS)
             return;
-        unsigned shift = watch->first_shift + level;
+        unsigned shift = first_shift + level;
         uint64_t number = at >> shift, until = (number + 1) << shift;
         until = until < end ? until : end;
         atomic_fetch_add_explicit(&watch->bins[(size_t)level * HALF + number], until - at,
                                   memory_order_relaxed);
         at = until;
     }
+}
+
+void iotide_watch_clear_bins(struct iotide_watch *watch, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        atomic_store_explicit(&watch->bins[i], 0, memory_order_relaxed);
 }
 
 IOTIDE_INLINE bool advance(struct iotide_watch *watch, uint64_t old, uint64_t *now, int change)
@@ -162,8 +169,10 @@ IOTIDE_INLINE struct iotide_watch_cell *take_cell(struct iotide_watch *watch, ui
     for (uint64_t at = first; at < first + MOST_TRIES; at++) {
         struct iotide_watch_cell *cell = &watch->cells[IOTIDE_LANES + at % IOTIDE_SHARED_CELLS];
         *serial = atomic_load_explicit(&cell->serial, memory_order_relaxed);
-        if (!(*serial & 1) && atomic_compare_exchange_strong(&cell->serial, serial, *serial + 1))
+        if (!(*serial & 1) && atomic_compare_exchange_strong(&cell->serial, serial, *serial + 1)) {
+            atomic_thread_fence(memory_order_release); /* as in iotide_cell_open() */
             return cell;
+        }
     }
     return NULL;
 }

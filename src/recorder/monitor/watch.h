@@ -38,6 +38,7 @@ void iotide_watches_note_ending(void);
 
 /* Brings busy time up to `now`. */
 void iotide_watch_settle(struct iotide_watch *watch, uint64_t now);
+void iotide_watch_clear_bins(struct iotide_watch *watch, size_t count);
 /* Starts a new life of a watch, unless it has operations in flight. */
 bool iotide_watch_renew(struct iotide_watch *watch, uint64_t now);
 /* For operations that will never end: they count as over at the last change. */
