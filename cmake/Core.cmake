@@ -7,6 +7,10 @@ add_library(iotide_core STATIC ${core_sources})
 target_include_directories(iotide_core PUBLIC src include)
 target_link_libraries(iotide_core PUBLIC m)
 target_compile_options(iotide_core PRIVATE -fno-math-errno) # so that sqrt and lrint are inlined
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # Fused multiply-adds would give other last digits than the same log has on x86-64.
+  target_compile_options(iotide_core PRIVATE -ffp-contract=off)
+endif()
 if(IOTIDE_FUZZ)
   target_compile_options(iotide_core PUBLIC -O1 -fsanitize=fuzzer-no-link)
   target_compile_definitions(iotide_core PUBLIC FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)

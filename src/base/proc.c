@@ -33,14 +33,17 @@ static uint64_t pid_namespace(void)
 
 struct iotide_identity iotide_own_identity(void)
 {
+    /* By its plain name, qemu-user makes up a start time that others do not see and an exec
+     * changes.
+     */
     return (struct iotide_identity){pid_namespace(), (uint64_t)iotide_sys(SYS_getpid),
-                                    start_jiffies("/proc/self/stat")};
+                                    start_jiffies("/proc/self/./stat")};
 }
 
 bool iotide_identity_is_alive(const struct iotide_identity *identity)
 {
     char path[48];
-    iotide_join(path, sizeof path, "/proc/", iotide_decimal(identity->pid), "/stat");
+    iotide_join(path, sizeof path, "/proc/", iotide_decimal(identity->pid), "/./stat");
     return identity->start_jiffies && identity->pid_namespace == pid_namespace() &&
            identity->start_jiffies == start_jiffies(path);
 }
