@@ -121,14 +121,6 @@ static struct iotide_journal_slot *inner_of(const struct iotide_journal_slot *sl
     return slot->inner ? iotide_at(&iotide_process_recorder, slot->inner) : NULL;
 }
 
-struct iotide_journal_totals iotide_thread_totals(void)
-{
-    struct iotide_journal_totals sum = {0};
-    for (const struct iotide_journal_slot *slot = iotide_thread.slot; slot; slot = inner_of(slot))
-        iotide_totals_add(&sum, &slot->totals);
-    return sum;
-}
-
 void iotide_slots_abandon(void)
 {
     for (struct iotide_journal_slot *slot = iotide_thread.slot; slot; slot = inner_of(slot))

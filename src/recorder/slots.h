@@ -51,10 +51,6 @@ IOTIDE_INLINE void iotide_slot_add_time(struct iotide_journal_slot *slot, unsign
     slot->totals.ticks[class] += ticks;
 }
 
-/* All that the calling thread has done, over all of its slots. It starts again from 0 in the child
- * of a fork, and where a recorded block begins or ends. */
-struct iotide_journal_totals iotide_thread_totals(void);
-
 static inline bool iotide_thread_is_in_call(void)
 {
     return iotide_thread.slot && iotide_thread.slot->serial & 1;

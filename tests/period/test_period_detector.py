@@ -143,6 +143,14 @@ def test_summary_has_a_line_from_the_timelines(trace):
     assert brief.items() <= full.items()
 
 
+@pytest.mark.parametrize(
+    "calls", [["0,1,100", "2,3,50"], ["0,1,100", "0.5,3,70"], ["0,9,900", "1,9,777", "2,9,31"]]
+)
+def test_few_bytes_dealt_over_many_bins_are_no_period(trace, calls):
+    trace.write_text("start,end,bytes,direction\n" + "".join(f"{call},write\n" for call in calls))
+    assert iotide_json("summary", trace)["period"]["period_s"] is None
+
+
 def scores(output):
     return {row[0]: row[1:] for row in map(str.split, output.splitlines()) if row}
 

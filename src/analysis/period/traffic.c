@@ -115,18 +115,45 @@ static struct iotide_bins common_bins(const struct feeder *feeder, enum iotide_a
     return (struct iotide_bins){0};
 }
 
+static bool may_lie_within_call(const struct iotide_timeline *timeline, size_t bin)
+{
+    return !timeline->busy_ns || (double)timeline->busy_ns[bin] >= 0.99e9 * timeline->width_s;
+}
+
+/* A long call's bytes are dealt out whole, and the ripple of one byte that this leaves would pass
+ * for a period. Returns the end of such a stretch from `start`, with its mean. */
+static size_t level_stretch(const struct iotide_timeline *timeline, const int64_t *bins,
+                            size_t start, double *mean)
+{
+    double least = (double)bins[start], most = least, total = least;
+    size_t end = start + 1;
+    if (may_lie_within_call(timeline, start)) {
+        for (; end < timeline->bin_count && may_lie_within_call(timeline, end); end++) {
+            least = fmin(least, (double)bins[end]);
+            most = fmax(most, (double)bins[end]);
+            if (most - least > 1 || least < 0)
+                break;
+            total += (double)bins[end];
+        }
+    }
+    *mean = total / (double)(end - start);
+    return end;
+}
+
 static void add_timeline(const struct iotide_bins *sum, const struct iotide_timeline *timeline,
                          const int64_t *bins)
 {
     double first = (timeline->origin_s - sum->origin_s) / sum->width_s;
     double step = timeline->width_s / sum->width_s, slack = 1e-6 * fmin(step, 1);
-    for (size_t i = 0; i < timeline->bin_count; i++) {
-        if (bins[i] <= 0)
+    double bytes = 0;
+    for (size_t i = 0, level_until = 0; i < timeline->bin_count; i++) {
+        if (i == level_until)
+            level_until = level_stretch(timeline, bins, i, &bytes);
+        if (bytes <= 0)
             continue;
         double from = first + (double)i * step, to = from + step;
         for (size_t at = (size_t)(from + slack); at < sum->count && (double)at < to - slack; at++)
-            sum->values[at] +=
-                (double)bins[i] * (fmin(to, (double)at + 1) - fmax(from, (double)at)) / step;
+            sum->values[at] += bytes * (fmin(to, (double)at + 1) - fmax(from, (double)at)) / step;
     }
 }
 
