@@ -14,7 +14,7 @@ function(iotide_describe folder libraries headers commands)
     configure_file(${templates}/package.pc.in ${folder}/pkgconfig/${name}.pc @ONLY)
   endfunction()
   iotide_pkg_config(iotide-log "Reads I/O logs and traces as Arrow tables" ""
-                    "-L\${libdir} -liotide_log")
+                    "-L\${libdir} -liotide-log")
   configure_file(${templates}/cmake/iotide-config.cmake.in ${folder}/cmake/iotide/iotide-config.cmake
                  @ONLY)
   write_basic_package_version_file(${folder}/cmake/iotide/iotide-config-version.cmake

@@ -1,8 +1,9 @@
-# libiotide_log.so: iotide/log.h.
+# libiotide-log.so: iotide/log.h.
 
 file(GLOB api_sources CONFIGURE_DEPENDS src/api/*.c)
 
 add_library(iotide_log SHARED ${api_sources})
+set_target_properties(iotide_log PROPERTIES OUTPUT_NAME iotide-log)
 target_include_directories(iotide_log PUBLIC include)
 target_link_libraries(iotide_log PRIVATE iotide_core Threads::Threads)
 # Arrow's consumers keep pointers to its functions, so it is never unloaded.

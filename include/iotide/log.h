@@ -1,4 +1,4 @@
-/* log.h: reads logs and traces of every format that iotide knows. Link with -liotide_log.
+/* log.h: reads logs and traces of every format that iotide knows. Link with -liotide-log.
  *
  * A function that can fail takes an error last, which may be NULL, and returns -1 or NULL. Nothing
  * here prints, exits or depends on the locale. A log never changes, so threads may share one.

@@ -51,8 +51,8 @@ def recorder() -> ctypes.CDLL:
 
 @functools.cache
 def reader() -> ctypes.CDLL:
-    """libiotide_log.so."""
-    return _load("libiotide_log.so.0")
+    """libiotide-log.so."""
+    return _load("libiotide-log.so.0")
 
 
 def function(

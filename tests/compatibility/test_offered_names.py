@@ -54,7 +54,7 @@ def test_every_json_key_in_the_source_is_listed():
 @pytest.mark.parametrize("source", sorted((HERE / "programs").iterdir()), ids=lambda it: it.name)
 def test_programs_of_earlier_releases_build_and_run(tmp_path, source):
     libraries = (f"-L{LIBRARY.parent}", f"-Wl,-rpath,{LIBRARY.parent}")
-    libraries += ("-liotide-caliper", "-liotide", "-liotide_log")
+    libraries += ("-liotide-caliper", "-liotide", "-liotide-log")
     execute("g++", "-std=c++11", *FOLDERS, source, "-o", tmp_path / "program", *libraries)
     iotide("run", "-o", "run.iotide", "./program", releases()[0] / "marked.iotide", cwd=tmp_path)
     found = iotide_json("regions", tmp_path / "run.iotide")

@@ -25,7 +25,7 @@ def install(prefix, build=BUILD):
 
 
 def libraries_of(prefix):
-    (library,) = prefix.rglob("libiotide_log.so")
+    (library,) = prefix.rglob("libiotide-log.so")
     return library.parent
 
 

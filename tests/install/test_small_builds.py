@@ -86,7 +86,7 @@ def test_small_builds(tmp_path):
     prefix, folder = installed("analysis", "-DIOTIDE_RECORDER=OFF", "-DIOTIDE_DARSHAN_LINKS=ON")
     command = prefix / "bin/iotide"
     assert not list(build.glob("CMakeFiles/*/src/recorder"))
-    assert {path.name for path in prefix.glob("lib*/**/*.so")} == {"libiotide_log.so"}
+    assert {path.name for path in prefix.glob("lib*/**/*.so")} == {"libiotide-log.so"}
     assert "left out: recording" in execute(command, "--version").stdout
     refusal = execute(command, "run", "--", *JOB, cwd=folder, status=1)
     assert "-DIOTIDE_RECORDER=OFF" in refusal.stderr

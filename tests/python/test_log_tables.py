@@ -266,7 +266,7 @@ def test_other_threads_run_during_a_call(tmp_path):
 
 
 def test_the_library_exports_its_header_and_no_more():
-    listing = execute("nm", "-D", "--defined-only", BUILD / "lib/libiotide_log.so").stdout
+    listing = execute("nm", "-D", "--defined-only", BUILD / "lib/libiotide-log.so").stdout
     declared = re.findall(r"IOTIDE_API .*?(\w+)\(", (ROOT / "include/iotide/log.h").read_text())
     assert sorted(re.findall(r" [TDB] (\w+)", listing)) == sorted(declared)
 
