@@ -113,3 +113,8 @@ def test_root_is_told_of_other_users_logs(log, tmp_path):
     assert "--all-users" not in iotide("logs", tmp_path).stderr
     os.chown(shutil.copy(log, tmp_path), 12345, 12345)
     assert "--all-users" in iotide("logs", tmp_path).stderr
+
+
+def test_a_slow_write_of_a_few_bytes_is_no_period(tmp_path):
+    (tmp_path / "slow.csv").write_text("start,end,bytes\n0,1,100\n2,3,50\n")
+    assert " every " not in iotide("summary", tmp_path / "slow.csv").stdout

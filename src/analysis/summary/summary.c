@@ -162,7 +162,13 @@ static int find_periods(struct iotide_summary *summary, bool ignores_ripples)
     summary->has_periods = summary->job->timelines.count > 0 && iotide_fourier_is_built_in();
     if (!summary->has_periods)
         return 0;
-    return iotide_periods_of(summary->job, &options, &traffic, &summary->periods, &error);
+    int status = iotide_periods_of(summary->job, &options, &traffic, &summary->periods, &error);
+    /* Bins hold whole bytes, so a slow transfer of a few looks like one byte at even steps. */
+    const struct iotide_period *found = &summary->periods.of[summary->periods.chosen];
+    if (!traffic.is_relative && found->verdict == IOTIDE_VERDICT_PERIODIC &&
+        found->main.burst_bytes < 1.5)
+        summary->has_periods = false;
+    return status;
 }
 
 static int find_advice(struct iotide_summary *summary)
