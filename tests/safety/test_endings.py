@@ -69,7 +69,7 @@ def test_death_under_run(tmp_path, how):
     log = record(tmp_path, ENDINGS, *how.split(), status=-DEATHS[how])
     assert_exact(log, tmp_path, before=7)
     assert ending(log.processes[0]) == ("killed", DEATHS[how])
-    assert "not seen to end" not in iotide("summary", log.path).stdout
+    assert "not seen to end" not in notes(log)
 
 
 @pytest.mark.parametrize("how", DEATHS)
@@ -79,7 +79,7 @@ def test_death_with_no_launcher(tmp_path, spool, how):
     assert log.path.parent == tmp_path / "logs"
     assert_exact(log, tmp_path, before=7)
     assert log.processes[0]["ending"] is None
-    assert "not seen to end" in iotide("summary", log.path).stdout
+    assert "not seen to end" in notes(log)
     assert recordings(spool) == []
 
 

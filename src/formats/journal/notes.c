@@ -47,6 +47,17 @@ static int note_running(struct iotide_collector *collector)
                                count == 1 ? "" : ", and others");
 }
 
+static int note_unseen_end(struct iotide_collector *collector)
+{
+    struct iotide_job *job = collector->job;
+    if (!job->processes.count || job->processes.items[0].ending != IOTIDE_ENDING_UNKNOWN)
+        return 0;
+    return iotide_job_add_note(job, IOTIDE_NOTE_INFO,
+                               "The job was not seen to end, as happens when it is killed. It may "
+                               "have run for longer than its wall time, which stops at the last "
+                               "thing recorded.");
+}
+
 static const char *obstacle_of(const struct iotide_collector *collector,
                                const struct iotide_member *member)
 {
@@ -148,7 +159,8 @@ static int note_filters(struct iotide_collector *collector)
 int iotide_collect_notes(struct iotide_collector *collector)
 {
     struct iotide_job *job = collector->job;
-    if (note_running(collector) < 0 || note_losses(collector) < 0 || note_programs(collector) < 0 ||
+    if (note_running(collector) < 0 || note_unseen_end(collector) < 0 ||
+        note_losses(collector) < 0 || note_programs(collector) < 0 ||
         note_count(job, IOTIDE_NOTE_INFO, collector->guests, "forked child is",
                    "forked children are",
                    " counted under the parent, for want of a journal.") < 0 ||

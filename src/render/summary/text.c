@@ -217,25 +217,12 @@ static void print_unattributed(struct foot *foot, const struct iotide_summary *s
     print_caveat(foot, IOTIDE_NOTE_INFO, line.text);
 }
 
-/* Only a recording of iotide's says how processes ended, so only there does silence mean anything.
- */
-static bool end_went_unseen(const struct iotide_job *job)
-{
-    const struct iotide_process *first = job->processes.items;
-    return job->processes.count && first->pid > 0 && first->ending == IOTIDE_ENDING_UNKNOWN &&
-           iotide_job_metadata(job, "iotide_version");
-}
-
 static void print_foot(const struct iotide_screen *screen, const struct iotide_summary *summary)
 {
     struct foot foot = {.screen = screen};
     iotide_for_caveats(summary->job, print_caveat, &foot);
     print_count_caveat(&foot, (int64_t)summary->killed, "process was", "processes were",
                        "killed by a signal");
-    if (end_went_unseen(summary->job))
-        print_caveat(&foot, IOTIDE_NOTE_INFO,
-                     "The job was not seen to end, as happens when it is killed. It may have run "
-                     "for longer than this wall time, which stops at the last thing recorded.");
     print_count_caveat(&foot, summary->interrupted, "operation was", "operations were",
                        "interrupted, and not counted");
     print_unattributed(&foot, summary);
