@@ -35,14 +35,15 @@ test: build-tests
 test-heavy: build-tests
 	@scripts/setup heavy
 	@$(MAKE) .venv/installed-heavy
-	$(PYTEST) -m heavy
+	$(PYTEST) -m "heavy and not races"
 
 test-all: test test-heavy
 
-sanitize:
+sanitize: build-tests
 	cmake -B build/sanitize -DIOTIDE_TESTS=ON -DIOTIDE_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug $(CMAKE_FLAGS)
 	cmake --build build/sanitize -j $(JOBS) --target unit_tests
 	cd build/sanitize && ctest -j $(JOBS) --output-on-failure
+	$(PYTEST) tests/portability/test_races.py
 
 lint: build-tests
 	@scripts/setup lint

@@ -268,7 +268,7 @@ static void low_size_limit(void)
 {
     MUST(setrlimit(RLIMIT_FSIZE, &(struct rlimit){10 * BLOCK, RLIM_INFINITY}) == 0);
     put_many(500);
-    for (int i = 0; i < 30000; i++) /* enough for a trace to want to spill */
+    for (int i = 0; i < 60000; i++) /* enough for a trace to want to spill */
         MUST(access("many-0", F_OK) == 0);
 }
 
