@@ -8,7 +8,7 @@
 #include "recorder/lifecycle.h"
 #include "recorder/reason.h"
 
-enum iotide_wakefulness iotide_wakefulness;
+_Atomic enum iotide_wakefulness iotide_wakefulness;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 

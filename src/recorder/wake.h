@@ -17,7 +17,7 @@ enum iotide_wakefulness {
 };
 
 /* The most that was asked of a process that is not recorded anyway; 0 if nothing was. */
-extern enum iotide_wakefulness iotide_wakefulness;
+extern _Atomic enum iotide_wakefulness iotide_wakefulness;
 
 /* In the child. */
 void iotide_wake_after_fork(void);

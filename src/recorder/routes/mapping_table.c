@@ -69,12 +69,18 @@ void iotide_mappings_unlock(uint64_t signals)
     iotide_sys_restore_signals(signals);
 }
 
+static void begin_change(void)
+{
+    version++;
+    atomic_thread_fence(memory_order_release); /* whoever sees the change sees the odd version */
+}
+
 struct iotide_mapping *iotide_mapping_insert(const struct iotide_mapping *mapping)
 {
     uint32_t count = iotide_mapping_count;
     if (count == IOTIDE_MOST_MAPPINGS || (!table && !(table = iotide_sys_map(-1, sizeof *table))))
         return NULL;
-    version++;
+    begin_change();
     uint16_t number = count < places_used ? table->order[count] : (uint16_t)places_used++;
     struct iotide_mapping *place = &table->places[number];
     iotide_ref shown = place->shown;
@@ -92,7 +98,7 @@ void iotide_mapping_remove(const struct iotide_mapping *mapping)
 {
     uint32_t last = iotide_mapping_count - 1, at = position_below(mapping->start + 1, last + 1);
     uint16_t number = table->order[at];
-    version++;
+    begin_change();
     memmove(&table->order[at], &table->order[at + 1], (last - at) * sizeof *table->order);
     table->order[last] = number;
     iotide_mapping_count = last;
