@@ -23,7 +23,7 @@ FILES = [
     *(f"safety/test_{name}.py" for name in ("children", "endings", "hazards", "counter_model")),
     *("monitors/test_monitors.py", "monitors/test_blocks.py", "portability/test_contending.py"),
     *("routes/test_mapped.py", "routes/test_asynchronous.py", "storage/test_daos.py"),
-    "regions/test_recorded_regions.py",
+    *("regions/test_recorded_regions.py", "portability/test_musl.py"),
 ]
 # Their libraries are this machine's, and need a newer libc.
 LEFT_OUT = ["test_allocator[", "sanitizer"]

@@ -49,7 +49,7 @@ def test_inline_calls_of_real_programs_without_the_hooks(tmp_path, line):
 
 
 def test_a_failed_flush_is_an_error_and_moves_nothing_more(tmp_path):
-    line = "trap '' XFSZ; ulimit -f 200; seq 100000 >out"
-    log = record(tmp_path, "sh", "-c", line, status=1)
+    line = "trap '' XFSZ; ulimit -f 200; seq 100000 | sed s,1,2, >out"
+    log = record(tmp_path, "sh", "-c", line, status=4)
     assert log.bytes_of(tmp_path / "out") == (0, (tmp_path / "out").stat().st_size)
     assert log.total(tmp_path / "out", "FAILED_EFBIG", "STDIO") >= 1
