@@ -35,6 +35,7 @@ struct iotide_watch_cell {
     _Alignas(128) _Atomic uint64_t serial; /* odd while it is taken */
     uint64_t busy;
     struct iotide_watch_totals backends[IOTIDE_BACKEND_COUNT];
+    _Atomic uint64_t given_up_at; /* the serial of a writer that readers no longer wait for */
 };
 
 /* Times are ticks of the board's clock. */

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/sys.h"
 #include "recorder/monitor/watch.h"
+#include "recorder/routes/waiting.h"
 
 enum { HALF = IOTIDE_BUSY_BINS / 2 };
 
@@ -13,17 +13,24 @@ struct sample {
     struct iotide_anchor now;
 };
 
-static void copy_cell(const struct iotide_watch_cell *cell, struct iotide_watch_totals *backends)
+/* A writer may be off its core for long. One that takes two seconds is taken to have been killed.
+ */
+static void copy_cell(struct iotide_watch_cell *cell, struct iotide_watch_totals *backends)
 {
-    enum { SPINS = 100, MOST_TRIES = 2000 }; /* its writer may have been killed */
-    for (int tries = 0; tries < MOST_TRIES; tries++) {
+    enum { SPINS = 100, MOST_WAITS = 2 * (1000 * 1000 * 1000 / IOTIDE_WAIT_NS) };
+    for (unsigned tries = 0;; tries++) {
         uint64_t serial = cell->serial;
         memcpy(backends, cell->backends, sizeof cell->backends);
         atomic_thread_fence(memory_order_acquire);
-        if (!(serial & 1) && atomic_load_explicit(&cell->serial, memory_order_relaxed) == serial)
+        if (serial & 1 ? serial == cell->given_up_at
+                       : serial == atomic_load_explicit(&cell->serial, memory_order_relaxed))
             return;
+        if (tries == SPINS + MOST_WAITS) {
+            cell->given_up_at = serial;
+            return;
+        }
         if (tries >= SPINS)
-            iotide_sys(SYS_sched_yield);
+            iotide_wait_briefly(tries - SPINS);
     }
 }
 

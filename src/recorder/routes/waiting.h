@@ -1,4 +1,4 @@
-/* waiting.h: how a thread waits for one of the routes' locks. */
+/* waiting.h: how a thread waits for another, which holds a lock or is writing. */
 #ifndef IOTIDE_RECORDER_ROUTES_WAITING_H
 #define IOTIDE_RECORDER_ROUTES_WAITING_H
 
