@@ -174,6 +174,8 @@ def test_ordinary_tests(tmp_path, suite):
 def test_pages_of_64_kib(tmp_path, monkeypatch):
     machine = emulated()
     monkeypatch.setenv("QEMU_PAGESIZE", "65536")
+    # One without SVE, whose loads qemu checks against pages of 4 KiB all the same.
+    monkeypatch.setenv("QEMU_CPU", "neoverse-n1")
     shown = execute(*machine.inside, "env", "LD_SHOW_AUXV=1", "true").stdout
     assert re.search(r"AT_PAGESZ: +65536", shown)
     files = ["recorder/test_stdio_counters.py", "portability/test_contending.py"]
