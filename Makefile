@@ -57,6 +57,7 @@ format: .venv/installed
 bench: all
 	cmake --build build --target callcost callcost_monitored mapcost readingcost startcost regioncost
 	python3 bench/overhead.py $(PEER)
+	python3 bench/whole_programs.py $(PEER)
 	python3 bench/monitor_cost.py
 	python3 bench/region_cost.py
 	python3 bench/fio_iops.py

@@ -24,7 +24,7 @@ def cached_reads(folder: Path) -> Command:
     # A thread, since Darshan writes no log for a child that ends by _exit().
     return [
         *("fio", "--name=cached", f"--filename={folder}/data", "--thread", "--ioengine=psync"),
-        *("--rw=randread", "--bs=4k", "--invalidate=0", "--norandommap", "--io_size=4000M"),
+        *("--rw=randread", "--bs=4k", "--invalidate=0", "--norandommap", "--io_size=2000M"),
     ]
 
 
@@ -74,7 +74,7 @@ def files_in(logs: Path) -> int:
     return len(paths)
 
 
-def compare(name: str, folder: Path, peer: Path | None, rounds: int) -> None:
+def compare(name: str, folder: Path, peer: Path | None, span: float) -> None:
     command = PROGRAMS[name](folder)
     run: Command = [BIN / "iotide", "run", "-q", "-o", folder / "iotide" / "job.iotide", "--"]
     ways: dict[str, tuple[Command, dict[str, str]]] = {"iotide": (run + command, {})}
@@ -83,7 +83,8 @@ def compare(name: str, folder: Path, peer: Path | None, rounds: int) -> None:
     seconds(command, {})
     plain: list[float] = []
     added: dict[str, list[float]] = {way: [] for way in ways}
-    for _ in range(rounds):
+    end = time.monotonic() + span
+    while time.monotonic() < end or len(added["iotide"]) < 5:
         for way, (recorded, variables) in ways.items():
             shutil.rmtree(folder / way, ignore_errors=True)
             (folder / way).mkdir()
@@ -94,7 +95,7 @@ def compare(name: str, folder: Path, peer: Path | None, rounds: int) -> None:
         low, middle, high = (100 * value / base for value in statistics.quantiles(values))
         print(
             f"{name:8}{base * 1000:10.0f}  {way:8}{middle * base * 10:10.1f}{middle:8.1f}"
-            f"{low:9.1f} to {high:5.1f}{files_in(folder / way):8}",
+            f"{low:9.1f} to {high:5.1f}{len(values):7}{files_in(folder / way):8}",
             flush=True,
         )
 
@@ -102,13 +103,13 @@ def compare(name: str, folder: Path, peer: Path | None, rounds: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", nargs="?", type=Path, help="libdarshan.so")
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--seconds", type=float, default=60, help="to spend on each program")
     parser.add_argument("--only", choices=PROGRAMS, action="append")
     arguments = parser.parse_args()
-    print("program  plain, ms  tool     added, ms       %      quartiles, %   files")
+    print("program  plain, ms  tool     added, ms       %      quartiles, %  pairs   files")
     for name in arguments.only or PROGRAMS:
         with tempfile.TemporaryDirectory() as folder:
-            compare(name, Path(folder), arguments.peer, arguments.rounds)
+            compare(name, Path(folder), arguments.peer, arguments.seconds)
 
 
 if __name__ == "__main__":
