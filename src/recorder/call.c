@@ -12,7 +12,8 @@ void iotide_begin_on(struct iotide_call *call, enum iotide_layer layer, int fd)
 
 void iotide_begin_transfer(struct iotide_call *call, enum iotide_layer layer, int fd)
 {
-    iotide_begin_transfer_inline(call, layer, fd, false);
+    iotide_begin_on_inline(call, layer, fd);
+    iotide_call_tell_watches(call);
 }
 
 /* A signal handler forked, or jumped within itself, so the call was given up for lost. */

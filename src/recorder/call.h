@@ -89,7 +89,7 @@ void iotide_begin_transfer(struct iotide_call *call, enum iotide_layer layer, in
 
 IOTIDE_INLINE bool iotide_call_is_watched(const struct iotide_call *call)
 {
-    return !call->is_plain && (call->is_surely_watched || iotide_unlikely(call->recorder->watched));
+    return call->is_surely_watched || (!call->is_plain && iotide_unlikely(call->recorder->watched));
 }
 
 IOTIDE_INLINE bool iotide_call_is_traced(const struct iotide_call *call)
@@ -97,11 +97,8 @@ IOTIDE_INLINE bool iotide_call_is_traced(const struct iotide_call *call)
     return !call->is_plain && iotide_unlikely(call->recorder->tracing);
 }
 
-IOTIDE_INLINE void iotide_begin_transfer_inline(struct iotide_call *call, enum iotide_layer layer,
-                                                int fd, bool is_surely_watched)
+IOTIDE_INLINE void iotide_call_tell_watches(struct iotide_call *call)
 {
-    iotide_begin_on_inline(call, layer, fd);
-    call->is_surely_watched = is_surely_watched;
     if (iotide_likely(call->slot) && iotide_call_is_watched(call) &&
         iotide_likely(!iotide_thread.covered))
         call->slot->watching =

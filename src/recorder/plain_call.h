@@ -1,18 +1,13 @@
 /* plain_call.h: the usual case of the commonest calls, which gets code of its own.
  *
- * A plain call is a thread's outermost, in the POSIX layer, timed by the cycle counter, and neither
- * traced nor watched. It is counted by the same inline functions as any other, from which the
- * compiler then drops every test of these things. Whatever is unusual takes the general way.
+ * A plain call is a thread's outermost, in the POSIX layer, timed by the cycle counter, and not
+ * traced. It is counted by the same inline functions as any other, from which the compiler then
+ * drops every test of these things. Monitors see it only if it `is_surely_watched`.
  */
 #ifndef IOTIDE_RECORDER_PLAIN_CALL_H
 #define IOTIDE_RECORDER_PLAIN_CALL_H
 
 #include "recorder/call.h"
-
-IOTIDE_INLINE bool iotide_is_unobserved(void)
-{
-    return iotide_likely(!(iotide_process_recorder.tracing | iotide_process_recorder.watched));
-}
 
 /* True if the call can be plain. It changes nothing but `call`. */
 IOTIDE_INLINE bool iotide_plain_prepare(struct iotide_call *call)
@@ -22,7 +17,7 @@ IOTIDE_INLINE bool iotide_plain_prepare(struct iotide_call *call)
                                  .slot = iotide_thread.ready_slot,
                                  .layer = IOTIDE_LAYER_POSIX,
                                  .is_plain = true};
-    return iotide_slot_is_ready(recorder, call->slot) && iotide_is_unobserved() &&
+    return iotide_slot_is_ready(recorder, call->slot) && iotide_likely(!recorder->tracing) &&
            iotide_likely(recorder->from_counter & recorder->layers >> IOTIDE_LAYER_POSIX);
 }
 
@@ -46,7 +41,8 @@ IOTIDE_INLINE void iotide_plain_start(struct iotide_call *call)
 /* After the real function. If this is false, end a copy from iotide_plain_give_up() instead. */
 IOTIDE_INLINE bool iotide_is_still_plain(const struct iotide_call *call, bool failed)
 {
-    return iotide_likely(!failed) && iotide_call_still_holds_slot(call) && iotide_is_unobserved();
+    return iotide_likely(!failed) && iotide_call_still_holds_slot(call) &&
+           iotide_likely(!call->recorder->tracing);
 }
 
 /* A copy, so that the call's own address is never taken and it stays in registers. */

@@ -32,55 +32,73 @@ IOTIDE_INLINE void end_move(struct iotide_call *call, enum iotide_kind direction
     iotide_call_finish(call);
 }
 
-IOTIDE_INLINE ssize_t move_as(bool for_monitors, enum iotide_kind direction, int fd, void *data,
-                              size_t count, off_t offset, bool is_placed, iotide_function *real)
+IOTIDE_INLINE int64_t place_of(off_t offset, bool is_placed)
 {
-    struct iotide_call call;
-    iotide_begin_transfer_inline(&call, IOTIDE_LAYER_POSIX, fd, for_monitors);
-    ssize_t result = really_move(fd, data, count, offset, is_placed, real);
-    end_move(&call, direction, data, count, is_placed ? offset & INT64_MAX : IOTIDE_AT_POSITION,
-             result);
-    return result;
+    return is_placed ? offset & INT64_MAX : IOTIDE_AT_POSITION;
 }
 
-/* Each of these has all of a call in one function. A process that has monitors and keeps no
- * records gets a layout of its own. */
-#define MOVER(name, for_monitors, is_placed)                                                      \
+/* Each of these has all of a call in one function. */
+#define MOVER(name, body, is_placed)                                                              \
     static __attribute__((noinline)) ssize_t name(int fd, void *data, size_t count, off_t offset, \
                                                   iotide_function *real,                          \
                                                   enum iotide_kind direction)                     \
     {                                                                                             \
-        return move_as(for_monitors, direction, fd, data, count, offset, is_placed, real);        \
+        return body(direction, fd, data, count, offset, is_placed, real);                         \
     }
-/* clang-format off */
-MOVER(move_on, false, false) MOVER(move_on_for_monitors, true, false)
-MOVER(move_at, false, true) MOVER(move_at_for_monitors, true, true)
 
-IOTIDE_INLINE ssize_t move_any(enum iotide_kind direction, int fd, void *data, size_t count,
-                               off_t offset, bool is_placed, iotide_function *real)
-/* clang-format on */
+IOTIDE_INLINE ssize_t move_generally(enum iotide_kind direction, int fd, void *data, size_t count,
+                                     off_t offset, bool is_placed, iotide_function *real)
 {
-    if (iotide_process_recorder.keeps_records | !iotide_process_recorder.watched)
-        return (is_placed ? move_at : move_on)(fd, data, count, offset, real, direction);
-    return (is_placed ? move_at_for_monitors : move_on_for_monitors)(fd, data, count, offset, real,
-                                                                     direction);
+    struct iotide_call call;
+    iotide_begin_on_inline(&call, IOTIDE_LAYER_POSIX, fd);
+    iotide_call_tell_watches(&call);
+    ssize_t result = really_move(fd, data, count, offset, is_placed, real);
+    end_move(&call, direction, data, count, place_of(offset, is_placed), result);
+    return result;
 }
+
+MOVER(move_on, move_generally, false)
+MOVER(move_at, move_generally, true)
+
+IOTIDE_INLINE ssize_t move_plainly(bool for_monitors, enum iotide_kind direction, int fd,
+                                   void *data, size_t count, off_t offset, bool is_placed,
+                                   iotide_function *real)
+{
+    struct iotide_call call;
+    if (!iotide_plain_prepare_on(&call, fd))
+        return (is_placed ? move_at : move_on)(fd, data, count, offset, real, direction);
+    call.is_surely_watched = for_monitors;
+    iotide_plain_start(&call);
+    iotide_call_tell_watches(&call);
+    ssize_t result = really_move(fd, data, count, offset, is_placed, real);
+    if (iotide_is_still_plain(&call, result < 0) &&
+        iotide_likely(for_monitors || !call.recorder->watched)) {
+        end_move(&call, direction, data, count, place_of(offset, is_placed), result);
+        return result;
+    }
+    struct iotide_call general = iotide_plain_give_up(&call);
+    return iotide_end_moving(&general, direction, place_of(offset, is_placed), data, count, result);
+}
+
+/* A process that has monitors and keeps no records gets a layout of its own. */
+IOTIDE_INLINE ssize_t move_watched(enum iotide_kind direction, int fd, void *data, size_t count,
+                                   off_t offset, bool is_placed, iotide_function *real)
+{
+    if (iotide_unlikely(iotide_process_recorder.keeps_records))
+        return (is_placed ? move_at : move_on)(fd, data, count, offset, real, direction);
+    return move_plainly(true, direction, fd, data, count, offset, is_placed, real);
+}
+
+MOVER(move_on_watched, move_watched, false)
+MOVER(move_at_watched, move_watched, true)
 
 IOTIDE_INLINE ssize_t move(enum iotide_kind direction, int fd, void *data, size_t count,
                            off_t offset, bool is_placed, iotide_function *real)
 {
-    struct iotide_call call;
-    if (!iotide_plain_prepare_on(&call, fd))
-        return move_any(direction, fd, data, count, offset, is_placed, real);
-    iotide_plain_start(&call);
-    ssize_t result = really_move(fd, data, count, offset, is_placed, real);
-    int64_t place = is_placed ? offset & INT64_MAX : IOTIDE_AT_POSITION;
-    if (iotide_is_still_plain(&call, result < 0)) {
-        end_move(&call, direction, data, count, place, result);
-        return result;
-    }
-    struct iotide_call general = iotide_plain_give_up(&call);
-    return iotide_end_moving(&general, direction, place, data, count, result);
+    if (iotide_unlikely(iotide_process_recorder.watched))
+        return (is_placed ? move_at_watched : move_on_watched)(fd, data, count, offset, real,
+                                                               direction);
+    return move_plainly(false, direction, fd, data, count, offset, is_placed, real);
 }
 
 static __attribute__((noinline)) ssize_t read_on(int fd, void *data, size_t count,
