@@ -11,12 +11,15 @@ BUILD = Path(os.environ.get("IOTIDE_TEST_BUILD", ROOT / "build")).resolve()
 IOTIDE = BUILD / "bin" / "iotide"
 LIBRARY = BUILD / "lib" / "libiotide.so"
 PYTHON_PATH = BUILD / "python"
+# MPICH's launcher may die of SIGPIPE if its input ends while a short job does.
+ENDLESS_INPUT, _ = os.pipe()
 
 
 def execute(*command, status=0, timeout=300, **options):
     """Runs a command and checks its exit status, unless `status` is None."""
     if "input" not in options:
-        options.setdefault("stdin", subprocess.DEVNULL)
+        launches = any("mpiexec" in str(word) for word in command)
+        options.setdefault("stdin", ENDLESS_INPUT if launches else subprocess.DEVNULL)
     options.setdefault("stdout", subprocess.PIPE)
     options.setdefault("stderr", subprocess.PIPE)
     result = subprocess.run(

@@ -1,4 +1,5 @@
 import pytest
+from mpi_jobs import LAUNCH_FLAGS
 from recording import program
 from support import iotide
 
@@ -11,7 +12,7 @@ def campaign(tmp_path):
     def add(ranks, size, /, status=0, **metadata):
         log = tmp_path / "logs" / f"{len(list((tmp_path / 'logs').iterdir()))}.iotide"
         flags = [f"--meta={key}={value}" for key, value in metadata.items()]
-        command = ["mpiexec.mpich", "-n", ranks, program("scaling"), size]
+        command = ["mpiexec.mpich", *LAUNCH_FLAGS["mpich"], "-n", ranks, program("scaling"), size]
         iotide("run", "-q", "-o", log, *flags, "--", *command, cwd=tmp_path, status=status)
         return log.parent
 
