@@ -1,10 +1,23 @@
 """Ranks started one by one with the variables that launchers set, as stand-ins for those."""
 
+import fcntl
+import os
+from pathlib import Path
+
 import pytest
 from parallel_jobs import JOB, PUT, assert_ranks, only_log, parts_in
 from recording import Log, program, record
-from scenarios import NOBODY, environment, needs_root, notes, open_to_all, recordings
-from support import execute, iotide, iotide_json
+from scenarios import (
+    NOBODY,
+    environment,
+    need,
+    needs_root,
+    notes,
+    open_to_all,
+    recordings,
+    wait_until,
+)
+from support import IOTIDE, execute, iotide, iotide_json
 
 
 def task(folder, rank, *flags, size=2, status=0, **variables):
@@ -61,6 +74,36 @@ def test_rank_logs(tmp_path):
         task(tmp_path, rank, "--rank-logs", "-o", f"{rank}.iotide")
         assert Log(tmp_path / f"{rank}.iotide").summary["job"]["complete"]
     assert parts_in(tmp_path) == []
+
+
+def test_a_merge_that_is_killed_is_taken_over(tmp_path, spool):
+    """Launchers kill the last rank's `run` within moments of an abort."""
+    log = tmp_path / "job.iotide"
+    task(tmp_path, 0, "-o", log)
+    env = environment(SLURM_PROCID=1, SLURM_JOB_ID=7, SLURM_STEP_ID=0, SLURM_STEP_NUM_TASKS=2)
+    killer = need("strace"), "-o", "calls", "-P", log, "-e", "inject=?link,linkat:signal=KILL"
+    execute(*killer, IOTIDE, "run", "-o", log, "--", *JOB, cwd=tmp_path, env=env, status=-9)
+    wait_until(lambda: not recordings(spool))
+    assert_ranks(only_log(tmp_path), tmp_path, range(2))
+    assert parts_in(tmp_path) == []
+
+
+@pytest.mark.parametrize("holder", ["another node", "this node"])
+def test_a_living_merger_is_left_alone(tmp_path, holder):
+    task(tmp_path, 0)
+    (parts,) = parts_in(tmp_path)
+    boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+    sign = parts / ".merging" / (boot if holder == "this node" else "another boot")
+    sign.mkdir(parents=True)
+    lock = os.open(sign, os.O_RDONLY)
+    if holder == "this node":
+        fcntl.flock(lock, fcntl.LOCK_EX)
+    task(tmp_path, 1)
+    os.close(lock)
+    assert list(tmp_path.glob("*.iotide")) == []
+    os.utime(sign.parent, (0, 0))
+    iotide("recover", parts)
+    assert_ranks(only_log(tmp_path), tmp_path, range(2))
 
 
 def test_late_rank_is_added_to_a_recovered_log(tmp_path):

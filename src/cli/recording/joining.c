@@ -6,19 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/fixed_text.h"
+#include "cli/recording/claim.h"
 #include "cli/recording/log_place.h"
 #include "cli/recording/profiles.h"
 #include "formats/parts/parts.h"
 #include "spool/private_folder.h"
-
-/* In a folder of parts, while its log is being written. */
-#define CLAIM "/.merging"
-
-enum { CLAIM_SECONDS = 600 };
 
 struct path {
     char text[IOTIDE_PATH_SIZE];
@@ -154,16 +149,6 @@ int iotide_write_whole(struct iotide_joining *joining, const char *parts, struct
     return 0;
 }
 
-/* Making a folder is atomic on every shared file system, unlike locking. */
-static bool claim(const char *parts)
-{
-    struct path path = path_of(parts, CLAIM);
-    struct stat status;
-    if (stat(path.text, &status) == 0 && status.st_mtime + CLAIM_SECONDS < time(NULL))
-        rmdir(path.text);
-    return mkdir(path.text, 0700) == 0;
-}
-
 /* Renamed first, so that nobody takes what is left of it for the job. */
 static void remove_parts(const char *parts)
 {
@@ -174,7 +159,7 @@ static void remove_parts(const char *parts)
                 iotide_decimal(getpid()));
     if (rename(parts, gone.text) < 0)
         return;
-    rmdir(path_of(gone.text, CLAIM).text);
+    iotide_remove_claim(gone.text);
     iotide_remove_flat_folder(gone.text);
 }
 
@@ -228,12 +213,12 @@ int iotide_merge_if_due(struct iotide_joining *joining, const char *parts,
 {
     struct iotide_error ignored; /* the folder is gone if another has finished the job */
     struct iotide_parts found;
-    int result = 0;
+    int result = 0, lock = -1;
     /* A node that published while the claim was held has left its part to the holder. */
     for (size_t merged = 0; result == 0;) {
         bool goes_on = iotide_parts_list(parts, &found, &ignored) == 0 &&
                        found.logs + found.trees != merged && is_due(joining, parts, &found) &&
-                       claim(parts);
+                       iotide_claim_parts(parts, &lock);
         iotide_names_free(&found.names);
         if (!goes_on)
             break;
@@ -242,7 +227,7 @@ int iotide_merge_if_due(struct iotide_joining *joining, const char *parts,
             result = merge_claimed(joining, parts, &found, error);
         merged = found.logs + found.trees;
         iotide_names_free(&found.names);
-        rmdir(path_of(parts, CLAIM).text);
+        iotide_release_parts(parts, lock);
     }
     return result;
 }
