@@ -132,7 +132,7 @@ IOTIDE_INLINE void iotide_call_read_end(struct iotide_call *call)
 /* Stops the clock. If this is true, the call must be counted and then finished. */
 IOTIDE_INLINE bool iotide_call_stop(struct iotide_call *call)
 {
-    if (!call->is_plain && !call->slot)
+    if (!call->slot)
         return false;
     iotide_call_read_end(call);
     if (call->is_plain || iotide_call_still_holds_slot(call))
