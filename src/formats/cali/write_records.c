@@ -116,7 +116,9 @@ static void write_definitions(struct writer *writer)
 
 static void write_row(struct writer *writer, const struct iotide_cali_row *row)
 {
-    const struct iotide_cali_cell *cells = writer->profile->cells.items + row->first_cell;
+    static const struct iotide_cali_cell NONE; /* a profile without cells has no array of them */
+    const struct iotide_cali_cell *cells =
+        row->cell_count ? writer->profile->cells.items + row->first_cell : &NONE;
     const struct iotide_cali_cell *end = cells + row->cell_count, *cell;
     for (cell = cells; cell < end; cell++) {
         struct shared_value *shared = &writer->shared[cell->attribute];

@@ -187,6 +187,8 @@ static void add_losses(struct iotide_cali_profile *profile, const struct iotide_
     }
     if (losses.size || losses.failed)
         add_list(profile, IOTIDE_CALI_LOSSES, &losses);
+    else
+        iotide_buffer_free(&losses);
 }
 
 int iotide_build_metadata(struct iotide_cali_builder *builder, const struct iotide_job *job,
