@@ -147,7 +147,7 @@ static void set(struct row row, const char *format, const char *part, double val
 {
     char name[48];
     snprintf(name, sizeof name, format, part);
-    struct iotide_column *column = need(iotide_table_column(row.table, name));
+    struct iotide_column *column = need(iotide_table_column_named(row.table, name));
     int64_t cell = name[0] == 'F' && name[1] == '_' ? iotide_bits_of(value) : llround(value);
     need(iotide_column_set(column, row.index, cell) == 0 ? column : NULL);
 }

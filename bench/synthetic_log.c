@@ -82,7 +82,7 @@ static void add_library_record(struct iotide_job *job, enum iotide_layer layer, 
     uint32_t row = add_row(job, layer, name);
     for (size_t i = 0; i < IOTIDE_COUNT_OF(cells); i++) {
         struct iotide_column *column =
-            need(iotide_table_column(&job->layers[layer], cells[i].counter));
+            need(iotide_table_column_named(&job->layers[layer], cells[i].counter));
         need(iotide_column_set(column, row, cells[i].value) == 0 ? job : NULL);
     }
 }
@@ -136,7 +136,7 @@ static void add_record(struct iotide_job *job, const char *name, int64_t writes)
     static struct iotide_column *columns[MOST_COLUMNS];
     for (size_t i = 0; i < IOTIDE_COUNT_OF(cells); i++) {
         if (!columns[i])
-            columns[i] = need(iotide_table_column(table, cells[i].counter));
+            columns[i] = need(iotide_table_column_named(table, cells[i].counter));
         need(iotide_column_set(columns[i], row, cells[i].value) == 0 ? job : NULL);
     }
 }
@@ -173,7 +173,7 @@ static uint32_t add_region(struct iotide_job *job, uint32_t parent, long long nu
     uint32_t row = iotide_job_add_region_row(job, region, (uint32_t)job->processes.count - 1);
     const double figures[IOTIDE_MEASURE_COUNT] = {[IOTIDE_MEASURE_CALLS] = 1,
                                                   [IOTIDE_MEASURE_TIME] =
-                                                      iotide_real_of(real_cell(1e-4, 1e-4)),
+                                                      iotide_double_of(real_cell(1e-4, 1e-4)),
                                                   [IOTIDE_MEASURE_BYTES_WRITTEN] = BLOCK,
                                                   [IOTIDE_MEASURE_WRITES] = 1,
                                                   [IOTIDE_MEASURE_OPERATIONS] = 1,

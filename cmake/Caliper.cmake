@@ -1,7 +1,7 @@
 # Caliper's and Adiak's interfaces, for programs that are annotated for them. The headers have a
 # folder of their own, so that only a build that asks for iotide-caliper finds them.
 
-file(GLOB caliper_sources CONFIGURE_DEPENDS src/caliper/*.c src/cali_config/*.c)
+file(GLOB caliper_sources CONFIGURE_DEPENDS src/recorder/caliper/*.c src/spool/cali_config/*.c)
 foreach(name base/arena base/array base/buffer base/error base/fixed_text base/safe_text base/spelling base/utf8
              spool/batch)
   list(APPEND caliper_sources src/${name}.c)
@@ -14,7 +14,7 @@ target_compile_definitions(iotide_caliper PRIVATE IOTIDE_CALIPER_LIBRARY)
 target_compile_options(iotide_caliper PRIVATE -fno-plt -fno-semantic-interposition)
 target_link_libraries(iotide_caliper PRIVATE iotide_shared Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(iotide_caliper PRIVATE LINKER:-z,nodelete,-z,defs,--as-needed)
-iotide_shared_library(iotide_caliper src/caliper/exports.map)
+iotide_shared_library(iotide_caliper src/recorder/caliper/exports.map)
 install(DIRECTORY include/iotide-caliper TYPE INCLUDE)
 
 # Only so that the linter knows their flags; their users build them through pkg-config.

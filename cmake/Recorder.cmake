@@ -1,6 +1,7 @@
 # The recorder: libiotide.so for preloading and linking, and libiotide.a for static programs.
 
 file(GLOB_RECURSE recorder_sources CONFIGURE_DEPENDS src/recorder/*.c src/spool/*.c)
+list(FILTER recorder_sources EXCLUDE REGEX "/src/(recorder/(caliper|marker)|spool/cali_config)/")
 foreach(name base/command_line base/fixed_text base/glob base/pagemap base/path base/proc base/sys base/ticks
              base/units base/url schema/layers)
   list(APPEND recorder_sources src/${name}.c)
@@ -36,9 +37,9 @@ if(SKBUILD) # the rest is of no use to Python
   return()
 endif()
 
-add_library(iotide_record SHARED src/marker/record_from_start.c)
+add_library(iotide_record SHARED src/recorder/marker/record_from_start.c)
 set_target_properties(iotide_record PROPERTIES OUTPUT_NAME iotide-record)
-iotide_shared_library(iotide_record src/marker/exports.map)
+iotide_shared_library(iotide_record src/recorder/marker/exports.map)
 
 set(script ${PROJECT_SOURCE_DIR}/cmake/StaticLinkFlags.cmake)
 set(static_flags ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/iotide-static.flags)

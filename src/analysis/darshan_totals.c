@@ -2,7 +2,7 @@
  * where model/combine.c is more careful: over unmeasured counters, and in the commonest values. */
 #include <stdio.h>
 
-#include "analysis/darshan_figures.h"
+#include "analysis/darshan_metrics.h"
 
 enum { PLACES = 4 };
 
@@ -49,7 +49,7 @@ static double total_of_reals(const struct totals *totals, const struct iotide_da
     enum iotide_merge merge = from->counter->merge;
     double total = 0;
     for (size_t row = 0; row < totals->table->row_count; row++) {
-        double value = iotide_real_of(iotide_darshan_cell(from, row));
+        double value = iotide_double_of(iotide_darshan_cell(from, row));
         if (merge == IOTIDE_MERGE_SUM)
             total += value;
         else if ((merge == IOTIDE_MERGE_MAX && value > total) ||
@@ -118,7 +118,7 @@ static void total_commonest(const struct totals *totals, const char *table_name)
 
 static int64_t cell_named(const struct totals *totals, const char *name, size_t row)
 {
-    const struct iotide_column *column = iotide_table_find(totals->table, name);
+    const struct iotide_column *column = iotide_table_find_named(totals->table, name);
     return column ? iotide_column_get(column, row) : 0;
 }
 
@@ -141,16 +141,17 @@ static void total_extreme_rank(const struct totals *totals, const char *which, d
     size_t row_count = is_one_file(totals->table) ? totals->table->row_count : 0;
     for (size_t row = 0; row < row_count; row++) {
         uint32_t process = iotide_table_process(totals->table, row);
-        int64_t offer[] = {iotide_darshan_rank(totals->view, process),
-                           (int64_t)((uint64_t)cell_named(totals, "BYTES_READ", row) +
-                                     (uint64_t)cell_named(totals, "BYTES_WRITTEN", row)),
-                           iotide_bits_of(iotide_real_of(cell_named(totals, "F_READ_TIME", row)) +
-                                          iotide_real_of(cell_named(totals, "F_WRITE_TIME", row)) +
-                                          iotide_real_of(cell_named(totals, "F_META_TIME", row)))};
+        int64_t offer[] = {
+            iotide_darshan_rank(totals->view, process),
+            (int64_t)((uint64_t)cell_named(totals, "BYTES_READ", row) +
+                      (uint64_t)cell_named(totals, "BYTES_WRITTEN", row)),
+            iotide_bits_of(iotide_double_of(cell_named(totals, "F_READ_TIME", row)) +
+                           iotide_double_of(cell_named(totals, "F_WRITE_TIME", row)) +
+                           iotide_double_of(cell_named(totals, "F_META_TIME", row)))};
         for (int i = 0; process == IOTIDE_NONE && i < 3; i++)
             offer[i] = iotide_darshan_cell(&totals->counters[at[i]], row);
-        bool wins = row == 0 ||
-                    sign * iotide_real_of(offer[2]) > sign * iotide_real_of(totals->cells[at[2]]);
+        bool wins = row == 0 || sign * iotide_double_of(offer[2]) >
+                                    sign * iotide_double_of(totals->cells[at[2]]);
         for (int i = 0; wins && i < 3; i++)
             totals->cells[at[i]] = offer[i];
     }
@@ -162,7 +163,7 @@ void iotide_darshan_totals(const struct iotide_darshan_view *view, enum iotide_l
 {
     struct totals all = {view, view->tables[layer], layer, counters, count, totals};
     for (size_t i = 0; i < count; i++)
-        totals[i] = iotide_unit_is_real(counters[i].counter->unit)
+        totals[i] = iotide_unit_is_double(counters[i].counter->unit)
                         ? iotide_bits_of(total_of_reals(&all, &counters[i]))
                         : total_of_wholes(&all, &counters[i]);
     total_slowest_size(&all, "READ");

@@ -13,25 +13,25 @@
     X("read_s", "time in reads", SECONDS, false, s->total.seconds[IOTIDE_READING])           \
     X("write_s", "time in writes", SECONDS, false, s->total.seconds[IOTIDE_WRITING])         \
     X("metadata_s", "time in metadata", SECONDS, false, s->total.seconds[IOTIDE_METADATA])   \
-    X("operations", "operations", COUNT, true, s->total.figures[IOTIDE_OPERATIONS])          \
-    X("opens", "opens", COUNT, false, s->total.figures[IOTIDE_OPENS])                        \
-    X("reads", "reads", COUNT, false, s->total.figures[IOTIDE_READS])                        \
-    X("writes", "writes", COUNT, false, s->total.figures[IOTIDE_WRITES])                     \
-    X("stats", "stats", COUNT, false, s->total.figures[IOTIDE_STATS])                        \
-    X("errors", "errors", COUNT, true, s->total.figures[IOTIDE_ERRORS])                      \
-    X("bytes_read", "bytes read", BYTES, true, s->total.figures[IOTIDE_BYTES_READ])          \
-    X("bytes_written", "bytes written", BYTES, true, s->total.figures[IOTIDE_BYTES_WRITTEN]) \
+    X("operations", "operations", COUNT, true, s->total.metrics[IOTIDE_OPERATIONS])          \
+    X("opens", "opens", COUNT, false, s->total.metrics[IOTIDE_OPENS])                        \
+    X("reads", "reads", COUNT, false, s->total.metrics[IOTIDE_READS])                        \
+    X("writes", "writes", COUNT, false, s->total.metrics[IOTIDE_WRITES])                     \
+    X("stats", "stats", COUNT, false, s->total.metrics[IOTIDE_STATS])                        \
+    X("errors", "errors", COUNT, true, s->total.metrics[IOTIDE_ERRORS])                      \
+    X("bytes_read", "bytes read", BYTES, true, s->total.metrics[IOTIDE_BYTES_READ])          \
+    X("bytes_written", "bytes written", BYTES, true, s->total.metrics[IOTIDE_BYTES_WRITTEN]) \
     X("files", "files", COUNT, false, s->files)
 
-#define DESCRIBE(key, label, unit, headline, value) {key, label, IOTIDE_METRIC_##unit, headline},
+#define DESCRIBE(key, label, unit, headline, value) {key, label, IOTIDE_DIFF_UNIT_##unit, headline},
 #define VALUE(key, label, unit, headline, value) (long double)(value),
 
-const struct iotide_metric iotide_metrics[] = {METRICS(DESCRIBE)};
+const struct iotide_diff_metric iotide_diff_metrics[] = {METRICS(DESCRIBE)};
 
 static long double value_of(const struct iotide_summary *s, size_t metric)
 {
     const long double values[] = {METRICS(VALUE)};
-    _Static_assert(IOTIDE_COUNT_OF(values) == IOTIDE_METRIC_TOTAL, "the header has the count");
+    _Static_assert(IOTIDE_COUNT_OF(values) == IOTIDE_DIFF_METRIC_COUNT, "the header has the count");
     return values[metric] >= 0 && isfinite(values[metric]) ? values[metric] : IOTIDE_UNKNOWN;
 }
 
@@ -47,7 +47,7 @@ double iotide_metric_growth(const struct iotide_metric_change *change)
 double iotide_metric_worsening(const struct iotide_metric_change *change)
 {
     double growth = iotide_metric_growth(change);
-    return change->metric->unit == IOTIDE_METRIC_RATE ? -growth : growth;
+    return change->metric->unit == IOTIDE_DIFF_UNIT_RATE ? -growth : growth;
 }
 
 static int largest_metric_first(const void *left, const void *right)
@@ -60,10 +60,10 @@ static int largest_metric_first(const void *left, const void *right)
 
 static void compare_metrics(const struct iotide_summary *summaries, struct iotide_diff *diff)
 {
-    for (size_t i = 0; i < IOTIDE_METRIC_TOTAL; i++) {
+    for (size_t i = 0; i < IOTIDE_DIFF_METRIC_COUNT; i++) {
         struct iotide_metric_change *change = &diff->metrics[i];
         long double before = value_of(&summaries[0], i), after = value_of(&summaries[1], i);
-        *change = (struct iotide_metric_change){&iotide_metrics[i], before, after, false, 0};
+        *change = (struct iotide_metric_change){&iotide_diff_metrics[i], before, after, false, 0};
         change->is_estimate = strncmp(change->metric->key, "busy", 4) == 0 &&
                               (summaries[0].busy.is_estimate || summaries[1].busy.is_estimate);
         if (before < 0 || after < 0)
@@ -71,7 +71,7 @@ static void compare_metrics(const struct iotide_summary *summaries, struct iotid
         else if (before != after)
             change->effect = (double)(fabsl(after - before) / fmaxl(before, after));
     }
-    qsort(diff->metrics, IOTIDE_METRIC_TOTAL, sizeof *diff->metrics, largest_metric_first);
+    qsort(diff->metrics, IOTIDE_DIFF_METRIC_COUNT, sizeof *diff->metrics, largest_metric_first);
 }
 
 static double share_changed(double before, double after, double whole)
@@ -86,11 +86,11 @@ static double effect_of(const struct iotide_usage_change *change, const struct i
     double effect =
         share_changed(iotide_usage_seconds(&change->before), iotide_usage_seconds(&change->after),
                       iotide_usage_seconds(scale));
-    for (enum iotide_figure figure = 0; figure < IOTIDE_FIGURE_COUNT; figure++) {
+    for (enum iotide_metric figure = 0; figure < IOTIDE_METRIC_COUNT; figure++) {
         bool is_bytes = figure == IOTIDE_BYTES_READ || figure == IOTIDE_BYTES_WRITTEN;
-        int64_t whole = is_bytes ? iotide_usage_bytes(scale) : scale->figures[IOTIDE_OPERATIONS];
-        effect = fmax(effect, share_changed((double)change->before.figures[figure],
-                                            (double)change->after.figures[figure], (double)whole));
+        int64_t whole = is_bytes ? iotide_usage_bytes(scale) : scale->metrics[IOTIDE_OPERATIONS];
+        effect = fmax(effect, share_changed((double)change->before.metrics[figure],
+                                            (double)change->after.metrics[figure], (double)whole));
     }
     return effect;
 }
@@ -233,8 +233,8 @@ static int compare_files(const struct iotide_usage *scale, struct iotide_diff *d
 
 static struct iotide_usage larger_of(struct iotide_usage a, const struct iotide_usage *b)
 {
-    for (size_t i = 0; i < IOTIDE_FIGURE_COUNT; i++)
-        a.figures[i] = a.figures[i] > b->figures[i] ? a.figures[i] : b->figures[i];
+    for (size_t i = 0; i < IOTIDE_METRIC_COUNT; i++)
+        a.metrics[i] = a.metrics[i] > b->metrics[i] ? a.metrics[i] : b->metrics[i];
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
         a.seconds[i] = fmax(a.seconds[i], b->seconds[i]);
     return a;

@@ -4,25 +4,25 @@
 
 #include "analysis/summary/summary.h"
 
-enum iotide_metric_unit {
-    IOTIDE_METRIC_COUNT,
-    IOTIDE_METRIC_BYTES,
-    IOTIDE_METRIC_SECONDS,
-    IOTIDE_METRIC_RATE, /* the one unit of which more is better */
+enum iotide_diff_unit {
+    IOTIDE_DIFF_UNIT_COUNT,
+    IOTIDE_DIFF_UNIT_BYTES,
+    IOTIDE_DIFF_UNIT_SECONDS,
+    IOTIDE_DIFF_UNIT_RATE, /* the one unit of which more is better */
 };
 
 /* A number about a whole job. */
-struct iotide_metric {
+struct iotide_diff_metric {
     const char *key, *label;
-    enum iotide_metric_unit unit;
+    enum iotide_diff_unit unit;
     bool is_headline; /* checked by a threshold that names no metric */
 };
 
-enum { IOTIDE_METRIC_TOTAL = 15 };
-extern const struct iotide_metric iotide_metrics[IOTIDE_METRIC_TOTAL];
+enum { IOTIDE_DIFF_METRIC_COUNT = 15 };
+extern const struct iotide_diff_metric iotide_diff_metrics[IOTIDE_DIFF_METRIC_COUNT];
 
 struct iotide_metric_change {
-    const struct iotide_metric *metric;
+    const struct iotide_diff_metric *metric;
     long double before, after; /* wide enough for any count; either may be IOTIDE_UNKNOWN */
     bool is_estimate;
     double effect; /* the change as a share of the larger value; unknown if either is */
@@ -58,7 +58,7 @@ struct iotide_region_change {
 
 struct iotide_diff {
     const struct iotide_job *before, *after;
-    struct iotide_metric_change metrics[IOTIDE_METRIC_TOTAL];
+    struct iotide_metric_change metrics[IOTIDE_DIFF_METRIC_COUNT];
     struct iotide_usage_changes layers, files;         /* only those that changed */
     IOTIDE_ARRAY(struct iotide_region_change) regions; /* likewise, if both jobs have any */
 };

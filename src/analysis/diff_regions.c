@@ -26,7 +26,7 @@ static int add_side(struct iotide_diff *diff, struct iotide_job *paths, int side
         change->job = job;
         change->region = node->region;
         for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
-            change->totals[side][measure] = node->figures[measure][IOTIDE_EXCLUSIVE].total;
+            change->totals[side][measure] = node->metrics[measure][IOTIDE_EXCLUSIVE].total;
     }
     free(places);
     iotide_region_tree_free(&tree);

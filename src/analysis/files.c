@@ -28,7 +28,7 @@ const char *iotide_file_kind_name(enum iotide_file_kind kind)
     return NAMES[kind];
 }
 
-size_t iotide_folded_folders(const struct iotide_job *job)
+size_t iotide_folded_directories(const struct iotide_job *job)
 {
     size_t count = 0;
     for (size_t i = 0; i < job->objects.count; i++)
@@ -156,7 +156,7 @@ static int group_by_folder(struct iotide_files *files, int64_t depth)
 
 static double sort_value(const struct iotide_usage *usage, enum iotide_file_order order)
 {
-    static const enum iotide_figure FIGURES[] = {
+    static const enum iotide_metric FIGURES[] = {
         [IOTIDE_BY_READ] = IOTIDE_BYTES_READ,       [IOTIDE_BY_WRITTEN] = IOTIDE_BYTES_WRITTEN,
         [IOTIDE_BY_OPERATIONS] = IOTIDE_OPERATIONS, [IOTIDE_BY_OPENS] = IOTIDE_OPENS,
         [IOTIDE_BY_READS] = IOTIDE_READS,           [IOTIDE_BY_WRITES] = IOTIDE_WRITES,
@@ -169,7 +169,7 @@ static double sort_value(const struct iotide_usage *usage, enum iotide_file_orde
     case IOTIDE_BY_TIME:
         return iotide_usage_seconds(usage);
     default:
-        return (double)usage->figures[FIGURES[order]];
+        return (double)usage->metrics[FIGURES[order]];
     }
 }
 

@@ -68,6 +68,6 @@ void iotide_file_settle_kind(struct iotide_file *file);
 const char *iotide_file_kind_name(enum iotide_file_kind kind);
 
 /* How many folders stand for files that were not recorded one by one. */
-size_t iotide_folded_folders(const struct iotide_job *job);
+size_t iotide_folded_directories(const struct iotide_job *job);
 
 #endif

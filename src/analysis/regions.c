@@ -32,7 +32,7 @@ static int add_sample(void *context, const struct iotide_region_sample *sample)
     if (reduction->rank >= 0 && sample->rank != reduction->rank)
         return 0;
     struct iotide_region_node *node = &reduction->nodes[sample->region];
-    bool is_timed = !isnan(sample->figures[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE]);
+    bool is_timed = !isnan(sample->metrics[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE]);
     /* What a launcher read and wrote is part of the job's total, but it is no rank. */
     bool is_launcher = sample->rank < 0 && reduction->has_ranks && !sample->region && !is_timed;
     reduction->has_ranks |= sample->rank >= 0;
@@ -43,10 +43,10 @@ static int add_sample(void *context, const struct iotide_region_sample *sample)
         uint32_t *count = &reduction->rank_counts[sample->region].of[measure];
         for (int scope = 0; scope < IOTIDE_SCOPE_COUNT; scope++)
             if (is_launcher)
-                iotide_add_known(&node->figures[measure][scope].total,
-                                 sample->figures[measure][scope]);
+                iotide_add_known(&node->metrics[measure][scope].total,
+                                 sample->metrics[measure][scope]);
             else
-                add_value(&node->figures[measure][scope], sample->figures[measure][scope], *count);
+                add_value(&node->metrics[measure][scope], sample->metrics[measure][scope], *count);
         *count += !is_launcher;
     }
     node->ranks = reduction->rank_counts[sample->region].of[IOTIDE_MEASURE_TIME];
@@ -113,7 +113,7 @@ static void add_reduced_row(const struct iotide_regions *regions, size_t row,
             scopes[IOTIDE_INCLUSIVE] = NO_SPREAD;
         }
         for (int scope = 0; scope < IOTIDE_SCOPE_COUNT; scope++)
-            join_spreads(&node->figures[measure][scope], scopes[scope]);
+            join_spreads(&node->metrics[measure][scope], scopes[scope]);
     }
     node->ranks = IOTIDE_UNKNOWN;
 }
@@ -125,8 +125,8 @@ static void complete_reduced(const struct iotide_regions *regions, struct iotide
     for (size_t i = 0; i < regions->paths.count; i++)
         inside[i] = NAN;
     for (size_t i = regions->paths.count; i--;) {
-        struct iotide_rank_spread *own = &nodes[i].figures[measure][IOTIDE_EXCLUSIVE];
-        struct iotide_rank_spread *all = &nodes[i].figures[measure][IOTIDE_INCLUSIVE];
+        struct iotide_rank_spread *own = &nodes[i].metrics[measure][IOTIDE_EXCLUSIVE];
+        struct iotide_rank_spread *all = &nodes[i].metrics[measure][IOTIDE_INCLUSIVE];
         if (isnan(inside[i]) && isnan(own->total) != isnan(all->total))
             *own = *all = isnan(own->total) ? *all : *own;
         iotide_complete_scopes(&own->total, &all->total, inside[i]);
@@ -162,11 +162,11 @@ static void find_waiting(const struct iotide_regions *regions, struct iotide_reg
 {
     for (size_t i = 1; i < regions->paths.count; i++) {
         struct iotide_region_node *loop = &nodes[regions->paths.items[i].parent];
-        double whole = loop->figures[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total;
+        double whole = loop->metrics[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total;
         if (nodes[i].kind == IOTIDE_REGION_TYPE_WAIT && loop->kind == IOTIDE_REGION_TYPE_LOOP &&
             whole > 0)
             iotide_add_known(&loop->waiting_share,
-                             nodes[i].figures[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total / whole);
+                             nodes[i].metrics[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total / whole);
     }
 }
 
@@ -193,7 +193,7 @@ static bool has_figures(const struct iotide_region_node *node)
 {
     for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
         for (int scope = 0; scope < IOTIDE_SCOPE_COUNT; scope++) {
-            const struct iotide_rank_spread *spread = &node->figures[measure][scope];
+            const struct iotide_rank_spread *spread = &node->metrics[measure][scope];
             if (!isnan(fmax(fmax(spread->min, spread->max), fmax(spread->mean, spread->total))))
                 return true;
         }
@@ -255,8 +255,8 @@ int iotide_region_tree_of_rank(const struct iotide_job *job, int64_t rank,
                                                .waiting_share = NAN,
                                                .pass_s = NO_SPREAD};
         for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
-            nodes[i].figures[measure][IOTIDE_EXCLUSIVE] =
-                nodes[i].figures[measure][IOTIDE_INCLUSIVE] = NO_SPREAD;
+            nodes[i].metrics[measure][IOTIDE_EXCLUSIVE] =
+                nodes[i].metrics[measure][IOTIDE_INCLUSIVE] = NO_SPREAD;
     }
     bool done = nodes && reduce_ranks(job, rank, nodes) == 0 &&
                 (rank >= 0 || add_reduced_rows(regions, nodes) == 0);
@@ -279,13 +279,13 @@ double iotide_region_tree_most(const struct iotide_region_tree *tree, enum iotid
 {
     if (!tree->count)
         return NAN;
-    const struct iotide_rank_spread *whole = &tree->nodes->figures[measure][IOTIDE_INCLUSIVE];
+    const struct iotide_rank_spread *whole = &tree->nodes->metrics[measure][IOTIDE_INCLUSIVE];
     if (!isnan(whole->max))
         return whole->max;
     double most = ranks > 0 ? whole->total / (double)ranks : NAN;
     for (size_t i = 0; i < tree->count; i++)
         for (int scope = 0; scope < IOTIDE_SCOPE_COUNT; scope++)
-            most = fmax(most, tree->nodes[i].figures[measure][scope].max);
+            most = fmax(most, tree->nodes[i].metrics[measure][scope].max);
     return most;
 }
 
@@ -296,7 +296,7 @@ const struct iotide_region_node *iotide_most_starved_loop(const struct iotide_re
     for (const struct iotide_region_node *node = tree->nodes; node < tree->nodes + tree->count;
          node++) {
         double waiting_s =
-            node->waiting_share * node->figures[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total;
+            node->waiting_share * node->metrics[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total;
         if (waiting_s > most_s) {
             most_s = waiting_s;
             worst = node;

@@ -14,7 +14,7 @@ struct iotide_region_node {
     uint32_t parent; /* in the tree; IOTIDE_NONE for the root */
     uint32_t depth;  /* 0 for the root */
     int64_t ranks;   /* that entered it; IOTIDE_UNKNOWN if the rows came reduced */
-    struct iotide_rank_spread figures[IOTIDE_MEASURE_COUNT][IOTIDE_SCOPE_COUNT];
+    struct iotide_rank_spread metrics[IOTIDE_MEASURE_COUNT][IOTIDE_SCOPE_COUNT];
     /* Of a loop whose waits for input were timed: their part of its time, 0 to 1. Else NAN. */
     double waiting_share;
     struct iotide_rank_spread pass_s; /* of a loop: over all of its passes, in all ranks */

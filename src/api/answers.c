@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "api/call.h"
-#include "flags/period_options.h"
-#include "render/period/period.h"
-#include "render/summary/summary.h"
+#include "api/options/period_options.h"
+#include "output/period/period.h"
+#include "output/summary/summary.h"
 
 enum { TEXT_WIDTH = 80 };
 
@@ -58,7 +58,7 @@ static int print_summary(struct iotide_api_call *call, const struct iotide_log *
 {
     bool all = iotide_flag(&call->arguments, "all");
     int64_t top = all ? INT64_MAX : IOTIDE_SUMMARY_TOP_FILES;
-    if (!iotide_value_whole(&call->arguments, "top", 0, INT64_MAX, &top))
+    if (!iotide_value_int(&call->arguments, "top", 0, INT64_MAX, &top))
         return -1;
     struct iotide_summary_options options = {.top_files = (size_t)top,
                                              .by_process =

@@ -22,9 +22,9 @@ static void release_schema(struct ArrowSchema *schema)
 
 static int export_field(const struct iotide_heading *heading, struct ArrowSchema *field)
 {
-    static const char *const FORMATS[] = {[IOTIDE_ARROW_WHOLE] = "l",
+    static const char *const FORMATS[] = {[IOTIDE_ARROW_INT] = "l",
                                           [IOTIDE_ARROW_UNSIGNED] = "L",
-                                          [IOTIDE_ARROW_REAL] = "g",
+                                          [IOTIDE_ARROW_DOUBLE] = "g",
                                           [IOTIDE_ARROW_TEXT] = "u",
                                           [IOTIDE_ARROW_LABEL] = "i"};
     char *name = strdup(heading->name);

@@ -15,9 +15,9 @@
 #include "iotide/arrow.h"
 
 enum iotide_arrow_type {
-    IOTIDE_ARROW_WHOLE,
+    IOTIDE_ARROW_INT,
     IOTIDE_ARROW_UNSIGNED,
-    IOTIDE_ARROW_REAL,
+    IOTIDE_ARROW_DOUBLE,
     IOTIDE_ARROW_TEXT,
     IOTIDE_ARROW_LABEL, /* text that repeats: each batch has a dictionary of it */
 };
@@ -63,7 +63,7 @@ void iotide_cell_text(struct iotide_batch *batch, const char *text);
 /* Likewise, but the text must stay where it is, unchanged, until the batch is exported. */
 void iotide_cell_label(struct iotide_batch *batch, const char *text);
 
-static inline void iotide_cell_whole(struct iotide_batch *batch, int64_t value)
+static inline void iotide_cell_int(struct iotide_batch *batch, int64_t value)
 {
     ((int64_t *)batch->next++->cells)[batch->row_count] = value;
 }
@@ -74,7 +74,7 @@ static inline void iotide_cell_count(struct iotide_batch *batch, int64_t value)
     if (value < 0)
         iotide_cell_null(batch);
     else
-        iotide_cell_whole(batch, value);
+        iotide_cell_int(batch, value);
 }
 
 /* 0 is null. */
@@ -83,10 +83,10 @@ static inline void iotide_cell_id(struct iotide_batch *batch, uint64_t id)
     if (id == 0)
         iotide_cell_null(batch);
     else
-        iotide_cell_whole(batch, (int64_t)id);
+        iotide_cell_int(batch, (int64_t)id);
 }
 
-static inline void iotide_cell_real(struct iotide_batch *batch, double value)
+static inline void iotide_cell_double(struct iotide_batch *batch, double value)
 {
     ((double *)batch->next++->cells)[batch->row_count] = value;
 }
@@ -97,14 +97,14 @@ static inline void iotide_cell_number(struct iotide_batch *batch, double value)
     if (isnan(value))
         iotide_cell_null(batch);
     else
-        iotide_cell_real(batch, value);
+        iotide_cell_double(batch, value);
 }
 
 /* A negative value is null. */
-static inline void iotide_cell_measure(struct iotide_batch *batch, double value)
+static inline void iotide_cell_nonneg_double(struct iotide_batch *batch, double value)
 {
     if (value >= 0)
-        iotide_cell_real(batch, value);
+        iotide_cell_double(batch, value);
     else
         iotide_cell_null(batch);
 }

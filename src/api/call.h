@@ -4,7 +4,7 @@
 
 #include <locale.h>
 
-#include "flags/flags.h"
+#include "api/options/flags.h"
 #include "iotide/log.h"
 #include "model/job.h"
 

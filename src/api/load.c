@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "api/call.h"
-#include "flags/input_options.h"
+#include "api/options/input_options.h"
 #include "formats/stream/series.h"
 
 static const char ARRAYS[] = "arrays";

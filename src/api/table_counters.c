@@ -12,9 +12,9 @@ static const struct iotide_heading KEYS[] = {
 
 static enum iotide_arrow_type type_of(enum iotide_unit unit)
 {
-    return iotide_unit_is_real(unit) ? IOTIDE_ARROW_REAL
-           : unit == IOTIDE_UNIT_ID  ? IOTIDE_ARROW_UNSIGNED
-                                     : IOTIDE_ARROW_WHOLE;
+    return iotide_unit_is_double(unit) ? IOTIDE_ARROW_DOUBLE
+           : unit == IOTIDE_UNIT_ID    ? IOTIDE_ARROW_UNSIGNED
+                                       : IOTIDE_ARROW_INT;
 }
 
 /* In the schema's order, and a family's members by their names. */
@@ -61,13 +61,13 @@ static void add_cell(struct iotide_batch *batch, struct source source, size_t ro
 {
     int64_t cell = source.cells ? iotide_column_get(source.cells, row) : 0;
     bool zero_is_none = source.unit == IOTIDE_UNIT_ID || source.unit == IOTIDE_UNIT_TIMESTAMP;
-    bool is_unknown = iotide_unit_is_real(source.unit)
-                          ? iotide_real_of(cell) == IOTIDE_UNKNOWN
+    bool is_unknown = iotide_unit_is_double(source.unit)
+                          ? iotide_double_of(cell) == IOTIDE_UNKNOWN
                           : cell == IOTIDE_UNKNOWN && source.unit != IOTIDE_UNIT_ID;
     if (!source.cells || is_unknown || (zero_is_none && cell == 0))
         iotide_cell_null(batch);
     else
-        iotide_cell_whole(batch, cell); /* a real's bits are as Arrow wants them */
+        iotide_cell_int(batch, cell); /* a real's bits are as Arrow wants them */
 }
 
 static int add_layer(struct iotide_sheet *sheet, enum iotide_layer layer, struct source *sources)
@@ -76,7 +76,7 @@ static int add_layer(struct iotide_sheet *sheet, enum iotide_layer layer, struct
     for (size_t i = IOTIDE_COUNT_OF(KEYS); i < sheet->headings.count; i++) {
         const char *name = sheet->headings.items[i].name;
         sources[i] =
-            (struct source){iotide_table_find(table, name), iotide_counter_named(name)->unit};
+            (struct source){iotide_table_find_named(table, name), iotide_counter_named(name)->unit};
     }
     for (size_t row = 0; row < table->row_count; row++) {
         const struct iotide_object *object =

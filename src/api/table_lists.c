@@ -2,31 +2,31 @@
 #include "analysis/files.h"
 #include "api/tables.h"
 #include "model/facts.h"
-#include "render/caveats.h"
+#include "output/caveats.h"
 
 static int add_process_headings(struct iotide_sheet *sheet)
 {
     static const struct iotide_heading HEADINGS[] = {
         IOTIDE_PROCESS_HEADINGS,
-        {"pid", IOTIDE_ARROW_WHOLE},
-        {"parent_pid", IOTIDE_ARROW_WHOLE},
+        {"pid", IOTIDE_ARROW_INT},
+        {"parent_pid", IOTIDE_ARROW_INT},
         {"host", IOTIDE_ARROW_TEXT},
         {"command", IOTIDE_ARROW_TEXT},
-        {"start_s", IOTIDE_ARROW_REAL},
-        {"end_s", IOTIDE_ARROW_REAL},
-        {"busy_s", IOTIDE_ARROW_REAL},
+        {"start_s", IOTIDE_ARROW_DOUBLE},
+        {"end_s", IOTIDE_ARROW_DOUBLE},
+        {"busy_s", IOTIDE_ARROW_DOUBLE},
         {"ending", IOTIDE_ARROW_TEXT},
-        {"exit_status", IOTIDE_ARROW_WHOLE},
-        {"signal", IOTIDE_ARROW_WHOLE},
-        {"interrupted_operations", IOTIDE_ARROW_WHOLE},
-        {"other_bytes_read", IOTIDE_ARROW_WHOLE},
-        {"other_bytes_written", IOTIDE_ARROW_WHOLE},
-        {"network_bytes_read", IOTIDE_ARROW_WHOLE},
-        {"network_bytes_written", IOTIDE_ARROW_WHOLE},
-        {"kernel_bytes_read", IOTIDE_ARROW_WHOLE},
-        {"kernel_bytes_written", IOTIDE_ARROW_WHOLE},
-        {"device_bytes_read", IOTIDE_ARROW_WHOLE},
-        {"device_bytes_written", IOTIDE_ARROW_WHOLE},
+        {"exit_status", IOTIDE_ARROW_INT},
+        {"signal", IOTIDE_ARROW_INT},
+        {"interrupted_operations", IOTIDE_ARROW_INT},
+        {"other_bytes_read", IOTIDE_ARROW_INT},
+        {"other_bytes_written", IOTIDE_ARROW_INT},
+        {"network_bytes_read", IOTIDE_ARROW_INT},
+        {"network_bytes_written", IOTIDE_ARROW_INT},
+        {"kernel_bytes_read", IOTIDE_ARROW_INT},
+        {"kernel_bytes_written", IOTIDE_ARROW_INT},
+        {"device_bytes_read", IOTIDE_ARROW_INT},
+        {"device_bytes_written", IOTIDE_ARROW_INT},
     };
     return iotide_sheet_add_headings(sheet, HEADINGS, IOTIDE_COUNT_OF(HEADINGS));
 }
@@ -41,9 +41,9 @@ static int add_processes(struct iotide_sheet *sheet)
         iotide_cell_count(batch, it->parent_pid);
         iotide_cell_text(batch, it->host);
         iotide_cell_text(batch, it->command);
-        iotide_cell_measure(batch, it->start_s);
-        iotide_cell_measure(batch, it->end_s);
-        iotide_cell_measure(batch, it->busy_s);
+        iotide_cell_nonneg_double(batch, it->start_s);
+        iotide_cell_nonneg_double(batch, it->end_s);
+        iotide_cell_nonneg_double(batch, it->busy_s);
         iotide_cell_text(batch, iotide_ending_name(it->ending));
         iotide_cell_count(batch, it->ending == IOTIDE_ENDING_EXITED ? it->ending_code : -1);
         iotide_cell_count(batch, it->ending == IOTIDE_ENDING_KILLED ? it->ending_code : -1);
@@ -65,22 +65,22 @@ static int add_processes(struct iotide_sheet *sheet)
 const struct iotide_sheet_type iotide_sheet_processes = {"processes", false, add_process_headings,
                                                          add_processes};
 
-#define FIGURE_HEADING(identifier, key) {key, IOTIDE_ARROW_WHOLE},
+#define FIGURE_HEADING(identifier, key) {key, IOTIDE_ARROW_INT},
 
 static int add_file_headings(struct iotide_sheet *sheet)
 {
     static const struct iotide_heading HEADINGS[] = {
         {"path", IOTIDE_ARROW_TEXT},
         {"layer", IOTIDE_ARROW_TEXT},
-        IOTIDE_FIGURES(FIGURE_HEADING) /* as in `iotide files --json` */
-        {"read_s", IOTIDE_ARROW_REAL},
-        {"write_s", IOTIDE_ARROW_REAL},
-        {"metadata_s", IOTIDE_ARROW_REAL},
+        IOTIDE_METRICS(FIGURE_HEADING) /* as in `iotide files --json` */
+        {"read_s", IOTIDE_ARROW_DOUBLE},
+        {"write_s", IOTIDE_ARROW_DOUBLE},
+        {"metadata_s", IOTIDE_ARROW_DOUBLE},
         {"kind", IOTIDE_ARROW_TEXT},
-        {"processes", IOTIDE_ARROW_WHOLE},
+        {"processes", IOTIDE_ARROW_INT},
         {"mount", IOTIDE_ARROW_TEXT},
         {"file_system", IOTIDE_ARROW_TEXT},
-        {"bytes_are_estimates", IOTIDE_ARROW_WHOLE},
+        {"bytes_are_estimates", IOTIDE_ARROW_INT},
     };
     return iotide_sheet_add_headings(sheet, HEADINGS, IOTIDE_COUNT_OF(HEADINGS));
 }
@@ -93,10 +93,10 @@ static int add_file(struct iotide_sheet *sheet, const struct iotide_file *file)
         mount = sheet->job->mounts.items[file->mount];
     iotide_cell_text(batch, file->path);
     iotide_cell_text(batch, iotide_layer_name(file->layer));
-    for (size_t i = 0; i < IOTIDE_FIGURE_COUNT; i++)
-        iotide_cell_count(batch, file->usage.figures[i]);
+    for (size_t i = 0; i < IOTIDE_METRIC_COUNT; i++)
+        iotide_cell_count(batch, file->usage.metrics[i]);
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
-        iotide_cell_measure(batch, file->usage.seconds[i]);
+        iotide_cell_nonneg_double(batch, file->usage.seconds[i]);
     iotide_cell_text(batch, iotide_file_kind_name(file->kind));
     iotide_cell_id(batch, file->members);
     iotide_cell_text(batch, mount.path);

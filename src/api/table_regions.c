@@ -22,8 +22,8 @@ static size_t scopes_of(enum iotide_measure measure)
 static int add_headings(struct iotide_sheet *sheet, const struct iotide_heading *own,
                         size_t own_count, size_t spread_columns)
 {
-    static const struct iotide_heading KEYS[] = {{"region", IOTIDE_ARROW_WHOLE},
-                                                 {"parent", IOTIDE_ARROW_WHOLE},
+    static const struct iotide_heading KEYS[] = {{"region", IOTIDE_ARROW_INT},
+                                                 {"parent", IOTIDE_ARROW_INT},
                                                  {"name", IOTIDE_ARROW_TEXT},
                                                  {"path", IOTIDE_ARROW_TEXT},
                                                  {"kind", IOTIDE_ARROW_TEXT}};
@@ -32,7 +32,8 @@ static int add_headings(struct iotide_sheet *sheet, const struct iotide_heading 
     for (size_t column = 0; column < spread_columns; column++)
         for (enum iotide_measure measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
             for (size_t scope = 0; scope < scopes_of(measure); scope++) {
-                struct iotide_heading heading = {NAMES[measure][scope][column], IOTIDE_ARROW_REAL};
+                struct iotide_heading heading = {NAMES[measure][scope][column],
+                                                 IOTIDE_ARROW_DOUBLE};
                 result |= iotide_sheet_add_headings(sheet, &heading, 1);
             }
     return result;
@@ -41,7 +42,7 @@ static int add_headings(struct iotide_sheet *sheet, const struct iotide_heading 
 static void add_keys(struct iotide_sheet *sheet, uint32_t region)
 {
     const struct iotide_region *it = &sheet->job->regions.paths.items[region];
-    iotide_cell_whole(&sheet->batch, region);
+    iotide_cell_int(&sheet->batch, region);
     iotide_cell_count(&sheet->batch, it->parent == IOTIDE_NONE ? -1 : (int64_t)it->parent);
     iotide_cell_text(&sheet->batch, it->name);
     iotide_cell_text(&sheet->batch, iotide_region_path(sheet->job, region).text);
@@ -50,22 +51,22 @@ static void add_keys(struct iotide_sheet *sheet, uint32_t region)
 
 static int add_tree_headings(struct iotide_sheet *sheet)
 {
-    static const struct iotide_heading OWN[] = {{"depth", IOTIDE_ARROW_WHOLE},
-                                                {"ranks", IOTIDE_ARROW_WHOLE},
-                                                {"waiting_share", IOTIDE_ARROW_REAL}};
+    static const struct iotide_heading OWN[] = {{"depth", IOTIDE_ARROW_INT},
+                                                {"ranks", IOTIDE_ARROW_INT},
+                                                {"waiting_share", IOTIDE_ARROW_DOUBLE}};
     return add_headings(sheet, OWN, IOTIDE_COUNT_OF(OWN), SPREAD_COLUMNS);
 }
 
 static int add_node(struct iotide_sheet *sheet, const struct iotide_region_node *node)
 {
     add_keys(sheet, node->region);
-    iotide_cell_whole(&sheet->batch, node->depth);
+    iotide_cell_int(&sheet->batch, node->depth);
     iotide_cell_count(&sheet->batch, node->ranks);
     iotide_cell_number(&sheet->batch, node->waiting_share);
     for (size_t column = 0; column < SPREAD_COLUMNS; column++)
         for (enum iotide_measure measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
             for (size_t scope = 0; scope < scopes_of(measure); scope++) {
-                const struct iotide_rank_spread *it = &node->figures[measure][SCOPES[scope]];
+                const struct iotide_rank_spread *it = &node->metrics[measure][SCOPES[scope]];
                 const double spread[SPREAD_COLUMNS] = {it->total, it->min, it->max, it->mean};
                 iotide_cell_number(&sheet->batch, spread[column]);
             }
@@ -89,7 +90,7 @@ const struct iotide_sheet_type iotide_sheet_regions = {"regions", false, add_tre
 
 static int add_rank_headings(struct iotide_sheet *sheet)
 {
-    return add_headings(sheet, &(struct iotide_heading){"rank", IOTIDE_ARROW_WHOLE}, 1, 1);
+    return add_headings(sheet, &(struct iotide_heading){"rank", IOTIDE_ARROW_INT}, 1, 1);
 }
 
 static int add_sample(void *context, const struct iotide_region_sample *sample)
@@ -99,7 +100,7 @@ static int add_sample(void *context, const struct iotide_region_sample *sample)
     iotide_cell_count(&sheet->batch, sample->rank);
     for (enum iotide_measure measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
         for (size_t scope = 0; scope < scopes_of(measure); scope++)
-            iotide_cell_number(&sheet->batch, sample->figures[measure][SCOPES[scope]]);
+            iotide_cell_number(&sheet->batch, sample->metrics[measure][SCOPES[scope]]);
     return iotide_sheet_end_row(sheet);
 }
 

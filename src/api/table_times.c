@@ -4,10 +4,10 @@
 static int add_timeline_headings(struct iotide_sheet *sheet)
 {
     static const struct iotide_heading HEADINGS[] = {
-        {"layer", IOTIDE_ARROW_TEXT},       IOTIDE_PROCESS_HEADINGS,
-        {"start_s", IOTIDE_ARROW_REAL},     {"end_s", IOTIDE_ARROW_REAL},
-        {"bytes_read", IOTIDE_ARROW_WHOLE}, {"bytes_written", IOTIDE_ARROW_WHOLE},
-        {"io_s", IOTIDE_ARROW_REAL},        {"bytes_are_estimates", IOTIDE_ARROW_WHOLE},
+        {"layer", IOTIDE_ARROW_TEXT},     IOTIDE_PROCESS_HEADINGS,
+        {"start_s", IOTIDE_ARROW_DOUBLE}, {"end_s", IOTIDE_ARROW_DOUBLE},
+        {"bytes_read", IOTIDE_ARROW_INT}, {"bytes_written", IOTIDE_ARROW_INT},
+        {"io_s", IOTIDE_ARROW_DOUBLE},    {"bytes_are_estimates", IOTIDE_ARROW_INT},
     };
     return iotide_sheet_add_headings(sheet, HEADINGS, IOTIDE_COUNT_OF(HEADINGS));
 }
@@ -20,11 +20,11 @@ static int add_bins(struct iotide_sheet *sheet)
         for (size_t bin = 0; iotide_sheet_wants(sheet, it->layer) && bin < it->bin_count; bin++) {
             iotide_cell_text(batch, iotide_layer_name(it->layer));
             iotide_cells_process(sheet, it->process);
-            iotide_cell_real(batch, it->origin_s + (double)bin * it->width_s);
-            iotide_cell_real(batch, it->origin_s + (double)(bin + 1) * it->width_s);
+            iotide_cell_double(batch, it->origin_s + (double)bin * it->width_s);
+            iotide_cell_double(batch, it->origin_s + (double)(bin + 1) * it->width_s);
             iotide_cell_count(batch, it->read[bin]);
             iotide_cell_count(batch, it->written[bin]);
-            iotide_cell_measure(batch, it->busy_ns ? (double)it->busy_ns[bin] / 1e9 : -1);
+            iotide_cell_nonneg_double(batch, it->busy_ns ? (double)it->busy_ns[bin] / 1e9 : -1);
             iotide_cell_estimated(batch, it->layer);
             if (iotide_sheet_end_row(sheet) < 0)
                 return -1;
@@ -46,14 +46,14 @@ static int add_trace_headings(struct iotide_sheet *sheet)
         {"thread", IOTIDE_ARROW_UNSIGNED},
         {"kind", IOTIDE_ARROW_LABEL},
         {"path", IOTIDE_ARROW_LABEL},
-        {"offset", IOTIDE_ARROW_WHOLE},
-        {"asked", IOTIDE_ARROW_WHOLE},
-        {sheet->job->trace.amounts_are_relative ? "amount" : "moved", IOTIDE_ARROW_WHOLE},
-        {"start_s", IOTIDE_ARROW_REAL},
-        {"end_s", IOTIDE_ARROW_REAL},
-        {"errno", IOTIDE_ARROW_WHOLE},
-        {"region", IOTIDE_ARROW_WHOLE},
-        {"bytes_are_estimates", IOTIDE_ARROW_WHOLE},
+        {"offset", IOTIDE_ARROW_INT},
+        {"asked", IOTIDE_ARROW_INT},
+        {sheet->job->trace.amounts_are_relative ? "amount" : "moved", IOTIDE_ARROW_INT},
+        {"start_s", IOTIDE_ARROW_DOUBLE},
+        {"end_s", IOTIDE_ARROW_DOUBLE},
+        {"errno", IOTIDE_ARROW_INT},
+        {"region", IOTIDE_ARROW_INT},
+        {"bytes_are_estimates", IOTIDE_ARROW_INT},
     };
     return iotide_sheet_add_headings(sheet, headings, IOTIDE_COUNT_OF(headings));
 }
@@ -75,10 +75,10 @@ static int add_block(void *context, const struct iotide_operation *block, size_t
         iotide_cell_count(batch, it->offset);
         iotide_cell_count(batch, it->asked);
         iotide_cell_count(batch, it->moved);
-        iotide_cell_real(batch, it->start_s);
-        iotide_cell_real(batch, it->end_s);
-        iotide_cell_whole(batch, it->error);
-        iotide_cell_whole(batch, it->region);
+        iotide_cell_double(batch, it->start_s);
+        iotide_cell_double(batch, it->end_s);
+        iotide_cell_int(batch, it->error);
+        iotide_cell_int(batch, it->region);
         iotide_cell_estimated(batch, it->layer);
         if (iotide_sheet_end_row(sheet) < 0)
             return -1;

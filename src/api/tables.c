@@ -43,7 +43,7 @@ int iotide_log_table(struct iotide_log *log, const char *name, const char *const
     int64_t rows = 0;
     bool done = iotide_api_begin(&call, "a table", OPTIONS, options) &&
                 (type = table_named(&call, name)) && choose_layer(&call, type, &layer) &&
-                iotide_value_whole(&call.arguments, "batch-rows", 1, MOST_BATCH_ROWS, &rows) &&
+                iotide_value_int(&call.arguments, "batch-rows", 1, MOST_BATCH_ROWS, &rows) &&
                 iotide_stream_export(log, type, layer, (size_t)rows, stream, &call.error) == 0;
     iotide_api_end(&call, done, error);
     return done ? 0 : -1;

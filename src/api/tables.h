@@ -9,7 +9,7 @@ extern const struct iotide_sheet_type iotide_sheet_processes, iotide_sheet_files
     iotide_sheet_regions_by_rank, iotide_sheet_metadata, iotide_sheet_notes;
 
 /* clang-format off */
-#define IOTIDE_PROCESS_HEADINGS {"process", IOTIDE_ARROW_WHOLE}, {"rank", IOTIDE_ARROW_WHOLE}
+#define IOTIDE_PROCESS_HEADINGS {"process", IOTIDE_ARROW_INT}, {"rank", IOTIDE_ARROW_INT}
 /* clang-format on */
 
 /* The two cells under those. Both are null for IOTIDE_NONE. */
@@ -23,7 +23,7 @@ static inline void iotide_cells_process(struct iotide_sheet *sheet, uint32_t pro
 
 static inline void iotide_cell_estimated(struct iotide_batch *batch, enum iotide_layer layer)
 {
-    iotide_cell_whole(batch, iotide_layer_role(layer) == IOTIDE_ROLE_ESTIMATE);
+    iotide_cell_int(batch, iotide_layer_role(layer) == IOTIDE_ROLE_ESTIMATE);
 }
 
 #endif

@@ -49,7 +49,7 @@ const char *iotide_variable(char *const *environment, const char *name)
     return NULL;
 }
 
-const char *iotide_errno_words(int number)
+const char *iotide_errno_str(int number)
 {
     switch (number) {
     case ENOENT:

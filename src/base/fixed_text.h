@@ -57,6 +57,6 @@ static inline const char *iotide_variable_or_empty(char *const *environment, con
 }
 
 /* Short words for the errors that recording meets; strerror() may allocate. */
-const char *iotide_errno_words(int number);
+const char *iotide_errno_str(int number);
 
 #endif

@@ -136,7 +136,7 @@ void iotide_json_known_text(struct iotide_json *json, const char *key, const cha
     iotide_json_text(json, key, text && *text ? text : NULL);
 }
 
-void iotide_json_whole(struct iotide_json *json, const char *key, int64_t value)
+void iotide_json_int(struct iotide_json *json, const char *key, int64_t value)
 {
     begin_value(json, key);
     fprintf(json->out, "%" PRId64, value);
@@ -150,23 +150,23 @@ void iotide_json_unsigned(struct iotide_json *json, const char *key, uint64_t va
     end_value(json);
 }
 
-void iotide_json_real(struct iotide_json *json, const char *key, double value)
+void iotide_json_double(struct iotide_json *json, const char *key, double value)
 {
     if (isfinite(value))
-        put_word(json, key, iotide_real_text(value).text);
+        put_word(json, key, iotide_double_text(value).text);
     else
         iotide_json_null(json, key);
 }
 
-void iotide_json_count(struct iotide_json *json, const char *key, int64_t value)
+void iotide_json_nonneg_int(struct iotide_json *json, const char *key, int64_t value)
 {
     if (value >= 0)
-        iotide_json_whole(json, key, value);
+        iotide_json_int(json, key, value);
     else
         iotide_json_null(json, key);
 }
 
-void iotide_json_measure(struct iotide_json *json, const char *key, double value)
+void iotide_json_nonneg_double(struct iotide_json *json, const char *key, double value)
 {
-    iotide_json_real(json, key, value >= 0 ? value : NAN);
+    iotide_json_double(json, key, value >= 0 ? value : NAN);
 }

@@ -33,11 +33,12 @@ void iotide_json_bool(struct iotide_json *json, const char *key, bool value);
 void iotide_json_text(struct iotide_json *json, const char *key, const char *text); /* NULL: null */
 /* Empty text is unknown, and so null. */
 void iotide_json_known_text(struct iotide_json *json, const char *key, const char *text);
-void iotide_json_whole(struct iotide_json *json, const char *key, int64_t value);
+void iotide_json_int(struct iotide_json *json, const char *key, int64_t value);
 void iotide_json_unsigned(struct iotide_json *json, const char *key, uint64_t value);
-void iotide_json_real(struct iotide_json *json, const char *key, double value); /* NaN, inf: null */
+void iotide_json_double(struct iotide_json *json, const char *key,
+                        double value); /* NaN, inf: null */
 /* For what cannot be negative: a negative value is unknown, and so null. */
-void iotide_json_count(struct iotide_json *json, const char *key, int64_t value);
-void iotide_json_measure(struct iotide_json *json, const char *key, double value);
+void iotide_json_nonneg_int(struct iotide_json *json, const char *key, int64_t value);
+void iotide_json_nonneg_double(struct iotide_json *json, const char *key, double value);
 
 #endif

@@ -69,7 +69,7 @@ char *iotide_put_unsigned(char *at, uint64_t value, int width)
     return put_padded(at, value, false, width);
 }
 
-char *iotide_put_whole(char *at, int64_t value, int width)
+char *iotide_put_int(char *at, int64_t value, int width)
 {
     return put_padded(at, value < 0 ? 0 - (uint64_t)value : (uint64_t)value, value < 0, width);
 }
@@ -102,10 +102,10 @@ char *iotide_put_fixed(char *at, double value, int width, int decimals)
     return put_digits(at + 1, fraction, decimals);
 }
 
-void iotide_print_whole(struct iotide_printer *printer, int64_t value, int width)
+void iotide_print_int(struct iotide_printer *printer, int64_t value, int width)
 {
     char *at = iotide_printer_room(printer, IOTIDE_NUMBER_ROOM);
-    iotide_printer_end(printer, iotide_put_whole(at, value, width));
+    iotide_printer_end(printer, iotide_put_int(at, value, width));
 }
 
 void iotide_print_unsigned(struct iotide_printer *printer, uint64_t value, int width)

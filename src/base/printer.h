@@ -55,14 +55,14 @@ static inline void iotide_printer_end(struct iotide_printer *printer, const char
 }
 
 /* These return the byte after the number. */
-char *iotide_put_whole(char *at, int64_t value, int width);
+char *iotide_put_int(char *at, int64_t value, int width);
 char *iotide_put_unsigned(char *at, uint64_t value, int width);
 char *iotide_put_fixed(char *at, double value, int width, int decimals);
 
 /* In the form of safe_text.h. */
 void iotide_print_safely(struct iotide_printer *printer, const char *text);
 /* As %*d, %*u and %*.*f do. A width is at most 32, and `decimals` is 1 to 9. */
-void iotide_print_whole(struct iotide_printer *printer, int64_t value, int width);
+void iotide_print_int(struct iotide_printer *printer, int64_t value, int width);
 void iotide_print_unsigned(struct iotide_printer *printer, uint64_t value, int width);
 void iotide_print_fixed(struct iotide_printer *printer, double value, int width, int decimals);
 /* For short lines that are few. */

@@ -28,7 +28,7 @@ struct iotide_number iotide_rough_duration(double seconds); /* 1.2 s, 35 min */
 struct iotide_number iotide_rough_percent(double fraction); /* 0.05 %, 34 % */
 
 /* For programs: the shortest of 15 to 17 digits that reads back as the same finite number. */
-struct iotide_number iotide_real_text(double value);
+struct iotide_number iotide_double_text(double value);
 /* 2026-08-20T08:35:11Z */
 struct iotide_number iotide_date_text(int64_t unix_ns);
 

@@ -10,7 +10,7 @@
 #include "cli/message.h"
 #include "formats/layer_counters.h"
 #include "model/darshan/modules.h"
-#include "render/screen.h"
+#include "output/screen.h"
 
 enum { INDENT = 4, MOST_MEMBERS_LISTED = 20 };
 
@@ -49,7 +49,7 @@ static bool is_in_earlier_layer(const struct iotide_job *all, enum iotide_layer 
                                 const char *name)
 {
     for (enum iotide_layer earlier = 0; earlier < layer; earlier++)
-        if (iotide_table_find(&all->layers[earlier], name))
+        if (iotide_table_find_named(&all->layers[earlier], name))
             return true;
     return false;
 }

@@ -5,7 +5,7 @@
 #include "cli/inputs.h"
 #include "cli/message.h"
 #include "model/failure.h"
-#include "render/runs/extrap.h"
+#include "output/runs/extrap.h"
 
 enum { POINTS_FOR_A_MODEL = 5, OUTPUT_MODE = 0644 };
 

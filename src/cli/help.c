@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cali_config/options.h"
+#include "spool/cali_config/options.h"
 
 enum { HELP_COLUMN = 26, LINE_WIDTH = 80 };
 

@@ -2,8 +2,8 @@
 #ifndef IOTIDE_CLI_INPUTS_H
 #define IOTIDE_CLI_INPUTS_H
 
+#include "api/options/input_options.h"
 #include "cli/command.h"
-#include "flags/input_options.h"
 
 /* These take every operand as an input, print what went wrong, and return the exit status. */
 int iotide_inputs_each(const struct iotide_arguments *arguments, iotide_job_visitor *visit,

@@ -1,7 +1,7 @@
 #include "cli/message.h"
 
 #include "cli/command.h"
-#include "render/caveats.h"
+#include "output/caveats.h"
 
 int iotide_report(const struct iotide_error *error)
 {

@@ -3,7 +3,7 @@
 #define IOTIDE_CLI_VIEW_H
 
 #include "cli/command.h"
-#include "render/screen.h"
+#include "output/screen.h"
 
 /* Rows for a command's table of options. */
 /* clang-format off */

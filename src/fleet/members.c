@@ -9,8 +9,8 @@ static void take_profile(sqlite3_stmt *row, struct iotide_profile *profile)
     int at = WALL_S;
     profile->wall_s = iotide_fleet_measure(row, at++);
     profile->throughput = iotide_fleet_measure(row, at++);
-    for (size_t i = 0; i < IOTIDE_FIGURE_COUNT; i++)
-        profile->usage.figures[i] = iotide_fleet_count(row, at++);
+    for (size_t i = 0; i < IOTIDE_METRIC_COUNT; i++)
+        profile->usage.metrics[i] = iotide_fleet_count(row, at++);
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
         profile->usage.seconds[i] = iotide_fleet_measure(row, at++);
     for (size_t i = 0; i < IOTIDE_PROFILE_COUNT; i++)

@@ -2,8 +2,8 @@
 #ifndef IOTIDE_FLEET_QUESTIONS_H
 #define IOTIDE_FLEET_QUESTIONS_H
 
-#include "analysis/fleet/likeness.h"
-#include "analysis/fleet/ranking.h"
+#include "fleet/analysis/nearest_neighbours.h"
+#include "fleet/analysis/ranking.h"
 #include "fleet/database.h"
 
 /* Free the results, whatever is returned. */
@@ -21,7 +21,8 @@ char *iotide_fleet_mount_of(const struct iotide_fleet *fleet, const char *path,
  * neighbours. */
 int iotide_fleet_weigh_others(const struct iotide_fleet *fleet,
                               const struct iotide_summary *summary,
-                              struct iotide_likeness *likeness, struct iotide_error *error);
+                              struct iotide_nearest_neighbours *likeness,
+                              struct iotide_error *error);
 
 /* Prepares a user's one statement, if all that it does is read. */
 sqlite3_stmt *iotide_fleet_ask(const struct iotide_fleet *fleet, const char *sql,

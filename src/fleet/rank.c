@@ -150,7 +150,8 @@ static int others_rate(const struct iotide_fleet *fleet, int64_t key, const char
 
 int iotide_fleet_weigh_others(const struct iotide_fleet *fleet,
                               const struct iotide_summary *summary,
-                              struct iotide_likeness *likeness, struct iotide_error *error)
+                              struct iotide_nearest_neighbours *likeness,
+                              struct iotide_error *error)
 {
     enum { MOST_WEIGHED = 20 }; /* each takes a pass over the jobs */
     const struct iotide_mount *mount =
@@ -178,5 +179,5 @@ int iotide_fleet_weigh_others(const struct iotide_fleet *fleet,
     sqlite3_finalize(find);
     if (result < 0)
         return -1;
-    return iotide_likeness_weigh_others(likeness) < 0 ? iotide_fail_memory(error) : 0;
+    return iotide_nearest_neighbours_weigh_others(likeness) < 0 ? iotide_fail_memory(error) : 0;
 }

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/fleet/loads.h"
-#include "analysis/fleet/profile.h"
 #include "analysis/program.h"
 #include "base/siphash.h"
+#include "fleet/analysis/loads.h"
+#include "fleet/analysis/profile.h"
 #include "model/darshan/view.h"
 
 enum tag { END, NOTHING, WHOLE, REAL, TEXT, BYTES };
@@ -43,8 +43,8 @@ static void put_text(struct iotide_buffer *rows, const char *text)
 
 static void put_usage(struct iotide_buffer *rows, const struct iotide_usage *usage)
 {
-    for (size_t i = 0; i < IOTIDE_FIGURE_COUNT; i++)
-        put_count(rows, usage->figures[i]);
+    for (size_t i = 0; i < IOTIDE_METRIC_COUNT; i++)
+        put_count(rows, usage->metrics[i]);
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
         put_measure(rows, usage->seconds[i]);
 }
@@ -62,7 +62,7 @@ int64_t iotide_job_key(const struct iotide_job *job)
     for (size_t i = 0; i < IOTIDE_COUNT_OF(LAYERS) * IOTIDE_COUNT_OF(COUNTERS); i++) {
         const struct iotide_table *table = &job->layers[LAYERS[i / IOTIDE_COUNT_OF(COUNTERS)]];
         const struct iotide_column *column =
-            iotide_table_find(table, COUNTERS[i % IOTIDE_COUNT_OF(COUNTERS)]);
+            iotide_table_find_named(table, COUNTERS[i % IOTIDE_COUNT_OF(COUNTERS)]);
         int64_t sum = 0;
         for (size_t row = 0; column && row < table->row_count; row++)
             sum = iotide_known_sum(sum, iotide_column_get(column, row));
@@ -318,7 +318,7 @@ sqlite3_stmt *iotide_job_rows_bind_next(struct iotide_cursor *rows, sqlite3_stmt
         if (tag == WHOLE)
             sqlite3_bind_int64(insert, at, word);
         else if (tag == REAL)
-            sqlite3_bind_double(insert, at, iotide_real_of(word));
+            sqlite3_bind_double(insert, at, iotide_double_of(word));
         else if (tag == TEXT)
             sqlite3_bind_text(insert, at, text, (int)word - 1, SQLITE_STATIC);
         else if (tag == BYTES)

@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "analysis/fleet/index_tally.h"
+#include "fleet/analysis/index_tally.h"
 #include "fleet/database.h"
 
 /* X(identifier, word in `logs.state`) */

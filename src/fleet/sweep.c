@@ -1,8 +1,8 @@
 /* sweep.c: logs that are no longer there. */
 #include <string.h>
 
+#include "collect/parts/parts.h"
 #include "fleet/store_parts.h"
-#include "formats/parts/parts.h"
 
 /* Takes the rows of a statement that yields id, job and path; with no `is_gone`, all are forgotten.
  * SQLite lets a scan change or delete the row that it stands on. */

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "formats/journal/rows.h"
+#include "collect/journal/rows.h"
 #include "model/darshan/modules.h"
 
 /* Lists, which follow a record's fields and so are in no layout. */
@@ -60,11 +60,11 @@ static int add_layout(struct iotide_table *table, const struct iotide_darshan_mo
 {
     const struct iotide_darshan_layout *layout =
         iotide_darshan_layout(module, module->newest, of_summary);
-    if (!layout || (of_summary && !iotide_table_column(table, "IS_SUMMARY")))
+    if (!layout || (of_summary && !iotide_table_column(table, IOTIDE_COUNTER_IS_SUMMARY)))
         return -1;
     for (size_t i = 0; i < layout->fields.count; i++) {
         const struct iotide_darshan_field *field = &layout->fields.items[i];
-        if (iotide_darshan_is_counter(field) && !iotide_table_column(table, field->name))
+        if (iotide_darshan_is_counter(field) && !iotide_table_column_named(table, field->name))
             return -1;
     }
     return 0;
@@ -80,7 +80,7 @@ static int add_darshans(struct iotide_job *job)
             return -1;
     }
     for (size_t i = 0; i < IOTIDE_COUNT_OF(LISTS); i++)
-        if (!iotide_table_column(&job->layers[LISTS[i].layer], LISTS[i].name))
+        if (!iotide_table_column_named(&job->layers[LISTS[i].layer], LISTS[i].name))
             return -1;
     return 0;
 }

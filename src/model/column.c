@@ -75,7 +75,7 @@ int iotide_column_set(struct iotide_column *column, size_t row, int64_t value)
     return 0;
 }
 
-int iotide_column_set_real(struct iotide_column *column, size_t row, double value)
+int iotide_column_set_double(struct iotide_column *column, size_t row, double value)
 {
     return iotide_column_set(column, row, iotide_bits_of(value));
 }

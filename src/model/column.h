@@ -53,7 +53,7 @@ static inline int64_t iotide_column_get(const struct iotide_column *column, size
                                      : 0;
 }
 
-static inline double iotide_real_of(int64_t bits)
+static inline double iotide_double_of(int64_t bits)
 {
     double value;
     memcpy(&value, &bits, sizeof value);
@@ -67,9 +67,9 @@ static inline int64_t iotide_bits_of(double value)
     return bits;
 }
 
-static inline double iotide_column_get_real(const struct iotide_column *column, size_t row)
+static inline double iotide_column_get_double(const struct iotide_column *column, size_t row)
 {
-    return iotide_real_of(iotide_column_get(column, row));
+    return iotide_double_of(iotide_column_get(column, row));
 }
 
 /* For a column that may be NULL. */
@@ -79,10 +79,10 @@ static inline int64_t iotide_column_get_or(const struct iotide_column *column, s
     return column ? iotide_column_get(column, row) : absent;
 }
 
-static inline double iotide_column_get_real_or(const struct iotide_column *column, size_t row,
-                                               double absent)
+static inline double iotide_column_get_double_or(const struct iotide_column *column, size_t row,
+                                                 double absent)
 {
-    return column ? iotide_column_get_real(column, row) : absent;
+    return column ? iotide_column_get_double(column, row) : absent;
 }
 
 /* True if no cell takes any room, so that all are 0. */
@@ -90,7 +90,7 @@ bool iotide_column_is_blank(const struct iotide_column *column);
 
 /* These return -1 if memory ran out. */
 int iotide_column_set(struct iotide_column *column, size_t row, int64_t value);
-int iotide_column_set_real(struct iotide_column *column, size_t row, double value);
+int iotide_column_set_double(struct iotide_column *column, size_t row, double value);
 /* Replaces a page by one of zeros, for the caller to fill. NULL if memory ran out. */
 const struct iotide_page *iotide_column_page(struct iotide_column *column, size_t number,
                                              unsigned width);

@@ -42,7 +42,7 @@ static int64_t merge_wholes(enum iotide_merge merge, int64_t a, int64_t b)
 
 static int64_t merge_reals(enum iotide_merge merge, int64_t a_bits, int64_t b_bits)
 {
-    double a = iotide_real_of(a_bits), b = iotide_real_of(b_bits);
+    double a = iotide_double_of(a_bits), b = iotide_double_of(b_bits);
     switch (merge) {
     case IOTIDE_MERGE_SUM:
         return iotide_bits_of(a == IOTIDE_UNKNOWN || b == IOTIDE_UNKNOWN ? IOTIDE_UNKNOWN : a + b);
@@ -66,23 +66,24 @@ static const struct iotide_column *time_of(const struct iotide_table *table,
         return NULL;
     snprintf(name, sizeof name, "F_%.*s", (int)(strlen(column->name) - strlen("_SIZE")),
              column->name);
-    return iotide_table_find(table, name);
+    return iotide_table_find_named(table, name);
 }
 
 static int combine_column(const struct iotide_row_groups *groups,
                           const struct iotide_counter_column *from)
 {
-    struct iotide_column *to = iotide_table_column(groups->to, from->name);
+    struct iotide_column *to = iotide_table_column_named(groups->to, from->name);
     const struct iotide_column *time = time_of(groups->from, from);
     enum iotide_merge merge = from->counter->merge;
-    bool is_real = iotide_unit_is_real(from->counter->unit);
+    bool is_real = iotide_unit_is_double(from->counter->unit);
     for (size_t group = 0; to && group < groups->to->row_count; group++) {
         uint32_t slowest = groups->rows[groups->starts[group]];
         int64_t value = iotide_column_get(&from->cells, slowest);
         for (uint32_t at = groups->starts[group] + 1; at < groups->starts[group + 1]; at++) {
             uint32_t row = groups->rows[at];
             int64_t next = iotide_column_get(&from->cells, row);
-            if (time && iotide_column_get_real(time, row) > iotide_column_get_real(time, slowest)) {
+            if (time &&
+                iotide_column_get_double(time, row) > iotide_column_get_double(time, slowest)) {
                 slowest = row;
                 value = next;
             }
@@ -138,7 +139,7 @@ static int combine(struct iotide_row_groups groups, uint32_t *owners)
         failed = combine_column(&groups, groups.from->columns.items[i]) < 0;
     failed = failed || iotide_combine_commonest(&groups, "ACCESS", "SIZES_UNTALLIED") < 0 ||
              iotide_combine_commonest(&groups, "STRIDE", "STRIDES_UNTALLIED") < 0 ||
-             iotide_combine_rank_figures(&groups) < 0;
+             iotide_combine_rank_metrics(&groups) < 0;
     free(owners);
     free(groups.rows);
     free(groups.starts);

@@ -36,11 +36,12 @@ static bool add_part(struct tally *tally, const char *table_name, const char *pa
     for (int place = 0; place < PLACES; place++) {
         char name[64];
         snprintf(name, sizeof name, "%s%d_%s", table_name, place + 1, part);
-        const struct iotide_column *from = iotide_table_find(tally->groups->from, name);
+        const struct iotide_column *from = iotide_table_find_named(tally->groups->from, name);
         if (!from)
             return false;
         tally->places[place].from[tally->part_count] = from;
-        tally->places[place].to[tally->part_count] = iotide_table_column(tally->groups->to, name);
+        tally->places[place].to[tally->part_count] =
+            iotide_table_column_named(tally->groups->to, name);
     }
     tally->part_count++;
     return true;
@@ -121,8 +122,8 @@ int iotide_combine_commonest(const struct iotide_row_groups *groups, const char 
     struct tally tally = {.groups = groups};
     if (!find_parts(&tally, table_name))
         return 0;
-    if (iotide_table_find(groups->to, untallied_name))
-        tally.untallied = iotide_table_column(groups->to, untallied_name);
+    if (iotide_table_find_named(groups->to, untallied_name))
+        tally.untallied = iotide_table_column_named(groups->to, untallied_name);
     int result = 0;
     for (size_t group = 0; result == 0 && group < groups->to->row_count; group++) {
         if (groups->starts[group + 1] - groups->starts[group] < 2)

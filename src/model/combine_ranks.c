@@ -37,7 +37,7 @@ static int add_folded_row(struct figures *figures, uint32_t row)
             return -1;
         *share = (struct share){iotide_column_get_or(stored[0], row, 0),
                                 (uint64_t)iotide_column_get_or(stored[1], row, 0),
-                                iotide_real_of(iotide_column_get_or(stored[2], row, 0))};
+                                iotide_double_of(iotide_column_get_or(stored[2], row, 0))};
     }
     return 0;
 }
@@ -60,7 +60,7 @@ static int add_row(struct figures *figures, uint32_t row)
     for (size_t i = 0; i < IOTIDE_COUNT_OF(figures->bytes); i++)
         share->bytes += (uint64_t)iotide_column_get_or(figures->bytes[i], row, 0);
     for (size_t i = 0; i < IOTIDE_COUNT_OF(figures->times); i++)
-        share->time_s += iotide_real_of(iotide_column_get_or(figures->times[i], row, 0));
+        share->time_s += iotide_double_of(iotide_column_get_or(figures->times[i], row, 0));
     return 0;
 }
 
@@ -90,10 +90,10 @@ static int store(const struct figures *figures, size_t group)
     for (int end = 0; end < ENDS; end++)
         result |= iotide_column_set(figures->ends[end][0], group, ends[end].rank) |
                   iotide_column_set(figures->ends[end][1], group, (int64_t)ends[end].bytes) |
-                  iotide_column_set_real(figures->ends[end][2], group, ends[end].time_s);
+                  iotide_column_set_double(figures->ends[end][2], group, ends[end].time_s);
     for (int i = 0; i < 2; i++)
         if (figures->variances[i])
-            result |= iotide_column_set_real(figures->variances[i], group, variance(figures, i));
+            result |= iotide_column_set_double(figures->variances[i], group, variance(figures, i));
     return result;
 }
 
@@ -101,28 +101,30 @@ static int store(const struct figures *figures, size_t group)
 static int add_columns(struct figures *figures)
 {
     const struct iotide_table *from = figures->groups->from;
-    bool with_variances =
-        iotide_table_find(from, VARIANCE_NAMES[0]) || !iotide_table_find(from, NAMES[0][0]);
+    bool with_variances = iotide_table_find_named(from, VARIANCE_NAMES[0]) ||
+                          !iotide_table_find_named(from, NAMES[0][0]);
     for (int i = 0; i < 3 * ENDS; i++) {
         const char *name = NAMES[i / 3][i % 3];
-        figures->folded[i / 3][i % 3] = iotide_table_find(from, name);
-        if (!(figures->ends[i / 3][i % 3] = iotide_table_column(figures->groups->to, name)))
+        figures->folded[i / 3][i % 3] = iotide_table_find_named(from, name);
+        if (!(figures->ends[i / 3][i % 3] = iotide_table_column_named(figures->groups->to, name)))
             return -1;
     }
     for (int i = 0; with_variances && i < 2; i++)
-        if (!(figures->variances[i] = iotide_table_column(figures->groups->to, VARIANCE_NAMES[i])))
+        if (!(figures->variances[i] =
+                  iotide_table_column_named(figures->groups->to, VARIANCE_NAMES[i])))
             return -1;
     return 0;
 }
 
-int iotide_combine_rank_figures(const struct iotide_row_groups *groups)
+int iotide_combine_rank_metrics(const struct iotide_row_groups *groups)
 {
     const struct iotide_table *from = groups->from;
-    struct figures figures = {
-        .groups = groups,
-        .bytes = {iotide_table_find(from, "BYTES_READ"), iotide_table_find(from, "BYTES_WRITTEN")},
-        .times = {iotide_table_find(from, "F_READ_TIME"), iotide_table_find(from, "F_WRITE_TIME"),
-                  iotide_table_find(from, "F_META_TIME")}};
+    struct figures figures = {.groups = groups,
+                              .bytes = {iotide_table_find(from, IOTIDE_COUNTER_BYTES_READ),
+                                        iotide_table_find(from, IOTIDE_COUNTER_BYTES_WRITTEN)},
+                              .times = {iotide_table_find(from, IOTIDE_COUNTER_F_READ_TIME),
+                                        iotide_table_find(from, IOTIDE_COUNTER_F_WRITE_TIME),
+                                        iotide_table_find(from, IOTIDE_COUNTER_F_META_TIME)}};
     int result = 0;
     for (size_t group = 0; figures.times[0] && !result && group < groups->to->row_count; group++) {
         if (iotide_table_process(groups->to, group) != IOTIDE_NONE ||

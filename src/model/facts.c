@@ -55,7 +55,7 @@ enum iotide_value_class iotide_metadata_class(const struct iotide_metadata *meta
     if (iotide_is_one_of(metadata->type, UNSIGNED) && is_whole(metadata->value, false))
         return IOTIDE_VALUE_UNSIGNED;
     if (iotide_is_one_of(metadata->type, REAL) && is_real(metadata->value))
-        return IOTIDE_VALUE_REAL;
+        return IOTIDE_VALUE_DOUBLE;
     if (strcmp(metadata->type, "bool") == 0 && is_boolean(metadata->value))
         return IOTIDE_VALUE_BOOLEAN;
     return IOTIDE_VALUE_TEXT;

@@ -7,7 +7,7 @@
 
 static const struct {
     enum iotide_measure measure;
-    enum iotide_figure figure;
+    enum iotide_metric figure;
 } COUNTS[] = {{IOTIDE_MEASURE_BYTES_READ, IOTIDE_BYTES_READ},
               {IOTIDE_MEASURE_BYTES_WRITTEN, IOTIDE_BYTES_WRITTEN},
               {IOTIDE_MEASURE_OPERATIONS, IOTIDE_OPERATIONS}};
@@ -37,9 +37,9 @@ static int set_usage(struct iotide_job *job, uint32_t row, enum iotide_scope sco
                      const struct iotide_usage *usage)
 {
     for (size_t i = 0; i < IOTIDE_COUNT_OF(COUNTS); i++)
-        if (usage->figures[COUNTS[i].figure] >= 0 &&
+        if (usage->metrics[COUNTS[i].figure] >= 0 &&
             iotide_job_set_region_measure(job, row, COUNTS[i].measure, scope,
-                                          fmin((double)usage->figures[COUNTS[i].figure], 0x1p62)) <
+                                          fmin((double)usage->metrics[COUNTS[i].figure], 0x1p62)) <
                 0)
             return -1;
     double seconds = iotide_usage_seconds(usage);
@@ -55,9 +55,9 @@ static void share_out(struct builder *builder, const struct iotide_usage *shared
     builder->result->shares_evenly |= count > 1;
     for (int64_t rank = 0; rank < count; rank++) {
         struct iotide_usage part = *shared;
-        for (int i = 0; i < IOTIDE_FIGURE_COUNT; i++)
-            if (part.figures[i] > 0)
-                part.figures[i] = part.figures[i] / count + (rank < part.figures[i] % count);
+        for (int i = 0; i < IOTIDE_METRIC_COUNT; i++)
+            if (part.metrics[i] > 0)
+                part.metrics[i] = part.metrics[i] / count + (rank < part.metrics[i] % count);
         for (int i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
             if (part.seconds[i] > 0)
                 part.seconds[i] /= (double)count;

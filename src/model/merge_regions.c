@@ -31,7 +31,7 @@ static int copy_column(struct iotide_job *to, const struct iotide_job *from,
                 return -1;
         } else if (!is_same_type) {
             double number = iotide_region_number(column, row);
-            cell = type == IOTIDE_CELL_REAL ? iotide_bits_of(number) : llround(number);
+            cell = type == IOTIDE_CELL_DOUBLE ? iotide_bits_of(number) : llround(number);
         }
         if (iotide_job_set_region_cell(to, first_row + row, index, cell) < 0)
             return -1;

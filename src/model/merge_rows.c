@@ -29,7 +29,7 @@ static int add_columns(struct iotide_table *to, const struct iotide_table *from,
         const char *name = from->columns.items[i]->name;
         at = index_of(to, name, at);
         if (at == to->columns.count &&
-            (!iotide_table_column(to, name) || fill(to->columns.items[at], 0, old_rows) < 0))
+            (!iotide_table_column_named(to, name) || fill(to->columns.items[at], 0, old_rows) < 0))
             return -1;
     }
     return 0;
@@ -120,9 +120,9 @@ int iotide_shift_rows(struct iotide_table *table, struct iotide_span rows, doubl
                        counter->unit == IOTIDE_UNIT_NUMBER;
         for (size_t row = rows.first; (is_time || is_rank) && row < rows.end; row++) {
             int64_t cell = iotide_column_get(cells, row);
-            if (is_time && iotide_real_of(cell) > 0)
-                result |=
-                    iotide_column_set_real(cells, row, fmax(iotide_real_of(cell) + shift_s, 1e-9));
+            if (is_time && iotide_double_of(cell) > 0)
+                result |= iotide_column_set_double(cells, row,
+                                                   fmax(iotide_double_of(cell) + shift_s, 1e-9));
             if (is_rank && cell >= 0 && cell <= INT32_MAX &&
                 iotide_table_process(table, row) == IOTIDE_NONE)
                 result |= iotide_column_set(cells, row, cell + rank_offset);

@@ -42,8 +42,8 @@ static void enter(struct walk *walk, uint32_t region, int64_t rank)
         struct tally *tally = &walk->tallies[region];
         *tally = (struct tally){.sample = {.rank = rank, .region = region}, .entered = true};
         for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
-            tally->inside[measure] = tally->sample.figures[measure][IOTIDE_EXCLUSIVE] =
-                tally->sample.figures[measure][IOTIDE_INCLUSIVE] = NAN;
+            tally->inside[measure] = tally->sample.metrics[measure][IOTIDE_EXCLUSIVE] =
+                tally->sample.metrics[measure][IOTIDE_INCLUSIVE] = NAN;
         walk->entered[walk->entered_count++] = region;
     }
 }
@@ -66,7 +66,7 @@ static void add_row(struct walk *walk, struct ranked_row ranked)
     enter(walk, region, (int64_t)ranked.rank);
     for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
         for (int scope = 0; scope < IOTIDE_SCOPE_COUNT; scope++)
-            iotide_add_known(&walk->tallies[region].sample.figures[measure][scope],
+            iotide_add_known(&walk->tallies[region].sample.metrics[measure][scope],
                              values[measure][scope]);
 }
 
@@ -77,7 +77,7 @@ static int finish_rank(struct walk *walk, iotide_region_visitor *visit, void *co
         struct tally *tally = &walk->tallies[walk->entered[i]];
         uint32_t parent = walk->regions->paths.items[walk->entered[i]].parent;
         for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++) {
-            double *values = tally->sample.figures[measure];
+            double *values = tally->sample.metrics[measure];
             /* A forked child has the path of its parent's regions, but none of their time. */
             if (measure != IOTIDE_MEASURE_TIME || !isnan(values[IOTIDE_EXCLUSIVE]) ||
                 iotide_was_called(&tally->sample))

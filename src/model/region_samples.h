@@ -14,7 +14,7 @@ struct iotide_rank_spread {
 struct iotide_region_sample {
     int64_t rank; /* IOTIDE_UNKNOWN for the processes that have none, together */
     uint32_t region;
-    double figures[IOTIDE_MEASURE_COUNT][IOTIDE_SCOPE_COUNT];
+    double metrics[IOTIDE_MEASURE_COUNT][IOTIDE_SCOPE_COUNT];
 };
 
 /* Visits each rank in turn, with every region that it entered, parents first. Reduced rows are left
@@ -42,7 +42,7 @@ static inline void iotide_complete_scopes(double *exclusive, double *inclusive, 
 
 static inline bool iotide_was_called(const struct iotide_region_sample *sample)
 {
-    return sample->figures[IOTIDE_MEASURE_CALLS][IOTIDE_EXCLUSIVE] != 0;
+    return sample->metrics[IOTIDE_MEASURE_CALLS][IOTIDE_EXCLUSIVE] != 0;
 }
 
 #endif

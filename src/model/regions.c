@@ -43,8 +43,8 @@ double iotide_region_number(const struct iotide_region_column *column, size_t ro
     if (!iotide_region_cell_exists(column, row) || column->metric.type == IOTIDE_CELL_TEXT)
         return NAN;
     int64_t cell = iotide_column_get(&column->cells, row);
-    if (column->metric.type == IOTIDE_CELL_REAL)
-        return iotide_real_of(cell);
+    if (column->metric.type == IOTIDE_CELL_DOUBLE)
+        return iotide_double_of(cell);
     return column->metric.type == IOTIDE_CELL_INTEGER ? (double)cell : (double)(uint64_t)cell;
 }
 
@@ -154,7 +154,8 @@ int iotide_job_set_region_measure(struct iotide_job *job, uint32_t row, enum iot
     struct iotide_region_metric metric = {.name = MEASURES[measure].names[scope],
                                           .alias = "",
                                           .unit = is_time ? "sec" : "",
-                                          .type = is_time ? IOTIDE_CELL_REAL : IOTIDE_CELL_INTEGER,
+                                          .type =
+                                              is_time ? IOTIDE_CELL_DOUBLE : IOTIDE_CELL_INTEGER,
                                           .measure = measure,
                                           .scope = scope};
     return iotide_job_set_region_cell(job, row, iotide_job_region_column(job, &metric),

@@ -61,7 +61,7 @@ enum iotide_statistic {
 };
 
 enum iotide_cell_type {
-    IOTIDE_CELL_REAL, /* its bits: iotide_bits_of() */
+    IOTIDE_CELL_DOUBLE, /* its bits: iotide_bits_of() */
     IOTIDE_CELL_INTEGER,
     IOTIDE_CELL_UNSIGNED,
     IOTIDE_CELL_ADDRESS,

@@ -16,6 +16,6 @@ struct iotide_row_groups {
  * memory ran out. */
 int iotide_combine_commonest(const struct iotide_row_groups *groups, const char *table_name,
                              const char *untallied_name);
-int iotide_combine_rank_figures(const struct iotide_row_groups *groups);
+int iotide_combine_rank_metrics(const struct iotide_row_groups *groups);
 
 #endif

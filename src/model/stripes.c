@@ -4,7 +4,7 @@ static struct iotide_cursor blob_cursor(const struct iotide_job *job,
                                         const struct iotide_table *table, const char *name,
                                         size_t row)
 {
-    struct iotide_blob blob = iotide_job_blob(job, iotide_table_find(table, name), row);
+    struct iotide_blob blob = iotide_job_blob(job, iotide_table_find_named(table, name), row);
     return iotide_cursor_over(blob.bytes, blob.size);
 }
 

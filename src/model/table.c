@@ -22,12 +22,13 @@ static struct iotide_column *find(const struct iotide_table *table, const char *
     return NULL;
 }
 
-const struct iotide_column *iotide_table_find(const struct iotide_table *table, const char *name)
+const struct iotide_column *iotide_table_find_named(const struct iotide_table *table,
+                                                    const char *name)
 {
     return table->columns.count ? find(table, name, iotide_hash_bytes(name, strlen(name))) : NULL;
 }
 
-struct iotide_column *iotide_table_column(struct iotide_table *table, const char *name)
+struct iotide_column *iotide_table_column_named(struct iotide_table *table, const char *name)
 {
     size_t name_size = strlen(name) + 1;
     uint64_t hash = iotide_hash_bytes(name, name_size - 1);
@@ -51,13 +52,24 @@ struct iotide_column *iotide_table_column(struct iotide_table *table, const char
     return &column->cells;
 }
 
+const struct iotide_column *iotide_table_find(const struct iotide_table *table,
+                                              enum iotide_counter_id id)
+{
+    return iotide_table_find_named(table, iotide_counter_name(id));
+}
+
+struct iotide_column *iotide_table_column(struct iotide_table *table, enum iotide_counter_id id)
+{
+    return iotide_table_column_named(table, iotide_counter_name(id));
+}
+
 int64_t iotide_absent_cell(const struct iotide_counter *counter)
 {
     if (iotide_counter_is_family(counter) || counter->unit == IOTIDE_UNIT_ID ||
         counter->unit == IOTIDE_UNIT_BLOB || counter->merge == IOTIDE_MERGE_TOP ||
         counter->merge == IOTIDE_MERGE_RANKS)
         return 0;
-    return iotide_unit_is_real(counter->unit) ? iotide_bits_of(IOTIDE_UNKNOWN) : IOTIDE_UNKNOWN;
+    return iotide_unit_is_double(counter->unit) ? iotide_bits_of(IOTIDE_UNKNOWN) : IOTIDE_UNKNOWN;
 }
 
 void iotide_table_free_counters(struct iotide_table *table)

@@ -45,17 +45,22 @@ static inline uint32_t iotide_table_process(const struct iotide_table *table, si
 }
 
 /* NULL if the table lacks the counter. Look up once, outside a loop over rows. */
-const struct iotide_column *iotide_table_find(const struct iotide_table *table, const char *name);
+const struct iotide_column *iotide_table_find(const struct iotide_table *table,
+                                              enum iotide_counter_id id);
+/* For a name that comes from data, such as a log or a Darshan layout. */
+const struct iotide_column *iotide_table_find_named(const struct iotide_table *table,
+                                                    const char *name);
 
 /* For the odd cell. */
-static inline int64_t iotide_table_get_or(const struct iotide_table *table, const char *name,
-                                          size_t row, int64_t absent)
+static inline int64_t iotide_table_get_or(const struct iotide_table *table,
+                                          enum iotide_counter_id id, size_t row, int64_t absent)
 {
-    return iotide_column_get_or(iotide_table_find(table, name), row, absent);
+    return iotide_column_get_or(iotide_table_find(table, id), row, absent);
 }
 
-/* Finds or adds a counter. NULL if the schema does not know the name, or memory ran out. */
-struct iotide_column *iotide_table_column(struct iotide_table *table, const char *name);
+/* Finds or adds a counter. NULL if memory ran out, or the schema does not know the name. */
+struct iotide_column *iotide_table_column(struct iotide_table *table, enum iotide_counter_id id);
+struct iotide_column *iotide_table_column_named(struct iotide_table *table, const char *name);
 
 /* What a row holds for a counter that its source lacks: -1, or 0 where that stands for nothing. */
 int64_t iotide_absent_cell(const struct iotide_counter *counter);

@@ -5,7 +5,7 @@
 #include "model/job.h"
 
 /* X(identifier, key in JSON and CSV). Operations are all calls, failed ones included. */
-#define IOTIDE_FIGURES(X)             \
+#define IOTIDE_METRICS(X)             \
     X(OPENS, "opens")                 \
     X(READS, "reads")                 \
     X(WRITES, "writes")               \
@@ -15,8 +15,8 @@
     X(ERRORS, "errors")               \
     X(OPERATIONS, "operations")
 
-#define IOTIDE_FIGURE_ENUM(identifier, key) IOTIDE_##identifier,
-enum iotide_figure { IOTIDE_FIGURES(IOTIDE_FIGURE_ENUM) IOTIDE_FIGURE_COUNT };
+#define IOTIDE_METRIC_ENUM(identifier, key) IOTIDE_##identifier,
+enum iotide_metric { IOTIDE_METRICS(IOTIDE_METRIC_ENUM) IOTIDE_METRIC_COUNT };
 
 enum iotide_activity { IOTIDE_READING, IOTIDE_WRITING, IOTIDE_METADATA, IOTIDE_ACTIVITY_COUNT };
 /* The first two activities move bytes. */
@@ -24,7 +24,7 @@ enum { IOTIDE_DIRECTION_COUNT = 2 };
 
 /* Any of these may be IOTIDE_UNKNOWN. */
 struct iotide_usage {
-    int64_t figures[IOTIDE_FIGURE_COUNT];
+    int64_t metrics[IOTIDE_METRIC_COUNT];
     double seconds[IOTIDE_ACTIVITY_COUNT]; /* in calls, added over threads */
     bool bytes_are_estimates;
 };
@@ -37,7 +37,7 @@ static inline int64_t iotide_known_sum(int64_t a, int64_t b)
     return a > INT64_MAX - b ? INT64_MAX : a + b;
 }
 
-static inline double iotide_known_real_sum(double a, double b)
+static inline double iotide_known_double_sum(double a, double b)
 {
     if (a >= 0 && b >= 0)
         return a + b;
@@ -49,7 +49,7 @@ static inline double iotide_known_ratio(double part, double whole)
     return part >= 0 && whole > 0 ? part / whole : IOTIDE_UNKNOWN;
 }
 
-const char *iotide_figure_key(enum iotide_figure figure);
+const char *iotide_metric_key(enum iotide_metric figure);
 
 struct iotide_usage iotide_usage_unknown(void);
 /* Zero where `like` is known. */
@@ -67,7 +67,7 @@ struct iotide_usage_reader {
     size_t filled_count; /* the terms after these are all zeros, and are in `empty` */
     struct iotide_usage_term {
         const struct iotide_column *column;
-        enum iotide_figure figure;
+        enum iotide_metric figure;
     } terms[96];
     const struct iotide_column *seconds[IOTIDE_ACTIVITY_COUNT];
     const struct iotide_column *wait_seconds; /* PnetCDF's, which have no one direction */

@@ -23,7 +23,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct iotide_recorded_block *_Atomic open_block;
 /* Unmapped a block late, as another thread may be starting a child with it. */
-static struct iotide_tree *last_tree;
+static struct iotide_recording *last_tree;
 static uint32_t last_segment;
 
 void iotide_block_after_fork(void)
@@ -62,7 +62,7 @@ static int begin(struct iotide_recorded_block *block, bool traces, struct iotide
                              open_block->path);
     if (recorder->is_guest)
         return iotide_refuse(reason, ENOSPC, "this process could get no journal of its own");
-    int result = iotide_snapshot_tree(traces, &block->tree, reason);
+    int result = iotide_snapshot_recording(traces, &block->tree, reason);
     if (result < 0)
         return result;
     iotide_routes_settle(IOTIDE_SETTLE_NOW);
@@ -70,8 +70,8 @@ static int begin(struct iotide_recorded_block *block, bool traces, struct iotide
     block->segment = ++last_segment;
     block->tree->is_block = true;
     block->tree->block_start = recorder->segment_start = iotide_now(recorder);
-    if (!iotide_own_tree)
-        iotide_own_tree = block->tree;
+    if (!iotide_own_recording)
+        iotide_own_recording = block->tree;
     if (!*recorder->tree->trace_path)
         recorder->trace_tree = block->tree;
     recorder->keeps_records = true;
@@ -118,11 +118,11 @@ static void end(struct iotide_recorded_block *block)
     recorder->segment_start = iotide_now(recorder);
     __atomic_store_n(&recorder->segment, 0, __ATOMIC_SEQ_CST);
     recorder->keeps_records =
-        !iotide_tree_is_private(recorder->tree) || iotide_wakefulness >= IOTIDE_WAKE_RECORDS;
+        !iotide_recording_is_private(recorder->tree) || iotide_wakefulness >= IOTIDE_WAKE_RECORDS;
     recorder->trace_tree = recorder->tree;
     block->end = iotide_anchor_now(recorder->from_counter);
-    if (iotide_own_tree == block->tree)
-        iotide_own_tree = NULL;
+    if (iotide_own_recording == block->tree)
+        iotide_own_recording = NULL;
 }
 
 static int write_log(struct iotide_recorded_block *block, struct iotide_reason *reason)
@@ -161,8 +161,8 @@ int iotide_record_stop(struct iotide_reason *reason)
     if (block) {
         end(block);
         result = write_log(block, reason);
-        iotide_tree_remove(block->tree);
-        iotide_tree_close(last_tree);
+        iotide_recording_remove(block->tree);
+        iotide_recording_close(last_tree);
         last_tree = block->tree;
     }
     pthread_mutex_unlock(&lock);

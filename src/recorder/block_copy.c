@@ -135,7 +135,7 @@ static void adopt_children(const struct search *search, const struct iotide_iden
             child->identity.pid_namespace != parent->pid_namespace)
             continue;
         child->is_descendant = true;
-        struct iotide_tree *tree = search->block->tree;
+        struct iotide_recording *tree = search->block->tree;
         if (!link_into(iotide_process_recorder.tree->path, tree->path, child->name)) {
             tree->unrecorded++;
             tree->shortage = errno;
@@ -160,8 +160,8 @@ static bool link_descendants(const struct iotide_recorded_block *block)
 /* The collector itself tells of one that is missing. */
 static void link_trace(void *tree, const char *name)
 {
-    link_into(iotide_process_recorder.tree->trace_path, ((struct iotide_tree *)tree)->trace_path,
-              name);
+    link_into(iotide_process_recorder.tree->trace_path,
+              ((struct iotide_recording *)tree)->trace_path, name);
 }
 
 int iotide_block_copy(const struct iotide_recorded_block *block, struct iotide_reason *reason)
@@ -173,8 +173,8 @@ int iotide_block_copy(const struct iotide_recorded_block *block, struct iotide_r
         return result;
     cut_to_block(copy, block);
     iotide_sys_unmap(copy, size);
-    const struct iotide_tree *outer = iotide_process_recorder.tree;
-    if (!iotide_tree_is_private(outer) && !link_descendants(block))
+    const struct iotide_recording *outer = iotide_process_recorder.tree;
+    if (!iotide_recording_is_private(outer) && !link_descendants(block))
         return iotide_refuse(reason, ENOMEM, "out of memory");
     if (*outer->trace_path && *block->tree->trace_path)
         iotide_sys_list(outer->trace_path, link_trace, block->tree);

@@ -6,7 +6,7 @@
 #include "recorder/recorder.h"
 
 struct iotide_recorded_block {
-    struct iotide_tree *tree;
+    struct iotide_recording *tree;
     uint32_t segment;
     struct iotide_anchor end;
     struct iotide_journal before; /* the header as the block began */

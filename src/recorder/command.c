@@ -25,7 +25,7 @@ static int spawn_and_wait(const char *command, const posix_spawn_file_actions_t 
     return status;
 }
 
-static int run(const struct iotide_tree *tree, const posix_spawn_file_actions_t *actions,
+static int run(const struct iotide_recording *tree, const posix_spawn_file_actions_t *actions,
                char *const *arguments)
 {
     /* A small environment: the command must not be preloaded, and needs no more. */
@@ -61,12 +61,12 @@ static int run(const struct iotide_tree *tree, const posix_spawn_file_actions_t 
     return status;
 }
 
-int iotide_command_run(const struct iotide_tree *tree, char *const *arguments)
+int iotide_command_run(const struct iotide_recording *tree, char *const *arguments)
 {
     return run(tree, NULL, arguments);
 }
 
-int iotide_command_run_aside(const struct iotide_tree *tree, char *const *arguments,
+int iotide_command_run_aside(const struct iotide_recording *tree, char *const *arguments,
                              const char *messages)
 {
     posix_spawn_file_actions_t actions;

@@ -40,11 +40,11 @@ static void put_entry(char *entry, const char *prefix)
     environ = longer;
 }
 
-void iotide_environment_name_tree(const char *path)
+void iotide_environment_name_recording(const char *path)
 {
     static char entry[ENTRY_SIZE];
-    iotide_join(entry, sizeof entry, IOTIDE_TREE_VARIABLE "=", path);
-    put_entry(entry, IOTIDE_TREE_VARIABLE "=");
+    iotide_join(entry, sizeof entry, IOTIDE_RECORDING_VARIABLE "=", path);
+    put_entry(entry, IOTIDE_RECORDING_VARIABLE "=");
 }
 
 void iotide_environment_name_lead(const struct iotide_launch *launch)
@@ -67,22 +67,23 @@ static void change(struct iotide_environment_changes *changes, const char *name,
 /* A program inherits a seccomp filter. Under one that is deadly it must not try to record. */
 static void turn_off(struct iotide_environment_changes *changes, char *const *environment)
 {
-    if (strcmp(iotide_variable_or_empty(environment, IOTIDE_TREE_VARIABLE), IOTIDE_TREE_OFF) != 0)
-        change(changes, IOTIDE_TREE_VARIABLE, IOTIDE_TREE_OFF);
+    if (strcmp(iotide_variable_or_empty(environment, IOTIDE_RECORDING_VARIABLE),
+               IOTIDE_RECORDING_OFF) != 0)
+        change(changes, IOTIDE_RECORDING_VARIABLE, IOTIDE_RECORDING_OFF);
     if (*iotide_variable_or_empty(environment, IOTIDE_BOARDS_VARIABLE))
         change(changes, IOTIDE_BOARDS_VARIABLE, "");
 }
 
 /* A block takes the place of an ancestor's "off", which `run` respects. */
-static bool lacks_tree(const struct iotide_tree *tree, char *const *environment)
+static bool lacks_tree(const struct iotide_recording *tree, char *const *environment)
 {
-    const char *path = iotide_variable(environment, IOTIDE_TREE_VARIABLE);
-    return !path || (tree->is_block && (!*path || strcmp(path, IOTIDE_TREE_OFF) == 0));
+    const char *path = iotide_variable(environment, IOTIDE_RECORDING_VARIABLE);
+    return !path || (tree->is_block && (!*path || strcmp(path, IOTIDE_RECORDING_OFF) == 0));
 }
 
 bool iotide_environment_needs(struct iotide_environment_changes *changes, char *const *environment)
 {
-    const struct iotide_tree *tree = iotide_own_tree;
+    const struct iotide_recording *tree = iotide_own_recording;
     changes->count = 0;
     if (iotide_sys_forbidden) {
         if (tree || iotide_boards)
@@ -98,9 +99,10 @@ bool iotide_environment_needs(struct iotide_environment_changes *changes, char *
     if (lacks_library)
         change(changes, PRELOAD, library);
     if (is_followed && lacks_tree(tree, environment))
-        change(changes, IOTIDE_TREE_VARIABLE, tree->path);
-    else if (lacks_library && !*iotide_variable_or_empty(environment, IOTIDE_TREE_VARIABLE))
-        change(changes, IOTIDE_TREE_VARIABLE, IOTIDE_TREE_OFF); /* monitors alone make no log */
+        change(changes, IOTIDE_RECORDING_VARIABLE, tree->path);
+    else if (lacks_library && !*iotide_variable_or_empty(environment, IOTIDE_RECORDING_VARIABLE))
+        change(changes, IOTIDE_RECORDING_VARIABLE,
+               IOTIDE_RECORDING_OFF); /* monitors alone make no log */
     if (*changes->boards &&
         strcmp(iotide_variable_or_empty(environment, IOTIDE_BOARDS_VARIABLE), changes->boards) != 0)
         change(changes, IOTIDE_BOARDS_VARIABLE, changes->boards);

@@ -9,7 +9,7 @@
 #include "spool/launch.h"
 
 /* Sets IOTIDE_TREE in this process, without the heap. For start-up, or to turn it off. */
-void iotide_environment_name_tree(const char *path);
+void iotide_environment_name_recording(const char *path);
 /* The same for IOTIDE_LEAD; NULL empties it. */
 void iotide_environment_name_lead(const struct iotide_launch *launch);
 

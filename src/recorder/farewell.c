@@ -25,7 +25,7 @@ static uint64_t data_bytes(const struct iotide_recorder *recorder, iotide_ref re
  */
 static void report_to_tree(const struct iotide_recorder *recorder)
 {
-    struct iotide_tree *tree = recorder->tree;
+    struct iotide_recording *tree = recorder->tree;
     const struct iotide_journal *journal = recorder->journal;
     uint64_t enough = iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES);
     for (size_t i = 0; i < IOTIDE_NAME_ROOTS && tree->data_bytes < enough; i++)
@@ -41,12 +41,12 @@ void iotide_farewell(struct iotide_recorder *recorder, int status)
     if (!journal || journal->state == IOTIDE_STATE_EXITED)
         return;
     /* Asking is slow, and of no use if no log will need it: `run` asks for itself. */
-    const struct iotide_tree *tree = recorder->tree;
+    const struct iotide_recording *tree = recorder->tree;
     bool log_is_likely =
         !tree->under_run && (tree->data_bytes || tree->members > 1 ||
                              !iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES));
     /* A private journal began late, so the kernel's counts would be of another span. */
-    journal->has_kernel = !iotide_tree_is_private(tree) && (journal->slots || log_is_likely) &&
+    journal->has_kernel = !iotide_recording_is_private(tree) && (journal->slots || log_is_likely) &&
                           iotide_own_io(&journal->kernel) > 0;
     journal->orphaned = iotide_sys(SYS_getppid) != journal->parent_pid;
     journal->anchor = iotide_anchor_now(recorder->from_counter);

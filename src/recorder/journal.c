@@ -39,7 +39,7 @@ static size_t whole_pages(size_t bytes)
     return (bytes + page - 1) / page * page;
 }
 
-static int open_file(const struct iotide_tree *tree, const char *name, int flags)
+static int open_file(const struct iotide_recording *tree, const char *name, int flags)
 {
     char path[PATH_SIZE];
     iotide_join(path, sizeof path, tree->path, "/", name);
@@ -47,11 +47,12 @@ static int open_file(const struct iotide_tree *tree, const char *name, int flags
 }
 
 /* Touching a page that a full file system cannot give raises SIGBUS, so pages are got first. */
-static int reserve(struct iotide_tree *tree, const char *name, char *base, size_t from, size_t to)
+static int reserve(struct iotide_recording *tree, const char *name, char *base, size_t from,
+                   size_t to)
 {
-    if (iotide_tree_is_private(tree))
+    if (iotide_recording_is_private(tree))
         return 0;
-    long result = iotide_tree_charge(tree, to - from);
+    long result = iotide_recording_charge(tree, to - from);
     if (result < 0)
         return (int)result;
     result = iotide_sys(SYS_madvise, base + from, to - from, POPULATE_WRITE);
@@ -83,7 +84,7 @@ static bool grow(struct iotide_recorder *recorder, size_t needed)
         if (result != -EPERM &&
             atomic_compare_exchange_strong(&recorder->tree->shortage, &none, -result) &&
             iotide_may_warn(recorder->tree))
-            iotide_warn(iotide_shortage_words(-result), ", so the log will lack some detail");
+            iotide_warn(iotide_shortage_str(-result), ", so the log will lack some detail");
         return false;
     }
     while (from < to && !atomic_compare_exchange_weak(&journal->reserved, &from, (uint32_t)to))
@@ -141,11 +142,12 @@ void iotide_journal_shrink(struct iotide_recorder *recorder, size_t most)
 }
 
 /* A file past RLIMIT_FSIZE kills its maker. */
-static size_t capacity_for(const struct iotide_tree *tree)
+static size_t capacity_for(const struct iotide_recording *tree)
 {
     size_t wanted = iotide_setting_number(&tree->settings, IOTIDE_SETTING_MEMORY_LIMIT);
     wanted = least(wanted < 64 * 1024 ? 64 * 1024 : wanted, (size_t)1 << 31);
-    size_t file_limit = iotide_tree_is_private(tree) ? SIZE_MAX : iotide_sys_limit(RLIMIT_FSIZE);
+    size_t file_limit =
+        iotide_recording_is_private(tree) ? SIZE_MAX : iotide_sys_limit(RLIMIT_FSIZE);
     size_t allowed = least(file_limit, spare_address_space());
     return least(wanted, allowed) / whole_pages(1) * whole_pages(1);
 }
@@ -156,8 +158,8 @@ static struct iotide_journal *map_locked(int fd, size_t size)
     return iotide_sys_map(fd, size);
 }
 
-static struct iotide_journal *fill_header(struct iotide_journal *journal, struct iotide_tree *tree,
-                                          size_t capacity)
+static struct iotide_journal *fill_header(struct iotide_journal *journal,
+                                          struct iotide_recording *tree, size_t capacity)
 {
     struct utsname system = {0};
     iotide_sys(SYS_uname, &system);
@@ -172,7 +174,7 @@ static struct iotide_journal *fill_header(struct iotide_journal *journal, struct
     return journal;
 }
 
-static struct iotide_journal *create(struct iotide_tree *tree, const char *name, int fd,
+static struct iotide_journal *create(struct iotide_recording *tree, const char *name, int fd,
                                      int *failure)
 {
     size_t capacity = capacity_for(tree), first = whole_pages(FIRST_BYTES);
@@ -192,7 +194,7 @@ static struct iotide_journal *create(struct iotide_tree *tree, const char *name,
     return fill_header(journal, tree, capacity);
 }
 
-static struct iotide_journal *create_private(struct iotide_tree *tree, int *failure)
+static struct iotide_journal *create_private(struct iotide_recording *tree, int *failure)
 {
     size_t capacity = capacity_for(tree);
     struct iotide_journal *journal =
@@ -226,7 +228,8 @@ static struct iotide_journal *take_over(int fd, int *failure)
     return is_waiting ? map_locked(fd, capacity) : NULL;
 }
 
-static struct iotide_journal *open_named(struct iotide_tree *tree, const char *name, int *failure)
+static struct iotide_journal *open_named(struct iotide_recording *tree, const char *name,
+                                         int *failure)
 {
     int fd = open_file(tree, name, O_CREAT | O_EXCL);
     bool exists = fd == -EEXIST;
@@ -241,7 +244,8 @@ static struct iotide_journal *open_named(struct iotide_tree *tree, const char *n
     return journal;
 }
 
-int iotide_journal_open(struct iotide_recorder *recorder, struct iotide_tree *tree, int64_t rank)
+int iotide_journal_open(struct iotide_recorder *recorder, struct iotide_recording *tree,
+                        int64_t rank)
 {
     struct iotide_identity identity = iotide_own_identity();
     struct iotide_journal *journal = NULL;
@@ -252,8 +256,8 @@ int iotide_journal_open(struct iotide_recorder *recorder, struct iotide_tree *tr
         iotide_join(name, sizeof name, IOTIDE_JOURNAL_PREFIX,
                     iotide_decimal(identity.pid_namespace), "-", iotide_decimal(identity.pid), "-",
                     iotide_decimal(identity.start_jiffies), "-", iotide_decimal(serial));
-        journal = iotide_tree_is_private(tree) ? create_private(tree, &failure)
-                                               : open_named(tree, name, &failure);
+        journal = iotide_recording_is_private(tree) ? create_private(tree, &failure)
+                                                    : open_named(tree, name, &failure);
     }
     if (!journal)
         return failure;
@@ -265,7 +269,7 @@ int iotide_journal_open(struct iotide_recorder *recorder, struct iotide_tree *tr
     memcpy(recorder->journal_name, name, sizeof name);
     recorder->journal = journal;
     recorder->tree = recorder->trace_tree = tree;
-    recorder->keeps_records = !iotide_tree_is_private(tree);
+    recorder->keeps_records = !iotide_recording_is_private(tree);
     recorder->segment = 0;
     recorder->traces_block = false;
     recorder->pid = (int64_t)identity.pid;

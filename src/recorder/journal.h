@@ -14,7 +14,8 @@ enum iotide_need {
 
 /* Makes the journal, or takes over the one that this process had before an exec. Returns 0 or
  * -errno; on failure the recorder is unchanged. */
-int iotide_journal_open(struct iotide_recorder *recorder, struct iotide_tree *tree, int64_t rank);
+int iotide_journal_open(struct iotide_recorder *recorder, struct iotide_recording *tree,
+                        int64_t rank);
 void iotide_journal_close(struct iotide_journal *journal);
 
 /* Gives up address space above `most`, and above what the process's limit now allows. Takes NULL.

@@ -27,13 +27,13 @@ struct iotide_life iotide_life;
 
 extern const char *gnu_get_libc_version(void) __attribute__((weak));
 
-static void report_unrecorded(struct iotide_tree *tree, int failure)
+static void report_unrecorded(struct iotide_recording *tree, int failure)
 {
     int32_t none = 0;
     tree->unrecorded++;
     atomic_compare_exchange_strong(&tree->shortage, &none, -failure);
     if (iotide_may_warn(tree))
-        iotide_warn(iotide_shortage_words(-failure), ", so a process is not recorded");
+        iotide_warn(iotide_shortage_str(-failure), ", so a process is not recorded");
 }
 
 static void begin_counting(struct iotide_recorder *recorder, const struct iotide_program *program,
@@ -63,13 +63,13 @@ static bool begin_recording(void)
     iotide_life.pid = iotide_sys(SYS_getpid);
     bool wanted = iotide_membership_begin(program);
     struct iotide_rank_place place = iotide_launcher_place(environ);
-    int failure = wanted ? iotide_journal_open(recorder, iotide_own_tree, place.rank) : 0;
+    int failure = wanted ? iotide_journal_open(recorder, iotide_own_recording, place.rank) : 0;
     if (failure < 0)
-        report_unrecorded(iotide_own_tree, failure);
+        report_unrecorded(iotide_own_recording, failure);
     if (iotide_membership_ends_here(program)) {
         iotide_farewell(recorder, 0);
         iotide_membership_end();
-        iotide_own_tree = NULL;
+        iotide_own_recording = NULL;
         recorder->journal = NULL;
         return false;
     }
@@ -129,9 +129,9 @@ const char *iotide_start_privately(void)
         return obstacle;
     const struct iotide_program *program = iotide_this_program();
     struct iotide_rank_place place = iotide_launcher_place(environ);
-    struct iotide_tree *tree = iotide_membership_private_tree(program);
+    struct iotide_recording *tree = iotide_membership_private_recording(program);
     if (!tree || iotide_journal_open(recorder, tree, place.rank) < 0) {
-        iotide_tree_close(tree);
+        iotide_recording_close(tree);
         return "there is no memory for a journal";
     }
     iotide_life.pid = recorder->pid;

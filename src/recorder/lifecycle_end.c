@@ -60,7 +60,7 @@ void iotide_after_failed_exec(iotide_ref old_command)
 void iotide_finish(int status)
 {
     struct iotide_recorder *recorder = iotide_recorder();
-    if (!iotide_own_tree && !recorder)
+    if (!iotide_own_recording && !recorder)
         return;
     bool is_other = iotide_is_other_process();
     if (!is_other && !iotide_life.finished)
@@ -92,7 +92,7 @@ static void after_destructors(void)
     iotide_inferred_settle();
     iotide_block_at_exit();
     /* libc would flush the streams next, in the same way, but too late for the log. */
-    bool writes_log = (iotide_own_tree && !iotide_own_tree->under_run) ||
+    bool writes_log = (iotide_own_recording && !iotide_own_recording->under_run) ||
                       iotide_wakefulness >= IOTIDE_WAKE_RECORDS;
     if (writes_log && fcloseall)
         fcloseall();

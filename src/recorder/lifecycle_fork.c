@@ -19,9 +19,9 @@ extern int __register_atfork(void (*prepare)(void), void (*parent)(void), void (
                              void *object) __attribute__((weak));
 
 /* Where a child's journal goes. It is private if its parent's is, unless a block wants it. */
-static struct iotide_tree *tree_for_child(void)
+static struct iotide_recording *tree_for_child(void)
 {
-    struct iotide_tree *tree = iotide_own_tree;
+    struct iotide_recording *tree = iotide_own_recording;
     return tree && tree->is_block ? tree : iotide_process_recorder.tree;
 }
 
@@ -50,7 +50,7 @@ void iotide_vfork_check_in_parent(struct iotide_thread *thread)
 
 struct iotide_recorder *iotide_vfork_child(struct iotide_thread *thread)
 {
-    if (!thread->vfork_recorder && !iotide_tree_is_private(tree_for_child())) {
+    if (!thread->vfork_recorder && !iotide_recording_is_private(tree_for_child())) {
         uint64_t signals = iotide_block_signals();
         thread->vfork_recorder = iotide_sys_map(-1, sizeof *thread->vfork_recorder);
         if (thread->vfork_recorder)
@@ -110,7 +110,7 @@ static void record_fork_child(struct iotide_recorder *recorder)
 static void after_fork_in_child(void)
 {
     if (!iotide_thread.forking ||
-        (!iotide_own_tree && iotide_life.stage != IOTIDE_LIFE_RECORDING)) {
+        (!iotide_own_recording && iotide_life.stage != IOTIDE_LIFE_RECORDING)) {
         iotide_thread.forking = false;
         return;
     }

@@ -22,7 +22,7 @@ bool iotide_is_loaded_to_record(void)
 #include "base/fixed_text.h"
 #include "base/sys.h"
 #include "recorder/elf_symbols.h"
-#include "spool/tree.h"
+#include "spool/recording.h"
 
 /* libiotide-record.so defines it. */
 extern const char iotide_record_from_start __attribute__((weak));
@@ -118,7 +118,7 @@ bool iotide_is_loaded_to_record(void)
         return false;
     const char *name = iotide_base_name(own->l_name);
     const char *preloads = iotide_variable(environ, "LD_PRELOAD");
-    const char *tree = iotide_variable(environ, IOTIDE_TREE_VARIABLE);
+    const char *tree = iotide_variable(environ, IOTIDE_RECORDING_VARIABLE);
     if ((preloads && strstr(preloads, name)) || (tree && *tree) || !is_needed(name))
         return true;
     char systems[1024];

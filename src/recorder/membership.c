@@ -15,7 +15,7 @@
 #include "spool/policy.h"
 #include "spool/warning.h"
 
-struct iotide_tree *iotide_own_tree;
+struct iotide_recording *iotide_own_recording;
 /* Then this program was found to be no launcher, for such a one begins none. */
 static bool began_tree;
 
@@ -31,17 +31,17 @@ static bool is_launcher(const struct iotide_settings *settings,
     return iotide_launcher_reason(settings, program->path, program->arguments, reads_terminal());
 }
 
-static void check_log_folder(struct iotide_tree *tree)
+static void check_log_folder(struct iotide_recording *tree)
 {
     /* Now, since many programs have closed their stderr by the time that they exit. */
     const char *folder = iotide_setting_text(&tree->settings, IOTIDE_SETTING_LOG_DIR);
-    const char *fault = iotide_log_folder_fault(folder);
+    const char *fault = iotide_log_directory_fault(folder);
     if (fault && iotide_may_warn(tree))
         iotide_warn("cannot write logs in ", folder, ": ", fault,
                     "; `iotide recover --log-dir FOLDER` can write this one later");
 }
 
-static void name_library(struct iotide_tree *tree)
+static void name_library(struct iotide_recording *tree)
 {
     const char *library = iotide_library_path();
     if (*library) {
@@ -59,7 +59,7 @@ static void begin_tree(const struct iotide_program *program, const char *lead)
     bool launches = is_launcher(&settings, program);
     /* A job script has the environment of whatever submitted it, but is no part of that. */
     if (launches && lead) {
-        iotide_environment_name_tree("");
+        iotide_environment_name_recording("");
         iotide_environment_name_lead(NULL);
     }
     if (launches || iotide_setting_number(&settings, IOTIDE_SETTING_DISABLE) ||
@@ -67,9 +67,9 @@ static void begin_tree(const struct iotide_program *program, const char *lead)
         return;
     iotide_warn_of_settings(&settings);
     char why[640];
-    struct iotide_tree *tree = iotide_own_tree = iotide_tree_create(
+    struct iotide_recording *tree = iotide_own_recording = iotide_recording_create(
         &settings, false, program->path, program->arguments, environ, why, sizeof why);
-    iotide_environment_name_tree(tree ? tree->path : IOTIDE_TREE_OFF);
+    iotide_environment_name_recording(tree ? tree->path : IOTIDE_RECORDING_OFF);
     if (!tree) {
         iotide_warn(why, "; not recording");
         return;
@@ -83,15 +83,15 @@ static void begin_tree(const struct iotide_program *program, const char *lead)
     check_log_folder(tree);
 }
 
-struct iotide_tree *iotide_membership_private_tree(const struct iotide_program *program)
+struct iotide_recording *iotide_membership_private_recording(const struct iotide_program *program)
 {
     struct iotide_settings *settings = iotide_sys_map(-1, sizeof *settings);
     if (!settings)
         return NULL;
     iotide_settings_resolve(settings, environ);
     settings->values[IOTIDE_SETTING_TRACE].number = 0; /* it would have nowhere to go */
-    struct iotide_tree *tree =
-        iotide_tree_create_private(settings, program->path, program->arguments, environ);
+    struct iotide_recording *tree =
+        iotide_recording_create_private(settings, program->path, program->arguments, environ);
     iotide_sys_unmap(settings, sizeof *settings);
     if (tree)
         name_library(tree);
@@ -111,34 +111,34 @@ static bool spool_is_in_sight(const char *tree_path)
 static bool join_tree(const char *path)
 {
     int failure;
-    iotide_own_tree = iotide_tree_open(path, true, &failure);
-    if (iotide_own_tree)
+    iotide_own_recording = iotide_recording_open(path, true, &failure);
+    if (iotide_own_recording)
         return false;
-    if (!iotide_starts_with(iotide_base_name(path), IOTIDE_TREE_RUN_PREFIX) ||
+    if (!iotide_starts_with(iotide_base_name(path), IOTIDE_RECORDING_RUN_PREFIX) ||
         iotide_distant_lead(environ))
         return true;
     /* A daemon whose run is over has nothing to complain of, and `run` itself tells of a child that
      * became another user. */
     if (failure != -EACCES && (failure != -ENOENT || !spool_is_in_sight(path)))
         iotide_warn("cannot reach the spool ", path, ": ",
-                    failure == -EPROTO ? "it is another version's" : iotide_errno_words(-failure),
+                    failure == -EPROTO ? "it is another version's" : iotide_errno_str(-failure),
                     "; this program is not recorded");
-    iotide_environment_name_tree(IOTIDE_TREE_OFF);
+    iotide_environment_name_recording(IOTIDE_RECORDING_OFF);
     return false;
 }
 
 bool iotide_membership_is_off(void)
 {
-    const char *path = iotide_variable(environ, IOTIDE_TREE_VARIABLE);
-    return path && strcmp(path, IOTIDE_TREE_OFF) == 0;
+    const char *path = iotide_variable(environ, IOTIDE_RECORDING_VARIABLE);
+    return path && strcmp(path, IOTIDE_RECORDING_OFF) == 0;
 }
 
 bool iotide_membership_begin(const struct iotide_program *program)
 {
-    const char *path = iotide_variable(environ, IOTIDE_TREE_VARIABLE);
+    const char *path = iotide_variable(environ, IOTIDE_RECORDING_VARIABLE);
     if (!path || !*path || join_tree(path))
         begin_tree(program, iotide_distant_lead(environ));
-    const struct iotide_tree *tree = iotide_own_tree;
+    const struct iotide_recording *tree = iotide_own_recording;
     const char *disable = iotide_variable(environ, "IOTIDE_DISABLE");
     return tree && iotide_records_program(&tree->settings, program->path) &&
            (tree->under_run || !disable || iotide_parse_switch(disable) != 1);
@@ -146,17 +146,17 @@ bool iotide_membership_begin(const struct iotide_program *program)
 
 bool iotide_membership_ends_here(const struct iotide_program *program)
 {
-    const struct iotide_tree *tree = iotide_own_tree;
+    const struct iotide_recording *tree = iotide_own_recording;
     if (!tree || tree->under_run || began_tree || !is_launcher(&tree->settings, program))
         return false;
-    iotide_environment_name_tree("");
+    iotide_environment_name_recording("");
     iotide_environment_name_lead(NULL);
     return true;
 }
 
-static void have_log_written(struct iotide_tree *tree)
+static void have_log_written(struct iotide_recording *tree)
 {
-    bool may_speak = !tree->warned && iotide_stderr_is_trees(tree);
+    bool may_speak = !tree->warned && iotide_stderr_is_recordings(tree);
     char *arguments[] = {
         "iotide", "recover", "--last-out", tree->path, may_speak ? NULL : "--quiet", NULL};
 
@@ -166,25 +166,25 @@ static void have_log_written(struct iotide_tree *tree)
 }
 
 /* The program may have used up its descriptors, and it is past caring about the limit. */
-static bool stop_being_member(struct iotide_tree *tree)
+static bool stop_being_member(struct iotide_recording *tree)
 {
     struct rlimit limit = {0};
-    if (iotide_tree_stop_being_member(tree))
+    if (iotide_recording_stop_being_member(tree))
         return true;
     iotide_sys(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
     limit.rlim_cur = limit.rlim_max;
     return limit.rlim_max && iotide_sys(SYS_prlimit64, 0, RLIMIT_NOFILE, &limit, NULL) == 0 &&
-           iotide_tree_stop_being_member(tree);
+           iotide_recording_stop_being_member(tree);
 }
 
 void iotide_membership_end(void)
 {
-    struct iotide_tree *tree = iotide_own_tree;
+    struct iotide_recording *tree = iotide_own_recording;
     if (!tree || tree->under_run)
         return;
     if (!stop_being_member(tree))
         return;
-    int lock = iotide_tree_lock_members_out(tree->path);
+    int lock = iotide_recording_lock_members_out(tree->path);
     if (lock < 0)
         return;
     bool is_worthless =
@@ -193,7 +193,7 @@ void iotide_membership_end(void)
         tree->data_bytes < iotide_setting_number(&tree->settings, IOTIDE_SETTING_MIN_BYTES) &&
         !iotide_launch_has_parts(&tree->launch);
     if (is_worthless)
-        iotide_tree_remove(tree);
+        iotide_recording_remove(tree);
     iotide_sys_close(lock);
     if (!is_worthless) {
         int saved_errno = errno;

@@ -6,7 +6,7 @@
 #include "recorder/recorder.h"
 
 /* This process's tree, or NULL. */
-extern struct iotide_tree *iotide_own_tree;
+extern struct iotide_recording *iotide_own_recording;
 
 /* True if an ancestor has ruled recording out. Makes no system call. */
 bool iotide_membership_is_off(void);
@@ -14,7 +14,7 @@ bool iotide_membership_is_off(void);
  * if this program is not to be recorded. */
 bool iotide_membership_begin(const struct iotide_program *program);
 /* For a process that counts without being recorded. NULL if there is no memory. */
-struct iotide_tree *iotide_membership_private_tree(const struct iotide_program *program);
+struct iotide_recording *iotide_membership_private_recording(const struct iotide_program *program);
 /* True if the program's children are each to begin a log, though it was started inside one. */
 bool iotide_membership_ends_here(const struct iotide_program *program);
 /* Leaves the tree. Under plain preloading the last process out has the log written, and waits. */

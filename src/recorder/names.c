@@ -43,7 +43,7 @@ iotide_ref iotide_name_inherit(struct iotide_recorder *recorder,
     return ref;
 }
 
-iotide_ref iotide_folder_fold(struct iotide_recorder *recorder, const char *path)
+iotide_ref iotide_directory_fold(struct iotide_recorder *recorder, const char *path)
 {
     const char *slash = strrchr(path, '/');
     recorder->journal->folded = true;
@@ -60,17 +60,17 @@ iotide_ref iotide_catch_all(struct iotide_recorder *recorder)
 
 iotide_ref iotide_file_for(struct iotide_recorder *recorder, const char *path, size_t length)
 {
-    const struct iotide_tree *tree = recorder->tree;
+    const struct iotide_recording *tree = recorder->tree;
     if (!iotide_records_path(&tree->settings, path))
         return IOTIDE_FILE_OTHER;
-    const char *system = iotide_system_folder(&tree->settings, path, tree->first_directory);
+    const char *system = iotide_system_directory(&tree->settings, path, tree->first_directory);
     if (system && recorder->watched && iotide_watches_mention(path))
         system = NULL;
     iotide_ref ref =
         system ? iotide_name_add(recorder, IOTIDE_NAME_SYSTEM, system, strlen(system),
                                  IOTIDE_NEED_FOLDER)
                : iotide_name_add(recorder, IOTIDE_NAME_FILE, path, length, IOTIDE_NEED_FILE);
-    if (ref || (ref = iotide_folder_fold(recorder, path)) || (ref = iotide_catch_all(recorder)))
+    if (ref || (ref = iotide_directory_fold(recorder, path)) || (ref = iotide_catch_all(recorder)))
         return ref;
     recorder->journal->lost++;
     return IOTIDE_FILE_OTHER;

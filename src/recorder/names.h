@@ -71,7 +71,7 @@ iotide_ref iotide_name_inherit(struct iotide_recorder *recorder,
 iotide_ref iotide_file_for(struct iotide_recorder *recorder, const char *path, size_t length);
 
 /* The fold for a path's folder, or 0. */
-iotide_ref iotide_folder_fold(struct iotide_recorder *recorder, const char *path);
+iotide_ref iotide_directory_fold(struct iotide_recorder *recorder, const char *path);
 /* The fold for whatever fits nowhere else, or 0. */
 iotide_ref iotide_catch_all(struct iotide_recorder *recorder);
 

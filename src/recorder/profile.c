@@ -26,20 +26,20 @@ static struct plan {
 } * _Atomic the_plan;
 
 /* Now, since MPI_Finalize closes the socket that tells one launch of MPICH's from another. */
-static uint64_t find_launch(const struct iotide_tree *tree)
+static uint64_t find_launch(const struct iotide_recording *tree)
 {
-    struct iotide_tree *own = malloc(sizeof *own);
+    struct iotide_recording *own = malloc(sizeof *own);
     if (!own)
         return 0;
     memcpy(own, tree, sizeof *own);
     own->launch = (struct iotide_launch){0};
     own->settings.values[IOTIDE_SETTING_RANK_LOGS].number = 0;
     iotide_launch_describe(own, environ);
-    bool has_lead = tree->launch.role == IOTIDE_TREE_FOLLOWS ||
-                    (tree->launch.role == IOTIDE_TREE_LEADS && tree->launch.size <= 1);
-    const char *name = own->launch.role == IOTIDE_TREE_IS_RANK ? own->launch.key
-                       : own->launch.size > 1 && has_lead      ? tree->launch.parts
-                                                               : "";
+    bool has_lead = tree->launch.role == IOTIDE_RECORDING_FOLLOWS ||
+                    (tree->launch.role == IOTIDE_RECORDING_LEADS && tree->launch.size <= 1);
+    const char *name = own->launch.role == IOTIDE_RECORDING_IS_RANK ? own->launch.key
+                       : own->launch.size > 1 && has_lead           ? tree->launch.parts
+                                                                    : "";
     uint64_t launch = *name ? iotide_hash_bytes(name, strlen(name)) | 1 : 0;
     free(own);
     return launch;
@@ -157,7 +157,7 @@ int iotide_private_profile_step(const char *step, const char *config,
         iotide_sys(SYS_unlinkat, AT_FDCWD, path, 0);
     iotide_snapshot_drop(&snapshot);
     return moved < 0 ? iotide_refuse(reason, (int)-moved, "cannot use ", path, ": ",
-                                     iotide_errno_words((int)-moved))
+                                     iotide_errno_str((int)-moved))
                      : result;
 }
 

@@ -3,7 +3,7 @@
 #ifndef IOTIDE_RECORDER_PROFILE_H
 #define IOTIDE_RECORDER_PROFILE_H
 
-#include "private_api/profile.h"
+#include "recorder/api/caliper_hook.h"
 #include "spool/profile_step.h"
 
 /* At load, in a process that only links the library: acts on IOTIDE_PROFILE. */

@@ -5,7 +5,7 @@
 #include "base/fixed_text.h"
 #include "base/path.h"
 #include "base/sys.h"
-#include "spool/tree.h"
+#include "spool/recording.h"
 
 static char *const *offered;
 

@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 #include "recorder/binding.h"
-#include "spool/tree.h"
+#include "spool/recording.h"
 
 /* What a descriptor's `file` holds when it is not a reference. */
 enum { IOTIDE_FILE_UNKNOWN = 0, IOTIDE_FILE_OTHER = 1 };
@@ -50,14 +50,14 @@ struct iotide_recorder {
     bool keeps_records; /* false while only totals are wanted */
     bool overlaps;      /* even one thread's operations may, so busy time takes the shared word */
 
-    struct iotide_tree *tree;
+    struct iotide_recording *tree;
     bool is_guest;        /* counts in its parent's journal, having failed to make its own */
     bool directory_moves; /* libc changes the working directory unseen, so it is never cached */
     int64_t pid;
     uint64_t segment_start; /* when `segment` last changed */
     bool traces_block;
     _Atomic uint64_t taken_lanes;
-    struct iotide_tree *trace_tree; /* whose folder traces spill to */
+    struct iotide_recording *trace_tree; /* whose folder traces spill to */
     _Atomic uint32_t refusals;
     _Atomic uint64_t devices[16]; /* which are Lustre, and which are not */
     char journal_name[80];

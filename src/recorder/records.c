@@ -42,8 +42,8 @@ struct iotide_journal_record *iotide_record_find(struct iotide_recorder *recorde
         record_of(recorder, slot, file, layer, IOTIDE_NEED_FOLDER);
     if (!record)
         record = record_of(recorder, slot,
-                           iotide_folder_fold(recorder, iotide_file(recorder, file)->name), layer,
-                           IOTIDE_NEED_FOLDER);
+                           iotide_directory_fold(recorder, iotide_file(recorder, file)->name),
+                           layer, IOTIDE_NEED_FOLDER);
     if (!record)
         record =
             record_of(recorder, slot, iotide_catch_all(recorder), layer, IOTIDE_NEED_ESSENTIAL);

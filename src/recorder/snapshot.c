@@ -12,9 +12,10 @@
 #include "recorder/routes/routes.h"
 #include "recorder/wake.h"
 
-int iotide_snapshot_tree(bool traces, struct iotide_tree **made, struct iotide_reason *reason)
+int iotide_snapshot_recording(bool traces, struct iotide_recording **made,
+                              struct iotide_reason *reason)
 {
-    const struct iotide_tree *own = iotide_process_recorder.tree;
+    const struct iotide_recording *own = iotide_process_recorder.tree;
     const struct iotide_program *program = iotide_this_program();
     struct iotide_settings *settings = malloc(sizeof *settings);
     if (!settings)
@@ -23,7 +24,7 @@ int iotide_snapshot_tree(bool traces, struct iotide_tree **made, struct iotide_r
     settings->values[IOTIDE_SETTING_TRACE].number = traces;
     settings->values[IOTIDE_SETTING_PROFILE].text = 0; /* that is written once, at the end */
     char why[sizeof reason->text];
-    struct iotide_tree *tree = *made = iotide_tree_create(
+    struct iotide_recording *tree = *made = iotide_recording_create(
         settings, true, program->path, program->arguments, environ, why, sizeof why);
     free(settings);
     if (!tree)
@@ -56,7 +57,7 @@ static long copy_used(int fd, const struct iotide_journal *journal)
     return (long)copied;
 }
 
-int iotide_snapshot_journal(const struct iotide_tree *tree, struct iotide_journal **copy,
+int iotide_snapshot_journal(const struct iotide_recording *tree, struct iotide_journal **copy,
                             size_t *size, struct iotide_reason *reason)
 {
     const struct iotide_recorder *recorder = &iotide_process_recorder;
@@ -74,7 +75,7 @@ int iotide_snapshot_journal(const struct iotide_tree *tree, struct iotide_journa
     }
     if (result < 0)
         return iotide_refuse(reason, (int)-result, "cannot write ", path, ": ",
-                             iotide_errno_words((int)-result));
+                             iotide_errno_str((int)-result));
     (*copy)->used = (uint32_t)*size;
     recorder->journal->own_bytes[IOTIDE_KIND_WRITE] += *size;
     return 0;
@@ -88,11 +89,11 @@ int iotide_snapshot_take(struct iotide_snapshot *snapshot, struct iotide_reason 
         return iotide_refuse(reason, EINVAL, "nothing is being recorded");
     iotide_routes_settle(IOTIDE_SETTLE_NOW);
     iotide_join(snapshot->path, sizeof snapshot->path, recorder->tree->path);
-    if (!iotide_tree_is_private(recorder->tree))
+    if (!iotide_recording_is_private(recorder->tree))
         return 0;
     struct iotide_journal *copy = NULL;
     size_t size = 0;
-    int result = iotide_snapshot_tree(false, &snapshot->copy, reason);
+    int result = iotide_snapshot_recording(false, &snapshot->copy, reason);
     if (result == 0)
         result = iotide_snapshot_journal(snapshot->copy, &copy, &size, reason);
     if (result < 0) {
@@ -107,7 +108,7 @@ int iotide_snapshot_take(struct iotide_snapshot *snapshot, struct iotide_reason 
 void iotide_snapshot_drop(struct iotide_snapshot *snapshot)
 {
     if (snapshot->copy)
-        iotide_tree_remove(snapshot->copy);
-    iotide_tree_close(snapshot->copy);
+        iotide_recording_remove(snapshot->copy);
+    iotide_recording_close(snapshot->copy);
     snapshot->copy = NULL;
 }

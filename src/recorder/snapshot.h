@@ -10,9 +10,10 @@
 
 /* A new tree on the recorder's clock. Should it be left behind, `iotide recover` only deletes it.
  */
-int iotide_snapshot_tree(bool traces, struct iotide_tree **made, struct iotide_reason *reason);
+int iotide_snapshot_recording(bool traces, struct iotide_recording **made,
+                              struct iotide_reason *reason);
 /* Copies the journal into the tree, and maps the copy, of `*size` bytes. */
-int iotide_snapshot_journal(const struct iotide_tree *tree, struct iotide_journal **copy,
+int iotide_snapshot_journal(const struct iotide_recording *tree, struct iotide_journal **copy,
                             size_t *size, struct iotide_reason *reason);
 
 #endif

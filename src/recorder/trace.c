@@ -31,9 +31,9 @@ static bool write_all(int fd, const char *bytes, uint64_t size, uint64_t offset)
 static bool spill(struct iotide_recorder *recorder, struct iotide_journal_slot *slot)
 {
     struct iotide_journal_trace *trace = &slot->trace;
-    struct iotide_tree *tree = recorder->trace_tree;
+    struct iotide_recording *tree = recorder->trace_tree;
     uint64_t size = trace->size, pending = size - trace->spilled;
-    if (size > iotide_sys_limit(RLIMIT_FSIZE) || !iotide_tree_may_spill(tree, pending))
+    if (size > iotide_sys_limit(RLIMIT_FSIZE) || !iotide_recording_may_spill(tree, pending))
         return false;
     iotide_join(slot->scratch, sizeof slot->scratch, tree->trace_path, "/", recorder->journal_name,
                 ".", iotide_decimal(slot->self));

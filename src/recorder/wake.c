@@ -15,7 +15,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 int iotide_wake(enum iotide_wakefulness wanted, struct iotide_reason *reason)
 {
     struct iotide_recorder *recorder = iotide_recorder();
-    if (recorder && (!iotide_tree_is_private(recorder->tree) || wanted <= iotide_wakefulness))
+    if (recorder && (!iotide_recording_is_private(recorder->tree) || wanted <= iotide_wakefulness))
         return 0;
     if (iotide_is_spare_copy)
         return iotide_refuse(reason, ENOTSUP, "another copy of iotide does the counting");

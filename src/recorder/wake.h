@@ -28,7 +28,8 @@ int iotide_wake(enum iotide_wakefulness wanted, struct iotide_reason *reason);
 /* The recording as it stands, as a tree's folder that any `iotide` command takes as its input. */
 struct iotide_snapshot {
     char path[IOTIDE_SPOOL_PATH_SIZE];
-    struct iotide_tree *copy; /* NULL if the folder is that of a tree that is recorded anyway */
+    struct iotide_recording
+        *copy; /* NULL if the folder is that of a tree that is recorded anyway */
 };
 
 int iotide_snapshot_take(struct iotide_snapshot *snapshot, struct iotide_reason *reason);

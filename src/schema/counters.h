@@ -1,7 +1,7 @@
 /* counters.h: what every counter means and how two values of it merge.
  *
  * A name means the same in every layer that has it, and is Darshan's, less the module prefix, where
- * Darshan has one. The list itself is in counters.c.
+ * Darshan has one. The list itself is in counter_list.inc.
  */
 #ifndef IOTIDE_SCHEMA_COUNTERS_H
 #define IOTIDE_SCHEMA_COUNTERS_H
@@ -9,6 +9,17 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
+
+#include "schema/own_counters.h"
+
+/* Code names a counter by its id, so that the compiler catches a mistyped one. Logs store names. */
+#define FAMILY(...)
+#define COUNTER(name, ...) IOTIDE_COUNTER_##name,
+#define MEMBER(name) IOTIDE_COUNTER_##name,
+enum iotide_counter_id {
+#include "schema/counter_list.inc"
+    IOTIDE_COUNTER_ID_COUNT
+};
 
 enum iotide_unit {
     IOTIDE_UNIT_COUNT,
@@ -38,6 +49,7 @@ struct iotide_counter {
     const char *meaning;
 };
 
+const char *iotide_counter_name(enum iotide_counter_id id);
 /* The counter or family with this name, or NULL. */
 const struct iotide_counter *iotide_counter_named(const char *name);
 /* The whole list, in the order in which counters are shown. */
@@ -49,7 +61,7 @@ static inline bool iotide_counter_is_family(const struct iotide_counter *counter
     return counter->unit == IOTIDE_UNIT_COUNT && counter->name[strlen(counter->name) - 1] == '*';
 }
 
-static inline int iotide_unit_is_real(enum iotide_unit unit)
+static inline int iotide_unit_is_double(enum iotide_unit unit)
 {
     return unit == IOTIDE_UNIT_SECONDS || unit == IOTIDE_UNIT_TIMESTAMP || unit == IOTIDE_UNIT_REAL;
 }

@@ -9,8 +9,8 @@
 #include "base/hash.h"
 #include "base/sys.h"
 #include "spool/batch.h"
-#include "spool/private_folder.h"
-#include "spool/tree.h"
+#include "spool/private_directory.h"
+#include "spool/recording.h"
 
 void iotide_host_name(char name[IOTIDE_HOST_SIZE])
 {
@@ -79,7 +79,7 @@ static bool mix_pmix(uint64_t *key, char *const *environment)
 
 /* The innermost launcher that names its launch decides: Open MPI's ranks on the first node, for
  * one, are in no Slurm step while the others are. False if nothing names it. */
-static bool find_key(const struct iotide_tree *tree, char *const *environment, uint64_t *key)
+static bool find_key(const struct iotide_recording *tree, char *const *environment, uint64_t *key)
 {
     *key = (uint64_t)tree->launch.size << 32 | tree->uid;
     mix(key, iotide_variable_or_empty(environment, "SLURM_RESTART_COUNT"));
@@ -96,7 +96,7 @@ static void place(struct iotide_launch *launch, const char *stem, const char *mo
     if (!iotide_join(launch->parts, sizeof launch->parts, stem, more, ".", launch->key,
                      IOTIDE_PARTS_SUFFIX) ||
         strlen(iotide_base_name(launch->parts)) > 255)
-        launch->role = IOTIDE_TREE_ALONE;
+        launch->role = IOTIDE_RECORDING_ALONE;
 }
 
 void iotide_launch_place(struct iotide_launch *launch, const char *log)
@@ -118,7 +118,7 @@ static void describe_step(struct iotide_launch *launch, char *const *environment
                 iotide_variable_or_empty(environment, "SLURM_ARRAY_TASK_ID"));
 }
 
-void iotide_launch_describe(struct iotide_tree *tree, char *const *environment)
+void iotide_launch_describe(struct iotide_recording *tree, char *const *environment)
 {
     struct iotide_launch *launch = &tree->launch;
     struct iotide_rank_place first = iotide_launcher_place(environment);
@@ -129,12 +129,12 @@ void iotide_launch_describe(struct iotide_tree *tree, char *const *environment)
     uint64_t key = (uint64_t)iotide_unix_ns();
     /* What is typed into a step's terminal is not done by its other tasks. */
     if (first.size <= 1 || iotide_variable(environment, "SLURM_PTY_PORT")) {
-        launch->role = IOTIDE_TREE_LEADS;
+        launch->role = IOTIDE_RECORDING_LEADS;
         mix(&key, tree->boot_id);
         mix(&key, tree->path);
     } else if (!iotide_setting_number(&tree->settings, IOTIDE_SETTING_RANK_LOGS) &&
                find_key(tree, environment, &key)) {
-        launch->role = IOTIDE_TREE_IS_RANK;
+        launch->role = IOTIDE_RECORDING_IS_RANK;
     }
     iotide_key_text(key, launch->key);
     place(launch, iotide_setting_text(&tree->settings, IOTIDE_SETTING_LOG_DIR),
@@ -144,11 +144,11 @@ void iotide_launch_describe(struct iotide_tree *tree, char *const *environment)
 void iotide_launch_follow(struct iotide_launch *launch, const char *lead)
 {
     char host[IOTIDE_HOST_SIZE], mark[IOTIDE_PARTS_PATH_SIZE + 2 * IOTIDE_HOST_SIZE];
-    launch->role = IOTIDE_TREE_FOLLOWS;
+    launch->role = IOTIDE_RECORDING_FOLLOWS;
     iotide_join(launch->parts, sizeof launch->parts, strchr(lead, ':') + 1);
     iotide_host_name(host);
     iotide_join(mark, sizeof mark, launch->parts, "/" IOTIDE_PARTS_AWAITED, host);
-    if (!iotide_private_folder_prepare(launch->parts)) {
+    if (!iotide_private_directory_prepare(launch->parts)) {
         int fd = iotide_sys_open(mark, O_WRONLY | O_CREAT | O_EXCL);
         if (fd >= 0)
             iotide_sys_close(fd);
@@ -159,7 +159,7 @@ void iotide_launch_lead_value(const struct iotide_launch *launch, char *out, uin
 {
     char host[IOTIDE_HOST_SIZE];
     *out = '\0';
-    if (launch->role != IOTIDE_TREE_LEADS)
+    if (launch->role != IOTIDE_RECORDING_LEADS)
         return;
     iotide_host_name(host);
     iotide_join(out, size, host, ":", launch->parts);
@@ -179,6 +179,6 @@ const char *iotide_distant_lead(char *const *environment)
 bool iotide_launch_has_parts(const struct iotide_launch *launch)
 {
     struct stat status;
-    return launch->role == IOTIDE_TREE_LEADS ? iotide_sys_lstat(launch->parts, &status) == 0
-                                             : launch->role != IOTIDE_TREE_ALONE;
+    return launch->role == IOTIDE_RECORDING_LEADS ? iotide_sys_lstat(launch->parts, &status) == 0
+                                                  : launch->role != IOTIDE_RECORDING_ALONE;
 }

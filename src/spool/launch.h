@@ -21,10 +21,10 @@
 enum { IOTIDE_KEY_LENGTH = 16, IOTIDE_PARTS_PATH_SIZE = 1024, IOTIDE_HOST_SIZE = 72 };
 
 enum iotide_role {
-    IOTIDE_TREE_ALONE,
-    IOTIDE_TREE_LEADS,   /* what it starts on other hosts follows it */
-    IOTIDE_TREE_FOLLOWS, /* it was started from a leading tree on another host */
-    IOTIDE_TREE_IS_RANK, /* a launcher outside the recording started it, and others like it */
+    IOTIDE_RECORDING_ALONE,
+    IOTIDE_RECORDING_LEADS,   /* what it starts on other hosts follows it */
+    IOTIDE_RECORDING_FOLLOWS, /* it was started from a leading tree on another host */
+    IOTIDE_RECORDING_IS_RANK, /* a launcher outside the recording started it, and others like it */
 };
 
 struct iotide_launch {
@@ -37,10 +37,10 @@ struct iotide_launch {
     char parts[IOTIDE_PARTS_PATH_SIZE];
 };
 
-struct iotide_tree;
+struct iotide_recording;
 
 /* For a new tree, whose settings, path and batch id are set. */
-void iotide_launch_describe(struct iotide_tree *tree, char *const *environment);
+void iotide_launch_describe(struct iotide_recording *tree, char *const *environment);
 /* Puts the parts beside this log. If the path is too long, the tree is alone. */
 void iotide_launch_place(struct iotide_launch *launch, const char *log);
 /* Makes the tree follow the lead that the variable's value names. */

@@ -67,8 +67,8 @@ bool iotide_records_program(const struct iotide_settings *settings, const char *
                   matches_program);
 }
 
-const char *iotide_system_folder(const struct iotide_settings *settings, const char *path,
-                                 const char *first_directory)
+const char *iotide_system_directory(const struct iotide_settings *settings, const char *path,
+                                    const char *first_directory)
 {
     const char *folder = SYSTEM_FOLDERS;
     while (*folder && !is_within(folder, path))

@@ -15,8 +15,8 @@ bool iotide_records_program(const struct iotide_settings *settings, const char *
 /* The system folder that the path folds into, or NULL. Whatever is under the job's first working
  * directory, or under an include pattern that names the system folder, is data and does not fold.
  */
-const char *iotide_system_folder(const struct iotide_settings *settings, const char *path,
-                                 const char *first_directory);
+const char *iotide_system_directory(const struct iotide_settings *settings, const char *path,
+                                    const char *first_directory);
 
 /* A bit for each enum iotide_layer. */
 uint64_t iotide_recorded_layers(const struct iotide_settings *settings);

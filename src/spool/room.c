@@ -16,19 +16,20 @@ struct census {
 static void count_tree(void *context, const char *name)
 {
     struct census *census = context;
-    char path[IOTIDE_TREE_ENTRY_PATH_SIZE];
-    iotide_join(path, sizeof path, census->spool, name, IOTIDE_TREE_HEADER);
+    char path[IOTIDE_RECORDING_ENTRY_PATH_SIZE];
+    iotide_join(path, sizeof path, census->spool, name, IOTIDE_RECORDING_HEADER);
     int fd = strcmp(name, census->own_name) != 0 ? iotide_sys_open(path, O_RDONLY) : -1;
     if (fd < 0)
         return;
     uint64_t bytes = 0;
-    iotide_sys(SYS_pread64, fd, &bytes, sizeof bytes, offsetof(struct iotide_tree, spool_bytes));
+    iotide_sys(SYS_pread64, fd, &bytes, sizeof bytes,
+               offsetof(struct iotide_recording, spool_bytes));
     iotide_sys_close(fd);
     census->bytes += bytes;
 }
 
 /* Counted afresh now and then, because a shared total would drift with every kill. */
-static uint64_t others_bytes(struct iotide_tree *tree, uint64_t limit)
+static uint64_t others_bytes(struct iotide_recording *tree, uint64_t limit)
 {
     uint64_t own = tree->spool_bytes + 1; /* never 0, which is "not yet" */
     if (!tree->others_counted_at || own > tree->others_counted_at + limit / 64) {
@@ -48,7 +49,7 @@ static bool can_spare(const struct statfs *space, uint64_t bytes)
     return space->f_bavail * block >= bytes + (spare < 1 << 30 ? spare : 1 << 30);
 }
 
-bool iotide_tree_may_spill(const struct iotide_tree *tree, uint64_t bytes)
+bool iotide_recording_may_spill(const struct iotide_recording *tree, uint64_t bytes)
 {
     struct statfs space = {0};
     return *tree->trace_path &&
@@ -58,7 +59,7 @@ bool iotide_tree_may_spill(const struct iotide_tree *tree, uint64_t bytes)
             can_spare(&space, bytes));
 }
 
-int iotide_tree_charge(struct iotide_tree *tree, uint64_t bytes)
+int iotide_recording_charge(struct iotide_recording *tree, uint64_t bytes)
 {
     uint64_t limit = iotide_setting_number(&tree->settings, IOTIDE_SETTING_SPOOL_LIMIT);
     uint64_t wanted = tree->spool_bytes + bytes;

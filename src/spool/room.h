@@ -2,11 +2,11 @@
 #ifndef IOTIDE_SPOOL_ROOM_H
 #define IOTIDE_SPOOL_ROOM_H
 
-#include "spool/tree.h"
+#include "spool/recording.h"
 
 /* Asks for more spool. Refuses past the user's limit, and when the file system is nearly full. */
-int iotide_tree_charge(struct iotide_tree *tree, uint64_t bytes);
+int iotide_recording_charge(struct iotide_recording *tree, uint64_t bytes);
 /* The same question for the trace's folder and its limit. */
-bool iotide_tree_may_spill(const struct iotide_tree *tree, uint64_t bytes);
+bool iotide_recording_may_spill(const struct iotide_recording *tree, uint64_t bytes);
 
 #endif

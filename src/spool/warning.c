@@ -36,16 +36,16 @@ void iotide_warn_parts(const char *const *parts)
         iotide_sys(SYS_write, STDERR_FILENO, line, length);
 }
 
-bool iotide_stderr_is_trees(const struct iotide_tree *tree)
+bool iotide_stderr_is_recordings(const struct iotide_recording *tree)
 {
     struct stat status = {0};
     return iotide_sys(SYS_fstat, STDERR_FILENO, &status) == 0 &&
            status.st_dev == tree->stderr_device && status.st_ino == tree->stderr_inode;
 }
 
-bool iotide_may_warn(struct iotide_tree *tree)
+bool iotide_may_warn(struct iotide_recording *tree)
 {
-    return !tree->under_run && !tree->warned && iotide_stderr_is_trees(tree) &&
+    return !tree->under_run && !tree->warned && iotide_stderr_is_recordings(tree) &&
            !atomic_exchange(&tree->warned, true);
 }
 
@@ -58,14 +58,14 @@ void iotide_warn_of_settings(const struct iotide_settings *settings)
                     iotide_decimal(settings->fault_count - 1), " more");
 }
 
-const char *iotide_shortage_words(int number)
+const char *iotide_shortage_str(int number)
 {
     return number == EDQUOT   ? "IOTIDE_SPOOL_LIMIT is reached"
            : number == ENOSPC ? "the spool is full"
-                              : iotide_errno_words(number);
+                              : iotide_errno_str(number);
 }
 
-const char *iotide_log_folder_fault(const char *folder)
+const char *iotide_log_directory_fault(const char *folder)
 {
     char nearest[1024];
     if (!iotide_join(nearest, sizeof nearest, folder, "/"))
@@ -82,5 +82,5 @@ const char *iotide_log_folder_fault(const char *folder)
     if (result == 0 && iotide_sys(SYS_statfs, nearest, &space) == 0 && space.f_blocks &&
         !space.f_bfree)
         result = -ENOSPC;
-    return result < 0 ? iotide_errno_words((int)-result) : NULL;
+    return result < 0 ? iotide_errno_str((int)-result) : NULL;
 }

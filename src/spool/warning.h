@@ -2,7 +2,7 @@
 #ifndef IOTIDE_SPOOL_WARNING_H
 #define IOTIDE_SPOOL_WARNING_H
 
-#include "spool/tree.h"
+#include "spool/recording.h"
 
 #define IOTIDE_UNKNOWN_MPI_WORDS \
     "This MPI is of no known kind, so its calls are passed through and not recorded"
@@ -12,15 +12,15 @@
 void iotide_warn_parts(const char *const *parts);
 
 /* False once descriptor 2 is not what the tree began with: it may be one of the program's files. */
-bool iotide_stderr_is_trees(const struct iotide_tree *tree);
+bool iotide_stderr_is_recordings(const struct iotide_recording *tree);
 /* True at most once a tree, and never under `run`, which speaks for itself. */
-bool iotide_may_warn(struct iotide_tree *tree);
+bool iotide_may_warn(struct iotide_recording *tree);
 
 /* Warns of the first bad line or value, if there was one. */
 void iotide_warn_of_settings(const struct iotide_settings *settings);
 /* Why the spool gave no more room, for the errno in a tree's `shortage`. */
-const char *iotide_shortage_words(int number);
+const char *iotide_shortage_str(int number);
 /* Why no log could be written in a folder that is made on demand, or NULL. */
-const char *iotide_log_folder_fault(const char *folder);
+const char *iotide_log_directory_fault(const char *folder);
 
 #endif

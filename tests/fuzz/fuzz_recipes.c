@@ -1,8 +1,8 @@
 /* fuzz_recipes.c: the string in CALI_CONFIG. What parses must mean the same when written again. */
 #include <stdlib.h>
 
-#include "cali_config/config.h"
 #include "harness.h"
+#include "spool/cali_config/config.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

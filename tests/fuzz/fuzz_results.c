@@ -1,7 +1,7 @@
 /* fuzz_results.c: the results files of sweeps. */
 #include "formats/results/results.h"
 #include "harness.h"
-#include "render/runs/runs.h"
+#include "output/runs/runs.h"
 
 static void ignore(const struct iotide_error *error)
 {

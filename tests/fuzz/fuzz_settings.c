@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/fixed_text.h"
-#include "formats/journal/mask.h"
+#include "collect/journal/mask.h"
 #include "harness.h"
 #include "spool/policy.h"
 
@@ -21,7 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (enum iotide_setting setting = 0; setting < IOTIDE_SETTING_COUNT; setting++)
         iotide_setting_shown(settings, setting, shown, sizeof shown);
     iotide_records_path(settings, "/data/run/a.h5");
-    iotide_system_folder(settings, "/usr/lib/a.so", "/data");
+    iotide_system_directory(settings, "/usr/lib/a.so", "/data");
     iotide_records_program(settings, "/bin/cat");
     iotide_traces_rank(settings, 3);
     iotide_launcher_reason(settings, "/bin/sh", (char *[]){"sh", line, NULL}, false);

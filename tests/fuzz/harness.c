@@ -5,14 +5,14 @@
 #include <unistd.h>
 
 #include "formats/load_options.h"
-#include "render/advice.h"
-#include "render/diff.h"
-#include "render/doc/parts.h"
-#include "render/dump/dump.h"
-#include "render/files.h"
-#include "render/regions.h"
-#include "render/report/report.h"
-#include "render/summary/summary.h"
+#include "output/advice.h"
+#include "output/diff.h"
+#include "output/doc/parts.h"
+#include "output/dump/dump.h"
+#include "output/files.h"
+#include "output/regions.h"
+#include "output/report/report.h"
+#include "output/summary/summary.h"
 
 static void check(bool holds)
 {
@@ -110,17 +110,17 @@ static void dump_and_convert(FILE *out, const struct iotide_job *job)
 
 static void write_report(FILE *out, const struct iotide_job *job)
 {
-    struct iotide_portrait portrait;
+    struct iotide_report_data report_data;
     struct iotide_error error;
-    if (iotide_portrait_of(job, &portrait, &error) == 0) {
-        struct iotide_doc *doc =
-            iotide_job_doc(&(struct iotide_job_story){.input = "input", .portrait = &portrait});
+    if (iotide_report_data_of(job, &report_data, &error) == 0) {
+        struct iotide_doc *doc = iotide_job_doc(
+            &(struct iotide_job_story){.input = "input", .report_data = &report_data});
         check(doc && !doc->failed);
         iotide_doc_settle(doc);
         iotide_write_html(out, doc);
         iotide_doc_free(doc);
     }
-    iotide_portrait_free(&portrait);
+    iotide_report_data_free(&report_data);
 }
 
 static int check_indexes(void *context, const struct iotide_operation *block, size_t count,

@@ -39,7 +39,7 @@ static uint32_t add_process(double start_s, double end_s, double busy_s)
 static void set(enum iotide_layer layer, const char *counter, int64_t value)
 {
     struct iotide_table *table = &job->layers[layer];
-    iotide_column_set(iotide_table_column(table, counter), table->row_count - 1, value);
+    iotide_column_set(iotide_table_column_named(table, counter), table->row_count - 1, value);
 }
 
 /* So small that all of their time is at stake. */

@@ -13,12 +13,12 @@
 
 static void set(struct iotide_table *table, uint32_t row, const char *name, int64_t value)
 {
-    assert_int_equal(iotide_column_set(iotide_table_column(table, name), row, value), 0);
+    assert_int_equal(iotide_column_set(iotide_table_column_named(table, name), row, value), 0);
 }
 
 static int64_t get(const struct iotide_job *job, size_t row, const char *name)
 {
-    return iotide_column_get(iotide_table_find(&job->layers[IOTIDE_LAYER_POSIX], name), row);
+    return iotide_column_get(iotide_table_find_named(&job->layers[IOTIDE_LAYER_POSIX], name), row);
 }
 
 /* Process k writes 10^k bytes to /usr's line, in one write, over a timeline of its own. */
@@ -137,7 +137,7 @@ static void the_printer_has_the_digits_of_printf(void **state)
                                        (long long)bits >> i % 64);
         printer.size = 0;
         iotide_print_fixed(&printer, value, 12, decimals);
-        iotide_print_whole(&printer, (int64_t)bits >> i % 64, 16);
+        iotide_print_int(&printer, (int64_t)bits >> i % 64, 16);
         assert_int_equal(printer.size, size);
         assert_memory_equal(printer.bytes, expected, size);
     }

@@ -132,10 +132,10 @@ static struct iotide_job *sample_job(size_t row_count, struct pattern *pattern)
     timeline->busy_ns[2] = 12345;
     struct iotide_table *table = &job->layers[IOTIDE_LAYER_MPIIO];
     table->partial = true;
-    iotide_table_column(table, "OPENS");
+    iotide_table_column_named(table, "OPENS");
     for (size_t row = 0; row < row_count; row++) {
         iotide_table_add_row(table, row % 2, row % 3 ? 1 : IOTIDE_NONE);
-        iotide_column_set(iotide_table_column(table, "F_READ_TIME"), row,
+        iotide_column_set(iotide_table_column_named(table, "F_READ_TIME"), row,
                           (int64_t)noise(row, 0) >> (row / IOTIDE_PAGE_ROWS * 8 % 64));
     }
     return job;
@@ -261,7 +261,7 @@ TEST(unknown_sections_and_counters_are_skipped)
     assert_non_null(job);
     const struct iotide_table *table = &job->layers[IOTIDE_LAYER_POSIX];
     assert_int_equal(table->columns.count, 1);
-    assert_int_equal(iotide_column_get(iotide_table_find(table, "READS"), 0), 5);
+    assert_int_equal(iotide_column_get(iotide_table_find_named(table, "READS"), 0), 5);
     iotide_job_free(job);
 }
 

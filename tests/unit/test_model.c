@@ -20,9 +20,9 @@ TEST(a_table_takes_only_counters_of_the_schema)
     struct iotide_table table = {0};
     assert_int_equal(iotide_table_add_row(&table, 7, IOTIDE_NONE), 0);
     assert_int_equal(iotide_table_process(&table, 0), IOTIDE_NONE);
-    assert_null(iotide_table_find(&table, "READS"));
-    assert_non_null(iotide_table_column(&table, "FAILED_ENOENT"));
-    assert_null(iotide_table_column(&table, "NO_SUCH_COUNTER"));
+    assert_null(iotide_table_find_named(&table, "READS"));
+    assert_non_null(iotide_table_column_named(&table, "FAILED_ENOENT"));
+    assert_null(iotide_table_column_named(&table, "NO_SUCH_COUNTER"));
     iotide_table_free(&table);
 }
 

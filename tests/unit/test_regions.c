@@ -71,11 +71,11 @@ TEST(reduced_rows_give_only_what_follows_from_them)
     struct iotide_region_tree tree;
     assert_int_equal(iotide_region_tree_of(job, &tree), 0);
     assert_int_equal(tree.count, 3);
-    const struct iotide_rank_spread *top = tree.nodes[1].figures[IOTIDE_MEASURE_TIME];
+    const struct iotide_rank_spread *top = tree.nodes[1].metrics[IOTIDE_MEASURE_TIME];
     assert_true(top[IOTIDE_INCLUSIVE].min == 4 && top[IOTIDE_INCLUSIVE].mean == 5);
     assert_true(top[IOTIDE_EXCLUSIVE].total == 7 && isnan(top[IOTIDE_EXCLUSIVE].max));
-    assert_true(tree.nodes[2].figures[IOTIDE_MEASURE_TIME][IOTIDE_EXCLUSIVE].max == 2);
-    assert_true(isnan(tree.nodes[2].figures[IOTIDE_MEASURE_CALLS][IOTIDE_EXCLUSIVE].total));
+    assert_true(tree.nodes[2].metrics[IOTIDE_MEASURE_TIME][IOTIDE_EXCLUSIVE].max == 2);
+    assert_true(isnan(tree.nodes[2].metrics[IOTIDE_MEASURE_CALLS][IOTIDE_EXCLUSIVE].total));
     assert_int_equal(tree.nodes[2].kind, IOTIDE_REGION_TYPE_PHASE);
     assert_string_equal(channel_of(job, 2), "private");
     assert_string_equal(job->metadata.items[0].type, "unsigned int");
@@ -95,7 +95,7 @@ TEST(reduced_rows_merge_and_are_anonymised)
     assert_int_equal(strlen(channel_of(job, 5)), 16);
     struct iotide_region_tree tree;
     assert_int_equal(iotide_region_tree_of(job, &tree), 0);
-    struct iotide_rank_spread top = tree.nodes[1].figures[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE];
+    struct iotide_rank_spread top = tree.nodes[1].metrics[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE];
     assert_true(top.min == 4 && top.max == 12 && top.mean == 7.5 && top.total == 30);
     iotide_region_tree_free(&tree);
     iotide_job_free(job);
@@ -122,7 +122,7 @@ TEST(a_very_deep_tree_needs_no_recursion)
     struct iotide_region_tree tree;
     assert_int_equal(iotide_region_tree_of(job, &tree), 0);
     assert_int_equal(tree.nodes[DEPTH].depth, DEPTH);
-    assert_true(tree.nodes[1].figures[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total == 2);
+    assert_true(tree.nodes[1].metrics[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total == 2);
     struct iotide_region_path path = iotide_region_path(job, region);
     assert_memory_equal(path.text, "...", 3);
     assert_string_equal(path.text + sizeof path.text - sizeof "/down", "/down");

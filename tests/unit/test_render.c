@@ -4,8 +4,8 @@
 #include "base/json.h"
 #include "base/safe_text.h"
 #include "base/units.h"
-#include "render/csv.h"
-#include "render/grid.h"
+#include "output/csv.h"
+#include "output/grid.h"
 #include "unit.h"
 
 static char *captured;
@@ -37,10 +37,10 @@ TEST(numbers_take_the_largest_unit_that_they_reach)
     assert_string_equal(iotide_percent_text(1).text, "100.00 %");
     assert_string_equal(iotide_count_text(INT64_MAX).text, "9,223,372,036,854,775,807");
     assert_string_equal(iotide_short_count_text(999990).text, "1.0M");
-    assert_string_equal(iotide_real_text(0.1).text, "0.1");
-    assert_string_equal(iotide_real_text(100).text, "100");
-    assert_string_equal(iotide_real_text(1.2e-8).text, "0.000000012");
-    assert_string_equal(iotide_real_text(0.1 + 0.2).text, "0.30000000000000004");
+    assert_string_equal(iotide_double_text(0.1).text, "0.1");
+    assert_string_equal(iotide_double_text(100).text, "100");
+    assert_string_equal(iotide_double_text(1.2e-8).text, "0.000000012");
+    assert_string_equal(iotide_double_text(0.1 + 0.2).text, "0.30000000000000004");
 }
 
 TEST(controls_and_stray_bytes_are_spelled_out)
@@ -66,8 +66,8 @@ TEST(json_stays_valid_whatever_it_is_given)
     iotide_json_text(&json, NULL,
                      "é\xff\x1b\n\xef\xbf\xbd"
                      "ff");
-    iotide_json_real(&json, NULL, NAN);
-    iotide_json_count(&json, NULL, -1);
+    iotide_json_double(&json, NULL, NAN);
+    iotide_json_nonneg_int(&json, NULL, -1);
     iotide_json_end(&json);
     iotide_json_array(&json, "b");
     iotide_json_end(&json);
@@ -83,7 +83,7 @@ TEST(csv_holds_no_formulas)
     iotide_csv_text(&csv, " =SUM(1,\"2\")\n");
     iotide_csv_count(&csv, -1);
     iotide_csv_text(&csv, "@x");
-    iotide_csv_whole(&csv, -3);
+    iotide_csv_int(&csv, -3);
     iotide_csv_end_row(&csv);
     assert_printed(csv.out, "\"' =SUM(1,\"\"2\"\")\\n\",,'@x,-3\n");
 }

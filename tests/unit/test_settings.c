@@ -4,7 +4,7 @@
 
 #include "base/fixed_text.h"
 #include "base/path.h"
-#include "formats/journal/mask.h"
+#include "collect/journal/mask.h"
 #include "schema/layers.h"
 #include "spool/policy.h"
 #include "unit.h"
@@ -109,12 +109,12 @@ TEST(the_longest_pattern_decides)
 TEST(system_folders_fold_unless_they_hold_data)
 {
     resolve("include = /opt/data", NULL);
-    assert_string_equal(iotide_system_folder(&settings, "/usr/lib/a", "/"), "/usr");
-    assert_string_equal(iotide_system_folder(&settings, "/var/log/a", "/var"), "/var");
-    assert_null(iotide_system_folder(&settings, "/usrs/a", "/"));
-    assert_null(iotide_system_folder(&settings, "/dev/shm/a", "/"));
-    assert_null(iotide_system_folder(&settings, "/var/job/a", "/var/job"));
-    assert_null(iotide_system_folder(&settings, "/opt/data/a", "/"));
+    assert_string_equal(iotide_system_directory(&settings, "/usr/lib/a", "/"), "/usr");
+    assert_string_equal(iotide_system_directory(&settings, "/var/log/a", "/var"), "/var");
+    assert_null(iotide_system_directory(&settings, "/usrs/a", "/"));
+    assert_null(iotide_system_directory(&settings, "/dev/shm/a", "/"));
+    assert_null(iotide_system_directory(&settings, "/var/job/a", "/var/job"));
+    assert_null(iotide_system_directory(&settings, "/opt/data/a", "/"));
 }
 
 TEST(layers_and_ranks_are_chosen)

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "model/object_id.h"
-#include "render/summary/summary.h"
+#include "output/summary/summary.h"
 #include "unit.h"
 
 static struct iotide_job *job;
@@ -56,7 +56,7 @@ static void add_row(enum iotide_layer layer, const char *name, enum iotide_objec
 static void set(enum iotide_layer layer, const char *counter, int64_t value)
 {
     struct iotide_table *table = &job->layers[layer];
-    iotide_column_set(iotide_table_column(table, counter), table->row_count - 1, value);
+    iotide_column_set(iotide_table_column_named(table, counter), table->row_count - 1, value);
 }
 
 static void add_posix(const char *name, enum iotide_object_kind kind, uint32_t process,
@@ -76,9 +76,9 @@ TEST(only_files_that_exist_are_counted_and_the_users_come_first)
     add_posix("/d", IOTIDE_OBJECT_FOLDED, 0, "BYTES_READ", 5);
     summarise();
     assert_int_equal(summary.layers[IOTIDE_LAYER_POSIX].files, 1);
-    assert_int_equal(summary.total.figures[IOTIDE_BYTES_READ], 9015);
-    assert_int_equal(summary.total.figures[IOTIDE_OPERATIONS], 5);
-    assert_int_equal(summary.total.figures[IOTIDE_WRITES], IOTIDE_UNKNOWN);
+    assert_int_equal(summary.total.metrics[IOTIDE_BYTES_READ], 9015);
+    assert_int_equal(summary.total.metrics[IOTIDE_OPERATIONS], 5);
+    assert_int_equal(summary.total.metrics[IOTIDE_WRITES], IOTIDE_UNKNOWN);
     assert_string_equal(summary.top_files.items[0].path, "/d/a");
     assert_non_null(strstr(text, "/d/* (folded)"));
     assert_non_null(strstr(text, "memory cap"));
@@ -94,13 +94,13 @@ TEST(a_library_counts_only_if_no_layer_below_has_its_bytes)
     set(IOTIDE_LAYER_MPIIO, "COLL_WRITES", 2);
     set(IOTIDE_LAYER_MPIIO, "NB_WRITES", 1);
     summarise();
-    assert_int_equal(summary.total.figures[IOTIDE_BYTES_WRITTEN], 100);
-    assert_int_equal(summary.total.figures[IOTIDE_WRITES], 3);
+    assert_int_equal(summary.total.metrics[IOTIDE_BYTES_WRITTEN], 100);
+    assert_int_equal(summary.total.metrics[IOTIDE_WRITES], 3);
     iotide_summary_free(&summary);
     free(text);
     add_posix("/a", IOTIDE_OBJECT_FILE, 0, "BYTES_WRITTEN", 128);
     summarise();
-    assert_int_equal(summary.total.figures[IOTIDE_BYTES_WRITTEN], 128);
+    assert_int_equal(summary.total.metrics[IOTIDE_BYTES_WRITTEN], 128);
 }
 
 static void add_busy_seconds(uint32_t process, size_t first, size_t count)
@@ -130,7 +130,7 @@ TEST(busy_time_is_exact_for_a_process_and_an_estimate_for_several)
     assert_float_equal(ranks[0].busy.seconds, 3, 0.01);
     assert_float_equal(ranks[1].busy.seconds, 1, 0);
     assert_float_equal(summary.busy.seconds, 3, 0.01);
-    assert_int_equal(summary.outside_ranks.figures[IOTIDE_BYTES_READ], 7);
+    assert_int_equal(summary.outside_ranks.metrics[IOTIDE_BYTES_READ], 7);
 }
 
 TEST(a_rank_does_not_claim_to_know_its_part_of_a_folded_record)
@@ -141,10 +141,10 @@ TEST(a_rank_does_not_claim_to_know_its_part_of_a_folded_record)
     add_posix("/shared", IOTIDE_OBJECT_FILE, IOTIDE_NONE, "BYTES_READ", 100);
     summarise();
     const struct iotide_rank *ranks = summary.ranks.items;
-    assert_int_equal(ranks[0].usage.figures[IOTIDE_BYTES_WRITTEN], 5);
-    assert_int_equal(ranks[0].usage.figures[IOTIDE_BYTES_READ], IOTIDE_UNKNOWN);
-    assert_int_equal(ranks[1].usage.figures[IOTIDE_BYTES_WRITTEN], 0);
-    assert_int_equal(summary.shared.figures[IOTIDE_BYTES_READ], 100);
+    assert_int_equal(ranks[0].usage.metrics[IOTIDE_BYTES_WRITTEN], 5);
+    assert_int_equal(ranks[0].usage.metrics[IOTIDE_BYTES_READ], IOTIDE_UNKNOWN);
+    assert_int_equal(ranks[1].usage.metrics[IOTIDE_BYTES_WRITTEN], 0);
+    assert_int_equal(summary.shared.metrics[IOTIDE_BYTES_READ], 100);
     assert_true(summary.busy.seconds < 0);
 }
 
@@ -153,8 +153,8 @@ TEST(a_recorded_job_that_did_nothing_has_zeros_in_both_layers)
     add_process(0, 0)->other_read = 0;
     summarise();
     assert_true(summary.layers[IOTIDE_LAYER_POSIX].present);
-    assert_int_equal(summary.layers[IOTIDE_LAYER_STDIO].usage.figures[IOTIDE_BYTES_READ], 0);
-    assert_int_equal(summary.ranks.items[0].usage.figures[IOTIDE_ERRORS], 0);
+    assert_int_equal(summary.layers[IOTIDE_LAYER_STDIO].usage.metrics[IOTIDE_BYTES_READ], 0);
+    assert_int_equal(summary.ranks.items[0].usage.metrics[IOTIDE_ERRORS], 0);
 }
 
 TEST(percentiles_are_bins)

@@ -77,7 +77,7 @@ double iotide_spared_share(const struct iotide_use *use, size_t direction, doubl
 
 struct iotide_metadata_calls iotide_metadata_calls(const struct iotide_use *use)
 {
-    const int64_t *figures = use->usage.figures;
+    const int64_t *figures = use->usage.metrics;
     double opens = iotide_max(0, (double)figures[IOTIDE_OPENS]);
     double light = iotide_use_count(use, IOTIDE_CLUE_SEEKS) +
                    iotide_use_count(use, IOTIDE_CLUE_READDIRS) +

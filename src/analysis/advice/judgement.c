@@ -17,7 +17,7 @@ static bool has_times(const struct iotide_survey *survey)
         const struct iotide_layer_view *view = survey->views[layer];
         for (size_t i = 0; view && i < IOTIDE_ACTIVITY_COUNT; i++)
             for (size_t row = 0; view->reader.seconds[i] && row < view->table->row_count; row++)
-                if (iotide_column_get_real(view->reader.seconds[i], row) >= 0)
+                if (iotide_column_get_double(view->reader.seconds[i], row) >= 0)
                     return true;
     }
     return false;
@@ -152,7 +152,7 @@ static const char *about_starving(struct iotide_inquiry *inquiry, bool is_partia
         return "";
     double io_s = inquiry->advice->io_s,
            waiting_s =
-               loop->waiting_share * loop->figures[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].mean;
+               loop->waiting_share * loop->metrics[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].mean;
     bool is_cleared = !is_partial && io_s >= 0 && io_s < waiting_s / 2;
     return iotide_words(inquiry, " The loop '%.100s' waits for input for %s of its time%s.",
                         loop->name, iotide_rough_percent(loop->waiting_share).text,

@@ -29,7 +29,7 @@ static int add_lane(struct iotide_lanes *lanes, int64_t rank, double start_s, do
 static int add_slowest_ranks(const struct iotide_table *table, struct iotide_lanes *lanes)
 {
     const struct iotide_column *ranks =
-        table->row_count ? iotide_table_find(table, "SLOWEST_RANK") : NULL;
+        table->row_count ? iotide_table_find(table, IOTIDE_COUNTER_SLOWEST_RANK) : NULL;
     for (size_t row = 0; ranks && row < table->row_count; row++) {
         if (iotide_table_process(table, row) != IOTIDE_NONE)
             continue;

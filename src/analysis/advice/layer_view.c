@@ -10,14 +10,14 @@ static void find_shapes(struct iotide_layer_view *view)
     char name[32];
     for (int dimension = 0; dimension < IOTIDE_SHAPE_RANK; dimension++) {
         snprintf(name, sizeof name, "CHUNK_SIZE_D%d", dimension + 1);
-        view->chunk[dimension] = iotide_table_find(view->table, name);
+        view->chunk[dimension] = iotide_table_find_named(view->table, name);
     }
     for (int place = 0; place < IOTIDE_COMMON_SHAPES; place++) {
         snprintf(name, sizeof name, "ACCESS%d_COUNT", place + 1);
-        view->shapes[place].count = iotide_table_find(view->table, name);
+        view->shapes[place].count = iotide_table_find_named(view->table, name);
         for (int dimension = 0; dimension < IOTIDE_SHAPE_RANK; dimension++) {
             snprintf(name, sizeof name, "ACCESS%d_LENGTH_D%d", place + 1, dimension + 1);
-            view->shapes[place].lengths[dimension] = iotide_table_find(view->table, name);
+            view->shapes[place].lengths[dimension] = iotide_table_find_named(view->table, name);
         }
     }
 }

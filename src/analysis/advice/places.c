@@ -58,17 +58,17 @@ static double like_seconds(const struct iotide_region_node *node, const struct i
     static const enum iotide_measure CALLS[] = {IOTIDE_MEASURE_READS, IOTIDE_MEASURE_WRITES};
     static const enum iotide_measure BYTES[] = {IOTIDE_MEASURE_BYTES_READ,
                                                 IOTIDE_MEASURE_BYTES_WRITTEN};
-    double all = node->figures[IOTIDE_MEASURE_OPERATIONS][IOTIDE_EXCLUSIVE].total, others = all,
+    double all = node->metrics[IOTIDE_MEASURE_OPERATIONS][IOTIDE_EXCLUSIVE].total, others = all,
            like = 0;
     for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++) {
-        double calls = node->figures[CALLS[way]][IOTIDE_EXCLUSIVE].total;
+        double calls = node->metrics[CALLS[way]][IOTIDE_EXCLUSIVE].total;
         others -= calls;
         if (activities >> way & 1 && calls > 0 && iotide_use_calls(use, way) > 0 &&
-            is_like_size(use, way, node->figures[BYTES[way]][IOTIDE_EXCLUSIVE].total / calls))
+            is_like_size(use, way, node->metrics[BYTES[way]][IOTIDE_EXCLUSIVE].total / calls))
             like += calls;
     }
     like += activities >> IOTIDE_METADATA & 1 ? others : 0;
-    double seconds = node->figures[IOTIDE_MEASURE_IO_TIME][IOTIDE_EXCLUSIVE].total * like / all;
+    double seconds = node->metrics[IOTIDE_MEASURE_IO_TIME][IOTIDE_EXCLUSIVE].total * like / all;
     return seconds > 0 && isfinite(seconds) ? seconds : 0;
 }
 

@@ -88,7 +88,7 @@ const char *iotide_words(struct iotide_inquiry *inquiry, const char *format, ...
     return text ? text : "";
 }
 
-const char *iotide_count_words(struct iotide_inquiry *inquiry, double count, const char *noun)
+const char *iotide_count_str(struct iotide_inquiry *inquiry, double count, const char *noun)
 {
     return iotide_words(inquiry, "%s %s%s", iotide_rough_count(count).text, noun,
                         round(count) == 1 ? "" : "s");
@@ -97,7 +97,7 @@ const char *iotide_count_words(struct iotide_inquiry *inquiry, double count, con
 const char *iotide_files_words(const struct iotide_case *found)
 {
     if (found->file_count != 1)
-        return iotide_count_words(found->inquiry, (double)found->file_count, "file");
+        return iotide_count_str(found->inquiry, (double)found->file_count, "file");
     const struct iotide_object *object =
         &found->inquiry->job->objects.items[found->suspects[0].object];
     if (object->kind == IOTIDE_OBJECT_SYSTEM || object->kind == IOTIDE_OBJECT_FOLDED)

@@ -93,7 +93,7 @@ void iotide_blame_rank(struct iotide_case *found, int64_t rank, size_t direction
 IOTIDE_PRINTF(2, 3)
 const char *iotide_words(struct iotide_inquiry *inquiry, const char *format, ...);
 /* "1 file", "1,200 files" */
-const char *iotide_count_words(struct iotide_inquiry *inquiry, double count, const char *noun);
+const char *iotide_count_str(struct iotide_inquiry *inquiry, double count, const char *noun);
 /* The file's name if only one was blamed, else "12 files". */
 const char *iotide_files_words(const struct iotide_case *found);
 /* "reads", "writes" or "reads and writes", as blamed. */

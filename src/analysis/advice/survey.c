@@ -154,7 +154,7 @@ static enum iotide_layer tier_of(enum iotide_layer layer)
 
 static double seconds_in(const struct iotide_column *column, size_t row)
 {
-    double seconds = iotide_column_get_real_or(column, row, 0);
+    double seconds = iotide_column_get_double_or(column, row, 0);
     return seconds > 0 && isfinite(seconds) ? seconds : 0;
 }
 
@@ -234,7 +234,7 @@ static void add_row(const struct iotide_survey *survey, const struct iotide_row_
 
 static void measure(struct iotide_use *use)
 {
-    use->opens = (double)use->usage.figures[IOTIDE_OPENS];
+    use->opens = (double)use->usage.metrics[IOTIDE_OPENS];
     if (!use->view->clues[IOTIDE_CLUE_CLOSES])
         use->opens -= iotide_use_count(use, IOTIDE_CLUE_DUPS) +
                       iotide_use_count(use, IOTIDE_CLUE_FILENOS) +

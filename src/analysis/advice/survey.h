@@ -84,14 +84,14 @@ const struct iotide_use *iotide_use_in(const struct iotide_surveyed_file *file,
 
 static inline double iotide_use_calls(const struct iotide_use *use, size_t direction)
 {
-    return (double)use->usage.figures[direction == IOTIDE_READING ? IOTIDE_READS : IOTIDE_WRITES];
+    return (double)use->usage.metrics[direction == IOTIDE_READING ? IOTIDE_READS : IOTIDE_WRITES];
 }
 
 static inline double iotide_use_bytes(const struct iotide_use *use, size_t direction)
 {
-    enum iotide_figure figure =
+    enum iotide_metric figure =
         direction == IOTIDE_READING ? IOTIDE_BYTES_READ : IOTIDE_BYTES_WRITTEN;
-    return (double)use->usage.figures[figure];
+    return (double)use->usage.metrics[figure];
 }
 
 /* Of one row, and of all. These are unknown for a column that is NULL. */

@@ -18,16 +18,16 @@ static int64_t cell(const struct iotide_column *column, size_t row)
 static struct shape_columns columns_of(const struct iotide_table *table, bool is_hdf5)
 {
     struct shape_columns columns = {
-        .dimensions = iotide_table_find(table, is_hdf5 ? "DATASPACE_NDIMS" : "NDIMS"),
-        .bytes = iotide_table_find(table, "ACCESS1_ACCESS"),
-        .count = iotide_table_find(table, "ACCESS1_COUNT")};
+        .dimensions = iotide_table_find_named(table, is_hdf5 ? "DATASPACE_NDIMS" : "NDIMS"),
+        .bytes = iotide_table_find(table, IOTIDE_COUNTER_ACCESS1_ACCESS),
+        .count = iotide_table_find(table, IOTIDE_COUNTER_ACCESS1_COUNT)};
     for (int i = 0; i < IOTIDE_MOST_EXTENTS; i++) {
         char name[32];
         snprintf(name, sizeof name, "ACCESS1_LENGTH_D%d",
                  is_hdf5 ? IOTIDE_MOST_EXTENTS - i : i + 1);
-        columns.lengths[i] = iotide_table_find(table, name);
+        columns.lengths[i] = iotide_table_find_named(table, name);
         snprintf(name, sizeof name, "CHUNK_SIZE_D%d", i + 1);
-        columns.chunks[i] = iotide_table_find(table, name);
+        columns.chunks[i] = iotide_table_find_named(table, name);
     }
     return columns;
 }

@@ -27,7 +27,7 @@ static void add_times(struct iotide_listed_file *file, const struct iotide_use *
 {
     for (size_t i = 0; i < timestamps->count; i++) {
         for (size_t at = 0; at < use->row_count; at++) {
-            double time_s = iotide_column_get_real(timestamps->columns[i], use->rows[at].row);
+            double time_s = iotide_column_get_double(timestamps->columns[i], use->rows[at].row);
             if (time_s > 0 && (file->first_s < 0 || time_s < file->first_s))
                 file->first_s = time_s;
             if (time_s > 0 && time_s > file->last_s)
@@ -83,8 +83,8 @@ static void classify(struct iotide_class_total *classes, const struct iotide_lis
     if (mapped)
         count_in(&classes[IOTIDE_FILE_CLASS_MAPPED], &(struct iotide_listed_file){.usage = *mapped},
                  IOTIDE_UNKNOWN);
-    bool read = file->usage.figures[IOTIDE_BYTES_READ] > 0;
-    bool written = file->usage.figures[IOTIDE_BYTES_WRITTEN] > 0;
+    bool read = file->usage.metrics[IOTIDE_BYTES_READ] > 0;
+    bool written = file->usage.metrics[IOTIDE_BYTES_WRITTEN] > 0;
     if (written) {
         count_in(&classes[read ? IOTIDE_FILE_CLASS_READ_WRITE : IOTIDE_FILE_CLASS_WRITE_ONLY], file,
                  size);

@@ -22,7 +22,8 @@ static int find_slowest(const struct iotide_job *job, const struct iotide_lanes 
                         struct iotide_layer_detail *detail)
 {
     const struct iotide_table *table = &job->layers[detail->layer];
-    const struct iotide_column *slowest = iotide_table_find(table, "F_SLOWEST_RANK_TIME");
+    const struct iotide_column *slowest =
+        iotide_table_find(table, IOTIDE_COUNTER_F_SLOWEST_RANK_TIME);
     struct iotide_load load = {0};
     double folded_s = 0;
     int status = 0;
@@ -30,7 +31,7 @@ static int find_slowest(const struct iotide_job *job, const struct iotide_lanes 
         struct iotide_usage usage = iotide_usage_of_row(reader, row);
         double seconds = fmax(iotide_usage_seconds(&usage), 0);
         uint32_t process = iotide_table_process(table, row);
-        double slowest_s = iotide_column_get_real_or(slowest, row, 0);
+        double slowest_s = iotide_column_get_double_or(slowest, row, 0);
         if (process != IOTIDE_NONE)
             status = iotide_load_add(lanes, &load, process, seconds);
         else
@@ -105,9 +106,9 @@ static int find_commonest(const struct iotide_table *table, struct iotide_layer_
     for (int entry = 1; entry <= IOTIDE_COMMONEST_SIZES; entry++) {
         char name[32];
         snprintf(name, sizeof name, "ACCESS%d_ACCESS", entry);
-        const struct iotide_column *sizes = iotide_table_find(table, name);
+        const struct iotide_column *sizes = iotide_table_find_named(table, name);
         snprintf(name, sizeof name, "ACCESS%d_COUNT", entry);
-        const struct iotide_column *counts = iotide_table_find(table, name);
+        const struct iotide_column *counts = iotide_table_find_named(table, name);
         for (size_t row = 0; sizes && counts && status == 0 && row < table->row_count; row++)
             if (iotide_column_get(counts, row) > 0 && iotide_column_get(sizes, row) >= 0)
                 status = tally_size(&tally, iotide_column_get(sizes, row),
@@ -134,8 +135,8 @@ int iotide_layer_detail_of(const struct iotide_job *job, const struct iotide_lan
                                                      iotide_counter_sum(table, "CONSEC_WRITES")},
                                      .sequential = {iotide_counter_sum(table, "SEQ_READS"),
                                                     iotide_counter_sum(table, "SEQ_WRITES")}};
-    bool is_buffered =
-        iotide_table_find(table, "BUFFER_READS") || iotide_table_find(table, "BUFFER_WRITES");
+    bool is_buffered = iotide_table_find(table, IOTIDE_COUNTER_BUFFER_READS) ||
+                       iotide_table_find(table, IOTIDE_COUNTER_BUFFER_WRITES);
     detail->transfers[IOTIDE_READING] =
         iotide_counter_sum(table, is_buffered ? "BUFFER_READS" : "READS");
     detail->transfers[IOTIDE_WRITING] =

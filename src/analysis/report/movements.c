@@ -66,16 +66,16 @@ static int walk_records(const struct walk *walk, const struct iotide_job *job,
         {"BYTES_READ", "F_READ_START_TIMESTAMP", "F_READ_END_TIMESTAMP"},
         {"BYTES_WRITTEN", "F_WRITE_START_TIMESTAMP", "F_WRITE_END_TIMESTAMP"}};
     const struct iotide_table *table = &job->layers[layer];
-    const struct iotide_column *bytes = iotide_table_find(table, NAMES[direction][0]),
-                               *first = iotide_table_find(table, NAMES[direction][1]),
-                               *last = iotide_table_find(table, NAMES[direction][2]);
+    const struct iotide_column *bytes = iotide_table_find_named(table, NAMES[direction][0]),
+                               *first = iotide_table_find_named(table, NAMES[direction][1]),
+                               *last = iotide_table_find_named(table, NAMES[direction][2]);
     for (size_t row = 0; bytes && first && last && row < table->row_count; row++) {
         struct iotide_movement movement = {IOTIDE_FROM_SPANS,
                                            layer,
                                            iotide_table_process(table, row),
                                            iotide_table_object(table, row),
-                                           {iotide_column_get_real(first, row),
-                                            iotide_column_get_real(last, row), IOTIDE_UNKNOWN,
+                                           {iotide_column_get_double(first, row),
+                                            iotide_column_get_double(last, row), IOTIDE_UNKNOWN,
                                             iotide_column_get(bytes, row), direction}};
         if (movement.access.start_s >= 0 && movement.access.end_s > 0 && offer(walk, &movement) < 0)
             return -1;

@@ -10,7 +10,7 @@
 
 static const char ABSENT[] = "-";
 
-static bool differ_in(const struct iotide_campaign *campaign, const char *key)
+static bool differ_in(const struct iotide_run_set *campaign, const char *key)
 {
     const char *first = iotide_entry_value(campaign->entries.items, key);
     for (size_t i = 1; i < campaign->entries.count; i++) {
@@ -21,13 +21,13 @@ static bool differ_in(const struct iotide_campaign *campaign, const char *key)
     return false;
 }
 
-static bool any_has(const struct iotide_campaign *campaign, const char *key)
+static bool any_has(const struct iotide_run_set *campaign, const char *key)
 {
     return iotide_entry_value(campaign->entries.items, key) || differ_in(campaign, key);
 }
 
 /* Different programs are never taken for iterations of one. */
-static size_t usual_keys(const struct iotide_campaign *campaign, const char **keys)
+static size_t usual_keys(const struct iotide_run_set *campaign, const char **keys)
 {
     size_t count = 0;
     if (any_has(campaign, "query"))
@@ -41,7 +41,7 @@ static size_t usual_keys(const struct iotide_campaign *campaign, const char **ke
     return count;
 }
 
-static int fail_for_key(const struct iotide_campaign *campaign, const char *key,
+static int fail_for_key(const struct iotide_run_set *campaign, const char *key,
                         struct iotide_error *error)
 {
     const struct iotide_entry *entry = campaign->entries.items;
@@ -53,7 +53,7 @@ static int fail_for_key(const struct iotide_campaign *campaign, const char *key,
 }
 
 /* The keys joined by commas, or with an entry its values. */
-static const char *joined(struct iotide_campaign *campaign, const char *const *keys, size_t count,
+static const char *joined(struct iotide_run_set *campaign, const char *const *keys, size_t count,
                           const struct iotide_entry *entry)
 {
     struct iotide_buffer text = {0};
@@ -72,7 +72,7 @@ static const char *joined(struct iotide_campaign *campaign, const char *const *k
 
 static int by_label_and_start(const void *left, const void *right, void *context)
 {
-    const struct iotide_campaign *campaign = context;
+    const struct iotide_run_set *campaign = context;
     const struct iotide_trial *trials = campaign->sweep.runs.items->trials.items;
     size_t a = *(const size_t *)left, b = *(const size_t *)right;
     int64_t x = campaign->entries.items[a].start_unix_ns,
@@ -81,7 +81,7 @@ static int by_label_and_start(const void *left, const void *right, void *context
     return order ? order : x != y ? iotide_order(x, y) : iotide_order(a, b);
 }
 
-static int make_groups(struct iotide_campaign *campaign, struct iotide_comparison *comparison)
+static int make_groups(struct iotide_run_set *campaign, struct iotide_comparison *comparison)
 {
     struct iotide_run *run = campaign->sweep.runs.items;
     size_t count = campaign->entries.count, *order = calloc(count, sizeof *order);
@@ -139,7 +139,7 @@ static int by_place(const void *left, const void *right, void *places)
 }
 
 /* A figure that one of the jobs lacks has no mean. */
-static int add_rows(const struct iotide_campaign *campaign, size_t index,
+static int add_rows(const struct iotide_run_set *campaign, size_t index,
                     struct iotide_comparison *comparison, struct iotide_map *rows)
 {
     const struct iotide_entry *entry = &campaign->entries.items[index];
@@ -156,7 +156,7 @@ static int add_rows(const struct iotide_campaign *campaign, size_t index,
         row->group = (uint32_t)entry->group;
         row->jobs++;
         for (size_t k = 0; k < IOTIDE_COST_COUNT; k++)
-            row->figures[k] += ((cost->figures[k] < 0 ? NAN : cost->figures[k]) - row->figures[k]) /
+            row->metrics[k] += ((cost->metrics[k] < 0 ? NAN : cost->metrics[k]) - row->metrics[k]) /
                                (double)row->jobs;
     }
     return 0;
@@ -168,11 +168,11 @@ static void relate(struct iotide_comparison *comparison, const struct iotide_map
     for (size_t i = 0; i < comparison->rows.count; i++) {
         struct iotide_compared *row = &comparison->rows.items[i];
         uint32_t at = iotide_map_get(rows, (uint64_t)row->region << 32 | comparison->baseline);
-        const double *base = at == IOTIDE_NONE ? NULL : comparison->rows.items[at].figures;
+        const double *base = at == IOTIDE_NONE ? NULL : comparison->rows.items[at].metrics;
         for (size_t k = 0; k < IOTIDE_COST_COUNT; k++)
             row->changes[k] = !base                        ? NAN
-                              : base[k] == row->figures[k] ? 0
-                                                           : row->figures[k] / base[k] - 1;
+                              : base[k] == row->metrics[k] ? 0
+                                                           : row->metrics[k] / base[k] - 1;
         int64_t ranks = comparison->groups.items[row->group].ranks;
         bool has_ranks = ranks > 0 && base_ranks > 0;
         row->speedup = 1 / (1 + row->changes[IOTIDE_COST_TIME]);
@@ -181,7 +181,7 @@ static void relate(struct iotide_comparison *comparison, const struct iotide_map
     }
 }
 
-static int make_rows(const struct iotide_campaign *campaign, struct iotide_comparison *comparison)
+static int make_rows(const struct iotide_run_set *campaign, struct iotide_comparison *comparison)
 {
     struct iotide_map rows = {0};
     uint32_t *places = places_of(comparison->tree);
@@ -219,7 +219,7 @@ static int choose_baseline(struct iotide_comparison *comparison, const char *lab
                : 0;
 }
 
-static void describe_run(struct iotide_campaign *campaign)
+static void describe_run(struct iotide_run_set *campaign)
 {
     struct iotide_run *run = campaign->sweep.runs.items;
     int64_t first = INT64_MAX;
@@ -236,7 +236,7 @@ static void describe_run(struct iotide_campaign *campaign)
     iotide_run_sort(run);
 }
 
-int iotide_compare(struct iotide_campaign *campaign, const char *const *keys, size_t key_count,
+int iotide_compare(struct iotide_run_set *campaign, const char *const *keys, size_t key_count,
                    const char *baseline, struct iotide_comparison *comparison,
                    struct iotide_error *error)
 {

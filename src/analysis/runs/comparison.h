@@ -2,7 +2,7 @@
 #ifndef IOTIDE_ANALYSIS_RUNS_COMPARISON_H
 #define IOTIDE_ANALYSIS_RUNS_COMPARISON_H
 
-#include "analysis/runs/campaign.h"
+#include "analysis/runs/run_set.h"
 
 struct iotide_group {
     const char *label;
@@ -14,7 +14,7 @@ struct iotide_group {
 struct iotide_compared {
     uint32_t region, group;
     size_t jobs;
-    double figures[IOTIDE_COST_COUNT];
+    double metrics[IOTIDE_COST_COUNT];
     double changes[IOTIDE_COST_COUNT]; /* against the baseline: 0.25 is a quarter more */
     double speedup, efficiency;        /* the latter as for strong scaling */
 };
@@ -31,7 +31,7 @@ struct iotide_comparison {
 /* Groups by `keys`, or with none by the first of query, ranks and program that tells jobs apart.
  * `baseline` is a group's label, or NULL for the first. Also completes the campaign's run. Free the
  * comparison, whatever is returned. */
-int iotide_compare(struct iotide_campaign *campaign, const char *const *keys, size_t key_count,
+int iotide_compare(struct iotide_run_set *campaign, const char *const *keys, size_t key_count,
                    const char *baseline, struct iotide_comparison *comparison,
                    struct iotide_error *error);
 void iotide_comparison_free(struct iotide_comparison *comparison);

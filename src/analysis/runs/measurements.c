@@ -89,23 +89,23 @@ static void put(struct meter *meter, const char *leaf, const char *metric, doubl
 static void put_direction(struct meter *meter, const struct iotide_summary *summary,
                           const struct iotide_period *period, int direction, const char *suffix)
 {
-    const enum iotide_figure bytes = direction ? IOTIDE_BYTES_WRITTEN : IOTIDE_BYTES_READ;
+    const enum iotide_metric bytes = direction ? IOTIDE_BYTES_WRITTEN : IOTIDE_BYTES_READ;
     const struct iotide_usage *total = &summary->total;
     char name[32];
     iotide_join(name, sizeof name, iotide_direction_names[direction], suffix);
     size_t length = descend(meter, name);
-    put(meter, "total_bytes", SIZE, (double)total->figures[bytes]);
+    put(meter, "total_bytes", SIZE, (double)total->metrics[bytes]);
     put(meter, "total_io_ops", HITS,
-        (double)total->figures[direction ? IOTIDE_WRITES : IOTIDE_READS]);
+        (double)total->metrics[direction ? IOTIDE_WRITES : IOTIDE_READS]);
     double most = IOTIDE_UNKNOWN;
     for (size_t i = 0; !summary->by_process && !summary->has_shared && i < summary->ranks.count;
          i++)
-        most = fmax(most, (double)summary->ranks.items[i].usage.figures[bytes]);
+        most = fmax(most, (double)summary->ranks.items[i].usage.metrics[bytes]);
     put(meter, "max_bytes_per_rank", SIZE, most);
     double ranks = summary->by_process ? 1 : (double)summary->job->rank_count;
     double seconds = iotide_known_ratio(total->seconds[direction], ranks);
     put(meter, "time_per_rank", TIME, seconds);
-    put(meter, "bandwidth", BANDWIDTH, iotide_known_ratio((double)total->figures[bytes], seconds));
+    put(meter, "bandwidth", BANDWIDTH, iotide_known_ratio((double)total->metrics[bytes], seconds));
     if (period && period->verdict == IOTIDE_VERDICT_PERIODIC) {
         put(meter, "period", "Period (s)", period->main.period_s);
         put(meter, "period", "Frequency (Hz)", 1 / period->main.period_s);
@@ -137,10 +137,10 @@ static void put_layers(struct meter *meter, const struct iotide_summary *summary
         const char *name = iotide_layer_name(layer);
         if (!summary->layers[layer].present || iotide_layer_role(layer) == IOTIDE_ROLE_ESTIMATE)
             continue;
-        put(meter, name, HITS, (double)usage->figures[IOTIDE_OPERATIONS]);
+        put(meter, name, HITS, (double)usage->metrics[IOTIDE_OPERATIONS]);
         put(meter, name, IO_TIME, iotide_usage_seconds(usage));
-        put(meter, name, READ, (double)usage->figures[IOTIDE_BYTES_READ]);
-        put(meter, name, WRITTEN, (double)usage->figures[IOTIDE_BYTES_WRITTEN]);
+        put(meter, name, READ, (double)usage->metrics[IOTIDE_BYTES_READ]);
+        put(meter, name, WRITTEN, (double)usage->metrics[IOTIDE_BYTES_WRITTEN]);
     }
     meter->path.size = 0;
 }
@@ -162,12 +162,12 @@ static void put_regions(struct meter *meter, const struct iotide_job *job)
         meter->path.size = i ? lengths[node->parent] : 0;
         descend(meter, i ? node->name : "regions");
         lengths[i] = meter->path.size;
-        put(meter, NULL, TIME, node->figures[IOTIDE_MEASURE_TIME][IOTIDE_EXCLUSIVE].mean);
-        put(meter, NULL, IO_TIME, node->figures[IOTIDE_MEASURE_IO_TIME][IOTIDE_EXCLUSIVE].mean);
-        put(meter, NULL, HITS, node->figures[IOTIDE_MEASURE_CALLS][IOTIDE_EXCLUSIVE].total);
-        put(meter, NULL, READ, node->figures[IOTIDE_MEASURE_BYTES_READ][IOTIDE_EXCLUSIVE].total);
+        put(meter, NULL, TIME, node->metrics[IOTIDE_MEASURE_TIME][IOTIDE_EXCLUSIVE].mean);
+        put(meter, NULL, IO_TIME, node->metrics[IOTIDE_MEASURE_IO_TIME][IOTIDE_EXCLUSIVE].mean);
+        put(meter, NULL, HITS, node->metrics[IOTIDE_MEASURE_CALLS][IOTIDE_EXCLUSIVE].total);
+        put(meter, NULL, READ, node->metrics[IOTIDE_MEASURE_BYTES_READ][IOTIDE_EXCLUSIVE].total);
         put(meter, NULL, WRITTEN,
-            node->figures[IOTIDE_MEASURE_BYTES_WRITTEN][IOTIDE_EXCLUSIVE].total);
+            node->metrics[IOTIDE_MEASURE_BYTES_WRITTEN][IOTIDE_EXCLUSIVE].total);
     }
     free(lengths);
     iotide_region_tree_free(&tree);

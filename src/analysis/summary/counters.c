@@ -22,13 +22,14 @@ static int64_t column_sum(const struct iotide_table *table, const struct iotide_
 static const struct iotide_column *counted_column(const struct iotide_summary *summary,
                                                   enum iotide_layer layer, const char *counter)
 {
-    return summary->layers[layer].counted ? iotide_table_find(&summary->job->layers[layer], counter)
-                                          : NULL;
+    return summary->layers[layer].counted
+               ? iotide_table_find_named(&summary->job->layers[layer], counter)
+               : NULL;
 }
 
 int64_t iotide_counter_sum(const struct iotide_table *table, const char *counter)
 {
-    const struct iotide_column *column = iotide_table_find(table, counter);
+    const struct iotide_column *column = iotide_table_find_named(table, counter);
     return column ? column_sum(table, column) : IOTIDE_UNKNOWN;
 }
 
@@ -93,7 +94,7 @@ static double slowest(const struct iotide_summary *summary, size_t activity)
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
         const struct iotide_column *column = counted_column(summary, layer, name);
         for (size_t row = 0; column && row < summary->job->layers[layer].row_count; row++)
-            most = fmax(most, iotide_column_get_real(column, row));
+            most = fmax(most, iotide_column_get_double(column, row));
     }
     return most > 0 ? most : IOTIDE_UNKNOWN;
 }

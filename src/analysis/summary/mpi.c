@@ -19,13 +19,13 @@ static void add_rank(struct iotide_time_split *split, const struct iotide_rank *
 void iotide_summarise_communication(struct iotide_summary *summary, const uint32_t *row_of)
 {
     const struct iotide_table *table = &summary->job->layers[IOTIDE_LAYER_APMPI];
-    const struct iotide_column *seconds = iotide_table_find(table, "TOTAL_COMM_TIME");
+    const struct iotide_column *seconds = iotide_table_find(table, IOTIDE_COUNTER_TOTAL_COMM_TIME);
     for (size_t row = 0; seconds && row < table->row_count; row++) {
         uint32_t process = iotide_table_process(table, row);
         if (process == IOTIDE_NONE || row_of[process] == IOTIDE_NONE)
             continue;
         struct iotide_rank *rank = &summary->ranks.items[row_of[process]];
-        rank->mpi_s = iotide_known_real_sum(rank->mpi_s, iotide_column_get_real(seconds, row));
+        rank->mpi_s = iotide_known_double_sum(rank->mpi_s, iotide_column_get_double(seconds, row));
     }
     for (size_t i = 0; i < summary->ranks.count; i++)
         add_rank(&summary->time_split, &summary->ranks.items[i]);

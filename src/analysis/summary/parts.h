@@ -6,7 +6,7 @@
 
 /* These need only the summary's job and its layers. */
 void iotide_summarise_histograms(struct iotide_summary *summary);
-int iotide_summarise_descents(struct iotide_summary *summary);
+int iotide_summarise_amplifications(struct iotide_summary *summary);
 int iotide_summarise_shared_files(struct iotide_summary *summary, size_t most);
 int iotide_summarise_failures(struct iotide_summary *summary);
 int iotide_summarise_routes(struct iotide_summary *summary, size_t most_files);

@@ -68,7 +68,7 @@ static double cache_share(const struct iotide_summary *summary)
     double accounted = 0, all = 0, from_device = (double)summary->job->kernel.device_read;
     for (size_t i = 0; i < summary->file_systems.count; i++) {
         const struct iotide_file_system *system = &summary->file_systems.items[i];
-        double bytes = fmax(0, (double)system->usage.figures[IOTIDE_BYTES_READ]);
+        double bytes = fmax(0, (double)system->usage.metrics[IOTIDE_BYTES_READ]);
         all += system->in_memory ? 0 : bytes;
         accounted += is_of_type(system->mount, ACCOUNTED_TYPES) ? bytes : 0;
     }
@@ -89,7 +89,7 @@ int iotide_summarise_file_systems(struct iotide_summary *summary)
     for (size_t i = 0; i <= job->mounts.count; i++) {
         struct iotide_usage usage = systems[i].usage;
         const struct iotide_mount *mount = i < job->mounts.count ? &job->mounts.items[i] : NULL;
-        if (usage.figures[IOTIDE_OPERATIONS] > 0 || iotide_usage_bytes(&usage) > 0)
+        if (usage.metrics[IOTIDE_OPERATIONS] > 0 || iotide_usage_bytes(&usage) > 0)
             systems[summary->file_systems.count++] =
                 (struct iotide_file_system){mount, is_of_type(mount, MEMORY_TYPES), usage};
     }
@@ -104,7 +104,7 @@ static void add_to_weight(void *weights, uint32_t object, const struct iotide_us
     struct weight *weight = (struct weight *)weights + object;
     struct iotide_usage usage = iotide_usage_of_row(reader, row);
     weight->bytes = iotide_known_sum(weight->bytes, iotide_usage_bytes(&usage));
-    weight->operations = iotide_known_sum(weight->operations, usage.figures[IOTIDE_OPERATIONS]);
+    weight->operations = iotide_known_sum(weight->operations, usage.metrics[IOTIDE_OPERATIONS]);
     weight->used = weight->bytes || weight->operations;
 }
 

@@ -6,7 +6,7 @@
 
 static const struct {
     enum iotide_measure measure;
-    enum iotide_figure figure;
+    enum iotide_metric figure;
 } COUNTS[] = {{IOTIDE_MEASURE_BYTES_READ, IOTIDE_BYTES_READ},
               {IOTIDE_MEASURE_BYTES_WRITTEN, IOTIDE_BYTES_WRITTEN},
               {IOTIDE_MEASURE_OPERATIONS, IOTIDE_OPERATIONS}};
@@ -23,8 +23,8 @@ static int fill_rank(void *context, const struct iotide_region_sample *sample)
         return 0;
     struct iotide_rank *row = &summary->ranks.items[sample->rank];
     for (size_t i = 0; row->rank == sample->rank && i < IOTIDE_COUNT_OF(COUNTS); i++)
-        row->usage.figures[COUNTS[i].figure] =
-            count_of(sample->figures[COUNTS[i].measure][IOTIDE_INCLUSIVE]);
+        row->usage.metrics[COUNTS[i].figure] =
+            count_of(sample->metrics[COUNTS[i].measure][IOTIDE_INCLUSIVE]);
     return 0;
 }
 
@@ -40,8 +40,8 @@ int iotide_summarise_profile(struct iotide_summary *summary)
     for (size_t i = 0; i < summary->ranks.count; i++)
         summary->ranks.items[i].busy.seconds = IOTIDE_UNKNOWN;
     for (size_t i = 0; i < IOTIDE_COUNT_OF(COUNTS); i++)
-        summary->total.figures[COUNTS[i].figure] =
-            count_of(tree.nodes->figures[COUNTS[i].measure][IOTIDE_INCLUSIVE].total);
+        summary->total.metrics[COUNTS[i].figure] =
+            count_of(tree.nodes->metrics[COUNTS[i].measure][IOTIDE_INCLUSIVE].total);
     iotide_region_tree_free(&tree);
     return iotide_regions_by_rank(summary->job, fill_rank, summary);
 }

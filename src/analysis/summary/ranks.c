@@ -136,8 +136,8 @@ static int64_t timeline_bytes(const struct work *work, enum iotide_layer layer, 
         if (timeline->layer != layer)
             continue;
         struct iotide_usage usage = iotide_usage_unknown();
-        usage.figures[IOTIDE_BYTES_READ] = iotide_timeline_sum(timeline, timeline->read);
-        usage.figures[IOTIDE_BYTES_WRITTEN] = iotide_timeline_sum(timeline, timeline->written);
+        usage.metrics[IOTIDE_BYTES_READ] = iotide_timeline_sum(timeline, timeline->read);
+        usage.metrics[IOTIDE_BYTES_WRITTEN] = iotide_timeline_sum(timeline, timeline->written);
         total = iotide_known_sum(total, iotide_usage_bytes(&usage));
         if (add)
             iotide_usage_add(usage_of_process(work, timeline->process), &usage);
@@ -161,7 +161,8 @@ static void add_layer(struct work *work, enum iotide_layer layer, struct iotide_
 {
     struct iotide_summary *summary = work->summary;
     const struct iotide_table *table = &summary->job->layers[layer];
-    const struct iotide_column *slowest = iotide_table_find(table, "F_SLOWEST_RANK_TIME");
+    const struct iotide_column *slowest =
+        iotide_table_find(table, IOTIDE_COUNTER_F_SLOWEST_RANK_TIME);
     struct iotide_usage_reader reader;
     iotide_usage_reader_for(summary->job, layer, &reader);
     bool from_timelines = needs_timelines(work, layer);
@@ -177,10 +178,10 @@ static void add_layer(struct work *work, enum iotide_layer layer, struct iotide_
             double mean_s =
                 iotide_usage_seconds(&usage) / fmax(1, (double)summary->job->rank_count);
             work->slowest_shared_s +=
-                fmax(0, fmax(mean_s, iotide_column_get_real_or(slowest, row, 0)));
+                fmax(0, fmax(mean_s, iotide_column_get_double_or(slowest, row, 0)));
         }
         if (from_timelines)
-            usage.figures[IOTIDE_BYTES_READ] = usage.figures[IOTIDE_BYTES_WRITTEN] = 0;
+            usage.metrics[IOTIDE_BYTES_READ] = usage.metrics[IOTIDE_BYTES_WRITTEN] = 0;
         iotide_usage_add(process == IOTIDE_NONE ? untold : usage_of_process(work, process), &usage);
     }
 }
@@ -188,9 +189,9 @@ static void add_layer(struct work *work, enum iotide_layer layer, struct iotide_
 /* A rank's zero is no zero if it may have a share in folded records. */
 static void hide_false_zeros(struct iotide_usage *usage, const struct iotide_usage *untold)
 {
-    for (size_t i = 0; i < IOTIDE_FIGURE_COUNT; i++)
-        if (usage->figures[i] == 0 && untold->figures[i] > 0)
-            usage->figures[i] = IOTIDE_UNKNOWN;
+    for (size_t i = 0; i < IOTIDE_METRIC_COUNT; i++)
+        if (usage->metrics[i] == 0 && untold->metrics[i] > 0)
+            usage->metrics[i] = IOTIDE_UNKNOWN;
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
         if (usage->seconds[i] == 0 && untold->seconds[i] > 0)
             usage->seconds[i] = IOTIDE_UNKNOWN;
@@ -233,7 +234,7 @@ static void find_busy_times(const struct work *work)
         group->unmeasured = group->unmeasured || !row->process;
         row->wall_s = group->last_s > 0 ? group->last_s - group->first_s : job->wall_s;
         row->busy = busy_of(group, work->timelines + first, next - first,
-                            iotide_known_real_sum(own_s, shared_s), row->wall_s);
+                            iotide_known_double_sum(own_s, shared_s), row->wall_s);
         /* Recorded processes have pids, so a rank with none is absent, and not just silent. */
         if (!row->process && own_s < 0 && job->processes.count && job->processes.items[0].pid >= 0)
             row->wall_s = row->busy.seconds = IOTIDE_UNKNOWN;
@@ -245,26 +246,26 @@ static void find_busy_times(const struct work *work)
                 slowest_s >= 0 ? slowest_s + work->slowest_shared_s : IOTIDE_UNKNOWN, job->wall_s);
 }
 
-static struct iotide_skew skew_of(const struct iotide_summary *summary, enum iotide_figure figure,
+static struct iotide_skew skew_of(const struct iotide_summary *summary, enum iotide_metric figure,
                                   const struct iotide_usage *untold)
 {
     struct iotide_skew skew = {.ratio = IOTIDE_UNKNOWN};
-    if (untold->figures[figure] > summary->total.figures[figure] / 100)
+    if (untold->metrics[figure] > summary->total.metrics[figure] / 100)
         return skew;
     size_t active = 0;
     for (size_t i = 0; i < summary->ranks.count; i++) {
         const struct iotide_rank *row = &summary->ranks.items[i];
-        int64_t bytes = row->usage.figures[figure];
+        int64_t bytes = row->usage.metrics[figure];
         skew.idle += bytes == 0;
         active += bytes > 0;
-        if (bytes > 0 && (!skew.most || bytes > skew.most->usage.figures[figure]))
+        if (bytes > 0 && (!skew.most || bytes > skew.most->usage.metrics[figure]))
             skew.most = row;
-        if (bytes > 0 && (!skew.least || bytes <= skew.least->usage.figures[figure]))
+        if (bytes > 0 && (!skew.least || bytes <= skew.least->usage.metrics[figure]))
             skew.least = row;
     }
     if (active > 1)
         skew.ratio =
-            (double)skew.most->usage.figures[figure] / (double)skew.least->usage.figures[figure];
+            (double)skew.most->usage.metrics[figure] / (double)skew.least->usage.metrics[figure];
     return skew;
 }
 
@@ -309,7 +310,7 @@ static int fill_rows(struct work *work)
 
 bool iotide_rank_is_idle(const struct iotide_summary *summary, const struct iotide_rank *rank)
 {
-    const int64_t *figures = rank->usage.figures;
+    const int64_t *figures = rank->usage.metrics;
     return !summary->by_process && iotide_usage_bytes(&summary->total) > 0 &&
            figures[IOTIDE_BYTES_READ] == 0 && figures[IOTIDE_BYTES_WRITTEN] == 0;
 }

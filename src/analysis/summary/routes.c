@@ -10,7 +10,7 @@ static int64_t sum_of(const struct iotide_summary *summary, enum iotide_layer la
 static struct iotide_asynchrony asynchrony_of(const struct iotide_summary *summary)
 {
     const struct iotide_table *table = &summary->job->layers[IOTIDE_LAYER_POSIX];
-    const struct iotide_column *depths = iotide_table_find(table, "MAX_QUEUE_DEPTH");
+    const struct iotide_column *depths = iotide_table_find(table, IOTIDE_COUNTER_MAX_QUEUE_DEPTH);
     struct iotide_asynchrony sum = {.reads = sum_of(summary, IOTIDE_LAYER_POSIX, "ASYNC_READS"),
                                     .writes = sum_of(summary, IOTIDE_LAYER_POSIX, "ASYNC_WRITES")};
     sum.mean_depth =

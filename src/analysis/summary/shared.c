@@ -86,8 +86,8 @@ static int add_sorted(struct iotide_summary *summary, enum iotide_layer layer,
 
 static double real_at(const struct iotide_table *table, const char *name, size_t row)
 {
-    const struct iotide_column *column = iotide_table_find(table, name);
-    return iotide_column_get_real_or(column, row, IOTIDE_UNKNOWN);
+    const struct iotide_column *column = iotide_table_find_named(table, name);
+    return iotide_column_get_double_or(column, row, IOTIDE_UNKNOWN);
 }
 
 /* A record that was folded over ranks has these figures itself, but not the number of ranks. */
@@ -100,11 +100,13 @@ static int add_folded(struct iotide_summary *summary, enum iotide_layer layer, s
         .layer = layer,
         .ranks = IOTIDE_UNKNOWN,
         .bytes = bytes,
-        .fastest = {iotide_table_get_or(table, "FASTEST_RANK", row, IOTIDE_UNKNOWN),
-                    iotide_table_get_or(table, "FASTEST_RANK_BYTES", row, IOTIDE_UNKNOWN),
+        .fastest = {iotide_table_get_or(table, IOTIDE_COUNTER_FASTEST_RANK, row, IOTIDE_UNKNOWN),
+                    iotide_table_get_or(table, IOTIDE_COUNTER_FASTEST_RANK_BYTES, row,
+                                        IOTIDE_UNKNOWN),
                     real_at(table, "F_FASTEST_RANK_TIME", row)},
-        .slowest = {iotide_table_get_or(table, "SLOWEST_RANK", row, IOTIDE_UNKNOWN),
-                    iotide_table_get_or(table, "SLOWEST_RANK_BYTES", row, IOTIDE_UNKNOWN),
+        .slowest = {iotide_table_get_or(table, IOTIDE_COUNTER_SLOWEST_RANK, row, IOTIDE_UNKNOWN),
+                    iotide_table_get_or(table, IOTIDE_COUNTER_SLOWEST_RANK_BYTES, row,
+                                        IOTIDE_UNKNOWN),
                     real_at(table, "F_SLOWEST_RANK_TIME", row)},
         .time_variance = real_at(table, "F_VARIANCE_RANK_TIME", row),
         .bytes_variance = real_at(table, "F_VARIANCE_RANK_BYTES", row)};

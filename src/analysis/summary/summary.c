@@ -13,8 +13,8 @@ static void add_timelines(struct iotide_summary *summary, enum iotide_layer laye
         if (timeline->layer != layer)
             continue;
         struct iotide_usage usage = iotide_usage_unknown();
-        usage.figures[IOTIDE_BYTES_READ] = iotide_timeline_sum(timeline, timeline->read);
-        usage.figures[IOTIDE_BYTES_WRITTEN] = iotide_timeline_sum(timeline, timeline->written);
+        usage.metrics[IOTIDE_BYTES_READ] = iotide_timeline_sum(timeline, timeline->read);
+        usage.metrics[IOTIDE_BYTES_WRITTEN] = iotide_timeline_sum(timeline, timeline->written);
         iotide_usage_add(&sum->usage, &usage);
         sum->present = true;
         sum->files = IOTIDE_UNKNOWN;
@@ -106,7 +106,7 @@ static int sum_layers(struct iotide_summary *summary)
     summary->files = files_known ? summary->files : IOTIDE_UNKNOWN;
     /* A job that was watched and has no records did nothing. */
     if (!counted && iotide_job_is_complete(job) && !iotide_job_has_only_regions(job))
-        summary->total = (struct iotide_usage){.figures[IOTIDE_ERRORS] = IOTIDE_UNKNOWN};
+        summary->total = (struct iotide_usage){.metrics[IOTIDE_ERRORS] = IOTIDE_UNKNOWN};
     free(seen);
     return 0;
 }
@@ -179,8 +179,8 @@ static int find_advice(struct iotide_summary *summary)
 
 static int look_at_files(struct iotide_summary *summary, size_t most)
 {
-    if (iotide_summarise_top_files(summary, most) < 0 || iotide_summarise_descents(summary) < 0 ||
-        iotide_summarise_routes(summary, most) < 0)
+    if (iotide_summarise_top_files(summary, most) < 0 ||
+        iotide_summarise_amplifications(summary) < 0 || iotide_summarise_routes(summary, most) < 0)
         return -1;
     return iotide_summarise_shared_files(summary, most);
 }
@@ -192,7 +192,7 @@ int iotide_summarise(const struct iotide_job *job, const struct iotide_summary_o
         .job = job,
         .total = iotide_usage_unknown(),
         .has_advice = options->with_advice,
-        .folded_folders = iotide_folded_folders(job),
+        .folded_directories = iotide_folded_directories(job),
         .by_process = options->by_process || job->ranks_are_processes || job->rank_count <= 0};
     sum_processes(summary);
     if (sum_layers(summary) < 0 || iotide_summarise_failures(summary) < 0 ||
@@ -215,7 +215,7 @@ void iotide_summary_free(struct iotide_summary *summary)
     free(summary->failures.items);
     free(summary->file_systems.items);
     free(summary->top_files.items);
-    free(summary->descents.items);
+    free(summary->amplifications.items);
     free(summary->shared_files.items);
     free(summary->ranks.items);
     iotide_files_free(&summary->mapped.files);

@@ -75,7 +75,7 @@ struct iotide_flow {
 
 /* A library's reads or writes, and all that a layer below did in that direction to the same files.
  */
-struct iotide_descent {
+struct iotide_layer_amplification {
     enum iotide_layer upper, lower;
     enum iotide_activity direction;
     struct iotide_flow above, below;
@@ -118,14 +118,14 @@ struct iotide_summary {
     int64_t other_bytes[IOTIDE_DIRECTION_COUNT]; /* not storage */
     int64_t network_bytes[IOTIDE_DIRECTION_COUNT]; /* on sockets, of no known object */
     int64_t interrupted;
-    size_t killed, running, folded_folders;
+    size_t killed, running, folded_directories;
     IOTIDE_ARRAY(struct iotide_failure) failures; /* commonest first */
 
     struct iotide_layer_summary layers[IOTIDE_LAYER_COUNT];
     IOTIDE_ARRAY(struct iotide_file_system) file_systems; /* most bytes first */
     IOTIDE_ARRAY(struct iotide_file) top_files;
     size_t listable_files; /* of which those are the top */
-    IOTIDE_ARRAY(struct iotide_descent) descents;
+    IOTIDE_ARRAY(struct iotide_layer_amplification) amplifications;
     IOTIDE_ARRAY(struct iotide_shared_file) shared_files; /* most bytes first */
     size_t shared_file_count;                             /* of which those are the top */
 

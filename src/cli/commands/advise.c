@@ -2,7 +2,7 @@
 #include "cli/inputs.h"
 #include "cli/message.h"
 #include "cli/view.h"
-#include "render/advice.h"
+#include "output/advice.h"
 
 static void print(const struct iotide_view *view, const struct iotide_advice *advice,
                   const char *input)

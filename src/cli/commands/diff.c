@@ -5,7 +5,7 @@
 #include "cli/message.h"
 #include "cli/view.h"
 #include "formats/format.h"
-#include "render/diff.h"
+#include "output/diff.h"
 
 enum { USUAL_FILES = 10 };
 
@@ -27,8 +27,8 @@ static bool take_threshold(const struct iotide_command *command, const char *tex
         return false;
     }
     bool found = false;
-    for (size_t i = 0; i < IOTIDE_METRIC_TOTAL; i++) {
-        const struct iotide_metric *metric = &iotide_metrics[i];
+    for (size_t i = 0; i < IOTIDE_DIFF_METRIC_COUNT; i++) {
+        const struct iotide_diff_metric *metric = &iotide_diff_metrics[i];
         bool is_named = equals && strncmp(metric->key, text, length) == 0 && !metric->key[length];
         if (is_named || (!equals && metric->is_headline && !thresholds[i].is_named))
             thresholds[i] = (struct threshold){true, is_named, percent};
@@ -48,10 +48,10 @@ static bool has_regressed(const struct iotide_metric_change *change, const struc
 static int judge(const struct iotide_diff_page *page, const struct threshold *thresholds)
 {
     int status = IOTIDE_EXIT_DONE;
-    for (size_t i = 0; i < IOTIDE_METRIC_TOTAL; i++) {
+    for (size_t i = 0; i < IOTIDE_DIFF_METRIC_COUNT; i++) {
         const struct iotide_metric_change *change = &page->diff->metrics[i];
-        const struct iotide_metric *metric = change->metric;
-        const struct threshold *limit = &thresholds[metric - iotide_metrics];
+        const struct iotide_diff_metric *metric = change->metric;
+        const struct threshold *limit = &thresholds[metric - iotide_diff_metrics];
         if (has_regressed(change, limit))
             iotide_say("regression: %s went from %s to %s (%s), and the threshold is %g %%",
                        metric->key, iotide_metric_text(metric->unit, change->before).text,
@@ -73,8 +73,8 @@ static int compare(struct iotide_job *const *jobs, struct iotide_diff_page page,
     struct iotide_diff diff;
     int result = iotide_diff_jobs(jobs[0], jobs[1], &diff);
     page.diff = &diff;
-    for (size_t i = 0; result == 0 && i < IOTIDE_METRIC_TOTAL; i++) {
-        ptrdiff_t metric = diff.metrics[i].metric - iotide_metrics;
+    for (size_t i = 0; result == 0 && i < IOTIDE_DIFF_METRIC_COUNT; i++) {
+        ptrdiff_t metric = diff.metrics[i].metric - iotide_diff_metrics;
         page.regressed[metric] = has_regressed(&diff.metrics[i], &thresholds[metric]);
     }
     if (result == 0 && view->form == IOTIDE_VIEW_JSON)
@@ -92,12 +92,12 @@ static int compare(struct iotide_job *const *jobs, struct iotide_diff_page page,
 static int run(const struct iotide_arguments *arguments)
 {
     struct iotide_view view;
-    struct threshold thresholds[IOTIDE_METRIC_TOTAL] = {0};
+    struct threshold thresholds[IOTIDE_DIFF_METRIC_COUNT] = {0};
     if (!iotide_view_choose(arguments, stdout, &view))
         return IOTIDE_EXIT_USAGE;
     int64_t top =
         iotide_flag(arguments, "all") || view.form == IOTIDE_VIEW_JSON ? INT64_MAX : USUAL_FILES;
-    if (!iotide_value_whole(arguments, "top", 0, INT64_MAX, &top))
+    if (!iotide_value_int(arguments, "top", 0, INT64_MAX, &top))
         return IOTIDE_EXIT_USAGE;
     for (size_t i = 0; i < arguments->options.count; i++) {
         const struct iotide_given *given = &arguments->options.items[i];

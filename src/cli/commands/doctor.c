@@ -7,13 +7,13 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/message.h"
-#include "cli/recording/setup.h"
 #include "cli/view.h"
-#include "formats/journal/executable.h"
-#include "formats/journal/spool.h"
-#include "render/grid.h"
+#include "collect/journal/executable.h"
+#include "collect/journal/spool.h"
+#include "collect/recording/setup.h"
+#include "output/grid.h"
 #include "spool/policy.h"
-#include "spool/private_folder.h"
+#include "spool/private_directory.h"
 #include "spool/room.h"
 #include "spool/warning.h"
 
@@ -26,7 +26,7 @@ struct visit {
 static void heading(const struct visit *visit, const char *title, bool is_first)
 {
     fputs(is_first ? "" : "\n", stdout);
-    iotide_screen_print(visit->screen, IOTIDE_TONE_STRONG, title);
+    iotide_screen_print(visit->screen, IOTIDE_STYLE_STRONG, title);
     putchar('\n');
 }
 
@@ -41,20 +41,20 @@ static void check(struct visit *visit, const char *label, const char *subject, c
 static void check_spool(struct visit *visit)
 {
     char why[640], folder[IOTIDE_PATH_SIZE];
-    struct iotide_tree *tree =
-        iotide_tree_create(visit->settings, false, "doctor", NULL, environ, why, sizeof why);
+    struct iotide_recording *tree =
+        iotide_recording_create(visit->settings, false, "doctor", NULL, environ, why, sizeof why);
     if (!tree) {
         check(visit, "spool", "", why);
         return;
     }
-    int shortage = -iotide_tree_charge(tree, 64 * 1024);
-    iotide_private_folder_path(folder, sizeof folder,
-                               iotide_setting_text(visit->settings, IOTIDE_SETTING_SPOOL));
-    check(visit, "spool", folder, shortage ? iotide_shortage_words(shortage) : NULL);
+    int shortage = -iotide_recording_charge(tree, 64 * 1024);
+    iotide_private_directory_path(folder, sizeof folder,
+                                  iotide_setting_text(visit->settings, IOTIDE_SETTING_SPOOL));
+    check(visit, "spool", folder, shortage ? iotide_shortage_str(shortage) : NULL);
     check(visit, "clock",
           tree->from_counter ? "the cycle counter" : "clock_gettime, which costs more", NULL);
-    iotide_tree_remove(tree);
-    iotide_tree_close(tree);
+    iotide_recording_remove(tree);
+    iotide_recording_close(tree);
 }
 
 static void check_setup(struct visit *visit)
@@ -70,17 +70,17 @@ static void check_setup(struct visit *visit)
     check(visit, "preloaded here",
           preload && strstr(preload, "libiotide") ? "yes" : "no, so only `iotide run` records",
           NULL);
-    const char *tree = getenv(IOTIDE_TREE_VARIABLE);
-    if (tree && strcmp(tree, IOTIDE_TREE_OFF) == 0)
-        check(visit, "environment", IOTIDE_TREE_VARIABLE "=" IOTIDE_TREE_OFF,
+    const char *tree = getenv(IOTIDE_RECORDING_VARIABLE);
+    if (tree && strcmp(tree, IOTIDE_RECORDING_OFF) == 0)
+        check(visit, "environment", IOTIDE_RECORDING_VARIABLE "=" IOTIDE_RECORDING_OFF,
               "a parent process could not record; unset it for preloading to work again");
     const char *folder = iotide_setting_text(settings, IOTIDE_SETTING_LOG_DIR);
-    check(visit, "log folder", folder, iotide_log_folder_fault(folder));
+    check(visit, "log folder", folder, iotide_log_directory_fault(folder));
     check_spool(visit);
     if (iotide_setting_number(settings, IOTIDE_SETTING_TRACE)) {
-        iotide_private_folder_path(path, sizeof path,
-                                   iotide_setting_text(settings, IOTIDE_SETTING_TRACE_DIR));
-        check(visit, "trace folder", path, iotide_private_folder_prepare(path));
+        iotide_private_directory_path(path, sizeof path,
+                                      iotide_setting_text(settings, IOTIDE_SETTING_TRACE_DIR));
+        check(visit, "trace folder", path, iotide_private_directory_prepare(path));
     }
     check(visit, "kernel's counts",
           iotide_own_io(&io) ? "available"
@@ -106,15 +106,15 @@ static int print_settings(const struct visit *visit)
     heading(visit, "Settings", false);
     for (enum iotide_setting setting = 0; setting < IOTIDE_SETTING_COUNT; setting++) {
         const struct iotide_setting_value *value = &visit->settings->values[setting];
-        enum iotide_tone tone =
-            value->source == IOTIDE_FROM_DEFAULT ? IOTIDE_TONE_FAINT : IOTIDE_TONE_PLAIN;
+        enum iotide_text_style tone =
+            value->source == IOTIDE_FROM_DEFAULT ? IOTIDE_STYLE_FAINT : IOTIDE_STYLE_PLAIN;
         char shown[1024];
         iotide_setting_shown(visit->settings, setting, shown, sizeof shown);
         iotide_grid_format(&grid, tone, "IOTIDE_%s", iotide_setting_name(setting));
         iotide_grid_format(&grid, tone, "%s%s%s", SOURCES[value->source],
                            value->line ? ", line " : "",
                            value->line ? iotide_decimal(value->line) : "");
-        iotide_grid_toned(&grid, tone, shown);
+        iotide_grid_styled(&grid, tone, shown);
     }
     return iotide_grid_print(&grid, visit->screen);
 }
@@ -123,13 +123,13 @@ static void list_recordings(const struct visit *visit)
 {
     struct iotide_names trees = {0};
     struct iotide_error ignored; /* the check of the spool has told of it */
-    if (iotide_spool_trees(visit->settings, false, &trees, &ignored) == 0 && trees.count)
+    if (iotide_spool_recordings(visit->settings, false, &trees, &ignored) == 0 && trees.count)
         heading(visit, "Recordings in the spool", false);
     for (size_t i = 0; i < trees.count; i++) {
-        bool alive = iotide_tree_is_alive(trees.items[i]);
+        bool alive = iotide_recording_is_alive(trees.items[i]);
         /* Not wrapped, for the path is there to be copied. */
         printf("  %-21s", alive ? "running" : "stale");
-        iotide_screen_print(visit->screen, IOTIDE_TONE_PLAIN, trees.items[i]);
+        iotide_screen_print(visit->screen, IOTIDE_STYLE_PLAIN, trees.items[i]);
         puts(alive ? "" : " (`iotide recover` writes its log)");
     }
     iotide_names_free(&trees);

@@ -1,4 +1,4 @@
-#include "render/dump/dump.h"
+#include "output/dump/dump.h"
 
 #include "cli/commands.h"
 #include "cli/inputs.h"

@@ -6,7 +6,7 @@
 #include "cli/inputs.h"
 #include "cli/message.h"
 #include "cli/view.h"
-#include "render/files.h"
+#include "output/files.h"
 
 enum { ROWS_ON_A_TERMINAL = 40 };
 
@@ -40,8 +40,8 @@ static int take_query(const struct iotide_arguments *arguments, struct iotide_fi
     static const char *const ORDERS[] = {IOTIDE_FILE_ORDERS(ORDER_NAME) NULL};
     int order = IOTIDE_BY_BYTES, status = IOTIDE_EXIT_DONE;
     if (!iotide_value_choice(arguments, "sort", ORDERS, &order) ||
-        !iotide_value_whole(arguments, "rank", 0, INT64_MAX, &query->rank) ||
-        !iotide_value_whole(arguments, "depth", 1, INT64_MAX, &query->depth))
+        !iotide_value_int(arguments, "rank", 0, INT64_MAX, &query->rank) ||
+        !iotide_value_int(arguments, "depth", 1, INT64_MAX, &query->depth))
         return IOTIDE_EXIT_USAGE;
     query->order = (enum iotide_file_order)order;
     query->one_rank = iotide_flag(arguments, "rank");
@@ -88,7 +88,7 @@ static int run(const struct iotide_arguments *arguments)
         return IOTIDE_EXIT_USAGE;
     int64_t top =
         view.form == IOTIDE_VIEW_TEXT && view.screen.is_terminal ? ROWS_ON_A_TERMINAL : INT64_MAX;
-    if (!iotide_value_whole(arguments, "top", 1, INT64_MAX, &top))
+    if (!iotide_value_int(arguments, "top", 1, INT64_MAX, &top))
         return IOTIDE_EXIT_USAGE;
     struct iotide_file_query query = {0};
     int status = take_query(arguments, &query);

@@ -9,12 +9,12 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/message.h"
-#include "cli/recording/setup.h"
 #include "cli/view.h"
+#include "collect/parts/parts.h"
+#include "collect/recording/setup.h"
 #include "formats/load.h"
-#include "formats/parts/parts.h"
-#include "render/csv.h"
-#include "render/grid.h"
+#include "output/csv.h"
+#include "output/grid.h"
 
 enum { DATE_FOLDER_DEPTH = 3 };
 
@@ -144,7 +144,7 @@ static void print_json(const struct listing *listing)
         iotide_json_known_text(&json, "batch_id", log->batch_id);
         iotide_json_text(&json, "start",
                          log->start_unix_ns < 0 ? NULL : iotide_date_text(log->start_unix_ns).text);
-        iotide_json_measure(&json, "wall_s", log->wall_s);
+        iotide_json_nonneg_double(&json, "wall_s", log->wall_s);
         iotide_json_end(&json);
     }
     iotide_json_end(&json);
@@ -163,7 +163,7 @@ static void print_csv(const struct listing *listing)
         iotide_csv_text(&csv, log->batch_id);
         iotide_csv_text(&csv,
                         log->start_unix_ns < 0 ? NULL : iotide_date_text(log->start_unix_ns).text);
-        iotide_csv_measure(&csv, log->wall_s);
+        iotide_csv_nonneg_double(&csv, log->wall_s);
         iotide_csv_end_row(&csv);
     }
 }
@@ -181,7 +181,7 @@ static int print_text(const struct listing *listing, const struct iotide_screen 
     for (const struct log *log = listing->logs.items;
          log < listing->logs.items + listing->logs.count; log++) {
         if (log->command && !is_long) {
-            iotide_screen_print(screen, IOTIDE_TONE_PLAIN, log->path);
+            iotide_screen_print(screen, IOTIDE_STYLE_PLAIN, log->path);
             fputc('\n', screen->out);
         } else if (log->command) {
             iotide_grid_cell(&grid, iotide_date_text(log->start_unix_ns).text);
@@ -230,7 +230,7 @@ static int run(const struct iotide_arguments *arguments)
                      ? iotide_report(&error)
                      : show(&listing, arguments, &view, folder);
     fflush(stdout);
-    iotide_mention_stale_trees(settings);
+    iotide_mention_stale_recordings(settings);
     free(listing.logs.items);
     iotide_arena_free(&listing.text);
     return status;

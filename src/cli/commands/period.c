@@ -1,12 +1,12 @@
-#include "render/period/period.h"
+#include "output/period/period.h"
 
 #include <stdlib.h>
 
+#include "api/options/period_options.h"
 #include "cli/commands.h"
 #include "cli/message.h"
 #include "cli/report/output.h"
 #include "cli/view.h"
-#include "flags/period_options.h"
 
 enum { MOST_PLOTTED = 100 };
 

@@ -1,12 +1,12 @@
 #include <math.h>
 
+#include "api/options/period_options.h"
 #include "cli/commands.h"
 #include "cli/live/feed.h"
 #include "cli/live/waiting.h"
 #include "cli/message.h"
 #include "cli/view.h"
-#include "flags/period_options.h"
-#include "render/period/prediction.h"
+#include "output/period/prediction.h"
 
 /* Ranks report a burst one after another, so a prediction waits for a lull, but not for long. */
 static const double LULL_S = 0.03, LONGEST_WAIT_S = 1;
@@ -79,7 +79,7 @@ static bool read_adaptation(const struct iotide_arguments *arguments, bool as_ft
                                                                  : IOTIDE_ADAPT_AUTO;
     int64_t hits = 3;
     if (!iotide_value_choice(arguments, "window-adaptation", NAMES, &adaptation) ||
-        !iotide_value_whole(arguments, "hits", 1, 1000, &hits))
+        !iotide_value_int(arguments, "hits", 1, 1000, &hits))
         return false;
     session->predictor = iotide_predictor_new(&session->options.period, adaptation, hits);
     return true;
@@ -93,8 +93,8 @@ static bool read_endpoint(const struct iotide_arguments *arguments,
     int source;
     *endpoint = (struct iotide_endpoint){address ? address : "127.0.0.1", 5555, 0};
     return iotide_value_choice(arguments, "zmq-source", SOURCES, &source) &&
-           iotide_value_whole(arguments, "zmq-port", 0, UINT16_MAX, &endpoint->port) &&
-           iotide_value_whole(arguments, "zmq-port-reply", 1, UINT16_MAX, &endpoint->reply_port);
+           iotide_value_int(arguments, "zmq-port", 0, UINT16_MAX, &endpoint->port) &&
+           iotide_value_int(arguments, "zmq-port-reply", 1, UINT16_MAX, &endpoint->reply_port);
 }
 
 static bool listens(const struct iotide_arguments *arguments)

@@ -12,14 +12,14 @@
 #include "base/fixed_text.h"
 #include "cli/commands.h"
 #include "cli/message.h"
-#include "cli/recording/leftovers.h"
-#include "cli/recording/log_place.h"
-#include "cli/recording/profiles.h"
-#include "cli/recording/setup.h"
+#include "collect/journal/collect.h"
+#include "collect/journal/spool.h"
+#include "collect/parts/parts.h"
+#include "collect/recording/leftovers.h"
+#include "collect/recording/log_place.h"
+#include "collect/recording/profiles.h"
+#include "collect/recording/setup.h"
 #include "formats/format.h"
-#include "formats/journal/collect.h"
-#include "formats/journal/spool.h"
-#include "formats/parts/parts.h"
 
 struct recovery {
     const struct iotide_arguments *arguments;
@@ -27,12 +27,13 @@ struct recovery {
     bool last_out;
     bool only_worthless; /* the tree in hand is another job's, and stays if it is worth a log */
     size_t found;
-    struct iotide_tree *shared; /* the header of the tree in hand, as opposed to a checked copy */
+    struct iotide_recording
+        *shared; /* the header of the tree in hand, as opposed to a checked copy */
     struct iotide_leftovers leftovers;
 };
 
 /* True if the file there is this job's snapshot, or was there before it and --force was given. */
-static bool may_replace_log(const struct iotide_tree *tree)
+static bool may_replace_log(const struct iotide_recording *tree)
 {
     struct stat status;
     struct iotide_error ignored;
@@ -47,7 +48,7 @@ static bool may_replace_log(const struct iotide_tree *tree)
 }
 
 /* Where it was meant to go, unless told otherwise or another file has that name by now. */
-static int choose_log(const struct recovery *recovery, struct iotide_tree *tree,
+static int choose_log(const struct recovery *recovery, struct iotide_recording *tree,
                       struct iotide_error *error)
 {
     const char *output = iotide_value(recovery->arguments, "output");
@@ -74,10 +75,10 @@ static int choose_log(const struct recovery *recovery, struct iotide_tree *tree,
     return 0;
 }
 
-static int write_part(struct recovery *recovery, const char *path, struct iotide_tree *tree,
+static int write_part(struct recovery *recovery, const char *path, struct iotide_recording *tree,
                       struct iotide_job *job, struct iotide_error *error)
 {
-    bool names_log = tree->launch.role == IOTIDE_TREE_LEADS && tree->under_run;
+    bool names_log = tree->launch.role == IOTIDE_RECORDING_LEADS && tree->under_run;
     iotide_join(tree->path, sizeof tree->path, path);
     int result =
         recovery->only_worthless || (names_log && choose_log(recovery, tree, error) < 0) ? -1
@@ -88,7 +89,7 @@ static int write_part(struct recovery *recovery, const char *path, struct iotide
     return result;
 }
 
-static int write_log(struct recovery *recovery, const char *path, struct iotide_tree *tree,
+static int write_log(struct recovery *recovery, const char *path, struct iotide_recording *tree,
                      struct iotide_error *error)
 {
     struct iotide_collect_options options = {.ended_pid = recovery->last_out ? getppid() : 0,
@@ -127,11 +128,12 @@ static int write_log(struct recovery *recovery, const char *path, struct iotide_
 /* False if the tree is still in use. Afterwards a late child begins a tree of its own. */
 static bool close_tree(struct recovery *recovery, const char *path, int folder)
 {
-    int lock = iotide_tree_lock_members_out(path), failure;
+    int lock = iotide_recording_lock_members_out(path), failure;
     if (lock == -EWOULDBLOCK)
         return false;
-    bool is_over = !iotide_tree_has_running_journal(folder, recovery->last_out ? getppid() : 0);
-    recovery->shared = is_over ? iotide_tree_open(path, false, &failure) : NULL;
+    bool is_over =
+        !iotide_recording_has_running_journal(folder, recovery->last_out ? getppid() : 0);
+    recovery->shared = is_over ? iotide_recording_open(path, false, &failure) : NULL;
     if (recovery->shared)
         recovery->shared->closed = true;
     if (lock >= 0)
@@ -142,23 +144,23 @@ static bool close_tree(struct recovery *recovery, const char *path, int folder)
 static int recover_locked(struct recovery *recovery, const char *path, int folder,
                           struct iotide_error *error)
 {
-    if (iotide_tree_discard_if_unborn(path, folder) || !close_tree(recovery, path, folder))
+    if (iotide_recording_discard_if_unborn(path, folder) || !close_tree(recovery, path, folder))
         return 0;
     recovery->found++;
     if (iotide_flag(recovery->arguments, "discard") &&
-        iotide_tree_discard_if_other_release(path, folder))
+        iotide_recording_discard_if_other_release(path, folder))
         return 0;
-    struct iotide_tree *tree = iotide_tree_read(folder, path, error);
-    struct iotide_tree *shared = recovery->shared;
+    struct iotide_recording *tree = iotide_recording_read(folder, path, error);
+    struct iotide_recording *shared = recovery->shared;
     int result = tree ? 0 : -1;
     if (tree && !tree->spent && !iotide_flag(recovery->arguments, "discard"))
         result = write_log(recovery, path, tree, error);
     /* By the path that it was found under, since it may have been copied from another node. */
     if (result == 0 && shared && iotide_join(shared->path, sizeof shared->path, path)) {
         memcpy(shared->trace_path, tree->trace_path, sizeof tree->trace_path);
-        iotide_tree_remove(shared);
+        iotide_recording_remove(shared);
     }
-    iotide_tree_close(shared);
+    iotide_recording_close(shared);
     free(tree);
     return result;
 }
@@ -175,7 +177,7 @@ static int recover(struct recovery *recovery, const char *path, bool was_named)
         /* Its header says which file to replace and which folder to delete. */
         result =
             iotide_fail(&error, "%.800s: belongs to another user; recover it as that user", path);
-    else if (folder >= 0 && (recovery->last_out || !iotide_tree_is_alive(path)) &&
+    else if (folder >= 0 && (recovery->last_out || !iotide_recording_is_alive(path)) &&
              flock(folder, LOCK_EX) == 0)
         result = recover_locked(recovery, path, folder, &error);
     if (result == 0 && was_named && recovery->found == found)
@@ -189,7 +191,7 @@ static bool may_be_worthless(int folder, const char *path)
 {
     enum { QUICK_TO_READ = 4 << 20 };
     struct iotide_error ignored;
-    struct iotide_tree *tree = iotide_tree_read(folder, path, &ignored);
+    struct iotide_recording *tree = iotide_recording_read(folder, path, &ignored);
     bool may_be =
         tree && !tree->under_run && !tree->has_regions &&
         !*iotide_setting_text(&tree->settings, IOTIDE_SETTING_PROFILE) &&
@@ -208,14 +210,14 @@ static void clear_worthless_trees(struct recovery *recovery, const char *own_pat
     struct iotide_names trees = {0};
     struct iotide_error ignored;
     iotide_join(spool, sizeof spool, own_path);
-    (void)iotide_list_trees(dirname(spool), &trees);
+    (void)iotide_list_recordings(dirname(spool), &trees);
     recovery->only_worthless = true;
     for (size_t i = 0; i < trees.count && recovery->found < MOST_AT_ONCE; i++) {
         const char *path = trees.items[i];
         int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
         if (folder < 0)
             continue;
-        if (may_be_worthless(folder, path) && !iotide_tree_is_alive(path) &&
+        if (may_be_worthless(folder, path) && !iotide_recording_is_alive(path) &&
             flock(folder, LOCK_EX | LOCK_NB) == 0)
             (void)recover_locked(recovery, path, folder, &ignored);
         close(folder);
@@ -243,7 +245,7 @@ static int recover_all(void *context)
     bool all_users = iotide_flag(recovery->arguments, "all-users");
     struct iotide_names trees = {0};
     struct iotide_error error;
-    int status = iotide_spool_trees(recovery->settings, false, &trees, &error) < 0
+    int status = iotide_spool_recordings(recovery->settings, false, &trees, &error) < 0
                      ? iotide_report(&error)
                      : 0;
     for (size_t i = 0; i < trees.count; i++)

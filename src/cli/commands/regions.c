@@ -6,7 +6,7 @@
 #include "cli/view.h"
 #include "formats/cali/cali.h"
 #include "formats/cali/recipes/recipes.h"
-#include "render/regions.h"
+#include "output/regions.h"
 
 enum { WIDTH_OFF_A_TERMINAL = 100 };
 
@@ -100,8 +100,8 @@ static int run(const struct iotide_arguments *arguments)
     struct iotide_view view;
     int64_t rank = IOTIDE_UNKNOWN, depth = UINT32_MAX;
     if (!iotide_view_choose(arguments, stdout, &view) ||
-        !iotide_value_whole(arguments, "rank", 0, INT64_MAX, &rank) ||
-        !iotide_value_whole(arguments, "depth", 1, UINT32_MAX, &depth))
+        !iotide_value_int(arguments, "rank", 0, INT64_MAX, &rank) ||
+        !iotide_value_int(arguments, "depth", 1, UINT32_MAX, &depth))
         return IOTIDE_EXIT_USAGE;
     struct iotide_job *job;
     int status = load(arguments, &job);

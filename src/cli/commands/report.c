@@ -21,14 +21,15 @@ struct request {
 
     struct iotide_job *first;
     char *first_name;
-    IOTIDE_ARRAY(struct iotide_sketch) sketches;
+    IOTIDE_ARRAY(struct iotide_job_digest) sketches;
 };
 
 static int add_sketch(struct request *request, struct iotide_job *job, const char *name,
                       struct iotide_error *error)
 {
-    struct iotide_sketch *sketch = iotide_push(&request->sketches);
-    int status = sketch ? iotide_sketch_of(job, name, sketch, error) : iotide_fail_memory(error);
+    struct iotide_job_digest *sketch = iotide_push(&request->sketches);
+    int status =
+        sketch ? iotide_job_digest_of(job, name, sketch, error) : iotide_fail_memory(error);
     if (status == 0)
         status = iotide_read_modes(job, name, &request->inputs, &sketch->modes, error);
     iotide_job_free(job);
@@ -151,7 +152,7 @@ static int make_report(const struct iotide_arguments *arguments, const char *ext
     if (status == IOTIDE_EXIT_DONE && *extension)
         status = deliver(&request);
     for (size_t i = 0; i < request.sketches.count; i++)
-        iotide_sketch_free(&request.sketches.items[i]);
+        iotide_job_digest_free(&request.sketches.items[i]);
     free(request.sketches.items);
     free(request.filter.included.items);
     free(request.filter.excluded.items);

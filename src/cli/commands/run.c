@@ -7,22 +7,22 @@
 #include "base/path.h"
 #include "cli/commands.h"
 #include "cli/message.h"
-#include "cli/recording/joining.h"
-#include "cli/recording/log_place.h"
-#include "cli/recording/preload.h"
-#include "cli/recording/profiles.h"
-#include "cli/recording/rank_guard.h"
-#include "cli/recording/setup.h"
-#include "cli/recording/supervisor.h"
 #include "cli/report/output.h"
 #include "cli/view.h"
-#include "formats/parts/parts.h"
-#include "render/summary/summary.h"
+#include "collect/parts/parts.h"
+#include "collect/recording/joining.h"
+#include "collect/recording/log_place.h"
+#include "collect/recording/preload.h"
+#include "collect/recording/profiles.h"
+#include "collect/recording/rank_guard.h"
+#include "collect/recording/setup.h"
+#include "collect/recording/supervisor.h"
+#include "output/summary/summary.h"
 #include "schema/journal_regions.h"
 #include "spool/warning.h"
 
 struct recording {
-    struct iotide_tree *tree;
+    struct iotide_recording *tree;
     struct iotide_supervisor supervisor;
     struct iotide_view view;
     const char *report; /* may be NULL */
@@ -34,7 +34,7 @@ struct recording {
 static int hand_over(struct recording *recording, struct iotide_job **job,
                      struct iotide_error *error)
 {
-    struct iotide_tree *tree = recording->tree;
+    struct iotide_recording *tree = recording->tree;
     struct iotide_joining joining = {.settings = &tree->settings, .replace = tree->log_is_ours};
     if (iotide_order_profiles(*job, iotide_profile_order_of(tree)) < 0)
         return iotide_fail_memory(error);
@@ -51,10 +51,10 @@ static int hand_over(struct recording *recording, struct iotide_job **job,
 static int write_job(struct recording *recording, struct iotide_job **job, bool is_last,
                      struct iotide_error *error)
 {
-    struct iotide_tree *tree = recording->tree;
+    struct iotide_recording *tree = recording->tree;
     if (is_last && iotide_launch_has_parts(&tree->launch))
         return hand_over(recording, job, error);
-    if (tree->launch.role == IOTIDE_TREE_IS_RANK)
+    if (tree->launch.role == IOTIDE_RECORDING_IS_RANK)
         return tree->launch.handed_over ? 0 : iotide_save_rank_snapshot(tree, *job, error);
     if (is_last && iotide_note_absent_under_lead(*job, tree) < 0)
         return iotide_fail_memory(error);
@@ -69,7 +69,7 @@ static int write_job(struct recording *recording, struct iotide_job **job, bool 
 static struct iotide_job *save(struct recording *recording, struct iotide_collect_options options,
                                struct iotide_error *error)
 {
-    struct iotide_tree *tree = recording->tree;
+    struct iotide_recording *tree = recording->tree;
     options.sightings = recording->supervisor.sightings.items;
     options.sighting_count = recording->supervisor.sightings.count;
     struct iotide_job *job = iotide_collect(tree->path, &options, error);
@@ -111,10 +111,10 @@ static void follow(struct recording *recording)
 
 static void tell_of(const struct recording *recording, const struct iotide_job *job)
 {
-    const struct iotide_tree *tree = recording->tree;
+    const struct iotide_recording *tree = recording->tree;
     if (recording->quiet) {
         if (tree->shortage && iotide_job_is_complete(job))
-            iotide_say("%s, so the log lacks some detail", iotide_shortage_words(tree->shortage));
+            iotide_say("%s, so the log lacks some detail", iotide_shortage_str(tree->shortage));
         for (size_t i = 0; i < job->notes.count; i++)
             if (job->notes.items[i].kind == IOTIDE_NOTE_LOSS ||
                 iotide_starts_with(job->notes.items[i].text, IOTIDE_MISMATCH_WORDS))
@@ -132,7 +132,7 @@ static void tell_of(const struct recording *recording, const struct iotide_job *
         fclose(screen.out);
     }
     iotide_say("the log is %s", tree->log_path);
-    iotide_mention_stale_trees(&tree->settings);
+    iotide_mention_stale_recordings(&tree->settings);
 }
 
 /* From the log, as a job that was just collected may have lost its trace with the spool. */
@@ -166,7 +166,7 @@ static void finish(struct recording *recording)
             iotide_job_free(save(recording, options, &error));
         return;
     }
-    iotide_tree_remove(recording->tree);
+    iotide_recording_remove(recording->tree);
     if (!recording->is_only_a_part)
         tell_of(recording, job);
     iotide_job_free(job);
@@ -174,7 +174,7 @@ static void finish(struct recording *recording)
         write_report(recording);
 }
 
-static int choose_log(struct iotide_tree *tree, const struct iotide_arguments *arguments,
+static int choose_log(struct iotide_recording *tree, const struct iotide_arguments *arguments,
                       struct iotide_error *error)
 {
     char *path = tree->log_path;
@@ -213,7 +213,7 @@ static void occupy_closed_streams(void)
 static int run_unrecorded(const struct iotide_arguments *arguments, const char *why)
 {
     iotide_warn(why, "; running ", arguments->operands[0], " without recording");
-    setenv(IOTIDE_TREE_VARIABLE, IOTIDE_TREE_OFF, 1);
+    setenv(IOTIDE_RECORDING_VARIABLE, IOTIDE_RECORDING_OFF, 1);
     return iotide_exec_command(arguments->operands);
 }
 
@@ -236,7 +236,7 @@ static int run(const struct iotide_arguments *arguments)
         (recording.report &&
          iotide_doc_check_path(recording.report, iotide_flag(arguments, "force"), &error) < 0))
         return iotide_report(&error);
-    struct iotide_tree *tree = recording.tree = iotide_tree_create(
+    struct iotide_recording *tree = recording.tree = iotide_recording_create(
         settings, true, command[0], command, environ, error.message, sizeof error.message);
     if (!tree)
         return run_unrecorded(arguments, error.message);
@@ -251,7 +251,7 @@ static int run(const struct iotide_arguments *arguments)
                      : iotide_supervisor_start(&recording.supervisor, tree, command);
     if (status != 0) {
         free(recording.supervisor.sightings.items);
-        iotide_tree_remove(tree);
+        iotide_recording_remove(tree);
         return status;
     }
     follow(&recording);

@@ -8,7 +8,7 @@
 #include "cli/view.h"
 #include "formats/input.h"
 #include "formats/results/results.h"
-#include "render/runs/runs.h"
+#include "output/runs/runs.h"
 
 enum { USUAL_RANKS = 16, MOST_KEYS = 8 };
 
@@ -78,7 +78,7 @@ static int add_job(void *campaign, struct iotide_job *job, const char *name,
 {
     if (!iotide_job_is_complete(job))
         iotide_say_caveats(name, job);
-    int result = iotide_campaign_add(campaign, job, name);
+    int result = iotide_run_set_add(campaign, job, name);
     iotide_job_free(job);
     return result < 0 ? iotide_fail_memory(error) : 0;
 }
@@ -95,7 +95,7 @@ static int show_logs(const struct iotide_arguments *arguments, const struct ioti
             return iotide_usage_error(arguments->command, "--by takes at most %d keys", MOST_KEYS);
         keys[key_count++] = arguments->options.items[i].value;
     }
-    struct iotide_campaign campaign = {0};
+    struct iotide_run_set campaign = {0};
     struct iotide_comparison comparison = {0};
     struct iotide_error error;
     int status = iotide_inputs_each(arguments, add_job, &campaign);
@@ -119,7 +119,7 @@ static int show_logs(const struct iotide_arguments *arguments, const struct ioti
                 "note: These count as repeats of one run; --by file sets them side by side.");
     }
     iotide_comparison_free(&comparison);
-    iotide_campaign_free(&campaign);
+    iotide_run_set_free(&campaign);
     return status;
 }
 

@@ -1,4 +1,4 @@
-#include "render/summary/summary.h"
+#include "output/summary/summary.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "cli/message.h"
@@ -21,7 +21,7 @@ static int run(const struct iotide_arguments *arguments)
     int64_t top = all ? INT64_MAX : IOTIDE_SUMMARY_TOP_FILES;
     struct iotide_view view;
     if (!iotide_view_choose(arguments, stdout, &view) ||
-        !iotide_value_whole(arguments, "top", 0, INT64_MAX, &top))
+        !iotide_value_int(arguments, "top", 0, INT64_MAX, &top))
         return IOTIDE_EXIT_USAGE;
     struct iotide_job *job;
     int status = iotide_inputs_one(arguments, &job);

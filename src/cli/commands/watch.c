@@ -4,7 +4,7 @@
 #include "base/output_file.h"
 #include "base/ticks.h"
 #include "cli/commands.h"
-#include "cli/live/roster.h"
+#include "cli/live/job_list.h"
 #include "cli/live/terminal.h"
 #include "cli/live/waiting.h"
 #include "cli/message.h"
@@ -15,7 +15,7 @@ enum { USUAL_ROWS = 5 };
 struct session {
     const struct iotide_arguments *arguments;
     struct iotide_view view;
-    struct iotide_roster roster;
+    struct iotide_job_list roster;
     struct iotide_terminal terminal;
     const char *metrics_path;
     double interval_s;
@@ -28,10 +28,10 @@ static int look(struct session *session, struct iotide_error *error)
     const struct iotide_arguments *arguments = session->arguments;
     const char *wanted = iotide_value(arguments, "job");
     if (arguments->operand_count > 0)
-        return iotide_roster_look_at_logs(&session->roster, wanted, arguments->operands,
-                                          arguments->operand_count, error);
-    return iotide_roster_look_at_spool(&session->roster, wanted,
-                                       iotide_flag(arguments, "all-users"), error);
+        return iotide_job_list_scan_logs(&session->roster, wanted, arguments->operands,
+                                         arguments->operand_count, error);
+    return iotide_job_list_scan_spool(&session->roster, wanted, iotide_flag(arguments, "all-users"),
+                                      error);
 }
 
 /* So that a mistyped name cannot destroy a log. */
@@ -126,8 +126,8 @@ static int run(const struct iotide_arguments *arguments)
                               .looks = iotide_flag(arguments, "once")};
     if (!iotide_view_choose(arguments, stdout, &session.view) ||
         !iotide_value_interval(arguments, &session.interval_s) ||
-        !iotide_value_whole(arguments, "top", 0, INT64_MAX, &session.rows) ||
-        !iotide_value_whole(arguments, "count", 1, INT64_MAX, &session.looks))
+        !iotide_value_int(arguments, "top", 0, INT64_MAX, &session.rows) ||
+        !iotide_value_int(arguments, "count", 1, INT64_MAX, &session.looks))
         return IOTIDE_EXIT_USAGE;
     if (session.metrics_path && session.view.form == IOTIDE_VIEW_JSON)
         return iotide_usage_error(arguments->command, "give only one of --json and --prometheus");
@@ -146,7 +146,7 @@ static int run(const struct iotide_arguments *arguments)
     int result = watch(&session, &error);
     if (session.redraws)
         iotide_terminal_leave(&session.terminal);
-    iotide_roster_free(&session.roster);
+    iotide_job_list_free(&session.roster);
     return result < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
 }
 

@@ -2,7 +2,7 @@
 #include "cli/fleet/verbs.h"
 #include "cli/message.h"
 #include "cli/report/output.h"
-#include "render/fleet/page.h"
+#include "fleet/output/page.h"
 
 enum { LISTED_ROWS = 200 };
 

@@ -4,9 +4,9 @@
 #include "cli/fleet/verbs.h"
 #include "cli/message.h"
 #include "cli/view.h"
+#include "fleet/output/fleet.h"
 #include "fleet/rows.h"
 #include "formats/format.h"
-#include "render/fleet/fleet.h"
 
 enum { USUAL_NEIGHBOURS = 20 };
 
@@ -35,13 +35,14 @@ static int show_clusters(const struct iotide_arguments *arguments, const struct 
     return result < 0 ? iotide_report_memory() : IOTIDE_EXIT_DONE;
 }
 
-static int print_likeness(const struct iotide_view *view, const struct iotide_likeness *likeness)
+static int print_likeness(const struct iotide_view *view,
+                          const struct iotide_nearest_neighbours *likeness)
 {
     if (view->form == IOTIDE_VIEW_JSON)
-        iotide_print_likeness_json(stdout, likeness);
+        iotide_print_nearest_neighbours_json(stdout, likeness);
     else if (view->form == IOTIDE_VIEW_CSV)
-        iotide_print_likeness_csv(stdout, likeness);
-    else if (iotide_print_likeness_text(&view->screen, likeness) < 0)
+        iotide_print_nearest_neighbours_csv(stdout, likeness);
+    else if (iotide_print_nearest_neighbours_text(&view->screen, likeness) < 0)
         return iotide_report_memory();
     return IOTIDE_EXIT_DONE;
 }
@@ -62,11 +63,12 @@ static int show_likeness(const char *log, const struct request *request,
                                    .start_time = (double)job->start_unix_ns / 1e9};
     struct iotide_summary summary;
     struct iotide_profile profile;
-    struct iotide_likeness likeness = {0};
+    struct iotide_nearest_neighbours likeness = {0};
     int status;
     if (iotide_summarise(job, &(struct iotide_summary_options){0}, &summary) < 0 ||
         iotide_profile_of(&summary, &profile) < 0 ||
-        iotide_likeness_of(population, &member, &profile, request->neighbours, &likeness) < 0)
+        iotide_nearest_neighbours_of(population, &member, &profile, request->neighbours,
+                                     &likeness) < 0)
         status = iotide_report_memory();
     else if (iotide_fleet_weigh_others(fleet, &summary, &likeness, &error) < 0)
         status = iotide_report(&error);
@@ -85,10 +87,10 @@ static bool take_request(const struct iotide_arguments *arguments, struct reques
     int64_t size = 0, samples = 0, neighbours = USUAL_NEIGHBOURS;
     double epsilon = 0;
     if (!iotide_view_choose(arguments, stdout, &request->view) ||
-        !iotide_value_whole(arguments, "min-size", 2, INT64_MAX, &size) ||
-        !iotide_value_whole(arguments, "min-samples", 1, IOTIDE_MOST_SAMPLES, &samples) ||
-        !iotide_value_whole(arguments, "neighbours", 1, INT64_MAX, &neighbours) ||
-        !iotide_value_real(arguments, "epsilon", &epsilon))
+        !iotide_value_int(arguments, "min-size", 2, INT64_MAX, &size) ||
+        !iotide_value_int(arguments, "min-samples", 1, IOTIDE_MOST_SAMPLES, &samples) ||
+        !iotide_value_int(arguments, "neighbours", 1, INT64_MAX, &neighbours) ||
+        !iotide_value_double(arguments, "epsilon", &epsilon))
         return false;
     request->options = (struct iotide_hdbscan_options){(size_t)size, (size_t)samples, epsilon};
     request->neighbours = (size_t)neighbours;

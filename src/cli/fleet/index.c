@@ -13,7 +13,7 @@
 #include "cli/live/waiting.h"
 #include "cli/message.h"
 #include "cli/view.h"
-#include "render/fleet/fleet.h"
+#include "fleet/output/fleet.h"
 
 enum { MOST_READERS = 512, USUAL_TIMEOUT_S = 300, QUIET_PROGRESS_S = 10 };
 
@@ -208,7 +208,7 @@ static int run_index(const struct iotide_arguments *arguments)
         sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : MOST_READERS;
     struct pass pass = {.arguments = arguments, .again = iotide_flag(arguments, "again")};
     struct iotide_pool_plan plan = {0, USUAL_TIMEOUT_S, take, tick, &pass};
-    if (!iotide_value_whole(arguments, "jobs", 1, MOST_READERS, &readers) ||
+    if (!iotide_value_int(arguments, "jobs", 1, MOST_READERS, &readers) ||
         !iotide_value_seconds(arguments, "timeout", &plan.timeout_s))
         return IOTIDE_EXIT_USAGE;
     if (plan.timeout_s <= 0)

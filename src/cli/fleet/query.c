@@ -3,7 +3,7 @@
 #include "cli/fleet/verbs.h"
 #include "cli/message.h"
 #include "cli/view.h"
-#include "render/fleet/answer.h"
+#include "fleet/output/answer.h"
 
 enum { LONGEST_QUERY = 1000 * 1000 };
 
@@ -13,10 +13,10 @@ static struct iotide_value_cell cell_of(sqlite3_stmt *row, int column)
     case SQLITE_NULL:
         return (struct iotide_value_cell){.type = IOTIDE_VALUE_NULL};
     case SQLITE_INTEGER:
-        return (struct iotide_value_cell){IOTIDE_VALUE_WHOLE,
+        return (struct iotide_value_cell){IOTIDE_VALUE_INT,
                                           .whole = sqlite3_column_int64(row, column)};
     case SQLITE_FLOAT:
-        return (struct iotide_value_cell){IOTIDE_VALUE_REAL,
+        return (struct iotide_value_cell){IOTIDE_VALUE_DOUBLE,
                                           .real = sqlite3_column_double(row, column)};
     default:
         return (struct iotide_value_cell){IOTIDE_VALUE_TEXT,

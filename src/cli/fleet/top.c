@@ -1,7 +1,7 @@
 #include "cli/fleet/verbs.h"
 #include "cli/message.h"
 #include "cli/view.h"
-#include "render/fleet/fleet.h"
+#include "fleet/output/fleet.h"
 
 enum { USUAL_ROWS = 10 };
 
@@ -54,8 +54,8 @@ static int run(const struct iotide_arguments *arguments)
     int64_t most = USUAL_ROWS;
     size_t count = take_subjects(arguments, subjects);
     if (!count || !iotide_view_choose(arguments, stdout, &view) ||
-        !iotide_value_choice(arguments, "by", iotide_rank_measure_words, &measure) ||
-        !iotide_value_whole(arguments, "top", 1, INT64_MAX, &most))
+        !iotide_value_choice(arguments, "by", iotide_rank_measure_str, &measure) ||
+        !iotide_value_int(arguments, "top", 1, INT64_MAX, &most))
         return IOTIDE_EXIT_USAGE;
     struct iotide_inquiry inquiry;
     struct iotide_error error;

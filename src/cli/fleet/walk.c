@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/fixed_text.h"
-#include "formats/parts/parts.h"
+#include "collect/parts/parts.h"
 
 struct walk {
     const struct iotide_walker *walker;

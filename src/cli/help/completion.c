@@ -6,10 +6,10 @@
 #include <string.h>
 
 #include "base/fixed_text.h"
-#include "cali_config/options.h"
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/message.h"
+#include "spool/cali_config/options.h"
 
 /* Offers each of "this|that", or of "[this|that]...", that begins as `typed` does. */
 static void offer(const char *typed, const char *dashes, const char *spellings, const char *meaning)

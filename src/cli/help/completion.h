@@ -2,7 +2,7 @@
 #ifndef IOTIDE_CLI_HELP_COMPLETION_H
 #define IOTIDE_CLI_HELP_COMPLETION_H
 
-#include "flags/flags.h"
+#include "api/options/flags.h"
 
 /* `words` follow "iotide", and the last is the one being typed. Prints what may stand there:
  *

@@ -2,7 +2,7 @@
 #ifndef IOTIDE_CLI_HELP_MAN_PAGES_H
 #define IOTIDE_CLI_HELP_MAN_PAGES_H
 
-#include "flags/flags.h"
+#include "api/options/flags.h"
 
 /* `words` must be the name of a folder, which is made if need be. Returns the exit status. */
 int iotide_write_man_pages(const struct iotide_command *const *commands, char **words);

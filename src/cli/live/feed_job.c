@@ -3,7 +3,7 @@
 #include "cli/live/feed.h"
 #include "cli/live/jobs.h"
 #include "cli/message.h"
-#include "formats/journal/activity.h"
+#include "collect/journal/activity.h"
 #include "formats/load.h"
 
 struct whole_job {
@@ -49,9 +49,9 @@ static int take_job(struct whole_job *whole, struct iotide_job *job, struct ioti
 static int update(struct iotide_feed *feed, struct iotide_error *error)
 {
     struct whole_job *whole = (struct whole_job *)feed;
-    feed->ended = whole->is_running && !iotide_tree_is_alive(whole->path);
+    feed->ended = whole->is_running && !iotide_recording_is_alive(whole->path);
     uint64_t stamp =
-        whole->is_running ? iotide_tree_activity(whole->path) : iotide_path_stamp(whole->path);
+        whole->is_running ? iotide_recording_activity(whole->path) : iotide_path_stamp(whole->path);
     if (stamp == whole->stamp)
         return 0;
     whole->stamp = stamp;
@@ -85,7 +85,7 @@ struct iotide_feed *iotide_feed_of_job(const char *path, const struct iotide_fee
         return NULL;
     }
     whole->options = options;
-    whole->is_running = iotide_is_spool_folder(path);
+    whole->is_running = iotide_is_spool_directory(path);
     whole->feed = (struct iotide_feed){.update = update,
                                        .close = close_job,
                                        .name = whole->path,

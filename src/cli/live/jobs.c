@@ -7,22 +7,22 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "formats/journal/collect.h"
+#include "collect/journal/collect.h"
 
-static struct iotide_tree *header_of(const char *path)
+static struct iotide_recording *header_of(const char *path)
 {
     struct iotide_error ignored;
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
         return NULL;
-    struct iotide_tree *tree = iotide_tree_read(folder, path, &ignored);
+    struct iotide_recording *tree = iotide_recording_read(folder, path, &ignored);
     close(folder);
     return tree;
 }
 
-bool iotide_is_spool_folder(const char *path)
+bool iotide_is_spool_directory(const char *path)
 {
-    struct iotide_tree *tree = header_of(path);
+    struct iotide_recording *tree = header_of(path);
     bool found = tree != NULL;
     free(tree);
     return found;
@@ -36,7 +36,7 @@ long iotide_job_number(const char *path)
 
 static bool is_wanted(const char *path, const char *wanted)
 {
-    struct iotide_tree *tree = header_of(path);
+    struct iotide_recording *tree = header_of(path);
     char *end;
     long number = wanted ? strtol(wanted, &end, 10) : 0;
     bool matches =
@@ -52,11 +52,11 @@ int iotide_running_jobs(const char *wanted, bool all_users, struct iotide_names 
 {
     struct iotide_settings settings = {0};
     iotide_settings_resolve(&settings, environ);
-    if (iotide_spool_trees(&settings, all_users, paths, error) < 0)
+    if (iotide_spool_recordings(&settings, all_users, paths, error) < 0)
         return -1;
     size_t kept = 0;
     for (size_t i = 0; i < paths->count; i++) {
-        if (is_wanted(paths->items[i], wanted) && iotide_tree_is_alive(paths->items[i]))
+        if (is_wanted(paths->items[i], wanted) && iotide_recording_is_alive(paths->items[i]))
             paths->items[kept++] = paths->items[i];
         else
             free(paths->items[i]);

@@ -2,7 +2,7 @@
 #ifndef IOTIDE_CLI_LIVE_JOBS_H
 #define IOTIDE_CLI_LIVE_JOBS_H
 
-#include "formats/journal/spool.h"
+#include "collect/journal/spool.h"
 #include "model/job.h"
 
 /* Adds the spool folders of the user's running jobs, or everyone's. `wanted` is NULL, a batch id,
@@ -12,7 +12,7 @@ int iotide_running_jobs(const char *wanted, bool all_users, struct iotide_names 
 
 /* The number in a spool folder's name, by which users choose a job; 0 if there is none. */
 long iotide_job_number(const char *path);
-bool iotide_is_spool_folder(const char *path);
+bool iotide_is_spool_directory(const char *path);
 
 /* Reads a running job as it stands. The journals of one that has just ended are deleted one by one,
  * so this yields NULL if it holds less than `before`, which may be NULL, or cannot be read. */

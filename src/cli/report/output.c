@@ -70,12 +70,12 @@ int iotide_deliver_job(const struct iotide_job *job, struct iotide_job_story sto
 {
     if (would_replace(path, story.input))
         return iotide_fail(error, "%.800s: is the log itself; give the report another name", path);
-    struct iotide_portrait portrait;
-    story.portrait = &portrait;
-    int status = iotide_portrait_of(job, &portrait, error);
+    struct iotide_report_data report_data;
+    story.report_data = &report_data;
+    int status = iotide_report_data_of(job, &report_data, error);
     if (status == 0)
         status = iotide_deliver(iotide_job_doc(&story), path, quiet, error);
-    iotide_portrait_free(&portrait);
+    iotide_report_data_free(&report_data);
     return status;
 }
 

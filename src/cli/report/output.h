@@ -6,7 +6,7 @@
 
 #include "cli/command.h"
 #include "formats/load.h"
-#include "render/report/report.h"
+#include "output/report/report.h"
 
 /* Rows for a command's table of options: FTIO's ways to ask for plots. */
 /* clang-format off */

@@ -155,7 +155,7 @@ static int add_columns(struct importer *importer, struct iotide_error *error)
     static const enum iotide_cell_type TYPES[] = {
         [IOTIDE_CALI_BYTES] = IOTIDE_CELL_TEXT,      [IOTIDE_CALI_INT] = IOTIDE_CELL_INTEGER,
         [IOTIDE_CALI_UINT] = IOTIDE_CELL_UNSIGNED,   [IOTIDE_CALI_STRING] = IOTIDE_CELL_TEXT,
-        [IOTIDE_CALI_ADDRESS] = IOTIDE_CELL_ADDRESS, [IOTIDE_CALI_DOUBLE] = IOTIDE_CELL_REAL,
+        [IOTIDE_CALI_ADDRESS] = IOTIDE_CELL_ADDRESS, [IOTIDE_CALI_DOUBLE] = IOTIDE_CELL_DOUBLE,
         [IOTIDE_CALI_BOOL] = IOTIDE_CELL_INTEGER};
     const struct iotide_cali_profile *profile = importer->profile;
     find_profiles_columns(importer);
@@ -163,7 +163,7 @@ static int add_columns(struct importer *importer, struct iotide_error *error)
         struct target *target = &importer->targets[profile->cells.items[i].attribute];
         enum iotide_cell_type type = TYPES[profile->cells.items[i].type];
         if (!target->last_row || type == IOTIDE_CELL_TEXT ||
-            (type == IOTIDE_CELL_REAL && target->meaning.type != IOTIDE_CELL_TEXT))
+            (type == IOTIDE_CELL_DOUBLE && target->meaning.type != IOTIDE_CELL_TEXT))
             target->meaning.type = type;
         target->last_row = UINT32_MAX;
     }
@@ -222,7 +222,7 @@ static int set_cell(struct importer *importer, uint32_t row, const struct iotide
     struct iotide_job *job = importer->job;
     const struct target *target = &importer->targets[cell->attribute];
     int64_t bits = cell->whole;
-    if (target->meaning.type == IOTIDE_CELL_REAL) {
+    if (target->meaning.type == IOTIDE_CELL_DOUBLE) {
         bits = iotide_bits_of(iotide_cali_number(cell));
     } else if (target->meaning.type == IOTIDE_CELL_TEXT) {
         struct iotide_cali_digits digits;

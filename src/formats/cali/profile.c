@@ -223,6 +223,6 @@ const char *iotide_cali_shown(const struct iotide_cali_cell *cell, bool for_tabl
     else if (for_table || !isfinite(cell->real))
         snprintf(out, size, "%f", cell->real);
     else
-        snprintf(out, size, "%s", iotide_real_text(cell->real).text);
+        snprintf(out, size, "%s", iotide_double_text(cell->real).text);
     return out;
 }

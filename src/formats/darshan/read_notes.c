@@ -71,7 +71,7 @@ static int note_modules(const struct iotide_darshan_reader *reader)
 
 static bool has_any(const struct iotide_table *table, const char *name)
 {
-    const struct iotide_column *column = iotide_table_find(table, name);
+    const struct iotide_column *column = iotide_table_find_named(table, name);
     for (size_t row = 0; column && row < table->row_count; row++)
         if (iotide_column_get(column, row) > 0)
             return true;

@@ -31,7 +31,7 @@ static int use_layout(struct records *records, bool of_summary)
     for (size_t i = 0, at = 0; records->columns && i < count; i++) {
         const struct iotide_darshan_field *field = &records->layout->fields.items[i];
         if (iotide_darshan_is_counter(field) &&
-            !(records->columns[i] = iotide_table_column(records->table, field->name)))
+            !(records->columns[i] = iotide_table_column_named(records->table, field->name)))
             return -1;
         if (field->type == IOTIDE_DARSHAN_OBSOLETE)
             records->obsolete_at = at;
@@ -64,7 +64,7 @@ static void set_blob(struct records *records, struct iotide_column *column, cons
 static void move_buffer(struct records *records, struct iotide_buffer *buffer, const char *name)
 {
     records->out_of_memory |= buffer->failed;
-    set_blob(records, iotide_table_column(records->table, name), buffer->bytes, buffer->size);
+    set_blob(records, iotide_table_column_named(records->table, name), buffer->bytes, buffer->size);
     buffer->size = 0;
 }
 
@@ -178,7 +178,8 @@ static int read_list(struct records *records, int64_t count, int64_t kept, const
 
 static int read_servers(struct records *records)
 {
-    int64_t count = iotide_column_get(iotide_table_find(records->table, "SERVERS"), records->row);
+    int64_t count =
+        iotide_column_get(iotide_table_find(records->table, IOTIDE_COUNTER_SERVERS), records->row);
     count = count < 1 ? 1 : count;
     if (check_count(records, count, "servers") < 0)
         return -1;
@@ -265,7 +266,7 @@ static int read_all(struct records *records)
             return iotide_fail_memory(reader->error);
         if (read_record(records) < 0)
             return -1;
-        set(records, iotide_table_column(records->table, "IS_SUMMARY"), 1);
+        set(records, iotide_table_column(records->table, IOTIDE_COUNTER_IS_SUMMARY), 1);
     }
     if (more <= 0)
         return more;

@@ -59,7 +59,7 @@ static double last_timestamp(const struct iotide_job *job)
             const struct iotide_counter_column *column = table->columns.items[i];
             for (size_t row = 0;
                  column->counter->unit == IOTIDE_UNIT_TIMESTAMP && row < table->row_count; row++)
-                last_s = fmax(last_s, iotide_column_get_real(&column->cells, row));
+                last_s = fmax(last_s, iotide_column_get_double(&column->cells, row));
         }
     }
     return last_s;

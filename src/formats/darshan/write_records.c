@@ -36,7 +36,7 @@ static int put_servers(const struct records *records, size_t row)
     struct iotide_darshan_cells servers = iotide_darshan_cells(records->table, "SERVERS");
     int64_t count = iotide_darshan_cell(&servers, row);
     struct iotide_blob blob = iotide_job_blob(
-        writer->view.job, iotide_table_find(records->table, "SERVER_OPERATIONS"), row);
+        writer->view.job, iotide_table_find(records->table, IOTIDE_COUNTER_SERVER_OPERATIONS), row);
     if (count > IOTIDE_DARSHAN_MOST_ITEMS)
         return iotide_fail(writer->error, "%s: a record has more than %d servers",
                            writer->output->path, IOTIDE_DARSHAN_MOST_ITEMS);
@@ -114,7 +114,8 @@ static int use_layout(struct records *records, bool of_summary)
 /* Puts the first summary row, or all the other rows. Returns how many. */
 static int64_t put_rows(struct records records, bool of_summary)
 {
-    const struct iotide_column *is_summary = iotide_table_find(records.table, "IS_SUMMARY");
+    const struct iotide_column *is_summary =
+        iotide_table_find(records.table, IOTIDE_COUNTER_IS_SUMMARY);
     int64_t count = use_layout(&records, of_summary);
     for (size_t row = 0; count >= 0 && row < records.table->row_count; row++)
         if (of_summary == (is_summary && iotide_column_get(is_summary, row) > 0) &&

@@ -93,7 +93,7 @@ static const char *read_counter(struct iotide_cursor *in, struct table_reader *r
     if (++reader->counter_count > MOST_COUNTERS)
         return "it has more than 4096 counters";
     const struct iotide_counter *counter = iotide_counter_named(name);
-    reader->column = counter ? iotide_table_column(reader->table, name) : NULL;
+    reader->column = counter ? iotide_table_column_named(reader->table, name) : NULL;
     reader->holds_blobs = counter && counter->unit == IOTIDE_UNIT_BLOB;
     return counter && !reader->column ? IOTIDE_LOG_NO_MEMORY : NULL;
 }

@@ -120,7 +120,7 @@ static void print_known(struct iotide_printer *printer, const char *key, int64_t
     if (value < 0)
         return;
     iotide_print_text(printer, key);
-    iotide_print_whole(printer, value, 0);
+    iotide_print_int(printer, value, 0);
 }
 
 /* Microseconds, within what JSON readers hold. */

@@ -35,7 +35,7 @@ static struct iotide_column *column(struct iotide_tally *tally, enum iotide_laye
 {
     char name[64];
     snprintf(name, sizeof name, "%s%s%s", prefix, middle, suffix);
-    struct iotide_column *cells = iotide_table_column(&tally->job->layers[layer], name);
+    struct iotide_column *cells = iotide_table_column_named(&tally->job->layers[layer], name);
     tally->out_of_memory |= !cells;
     return cells;
 }
@@ -112,17 +112,17 @@ static void add_whole(struct iotide_tally *tally, struct iotide_column *cells, u
 static void set_real(struct iotide_tally *tally, struct iotide_column *cells, uint32_t row,
                      double value)
 {
-    tally->out_of_memory |= iotide_column_set_real(cells, row, value) < 0;
+    tally->out_of_memory |= iotide_column_set_double(cells, row, value) < 0;
 }
 
 static void add_timestamps(struct iotide_tally *tally, const struct kind_columns *columns,
                            uint32_t row, const struct iotide_operation *operation)
 {
     const double earliest_s = 1e-9; /* a timestamp of 0 means "never" */
-    double first_s = iotide_column_get_real(columns->first_start, row);
+    double first_s = iotide_column_get_double(columns->first_start, row);
     if (first_s == 0 || operation->start_s < first_s)
         set_real(tally, columns->first_start, row, fmax(operation->start_s, earliest_s));
-    if (first_s == 0 || operation->end_s > iotide_column_get_real(columns->last_end, row))
+    if (first_s == 0 || operation->end_s > iotide_column_get_double(columns->last_end, row))
         set_real(tally, columns->last_end, row, fmax(operation->end_s, earliest_s));
 }
 
@@ -146,7 +146,7 @@ int iotide_tally_add(struct iotide_tally *tally, const struct iotide_operation *
     add_span(busy, operation);
     if (columns->seconds)
         set_real(tally, columns->seconds, row,
-                 iotide_column_get_real(columns->seconds, row) +
+                 iotide_column_get_double(columns->seconds, row) +
                      (operation->end_s - operation->start_s));
     add_whole(tally, failed ? tally->errors[operation->layer] : columns->calls, row, 1);
     if (!failed && iotide_kind_moves_data(operation->kind)) {

@@ -97,6 +97,6 @@ bool iotide_darshan_is_partial(const struct iotide_darshan_view *view, int slot)
 struct iotide_darshan_cells iotide_darshan_cells(const struct iotide_table *table, const char *name)
 {
     const struct iotide_counter *counter = iotide_counter_named(name);
-    return (struct iotide_darshan_cells){name, counter, iotide_table_find(table, name),
+    return (struct iotide_darshan_cells){name, counter, iotide_table_find_named(table, name),
                                          iotide_absent_cell(counter)};
 }

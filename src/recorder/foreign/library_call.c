@@ -57,7 +57,7 @@ iotide_ref iotide_object_within(const struct iotide_call *call, iotide_ref file,
     iotide_ref ref =
         iotide_name_add(recorder, IOTIDE_NAME_FILE, whole, strlen(whole), IOTIDE_NEED_FILE);
     if (!ref)
-        return (ref = iotide_folder_fold(recorder, outer->name)) ? ref : file;
+        return (ref = iotide_directory_fold(recorder, outer->name)) ? ref : file;
     iotide_file(recorder, ref)->traced = outer->traced;
     iotide_file(recorder, ref)->device = outer->device;
     return ref;

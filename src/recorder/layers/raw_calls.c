@@ -65,7 +65,7 @@ static long after_sandbox(bool was_forbidden, const struct sock_fprog *filter, l
         iotide_stop_recording(); /* strict mode takes the cycle counter away too */
     } else if (iotide_sys_forbidden && !was_forbidden) {
         iotide_process_recorder.journal->sandboxed = true;
-        iotide_environment_name_tree(IOTIDE_TREE_OFF);
+        iotide_environment_name_recording(IOTIDE_RECORDING_OFF);
     }
     return result;
 }

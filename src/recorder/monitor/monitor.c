@@ -125,7 +125,7 @@ static int start(struct iotide_monitor *monitor, uint64_t flags, const struct fi
         link = link->next;
     if (!watch && !((link = iotide_board_add(is_shared)) && (watch = free_watch(link))))
         return iotide_refuse(reason, errno, "cannot get ", is_shared ? "System V shared " : "",
-                             "memory for a monitor: ", iotide_errno_words(errno));
+                             "memory for a monitor: ", iotide_errno_str(errno));
 
     enum { FINER_THAN_A_LOG = 4 }; /* so that the first bins are about 60 us wide */
     uint32_t shift = iotide_process_recorder.tree->first_shift;

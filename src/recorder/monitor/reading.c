@@ -67,7 +67,7 @@ static long double ns_per_tick(const struct iotide_reader *reader, struct iotide
     if (!reader->link->board->from_counter)
         return 1;
     /* The farthest anchor gives the best rate, unless the machine has slept since. */
-    const struct iotide_tree *tree = iotide_process_recorder.tree;
+    const struct iotide_recording *tree = iotide_process_recorder.tree;
     struct iotide_anchor first = tree->from_counter ? tree->origin : reader->created;
     long double rough = (long double)reader->link->board->ns_per_tick / (1 << 24);
     long double fine = (long double)(now.monotonic_ns - first.monotonic_ns) /

@@ -31,7 +31,7 @@ static void report(enum iotide_region_kind kind, const char *name, size_t length
                    const struct iotide_journal_region *open)
 {
     struct iotide_recorder *recorder = &iotide_process_recorder;
-    struct iotide_tree *tree = recorder->tree;
+    struct iotide_recording *tree = recorder->tree;
     iotide_ref ref = recorder->journal->mismatches++
                          ? 0
                          : iotide_allocate(recorder, TEXT_SIZE, IOTIDE_NEED_ESSENTIAL);
@@ -40,7 +40,7 @@ static void report(enum iotide_region_kind kind, const char *name, size_t length
     describe(iotide_at(recorder, ref), kind, name, length, open);
     recorder->journal->first_mismatch = ref;
     /* `run` tells of it from the log, and a monitor alone has no use for regions. */
-    if (recorder->keeps_records && !tree->under_run && iotide_stderr_is_trees(tree) &&
+    if (recorder->keeps_records && !tree->under_run && iotide_stderr_is_recordings(tree) &&
         !atomic_exchange(&tree->warned_of_regions, true))
         iotide_warn(IOTIDE_MISMATCH_WORDS ": ", iotide_at(recorder, ref));
 }

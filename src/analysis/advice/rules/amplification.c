@@ -108,14 +108,14 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
     finding->evidence = iotide_words(
         inquiry, "%s in %s at the %s layer became %s in %s at the %s layer, for %s.",
         iotide_rough_size(iotide_use_bytes(above, way)).text,
-        iotide_count_words(inquiry, iotide_use_calls(above, way), noun),
+        iotide_count_str(inquiry, iotide_use_calls(above, way), noun),
         iotide_layer_name(above->layer), iotide_rough_size(iotide_use_bytes(below, way)).text,
-        iotide_count_words(inquiry, iotide_use_calls(below, way), noun),
+        iotide_count_str(inquiry, iotide_use_calls(below, way), noun),
         iotide_layer_name(below->layer), worst->object->name);
     if (reads_to_write(above, below) && iotide_use_calls(below, IOTIDE_READING) > 0)
         finding->evidence = iotide_words(
             inquiry, "%s They also took %s that the program never asked for.", finding->evidence,
-            iotide_count_words(inquiry, iotide_use_calls(below, IOTIDE_READING), "read"));
+            iotide_count_str(inquiry, iotide_use_calls(below, IOTIDE_READING), "read"));
     advise(worst, above, way, finding);
 }
 

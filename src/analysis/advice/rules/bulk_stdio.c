@@ -38,7 +38,7 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
     finding->evidence =
         iotide_words(found->inquiry, "%s of %s went through stdio in %s, %s.",
                      iotide_rough_size(found->bytes).text, iotide_files_words(found),
-                     iotide_count_words(found->inquiry, found->calls, "call"),
+                     iotide_count_str(found->inquiry, found->calls, "call"),
                      use->view->clues[IOTIDE_CLUE_BUFFER_READS]
                          ? iotide_words(found->inquiry, "and reached storage %s at a time",
                                         iotide_rough_size(found->bytes / found->base).text)

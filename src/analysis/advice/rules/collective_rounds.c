@@ -25,7 +25,7 @@ static struct aggregators aggregators_of(const struct iotide_survey *survey,
                                                         iotide_max(1, slowest)));
             seconds = iotide_max(
                 seconds / iotide_max(1, count),
-                iotide_real_of(iotide_use_cell(&one, 0, IOTIDE_CLUE_F_SLOWEST_RANK_TIME)));
+                iotide_double_of(iotide_use_cell(&one, 0, IOTIDE_CLUE_F_SLOWEST_RANK_TIME)));
         }
         found.count += count;
         found.slowest_s = iotide_max(found.slowest_s, seconds);
@@ -78,7 +78,7 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
         "spent %s in MPI-IO. The aggregators spent %s each on storage, and the slowest %s.",
         worst->object->name, iotide_rough_count(charge->base).text,
         iotide_rough_count(aggregators.count).text,
-        iotide_count_words(found->inquiry, (double)mpi->users, "rank"),
+        iotide_count_str(found->inquiry, (double)mpi->users, "rank"),
         iotide_rough_size(charge->bytes / charge->calls).text,
         iotide_rough_duration(iotide_usage_seconds(&mpi->usage) / (double)mpi->users).text,
         iotide_rough_duration(iotide_usage_seconds(&worst->bottom->usage) / aggregators.count).text,

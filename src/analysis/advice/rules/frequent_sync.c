@@ -39,7 +39,7 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
     finding->evidence = iotide_words(
         found->inquiry, "fsync or fdatasync was called %s times for %s of %s, once for every %s.",
         iotide_rough_count(found->calls).text,
-        iotide_count_words(found->inquiry, found->base, "write"), iotide_files_words(found),
+        iotide_count_str(found->inquiry, found->base, "write"), iotide_files_words(found),
         iotide_rough_size(found->bytes / found->calls).text);
     finding->action =
         iotide_use_in(worst, IOTIDE_LAYER_MPIIO)

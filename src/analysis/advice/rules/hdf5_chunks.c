@@ -157,7 +157,7 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
         inquiry->job->objects.items[iotide_table_object(datasets->view->table, row)].name,
         shape_text(inquiry, cut.access, cut.rank, "x"),
         shape_text(inquiry, cut.chunk, cut.rank, "x"),
-        iotide_count_words(inquiry, cut.chunks, "chunk"), iotide_rough_size(cut.touched_bytes).text,
+        iotide_count_str(inquiry, cut.chunks, "chunk"), iotide_rough_size(cut.touched_bytes).text,
         iotide_rough_percent(1 / cut.waste).text);
     if (below)
         finding->evidence = iotide_words(

@@ -103,7 +103,7 @@ static void conclude(struct iotide_case *found, const struct iotide_surveyed_fil
                      "as %s of %s on average.",
                      iotide_files_words(found), iotide_rough_count(found->calls).text,
                      iotide_directions_words(found),
-                     iotide_count_words(found->inquiry, found->base, "scattered request"),
+                     iotide_count_str(found->inquiry, found->base, "scattered request"),
                      iotide_rough_size(found->bytes / found->base).text);
     advise(found, worst, finding);
 }

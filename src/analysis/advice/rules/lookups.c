@@ -79,7 +79,7 @@ static void charge_failed_requests(struct iotide_charge *charge,
                                    const struct iotide_use *use)
 {
     double requests =
-        iotide_max(charge->calls, (double)use->usage.figures[IOTIDE_OPERATIONS]) +
+        iotide_max(charge->calls, (double)use->usage.metrics[IOTIDE_OPERATIONS]) +
         iotide_max(0, (double)iotide_usage_bytes(&use->usage)) / iotide_call_bytes(file);
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
         if (use->usage.seconds[i] > 0)
@@ -90,9 +90,9 @@ static void examine_failures(struct iotide_case *found, const struct iotide_surv
 {
     for (size_t i = 0; i < file->use_count; i++) {
         const struct iotide_use *use = &file->uses[i];
-        if (use->layer == IOTIDE_LAYER_POSIX && use->usage.figures[IOTIDE_ERRORS] < 0)
+        if (use->layer == IOTIDE_LAYER_POSIX && use->usage.metrics[IOTIDE_ERRORS] < 0)
             found->blind = "the input does not count failed calls";
-        if (!iotide_is_storage(use) || use->usage.figures[IOTIDE_ERRORS] <= 0)
+        if (!iotide_is_storage(use) || use->usage.metrics[IOTIDE_ERRORS] <= 0)
             continue;
         struct iotide_charge charge = {.calls = iotide_use_count(use, IOTIDE_CLUE_FAILED_ENOENT) +
                                                 iotide_use_count(use, IOTIDE_CLUE_FAILED_ENOTDIR)};

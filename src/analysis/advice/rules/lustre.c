@@ -89,7 +89,7 @@ static void conclude_narrow(struct iotide_case *found, const struct iotide_surve
         inquiry, "%s processes moved %s of %s, which lies on only %s, in stripes of %s.",
         iotide_rough_count(sharers_of(worst)).text,
         iotide_rough_size(found->suspects[0].charge.bytes).text, worst->object->name,
-        iotide_count_words(inquiry, striping.stripes, "storage target"),
+        iotide_count_str(inquiry, striping.stripes, "storage target"),
         iotide_rough_size(striping.stripe_size).text);
     finding->action = iotide_words(
         inquiry,

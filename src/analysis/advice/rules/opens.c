@@ -93,7 +93,7 @@ static void examine_reopening(struct iotide_case *found, const struct iotide_sur
         const struct iotide_use *use = &file->uses[i];
         double users = (double)use->users;
         if (!use->is_outermost ||
-            (double)use->usage.figures[IOTIDE_OPENS] < users * LEAST_OPENS_A_PROCESS)
+            (double)use->usage.metrics[IOTIDE_OPENS] < users * LEAST_OPENS_A_PROCESS)
             continue;
         /* A name that was removed or renamed is another file when it is next opened. */
         double opens = use->opens - iotide_use_count(use, IOTIDE_CLUE_UNLINKS) -

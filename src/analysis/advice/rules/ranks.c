@@ -92,7 +92,7 @@ static void conclude_one_rank(struct iotide_case *found, const struct iotide_sur
         found->inquiry, "Rank %lld %s %s of the %s that all %s %s. It took %s.%s",
         (long long)spread->rank, verb, iotide_rough_percent(spread->bytes / spread->all_bytes).text,
         iotide_rough_size(spread->all_bytes).text,
-        iotide_count_words(found->inquiry, (double)found->inquiry->lanes.rank_count, "rank"), verb,
+        iotide_count_str(found->inquiry, (double)found->inquiry->lanes.rank_count, "rank"), verb,
         iotide_rough_duration(spread->seconds).text, about_file(found));
     finding->action =
         verb == VERBS[IOTIDE_READING]
@@ -117,7 +117,7 @@ static const char *comparison(struct iotide_case *found, const struct iotide_spr
         iotide_rough_size(spread->bytes).text, iotide_rough_duration(spread->seconds).text,
         iotide_rough_size(spread->peer_bytes).text,
         iotide_rough_duration(spread->peer_seconds).text,
-        iotide_count_words(found->inquiry, spread->peers, "other rank"), about_file(found));
+        iotide_count_str(found->inquiry, spread->peers, "other rank"), about_file(found));
 }
 
 static void conclude_imbalance(struct iotide_case *found, const struct iotide_surveyed_file *worst,

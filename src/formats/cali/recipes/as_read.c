@@ -5,7 +5,7 @@
 
 static enum iotide_cali_type type_of(const struct iotide_region_metric *metric)
 {
-    static const enum iotide_cali_type TYPES[] = {[IOTIDE_CELL_REAL] = IOTIDE_CALI_DOUBLE,
+    static const enum iotide_cali_type TYPES[] = {[IOTIDE_CELL_DOUBLE] = IOTIDE_CALI_DOUBLE,
                                                   [IOTIDE_CELL_INTEGER] = IOTIDE_CALI_INT,
                                                   [IOTIDE_CELL_UNSIGNED] = IOTIDE_CALI_UINT,
                                                   [IOTIDE_CELL_ADDRESS] = IOTIDE_CALI_ADDRESS,

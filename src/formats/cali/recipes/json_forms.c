@@ -11,11 +11,11 @@ static void print_value(struct iotide_json *json, const char *key,
     if (!cell)
         iotide_json_null(json, key);
     else if (cell->type == IOTIDE_CALI_INT)
-        iotide_json_whole(json, key, cell->whole);
+        iotide_json_int(json, key, cell->whole);
     else if (cell->type == IOTIDE_CALI_UINT)
         iotide_json_unsigned(json, key, cell->natural);
     else if (cell->type == IOTIDE_CALI_DOUBLE)
-        iotide_json_real(json, key, cell->real);
+        iotide_json_double(json, key, cell->real);
     else
         iotide_json_text(json, key, iotide_cali_shown(cell, false, &digits));
 }
@@ -30,8 +30,8 @@ static void print_rows(struct iotide_json *json, const struct iotide_cali_profil
         for (uint32_t attribute = 0; attribute < profile->attributes.count; attribute++)
             if (is_column[attribute])
                 print_value(json, NULL, iotide_cali_cell_of(profile, row, attribute));
-        iotide_json_count(json, NULL,
-                          row->path == IOTIDE_NONE ? IOTIDE_UNKNOWN : (int64_t)row->path);
+        iotide_json_nonneg_int(json, NULL,
+                               row->path == IOTIDE_NONE ? IOTIDE_UNKNOWN : (int64_t)row->path);
         iotide_json_end(json);
     }
     iotide_json_end(json);
@@ -83,7 +83,7 @@ int iotide_print_cali_split(FILE *out, const struct iotide_cali_profile *profile
         iotide_json_text(&json, "label", profile->paths.items[i].name);
         iotide_json_text(&json, "column", "path");
         if (profile->paths.items[i].parent != IOTIDE_NONE)
-            iotide_json_whole(&json, "parent", profile->paths.items[i].parent);
+            iotide_json_int(&json, "parent", profile->paths.items[i].parent);
         iotide_json_end(&json);
     }
     iotide_json_end(&json);

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "base/fixed_text.h"
-#include "cali_config/name_filter.h"
 #include "formats/cali/recipes/builder.h"
 #include "model/facts.h"
 #include "model/failure.h"
 #include "schema/journal_regions.h"
+#include "spool/cali_config/name_filter.h"
 
 /* What describes the file that the job was read from, and no other. */
 static bool is_of_old_recipe(const char *key)
@@ -34,7 +34,7 @@ static void add(struct iotide_cali_profile *profile, struct iotide_metadata fact
     static const enum iotide_cali_type TYPES[] = {[IOTIDE_VALUE_TEXT] = IOTIDE_CALI_STRING,
                                                   [IOTIDE_VALUE_INTEGER] = IOTIDE_CALI_INT,
                                                   [IOTIDE_VALUE_UNSIGNED] = IOTIDE_CALI_UINT,
-                                                  [IOTIDE_VALUE_REAL] = IOTIDE_CALI_DOUBLE,
+                                                  [IOTIDE_VALUE_DOUBLE] = IOTIDE_CALI_DOUBLE,
                                                   [IOTIDE_VALUE_BOOLEAN] = IOTIDE_CALI_BOOL};
     uint32_t taken = iotide_cali_attribute_named(profile, fact.key);
     char *other_key = NULL;

@@ -42,7 +42,7 @@ static int add_row(void *context, const struct iotide_region_sample *sample)
         if (lister->attributes[i] != IOTIDE_NONE)
             iotide_builder_add(
                 builder, lister->attributes[i],
-                sample->figures[COLUMNS[i].measure]
+                sample->metrics[COLUMNS[i].measure]
                                [path == IOTIDE_NONE ? IOTIDE_EXCLUSIVE : COLUMNS[i].scope]);
     if (lister->order != IOTIDE_NONE)
         iotide_builder_add(builder, lister->order, path == IOTIDE_NONE ? 0 : path + 1);

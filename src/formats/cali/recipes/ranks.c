@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cali_config/name_filter.h"
 #include "formats/cali/recipes/builder.h"
+#include "spool/cali_config/name_filter.h"
 
 enum { PHASE_LEVEL = 4 };
 enum { IN_BRANCH = 1, KEPT = 2 };
@@ -117,8 +117,8 @@ static int finish_rank(struct walk *walk)
         uint32_t parent = walk->places[job->regions.paths.items[samples[i].region].parent];
         for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
             if (iotide_measure_nests(measure))
-                samples[parent].figures[measure][IOTIDE_EXCLUSIVE] +=
-                    samples[i].figures[measure][IOTIDE_EXCLUSIVE];
+                samples[parent].metrics[measure][IOTIDE_EXCLUSIVE] +=
+                    samples[i].metrics[measure][IOTIDE_EXCLUSIVE];
     }
     for (size_t i = 0; i < count; i++) {
         if (samples[i].rank < 0)
@@ -145,8 +145,8 @@ static int take_sample(void *context, const struct iotide_region_sample *sample)
     for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
         for (int scope = 0; scope < IOTIDE_SCOPE_COUNT; scope++)
             if (iotide_measure_is_io(measure) && walk->is_known[measure] &&
-                isnan(kept->figures[measure][scope]))
-                kept->figures[measure][scope] = 0;
+                isnan(kept->metrics[measure][scope]))
+                kept->metrics[measure][scope] = 0;
     return 0;
 }
 

@@ -2,9 +2,9 @@
 #ifndef IOTIDE_FORMATS_CALI_RECIPES_RECIPES_H
 #define IOTIDE_FORMATS_CALI_RECIPES_RECIPES_H
 
-#include "cali_config/config.h"
 #include "formats/cali/profile.h"
 #include "formats/format.h"
+#include "spool/cali_config/config.h"
 
 struct iotide_recipe_order {
     const struct iotide_recipe *recipe;

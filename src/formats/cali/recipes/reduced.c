@@ -110,18 +110,18 @@ static int add_sample(void *context, const struct iotide_region_sample *sample)
     const struct iotide_rank_spread *time = &tally->figures[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE];
     /* The row that has no path is only what lay outside all regions. */
     int whole = sample->region == IOTIDE_ROOT_REGION ? IOTIDE_EXCLUSIVE : IOTIDE_INCLUSIVE;
-    double seconds = sample->figures[IOTIDE_MEASURE_TIME][whole], mean_before = time->mean;
+    double seconds = sample->metrics[IOTIDE_MEASURE_TIME][whole], mean_before = time->mean;
     /* A forked child has the path of its parent's regions and its I/O there, but did not enter. */
     bool is_inherited =
         isnan(seconds) && (sample->region == IOTIDE_ROOT_REGION ||
-                           sample->figures[IOTIDE_MEASURE_CALLS][IOTIDE_EXCLUSIVE] == 0);
+                           sample->metrics[IOTIDE_MEASURE_CALLS][IOTIDE_EXCLUSIVE] == 0);
     for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++) {
         if (is_inherited && !iotide_measure_is_io(measure))
             continue;
         double ranks = ++tally->ranks[measure];
         for (int scope = 0; scope < IOTIDE_SCOPE_COUNT; scope++) {
             struct iotide_rank_spread *spread = &tally->figures[measure][scope];
-            double value = sample->figures[measure][scope == IOTIDE_INCLUSIVE ? whole : scope];
+            double value = sample->metrics[measure][scope == IOTIDE_INCLUSIVE ? whole : scope];
             spread->min = ranks == 1 ? value : fmin(spread->min, value);
             spread->max = ranks == 1 ? value : fmax(spread->max, value);
             spread->total += value;

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 #include "base/order.h"
-#include "cali_config/name_filter.h"
 #include "formats/cali/recipes/builder.h"
+#include "spool/cali_config/name_filter.h"
 
 static const double USUAL_SECONDS = 0.5, USUAL_ROWS = 20;
 

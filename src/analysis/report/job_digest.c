@@ -1,0 +1,130 @@
+#include "analysis/report/job_digest.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/advice/advice.h"
+#include "analysis/period/numbers.h"
+#include "analysis/period/traffic.h"
+#include "base/order.h"
+
+enum { CURVE_BINS = 512 };
+
+static int earliest_first(const void *left, const void *right)
+{
+    const struct iotide_interval *a = left, *b = right;
+    return iotide_order(a->start_s, b->start_s);
+}
+
+/* Unknown once the signal has more intervals than it keeps. */
+static double united_length(struct iotide_signal *signal)
+{
+    struct iotide_interval *intervals = signal->kept.items;
+    if (signal->kept.count != signal->interval_count)
+        return IOTIDE_UNKNOWN;
+    qsort(intervals, signal->kept.count, sizeof *intervals, earliest_first);
+    double length_s = 0, end_s = -INFINITY;
+    for (size_t i = 0; i < signal->kept.count; i++) {
+        length_s += fmax(intervals[i].end_s - fmax(intervals[i].start_s, end_s), 0);
+        end_s = fmax(end_s, intervals[i].end_s);
+    }
+    return length_s;
+}
+
+static int take_mode(struct iotide_signal *signal, struct iotide_mode_use *use)
+{
+    double origin_s = fmin(signal->span.start_s, 0);
+    double width_s = (signal->span.end_s - origin_s) / (CURVE_BINS - 1);
+    if (!signal->interval_count || !isnormal(width_s))
+        return 0;
+    *use = (struct iotide_mode_use){{origin_s, width_s, CURVE_BINS, NULL}, signal->bytes, 0};
+    if (iotide_signal_integrate(signal, &use->curve) != 0)
+        return -1;
+    for (size_t i = 0; i < CURVE_BINS; i++)
+        use->curve.values[i] /= width_s;
+    use->active_s = united_length(signal);
+    return 0;
+}
+
+int iotide_modes_add(struct iotide_modes *modes, enum iotide_mode mode,
+                     const struct iotide_job *job, struct iotide_error *error)
+{
+    struct iotide_period_options options = iotide_period_defaults();
+    struct iotide_traffic traffic;
+    int status = iotide_traffic_of(job, &options, &traffic, error);
+    for (size_t i = 0; status == 0 && !traffic.is_relative && i < IOTIDE_DIRECTION_COUNT; i++)
+        if (take_mode(&traffic.signals[i], &modes->of[mode][i]) < 0)
+            status = iotide_fail_memory(error);
+    iotide_traffic_free(&traffic);
+    return status;
+}
+
+void iotide_modes_free(struct iotide_modes *modes)
+{
+    for (size_t mode = 0; mode < IOTIDE_MODE_COUNT; mode++)
+        for (size_t i = 0; i < IOTIDE_DIRECTION_COUNT; i++)
+            free(modes->of[mode][i].curve.values);
+}
+
+static int keep_curve(struct iotide_arena *arena, const struct iotide_bins *from,
+                      struct iotide_bins *to)
+{
+    size_t stride = (from->count - 1) / CURVE_BINS + 1, count = (from->count - 1) / stride + 1;
+    *to = (struct iotide_bins){from->origin_s, from->width_s * (double)stride, count,
+                               iotide_reals(arena, count)};
+    for (size_t i = 0; to->values && i < from->count; i++)
+        to->values[i / stride] += from->values[i] / (double)stride;
+    return to->values ? 0 : -1;
+}
+
+static int keep_figures(const struct iotide_summary *summary, const struct iotide_advice *advice,
+                        const struct iotide_heatmap *heatmap, struct iotide_job_digest *sketch)
+{
+    const struct iotide_job *job = summary->job;
+    sketch->is_complete = iotide_job_is_complete(job);
+    sketch->ranks = summary->by_process ? summary->process_count : job->rank_count;
+    sketch->files = summary->files;
+    sketch->wall_s = job->wall_s;
+    sketch->io_s = advice->io_s;
+    sketch->total = summary->total;
+    sketch->source = job->trace.amounts_are_relative ? IOTIDE_FROM_NOTHING : heatmap->source;
+
+    if (advice->findings.count) {
+        const char *title = advice->findings.items[0].title;
+        if (!(sketch->top_finding = iotide_arena_text(&sketch->arena, title, strlen(title))))
+            return -1;
+    }
+    for (size_t i = 0; sketch->source && i < IOTIDE_DIRECTION_COUNT; i++)
+        if (keep_curve(&sketch->arena, &heatmap->curves[i], &sketch->curves[i]) < 0)
+            return -1;
+    return 0;
+}
+
+int iotide_job_digest_of(const struct iotide_job *job, const char *name,
+                         struct iotide_job_digest *sketch, struct iotide_error *error)
+{
+    struct iotide_summary summary;
+    struct iotide_advice advice = {0};
+    struct iotide_traffic_map map = {0};
+    *sketch = (struct iotide_job_digest){0};
+    sketch->name = iotide_arena_text(&sketch->arena, name, strlen(name));
+    int status = iotide_summarise(job, &(struct iotide_summary_options){0}, &summary);
+    struct iotide_advice_options advising = {.periods =
+                                                 summary.has_periods ? &summary.periods : NULL};
+    if (status < 0 || !sketch->name || iotide_advise(job, &advising, &advice) < 0)
+        status = iotide_fail_memory(error);
+    if (status == 0)
+        status = iotide_traffic_map_of(&summary, &map, error);
+    if (status == 0 && keep_figures(&summary, &advice, &map.heatmaps[0], sketch) < 0)
+        status = iotide_fail_memory(error);
+    iotide_traffic_map_free(&map);
+    iotide_advice_free(&advice);
+    iotide_summary_free(&summary);
+    return status;
+}
+
+void iotide_job_digest_free(struct iotide_job_digest *sketch)
+{
+    iotide_modes_free(&sketch->modes);
+    iotide_arena_free(&sketch->arena);
+}

@@ -1,0 +1,35 @@
+/* report_data.h: all that a report shows of one job. */
+#ifndef IOTIDE_ANALYSIS_REPORT_REPORT_DATA_H
+#define IOTIDE_ANALYSIS_REPORT_REPORT_DATA_H
+
+#include "analysis/advice/advice.h"
+#include "analysis/regions.h"
+#include "analysis/report/datasets.h"
+#include "analysis/report/inventory.h"
+#include "analysis/report/layer_detail.h"
+#include "analysis/report/period_view.h"
+#include "analysis/report/traffic_map.h"
+#include "model/facts.h"
+
+struct iotide_report_data {
+    struct iotide_summary summary;
+    struct iotide_advice advice;
+    struct iotide_traffic_map map;
+    IOTIDE_ARRAY(struct iotide_layer_detail) layers; /* those that did anything */
+    struct iotide_inventory inventory;
+    struct iotide_dataset_uses datasets;
+    struct iotide_region_tree regions;
+    struct iotide_facts facts;
+
+    /* From the trace if there is one. Views and bursts are only of a direction that repeats. */
+    struct iotide_periods periods;
+    struct iotide_period_view views[IOTIDE_DIRECTION_COUNT];
+    struct iotide_bursts bursts[IOTIDE_DIRECTION_COUNT];
+};
+
+/* The result points into the job. Free it, whatever is returned. */
+int iotide_report_data_of(const struct iotide_job *job, struct iotide_report_data *report_data,
+                          struct iotide_error *error);
+void iotide_report_data_free(struct iotide_report_data *report_data);
+
+#endif

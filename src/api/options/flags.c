@@ -1,0 +1,246 @@
+#include "api/options/flags.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/say.h"
+#include "base/spelling.h"
+#include "formats/stream/number.h"
+
+int iotide_usage_error(const struct iotide_command *command, const char *format, ...)
+{
+    char complaint[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(complaint, sizeof complaint, format, arguments);
+    va_end(arguments);
+    if (command->complaint)
+        iotide_error_set(command->complaint, "%s", complaint);
+    else
+        iotide_say("%s (see `%s%s --help`)", complaint, command->is_program ? "" : "iotide ",
+                   command->name);
+    return IOTIDE_EXIT_USAGE;
+}
+
+/* Whether the first `length` bytes of `word` are one of the spellings in "this|that". */
+static bool is_among(const char *spellings, const char *word, size_t length)
+{
+    while (spellings && *spellings) {
+        size_t size = strcspn(spellings, "|]"), same = 0;
+        while (same < size && same < length &&
+               (word[same] == spellings[same] || (word[same] == '_' && spellings[same] == '-')))
+            same++;
+        if (same == size && same == length)
+            return true;
+        spellings += size + (spellings[size] != '\0');
+    }
+    return false;
+}
+
+static const struct iotide_option *option_for(const struct iotide_command *command,
+                                              const char *word)
+{
+    bool is_long = word[1] == '-';
+    const char *name = word + 1 + is_long;
+    size_t length = strcspn(name, "=");
+    for (const struct iotide_option *option = command->options; option && option->name; option++)
+        if (is_among(is_long ? option->name : option->short_name, name, length))
+            return option;
+    return NULL;
+}
+
+/* Whether an option that need not take the next word does take it. */
+static bool takes_more(const struct iotide_option *option, const char *word)
+{
+    if (!word || !option->value || !strstr(option->value, "..."))
+        return false;
+    char *end;
+    return isfinite(strtod(word, &end)) && end != word && !*end;
+}
+
+static bool takes_first(const struct iotide_option *option, const char *word)
+{
+    return option->value[0] != '[' || takes_more(option, word) ||
+           (word && is_among(option->value + 1, word, strlen(word)));
+}
+
+static int out_of_memory(const struct iotide_command *command)
+{
+    if (command->complaint)
+        return iotide_usage_error(command, "out of memory");
+    iotide_say("out of memory");
+    return IOTIDE_EXIT_FAILED;
+}
+
+static int refuse_option(const struct iotide_command *command, const char *word)
+{
+    char typed[64], known[64];
+    const char *name = word + strspn(word, "-");
+    snprintf(typed, sizeof typed, "%.*s", (int)strcspn(name, "="), name);
+    struct iotide_guess guess = {.typed = typed, .before = "--"};
+    for (const struct iotide_option *option = command->options; option && option->name; option++) {
+        snprintf(known, sizeof known, "%.*s", (int)strcspn(option->name, "|"), option->name);
+        iotide_guess_consider(&guess, known);
+    }
+    return iotide_usage_error(command, "%s has no option %s%s", command->name, word,
+                              guess.question);
+}
+
+/* Takes the option at **words, and moves on to its value if that is the next word. */
+static int take_option(struct iotide_arguments *arguments, char ***words)
+{
+    const struct iotide_command *command = arguments->command;
+    const char *word = **words;
+    const struct iotide_option *option = option_for(command, word);
+    if (!option && !command->complaint && (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0))
+        return IOTIDE_WANTS_HELP;
+    if (!option)
+        return refuse_option(command, word);
+    const char *value = strchr(word, '=');
+    if (value && !option->value)
+        return iotide_usage_error(command, "%.*s takes no value", (int)(value - word), word);
+    if (value)
+        value++;
+    else if (option->value && takes_first(option, (*words)[1]) && !(value = *++*words))
+        return iotide_usage_error(command, "%s needs a value: %s", word, option->value);
+    for (;; value = *++*words) {
+        struct iotide_given *given = iotide_push(&arguments->options);
+        if (!given)
+            return out_of_memory(command);
+        *given = (struct iotide_given){option, value};
+        if (!takes_more(option, (*words)[1]))
+            return IOTIDE_PARSED;
+    }
+}
+
+/* Operands are gathered at the front of `words`, over the words already read. */
+int iotide_command_parse(const struct iotide_command *command, char **words,
+                         struct iotide_arguments *arguments)
+{
+    *arguments = (struct iotide_arguments){.command = command, .operands = words};
+    bool options_ended = false;
+    for (; *words; words++) {
+        if (options_ended || (*words)[0] != '-' || !(*words)[1]) {
+            arguments->operands[arguments->operand_count++] = *words;
+            options_ended = options_ended || command->options_end_at_operand;
+        } else if (strcmp(*words, "--") == 0) {
+            options_ended = true;
+        } else {
+            int status = take_option(arguments, &words);
+            if (status != IOTIDE_PARSED)
+                return status;
+        }
+    }
+    arguments->operands[arguments->operand_count] = NULL;
+    if (arguments->operand_count < command->least_operands)
+        return iotide_usage_error(command, "%s needs %s", command->name, command->operands);
+    if (arguments->operand_count > command->most_operands)
+        return iotide_usage_error(command, "one argument too many: %s",
+                                  arguments->operands[command->most_operands]);
+    return IOTIDE_PARSED;
+}
+
+bool iotide_given_is(const struct iotide_given *given, const char *name)
+{
+    return is_among(given->option->name, name, strlen(name));
+}
+
+static const struct iotide_given *last_given(const struct iotide_arguments *arguments,
+                                             const char *name)
+{
+    for (size_t i = arguments->options.count; i-- > 0;)
+        if (iotide_given_is(&arguments->options.items[i], name))
+            return &arguments->options.items[i];
+    return NULL;
+}
+
+bool iotide_flag(const struct iotide_arguments *arguments, const char *name)
+{
+    return last_given(arguments, name) != NULL;
+}
+
+const char *iotide_value(const struct iotide_arguments *arguments, const char *name)
+{
+    const struct iotide_given *given = last_given(arguments, name);
+    return given ? given->value : NULL;
+}
+
+bool iotide_value_int(const struct iotide_arguments *arguments, const char *name, int64_t least,
+                      int64_t most, int64_t *result)
+{
+    const char *text = iotide_value(arguments, name);
+    if (!text)
+        return true;
+    char *end;
+    errno = 0;
+    long long value = strtoll(text, &end, 10);
+    if (end != text && !*end && !errno && least <= value && value <= most) {
+        *result = value;
+        return true;
+    }
+    char limit[32] = "up";
+    if (most < INT64_MAX)
+        snprintf(limit, sizeof limit, "to %" PRId64, most);
+    iotide_usage_error(arguments->command,
+                       "--%s takes a whole number from %" PRId64 " %s, not '%s'", name, least,
+                       limit, text);
+    return false;
+}
+
+bool iotide_value_double(const struct iotide_arguments *arguments, const char *name, double *result)
+{
+    const char *text = iotide_value(arguments, name);
+    if (!text)
+        return true;
+    char *end;
+    double value = strtod(text, &end);
+    if (end != text && !*end && isfinite(value)) {
+        *result = value;
+        return true;
+    }
+    iotide_usage_error(arguments->command, "--%s takes a number, not '%s'", name, text);
+    return false;
+}
+
+bool iotide_value_seconds(const struct iotide_arguments *arguments, const char *name,
+                          double *result)
+{
+    const char *text = iotide_value(arguments, name);
+    if (!text)
+        return true;
+    char *unit;
+    double number = strtod(text, &unit), scale = *unit ? iotide_time_unit(unit) : 1;
+    if (unit != text && scale > 0 && isfinite(number * scale)) {
+        *result = number * scale;
+        return true;
+    }
+    iotide_usage_error(arguments->command,
+                       "--%s takes a number of seconds, or a time such as 90ms or 5min, not '%s'",
+                       name, text);
+    return false;
+}
+
+bool iotide_value_choice(const struct iotide_arguments *arguments, const char *name,
+                         const char *const *words, int *index)
+{
+    const char *given = iotide_value(arguments, name);
+    if (!given)
+        return true;
+    char list[256] = "";
+    for (int i = 0; words[i]; i++) {
+        if (strcmp(words[i], given) == 0) {
+            *index = i;
+            return true;
+        }
+        size_t used = strlen(list);
+        const char *joint = words[i + 1] ? ", " : " or ";
+        snprintf(list + used, sizeof list - used, "%s%s", i ? joint : "", words[i]);
+    }
+    iotide_usage_error(arguments->command, "--%s takes %s, not '%s'", name, list, given);
+    return false;
+}

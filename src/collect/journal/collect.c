@@ -1,0 +1,310 @@
+#include "collect/journal/collect.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/fixed_text.h"
+#include "collect/journal/collector.h"
+#include "collect/journal/mask.h"
+#include "collect/journal/routes.h"
+#include "collect/journal/trace.h"
+#include "formats/format.h"
+#include "model/merge.h"
+
+/* The farthest pair of anchors gives the best rate, unless the machine slept or moved in between.
+ */
+static void set_rate(struct iotide_collector *collector)
+{
+    const struct iotide_recording *tree = collector->tree;
+    struct iotide_anchor last = collector->latest_anchor;
+    if (!last.ticks && collector->is_same_boot)
+        last = iotide_anchor_now(tree->from_counter);
+    double rough = ldexp((double)tree->ns_per_tick, -24);
+    double fine = (double)(last.monotonic_ns - tree->origin.monotonic_ns) /
+                  (double)(last.ticks - tree->origin.ticks);
+    collector->ns_per_tick = !tree->from_counter ? 1 : fabs(fine / rough - 1) < 0.02 ? fine : rough;
+}
+
+static const char *masked(struct iotide_collector *collector, const char *line)
+{
+    return iotide_mask_secrets(
+        collector->job, iotide_setting_text(&collector->tree->settings, IOTIDE_SETTING_MASK), line);
+}
+
+static struct iotide_kernel_io kernel_io(const struct iotide_proc_io *io)
+{
+    return (struct iotide_kernel_io){(int64_t)io->read, (int64_t)io->written,
+                                     (int64_t)io->device_read, (int64_t)io->device_written};
+}
+
+static int read_slots(struct iotide_collector *collector, struct iotide_journal_reading *reading,
+                      struct iotide_process *process, uint64_t *busy_ticks)
+{
+    struct iotide_journal_view *view = &reading->view;
+    const char *name = collector->members.items[reading->process].journal_name;
+    uint64_t other[2] = {0}, interrupted = view->journal->interrupted > 0
+                                               ? (uint64_t)view->journal->interrupted
+                                               : 0;
+    size_t steps = 0;
+    const struct iotide_journal_slot *slot =
+        iotide_view_as(iotide_journal_slot, view, view->journal->slots);
+    for (; slot && iotide_view_step(view, &steps);
+         slot = iotide_view_as(iotide_journal_slot, view, slot->next)) {
+        *busy_ticks += slot->busy_ticks;
+        other[0] += slot->other_bytes[0];
+        other[1] += slot->other_bytes[1];
+        interrupted += slot->serial & 1 && process->ending != IOTIDE_ENDING_RUNNING;
+        if (iotide_streams_add(collector->streams, reading->process, name, slot) < 0)
+            return -1;
+    }
+    process->other_read = (int64_t)other[IOTIDE_KIND_READ];
+    process->other_written = (int64_t)other[IOTIDE_KIND_WRITE];
+    process->interrupted = (int64_t)interrupted;
+    for (int direction = 0; direction < 2; direction++)
+        collector->seen_bytes[direction] += other[direction] + view->journal->own_bytes[direction] -
+                                            view->journal->unseen_by_kernel[direction];
+    return 0;
+}
+
+static void read_header(struct iotide_collector *collector, const struct iotide_journal *journal,
+                        struct iotide_process *process)
+{
+    collector->lost += journal->lost;
+    collector->unfollowed_streams += journal->unfollowed_streams;
+    collector->refused_metadata += journal->refused_metadata;
+    collector->unknown_mpi |= journal->unknown_mpi != 0;
+    collector->guests += journal->guests;
+    collector->sandboxed += journal->sandboxed != 0;
+    collector->blinded += journal->blinded != 0;
+    collector->inferred_streams += journal->streams_inferred != 0;
+    if (!journal->has_kernel)
+        return;
+    process->kernel = kernel_io(&journal->kernel);
+    /* A process's counts include those of the children that it reaped. */
+    bool is_first = process->pid == collector->tree->first_pid;
+    collector->has_kernel |= is_first;
+    if (is_first || journal->orphaned) {
+        collector->kernel.read += journal->kernel.read;
+        collector->kernel.written += journal->kernel.written;
+        collector->kernel.device_read += journal->kernel.device_read;
+        collector->kernel.device_written += journal->kernel.device_written;
+    }
+}
+
+static int64_t unattributed_network(struct iotide_collector *collector,
+                                    const struct iotide_journal_reading *reading, int direction)
+{
+    const struct iotide_journal *journal = reading->view.journal;
+    uint64_t as_file = journal->socket_file_bytes[direction];
+    collector->seen_bytes[direction] += as_file;
+    int64_t left =
+        (int64_t)(as_file + journal->socket_bytes[direction] - reading->remote_bytes[direction]);
+    return left > 0 ? left : 0;
+}
+
+static int read_journal(struct iotide_collector *collector, struct iotide_journal_reading *reading,
+                        struct iotide_member *member, struct iotide_process *process)
+{
+    uint64_t busy_ticks = 0;
+    read_header(collector, reading->view.journal, process);
+    if (read_slots(collector, reading, process, &busy_ticks) < 0 ||
+        iotide_collect_routes(collector, reading, process) < 0 ||
+        (!collector->options->without_files && iotide_collect_files(collector, reading) < 0) ||
+        iotide_collect_layouts(collector, reading) < 0 ||
+        iotide_collect_timelines(collector, reading) < 0)
+        return -1;
+    process->network_read = unattributed_network(collector, reading, IOTIDE_KIND_READ);
+    process->network_written = unattributed_network(collector, reading, IOTIDE_KIND_WRITE);
+    if (member->end_ticks < reading->last_ticks)
+        member->end_ticks = reading->last_ticks;
+    member->has_metadata = reading->view.journal->keys != 0;
+    if (iotide_collect_regions(collector, reading) < 0)
+        return -1;
+    collector->damaged += reading->view.damaged;
+    /* A call that turns out not to be on storage, or never returns, is in flight for a while too.
+     */
+    process->busy_s = iotide_seconds(
+        collector, busy_ticks < reading->call_ticks ? busy_ticks : reading->call_ticks);
+    return 0;
+}
+
+static int add_process(struct iotide_collector *collector, struct iotide_member *member)
+{
+    struct iotide_job *job = collector->job;
+    struct iotide_journal_reading reading = {.process = (uint32_t)job->processes.count};
+    struct iotide_process *process = iotide_job_add_process(job);
+    if (!process || !(process->command = masked(collector, member->command)))
+        return -1;
+    process->rank = job->ranks_are_processes ? reading.process : member->rank;
+    process->pid = (int64_t)member->identity.pid;
+    process->parent_pid = member->parent_pid;
+    process->host = member->host;
+    process->ending = member->ending;
+    process->ending_code = member->ending_code;
+    int result = 0;
+    if (member->journal_name &&
+        iotide_view_open(&reading.view, collector->folder, member->journal_name) > 0)
+        result = read_journal(collector, &reading, member, process);
+    else
+        collector->damaged += member->journal_name != NULL;
+    iotide_view_close(&reading.view);
+    free(reading.late_touches.items);
+
+    if (member->ending == IOTIDE_ENDING_RUNNING)
+        member->end_ticks = iotide_collector_now(collector);
+    process->start_s = iotide_seconds(collector, member->start_ticks);
+    process->end_s = fmax(process->start_s, iotide_seconds(collector, member->end_ticks));
+    process->busy_s = fmin(process->busy_s, process->end_s - process->start_s);
+    job->wall_s = fmax(job->wall_s, process->end_s);
+    if (process->rank >= job->rank_count)
+        job->rank_count = process->rank + 1;
+    return result;
+}
+
+static void account_for_kernel(struct iotide_collector *collector)
+{
+    struct iotide_job *job = collector->job;
+    const struct iotide_proc_io *kernel = collector->options->kernel;
+    if (!kernel && !collector->has_kernel)
+        return;
+    job->kernel = kernel_io(kernel ? kernel : &collector->kernel);
+    int64_t read = (int64_t)((uint64_t)job->kernel.read - collector->seen_bytes[IOTIDE_KIND_READ]);
+    int64_t written =
+        (int64_t)((uint64_t)job->kernel.written - collector->seen_bytes[IOTIDE_KIND_WRITE]);
+    job->unattributed_read = read > 0 ? read : 0;
+    job->unattributed_written = written > 0 ? written : 0;
+}
+
+static int describe_step(struct iotide_job *job, const struct iotide_launch *launch)
+{
+    const struct {
+        const char *key, *value;
+    } facts[] = {{IOTIDE_BATCH_KEY("step"), launch->step},
+                 {IOTIDE_BATCH_KEY("attempt"), launch->attempt},
+                 {IOTIDE_BATCH_KEY("array_job"), launch->array_job},
+                 {IOTIDE_BATCH_KEY("array_task"), launch->array_task}};
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(facts); i++)
+        if (*facts[i].value && iotide_job_add_metadata(job, facts[i].key, facts[i].value) < 0)
+            return -1;
+    return 0;
+}
+
+static int describe_job(struct iotide_collector *collector)
+{
+    struct iotide_job *job = collector->job;
+    const struct iotide_recording *tree = collector->tree;
+    const struct passwd *account = getpwuid(tree->uid);
+    job->uid = tree->uid;
+    job->start_unix_ns = tree->start_unix_ns;
+    job->wall_s = 0;
+    job->rank_count = 0;
+    job->ranks_are_processes = true;
+    if (iotide_collect_ranks(collector) < 0 || describe_step(job, &tree->launch) < 0)
+        return -1;
+    for (size_t i = 0; i < collector->members.count; i++)
+        job->ranks_are_processes &= collector->members.items[i].rank < 0;
+    job->user = iotide_job_text(job, account ? account->pw_name : iotide_decimal(tree->uid));
+    job->batch_id = iotide_job_text(job, tree->batch_id);
+    job->command = masked(collector, tree->command);
+    if (!job->user || !job->batch_id || !job->command ||
+        iotide_mounts_read(job, &collector->mounts) < 0)
+        return -1;
+    return iotide_job_add_metadata(job, "iotide_version", IOTIDE_VERSION);
+}
+
+static int collect(struct iotide_collector *collector)
+{
+    char boot_id[IOTIDE_BOOT_ID_SIZE];
+    iotide_boot_id(boot_id);
+    collector->is_same_boot = strcmp(boot_id, collector->tree->boot_id) == 0;
+    if (iotide_collect_members(collector) < 0 || describe_job(collector) < 0)
+        return -1;
+    set_rate(collector);
+    bool wants_trace = iotide_setting_number(&collector->tree->settings, IOTIDE_SETTING_TRACE) &&
+                       !collector->options->without_trace;
+    if (wants_trace && !(collector->streams = iotide_streams_attach(collector)))
+        return -1;
+    for (size_t i = 0; i < collector->members.count; i++)
+        if (add_process(collector, &collector->members.items[i]) < 0)
+            return -1;
+    account_for_kernel(collector);
+    if (iotide_finish_regions(collector) < 0 || iotide_collect_metadata(collector) < 0)
+        return -1;
+    uint64_t block_start = collector->tree->block_start;
+    if (block_start &&
+        (iotide_job_start_later(collector->job, iotide_seconds(collector, block_start)) < 0 ||
+         iotide_job_add_note(collector->job, IOTIDE_NOTE_INFO,
+                             "This log is of one block of the program's code.") < 0))
+        return -1;
+    return iotide_collect_notes(collector);
+}
+
+static int collect_folder(int folder, const char *path,
+                          const struct iotide_collect_options *options, struct iotide_job *job,
+                          struct iotide_error *error)
+{
+    struct iotide_recording *tree = iotide_recording_read(folder, path, error);
+    if (!tree)
+        return -1;
+    struct iotide_collector collector = {
+        .job = job, .options = options, .tree = tree, .folder = folder};
+    int result = 0;
+    if (iotide_list_names(folder, IOTIDE_JOURNAL_PREFIX, &collector.journal_names) < 0)
+        result = iotide_fail_errno(error, path, "list");
+    else if (collect(&collector) < 0)
+        result = iotide_fail_memory(error);
+    iotide_names_free(&collector.journal_names);
+    iotide_map_free(&collector.laid_out);
+    free(collector.members.items);
+    free(collector.sightings.items);
+    free(collector.mounts.items);
+    iotide_map_free(&collector.mounts.servers);
+    free(collector.rows);
+    free(tree);
+    return result;
+}
+
+struct iotide_job *iotide_collect(const char *tree_path,
+                                  const struct iotide_collect_options *options,
+                                  struct iotide_error *error)
+{
+    int folder = open(tree_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) {
+        iotide_error_set_errno(error, tree_path, "open");
+        return NULL;
+    }
+    struct iotide_job *job = iotide_job_new();
+    int result =
+        job ? collect_folder(folder, tree_path, options, job, error) : iotide_fail_memory(error);
+    close(folder);
+    if (result == 0)
+        return job;
+    iotide_job_free(job);
+    return NULL;
+}
+
+static bool recognises(const struct iotide_input *input)
+{
+    int fd = input->is_folder
+                 ? openat(input->fd, &IOTIDE_RECORDING_HEADER[1], O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                 : -1;
+    if (fd < 0)
+        return false;
+    uint64_t magic = 0;
+    bool is_tree = read(fd, &magic, sizeof magic) == sizeof magic && magic == IOTIDE_JOURNAL_MAGIC;
+    close(fd);
+    return is_tree;
+}
+
+static int read_tree(const struct iotide_input *input, struct iotide_job *job,
+                     struct iotide_error *error)
+{
+    return collect_folder(input->fd, input->path, &(struct iotide_collect_options){0}, job, error);
+}
+
+const struct iotide_format iotide_format_journal = {
+    .name = "journal", .extension = "", .recognises = recognises, .read = read_tree};

@@ -1,0 +1,35 @@
+/* collect.h: turns a tree's journals into a job. */
+#ifndef IOTIDE_COLLECT_JOURNAL_COLLECT_H
+#define IOTIDE_COLLECT_JOURNAL_COLLECT_H
+
+#include "base/proc.h"
+#include "model/job.h"
+
+/* A child that its parent started, or saw end. */
+struct iotide_child_exit_status {
+    uint64_t pid_namespace, ticks;
+    int64_t pid, parent_pid, rank;
+    const char *program, *command; /* NULL for an ending */
+    int wait_status;
+};
+
+struct iotide_collect_options {
+    /* What `iotide run` saw of its own children. */
+    const struct iotide_child_exit_status *sightings;
+    size_t sighting_count;
+    const struct iotide_proc_io *kernel;
+
+    bool is_snapshot;    /* the job goes on */
+    bool has_stragglers; /* some process outlives the command, with a journal or not */
+    bool without_trace;
+    bool without_files;       /* timelines only, which is much cheaper; busy times are then 0 */
+    const char *only_journal; /* the name of one; its process, which may go on, is all of the job */
+    int64_t ended_pid;        /* a process that is alive only because it waits for its log */
+};
+
+/* The job's trace reads the tree's files, so they must stay until it is saved. */
+struct iotide_job *iotide_collect(const char *tree_path,
+                                  const struct iotide_collect_options *options,
+                                  struct iotide_error *error);
+
+#endif

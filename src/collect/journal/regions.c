@@ -1,0 +1,380 @@
+/* regions.c: a row for each region of a process, over all of its threads. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/order.h"
+#include "collect/journal/collector.h"
+#include "collect/journal/trace.h"
+
+struct sums {
+    uint64_t calls, iterations, unclosed, ticks, own_ticks;
+    struct iotide_journal_io io;
+    bool is_timed;
+};
+
+/* One path of one thread. */
+struct node {
+    iotide_ref ref;
+    const struct iotide_journal_region *stored;
+    size_t stack;
+    struct node *parent; /* NULL at the top */
+    struct sums sums;
+    uint64_t inner_ticks;
+    uint32_t region;
+    bool is_kept, is_innermost;
+};
+
+struct gathering {
+    struct iotide_collector *collector;
+    struct iotide_journal_view *view;
+    uint32_t process;
+    uint64_t end_ticks;
+    IOTIDE_ARRAY(struct node) nodes;
+    size_t stack_count;
+    struct iotide_journal_io all_io, regions_io;
+};
+
+static const struct iotide_journal_slot *slot_at(struct iotide_journal_view *view, iotide_ref ref)
+{
+    return iotide_view_as(iotide_journal_slot, view, ref);
+}
+
+static const struct iotide_journal_region *region_at(struct iotide_journal_view *view,
+                                                     iotide_ref ref)
+{
+    const size_t head = offsetof(struct iotide_journal_region, name);
+    const struct iotide_journal_region *region = iotide_view_at(view, ref, head);
+    if (!region || !iotide_view_at(view, ref, head + region->length + 1))
+        return NULL;
+    bool is_sound = !region->name[region->length] && region->kind < IOTIDE_REGION_TYPE_COUNT;
+    view->damaged |= !is_sound;
+    return is_sound ? region : NULL;
+}
+
+static int add_nodes(struct gathering *gathering, const struct iotide_journal_slot *slot,
+                     const struct iotide_journal_stack *stack)
+{
+    const struct iotide_journal_region *stored;
+    size_t steps = gathering->nodes.count;
+    for (iotide_ref ref = stack->regions;
+         (stored = region_at(gathering->view, ref)) && iotide_view_step(gathering->view, &steps);
+         ref = stored->next) {
+        struct node *node = iotide_push(&gathering->nodes);
+        if (!node)
+            return -1;
+        *node = (struct node){.ref = ref,
+                              .stored = stored,
+                              .stack = gathering->stack_count,
+                              .is_innermost = ref == slot->region};
+        node->sums = (struct sums){.calls = stored->calls,
+                                   .iterations = stored->iterations,
+                                   .unclosed = stored->unclosed,
+                                   .ticks = (uint64_t)stored->ticks,
+                                   .io = stored->io,
+                                   .is_timed = stored->calls || stored->continued};
+        /* A block's log lacks the slot in which such a call was counted. */
+        node->sums.calls += gathering->collector->tree->is_block ? stored->continued : 0;
+    }
+    gathering->stack_count++;
+    gathering->collector->has_folded_regions |= stack->has_folded != 0;
+    /* After the nodes, so that it is no earlier than their beginnings while the process runs. */
+    if (gathering->end_ticks < stack->last_ticks)
+        gathering->end_ticks = stack->last_ticks;
+    return 0;
+}
+
+static int by_ref(const void *a, const void *b)
+{
+    const struct node *x = a, *y = b;
+    return iotide_order(x->ref, y->ref);
+}
+
+static struct node *node_at(const struct gathering *gathering, iotide_ref ref)
+{
+    return bsearch(&(struct node){.ref = ref}, gathering->nodes.items, gathering->nodes.count,
+                   sizeof(struct node), by_ref);
+}
+
+/* What the thread has done since its last begin or end belongs to the region that is open. */
+static void settle(struct gathering *gathering, const struct iotide_journal_slot *slot)
+{
+    struct iotide_journal_view *view = gathering->view;
+    const struct iotide_journal_stack *stack =
+        iotide_view_as(iotide_journal_stack, view, slot->stack);
+    struct node *node = stack ? node_at(gathering, slot->region) : NULL;
+    if (!node)
+        return;
+    struct iotide_journal_io io = {0};
+    size_t steps = 0;
+    for (; slot && iotide_view_step(view, &steps); slot = slot_at(view, slot->inner))
+        iotide_io_add_totals(&io, &slot->totals);
+    iotide_io_add_since(&node->sums.io, &io, &stack->settled);
+}
+
+/* Children come after their parents, so going backwards finishes them first. */
+static void finish_nodes(struct gathering *gathering, bool goes_on)
+{
+    for (size_t i = gathering->nodes.count; i--;) {
+        struct node *node = &gathering->nodes.items[i];
+        struct sums *sums = &node->sums;
+        if ((int64_t)sums->ticks < 0) {
+            sums->ticks += gathering->end_ticks;
+            sums->unclosed += !goes_on;
+        }
+        if ((int64_t)sums->ticks < (int64_t)node->inner_ticks) /* an inherited call is not timed */
+            sums->ticks = node->inner_ticks;
+        sums->own_ticks = sums->ticks - node->inner_ticks;
+        /* A forked child that did nothing in its parent's regions has no part in them. */
+        node->is_kept |= sums->is_timed || sums->io.operations;
+        if (node->parent) {
+            node->parent->inner_ticks += sums->ticks;
+            node->parent->is_kept |= node->is_kept;
+        }
+    }
+}
+
+static int set_io(struct iotide_collector *collector, uint32_t row,
+                  const struct iotide_journal_io *io)
+{
+    const double values[] = {[IOTIDE_MEASURE_BYTES_READ] = (double)io->bytes[IOTIDE_KIND_READ],
+                             [IOTIDE_MEASURE_BYTES_WRITTEN] = (double)io->bytes[IOTIDE_KIND_WRITE],
+                             [IOTIDE_MEASURE_READS] = (double)io->transfers[IOTIDE_KIND_READ],
+                             [IOTIDE_MEASURE_WRITES] = (double)io->transfers[IOTIDE_KIND_WRITE],
+                             [IOTIDE_MEASURE_OPERATIONS] = (double)io->operations,
+                             [IOTIDE_MEASURE_IO_TIME] = iotide_seconds(collector, io->ticks)};
+    for (unsigned measure = 0; measure < IOTIDE_COUNT_OF(values); measure++)
+        if (iotide_measure_is_io(measure) &&
+            iotide_job_set_region_measure(collector->job, row, measure, IOTIDE_EXCLUSIVE,
+                                          values[measure]) < 0)
+            return -1;
+    return 0;
+}
+
+static int add_row(struct gathering *gathering, uint32_t region, const struct sums *sums)
+{
+    struct iotide_collector *collector = gathering->collector;
+    const struct {
+        bool exists;
+        enum iotide_measure measure;
+        enum iotide_scope scope;
+        double value;
+    } cells[] = {
+        {true, IOTIDE_MEASURE_CALLS, IOTIDE_EXCLUSIVE, (double)sums->calls},
+        {sums->is_timed, IOTIDE_MEASURE_TIME, IOTIDE_INCLUSIVE,
+         iotide_seconds(collector, sums->ticks)},
+        {sums->is_timed, IOTIDE_MEASURE_TIME, IOTIDE_EXCLUSIVE,
+         iotide_seconds(collector, sums->own_ticks)},
+        {sums->iterations != 0, IOTIDE_MEASURE_ITERATIONS, IOTIDE_EXCLUSIVE,
+         (double)sums->iterations},
+        {true, IOTIDE_MEASURE_UNCLOSED, IOTIDE_EXCLUSIVE, (double)sums->unclosed},
+    };
+    uint32_t row = iotide_job_add_region_row(collector->job, region, gathering->process);
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(cells); i++)
+        if (cells[i].exists && iotide_job_set_region_measure(collector->job, row, cells[i].measure,
+                                                             cells[i].scope, cells[i].value) < 0)
+            return -1;
+    collector->unclosed_regions += sums->unclosed;
+    return set_io(collector, row, &sums->io);
+}
+
+static int add_blocks(struct gathering *gathering, const struct node *node)
+{
+    struct iotide_collector *collector = gathering->collector;
+    const struct iotide_journal_passes *passes =
+        iotide_view_as(iotide_journal_passes, gathering->view, node->stored->passes);
+    size_t count = passes ? passes->block_count : 0;
+    for (size_t i = 0; i < count && i < IOTIDE_LOOP_BLOCKS; i++) {
+        const struct iotide_journal_block *from = &passes->blocks[i];
+        struct iotide_loop_block *block = iotide_push(&collector->job->regions.blocks);
+        if (!block)
+            return -1;
+        *block =
+            (struct iotide_loop_block){.region = node->region,
+                                       .process = gathering->process,
+                                       .first = from->first,
+                                       .count = (int64_t)from->count,
+                                       .start_s = iotide_seconds(collector, from->start),
+                                       .time_s = iotide_seconds(collector, from->ticks),
+                                       .shortest_s = iotide_seconds(collector, from->shortest),
+                                       .longest_s = iotide_seconds(collector, from->longest),
+                                       .io_s = iotide_seconds(collector, from->io_ticks),
+                                       .bytes_read = (int64_t)from->bytes[IOTIDE_KIND_READ],
+                                       .bytes_written = (int64_t)from->bytes[IOTIDE_KIND_WRITE]};
+    }
+    return 0;
+}
+
+/* References rise with time, so this adds regions to the job in order of first visit. */
+static int name_nodes(struct gathering *gathering)
+{
+    struct iotide_collector *collector = gathering->collector;
+    for (size_t i = 0; i < gathering->nodes.count; i++) {
+        struct node *node = &gathering->nodes.items[i];
+        node->region = node->parent ? node->parent->region : IOTIDE_ROOT_REGION;
+        if (node->is_kept)
+            node->region = iotide_job_region(collector->job, node->region, node->stored->name,
+                                             node->stored->kind);
+        if (node->region == IOTIDE_NONE || (node->is_kept && add_blocks(gathering, node) < 0) ||
+            iotide_streams_name_region(collector->streams, gathering->process, node->ref,
+                                       node->region))
+            return -1;
+    }
+    return 0;
+}
+
+static void add_sums(struct sums *to, const struct sums *from)
+{
+    to->calls += from->calls;
+    to->iterations += from->iterations;
+    to->unclosed += from->unclosed;
+    to->ticks += from->is_timed ? from->ticks : 0;
+    to->own_ticks += from->is_timed ? from->own_ticks : 0;
+    to->is_timed |= from->is_timed;
+    iotide_io_add_since(&to->io, &from->io, &(struct iotide_journal_io){0});
+}
+
+static int by_region(const void *a, const void *b)
+{
+    const struct node *x = a, *y = b;
+    return iotide_order(x->region, y->region);
+}
+
+/* This sorts the nodes again, after which their links mean nothing. */
+static int add_rows(struct gathering *gathering)
+{
+    struct node *nodes = gathering->nodes.items;
+    size_t count = 0;
+    for (size_t i = 0; i < gathering->nodes.count; i++)
+        if (nodes[i].is_kept)
+            nodes[count++] = nodes[i];
+    qsort(nodes, count, sizeof *nodes, by_region);
+    for (size_t i = 0; i < count;) {
+        struct sums sums = {0};
+        uint32_t region = nodes[i].region;
+        for (; i < count && nodes[i].region == region; i++)
+            add_sums(&sums, &nodes[i].sums);
+        iotide_io_add_since(&gathering->regions_io, &sums.io, &(struct iotide_journal_io){0});
+        if (add_row(gathering, region, &sums) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Notes how long the busiest thread was in regions, and where the first one with any stands. */
+static int place_threads(const struct gathering *gathering, struct iotide_member *member)
+{
+    uint64_t *ticks = calloc(gathering->stack_count, sizeof *ticks);
+    if (!ticks)
+        return -1;
+    uint32_t *last = &gathering->collector->job->processes.items[gathering->process].region;
+    for (size_t i = 0; i < gathering->nodes.count; i++) {
+        const struct node *node = &gathering->nodes.items[i];
+        if (!node->parent && (ticks[node->stack] += node->sums.ticks) > member->region_ticks)
+            member->region_ticks = ticks[node->stack];
+        member->inherits_regions |= !node->sums.is_timed;
+        if (node->is_innermost && !*last)
+            *last = node->region;
+    }
+    free(ticks);
+    return 0;
+}
+
+static int read_regions(struct gathering *gathering, struct iotide_member *member)
+{
+    struct iotide_journal_view *view = gathering->view;
+    qsort(gathering->nodes.items, gathering->nodes.count, sizeof(struct node), by_ref);
+    for (size_t i = 0; i < gathering->nodes.count; i++) {
+        struct node *node = &gathering->nodes.items[i];
+        if (node->stored->parent < node->ref)
+            node->parent = node_at(gathering, node->stored->parent);
+        if (node->parent >= node)
+            node->parent = NULL;
+    }
+    size_t steps = 0;
+    for (const struct iotide_journal_slot *slot = slot_at(view, view->journal->slots);
+         slot && iotide_view_step(view, &steps); slot = slot_at(view, slot->next))
+        settle(gathering, slot);
+    finish_nodes(gathering,
+                 member->ending == IOTIDE_ENDING_RUNNING || gathering->collector->tree->is_block);
+    if (name_nodes(gathering) < 0 || place_threads(gathering, member) < 0)
+        return -1;
+    return add_rows(gathering);
+}
+
+static int note_mismatches(struct iotide_collector *collector, struct iotide_journal_view *view)
+{
+    const char *text = iotide_view_text(view, view->journal->first_mismatch, 0);
+    collector->mismatches += view->journal->mismatches;
+    if (!text || collector->first_mismatch)
+        return 0;
+    return (collector->first_mismatch = iotide_job_text(collector->job, text)) ? 0 : -1;
+}
+
+int iotide_collect_regions(struct iotide_collector *collector,
+                           struct iotide_journal_reading *reading)
+{
+    struct iotide_member *member = &collector->members.items[reading->process];
+    struct iotide_journal_view *view = &reading->view;
+    struct gathering gathering = {collector, view, reading->process,
+                                  .end_ticks = member->end_ticks};
+    int result = note_mismatches(collector, view);
+    size_t steps = 0;
+    for (const struct iotide_journal_slot *slot = slot_at(view, view->journal->slots);
+         result == 0 && slot && iotide_view_step(view, &steps); slot = slot_at(view, slot->next)) {
+        const struct iotide_journal_stack *stack =
+            iotide_view_as(iotide_journal_stack, view, slot->stack);
+        result = stack ? add_nodes(&gathering, slot, stack) : 0;
+        iotide_io_add_totals(&gathering.all_io, &slot->totals);
+        iotide_io_add_totals(&gathering.all_io, &slot->earlier_totals);
+    }
+    if (result == 0 && gathering.nodes.count) {
+        if (member->ending == IOTIDE_ENDING_RUNNING)
+            gathering.end_ticks = iotide_collector_now(collector);
+        member->end_ticks = gathering.end_ticks;
+        result = read_regions(&gathering, member);
+    }
+    iotide_io_add_since(&member->outside_regions, &gathering.all_io, &gathering.regions_io);
+    free(gathering.nodes.items);
+    return result;
+}
+
+static int add_root_row(struct iotide_collector *collector, uint32_t process)
+{
+    const struct iotide_member *member = &collector->members.items[process];
+    if (!member->region_ticks && !member->outside_regions.operations)
+        return 0;
+    uint32_t row = iotide_job_add_region_row(collector->job, IOTIDE_ROOT_REGION, process);
+    uint64_t inside = member->start_ticks + member->region_ticks;
+    uint64_t outside = member->end_ticks > inside ? member->end_ticks - inside : 0;
+    if (member->region_ticks && !member->inherits_regions &&
+        iotide_job_set_region_measure(collector->job, row, IOTIDE_MEASURE_TIME, IOTIDE_EXCLUSIVE,
+                                      iotide_seconds(collector, outside)) < 0)
+        return -1;
+    return set_io(collector, row, &member->outside_regions);
+}
+
+int iotide_finish_regions(struct iotide_collector *collector)
+{
+    struct iotide_job *job = collector->job;
+    for (uint32_t i = 0; job->regions.paths.count && i < collector->members.count; i++)
+        if (add_root_row(collector, i) < 0)
+            return -1;
+    if (collector->mismatches &&
+        iotide_job_add_note(job, IOTIDE_NOTE_INFO,
+                            IOTIDE_MISMATCH_WORDS ": %s (%" PRIu64 " such end%s in all).",
+                            collector->first_mismatch ? collector->first_mismatch : "unknown",
+                            collector->mismatches, collector->mismatches == 1 ? "" : "s") < 0)
+        return -1;
+    if (collector->unclosed_regions &&
+        iotide_job_add_note(job, IOTIDE_NOTE_INFO,
+                            "Some regions were never ended; they were closed with their thread, "
+                            "their program or the region around them.") < 0)
+        return -1;
+    return collector->has_folded_regions
+               ? iotide_job_add_note(job, IOTIDE_NOTE_INFO,
+                                     "Regions past a cap (%d paths a thread, %d deep, or "
+                                     "IOTIDE_MEMORY_LIMIT) were folded into '" IOTIDE_FOLDED_REGION
+                                     "'.",
+                                     IOTIDE_MOST_REGIONS, IOTIDE_DEEPEST_REGION)
+               : 0;
+}

@@ -1,0 +1,202 @@
+#include "collect/journal/sums.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+
+void iotide_sums_clear(struct iotide_sums *sums, enum iotide_layer layer)
+{
+    const struct iotide_own_list *list = iotide_own_list_of(layer);
+    for (size_t i = 0; i < list->count; i++) {
+        if (list != sums->list)
+            sums->own_counters[i] = iotide_counter_named(list->names[i]);
+        sums->own[i] = 0;
+    }
+    if (list->count)
+        sums->list = list;
+    sums->has_own = false;
+    memset(&sums->totals, 0, sizeof sums->totals);
+    sums->sizes.entries.count = sums->strides.entries.count = sums->errors.entries.count = 0;
+    sums->sizes.untallied = sums->strides.untallied = sums->errors.untallied = 0;
+    sums->shapes.entries.count = sums->shapes.untallied = 0;
+}
+
+void iotide_sums_free(struct iotide_sums *sums)
+{
+    free(sums->sizes.entries.items);
+    free(sums->strides.entries.items);
+    free(sums->errors.entries.items);
+    free(sums->shapes.entries.items);
+}
+
+static int add_value(struct iotide_value_counts *counts, uint64_t value, uint64_t count)
+{
+    if (!value || !count)
+        return 0;
+    struct iotide_journal_tally_entry *entry = iotide_push(&counts->entries);
+    if (entry)
+        *entry = (struct iotide_journal_tally_entry){value, count};
+    return entry ? 0 : -1;
+}
+
+static int add_tally(struct iotide_value_counts *counts, struct iotide_journal_view *view,
+                     const struct iotide_journal_tally *tally)
+{
+    counts->untallied += tally->untallied;
+    iotide_ref ref = tally->table;
+    const struct iotide_journal_tally_table *table =
+        iotide_view_as(iotide_journal_tally_table, view, ref);
+    size_t size = table ? (size_t)table->mask + 1 : 0;
+    if (!table || !iotide_view_at(view, ref, sizeof *table + size * sizeof *table->entries))
+        return 0;
+    for (size_t i = 0; i < size; i++)
+        if (add_value(counts, table->entries[i].value, table->entries[i].count) < 0)
+            return -1;
+    return 0;
+}
+
+static void add_span(struct iotide_journal_span *sum, struct iotide_journal_span span)
+{
+    if (span.first_start && (!sum->first_start || span.first_start < sum->first_start))
+        sum->first_start = span.first_start;
+    if (span.last_end > sum->last_end)
+        sum->last_end = span.last_end;
+}
+
+static void add_transfers(struct iotide_journal_transfers *sum,
+                          const struct iotide_journal_transfers *more)
+{
+    sum->count += more->count;
+    sum->bytes += more->bytes;
+    sum->shortfall += more->shortfall;
+    sum->ticks += more->ticks;
+    sum->consecutive += more->consecutive;
+    sum->sequential += more->sequential;
+    if (more->end_offset > sum->end_offset)
+        sum->end_offset = more->end_offset;
+    if (more->slowest_ticks > sum->slowest_ticks) {
+        sum->slowest_ticks = more->slowest_ticks;
+        sum->slowest_size = more->slowest_size;
+    }
+    add_span(&sum->span, more->span);
+}
+
+static int add_detail(struct iotide_sums *sums, struct iotide_journal_view *view,
+                      const struct iotide_journal_detail *detail)
+{
+    struct iotide_record_totals *totals = &sums->totals;
+    for (int kind = 0; kind < IOTIDE_KIND_COUNT; kind++)
+        totals->calls[kind] += (uint64_t)detail->calls_high[kind] << 32;
+    for (int direction = 0; direction < 2; direction++)
+        for (int bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++)
+            totals->size_bins[direction][bin] += detail->size_bins[direction][bin];
+    for (int class = 0; class < IOTIDE_CLASS_COUNT; class ++)
+        for (int bin = 0; bin < IOTIDE_LATENCY_BIN_COUNT; bin++)
+            totals->latency_bins[class][bin] += detail->latency_bins[class][bin];
+    if (add_tally(&sums->sizes, view, &detail->sizes) < 0 ||
+        add_tally(&sums->strides, view, &detail->strides) < 0)
+        return -1;
+    return add_tally(&sums->errors, view, &detail->errors);
+}
+
+static int add_samples(struct iotide_sums *sums, const struct iotide_journal_record *record)
+{
+    for (size_t i = 0; i < record->latency_count && i < IOTIDE_COUNT_OF(record->latencies); i++) {
+        unsigned class = record->latencies[i] & 3, bin = record->latencies[i] >> 2;
+        if (class < IOTIDE_CLASS_COUNT && bin < IOTIDE_LATENCY_BIN_COUNT)
+            sums->totals.latency_bins[class][bin]++;
+    }
+    for (size_t i = 0; i < record->size_count && i < IOTIDE_COUNT_OF(record->sizes); i++) {
+        uint32_t size = record->sizes[i] >> 1;
+        uint64_t count = 1 + (i + 1 == record->size_count ? (uint64_t)record->size_repeats : 0);
+        sums->totals.size_bins[record->sizes[i] & 1][iotide_size_bin(size)] += count;
+        if (add_value(&sums->sizes, size, count) < 0)
+            return -1;
+    }
+    return add_value(&sums->errors, record->first_errno, record->first_errno_count);
+}
+
+static void add_own(struct iotide_sums *sums, struct iotide_journal_view *view,
+                    const struct iotide_journal_record *record)
+{
+    const struct iotide_own_list *list = iotide_own_list_of(record->layer);
+    const uint64_t *values =
+        list->count ? iotide_view_at(view, record->own, list->count * sizeof *values) : NULL;
+    sums->has_own |= values != NULL;
+    for (size_t i = 0; values && i < list->count; i++) {
+        uint64_t value = values[i], *sum = &sums->own[i];
+        enum iotide_merge merge = sums->own_counters[i]->merge;
+        if (merge == IOTIDE_MERGE_SUM)
+            *sum += value;
+        else if (value && (!*sum || (merge == IOTIDE_MERGE_MAX && value > *sum) ||
+                           (merge == IOTIDE_MERGE_MIN && value < *sum)))
+            *sum = value;
+    }
+}
+
+int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
+                    const struct iotide_journal_record *record)
+{
+    struct iotide_record_totals *totals = &sums->totals;
+    for (int kind = 0; kind < IOTIDE_KIND_COUNT; kind++)
+        totals->calls[kind] += record->calls[kind];
+    for (int direction = 0; direction < 2; direction++) {
+        add_transfers(&totals->transfers[direction], &record->transfers[direction]);
+        totals->call_bytes[direction] += record->call_bytes[direction];
+    }
+    add_span(&totals->opens, record->opens);
+    add_span(&totals->closes, record->closes);
+    totals->meta_ticks += record->meta_ticks;
+    totals->switches += record->switches;
+    totals->memory_misaligned += record->memory_misaligned;
+    totals->file_misaligned += record->file_misaligned;
+    totals->errors += record->errors;
+    const struct iotide_journal_slot *slot =
+        iotide_view_as(iotide_journal_slot, view, record->slot);
+    if (slot && slot->served_helper)
+        totals->helper_writes += record->transfers[IOTIDE_KIND_WRITE].count;
+    totals->offsets_inferred |= record->offsets_inferred != 0;
+    totals->histograms_folded |= record->histograms_folded != 0;
+    if (!totals->mode)
+        totals->mode = record->mode;
+    if (record->renamed_from)
+        totals->renamed_from = record->renamed_from;
+    const struct iotide_journal_detail *detail =
+        iotide_view_as(iotide_journal_detail, view, record->detail);
+    if (detail && add_detail(sums, view, detail) < 0)
+        return -1;
+    add_own(sums, view, record);
+    if (iotide_shape_counts_add(&sums->shapes, view, record) < 0)
+        return -1;
+    return add_samples(sums, record);
+}
+
+static int by_falling_value(const void *a, const void *b)
+{
+    const struct iotide_journal_tally_entry *x = a, *y = b;
+    return (x->value < y->value) - (x->value > y->value);
+}
+
+static int by_falling_count(const void *a, const void *b)
+{
+    const struct iotide_journal_tally_entry *x = a, *y = b;
+    return x->count == y->count ? by_falling_value(a, b) : x->count < y->count ? 1 : -1;
+}
+
+void iotide_value_counts_rank(struct iotide_value_counts *counts)
+{
+    struct iotide_journal_tally_entry *entries = counts->entries.items;
+    if (counts->entries.count < 2)
+        return;
+    qsort(entries, counts->entries.count, sizeof *entries, by_falling_value);
+    size_t last = 0;
+    for (size_t i = 1; i < counts->entries.count; i++) {
+        if (entries[i].value == entries[last].value)
+            entries[last].count += entries[i].count;
+        else
+            entries[++last] = entries[i];
+    }
+    counts->entries.count = last + 1;
+    qsort(entries, counts->entries.count, sizeof *entries, by_falling_count);
+}

@@ -1,0 +1,48 @@
+/* sums.h: one file's counters in one layer, added over a process's threads. */
+#ifndef IOTIDE_COLLECT_JOURNAL_SUMS_H
+#define IOTIDE_COLLECT_JOURNAL_SUMS_H
+
+#include "base/array.h"
+#include "collect/journal/shapes.h"
+#include "collect/journal/view.h"
+#include "schema/counters.h"
+#include "schema/library_layers.h"
+#include "schema/own_counters.h"
+
+struct iotide_value_counts {
+    IOTIDE_ARRAY(struct iotide_journal_tally_entry) entries;
+    uint64_t untallied;
+};
+
+struct iotide_record_totals {
+    uint64_t calls[IOTIDE_KIND_COUNT];
+    struct iotide_journal_transfers transfers[2];
+    struct iotide_journal_span opens, closes;
+    uint64_t meta_ticks, switches, memory_misaligned, file_misaligned, errors, call_bytes[2];
+    uint64_t mode, offsets_inferred, histograms_folded, helper_writes;
+    uint64_t size_bins[2][IOTIDE_SIZE_BIN_COUNT];
+    uint64_t latency_bins[IOTIDE_CLASS_COUNT][IOTIDE_LATENCY_BIN_COUNT];
+    iotide_ref renamed_from;
+};
+
+/* Zeroed it is empty. */
+struct iotide_sums {
+    struct iotide_record_totals totals;
+    struct iotide_value_counts sizes, strides, errors;
+    struct iotide_shape_counts shapes;
+    /* The layer's own counters, and what the schema says of each. */
+    const struct iotide_own_list *list;
+    const struct iotide_counter *own_counters[IOTIDE_MOST_OWN_COUNTERS];
+    bool has_own;
+    uint64_t own[IOTIDE_MOST_OWN_COUNTERS];
+};
+
+void iotide_sums_clear(struct iotide_sums *sums, enum iotide_layer layer);
+/* Returns -1 if memory ran out. */
+int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
+                    const struct iotide_journal_record *record);
+/* Leaves one entry a value, by falling count and then falling value. */
+void iotide_value_counts_rank(struct iotide_value_counts *counts);
+void iotide_sums_free(struct iotide_sums *sums);
+
+#endif

@@ -1,0 +1,120 @@
+#include "collect/journal/view.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int map(struct iotide_journal_view *view, int fd)
+{
+    struct stat status;
+    if (fstat(fd, &status) < 0)
+        return -1;
+    /* Read, not mapped: touching a hole in a full file system is fatal. */
+    struct iotide_journal header;
+    if (!S_ISREG(status.st_mode) || pread(fd, &header, sizeof header, 0) != sizeof header ||
+        !header.magic)
+        return 0;
+    if (header.magic != IOTIDE_JOURNAL_MAGIC || header.version != IOTIDE_JOURNAL_VERSION) {
+        errno = EBADMSG;
+        return -1;
+    }
+    view->is_locked = flock(fd, LOCK_EX | LOCK_NB) < 0;
+    flock(fd, LOCK_UN);
+    void *memory = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, fd, 0);
+    if (memory == MAP_FAILED)
+        return -1;
+    view->journal = memory;
+    view->size = (size_t)status.st_size;
+    return 1;
+}
+
+int iotide_view_open(struct iotide_journal_view *view, int folder, const char *name)
+{
+    *view = (struct iotide_journal_view){0};
+    int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0)
+        return errno == ENOENT ? 0 : -1;
+    int result = map(view, fd), cause = errno;
+    close(fd);
+    errno = cause;
+    return result;
+}
+
+void iotide_view_close(struct iotide_journal_view *view)
+{
+    if (view->journal)
+        munmap((void *)view->journal, view->size);
+    view->journal = NULL;
+}
+
+static size_t used_bytes(const struct iotide_journal_view *view)
+{
+    size_t used = view->journal->used;
+    return used < view->size ? used : view->size;
+}
+
+const void *iotide_view_at(struct iotide_journal_view *view, iotide_ref ref, size_t size)
+{
+    if (!ref)
+        return NULL;
+    size_t used = used_bytes(view);
+    if (ref % 8 == 0 && ref >= sizeof *view->journal && ref <= used && size <= used - ref)
+        return (const char *)view->journal + ref;
+    view->damaged = true;
+    return NULL;
+}
+
+const struct iotide_journal_file *iotide_view_file(struct iotide_journal_view *view, iotide_ref ref)
+{
+    const size_t head = offsetof(struct iotide_journal_file, name);
+    const struct iotide_journal_file *file = iotide_view_at(view, ref, head);
+    if (!file || !iotide_view_at(view, ref, head + file->length + 1))
+        return NULL;
+    view->damaged |= file->name[file->length] != '\0';
+    return file->name[file->length] ? NULL : file;
+}
+
+const char *iotide_view_text(struct iotide_journal_view *view, iotide_ref ref, size_t offset)
+{
+    const char *chunk = iotide_view_at(view, ref, offset + 1);
+    if (!chunk)
+        return NULL;
+    bool ends = memchr(chunk + offset, 0, used_bytes(view) - ref - offset);
+    view->damaged |= !ends;
+    return ends ? chunk + offset : NULL;
+}
+
+void iotide_view_command(struct iotide_journal_view *view, iotide_ref ref, const char **program,
+                         const char **line)
+{
+    *program = *line = "";
+    const struct iotide_journal_command *command =
+        iotide_view_as(iotide_journal_command, view, ref);
+    if (!command ||
+        !iotide_view_at(view, ref, sizeof *command + (size_t)command->program_length + 2))
+        return;
+    const char *second = command->text + command->program_length + 1;
+    size_t room = (size_t)((const char *)view->journal + used_bytes(view) - second);
+    if (!second[-1] && memchr(second, 0, room)) {
+        *program = command->text;
+        *line = second;
+    }
+}
+
+bool iotide_view_step(struct iotide_journal_view *view, size_t *steps)
+{
+    bool possible = ++*steps <= used_bytes(view) / sizeof(struct iotide_journal_child);
+    view->damaged |= !possible;
+    return possible;
+}
+
+bool iotide_view_is_running(const struct iotide_journal_view *view)
+{
+    /* During an exec, and in a program that is not recorded, nobody holds the lock. */
+    return view->journal->state != IOTIDE_STATE_EXITED &&
+           (view->is_locked || iotide_identity_is_alive(&view->journal->identity));
+}

@@ -1,0 +1,48 @@
+/* features.h: a job's behaviour as a point: shares from 0 to 1, then magnitudes as log10(1 + x).
+ * Throughput is left out, so that jobs of one kind can be compared by it. */
+#ifndef IOTIDE_FLEET_ANALYSIS_FEATURES_H
+#define IOTIDE_FLEET_ANALYSIS_FEATURES_H
+
+#include "base/units.h"
+#include "fleet/analysis/profile.h"
+
+enum iotide_feature {
+    IOTIDE_FEATURE_READ,
+    IOTIDE_FEATURE_UNIQUE,
+    IOTIDE_FEATURE_READ_ONLY,
+    IOTIDE_FEATURE_WRITE_ONLY,
+    IOTIDE_FEATURE_SEQUENTIAL,
+    IOTIDE_FEATURE_CONSECUTIVE,
+    IOTIDE_FEATURE_MISALIGNED,
+    IOTIDE_FEATURE_SIZES, /* the bins of reads, then those of writes */
+    IOTIDE_FEATURE_BYTES = IOTIDE_FEATURE_SIZES + IOTIDE_DIRECTION_COUNT * IOTIDE_SIZE_BIN_COUNT,
+    IOTIDE_FEATURE_OPERATIONS,
+    IOTIDE_FEATURE_FILES,
+    IOTIDE_FEATURE_PROCESSES,
+    IOTIDE_FEATURE_RUN_TIME,
+    IOTIDE_FEATURE_OPENS,
+    IOTIDE_FEATURE_SEEKS,
+    IOTIDE_FEATURE_STATS,
+    IOTIDE_FEATURE_SYNCS,
+    IOTIDE_FEATURE_COUNT,
+};
+
+/* What was not measured counts as 0. */
+void iotide_features_of(const struct iotide_profile *profile, float *features);
+
+/* In JSON and CSV: "read_share", "log_bytes". */
+const char *iotide_feature_key(enum iotide_feature feature);
+/* What it measures: "bytes read", "run time". */
+const char *iotide_feature_label(enum iotide_feature feature);
+/* What a job is like that has more of it than others, or less: "long runs". NULL if that is no way
+ * to describe one. */
+const char *iotide_feature_trait(enum iotide_feature feature, bool more);
+/* A value in its own unit: "12 %", "3.20 GiB". */
+struct iotide_number iotide_feature_text(enum iotide_feature feature, double value);
+
+static inline bool iotide_feature_is_share(enum iotide_feature feature)
+{
+    return feature < IOTIDE_FEATURE_BYTES;
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* loads.h: what a job asked of each of its file systems, and roughly when. */
+#ifndef IOTIDE_FLEET_ANALYSIS_LOADS_H
+#define IOTIDE_FLEET_ANALYSIS_LOADS_H
+
+#include "analysis/summary/summary.h"
+
+struct iotide_load {
+    /* Calls that reach a metadata server: opens, stats, changes of names, listings, failures. */
+    int64_t metadata_ops;
+    /* They add up to the file system's bytes. */
+    int64_t bins[IOTIDE_DIRECTION_COUNT][IOTIDE_CHART_BINS];
+};
+
+struct iotide_loads {
+    double span_s; /* the wall time, or else up to the last thing known */
+    double bin_s;
+    size_t bin_count;
+    int64_t metadata_ops;
+    struct iotide_load *items; /* one for each of the summary's file systems; the caller frees it */
+};
+
+/* Timelines do not tell file systems apart, so each bin is shared out by the times at which the
+ * files were in use. Those times are all that a job without timelines has. -1 if memory ran out. */
+int iotide_loads_of(const struct iotide_summary *summary, struct iotide_loads *loads);
+
+#endif

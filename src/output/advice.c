@@ -1,0 +1,194 @@
+#include "output/advice.h"
+
+#include "base/fixed_text.h"
+#include "base/units.h"
+#include "output/grid.h"
+
+enum { BRIEF_FINDINGS = 3, BODY_COLUMN = 3 };
+
+static const enum iotide_text_style TONES[] = {[IOTIDE_SEVERITY_INFO] = IOTIDE_STYLE_FAINT,
+                                               [IOTIDE_SEVERITY_LOW] = IOTIDE_STYLE_PLAIN,
+                                               [IOTIDE_SEVERITY_MEDIUM] = IOTIDE_STYLE_WARNING,
+                                               [IOTIDE_SEVERITY_HIGH] = IOTIDE_STYLE_BAD};
+
+struct iotide_blind_sentence iotide_blind_sentence(const struct iotide_advice *advice, size_t *at)
+{
+    const struct iotide_blind_spot *spots = advice->blind_spots.items, *first = &spots[*at];
+    struct iotide_blind_sentence sentence = {""};
+    char *text = sentence.text;
+    iotide_join(text, sizeof sentence, first->rule ? "Could not judge " : "The times may mislead");
+    do {
+        if (first->rule)
+            iotide_join(text, sizeof sentence, text, &spots[*at] == first ? "" : ", ",
+                        spots[*at].rule);
+    } while (++*at < advice->blind_spots.count && spots[*at].rule &&
+             strcmp(spots[*at].reason, first->reason) == 0);
+    iotide_join(text, sizeof sentence, text, ": ", first->reason, ".");
+    return sentence;
+}
+
+static void print_heading(const struct iotide_screen *screen, const struct iotide_finding *finding)
+{
+    iotide_screen_print(screen, IOTIDE_STYLE_STRONG, finding->title);
+    fputs(" [", screen->out);
+    iotide_screen_print(screen, TONES[finding->severity], IOTIDE_SEVERITY_NAMES[finding->severity]);
+    putc(']', screen->out);
+    if (finding->stake_s >= 0)
+        fprintf(screen->out, ": ~%s", iotide_rough_duration(finding->stake_s).text);
+    if (finding->stake_share >= 0)
+        fprintf(screen->out, ", %s of the run", iotide_rough_percent(finding->stake_share).text);
+    putc('\n', screen->out);
+}
+
+static void print_labelled(const struct iotide_screen *screen, const char *label, const char *text)
+{
+    fprintf(screen->out, "%*s", BODY_COLUMN, "");
+    iotide_screen_wrap(screen, BODY_COLUMN + iotide_screen_print(screen, IOTIDE_STYLE_FAINT, label),
+                       text);
+}
+
+static void print_finding(const struct iotide_screen *screen, size_t number,
+                          const struct iotide_finding *finding)
+{
+    fprintf(screen->out, "\n%zu. ", number);
+    print_heading(screen, finding);
+    print_labelled(screen, "seen  ", finding->evidence);
+    print_labelled(screen, "do    ", finding->action);
+    /* Never broken, so that it can be copied. */
+    if (*finding->snippet) {
+        fprintf(screen->out, "%*s", BODY_COLUMN + 6, "");
+        iotide_screen_print(screen, IOTIDE_STYLE_GOOD, finding->snippet);
+        putc('\n', screen->out);
+    }
+}
+
+static void print_foot(const struct iotide_screen *screen, const struct iotide_advice *advice)
+{
+    size_t listed = advice->findings.count;
+    bool hides_minor =
+        advice->minor_count &&
+        (!listed || advice->findings.items[listed - 1].severity != IOTIDE_SEVERITY_INFO);
+    if (listed || hides_minor || advice->blind_spots.count)
+        putc('\n', screen->out);
+    iotide_screen_style(screen, IOTIDE_STYLE_FAINT);
+    if (listed && advice->io_s >= 0)
+        iotide_screen_wrap(screen, 0,
+                           "Times (~) are estimates of what a change could save, and may overlap.");
+    if (hides_minor)
+        fprintf(screen->out, "%zu finding%s with too little at stake to list (--all).\n",
+                advice->minor_count, advice->minor_count == 1 ? "" : "s");
+    for (size_t at = 0; at < advice->blind_spots.count;)
+        iotide_screen_wrap(screen, 0, iotide_blind_sentence(advice, &at).text);
+    iotide_screen_style(screen, IOTIDE_STYLE_PLAIN);
+}
+
+void iotide_print_advice_text(const struct iotide_screen *screen,
+                              const struct iotide_advice *advice)
+{
+    iotide_screen_wrap(screen, 0, advice->verdict);
+    for (size_t i = 0; i < advice->findings.count; i++)
+        print_finding(screen, i + 1, &advice->findings.items[i]);
+    print_foot(screen, advice);
+}
+
+int iotide_print_advice_briefly(const struct iotide_screen *screen,
+                                const struct iotide_advice *advice)
+{
+    static const struct iotide_grid_column COLUMNS[] = {
+        {"findings (see iotide advise)", IOTIDE_ALIGN_LEFT},
+        {"severity", IOTIDE_ALIGN_LEFT},
+        {"at stake", IOTIDE_ALIGN_RIGHT},
+        {"worst file", IOTIDE_ALIGN_PATH}};
+    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
+    if (!advice->findings.count)
+        return 0;
+    for (size_t i = 0; i < advice->findings.count && i < BRIEF_FINDINGS; i++) {
+        const struct iotide_finding *finding = &advice->findings.items[i];
+        iotide_grid_cell(&grid, finding->title);
+        iotide_grid_styled(&grid, TONES[finding->severity],
+                           IOTIDE_SEVERITY_NAMES[finding->severity]);
+        iotide_grid_format(&grid, IOTIDE_STYLE_PLAIN, "%s%s", finding->stake_s >= 0 ? "~" : "",
+                           iotide_rough_duration(finding->stake_s).text);
+        const struct iotide_culprit *worst = finding->files.count ? finding->files.items : NULL;
+        iotide_grid_format(&grid, IOTIDE_STYLE_PLAIN, "%s%s", worst ? worst->name : "",
+                           worst && worst->is_folder ? "/**" : "");
+    }
+    putc('\n', screen->out);
+    return iotide_grid_print(&grid, screen);
+}
+
+static void put_culprits(struct iotide_json *json, const char *key,
+                         const struct iotide_culprits *culprits)
+{
+    iotide_json_line_array(json, key);
+    for (size_t i = 0; i < culprits->count; i++) {
+        iotide_json_object(json, NULL);
+        iotide_json_text(json, "path", culprits->items[i].name);
+        iotide_json_nonneg_double(json, "share", culprits->items[i].share);
+        iotide_json_end(json);
+    }
+    iotide_json_end(json);
+}
+
+static void put_finding(struct iotide_json *json, const struct iotide_finding *finding)
+{
+    iotide_json_object(json, NULL);
+    iotide_json_text(json, "rule", finding->rule);
+    iotide_json_text(json, "severity", IOTIDE_SEVERITY_NAMES[finding->severity]);
+    iotide_json_text(json, "title", finding->title);
+    iotide_json_text(json, "evidence", finding->evidence);
+    iotide_json_text(json, "action", finding->action);
+    iotide_json_known_text(json, "snippet", finding->snippet);
+    iotide_json_nonneg_double(json, "at_stake_s", finding->stake_s);
+    iotide_json_nonneg_double(json, "at_stake_share", finding->stake_share);
+    iotide_json_bool(json, "is_estimate", true);
+    iotide_json_nonneg_int(json, "file_count", finding->file_count);
+    put_culprits(json, "files", &finding->files);
+    iotide_json_nonneg_int(json, "rank_count", finding->rank_count);
+    iotide_json_nonneg_int(json, "worst_rank", finding->worst_rank);
+    put_culprits(json, "regions", &finding->regions);
+    iotide_json_end(json);
+}
+
+void iotide_print_advice_json(FILE *out, const struct iotide_advice *advice)
+{
+    struct iotide_json json = {.out = out};
+    iotide_json_array(&json, NULL);
+    if (advice->is_negligible)
+        put_finding(&json,
+                    &(struct iotide_finding){.rule = "negligible-io",
+                                             .title = "I/O is negligible",
+                                             .stake_s = advice->io_s,
+                                             .stake_share = advice->io_share,
+                                             .evidence = advice->verdict,
+                                             .action = "Nothing: the run's time goes elsewhere.",
+                                             .snippet = "",
+                                             .rank_count = IOTIDE_UNKNOWN,
+                                             .worst_rank = IOTIDE_UNKNOWN});
+    for (size_t i = 0; i < advice->findings.count; i++)
+        put_finding(&json, &advice->findings.items[i]);
+    iotide_json_end(&json);
+}
+
+void iotide_json_advice_briefly(struct iotide_json *json, const char *key,
+                                const struct iotide_advice *advice)
+{
+    iotide_json_object(json, key);
+    iotide_json_text(json, "verdict", advice->verdict);
+    iotide_json_nonneg_double(json, "io_s", advice->io_s);
+    iotide_json_nonneg_double(json, "io_share", advice->io_share);
+    iotide_json_bool(json, "is_negligible", advice->is_negligible);
+    iotide_json_array(json, "findings");
+    for (size_t i = 0; i < advice->findings.count && i < BRIEF_FINDINGS; i++)
+        put_finding(json, &advice->findings.items[i]);
+    iotide_json_end(json);
+    iotide_json_array(json, "not_judged");
+    for (size_t i = 0; i < advice->blind_spots.count; i++) {
+        iotide_json_line_object(json, NULL);
+        iotide_json_text(json, "rule", advice->blind_spots.items[i].rule);
+        iotide_json_text(json, "reason", advice->blind_spots.items[i].reason);
+        iotide_json_end(json);
+    }
+    iotide_json_end(json);
+    iotide_json_end(json);
+}

@@ -1,0 +1,47 @@
+#include "output/caveats.h"
+
+#include "analysis/files.h"
+#include "base/units.h"
+
+void iotide_for_caveats(const struct iotide_job *job, iotide_caveat_visitor *visit, void *context)
+{
+    char sentence[200];
+    bool loss_told = false;
+    for (size_t i = 0; i < job->notes.count; i++) {
+        visit(context, job->notes.items[i].kind, job->notes.items[i].text);
+        loss_told = loss_told || job->notes.items[i].kind == IOTIDE_NOTE_LOSS;
+    }
+    for (enum iotide_layer layer = 0; !loss_told && layer < IOTIDE_LAYER_COUNT; layer++) {
+        snprintf(sentence, sizeof sentence, "Some %s records are missing.",
+                 iotide_layer_name(layer));
+        if (job->layers[layer].partial)
+            visit(context, IOTIDE_NOTE_LOSS, sentence);
+    }
+    snprintf(sentence, sizeof sentence, "The trace lacks %s operations.",
+             job->trace.lost > 0 ? iotide_count_text(job->trace.lost).text : "some");
+    if (job->trace.lost && !loss_told)
+        visit(context, IOTIDE_NOTE_LOSS, sentence);
+    size_t folded = iotide_folded_directories(job);
+    snprintf(sentence, sizeof sentence,
+             "Files past the memory cap are folded into %s %s. Totals are exact, but the count of "
+             "files leaves them out.",
+             iotide_count_text((int64_t)folded).text,
+             folded == 1 ? "folder's row" : "folders' rows");
+    if (folded)
+        visit(context, IOTIDE_NOTE_INFO, sentence);
+}
+
+static void put_note(void *json, enum iotide_note_kind kind, const char *sentence)
+{
+    iotide_json_line_object(json, NULL);
+    iotide_json_text(json, "kind", kind == IOTIDE_NOTE_LOSS ? "loss" : "info");
+    iotide_json_text(json, "text", sentence);
+    iotide_json_end(json);
+}
+
+void iotide_json_notes(struct iotide_json *json, const struct iotide_job *job)
+{
+    iotide_json_array(json, "notes");
+    iotide_for_caveats(job, put_note, json);
+    iotide_json_end(json);
+}

@@ -1,0 +1,66 @@
+/* pen.h: what the parts of the PDF writer share. Lengths are CSS pixels, as on the HTML page.
+ *
+ * Whatever draws returns the height that it takes. A dry pen draws nothing, so it measures.
+ */
+#ifndef IOTIDE_OUTPUT_DOC_PDF_PEN_H
+#define IOTIDE_OUTPUT_DOC_PDF_PEN_H
+
+#include "output/doc/parts.h"
+#include "output/doc/pdf/cairo.h"
+
+enum {
+    IOTIDE_PDF_TEXT = 0x1b2430,
+    IOTIDE_PDF_QUIET = 0x5b6675,
+    IOTIDE_PDF_LINE = 0xd5dbe3,
+    IOTIDE_PDF_GRID = 0xe9edf2,
+    IOTIDE_PDF_WELL = 0xf4f6f9,
+};
+
+struct iotide_pen {
+    cairo_t *cr;
+    bool is_dry;
+};
+
+/* Where something goes; it is as high as it needs. */
+struct iotide_place {
+    double x, y, width;
+};
+
+struct iotide_box {
+    double x, y, width, height;
+};
+
+struct iotide_font {
+    double size;
+    uint32_t colour;
+    bool is_bold, is_fixed;
+};
+
+enum iotide_anchor { IOTIDE_FROM_LEFT, IOTIDE_CENTRED, IOTIDE_FROM_RIGHT };
+
+/* pen.c. A NULL text is empty. */
+void iotide_pen_colour(struct iotide_pen pen, uint32_t colour, double opacity);
+void iotide_pen_fill(struct iotide_pen pen, struct iotide_box box, uint32_t colour, double opacity);
+void iotide_pen_frame(struct iotide_pen pen, struct iotide_box box);
+double iotide_pen_width(struct iotide_pen pen, struct iotide_font font, const char *text);
+/* One line whose baseline is at place.y, with its middle cut out if it is wider than the place.
+ * The anchor is at place.x. Returns its width. */
+double iotide_pen_line(struct iotide_pen pen, struct iotide_font font, struct iotide_place place,
+                       enum iotide_anchor anchor, const char *text);
+double iotide_pen_paragraph(struct iotide_pen pen, struct iotide_font font,
+                            struct iotide_place place, const char *text);
+
+/* chart.c, marks.c and table.c */
+double iotide_pdf_chart(struct iotide_pen pen, struct iotide_place place,
+                        const struct iotide_chart *chart);
+double iotide_pdf_legend(struct iotide_pen pen, struct iotide_place place,
+                         const struct iotide_chart *chart);
+/* Where a value lies along a plot. */
+double iotide_pdf_x(const struct iotide_chart *chart, struct iotide_box plot, double value);
+double iotide_pdf_y(const struct iotide_chart *chart, struct iotide_box plot, double value);
+void iotide_pdf_marks(struct iotide_pen pen, struct iotide_box plot,
+                      const struct iotide_chart *chart);
+double iotide_pdf_table(struct iotide_pen pen, struct iotide_place place,
+                        const struct iotide_doc_table *table);
+
+#endif

@@ -1,0 +1,16 @@
+/* files.h: prints the first `count` rows of `iotide files`. */
+#ifndef IOTIDE_OUTPUT_FILES_H
+#define IOTIDE_OUTPUT_FILES_H
+
+#include "analysis/files.h"
+#include "output/screen.h"
+
+/* Returns -1 if memory ran out. */
+int iotide_print_files_text(const struct iotide_screen *screen, const struct iotide_files *files,
+                            size_t count);
+void iotide_print_files_json(FILE *out, const struct iotide_job *job,
+                             const struct iotide_files *files, size_t count);
+void iotide_print_files_csv(FILE *out, const struct iotide_job *job,
+                            const struct iotide_files *files, size_t count);
+
+#endif

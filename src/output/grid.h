@@ -1,0 +1,49 @@
+/* grid.h: a table of text with aligned columns. Every cell is printed as safe text.
+ *
+ *     struct iotide_grid grid = IOTIDE_GRID(columns);
+ *     iotide_grid_cell(&grid, ...);    every cell, row by row
+ *     iotide_grid_print(&grid, &screen);
+ */
+#ifndef IOTIDE_OUTPUT_GRID_H
+#define IOTIDE_OUTPUT_GRID_H
+
+#include "base/buffer.h"
+#include "output/screen.h"
+
+enum { IOTIDE_GRID_MOST_COLUMNS = 24 };
+
+enum iotide_align {
+    IOTIDE_ALIGN_RIGHT,
+    IOTIDE_ALIGN_LEFT,
+    IOTIDE_ALIGN_PATH,  /* left, and elided in the middle to fit the screen */
+    IOTIDE_ALIGN_WORDS, /* left, and cut at the end to fit the screen */
+};
+
+/* A column whose cells are all empty is left out. */
+struct iotide_grid_column {
+    const char *title;
+    enum iotide_align align;
+};
+
+struct iotide_grid {
+    const struct iotide_grid_column *columns;
+    size_t column_count;
+    bool whole; /* never shorten a cell */
+    size_t cell_count, widths[IOTIDE_GRID_MOST_COLUMNS];
+    struct iotide_buffer cells; /* a tone, the text and a NUL each */
+};
+
+#define IOTIDE_GRID(array)                                         \
+    {                                                              \
+        .columns = (array), .column_count = IOTIDE_COUNT_OF(array) \
+    }
+
+void iotide_grid_cell(struct iotide_grid *grid, const char *text);
+void iotide_grid_styled(struct iotide_grid *grid, enum iotide_text_style tone, const char *text);
+IOTIDE_PRINTF(3, 4)
+void iotide_grid_format(struct iotide_grid *grid, enum iotide_text_style tone, const char *format,
+                        ...);
+/* Prints titles and rows, indented by two, and frees the grid. Returns -1 if memory ran out. */
+int iotide_grid_print(struct iotide_grid *grid, const struct iotide_screen *screen);
+
+#endif

@@ -1,0 +1,167 @@
+/* methods.c: the part of the period's screen that FTIO's methods and flags add. */
+#include <math.h>
+
+#include "output/grid.h"
+#include "output/period/text.h"
+
+enum { CHART_COLUMNS = 56, MOST_SLICES = 24 };
+
+static void print_method(const struct iotide_period_page *page)
+{
+    const struct iotide_period_options *options = page->report->options;
+    const struct iotide_period *period = page->period;
+    bool has_outliers =
+        options->method == IOTIDE_METHOD_DFT || options->method == IOTIDE_METHOD_WAVE_DISC;
+    iotide_screen_fact(page->screen, "method", "%s%s%s, on %s at %s",
+                       iotide_method_names[options->method], has_outliers ? " with " : "",
+                       has_outliers ? iotide_outlier_names[options->outlier] : "",
+                       options->at_instants ? "instants" : "bins",
+                       iotide_frequency_text(period->sampling_hz).text);
+    if (fabs(period->sampling_error) > (page->report->verbose ? 0 : 0.25))
+        iotide_screen_fact(page->screen, "sampling error", "%+.1f %% of the bytes",
+                           100 * period->sampling_error);
+    if (options->autocorrelation && isnan(period->autocorrelation_period_s))
+        iotide_screen_fact(page->screen, "autocorrelation", "no period");
+    else if (options->autocorrelation)
+        iotide_screen_fact(page->screen, "autocorrelation", "%s, confidence %s",
+                           iotide_period_text(period->autocorrelation_period_s).text,
+                           iotide_confidence_text(period->autocorrelation_confidence).text);
+    if (period->disputed)
+        iotide_screen_fact(page->screen, "disputed", "the default method finds %s",
+                           isnan(period->own_period_s)
+                               ? "no period"
+                               : iotide_period_text(period->own_period_s).text);
+}
+
+/* Over the first cycles only, so that each is a few columns wide. */
+static void print_chart(const struct iotide_period_page *page, const char *label,
+                        const double *values)
+{
+    static const char *const BLOCKS[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    static const char *const MARKS[] = {"_", ".", ",", ":", "-", "=", "*", "#"};
+    const struct iotide_bins *samples = &page->period->samples;
+    double shown = fmin((double)samples->count, 7 * page->period->main.period_s / samples->width_s);
+    size_t step = (size_t)fmax(ceil(shown / CHART_COLUMNS), 1), count = samples->count / step;
+    double own[CHART_COLUMNS] = {0}, signal[CHART_COLUMNS] = {0}, top = 1e-300;
+    count = count < CHART_COLUMNS ? count : CHART_COLUMNS;
+    for (size_t i = 0; i < count * step; i++) {
+        own[i / step] += values[i];
+        signal[i / step] += samples->values[i];
+        top = fmax(top, signal[i / step]);
+    }
+    fprintf(page->screen->out, "  %-21s", label);
+    for (size_t i = 0; i < count; i++)
+        fputs((page->screen->unicode ? BLOCKS : MARKS)[lround(7 * fmin(fmax(own[i] / top, 0), 1))],
+              page->screen->out);
+    putc('\n', page->screen->out);
+}
+
+static void print_redrawings(const struct iotide_period_page *page)
+{
+    print_chart(page, "start of the signal", page->period->samples.values);
+    for (size_t i = 0; i < page->period->redrawings.count; i++) {
+        const struct iotide_redrawing *redrawing = &page->period->redrawings.items[i];
+        char label[64];
+        snprintf(label, sizeof label, "from %zu wave%s", redrawing->wave_count,
+                 redrawing->wave_count == 1 ? "" : "s");
+        print_chart(page, label, redrawing->values);
+        iotide_screen_fact(page->screen, "", "with %s of the variance",
+                           iotide_percent_text(redrawing->explained).text);
+    }
+}
+
+void iotide_print_method_facts(const struct iotide_period_page *page)
+{
+    const struct iotide_period_options *options = page->report->options;
+    const struct iotide_period *period = page->period;
+    if (options->method != IOTIDE_METHOD_BURSTS)
+        print_method(page);
+    if (!isnan(period->periodicity))
+        iotide_screen_fact(page->screen, "periodicity", "%.3f by %s", period->periodicity,
+                           iotide_measure_names[options->measure]);
+    if (!isnan(period->cepstrum_period_s))
+        iotide_screen_fact(page->screen, "cepstrum's peak", "%s",
+                           iotide_period_text(period->cepstrum_period_s).text);
+    if (!isnan(period->burst_width_s))
+        iotide_screen_fact(page->screen, "burst width", "%s for %s of the energy",
+                           iotide_duration_text(period->burst_width_s).text,
+                           iotide_percent_text(options->burst_energy).text);
+    if (period->redrawings.count)
+        print_redrawings(page);
+}
+
+static void rate_cell(struct iotide_grid *grid, const struct iotide_period_page *page, double rate)
+{
+    if (isnan(rate))
+        iotide_grid_cell(grid, "");
+    else if (page->report->traffic->is_relative)
+        iotide_grid_format(grid, IOTIDE_STYLE_PLAIN, "%.4g", rate);
+    else
+        iotide_grid_cell(grid, iotide_rate_text(rate).text);
+}
+
+static void confidence_cell(struct iotide_grid *grid, double confidence)
+{
+    iotide_grid_cell(grid, isnan(confidence) ? "" : iotide_confidence_text(confidence).text);
+}
+
+static int print_waves(const struct iotide_period_page *page, const char *title,
+                       const struct iotide_wave *waves, size_t count)
+{
+    const struct iotide_grid_column columns[] = {
+        {title, 0},   {"FREQUENCY", 0}, {"PERIOD", 0},     {"AMPLITUDE", 0},
+        {"PHASE", 0}, {"SHARE", 0},     {"CONFIDENCE", 0}, {"DTW DISTANCE", 0}};
+    struct iotide_grid grid = IOTIDE_GRID(columns);
+    if (count == 0)
+        return 0;
+    for (size_t i = 0; i < count; i++) {
+        iotide_grid_format(&grid, IOTIDE_STYLE_PLAIN, "%zu", i + 1);
+        iotide_grid_cell(&grid, iotide_frequency_text(waves[i].frequency_hz).text);
+        iotide_grid_cell(&grid, iotide_period_text(1 / waves[i].frequency_hz).text);
+        rate_cell(&grid, page, waves[i].amplitude);
+        iotide_grid_format(&grid, IOTIDE_STYLE_PLAIN, "%.2f", waves[i].phase);
+        iotide_grid_cell(&grid, iotide_percent_text(waves[i].share).text);
+        confidence_cell(&grid, waves[i].confidence);
+        rate_cell(&grid, page, waves[i].distance);
+    }
+    putc('\n', page->screen->out);
+    return iotide_grid_print(&grid, page->screen);
+}
+
+static void add_slice(struct iotide_grid *grid, const struct iotide_slice *slice, bool is_window)
+{
+    iotide_grid_cell(grid, is_window ? iotide_moment_text(slice->span.start_s).text
+                                     : iotide_frequency_text(slice->low_hz).text);
+    iotide_grid_cell(grid, is_window ? iotide_moment_text(slice->span.end_s).text
+                                     : iotide_frequency_text(slice->high_hz).text);
+    iotide_grid_cell(grid, is_window ? iotide_period_text(1 / slice->frequency_hz).text : "");
+    confidence_cell(grid, slice->confidence);
+    iotide_grid_cell(grid, is_window ? "" : iotide_percent_text(slice->share).text);
+}
+
+static int print_slices(const struct iotide_period_page *page)
+{
+    static const struct iotide_grid_column COLUMNS[] = {
+        {"FROM", 0}, {"TO", 0}, {"PERIOD", 0}, {"CONFIDENCE", 0}, {"ENERGY", 0}};
+    const struct iotide_period *period = page->period;
+    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
+    if (period->slices.count == 0 || (period->slices.count > MOST_SLICES && !page->report->verbose))
+        return 0;
+    for (size_t i = 0; i < period->slices.count; i++)
+        add_slice(&grid, &period->slices.items[i],
+                  page->report->options->method == IOTIDE_METHOD_STFT);
+    putc('\n', page->screen->out);
+    return iotide_grid_print(&grid, page->screen);
+}
+
+int iotide_print_method_tables(const struct iotide_period_page *page)
+{
+    const struct iotide_period *period = page->period;
+    size_t candidates = period->candidates.count;
+    if ((page->report->verbose || candidates == 2) &&
+        print_waves(page, "CANDIDATE", period->candidates.items, candidates) < 0)
+        return -1;
+    if (print_slices(page) < 0)
+        return -1;
+    return print_waves(page, "WAVE", period->waves.items, period->waves.count);
+}

@@ -1,0 +1,16 @@
+/* prediction.h: prints predictions, a line each. docs/live.md lists the JSON keys. */
+#ifndef IOTIDE_OUTPUT_PERIOD_PREDICTION_H
+#define IOTIDE_OUTPUT_PERIOD_PREDICTION_H
+
+#include "analysis/live/predictor.h"
+#include "output/period/period.h"
+
+/* The report's periods are the prediction's. */
+void iotide_print_prediction_json(FILE *out, const struct iotide_prediction *prediction,
+                                  const struct iotide_period_report *report);
+void iotide_print_prediction_text(const struct iotide_screen *screen,
+                                  const struct iotide_prediction *prediction,
+                                  const struct iotide_period_report *report);
+void iotide_print_odds(const struct iotide_screen *screen, const struct iotide_odds *odds);
+
+#endif

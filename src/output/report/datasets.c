@@ -1,0 +1,65 @@
+/* datasets.c: how each dataset was cut by accesses, and how by its chunks. */
+#include <inttypes.h>
+
+#include "output/report/sections.h"
+
+enum { MOST_LISTED = 500 };
+
+static const char *extents_text(struct iotide_doc *doc, const struct iotide_extents *extents)
+{
+    const char *text = "";
+    for (size_t i = 0; i < extents->count; i++)
+        text = iotide_doc_format(doc, "%s%s%" PRId64, text, i ? " × " : "", extents->of[i]);
+    return text;
+}
+
+/* A name is FILE:DATASET, of whose file the last component will do. */
+static const char *short_name(const char *name)
+{
+    const char *colon = strchr(name, ':');
+    const char *slash = colon ? memrchr(name, '/', (size_t)(colon - name)) : NULL;
+    return slash ? slash + 1 : name;
+}
+
+void iotide_add_datasets(struct iotide_doc *doc, const struct iotide_report_data *report_data)
+{
+    static const struct iotide_doc_column COLUMNS[] = {IOTIDE_PATHS("Dataset"),
+                                                       IOTIDE_BARS("Read", BYTES),
+                                                       IOTIDE_BARS("Written", BYTES),
+                                                       IOTIDE_BARS("In calls", SECONDS),
+                                                       IOTIDE_NUMBERS("Access size", BYTES),
+                                                       IOTIDE_WORDS("Access shape"),
+                                                       IOTIDE_WORDS("Chunk shape"),
+                                                       IOTIDE_NUMBERS("Chunks touched", COUNT),
+                                                       IOTIDE_BARS("Of them used", SHARE)};
+    const struct iotide_object *objects = report_data->summary.job->objects.items;
+    const struct iotide_dataset_use *datasets = report_data->datasets.all.items;
+    size_t count = report_data->datasets.all.count, shown = 0, name_bytes = 0;
+    while (shown < count && shown < MOST_LISTED &&
+           iotide_table_takes(shown, short_name(objects[datasets[shown].object].name), &name_bytes))
+        shown++;
+    iotide_doc_section(doc, "datasets", "Datasets");
+    const char *caption = iotide_doc_format(
+        doc,
+        "Each one's commonest access, in elements. An access that uses little of the chunks it "
+        "touches may move far more than it asks for.%s",
+        shown == count ? ""
+                       : iotide_doc_format(doc, " These are the %zu of %zu with the most bytes.",
+                                           shown, count));
+    struct iotide_doc_table *table =
+        iotide_doc_table(doc, IOTIDE_FULL_WIDTH, "Access shape against chunk shape", caption,
+                         COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
+    for (size_t i = 0; i < shown; i++) {
+        const struct iotide_dataset_use *dataset = &datasets[i];
+        iotide_cell_text(table, short_name(objects[dataset->object].name));
+        iotide_cells_of_bytes(table, &dataset->usage);
+        iotide_cell_number(table, iotide_usage_seconds(&dataset->usage));
+        iotide_cell_count(table, dataset->access_bytes);
+        iotide_cell_text(table, extents_text(doc, &dataset->access));
+        bool is_whole =
+            dataset->layer == IOTIDE_LAYER_H5D && dataset->access.count && !dataset->chunk.count;
+        iotide_cell_text(table, is_whole ? "no chunks" : extents_text(doc, &dataset->chunk));
+        iotide_cell_number(table, dataset->chunks_touched);
+        iotide_cell_number(table, dataset->chunk_share);
+    }
+}

@@ -1,0 +1,165 @@
+/* layers.c: what each layer moved, how long that took, and with which calls. */
+#include <ctype.h>
+#include <math.h>
+
+#include "output/report/sections.h"
+
+static const char *layer_title(struct iotide_doc *doc, enum iotide_layer layer)
+{
+    bool is_estimate = iotide_layer_role(layer) == IOTIDE_ROLE_ESTIMATE;
+    return iotide_doc_format(doc, "%s%s", iotide_layer_name(layer),
+                             is_estimate ? " (bytes estimated)" : "");
+}
+
+/* A layer that does not time its transfers has no bandwidth. */
+static double bandwidth_of(const struct iotide_usage *usage,
+                           const struct iotide_layer_detail *detail)
+{
+    bool is_timed = usage->seconds[IOTIDE_READING] > 0 || usage->seconds[IOTIDE_WRITING] > 0;
+    if (!is_timed || iotide_layer_role(detail->layer) == IOTIDE_ROLE_ESTIMATE)
+        return IOTIDE_UNKNOWN;
+    return iotide_known_ratio((double)iotide_usage_bytes(usage), detail->slowest_s);
+}
+
+static void add_totals(struct iotide_doc *doc, const struct iotide_report_data *report_data)
+{
+    static const struct iotide_doc_column COLUMNS[] = {
+        IOTIDE_WORDS("Layer"),          IOTIDE_NUMBERS("Files", COUNT),
+        IOTIDE_BARS("Read", BYTES),     IOTIDE_BARS("Written", BYTES),
+        IOTIDE_NUMBERS("Calls", COUNT), IOTIDE_NUMBERS("Failed", COUNT),
+        IOTIDE_BARS("Time", SECONDS),   IOTIDE_BARS("Bandwidth estimate", RATE)};
+    struct iotide_doc_table *table = iotide_doc_table(
+        doc, IOTIDE_FULL_WIDTH, "Totals and bandwidth",
+        "The time is that of the slowest rank in calls, and the estimate is the bytes over it. A "
+        "library's bytes show again in the layer below it.",
+        COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
+    for (size_t i = 0; i < report_data->layers.count; i++) {
+        const struct iotide_layer_detail *detail = &report_data->layers.items[i];
+        const struct iotide_layer_summary *layer = &report_data->summary.layers[detail->layer];
+        iotide_cell_text(table, layer_title(doc, detail->layer));
+        iotide_cell_count(table, layer->files);
+        iotide_cells_of_bytes(table, &layer->usage);
+        iotide_cell_count(table, layer->usage.metrics[IOTIDE_OPERATIONS]);
+        iotide_cell_count(table, layer->usage.metrics[IOTIDE_ERRORS]);
+        iotide_cell_number(table, detail->slowest_s);
+        iotide_cell_number(table, bandwidth_of(&layer->usage, detail));
+    }
+}
+
+static void add_routes(struct iotide_doc *doc, const struct iotide_summary *summary)
+{
+    const struct iotide_asynchrony *requests = &summary->asynchrony;
+    const int64_t *network = summary->network_bytes;
+    if (requests->most_depth > 0)
+        iotide_doc_text(doc, IOTIDE_DOC_SEVERITY_QUIET,
+                        "Asynchronous requests under POSIX: %s, at a queue depth of %.1f on "
+                        "average and %s at most.",
+                        iotide_count_text(iotide_known_sum(requests->reads, requests->writes)).text,
+                        requests->mean_depth, iotide_count_text(requests->most_depth).text);
+    if (summary->mapped.bytes > 0)
+        iotide_doc_text(doc, IOTIDE_DOC_SEVERITY_QUIET,
+                        "%s of files were mapped. The bytes of MMAP are the pages touched, and are "
+                        "in no total.",
+                        iotide_size_text(summary->mapped.bytes).text);
+    if (network[IOTIDE_READING] > 0 || network[IOTIDE_WRITING] > 0)
+        iotide_doc_text(doc, IOTIDE_DOC_SEVERITY_QUIET,
+                        "Unattributed network traffic, which is in no total: %s read, %s written.",
+                        iotide_size_text(network[IOTIDE_READING]).text,
+                        iotide_size_text(network[IOTIDE_WRITING]).text);
+}
+
+/* Added over ranks. Those that the summary has no row for ran as long as the job. */
+static double all_wall_s(const struct iotide_summary *summary, double *places)
+{
+    double count = (double)summary->ranks.count, wall_s = 0;
+    for (size_t i = 0; i < summary->ranks.count; i++)
+        wall_s += fmax(summary->ranks.items[i].wall_s, 0);
+    *places = summary->by_process ? count : fmax(count, (double)summary->job->rank_count);
+    return wall_s + (*places - count) * fmax(summary->job->wall_s, 0);
+}
+
+static void add_time_split(struct iotide_doc *doc, const struct iotide_report_data *report_data)
+{
+    const struct iotide_summary *summary = &report_data->summary;
+    const char *names[IOTIDE_LAYER_COUNT];
+    double seconds[IOTIDE_ACTIVITY_COUNT + 1][IOTIDE_LAYER_COUNT], places;
+    double wall_s = all_wall_s(summary, &places);
+    size_t count = 0;
+    for (size_t i = 0; places > 0 && i < report_data->layers.count; i++) {
+        enum iotide_layer layer = report_data->layers.items[i].layer;
+        const struct iotide_usage *usage = &summary->layers[layer].usage;
+        if (iotide_usage_seconds(usage) <= 0)
+            continue;
+        for (size_t activity = 0; activity < IOTIDE_ACTIVITY_COUNT; activity++)
+            seconds[activity][count] = usage->seconds[activity] / places;
+        seconds[IOTIDE_ACTIVITY_COUNT][count] = (wall_s - iotide_usage_seconds(usage)) / places;
+        double share = iotide_known_ratio(iotide_usage_seconds(usage), wall_s);
+        names[count++] =
+            iotide_doc_format(doc, "%s%s%s", iotide_layer_name(layer), share < 0 ? "" : " · ",
+                              share < 0 ? "" : iotide_percent_text(share).text);
+    }
+    struct iotide_series series[IOTIDE_ACTIVITY_COUNT + 1] = {
+        [IOTIDE_ACTIVITY_COUNT] = {"Other", IOTIDE_COLOUR_FAINT, seconds[IOTIDE_ACTIVITY_COUNT]}};
+    for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
+        series[i] = (struct iotide_series){IOTIDE_ACTIVITY_TITLES[i], (enum iotide_palette_colour)i,
+                                           seconds[i]};
+    struct iotide_chart *chart = iotide_doc_chart(
+        doc, &(struct iotide_chart_plan){
+                 .title = "Where the time went",
+                 .caption = "With each layer's share of the whole. Calls that overlap add up, and "
+                            "may exceed it.",
+                 .x = {.title = summary->by_process ? "Mean time a process" : "Mean time a rank",
+                       .quantity = IOTIDE_AS_SECONDS},
+                 .y = {.names = names, .name_count = count}});
+    iotide_chart_bars(chart, series, IOTIDE_COUNT_OF(series), true);
+}
+
+/* COLL_WRITES becomes "collective writes". */
+static const char *call_title(struct iotide_doc *doc, const char *counter)
+{
+    static const char *const PREFIXES[][2] = {
+        {"INDEP_", "independent "},    {"COLL_", "collective "},  {"NB_", "non-blocking "},
+        {"RENAME_SOURCES", "renames"}, {"FDSYNCS", "fdatasyncs"}, {"ACCESSES", "access checks"},
+        {"ERRORS", "failed calls"}};
+    const char *start = "";
+    for (size_t i = 0; !*start && i < IOTIDE_COUNT_OF(PREFIXES); i++) {
+        if (strncmp(counter, PREFIXES[i][0], strlen(PREFIXES[i][0])) == 0) {
+            start = PREFIXES[i][1];
+            counter += strlen(PREFIXES[i][0]);
+        }
+    }
+    char rest[48] = "";
+    for (size_t i = 0; counter[i] && i + 1 < sizeof rest; i++)
+        rest[i] = (char)(counter[i] == '_' ? ' ' : tolower((unsigned char)counter[i]));
+    return iotide_doc_format(doc, "%s%s", start, rest);
+}
+
+static void add_calls(struct iotide_doc *doc, const struct iotide_layer_detail *detail)
+{
+    const char *names[IOTIDE_MOST_CALL_KINDS];
+    double counts[IOTIDE_ACTIVITY_COUNT][IOTIDE_MOST_CALL_KINDS] = {0};
+    struct iotide_series series[IOTIDE_ACTIVITY_COUNT];
+    for (size_t i = 0; i < detail->call_kind_count; i++) {
+        names[i] = call_title(doc, detail->calls[i].counter);
+        counts[detail->calls[i].activity][i] = (double)detail->calls[i].count;
+    }
+    for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
+        series[i] = (struct iotide_series){NULL, (enum iotide_palette_colour)i, counts[i]};
+    struct iotide_chart *chart = iotide_doc_chart(
+        doc, &(struct iotide_chart_plan){
+                 .title = iotide_doc_format(doc, "Calls · %s", iotide_layer_name(detail->layer)),
+                 .breadth = IOTIDE_HALF_WIDTH,
+                 .x = {.title = "Calls", .quantity = IOTIDE_AS_COUNT},
+                 .y = {.names = names, .name_count = detail->call_kind_count}});
+    iotide_chart_bars(chart, series, IOTIDE_COUNT_OF(series), true);
+}
+
+void iotide_add_layers(struct iotide_doc *doc, const struct iotide_report_data *report_data)
+{
+    iotide_doc_section(doc, "layers", "Layers");
+    add_totals(doc, report_data);
+    add_routes(doc, &report_data->summary);
+    add_time_split(doc, report_data);
+    for (size_t i = 0; i < report_data->layers.count; i++)
+        add_calls(doc, &report_data->layers.items[i]);
+}

@@ -1,0 +1,139 @@
+/* overview.c: the first screen, and the findings in full. */
+#include "analysis/advice/rule.h"
+#include "output/caveats.h"
+#include "output/report/sections.h"
+
+enum { TOP_FINDINGS = 3, MOST_CAVEATS = 8 };
+
+static const enum iotide_doc_severity MOODS[] = {[IOTIDE_SEVERITY_INFO] = IOTIDE_DOC_SEVERITY_QUIET,
+                                                 [IOTIDE_SEVERITY_LOW] = IOTIDE_DOC_SEVERITY_NOTICE,
+                                                 [IOTIDE_SEVERITY_MEDIUM] =
+                                                     IOTIDE_DOC_SEVERITY_WARNING,
+                                                 [IOTIDE_SEVERITY_HIGH] = IOTIDE_DOC_SEVERITY_BAD};
+
+static void add_verdict(struct iotide_doc *doc, const struct iotide_advice *advice)
+{
+    enum iotide_doc_severity mood = advice->findings.count
+                                        ? MOODS[advice->findings.items[0].severity]
+                                    : advice->is_negligible ? IOTIDE_DOC_SEVERITY_GOOD
+                                                            : IOTIDE_DOC_SEVERITY_NOTICE;
+    iotide_doc_banner(doc, mood, advice->verdict, NULL);
+}
+
+/* "1,024 reads", or nothing if that is unknown. */
+static const char *counted(struct iotide_doc *doc, int64_t count, const char *noun)
+{
+    return count < 0 ? NULL
+                     : iotide_doc_format(doc, "%s %s%s", iotide_count_text(count).text, noun,
+                                         count == 1 ? "" : "s");
+}
+
+static void add_figures(struct iotide_doc *doc, const struct iotide_report_data *report_data)
+{
+    const struct iotide_summary *summary = &report_data->summary;
+    const struct iotide_advice *advice = &report_data->advice;
+    const int64_t *figures = summary->total.metrics;
+    double rate = iotide_known_ratio((double)iotide_usage_bytes(&summary->total), advice->io_s);
+    if (summary->job->wall_s >= 0)
+        iotide_doc_figure(doc, "Run time", iotide_duration_text(summary->job->wall_s).text,
+                          "wall clock");
+    if (advice->io_s >= 0)
+        iotide_doc_figure(doc, "Time in I/O", iotide_rough_duration(advice->io_s).text,
+                          advice->io_share < 0
+                              ? NULL
+                              : iotide_doc_format(doc, "%s of the run",
+                                                  iotide_rough_percent(advice->io_share).text));
+    if (figures[IOTIDE_BYTES_READ] >= 0)
+        iotide_doc_figure(doc, "Read", iotide_size_text(figures[IOTIDE_BYTES_READ]).text,
+                          counted(doc, figures[IOTIDE_READS], "call"));
+    if (figures[IOTIDE_BYTES_WRITTEN] >= 0)
+        iotide_doc_figure(doc, "Written", iotide_size_text(figures[IOTIDE_BYTES_WRITTEN]).text,
+                          counted(doc, figures[IOTIDE_WRITES], "call"));
+    if (rate > 0)
+        iotide_doc_figure(doc, "Bandwidth", iotide_rate_text(rate).text, "over the time in I/O");
+    if (summary->files > 0)
+        iotide_doc_figure(doc, "Files", iotide_count_text(summary->files).text,
+                          figures[IOTIDE_ERRORS] > 0
+                              ? counted(doc, figures[IOTIDE_ERRORS], "failed call")
+                              : counted(doc, figures[IOTIDE_OPENS], "open"));
+}
+
+static struct iotide_card card_of(struct iotide_doc *doc, const struct iotide_finding *finding)
+{
+    return (struct iotide_card){
+        .mood = MOODS[finding->severity],
+        .tag = IOTIDE_SEVERITY_NAMES[finding->severity],
+        .aside = finding->stake_s < 0
+                     ? NULL
+                     : iotide_doc_format(doc, "%s at stake",
+                                         iotide_rough_duration(finding->stake_s).text),
+        .title = finding->title,
+        .action = finding->action};
+}
+
+struct caveats {
+    struct iotide_doc *doc;
+    enum iotide_note_kind kind;
+    size_t count;
+};
+
+static void add_caveat(void *context, enum iotide_note_kind kind, const char *sentence)
+{
+    struct caveats *caveats = context;
+    if (kind == caveats->kind && caveats->count++ < MOST_CAVEATS)
+        iotide_doc_text(caveats->doc,
+                        kind == IOTIDE_NOTE_LOSS ? IOTIDE_DOC_SEVERITY_WARNING
+                                                 : IOTIDE_DOC_SEVERITY_QUIET,
+                        "%s", sentence);
+}
+
+static void add_caveats(struct iotide_doc *doc, const struct iotide_job *job,
+                        enum iotide_note_kind kind)
+{
+    struct caveats caveats = {doc, kind, 0};
+    iotide_for_caveats(job, add_caveat, &caveats);
+    if (caveats.count > MOST_CAVEATS)
+        iotide_doc_text(doc, IOTIDE_DOC_SEVERITY_QUIET, "iotide summary shows %zu more such notes.",
+                        caveats.count - MOST_CAVEATS);
+}
+
+void iotide_add_overview(struct iotide_doc *doc, const struct iotide_report_data *report_data)
+{
+    const struct iotide_advice *advice = &report_data->advice;
+    add_verdict(doc, advice);
+    add_caveats(doc, report_data->summary.job, IOTIDE_NOTE_LOSS);
+    add_figures(doc, report_data);
+    for (size_t i = 0; i < advice->findings.count && i < TOP_FINDINGS; i++) {
+        struct iotide_card card = card_of(doc, &advice->findings.items[i]);
+        iotide_doc_card(doc, &card);
+    }
+    iotide_add_bandwidth(doc, report_data);
+    add_caveats(doc, report_data->summary.job, IOTIDE_NOTE_INFO);
+    for (size_t i = 0; i < advice->blind_spots.count; i++)
+        if (!advice->blind_spots.items[i].rule)
+            iotide_doc_text(doc, IOTIDE_DOC_SEVERITY_QUIET, "The verdict may miss something: %s.",
+                            advice->blind_spots.items[i].reason);
+}
+
+void iotide_add_findings(struct iotide_doc *doc, const struct iotide_advice *advice)
+{
+    if (!advice->findings.count)
+        return;
+    iotide_doc_section(doc, "findings", "Findings");
+    for (size_t i = 0; i < advice->findings.count; i++) {
+        struct iotide_card card = card_of(doc, &advice->findings.items[i]);
+        card.text = advice->findings.items[i].evidence;
+        card.code = advice->findings.items[i].snippet;
+        iotide_doc_card(doc, &card);
+    }
+    const char *unchecked = "";
+    for (size_t i = 0; i < advice->blind_spots.count; i++) {
+        const struct iotide_blind_spot *spot = &advice->blind_spots.items[i];
+        if (spot->rule)
+            unchecked = iotide_doc_format(doc, "%s Not fully checked for %s: %s.", unchecked,
+                                          spot->rule, spot->reason);
+    }
+    iotide_doc_text(doc, IOTIDE_DOC_SEVERITY_QUIET,
+                    "Times at stake are estimates, and two findings may claim the same seconds.%s",
+                    unchecked);
+}

@@ -1,0 +1,196 @@
+/* ranks.c: how evenly the ranks, or processes, shared the work. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/program.h"
+#include "base/order.h"
+#include "output/report/sections.h"
+#include "output/summary/text.h"
+
+enum { MOST_COLUMNS = 512, MOST_LISTED = 200, MOST_SPACED = 64 };
+
+static double bytes_of(const struct iotide_rank *rank, size_t activity)
+{
+    return activity < IOTIDE_DIRECTION_COUNT
+               ? fmax((double)rank->usage.metrics[IOTIDE_BYTES_READ + activity], 0)
+               : 0;
+}
+
+static double seconds_of(const struct iotide_rank *rank, size_t activity)
+{
+    return fmax(rank->usage.seconds[activity], 0);
+}
+
+typedef double measure(const struct iotide_rank *rank, size_t activity);
+
+static double total_of(measure *value, const struct iotide_rank *rank)
+{
+    return value(rank, IOTIDE_READING) + value(rank, IOTIDE_WRITING) + value(rank, IOTIDE_METADATA);
+}
+
+static double place_of(const struct iotide_summary *summary, size_t row)
+{
+    return summary->by_process ? (double)row : (double)summary->ranks.items[row].rank;
+}
+
+/* Where a column stands for several ranks it shows their greatest, so that no straggler is lost. */
+static void add_balance(struct iotide_doc *doc, const struct iotide_summary *summary,
+                        measure *value, struct iotide_chart_plan plan)
+{
+    const struct iotide_rank *ranks = summary->ranks.items;
+    size_t count = summary->ranks.count, stride = (count - 1) / MOST_COLUMNS + 1;
+    if (stride > 1)
+        plan.caption =
+            iotide_doc_format(doc, "%s%sA column shows the greatest of %zu.",
+                              plan.caption ? plan.caption : "", plan.caption ? " " : "", stride);
+    plan.breadth = IOTIDE_HALF_WIDTH;
+    plan.x = (struct iotide_axis){iotide_place_title(summary), IOTIDE_AS_INDEX,
+                                  .low = place_of(summary, 0) - 0.5,
+                                  .high = place_of(summary, count - 1) + 0.5};
+    struct iotide_chart *chart = iotide_doc_chart(doc, &plan);
+    struct iotide_mark *marks[IOTIDE_ACTIVITY_COUNT];
+    for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
+        marks[i] = iotide_chart_mark(chart, IOTIDE_SHAPE_COLUMNS, (enum iotide_palette_colour)i,
+                                     IOTIDE_ACTIVITY_TITLES[i]);
+    for (size_t first = 0; first < count; first += stride) {
+        size_t last = first + stride < count ? first + stride - 1 : count - 1, most = first;
+        for (size_t row = first; row <= last; row++)
+            most = total_of(value, &ranks[row]) > total_of(value, &ranks[most]) ? row : most;
+        double half = count <= MOST_SPACED ? 0.4 : 0.5, base = 0;
+        for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++) {
+            double top = base + value(&ranks[most], i);
+            if (top > base)
+                iotide_mark_add(marks[i],
+                                (struct iotide_datum){place_of(summary, first) - half, base,
+                                                      place_of(summary, last) + half, top, NULL});
+            base = top;
+        }
+    }
+}
+
+static int slowest_first(const void *left, const void *right)
+{
+    const struct iotide_rank *a = *(const struct iotide_rank *const *)left;
+    const struct iotide_rank *b = *(const struct iotide_rank *const *)right;
+    if (a->busy.seconds != b->busy.seconds)
+        return a->busy.seconds < b->busy.seconds ? 1 : -1;
+    return iotide_order(a, b);
+}
+
+static void add_rank_row(struct iotide_doc *doc, struct iotide_doc_table *table,
+                         const struct iotide_summary *summary, const struct iotide_rank *rank)
+{
+    iotide_cell_text(table, iotide_place_name(doc, summary, (size_t)(rank - summary->ranks.items)));
+    iotide_cell_text(table, rank->process ? rank->process->host : NULL);
+    iotide_cells_of_bytes(table, &rank->usage);
+    iotide_cell_count(table, rank->usage.metrics[IOTIDE_OPERATIONS]);
+    iotide_cell_number(table, rank->busy.seconds);
+    iotide_cell_number(table, rank->mpi_s);
+    iotide_cell_number(table, rank->wall_s);
+    iotide_cell_text(table, iotide_ending_text(rank->process).text);
+}
+
+static void add_rank_table(struct iotide_doc *doc, const struct iotide_summary *summary)
+{
+    size_t count = summary->ranks.count, name_bytes = 0;
+    const struct iotide_rank **order = calloc(count, sizeof(void *));
+    if (!order) {
+        doc->failed = true;
+        return;
+    }
+    bool is_estimate = false;
+    for (size_t i = 0; i < count; i++) {
+        order[i] = &summary->ranks.items[i];
+        is_estimate |= order[i]->busy.is_estimate;
+    }
+    qsort(order, count, sizeof(void *), slowest_first);
+    const struct iotide_doc_column columns[] = {
+        IOTIDE_WORDS(iotide_place_title(summary)),
+        IOTIDE_WORDS("Host"),
+        IOTIDE_BARS("Read", BYTES),
+        IOTIDE_BARS("Written", BYTES),
+        IOTIDE_NUMBERS("Calls", COUNT),
+        IOTIDE_BARS(is_estimate ? "Busy (estimate)" : "Busy", SECONDS),
+        IOTIDE_NUMBERS("In MPI", SECONDS),
+        IOTIDE_NUMBERS("Run time", SECONDS),
+        IOTIDE_WORDS("Ending")};
+    struct iotide_doc_table *table = iotide_doc_table(
+        doc, IOTIDE_FULL_WIDTH, summary->by_process ? "Busiest processes" : "Busiest ranks",
+        "Busy time is the time with at least one call under way.", columns,
+        IOTIDE_COUNT_OF(columns));
+    for (size_t i = 0; i < count && i < MOST_LISTED; i++) {
+        const struct iotide_process *process = order[i]->process;
+        if (process &&
+            (!iotide_table_takes(i, process->host, &name_bytes) ||
+             !iotide_table_takes(i, iotide_program_of(process->command).name, &name_bytes)))
+            break;
+        add_rank_row(doc, table, summary, order[i]);
+    }
+    free(order);
+}
+
+static void add_shared_files(struct iotide_doc *doc, const struct iotide_summary *summary)
+{
+    static const struct iotide_doc_column COLUMNS[] = {IOTIDE_PATHS("Path"),
+                                                       IOTIDE_WORDS("Layer"),
+                                                       IOTIDE_NUMBERS("Ranks", COUNT),
+                                                       IOTIDE_NUMBERS("Fastest rank", INDEX),
+                                                       IOTIDE_NUMBERS("Its time", SECONDS),
+                                                       IOTIDE_NUMBERS("Its bytes", BYTES),
+                                                       IOTIDE_NUMBERS("Slowest rank", INDEX),
+                                                       IOTIDE_BARS("Its time", SECONDS),
+                                                       IOTIDE_NUMBERS("Its bytes", BYTES)};
+    struct iotide_doc_table *table = iotide_doc_table(
+        doc, IOTIDE_FULL_WIDTH, "Shared files",
+        summary->shared_files.count < summary->shared_file_count ? "Only those with the most bytes."
+                                                                 : NULL,
+        COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
+    size_t name_bytes = 0;
+    for (size_t i = 0; i < summary->shared_files.count; i++) {
+        const struct iotide_shared_file *file = &summary->shared_files.items[i];
+        const struct iotide_rank_share *shares[] = {&file->fastest, &file->slowest};
+        if (!iotide_table_takes(i, file->path, &name_bytes))
+            break;
+        iotide_cell_text(table, file->path);
+        iotide_cell_text(table, iotide_layer_name(file->layer));
+        iotide_cell_count(table, file->ranks);
+        for (size_t k = 0; k < IOTIDE_COUNT_OF(shares); k++) {
+            iotide_cell_count(table, shares[k]->rank);
+            iotide_cell_number(table, shares[k]->seconds);
+            iotide_cell_count(table, shares[k]->bytes);
+        }
+    }
+}
+
+/* Whether the rows know so little of the whole that a chart of them would mislead. */
+static bool is_mostly_untold(const struct iotide_summary *summary, measure *value)
+{
+    double told = 0, whole = total_of(value, &(struct iotide_rank){.usage = summary->total});
+    for (size_t i = 0; i < summary->ranks.count; i++)
+        told += total_of(value, &summary->ranks.items[i]);
+    return told < whole / 2;
+}
+
+void iotide_add_ranks(struct iotide_doc *doc, const struct iotide_summary *summary)
+{
+    static const char PARTIAL[] = "Without the records that were folded over all ranks.";
+    bool did_any =
+        summary->total.metrics[IOTIDE_OPERATIONS] > 0 || iotide_usage_bytes(&summary->total) > 0;
+    if (!doc || summary->ranks.count < 2 || !did_any)
+        return;
+    iotide_doc_section(doc, "balance", "Balance");
+    bool bytes_are_whole = !summary->has_shared || summary->bytes_from_timelines;
+    if (!is_mostly_untold(summary, bytes_of))
+        add_balance(doc, summary, bytes_of,
+                    (struct iotide_chart_plan){.title = "Bytes moved",
+                                               .caption = bytes_are_whole ? NULL : PARTIAL,
+                                               .y.quantity = IOTIDE_AS_BYTES});
+    if (!is_mostly_untold(summary, seconds_of))
+        add_balance(doc, summary, seconds_of,
+                    (struct iotide_chart_plan){.title = "Time in calls",
+                                               .caption = summary->has_shared ? PARTIAL : NULL,
+                                               .y.quantity = IOTIDE_AS_SECONDS});
+    if (!is_mostly_untold(summary, seconds_of))
+        add_rank_table(doc, summary);
+    add_shared_files(doc, summary);
+}

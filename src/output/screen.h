@@ -1,0 +1,47 @@
+/* screen.h: where text for people goes, and what that place can show. */
+#ifndef IOTIDE_OUTPUT_SCREEN_H
+#define IOTIDE_OUTPUT_SCREEN_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+enum iotide_color_choice { IOTIDE_COLOR_AUTO, IOTIDE_COLOR_ALWAYS, IOTIDE_COLOR_NEVER };
+
+/* Colour only repeats what the words say, so nothing is lost without it. */
+enum iotide_text_style {
+    IOTIDE_STYLE_PLAIN,
+    IOTIDE_STYLE_STRONG,
+    IOTIDE_STYLE_FAINT,
+    IOTIDE_STYLE_GOOD,
+    IOTIDE_STYLE_WARNING,
+    IOTIDE_STYLE_BAD,
+    IOTIDE_STYLE_READ,
+    IOTIDE_STYLE_WRITE,
+};
+
+struct iotide_screen {
+    FILE *out;
+    size_t width; /* the terminal's, else 80 */
+    bool is_terminal, color;
+    bool unicode; /* block characters may be drawn */
+};
+
+/* AUTO colours a terminal, unless NO_COLOR is set or TERM is dumb. */
+struct iotide_screen iotide_screen_for(FILE *out, enum iotide_color_choice color);
+
+/* Holds until the next tone; end with IOTIDE_STYLE_PLAIN. */
+void iotide_screen_style(const struct iotide_screen *screen, enum iotide_text_style tone);
+/* Prints the text safely in a tone. Returns the columns written. */
+size_t iotide_screen_print(const struct iotide_screen *screen, enum iotide_text_style tone,
+                           const char *text);
+/* Prints the text safely from column `indent`, where the cursor must be, breaking lines at spaces
+ * and indenting them alike. Ends the last line. */
+void iotide_screen_wrap(const struct iotide_screen *screen, size_t indent, const char *text);
+/* One fact: two spaces, the label padded to 21 columns, and the value, wrapped. */
+IOTIDE_PRINTF(3, 4)
+void iotide_screen_fact(const struct iotide_screen *screen, const char *label, const char *format,
+                        ...);
+
+#endif

@@ -1,0 +1,223 @@
+/* rank_table.c: the summary's table of ranks or processes, and the lines below it. */
+#include <math.h>
+#include <signal.h>
+
+#include "base/range_list.h"
+#include "output/summary/text.h"
+
+enum { MOST_UNCUT = 8, HEAVIEST = 5 };
+
+#define SIGNAL(name) [name] = #name
+struct iotide_number iotide_ending_text(const struct iotide_process *process)
+{
+    static const char *const SIGNALS[] = {
+        SIGNAL(SIGHUP),  SIGNAL(SIGINT),  SIGNAL(SIGQUIT), SIGNAL(SIGILL),
+        SIGNAL(SIGABRT), SIGNAL(SIGBUS),  SIGNAL(SIGFPE),  SIGNAL(SIGKILL),
+        SIGNAL(SIGUSR1), SIGNAL(SIGSEGV), SIGNAL(SIGUSR2), SIGNAL(SIGPIPE),
+        SIGNAL(SIGALRM), SIGNAL(SIGTERM), SIGNAL(SIGXCPU), SIGNAL(SIGXFSZ)};
+    struct iotide_number ending = {""};
+    enum iotide_ending how = process ? process->ending : IOTIDE_ENDING_UNKNOWN;
+    unsigned code = process ? (unsigned)process->ending_code : 0;
+    if (how == IOTIDE_ENDING_RUNNING)
+        snprintf(ending.text, sizeof ending.text, "running");
+    else if (how == IOTIDE_ENDING_EXITED && code)
+        snprintf(ending.text, sizeof ending.text, "exit %u", code);
+    else if (how == IOTIDE_ENDING_KILLED && code < IOTIDE_COUNT_OF(SIGNALS) && SIGNALS[code])
+        snprintf(ending.text, sizeof ending.text, "%s", SIGNALS[code]);
+    else if (how == IOTIDE_ENDING_KILLED)
+        snprintf(ending.text, sizeof ending.text, "signal %u", code);
+    return ending;
+}
+
+static int64_t pid_of(const struct iotide_rank *row)
+{
+    return row->process ? row->process->pid : IOTIDE_UNKNOWN;
+}
+
+static bool goes_by_pid(const struct iotide_summary *summary, const struct iotide_rank *row)
+{
+    return summary->by_process && pid_of(row) >= 0;
+}
+
+static struct iotide_number id_text(int64_t id)
+{
+    return id >= 0 ? iotide_double_text((double)id) : iotide_count_text(id);
+}
+
+const char *iotide_short_command(const char *command)
+{
+    const char *slash = memrchr(command, '/', strcspn(command, " "));
+    return slash ? slash + 1 : command;
+}
+
+static void add_row(struct iotide_grid *grid, const struct iotide_summary *summary,
+                    const struct iotide_rank *row)
+{
+    bool by_pid = goes_by_pid(summary, row);
+    bool has_rank = !by_pid || (!summary->job->ranks_are_processes && row->rank >= 0);
+    double busy_s = row->busy.seconds;
+    iotide_grid_cell(grid, has_rank ? id_text(row->rank).text : "");
+    iotide_grid_cell(grid, by_pid ? id_text(pid_of(row)).text : "");
+    iotide_grid_count(grid, row->usage.metrics[IOTIDE_OPERATIONS]);
+    iotide_grid_bytes(grid, &row->usage);
+    iotide_grid_format(grid, IOTIDE_STYLE_PLAIN, "%s%s",
+                       row->busy.is_estimate && busy_s > 0 ? "~" : "",
+                       iotide_duration_text(busy_s).text);
+    double rate = iotide_known_ratio((double)iotide_usage_bytes(&row->usage), busy_s);
+    iotide_grid_cell(
+        grid, by_pid ? "" : iotide_percent_text(iotide_known_ratio(busy_s, row->wall_s)).text);
+    iotide_grid_cell(grid, by_pid || summary->has_shared ? "" : iotide_rate_text(rate).text);
+    iotide_grid_styled(grid, IOTIDE_STYLE_BAD, iotide_ending_text(row->process).text);
+    iotide_grid_cell(grid, by_pid ? iotide_short_command(row->process->command) : "");
+}
+
+static bool was_killed(const struct iotide_rank *row)
+{
+    return row->process && row->process->ending == IOTIDE_ENDING_KILLED;
+}
+
+static bool is_heavier(const struct iotide_rank *a, const struct iotide_rank *b)
+{
+    int64_t of_a = iotide_usage_bytes(&a->usage), of_b = iotide_usage_bytes(&b->usage);
+    if (of_a != of_b)
+        return of_a > of_b;
+    return a->busy.seconds > b->busy.seconds || (!(b->busy.seconds > a->busy.seconds) && a < b);
+}
+
+/* A long table keeps its heaviest rows, the first that was killed, and the lightest rank. */
+static size_t choose_rows(const struct iotide_summary *summary, const struct iotide_rank **chosen)
+{
+    const struct iotide_rank *killed = NULL, *lightest = summary->ranks.items;
+    size_t count = 0;
+    for (size_t i = 0; i < summary->ranks.count; i++) {
+        const struct iotide_rank *row = &summary->ranks.items[i];
+        size_t at = count;
+        for (; at > 0 && is_heavier(row, chosen[at - 1]); at--)
+            chosen[at] = chosen[at - 1];
+        chosen[at] = row;
+        count += count < HEAVIEST;
+        killed = !killed && was_killed(row) ? row : killed;
+        lightest = is_heavier(lightest, row) ? row : lightest;
+    }
+    for (size_t i = 0; i < count; i++)
+        killed = chosen[i] == killed ? NULL : killed;
+    if (killed)
+        chosen[count++] = killed;
+    if (!summary->by_process && lightest != killed)
+        chosen[count++] = lightest;
+    return count;
+}
+
+static struct iotide_number ratio_text(double ratio)
+{
+    struct iotide_number number = iotide_count_text((int64_t)fmin(round(ratio), 1e18));
+    if (ratio < 100)
+        snprintf(number.text, sizeof number.text, "%.2f", ratio);
+    return number;
+}
+
+static void print_skew(const struct iotide_summary_page *page, enum iotide_activity direction)
+{
+    const struct iotide_skew *skew = &page->summary->skews[direction];
+    bool reads = direction == IOTIDE_READING;
+    char ratio[128] = "", idle[64] = "";
+    if (!skew->most)
+        return;
+    bool by_pid = goes_by_pid(page->summary, skew->most);
+    const char *noun = by_pid ? "pid" : "rank";
+    if (skew->ratio >= 1.005)
+        snprintf(ratio, sizeof ratio, "%sx (%s %s against %s)", ratio_text(skew->ratio).text, noun,
+                 id_text(by_pid ? pid_of(skew->most) : skew->most->rank).text,
+                 id_text(by_pid ? pid_of(skew->least) : skew->least->rank).text);
+    else if (skew->ratio > 0)
+        snprintf(ratio, sizeof ratio, "1.00x");
+    if (skew->idle && !by_pid)
+        snprintf(idle, sizeof idle, "%s%s %s %s nothing", *ratio ? "; " : "",
+                 iotide_count_text((int64_t)skew->idle).text, skew->idle == 1 ? "rank" : "ranks",
+                 reads ? "read" : "wrote");
+    if (*ratio || *idle)
+        iotide_screen_fact(page->screen, reads ? "widest read skew" : "widest write skew", "%s%s",
+                           ratio, idle);
+}
+
+static void print_idle(const struct iotide_summary_page *page)
+{
+    const struct iotide_summary *summary = page->summary;
+    const struct iotide_rank *rows = summary->ranks.items;
+    struct iotide_range_list list = {0};
+    int64_t count = 0;
+    for (size_t first = 0, end; first < summary->ranks.count; first = end + (end == first)) {
+        for (end = first; end < summary->ranks.count && iotide_rank_is_idle(summary, &rows[end]) &&
+                          rows[end].rank - rows[first].rank == (int64_t)(end - first);)
+            end++;
+        if (end > first)
+            iotide_list_range(&list, rows[first].rank, rows[end - 1].rank);
+        count += (int64_t)(end - first);
+    }
+    if (count)
+        iotide_screen_fact(page->screen, "moved no bytes", "%s %s (%s)",
+                           iotide_count_text(count).text, count == 1 ? "rank" : "ranks", list.text);
+}
+
+static void print_rest(const struct iotide_screen *screen, const char *label,
+                       const struct iotide_usage *usage, const char *remark)
+{
+    if (usage->metrics[IOTIDE_OPERATIONS] > 0 || iotide_usage_bytes(usage) > 0)
+        iotide_screen_fact(screen, label, "%s ops, %s read, %s written%s",
+                           iotide_short_count_text(usage->metrics[IOTIDE_OPERATIONS]).text,
+                           iotide_size_text(usage->metrics[IOTIDE_BYTES_READ]).text,
+                           iotide_size_text(usage->metrics[IOTIDE_BYTES_WRITTEN]).text, remark);
+}
+
+static bool any_row_has_figures(const struct iotide_summary *summary)
+{
+    for (size_t i = 0; i < summary->ranks.count; i++) {
+        const struct iotide_rank *row = &summary->ranks.items[i];
+        if (row->usage.metrics[IOTIDE_OPERATIONS] > 0 || iotide_usage_bytes(&row->usage) > 0 ||
+            goes_by_pid(summary, row))
+            return true;
+    }
+    return false;
+}
+
+static int print_table(const struct iotide_summary_page *page)
+{
+    static const struct iotide_grid_column COLUMNS[] = {
+        {"rank", IOTIDE_ALIGN_RIGHT},    {"pid", IOTIDE_ALIGN_RIGHT},
+        {"ops", IOTIDE_ALIGN_RIGHT},     {"read", IOTIDE_ALIGN_RIGHT},
+        {"written", IOTIDE_ALIGN_RIGHT}, {"busy", IOTIDE_ALIGN_RIGHT},
+        {"share", IOTIDE_ALIGN_RIGHT},   {"bandwidth", IOTIDE_ALIGN_RIGHT},
+        {"ended", IOTIDE_ALIGN_LEFT},    {"command", IOTIDE_ALIGN_WORDS}};
+    const struct iotide_summary *summary = page->summary;
+    const struct iotide_rank *chosen[HEAVIEST + 2];
+    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
+    bool is_cut = !page->all && summary->ranks.count > MOST_UNCUT;
+    size_t count = is_cut ? choose_rows(summary, chosen) : summary->ranks.count;
+    for (size_t i = 0; i < count; i++)
+        add_row(&grid, summary, is_cut ? chosen[i] : &summary->ranks.items[i]);
+    int result = iotide_grid_print(&grid, page->screen);
+    iotide_print_rows_cut(page->screen, summary->ranks.count - count, "iotide summary --all");
+    return result;
+}
+
+int iotide_print_summary_ranks(const struct iotide_summary_page *page)
+{
+    const struct iotide_summary *summary = page->summary;
+    bool has_table = page->all ? summary->ranks.count > 0
+                               : summary->process_count > 1 && any_row_has_figures(summary);
+    if (!has_table && !summary->has_shared)
+        return 0;
+    putc('\n', page->screen->out);
+    if (has_table && print_table(page) < 0)
+        return -1;
+    print_skew(page, IOTIDE_READING);
+    print_skew(page, IOTIDE_WRITING);
+    print_idle(page);
+    print_rest(page->screen, "outside the ranks", &summary->outside_ranks, "");
+    print_rest(page->screen, "shared by all ranks", &summary->shared,
+               !has_table ? "; the log does not tell each rank's part"
+               : summary->bytes_from_timelines
+                   ? "; the rows above lack these ops, and estimate their bytes from timelines"
+                   : "; the rows above lack these");
+    return 0;
+}

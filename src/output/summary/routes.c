@@ -1,0 +1,74 @@
+/* routes.c: asynchronous requests and mapped files, on the screen and in JSON. */
+#include "output/summary/text.h"
+
+static bool has_mappings(const struct iotide_summary *summary)
+{
+    return summary->mapped.files.rows.count > 0;
+}
+
+void iotide_print_summary_route_facts(const struct iotide_screen *screen,
+                                      const struct iotide_summary *summary)
+{
+    const struct iotide_asynchrony *requests = &summary->asynchrony;
+    const int64_t *touched = summary->layers[IOTIDE_LAYER_MMAP].usage.metrics;
+    if (requests->most_depth > 0)
+        iotide_screen_fact(
+            screen, "asynchronous", "%s requests; queue depth %.1f on average, %s at most",
+            iotide_short_count_text(iotide_known_sum(requests->reads, requests->writes)).text,
+            requests->mean_depth, iotide_count_text(requests->most_depth).text);
+    if (has_mappings(summary) && summary->mapped.bytes >= 0)
+        iotide_screen_fact(screen, "through mappings", "~%s read, ~%s written, of %s mapped",
+                           iotide_size_text(touched[IOTIDE_BYTES_READ]).text,
+                           iotide_size_text(touched[IOTIDE_BYTES_WRITTEN]).text,
+                           iotide_size_text(summary->mapped.bytes).text);
+}
+
+int iotide_print_summary_mapped_files(const struct iotide_summary_page *page)
+{
+    static const struct iotide_grid_column COLUMNS[] = {{"mapped files", IOTIDE_ALIGN_PATH},
+                                                        {"read", IOTIDE_ALIGN_RIGHT},
+                                                        {"written", IOTIDE_ALIGN_RIGHT}};
+    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
+    const struct iotide_mapped *mapped = &page->summary->mapped;
+    if (!mapped->top_count)
+        return 0;
+    for (size_t i = 0; i < mapped->top_count; i++) {
+        const struct iotide_file *file = &mapped->files.rows.items[i];
+        iotide_grid_path(&grid, file->path, file->kind);
+        iotide_grid_bytes(&grid, &file->usage);
+    }
+    putc('\n', page->screen->out);
+    int result = iotide_grid_print(&grid, page->screen);
+    iotide_print_rows_cut(page->screen, mapped->files.rows.count - mapped->top_count,
+                          "iotide files --layer MMAP");
+    return result;
+}
+
+static void put_mapped(struct iotide_json *json, const struct iotide_mapped *mapped)
+{
+    iotide_json_object(json, "mapped");
+    iotide_json_nonneg_int(json, "mappings", mapped->mappings);
+    iotide_json_nonneg_int(json, "bytes_mapped", mapped->bytes);
+    iotide_json_nonneg_int(json, "msyncs", mapped->syncs);
+    iotide_json_top_files(json, mapped->files.rows.items, mapped->top_count);
+    iotide_json_end(json);
+}
+
+void iotide_json_summary_routes(struct iotide_json *json, const struct iotide_summary *summary)
+{
+    const struct iotide_asynchrony *requests = &summary->asynchrony;
+    if (requests->most_depth > 0) {
+        iotide_json_line_object(json, "asynchronous");
+        iotide_json_nonneg_int(json, "reads", requests->reads);
+        iotide_json_nonneg_int(json, "writes", requests->writes);
+        iotide_json_nonneg_double(json, "mean_queue_depth", requests->mean_depth);
+        iotide_json_nonneg_int(json, "max_queue_depth", requests->most_depth);
+        iotide_json_end(json);
+    } else {
+        iotide_json_null(json, "asynchronous");
+    }
+    if (has_mappings(summary))
+        put_mapped(json, &summary->mapped);
+    else
+        iotide_json_null(json, "mapped");
+}

@@ -1,0 +1,174 @@
+#include <math.h>
+
+#include "base/json.h"
+#include "base/safe_text.h"
+#include "base/units.h"
+#include "output/watch.h"
+
+double iotide_next_burst_unix_s(const struct iotide_live_sample *pulse)
+{
+    int64_t start_ns = pulse->job->start_unix_ns;
+    return start_ns < 0 || !pulse->running ? NAN : (double)start_ns / 1e9 + pulse->next_burst_s;
+}
+
+static int64_t rank_count(const struct iotide_live_sample *pulse)
+{
+    return pulse->by_process ? IOTIDE_UNKNOWN : pulse->job->rank_count;
+}
+
+static void put_pace(struct iotide_json *json, const struct iotide_job *job,
+                     const struct iotide_rate *pace)
+{
+    iotide_json_nonneg_int(json, "bytes_read", pace->bytes[IOTIDE_READING]);
+    iotide_json_nonneg_int(json, "bytes_written", pace->bytes[IOTIDE_WRITING]);
+    iotide_json_nonneg_double(json, "read_bytes_per_s", pace->bytes_per_s[IOTIDE_READING]);
+    iotide_json_nonneg_double(json, "write_bytes_per_s", pace->bytes_per_s[IOTIDE_WRITING]);
+    if (pace->path)
+        return;
+    iotide_json_nonneg_double(json, "busy_share", pace->busy_share);
+    iotide_json_known_text(json, "region", iotide_region_path(job, pace->region).text);
+}
+
+static void put_paces(struct iotide_json *json, const char *key, const struct iotide_job *job,
+                      const struct iotide_rates *paces, size_t most)
+{
+    iotide_json_array(json, key);
+    for (size_t i = 0; i < paces->count && i < most; i++) {
+        const struct iotide_rate *pace = &paces->items[i];
+        iotide_json_object(json, NULL);
+        if (pace->path) {
+            iotide_json_text(json, "path", pace->path);
+        } else {
+            iotide_json_nonneg_int(json, "rank", pace->rank);
+            iotide_json_nonneg_int(json, "pid", pace->pid);
+        }
+        put_pace(json, job, pace);
+        iotide_json_end(json);
+    }
+    iotide_json_end(json);
+}
+
+static void put_job(struct iotide_json *json, const struct iotide_watched_job *watched, size_t most)
+{
+    const struct iotide_live_sample *pulse = watched->pulse;
+    const struct iotide_job *job = pulse->job;
+    iotide_json_object(json, NULL);
+    iotide_json_text(json, "id", watched->id);
+    iotide_json_known_text(json, "batch_id", job->batch_id);
+    iotide_json_known_text(json, "user", job->user);
+    iotide_json_text(json, "command", job->command);
+    iotide_json_nonneg_double(json, "wall_s", job->wall_s);
+    iotide_json_nonneg_int(json, "processes", pulse->process_count);
+    iotide_json_nonneg_int(json, "running_processes", pulse->running);
+    iotide_json_nonneg_int(json, "ranks", rank_count(pulse));
+    iotide_json_nonneg_int(json, "operations", pulse->operations);
+    iotide_json_nonneg_int(json, "errors", pulse->errors);
+    iotide_json_nonneg_double(json, "span_s", pulse->span_s);
+    put_pace(json, job, &pulse->total);
+    iotide_json_nonneg_int(json, "mapped_bytes_read_estimate", pulse->mapped_bytes[IOTIDE_READING]);
+    iotide_json_nonneg_int(json, "mapped_bytes_written_estimate",
+                           pulse->mapped_bytes[IOTIDE_WRITING]);
+    iotide_json_nonneg_int(json, "network_bytes_read", pulse->network_bytes[IOTIDE_READING]);
+    iotide_json_nonneg_int(json, "network_bytes_written", pulse->network_bytes[IOTIDE_WRITING]);
+    iotide_json_double(json, "period_s", pulse->period_s);
+    iotide_json_double(json, "confidence", pulse->confidence);
+    iotide_json_double(json, "next_burst_unix_s", iotide_next_burst_unix_s(pulse));
+    put_paces(json, "top_ranks", job, &pulse->ranks, most);
+    put_paces(json, "top_files", job, &pulse->files, most);
+    iotide_json_end(json);
+}
+
+void iotide_print_watch_json(FILE *out, const struct iotide_watch_frame *frame)
+{
+    struct iotide_json json = {.out = out};
+    iotide_json_line_object(&json, NULL);
+    iotide_json_double(&json, "unix_s", frame->now_unix_s);
+    iotide_json_array(&json, "jobs");
+    for (size_t i = 0; i < frame->count; i++)
+        put_job(&json, &frame->jobs[i], frame->most_rows);
+    iotide_json_end(&json);
+    iotide_json_end(&json);
+}
+
+/* X(name after "iotide_job_", type, help, value); a value that is negative or NaN is left out. */
+/* clang-format off */
+#define METRICS(X) \
+    X("read_bytes_total", "counter", "Bytes read.", total->bytes[IOTIDE_READING]) \
+    X("written_bytes_total", "counter", "Bytes written.", total->bytes[IOTIDE_WRITING]) \
+    X("mapped_read_estimated_bytes", "gauge", "Of pages touched in mapped files.", pulse->mapped_bytes[IOTIDE_READING]) \
+    X("mapped_written_estimated_bytes", "gauge", "Of pages changed in mapped files.", pulse->mapped_bytes[IOTIDE_WRITING]) \
+    X("network_read_bytes", "gauge", "On sockets, of no known object.", pulse->network_bytes[IOTIDE_READING]) \
+    X("network_written_bytes", "gauge", "On sockets, of no known object.", pulse->network_bytes[IOTIDE_WRITING]) \
+    X("operations_total", "counter", "I/O calls, failed ones included.", pulse->operations) \
+    X("errors_total", "counter", "I/O calls that failed.", pulse->errors) \
+    X("read_bytes_per_second", "gauge", "Since the previous look.", total->bytes_per_s[IOTIDE_READING]) \
+    X("written_bytes_per_second", "gauge", "Since the previous look.", total->bytes_per_s[IOTIDE_WRITING]) \
+    X("busy_ratio", "gauge", "Share of the time in I/O calls, in the busiest rank.", total->busy_share) \
+    X("wall_seconds", "gauge", "Time since the job began.", pulse->job->wall_s) \
+    X("running_processes", "gauge", "Processes that are alive.", pulse->running) \
+    X("ranks", "gauge", "Ranks, if a launcher gave any.", rank_count(pulse)) \
+    X("period_seconds", "gauge", "Period of the bursts, if they have one.", pulse->period_s) \
+    X("period_confidence_ratio", "gauge", "Confidence in that period.", pulse->confidence) \
+    X("next_burst_timestamp_seconds", "gauge", "When the next burst is due.", iotide_next_burst_unix_s(pulse))
+/* clang-format on */
+
+#define DESCRIBE_METRIC(name, type, help, value) {name, type, help},
+#define METRIC_VALUE(name, type, help, value) (double)(value),
+
+static const struct {
+    const char *name, *type, *help;
+} DESCRIPTIONS[] = {METRICS(DESCRIBE_METRIC)};
+
+static double metric_of(const struct iotide_live_sample *pulse, size_t metric)
+{
+    const struct iotide_rate *total = &pulse->total;
+    const double values[] = {METRICS(METRIC_VALUE)};
+    return values[metric];
+}
+
+static void print_label(FILE *out, const char *before, const char *value)
+{
+    char safe[1024];
+    fprintf(out, "%s=\"", before);
+    for (const char *at = iotide_safe_copy(safe, sizeof safe, value); *at; at++) {
+        if (*at == '"' || *at == '\\')
+            fputc('\\', out);
+        fputc(*at, out);
+    }
+    fputc('"', out);
+}
+
+/* Arguments stay out of the labels: the file is for all to read. */
+static void print_labels(FILE *out, const struct iotide_watched_job *watched)
+{
+    const struct iotide_job *job = watched->pulse->job;
+    char program[256];
+    snprintf(program, sizeof program, "%.*s", (int)strcspn(job->command, " "), job->command);
+    const char *slash = strrchr(program, '/');
+    print_label(out, "{id", watched->id);
+    print_label(out, ",batch_id", job->batch_id);
+    print_label(out, ",user", job->user);
+    print_label(out, ",program", slash ? slash + 1 : program);
+    fputc('}', out);
+}
+
+void iotide_print_watch_metrics(FILE *out, const struct iotide_watch_frame *frame)
+{
+    fprintf(out,
+            "# HELP iotide_jobs Jobs that are being watched.\n# TYPE iotide_jobs gauge\n"
+            "iotide_jobs %zu\n",
+            frame->count);
+    for (size_t metric = 0; metric < IOTIDE_COUNT_OF(DESCRIPTIONS); metric++) {
+        const char *name = DESCRIPTIONS[metric].name;
+        fprintf(out, "# HELP iotide_job_%s %s\n# TYPE iotide_job_%s %s\n", name,
+                DESCRIPTIONS[metric].help, name, DESCRIPTIONS[metric].type);
+        for (size_t i = 0; i < frame->count; i++) {
+            double value = metric_of(frame->jobs[i].pulse, metric);
+            if (!(value >= 0))
+                continue;
+            fprintf(out, "iotide_job_%s", name);
+            print_labels(out, &frame->jobs[i]);
+            fprintf(out, " %s\n", iotide_double_text(value).text);
+        }
+    }
+}

@@ -1,0 +1,248 @@
+/* adiak_values.c: turns a value of one of Adiak's types into text. */
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+
+#include "adiak.h"
+#include "base/buffer.h"
+#include "base/error.h"
+#include "recorder/caliper/held.h"
+
+enum { MOST_PARTS = 32, LONGEST_TEXT = 1 << 20 };
+enum form { SIGNED, UNSIGNED, REAL, TEXT, SPAN, SET, LIST, RANGE, TUPLE };
+
+static const struct {
+    const char *code, *words;
+    enum form form;
+    size_t size;
+} SCALARS[] = {
+    {"lld", "long long", SIGNED, 8}, {"llu", "unsigned long long", UNSIGNED, 8},
+    {"ld", "long", SIGNED, 8},       {"lu", "unsigned long", UNSIGNED, 8},
+    {"lf", "double", REAL, 8},       {"d", "int", SIGNED, 4},
+    {"i", "int", SIGNED, 4},         {"u", "unsigned int", UNSIGNED, 4},
+    {"f", "double", REAL, 8},        {"D", "date", UNSIGNED, 8},
+    {"t", "timeval", SPAN, 8},       {"s", "string", TEXT, 8},
+    {"v", "version", TEXT, 8},       {"p", "path", TEXT, 8},
+    {"r", "catstring", TEXT, 8},     {"j", "jsonstring", TEXT, 8},
+};
+
+static const struct {
+    const char *marks, *words, *shown;
+} COMPOUNDS[] = {[SET] = {"[]", "set of ", "[,]"},
+                 [LIST] = {"{}", "list of ", "{,}"},
+                 [RANGE] = {"<>", "range of ", "\0-"},
+                 [TUPLE] = {"()", "tuple of (", "(,)"}};
+
+/* A compound's parts follow it. */
+struct part {
+    enum form form;
+    size_t size, alignment, count;
+    struct part *next; /* within a tuple */
+};
+
+struct value {
+    struct part parts[MOST_PARTS];
+    size_t part_count;
+    const char *at;
+    va_list *arguments;
+    struct iotide_buffer words, text;
+};
+
+void iotide_adiak_format_real(double value, int is_float, char *text)
+{
+    for (int digits = is_float ? 6 : 15; digits <= 17; digits++) {
+        snprintf(text, 32, "%.*g", digits, value);
+        if (is_float ? strtof(text, NULL) == (float)value : strtod(text, NULL) == value)
+            break;
+    }
+    char *comma = strchr(text, ','); /* the program's locale may have put one */
+    if (comma)
+        *comma = '.';
+}
+
+static void add(struct iotide_buffer *buffer, const char *text)
+{
+    iotide_buffer_add(buffer, text, strlen(text));
+}
+
+static bool parse_scalar(struct value *value, struct part *part)
+{
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(SCALARS); i++) {
+        if (strncmp(value->at, SCALARS[i].code, strlen(SCALARS[i].code)) != 0)
+            continue;
+        char *end;
+        size_t bits = strtoul(value->at + strlen(SCALARS[i].code), &end, 10);
+        value->at = end;
+        part->form = SCALARS[i].form;
+        part->size = part->alignment = bits ? bits / 8 : SCALARS[i].size;
+        add(&value->words, bits == 64 && part->form == SIGNED     ? "long"
+                           : bits == 64 && part->form == UNSIGNED ? "unsigned long"
+                                                                  : SCALARS[i].words);
+        return !bits || (part->form <= REAL && (bits == 32 || bits == 64)) ||
+               (part->form < REAL && (bits == 8 || bits == 16));
+    }
+    return false;
+}
+
+static size_t aligned(size_t offset, size_t alignment)
+{
+    return (offset + alignment - 1) / alignment * alignment;
+}
+
+static struct part *parse(struct value *value);
+
+/* A tuple lies in memory as a struct does. Any other compound is a pointer to its items. */
+static bool parse_compound(struct value *value, struct part *part)
+{
+    bool is_tuple = part->form == TUPLE;
+    int count = part->form == RANGE ? 2 : va_arg(*value->arguments, int);
+    add(&value->words, COMPOUNDS[part->form].words);
+    part->size = is_tuple ? 0 : sizeof(void *);
+    part->alignment = is_tuple ? 1 : sizeof(void *);
+    part->count = is_tuple ? 0 : (size_t)count;
+    for (struct part *before = NULL, *inner; !before || (is_tuple && *value->at == ',');
+         before = inner) {
+        value->at += before != NULL;
+        add(&value->words, before ? ", " : "");
+        if (!(inner = parse(value)))
+            return false;
+        if (before)
+            before->next = inner;
+        if (is_tuple) {
+            part->size = aligned(part->size, inner->alignment) + inner->size;
+            part->alignment =
+                inner->alignment > part->alignment ? inner->alignment : part->alignment;
+            part->count++;
+        }
+    }
+    part->size = aligned(part->size, part->alignment);
+    add(&value->words, is_tuple ? ")" : "");
+    return (is_tuple || count >= 0) && *value->at++ == COMPOUNDS[part->form].marks[1];
+}
+
+static struct part *parse(struct value *value)
+{
+    value->at += strspn(value->at, " &");
+    if (value->part_count == MOST_PARTS || !*value->at)
+        return NULL;
+    struct part *part = &value->parts[value->part_count++];
+    char mark = *value->at++;
+    for (part->form = SET; part->form < TUPLE && *COMPOUNDS[part->form].marks != mark;)
+        part->form++;
+    if (mark == '%' ? !parse_scalar(value, part)
+                    : mark != *COMPOUNDS[part->form].marks || !parse_compound(value, part))
+        return NULL;
+    value->at += strspn(value->at, " ");
+    return part;
+}
+
+union cell {
+    int8_t i8;
+    int16_t i16;
+    int32_t i32;
+    int64_t i64;
+    float f32;
+    double f64;
+    const void *pointer;
+};
+
+static void add_scalar(struct value *value, const struct part *part, union cell cell)
+{
+    char digits[32] = "";
+    const struct timeval *span = cell.pointer;
+    int64_t whole = part->size == 1   ? cell.i8
+                    : part->size == 2 ? cell.i16
+                    : part->size == 4 ? cell.i32
+                                      : cell.i64;
+    if (part->form == SIGNED)
+        snprintf(digits, sizeof digits, "%" PRId64, whole);
+    else if (part->form == UNSIGNED)
+        snprintf(digits, sizeof digits, "%" PRIu64,
+                 (uint64_t)whole & UINT64_MAX >> (64 - 8 * part->size));
+    else if (part->form == REAL)
+        iotide_adiak_format_real(part->size == 4 ? cell.f32 : cell.f64, part->size == 4, digits);
+    else if (part->form == SPAN && span)
+        iotide_adiak_format_real((double)(span->tv_sec * 1000000 + span->tv_usec) / 1e6, false,
+                                 digits);
+    add(&value->text, part->form == TEXT && cell.pointer ? cell.pointer : digits);
+}
+
+static void add_items(struct value *value, const struct part *part, const char *items)
+{
+    const char *shown = COMPOUNDS[part->form].shown;
+    const struct part *inner = part + 1;
+    iotide_buffer_add(&value->text, shown, *shown != '\0');
+    for (size_t i = 0, offset = 0;
+         items && inner && i < part->count && value->text.size < LONGEST_TEXT; i++) {
+        union cell cell = {0};
+        iotide_buffer_add(&value->text, shown + 1, i > 0);
+        offset = aligned(offset, inner->alignment);
+        if (inner->form != TUPLE)
+            memcpy(&cell, items + offset, inner->size);
+        if (inner->form >= SET)
+            add_items(value, inner, inner->form == TUPLE ? items + offset : cell.pointer);
+        else
+            add_scalar(value, inner, cell);
+        offset += inner->size;
+        inner = part->form == TUPLE ? inner->next : inner;
+    }
+    add(&value->text, shown + 2);
+}
+
+/* What is narrower than an int or a double was widened by the call. */
+static void add_argument(struct value *value, struct part *part)
+{
+    union cell cell;
+    if (part->form == REAL) {
+        cell.f64 = va_arg(*value->arguments, double);
+        if (part->size == 4)
+            cell.f32 = (float)cell.f64;
+    } else if (part->form > REAL) {
+        cell.pointer = va_arg(*value->arguments, const void *);
+    } else if (part->size == 8) {
+        cell.i64 = va_arg(*value->arguments, long);
+    } else {
+        cell.i32 = va_arg(*value->arguments, int);
+        part->size = 4;
+    }
+    add_scalar(value, part, cell);
+}
+
+int iotide_adiak_store(const char *name, int category, const char *type, const char *text)
+{
+    if (name && category != adiak_control)
+        iotide_held_metadata(name, type, text);
+    return name ? 0 : -1;
+}
+
+int adiak_namevalue(const char *name, int category, const char *subcategory, const char *type, ...)
+{
+    (void)subcategory;
+    if (!type)
+        return -1;
+    va_list arguments;
+    va_start(arguments, type);
+    struct value value = {.at = type, .arguments = &arguments};
+    char first = type[strspn(type, " &")];
+    const void *items = first && strchr("[{<(", first) ? va_arg(arguments, const void *) : NULL;
+    struct part *part = parse(&value);
+    bool is_valid = part && !*value.at;
+    if (is_valid && part->form >= SET)
+        add_items(&value, part, items);
+    else if (is_valid)
+        add_argument(&value, part);
+    va_end(arguments);
+    iotide_buffer_u8(&value.words, '\0');
+    iotide_buffer_u8(&value.text, '\0');
+    int result =
+        is_valid && !value.words.failed && !value.text.failed && value.text.size < LONGEST_TEXT
+            ? iotide_adiak_store(name, category, (const char *)value.words.bytes,
+                                 (const char *)value.text.bytes)
+            : -1;
+    iotide_buffer_free(&value.words);
+    iotide_buffer_free(&value.text);
+    return result;
+}

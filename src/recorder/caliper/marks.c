@@ -1,0 +1,343 @@
+/* marks.c: Caliper's regions, attributes and global values. */
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "adiak.h"
+#include "caliper/cali.h"
+#include "recorder/caliper/held.h"
+
+enum { REGION, LOOP, PHASE, COMMUNICATION, ITERATION, FIRST_OF_PROGRAM, MOST_ATTRIBUTES = 1024 };
+
+/* An entry never changes once it is counted, so it is read with no lock. */
+static struct attribute {
+    const char *name;
+    cali_attr_type type;
+    int properties;
+} program_attributes[MOST_ATTRIBUTES - FIRST_OF_PROGRAM];
+static const struct attribute GIVEN[] = {
+    {"region", CALI_TYPE_STRING, CALI_ATTR_NESTED},
+    {"loop", CALI_TYPE_STRING, CALI_ATTR_NESTED},
+    {"phase", CALI_TYPE_STRING, CALI_ATTR_NESTED | CALI_ATTR_LEVEL_4},
+    {"comm.region", CALI_TYPE_STRING, CALI_ATTR_NESTED | CALI_ATTR_LEVEL_1},
+    {"iteration#", CALI_TYPE_INT, CALI_ATTR_ASVALUE}};
+static atomic_size_t attribute_count = FIRST_OF_PROGRAM;
+static pthread_mutex_t attribute_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Of each nested attribute, so that setting it can replace its value. */
+static __thread uint8_t open_values[MOST_ATTRIBUTES];
+
+cali_id_t cali_loop_attr_id = LOOP;
+
+static void begin(enum iotide_region_kind kind, const char *name)
+{
+    if (IOTIDE_CALI_MAY_HOLD)
+        iotide_held_begin(kind, name);
+    else
+        iotide_region_begin_as(kind, name, name ? strlen(name) : 0);
+}
+
+static void end(enum iotide_region_kind kind, const char *name)
+{
+    if (IOTIDE_CALI_MAY_HOLD)
+        iotide_held_end(kind, name);
+    else
+        iotide_region_end_as(kind, name, name ? strlen(name) : 0);
+}
+
+/* The commonest two do not even measure the name unless it is wanted. */
+void cali_begin_region(const char *name)
+{
+    if (IOTIDE_CALI_MAY_HOLD)
+        iotide_held_begin(IOTIDE_REGION_PLAIN, name);
+    else
+        iotide_region_begin(name);
+}
+
+void cali_end_region(const char *name)
+{
+    if (IOTIDE_CALI_MAY_HOLD)
+        iotide_held_end(IOTIDE_REGION_PLAIN, name);
+    else
+        iotide_region_end(name);
+}
+
+void cali_begin_phase(const char *name)
+{
+    begin(IOTIDE_REGION_PHASE, name);
+}
+
+void cali_end_phase(const char *name)
+{
+    end(IOTIDE_REGION_PHASE, name);
+}
+
+void cali_begin_comm_region(const char *name)
+{
+    begin(IOTIDE_REGION_COMMUNICATION, name);
+}
+
+void cali_end_comm_region(const char *name)
+{
+    end(IOTIDE_REGION_COMMUNICATION, name);
+}
+
+const char *cali_get_current_region_or(const char *otherwise)
+{
+    const char *name = IOTIDE_CALI_MAY_HOLD ? iotide_held_innermost() : iotide_region_current();
+    return name ? name : otherwise;
+}
+
+struct digits {
+    char text[32];
+};
+
+static struct digits signed_text(int64_t value)
+{
+    struct digits digits;
+    snprintf(digits.text, sizeof digits.text, "%" PRId64, value);
+    return digits;
+}
+
+static struct digits unsigned_text(uint64_t value)
+{
+    struct digits digits;
+    snprintf(digits.text, sizeof digits.text, "%" PRIu64, value);
+    return digits;
+}
+
+static struct digits real_text(double value)
+{
+    struct digits digits;
+    iotide_adiak_format_real(value, false, digits.text);
+    return digits;
+}
+
+void cali_set_global_string_byname(const char *key, const char *value)
+{
+    iotide_held_metadata(key, "string", value);
+}
+
+void cali_set_global_int_byname(const char *key, int value)
+{
+    iotide_held_metadata(key, "int", signed_text(value).text);
+}
+
+void cali_set_global_uint_byname(const char *key, uint64_t value)
+{
+    iotide_held_metadata(key, "uint", unsigned_text(value).text);
+}
+
+void cali_set_global_double_byname(const char *key, double value)
+{
+    iotide_held_metadata(key, "double", real_text(value).text);
+}
+
+static const struct attribute *attribute_of(cali_id_t id)
+{
+    static const struct attribute NONE = {NULL, CALI_TYPE_INV, 0};
+    return id < FIRST_OF_PROGRAM  ? &GIVEN[id]
+           : id < attribute_count ? &program_attributes[id - FIRST_OF_PROGRAM]
+                                  : &NONE;
+}
+
+cali_id_t cali_find_attribute(const char *name)
+{
+    for (size_t id = 0; name && id < attribute_count; id++)
+        if (strcmp(attribute_of(id)->name, name) == 0)
+            return id;
+    return CALI_INV_ID;
+}
+
+cali_id_t cali_create_attribute(const char *name, cali_attr_type type, int properties)
+{
+    cali_id_t id = cali_find_attribute(name);
+    if (id != CALI_INV_ID || !name)
+        return id;
+    pthread_mutex_lock(&attribute_lock);
+    id = cali_find_attribute(name);
+    char *copy = id == CALI_INV_ID && attribute_count < MOST_ATTRIBUTES ? strdup(name) : NULL;
+    if (copy) {
+        program_attributes[attribute_count - FIRST_OF_PROGRAM] =
+            (struct attribute){copy, type, properties};
+        id = attribute_count++;
+    }
+    pthread_mutex_unlock(&attribute_lock);
+    return id;
+}
+
+const char *cali_attribute_name(cali_id_t attribute)
+{
+    return attribute_of(attribute)->name;
+}
+
+cali_attr_type cali_attribute_type(cali_id_t attribute)
+{
+    return attribute_of(attribute)->type;
+}
+
+int cali_attribute_properties(cali_id_t attribute)
+{
+    return attribute_of(attribute)->properties;
+}
+
+cali_id_t cali_make_loop_iteration_attribute(const char *loop)
+{
+    (void)loop;
+    return ITERATION;
+}
+
+static enum iotide_region_kind kind_of(cali_id_t id)
+{
+    return id == LOOP                                          ? IOTIDE_REGION_LOOP
+           : id == COMMUNICATION                               ? IOTIDE_REGION_COMMUNICATION
+           : attribute_of(id)->properties >= CALI_ATTR_LEVEL_4 ? IOTIDE_REGION_PHASE
+                                                               : IOTIDE_REGION_PLAIN;
+}
+
+static bool is_kept(cali_id_t id)
+{
+    return attribute_of(id)->properties & (CALI_ATTR_NESTED | CALI_ATTR_GLOBAL);
+}
+
+void cali_end(cali_id_t attribute)
+{
+    if (attribute == ITERATION) {
+        iotide_iteration_end();
+    } else if (attribute_of(attribute)->properties & CALI_ATTR_NESTED) {
+        open_values[attribute] -= open_values[attribute] > 0;
+        end(kind_of(attribute), NULL);
+    }
+}
+
+static void give(cali_id_t id, const char *type, const char *value, bool replaces)
+{
+    const struct attribute *attribute = attribute_of(id);
+    if (attribute->properties & CALI_ATTR_NESTED) {
+        if (replaces && open_values[id])
+            cali_end(id);
+        open_values[id] += open_values[id] < UINT8_MAX;
+        begin(kind_of(id), value);
+    } else if (attribute->properties & CALI_ATTR_GLOBAL) {
+        iotide_held_metadata(attribute->name, type, value);
+    }
+}
+
+void cali_begin(cali_id_t attribute)
+{
+    give(attribute, "bool", "true", false);
+}
+
+void cali_begin_int(cali_id_t attribute, int value)
+{
+    if (attribute == ITERATION && (!IOTIDE_CALI_MAY_HOLD || iotide_held_catch_up()))
+        iotide_iteration_begin(value);
+    else if (is_kept(attribute))
+        give(attribute, "int", signed_text(value).text, false);
+}
+
+void cali_begin_double(cali_id_t attribute, double value)
+{
+    if (is_kept(attribute))
+        give(attribute, "double", real_text(value).text, false);
+}
+
+void cali_begin_string(cali_id_t attribute, const char *value)
+{
+    give(attribute, "string", value, false);
+}
+
+void cali_set_int(cali_id_t attribute, int value)
+{
+    if (attribute == ITERATION)
+        cali_begin_int(attribute, value);
+    else if (is_kept(attribute))
+        give(attribute, "int", signed_text(value).text, true);
+}
+
+void cali_set_double(cali_id_t attribute, double value)
+{
+    if (is_kept(attribute))
+        give(attribute, "double", real_text(value).text, true);
+}
+
+void cali_set_string(cali_id_t attribute, const char *value)
+{
+    give(attribute, "string", value, true);
+}
+
+void cali_set(cali_id_t attribute, const void *value, size_t size)
+{
+    cali_attr_type type = cali_attribute_type(attribute);
+    union {
+        uint64_t bits;
+        int64_t wide;
+        int32_t narrow;
+        uint32_t narrow_bits;
+        double real;
+    } number = {0};
+    if (!is_kept(attribute) || !value)
+        return;
+    memcpy(&number, value, size < sizeof number ? size : sizeof number);
+    bool is_narrow = size == sizeof number.narrow;
+    struct digits address;
+    snprintf(address.text, sizeof address.text, "%" PRIx64, number.bits);
+    char *text = type == CALI_TYPE_STRING ? strndup(value, size) : NULL;
+    if (text || type == CALI_TYPE_ADDR)
+        give(attribute, "string", text ? text : address.text, true);
+    else if (type == CALI_TYPE_INT)
+        give(attribute, "int", signed_text(is_narrow ? number.narrow : number.wide).text, true);
+    else if (type == CALI_TYPE_UINT)
+        give(attribute, "uint", unsigned_text(is_narrow ? number.narrow_bits : number.bits).text,
+             true);
+    else if (type == CALI_TYPE_DOUBLE)
+        give(attribute, "double", real_text(number.real).text, true);
+    else if (type == CALI_TYPE_BOOL)
+        give(attribute, "bool", number.bits ? "true" : "false", true);
+    free(text);
+}
+
+/* An attribute that nobody created would have no properties, so its values are dropped. */
+
+void cali_begin_byname(const char *attribute)
+{
+    cali_begin(cali_find_attribute(attribute));
+}
+
+void cali_begin_int_byname(const char *attribute, int value)
+{
+    cali_begin_int(cali_find_attribute(attribute), value);
+}
+
+void cali_begin_double_byname(const char *attribute, double value)
+{
+    cali_begin_double(cali_find_attribute(attribute), value);
+}
+
+void cali_begin_string_byname(const char *attribute, const char *value)
+{
+    cali_begin_string(cali_find_attribute(attribute), value);
+}
+
+void cali_set_int_byname(const char *attribute, int value)
+{
+    cali_set_int(cali_find_attribute(attribute), value);
+}
+
+void cali_set_double_byname(const char *attribute, double value)
+{
+    cali_set_double(cali_find_attribute(attribute), value);
+}
+
+void cali_set_string_byname(const char *attribute, const char *value)
+{
+    cali_set_string(cali_find_attribute(attribute), value);
+}
+
+void cali_end_byname(const char *attribute)
+{
+    cali_end(cali_find_attribute(attribute));
+}

@@ -1,0 +1,268 @@
+#include "spool/recording.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include "base/command_line.h"
+#include "base/fixed_text.h"
+#include "base/sys.h"
+#include "spool/batch.h"
+#include "spool/private_directory.h"
+#include "spool/room.h"
+#include "spool/warning.h"
+
+enum { HEADER_BYTES = (sizeof(struct iotide_recording) + 4095) / 4096 * 4096 };
+
+#define TRACE_PREFIX "trace-"
+
+static int open_header(const char *path, int flags)
+{
+    char header[IOTIDE_RECORDING_ENTRY_PATH_SIZE];
+    if (!iotide_join(header, sizeof header, path, IOTIDE_RECORDING_HEADER))
+        return -ENAMETOOLONG;
+    return iotide_sys_open(header, O_RDWR | O_NOFOLLOW | flags);
+}
+
+static struct iotide_recording *create_header(const char *path, int *failure)
+{
+    struct iotide_recording *tree = NULL;
+    int fd = open_header(path, O_CREAT | O_EXCL);
+    *failure = fd;
+    if (fd < 0)
+        return NULL;
+    iotide_sys(SYS_fchmod, fd, 0600);
+    iotide_sys(SYS_flock, fd, LOCK_SH);
+    /* Allocated now, since a full file system would answer a later touch with SIGBUS. */
+    static const char ZEROS[sizeof *tree];
+    long allocated = iotide_sys(SYS_fallocate, fd, 0, 0, sizeof *tree);
+    if (allocated == -EOPNOTSUPP && iotide_sys(SYS_write, fd, ZEROS, sizeof ZEROS) == sizeof ZEROS)
+        allocated = 0;
+    *failure = allocated < 0 ? -ENOSPC : -ENOMEM;
+    if (allocated == 0)
+        tree = iotide_sys_map(fd, sizeof *tree);
+    iotide_sys_close(fd);
+    return tree;
+}
+
+/* The rate comes from the time that making the tree took, so nothing sleeps to learn it. */
+static void set_clock(struct iotide_recording *tree, bool from_counter, struct iotide_anchor before)
+{
+    struct iotide_anchor now = iotide_anchor_now(from_counter);
+    uint64_t ticks = now.ticks > before.ticks ? now.ticks - before.ticks : 1;
+    tree->from_counter = from_counter;
+    tree->origin = before;
+    tree->start_unix_ns = iotide_unix_ns() - (int64_t)(now.monotonic_ns - before.monotonic_ns);
+    tree->ns_per_tick = ((now.monotonic_ns - before.monotonic_ns) << 24) / ticks;
+    while (tree->first_shift < 32 && (tree->ns_per_tick << tree->first_shift) >> 24 < 700000)
+        tree->first_shift++;
+}
+
+static void describe_job(struct iotide_recording *tree, const char *program, char *const *arguments,
+                         char *const *environment)
+{
+    const char *id = iotide_setting_text(&tree->settings, IOTIDE_SETTING_JOB_ID);
+    iotide_join(tree->batch_id, sizeof tree->batch_id, *id ? id : iotide_batch_job_id(environment));
+    iotide_join(tree->program, sizeof tree->program, iotide_base_name(program));
+    iotide_command_line(tree->command, sizeof tree->command, arguments);
+    iotide_sys(SYS_getcwd, tree->first_directory, sizeof tree->first_directory);
+    iotide_boot_id(tree->boot_id);
+    tree->uid = (uint32_t)iotide_sys(SYS_geteuid);
+    tree->first_pid = iotide_sys(SYS_getpid);
+    struct stat status = {0};
+    iotide_sys(SYS_fstat, 2, &status);
+    tree->stderr_device = status.st_dev;
+    tree->stderr_inode = status.st_ino;
+    iotide_launch_describe(tree, environment);
+}
+
+/* Without this folder the trace is what fits in the journal, and the rest is counted as lost. */
+static void make_trace_folder(struct iotide_recording *tree)
+{
+    char *path = tree->trace_path;
+    const char *parent = iotide_setting_text(&tree->settings, IOTIDE_SETTING_TRACE_DIR);
+    if (!iotide_private_directory_path(path, sizeof tree->trace_path, parent) ||
+        iotide_private_directory_prepare(path) ||
+        !iotide_join(path, sizeof tree->trace_path, path, "/" TRACE_PREFIX,
+                     iotide_base_name(tree->path)) ||
+        iotide_private_directory_make(path) < 0)
+        *path = '\0';
+}
+
+static void remove_entry(void *folder, const char *name)
+{
+    char path[IOTIDE_RECORDING_ENTRY_PATH_SIZE];
+    if (iotide_join(path, sizeof path, folder, "/", name))
+        iotide_sys(SYS_unlinkat, AT_FDCWD, path, 0);
+}
+
+static void remove_unless_header(void *folder, const char *name)
+{
+    if (strcmp(name, &IOTIDE_RECORDING_HEADER[1]) != 0)
+        remove_entry(folder, name);
+}
+
+static void remove_folder(char *path)
+{
+    /* Again, should a straggler have added a journal meanwhile. */
+    for (int attempt = 0; attempt < 3; attempt++) {
+        iotide_sys_list(path, remove_unless_header, path);
+        remove_entry(path, &IOTIDE_RECORDING_HEADER[1]); /* last, for it says what the rest is */
+        if (iotide_sys(SYS_unlinkat, AT_FDCWD, path, AT_REMOVEDIR) != -ENOTEMPTY)
+            break;
+    }
+}
+
+static struct iotide_recording *create_in(const char *spool, bool under_run, int *failure)
+{
+    char path[IOTIDE_SPOOL_PATH_SIZE];
+    if (!iotide_join(path, sizeof path, spool, "/",
+                     under_run ? IOTIDE_RECORDING_RUN_PREFIX : IOTIDE_RECORDING_PRELOAD_PREFIX,
+                     iotide_decimal(iotide_sys(SYS_getpid)), "-", iotide_decimal(iotide_unix_ns())))
+        *failure = -ENAMETOOLONG;
+    else if (iotide_sys_limit(RLIMIT_FSIZE) < sizeof(struct iotide_recording))
+        *failure = -EFBIG;
+    else
+        *failure = iotide_private_directory_make(path);
+    if (*failure < 0)
+        return NULL;
+    struct iotide_recording *tree = create_header(path, failure);
+    if (tree)
+        iotide_join(tree->path, sizeof tree->path, path);
+    else
+        remove_folder(path);
+    return tree;
+}
+
+static bool uses_counter(const struct iotide_settings *settings)
+{
+    return iotide_setting_number(settings, IOTIDE_SETTING_CYCLE_COUNTER) &&
+           iotide_counter_is_usable();
+}
+
+struct iotide_recording *iotide_recording_create_private(const struct iotide_settings *settings,
+                                                         const char *program,
+                                                         char *const *arguments,
+                                                         char *const *environment)
+{
+    enum { ENOUGH_FOR_A_RATE_NS = 50000 };
+    bool from_counter = uses_counter(settings);
+    struct iotide_anchor before = iotide_anchor_now(from_counter);
+    struct iotide_recording *tree = iotide_sys_map(-1, sizeof *tree);
+    if (!tree)
+        return NULL;
+    tree->settings = *settings;
+    describe_job(tree, program, arguments, environment);
+    while (iotide_monotonic_ns() - before.monotonic_ns < ENOUGH_FOR_A_RATE_NS)
+        continue;
+    set_clock(tree, from_counter, before);
+    return tree;
+}
+
+struct iotide_recording *iotide_recording_create(const struct iotide_settings *settings,
+                                                 bool under_run, const char *program,
+                                                 char *const *arguments, char *const *environment,
+                                                 char *why, size_t why_size)
+{
+    bool from_counter = uses_counter(settings);
+    struct iotide_anchor before = iotide_anchor_now(from_counter);
+    char spool[IOTIDE_SPOOL_PATH_SIZE];
+    const char *parent = iotide_setting_text(settings, IOTIDE_SETTING_SPOOL);
+    const char *fault = iotide_private_directory_path(spool, sizeof spool, parent)
+                            ? iotide_private_directory_prepare(spool)
+                            : iotide_errno_str(ENAMETOOLONG);
+    int failure = 0;
+    struct iotide_recording *tree = fault ? NULL : create_in(spool, under_run, &failure);
+    if (!tree) {
+        iotide_join(why, why_size, "cannot use the spool ", spool, ": ",
+                    fault ? fault : iotide_errno_str(-failure));
+        return NULL;
+    }
+    memcpy(&tree->settings, settings, offsetof(struct iotide_settings, pool) + settings->pool_used);
+    tree->version = IOTIDE_JOURNAL_VERSION;
+    tree->trace_path_offset = offsetof(struct iotide_recording, trace_path);
+    iotide_join(tree->release, sizeof tree->release, IOTIDE_VERSION);
+    tree->under_run = under_run;
+    /* Headers alone must not fill the spool either. */
+    failure = iotide_recording_charge(tree, HEADER_BYTES);
+    if (failure < 0) {
+        iotide_join(why, why_size, "cannot use the spool ", spool, ": ",
+                    iotide_shortage_str(-failure));
+        iotide_recording_remove(tree);
+        iotide_recording_close(tree);
+        return NULL;
+    }
+    describe_job(tree, program, arguments, environment);
+    if (iotide_setting_number(settings, IOTIDE_SETTING_TRACE))
+        make_trace_folder(tree);
+    set_clock(tree, from_counter, before);
+    atomic_store_explicit(&tree->magic, IOTIDE_JOURNAL_MAGIC, memory_order_release);
+    return tree;
+}
+
+struct iotide_recording *iotide_recording_open(const char *path, bool as_member, int *failure)
+{
+    int fd = open_header(path, 0);
+    *failure = fd;
+    if (fd < 0)
+        return NULL;
+    /* The exclusive lock is held for moments only, to see whether any member is left. */
+    while (as_member && iotide_sys(SYS_flock, fd, LOCK_SH) == -EINTR)
+        continue;
+    struct stat status = {0};
+    iotide_sys(SYS_fstat, fd, &status);
+    struct iotide_recording *tree = NULL;
+    if (status.st_size == sizeof *tree)
+        tree = iotide_sys_map(fd, sizeof *tree);
+    iotide_sys_close(fd);
+    bool is_ours =
+        tree && tree->magic == IOTIDE_JOURNAL_MAGIC && tree->version == IOTIDE_JOURNAL_VERSION;
+    /* Root must not follow a user's tree, whose header says where to write and what to run. */
+    bool is_own = status.st_uid == (uid_t)iotide_sys(SYS_geteuid);
+    *failure = !is_ours ? -EPROTO : !as_member ? 0 : !is_own ? -EACCES : tree->closed ? -ENOENT : 0;
+    if (*failure == 0)
+        return tree;
+    iotide_recording_close(tree);
+    return NULL;
+}
+
+void iotide_recording_close(struct iotide_recording *tree)
+{
+    if (tree)
+        iotide_sys_unmap(tree, sizeof *tree);
+}
+
+bool iotide_recording_stop_being_member(struct iotide_recording *tree)
+{
+    int fd = open_header(tree->path, 0);
+    if (fd < 0)
+        return false;
+    long address = iotide_sys(SYS_mmap, tree, sizeof *tree, PROT_READ | PROT_WRITE,
+                              MAP_SHARED | MAP_FIXED, fd, 0);
+    iotide_sys_close(fd);
+    return address > 0;
+}
+
+int iotide_recording_lock_members_out(const char *path)
+{
+    int fd = open_header(path, 0);
+    long locked = fd < 0 ? fd : iotide_sys(SYS_flock, fd, LOCK_EX | LOCK_NB);
+    /* The holder may be no member, only another who is asking. Then this waits a moment for it. */
+    if (locked == -EWOULDBLOCK && iotide_sys(SYS_flock, fd, LOCK_SH) == 0) {
+        iotide_sys(SYS_flock, fd, LOCK_UN);
+        locked = iotide_sys(SYS_flock, fd, LOCK_EX | LOCK_NB);
+    }
+    if (fd >= 0 && locked < 0)
+        iotide_sys_close(fd);
+    return locked < 0 ? (int)locked : fd;
+}
+
+void iotide_recording_remove(struct iotide_recording *tree)
+{
+    tree->closed = tree->spent = true;
+    if (iotide_starts_with(iotide_base_name(tree->trace_path), TRACE_PREFIX))
+        remove_folder(tree->trace_path);
+    remove_folder(tree->path);
+}
