@@ -8,14 +8,16 @@ foreach(name base/command_line base/fixed_text base/glob base/pagemap base/path 
 endforeach()
 
 file(RELATIVE_PATH to_commands ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
-set_property(SOURCE src/recorder/command.c APPEND PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE src/recorder/process/command.c APPEND PROPERTY COMPILE_DEFINITIONS
              IOTIDE_FROM_LIBRARIES_TO_COMMANDS="${to_commands}"
              IOTIDE_INSTALLED_COMMAND="${CMAKE_INSTALL_FULL_BINDIR}/iotide")
 
 add_library(iotide_shared SHARED ${recorder_sources})
 # Other libraries' calls are found through the loader, which a static program does not have.
-list(FILTER recorder_sources EXCLUDE REGEX "/recorder/(foreign|layers/libraries)/")
-add_library(iotide_static STATIC ${recorder_sources})
+set(libc_wrappers ${recorder_sources})
+list(FILTER libc_wrappers INCLUDE REGEX "/src/recorder/wrap/libc/")
+list(FILTER recorder_sources EXCLUDE REGEX "/src/recorder/(track/got|wrap/[^/]+)/")
+add_library(iotide_static STATIC ${recorder_sources} ${libc_wrappers})
 foreach(target iotide_shared iotide_static)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME iotide C_VISIBILITY_PRESET hidden)
   target_include_directories(${target} PRIVATE src include)
@@ -43,7 +45,7 @@ iotide_shared_library(iotide_record src/recorder/marker/exports.map)
 
 set(script ${PROJECT_SOURCE_DIR}/cmake/StaticLinkFlags.cmake)
 set(static_flags ${CMAKE_ARCHIVE_OUTPUT_DIRECTORY}/iotide-static.flags)
-set_property(SOURCE src/recorder/binding.c APPEND PROPERTY OBJECT_DEPENDS ${script})
+set_property(SOURCE src/recorder/sys/binding.c APPEND PROPERTY OBJECT_DEPENDS ${script})
 add_custom_command(TARGET iotide_static POST_BUILD BYPRODUCTS ${static_flags} VERBATIM
                    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DCC=${CMAKE_C_COMPILER}
                            -DARCHIVE=$<TARGET_FILE:iotide_static> -DOUTPUT=${static_flags} -P ${script})

@@ -220,13 +220,13 @@ struct iotide_journal_slot {
     uint32_t segment;         /* of the block that it counts for, or 0 */
     iotide_ref self;
     bool nested, shares_busy;
-    uint8_t lane; /* a small number that no other taken slot has, or 0 */
+    uint8_t thread_index; /* a small number that no other taken slot has, or 0 */
     uint8_t bin_layer;
     iotide_ref bin; /* of that layer's timeline; it covers the ticks below */
     uint64_t bin_start, bin_end;
     uint64_t busy_ticks;
     struct iotide_journal_totals totals;
-    uint64_t watching; /* the monitors that know its call to be in flight */
+    uint64_t entered_monitors; /* the monitors that know its call to be in flight */
 
     /* A slot begins on a cache line, and a common call touches only the two above. */
     iotide_ref next, inner;

@@ -15,5 +15,5 @@ foreach(source ${fuzz_sources})
 endforeach()
 
 foreach(name combine serialize summary text)
-  target_sources(fuzz_summary PRIVATE ${PROJECT_SOURCE_DIR}/src/recorder/monitor/${name}.c)
+  target_sources(fuzz_summary PRIVATE ${PROJECT_SOURCE_DIR}/src/recorder/api/monitor/${name}.c)
 endforeach()

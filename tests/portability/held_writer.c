@@ -2,16 +2,16 @@
  * scheduler does that too seldom for a test, so this writes to the monitor's cell itself.
  */
 #include "monitoring.h"
-#include "recorder/monitor/sole_watch.h"
+#include "recorder/count/accumulator_inline.h"
 
-static struct iotide_watch_cell *cell;
+static struct iotide_cell *cell;
 static uint64_t serial;
 
 static struct iotide_monitor *count_half_a_write(void)
 {
     struct iotide_monitor *monitor = new_monitor();
-    cell = &iotide_process_recorder.sole_watch->cells[1];
-    serial = iotide_cell_open(cell);
+    cell = &iotide_process_recorder.sole_accumulator->cells[1];
+    serial = iotide_cell_write_begin(cell);
     cell->backends[IOTIDE_BACKEND_POSIX].operations[IOTIDE_KIND_WRITE]++;
     return monitor;
 }
@@ -20,7 +20,7 @@ static void *count_the_rest(void *unused)
 {
     usleep(100 * 1000);
     cell->backends[IOTIDE_BACKEND_POSIX].bytes[IOTIDE_KIND_WRITE] += BLOCK;
-    iotide_cell_close(cell, serial);
+    iotide_cell_write_end(cell, serial);
     return unused;
 }
 

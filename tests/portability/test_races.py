@@ -68,7 +68,7 @@ def recorded(folder, name, scenario):
 def test_a_race_inside_the_library_is_reported(tmp_path):
     text = recorded(tmp_path, "contending", "planted_race")
     assert "ThreadSanitizer: data race" in text
-    assert "src/recorder/monitor/" in text
+    assert "src/recorder/api/monitor/" in text
 
 
 @pytest.mark.parametrize("scenario", CONTENDING)

@@ -1,5 +1,5 @@
 /* tolerated_races.c: every race that the recorder has by design, told to ThreadSanitizer. */
-#include "recorder/recorder.h"
+#include "recorder/state/recorder.h"
 
 void AnnotateBenignRaceSized(const char *file, int line, const void *start, size_t size,
                              const char *reason);
@@ -12,12 +12,13 @@ __attribute__((constructor)) static void tolerate(void)
     struct iotide_recorder *recorder = &iotide_process_recorder;
     /* Switches that a monitor or a block sets under other threads' calls, which are counted rightly
      * with either value. As atomics they would cost every call. */
-    TOLERATE(recorder->watched);
+    TOLERATE(recorder->monitored);
     TOLERATE(recorder->overlaps);
     TOLERATE(recorder->keeps_records);
     TOLERATE(recorder->tracing);
-    TOLERATE(recorder->traces_block);
-    TOLERATE(recorder->trace_tree); /* NOLINT(bugprone-sizeof-expression): the pointer itself */
+    TOLERATE(recorder->traces_scope);
+    TOLERATE(
+        recorder->trace_recording); /* NOLINT(bugprone-sizeof-expression): the pointer itself */
     TOLERATE(recorder->segment);
     TOLERATE(recorder->segment_start);
 

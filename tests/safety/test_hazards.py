@@ -218,7 +218,7 @@ def test_filters_are_judged_by_every_call_that_the_recorder_makes():
     made = calls_in(
         *(c for part in ("base", "spool", "recorder") for c in (source / part).rglob("*.c"))
     )
-    judged = set(re.findall(r"SYS_(\w+)", (source / "recorder" / "seccomp.c").read_text()))
+    judged = set(re.findall(r"SYS_(\w+)", (source / "recorder/sys/seccomp.c").read_text()))
     assert "flock" in made
     assert made <= judged
 

@@ -12,11 +12,11 @@
 #include "recorder/caliper/held.h"
 
 enum { MOST_PARTS = 32, LONGEST_TEXT = 1 << 20 };
-enum form { SIGNED, UNSIGNED, REAL, TEXT, SPAN, SET, LIST, RANGE, TUPLE };
+enum adiak_form { SIGNED, UNSIGNED, REAL, TEXT, SPAN, SET, LIST, RANGE, TUPLE };
 
 static const struct {
     const char *code, *words;
-    enum form form;
+    enum adiak_form form;
     size_t size;
 } SCALARS[] = {
     {"lld", "long long", SIGNED, 8}, {"llu", "unsigned long long", UNSIGNED, 8},
@@ -38,12 +38,12 @@ static const struct {
 
 /* A compound's parts follow it. */
 struct part {
-    enum form form;
+    enum adiak_form form;
     size_t size, alignment, count;
     struct part *next; /* within a tuple */
 };
 
-struct value {
+struct adiak_parsed_value {
     struct part parts[MOST_PARTS];
     size_t part_count;
     const char *at;
@@ -68,7 +68,7 @@ static void add(struct iotide_buffer *buffer, const char *text)
     iotide_buffer_add(buffer, text, strlen(text));
 }
 
-static bool parse_scalar(struct value *value, struct part *part)
+static bool parse_scalar(struct adiak_parsed_value *value, struct part *part)
 {
     for (size_t i = 0; i < IOTIDE_COUNT_OF(SCALARS); i++) {
         if (strncmp(value->at, SCALARS[i].code, strlen(SCALARS[i].code)) != 0)
@@ -92,10 +92,10 @@ static size_t aligned(size_t offset, size_t alignment)
     return (offset + alignment - 1) / alignment * alignment;
 }
 
-static struct part *parse(struct value *value);
+static struct part *parse(struct adiak_parsed_value *value);
 
 /* A tuple lies in memory as a struct does. Any other compound is a pointer to its items. */
-static bool parse_compound(struct value *value, struct part *part)
+static bool parse_compound(struct adiak_parsed_value *value, struct part *part)
 {
     bool is_tuple = part->form == TUPLE;
     int count = part->form == RANGE ? 2 : va_arg(*value->arguments, int);
@@ -123,7 +123,7 @@ static bool parse_compound(struct value *value, struct part *part)
     return (is_tuple || count >= 0) && *value->at++ == COMPOUNDS[part->form].marks[1];
 }
 
-static struct part *parse(struct value *value)
+static struct part *parse(struct adiak_parsed_value *value)
 {
     value->at += strspn(value->at, " &");
     if (value->part_count == MOST_PARTS || !*value->at)
@@ -139,7 +139,7 @@ static struct part *parse(struct value *value)
     return part;
 }
 
-union cell {
+union adiak_cell {
     int8_t i8;
     int16_t i16;
     int32_t i32;
@@ -149,7 +149,8 @@ union cell {
     const void *pointer;
 };
 
-static void add_scalar(struct value *value, const struct part *part, union cell cell)
+static void add_scalar(struct adiak_parsed_value *value, const struct part *part,
+                       union adiak_cell cell)
 {
     char digits[32] = "";
     const struct timeval *span = cell.pointer;
@@ -170,14 +171,14 @@ static void add_scalar(struct value *value, const struct part *part, union cell 
     add(&value->text, part->form == TEXT && cell.pointer ? cell.pointer : digits);
 }
 
-static void add_items(struct value *value, const struct part *part, const char *items)
+static void add_items(struct adiak_parsed_value *value, const struct part *part, const char *items)
 {
     const char *shown = COMPOUNDS[part->form].shown;
     const struct part *inner = part + 1;
     iotide_buffer_add(&value->text, shown, *shown != '\0');
     for (size_t i = 0, offset = 0;
          items && inner && i < part->count && value->text.size < LONGEST_TEXT; i++) {
-        union cell cell = {0};
+        union adiak_cell cell = {0};
         iotide_buffer_add(&value->text, shown + 1, i > 0);
         offset = aligned(offset, inner->alignment);
         if (inner->form != TUPLE)
@@ -193,9 +194,9 @@ static void add_items(struct value *value, const struct part *part, const char *
 }
 
 /* What is narrower than an int or a double was widened by the call. */
-static void add_argument(struct value *value, struct part *part)
+static void add_argument(struct adiak_parsed_value *value, struct part *part)
 {
-    union cell cell;
+    union adiak_cell cell;
     if (part->form == REAL) {
         cell.f64 = va_arg(*value->arguments, double);
         if (part->size == 4)
@@ -225,7 +226,7 @@ int adiak_namevalue(const char *name, int category, const char *subcategory, con
         return -1;
     va_list arguments;
     va_start(arguments, type);
-    struct value value = {.at = type, .arguments = &arguments};
+    struct adiak_parsed_value value = {.at = type, .arguments = &arguments};
     char first = type[strspn(type, " &")];
     const void *items = first && strchr("[{<(", first) ? va_arg(arguments, const void *) : NULL;
     struct part *part = parse(&value);

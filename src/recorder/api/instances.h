@@ -1,0 +1,27 @@
+/* instances.h: a process may hold several copies of this library, such as a site's and a wheel's.
+ *
+ * Only the one that was loaded first does anything. In the others each public function that has
+ * state passes its call on:
+ *
+ *   if (iotide_is_secondary)
+ *       return IOTIDE_IN_PRIMARY(iotide_record_stop)(reason);
+ */
+#ifndef IOTIDE_RECORDER_API_INSTANCES_H
+#define IOTIDE_RECORDER_API_INSTANCES_H
+
+#include "iotide/api.h"
+#include "recorder/state/recorder.h"
+
+/* If not, `reason` says which two copies there are. */
+bool iotide_primary_has(const char *function, struct iotide_reason *reason);
+
+/* If the first copy is too old to have the function: one that does nothing and returns 0. */
+iotide_function *iotide_primary_function(struct iotide_binding *binding);
+
+#define IOTIDE_IN_PRIMARY(function)                                               \
+    __extension__({                                                               \
+        static struct iotide_binding binding = {#function, (iotide_function *)0}; \
+        (__typeof__(&function))iotide_primary_function(&binding);                 \
+    })
+
+#endif

@@ -1,0 +1,98 @@
+/* operation.c: the public operations, which are pending transfers on the heap. */
+#include "iotide/operation.h"
+
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "recorder/api/instances.h"
+#include "recorder/count/pending.h"
+#include "recorder/state/names.h"
+
+struct iotide_io_operation {
+    struct iotide_pending pending;
+    struct iotide_transfer transfer;
+};
+
+static const enum iotide_layer LAYERS[IOTIDE_BACKEND_COUNT] = {
+    [IOTIDE_BACKEND_POSIX] = IOTIDE_LAYER_POSIX,
+    [IOTIDE_BACKEND_GDS] = IOTIDE_LAYER_GDS,
+    [IOTIDE_BACKEND_MMAP] = IOTIDE_LAYER_MMAP,
+    [IOTIDE_BACKEND_REMOTE_HTTP] = IOTIDE_LAYER_REMOTE_HTTP,
+    [IOTIDE_BACKEND_REMOTE_HDFS] = IOTIDE_LAYER_REMOTE_HDFS,
+};
+
+struct iotide_io_operation *iotide_operation_begin(enum iotide_backend backend,
+                                                   enum iotide_direction direction,
+                                                   const char *name, int64_t offset,
+                                                   uint64_t bytes_requested)
+{
+    if (iotide_is_secondary)
+        return IOTIDE_IN_PRIMARY(iotide_operation_begin)(backend, direction, name, offset,
+                                                         bytes_requested);
+    if (!iotide_recorder() || iotide_thread.suppress_depth ||
+        (unsigned)backend >= IOTIDE_BACKEND_COUNT || (unsigned)direction > IOTIDE_WRITE)
+        return NULL;
+    int saved_errno = errno;
+    struct iotide_io_operation *operation = malloc(sizeof *operation);
+    iotide_ref file = iotide_object_named(name && *name ? name : "unnamed://");
+    if (operation && iotide_pending_begin(&operation->pending, LAYERS[backend], file)) {
+        if (backend == IOTIDE_BACKEND_MMAP)
+            iotide_file(iotide_recorder(), file)->has_reported_copies = true;
+        operation->transfer = (struct iotide_transfer){
+            .direction = direction == IOTIDE_READ ? IOTIDE_KIND_READ : IOTIDE_KIND_WRITE,
+            .offset = offset,
+            .asked = bytes_requested};
+    } else {
+        free(operation);
+        operation = NULL;
+    }
+    errno = saved_errno;
+    return operation;
+}
+
+void iotide_operation_enter(const struct iotide_io_operation *operation)
+{
+    if (iotide_is_secondary)
+        IOTIDE_IN_PRIMARY(iotide_operation_enter)(operation);
+    else if (operation)
+        iotide_suppress_begin();
+}
+
+void iotide_operation_leave(const struct iotide_io_operation *operation)
+{
+    if (iotide_is_secondary)
+        IOTIDE_IN_PRIMARY(iotide_operation_leave)(operation);
+    else if (operation)
+        iotide_suppress_end();
+}
+
+static void release(struct iotide_io_operation *operation)
+{
+    int saved_errno = errno;
+    free(operation);
+    errno = saved_errno;
+}
+
+void iotide_operation_end(struct iotide_io_operation *operation, uint64_t bytes_transferred,
+                          int error)
+{
+    if (iotide_is_secondary) {
+        IOTIDE_IN_PRIMARY(iotide_operation_end)(operation, bytes_transferred, error);
+    } else if (operation) {
+        struct iotide_transfer *transfer = &operation->transfer;
+        transfer->error = error >= 0 && error <= UINT16_MAX ? error : EIO;
+        transfer->transferred = error ? 0 : bytes_transferred;
+        iotide_pending_end(&operation->pending, transfer);
+        release(operation);
+    }
+}
+
+void iotide_operation_cancel(struct iotide_io_operation *operation)
+{
+    if (iotide_is_secondary) {
+        IOTIDE_IN_PRIMARY(iotide_operation_cancel)(operation);
+    } else if (operation) {
+        iotide_pending_cancel(&operation->pending);
+        release(operation);
+    }
+}

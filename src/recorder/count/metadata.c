@@ -1,0 +1,69 @@
+#include "recorder/count/metadata.h"
+
+#include "recorder/count/metadata_inline.h"
+
+struct iotide_journal_record *iotide_count_call(const struct iotide_call *call,
+                                                enum iotide_kind kind, int error)
+{
+    struct iotide_journal_record *record = iotide_call_record(call, false);
+    return iotide_count_call_in(call, record, kind, error) ? record : NULL;
+}
+
+void iotide_call_names(struct iotide_call *call, int directory, const char *path, int error)
+{
+    bool names_nothing = !path || error == EFAULT || (error && (!*path || error == EBADF));
+    call->file = names_nothing
+                     ? IOTIDE_FILE_OTHER
+                     : iotide_file_at(call->recorder, call->slot->scratch, directory, path);
+}
+
+void iotide_end_on(struct iotide_call *call, enum iotide_kind kind, int error)
+{
+    iotide_end_on_inline(call, kind, error);
+}
+
+struct iotide_journal_file *iotide_end_at(struct iotide_call *call, enum iotide_kind kind,
+                                          int directory, const char *path, int error)
+{
+    if (!iotide_call_stop(call))
+        return NULL;
+    iotide_call_names(call, directory, path, error);
+    bool counted = iotide_count_call_in(call, iotide_call_record(call, true), kind, error);
+    iotide_call_finish(call);
+    return counted ? iotide_file(call->recorder, call->file) : NULL;
+}
+
+void iotide_end_open(struct iotide_call *call, const struct iotide_opening *opening, int fd)
+{
+    iotide_end_open_inline(call, opening, fd);
+}
+
+void iotide_begin_close(struct iotide_call *call, enum iotide_layer layer, int fd)
+{
+    struct iotide_recorder *recorder = iotide_call_prepare(call, layer);
+    call->file = iotide_descriptor_forget(call->recorder, fd);
+    if (recorder && call->file > IOTIDE_FILE_OTHER)
+        iotide_call_start(call, recorder);
+}
+
+void iotide_end_seek(struct iotide_call *call, int64_t position, bool counts_as_seek)
+{
+    if (!iotide_call_stop(call))
+        return;
+    int error = iotide_error_if(position == -1);
+    if (!error)
+        iotide_position_set(call->recorder, call->descriptor, position);
+    struct iotide_journal_record *record = iotide_call_record(call, false);
+    if (iotide_count_time_in(call, record, IOTIDE_KIND_SEEK, error) && counts_as_seek)
+        iotide_count_kind(call->recorder, record, IOTIDE_KIND_SEEK);
+    iotide_call_finish(call);
+}
+
+void iotide_count_untimed(enum iotide_layer layer, int fd, enum iotide_kind kind)
+{
+    struct iotide_untimed untimed;
+    if (!iotide_untimed_begin(&untimed, layer, fd))
+        return;
+    iotide_count_kind(untimed.recorder, untimed.record, kind);
+    iotide_slot_release(untimed.slot);
+}

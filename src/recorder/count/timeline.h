@@ -1,0 +1,31 @@
+/* timeline.h: each slot's bytes and busy time, a layer at a time, in bins.
+ *
+ * Bins are about 1 ms wide at first and double so that IOTIDE_TIMELINE_BINS of them cover the
+ * process tree's life, or a recorded block. A slot holds only the stretch that it was active in.
+ */
+#ifndef IOTIDE_RECORDER_COUNT_TIMELINE_H
+#define IOTIDE_RECORDER_COUNT_TIMELINE_H
+
+#include "recorder/state/recorder.h"
+
+void iotide_timeline_spread(struct iotide_recorder *recorder, struct iotide_journal_slot *slot,
+                            enum iotide_layer layer, struct iotide_journal_span span,
+                            unsigned direction, uint64_t bytes);
+
+IOTIDE_INLINE void iotide_timeline_add(struct iotide_recorder *recorder,
+                                       struct iotide_journal_slot *slot, enum iotide_layer layer,
+                                       uint64_t start, uint64_t end, unsigned direction,
+                                       uint64_t bytes)
+{
+    if (iotide_likely(end < slot->bin_end && start >= slot->bin_start &&
+                      layer == slot->bin_layer)) {
+        struct iotide_journal_bin *bin = iotide_at(recorder, slot->bin);
+        bin->bytes[direction] += bytes;
+        bin->busy_ticks += end - start;
+    } else {
+        iotide_timeline_spread(recorder, slot, layer, (struct iotide_journal_span){start, end},
+                               direction, bytes);
+    }
+}
+
+#endif

@@ -1,0 +1,138 @@
+/* fork.c: the recorders of children that begin as a copy, or in their parent's memory. */
+#include "recorder/process/hooks.h"
+#include "recorder/process/internal.h"
+#include "recorder/state/descriptors.h"
+#include "recorder/state/journal.h"
+#include "recorder/state/region_stack.h"
+#include "recorder/state/slots.h"
+#include "recorder/sys/program.h"
+#include "recorder/track/track.h"
+
+/* More than one, as a signal handler may make a call between iotide_before_vfork() and the vfork.
+ */
+enum { VFORK_CHECKS = 8 };
+
+extern int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
+                             void *object) __attribute__((weak));
+
+/* Where a child's journal goes. It is private if its parent's is, unless a block wants it. */
+static struct iotide_recording *recording_for_child(void)
+{
+    struct iotide_recording *recording = iotide_own_recording;
+    return recording && recording->is_block ? recording : iotide_process_recorder.recording;
+}
+
+static bool open_journal(struct iotide_recorder *recorder, int64_t rank)
+{
+    if (iotide_journal_open(recorder, recording_for_child(), rank) < 0)
+        return false;
+    const struct iotide_program_args *program = iotide_this_program();
+    recorder->journal->command = iotide_store_command(recorder, program->path, program->arguments);
+    return true;
+}
+
+void iotide_vfork_check_in_parent(struct iotide_thread *thread)
+{
+    struct iotide_recorder *child = thread->vfork_recorder;
+    thread->vfork_checks = child ? 0 : thread->vfork_checks - 1;
+    thread->vfork_recorder = NULL;
+    thread->vfork_slot = NULL;
+    if (!child)
+        return;
+    if (child->journal)
+        iotide_journal_close(child->journal);
+    iotide_descriptors_free(child);
+    iotide_sys_unmap(child, sizeof *child);
+}
+
+struct iotide_recorder *iotide_vfork_child(struct iotide_thread *thread)
+{
+    if (!thread->vfork_recorder && !iotide_recording_is_private(recording_for_child())) {
+        uint64_t signals = iotide_block_signals();
+        thread->vfork_recorder = iotide_sys_map(-1, sizeof *thread->vfork_recorder);
+        if (thread->vfork_recorder)
+            open_journal(thread->vfork_recorder, iotide_process_recorder.journal->rank);
+        iotide_sys_restore_signals(signals);
+    }
+    return thread->vfork_recorder && thread->vfork_recorder->journal ? thread->vfork_recorder
+                                                                     : NULL;
+}
+
+void iotide_before_vfork(void)
+{
+    struct iotide_recorder *recorder = iotide_recorder();
+    if (recorder != &iotide_process_recorder)
+        return;
+    iotide_descriptors_share(recorder);
+    iotide_thread.vfork_checks = VFORK_CHECKS;
+    iotide_force_slow_path();
+}
+
+void iotide_before_fork(void)
+{
+    if (iotide_thread.forking)
+        return;
+    iotide_descriptors_share(iotide_recorder());
+    iotide_regions_before_fork();
+    iotide_thread.forking = true;
+    iotide_force_slow_path();
+}
+
+static void after_fork_in_parent(void)
+{
+    iotide_thread.forking = false;
+}
+
+static void record_fork_child(struct iotide_recorder *recorder)
+{
+    struct iotide_journal *parent = recorder->journal;
+    /* A fork in a signal handler returns into a call that still points at the parent's journal. */
+    if (!iotide_thread_is_in_call() && open_journal(recorder, parent->rank)) {
+        iotide_descriptors_inherit(recorder, parent);
+        recorder->journal->streams_inferred = parent->streams_inferred;
+    } else {
+        recorder->shares_journal = true;
+        recorder->directory = 0;
+        parent->guests++;
+    }
+    iotide_thread.slot = NULL;
+    recorder->busy = recorder->taken_thread_indexes = 0;
+    iotide_generation++;
+    if (iotide_thread.forked_in.region)
+        iotide_regions_enter(iotide_slot_with_stack(), parent, iotide_thread.forked_in);
+    iotide_track_inherit(recorder, parent);
+    if (recorder->journal != parent)
+        iotide_journal_close(parent);
+}
+
+static void after_fork_in_child(void)
+{
+    if (!iotide_thread.forking ||
+        (!iotide_own_recording && iotide_lifecycle.stage != IOTIDE_COUNTING)) {
+        iotide_thread.forking = false;
+        return;
+    }
+    uint64_t signals = iotide_block_signals();
+    iotide_thread.forking = false;
+    iotide_thread.vfork_checks = 0;
+    iotide_lifecycle.pid = iotide_sys(SYS_getpid);
+    iotide_lifecycle.finished = false;
+    if (iotide_lifecycle.stage == IOTIDE_COUNTING)
+        record_fork_child(&iotide_process_recorder);
+    iotide_lifecycle_hooks.forked();
+    iotide_sys_restore_signals(signals);
+}
+
+void iotide_after_fork(long result)
+{
+    if (result == 0)
+        after_fork_in_child();
+    else
+        after_fork_in_parent();
+}
+
+void iotide_register_fork_handlers(void)
+{
+    if (__register_atfork)
+        __register_atfork(iotide_before_fork, after_fork_in_parent, after_fork_in_child, NULL);
+}

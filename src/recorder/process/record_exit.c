@@ -1,0 +1,58 @@
+#include "recorder/process/record_exit.h"
+
+#include "base/error.h"
+#include "base/sys.h"
+#include "recorder/state/names.h"
+
+/* Bytes moved outside system folders. It recurses no deeper than the trie, some ten levels. */
+static uint64_t data_bytes(const struct iotide_recorder *recorder, iotide_ref ref, uint64_t enough)
+{
+    const struct iotide_journal_file *file = iotide_file(recorder, ref);
+    uint64_t bytes = 0;
+    for (ref = file->kind == IOTIDE_NAME_SYSTEM ? 0 : file->records; ref;) {
+        const struct iotide_journal_record *record = iotide_at(recorder, ref);
+        bytes +=
+            record->transfers[IOTIDE_KIND_READ].bytes + record->transfers[IOTIDE_KIND_WRITE].bytes;
+        ref = record->next;
+    }
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(file->children) && bytes < enough; i++)
+        if (file->children[i])
+            bytes += data_bytes(recorder, file->children[i], enough - bytes);
+    return bytes;
+}
+
+/* So that the last process out can drop a tree that is not worth a log, without starting anything.
+ */
+static void report_to_recording(const struct iotide_recorder *recorder)
+{
+    struct iotide_recording *recording = recorder->recording;
+    const struct iotide_journal *journal = recorder->journal;
+    uint64_t enough = iotide_setting_number(&recording->settings, IOTIDE_SETTING_MIN_BYTES);
+    for (size_t i = 0; i < IOTIDE_NAME_ROOTS && recording->data_bytes < enough; i++)
+        if (journal->names[i])
+            recording->data_bytes += data_bytes(recorder, journal->names[i], enough);
+    if (!journal->guests)
+        recording->members--;
+}
+
+void iotide_record_exit(struct iotide_recorder *recorder, int status)
+{
+    struct iotide_journal *journal =
+        recorder && !recorder->shares_journal ? recorder->journal : NULL;
+    if (!journal || journal->state == IOTIDE_STATE_EXITED)
+        return;
+    /* Asking is slow, and of no use if no log will need it: `run` asks for itself. */
+    const struct iotide_recording *recording = recorder->recording;
+    bool log_is_likely = !recording->under_run &&
+                         (recording->data_bytes || recording->members > 1 ||
+                          !iotide_setting_number(&recording->settings, IOTIDE_SETTING_MIN_BYTES));
+    /* A private journal began late, so the kernel's counts would be of another span. */
+    journal->has_kernel = !iotide_recording_is_private(recording) &&
+                          (journal->slots || log_is_likely) && iotide_own_io(&journal->kernel) > 0;
+    journal->orphaned = iotide_sys(SYS_getppid) != journal->parent_pid;
+    journal->anchor = iotide_anchor_now(recorder->from_counter);
+    journal->end_ticks = journal->anchor.ticks - recorder->origin;
+    journal->exit_status = status & 0xff;
+    journal->state = IOTIDE_STATE_EXITED;
+    report_to_recording(recorder);
+}

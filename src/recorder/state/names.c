@@ -1,0 +1,78 @@
+#include "recorder/state/names.h"
+
+#include <string.h>
+
+#include "recorder/state/monitor_shm.h"
+#include "spool/policy.h"
+
+iotide_ref iotide_name_add(struct iotide_recorder *recorder, enum iotide_name_kind kind,
+                           const char *name, size_t length, enum iotide_need need)
+{
+    struct iotide_name_search search = iotide_name_search(recorder, name, length);
+    iotide_ref found = iotide_name_descend(recorder, &search, kind, name, length);
+    if (found)
+        return found;
+    iotide_ref ref =
+        iotide_allocate(recorder, offsetof(struct iotide_journal_file, name) + length + 1, need);
+    if (!ref)
+        return 0;
+    struct iotide_journal_file *file = iotide_file(recorder, ref);
+    file->hash = search.hash;
+    file->length = (uint16_t)length;
+    file->kind = (uint8_t)kind;
+    memcpy(file->name, name, length);
+    file->traced = iotide_traces_path(&recorder->recording->settings, file->name);
+    /* Losing the race to the same name wastes the node, which nothing refers to. */
+    for (iotide_ref empty = 0; !atomic_compare_exchange_strong(search.link, &empty, ref); empty = 0)
+        if ((found = iotide_name_descend(recorder, &search, kind, name, length)))
+            return found;
+    return ref;
+}
+
+iotide_ref iotide_name_inherit(struct iotide_recorder *recorder,
+                               const struct iotide_journal *parent, iotide_ref theirs)
+{
+    const struct iotide_journal_file *old = (const void *)((const char *)parent + theirs);
+    iotide_ref ref = iotide_name_add(recorder, old->kind, old->name, old->length, IOTIDE_NEED_FILE);
+    if (!ref)
+        return 0;
+    struct iotide_journal_file *file = iotide_file(recorder, ref);
+    file->type = old->type;
+    file->device = old->device;
+    file->block_size = old->block_size;
+    return ref;
+}
+
+iotide_ref iotide_directory_fold(struct iotide_recorder *recorder, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    recorder->journal->folded = true;
+    if (!slash || slash == path)
+        return 0;
+    return iotide_name_add(recorder, IOTIDE_NAME_FOLDED, path, (size_t)(slash - path),
+                           IOTIDE_NEED_DIRECTORY);
+}
+
+iotide_ref iotide_catch_all(struct iotide_recorder *recorder)
+{
+    return iotide_name_add(recorder, IOTIDE_NAME_FOLDED, "/", 1, IOTIDE_NEED_ESSENTIAL);
+}
+
+iotide_ref iotide_file_for(struct iotide_recorder *recorder, const char *path, size_t length)
+{
+    const struct iotide_recording *recording = recorder->recording;
+    if (!iotide_records_path(&recording->settings, path))
+        return IOTIDE_FILE_OTHER;
+    const char *system =
+        iotide_system_directory(&recording->settings, path, recording->first_directory);
+    if (system && recorder->monitored && iotide_monitors_mention(path))
+        system = NULL;
+    iotide_ref ref =
+        system ? iotide_name_add(recorder, IOTIDE_NAME_SYSTEM, system, strlen(system),
+                                 IOTIDE_NEED_DIRECTORY)
+               : iotide_name_add(recorder, IOTIDE_NAME_FILE, path, length, IOTIDE_NEED_FILE);
+    if (ref || (ref = iotide_directory_fold(recorder, path)) || (ref = iotide_catch_all(recorder)))
+        return ref;
+    recorder->journal->lost++;
+    return IOTIDE_FILE_OTHER;
+}

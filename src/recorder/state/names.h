@@ -1,0 +1,78 @@
+/* names.h: the journal's table of names, and which of them a path is counted under. */
+#ifndef IOTIDE_RECORDER_STATE_NAMES_H
+#define IOTIDE_RECORDER_STATE_NAMES_H
+
+#include "base/hash.h"
+#include "recorder/state/journal.h"
+
+IOTIDE_INLINE struct iotide_journal_file *iotide_file(const struct iotide_recorder *recorder,
+                                                      iotide_ref ref)
+{
+    return iotide_at(recorder, ref);
+}
+
+struct iotide_name_search {
+    _Atomic iotide_ref *link;
+    uint64_t turns; /* two bits a level */
+    uint32_t hash;
+};
+
+IOTIDE_INLINE struct iotide_name_search iotide_name_search(struct iotide_recorder *recorder,
+                                                           const char *name, size_t length)
+{
+    uint64_t hash = iotide_hash_bytes(name, length);
+    return (struct iotide_name_search){&recorder->journal->names[hash % IOTIDE_NAME_ROOTS],
+                                       hash / IOTIDE_NAME_ROOTS, (uint32_t)(hash >> 32)};
+}
+
+/* Leaves the search at the empty link where the name would go. */
+IOTIDE_INLINE iotide_ref iotide_name_descend(struct iotide_recorder *recorder,
+                                             struct iotide_name_search *search,
+                                             enum iotide_name_kind kind, const char *name,
+                                             size_t length)
+{
+    for (iotide_ref ref; (ref = atomic_load_explicit(search->link, memory_order_acquire));) {
+        struct iotide_journal_file *file = iotide_file(recorder, ref);
+        if (iotide_likely(file->hash == search->hash)) {
+            /* Its first record usually lies right behind it. */
+            const char *record = file->name + length;
+            __builtin_prefetch(record + offsetof(struct iotide_journal_record, meta_ticks), 1);
+            __builtin_prefetch(record + offsetof(struct iotide_journal_record, latencies), 1);
+            if (iotide_likely(file->length == length && file->kind == kind &&
+                              iotide_same_bytes(file->name, name, length)))
+                return ref;
+        }
+        search->link = &file->children[search->turns % 4];
+        search->turns /= 4;
+    }
+    return 0;
+}
+
+/* 0 if the name is absent. `name` need not end with a NUL. */
+IOTIDE_INLINE iotide_ref iotide_name_find(struct iotide_recorder *recorder,
+                                          enum iotide_name_kind kind, const char *name,
+                                          size_t length)
+{
+    struct iotide_name_search search = iotide_name_search(recorder, name, length);
+    return iotide_name_descend(recorder, &search, kind, name, length);
+}
+
+/* Finds or adds it; 0 if there is no room. */
+iotide_ref iotide_name_add(struct iotide_recorder *recorder, enum iotide_name_kind kind,
+                           const char *name, size_t length, enum iotide_need need);
+
+/* After a fork: a name of the parent's journal, in the recorder's new one; 0 if there is no room.
+ */
+iotide_ref iotide_name_inherit(struct iotide_recorder *recorder,
+                               const struct iotide_journal *parent, iotide_ref theirs);
+
+/* What a normalised path counts under: itself, its system folder, or past the cap its own folder.
+ * IOTIDE_FILE_OTHER if it is excluded, or if nothing at all has room. */
+iotide_ref iotide_file_for(struct iotide_recorder *recorder, const char *path, size_t length);
+
+/* The fold for a path's folder, or 0. */
+iotide_ref iotide_directory_fold(struct iotide_recorder *recorder, const char *path);
+/* The fold for whatever fits nowhere else, or 0. */
+iotide_ref iotide_catch_all(struct iotide_recorder *recorder);
+
+#endif

@@ -1,0 +1,181 @@
+#include "recorder/state/paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/fixed_text.h"
+#include "base/path.h"
+#include "base/sys.h"
+#include "base/url.h"
+#include "recorder/state/descriptors.h"
+#include "recorder/state/lustre.h"
+
+/* statx can be told not to ask a server, which for the size of a striped file is slow. */
+static bool facts_of(int fd, struct iotide_file_facts *facts)
+{
+    struct statx brief = {0};
+    long result =
+        iotide_sys(SYS_statx, fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE, &brief);
+    *facts = (struct iotide_file_facts){brief.stx_mode, brief.stx_blksize,
+                                        iotide_device(brief.stx_dev_major, brief.stx_dev_minor)};
+    if (result == 0 || result == -EBADF)
+        return result == 0;
+    struct stat status = {0};
+    result = iotide_sys(SYS_fstat, fd, &status);
+    *facts = (struct iotide_file_facts){status.st_mode, (uint32_t)status.st_blksize,
+                                        iotide_device_of(status.st_dev)};
+    return result == 0;
+}
+
+static enum iotide_file_type type_of(unsigned mode)
+{
+    return S_ISDIR(mode)                    ? IOTIDE_TYPE_FOLDER
+           : S_ISREG(mode) || S_ISBLK(mode) ? IOTIDE_TYPE_DATA
+                                            : IOTIDE_TYPE_OTHER;
+}
+
+/* Another thread may be opening the same name. It trusts the facts once it sees `known_regular` or
+ * `checked`, so those come last, and the type is never unknown in between. */
+static void store_facts(struct iotide_journal_file *file, const struct iotide_file_facts *facts)
+{
+    atomic_store_explicit(&file->type, type_of(facts->mode), memory_order_relaxed);
+    atomic_store_explicit(&file->device, facts->device, memory_order_relaxed);
+    if (S_ISREG(facts->mode))
+        atomic_store_explicit(&file->block_size, facts->block_size, memory_order_relaxed);
+    atomic_store_explicit(&file->known_regular, S_ISREG(facts->mode), memory_order_release);
+}
+
+void iotide_file_describe(struct iotide_journal_file *file, const struct iotide_file_facts *facts)
+{
+    if (file->type == IOTIDE_TYPE_UNKNOWN && file->kind == IOTIDE_NAME_FILE &&
+        !S_ISLNK(facts->mode))
+        store_facts(file, facts);
+}
+
+static void keep_facts(struct iotide_recorder *recorder, char *scratch, iotide_ref ref, int fd,
+                       const struct iotide_file_facts *facts)
+{
+    struct iotide_journal_file *file = iotide_file(recorder, ref);
+    if (type_of(facts->mode) != IOTIDE_TYPE_OTHER)
+        atomic_store_explicit(&file->block_size, facts->block_size, memory_order_relaxed);
+    if (file->kind != IOTIDE_NAME_FILE || S_ISLNK(facts->mode))
+        return;
+    bool is_new = !file->checked;
+    store_facts(file, facts);
+    atomic_store_explicit(&file->checked, true, memory_order_release);
+    if (is_new && S_ISREG(facts->mode))
+        iotide_lustre_read_layout(recorder, scratch, ref, fd);
+}
+
+/* Without /proc, as in a chroot, the descriptor's number is all the name there is. */
+size_t iotide_name_of_descriptor(int fd, char *scratch)
+{
+    static const char DELETED[] = " (deleted)";
+    char link[48];
+    iotide_join(link, sizeof link, "/proc/thread-self/fd/", iotide_decimal(fd));
+    long length = iotide_sys(SYS_readlinkat, AT_FDCWD, link, scratch, IOTIDE_PATH_SIZE - 1);
+    if (length <= 0 || scratch[0] != '/') {
+        iotide_join(scratch, IOTIDE_PATH_SIZE, "<descriptor ", iotide_decimal(fd), ">");
+        return strlen(scratch);
+    }
+    scratch[length] = '\0';
+    long kept = length - (long)strlen(DELETED);
+    struct stat status;
+    if (kept > 0 && strcmp(scratch + kept, DELETED) == 0 && iotide_sys_lstat(scratch, &status) < 0)
+        scratch[length = kept] = '\0';
+    return (size_t)length;
+}
+
+static iotide_ref file_for_scratch(struct iotide_recorder *recorder, char *scratch, size_t length)
+{
+    iotide_ref ref = iotide_name_find(recorder, IOTIDE_NAME_FILE, scratch, length);
+    return ref ? ref
+               : iotide_file_for(recorder, scratch, iotide_url_strip_from_path(scratch, length));
+}
+
+iotide_ref iotide_file_behind(struct iotide_recorder *recorder, char *scratch, int fd)
+{
+    struct iotide_file_facts facts;
+    if (!facts_of(fd, &facts))
+        return IOTIDE_FILE_UNKNOWN;
+    if (type_of(facts.mode) == IOTIDE_TYPE_OTHER)
+        return IOTIDE_FILE_OTHER;
+    size_t length = iotide_name_of_descriptor(fd, scratch);
+    if (iotide_starts_with(scratch, "/memfd:"))
+        return IOTIDE_FILE_OTHER;
+    iotide_ref ref = file_for_scratch(recorder, scratch, length);
+    if (ref != IOTIDE_FILE_OTHER)
+        keep_facts(recorder, scratch, ref, fd, &facts);
+    return ref;
+}
+
+static size_t copy_name(const struct iotide_journal_file *file, char *scratch)
+{
+    memcpy(scratch, file->name, file->length);
+    return file->length;
+}
+
+static size_t working_directory(struct iotide_recorder *recorder, char *scratch)
+{
+    iotide_ref cached = recorder->directory;
+    if (iotide_likely(cached))
+        return copy_name(iotide_file(recorder, cached), scratch);
+    long size = iotide_sys(SYS_getcwd, scratch, IOTIDE_PATH_SIZE);
+    if (size < 2 || scratch[0] != '/') {
+        iotide_join(scratch, IOTIDE_PATH_SIZE, "<unknown folder>");
+        return strlen(scratch);
+    }
+    if (!recorder->directory_moves)
+        recorder->directory = iotide_name_add(recorder, IOTIDE_NAME_TEXT, scratch, (size_t)size - 1,
+                                              IOTIDE_NEED_FILE);
+    return (size_t)size - 1;
+}
+
+static size_t base_directory(struct iotide_recorder *recorder, char *scratch, int directory)
+{
+    if (directory == AT_FDCWD)
+        return working_directory(recorder, scratch);
+    struct iotide_descriptor *descriptor = iotide_descriptor(recorder, directory);
+    iotide_ref ref = descriptor ? descriptor->file : IOTIDE_FILE_UNKNOWN;
+    if (ref > IOTIDE_FILE_OTHER && iotide_file(recorder, ref)->kind == IOTIDE_NAME_FILE)
+        return copy_name(iotide_file(recorder, ref), scratch);
+    return iotide_name_of_descriptor(directory, scratch);
+}
+
+iotide_ref iotide_file_at(struct iotide_recorder *recorder, char *scratch, int directory,
+                          const char *path)
+{
+    iotide_ref ref = iotide_file_as_given(recorder, path);
+    if (iotide_likely(ref))
+        return ref;
+    size_t base = *path == '/' ? 0 : base_directory(recorder, scratch, directory);
+    size_t length = iotide_path_append(scratch, base, IOTIDE_PATH_SIZE, path);
+    return file_for_scratch(recorder, scratch, length);
+}
+
+/* /dev/stdout, /dev/fd/3 and /proc/self/fd/3 are other names for a file. */
+static bool may_be_alias(const char *path)
+{
+    return iotide_starts_with(path, "/dev/std") || iotide_starts_with(path, "/dev/fd/") ||
+           (iotide_starts_with(path, "/proc/") && strstr(path, "/fd/"));
+}
+
+iotide_ref iotide_file_opened(struct iotide_recorder *recorder, char *scratch, int directory,
+                              const char *path, int fd)
+{
+    iotide_ref ref = iotide_file_at(recorder, scratch, directory, path);
+    struct iotide_journal_file *file = ref == IOTIDE_FILE_OTHER ? NULL : iotide_file(recorder, ref);
+    if (iotide_likely(file && file->checked))
+        return file->type == IOTIDE_TYPE_OTHER ? IOTIDE_FILE_OTHER : ref;
+    if (may_be_alias(path)) {
+        ref = iotide_file_behind(recorder, scratch, fd);
+        return ref == IOTIDE_FILE_UNKNOWN ? IOTIDE_FILE_OTHER : ref;
+    }
+    struct iotide_file_facts facts;
+    if (file && file->known_regular)
+        facts = (struct iotide_file_facts){S_IFREG, file->block_size, file->device};
+    else if (!file || !facts_of(fd, &facts))
+        return ref;
+    keep_facts(recorder, scratch, ref, fd, &facts);
+    return type_of(facts.mode) == IOTIDE_TYPE_OTHER ? IOTIDE_FILE_OTHER : ref;
+}

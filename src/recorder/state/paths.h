@@ -1,0 +1,59 @@
+/* paths.h: from a path as the program gave it, or from a bare descriptor, to a file of the journal.
+ *
+ * `scratch` is the caller's slot's. Results are references, or IOTIDE_FILE_OTHER.
+ */
+#ifndef IOTIDE_RECORDER_STATE_PATHS_H
+#define IOTIDE_RECORDER_STATE_PATHS_H
+
+#include "recorder/state/names.h"
+
+iotide_ref iotide_file_at(struct iotide_recorder *recorder, char *scratch, int directory,
+                          const char *path);
+
+/* Names in the table are normal, so a path that is there as it stands needs no normalising. */
+IOTIDE_INLINE iotide_ref iotide_file_as_given(struct iotide_recorder *recorder, const char *path)
+{
+    if (iotide_unlikely(*path != '/'))
+        return 0;
+    return iotide_name_find(recorder, IOTIDE_NAME_FILE, path, strlen(path));
+}
+
+/* The same after a successful open. The first time, it asks what kind of thing was opened. */
+iotide_ref iotide_file_opened(struct iotide_recorder *recorder, char *scratch, int directory,
+                              const char *path, int fd);
+
+/* Asks the kernel. IOTIDE_FILE_UNKNOWN if the descriptor is not open. */
+iotide_ref iotide_file_behind(struct iotide_recorder *recorder, char *scratch, int fd);
+
+/* From a dev_t, without major() and minor(), which are calls into glibc. */
+static inline uint32_t iotide_device_of(uint64_t device)
+{
+    return iotide_device((uint32_t)(device >> 8 & 0xfff),
+                         (uint32_t)((device & 0xff) | (device >> 12 & 0xfff00)));
+}
+
+struct iotide_file_facts {
+    unsigned mode;
+    uint32_t block_size, device;
+};
+
+/* Keeps what a stat call told. */
+void iotide_file_describe(struct iotide_journal_file *file, const struct iotide_file_facts *facts);
+
+/* Whatever has this name next may be of another type. */
+static inline void iotide_file_loses_name(struct iotide_journal_file *file)
+{
+    atomic_store_explicit(&file->checked, false, memory_order_relaxed);
+    atomic_store_explicit(&file->known_regular, false, memory_order_relaxed);
+}
+
+static inline void iotide_forget_directory(struct iotide_recorder *recorder)
+{
+    if (recorder)
+        recorder->directory = 0;
+}
+
+/* Writes the kernel's name for it, of up to IOTIDE_PATH_SIZE bytes, and returns its length. */
+size_t iotide_name_of_descriptor(int fd, char *scratch);
+
+#endif

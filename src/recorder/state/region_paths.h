@@ -1,0 +1,19 @@
+/* region_paths.h: finds a region inside the innermost one, by its name's bytes: a name may be a
+ * buffer that is used again, so its address says nothing. */
+#ifndef IOTIDE_RECORDER_STATE_REGION_PATHS_H
+#define IOTIDE_RECORDER_STATE_REGION_PATHS_H
+
+#include "base/hash.h"
+#include "recorder/state/region_stack.h"
+
+/* Finds or adds the path. Past a cap it gives the fold instead, or 0 if that has no room either. */
+iotide_ref iotide_region_path(struct iotide_journal_slot *slot, enum iotide_region_kind kind,
+                              const char *name, size_t length);
+
+IOTIDE_INLINE bool iotide_region_is_named(const struct iotide_journal_region *region,
+                                          const char *name, size_t length)
+{
+    return region->length == length && iotide_same_bytes(region->name, name, length);
+}
+
+#endif

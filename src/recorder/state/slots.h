@@ -1,0 +1,68 @@
+/* slots.h: gives each call a slot of the journal that nothing else is writing to. */
+#ifndef IOTIDE_RECORDER_STATE_SLOTS_H
+#define IOTIDE_RECORDER_STATE_SLOTS_H
+
+#include <pthread.h>
+
+#include "recorder/state/recorder.h"
+
+/* Set in each thread that owns a slot, so that its destructor (process/threads.c) runs. */
+extern pthread_key_t iotide_exit_key;
+extern bool iotide_has_exit_key;
+
+struct iotide_journal_slot *iotide_slot_find(struct iotide_recorder *recorder);
+void iotide_slots_disown(void);
+
+IOTIDE_INLINE bool iotide_slot_is_ready(const struct iotide_recorder *recorder,
+                                        const struct iotide_journal_slot *slot)
+{
+    return iotide_likely(slot) &&
+           iotide_likely(!((slot->serial & 1) | (slot->segment ^ recorder->segment)));
+}
+
+IOTIDE_INLINE void iotide_slot_mark_held(struct iotide_journal_slot *slot)
+{
+    slot->serial |= 1;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+/* NULL if there is no room, which is counted as a loss. */
+IOTIDE_INLINE struct iotide_journal_slot *iotide_slot_hold(struct iotide_recorder *recorder)
+{
+    struct iotide_journal_slot *slot = iotide_thread.ready_slot;
+    if (!iotide_slot_is_ready(recorder, slot) && !(slot = iotide_slot_find(recorder)))
+        return NULL;
+    iotide_slot_mark_held(slot);
+    return slot;
+}
+
+IOTIDE_INLINE void iotide_slot_mark_idle(struct iotide_journal_slot *slot)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    slot->serial = (slot->serial | 1) + 1;
+}
+
+IOTIDE_INLINE void iotide_slot_release(struct iotide_journal_slot *slot)
+{
+    iotide_slot_mark_idle(slot);
+    /* Past the thread's destructor nobody would give the slot back later. */
+    if (iotide_unlikely(iotide_thread.exiting) && !slot->nested)
+        iotide_slots_disown();
+}
+
+IOTIDE_INLINE void iotide_slot_add_time(struct iotide_journal_slot *slot, unsigned class,
+                                        uint64_t ticks)
+{
+    slot->totals.operations[class]++;
+    slot->totals.ticks[class] += ticks;
+}
+
+static inline bool iotide_thread_is_in_call(void)
+{
+    return iotide_thread.slot && iotide_thread.slot->serial & 1;
+}
+
+/* The thread's outermost slot, given a stack; NULL if its regions are not recorded. */
+struct iotide_journal_slot *iotide_slot_with_stack(void);
+
+#endif

@@ -1,0 +1,22 @@
+/* elf_symbols.h: reads a loaded object's dynamic symbols, with no lock and no heap. */
+#ifndef IOTIDE_RECORDER_SYS_ELF_SYMBOLS_H
+#define IOTIDE_RECORDER_SYS_ELF_SYMBOLS_H
+
+#include <elf.h>
+
+struct iotide_elf {
+    Elf64_Addr bias;
+    const Elf64_Dyn *dynamic;
+};
+
+/* These yield 0 or NULL if there is no such entry. */
+Elf64_Xword iotide_elf_number(struct iotide_elf object, Elf64_Sxword tag);
+const void *iotide_elf_table(struct iotide_elf object, Elf64_Sxword tag);
+
+/* The object's definition of a name, or NULL. With no version: the default one, else a retired one.
+ */
+const Elf64_Sym *iotide_elf_find(struct iotide_elf object, const char *name, const char *version);
+/* The version that the symbol with this index has or asks for, or NULL. */
+const char *iotide_elf_version(struct iotide_elf object, Elf64_Word index);
+
+#endif

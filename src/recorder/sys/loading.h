@@ -1,0 +1,26 @@
+/* loading.h: how this library came into the process. None of it locks or uses the heap. */
+#ifndef IOTIDE_RECORDER_SYS_LOADING_H
+#define IOTIDE_RECORDER_SYS_LOADING_H
+
+#include <stdbool.h>
+
+/* The path that this library was loaded by; empty in a static program. */
+const char *iotide_library_path(void);
+/* True if it was preloaded, or linked in order to record. Otherwise it lies dormant. */
+bool iotide_is_loaded_to_record(void);
+
+#ifndef IOTIDE_STATIC
+
+struct link_map;
+
+/* False if it comes after libc, as after dlopen(), so that no call reaches it by itself. */
+bool iotide_precedes_libc(void);
+/* Where the search for a wrapped function begins; NULL if the loader's list cannot be found. */
+const struct link_map *iotide_next_object(void);
+bool iotide_is_libc(const struct link_map *object);
+/* A copy of this library that was loaded before this one, or NULL. */
+const struct link_map *iotide_earlier_instance(void);
+
+#endif
+
+#endif

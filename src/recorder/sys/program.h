@@ -1,0 +1,16 @@
+/* program.h: the path and arguments of the running program. */
+#ifndef IOTIDE_RECORDER_SYS_PROGRAM_H
+#define IOTIDE_RECORDER_SYS_PROGRAM_H
+
+struct iotide_program_args {
+    const char *path;
+    char *const *arguments;
+};
+
+/* Start-up may come before our constructor is given the arguments; then they are read from /proc,
+ * which is slower. */
+void iotide_program_offer_arguments(char *const *arguments);
+/* As they were at the first call, which start-up makes. */
+const struct iotide_program_args *iotide_this_program(void);
+
+#endif

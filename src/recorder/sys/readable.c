@@ -1,0 +1,32 @@
+#include "recorder/sys/readable.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/sys.h"
+#include "schema/journal.h"
+
+enum { PAGE = 1 << IOTIDE_READABLE_SHIFT, NO_SUCH_CHANGE = -1 };
+
+_Atomic uintptr_t iotide_readable_pages[IOTIDE_READABLE_PAGES];
+
+bool iotide_is_readable_now(uintptr_t address, size_t size)
+{
+    if (address < PAGE || address + size < address)
+        return false;
+    for (uintptr_t page = address / PAGE; page * PAGE < address + size; page++) {
+        /* The kernel reads the signal mask before it refuses the request. */
+        if (iotide_sys(SYS_rt_sigprocmask, NO_SUCH_CHANGE, page * PAGE, NULL, 8) == -EFAULT)
+            return false;
+        iotide_readable_pages[page % IOTIDE_READABLE_PAGES] = page;
+    }
+    return true;
+}
+
+bool iotide_is_readable_text(const char *text)
+{
+    size_t in_page = PAGE - (uintptr_t)text % PAGE;
+    return iotide_is_readable((uintptr_t)text, 1) &&
+           (memchr(text, '\0', in_page) || (iotide_is_readable((uintptr_t)text + in_page, 1) &&
+                                            memchr(text + in_page, '\0', PAGE)));
+}

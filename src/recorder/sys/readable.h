@@ -1,0 +1,33 @@
+/* readable.h: whether memory that the program named can be read.
+ *
+ * A request must be noted before the kernel sees it, since another thread may reap it at once. The
+ * kernel answers a bad address with EFAULT, so reading one here must not crash.
+ */
+#ifndef IOTIDE_RECORDER_SYS_READABLE_H
+#define IOTIDE_RECORDER_SYS_READABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "recorder/sys/binding.h"
+
+enum { IOTIDE_READABLE_SHIFT = 12, IOTIDE_READABLE_PAGES = 1024 };
+extern _Atomic uintptr_t iotide_readable_pages[IOTIDE_READABLE_PAGES];
+
+/* Asks the kernel about each page. For memory that may have been freed. */
+bool iotide_is_readable_now(uintptr_t address, size_t size);
+bool iotide_is_readable_text(const char *text);
+
+/* Trusts a page that was readable before, so that reused requests cost no system call. */
+IOTIDE_INLINE bool iotide_is_readable(uintptr_t address, size_t size)
+{
+    uintptr_t page = address >> IOTIDE_READABLE_SHIFT;
+    return iotide_likely(
+               page && page == (address + size - 1) >> IOTIDE_READABLE_SHIFT &&
+               page == atomic_load_explicit(&iotide_readable_pages[page % IOTIDE_READABLE_PAGES],
+                                            memory_order_relaxed)) ||
+           iotide_is_readable_now(address, size);
+}
+
+#endif

@@ -1,0 +1,150 @@
+#include "recorder/track/async_io/unfollowed_rings.h"
+
+#include <errno.h>
+
+#include "base/sys.h"
+#include "recorder/sys/readable.h"
+#include "recorder/sys/seccomp.h"
+
+enum { MOST_RINGS = 256, IO_URING_ENTER = 426, BY_REGISTERED_RING = 1 << 4 };
+/* Of struct io_uring_params, in 32-bit words; and where the completions are mapped from. */
+enum { FEATURES_WORD = 5, TAIL_OFFSET_WORD = 21, IN_ONE_MAPPING = 1, COMPLETIONS_AT = 0x8000000 };
+
+struct unfollowed_ring {
+    _Atomic int fd; /* plus one; 0 for a free place */
+    uint32_t tail_offset;
+    bool is_one_mapping;
+    const _Atomic uint32_t *_Atomic tail;
+    _Atomic uint32_t counted;
+};
+
+_Atomic uint32_t iotide_unfollowed_ring_count;
+static struct unfollowed_ring rings[MOST_RINGS];
+static atomic_bool are_seen;
+
+static struct iotide_journal *own_journal(void)
+{
+    return iotide_recorder() == &iotide_process_recorder ? iotide_process_recorder.journal : NULL;
+}
+
+static struct unfollowed_ring *add(struct iotide_journal *journal, int fd)
+{
+    are_seen = true;
+    journal->unfollowed_rings++;
+    for (struct unfollowed_ring *ring = rings; ring < rings + MOST_RINGS; ring++) {
+        int none = 0;
+        if (!atomic_compare_exchange_strong(&ring->fd, &none, fd + 1))
+            continue;
+        ring->counted = 0;
+        iotide_unfollowed_ring_count++;
+        return ring;
+    }
+    return NULL;
+}
+
+static void count_completions(struct iotide_journal *journal, struct unfollowed_ring *ring)
+{
+    const _Atomic uint32_t *tail = ring->tail;
+    if (!iotide_is_readable_now((uintptr_t)tail, sizeof *tail))
+        return;
+    uint32_t now = *tail;
+    journal->unfollowed_completions += (uint32_t)(now - atomic_exchange(&ring->counted, now));
+}
+
+/* A ring that did nothing, like one that probes the kernel, leaves nothing out of the log. */
+static void take_out(struct iotide_journal *journal, struct unfollowed_ring *ring)
+{
+    if (!ring->counted)
+        journal->unfollowed_rings--;
+    ring->tail = NULL;
+    ring->fd = 0;
+    iotide_unfollowed_ring_count--;
+}
+
+void iotide_ring_made(int fd, const void *parameters)
+{
+    const uint32_t *words = parameters;
+    struct iotide_journal *journal = own_journal();
+    struct unfollowed_ring *ring = journal ? add(journal, fd) : NULL;
+    if (!ring)
+        return;
+    ring->tail_offset = words[TAIL_OFFSET_WORD];
+    ring->is_one_mapping = words[FEATURES_WORD] & IN_ONE_MAPPING;
+}
+
+void iotide_ring_mapped(int fd, int64_t offset, const void *start)
+{
+    for (struct unfollowed_ring *ring = rings; ring < rings + MOST_RINGS; ring++)
+        if (ring->fd == fd + 1 && !ring->tail &&
+            (offset == COMPLETIONS_AT || (offset == 0 && ring->is_one_mapping)))
+            ring->tail = (const void *)((const char *)start + ring->tail_offset);
+}
+
+void iotide_rings_unmapping(const void *start, size_t size)
+{
+    for (struct unfollowed_ring *ring = rings; ring < rings + MOST_RINGS; ring++) {
+        const _Atomic uint32_t *tail = ring->tail;
+        struct iotide_journal *journal =
+            tail && (uintptr_t)tail - (uintptr_t)start < size ? own_journal() : NULL;
+        if (journal) {
+            count_completions(journal, ring);
+            take_out(journal, ring);
+        }
+    }
+}
+
+void iotide_ring_adopted(int fd, const _Atomic uint32_t *tail)
+{
+    struct iotide_journal *journal = own_journal();
+    if (!journal)
+        return;
+    are_seen = true;
+    for (size_t i = 0; iotide_unfollowed_ring_count && i < MOST_RINGS; i++)
+        if (fd >= 0 && rings[i].fd == fd + 1)
+            take_out(journal, &rings[i]);
+    struct unfollowed_ring *ring = tail ? add(journal, fd < 0 ? INT32_MAX - 1 : fd) : NULL;
+    if (ring)
+        ring->tail = tail;
+}
+
+void iotide_rings_are_seen(void)
+{
+    are_seen = true;
+}
+
+/* From Linux 5.18 a ring can be named by its place in a table that a thread gets with its first
+ * ring. Asked to do nothing on the first place, the kernel says EINVAL only if there is no such
+ * table. */
+void iotide_rings_ask_kernel(void)
+{
+    struct iotide_journal *journal = own_journal();
+    if (!journal || are_seen || !iotide_has_no_filter())
+        return;
+    long answer = iotide_sys(IO_URING_ENTER, 0, 0, 0, BY_REGISTERED_RING, NULL, 0);
+    if ((answer == 0 || answer == -EBADF) && !atomic_exchange(&are_seen, true))
+        journal->unfollowed_rings++;
+}
+
+void iotide_rings_poll(bool is_last)
+{
+    struct iotide_journal *journal = own_journal();
+    for (size_t i = 0; iotide_unfollowed_ring_count && i < MOST_RINGS; i++) {
+        if (!rings[i].tail)
+            continue;
+        count_completions(journal, &rings[i]);
+        if (is_last && !rings[i].counted)
+            take_out(journal, &rings[i]);
+    }
+    if (is_last)
+        iotide_rings_ask_kernel();
+}
+
+void iotide_rings_forget(void)
+{
+    for (size_t i = 0; iotide_unfollowed_ring_count && i < MOST_RINGS; i++) {
+        rings[i].tail = NULL;
+        rings[i].fd = 0;
+    }
+    if (are_seen)
+        iotide_unfollowed_ring_count = 0;
+}

@@ -1,0 +1,222 @@
+#include "recorder/track/got/imports.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+
+#define MOST_IMPORTS 4096
+#define THUNK_SIZE 16
+#define TEXT(number) #number
+#define AS_TEXT(number) TEXT(number)
+
+struct iotide_import iotide_imports[MOST_IMPORTS];
+__thread unsigned iotide_current_import;
+static unsigned import_count;
+static struct iotide_library *libraries;
+
+extern const char iotide_thunks[];
+iotide_function iotide_dlsym_trampoline;
+void *iotide_dlsym_on_handle(void *handle, const char *name);
+
+/* Thunk i notes i in the thread's variable and jumps to import i's wrapper, with every argument
+ * where it was. dlsym's meaning for RTLD_DEFAULT (0) and RTLD_NEXT (-1) depends on who calls it, so
+ * for those its wrapper jumps on to the real one, through the registers that the thunk left. */
+#if defined(__x86_64__)
+#define THUNK "endbr64; mov $index, %r11d; jmp 2f\n"
+#define DISPATCH                                                              \
+    "mov iotide_current_import@gottpoff(%rip), %r10; mov %r11d, %fs:(%r10)\n" \
+    "shl $5, %r11; lea iotide_imports(%rip), %r10; jmp *(%r10, %r11)\n"
+#define TRAMPOLINE \
+    "endbr64; lea 1(%rdi), %rax; cmp $1, %rax; ja iotide_dlsym_on_handle; jmp *8(%r10, %r11)\n"
+#else
+#define THUNK "hint 34; mov x17, index; b 2f\n"
+#define DISPATCH                                                                 \
+    "mrs x9, tpidr_el0; adrp x10, :gottprel:iotide_current_import\n"             \
+    "ldr x10, [x10, :gottprel_lo12:iotide_current_import]; str w17, [x9, x10]\n" \
+    "adrp x9, iotide_imports; add x9, x9, :lo12:iotide_imports\n"                \
+    "add x9, x9, x17, lsl 5; ldr x16, [x9]; br x16\n"
+#define TRAMPOLINE \
+    "hint 34; add x10, x0, 1; cmp x10, 1; b.hi iotide_dlsym_on_handle; ldr x16, [x9, 8]; br x16\n"
+#endif
+_Static_assert(sizeof(struct iotide_import) == 1 << 5, "the thunks index the imports");
+
+__asm__(".pushsection .text\n.balign " AS_TEXT(
+    THUNK_SIZE) "\niotide_thunks:\n.set index, 0\n"
+                ".rept " AS_TEXT(MOST_IMPORTS) "\n" THUNK ".balign " AS_TEXT(
+                    THUNK_SIZE) "\n.set index, index + 1\n.endr\n"
+                                "2: " DISPATCH "iotide_dlsym_trampoline: " TRAMPOLINE
+                                ".globl iotide_thunks, iotide_dlsym_trampoline\n.hidden "
+                                "iotide_thunks, "
+                                "iotide_dlsym_trampoline\n"
+                                ".section iotide_got_hooks, \"a\"\n.section iotide_families, "
+                                "\"a\"\n.byte 0\n.popsection\n");
+
+/* Each is an offset from its own address. */
+struct hook_entry {
+    int32_t name, wrapper, marker;
+};
+
+#pragma GCC visibility push(hidden)
+extern const struct hook_entry __start_iotide_got_hooks[], __stop_iotide_got_hooks[];
+extern const char __start_iotide_families[], __stop_iotide_families[];
+#pragma GCC visibility pop
+
+static const char *at_offset(const int32_t *field)
+{
+    return (const char *)((uintptr_t)field + (uintptr_t)(intptr_t)*field);
+}
+
+/* The place of the name in an index that is made at the first call, or the free place for it. */
+static uint16_t *place_of(const char *name)
+{
+    static uint16_t index[8192];
+    size_t at = iotide_hash_bytes(name, strlen(name)) % 8192;
+    while (index[at] && strcmp(at_offset(&__start_iotide_got_hooks[index[at] - 1].name), name) != 0)
+        at = (at + 1) % 8192;
+    return &index[at];
+}
+
+struct iotide_wrapped iotide_wrapped_named(const char *name, const struct iotide_loaded *importer)
+{
+    static uint16_t indexed;
+    for (; __start_iotide_got_hooks + indexed < __stop_iotide_got_hooks; indexed++)
+        *place_of(at_offset(&__start_iotide_got_hooks[indexed].name)) = indexed + 1;
+    uint16_t number = *place_of(name);
+    if (!number)
+        return (struct iotide_wrapped){strcmp(name, "dlsym") == 0 ? iotide_dlsym_trampoline : NULL,
+                                       NULL};
+    const struct hook_entry *entry = &__start_iotide_got_hooks[number - 1];
+    struct iotide_wrapped wrapped = {(iotide_function *)(uintptr_t)at_offset(&entry->wrapper),
+                                     at_offset(&entry->marker)};
+    if (wrapped.marker[-1] != '<')
+        return wrapped;
+    bool is_its_import = importer && iotide_definition(importer->elf, wrapped.marker, NULL);
+    return (struct iotide_wrapped){is_its_import ? wrapped.wrapper : NULL, NULL};
+}
+
+static struct iotide_library *library_in(const struct iotide_loaded *object, const char *marker)
+{
+    struct iotide_library *library = libraries;
+    while (library &&
+           (library->marker != marker || library->object.dynamic != object->elf.dynamic ||
+            strcmp(library->path, object->path) != 0))
+        library = library->next;
+    return library;
+}
+
+static bool add_library(const struct iotide_loaded *object, const char *marker)
+{
+    size_t path_size = strlen(object->path) + 1;
+    struct iotide_library *library = calloc(1, sizeof *library + path_size);
+    if (!library)
+        return false;
+    library->path = memcpy(library + 1, object->path, path_size);
+    library->marker = marker;
+    library->object = object->elf;
+    library->next = libraries;
+    libraries = library;
+    return true;
+}
+
+bool iotide_find_new_libraries(const struct iotide_objects *objects, size_t first)
+{
+    bool found = false;
+    for (const char *flag = __start_iotide_families; flag < __stop_iotide_families;
+         flag += strlen(flag) + 1) {
+        const char *marker = flag + 1;
+        for (size_t i = first; *flag && *flag != '<' && i < objects->count; i++) {
+            const struct iotide_loaded *object = &objects->items[i];
+            if (iotide_definition(object->elf, marker, NULL) && !library_in(object, marker))
+                found |= add_library(object, marker);
+        }
+    }
+    return found;
+}
+
+bool iotide_holds_bindings(const struct iotide_loaded *object)
+{
+    for (const struct iotide_library *library = libraries; library; library = library->next)
+        if (library->marker[-1] == '+' && library->object.dynamic == object->elf.dynamic)
+            return true;
+    return false;
+}
+
+uintptr_t iotide_thunk_for(const struct iotide_objects *objects, struct iotide_wrapped wrapped,
+                           uintptr_t real)
+{
+    const struct iotide_loaded *home = iotide_object_at(objects, real);
+    if (!home || real - (uintptr_t)iotide_thunks < MOST_IMPORTS * THUNK_SIZE)
+        return real;
+    struct iotide_import import = {wrapped.wrapper, (iotide_function *)real, NULL};
+    if (wrapped.marker) {
+        /* `real` may be a tool's, which stands in front of the library. */
+        home =
+            iotide_object_at(objects, iotide_definition_near(objects, home, wrapped.marker, NULL));
+        if (!home || !(import.library = library_in(home, wrapped.marker)))
+            return real;
+    }
+    unsigned number = 0;
+    while (number < import_count && (iotide_imports[number].real != import.real ||
+                                     iotide_imports[number].wrapper != import.wrapper ||
+                                     iotide_imports[number].library != import.library))
+        number++;
+    if (number == MOST_IMPORTS)
+        return real;
+    if (number == import_count)
+        iotide_imports[import_count++] = import;
+    return (uintptr_t)iotide_thunks + (uintptr_t)number * THUNK_SIZE;
+}
+
+struct question {
+    const struct iotide_library *library;
+    const char *name;
+    uintptr_t address;
+};
+
+static void replace_by_thunk(const struct iotide_objects *objects, void *context)
+{
+    struct question *question = context;
+    struct iotide_wrapped wrapped = iotide_wrapped_named(question->name, NULL);
+    if (wrapped.marker)
+        question->address = iotide_thunk_for(objects, wrapped, question->address);
+}
+
+void *iotide_dlsym_on_handle(void *handle, const char *name)
+{
+    struct question question = {.name = name};
+    question.address = (uintptr_t)((__typeof__(&dlsym))iotide_import().real)(handle, name);
+    int saved_errno = errno;
+    if (question.address)
+        iotide_with_objects(replace_by_thunk, &question);
+    errno = saved_errno;
+    return (void *)question.address;
+}
+
+static void find_symbol(const struct iotide_objects *objects, void *context)
+{
+    struct question *question = context;
+    struct iotide_elf own = question->library->object;
+    const struct iotide_loaded *home = iotide_object_at(objects, (uintptr_t)own.dynamic);
+    if (!home)
+        return;
+    /* A program has its own copy of each variable that it uses, and the library then uses that. */
+    const Elf64_Sym *symbol = iotide_elf_find(own, question->name, NULL);
+    if (symbol && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT) {
+        const Elf64_Sym *symbols = iotide_elf_table(own, DT_SYMTAB);
+        question->address =
+            iotide_definition(objects->items[0].elf, question->name,
+                              iotide_elf_version(own, (Elf64_Word)(symbol - symbols)));
+    }
+    if (!question->address)
+        question->address = iotide_definition_near(objects, home, question->name, NULL);
+}
+
+void *iotide_library_symbol(const struct iotide_library *library, const char *name)
+{
+    struct question question = {library, name, 0};
+    iotide_with_objects(find_symbol, &question);
+    return (void *)question.address;
+}

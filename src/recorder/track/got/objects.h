@@ -1,0 +1,42 @@
+/* objects.h: the loaded objects, and which of them would serve a name. */
+#ifndef IOTIDE_RECORDER_TRACK_GOT_OBJECTS_H
+#define IOTIDE_RECORDER_TRACK_GOT_OBJECTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "recorder/sys/elf_symbols.h"
+
+struct iotide_loaded {
+    struct iotide_elf elf;
+    const char *path;
+    const Elf64_Phdr *headers;
+    size_t header_count;
+};
+
+/* In the order in which they were loaded; the first is the program. */
+struct iotide_objects {
+    struct iotide_loaded *items;
+    size_t count;
+    unsigned long long unloads;
+};
+
+/* Calls `work` under the loader's lock, which is also all the locking that rebinding needs. */
+void iotide_with_objects(void (*work)(const struct iotide_objects *objects, void *context),
+                         void *context);
+
+/* The object's segment of this type that holds the address, or NULL. */
+const Elf64_Phdr *iotide_segment_at(const struct iotide_loaded *object, Elf64_Word type,
+                                    uintptr_t address);
+const struct iotide_loaded *iotide_object_at(const struct iotide_objects *objects,
+                                             uintptr_t address);
+
+/* The address of its definition, or 0. Indirect functions and thread-local variables have none. */
+uintptr_t iotide_definition(struct iotide_elf object, const char *name, const char *version);
+/* The first definition in the object or in what it depends on, or else the first of all; or 0. */
+uintptr_t iotide_definition_near(const struct iotide_objects *objects,
+                                 const struct iotide_loaded *object, const char *name,
+                                 const char *version);
+
+#endif

@@ -1,0 +1,128 @@
+/* cufile_stream.c: transfers that run in the order of a CUDA stream.
+ *
+ * Their size and offset are read, and their result written, only when the stream gets to them. So a
+ * host function is queued before each and another behind it.
+ */
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#include "recorder/wrap/cufile/cufile.h"
+#include "schema/own_counters.h"
+
+struct driver {
+    int (*launch)(void *stream, void (*function)(void *), void *argument);
+    int (*is_capturing)(void *stream, int *status);
+};
+
+struct queued {
+    struct iotide_cufile_request request;
+    iotide_ref file;
+    const size_t *size;
+    const int64_t *offset, *result;
+    _Atomic int users;
+};
+
+typedef struct iotide_cufile_status stream_call(void *handle, void *buffer, const size_t *size,
+                                                const int64_t *offset, const int64_t *buffer_offset,
+                                                int64_t *result, void *stream);
+
+/* cuFile loads the driver itself, so it is not among the libraries that it needs. */
+static const struct driver *driver_of(struct iotide_library *library)
+{
+    struct driver *driver = library->state;
+    void *loaded = driver ? NULL : dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (loaded && (driver = malloc(sizeof *driver))) {
+        *(void **)&driver->launch = dlsym(loaded, "cuLaunchHostFunc");
+        *(void **)&driver->is_capturing = dlsym(loaded, "cuStreamIsCapturing");
+        library->state = driver;
+    }
+    if (driver && driver->launch && driver->is_capturing)
+        return driver;
+    dlerror();
+    return NULL;
+}
+
+static void release(struct queued *queued)
+{
+    if (--queued->users)
+        return;
+    iotide_pending_cancel(&queued->request.pending);
+    free(queued);
+}
+
+static void before(void *argument)
+{
+    struct queued *queued = argument;
+    iotide_pending_begin(&queued->request.pending, IOTIDE_LAYER_GDS, queued->file);
+    release(queued);
+}
+
+static void behind(void *argument)
+{
+    struct queued *queued = argument;
+    queued->request.offset = *queued->offset;
+    queued->request.asked = *queued->size;
+    iotide_cufile_end(&queued->request, *queued->result == -1 ? -EIO : *queued->result);
+    release(queued);
+}
+
+static bool enqueue(const struct driver *driver, void *stream, void (*function)(void *),
+                    struct queued *queued)
+{
+    queued->users++;
+    bool is_queued = driver->launch(stream, function, queued) == 0;
+    queued->users -= !is_queued;
+    return is_queued;
+}
+
+static struct iotide_cufile_status submit(const struct iotide_import *import,
+                                          enum iotide_kind direction, void *handle, void *buffer,
+                                          const size_t *size, const int64_t *offset,
+                                          const int64_t *buffer_offset, int64_t *result,
+                                          void *stream)
+{
+    struct iotide_recorder *recorder = iotide_recorder();
+    iotide_ref file = iotide_cufile_file(import->library, handle);
+    struct iotide_cufile_request refused = {
+        .direction = direction, .counter = IOTIDE_GDS_STREAM_READS, .offset = -1};
+    if (!recorder || !iotide_pending_begin(&refused.pending, IOTIDE_LAYER_GDS, file))
+        return ((stream_call *)import->real)(handle, buffer, size, offset, buffer_offset, result,
+                                             stream);
+    /* What is captured in a graph runs any number of times, and nothing says when the last is. */
+    const struct driver *driver = driver_of(import->library);
+    int capture = 0;
+    struct queued *queued = driver && driver->is_capturing(stream, &capture) == 0 && !capture
+                                ? malloc(sizeof *queued)
+                                : NULL;
+    if (queued) {
+        *queued = (struct queued){refused, file, size, offset, result, 1};
+        queued->request.pending = (struct iotide_pending){0};
+    }
+    bool is_followed = queued && enqueue(driver, stream, before, queued);
+    struct iotide_cufile_status status =
+        ((stream_call *)import->real)(handle, buffer, size, offset, buffer_offset, result, stream);
+    int saved_errno = errno;
+    if (status.code)
+        iotide_cufile_end(&refused, -EIO);
+    else if (!is_followed || !size || !offset || !result ||
+             !enqueue(driver, stream, behind, queued))
+        recorder->journal->unfollowed_streams++;
+    iotide_pending_cancel(&refused.pending);
+    if (queued)
+        release(queued);
+    errno = saved_errno;
+    return status;
+}
+
+#define WRAP(name, direction)                                                                  \
+    IOTIDE_GOT_HOOK(cufile, struct iotide_cufile_status, name,                                 \
+                    (void *handle, void *buffer, const size_t *size, const int64_t *offset,    \
+                     const int64_t *buffer_offset, int64_t *result, void *stream))             \
+    {                                                                                          \
+        struct iotide_import import = iotide_import();                                         \
+        return submit(&import, direction, handle, buffer, size, offset, buffer_offset, result, \
+                      stream);                                                                 \
+    }
+
+WRAP(cuFileReadAsync, IOTIDE_KIND_READ)
+WRAP(cuFileWriteAsync, IOTIDE_KIND_WRITE)

@@ -1,0 +1,229 @@
+/* daos_objects.c: libdaos's objects, arrays and key-value stores. */
+#include "recorder/wrap/daos/daos.h"
+#include "recorder/wrap/library/handles.h"
+
+IOTIDE_FAMILY(daos, "daos_obj_open");
+
+enum { TYPE_SHIFT = 56, TYPE_BYTE_ARRAY = 13, SINGLE_VALUE = 1, NO_COUNTER = -1 };
+
+struct daos_range {
+    uint64_t start, count;
+};
+
+struct array_access {
+    uint64_t count;
+    const struct daos_range *ranges;
+    uint64_t cells_missing, cells_read; /* set for arrays of bytes only */
+};
+
+struct object_access {
+    struct iotide_daos_bytes key;
+    int type;
+    uint64_t size, flags;
+    uint32_t count;
+    const struct daos_range *ranges;
+};
+
+struct object {
+    iotide_ref file;
+    bool is_bytes;
+    uint64_t cell_size;
+};
+
+struct object_call {
+    struct iotide_daos_call base;
+    struct iotide_pending pending;
+    struct object object;
+    enum iotide_kind kind;
+    int counter;
+    /* Of an open. */
+    struct iotide_daos_container container;
+    unsigned handle_at, sizes_at;
+    bool sizes_by_address;
+};
+
+static const char OBJECTS;
+
+/* A handle that came from another process does not say which object it is of. */
+static struct object object_of(const struct iotide_library *library, uint64_t handle, bool is_array)
+{
+    struct object object = {.cell_size = 1};
+    if (iotide_handle_get(&OBJECTS, handle, &object, sizeof object))
+        return object;
+    object.file = iotide_object_named("daos://unknown");
+    int (*get_sizes)(uint64_t, uint64_t *, uint64_t *);
+    uint64_t chunk_size;
+    if (is_array &&
+        (*(void **)&get_sizes = iotide_library_symbol(library, "daos_array_get_attr")) &&
+        get_sizes(handle, &chunk_size, &object.cell_size) == 0)
+        iotide_handle_put(&OBJECTS, handle, &object, sizeof object);
+    return object;
+}
+
+static uint64_t cells_in(const struct daos_range *ranges, uint64_t count)
+{
+    uint64_t cells = 0;
+    for (uint64_t i = 0; ranges && i < count; i++)
+        cells += ranges[i].count;
+    return cells;
+}
+
+/* Only for a call that succeeded, whose arguments can be trusted. */
+static void measure(const struct object_call *on, struct iotide_transfer *transfer)
+{
+    const uintptr_t *words = on->base.words;
+    if (on->counter == IOTIDE_DAOS_ARRAY_READS || on->counter == IOTIDE_DAOS_ARRAY_WRITES) {
+        const struct array_access *access = (const void *)words[2];
+        transfer->asked = cells_in(access->ranges, access->count) * on->object.cell_size;
+        if (access->count && access->ranges)
+            transfer->offset = (int64_t)(access->ranges->start * on->object.cell_size);
+        bool may_be_short = on->object.is_bytes && on->kind == IOTIDE_KIND_READ && transfer->asked;
+        transfer->transferred = may_be_short ? access->cells_read : transfer->asked;
+        return;
+    }
+    /* With no buffer, a read asks only for the size. */
+    if (on->counter == IOTIDE_DAOS_KV_GETS || on->counter == IOTIDE_DAOS_KV_PUTS) {
+        if (words[5])
+            transfer->transferred =
+                on->kind == IOTIDE_KIND_READ ? *(const uint64_t *)words[4] : words[4];
+    } else if (words[6]) {
+        const struct object_access *access = (const void *)words[5];
+        for (unsigned i = 0; i < (unsigned)words[4]; i++, access++)
+            transfer->transferred +=
+                access->size *
+                (access->type == SINGLE_VALUE ? 1 : cells_in(access->ranges, access->count));
+    }
+    transfer->asked = transfer->transferred;
+}
+
+static uint64_t size_given(const struct object_call *on, unsigned which)
+{
+    uintptr_t word = on->base.words[on->sizes_at + which];
+    return on->sizes_by_address ? *(const uint64_t *)word : word;
+}
+
+static struct iotide_daos_id id_opened(const uintptr_t *words)
+{
+    return (struct iotide_daos_id){words[1], words[2]};
+}
+
+static void note_open(struct object_call *on)
+{
+    on->object.cell_size = on->sizes_at ? size_given(on, 0) : 1;
+    on->object.is_bytes = id_opened(on->base.words).high >> TYPE_SHIFT == TYPE_BYTE_ARRAY;
+    iotide_handle_put(&OBJECTS, *(const uint64_t *)on->base.words[on->handle_at], &on->object,
+                      sizeof on->object);
+}
+
+static void describe(const struct object_call *on, const struct iotide_call *call,
+                     uint64_t *counters)
+{
+    struct iotide_daos_id id = id_opened(on->base.words);
+    iotide_daos_describe(call, counters, &on->container, id);
+    counters[IOTIDE_DAOS_OBJ_OTYPE] = id.high >> TYPE_SHIFT;
+    if (on->sizes_at) {
+        counters[IOTIDE_DAOS_ARRAY_CELL_SIZE] = size_given(on, 0);
+        counters[IOTIDE_DAOS_ARRAY_CHUNK_SIZE] = size_given(on, 1);
+    }
+}
+
+static void end(struct iotide_daos_call *base, int error)
+{
+    struct object_call *on = (struct object_call *)base;
+    if (on->kind == IOTIDE_KIND_OPEN && !error)
+        note_open(on);
+    struct iotide_call call;
+    if (!iotide_daos_stop(&on->pending, error, &call))
+        return;
+    struct iotide_journal_record *record;
+    if (iotide_kind_moves_data(on->kind)) {
+        struct iotide_transfer transfer = {.direction = on->kind, .error = error, .offset = -1};
+        if (!error)
+            measure(on, &transfer);
+        record = iotide_pending_count(&call, &transfer);
+    } else {
+        record = iotide_count_call(&call, on->kind, error);
+    }
+    if (!error) {
+        uint64_t *counters = iotide_own_counters(&call, record, IOTIDE_DAOS_COUNT);
+        if (on->counter != NO_COUNTER)
+            counters[on->counter]++;
+        counters[IOTIDE_DAOS_NB_OPS] += base->has_event;
+        if (on->kind == IOTIDE_KIND_OPEN)
+            describe(on, &call, counters);
+    }
+    iotide_call_finish(&call);
+}
+
+static int open_object(const struct iotide_import *import, const uintptr_t *words, int counter,
+                       unsigned handle_at, unsigned sizes_at, bool sizes_by_address)
+{
+    if (!iotide_records_layer(IOTIDE_LAYER_DAOS))
+        return iotide_forward(import, words);
+    struct object_call on = {.base.end = end,
+                             .kind = IOTIDE_KIND_OPEN,
+                             .counter = counter,
+                             .container = iotide_daos_container(import->library, words[0], 0),
+                             .handle_at = handle_at,
+                             .sizes_at = sizes_at,
+                             .sizes_by_address = sizes_by_address};
+    on.object.file = iotide_daos_name("daos", &on.container, NULL, id_opened(words));
+    iotide_pending_begin(&on.pending, IOTIDE_LAYER_DAOS, on.object.file);
+    return iotide_daos_run(import, words, words[handle_at + 1], &on.base, sizeof on, false);
+}
+
+static int use_object(const struct iotide_import *import, const uintptr_t *words, unsigned event_at,
+                      enum iotide_kind kind, int counter)
+{
+    bool is_array = counter == IOTIDE_DAOS_ARRAY_READS || counter == IOTIDE_DAOS_ARRAY_WRITES;
+    if (iotide_kind_moves_data(kind) && (iotide_thread.suppress_depth || iotide_is_beneath_libc()))
+        return iotide_forward(import, words);
+    struct object_call on = {.base.end = end,
+                             .object = object_of(import->library, words[0], is_array),
+                             .kind = kind,
+                             .counter = counter};
+    if (kind == IOTIDE_KIND_CLOSE)
+        iotide_handle_forget(&OBJECTS, words[0]);
+    if (!iotide_pending_begin(&on.pending, IOTIDE_LAYER_DAOS, on.object.file))
+        return iotide_forward(import, words);
+    return iotide_daos_run(import, words, words[event_at], &on.base, sizeof on, false);
+}
+
+#define OPEN(name, count, counter, ...)                                                    \
+    IOTIDE_GOT_HOOK_BY_WORDS(daos, daos_##name, count, open_object, IOTIDE_DAOS_##counter, \
+                             (count)-2, __VA_ARGS__)
+#define USE(name, count, kind, counter)                                                           \
+    IOTIDE_GOT_HOOK_BY_WORDS(daos, daos_##name, count, use_object, (count)-1, IOTIDE_KIND_##kind, \
+                             IOTIDE_DAOS_##counter)
+
+OPEN(obj_open, 6, OBJ_OPENS, 0, false)
+USE(obj_fetch, 9, READ, OBJ_FETCHES)
+USE(obj_update, 8, WRITE, OBJ_UPDATES)
+USE(obj_punch, 4, UNLINK, OBJ_PUNCHES)
+USE(obj_punch_dkeys, 6, TRUNCATE, OBJ_DKEY_PUNCHES)
+USE(obj_punch_akeys, 7, TRUNCATE, OBJ_AKEY_PUNCHES)
+USE(obj_list_dkey, 7, READDIR, OBJ_DKEY_LISTS)
+USE(obj_list_akey, 8, READDIR, OBJ_AKEY_LISTS)
+USE(obj_list_recx, 11, READDIR, OBJ_RECX_LISTS)
+
+OPEN(array_create, 8, ARRAY_OPENS, 4, false)
+OPEN(array_open, 9, ARRAY_OPENS, 5, true)
+OPEN(array_open_with_attr, 9, ARRAY_OPENS, 5, false)
+USE(array_read, 5, READ, ARRAY_READS)
+USE(array_write, 5, WRITE, ARRAY_WRITES)
+USE(array_get_size, 4, STAT, ARRAY_GET_SIZES)
+USE(array_set_size, 4, TRUNCATE, ARRAY_SET_SIZES)
+USE(array_stat, 4, STAT, ARRAY_STATS)
+USE(array_punch, 4, TRUNCATE, ARRAY_PUNCHES)
+USE(array_destroy, 3, UNLINK, ARRAY_DESTROYS)
+
+OPEN(kv_open, 6, KV_OPENS, 0, false)
+USE(kv_get, 7, READ, KV_GETS)
+USE(kv_put, 7, WRITE, KV_PUTS)
+USE(kv_remove, 5, UNLINK, KV_REMOVES)
+USE(kv_list, 7, READDIR, KV_LISTS)
+USE(kv_destroy, 3, UNLINK, KV_DESTROYS)
+
+IOTIDE_GOT_HOOK_BY_WORDS(daos, daos_obj_close, 2, use_object, 1, IOTIDE_KIND_CLOSE, NO_COUNTER)
+IOTIDE_GOT_HOOK_ALIAS(daos, daos_array_close, daos_obj_close);
+IOTIDE_GOT_HOOK_ALIAS(daos, daos_kv_close, daos_obj_close);

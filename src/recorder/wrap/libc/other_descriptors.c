@@ -1,0 +1,60 @@
+/* other_descriptors.c: calls that make descriptors which are not files.
+ *
+ * A file may be closed by a system call that no wrapper sees. Whatever gets its number next must
+ * not be counted as that file, so every new descriptor is forgotten here.
+ */
+#include "recorder/state/descriptors.h"
+
+static int fresh(int fd)
+{
+    if (fd >= 0)
+        iotide_descriptor_forget(iotide_recorder(), fd);
+    return fd;
+}
+
+#define WRAP_ONE(name, parameters, arguments)      \
+    IOTIDE_WRAP(int, name, parameters)             \
+    {                                              \
+        return fresh(IOTIDE_REAL(name) arguments); \
+    }
+
+#define WRAP_TWO(name, parameters, arguments, first, second) \
+    IOTIDE_WRAP(int, name, parameters)                       \
+    {                                                        \
+        int result = IOTIDE_REAL(name) arguments;            \
+        if (result == 0) {                                   \
+            fresh(first);                                    \
+            fresh(second);                                   \
+        }                                                    \
+        return result;                                       \
+    }
+
+IOTIDE_WRAP(int, login_tty, (int fd))
+{
+    int result = IOTIDE_REAL(login_tty)(fd);
+    iotide_descriptors_forget(iotide_recorder(), 0, 2);
+    fresh(fd);
+    return result;
+}
+
+/* clang-format off */
+WRAP_TWO(pipe, (int *fds), (fds), fds[0], fds[1])
+WRAP_TWO(pipe2, (int *fds, int flags), (fds, flags), fds[0], fds[1])
+WRAP_TWO(socketpair, (int family, int type, int protocol, int *fds), (family, type, protocol, fds),
+         fds[0], fds[1])
+WRAP_TWO(openpty, (int *near, int *far, char *name, const void *modes, const void *size),
+         (near, far, name, modes, size), *near, *far)
+WRAP_ONE(socket, (int family, int type, int protocol), (family, type, protocol))
+WRAP_ONE(accept, (int fd, void *peer, void *size), (fd, peer, size))
+WRAP_ONE(accept4, (int fd, void *peer, void *size, int flags), (fd, peer, size, flags))
+WRAP_ONE(eventfd, (unsigned value, int flags), (value, flags))
+WRAP_ONE(signalfd, (int fd, const void *signals, int flags), (fd, signals, flags))
+WRAP_ONE(timerfd_create, (int clock, int flags), (clock, flags))
+WRAP_ONE(epoll_create, (int size), (size))
+WRAP_ONE(epoll_create1, (int flags), (flags))
+WRAP_ONE(inotify_init, (void), ())
+WRAP_ONE(inotify_init1, (int flags), (flags))
+WRAP_ONE(memfd_create, (const char *name, unsigned flags), (name, flags))
+WRAP_ONE(posix_openpt, (int flags), (flags))
+WRAP_ONE(getpt, (void), ())
+/* clang-format on */

@@ -1,0 +1,99 @@
+/* posix_copy.c: calls that read one descriptor and write another.
+ *
+ * Each is a read and a write. When both ends are storage they get half the time each, so that the
+ * times still add up.
+ */
+#include "recorder/count/transfer.h"
+
+struct end {
+    int fd;
+    const off_t *offset; /* NULL for the descriptor's position */
+    struct iotide_descriptor *descriptor;
+    iotide_ref file;
+};
+
+struct copy {
+    struct iotide_call call;
+    struct end ends[2]; /* by direction */
+};
+
+static void begin_copy(struct copy *copy, int from, const off_t *from_offset, int to,
+                       const off_t *to_offset)
+{
+    struct iotide_recorder *recorder = iotide_recorder();
+    copy->ends[IOTIDE_KIND_READ] = (struct end){.fd = from, .offset = from_offset};
+    copy->ends[IOTIDE_KIND_WRITE] = (struct end){.fd = to, .offset = to_offset};
+    for (struct end *end = copy->ends; recorder && end < copy->ends + 2; end++) {
+        end->descriptor = iotide_descriptor(recorder, end->fd);
+        end->file = iotide_descriptor_file(recorder, end->descriptor, end->fd);
+    }
+    bool writes_storage = copy->ends[IOTIDE_KIND_WRITE].file > IOTIDE_FILE_OTHER;
+    iotide_begin_transfer(&copy->call, IOTIDE_LAYER_POSIX, writes_storage ? to : from);
+}
+
+static void count_end(const struct copy *copy, enum iotide_kind direction, bool is_shared,
+                      ssize_t result)
+{
+    const struct end *end = &copy->ends[direction];
+    struct iotide_call part = copy->call;
+    part.fd = end->fd;
+    part.descriptor = end->descriptor;
+    part.file = end->file;
+    uint64_t middle = part.start + (part.end - part.start) / 2;
+    if (is_shared)
+        *(direction == IOTIDE_KIND_READ ? &part.end : &part.start) = middle;
+    uint64_t transferred = result < 0 ? 0 : (uint64_t)result;
+    int64_t offset = !end->offset ? IOTIDE_AT_POSITION : result < 0 ? 0 : *end->offset - result;
+    /* Callers ask for "all there is", so the size asked for would say nothing. */
+    iotide_count_transfer(&part, &(struct iotide_transfer){direction, iotide_error_if(result < 0),
+                                                           offset, transferred, transferred, 0});
+}
+
+static ssize_t end_copy(struct copy *copy, bool kernel_counts_it, ssize_t result)
+{
+    struct iotide_recorder *recorder = copy->call.recorder;
+    bool recorded = iotide_call_stop(&copy->call);
+    bool reads = recorded && copy->ends[IOTIDE_KIND_READ].file > IOTIDE_FILE_OTHER;
+    bool writes = recorded && copy->ends[IOTIDE_KIND_WRITE].file > IOTIDE_FILE_OTHER;
+    /* At the end of the source nothing is written, and a failure is one error. */
+    if (reads && writes && result <= 0)
+        *(result == 0 ? &writes : &reads) = false;
+    if (reads)
+        count_end(copy, IOTIDE_KIND_READ, writes, result);
+    if (writes)
+        count_end(copy, IOTIDE_KIND_WRITE, reads, result);
+    if (recorded)
+        iotide_call_finish(&copy->call);
+    for (enum iotide_kind direction = 0; recorder && result > 0 && direction < 2; direction++) {
+        if (!(direction == IOTIDE_KIND_READ ? reads : writes))
+            iotide_count_other(recorder, copy->ends[direction].descriptor, direction,
+                               (uint64_t)result);
+        if (!kernel_counts_it)
+            recorder->journal->unseen_by_kernel[direction] += (uint64_t)result;
+    }
+    return result;
+}
+
+#define WRAP_RANGE(name, kernel_counts_it)                                                     \
+    IOTIDE_WRAP(                                                                               \
+        ssize_t, name,                                                                         \
+        (int from, off_t *from_offset, int to, off_t *to_offset, size_t size, unsigned flags)) \
+    {                                                                                          \
+        struct copy copy;                                                                      \
+        begin_copy(&copy, from, from_offset, to, to_offset);                                   \
+        return end_copy(&copy, kernel_counts_it,                                               \
+                        IOTIDE_REAL(name)(from, from_offset, to, to_offset, size, flags));     \
+    }
+
+#define WRAP_SEND(name)                                                          \
+    IOTIDE_WRAP(ssize_t, name, (int to, int from, off_t *offset, size_t size))   \
+    {                                                                            \
+        struct copy copy;                                                        \
+        begin_copy(&copy, from, offset, to, NULL);                               \
+        return end_copy(&copy, true, IOTIDE_REAL(name)(to, from, offset, size)); \
+    }
+
+/* clang-format off */
+WRAP_RANGE(copy_file_range, true) WRAP_RANGE(splice, false)
+WRAP_SEND(sendfile) WRAP_SEND(sendfile64)
+    /* clang-format on */

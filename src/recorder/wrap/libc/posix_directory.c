@@ -1,0 +1,139 @@
+/* posix_directory.c: listing folders, and following the working directory. */
+#include <dirent.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <ftw.h>
+
+#include "recorder/count/metadata.h"
+#include "recorder/state/paths.h"
+
+static int descriptor_of(DIR *dir)
+{
+    return dir ? dirfd(dir) : -1;
+}
+
+IOTIDE_WRAP(DIR *, opendir, (const char *path))
+{
+    struct iotide_call call;
+    iotide_begin(&call, IOTIDE_LAYER_POSIX);
+    DIR *dir = IOTIDE_REAL(opendir)(path);
+    iotide_end_open(&call, &(struct iotide_opening){AT_FDCWD, path, 0, 0}, descriptor_of(dir));
+    return dir;
+}
+
+IOTIDE_WRAP(int, closedir, (DIR * dir))
+{
+    struct iotide_call call;
+    iotide_begin_close(&call, IOTIDE_LAYER_POSIX, descriptor_of(dir));
+    int result = IOTIDE_REAL(closedir)(dir);
+    iotide_end_on(&call, IOTIDE_KIND_CLOSE, iotide_error_if(result < 0));
+    return result;
+}
+
+/* Only errno tells a failure from the end of the folder. */
+IOTIDE_INLINE void *next_entry(void *(*real)(DIR *), DIR *dir)
+{
+    struct iotide_call call;
+    iotide_begin_on(&call, IOTIDE_LAYER_POSIX, descriptor_of(dir));
+    int before = errno;
+    errno = 0;
+    void *entry = real(dir);
+    int error = errno;
+    iotide_end_on(&call, IOTIDE_KIND_READDIR, entry ? 0 : error);
+    errno = error ? error : before;
+    return entry;
+}
+
+#define WRAP_NEXT(name)                            \
+    IOTIDE_WRAP(void *, name, (DIR * dir))         \
+    {                                              \
+        return next_entry(IOTIDE_REAL(name), dir); \
+    }
+
+#define WRAP_LIST(type, name, parameters, arguments, fd, error) \
+    IOTIDE_WRAP(type, name, parameters)                         \
+    {                                                           \
+        struct iotide_call call;                                \
+        iotide_begin_on(&call, IOTIDE_LAYER_POSIX, fd);         \
+        type result = IOTIDE_REAL(name) arguments;              \
+        iotide_end_on(&call, IOTIDE_KIND_READDIR, error);       \
+        return result;                                          \
+    }
+
+#define WRAP_SCAN(name, parameters, arguments, directory) \
+    IOTIDE_WRAP(int, name, parameters)                    \
+    {                                                     \
+        struct iotide_call call;                          \
+        iotide_begin(&call, IOTIDE_LAYER_POSIX);          \
+        int result = IOTIDE_REAL(name) arguments;         \
+        end_scan(&call, directory, path, result);         \
+        return result;                                    \
+    }
+
+static void end_scan(struct iotide_call *call, int directory, const char *path, int result)
+{
+    struct iotide_journal_file *file =
+        iotide_end_at(call, IOTIDE_KIND_READDIR, directory, path, iotide_error_if(result < 0));
+    if (file)
+        iotide_file_describe(file, &(struct iotide_file_facts){.mode = S_IFDIR});
+}
+
+#define WRAP_TRANSFER(name, parameters, arguments)  \
+    IOTIDE_WRAP(int, name, parameters)              \
+    {                                               \
+        int result = IOTIDE_REAL(name) arguments;   \
+        iotide_forget_directory(iotide_recorder()); \
+        return result;                              \
+    }
+
+static void note_walk(bool changes_directory)
+{
+    struct iotide_recorder *recorder = changes_directory ? iotide_recorder() : NULL;
+    if (recorder)
+        recorder->directory_moves = true;
+    iotide_forget_directory(recorder);
+}
+
+#define WRAP_WALK(type, name, parameters, arguments, changes_directory) \
+    IOTIDE_WRAP(type, name, parameters)                                 \
+    {                                                                   \
+        note_walk(changes_directory);                                   \
+        return IOTIDE_REAL(name) arguments;                             \
+    }
+
+/* clang-format off */
+WRAP_NEXT(readdir) WRAP_NEXT(readdir64)
+
+#define NEXT_INTO(name) \
+    WRAP_LIST(int, name, (DIR *dir, void *entry, void *found), (dir, entry, found), \
+              descriptor_of(dir), result)
+NEXT_INTO(readdir_r) NEXT_INTO(readdir64_r)
+
+#define ENTRIES(name) \
+    WRAP_LIST(ssize_t, name, (int fd, void *room, size_t size, off_t *base), (fd, room, size, base), \
+              fd, iotide_error_if(result < 0))
+ENTRIES(getdirentries) ENTRIES(getdirentries64)
+WRAP_LIST(ssize_t, getdents64, (int fd, void *room, size_t size), (fd, room, size), fd,
+          iotide_error_if(result < 0))
+
+#define SCAN(name, ...) WRAP_SCAN(name, __VA_ARGS__) WRAP_SCAN(name##64, __VA_ARGS__)
+SCAN(scandir, (const char *path, void *list, iotide_function *filter, iotide_function *order),
+     (path, list, filter, order), AT_FDCWD)
+SCAN(scandirat, (int at, const char *path, void *list, iotide_function *filter, iotide_function *order),
+     (at, path, list, filter, order), at)
+
+WRAP_TRANSFER(chdir, (const char *path), (path))
+WRAP_TRANSFER(fchdir, (int fd), (fd))
+WRAP_TRANSFER(chroot, (const char *path), (path))
+WRAP_TRANSFER(setns, (int fd, int type), (fd, type))
+
+#define TREE_WALK(name) \
+    WRAP_WALK(int, name, (const char *path, iotide_function *visit, int most, int flags), \
+              (path, visit, most, flags), flags & FTW_CHDIR)
+TREE_WALK(nftw) TREE_WALK(nftw64)
+
+#define TREE_OPEN(name) \
+    WRAP_WALK(void *, name, (char *const *paths, int flags, iotide_function *order), \
+              (paths, flags, order), !(flags & FTS_NOCHDIR))
+TREE_OPEN(fts_open) TREE_OPEN(fts64_open)
+    /* clang-format on */

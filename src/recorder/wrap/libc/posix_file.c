@@ -1,0 +1,53 @@
+/* posix_file.c: seeking, syncing and sizing. */
+#include <fcntl.h>
+
+#include "recorder/count/metadata.h"
+
+#define WRAP_SEEK(name)                                          \
+    IOTIDE_WRAP(off_t, name, (int fd, off_t offset, int whence)) \
+    {                                                            \
+        struct iotide_call call;                                 \
+        iotide_begin_on(&call, IOTIDE_LAYER_POSIX, fd);          \
+        off_t result = IOTIDE_REAL(name)(fd, offset, whence);    \
+        iotide_end_seek(&call, result, true);                    \
+        return result;                                           \
+    }
+
+/* The posix_ calls return their errno. A sync that librt makes is counted as a request. */
+#define WRAP_ON(name, kind, parameters, arguments)                        \
+    IOTIDE_WRAP(int, name, parameters)                                    \
+    {                                                                     \
+        if (iotide_is_in_librt(__builtin_return_address(0)))              \
+            return IOTIDE_REAL(name) arguments;                           \
+        struct iotide_call call;                                          \
+        iotide_begin_on(&call, IOTIDE_LAYER_POSIX, fd);                   \
+        int result = IOTIDE_REAL(name) arguments;                         \
+        iotide_end_on(&call, IOTIDE_KIND_##kind,                          \
+                      result > 0 ? result : iotide_error_if(result < 0)); \
+        return result;                                                    \
+    }
+
+#define WRAP_TRUNCATE(name)                                                                      \
+    IOTIDE_WRAP(int, name, (const char *path, off_t size))                                       \
+    {                                                                                            \
+        struct iotide_call call;                                                                 \
+        iotide_begin(&call, IOTIDE_LAYER_POSIX);                                                 \
+        int result = IOTIDE_REAL(name)(path, size);                                              \
+        iotide_end_at(&call, IOTIDE_KIND_TRUNCATE, AT_FDCWD, path, iotide_error_if(result < 0)); \
+        return result;                                                                           \
+    }
+
+/* clang-format off */
+WRAP_SEEK(lseek) WRAP_SEEK(lseek64) WRAP_SEEK(__lseek) WRAP_SEEK(llseek)
+WRAP_TRUNCATE(truncate) WRAP_TRUNCATE(truncate64)
+
+WRAP_ON(fsync, FSYNC, (int fd), (fd))
+WRAP_ON(fdatasync, FDATASYNC, (int fd), (fd))
+WRAP_ON(sync_file_range, FDATASYNC, (int fd, off_t offset, off_t size, unsigned flags),
+        (fd, offset, size, flags))
+
+#define SIZING(name, ...) WRAP_ON(name, __VA_ARGS__) WRAP_ON(name##64, __VA_ARGS__)
+SIZING(ftruncate, TRUNCATE, (int fd, off_t size), (fd, size))
+SIZING(fallocate, FALLOCATE, (int fd, int mode, off_t offset, off_t size), (fd, mode, offset, size))
+SIZING(posix_fallocate, FALLOCATE, (int fd, off_t offset, off_t size), (fd, offset, size))
+    /* clang-format on */

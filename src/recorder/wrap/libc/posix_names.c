@@ -1,0 +1,91 @@
+/* posix_names.c: calls that make, remove or change a name. */
+#include <fcntl.h>
+
+#include "recorder/count/metadata.h"
+#include "recorder/state/paths.h"
+
+static int end_naming(struct iotide_call *call, enum iotide_kind kind, int directory,
+                      const char *path, int result)
+{
+    struct iotide_journal_file *file =
+        iotide_end_at(call, kind, directory, path, iotide_error_if(result < 0));
+    if (!file || file->kind != IOTIDE_NAME_FILE)
+        return result;
+    iotide_file_loses_name(file);
+    if (kind != IOTIDE_KIND_UNLINK)
+        file->type = IOTIDE_TYPE_FOLDER;
+    return result;
+}
+
+static void count_target(struct iotide_call *call, iotide_ref source)
+{
+    if (call->file <= IOTIDE_FILE_OTHER)
+        return;
+    struct iotide_recorder *recorder = call->recorder;
+    struct iotide_journal_file *target = iotide_file(recorder, call->file);
+    iotide_file_loses_name(target);
+    struct iotide_journal_record *record =
+        iotide_record(recorder, call->slot, call->file, call->layer);
+    if (record)
+        iotide_count_kind(recorder, record, IOTIDE_KIND_RENAME_TO);
+    if (source <= IOTIDE_FILE_OTHER)
+        return;
+    struct iotide_journal_file *old = iotide_file(recorder, source);
+    iotide_file_loses_name(old);
+    if (record && !record->renamed_from)
+        record->renamed_from = source;
+    if (target->kind == IOTIDE_NAME_FILE && old->type != IOTIDE_TYPE_UNKNOWN)
+        target->type = old->type;
+}
+
+static int end_rename(struct iotide_call *call, int from_directory, const char *from,
+                      int to_directory, const char *to, int result)
+{
+    int error = iotide_error_if(result < 0);
+    if (iotide_call_stop(call)) {
+        iotide_call_names(call, from_directory, from, error);
+        iotide_count_call(call, IOTIDE_KIND_RENAME, error);
+        struct iotide_call second = *call;
+        if (!error) {
+            iotide_call_names(&second, to_directory, to, 0);
+            count_target(&second, call->file);
+        }
+        iotide_call_finish(call);
+    }
+    iotide_forget_directory(call->recorder); /* it may have been a folder above us */
+    return result;
+}
+
+#define WRAP(name, parameters, arguments, end, ...)                  \
+    IOTIDE_WRAP(int, name, parameters)                               \
+    {                                                                \
+        struct iotide_call call;                                     \
+        iotide_begin(&call, IOTIDE_LAYER_POSIX);                     \
+        return end(&call, __VA_ARGS__, IOTIDE_REAL(name) arguments); \
+    }
+
+IOTIDE_WRAP(char *, mkdtemp, (char *path))
+{
+    struct iotide_call call;
+    iotide_begin(&call, IOTIDE_LAYER_POSIX);
+    char *result = IOTIDE_REAL(mkdtemp)(path);
+    end_naming(&call, IOTIDE_KIND_MKDIR, AT_FDCWD, path, result ? 0 : -1);
+    return result;
+}
+
+/* clang-format off */
+WRAP(unlink, (const char *path), (path), end_naming, IOTIDE_KIND_UNLINK, AT_FDCWD, path)
+WRAP(remove, (const char *path), (path), end_naming, IOTIDE_KIND_UNLINK, AT_FDCWD, path)
+WRAP(rmdir, (const char *path), (path), end_naming, IOTIDE_KIND_RMDIR, AT_FDCWD, path)
+WRAP(unlinkat, (int at, const char *path, int flags), (at, path, flags), end_naming,
+     flags & AT_REMOVEDIR ? IOTIDE_KIND_RMDIR : IOTIDE_KIND_UNLINK, at, path)
+WRAP(mkdir, (const char *path, mode_t mode), (path, mode), end_naming, IOTIDE_KIND_MKDIR, AT_FDCWD, path)
+WRAP(mkdirat, (int at, const char *path, mode_t mode), (at, path, mode), end_naming,
+     IOTIDE_KIND_MKDIR, at, path)
+
+WRAP(rename, (const char *from, const char *to), (from, to), end_rename, AT_FDCWD, from, AT_FDCWD, to)
+WRAP(renameat, (int from_at, const char *from, int to_at, const char *to),
+     (from_at, from, to_at, to), end_rename, from_at, from, to_at, to)
+WRAP(renameat2, (int from_at, const char *from, int to_at, const char *to, unsigned flags),
+     (from_at, from, to_at, to, flags), end_rename, from_at, from, to_at, to)
+/* clang-format on */

@@ -1,0 +1,122 @@
+/* posix_open.c: the open, creat and mkstemp families. */
+#include <fcntl.h>
+
+#include "recorder/count/fast_path.h"
+#include "recorder/count/metadata_inline.h"
+
+static bool takes_mode(int flags)
+{
+    return flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE;
+}
+
+IOTIDE_INLINE int opened(struct iotide_call *call, int directory, const char *path, int flags,
+                         mode_t mode, int fd)
+{
+    iotide_end_open(call, &(struct iotide_opening){directory, path, flags, mode}, fd);
+    return fd;
+}
+
+#define WRAP_OPENING(name, parameters, arguments, directory, path, flags, mode)          \
+    IOTIDE_WRAP(int, name, parameters)                                                   \
+    {                                                                                    \
+        struct iotide_call call;                                                         \
+        iotide_begin(&call, IOTIDE_LAYER_POSIX);                                         \
+        return opened(&call, directory, path, flags, mode, IOTIDE_REAL(name) arguments); \
+    }
+
+/* `real` is openat() if `is_at`, else open(). */
+IOTIDE_INLINE int really_open(int at, const char *path, int flags, mode_t mode, bool is_at,
+                              iotide_function *real)
+{
+    return is_at ? ((__typeof__(&openat))real)(at, path, flags, mode)
+                 : ((__typeof__(&open))real)(path, flags, mode);
+}
+
+static __attribute__((noinline)) int open_any(int at, const char *path, int flags, mode_t mode,
+                                              bool is_at, iotide_function *real)
+{
+    struct iotide_call call;
+    iotide_begin(&call, IOTIDE_LAYER_POSIX);
+    int fd = really_open(at, path, flags, mode, is_at, real);
+    return opened(&call, at, path, flags, mode, fd);
+}
+
+IOTIDE_INLINE int open_file(int at, const char *path, int flags, mode_t mode, bool is_at,
+                            iotide_function *real)
+{
+    struct iotide_call call;
+    if (!iotide_fast_path_prepare(&call))
+        return open_any(at, path, flags, mode, is_at, real);
+    iotide_fast_path_start(&call);
+    int fd = really_open(at, path, flags, mode, is_at, real);
+    if (iotide_fast_path_holds(&call, (unsigned)fd >= IOTIDE_DESCRIPTOR_PAGE)) {
+        iotide_end_open_inline(&call, &(struct iotide_opening){at, path, flags, mode}, fd);
+        return fd;
+    }
+    struct iotide_call general = iotide_fast_path_leave(&call);
+    return opened(&general, at, path, flags, mode, fd);
+}
+
+static __attribute__((noinline)) int open_here(const char *path, int flags, mode_t mode,
+                                               iotide_function *real)
+{
+    return open_file(AT_FDCWD, path, flags, mode, false, real);
+}
+
+static __attribute__((noinline)) int open_at(int at, const char *path, int flags, mode_t mode,
+                                             iotide_function *real)
+{
+    return open_file(at, path, flags, mode, true, real);
+}
+
+/* Declared with the mode, which Linux's calling conventions allow for a variadic function; with a
+ * va_list the wrapper could not simply jump. */
+#define WRAP_OPEN(name, parameters, function, ...)                        \
+    IOTIDE_WRAP(int, name, parameters)                                    \
+    {                                                                     \
+        return function(__VA_ARGS__, flags, takes_mode(flags) ? mode : 0, \
+                        (iotide_function *)IOTIDE_REAL(name));            \
+    }
+
+/* clang-format off */
+#define OPEN(name) WRAP_OPEN(name, (const char *path, int flags, mode_t mode), open_here, path)
+OPEN(open) OPEN(open64) OPEN(__open) OPEN(__open64)
+
+#define OPEN_AT(name) \
+    WRAP_OPEN(name, (int at, const char *path, int flags, mode_t mode), open_at, at, path)
+OPEN_AT(openat) OPEN_AT(openat64)
+
+#define CHECKED_OPEN(name) \
+    WRAP_OPENING(name, (const char *path, int flags), (path, flags), AT_FDCWD, path, flags, 0)
+CHECKED_OPEN(__open_2) CHECKED_OPEN(__open64_2)
+
+#define CHECKED_OPEN_AT(name) \
+    WRAP_OPENING(name, (int at, const char *path, int flags), (at, path, flags), at, path, flags, 0)
+CHECKED_OPEN_AT(__openat_2) CHECKED_OPEN_AT(__openat64_2)
+
+#define CREAT(name) \
+    WRAP_OPENING(name, (const char *path, mode_t mode), (path, mode), AT_FDCWD, path, 0, mode)
+CREAT(creat) CREAT(creat64)
+
+#define TEMPORARY(name, parameters, arguments, flags) \
+    WRAP_OPENING(name, parameters, arguments, AT_FDCWD, path, flags, 0600) \
+    WRAP_OPENING(name##64, parameters, arguments, AT_FDCWD, path, flags, 0600)
+TEMPORARY(mkstemp, (char *path), (path), 0)
+TEMPORARY(mkostemp, (char *path, int flags), (path, flags), flags)
+TEMPORARY(mkstemps, (char *path, int suffix), (path, suffix), 0)
+TEMPORARY(mkostemps, (char *path, int suffix, int flags), (path, suffix, flags), flags)
+
+WRAP_OPENING(open_by_handle_at, (int mount, void *handle, int flags), (mount, handle, flags),
+             AT_FDCWD, NULL, flags, 0)
+
+IOTIDE_WRAP(int, shm_open, (const char *name, int flags, mode_t mode))
+/* clang-format on */
+{
+    __typeof__(&wrap_shm_open) real = IOTIDE_REAL(shm_open);
+    if (iotide_is_in_librt((const void *)real))
+        return real(name, flags, mode); /* which calls open() */
+    struct iotide_call call;
+    iotide_begin(&call, IOTIDE_LAYER_POSIX);
+    return opened(&call, AT_FDCWD, NULL, flags, flags & O_CREAT ? mode : 0,
+                  real(name, flags, mode));
+}

@@ -1,0 +1,74 @@
+/* process_end.c: exits, jumps out of calls, and seeing children end. */
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "recorder/api/monitor/shm_attach.h"
+#include "recorder/process/lifecycle.h"
+#include "recorder/state/descriptors.h"
+#include "recorder/state/journal.h"
+#include "recorder/state/slots.h"
+
+#define WRAP_EXIT(name)                   \
+    IOTIDE_WRAP(void, name, (int status)) \
+    {                                     \
+        iotide_finish(status);            \
+        IOTIDE_REAL(name)(status);        \
+    }
+
+IOTIDE_WRAP(void, quick_exit, (int status))
+{
+    iotide_note_exit_status(status);
+    IOTIDE_REAL(quick_exit)(status);
+}
+
+/* A jump out of a signal handler may leave a call for good. If not, the call resumes by itself. */
+#define WRAP_JUMP(name)                               \
+    IOTIDE_WRAP(void, name, (void *place, int value)) \
+    {                                                 \
+        if (iotide_thread_is_in_call())               \
+            iotide_slots_abandon();                   \
+        IOTIDE_REAL(name)(place, value);              \
+    }
+
+static void note_ending(pid_t child, int status)
+{
+    struct iotide_recorder *recorder = iotide_recorder();
+    if (!recorder || child <= 0 || !(WIFEXITED(status) || WIFSIGNALED(status)))
+        return;
+    iotide_note_child(recorder, &(struct iotide_journal_child){.pid = child,
+                                                               .wait_status = status,
+                                                               .ticks = iotide_now(recorder)});
+    iotide_descriptors_refresh(recorder);
+    if (recorder->monitored)
+        iotide_monitors_child_exited();
+}
+
+#define WRAP_WAIT(name, parameters, arguments)     \
+    IOTIDE_WRAP(pid_t, name, parameters)           \
+    {                                              \
+        int own = 0;                               \
+        status = status ? status : &own;           \
+        pid_t child = IOTIDE_REAL(name) arguments; \
+        if (child > 0)                             \
+            note_ending(child, *status);           \
+        return child;                              \
+    }
+
+IOTIDE_WRAP(int, waitid, (idtype_t type, id_t id, siginfo_t *news, int options))
+{
+    int result = IOTIDE_REAL(waitid)(type, id, news, options);
+    if (result == 0 && news && news->si_code == CLD_EXITED)
+        note_ending(news->si_pid, W_EXITCODE(news->si_status, 0));
+    else if (result == 0 && news && (news->si_code == CLD_KILLED || news->si_code == CLD_DUMPED))
+        note_ending(news->si_pid, W_EXITCODE(0, news->si_status));
+    return result;
+}
+
+/* clang-format off */
+WRAP_EXIT(_exit) WRAP_EXIT(_Exit)
+WRAP_JUMP(longjmp) WRAP_JUMP(_longjmp) WRAP_JUMP(siglongjmp) WRAP_JUMP(__longjmp_chk)
+WRAP_WAIT(wait, (int *status), (status))
+WRAP_WAIT(waitpid, (pid_t pid, int *status, int options), (pid, status, options))
+WRAP_WAIT(wait3, (int *status, int options, void *usage), (status, options, usage))
+WRAP_WAIT(wait4, (pid_t pid, int *status, int options, void *usage), (pid, status, options, usage))
+    /* clang-format on */

@@ -1,0 +1,37 @@
+/* process_limits.c: calls after which the journal's unused address space would cost the program. */
+#include <sys/resource.h>
+#include <sys/types.h>
+
+#include "recorder/state/journal.h"
+
+/* Locking makes every mapped page real memory. */
+enum { CAPACITY_WHEN_LOCKED = 16 << 20 };
+
+static int after_limit(int resource, int result)
+{
+    if (result == 0 && resource == RLIMIT_AS)
+        iotide_journal_shrink(iotide_recorder(), SIZE_MAX);
+    return result;
+}
+
+#define WRAP_LIMIT(name, parameters, arguments)                    \
+    IOTIDE_WRAP(int, name, parameters)                             \
+    {                                                              \
+        return after_limit(resource, IOTIDE_REAL(name) arguments); \
+    }
+
+/* clang-format off */
+#define OWN(name) WRAP_LIMIT(name, (int resource, const void *limit), (resource, limit))
+OWN(setrlimit) OWN(setrlimit64)
+
+#define ANY(name) \
+    WRAP_LIMIT(name, (pid_t pid, int resource, const void *limit, void *old), \
+               (pid, resource, limit, old))
+ANY(prlimit) ANY(prlimit64)
+
+IOTIDE_WRAP(int, mlockall, (int flags))
+/* clang-format on */
+{
+    iotide_journal_shrink(iotide_recorder(), CAPACITY_WHEN_LOCKED);
+    return IOTIDE_REAL(mlockall)(flags);
+}

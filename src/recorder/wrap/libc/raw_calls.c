@@ -1,0 +1,229 @@
+/* raw_calls.c: syscall() and prctl(), through which a program can change what the recorder relies
+ * on.
+ *
+ * Reads and writes through syscall() are not counted, and show as unattributed bytes. Asynchronous
+ * ones are, since libc has no other name for them.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <sys/prctl.h>
+
+#include "base/sys.h"
+#include "recorder/process/environment.h"
+#include "recorder/process/lifecycle.h"
+#include "recorder/state/descriptors.h"
+#include "recorder/state/journal.h"
+#include "recorder/state/paths.h"
+#include "recorder/state/slots.h"
+#include "recorder/sys/seccomp.h"
+#include "recorder/track/async_io/kernel_aio.h"
+#include "recorder/track/async_io/unfollowed_rings.h"
+
+/* The same on every architecture, and newer than some headers. */
+enum { IO_URING_SETUP = 425, CLONE3 = 435, CLOSE_RANGE = 436, OPENAT2 = 437, PIDFD_GETFD = 438 };
+
+struct raw_request {
+    long number, a[6];
+};
+
+typedef long syscall_function(long number, ...);
+
+static long forward(syscall_function *real, const struct raw_request *r)
+{
+    return real(r->number, r->a[0], r->a[1], r->a[2], r->a[3], r->a[4], r->a[5]);
+}
+
+/* A filter may kill the process for any call that the program does not make itself. So room and
+ * names are got beforehand, and under such a filter the recorder makes no call. */
+static bool before_sandbox(void)
+{
+    struct iotide_recorder *recorder = iotide_recorder();
+    bool was_forbidden = iotide_sys_forbidden;
+    if (recorder != &iotide_process_recorder)
+        return was_forbidden; /* a vfork child must not stop its parent */
+    iotide_journal_reserve(recorder, 1 << 20);
+    for (int fd = 0; fd < IOTIDE_DESCRIPTOR_PAGE; fd++)
+        iotide_descriptor_file(recorder, iotide_descriptor(recorder, fd), fd);
+    struct iotide_journal_slot *slot = iotide_slot_hold(recorder);
+    if (slot) {
+        iotide_file_at(recorder, slot->scratch, AT_FDCWD, ".");
+        iotide_slot_release(slot);
+    }
+    iotide_sys_forbidden = true;
+    return was_forbidden;
+}
+
+/* Strict mode has no filter. */
+static long after_sandbox(bool was_forbidden, const struct sock_fprog *filter, long result)
+{
+    if (result < 0 || (filter && iotide_filter_spares_recorder(filter))) {
+        iotide_sys_forbidden = was_forbidden;
+    } else if (!filter) {
+        iotide_stop_recording(); /* strict mode takes the cycle counter away too */
+    } else if (iotide_sys_forbidden && !was_forbidden) {
+        iotide_process_recorder.journal->sandboxed = true;
+        iotide_environment_name_recording(IOTIDE_RECORDING_OFF);
+    }
+    return result;
+}
+
+static long copy_process(syscall_function *real, const struct raw_request *request, uint64_t flags)
+{
+    if (flags & CLONE_VM)
+        return forward(real, request);
+    iotide_before_fork();
+    long result = forward(real, request);
+    iotide_after_fork(result);
+    return result;
+}
+
+/* `program` points at the path and the arguments. */
+static long replace_process(syscall_function *real, const struct raw_request *request,
+                            const long *program)
+{
+    iotide_ref old_command =
+        iotide_before_exec((const char *)program[0], (char *const *)program[1]);
+    long result = forward(real, request);
+    iotide_after_failed_exec(old_command);
+    return result;
+}
+
+static long submit(syscall_function *real, const struct raw_request *request)
+{
+    uintptr_t context = (uintptr_t)request->a[0];
+    struct iocb *const *blocks = (struct iocb *const *)request->a[2];
+    long noted = iotide_aio_submitting(context, request->a[1], blocks);
+    long result = forward(real, request);
+    iotide_aio_submitted(context, noted, blocks, result < 0 ? -errno : result);
+    return result;
+}
+
+static void note_effects(const struct raw_request *request, long result)
+{
+    const long *a = request->a;
+    switch (request->number) {
+#ifdef SYS_open
+    case SYS_open:
+    case SYS_dup2:
+#endif
+    case SYS_openat:
+    case OPENAT2:
+    case SYS_dup:
+    case SYS_dup3:
+    case SYS_socket:
+    case SYS_accept4:
+    case SYS_eventfd2:
+    case SYS_memfd_create:
+    case PIDFD_GETFD:
+        iotide_descriptor_forget(iotide_recorder(), (int)result);
+        break;
+#ifdef SYS_pipe
+    case SYS_pipe:
+#endif
+    case SYS_pipe2:
+        iotide_descriptor_forget(iotide_recorder(), ((const int *)a[0])[0]);
+        iotide_descriptor_forget(iotide_recorder(), ((const int *)a[0])[1]);
+        break;
+    case IO_URING_SETUP:
+        iotide_descriptor_forget(iotide_recorder(), (int)result);
+        iotide_ring_made((int)result, (const void *)a[1]);
+        break;
+    case SYS_io_getevents:
+    case SYS_io_pgetevents:
+        iotide_aio_reaped((uintptr_t)a[0], (const struct io_event *)a[3], result);
+        break;
+    case SYS_chdir:
+    case SYS_fchdir:
+    case SYS_pivot_root:
+        iotide_forget_directory(iotide_recorder());
+        break;
+    default:
+        break;
+    }
+}
+
+static long dispatch(syscall_function *real, const struct raw_request *request)
+{
+    const long *a = request->a;
+    switch (request->number) {
+    case SYS_close:
+        iotide_descriptor_forget(iotide_recorder(), (int)a[0]);
+        break;
+    case CLOSE_RANGE:
+        iotide_descriptors_forget(iotide_recorder(), (unsigned)a[0], (unsigned)a[1]);
+        break;
+#ifdef SYS_fork
+    case SYS_fork:
+        return copy_process(real, request, 0);
+#endif
+    case SYS_clone:
+        return copy_process(real, request, (uint64_t)a[0]);
+    case CLONE3: /* a probe for the call passes no arguments */
+        return copy_process(real, request,
+                            a[0] > 4096 && a[1] >= 64 ? *(const uint64_t *)a[0] : CLONE_VM);
+    case SYS_execve:
+        return replace_process(real, request, &a[0]);
+    case SYS_execveat:
+        return replace_process(real, request, &a[1]);
+    case SYS_io_submit:
+        return submit(real, request);
+    case SYS_io_destroy:
+        iotide_aio_destroying((uintptr_t)a[0]);
+        break;
+    case SYS_exit_group:
+        iotide_finish((int)a[0]);
+        break;
+    case SYS_seccomp:
+        if (a[0] == SECCOMP_SET_MODE_STRICT || a[0] == SECCOMP_SET_MODE_FILTER) {
+            bool was_forbidden = before_sandbox();
+            return after_sandbox(was_forbidden, (const void *)a[2], forward(real, request));
+        }
+        break;
+    default:
+        break;
+    }
+    long result = forward(real, request);
+    if (result >= 0)
+        note_effects(request, result);
+    return result;
+}
+
+static __attribute__((noinline)) long examine(long number, long a, long b, long c, long d, long e,
+                                              long f);
+
+/* Both architectures pass a variable list of words as they do a fixed one. So a call that libaio's
+ * layer has seen jumps on, and leaves no frame to return through. */
+IOTIDE_WRAP(long, syscall, (long number, long a, long b, long c, long d, long e, long f))
+{
+    if (iotide_thread.in_libaio &&
+        (number == SYS_io_submit || number == SYS_io_getevents || number == SYS_io_pgetevents))
+        return IOTIDE_REAL(syscall)(number, a, b, c, d, e, f);
+    return examine(number, a, b, c, d, e, f);
+}
+
+static long examine(long number, long a, long b, long c, long d, long e, long f)
+{
+    return dispatch((syscall_function *)(iotide_function *)IOTIDE_REAL(syscall),
+                    &(struct raw_request){number, {a, b, c, d, e, f}});
+}
+
+IOTIDE_WRAP(int, prctl, (int option, ...))
+{
+    long a[4];
+    va_list rest;
+    va_start(rest, option);
+    for (int i = 0; i < 4; i++)
+        a[i] = va_arg(rest, long);
+    va_end(rest);
+    if (option == PR_SET_TSC && a[0] == PR_TSC_SIGSEGV)
+        iotide_stop_recording();
+    if (option != PR_SET_SECCOMP)
+        return IOTIDE_REAL(prctl)(option, a[0], a[1], a[2], a[3]);
+    bool was_forbidden = before_sandbox();
+    return (int)after_sandbox(was_forbidden,
+                              a[0] == SECCOMP_MODE_STRICT ? NULL : (const void *)a[1],
+                              IOTIDE_REAL(prctl)(option, a[0], a[1], a[2], a[3]));
+}

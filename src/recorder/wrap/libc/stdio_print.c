@@ -1,0 +1,65 @@
+/* stdio_print.c: the printf family, narrow and wide. */
+#include <stdarg.h>
+
+#include "recorder/count/transfer.h"
+#include "recorder/wrap/libc/stdio_call.h"
+
+/* Some libcs print to a descriptor through a stream and some do not, so it is counted here. */
+static void begin_direct(struct iotide_call *call, int fd)
+{
+    iotide_begin_transfer(call, IOTIDE_LAYER_STDIO, fd);
+    iotide_thread.printing_to_descriptor = fd < 0 ? 0 : (unsigned)fd + 1;
+}
+
+static int end_direct(struct iotide_call *call, int fd, int result)
+{
+    size_t size = result < 0 ? 0 : (size_t)result;
+    iotide_thread.printing_to_descriptor = 0;
+    iotide_end_read_write(call, IOTIDE_KIND_WRITE, IOTIDE_AT_POSITION, NULL, size, result);
+    if (result >= 0)
+        iotide_count_sized_call(fd, IOTIDE_KIND_WRITE, size);
+    return result;
+}
+
+#define WRAP_DIRECT(name, parameters, arguments)                   \
+    IOTIDE_WRAP(int, name, parameters)                             \
+    {                                                              \
+        struct iotide_call call;                                   \
+        begin_direct(&call, fd);                                   \
+        return end_direct(&call, fd, IOTIDE_REAL(name) arguments); \
+    }
+
+/* clang-format off */
+#define PRINT(name, parameters, arguments, stream) \
+    IOTIDE_WRAP_STREAM(int, name, parameters, arguments, stream, WRITE, result < 0 ? 0 : result)
+
+#define TO_STREAM(name, listed) \
+    PRINT(listed, (FILE *stream, const void *format, va_list rest), (stream, format, rest), stream) \
+    IOTIDE_WRAP_VARIADIC(name, (FILE *stream, const void *format, ...), \
+                         wrap_##listed(stream, format, rest))
+TO_STREAM(fprintf, vfprintf) TO_STREAM(fwprintf, vfwprintf) TO_STREAM(_IO_fprintf, _IO_vfprintf)
+
+#define TO_STANDARD(name, listed) \
+    PRINT(listed, (const void *format, va_list rest), (format, rest), stdout) \
+    IOTIDE_WRAP_VARIADIC(name, (const void *format, ...), wrap_##listed(format, rest))
+TO_STANDARD(printf, vprintf) TO_STANDARD(wprintf, vwprintf)
+IOTIDE_WRAP_VARIADIC(_IO_printf, (const void *format, ...), wrap_vprintf(format, rest))
+
+#define CHECKED_TO_STREAM(name, listed) \
+    PRINT(listed, (FILE *stream, int level, const void *format, va_list rest), \
+          (stream, level, format, rest), stream) \
+    IOTIDE_WRAP_VARIADIC(name, (FILE *stream, int level, const void *format, ...), \
+                         wrap_##listed(stream, level, format, rest))
+CHECKED_TO_STREAM(__fprintf_chk, __vfprintf_chk) CHECKED_TO_STREAM(__fwprintf_chk, __vfwprintf_chk)
+
+#define CHECKED_TO_STANDARD(name, listed) \
+    PRINT(listed, (int level, const void *format, va_list rest), (level, format, rest), stdout) \
+    IOTIDE_WRAP_VARIADIC(name, (int level, const void *format, ...), wrap_##listed(level, format, rest))
+CHECKED_TO_STANDARD(__printf_chk, __vprintf_chk) CHECKED_TO_STANDARD(__wprintf_chk, __vwprintf_chk)
+
+WRAP_DIRECT(vdprintf, (int fd, const char *format, va_list rest), (fd, format, rest))
+IOTIDE_WRAP_VARIADIC(dprintf, (int fd, const char *format, ...), wrap_vdprintf(fd, format, rest))
+WRAP_DIRECT(__vdprintf_chk, (int fd, int level, const char *format, va_list rest), (fd, level, format, rest))
+IOTIDE_WRAP_VARIADIC(__dprintf_chk, (int fd, int level, const char *format, ...),
+                     wrap___vdprintf_chk(fd, level, format, rest))
+    /* clang-format on */

@@ -1,0 +1,68 @@
+/* stdio_scan.c: the scanf family, narrow and wide, in each language standard's version. */
+#include <stdarg.h>
+
+#include "recorder/wrap/libc/stdio_call.h"
+
+/* scanf does not say how much it took, so that is the change in this. It is 0 if unknown. */
+static int64_t bytes_taken(FILE *stream)
+{
+    struct iotide_recorder *recorder = iotide_recorder();
+    int fd = recorder && stream && stream->_mode <= 0 ? iotide_stream_descriptor(stream) : -1;
+    if (fd < 0)
+        return 0;
+    if (!iotide_streams_are_inferred)
+        return iotide_thread.buffered_bytes - (stream->_IO_read_end - stream->_IO_read_ptr);
+    int saved_errno = errno;
+    off_t position = ftello(stream);
+    errno = saved_errno;
+    return position < 0 ? 0 : position;
+}
+
+struct scanf_call {
+    struct iotide_call call;
+    FILE *stream;
+    bool inferred;
+    int64_t before;
+};
+
+static void begin_scan(struct scanf_call *scan, FILE *stream)
+{
+    scan->stream = stream;
+    scan->inferred = iotide_stream_begin(&scan->call, stream);
+    scan->before = bytes_taken(stream);
+}
+
+static int end_scan(struct scanf_call *scan, int result)
+{
+    int64_t taken = bytes_taken(scan->stream) - scan->before;
+    size_t size = taken > 0 && scan->stream->_mode <= 0 ? (size_t)taken : 0;
+    if (scan->inferred)
+        iotide_inferred_end(&scan->call, scan->stream, IOTIDE_KIND_READ, size);
+    iotide_count_stream_call(scan->stream, IOTIDE_KIND_READ, size);
+    return result;
+}
+
+#define WRAP_SCAN(name, parameters, arguments, stream)       \
+    IOTIDE_WRAP(int, name, parameters)                       \
+    {                                                        \
+        struct scanf_call scan;                              \
+        begin_scan(&scan, stream);                           \
+        return end_scan(&scan, IOTIDE_REAL(name) arguments); \
+    }
+
+/* clang-format off */
+#define LISTED(name) \
+    WRAP_SCAN(name, (FILE *stream, const void *format, va_list rest), (stream, format, rest), stream)
+
+#define FAMILY(prefix, suffix) \
+    LISTED(prefix##vf##suffix) \
+    IOTIDE_WRAP_VARIADIC(prefix##f##suffix, (FILE *stream, const void *format, ...), \
+                         wrap_##prefix##vf##suffix(stream, format, rest)) \
+    WRAP_SCAN(prefix##v##suffix, (const void *format, va_list rest), (format, rest), stdin) \
+    IOTIDE_WRAP_VARIADIC(prefix##suffix, (const void *format, ...), \
+                         wrap_##prefix##v##suffix(format, rest))
+
+FAMILY(, scanf) FAMILY(__isoc99_, scanf) FAMILY(__isoc23_, scanf)
+FAMILY(, wscanf) FAMILY(__isoc99_, wscanf) FAMILY(__isoc23_, wscanf)
+LISTED(__vfscanf)
+    /* clang-format on */

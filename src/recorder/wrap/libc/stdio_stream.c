@@ -1,0 +1,101 @@
+/* stdio_stream.c: opening, closing, flushing and positioning streams. */
+#include <fcntl.h>
+#include <string.h>
+
+#include "recorder/wrap/libc/stdio_call.h"
+
+static FILE *opened(struct iotide_call *call, const char *path, const char *mode, FILE *stream)
+{
+    int flags = stream && *mode == 'a' ? O_APPEND : 0;
+    if (call->recorder)
+        iotide_end_open(call, &(struct iotide_opening){AT_FDCWD, path, flags, 0},
+                        iotide_stream_descriptor(stream));
+    return stream;
+}
+
+#define WRAP_OPEN(name, parameters, arguments, path, mode)             \
+    IOTIDE_WRAP(FILE *, name, parameters)                              \
+    {                                                                  \
+        struct iotide_call call;                                       \
+        iotide_begin(&call, IOTIDE_LAYER_STDIO);                       \
+        return opened(&call, path, mode, IOTIDE_REAL(name) arguments); \
+    }
+
+IOTIDE_INLINE FILE *adopted(int fd, const char *mode, FILE *stream)
+{
+    struct iotide_recorder *recorder = stream ? iotide_recorder() : NULL;
+    if (recorder) {
+        iotide_count_untimed(IOTIDE_LAYER_STDIO, fd, IOTIDE_KIND_FDOPEN);
+        if (*mode == 'a')
+            iotide_descriptor_appends(recorder, fd);
+    }
+    return stream;
+}
+
+#define WRAP_ADOPT(name)                                       \
+    IOTIDE_WRAP(FILE *, name, (int fd, const char *mode))      \
+    {                                                          \
+        return adopted(fd, mode, IOTIDE_REAL(name)(fd, mode)); \
+    }
+
+/* Normally the close itself is seen in stdio_buffer.c, after the last flush. */
+static int close_stream(int (*real)(FILE *), FILE *stream)
+{
+    struct iotide_call call;
+    if (!iotide_stream_begin(&call, stream))
+        return real(stream);
+    iotide_descriptor_forget(call.recorder, iotide_stream_descriptor(stream));
+    int result = real(stream);
+    iotide_inferred_end(&call, NULL, IOTIDE_KIND_CLOSE, 0);
+    return result;
+}
+
+#define WRAP_CLOSE(name)                                \
+    IOTIDE_WRAP(int, name, (FILE * stream))             \
+    {                                                   \
+        return close_stream(IOTIDE_REAL(name), stream); \
+    }
+
+#define WRAP_FILENO(name)                                                 \
+    IOTIDE_WRAP(int, name, (FILE * stream))                               \
+    {                                                                     \
+        int fd = IOTIDE_REAL(name)(stream);                               \
+        iotide_count_untimed(IOTIDE_LAYER_POSIX, fd, IOTIDE_KIND_FILENO); \
+        return fd;                                                        \
+    }
+
+IOTIDE_WRAP(void, rewind, (FILE * stream))
+{
+    struct iotide_call call;
+    bool inferred = iotide_stream_begin(&call, stream);
+    IOTIDE_REAL(rewind)(stream);
+    if (inferred)
+        iotide_inferred_end(&call, stream, IOTIDE_KIND_SEEK, 0);
+    iotide_count_stream_call(stream, IOTIDE_KIND_SEEK, 0);
+}
+
+/* clang-format off */
+#define OPEN(name) WRAP_OPEN(name, (const char *path, const char *mode), (path, mode), path, mode)
+OPEN(fopen) OPEN(fopen64) OPEN(_IO_fopen)
+
+#define REOPEN(name) \
+    WRAP_OPEN(name, (const char *path, const char *mode, FILE *stream), (path, mode, stream), path, mode)
+REOPEN(freopen) REOPEN(freopen64)
+
+WRAP_OPEN(tmpfile, (void), (), NULL, "w") WRAP_OPEN(tmpfile64, (void), (), NULL, "w")
+WRAP_ADOPT(fdopen) WRAP_ADOPT(_IO_fdopen)
+WRAP_CLOSE(fclose) WRAP_CLOSE(_IO_fclose)
+WRAP_FILENO(fileno) WRAP_FILENO(fileno_unlocked)
+
+#define FLUSH(name) IOTIDE_WRAP_STREAM(int, name, (FILE *stream), (stream), stream, FLUSH, 0)
+FLUSH(fflush) FLUSH(fflush_unlocked) FLUSH(_IO_fflush)
+
+#define SEEK(name) \
+    IOTIDE_WRAP_STREAM(int, name, (FILE *stream, off_t offset, int whence), \
+                       (stream, offset, whence), stream, SEEK, 0)
+SEEK(fseek) SEEK(fseeko) SEEK(fseeko64)
+
+#define SET_POSITION(name) \
+    IOTIDE_WRAP_STREAM(int, name, (FILE *stream, const void *place), (stream, place), stream, SEEK, 0)
+SET_POSITION(fsetpos) SET_POSITION(fsetpos64) SET_POSITION(_IO_fsetpos) SET_POSITION(_IO_fsetpos64)
+    /* clang-format on */

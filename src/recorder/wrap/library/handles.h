@@ -1,0 +1,17 @@
+/* handles.h: what a layer knows about a library's handles. State is copied in and out, so no thread
+ * ever holds a pointer to it. The child of a fork begins with none, as its journal is a new one.
+ */
+#ifndef IOTIDE_RECORDER_WRAP_LIBRARY_HANDLES_H
+#define IOTIDE_RECORDER_WRAP_LIBRARY_HANDLES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* `space` is any address that tells one kind of handle from another, such as the library's. */
+void iotide_handle_put(const void *space, uint64_t handle, const void *state, size_t size);
+/* False if there is no state of this size. */
+bool iotide_handle_get(const void *space, uint64_t handle, void *state, size_t size);
+void iotide_handle_forget(const void *space, uint64_t handle);
+
+#endif
