@@ -1,9 +1,10 @@
+/* command.c: finds and runs subcommands; see command.h. */
 #include "cli/command.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/help.h"
+#include "cli/help/help.h"
 
 int iotide_command_execute(const struct iotide_command *command, char **words)
 {

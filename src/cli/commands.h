@@ -1,8 +1,16 @@
-/* commands.h: the subcommands, in the order of the help. Each is defined in commands/NAME.c. */
+/* commands.h: lists the subcommands, in the order of the help, and includes what all of them
+ * use.
+ *
+ * Each is defined in commands/NAME.c as a table of options, help text, and a function that reads
+ * the flags, calls the library and returns the exit status.
+ */
 #ifndef IOTIDE_CLI_COMMANDS_H
 #define IOTIDE_CLI_COMMANDS_H
 
 #include "cli/command.h"
+#include "cli/inputs.h"
+#include "cli/message.h"
+#include "cli/view.h"
 
 /* clang-format off */
 #define IOTIDE_COMMANDS(X) \
@@ -39,7 +47,7 @@
 #define IOTIDE_DECLARE_COMMAND(name) extern const struct iotide_command iotide_command_##name;
 IOTIDE_COMMANDS(IOTIDE_DECLARE_COMMAND)
 
-/* What main.c runs when it is called by another program's name. */
+/* Entry points for when argv[0] is another program's name. They return the exit status. */
 int iotide_run_as_darshan_parser(const char *name, char **words);
 int iotide_run_as_ftio(const char *name, char **words);
 int iotide_run_as_ioplot(const char *name, char **words);

@@ -1,45 +1,24 @@
+/* extrap.c: `iotide convert --to extrap`, and FTIO's `ioparse`: measures each input as one run,
+ * and writes the runs as Extra-P's JSON Lines. */
 #include "cli/extrap.h"
 
+#include "analysis/runs/tmio_modes.h"
 #include "base/output_file.h"
 #include "cli/commands.h"
-#include "cli/inputs.h"
-#include "cli/message.h"
 #include "model/failure.h"
 #include "output/runs/extrap.h"
 
 enum { POINTS_FOR_A_MODEL = 5, OUTPUT_MODE = 0644 };
 
-struct export
-{
+struct extrap_export {
     struct iotide_measurements all;
     struct iotide_load_options options;
 };
 
-/* A job does not keep TMIO's modes apart, so the file is read again for each. */
-static int measure_modes(struct export *export, const char *path, struct iotide_error *error)
-{
-    static const struct {
-        enum iotide_calls calls;
-        const char *suffix;
-    } MODES[] = {{IOTIDE_CALLS_SYNC, "_sync"},
-                 {IOTIDE_CALLS_ASYNC, "_async_t"},
-                 {IOTIDE_CALLS_ASYNC_REQUIRED, "_async_b"}};
-    int result = 0;
-    for (size_t i = 0; result == 0 && i < IOTIDE_COUNT_OF(MODES); i++) {
-        struct iotide_load_options options = export->options;
-        struct iotide_error unused_mode;
-        options.calls = MODES[i].calls;
-        struct iotide_job *job = iotide_job_load_with(&path, 1, &options, &unused_mode);
-        result = job ? iotide_measure_mode(&export->all, job, MODES[i].suffix, error) : 0;
-        iotide_job_free(job);
-    }
-    return result;
-}
-
 static int measure(void *context, struct iotide_job *job, const char *name,
                    struct iotide_error *error)
 {
-    struct export *export = context;
+    struct extrap_export *export = context;
     if (!iotide_job_is_complete(job))
         iotide_say_caveats(name, job);
     struct iotide_job_failure failure;
@@ -48,7 +27,9 @@ static int measure(void *context, struct iotide_job *job, const char *name,
     bool has_modes = strcmp(job->format, "tmio") == 0 && !export->options.merge;
     int result = iotide_measure_job(&export->all, job, name, error);
     iotide_job_free(job);
-    return result == 0 && has_modes ? measure_modes(export, name, error) : result;
+    return result == 0 && has_modes
+               ? iotide_measure_tmio_modes(&export->all, name, &export->options, error)
+               : result;
 }
 
 static void tell_of_gaps(const struct iotide_measurements *all)
@@ -72,21 +53,19 @@ static void tell_of_gaps(const struct iotide_measurements *all)
 
 static int take_keys(const struct iotide_arguments *arguments, struct iotide_measurements *all)
 {
-    static const char *const FOR_ONE_JOB[] = {"include",    "exclude", "since", "until",
-                                              "keep-ranks", "fold",    "meta",  "anonymize",
-                                              "key",        "key-file"};
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(FOR_ONE_JOB); i++)
-        if (iotide_flag(arguments, FOR_ONE_JOB[i]))
-            return iotide_usage_error(
-                arguments->command, "--%s does not go with Extra-P; convert each log with it first",
-                FOR_ONE_JOB[i]);
-    for (size_t i = 0; i < arguments->options.count; i++) {
-        if (strcmp(arguments->options.items[i].option->name, "parameter") != 0)
-            continue;
+    static const char *const FOR_ONE_JOB[] = {"include",    "exclude",  "since", "until",
+                                              "keep-ranks", "fold",     "meta",  "anonymize",
+                                              "key",        "key-file", NULL};
+    const char *misplaced = iotide_any_flag(arguments, FOR_ONE_JOB), *key;
+    if (misplaced)
+        return iotide_usage_error(arguments->command,
+                                  "--%s does not go with Extra-P; convert each log with it first",
+                                  misplaced);
+    for (size_t at = 0; (key = iotide_next_value(arguments, "parameter", &at));) {
         if (all->key_count == IOTIDE_MOST_PARAMETERS)
             return iotide_usage_error(arguments->command, "there can be at most %d parameters",
                                       IOTIDE_MOST_PARAMETERS);
-        const char *key = arguments->options.items[i].value;
+
         for (size_t k = 0; k < all->key_count; k++)
             if (strcmp(all->keys[k], key) == 0)
                 return iotide_usage_error(arguments->command, "the parameter '%s' is given twice",
@@ -100,7 +79,7 @@ static int take_keys(const struct iotide_arguments *arguments, struct iotide_mea
 
 static int export_to(const struct iotide_arguments *arguments, const char *path, bool replace)
 {
-    struct export export = {0};
+    struct extrap_export export = {0};
     struct iotide_output_file file;
     struct iotide_error error;
     if (take_keys(arguments, &export.all) || !iotide_inputs_choose(arguments, &export.options))

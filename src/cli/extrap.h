@@ -9,7 +9,7 @@
     {"parameter", "p", "KEY", "for Extra-P: metadata that the runs vary, or ranks; may be repeated"}
 /* clang-format on */
 
-/* By --to, or by the output's extension. */
+/* Whether --to, or else the output's extension, selects Extra-P. */
 bool iotide_wants_extrap(const struct iotide_arguments *arguments);
 /* Returns the exit status. */
 int iotide_convert_to_extrap(const struct iotide_arguments *arguments);

@@ -1,13 +1,36 @@
-/* inputs.h: loads a command's operands, as its flags say. */
+/* inputs.h: loads a command's operands as jobs, as its flags direct. Each function prints any
+ * error, and returns the exit status. */
 #ifndef IOTIDE_CLI_INPUTS_H
 #define IOTIDE_CLI_INPUTS_H
 
 #include "api/options/input_options.h"
 #include "cli/command.h"
+#include "model/merge.h"
 
-/* These take every operand as an input, print what went wrong, and return the exit status. */
+/* Passes each job that the operands hold to `visit`, which takes ownership of it. */
 int iotide_inputs_each(const struct iotide_arguments *arguments, iotide_job_visitor *visit,
                        void *context);
+/* Fails unless the operands hold exactly one job. The caller frees it. */
 int iotide_inputs_one(const struct iotide_arguments *arguments, struct iotide_job **job);
+
+/* Options that select files and a time window, for a command's table. */
+/* clang-format off */
+#define IOTIDE_OPTIONS_PATHS                                                                      \
+    {"include", NULL, "PATTERN", "only these paths (or record ids); may be repeated"},            \
+    {"exclude", NULL, "PATTERN", "not these paths; may be repeated"}
+#define IOTIDE_OPTIONS_SELECTION                                                                  \
+    IOTIDE_OPTIONS_PATHS,                                                                         \
+    {"since", NULL, "SECONDS", "only operations that end at or after this time in the job"},      \
+    {"until", NULL, "SECONDS", "only operations that begin at or before this time"}
+/* clang-format on */
+
+/* Adds the patterns of IOTIDE_OPTIONS_PATHS to the filter. The caller frees its two lists. */
+int iotide_take_paths(const struct iotide_arguments *arguments, struct iotide_filter *filter);
+
+/* Loads the operands as one job, cut down by IOTIDE_OPTIONS_SELECTION. Several inputs are
+ * merged, obeying --keep-ranks. `describe_trace` also scans the trace, for writers that need its
+ * totals first. */
+int iotide_load_selection(const struct iotide_arguments *arguments, bool describe_trace,
+                          struct iotide_job **job);
 
 #endif

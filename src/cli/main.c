@@ -1,3 +1,6 @@
+/* main.c: the entry point of `iotide`. Dispatches on argv[0] for the links that replace other
+ * tools, and otherwise on the first argument. A failed write to stdout is reported here, for
+ * every command. */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -5,11 +8,7 @@
 
 #include "base/spelling.h"
 #include "cli/commands.h"
-#include "cli/counter_help.h"
-#include "cli/help.h"
-#include "cli/help/completion.h"
-#include "cli/help/man_pages.h"
-#include "cli/message.h"
+#include "cli/help/help.h"
 #include "spool/profile_step.h"
 
 #define COMMAND_ADDRESS(name) &iotide_command_##name,
@@ -26,7 +25,7 @@ static const struct {
     {"ioplot", iotide_run_as_ioplot},
     {"ioparse", iotide_run_as_ioparse},
     {"predictor", iotide_run_as_predictor},
-    {IOTIDE_STEP_PROGRAM, iotide_run_as_profile_step}, /* the recorder's, with no link */
+    {IOTIDE_STEP_PROGRAM, iotide_run_as_profile_step}, /* the recorder passes this as argv[0] */
 };
 
 static void print_overview(FILE *out)
@@ -107,9 +106,7 @@ static int run_as(const char *path, char **words)
 int main(int argc, char **argv)
 {
     int status = argc > 0 ? run_as(argv[0], argv + 1) : dispatch(argv);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        iotide_say("cannot write to standard output: %s", strerror(errno));
-        return IOTIDE_EXIT_FAILED;
-    }
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return iotide_report_failure("cannot write to standard output: %s", strerror(errno));
     return status;
 }

@@ -1,18 +1,16 @@
+/* message.c: the messages that message.h declares. */
 #include "cli/message.h"
 
-#include "cli/command.h"
 #include "output/caveats.h"
 
 int iotide_report(const struct iotide_error *error)
 {
-    iotide_say("%s", error->message);
-    return IOTIDE_EXIT_FAILED;
+    return iotide_report_failure("%s", error->message);
 }
 
 int iotide_report_memory(void)
 {
-    iotide_say("out of memory");
-    return IOTIDE_EXIT_FAILED;
+    return iotide_report_failure("out of memory");
 }
 
 static void say_caveat(void *path, enum iotide_note_kind kind, const char *sentence)

@@ -1,3 +1,4 @@
+/* view.c: reads --json, --csv and --color. */
 #include "cli/view.h"
 
 bool iotide_view_choose(const struct iotide_arguments *arguments, FILE *out,
@@ -6,10 +7,8 @@ bool iotide_view_choose(const struct iotide_arguments *arguments, FILE *out,
     static const char *const WHEN[] = {"auto", "always", "never", NULL};
     bool json = iotide_flag(arguments, "json"), csv = iotide_flag(arguments, "csv");
     int color = IOTIDE_COLOR_AUTO;
-    if (json && csv) {
-        iotide_usage_error(arguments->command, "choose one of --json and --csv");
-        return false;
-    }
+    if (json && csv)
+        return iotide_reject(arguments, "choose one of --json and --csv");
     if (!iotide_value_choice(arguments, "color", WHEN, &color))
         return false;
     view->form = json ? IOTIDE_VIEW_JSON : csv ? IOTIDE_VIEW_CSV : IOTIDE_VIEW_TEXT;

@@ -1,3 +1,4 @@
+/* database.c: opens, locks, creates and validates the database, and wraps SQLite's calls. */
 #include "fleet/database.h"
 
 #include <errno.h>
@@ -109,7 +110,8 @@ double iotide_fleet_measure(sqlite3_stmt *statement, int column)
     return sqlite3_value_type(value) == SQLITE_NULL ? IOTIDE_UNKNOWN : sqlite3_value_double(value);
 }
 
-/* known_sum(): SQLite's sum() fails on overflow, which one absurd log would cause for everyone. */
+/* The SQL aggregate known_sum(). SQLite's sum() fails on overflow, so one log with absurd
+ * counters would break every ranking. */
 static void add_to_sum(sqlite3_context *context, int count __attribute__((unused)),
                        sqlite3_value **values)
 {
@@ -138,7 +140,7 @@ static int make_tables(const struct iotide_fleet *fleet, struct iotide_error *er
     return iotide_fleet_execute(fleet, marks, error);
 }
 
-/* Users may add tables and indexes of their own, but ours must be as they were made. */
+/* Users may add tables and indexes, but iotide's own must match schema.c exactly. */
 static int check_tables(const struct iotide_fleet *fleet, struct iotide_error *error)
 {
     sqlite3_stmt *find = iotide_fleet_prepare(
@@ -196,8 +198,8 @@ static int check_file(const char *path, struct iotide_error *error)
     return 0;
 }
 
-/* It holds everybody's commands, so it is private like a log. SQLite locks other bytes than this.
- */
+/* Takes the lock that excludes other writers, on byte 0, which SQLite's own locks do not use. A
+ * new file has mode 0600, because it holds every user's command lines. */
 static int lock(struct iotide_fleet *fleet, struct iotide_error *error)
 {
     struct flock first_byte = {.l_type = F_WRLCK, .l_len = 1};
@@ -215,11 +217,11 @@ int iotide_fleet_open(struct iotide_fleet *fleet, const char *path, bool writing
     *fleet = (struct iotide_fleet){.path = path, .lock = -1};
     if ((writing && lock(fleet, error) < 0) || check_file(path, error) < 0)
         return -1;
-    /* To SQLite, "file:x" and ":memory:" are not names of files. */
+    /* An absolute path keeps SQLite from giving "file:x" and ":memory:" their special meanings. */
     char *plain = realpath(path, NULL);
     if (!plain)
         return iotide_fail_errno(error, path, "open");
-    /* A reader, too, may have to undo what a killed writer left half done. */
+    /* A reader opens read-write too, as it may have to roll back a killed writer's journal. */
     int status =
         sqlite3_open_v2(plain, &fleet->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
     free(plain);

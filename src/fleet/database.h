@@ -13,16 +13,16 @@ struct iotide_fleet {
     int lock; /* the descriptor by which a writer keeps other writers out, or -1 */
 };
 
-/* A writer makes the database if there is none. A reader sees it as it was when it was opened.
- * Close it, whatever is returned. */
+/* A writer creates the database if it is missing. A reader gets a snapshot, by a transaction
+ * that lasts until it closes. Close `fleet` even if this fails. */
 int iotide_fleet_open(struct iotide_fleet *fleet, const char *path, bool writing,
                       struct iotide_error *error);
-/* What was not committed is undone. */
+/* Rolls back what was not committed. */
 void iotide_fleet_close(struct iotide_fleet *fleet);
 
-/* These are for the files of this folder. */
+/* The rest wraps SQLite for the code in fleet/. */
 
-/* Sets the error to SQLite's latest, in the user's terms. */
+/* Sets the error from SQLite's latest one, with the path and advice for the user. */
 void iotide_fleet_explain(const struct iotide_fleet *fleet, struct iotide_error *error);
 #define iotide_fleet_fail(fleet, error) (iotide_fleet_explain(fleet, error), -1)
 
@@ -31,16 +31,16 @@ int iotide_fleet_execute(const struct iotide_fleet *fleet, const char *sql,
 IOTIDE_PRINTF(3, 4)
 sqlite3_stmt *iotide_fleet_prepare(const struct iotide_fleet *fleet, struct iotide_error *error,
                                    const char *format, ...);
-/* 1 for a row; or 0 at the end, or -1, after which the statement is ready to run again. */
+/* Returns 1 for a row, 0 at the end, or -1. In the last two cases it resets the statement. */
 int iotide_fleet_step(const struct iotide_fleet *fleet, sqlite3_stmt *statement,
                       struct iotide_error *error);
 
-/* Text that is not UTF-8 is bound as a blob, which SQLite's other clients can still fetch. It must
- * last as long as it is bound. */
+/* Text that is not UTF-8 is bound as a blob, since other SQLite clients fail on invalid text.
+ * `text` is not copied, so it must outlive the binding. */
 void iotide_fleet_bind_text(sqlite3_stmt *statement, int at, const char *text);
 bool iotide_fleet_is_utf8(const char *text);
 
-/* NULL becomes "" or IOTIDE_UNKNOWN. */
+/* These read a column. SQL NULL becomes "" or IOTIDE_UNKNOWN. */
 const char *iotide_fleet_text(sqlite3_stmt *statement, int column);
 int64_t iotide_fleet_count(sqlite3_stmt *statement, int column);
 double iotide_fleet_measure(sqlite3_stmt *statement, int column);

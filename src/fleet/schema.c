@@ -1,8 +1,12 @@
+/* schema.c: the CREATE statements.
+ *
+ * database.c compares this text with sqlite_master, so even a change of white space would reject
+ * existing databases. rows.c writes the columns in this order, and query/population.c reads
+ * those of `jobs` by position.
+ */
 #include "fleet/schema.h"
 
 #include <stddef.h>
-
-/* rows.c writes the columns in this order, and members.c reads those of `jobs` from `wall_s` on. */
 
 /* clang-format off */
 #define USAGE                                                                    \

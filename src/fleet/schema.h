@@ -1,4 +1,5 @@
-/* schema.h: the tables. A change that an older iotide would misread raises the version. */
+/* schema.h: the database's tables. Raise IOTIDE_FLEET_VERSION with any change that an older
+ * iotide would misread. */
 #ifndef IOTIDE_FLEET_SCHEMA_H
 #define IOTIDE_FLEET_SCHEMA_H
 

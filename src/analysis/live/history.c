@@ -1,3 +1,5 @@
+/* history.c: clusters past frequencies into bands (DBSCAN), and detects change points in them
+ * (ADWIN, CUSUM, Page-Hinkley), as FTIO's predictor does. */
 #include "analysis/live/history.h"
 
 #include <math.h>
@@ -11,8 +13,8 @@ enum { MOST_KEPT = 4096, LEAST_BEFORE_A_CHANGE = 3 };
 
 /* Frequencies within this ratio are neighbours in a band. */
 static const double NEIGHBOURS = 0.02;
-/* The change tests work on logarithms: they bear this much drift, and a sum above the alarm counts.
- */
+/* Change detection works on log frequencies. DRIFT is the slack allowed per prediction, and
+ * ALARM the cumulative sum that signals a change. */
 static const double DRIFT = 0.02, ALARM = 0.1;
 
 int iotide_history_add(struct iotide_history *history, struct iotide_past_prediction prediction)
@@ -46,7 +48,7 @@ static bool are_neighbours(const struct iotide_past_prediction *low,
     return high->frequency_hz - low->frequency_hz <= radius_hz;
 }
 
-/* In one dimension and with two points a cluster, DBSCAN is a split at the wide gaps. */
+/* With one dimension and a minimum of two points, DBSCAN reduces to splitting at wide gaps. */
 static int add_bands(const struct iotide_past_prediction *sorted, size_t count,
                      struct iotide_odds *odds)
 {
@@ -107,8 +109,8 @@ static size_t cumulate(const struct levels *levels, double sign, bool reference_
     return 0;
 }
 
-/* The cut at which the two sides' means differ most beyond ADWIN's bound, or 0. Its term for the
- * range of the values is replaced by the drift, as logarithms have no range. */
+/* The cut at which the two sides' means differ most beyond ADWIN's bound, or 0. The bound's term
+ * for the range of the values is replaced by DRIFT, because logarithms are unbounded. */
 static size_t best_cut(const struct levels *levels)
 {
     const double false_alarms = 0.05;

@@ -1,4 +1,5 @@
-/* history.h: the latest few thousand predictions, and what they say together. */
+/* history.h: the latest few thousand predictions, the probabilities of frequencies among them,
+ * and change-point detection. */
 #ifndef IOTIDE_ANALYSIS_LIVE_HISTORY_H
 #define IOTIDE_ANALYSIS_LIVE_HISTORY_H
 
@@ -7,7 +8,7 @@
 #include "base/array.h"
 
 struct iotide_past_prediction {
-    int64_t number;       /* these rise by one */
+    int64_t number;       /* consecutive */
     double frequency_hz;  /* NaN if it found no period */
     double resolution_hz; /* of the method that found it */
     double end_s;         /* of its window */
@@ -29,7 +30,7 @@ struct iotide_odds {
     IOTIDE_ARRAY(struct iotide_band) bands;
 };
 
-/* These two return -1 if memory ran out. `odds` is zeroed, and the history is not empty. */
+/* These two return -1 if memory ran out. Pass a zeroed `odds` and a history that is not empty. */
 int iotide_history_add(struct iotide_history *history, struct iotide_past_prediction prediction);
 int iotide_history_odds(const struct iotide_history *history, struct iotide_odds *odds);
 

@@ -1,3 +1,4 @@
+/* predictor.c: makes predictions, and implements the window adaptations of predictor.h. */
 #include "analysis/live/predictor.h"
 
 #include <math.h>
@@ -5,8 +6,9 @@
 
 #include "analysis/live/tail.h"
 
-/* What came before a new rhythm is dropped only once that has so many bursts and fills so much of
- * the window: until then it may be the inside of one burst of a slower rhythm. */
+/* Data before a change of period is dropped only once the new phase has SETTLED_BURSTS bursts
+ * and fills SETTLED_SHARE of the window. Until then it may be the inside of one burst of a
+ * longer period. */
 enum { SETTLED_BURSTS = 8 };
 static const double SETTLED_SHARE = 0.5;
 static const double FIRM_CONFIDENCE = 0.7;
@@ -36,7 +38,7 @@ static int search(const struct iotide_predictor *predictor, const struct iotide_
     return iotide_periods_find(signals, &options, periods, error);
 }
 
-/* Sets `start_s` to where a later rhythm than the window's main one begins, or to NaN. */
+/* Sets `start_s` to where a later period than the window's main one begins, or to NaN. */
 static int find_change(const struct iotide_predictor *predictor,
                        const struct iotide_signal *signals, const struct iotide_periods *periods,
                        double *start_s, struct iotide_error *error)
@@ -137,7 +139,7 @@ static void adapt(struct iotide_predictor *predictor, const struct iotide_period
     }
 }
 
-/* The pace of the pieces within a burst is no rival to the rhythm of the bursts. */
+/* Whether `phase` is only the spacing of the transfers inside the bursts of `other`. */
 static bool is_pace_within(const struct iotide_phase *phase, const struct iotide_phase *other)
 {
     return phase->period_s < other->burst_s && phase->burst_bytes < 0.5 * other->burst_bytes;
@@ -150,7 +152,7 @@ static void remember_rhythm(struct iotide_predictor *predictor, double resolutio
                               *before = &predictor->rhythm;
     if (is_pace_within(now, before) && iotide_lies_within_a_burst(now, before))
         return;
-    /* A first guess that is put right is no change. */
+    /* Correcting an early, low-confidence estimate is not reported as a change of period. */
     bool was_firm = predictor->direction == prediction->periods.chosen &&
                     before->confidence > FIRM_CONFIDENCE && !is_pace_within(before, now);
     if (was_firm && fabs(1 / now->period_s - 1 / before->period_s) > resolution_hz &&
@@ -193,7 +195,7 @@ int iotide_predict(struct iotide_predictor *predictor, struct iotide_signal *sig
 {
     *prediction =
         (struct iotide_prediction){.number = ++predictor->count, .previous_period_s = NAN};
-    /* A signal that ends before the window is that of a new run. */
+    /* Signals that end before the window starts belong to a new run, so reset the window. */
     if (end_of(signals) <= predictor->start_s)
         predictor->start_s = -INFINITY;
     if (search(predictor, signals, predictor->start_s, &prediction->periods, error) < 0)

@@ -1,4 +1,5 @@
-/* predictor.h: finds the period again and again while a signal grows. */
+/* predictor.h: online period detection. Each prediction searches a window of the growing
+ * signals, and the window's start moves forward when the period changes. */
 #ifndef IOTIDE_ANALYSIS_LIVE_PREDICTOR_H
 #define IOTIDE_ANALYSIS_LIVE_PREDICTOR_H
 
@@ -24,8 +25,8 @@ struct iotide_predictor {
     int64_t hits_needed;
 
     double start_s;
-    double tail_start_s;        /* of a new rhythm that has not settled yet, or NaN */
-    struct iotide_phase rhythm; /* the latest that was found; its period is NaN before that */
+    double tail_start_s;        /* of a new period that is not confirmed yet, or NaN */
+    struct iotide_phase rhythm; /* the latest found; `period_s` is NaN until then */
     enum iotide_activity direction;
     int64_t count, hits;
     struct iotide_history history;
@@ -43,8 +44,8 @@ struct iotide_prediction {
 struct iotide_predictor iotide_predictor_new(const struct iotide_period_options *options,
                                              enum iotide_adaptation adaptation,
                                              int64_t hits_needed);
-/* `signals` has one for each direction, and may lose what no later window will hold. Free the
- * prediction, whatever is returned. */
+/* `signals` has one for each direction. Intervals that no later window can include may be
+ * dropped from them. Free the prediction even if this fails. */
 int iotide_predict(struct iotide_predictor *predictor, struct iotide_signal *signals,
                    struct iotide_prediction *prediction, struct iotide_error *error);
 void iotide_prediction_free(struct iotide_prediction *prediction);

@@ -1,3 +1,4 @@
+/* tail.c: runs the period detector on ever shorter suffixes of the window; see tail.h. */
 #include "analysis/live/tail.h"
 
 #include <math.h>
@@ -6,6 +7,7 @@
 static const double SHRINK = 0.75;
 enum { MOST_WINDOWS = 32 };
 
+/* A period has changed if it moved by at least 4 %, and by DEVIATIONS standard errors. */
 static const double LEAST_CHANGE = 0.04;
 static const double DEVIATIONS = 4;
 
@@ -38,7 +40,8 @@ bool iotide_lies_within_a_burst(const struct iotide_phase *phase, const struct i
             phase->burst_bytes < 0.5 * usual->burst_bytes);
 }
 
-/* Small writes between the bursts can be regular by chance, alone or in step with them. */
+/* Whether one unbroken phase accounts for most of the window's bytes, up to its end. This
+ * rejects small writes between the real bursts, which can look periodic by chance. */
 static bool explains_window(const struct iotide_period *period, const struct iotide_phase *usual)
 {
     const struct iotide_phase *phase = &period->main;
@@ -54,7 +57,7 @@ static const struct iotide_phase *usual_of(const struct iotide_tail_search *sear
 {
     if (!search->found || !search->before)
         return search->found ? search->found : search->before;
-    /* While the period changes, the whole window may show only the pace within its bursts. */
+    /* During a change, the whole window may yield only the spacing of transfers within a burst. */
     return search->found->period_s < search->before->burst_s ? search->before : search->found;
 }
 
@@ -64,7 +67,7 @@ static bool is_new_rhythm(const struct iotide_tail_search *search,
     const struct iotide_phase *usual = usual_of(search), *phase = &period->main;
     if (!explains_window(period, usual) || (usual && iotide_lies_within_a_burst(phase, usual)))
         return false;
-    /* Among many tries at irregular bursts, some few are regular by chance. */
+    /* Many windows are tried, so with no earlier period a chance match is likely: be strict. */
     if (!usual)
         return phase->bursts >= 5 && phase->confidence > 0.98 &&
                length_of(phase->span) > length_of(search->window) / 10;
@@ -72,14 +75,14 @@ static bool is_new_rhythm(const struct iotide_tail_search *search,
         return false;
     if (!search->found)
         return true;
-    /* A window with both rhythms gives their mean, and takes the change for jitter. */
+    /* A window that spans a change yields the mean of both periods, with inflated jitter. */
     bool found_is_blurred = jitter_of(phase) < jitter_of(search->found) / 4 &&
                             fabs(log(phase->period_s / search->found->period_s)) > LEAST_CHANGE &&
                             phase->confidence > 0.98;
     return found_is_blurred || iotide_rhythms_differ(search->found, phase);
 }
 
-/* Sets `start_s` to `from_s` if a new rhythm fills the time from then on. */
+/* Sets `start_s` to `from_s` if a new period fills the window from then on. */
 static int try_from(const struct iotide_tail_search *search, double from_s, double *start_s,
                     struct iotide_error *error)
 {

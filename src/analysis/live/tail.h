@@ -1,4 +1,5 @@
-/* tail.h: finds a new rhythm in the last few bursts, which a long past would outvote. */
+/* tail.h: detects a change of period in the last few bursts. A search of the whole window would
+ * miss it, because the older bursts outnumber the new ones. */
 #ifndef IOTIDE_ANALYSIS_LIVE_TAIL_H
 #define IOTIDE_ANALYSIS_LIVE_TAIL_H
 
@@ -12,14 +13,15 @@ struct iotide_tail_search {
     double likely_start_s;             /* tried first */
 };
 
-/* Sets `start_s` to a time just before the new rhythm, or to NaN if there is none. */
+/* Sets `start_s` to a time just before the new period begins, or to NaN if there is no change. */
 int iotide_tail_rhythm(const struct iotide_tail_search *search, double *start_s,
                        struct iotide_error *error);
 
 /* True if the periods differ by more than their jitter explains. */
 bool iotide_rhythms_differ(const struct iotide_phase *a, const struct iotide_phase *b);
 
-/* The pieces of one burst have a rhythm too, but it is short-lived, and each piece is small. */
+/* True if `phase` only describes the transfers inside one of `usual`'s bursts. Those can be
+ * periodic too, but the pattern is short-lived and each transfer is small. */
 bool iotide_lies_within_a_burst(const struct iotide_phase *phase, const struct iotide_phase *usual);
 
 #endif

@@ -1,3 +1,4 @@
+/* flags.c: the option parser and the conversions of values that flags.h declares. */
 #include "api/options/flags.h"
 
 #include <errno.h>
@@ -14,17 +15,24 @@
 
 int iotide_usage_error(const struct iotide_command *command, const char *format, ...)
 {
-    char complaint[512];
+    char message[512];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(complaint, sizeof complaint, format, arguments);
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     if (command->complaint)
-        iotide_error_set(command->complaint, "%s", complaint);
+        iotide_error_set(command->complaint, "%s", message);
     else
-        iotide_say("%s (see `%s%s --help`)", complaint, command->is_program ? "" : "iotide ",
+        iotide_say("%s (see `%s%s --help`)", message, command->is_program ? "" : "iotide ",
                    command->name);
     return IOTIDE_EXIT_USAGE;
+}
+
+bool iotide_reject_value(const struct iotide_arguments *arguments, const char *name,
+                         const char *expected)
+{
+    return iotide_reject(arguments, "--%s takes %s, not '%s'", name, expected,
+                         iotide_value(arguments, name));
 }
 
 /* Whether the first `length` bytes of `word` are one of the spellings in "this|that". */
@@ -54,7 +62,7 @@ static const struct iotide_option *option_for(const struct iotide_command *comma
     return NULL;
 }
 
-/* Whether an option that need not take the next word does take it. */
+/* Whether `word` is a further number for an option that takes a list ("N..."). */
 static bool takes_more(const struct iotide_option *option, const char *word)
 {
     if (!word || !option->value || !strstr(option->value, "..."))
@@ -91,7 +99,7 @@ static int refuse_option(const struct iotide_command *command, const char *word)
                               guess.question);
 }
 
-/* Takes the option at **words, and moves on to its value if that is the next word. */
+/* Consumes the option at **words, and advances past the arguments that are its values. */
 static int take_option(struct iotide_arguments *arguments, char ***words)
 {
     const struct iotide_command *command = arguments->command;
@@ -118,7 +126,7 @@ static int take_option(struct iotide_arguments *arguments, char ***words)
     }
 }
 
-/* Operands are gathered at the front of `words`, over the words already read. */
+/* Operands are moved to the front of `words`, overwriting arguments that are already parsed. */
 int iotide_command_parse(const struct iotide_command *command, char **words,
                          struct iotide_arguments *arguments)
 {
@@ -164,6 +172,24 @@ bool iotide_flag(const struct iotide_arguments *arguments, const char *name)
     return last_given(arguments, name) != NULL;
 }
 
+const char *iotide_any_flag(const struct iotide_arguments *arguments, const char *const *names)
+{
+    while (*names && !iotide_flag(arguments, *names))
+        names++;
+    return *names;
+}
+
+const char *iotide_next_value(const struct iotide_arguments *arguments, const char *name,
+                              size_t *at)
+{
+    while (*at < arguments->options.count) {
+        const struct iotide_given *given = &arguments->options.items[(*at)++];
+        if (given->value && iotide_given_is(given, name))
+            return given->value;
+    }
+    return NULL;
+}
+
 const char *iotide_value(const struct iotide_arguments *arguments, const char *name)
 {
     const struct iotide_given *given = last_given(arguments, name);
@@ -186,10 +212,8 @@ bool iotide_value_int(const struct iotide_arguments *arguments, const char *name
     char limit[32] = "up";
     if (most < INT64_MAX)
         snprintf(limit, sizeof limit, "to %" PRId64, most);
-    iotide_usage_error(arguments->command,
-                       "--%s takes a whole number from %" PRId64 " %s, not '%s'", name, least,
-                       limit, text);
-    return false;
+    return iotide_reject(arguments, "--%s takes a whole number from %" PRId64 " %s, not '%s'", name,
+                         least, limit, text);
 }
 
 bool iotide_value_double(const struct iotide_arguments *arguments, const char *name, double *result)
@@ -203,8 +227,7 @@ bool iotide_value_double(const struct iotide_arguments *arguments, const char *n
         *result = value;
         return true;
     }
-    iotide_usage_error(arguments->command, "--%s takes a number, not '%s'", name, text);
-    return false;
+    return iotide_reject_value(arguments, name, "a number");
 }
 
 bool iotide_value_seconds(const struct iotide_arguments *arguments, const char *name,
@@ -219,10 +242,8 @@ bool iotide_value_seconds(const struct iotide_arguments *arguments, const char *
         *result = number * scale;
         return true;
     }
-    iotide_usage_error(arguments->command,
-                       "--%s takes a number of seconds, or a time such as 90ms or 5min, not '%s'",
-                       name, text);
-    return false;
+    return iotide_reject_value(arguments, name,
+                               "a number of seconds, or a time such as 90ms or 5min");
 }
 
 bool iotide_value_choice(const struct iotide_arguments *arguments, const char *name,
@@ -241,6 +262,5 @@ bool iotide_value_choice(const struct iotide_arguments *arguments, const char *n
         const char *joint = words[i + 1] ? ", " : " or ";
         snprintf(list + used, sizeof list - used, "%s%s", i ? joint : "", words[i]);
     }
-    iotide_usage_error(arguments->command, "--%s takes %s, not '%s'", name, list, given);
-    return false;
+    return iotide_reject_value(arguments, name, list);
 }

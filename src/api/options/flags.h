@@ -1,5 +1,9 @@
-/* flags.h: a command is a table of options, some help text and one function; this reads its words.
- * The subcommands and iotide/log.h take the same flags, and so share it. */
+/* flags.h: parses a command's arguments against its table of options, and converts their values.
+ *
+ * The subcommands and iotide/log.h take the same flags, so both use this parser. A usage error
+ * goes to stderr, or into `command->usage_error` where that is set, as it always is in the
+ * library.
+ */
 #ifndef IOTIDE_API_OPTIONS_FLAGS_H
 #define IOTIDE_API_OPTIONS_FLAGS_H
 
@@ -12,8 +16,9 @@
 
 enum { IOTIDE_EXIT_DONE = 0, IOTIDE_EXIT_FAILED = 1, IOTIDE_EXIT_USAGE = 2 };
 
-/* A name may list other spellings after '|', and users may type '_' for '-'. A value named "N..."
- * is one or more numbers, "[N...]" any count of them, and "[this|that]" one such word or none. */
+/* `name` may list other spellings after '|', and users may type '_' for '-'. A `value` of "N..."
+ * takes one or more numbers, "[N...]" zero or more, and "[this|that]" one of those words or
+ * none. */
 struct iotide_option {
     const char *name;       /* after two dashes; NULL ends a table */
     const char *short_name; /* after one dash, or NULL */
@@ -21,6 +26,7 @@ struct iotide_option {
     const char *help;
 };
 
+/* One occurrence of an option on the command line. */
 struct iotide_given {
     const struct iotide_option *option;
     const char *value;
@@ -38,26 +44,32 @@ struct iotide_command {
     const char *operands; /* for the usage line: "INPUT..." */
     const char *purpose;  /* one line */
     const char *details;  /* lines of at most 80 columns, or NULL */
-    const char *examples; /* likewise */
+    const char *examples; /* lines of at most 80 columns, or NULL */
     const struct iotide_option *options;
-    const struct iotide_command *const *verbs; /* the commands under it, then NULL; or NULL */
+    const struct iotide_command *const *verbs; /* ends with NULL; may be NULL */
     size_t least_operands, most_operands;
     bool options_end_at_operand; /* the operands are another command line */
-    bool is_program;             /* it is run by its own name, through a link */
+    bool is_program;             /* run through a link that has another tool's name */
     int (*run)(const struct iotide_arguments *arguments); /* returns the exit status */
-    struct iotide_error *complaint; /* if set, bad usage goes here and nothing is printed */
+    struct iotide_error *complaint; /* if set, receives the message in place of stderr */
 };
 
 enum { IOTIDE_PARSED = -1, IOTIDE_WANTS_HELP = -2 };
 
-/* Reads the words after the command's name. Returns one of the above, or tells what is wrong and
- * returns the exit status. Free the items of the options in every case. */
+/* Parses the arguments after the command's name. Returns one of the two values above, or reports
+ * a usage error and returns the exit status. The caller frees `arguments->options.items` in
+ * every case. */
 int iotide_command_parse(const struct iotide_command *command, char **words,
                          struct iotide_arguments *arguments);
 
 bool iotide_flag(const struct iotide_arguments *arguments, const char *name);
-/* Whether it is the option that has this name among its spellings. */
+/* Whether `name` is one of the option's spellings. */
 bool iotide_given_is(const struct iotide_given *given, const char *name);
+/* The first of `names`, which end with NULL, that was given; or NULL. */
+const char *iotide_any_flag(const struct iotide_arguments *arguments, const char *const *names);
+/* Iterates over the values of a repeated option. Start with `*at` 0; NULL ends the iteration. */
+const char *iotide_next_value(const struct iotide_arguments *arguments, const char *name,
+                              size_t *at);
 /* The last value given, or NULL. */
 const char *iotide_value(const struct iotide_arguments *arguments, const char *name);
 /* These leave `result` alone if the option is absent. On a bad value they print a usage error and
@@ -69,12 +81,18 @@ bool iotide_value_double(const struct iotide_arguments *arguments, const char *n
 /* A number of seconds, or of another unit if that follows it, as in 90ms or 5min. */
 bool iotide_value_seconds(const struct iotide_arguments *arguments, const char *name,
                           double *result);
-/* For an option that takes one of some words, which end with NULL: sets `index` to the word's. */
+/* For an option that takes one of `words`, which end with NULL. Sets `index` to its position. */
 bool iotide_value_choice(const struct iotide_arguments *arguments, const char *name,
                          const char *const *words, int *index);
 
-/* Prints the complaint and where to find help; returns IOTIDE_EXIT_USAGE. */
+/* Reports the message, and where to find help. Returns IOTIDE_EXIT_USAGE. */
 IOTIDE_PRINTF(2, 3)
 int iotide_usage_error(const struct iotide_command *command, const char *format, ...);
+
+/* The same, for functions that return false after a usage error. */
+#define iotide_reject(arguments, ...) (iotide_usage_error((arguments)->command, __VA_ARGS__), false)
+/* Rejects the option's value with "--NAME takes EXPECTED, not 'VALUE'". Returns false. */
+bool iotide_reject_value(const struct iotide_arguments *arguments, const char *name,
+                         const char *expected);
 
 #endif

@@ -1,3 +1,4 @@
+/* input_options.c: converts the rows of IOTIDE_OPTIONS_INPUT to a struct iotide_load_options. */
 #include "api/options/input_options.h"
 
 #include "formats/stream/number.h"
@@ -15,24 +16,19 @@ static bool take_field(const struct iotide_arguments *arguments, const struct io
         values[field] = given->value + length + 1;
         return true;
     }
-    iotide_usage_error(arguments->command,
-                       "--%s takes %s, not '%s'; the fields are time" IOTIDE_FIELDS(FIELD_IN_LIST),
-                       given->option->name, given->option->value, given->value);
-    return false;
+    return iotide_reject(
+        arguments, "--%s takes %s, not '%s'; the fields are time" IOTIDE_FIELDS(FIELD_IN_LIST),
+        given->option->name, given->option->value, given->value);
 }
 
 static bool take_unit(const struct iotide_arguments *arguments, const char *option,
-                      double (*size_of)(const char *), const char *examples, double *unit)
+                      double (*size_of)(const char *), const char *expected, double *unit)
 {
     const char *name = iotide_value(arguments, option);
-    if (!name || (*unit = size_of(name)) > 0)
-        return true;
-    iotide_usage_error(arguments->command, "--%s takes a unit such as %s, not '%s'", option,
-                       examples, name);
-    return false;
+    return !name || (*unit = size_of(name)) > 0 || iotide_reject_value(arguments, option, expected);
 }
 
-/* Modes are matched as loosely as FTIO does; the command looks after the direction. */
+/* Which of TMIO's transfers --mode selects. It matches substrings, as FTIO does. */
 static enum iotide_calls calls_of(const char *mode)
 {
     if (!mode || !strcasestr(mode, "sync"))
@@ -73,9 +69,9 @@ bool iotide_inputs_choose(const struct iotide_arguments *arguments,
         return false;
     options->decimal_mark = "\0.,"[mark];
     options->rows = rows;
-    return take_unit(arguments, "time-unit", iotide_time_unit, "us, ms or s",
+    return take_unit(arguments, "time-unit", iotide_time_unit, "a unit such as us, ms or s",
                      &options->seconds_per_unit) &&
-           take_unit(arguments, "size-unit", iotide_size_unit, "B, kB or MiB",
+           take_unit(arguments, "size-unit", iotide_size_unit, "a unit such as B, kB or MiB",
                      &options->bytes_per_unit) &&
            iotide_value_int(arguments, "limit", -1, INT64_MAX, &options->rank_limit);
 }

@@ -1,3 +1,5 @@
+/* period_options.c: converts the rows of IOTIDE_OPTIONS_PERIOD to a struct
+ * iotide_period_options. Each read_ function returns false after it has reported a usage error. */
 #include "api/options/period_options.h"
 
 #include <ctype.h>
@@ -7,13 +9,6 @@
 #include <strings.h>
 
 enum { FTIO_SAMPLING_HZ = 10, BYTES_A_SAMPLE = 120, USUAL_REDRAWING = 10 };
-
-static bool refuse(const struct iotide_arguments *arguments, const char *name, const char *wanted)
-{
-    iotide_usage_error(arguments->command, "--%s takes %s, not '%s'", name, wanted,
-                       iotide_value(arguments, name));
-    return false;
-}
 
 /* Ignores letter case and punctuation, in which FTIO's releases differ. */
 static bool same_word(const char *a, const char *b)
@@ -48,13 +43,14 @@ static bool read_word(const struct iotide_arguments *arguments, const char *name
             return true;
         }
     }
-    return refuse(arguments, name, wanted);
+    return iotide_reject_value(arguments, name, wanted);
 }
 
 static bool read_share(const struct iotide_arguments *arguments, const char *name, double *share)
 {
     return iotide_value_double(arguments, name, share) &&
-           ((*share > 0 && *share <= 1) || refuse(arguments, name, "a share above 0, up to 1"));
+           ((*share > 0 && *share <= 1) ||
+            iotide_reject_value(arguments, name, "a share above 0, up to 1"));
 }
 
 static bool is_auto(const struct iotide_arguments *arguments, const char *name)
@@ -73,7 +69,8 @@ static bool read_mode(const struct iotide_arguments *arguments,
     bool writes = strcasestr(mode, "write") || same_word(mode, "w");
     bool reads = strcasestr(mode, "read") || same_word(mode, "r");
     if (!both && !writes && !reads)
-        return refuse(arguments, "mode", "write, read, both, or a TMIO mode such as write_async");
+        return iotide_reject_value(arguments, "mode",
+                                   "write, read, both, or a TMIO mode such as write_async");
     options->wanted[IOTIDE_WRITING] = both || writes;
     options->wanted[IOTIDE_READING] = both || reads;
     options->reads_if_no_writes = false;
@@ -90,7 +87,8 @@ static bool read_layer(const struct iotide_arguments *arguments, enum iotide_lay
     for (*layer = 0; *layer < IOTIDE_LAYER_COUNT; ++*layer)
         if (same_word(name, iotide_layer_name(*layer)))
             return true;
-    return refuse(arguments, "layer", "a layer such as POSIX, STDIO, MPI-IO or DXT_POSIX");
+    return iotide_reject_value(arguments, "layer",
+                               "a layer such as POSIX, STDIO, MPI-IO or DXT_POSIX");
 }
 
 static bool read_selection(const struct iotide_arguments *arguments,
@@ -105,7 +103,7 @@ static bool read_selection(const struct iotide_arguments *arguments,
     if (options->rank_limit < 0)
         options->rank_limit = 0;
     return options->window.start_s < options->window.end_s ||
-           refuse(arguments, "until", "a time after that of --since");
+           iotide_reject_value(arguments, "until", "a time after that of --since");
 }
 
 /* Returns how many numbers the option was given; only the first `most` are stored. */
@@ -113,15 +111,12 @@ static size_t read_numbers(const struct iotide_arguments *arguments, const char 
                            double *numbers, size_t most)
 {
     size_t count = 0;
-    for (size_t i = 0; i < arguments->options.count; i++) {
-        const struct iotide_given *given = &arguments->options.items[i];
-        if (!given->value || strcmp(given->option->name, name) != 0)
-            continue;
+    const char *text;
+    for (size_t at = 0; (text = iotide_next_value(arguments, name, &at)); count++) {
         char *end;
-        double number = strtod(given->value, &end);
+        double number = strtod(text, &end);
         if (count < most)
             numbers[count] = *end || !isfinite(number) ? 0 : number;
-        count++;
     }
     return count;
 }
@@ -141,9 +136,8 @@ static bool read_filter(const struct iotide_arguments *arguments, struct iotide_
         : kind == IOTIDE_FILTER_BANDPASS ? count == 2 && cutoff[0] > 0 && cutoff[1] > cutoff[0]
                                          : count == 1 && cutoff[0] > 0)
         return true;
-    iotide_usage_error(arguments->command, "a filter needs --filter-type and --filter-cutoff with "
-                                           "one frequency, or two rising ones for bandpass");
-    return false;
+    return iotide_reject(arguments, "a filter needs --filter-type and --filter-cutoff with "
+                                    "one frequency, or two rising ones for bandpass");
 }
 
 static bool read_stft_window(const struct iotide_arguments *arguments,
@@ -157,7 +151,8 @@ static bool read_stft_window(const struct iotide_arguments *arguments,
     options->stft_window_in_seconds = strcmp(end, "s") == 0;
     return (end != text && (!*end || options->stft_window_in_seconds) &&
             isfinite(options->stft_window) && options->stft_window >= 0) ||
-           refuse(arguments, "stft-window", "a number of samples, or of seconds as in 20s");
+           iotide_reject_value(arguments, "stft-window",
+                               "a number of samples, or of seconds as in 20s");
 }
 
 static bool read_method(const struct iotide_arguments *arguments,
@@ -181,8 +176,8 @@ static bool read_method(const struct iotide_arguments *arguments,
         !(is_auto(arguments, "level") || iotide_value_int(arguments, "level", 0, 4096, &level)))
         return false;
     if (implies_dft && method == IOTIDE_METHOD_BURSTS)
-        return refuse(arguments, "transformation",
-                      "one of FTIO's methods if -o, -t, -np, -c or a filter is given");
+        return iotide_reject_value(arguments, "transformation",
+                                   "one of FTIO's methods if -o, -t, -np, -c or a filter is given");
     options->method = method;
     options->outlier = outlier;
     options->seed = (uint64_t)seed;
@@ -202,16 +197,17 @@ static bool read_sampling(const struct iotide_arguments *arguments,
     if (options->sampling_hz == -1)
         options->sampling_hz = 0;
     else if (iotide_flag(arguments, "freq") && options->sampling_hz < 1e-12)
-        return refuse(arguments, "freq", "a rate above 0, or auto");
+        return iotide_reject_value(arguments, "freq", "a rate above 0, or auto");
     int at_instants = options->sampling_hz > 0 && options->method == IOTIDE_METHOD_DFT &&
                       options->outlier == IOTIDE_OUTLIER_ZSCORE;
     if (!read_word(arguments, "sampling", WAYS, "bins or instants", &at_instants) ||
         !iotide_value_double(arguments, "memory-limit", &gigabytes))
         return false;
     if (gigabytes < 1e-4)
-        return refuse(arguments, "memory-limit", "gigabytes, from 0.0001 up");
+        return iotide_reject_value(arguments, "memory-limit", "gigabytes, from 0.0001 up");
     if (at_instants && options->method == IOTIDE_METHOD_BURSTS)
-        return refuse(arguments, "sampling", "only bins, unless one of FTIO's methods is chosen");
+        return iotide_reject_value(arguments, "sampling",
+                                   "only bins, unless one of FTIO's methods is chosen");
     options->at_instants = at_instants;
     options->most_samples = (size_t)fmin(gigabytes * 1e9 / BYTES_A_SAMPLE, 1 << 27);
     return true;
@@ -226,12 +222,10 @@ static bool read_redrawings(const struct iotide_arguments *arguments,
         count = 1;
     for (size_t i = 0; i < count; i++) {
         if (count > IOTIDE_MOST_REDRAWINGS || counts[i] < 1 || counts[i] > IOTIDE_MOST_WAVES ||
-            counts[i] != floor(counts[i])) {
-            iotide_usage_error(arguments->command,
-                               "--reconstruction takes up to %d whole numbers from 1 to %d",
-                               IOTIDE_MOST_REDRAWINGS, IOTIDE_MOST_WAVES);
-            return false;
-        }
+            counts[i] != floor(counts[i]))
+            return iotide_reject(arguments,
+                                 "--reconstruction takes up to %d whole numbers from 1 to %d",
+                                 IOTIDE_MOST_REDRAWINGS, IOTIDE_MOST_WAVES);
         options->redrawings[options->redrawing_count++] = (size_t)counts[i];
     }
     return true;

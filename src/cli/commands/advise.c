@@ -1,7 +1,6 @@
+/* advise.c: `iotide advise`: prints a job's findings, and with --fail-on turns them into an exit
+ * status. */
 #include "cli/commands.h"
-#include "cli/inputs.h"
-#include "cli/message.h"
-#include "cli/view.h"
 #include "output/advice.h"
 
 static void print(const struct iotide_view *view, const struct iotide_advice *advice,

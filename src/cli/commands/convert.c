@@ -1,3 +1,6 @@
+/* convert.c: `iotide convert`: loads the inputs as one job, optionally folds, anonymises and
+ * annotates it, and saves it in another format. Export to Extra-P is in cli/extrap.c. */
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -5,9 +8,6 @@
 #include "base/fixed_text.h"
 #include "cli/commands.h"
 #include "cli/extrap.h"
-#include "cli/inputs.h"
-#include "cli/message.h"
-#include "cli/selection.h"
 #include "formats/cali/recipes/recipes.h"
 #include "model/anonymise.h"
 #include "model/combine.h"
@@ -75,15 +75,13 @@ static int choose_format(const struct iotide_arguments *arguments, struct target
 
 static int check_annotations(const struct iotide_arguments *arguments)
 {
-    for (size_t i = 0; i < arguments->options.count; i++) {
-        const struct iotide_given *given = &arguments->options.items[i];
-        if (iotide_given_is(given, "meta") && (*given->value == '=' || !strchr(given->value, '=') ||
-                                               iotide_is_source_key(given->value)))
+    const char *pair;
+    for (size_t at = 0; (pair = iotide_next_value(arguments, "meta", &at));)
+        if (*pair == '=' || !strchr(pair, '=') || iotide_is_source_key(pair))
             return iotide_usage_error(arguments->command,
                                       "--meta takes KEY=VALUE, with a key that does not begin "
                                       "with '" IOTIDE_SOURCE_KEY_PREFIX "', not '%s'",
-                                      given->value);
-    }
+                                      pair);
     return IOTIDE_EXIT_DONE;
 }
 
@@ -102,7 +100,7 @@ static int read_key_file(const char *path, struct key *key)
     return result < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
 }
 
-/* The size stays 0 if nothing is to be anonymised. */
+/* Leaves `key->size` 0 if no flag asks for anonymisation. */
 static int choose_key(const struct iotide_arguments *arguments, struct key *key)
 {
     const char *text = iotide_value(arguments, "key"), *path = iotide_value(arguments, "key-file");
@@ -115,19 +113,17 @@ static int choose_key(const struct iotide_arguments *arguments, struct key *key)
     if (text)
         key->size = (size_t)snprintf(key->bytes, sizeof key->bytes, "%s", text);
     if (!text && !path) {
-        struct iotide_error error;
         key->size = RANDOM_KEY_BYTES;
-        if (getentropy(key->bytes, key->size) < 0) {
-            iotide_error_set_errno(&error, "--anonymize", "make a random key");
-            return iotide_report(&error);
-        }
+        if (getentropy(key->bytes, key->size) < 0)
+            return iotide_report_failure("--anonymize: cannot make a random key: %s",
+                                         strerror(errno));
     }
     if (!key->size || key->size > MOST_KEY_BYTES)
         return iotide_usage_error(arguments->command, "a key has 1 to %d bytes", MOST_KEY_BYTES);
     return IOTIDE_EXIT_DONE;
 }
 
-/* The pair takes the place of any with its key. */
+/* Sets the metadata KEY=VALUE, replacing any entry with the same key. */
 static int annotate(struct iotide_job *job, const char *pair)
 {
     char *key = strndup(pair, strcspn(pair, "="));
@@ -144,16 +140,16 @@ static int annotate(struct iotide_job *job, const char *pair)
     return result;
 }
 
-/* Annotations come last, as they are meant to be read. */
+/* --meta is applied after anonymisation, so that the user's annotations stay readable. */
 static int change(const struct iotide_arguments *arguments, const struct key *key,
                   struct iotide_job *job)
 {
     if ((iotide_flag(arguments, "fold") && iotide_job_fold_shared(job) < 0) ||
         (key->size && iotide_job_anonymise(job, key->bytes, key->size) < 0))
         return -1;
-    for (size_t i = 0; i < arguments->options.count; i++)
-        if (iotide_given_is(&arguments->options.items[i], "meta") &&
-            annotate(job, arguments->options.items[i].value) < 0)
+    const char *pair;
+    for (size_t at = 0; (pair = iotide_next_value(arguments, "meta", &at));)
+        if (annotate(job, pair) < 0)
             return -1;
     return 0;
 }
@@ -171,11 +167,9 @@ static int convert(const struct iotide_arguments *arguments, const struct target
                                           iotide_flag(arguments, "quiet") ? NULL : tell};
     struct iotide_error error;
     struct iotide_job *job;
-    /* Saving checks this too, but only after all the work. */
-    if (!options.replace && access(output, F_OK) == 0) {
-        iotide_say("%s: already exists; --force replaces it", output);
-        return IOTIDE_EXIT_FAILED;
-    }
+    /* Saving checks for an existing file too, but only after the inputs have been loaded. */
+    if (!options.replace && access(output, F_OK) == 0)
+        return iotide_report_failure("%s: already exists; --force replaces it", output);
     int status = iotide_load_selection(arguments, true, &job);
     if (status != IOTIDE_EXIT_DONE)
         return status;

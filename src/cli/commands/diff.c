@@ -1,9 +1,9 @@
+/* diff.c: `iotide diff`: compares two jobs, and fails if a metric is worse by more than
+ * --threshold. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "cli/commands.h"
-#include "cli/message.h"
-#include "cli/view.h"
 #include "formats/format.h"
 #include "output/diff.h"
 
@@ -14,18 +14,17 @@ struct threshold {
     double percent;
 };
 
-/* "PERCENT" or "METRIC=PERCENT". A named metric wins, whatever the order. */
-static bool take_threshold(const struct iotide_command *command, const char *text,
+/* Parses "PERCENT" or "METRIC=PERCENT". The second overrides the first, in either order. */
+static bool take_threshold(const struct iotide_arguments *arguments, const char *text,
                            struct threshold *thresholds)
 {
     const char *equals = strchr(text, '='), *number = equals ? equals + 1 : text;
     size_t length = (size_t)(number - text) - (equals != NULL);
     char *end;
     double percent = strtod(number, &end);
-    if (end == number || end[*end == '%'] || !isfinite(percent) || percent < 0) {
-        iotide_usage_error(command, "--threshold takes PERCENT or METRIC=PERCENT, not '%s'", text);
-        return false;
-    }
+    if (end == number || end[*end == '%'] || !isfinite(percent) || percent < 0)
+        return iotide_reject(arguments, "--threshold takes PERCENT or METRIC=PERCENT, not '%s'",
+                             text);
     bool found = false;
     for (size_t i = 0; i < IOTIDE_DIFF_METRIC_COUNT; i++) {
         const struct iotide_diff_metric *metric = &iotide_diff_metrics[i];
@@ -34,9 +33,8 @@ static bool take_threshold(const struct iotide_command *command, const char *tex
             thresholds[i] = (struct threshold){true, is_named, percent};
         found = found || is_named;
     }
-    if (equals && !found)
-        iotide_usage_error(command, "there is no metric '%.*s'", (int)length, text);
-    return found || !equals;
+    return found || !equals ||
+           iotide_reject(arguments, "there is no metric '%.*s'", (int)length, text);
 }
 
 static bool has_regressed(const struct iotide_metric_change *change, const struct threshold *limit)
@@ -44,7 +42,8 @@ static bool has_regressed(const struct iotide_metric_change *change, const struc
     return limit->is_set && iotide_metric_worsening(change) > limit->percent / 100;
 }
 
-/* A check that cannot be made must not pass. Returns the exit status. */
+/* Returns the exit status. A threshold on a named metric that an input did not measure also
+ * fails, so that missing data cannot pass a CI check. */
 static int judge(const struct iotide_diff_page *page, const struct threshold *thresholds)
 {
     int status = IOTIDE_EXIT_DONE;
@@ -99,12 +98,10 @@ static int run(const struct iotide_arguments *arguments)
         iotide_flag(arguments, "all") || view.form == IOTIDE_VIEW_JSON ? INT64_MAX : USUAL_FILES;
     if (!iotide_value_int(arguments, "top", 0, INT64_MAX, &top))
         return IOTIDE_EXIT_USAGE;
-    for (size_t i = 0; i < arguments->options.count; i++) {
-        const struct iotide_given *given = &arguments->options.items[i];
-        if (strcmp(given->option->name, "threshold") == 0 &&
-            !take_threshold(arguments->command, given->value, thresholds))
+    const char *limit;
+    for (size_t at = 0; (limit = iotide_next_value(arguments, "threshold", &at));)
+        if (!take_threshold(arguments, limit, thresholds))
             return IOTIDE_EXIT_USAGE;
-    }
     struct iotide_diff_page page = {.paths = {arguments->operands[0], arguments->operands[1]},
                                     .most_files = (size_t)top};
     struct iotide_error error;

@@ -1,9 +1,8 @@
+/* dump.c: `iotide dump`, and Darshan's `darshan-parser` and `darshan-dxt-parser`, whose flags
+ * and exit statuses it copies. */
 #include "output/dump/dump.h"
 
 #include "cli/commands.h"
-#include "cli/inputs.h"
-#include "cli/message.h"
-#include "cli/selection.h"
 
 /* What Darshan's programs exit with. */
 enum { DARSHAN_EXIT_USAGE = 1, DARSHAN_EXIT_FAILED = 255 };

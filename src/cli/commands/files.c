@@ -1,11 +1,9 @@
+/* files.c: `iotide files`: a table with a row for each file, or directory, and layer. */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/glob.h"
 #include "cli/commands.h"
-#include "cli/inputs.h"
-#include "cli/message.h"
-#include "cli/view.h"
 #include "output/files.h"
 
 enum { ROWS_ON_A_TERMINAL = 40 };

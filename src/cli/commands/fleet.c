@@ -1,8 +1,10 @@
+/* fleet.c: `iotide fleet`: dispatches to the subcommands in cli/fleet/, which are compiled only
+ * with SQLite. Without it this file supplies the stubs. */
 #include "cli/commands.h"
-#include "cli/message.h"
+
+#include "cli/fleet/fleet.h"
 
 #ifdef IOTIDE_HAVE_SQLITE
-#include "cli/fleet/verbs.h"
 
 static const struct iotide_command *const VERBS[] = {&iotide_fleet_index, &iotide_fleet_top,
                                                      &iotide_fleet_query, &iotide_fleet_cluster,
@@ -22,8 +24,14 @@ static const struct iotide_command *const VERBS[] = {NULL};
 
 static int run(const struct iotide_arguments *arguments __attribute__((unused)))
 {
-    iotide_say("this iotide was built without libsqlite3-dev, which fleet needs");
-    return IOTIDE_EXIT_FAILED;
+    return iotide_report_failure("this iotide was built without libsqlite3-dev, which fleet needs");
+}
+
+int iotide_report_fleet(const struct iotide_arguments *arguments, const char *path)
+{
+    (void)arguments, (void)path;
+    return iotide_report_failure(
+        "this iotide was built without libsqlite3-dev, which a fleet database needs");
 }
 #endif
 

@@ -1,16 +1,17 @@
+/* period.c: `iotide period`, and `ftio`, which differs only in its defaults: finds periodic I/O
+ * in each input, and optionally plots it. */
 #include "output/period/period.h"
 
 #include <stdlib.h>
 
 #include "api/options/period_options.h"
 #include "cli/commands.h"
-#include "cli/message.h"
 #include "cli/report/output.h"
-#include "cli/view.h"
 
 enum { MOST_PLOTTED = 100 };
 
-/* An answer waits until it is known whether another follows, as several make a JSON array. */
+/* One input's periods. Printing is deferred until it is known whether another input follows,
+ * because JSON output is an object for one input and an array for several. */
 struct answer {
     char *name;
     struct iotide_job *job;
@@ -72,7 +73,7 @@ static int analyse(const struct iotide_period_options *options, struct answer *a
     return status;
 }
 
-/* The signals are taken again, as finding the periods does not keep them. */
+/* Builds the signals again, because iotide_periods_of() frees their intervals. */
 static int plot(const struct session *session, const struct answer *answer,
                 struct iotide_error *error)
 {
@@ -138,8 +139,9 @@ static int take_job(void *context, struct iotide_job *job, const char *name,
     return status;
 }
 
-static int find_periods(const struct iotide_arguments *arguments, bool as_ftio)
+static int run(const struct iotide_arguments *arguments)
 {
+    bool as_ftio = arguments->command->is_program;
     struct session session = {.json = {.out = stdout},
                               .verbose = iotide_flag(arguments, "verbose")};
     struct iotide_load_options inputs;
@@ -159,15 +161,10 @@ static int find_periods(const struct iotide_arguments *arguments, bool as_ftio)
     if (session.waiting.job && print_waiting(&session, false) < 0)
         status = iotide_fail_memory(&error);
     if (status == 0 && session.plot)
-        status = iotide_deliver(session.plot, plot_path, false, &error);
+        status = iotide_deliver(session.plot, plot_path, &error);
     else
         iotide_doc_free(session.plot);
     return status < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
-}
-
-static int run(const struct iotide_arguments *arguments)
-{
-    return find_periods(arguments, false);
 }
 
 static const struct iotide_option OPTIONS[] = {
@@ -200,11 +197,6 @@ const struct iotide_command iotide_command_period = {
     .run = run,
 };
 
-static int run_as_ftio(const struct iotide_arguments *arguments)
-{
-    return find_periods(arguments, true);
-}
-
 int iotide_run_as_ftio(const char *name, char **words)
 {
     struct iotide_command command = iotide_command_period;
@@ -213,6 +205,6 @@ int iotide_run_as_ftio(const char *name, char **words)
                       "-m write_sync -f 10 -tr dft -o z-score -x DXT_MPIIO\n";
     command.examples = "  ftio 8.jsonl -e no\n";
     command.is_program = true;
-    command.run = run_as_ftio;
+
     return iotide_command_execute(&command, words);
 }

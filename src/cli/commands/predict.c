@@ -1,14 +1,16 @@
+/* predict.c: `iotide predict`, and FTIO's `predictor`, which differs only in its defaults:
+ * follows a live source (analysis/live/source.h), and prints a prediction whenever it has new
+ * I/O. */
 #include <math.h>
 
+#include "analysis/live/source.h"
 #include "api/options/period_options.h"
 #include "cli/commands.h"
-#include "cli/live/feed.h"
-#include "cli/live/waiting.h"
-#include "cli/message.h"
-#include "cli/view.h"
+#include "cli/wait.h"
 #include "output/period/prediction.h"
 
-/* Ranks report a burst one after another, so a prediction waits for a lull, but not for long. */
+/* Ranks report one burst in separate messages, so predictions are debounced: one is made after
+ * LULL_S without new data, or LONGEST_WAIT_S after the first new data. */
 static const double LULL_S = 0.03, LONGEST_WAIT_S = 1;
 
 struct session {
@@ -19,6 +21,11 @@ struct session {
     double interval_s;
     bool verbose, once;
 };
+
+static void say_skipped(const struct iotide_error *error)
+{
+    iotide_say("%s (passed over)", error->message);
+}
 
 static int predict(struct session *session, struct iotide_feed *feed, struct iotide_error *error)
 {
@@ -45,7 +52,8 @@ static int predict(struct session *session, struct iotide_feed *feed, struct iot
 
 static int follow(struct session *session, struct iotide_feed *feed, struct iotide_error *error)
 {
-    double due_s = INFINITY, cost_s = 0; /* a costly search must leave time for reading */
+    /* The wait is at least as long as the last prediction took, to leave time for reading. */
+    double due_s = INFINITY, cost_s = 0;
     for (bool stopping = false;;) {
         int fresh = feed->update(feed, error);
         if (fresh < 0)
@@ -120,9 +128,11 @@ static struct iotide_feed *open_feed(const struct iotide_arguments *arguments,
     return iotide_feed_of_files(arguments->operands, arguments->operand_count, options, error);
 }
 
-static int run_as(const struct iotide_arguments *arguments, bool as_ftio)
+static int run(const struct iotide_arguments *arguments)
 {
-    struct session session = {.verbose = iotide_flag(arguments, "verbose"),
+    bool as_ftio = arguments->command->is_program;
+    struct session session = {.options = {.warn = iotide_say, .on_bad_record = say_skipped},
+                              .verbose = iotide_flag(arguments, "verbose"),
                               .once = iotide_flag(arguments, "once")};
     struct iotide_endpoint endpoint;
     if (!iotide_view_choose(arguments, stdout, &session.view) ||
@@ -144,11 +154,6 @@ static int run_as(const struct iotide_arguments *arguments, bool as_ftio)
     iotide_prediction_free(&session.latest);
     iotide_predictor_free(&session.predictor);
     return result < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
-}
-
-static int run(const struct iotide_arguments *arguments)
-{
-    return run_as(arguments, false);
 }
 
 static const struct iotide_option OPTIONS[] = {
@@ -188,11 +193,6 @@ const struct iotide_command iotide_command_predict = {
     .run = run,
 };
 
-static int run_as_predictor(const struct iotide_arguments *arguments)
-{
-    return run_as(arguments, true);
-}
-
 int iotide_run_as_predictor(const char *name, char **words)
 {
     struct iotide_command command = iotide_command_predict;
@@ -201,6 +201,6 @@ int iotide_run_as_predictor(const char *name, char **words)
                       "-m write_sync -f 10 -tr dft -o z-score -x DXT_MPIIO -w none\n";
     command.examples = "  predictor 8.jsonl -e no -w frequency_hits\n";
     command.is_program = true;
-    command.run = run_as_predictor;
+
     return iotide_command_execute(&command, words);
 }

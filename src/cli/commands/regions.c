@@ -1,9 +1,8 @@
+/* regions.c: `iotide regions`: the tree of code regions with their time and I/O, in iotide's
+ * layout or in that of `cali-query -T`. */
 #include <inttypes.h>
 
 #include "cli/commands.h"
-#include "cli/inputs.h"
-#include "cli/message.h"
-#include "cli/view.h"
 #include "formats/cali/cali.h"
 #include "formats/cali/recipes/recipes.h"
 #include "output/regions.h"
@@ -59,7 +58,7 @@ static int show(const char *path, struct iotide_view *view, struct iotide_region
     return status;
 }
 
-/* What a profile lacks is of no concern here. */
+/* Drops the note that a Caliper profile has no per-file I/O, since this command shows no files. */
 static int load(const struct iotide_arguments *arguments, struct iotide_job **job)
 {
     int status = iotide_inputs_one(arguments, job);
@@ -74,11 +73,11 @@ static int load(const struct iotide_arguments *arguments, struct iotide_job **jo
 
 static int show_as_cali_query(const struct iotide_arguments *arguments)
 {
-    static const char *const OTHERS[] = {"json", "csv", "rank", "depth", "exclusive", "wide"};
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(OTHERS); i++)
-        if (iotide_flag(arguments, OTHERS[i]))
-            return iotide_usage_error(arguments->command, "-T is a fixed layout, and takes no --%s",
-                                      OTHERS[i]);
+    static const char *const OTHERS[] = {"json", "csv", "rank", "depth", "exclusive", "wide", NULL};
+    const char *misplaced = iotide_any_flag(arguments, OTHERS);
+    if (misplaced)
+        return iotide_usage_error(arguments->command, "-T is a fixed layout, and takes no --%s",
+                                  misplaced);
     struct iotide_job *job;
     struct iotide_error error;
     int status = load(arguments, &job);

@@ -1,23 +1,21 @@
+/* report.c: `iotide report`, and FTIO's `ioplot`: an HTML or PDF report of one job, a comparison
+ * of several, or the page of a fleet database. */
 #include <stdlib.h>
 
 #include "base/fixed_text.h"
 #include "cli/commands.h"
-#include "cli/inputs.h"
-#include "cli/message.h"
-#include "cli/report/centre.h"
+#include "cli/fleet/fleet.h"
 #include "cli/report/output.h"
-#include "cli/report/per_file.h"
-#include "cli/selection.h"
-#include "cli/view.h"
 #include "formats/input.h"
 
-/* The first job is held whole until a second shows that they are to be compared. */
+/* The first job is kept whole. A second job turns the report into a comparison, for which each
+ * job is reduced to a digest and freed. */
 struct request {
     const struct iotide_arguments *arguments;
     struct iotide_load_options inputs;
     struct iotide_filter filter;
     const char *output, *extension;
-    bool force, per_file;
+    bool force, per_file, is_database;
 
     struct iotide_job *first;
     char *first_name;
@@ -36,12 +34,28 @@ static int add_sketch(struct request *request, struct iotide_job *job, const cha
     return status;
 }
 
+/* Takes ownership of the job. Returns the part of it that passes the filter, or NULL. */
+static struct iotide_job *filtered(struct iotide_job *job, const struct iotide_filter *filter,
+                                   struct iotide_error *error)
+{
+    struct iotide_merger *merger = iotide_merger_new(filter, true);
+    struct iotide_job *part = NULL;
+    if (!merger) {
+        iotide_job_free(job);
+        iotide_error_set(error, "out of memory");
+    } else if (iotide_merger_add(merger, job, error) == 0) {
+        part = iotide_merger_finish(merger, error);
+    }
+    iotide_merger_free(merger);
+    return part;
+}
+
 static int take_job(void *context, struct iotide_job *job, const char *name,
                     struct iotide_error *error)
 {
     struct request *request = context;
     if (iotide_filter_has_paths(&request->filter)) {
-        if (!(job = iotide_job_narrowed(job, &request->filter, error)))
+        if (!(job = filtered(job, &request->filter, error)))
             return -1;
         if (!job->objects.count) {
             iotide_job_free(job);
@@ -96,17 +110,19 @@ static int deliver(const struct request *request)
                           request->per_file ? "-files" : request->extension, name);
         path = name;
     }
+    struct iotide_per_file plan = {input, path, request->extension, request->force, stdout};
+    int status;
     if (request->per_file)
-        return iotide_report_each_file(
-            request->first,
-            &(struct iotide_per_file){input, path, request->extension, request->force});
-    int status = iotide_doc_check_path(path, request->force, &error);
-    if (status == 0 && request->first)
+        status = iotide_save_file_reports(request->first, &plan, &error);
+    else if (iotide_doc_check_path(path, request->force, &error) < 0)
+        status = -1;
+    else if (request->is_database)
+        return iotide_report_fleet(request->arguments, path);
+    else if (request->first)
         status = report_one(request, path, &error);
-    else if (status == 0)
-        status =
-            iotide_deliver(iotide_comparison_doc(request->sketches.items, request->sketches.count),
-                           path, false, &error);
+    else
+        status = iotide_deliver(
+            iotide_comparison_doc(request->sketches.items, request->sketches.count), path, &error);
     return status < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
 }
 
@@ -133,21 +149,23 @@ static int choose_output(struct request *request)
                : IOTIDE_EXIT_DONE;
 }
 
-/* `extension` is for a report that has to be named, and is empty for none at all. */
-static int make_report(const struct iotide_arguments *arguments, const char *extension)
+/* `extension` is used if there is no -o. With "" the inputs are read, but nothing is written. */
+static int make_report(const struct iotide_arguments *arguments, const char *extension,
+                       bool is_database)
 {
     struct request request = {.arguments = arguments,
                               .filter = IOTIDE_NO_FILTER,
                               .output = iotide_value(arguments, "output"),
                               .extension = extension,
                               .force = iotide_flag(arguments, "force"),
-                              .per_file = iotide_flag(arguments, "per-file")};
-    int status = iotide_inputs_choose(arguments, &request.inputs)
+                              .per_file = iotide_flag(arguments, "per-file"),
+                              .is_database = is_database};
+    int status = is_database || iotide_inputs_choose(arguments, &request.inputs)
                      ? iotide_take_paths(arguments, &request.filter)
                      : IOTIDE_EXIT_USAGE;
     if (status == IOTIDE_EXIT_DONE)
         status = choose_output(&request);
-    if (status == IOTIDE_EXIT_DONE)
+    if (status == IOTIDE_EXIT_DONE && !is_database)
         status = iotide_inputs_each(arguments, take_job, &request);
     if (status == IOTIDE_EXIT_DONE && *extension)
         status = deliver(&request);
@@ -161,57 +179,21 @@ static int make_report(const struct iotide_arguments *arguments, const char *ext
     return status;
 }
 
-/* Prints a usage error if an option is given that is only for the other kind of input. */
-static bool options_suit(const struct iotide_arguments *arguments, bool is_database)
+static int run(const struct iotide_arguments *arguments)
 {
     static const char *const OF_JOBS[] = {"include", "exclude", "per-file", "mode", NULL};
     static const char *const OF_DATABASES[] = {"since",   "until",       "user",
                                                "program", "file-system", NULL};
-    for (const char *const *name = is_database ? OF_JOBS : OF_DATABASES; *name; name++) {
-        if (iotide_flag(arguments, *name)) {
-            iotide_usage_error(arguments->command, "--%s is %s for a fleet database", *name,
-                               is_database ? "not" : "only");
-            return false;
-        }
-    }
-    return true;
-}
-
-static int report_database(const struct iotide_arguments *arguments)
-{
-    struct request request = {.arguments = arguments,
-                              .output = iotide_value(arguments, "output"),
-                              .extension = ".html",
-                              .force = iotide_flag(arguments, "force")};
-    char name[PATH_MAX];
-    struct iotide_error error;
-    int status = choose_output(&request);
-    if (status != IOTIDE_EXIT_DONE)
-        return status;
-    iotide_name_after(arguments->operands[0], request.extension, name);
-    const char *path = request.output ? request.output : name;
-    if (iotide_doc_check_path(path, request.force, &error) < 0)
-        return iotide_report(&error);
-#ifdef IOTIDE_HAVE_SQLITE
-    return iotide_report_centre(arguments, path);
-#else
-    iotide_say("this iotide was built without libsqlite3-dev, which a fleet database needs");
-    return IOTIDE_EXIT_FAILED;
-#endif
-}
-
-static int run(const struct iotide_arguments *arguments)
-{
     bool is_database = arguments->operand_count == 1 && iotide_is_database(arguments->operands[0]);
-    if (!options_suit(arguments, is_database))
-        return IOTIDE_EXIT_USAGE;
+    const char *misplaced = iotide_any_flag(arguments, is_database ? OF_JOBS : OF_DATABASES);
+    if (misplaced)
+        return iotide_usage_error(arguments->command, "--%s is %s for a fleet database", misplaced,
+                                  is_database ? "not" : "only");
     const char *mode = iotide_value(arguments, "mode");
     if (mode && !strcasestr(mode, "sync"))
         return iotide_usage_error(arguments->command,
                                   "--mode takes sync, async or async_b, not '%s'", mode);
-    if (is_database)
-        return report_database(arguments);
-    return make_report(arguments, ".html");
+    return make_report(arguments, ".html", is_database);
 }
 
 /* clang-format off */
@@ -227,7 +209,7 @@ static const struct iotide_option OPTIONS[] = {
     {"per-file", NULL, NULL, "write a report for each file; -o then names their folder"},
     {"to", NULL, "FORMAT", "html (the default) or pdf, for reports that iotide names"},
     SHARED_OPTIONS,
-    IOTIDE_OPTIONS_CHOICE,
+    IOTIDE_OPTIONS_JOB_FILTER,
     {0},
 };
 
@@ -254,7 +236,7 @@ static int run_as_ioplot(const struct iotide_arguments *arguments)
     const char *extension;
     if (!iotide_engine_choose(arguments, &extension))
         return IOTIDE_EXIT_USAGE;
-    return make_report(arguments, extension ? extension : ".html");
+    return make_report(arguments, extension ? extension : ".html", false);
 }
 
 int iotide_run_as_ioplot(const char *name, char **words)

@@ -1,11 +1,10 @@
+/* runs.c: `iotide runs`: shows a results file of iotide.Sweep, or groups logs by metadata and
+ * compares the groups. */
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/inputs.h"
-#include "cli/message.h"
-#include "cli/view.h"
 #include "formats/input.h"
 #include "formats/results/results.h"
 #include "output/runs/runs.h"
@@ -35,7 +34,8 @@ static int print(const struct iotide_view *view, const struct iotide_runs_page *
     return IOTIDE_EXIT_DONE;
 }
 
-/* 1 if it was a results file. A pipe can be read only once, so it has to be one. */
+/* Returns 1 after reading a results file, 0 for another kind of input, or -1. A pipe cannot be
+ * opened a second time to be read as a log, so it is always taken for a results file. */
 static int read_results(const char *path, struct iotide_sweep *sweep, struct iotide_error *error)
 {
     static const struct iotide_load_options DEFAULTS;
@@ -86,23 +86,19 @@ static int add_job(void *campaign, struct iotide_job *job, const char *name,
 static int show_logs(const struct iotide_arguments *arguments, const struct iotide_view *view,
                      struct iotide_runs_page page)
 {
-    const char *keys[MOST_KEYS];
+    const char *keys[MOST_KEYS], *key;
     size_t key_count = 0;
-    for (size_t i = 0; i < arguments->options.count; i++) {
-        if (strcmp(arguments->options.items[i].option->name, "by") != 0)
-            continue;
+    for (size_t at = 0; (key = iotide_next_value(arguments, "by", &at));) {
         if (key_count == MOST_KEYS)
             return iotide_usage_error(arguments->command, "--by takes at most %d keys", MOST_KEYS);
-        keys[key_count++] = arguments->options.items[i].value;
+        keys[key_count++] = key;
     }
     struct iotide_run_set campaign = {0};
     struct iotide_comparison comparison = {0};
     struct iotide_error error;
     int status = iotide_inputs_each(arguments, add_job, &campaign);
-    if (!status && !campaign.entries.count) {
-        iotide_say("%s: has no runs", arguments->operands[0]);
-        status = IOTIDE_EXIT_FAILED;
-    }
+    if (!status && !campaign.entries.count)
+        status = iotide_report_failure("%s: has no runs", arguments->operands[0]);
     if (!status && iotide_compare(&campaign, keys, key_count, iotide_value(arguments, "baseline"),
                                   &comparison, &error) < 0)
         status = iotide_report(&error);

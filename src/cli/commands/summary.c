@@ -1,8 +1,6 @@
+/* summary.c: `iotide summary`: a job's totals as text, JSON or CSV. */
 #include "output/summary/summary.h"
 #include "cli/commands.h"
-#include "cli/inputs.h"
-#include "cli/message.h"
-#include "cli/view.h"
 
 static int print(const struct iotide_view *view, const struct iotide_summary *summary, bool all)
 {

@@ -1,14 +1,13 @@
+/* watch.c: `iotide watch`: samples running jobs at an interval, and shows each sample as a
+ * screen, a line of JSON or a Prometheus metrics file. */
 #include <stdlib.h>
-#include <time.h>
 
+#include "analysis/live/job_list.h"
 #include "base/output_file.h"
-#include "base/ticks.h"
 #include "cli/commands.h"
-#include "cli/live/job_list.h"
-#include "cli/live/terminal.h"
-#include "cli/live/waiting.h"
-#include "cli/message.h"
-#include "cli/view.h"
+#include "cli/wait.h"
+#include "output/terminal.h"
+#include "output/watch.h"
 
 enum { USUAL_ROWS = 5 };
 
@@ -16,6 +15,8 @@ struct session {
     const struct iotide_arguments *arguments;
     struct iotide_view view;
     struct iotide_job_list roster;
+    struct iotide_watched_job *shown;
+    size_t shown_capacity;
     struct iotide_terminal terminal;
     const char *metrics_path;
     double interval_s;
@@ -34,7 +35,8 @@ static int look(struct session *session, struct iotide_error *error)
                                       error);
 }
 
-/* So that a mistyped name cannot destroy a log. */
+/* Whether the file exists and is not a metrics file. Keeps a mistyped --prometheus from
+ * overwriting a log. */
 static bool holds_something_else(const char *path)
 {
     static const char START[] = "# HELP iotide_";
@@ -73,10 +75,17 @@ static int redraw(const struct session *session, const struct iotide_watch_frame
     return result;
 }
 
-static int show(const struct session *session, bool is_first, struct iotide_error *error)
+static int show(struct session *session, bool is_first, struct iotide_error *error)
 {
-    struct iotide_watch_frame frame = {session->roster.jobs.items, session->roster.jobs.count,
-                                       (size_t)session->rows, (double)iotide_unix_ns() / 1e9};
+    size_t count = session->roster.count;
+    if (iotide_reserve(&session->shown, &session->shown_capacity, count, sizeof *session->shown) <
+        0)
+        return iotide_fail_memory(error);
+    for (size_t i = 0; i < count; i++)
+        session->shown[i] = (struct iotide_watched_job){session->roster.items[i]->id,
+                                                        &session->roster.items[i]->latest};
+    struct iotide_watch_frame frame = {session->shown, count, (size_t)session->rows,
+                                       (double)iotide_unix_ns() / 1e9};
     if (session->metrics_path)
         return save_metrics(session->metrics_path, &frame, error);
     int result = 0;
@@ -107,7 +116,7 @@ static int watch(struct session *session, struct iotide_error *error)
 {
     for (int64_t count = 1;; count++) {
         double due_s = iotide_now_s() + session->interval_s;
-        /* Later on, a log may be in the middle of being merged or moved. */
+        /* After the first scan, a log that fails to load is probably being merged or moved. */
         if (look(session, error) < 0 && (count == 1 || session->arguments->operand_count == 0))
             return -1;
         if (show(session, count == 1, error) < 0)
@@ -131,10 +140,9 @@ static int run(const struct iotide_arguments *arguments)
         return IOTIDE_EXIT_USAGE;
     if (session.metrics_path && session.view.form == IOTIDE_VIEW_JSON)
         return iotide_usage_error(arguments->command, "give only one of --json and --prometheus");
-    if (session.metrics_path && holds_something_else(session.metrics_path)) {
-        iotide_say("%s: exists, and does not hold iotide's metrics", session.metrics_path);
-        return IOTIDE_EXIT_FAILED;
-    }
+    if (session.metrics_path && holds_something_else(session.metrics_path))
+        return iotide_report_failure("%s: exists, and does not hold iotide's metrics",
+                                     session.metrics_path);
     const char *terminal = getenv("TERM");
     session.redraws = session.view.screen.is_terminal && session.view.form == IOTIDE_VIEW_TEXT &&
                       !session.metrics_path && !session.looks && terminal &&
@@ -147,6 +155,7 @@ static int run(const struct iotide_arguments *arguments)
     if (session.redraws)
         iotide_terminal_leave(&session.terminal);
     iotide_job_list_free(&session.roster);
+    free(session.shown);
     return result < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
 }
 

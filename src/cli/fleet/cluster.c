@@ -1,9 +1,9 @@
+/* cluster.c: `iotide fleet cluster`: clusters the selected jobs, or with --like compares one log
+ * with its nearest neighbours among them. */
 #include <stdlib.h>
 
 #include "analysis/program.h"
-#include "cli/fleet/verbs.h"
-#include "cli/message.h"
-#include "cli/view.h"
+#include "cli/fleet/fleet.h"
 #include "fleet/output/fleet.h"
 #include "fleet/rows.h"
 #include "formats/format.h"
@@ -32,7 +32,7 @@ static int show_clusters(const struct iotide_arguments *arguments, const struct 
     else if (result == 0)
         iotide_print_clusters_text(&view->screen, &clusters);
     iotide_clusters_free(&clusters);
-    return result < 0 ? iotide_report_memory() : IOTIDE_EXIT_DONE;
+    return result;
 }
 
 static int print_likeness(const struct iotide_view *view,
@@ -42,19 +42,18 @@ static int print_likeness(const struct iotide_view *view,
         iotide_print_nearest_neighbours_json(stdout, likeness);
     else if (view->form == IOTIDE_VIEW_CSV)
         iotide_print_nearest_neighbours_csv(stdout, likeness);
-    else if (iotide_print_nearest_neighbours_text(&view->screen, likeness) < 0)
-        return iotide_report_memory();
-    return IOTIDE_EXIT_DONE;
+    else
+        return iotide_print_nearest_neighbours_text(&view->screen, likeness);
+    return 0;
 }
 
 static int show_likeness(const char *log, const struct request *request,
                          const struct iotide_fleet *fleet,
-                         const struct iotide_population *population)
+                         const struct iotide_population *population, struct iotide_error *error)
 {
-    struct iotide_error error;
-    struct iotide_job *job = iotide_job_load(log, &error);
+    struct iotide_job *job = iotide_job_load(log, error);
     if (!job)
-        return iotide_report(&error);
+        return -1;
     struct iotide_program program = iotide_job_program(job);
     struct iotide_member member = {.key = iotide_job_key(job),
                                    .log = log,
@@ -69,11 +68,10 @@ static int show_likeness(const char *log, const struct request *request,
         iotide_profile_of(&summary, &profile) < 0 ||
         iotide_nearest_neighbours_of(population, &member, &profile, request->neighbours,
                                      &likeness) < 0)
-        status = iotide_report_memory();
-    else if (iotide_fleet_weigh_others(fleet, &summary, &likeness, &error) < 0)
-        status = iotide_report(&error);
-    else
-        status = print_likeness(&request->view, &likeness);
+        status = iotide_fail_memory(error);
+    else if ((status = iotide_fleet_weigh_others(fleet, &summary, &likeness, error)) == 0 &&
+             print_likeness(&request->view, &likeness) < 0)
+        status = iotide_fail_memory(error);
     fflush(stdout);
     iotide_say_caveats(log, job);
     free(likeness.neighbours);
@@ -82,48 +80,38 @@ static int show_likeness(const char *log, const struct request *request,
     return status;
 }
 
-static bool take_request(const struct iotide_arguments *arguments, struct request *request)
+static int show(struct iotide_query_context *query, void *request, struct iotide_error *error)
 {
-    int64_t size = 0, samples = 0, neighbours = USUAL_NEIGHBOURS;
-    double epsilon = 0;
-    if (!iotide_view_choose(arguments, stdout, &request->view) ||
-        !iotide_value_int(arguments, "min-size", 2, INT64_MAX, &size) ||
-        !iotide_value_int(arguments, "min-samples", 1, IOTIDE_MOST_SAMPLES, &samples) ||
-        !iotide_value_int(arguments, "neighbours", 1, INT64_MAX, &neighbours) ||
-        !iotide_value_double(arguments, "epsilon", &epsilon))
-        return false;
-    request->options = (struct iotide_hdbscan_options){(size_t)size, (size_t)samples, epsilon};
-    request->neighbours = (size_t)neighbours;
-    const char *fault = epsilon < 0 ? "--epsilon takes a distance from 0 up"
-                        : iotide_flag(arguments, "like") && iotide_flag(arguments, "members")
-                            ? "choose one of --like and --members"
-                            : NULL;
-    if (fault)
-        iotide_usage_error(arguments->command, "%s", fault);
-    return !fault;
+    const char *like = iotide_value(query->arguments, "like");
+    struct iotide_population population;
+    int result = iotide_fleet_members(&query->fleet, &query->choice, &population, error);
+    if (result == 0 && like)
+        result = show_likeness(like, request, &query->fleet, &population, error);
+    iotide_fleet_close(&query->fleet);
+    if (result == 0 && !like && show_clusters(query->arguments, request, &population) < 0)
+        result = iotide_fail_memory(error);
+    iotide_population_free(&population);
+    return result;
 }
 
 static int run(const struct iotide_arguments *arguments)
 {
     struct request request;
-    if (!take_request(arguments, &request))
+    int64_t size = 0, samples = 0, neighbours = USUAL_NEIGHBOURS;
+    double epsilon = 0;
+    if (!iotide_view_choose(arguments, stdout, &request.view) ||
+        !iotide_value_int(arguments, "min-size", 2, INT64_MAX, &size) ||
+        !iotide_value_int(arguments, "min-samples", 1, IOTIDE_MOST_SAMPLES, &samples) ||
+        !iotide_value_int(arguments, "neighbours", 1, INT64_MAX, &neighbours) ||
+        !iotide_value_double(arguments, "epsilon", &epsilon))
         return IOTIDE_EXIT_USAGE;
-    const char *like = iotide_value(arguments, "like");
-    struct iotide_inquiry inquiry;
-    struct iotide_population population = {0};
-    struct iotide_error error;
-    int status = iotide_inquiry_open(arguments, iotide_database_named(arguments), &inquiry);
-    if (status == IOTIDE_EXIT_DONE &&
-        iotide_fleet_members(&inquiry.fleet, &inquiry.choice, &population, &error) < 0)
-        status = iotide_report(&error);
-    if (status == IOTIDE_EXIT_DONE && like)
-        status = show_likeness(like, &request, &inquiry.fleet, &population);
-    /* An indexer need not wait for the clustering. */
-    iotide_inquiry_close(&inquiry);
-    if (status == IOTIDE_EXIT_DONE && !like)
-        status = show_clusters(arguments, &request, &population);
-    iotide_population_free(&population);
-    return status;
+    if (epsilon < 0)
+        return iotide_usage_error(arguments->command, "--epsilon takes a distance from 0 up");
+    if (iotide_flag(arguments, "like") && iotide_flag(arguments, "members"))
+        return iotide_usage_error(arguments->command, "choose one of --like and --members");
+    request.options = (struct iotide_hdbscan_options){(size_t)size, (size_t)samples, epsilon};
+    request.neighbours = (size_t)neighbours;
+    return iotide_run_query(arguments, iotide_database_named(arguments), show, &request);
 }
 
 static const struct iotide_option OPTIONS[] = {
@@ -135,7 +123,7 @@ static const struct iotide_option OPTIONS[] = {
     {"members", NULL, NULL, "a row a job; JSON and CSV include its features"},
     {"like", NULL, "LOG", "compare this job with its nearest neighbours"},
     {"neighbours|neighbors", "n", "N", "how many of them (20)"},
-    IOTIDE_OPTIONS_CHOICE,
+    IOTIDE_OPTIONS_JOB_FILTER,
     IOTIDE_OPTION_JSON,
     IOTIDE_OPTION_CSV,
     IOTIDE_OPTION_COLOR,

@@ -1,9 +1,9 @@
+/* query.c: `iotide fleet query`: runs a user's read-only SQL, and prints the rows as text, JSON
+ * or CSV. */
 #include <stdlib.h>
 
-#include "cli/fleet/verbs.h"
-#include "cli/message.h"
-#include "cli/view.h"
-#include "fleet/output/answer.h"
+#include "cli/fleet/fleet.h"
+#include "fleet/output/result_set.h"
 
 enum { LONGEST_QUERY = 1000 * 1000 };
 
@@ -24,7 +24,7 @@ static struct iotide_value_cell cell_of(sqlite3_stmt *row, int column)
     }
 }
 
-/* Text with a NUL in it is shown as SQL writes it, X'610062', and so loses nothing. */
+/* A value that contains a NUL is printed as an SQL blob literal, X'610062', so no byte is lost. */
 static int put_cell(struct iotide_answer *answer, sqlite3_stmt *row, int column)
 {
     struct iotide_value_cell cell = cell_of(row, column);
@@ -45,12 +45,11 @@ static int put_cell(struct iotide_answer *answer, sqlite3_stmt *row, int column)
 }
 
 static int print_rows(const struct iotide_fleet *fleet, sqlite3_stmt *rows,
-                      const struct iotide_view *view)
+                      const struct iotide_view *view, struct iotide_error *error)
 {
-    struct iotide_error error;
     size_t count = (size_t)sqlite3_column_count(rows);
     const char **names = calloc(count + 1, sizeof *names);
-    int more = names ? iotide_fleet_step(fleet, rows, &error) : iotide_fail_memory(&error);
+    int more = names ? iotide_fleet_step(fleet, rows, error) : iotide_fail_memory(error);
     if (more >= 0) {
         for (size_t i = 0; i < count; i++)
             names[i] = sqlite3_column_name(rows, (int)i);
@@ -61,17 +60,17 @@ static int print_rows(const struct iotide_fleet *fleet, sqlite3_stmt *rows,
                                        .count = count};
         iotide_answer_start(&answer);
         for (; more > 0 && !ferror(stdout) && !answer.failed;
-             more = iotide_fleet_step(fleet, rows, &error))
+             more = iotide_fleet_step(fleet, rows, error))
             for (size_t i = 0; i < count; i++)
                 answer.failed |= put_cell(&answer, rows, (int)i) < 0;
         if (iotide_answer_end(&answer) < 0 && more >= 0)
-            more = iotide_fail_memory(&error);
+            more = iotide_fail_memory(error);
     }
     free(names);
-    return more < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
+    return more < 0 ? -1 : 0;
 }
 
-/* The caller frees it. NULL on failure. */
+/* Reads the SQL from standard input. The caller frees it. NULL on failure. */
 static char *read_query(struct iotide_error *error)
 {
     char *sql = calloc(LONGEST_QUERY + 2, 1);
@@ -90,25 +89,24 @@ static char *read_query(struct iotide_error *error)
     return NULL;
 }
 
+static int execute(struct iotide_query_context *query, void *view, struct iotide_error *error)
+{
+    bool is_piped = strcmp(query->arguments->operands[0], "-") == 0;
+    char *sql = is_piped ? read_query(error) : query->arguments->operands[0];
+    sqlite3_stmt *rows = sql ? iotide_fleet_ask(&query->fleet, sql, error) : NULL;
+    int result = rows ? print_rows(&query->fleet, rows, view, error) : -1;
+    sqlite3_finalize(rows);
+    if (is_piped)
+        free(sql);
+    return result;
+}
+
 static int run(const struct iotide_arguments *arguments)
 {
     struct iotide_view view;
-    struct iotide_inquiry inquiry;
-    struct iotide_error error;
     if (!iotide_view_choose(arguments, stdout, &view))
         return IOTIDE_EXIT_USAGE;
-    int status = iotide_inquiry_open(arguments, iotide_database_named(arguments), &inquiry);
-    if (status == IOTIDE_EXIT_DONE) {
-        bool is_piped = strcmp(arguments->operands[0], "-") == 0;
-        char *sql = is_piped ? read_query(&error) : arguments->operands[0];
-        sqlite3_stmt *rows = sql ? iotide_fleet_ask(&inquiry.fleet, sql, &error) : NULL;
-        status = rows ? print_rows(&inquiry.fleet, rows, &view) : iotide_report(&error);
-        sqlite3_finalize(rows);
-        if (is_piped)
-            free(sql);
-    }
-    iotide_inquiry_close(&inquiry);
-    return status;
+    return iotide_run_query(arguments, iotide_database_named(arguments), execute, &view);
 }
 
 static const struct iotide_option OPTIONS[] = {

@@ -1,6 +1,6 @@
-#include "cli/fleet/verbs.h"
-#include "cli/message.h"
-#include "cli/view.h"
+/* top.c: `iotide fleet top`: ranks users, programs, file systems, findings and jobs by their
+ * load. */
+#include "cli/fleet/fleet.h"
 #include "fleet/output/fleet.h"
 
 enum { USUAL_ROWS = 10 };
@@ -8,7 +8,8 @@ enum { USUAL_ROWS = 10 };
 #define SUBJECT_OPERAND(identifier, operand, key, heading) operand,
 static const char *const SUBJECTS[] = {IOTIDE_SUBJECTS(SUBJECT_OPERAND)};
 
-/* Returns how many there are, or 0 after a usage error. The singular will do. */
+/* Returns the number of rankings to show, or 0 after a usage error. An operand may lack its
+ * final s. */
 static size_t take_subjects(const struct iotide_arguments *arguments, enum iotide_subject *subjects)
 {
     bool wanted[IOTIDE_SUBJECT_COUNT] = {0};
@@ -25,7 +26,7 @@ static size_t take_subjects(const struct iotide_arguments *arguments, enum iotid
         }
         wanted[i] = true;
     }
-    /* At a moment, single jobs matter more than findings. */
+    /* With no operand, --at shows single jobs in place of findings. */
     enum iotide_subject left_out =
         iotide_flag(arguments, "at") ? IOTIDE_SUBJECT_FINDINGS : IOTIDE_SUBJECT_JOBS;
     size_t count = 0;
@@ -35,51 +36,50 @@ static size_t take_subjects(const struct iotide_arguments *arguments, enum iotid
     return count;
 }
 
-static int show(const struct iotide_view *view, const struct iotide_top *top)
+struct top_request {
+    struct iotide_view view;
+    enum iotide_subject subjects[IOTIDE_SUBJECT_COUNT];
+    size_t subject_count;
+    int measure;
+    int64_t most;
+};
+
+static int show(struct iotide_query_context *query, void *options, struct iotide_error *error)
 {
-    if (view->form == IOTIDE_VIEW_JSON)
-        iotide_print_top_json(stdout, top);
-    else if (view->form == IOTIDE_VIEW_CSV)
-        iotide_print_top_csv(stdout, top);
-    else if (iotide_print_top_text(&view->screen, top) < 0)
-        return iotide_report_memory();
-    return IOTIDE_EXIT_DONE;
+    const struct top_request *request = options;
+    size_t most = iotide_flag(query->arguments, "all") ? SIZE_MAX : (size_t)request->most;
+    struct iotide_top top = {.choice = &query->choice};
+    int result = 0;
+    for (; result == 0 && top.count < request->subject_count; top.count++)
+        result = iotide_fleet_rank(&query->fleet, &query->choice, request->subjects[top.count],
+                                   request->measure, most, &top.rankings[top.count], error);
+    if (result == 0 && request->view.form == IOTIDE_VIEW_JSON)
+        iotide_print_top_json(stdout, &top);
+    else if (result == 0 && request->view.form == IOTIDE_VIEW_CSV)
+        iotide_print_top_csv(stdout, &top);
+    else if (result == 0 && iotide_print_top_text(&request->view.screen, &top) < 0)
+        result = iotide_fail_memory(error);
+    for (size_t i = 0; i < top.count; i++)
+        iotide_ranking_free(&top.rankings[i]);
+    return result;
 }
 
 static int run(const struct iotide_arguments *arguments)
 {
-    enum iotide_subject subjects[IOTIDE_SUBJECT_COUNT];
-    struct iotide_view view;
-    int measure = IOTIDE_RANK_BY_BYTES;
-    int64_t most = USUAL_ROWS;
-    size_t count = take_subjects(arguments, subjects);
-    if (!count || !iotide_view_choose(arguments, stdout, &view) ||
-        !iotide_value_choice(arguments, "by", iotide_rank_measure_str, &measure) ||
-        !iotide_value_int(arguments, "top", 1, INT64_MAX, &most))
+    struct top_request request = {.measure = IOTIDE_RANK_BY_BYTES, .most = USUAL_ROWS};
+    request.subject_count = take_subjects(arguments, request.subjects);
+    if (!request.subject_count || !iotide_view_choose(arguments, stdout, &request.view) ||
+        !iotide_value_choice(arguments, "by", iotide_rank_measure_str, &request.measure) ||
+        !iotide_value_int(arguments, "top", 1, INT64_MAX, &request.most))
         return IOTIDE_EXIT_USAGE;
-    struct iotide_inquiry inquiry;
-    struct iotide_error error;
-    int status = iotide_inquiry_open(arguments, iotide_database_named(arguments), &inquiry);
-    struct iotide_top top = {.choice = &inquiry.choice};
-    for (; status == IOTIDE_EXIT_DONE && top.count < count; top.count++)
-        if (iotide_fleet_rank(&inquiry.fleet, &inquiry.choice, subjects[top.count],
-                              (enum iotide_rank_measure)measure,
-                              iotide_flag(arguments, "all") ? SIZE_MAX : (size_t)most,
-                              &top.rankings[top.count], &error) < 0)
-            status = iotide_report(&error);
-    if (status == IOTIDE_EXIT_DONE)
-        status = show(&view, &top);
-    for (size_t i = 0; i < top.count; i++)
-        iotide_ranking_free(&top.rankings[i]);
-    iotide_inquiry_close(&inquiry);
-    return status;
+    return iotide_run_query(arguments, iotide_database_named(arguments), show, &request);
 }
 
 static const struct iotide_option OPTIONS[] = {
     IOTIDE_OPTION_DB,
     {"by", NULL, "MEASURE", "bytes (the default), time in I/O calls, or metadata calls"},
     {"at", NULL, "TIME", "only what was done in that second, minute or day"},
-    IOTIDE_OPTIONS_CHOICE,
+    IOTIDE_OPTIONS_JOB_FILTER,
     {"top", "n", "N", "the first N rows of each ranking (10)"},
     {"all", "a", NULL, "every row"},
     IOTIDE_OPTION_JSON,

@@ -1,4 +1,4 @@
-#include "cli/help/completion.h"
+/* completion.c: answers the shell's completion requests; help.h gives the protocol. */
 
 #include <ctype.h>
 #include <stdio.h>
@@ -6,8 +6,7 @@
 #include <string.h>
 
 #include "base/fixed_text.h"
-#include "cli/command.h"
-#include "cli/help.h"
+#include "cli/help/help.h"
 #include "cli/message.h"
 #include "spool/cali_config/options.h"
 
@@ -29,7 +28,7 @@ static bool lists_words(const char *placeholder)
     return islower((unsigned char)placeholder[*placeholder == '[']);
 }
 
-/* Goes by what the help calls a value or the operands. */
+/* Decides what to offer from the placeholder that the help shows, such as FILE or "[a|b]". */
 static void offer_for(const char *placeholder, const char *typed)
 {
     static const char *const PATHS[] = {"FILE",  "LOG", "OUTPUT",   "PATH",     "PATTERN",
@@ -75,8 +74,9 @@ static bool has_word(char *const *words, size_t count, const char *word)
     return false;
 }
 
-/* The command's own parser reads the line, with a plain word in place of the one being typed, and
- * so shows what that is. `before` counts the words that named the command. */
+/* Replaces the word being typed by a placeholder and runs the command's own parser, to learn
+ * whether that position is an option's value or an operand. `before` counts the words that named
+ * the command. */
 static int complete_arguments(const struct iotide_command *real, char *const *words, size_t count,
                               size_t before)
 {

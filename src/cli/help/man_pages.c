@@ -1,4 +1,5 @@
-#include "cli/help/man_pages.h"
+/* man_pages.c: writes iotide(1) and a page for each command in roff, from the tables that --help
+ * shows. */
 
 #include <ctype.h>
 #include <errno.h>
@@ -10,11 +11,12 @@
 
 #include "base/fixed_text.h"
 #include "base/output_file.h"
-#include "cli/help.h"
+#include "cli/help/help.h"
 #include "cli/message.h"
 #include "spool/settings.h"
 
-/* Keeps roff from obeying the text or prettifying it: a flag must survive copying. */
+/* Escapes what roff would take for a request or turn into a typographic character, so that a
+ * flag copied from the page still works. */
 static void put_span(FILE *out, const char *text, size_t length)
 {
     for (size_t i = 0; i < length; i++) {

@@ -1,10 +1,9 @@
+/* output.c: names a report's file, and saves it; see output.h. */
 #include "cli/report/output.h"
 
 #include <strings.h>
-#include <sys/stat.h>
 
 #include "cli/message.h"
-#include "cli/view.h"
 
 enum { LONGEST_STEM = 200 };
 
@@ -45,60 +44,25 @@ bool iotide_report_name_is_good(const struct iotide_arguments *arguments, const 
     const char *dot = strrchr(path, '.');
     if (dot && (!strcasecmp(dot, ".html") || !strcasecmp(dot, ".htm") || !strcasecmp(dot, ".pdf")))
         return true;
-    iotide_usage_error(arguments->command, "the name '%s' must end in .html or .pdf", path);
-    return false;
+    return iotide_reject(arguments, "the name '%s' must end in .html or .pdf", path);
 }
 
-int iotide_deliver(struct iotide_doc *doc, const char *path, bool quiet, struct iotide_error *error)
+static int announce(int result, const char *path, bool quiet)
 {
-    int status = iotide_doc_save(doc, path, error);
-    iotide_doc_free(doc);
-    if (status == 0 && !quiet && strcmp(path, "-") != 0)
+    if (result == 0 && !quiet && strcmp(path, "-") != 0)
         iotide_say("the report is %s", path);
-    return status;
+    return result;
 }
 
-static bool would_replace(const char *path, const char *input)
+int iotide_deliver(struct iotide_doc *doc, const char *path, struct iotide_error *error)
 {
-    struct stat old, source;
-    return input && strcmp(path, "-") != 0 && lstat(path, &old) == 0 && stat(input, &source) == 0 &&
-           old.st_dev == source.st_dev && old.st_ino == source.st_ino;
+    int result = iotide_doc_save(doc, path, error);
+    iotide_doc_free(doc);
+    return announce(result, path, false);
 }
 
 int iotide_deliver_job(const struct iotide_job *job, struct iotide_job_story story,
                        const char *path, bool quiet, struct iotide_error *error)
 {
-    if (would_replace(path, story.input))
-        return iotide_fail(error, "%.800s: is the log itself; give the report another name", path);
-    struct iotide_report_data report_data;
-    story.report_data = &report_data;
-    int status = iotide_report_data_of(job, &report_data, error);
-    if (status == 0)
-        status = iotide_deliver(iotide_job_doc(&story), path, quiet, error);
-    iotide_report_data_free(&report_data);
-    return status;
-}
-
-int iotide_read_modes(const struct iotide_job *job, const char *input,
-                      const struct iotide_load_options *options, struct iotide_modes *modes,
-                      struct iotide_error *error)
-{
-    static const enum iotide_calls CALLS[IOTIDE_MODE_COUNT] = {
-        IOTIDE_CALLS_SYNC, IOTIDE_CALLS_ASYNC, IOTIDE_CALLS_ASYNC_REQUIRED};
-    struct stat file;
-    if (strcmp(job->format, "tmio") != 0 || options->merge || options->calls != IOTIDE_CALLS_ALL ||
-        strcmp(input, "-") == 0 || stat(input, &file) != 0 || !S_ISREG(file.st_mode))
-        return 0;
-    int status = 0;
-    for (enum iotide_mode mode = 0; status == 0 && mode < IOTIDE_MODE_COUNT; mode++) {
-        struct iotide_load_options chosen = *options;
-        chosen.calls = CALLS[mode];
-        struct iotide_job *part = iotide_job_load_with(&input, 1, &chosen, error);
-        if (part)
-            status = iotide_modes_add(modes, mode, part, error);
-        else if (!strstr(error->message, IOTIDE_HOLDS_NO_IO))
-            status = -1;
-        iotide_job_free(part);
-    }
-    return status;
+    return announce(iotide_save_job_report(job, story, path, error), path, quiet);
 }

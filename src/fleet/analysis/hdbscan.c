@@ -4,8 +4,8 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-#include "fleet/analysis/sets.h"
 #include "fleet/analysis/spanning_tree.h"
+#include "fleet/analysis/union_find.h"
 
 /* Of the single-linkage tree: first the points, then a node for each edge, shortest first. */
 struct node {

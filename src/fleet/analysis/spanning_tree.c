@@ -8,8 +8,8 @@
 
 #include "base/hash.h"
 #include "base/map.h"
-#include "fleet/analysis/point_tree.h"
-#include "fleet/analysis/sets.h"
+#include "fleet/analysis/kd_tree.h"
+#include "fleet/analysis/union_find.h"
 
 enum { LANES = IOTIDE_LEAF_POINTS, KEPT_NEIGHBOURS = 10 };
 

@@ -1,6 +1,6 @@
-#include "fleet/output/answer.h"
 #include "fleet/output/fleet.h"
-#include "fleet/output/words.h"
+#include "fleet/output/phrases.h"
+#include "fleet/output/result_set.h"
 
 enum { NAMES_ON_SCREEN = 3 };
 

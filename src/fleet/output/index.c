@@ -1,5 +1,5 @@
 #include "fleet/output/fleet.h"
-#include "fleet/output/words.h"
+#include "fleet/output/phrases.h"
 
 static int64_t logs_of(const struct iotide_index_tally *tally)
 {

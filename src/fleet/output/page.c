@@ -4,7 +4,7 @@
 
 #include "base/fixed_text.h"
 #include "fleet/analysis/trends.h"
-#include "fleet/output/words.h"
+#include "fleet/output/phrases.h"
 #include "output/report/sections.h"
 
 enum { CHARTED_ROWS = 10, LEADERS = 3 };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "fleet/output/page.h"
-#include "fleet/output/words.h"
+#include "fleet/output/phrases.h"
 #include "output/report/sections.h"
 
 enum { ROW_HEIGHT = 30 };

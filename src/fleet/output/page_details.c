@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "fleet/output/page.h"
-#include "fleet/output/words.h"
+#include "fleet/output/phrases.h"
 #include "output/report/sections.h"
 
 /* The page's lines and dots are shared among the clusters, which bounds its size. */

@@ -1,5 +1,5 @@
 #include "fleet/output/fleet.h"
-#include "fleet/output/words.h"
+#include "fleet/output/phrases.h"
 #include "output/csv.h"
 #include "output/grid.h"
 
