@@ -32,7 +32,7 @@ static int measure(void *context, struct iotide_job *job, const char *name,
                : result;
 }
 
-static void tell_of_gaps(const struct iotide_measurements *all)
+static void warn_of_gaps(const struct iotide_measurements *all)
 {
     const struct iotide_series *example = NULL;
     size_t count = 0;
@@ -93,7 +93,7 @@ static int export_to(const struct iotide_arguments *arguments, const char *path,
         result = iotide_output_commit(&file, &error);
     }
     if (result == 0 && !iotide_flag(arguments, "quiet"))
-        tell_of_gaps(&export.all);
+        warn_of_gaps(&export.all);
     iotide_measurements_free(&export.all);
     return result < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
 }

@@ -30,7 +30,7 @@ int iotide_inputs_one(const struct iotide_arguments *arguments, struct iotide_jo
     return *job ? IOTIDE_EXIT_DONE : iotide_report(&error);
 }
 
-struct selection {
+struct input_selection {
     struct iotide_filter filter;
     struct iotide_merger *merger;
     struct iotide_job *only; /* a single unfiltered job bypasses the merger */
@@ -70,7 +70,7 @@ static int take_filter(const struct iotide_arguments *arguments, struct iotide_f
 static int take_job(void *context, struct iotide_job *job, const char *name,
                     struct iotide_error *error)
 {
-    struct selection *selection = context;
+    struct input_selection *selection = context;
     struct iotide_job *first = selection->only;
     (void)name;
     if (!selection->is_merging && !first) {
@@ -86,7 +86,7 @@ static int take_job(void *context, struct iotide_job *job, const char *name,
     return iotide_merger_add(selection->merger, job, error);
 }
 
-static int load(const struct iotide_arguments *arguments, struct selection *selection,
+static int load(const struct iotide_arguments *arguments, struct input_selection *selection,
                 bool describe_trace)
 {
     const struct iotide_filter *filter = &selection->filter;
@@ -110,7 +110,7 @@ static int load(const struct iotide_arguments *arguments, struct selection *sele
 int iotide_load_selection(const struct iotide_arguments *arguments, bool describe_trace,
                           struct iotide_job **job)
 {
-    struct selection selection = {.filter = IOTIDE_NO_FILTER};
+    struct input_selection selection = {.filter = IOTIDE_NO_FILTER};
     int status = take_filter(arguments, &selection.filter);
     if (status == IOTIDE_EXIT_DONE)
         status = load(arguments, &selection, describe_trace);

@@ -28,8 +28,8 @@ int iotide_inputs_one(const struct iotide_arguments *arguments, struct iotide_jo
 int iotide_take_paths(const struct iotide_arguments *arguments, struct iotide_filter *filter);
 
 /* Loads the operands as one job, cut down by IOTIDE_OPTIONS_SELECTION. Several inputs are
- * merged, obeying --keep-ranks. `describe_trace` also scans the trace, for writers that need its
- * totals first. */
+ * merged, obeying --keep-ranks. `describe_trace` also calls iotide_trace_describe(), which costs a
+ * scan of the trace. */
 int iotide_load_selection(const struct iotide_arguments *arguments, bool describe_trace,
                           struct iotide_job **job);
 

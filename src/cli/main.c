@@ -88,9 +88,9 @@ static int dispatch(char **words)
         return refuse_command(*words);
     if (!wants_help)
         return iotide_command_execute(command, words + 1);
-    const struct iotide_command *verb =
-        words[1] ? iotide_command_named(command->verbs, words[1]) : NULL;
-    iotide_print_help(verb ? verb : command);
+    const struct iotide_command *subcommand =
+        words[1] ? iotide_command_named(command->subcommands, words[1]) : NULL;
+    iotide_print_help(subcommand ? subcommand : command);
     return IOTIDE_EXIT_DONE;
 }
 

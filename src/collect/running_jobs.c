@@ -13,19 +13,19 @@
 static struct iotide_recording *header_of(const char *path)
 {
     struct iotide_error ignored;
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
+    int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory < 0)
         return NULL;
-    struct iotide_recording *tree = iotide_recording_read(folder, path, &ignored);
-    close(folder);
-    return tree;
+    struct iotide_recording *recording = iotide_recording_read(directory, path, &ignored);
+    close(directory);
+    return recording;
 }
 
 bool iotide_is_spool_directory(const char *path)
 {
-    struct iotide_recording *tree = header_of(path);
-    bool found = tree != NULL;
-    free(tree);
+    struct iotide_recording *recording = header_of(path);
+    bool found = recording != NULL;
+    free(recording);
     return found;
 }
 
@@ -37,14 +37,14 @@ long iotide_job_number(const char *path)
 
 static bool is_wanted(const char *path, const char *wanted)
 {
-    struct iotide_recording *tree = header_of(path);
+    struct iotide_recording *recording = header_of(path);
     char *end;
     long number = wanted ? strtol(wanted, &end, 10) : 0;
     bool matches =
-        tree &&
-        (!wanted || strcmp(tree->batch_id, wanted) == 0 ||
-         (number > 0 && !*end && (number == tree->first_pid || number == iotide_job_number(path))));
-    free(tree);
+        recording && (!wanted || strcmp(recording->batch_id, wanted) == 0 ||
+                      (number > 0 && !*end &&
+                       (number == recording->first_pid || number == iotide_job_number(path))));
+    free(recording);
     return matches;
 }
 
@@ -98,9 +98,9 @@ uint64_t iotide_path_stamp(const char *path)
         if (entry->fts_info != FTS_F)
             continue;
         const struct stat *status = entry->fts_statp;
-        uint64_t facts[] = {status->st_ino, (uint64_t)status->st_size,
-                            (uint64_t)status->st_mtim.tv_sec, (uint64_t)status->st_mtim.tv_nsec};
-        stamp += iotide_hash_bytes(facts, sizeof facts);
+        uint64_t fields[] = {status->st_ino, (uint64_t)status->st_size,
+                             (uint64_t)status->st_mtim.tv_sec, (uint64_t)status->st_mtim.tv_nsec};
+        stamp += iotide_hash_bytes(fields, sizeof fields);
     }
     if (walk)
         fts_close(walk);

@@ -13,9 +13,9 @@
 #include "fleet/schema.h"
 #include "model/usage.h"
 
-enum { PATIENCE_MS = 120 * 1000 };
+enum { BUSY_TIMEOUT_MS = 120 * 1000 };
 
-void iotide_fleet_explain(const struct iotide_fleet *fleet, struct iotide_error *error)
+void iotide_fleet_set_error(const struct iotide_fleet *fleet, struct iotide_error *error)
 {
     const char *path = fleet->path, *message = sqlite3_errmsg(fleet->handle);
     int code = sqlite3_errcode(fleet->handle) & 0xff, cause = sqlite3_system_errno(fleet->handle);
@@ -26,7 +26,7 @@ void iotide_fleet_explain(const struct iotide_fleet *fleet, struct iotide_error 
                          path, message);
     else if (code == SQLITE_BUSY)
         iotide_error_set(error, "%s: another program has kept the database locked for %d s", path,
-                         PATIENCE_MS / 1000);
+                         BUSY_TIMEOUT_MS / 1000);
     else if (sqlite3_extended_errcode(fleet->handle) == SQLITE_READONLY_DIRECTORY)
         iotide_error_set(error, "%s: its folder must be writable too, for SQLite's journal", path);
     else if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause)
@@ -57,7 +57,7 @@ sqlite3_stmt *iotide_fleet_prepare(const struct iotide_fleet *fleet, struct ioti
     }
     sqlite3_stmt *statement;
     if (sqlite3_prepare_v2(fleet->handle, sql, length, &statement, NULL) != SQLITE_OK)
-        iotide_fleet_explain(fleet, error);
+        iotide_fleet_set_error(fleet, error);
     free(sql);
     return statement;
 }
@@ -98,13 +98,13 @@ const char *iotide_fleet_text(sqlite3_stmt *statement, int column)
     return text ? text : "";
 }
 
-int64_t iotide_fleet_count(sqlite3_stmt *statement, int column)
+int64_t iotide_fleet_int(sqlite3_stmt *statement, int column)
 {
     sqlite3_value *value = sqlite3_column_value(statement, column);
     return sqlite3_value_type(value) == SQLITE_NULL ? IOTIDE_UNKNOWN : sqlite3_value_int64(value);
 }
 
-double iotide_fleet_measure(sqlite3_stmt *statement, int column)
+double iotide_fleet_double(sqlite3_stmt *statement, int column)
 {
     sqlite3_value *value = sqlite3_column_value(statement, column);
     return sqlite3_value_type(value) == SQLITE_NULL ? IOTIDE_UNKNOWN : sqlite3_value_double(value);
@@ -229,7 +229,7 @@ int iotide_fleet_open(struct iotide_fleet *fleet, const char *path, bool writing
         sqlite3_create_function(fleet->handle, "known_sum", 1, SQLITE_UTF8, NULL, NULL, add_to_sum,
                                 finish_sum) != SQLITE_OK)
         return iotide_fleet_fail(fleet, error);
-    sqlite3_busy_timeout(fleet->handle, PATIENCE_MS);
+    sqlite3_busy_timeout(fleet->handle, BUSY_TIMEOUT_MS);
     const char *start = writing ? "PRAGMA cache_size = -8192; PRAGMA temp_store = FILE; BEGIN"
                                 : "PRAGMA cache_size = -32768; PRAGMA query_only = ON; BEGIN";
     if (iotide_fleet_execute(fleet, start, error) < 0 || check_or_make(fleet, writing, error) < 0)

@@ -23,8 +23,8 @@ void iotide_fleet_close(struct iotide_fleet *fleet);
 /* The rest wraps SQLite for the code in fleet/. */
 
 /* Sets the error from SQLite's latest one, with the path and advice for the user. */
-void iotide_fleet_explain(const struct iotide_fleet *fleet, struct iotide_error *error);
-#define iotide_fleet_fail(fleet, error) (iotide_fleet_explain(fleet, error), -1)
+void iotide_fleet_set_error(const struct iotide_fleet *fleet, struct iotide_error *error);
+#define iotide_fleet_fail(fleet, error) (iotide_fleet_set_error(fleet, error), -1)
 
 int iotide_fleet_execute(const struct iotide_fleet *fleet, const char *sql,
                          struct iotide_error *error);
@@ -42,7 +42,7 @@ bool iotide_fleet_is_utf8(const char *text);
 
 /* These read a column. SQL NULL becomes "" or IOTIDE_UNKNOWN. */
 const char *iotide_fleet_text(sqlite3_stmt *statement, int column);
-int64_t iotide_fleet_count(sqlite3_stmt *statement, int column);
-double iotide_fleet_measure(sqlite3_stmt *statement, int column);
+int64_t iotide_fleet_int(sqlite3_stmt *statement, int column);
+double iotide_fleet_double(sqlite3_stmt *statement, int column);
 
 #endif

@@ -84,7 +84,7 @@ int iotide_history_odds(const struct iotide_history *history, struct iotide_odds
 }
 
 /* The logarithms of the frequencies under test. */
-struct levels {
+struct log_frequencies {
     size_t count;
     double values[MOST_KEPT];
     int64_t numbers[MOST_KEPT];
@@ -92,7 +92,7 @@ struct levels {
 
 /* Sums the excess over a reference in one direction: the first levels' mean for CUSUM, the running
  * mean for Page-Hinkley. Returns where the sum last left zero if it reaches the alarm, or 0. */
-static size_t cumulate(const struct levels *levels, double sign, bool reference_runs)
+static size_t cumulate(const struct log_frequencies *levels, double sign, bool reference_runs)
 {
     double mean = 0, sum = 0;
     size_t departure = 0;
@@ -111,7 +111,7 @@ static size_t cumulate(const struct levels *levels, double sign, bool reference_
 
 /* The cut at which the two sides' means differ most beyond ADWIN's bound, or 0. The bound's term
  * for the range of the values is replaced by DRIFT, because logarithms are unbounded. */
-static size_t best_cut(const struct levels *levels)
+static size_t best_cut(const struct log_frequencies *levels)
 {
     const double false_alarms = 0.05;
     double count = (double)levels->count, sum = 0, squares = 0, left = 0, widest = 0;
@@ -138,7 +138,7 @@ static size_t best_cut(const struct levels *levels)
 int64_t iotide_history_change_point(const struct iotide_history *history, int64_t first,
                                     enum iotide_change_test test)
 {
-    struct levels levels = {0};
+    struct log_frequencies levels = {0};
     for (size_t i = 0; i < history->count; i++) {
         const struct iotide_past_prediction *past = &history->items[i];
         if (past->number >= first && !isnan(past->frequency_hz)) {

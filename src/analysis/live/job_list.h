@@ -20,11 +20,11 @@ struct iotide_job_list {
 };
 
 /* Scans the jobs running on this node; `wanted` and `all_users` are as in iotide_running_jobs(). */
-int iotide_job_list_scan_spool(struct iotide_job_list *roster, const char *wanted, bool all_users,
+int iotide_job_list_scan_spool(struct iotide_job_list *list, const char *wanted, bool all_users,
                                struct iotide_error *error);
 /* Scans the logs, if any has changed. Logs with the same batch id are merged into one job. */
-int iotide_job_list_scan_logs(struct iotide_job_list *roster, const char *wanted,
-                              char *const *paths, size_t count, struct iotide_error *error);
-void iotide_job_list_free(struct iotide_job_list *roster);
+int iotide_job_list_scan_logs(struct iotide_job_list *list, const char *wanted, char *const *paths,
+                              size_t count, struct iotide_error *error);
+void iotide_job_list_free(struct iotide_job_list *list);
 
 #endif

@@ -21,7 +21,7 @@ struct iotide_predictor iotide_predictor_new(const struct iotide_period_options 
                                      .hits_needed = hits_needed,
                                      .start_s = -INFINITY,
                                      .tail_start_s = NAN,
-                                     .rhythm.period_s = NAN};
+                                     .last_phase.period_s = NAN};
 }
 
 static const struct iotide_period *chosen(const struct iotide_periods *periods)
@@ -45,14 +45,14 @@ static int find_change(const struct iotide_predictor *predictor,
 {
     const struct iotide_period *period = chosen(periods);
     bool repeats = period->verdict == IOTIDE_VERDICT_PERIODIC;
-    bool remembers = !isnan(predictor->rhythm.period_s);
+    bool remembers = !isnan(predictor->last_phase.period_s);
     enum iotide_activity direction = !repeats && remembers ? predictor->direction : periods->chosen;
     struct iotide_tail_search tail = {.signal = &signals[direction],
                                       .window = periods->of[direction].window,
                                       .found = repeats ? &period->main : NULL,
-                                      .before = remembers ? &predictor->rhythm : NULL,
+                                      .before = remembers ? &predictor->last_phase : NULL,
                                       .likely_start_s = predictor->tail_start_s};
-    if (iotide_tail_rhythm(&tail, start_s, error) < 0)
+    if (iotide_find_new_period(&tail, start_s, error) < 0)
         return -1;
     if (!isnan(*start_s) || period->phases.count < 2)
         return 0;
@@ -140,25 +140,25 @@ static void adapt(struct iotide_predictor *predictor, const struct iotide_period
 }
 
 /* Whether `phase` is only the spacing of the transfers inside the bursts of `other`. */
-static bool is_pace_within(const struct iotide_phase *phase, const struct iotide_phase *other)
+static bool is_inside_bursts_of(const struct iotide_phase *phase, const struct iotide_phase *other)
 {
     return phase->period_s < other->burst_s && phase->burst_bytes < 0.5 * other->burst_bytes;
 }
 
-static void remember_rhythm(struct iotide_predictor *predictor, double resolution_hz,
-                            struct iotide_prediction *prediction)
+static void remember_phase(struct iotide_predictor *predictor, double resolution_hz,
+                           struct iotide_prediction *prediction)
 {
     const struct iotide_phase *now = &chosen(&prediction->periods)->main,
-                              *before = &predictor->rhythm;
-    if (is_pace_within(now, before) && iotide_lies_within_a_burst(now, before))
+                              *before = &predictor->last_phase;
+    if (is_inside_bursts_of(now, before) && iotide_lies_within_a_burst(now, before))
         return;
     /* Correcting an early, low-confidence estimate is not reported as a change of period. */
     bool was_firm = predictor->direction == prediction->periods.chosen &&
-                    before->confidence > FIRM_CONFIDENCE && !is_pace_within(before, now);
+                    before->confidence > FIRM_CONFIDENCE && !is_inside_bursts_of(before, now);
     if (was_firm && fabs(1 / now->period_s - 1 / before->period_s) > resolution_hz &&
-        iotide_rhythms_differ(before, now))
+        iotide_periods_differ(before, now))
         prediction->previous_period_s = before->period_s;
-    predictor->rhythm = *now;
+    predictor->last_phase = *now;
     predictor->direction = prediction->periods.chosen;
 }
 
@@ -175,7 +175,7 @@ static int remember(struct iotide_predictor *predictor, struct iotide_prediction
     predictor->hits = repeats && period->candidates.count <= 1 ? predictor->hits + 1 : 0;
     prediction->hits = predictor->hits;
     if (repeats)
-        remember_rhythm(predictor, past.resolution_hz, prediction);
+        remember_phase(predictor, past.resolution_hz, prediction);
     if (iotide_history_add(&predictor->history, past) < 0)
         return -1;
     return iotide_history_odds(&predictor->history, &prediction->odds);

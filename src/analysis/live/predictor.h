@@ -25,8 +25,8 @@ struct iotide_predictor {
     int64_t hits_needed;
 
     double start_s;
-    double tail_start_s;        /* of a new period that is not confirmed yet, or NaN */
-    struct iotide_phase rhythm; /* the latest found; `period_s` is NaN until then */
+    double tail_start_s;            /* of a new period that is not confirmed yet, or NaN */
+    struct iotide_phase last_phase; /* the latest found; `period_s` is NaN until then */
     enum iotide_activity direction;
     int64_t count, hits;
     struct iotide_history history;

@@ -11,7 +11,7 @@
 #include "analysis/period/traffic.h"
 #include "formats/load_options.h"
 
-struct iotide_feed_options {
+struct iotide_live_options {
     struct iotide_load_options inputs;
     struct iotide_period_options period;
     /* For conditions that the source recovers from, which the user should still hear of. */
@@ -20,12 +20,12 @@ struct iotide_feed_options {
 };
 
 /* The first member of each source's own state. */
-struct iotide_feed {
+struct iotide_live_source {
     /* Reads new data without blocking. Returns 1 if the signals changed, 0 if not, or -1. */
-    int (*update)(struct iotide_feed *feed, struct iotide_error *error);
+    int (*update)(struct iotide_live_source *source, struct iotide_error *error);
     /* Called with each prediction, to send it to the producer. May be NULL. */
-    void (*answer)(struct iotide_feed *feed, const struct iotide_period *period);
-    void (*close)(struct iotide_feed *feed);
+    void (*send_reply)(struct iotide_live_source *source, const struct iotide_period *period);
+    void (*close)(struct iotide_live_source *source);
 
     const char *name;
     struct iotide_traffic *traffic;
@@ -45,18 +45,19 @@ struct iotide_endpoint {
 /* These yield NULL on failure. The options must outlast the feed. */
 
 /* Traces that are appended to. */
-struct iotide_feed *iotide_feed_of_files(char *const *paths, size_t count,
-                                         const struct iotide_feed_options *options,
-                                         struct iotide_error *error);
-/* A running job, or any other input that is read whole after each change. */
-struct iotide_feed *iotide_feed_of_job(const char *path, const struct iotide_feed_options *options,
-                                       struct iotide_error *error);
-/* The user's one running job on this node; `wanted` is as iotide_running_jobs() takes it. */
-struct iotide_feed *iotide_feed_of_running_job(const char *wanted,
-                                               const struct iotide_feed_options *options,
+struct iotide_live_source *iotide_follow_files(char *const *paths, size_t count,
+                                               const struct iotide_live_options *options,
                                                struct iotide_error *error);
-struct iotide_feed *iotide_feed_of_messages(const struct iotide_endpoint *endpoint,
-                                            const struct iotide_feed_options *options,
-                                            struct iotide_error *error);
+/* A running job, or any other input that is read whole after each change. */
+struct iotide_live_source *iotide_follow_job(const char *path,
+                                             const struct iotide_live_options *options,
+                                             struct iotide_error *error);
+/* The user's one running job on this node; `wanted` is as iotide_running_jobs() takes it. */
+struct iotide_live_source *iotide_follow_running_job(const char *wanted,
+                                                     const struct iotide_live_options *options,
+                                                     struct iotide_error *error);
+struct iotide_live_source *iotide_follow_zmq(const struct iotide_endpoint *endpoint,
+                                             const struct iotide_live_options *options,
+                                             struct iotide_error *error);
 
 #endif

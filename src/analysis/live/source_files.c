@@ -14,21 +14,21 @@
  * caller. */
 enum { MOST_PIECES = 1024 };
 
-struct files {
-    struct iotide_feed feed;
-    struct iotide_collector collector;
+struct file_source {
+    struct iotide_live_source source;
+    struct iotide_signal_builder builder;
     int inotify;
     size_t count;
     struct iotide_growing_file each[];
 };
 
 /* Errors are ignored: inotify misses writes from other nodes anyway, so the caller also polls. */
-static void watch(struct files *files, const struct iotide_growing_file *file)
+static void watch(struct file_source *files, const struct iotide_growing_file *file)
 {
     char path[PATH_MAX];
     struct epoll_event readable = {.events = EPOLLIN};
     if (file->is_pipe) {
-        epoll_ctl(files->feed.fd, file->ended ? EPOLL_CTL_DEL : EPOLL_CTL_ADD, file->input.fd,
+        epoll_ctl(files->source.fd, file->ended ? EPOLL_CTL_DEL : EPOLL_CTL_ADD, file->input.fd,
                   &readable);
         return;
     }
@@ -37,81 +37,81 @@ static void watch(struct files *files, const struct iotide_growing_file *file)
     inotify_add_watch(files->inotify, dirname(path), IN_CREATE | IN_MOVED_TO);
 }
 
-static int read_file(struct files *files, struct iotide_growing_file *file,
+static int read_file(struct file_source *files, struct iotide_growing_file *file,
                      struct iotide_error *error)
 {
     watch(files, file);
     int got = 1;
     for (int piece = 0; got > 0 && piece < MOST_PIECES; piece++) {
         got = iotide_growing_read(file, error);
-        files->collector.may_start_over |= file->began_again;
+        files->builder.may_start_over |= file->began_again;
         file->began_again = false;
-        if (got >= 0 && iotide_collector_take(&files->collector, &files->feed, error) < 0)
+        if (got >= 0 && iotide_signal_builder_drain(&files->builder, &files->source, error) < 0)
             return -1;
     }
     watch(files, file);
-    files->feed.has_more |= got > 0;
+    files->source.has_more |= got > 0;
     return got < 0 ? -1 : 0;
 }
 
-static int update(struct iotide_feed *feed, struct iotide_error *error)
+static int update(struct iotide_live_source *source, struct iotide_error *error)
 {
-    struct files *files = (struct files *)feed;
+    struct file_source *files = (struct file_source *)source;
     char events[4096];
     while (read(files->inotify, events, sizeof events) > 0)
         continue;
-    files->collector.changed = feed->has_more = false;
-    feed->ended = true;
+    files->builder.changed = source->has_more = false;
+    source->ended = true;
     for (size_t i = 0; i < files->count; i++) {
         if (read_file(files, &files->each[i], error) < 0)
             return -1;
-        feed->ended &= files->each[i].ended;
+        source->ended &= files->each[i].ended;
     }
-    return files->collector.changed;
+    return files->builder.changed;
 }
 
-static void close_files(struct iotide_feed *feed)
+static void close_files(struct iotide_live_source *source)
 {
-    struct files *files = (struct files *)feed;
+    struct file_source *files = (struct file_source *)source;
     for (size_t i = 0; i < files->count; i++)
         iotide_growing_close(&files->each[i]);
-    iotide_collector_close(&files->collector);
+    iotide_signal_builder_close(&files->builder);
     if (files->inotify >= 0)
         close(files->inotify);
-    if (feed->fd >= 0)
-        close(feed->fd);
+    if (source->fd >= 0)
+        close(source->fd);
     free(files);
 }
 
-struct iotide_feed *iotide_feed_of_files(char *const *paths, size_t count,
-                                         const struct iotide_feed_options *options,
-                                         struct iotide_error *error)
+struct iotide_live_source *iotide_follow_files(char *const *paths, size_t count,
+                                               const struct iotide_live_options *options,
+                                               struct iotide_error *error)
 {
-    struct files *files = calloc(1, sizeof *files + count * sizeof *files->each);
+    struct file_source *files = calloc(1, sizeof *files + count * sizeof *files->each);
     if (!files) {
         iotide_error_set(error, "out of memory");
         return NULL;
     }
-    files->feed = (struct iotide_feed){.update = update,
-                                       .close = close_files,
-                                       .name = paths[0],
-                                       .fd = epoll_create1(EPOLL_CLOEXEC),
-                                       .needs_polling = true};
+    files->source = (struct iotide_live_source){.update = update,
+                                                .close = close_files,
+                                                .name = paths[0],
+                                                .fd = epoll_create1(EPOLL_CLOEXEC),
+                                                .needs_polling = true};
     files->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    epoll_ctl(files->feed.fd, EPOLL_CTL_ADD, files->inotify,
+    epoll_ctl(files->source.fd, EPOLL_CTL_ADD, files->inotify,
               &(struct epoll_event){.events = EPOLLIN});
-    if (iotide_collector_open(&files->collector, options, error) < 0) {
-        close_files(&files->feed);
+    if (iotide_signal_builder_open(&files->builder, options, error) < 0) {
+        close_files(&files->source);
         return NULL;
     }
     for (; files->count < count; files->count++) {
         struct iotide_growing_file *file = &files->each[files->count];
         file->input.path = paths[files->count];
         file->input.options = &options->inputs;
-        file->sink = files->collector.sink;
+        file->sink = files->builder.sink;
         file->complain = options->on_bad_record;
         if (strcmp(file->input.path, "-") != 0 && access(file->input.path, F_OK) != 0)
             options->warn("%s: does not exist yet; waiting for it", file->input.path);
     }
-    return &files->feed;
+    return &files->source;
 }

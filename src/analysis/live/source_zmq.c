@@ -26,9 +26,9 @@ static struct {
 
 enum { MOST_AT_ONCE = 4096, LINGER_MS = 1000 };
 
-struct messages {
-    struct iotide_feed feed;
-    struct iotide_collector collector;
+struct zmq_source {
+    struct iotide_live_source source;
+    struct iotide_signal_builder builder;
     void *context, *pull, *replies;
     uint64_t count;
     char endpoint[256];
@@ -42,21 +42,22 @@ static int load_library(struct iotide_error *error)
 }
 
 /* Returns 1 for a valid message, 0 for a malformed one, whose transfers are all dropped, or -1. */
-static int take_message(struct messages *messages, zmq_msg_t *message, struct iotide_error *error)
+static int take_message(struct zmq_source *messages, zmq_msg_t *message, struct iotide_error *error)
 {
     char name[48];
     snprintf(name, sizeof name, "message %" PRIu64, ++messages->count);
-    struct iotide_sink *sink = messages->collector.sink;
+    struct iotide_sink *sink = messages->builder.sink;
     if (iotide_parse_message(sink, name, zmq.msg_data(message), zmq.msg_size(message), error) == 0)
-        return iotide_collector_take(&messages->collector, &messages->feed, error) < 0 ? -1 : 1;
+        return iotide_signal_builder_drain(&messages->builder, &messages->source, error) < 0 ? -1
+                                                                                             : 1;
     iotide_sink_drop(sink);
-    messages->collector.options->on_bad_record(error);
+    messages->builder.options->on_bad_record(error);
     return 0;
 }
 
-static int update(struct iotide_feed *feed, struct iotide_error *error)
+static int update(struct iotide_live_source *source, struct iotide_error *error)
 {
-    struct messages *messages = (struct messages *)feed;
+    struct zmq_source *messages = (struct zmq_source *)source;
     zmq_msg_t message;
     zmq.msg_init(&message);
     int taken = 0, result = 0;
@@ -67,34 +68,34 @@ static int update(struct iotide_feed *feed, struct iotide_error *error)
         result = outcome ? outcome : result;
     }
     zmq.msg_close(&message);
-    feed->has_more = taken == MOST_AT_ONCE;
+    source->has_more = taken == MOST_AT_ONCE;
     return result;
 }
 
-static void answer(struct iotide_feed *feed, const struct iotide_period *period)
+static void send_reply(struct iotide_live_source *source, const struct iotide_period *period)
 {
-    struct messages *messages = (struct messages *)feed;
+    struct zmq_source *messages = (struct zmq_source *)source;
     bool repeats = period->verdict == IOTIDE_VERDICT_PERIODIC;
     double reply[2] = {repeats ? 1 / period->main.period_s : 0,
                        repeats ? period->main.confidence : 0};
     if (messages->replies && zmq.send(messages->replies, reply, sizeof reply, ZMQ_DONTWAIT) < 0)
-        messages->collector.options->warn("cannot reply: %s", zmq.strerror(errno));
+        messages->builder.options->warn("cannot reply: %s", zmq.strerror(errno));
 }
 
-static void close_messages(struct iotide_feed *feed)
+static void close_messages(struct iotide_live_source *source)
 {
-    struct messages *messages = (struct messages *)feed;
+    struct zmq_source *messages = (struct zmq_source *)source;
     if (messages->pull)
         zmq.close(messages->pull);
     if (messages->replies)
         zmq.close(messages->replies);
     if (messages->context)
         zmq.ctx_term(messages->context);
-    iotide_collector_close(&messages->collector);
+    iotide_signal_builder_close(&messages->builder);
     free(messages);
 }
 
-static void *open_socket(struct messages *messages, int type, const char *address, int64_t port,
+static void *open_socket(struct zmq_source *messages, int type, const char *address, int64_t port,
                          struct iotide_error *error)
 {
     const int linger_ms = LINGER_MS, unlimited = 0, is_ipv6 = strchr(address, ':') != NULL;
@@ -115,7 +116,7 @@ static void *open_socket(struct messages *messages, int type, const char *addres
     return NULL;
 }
 
-static int open_sockets(struct messages *messages, const struct iotide_endpoint *endpoint,
+static int open_sockets(struct zmq_source *messages, const struct iotide_endpoint *endpoint,
                         struct iotide_error *error)
 {
     const char *loopback = "127.0.0.1";
@@ -130,38 +131,40 @@ static int open_sockets(struct messages *messages, const struct iotide_endpoint 
         !(messages->replies = open_socket(messages, ZMQ_PUSH, is_everywhere ? loopback : address,
                                           endpoint->reply_port, error)))
         return -1;
-    size_t fd_size = sizeof messages->feed.fd, name_size = sizeof messages->endpoint;
-    zmq.getsockopt(messages->pull, ZMQ_FD, &messages->feed.fd, &fd_size);
+    size_t fd_size = sizeof messages->source.fd, name_size = sizeof messages->endpoint;
+    zmq.getsockopt(messages->pull, ZMQ_FD, &messages->source.fd, &fd_size);
     zmq.getsockopt(messages->pull, ZMQ_LAST_ENDPOINT, messages->endpoint, &name_size);
-    messages->collector.options->warn("listening on %s", messages->endpoint);
+    messages->builder.options->warn("listening on %s", messages->endpoint);
     return 0;
 }
 
-struct iotide_feed *iotide_feed_of_messages(const struct iotide_endpoint *endpoint,
-                                            const struct iotide_feed_options *options,
-                                            struct iotide_error *error)
+struct iotide_live_source *iotide_follow_zmq(const struct iotide_endpoint *endpoint,
+                                             const struct iotide_live_options *options,
+                                             struct iotide_error *error)
 {
     if (load_library(error) < 0)
         return NULL;
-    struct messages *messages = calloc(1, sizeof *messages);
+    struct zmq_source *messages = calloc(1, sizeof *messages);
     if (!messages) {
         iotide_error_set(error, "out of memory");
         return NULL;
     }
-    messages->feed = (struct iotide_feed){
-        .update = update, .answer = answer, .close = close_messages, .name = messages->endpoint};
-    if (iotide_collector_open(&messages->collector, options, error) == 0 &&
+    messages->source = (struct iotide_live_source){.update = update,
+                                                   .send_reply = send_reply,
+                                                   .close = close_messages,
+                                                   .name = messages->endpoint};
+    if (iotide_signal_builder_open(&messages->builder, options, error) == 0 &&
         open_sockets(messages, endpoint, error) == 0)
-        return &messages->feed;
-    close_messages(&messages->feed);
+        return &messages->source;
+    close_messages(&messages->source);
     return NULL;
 }
 
 #else
 
-struct iotide_feed *iotide_feed_of_messages(const struct iotide_endpoint *endpoint,
-                                            const struct iotide_feed_options *options,
-                                            struct iotide_error *error)
+struct iotide_live_source *iotide_follow_zmq(const struct iotide_endpoint *endpoint,
+                                             const struct iotide_live_options *options,
+                                             struct iotide_error *error)
 {
     (void)endpoint, (void)options;
     iotide_error_set(error, "--zmq needs a build with libzmq3-dev");

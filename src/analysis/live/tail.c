@@ -21,7 +21,7 @@ static double gaps_of(const struct iotide_phase *phase)
     return phase->bursts > 2 ? (double)phase->bursts - 1 : 1;
 }
 
-bool iotide_rhythms_differ(const struct iotide_phase *a, const struct iotide_phase *b)
+bool iotide_periods_differ(const struct iotide_phase *a, const struct iotide_phase *b)
 {
     double jitter = fmax(jitter_of(a), jitter_of(b));
     double error = jitter * sqrt(1 / gaps_of(a) + 1 / gaps_of(b));
@@ -61,7 +61,7 @@ static const struct iotide_phase *usual_of(const struct iotide_tail_search *sear
     return search->found->period_s < search->before->burst_s ? search->before : search->found;
 }
 
-static bool is_new_rhythm(const struct iotide_tail_search *search,
+static bool is_new_period(const struct iotide_tail_search *search,
                           const struct iotide_period *period)
 {
     const struct iotide_phase *usual = usual_of(search), *phase = &period->main;
@@ -79,7 +79,7 @@ static bool is_new_rhythm(const struct iotide_tail_search *search,
     bool found_is_blurred = jitter_of(phase) < jitter_of(search->found) / 4 &&
                             fabs(log(phase->period_s / search->found->period_s)) > LEAST_CHANGE &&
                             phase->confidence > 0.98;
-    return found_is_blurred || iotide_rhythms_differ(search->found, phase);
+    return found_is_blurred || iotide_periods_differ(search->found, phase);
 }
 
 /* Sets `start_s` to `from_s` if a new period fills the window from then on. */
@@ -90,14 +90,14 @@ static int try_from(const struct iotide_tail_search *search, double from_s, doub
     struct iotide_period period;
     options.window = (struct iotide_span){from_s, search->window.end_s};
     int status = iotide_period_find(search->signal, &options, &period, error);
-    if (status == 0 && is_new_rhythm(search, &period))
+    if (status == 0 && is_new_period(search, &period))
         *start_s = from_s;
     iotide_period_free(&period);
     return status;
 }
 
-int iotide_tail_rhythm(const struct iotide_tail_search *search, double *start_s,
-                       struct iotide_error *error)
+int iotide_find_new_period(const struct iotide_tail_search *search, double *start_s,
+                           struct iotide_error *error)
 {
     const struct iotide_phase *usual = usual_of(search);
     struct iotide_span tail = search->window;

@@ -14,11 +14,11 @@ struct iotide_tail_search {
 };
 
 /* Sets `start_s` to a time just before the new period begins, or to NaN if there is no change. */
-int iotide_tail_rhythm(const struct iotide_tail_search *search, double *start_s,
-                       struct iotide_error *error);
+int iotide_find_new_period(const struct iotide_tail_search *search, double *start_s,
+                           struct iotide_error *error);
 
 /* True if the periods differ by more than their jitter explains. */
-bool iotide_rhythms_differ(const struct iotide_phase *a, const struct iotide_phase *b);
+bool iotide_periods_differ(const struct iotide_phase *a, const struct iotide_phase *b);
 
 /* True if `phase` only describes the transfers inside one of `usual`'s bursts. Those can be
  * periodic too, but the pattern is short-lived and each transfer is small. */

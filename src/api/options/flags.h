@@ -46,7 +46,7 @@ struct iotide_command {
     const char *details;  /* lines of at most 80 columns, or NULL */
     const char *examples; /* lines of at most 80 columns, or NULL */
     const struct iotide_option *options;
-    const struct iotide_command *const *verbs; /* ends with NULL; may be NULL */
+    const struct iotide_command *const *subcommands; /* ends with NULL; may be NULL */
     size_t least_operands, most_operands;
     bool options_end_at_operand; /* the operands are another command line */
     bool is_program;             /* run through a link that has another tool's name */

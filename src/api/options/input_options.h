@@ -1,4 +1,5 @@
-/* input_options.h: the options by which every command is told how to read other tools' traces. */
+/* input_options.h: the options that say how to parse other tools' traces, shared by the commands
+ * and iotide/log.h. */
 #ifndef IOTIDE_API_OPTIONS_INPUT_OPTIONS_H
 #define IOTIDE_API_OPTIONS_INPUT_OPTIONS_H
 

@@ -50,7 +50,7 @@
  * bad value it prints a usage error and returns false. */
 bool iotide_period_options_read(const struct iotide_arguments *arguments, bool as_ftio,
                                 struct iotide_period_options *options);
-/* The same for how the inputs are read, from these rows and IOTIDE_OPTIONS_INPUT. */
+/* Reads the load options, from these rows and IOTIDE_OPTIONS_INPUT, in the same way. */
 bool iotide_period_inputs_read(const struct iotide_arguments *arguments, bool as_ftio,
                                struct iotide_load_options *options);
 

@@ -15,13 +15,13 @@
 
 enum { LOG_MODE = 0600, MOST_KEY_BYTES = 4096, RANDOM_KEY_BYTES = 32 };
 
-struct key {
+struct anonymise_key {
     size_t size;
     char bytes[MOST_KEY_BYTES + 1];
 };
 
 /* A format, or else one of Caliper's recipes with its options. */
-struct target {
+struct convert_target {
     const struct iotide_format *format;
     struct iotide_config config;
 };
@@ -51,7 +51,7 @@ static int choose_recipe(const struct iotide_arguments *arguments, const char *t
     return IOTIDE_EXIT_DONE;
 }
 
-static int choose_format(const struct iotide_arguments *arguments, struct target *target)
+static int choose_format(const struct iotide_arguments *arguments, struct convert_target *target)
 {
     const struct iotide_format **format = &target->format;
     const char *output = iotide_value(arguments, "output"), *name = iotide_value(arguments, "to");
@@ -86,7 +86,7 @@ static int check_annotations(const struct iotide_arguments *arguments)
 }
 
 /* A final newline is not part of the key, so a file and --key with the same text agree. */
-static int read_key_file(const char *path, struct key *key)
+static int read_key_file(const char *path, struct anonymise_key *key)
 {
     struct iotide_error error;
     FILE *file = fopen(path, "re");
@@ -101,7 +101,7 @@ static int read_key_file(const char *path, struct key *key)
 }
 
 /* Leaves `key->size` 0 if no flag asks for anonymisation. */
-static int choose_key(const struct iotide_arguments *arguments, struct key *key)
+static int choose_key(const struct iotide_arguments *arguments, struct anonymise_key *key)
 {
     const char *text = iotide_value(arguments, "key"), *path = iotide_value(arguments, "key-file");
     if (text && path)
@@ -141,7 +141,7 @@ static int annotate(struct iotide_job *job, const char *pair)
 }
 
 /* --meta is applied after anonymisation, so that the user's annotations stay readable. */
-static int change(const struct iotide_arguments *arguments, const struct key *key,
+static int change(const struct iotide_arguments *arguments, const struct anonymise_key *key,
                   struct iotide_job *job)
 {
     if ((iotide_flag(arguments, "fold") && iotide_job_fold_shared(job) < 0) ||
@@ -159,8 +159,8 @@ static void tell(const char *sentence)
     iotide_say("in this format, %s", sentence);
 }
 
-static int convert(const struct iotide_arguments *arguments, const struct target *target,
-                   const struct key *key)
+static int convert(const struct iotide_arguments *arguments, const struct convert_target *target,
+                   const struct anonymise_key *key)
 {
     const char *output = iotide_value(arguments, "output");
     struct iotide_save_options options = {LOG_MODE, iotide_flag(arguments, "force"),
@@ -187,8 +187,8 @@ static int convert(const struct iotide_arguments *arguments, const struct target
 
 static int run(const struct iotide_arguments *arguments)
 {
-    struct target target = {0};
-    struct key key = {0};
+    struct convert_target target = {0};
+    struct anonymise_key key = {0};
     if (iotide_wants_extrap(arguments))
         return iotide_convert_to_extrap(arguments);
     if (iotide_flag(arguments, "parameter"))

@@ -9,14 +9,14 @@
 
 enum { USUAL_FILES = 10 };
 
-struct threshold {
+struct diff_threshold {
     bool is_set, is_named;
     double percent;
 };
 
 /* Parses "PERCENT" or "METRIC=PERCENT". The second overrides the first, in either order. */
 static bool take_threshold(const struct iotide_arguments *arguments, const char *text,
-                           struct threshold *thresholds)
+                           struct diff_threshold *thresholds)
 {
     const char *equals = strchr(text, '='), *number = equals ? equals + 1 : text;
     size_t length = (size_t)(number - text) - (equals != NULL);
@@ -30,27 +30,29 @@ static bool take_threshold(const struct iotide_arguments *arguments, const char 
         const struct iotide_diff_metric *metric = &iotide_diff_metrics[i];
         bool is_named = equals && strncmp(metric->key, text, length) == 0 && !metric->key[length];
         if (is_named || (!equals && metric->is_headline && !thresholds[i].is_named))
-            thresholds[i] = (struct threshold){true, is_named, percent};
+            thresholds[i] = (struct diff_threshold){true, is_named, percent};
         found = found || is_named;
     }
     return found || !equals ||
            iotide_reject(arguments, "there is no metric '%.*s'", (int)length, text);
 }
 
-static bool has_regressed(const struct iotide_metric_change *change, const struct threshold *limit)
+static bool has_regressed(const struct iotide_metric_change *change,
+                          const struct diff_threshold *limit)
 {
     return limit->is_set && iotide_metric_worsening(change) > limit->percent / 100;
 }
 
 /* Returns the exit status. A threshold on a named metric that an input did not measure also
  * fails, so that missing data cannot pass a CI check. */
-static int judge(const struct iotide_diff_page *page, const struct threshold *thresholds)
+static int check_thresholds(const struct iotide_diff_page *page,
+                            const struct diff_threshold *thresholds)
 {
     int status = IOTIDE_EXIT_DONE;
     for (size_t i = 0; i < IOTIDE_DIFF_METRIC_COUNT; i++) {
         const struct iotide_metric_change *change = &page->diff->metrics[i];
         const struct iotide_diff_metric *metric = change->metric;
-        const struct threshold *limit = &thresholds[metric - iotide_diff_metrics];
+        const struct diff_threshold *limit = &thresholds[metric - iotide_diff_metrics];
         if (has_regressed(change, limit))
             iotide_say("regression: %s went from %s to %s (%s), and the threshold is %g %%",
                        metric->key, iotide_metric_text(metric->unit, change->before).text,
@@ -67,7 +69,7 @@ static int judge(const struct iotide_diff_page *page, const struct threshold *th
 }
 
 static int compare(struct iotide_job *const *jobs, struct iotide_diff_page page,
-                   const struct iotide_view *view, const struct threshold *thresholds)
+                   const struct iotide_view *view, const struct diff_threshold *thresholds)
 {
     struct iotide_diff diff;
     int result = iotide_diff_jobs(jobs[0], jobs[1], &diff);
@@ -83,7 +85,7 @@ static int compare(struct iotide_job *const *jobs, struct iotide_diff_page page,
     fflush(stdout);
     iotide_say_caveats(page.paths[0], jobs[0]);
     iotide_say_caveats(page.paths[1], jobs[1]);
-    int status = result < 0 ? iotide_report_memory() : judge(&page, thresholds);
+    int status = result < 0 ? iotide_report_memory() : check_thresholds(&page, thresholds);
     iotide_diff_free(&diff);
     return status;
 }
@@ -91,7 +93,7 @@ static int compare(struct iotide_job *const *jobs, struct iotide_diff_page page,
 static int run(const struct iotide_arguments *arguments)
 {
     struct iotide_view view;
-    struct threshold thresholds[IOTIDE_DIFF_METRIC_COUNT] = {0};
+    struct diff_threshold thresholds[IOTIDE_DIFF_METRIC_COUNT] = {0};
     if (!iotide_view_choose(arguments, stdout, &view))
         return IOTIDE_EXIT_USAGE;
     int64_t top =

@@ -2,41 +2,16 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/glob.h"
 #include "cli/commands.h"
 #include "output/files.h"
 
 enum { ROWS_ON_A_TERMINAL = 40 };
 
-/* Takes the options that may be repeated. Returns an exit status. */
-static int take_filter(const struct iotide_command *command, const struct iotide_given *given,
-                       struct iotide_file_query *query)
-{
-    const char *name = given->option->name;
-    if (strcmp(name, "layer") == 0) {
-        enum iotide_layer layer = iotide_layer_named(given->value);
-        if (layer == IOTIDE_LAYER_COUNT || iotide_layer_role(layer) == IOTIDE_ROLE_FACTS)
-            return iotide_usage_error(command, "'%s' is not a layer such as POSIX, STDIO or MPI-IO",
-                                      given->value);
-        query->layers |= UINT64_C(1) << layer;
-    } else if (strcmp(name, "include") == 0 || strcmp(name, "exclude") == 0) {
-        const char *fault = iotide_glob_fault(given->value);
-        if (fault)
-            return iotide_usage_error(command, "--%s '%s': %s", name, given->value, fault);
-        const char **pattern =
-            *name == 'i' ? iotide_push(&query->included) : iotide_push(&query->excluded);
-        if (!pattern)
-            return iotide_report_memory();
-        *pattern = given->value;
-    }
-    return IOTIDE_EXIT_DONE;
-}
-
 #define ORDER_NAME(identifier, name) name,
 static int take_query(const struct iotide_arguments *arguments, struct iotide_file_query *query)
 {
     static const char *const ORDERS[] = {IOTIDE_FILE_ORDERS(ORDER_NAME) NULL};
-    int order = IOTIDE_BY_BYTES, status = IOTIDE_EXIT_DONE;
+    int order = IOTIDE_BY_BYTES;
     if (!iotide_value_choice(arguments, "sort", ORDERS, &order) ||
         !iotide_value_int(arguments, "rank", 0, INT64_MAX, &query->rank) ||
         !iotide_value_int(arguments, "depth", 1, INT64_MAX, &query->depth))
@@ -44,8 +19,20 @@ static int take_query(const struct iotide_arguments *arguments, struct iotide_fi
     query->order = (enum iotide_file_order)order;
     query->one_rank = iotide_flag(arguments, "rank");
     query->by_folder = iotide_flag(arguments, "by-folder") || query->depth;
-    for (size_t i = 0; status == IOTIDE_EXIT_DONE && i < arguments->options.count; i++)
-        status = take_filter(arguments->command, &arguments->options.items[i], query);
+    const char *name;
+    for (size_t at = 0; (name = iotide_next_value(arguments, "layer", &at));) {
+        enum iotide_layer layer = iotide_layer_named(name);
+        if (layer == IOTIDE_LAYER_COUNT || iotide_layer_role(layer) == IOTIDE_ROLE_FACTS)
+            return iotide_usage_error(arguments->command,
+                                      "'%s' is not a layer such as POSIX, STDIO or MPI-IO", name);
+        query->layers |= UINT64_C(1) << layer;
+    }
+    struct iotide_filter paths = IOTIDE_NO_FILTER;
+    int status = iotide_take_paths(arguments, &paths);
+    query->included.items = paths.included.items;
+    query->included.count = paths.included.count;
+    query->excluded.items = paths.excluded.items;
+    query->excluded.count = paths.excluded.count;
     return status;
 }
 

@@ -6,21 +6,22 @@
 
 #ifdef IOTIDE_HAVE_SQLITE
 
-static const struct iotide_command *const VERBS[] = {&iotide_fleet_index, &iotide_fleet_top,
-                                                     &iotide_fleet_query, &iotide_fleet_cluster,
-                                                     &iotide_fleet_merge, NULL};
+static const struct iotide_command *const SUBCOMMANDS[] = {
+    &iotide_command_fleet_index,   &iotide_command_fleet_top,   &iotide_command_fleet_query,
+    &iotide_command_fleet_cluster, &iotide_command_fleet_merge, NULL};
 
 static int run(const struct iotide_arguments *arguments)
 {
-    const struct iotide_command *verb = iotide_command_named(VERBS, arguments->operands[0]);
-    if (verb)
-        return iotide_command_execute(verb, arguments->operands + 1);
+    const struct iotide_command *subcommand =
+        iotide_command_named(SUBCOMMANDS, arguments->operands[0]);
+    if (subcommand)
+        return iotide_command_execute(subcommand, arguments->operands + 1);
     return iotide_usage_error(arguments->command,
                               "fleet takes index, top, query, cluster or merge, not '%s'",
                               arguments->operands[0]);
 }
 #else
-static const struct iotide_command *const VERBS[] = {NULL};
+static const struct iotide_command *const SUBCOMMANDS[] = {NULL};
 
 static int run(const struct iotide_arguments *arguments __attribute__((unused)))
 {
@@ -50,7 +51,7 @@ const struct iotide_command iotide_command_fleet = {
     .examples = "  iotide fleet index /var/log/iotide --db centre.db\n"
                 "  iotide fleet top --db centre.db --at '2026-03-02 14:05' --file-system /scratch\n"
                 "  iotide fleet cluster --db centre.db --like slow.iotide\n",
-    .verbs = VERBS,
+    .subcommands = SUBCOMMANDS,
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .options_end_at_operand = true,

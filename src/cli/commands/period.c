@@ -12,90 +12,89 @@ enum { MOST_PLOTTED = 100 };
 
 /* One input's periods. Printing is deferred until it is known whether another input follows,
  * because JSON output is an object for one input and an array for several. */
-struct answer {
+struct period_result {
     char *name;
     struct iotide_job *job;
     struct iotide_traffic traffic;
     struct iotide_periods periods;
 };
 
-struct session {
+struct period_state {
     struct iotide_period_options options;
     struct iotide_view view;
     struct iotide_json json;
     bool verbose;
     size_t printed;
-    struct answer waiting;
+    struct period_result waiting;
     struct iotide_doc *plot; /* NULL if none is wanted */
 };
 
-static void free_answer(struct answer *answer)
+static void free_result(struct period_result *result)
 {
-    iotide_periods_free(&answer->periods);
-    iotide_job_free(answer->job);
-    free(answer->name);
-    *answer = (struct answer){0};
+    iotide_periods_free(&result->periods);
+    iotide_job_free(result->job);
+    free(result->name);
+    *result = (struct period_result){0};
 }
 
-static int print_waiting(struct session *session, bool more_follow)
+static int print_waiting(struct period_state *state, bool more_follow)
 {
-    struct answer *answer = &session->waiting;
-    struct iotide_period_report report = {answer->name,      answer->job,      &answer->traffic,
-                                          &session->options, &answer->periods, session->verbose};
+    struct period_result *result = &state->waiting;
+    struct iotide_period_report report = {result->name,    result->job,      &result->traffic,
+                                          &state->options, &result->periods, state->verbose};
     int status = 0;
-    if (session->view.form == IOTIDE_VIEW_TEXT) {
-        if (session->printed > 0)
+    if (state->view.form == IOTIDE_VIEW_TEXT) {
+        if (state->printed > 0)
             putchar('\n');
-        status = iotide_print_period_text(&session->view.screen, &report);
+        status = iotide_print_period_text(&state->view.screen, &report);
     } else {
-        if (session->printed == 0 && more_follow)
-            iotide_json_array(&session->json, NULL);
-        iotide_json_period_report(&session->json, &report);
-        if (session->printed > 0 && !more_follow)
-            iotide_json_end(&session->json);
+        if (state->printed == 0 && more_follow)
+            iotide_json_array(&state->json, NULL);
+        iotide_json_period_report(&state->json, &report);
+        if (state->printed > 0 && !more_follow)
+            iotide_json_end(&state->json);
     }
     fflush(stdout);
-    if (session->view.form == IOTIDE_VIEW_TEXT || !iotide_job_is_complete(answer->job))
-        iotide_say_caveats(answer->name, answer->job);
-    session->printed++;
-    free_answer(answer);
+    if (state->view.form == IOTIDE_VIEW_TEXT || !iotide_job_is_complete(result->job))
+        iotide_say_caveats(result->name, result->job);
+    state->printed++;
+    free_result(result);
     return status;
 }
 
-static int analyse(const struct iotide_period_options *options, struct answer *answer,
+static int analyse(const struct iotide_period_options *options, struct period_result *result,
                    struct iotide_error *error)
 {
     struct iotide_error cause;
     int status =
-        iotide_periods_of(answer->job, options, &answer->traffic, &answer->periods, &cause);
+        iotide_periods_of(result->job, options, &result->traffic, &result->periods, &cause);
     if (status != 0)
-        iotide_error_set_about(error, answer->name, &cause);
+        iotide_error_set_about(error, result->name, &cause);
     return status;
 }
 
 /* Builds the signals again, because iotide_periods_of() frees their intervals. */
-static int plot(const struct session *session, const struct answer *answer,
+static int plot(const struct period_state *state, const struct period_result *result,
                 struct iotide_error *error)
 {
-    const struct iotide_periods *periods = &answer->periods;
+    const struct iotide_periods *periods = &result->periods;
     struct iotide_traffic traffic;
-    size_t number = session->printed + (session->waiting.job != NULL) + 1;
+    size_t number = state->printed + (state->waiting.job != NULL) + 1;
     if (number > MOST_PLOTTED)
-        return iotide_fail(error, "%s: a plot holds at most %d inputs", answer->name, MOST_PLOTTED);
-    int status = iotide_traffic_of(answer->job, &session->options, &traffic, error);
-    iotide_doc_section(session->plot, iotide_doc_format(session->plot, "input%zu", number),
-                       *basename(answer->name) ? basename(answer->name) : answer->name);
+        return iotide_fail(error, "%s: a plot holds at most %d inputs", result->name, MOST_PLOTTED);
+    int status = iotide_traffic_of(result->job, &state->options, &traffic, error);
+    iotide_doc_section(state->plot, iotide_doc_format(state->plot, "input%zu", number),
+                       *basename(result->name) ? basename(result->name) : result->name);
     for (size_t i = 0; status == 0 && i < IOTIDE_DIRECTION_COUNT; i++) {
         enum iotide_activity direction = i ^ periods->chosen;
         const struct iotide_period *period = &periods->of[direction];
         struct iotide_period_view view;
         if (i > 0 && !(periods->examined[direction] && period->bytes > 0))
             continue;
-        if (iotide_period_view_of(&traffic.signals[direction], period, &session->options, &view) <
-            0)
+        if (iotide_period_view_of(&traffic.signals[direction], period, &state->options, &view) < 0)
             status = iotide_fail_memory(error);
         else
-            iotide_doc_period(session->plot, direction, period, &view, traffic.is_relative);
+            iotide_doc_period(state->plot, direction, period, &view, traffic.is_relative);
         iotide_period_view_free(&view);
     }
     iotide_traffic_free(&traffic);
@@ -107,15 +106,15 @@ static int choose_plot(const struct iotide_arguments *arguments, char path[PATH_
 {
     const char *given = iotide_value(arguments, "plot"), *extension;
     struct iotide_error error;
-    if (!iotide_engine_choose(arguments, &extension) ||
+    if (!iotide_engine_extension(arguments, &extension) ||
         (given && !iotide_report_name_is_good(arguments, given)))
         return IOTIDE_EXIT_USAGE;
     *path = '\0';
     if (given && snprintf(path, PATH_MAX, "%s", given) >= PATH_MAX)
         return iotide_usage_error(arguments->command, "the path of --plot is too long");
     if (!given && extension && *extension)
-        iotide_name_after(arguments->operands[0],
-                          iotide_doc_is_pdf(extension) ? "-period.pdf" : "-period.html", path);
+        iotide_derive_path(arguments->operands[0],
+                           iotide_doc_is_pdf(extension) ? "-period.pdf" : "-period.html", path);
     return *path && iotide_doc_check_path(path, iotide_flag(arguments, "force"), &error) < 0
                ? iotide_report(&error)
                : IOTIDE_EXIT_DONE;
@@ -124,29 +123,28 @@ static int choose_plot(const struct iotide_arguments *arguments, char path[PATH_
 static int take_job(void *context, struct iotide_job *job, const char *name,
                     struct iotide_error *error)
 {
-    struct session *session = context;
-    struct answer answer = {.name = strdup(name), .job = job};
-    int status =
-        answer.name ? analyse(&session->options, &answer, error) : iotide_fail_memory(error);
-    if (status == 0 && session->plot)
-        status = plot(session, &answer, error);
-    if (status == 0 && session->waiting.job && print_waiting(session, true) < 0)
+    struct period_state *state = context;
+    struct period_result result = {.name = strdup(name), .job = job};
+    int status = result.name ? analyse(&state->options, &result, error) : iotide_fail_memory(error);
+    if (status == 0 && state->plot)
+        status = plot(state, &result, error);
+    if (status == 0 && state->waiting.job && print_waiting(state, true) < 0)
         status = iotide_fail_memory(error);
     if (status == 0)
-        session->waiting = answer;
+        state->waiting = result;
     else
-        free_answer(&answer);
+        free_result(&result);
     return status;
 }
 
 static int run(const struct iotide_arguments *arguments)
 {
     bool as_ftio = arguments->command->is_program;
-    struct session session = {.json = {.out = stdout},
-                              .verbose = iotide_flag(arguments, "verbose")};
+    struct period_state state = {.json = {.out = stdout},
+                                 .verbose = iotide_flag(arguments, "verbose")};
     struct iotide_load_options inputs;
-    if (!iotide_view_choose(arguments, stdout, &session.view) ||
-        !iotide_period_options_read(arguments, as_ftio, &session.options) ||
+    if (!iotide_view_choose(arguments, stdout, &state.view) ||
+        !iotide_period_options_read(arguments, as_ftio, &state.options) ||
         !iotide_period_inputs_read(arguments, as_ftio, &inputs))
         return IOTIDE_EXIT_USAGE;
     struct iotide_error error;
@@ -154,16 +152,16 @@ static int run(const struct iotide_arguments *arguments)
     int status = choose_plot(arguments, plot_path);
     if (status != IOTIDE_EXIT_DONE)
         return status;
-    if (*plot_path && !(session.plot = iotide_doc_new("Periodic I/O", NULL)))
+    if (*plot_path && !(state.plot = iotide_doc_new("Periodic I/O", NULL)))
         return iotide_report_memory();
     status = iotide_jobs_load((const char *const *)arguments->operands, arguments->operand_count,
-                              &inputs, take_job, &session, &error);
-    if (session.waiting.job && print_waiting(&session, false) < 0)
+                              &inputs, take_job, &state, &error);
+    if (state.waiting.job && print_waiting(&state, false) < 0)
         status = iotide_fail_memory(&error);
-    if (status == 0 && session.plot)
-        status = iotide_deliver(session.plot, plot_path, &error);
+    if (status == 0 && state.plot)
+        status = iotide_save_report(state.plot, plot_path, &error);
     else
-        iotide_doc_free(session.plot);
+        iotide_doc_free(state.plot);
     return status < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
 }
 

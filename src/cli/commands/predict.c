@@ -13,8 +13,8 @@
  * LULL_S without new data, or LONGEST_WAIT_S after the first new data. */
 static const double LULL_S = 0.03, LONGEST_WAIT_S = 1;
 
-struct session {
-    struct iotide_feed_options options;
+struct predict_state {
+    struct iotide_live_options options;
     struct iotide_view view;
     struct iotide_predictor predictor;
     struct iotide_prediction latest;
@@ -27,58 +27,62 @@ static void say_skipped(const struct iotide_error *error)
     iotide_say("%s (passed over)", error->message);
 }
 
-static int predict(struct session *session, struct iotide_feed *feed, struct iotide_error *error)
+static int predict(struct predict_state *state, struct iotide_live_source *source,
+                   struct iotide_error *error)
 {
-    struct iotide_prediction *prediction = &session->latest;
+    struct iotide_prediction *prediction = &state->latest;
     iotide_prediction_free(prediction);
-    if (iotide_predict(&session->predictor, feed->traffic->signals, prediction, error) < 0)
+    if (iotide_predict(&state->predictor, source->traffic->signals, prediction, error) < 0)
         return -1;
-    struct iotide_period_report report = {feed->name,           feed->job,
-                                          feed->traffic,        &session->options.period,
-                                          &prediction->periods, session->verbose};
-    if (feed->answer)
-        feed->answer(feed, &prediction->periods.of[prediction->periods.chosen]);
-    if (session->view.form == IOTIDE_VIEW_JSON) {
+    struct iotide_period_report report = {source->name,         source->job,
+                                          source->traffic,      &state->options.period,
+                                          &prediction->periods, state->verbose};
+    if (source->send_reply)
+        source->send_reply(source, &prediction->periods.of[prediction->periods.chosen]);
+    if (state->view.form == IOTIDE_VIEW_JSON) {
         iotide_print_prediction_json(stdout, prediction, &report);
     } else {
-        iotide_print_prediction_text(&session->view.screen, prediction, &report);
-        if (session->verbose && iotide_print_period_text(&session->view.screen, &report) < 0)
+        iotide_print_prediction_text(&state->view.screen, prediction, &report);
+        if (state->verbose && iotide_print_period_text(&state->view.screen, &report) < 0)
             return iotide_fail_memory(error);
-        if (session->verbose)
-            iotide_print_odds(&session->view.screen, &prediction->odds);
+        if (state->verbose)
+            iotide_print_odds(&state->view.screen, &prediction->odds);
     }
     return fflush(stdout) == 0 ? 0 : iotide_fail_errno(error, "standard output", "write");
 }
 
-static int follow(struct session *session, struct iotide_feed *feed, struct iotide_error *error)
+static int follow(struct predict_state *state, struct iotide_live_source *source,
+                  struct iotide_error *error)
 {
     /* The wait is at least as long as the last prediction took, to leave time for reading. */
     double due_s = INFINITY, cost_s = 0;
     for (bool stopping = false;;) {
-        int fresh = feed->update(feed, error);
+        int fresh = source->update(source, error);
         if (fresh < 0)
             return -1;
         if (fresh)
             due_s = fmin(due_s, iotide_now_s() + fmax(LONGEST_WAIT_S, cost_s));
-        bool caught_up = !feed->has_more && (session->once || feed->ended);
-        bool waits = !stopping && !caught_up && feed->fd >= 0 && (fresh || feed->has_more) &&
-                     (session->once || iotide_now_s() < due_s);
+        bool caught_up = !source->has_more && (state->once || source->ended);
+        bool waits = !stopping && !caught_up && source->fd >= 0 && (fresh || source->has_more) &&
+                     (state->once || iotide_now_s() < due_s);
         if (due_s < INFINITY && !waits) {
             double start_s = iotide_now_s();
-            if (predict(session, feed, error) < 0)
+            if (predict(state, source, error) < 0)
                 return -1;
             cost_s = iotide_now_s() - start_s;
             due_s = INFINITY;
         }
-        if (stopping || feed->ended || (caught_up && session->latest.number > 0))
+        if (stopping || source->ended || (caught_up && state->latest.number > 0))
             return 0;
-        double idle_s = feed->needs_polling ? session->interval_s : INFINITY;
-        stopping = !iotide_wait(feed->fd, feed->has_more ? 0 : due_s < INFINITY ? LULL_S : idle_s);
+        double idle_s = source->needs_polling ? state->interval_s : INFINITY;
+        stopping = !iotide_wait(source->fd, source->has_more   ? 0
+                                            : due_s < INFINITY ? LULL_S
+                                                               : idle_s);
     }
 }
 
 static bool read_adaptation(const struct iotide_arguments *arguments, bool as_ftio,
-                            struct session *session)
+                            struct predict_state *state)
 {
 #define ADAPTATION_NAME(identifier, name) name,
     static const char *const NAMES[] = {IOTIDE_ADAPTATIONS(ADAPTATION_NAME) NULL};
@@ -89,7 +93,7 @@ static bool read_adaptation(const struct iotide_arguments *arguments, bool as_ft
     if (!iotide_value_choice(arguments, "window-adaptation", NAMES, &adaptation) ||
         !iotide_value_int(arguments, "hits", 1, 1000, &hits))
         return false;
-    session->predictor = iotide_predictor_new(&session->options.period, adaptation, hits);
+    state->predictor = iotide_predictor_new(&state->options.period, adaptation, hits);
     return true;
 }
 
@@ -98,9 +102,9 @@ static bool read_endpoint(const struct iotide_arguments *arguments,
 {
     static const char *const SOURCES[] = {"direct", "tmio", NULL};
     const char *address = iotide_value(arguments, "zmq-address");
-    int source;
+    int kind;
     *endpoint = (struct iotide_endpoint){address ? address : "127.0.0.1", 5555, 0};
-    return iotide_value_choice(arguments, "zmq-source", SOURCES, &source) &&
+    return iotide_value_choice(arguments, "zmq-source", SOURCES, &kind) &&
            iotide_value_int(arguments, "zmq-port", 0, UINT16_MAX, &endpoint->port) &&
            iotide_value_int(arguments, "zmq-port-reply", 1, UINT16_MAX, &endpoint->reply_port);
 }
@@ -113,46 +117,46 @@ static bool listens(const struct iotide_arguments *arguments)
     return false;
 }
 
-static struct iotide_feed *open_feed(const struct iotide_arguments *arguments,
-                                     const struct iotide_endpoint *endpoint,
-                                     const struct iotide_feed_options *options,
-                                     struct iotide_error *error)
+static struct iotide_live_source *open_source(const struct iotide_arguments *arguments,
+                                              const struct iotide_endpoint *endpoint,
+                                              const struct iotide_live_options *options,
+                                              struct iotide_error *error)
 {
     if (listens(arguments))
-        return iotide_feed_of_messages(endpoint, options, error);
+        return iotide_follow_zmq(endpoint, options, error);
     if (arguments->operand_count == 0)
-        return iotide_feed_of_running_job(iotide_value(arguments, "job"), options, error);
+        return iotide_follow_running_job(iotide_value(arguments, "job"), options, error);
     if (arguments->operand_count == 1 &&
         iotide_is_read_whole(arguments->operands[0], &options->inputs))
-        return iotide_feed_of_job(arguments->operands[0], options, error);
-    return iotide_feed_of_files(arguments->operands, arguments->operand_count, options, error);
+        return iotide_follow_job(arguments->operands[0], options, error);
+    return iotide_follow_files(arguments->operands, arguments->operand_count, options, error);
 }
 
 static int run(const struct iotide_arguments *arguments)
 {
     bool as_ftio = arguments->command->is_program;
-    struct session session = {.options = {.warn = iotide_say, .on_bad_record = say_skipped},
-                              .verbose = iotide_flag(arguments, "verbose"),
-                              .once = iotide_flag(arguments, "once")};
+    struct predict_state state = {.options = {.warn = iotide_say, .on_bad_record = say_skipped},
+                                  .verbose = iotide_flag(arguments, "verbose"),
+                                  .once = iotide_flag(arguments, "once")};
     struct iotide_endpoint endpoint;
-    if (!iotide_view_choose(arguments, stdout, &session.view) ||
-        !iotide_period_options_read(arguments, as_ftio, &session.options.period) ||
-        !iotide_period_inputs_read(arguments, as_ftio, &session.options.inputs) ||
-        !read_adaptation(arguments, as_ftio, &session) || !read_endpoint(arguments, &endpoint) ||
-        !iotide_value_interval(arguments, &session.interval_s))
+    if (!iotide_view_choose(arguments, stdout, &state.view) ||
+        !iotide_period_options_read(arguments, as_ftio, &state.options.period) ||
+        !iotide_period_inputs_read(arguments, as_ftio, &state.options.inputs) ||
+        !read_adaptation(arguments, as_ftio, &state) || !read_endpoint(arguments, &endpoint) ||
+        !iotide_value_interval(arguments, &state.interval_s))
         return IOTIDE_EXIT_USAGE;
     if (listens(arguments) + iotide_flag(arguments, "job") + (arguments->operand_count > 0) > 1)
         return iotide_usage_error(arguments->command, "give only one of INPUT, --job and --zmq");
     iotide_catch_stop_signals();
     struct iotide_error error;
-    struct iotide_feed *feed = open_feed(arguments, &endpoint, &session.options, &error);
-    int result = feed ? follow(&session, feed, &error) : -1;
-    if (result == 0 && session.view.form == IOTIDE_VIEW_TEXT && session.latest.number > 1)
-        iotide_print_odds(&session.view.screen, &session.latest.odds);
-    if (feed)
-        feed->close(feed);
-    iotide_prediction_free(&session.latest);
-    iotide_predictor_free(&session.predictor);
+    struct iotide_live_source *source = open_source(arguments, &endpoint, &state.options, &error);
+    int result = source ? follow(&state, source, &error) : -1;
+    if (result == 0 && state.view.form == IOTIDE_VIEW_TEXT && state.latest.number > 1)
+        iotide_print_odds(&state.view.screen, &state.latest.odds);
+    if (source)
+        source->close(source);
+    iotide_prediction_free(&state.latest);
+    iotide_predictor_free(&state.predictor);
     return result < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
 }
 

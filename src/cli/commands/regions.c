@@ -58,7 +58,7 @@ static int show(const char *path, struct iotide_view *view, struct iotide_region
     return status;
 }
 
-/* Drops the note that a Caliper profile has no per-file I/O, since this command shows no files. */
+/* Drops the note that a Caliper profile has no files or timeline: this command shows neither. */
 static int load(const struct iotide_arguments *arguments, struct iotide_job **job)
 {
     int status = iotide_inputs_one(arguments, job);

@@ -10,7 +10,7 @@
 
 /* The first job is kept whole. A second job turns the report into a comparison, for which each
  * job is reduced to a digest and freed. */
-struct request {
+struct report_request {
     const struct iotide_arguments *arguments;
     struct iotide_load_options inputs;
     struct iotide_filter filter;
@@ -19,17 +19,17 @@ struct request {
 
     struct iotide_job *first;
     char *first_name;
-    IOTIDE_ARRAY(struct iotide_job_digest) sketches;
+    IOTIDE_ARRAY(struct iotide_job_digest) digests;
 };
 
-static int add_sketch(struct request *request, struct iotide_job *job, const char *name,
+static int add_digest(struct report_request *request, struct iotide_job *job, const char *name,
                       struct iotide_error *error)
 {
-    struct iotide_job_digest *sketch = iotide_push(&request->sketches);
+    struct iotide_job_digest *digest = iotide_push(&request->digests);
     int status =
-        sketch ? iotide_job_digest_of(job, name, sketch, error) : iotide_fail_memory(error);
+        digest ? iotide_job_digest_of(job, name, digest, error) : iotide_fail_memory(error);
     if (status == 0)
-        status = iotide_read_modes(job, name, &request->inputs, &sketch->modes, error);
+        status = iotide_read_modes(job, name, &request->inputs, &digest->modes, error);
     iotide_job_free(job);
     return status;
 }
@@ -53,7 +53,7 @@ static struct iotide_job *filtered(struct iotide_job *job, const struct iotide_f
 static int take_job(void *context, struct iotide_job *job, const char *name,
                     struct iotide_error *error)
 {
-    struct request *request = context;
+    struct report_request *request = context;
     if (iotide_filter_has_paths(&request->filter)) {
         if (!(job = filtered(job, &request->filter, error)))
             return -1;
@@ -73,15 +73,16 @@ static int take_job(void *context, struct iotide_job *job, const char *name,
         iotide_job_free(first);
         status = iotide_fail(error, "%s: is a second job, and --per-file takes one", name);
     } else if (first) {
-        status = add_sketch(request, first, request->first_name, error);
+        status = add_digest(request, first, request->first_name, error);
     }
     if (status == 0)
-        return add_sketch(request, job, name, error);
+        return add_digest(request, job, name, error);
     iotide_job_free(job);
     return -1;
 }
 
-static int report_one(const struct request *request, const char *path, struct iotide_error *error)
+static int report_one(const struct report_request *request, const char *path,
+                      struct iotide_error *error)
 {
     const struct iotide_filter *filter = &request->filter;
     struct iotide_modes modes = {0};
@@ -99,15 +100,15 @@ static int report_one(const struct request *request, const char *path, struct io
     return status;
 }
 
-static int deliver(const struct request *request)
+static int save(const struct report_request *request)
 {
     const char *input = request->arguments->operands[0], *path = request->output;
     char name[PATH_MAX];
     struct iotide_error error;
     if (!path) {
         bool is_one = request->first || request->arguments->operand_count == 1;
-        iotide_name_after(is_one ? input : "comparison",
-                          request->per_file ? "-files" : request->extension, name);
+        iotide_derive_path(is_one ? input : "comparison",
+                           request->per_file ? "-files" : request->extension, name);
         path = name;
     }
     struct iotide_per_file plan = {input, path, request->extension, request->force, stdout};
@@ -121,12 +122,12 @@ static int deliver(const struct request *request)
     else if (request->first)
         status = report_one(request, path, &error);
     else
-        status = iotide_deliver(
-            iotide_comparison_doc(request->sketches.items, request->sketches.count), path, &error);
+        status = iotide_save_report(
+            iotide_comparison_doc(request->digests.items, request->digests.count), path, &error);
     return status < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
 }
 
-static int choose_output(struct request *request)
+static int choose_output(struct report_request *request)
 {
     static const char *const FORMATS[] = {"html", "pdf", NULL};
     const struct iotide_arguments *arguments = request->arguments;
@@ -153,13 +154,13 @@ static int choose_output(struct request *request)
 static int make_report(const struct iotide_arguments *arguments, const char *extension,
                        bool is_database)
 {
-    struct request request = {.arguments = arguments,
-                              .filter = IOTIDE_NO_FILTER,
-                              .output = iotide_value(arguments, "output"),
-                              .extension = extension,
-                              .force = iotide_flag(arguments, "force"),
-                              .per_file = iotide_flag(arguments, "per-file"),
-                              .is_database = is_database};
+    struct report_request request = {.arguments = arguments,
+                                     .filter = IOTIDE_NO_FILTER,
+                                     .output = iotide_value(arguments, "output"),
+                                     .extension = extension,
+                                     .force = iotide_flag(arguments, "force"),
+                                     .per_file = iotide_flag(arguments, "per-file"),
+                                     .is_database = is_database};
     int status = is_database || iotide_inputs_choose(arguments, &request.inputs)
                      ? iotide_take_paths(arguments, &request.filter)
                      : IOTIDE_EXIT_USAGE;
@@ -168,10 +169,10 @@ static int make_report(const struct iotide_arguments *arguments, const char *ext
     if (status == IOTIDE_EXIT_DONE && !is_database)
         status = iotide_inputs_each(arguments, take_job, &request);
     if (status == IOTIDE_EXIT_DONE && *extension)
-        status = deliver(&request);
-    for (size_t i = 0; i < request.sketches.count; i++)
-        iotide_job_digest_free(&request.sketches.items[i]);
-    free(request.sketches.items);
+        status = save(&request);
+    for (size_t i = 0; i < request.digests.count; i++)
+        iotide_job_digest_free(&request.digests.items[i]);
+    free(request.digests.items);
     free(request.filter.included.items);
     free(request.filter.excluded.items);
     free(request.first_name);
@@ -234,7 +235,7 @@ const struct iotide_command iotide_command_report = {
 static int run_as_ioplot(const struct iotide_arguments *arguments)
 {
     const char *extension;
-    if (!iotide_engine_choose(arguments, &extension))
+    if (!iotide_engine_extension(arguments, &extension))
         return IOTIDE_EXIT_USAGE;
     return make_report(arguments, extension ? extension : ".html", false);
 }

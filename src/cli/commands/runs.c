@@ -73,12 +73,12 @@ static int show_results(const struct iotide_arguments *arguments, const struct i
     return has_damage ? IOTIDE_EXIT_FAILED : status;
 }
 
-static int add_job(void *campaign, struct iotide_job *job, const char *name,
+static int add_job(void *run_set, struct iotide_job *job, const char *name,
                    struct iotide_error *error)
 {
     if (!iotide_job_is_complete(job))
         iotide_say_caveats(name, job);
-    int result = iotide_run_set_add(campaign, job, name);
+    int result = iotide_run_set_add(run_set, job, name);
     iotide_job_free(job);
     return result < 0 ? iotide_fail_memory(error) : 0;
 }
@@ -93,29 +93,29 @@ static int show_logs(const struct iotide_arguments *arguments, const struct ioti
             return iotide_usage_error(arguments->command, "--by takes at most %d keys", MOST_KEYS);
         keys[key_count++] = key;
     }
-    struct iotide_run_set campaign = {0};
+    struct iotide_run_set run_set = {0};
     struct iotide_comparison comparison = {0};
     struct iotide_error error;
-    int status = iotide_inputs_each(arguments, add_job, &campaign);
-    if (!status && !campaign.entries.count)
+    int status = iotide_inputs_each(arguments, add_job, &run_set);
+    if (!status && !run_set.entries.count)
         status = iotide_report_failure("%s: has no runs", arguments->operands[0]);
-    if (!status && iotide_compare(&campaign, keys, key_count, iotide_value(arguments, "baseline"),
+    if (!status && iotide_compare(&run_set, keys, key_count, iotide_value(arguments, "baseline"),
                                   &comparison, &error) < 0)
         status = iotide_report(&error);
     if (!status) {
-        campaign.sweep.runs.items->id = arguments->operand_count == 1 ? *arguments->operands : "";
-        page.runs = campaign.sweep.runs.items;
+        run_set.sweep.runs.items->id = arguments->operand_count == 1 ? *arguments->operands : "";
+        page.runs = run_set.sweep.runs.items;
         page.run_count = 1;
         page.comparison = &comparison;
         status = print(view, &page);
         fflush(stdout);
         if (view->form == IOTIDE_VIEW_TEXT && !key_count && comparison.groups.count == 1 &&
-            campaign.entries.count > 1)
+            run_set.entries.count > 1)
             iotide_say(
                 "note: These count as repeats of one run; --by file sets them side by side.");
     }
     iotide_comparison_free(&comparison);
-    iotide_run_set_free(&campaign);
+    iotide_run_set_free(&run_set);
     return status;
 }
 

@@ -11,27 +11,27 @@
 
 enum { USUAL_ROWS = 5 };
 
-struct session {
+struct watch_state {
     const struct iotide_arguments *arguments;
     struct iotide_view view;
-    struct iotide_job_list roster;
+    struct iotide_job_list list;
     struct iotide_watched_job *shown;
     size_t shown_capacity;
     struct iotide_terminal terminal;
     const char *metrics_path;
     double interval_s;
-    int64_t rows, looks;
+    int64_t rows, scan_limit;
     bool redraws;
 };
 
-static int look(struct session *session, struct iotide_error *error)
+static int scan(struct watch_state *state, struct iotide_error *error)
 {
-    const struct iotide_arguments *arguments = session->arguments;
+    const struct iotide_arguments *arguments = state->arguments;
     const char *wanted = iotide_value(arguments, "job");
     if (arguments->operand_count > 0)
-        return iotide_job_list_scan_logs(&session->roster, wanted, arguments->operands,
+        return iotide_job_list_scan_logs(&state->list, wanted, arguments->operands,
                                          arguments->operand_count, error);
-    return iotide_job_list_scan_spool(&session->roster, wanted, iotide_flag(arguments, "all-users"),
+    return iotide_job_list_scan_spool(&state->list, wanted, iotide_flag(arguments, "all-users"),
                                       error);
 }
 
@@ -59,11 +59,11 @@ static int save_metrics(const char *path, const struct iotide_watch_frame *frame
     return iotide_output_commit(&file, error);
 }
 
-static int redraw(const struct session *session, const struct iotide_watch_frame *frame)
+static int redraw(const struct watch_state *state, const struct iotide_watch_frame *frame)
 {
     char *text = NULL;
     size_t size;
-    struct iotide_screen screen = session->view.screen;
+    struct iotide_screen screen = state->view.screen;
     screen.width = iotide_screen_for(stdout, IOTIDE_COLOR_NEVER).width;
     if (!(screen.out = open_memstream(&text, &size)))
         return -1;
@@ -75,87 +75,86 @@ static int redraw(const struct session *session, const struct iotide_watch_frame
     return result;
 }
 
-static int show(struct session *session, bool is_first, struct iotide_error *error)
+static int show(struct watch_state *state, bool is_first, struct iotide_error *error)
 {
-    size_t count = session->roster.count;
-    if (iotide_reserve(&session->shown, &session->shown_capacity, count, sizeof *session->shown) <
-        0)
+    size_t count = state->list.count;
+    if (iotide_reserve(&state->shown, &state->shown_capacity, count, sizeof *state->shown) < 0)
         return iotide_fail_memory(error);
     for (size_t i = 0; i < count; i++)
-        session->shown[i] = (struct iotide_watched_job){session->roster.items[i]->id,
-                                                        &session->roster.items[i]->latest};
-    struct iotide_watch_frame frame = {session->shown, count, (size_t)session->rows,
+        state->shown[i] =
+            (struct iotide_watched_job){state->list.items[i]->id, &state->list.items[i]->latest};
+    struct iotide_watch_frame frame = {state->shown, count, (size_t)state->rows,
                                        (double)iotide_unix_ns() / 1e9};
-    if (session->metrics_path)
-        return save_metrics(session->metrics_path, &frame, error);
+    if (state->metrics_path)
+        return save_metrics(state->metrics_path, &frame, error);
     int result = 0;
-    if (session->view.form == IOTIDE_VIEW_JSON) {
+    if (state->view.form == IOTIDE_VIEW_JSON) {
         iotide_print_watch_json(stdout, &frame);
-    } else if (session->redraws) {
-        result = redraw(session, &frame);
+    } else if (state->redraws) {
+        result = redraw(state, &frame);
     } else {
         fputs(is_first ? "" : "\n", stdout);
-        result = iotide_print_watch_text(&session->view.screen, &frame);
+        result = iotide_print_watch_text(&state->view.screen, &frame);
     }
     if (result < 0)
         return iotide_fail_memory(error);
     return fflush(stdout) == 0 ? 0 : iotide_fail_errno(error, "standard output", "write");
 }
 
-static bool wait_until(const struct session *session, double due_s)
+static bool wait_until(const struct watch_state *state, double due_s)
 {
     do {
-        if (!iotide_wait(session->terminal.key_fd, due_s - iotide_now_s()) ||
-            iotide_terminal_wants_quit(&session->terminal))
+        if (!iotide_wait(state->terminal.key_fd, due_s - iotide_now_s()) ||
+            iotide_terminal_wants_quit(&state->terminal))
             return false;
     } while (iotide_now_s() < due_s);
     return true;
 }
 
-static int watch(struct session *session, struct iotide_error *error)
+static int watch(struct watch_state *state, struct iotide_error *error)
 {
     for (int64_t count = 1;; count++) {
-        double due_s = iotide_now_s() + session->interval_s;
+        double due_s = iotide_now_s() + state->interval_s;
         /* After the first scan, a log that fails to load is probably being merged or moved. */
-        if (look(session, error) < 0 && (count == 1 || session->arguments->operand_count == 0))
+        if (scan(state, error) < 0 && (count == 1 || state->arguments->operand_count == 0))
             return -1;
-        if (show(session, count == 1, error) < 0)
+        if (show(state, count == 1, error) < 0)
             return -1;
-        if (count == session->looks || !wait_until(session, due_s))
+        if (count == state->scan_limit || !wait_until(state, due_s))
             return 0;
     }
 }
 
 static int run(const struct iotide_arguments *arguments)
 {
-    struct session session = {.arguments = arguments,
-                              .terminal.key_fd = -1,
-                              .metrics_path = iotide_value(arguments, "prometheus"),
-                              .rows = USUAL_ROWS,
-                              .looks = iotide_flag(arguments, "once")};
-    if (!iotide_view_choose(arguments, stdout, &session.view) ||
-        !iotide_value_interval(arguments, &session.interval_s) ||
-        !iotide_value_int(arguments, "top", 0, INT64_MAX, &session.rows) ||
-        !iotide_value_int(arguments, "count", 1, INT64_MAX, &session.looks))
+    struct watch_state state = {.arguments = arguments,
+                                .terminal.key_fd = -1,
+                                .metrics_path = iotide_value(arguments, "prometheus"),
+                                .rows = USUAL_ROWS,
+                                .scan_limit = iotide_flag(arguments, "once")};
+    if (!iotide_view_choose(arguments, stdout, &state.view) ||
+        !iotide_value_interval(arguments, &state.interval_s) ||
+        !iotide_value_int(arguments, "top", 0, INT64_MAX, &state.rows) ||
+        !iotide_value_int(arguments, "count", 1, INT64_MAX, &state.scan_limit))
         return IOTIDE_EXIT_USAGE;
-    if (session.metrics_path && session.view.form == IOTIDE_VIEW_JSON)
+    if (state.metrics_path && state.view.form == IOTIDE_VIEW_JSON)
         return iotide_usage_error(arguments->command, "give only one of --json and --prometheus");
-    if (session.metrics_path && holds_something_else(session.metrics_path))
+    if (state.metrics_path && holds_something_else(state.metrics_path))
         return iotide_report_failure("%s: exists, and does not hold iotide's metrics",
-                                     session.metrics_path);
+                                     state.metrics_path);
     const char *terminal = getenv("TERM");
-    session.redraws = session.view.screen.is_terminal && session.view.form == IOTIDE_VIEW_TEXT &&
-                      !session.metrics_path && !session.looks && terminal &&
-                      strcmp(terminal, "dumb") != 0;
+    state.redraws = state.view.screen.is_terminal && state.view.form == IOTIDE_VIEW_TEXT &&
+                    !state.metrics_path && !state.scan_limit && terminal &&
+                    strcmp(terminal, "dumb") != 0;
     struct iotide_error error;
     iotide_catch_stop_signals();
-    if (session.redraws)
-        iotide_terminal_enter(&session.terminal);
-    int result = watch(&session, &error);
-    if (session.redraws)
-        iotide_terminal_leave(&session.terminal);
-    iotide_job_list_free(&session.roster);
-    free(session.shown);
+    if (state.redraws)
+        iotide_terminal_enter(&state.terminal);
+    int result = watch(&state, &error);
+    if (state.redraws)
+        iotide_terminal_leave(&state.terminal);
+    iotide_job_list_free(&state.list);
+    free(state.shown);
     return result < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;
 }
 

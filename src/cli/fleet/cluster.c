@@ -10,13 +10,14 @@
 
 enum { USUAL_NEIGHBOURS = 20 };
 
-struct request {
+struct cluster_request {
     struct iotide_view view;
     struct iotide_hdbscan_options options;
     size_t neighbours;
 };
 
-static int show_clusters(const struct iotide_arguments *arguments, const struct request *request,
+static int show_clusters(const struct iotide_arguments *arguments,
+                         const struct cluster_request *request,
                          const struct iotide_population *population)
 {
     struct iotide_clusters clusters;
@@ -35,21 +36,21 @@ static int show_clusters(const struct iotide_arguments *arguments, const struct 
     return result;
 }
 
-static int print_likeness(const struct iotide_view *view,
-                          const struct iotide_nearest_neighbours *likeness)
+static int print_neighbours(const struct iotide_view *view,
+                            const struct iotide_nearest_neighbours *nearest)
 {
     if (view->form == IOTIDE_VIEW_JSON)
-        iotide_print_nearest_neighbours_json(stdout, likeness);
+        iotide_print_nearest_neighbours_json(stdout, nearest);
     else if (view->form == IOTIDE_VIEW_CSV)
-        iotide_print_nearest_neighbours_csv(stdout, likeness);
+        iotide_print_nearest_neighbours_csv(stdout, nearest);
     else
-        return iotide_print_nearest_neighbours_text(&view->screen, likeness);
+        return iotide_print_nearest_neighbours_text(&view->screen, nearest);
     return 0;
 }
 
-static int show_likeness(const char *log, const struct request *request,
-                         const struct iotide_fleet *fleet,
-                         const struct iotide_population *population, struct iotide_error *error)
+static int show_neighbours(const char *log, const struct cluster_request *request,
+                           const struct iotide_fleet *fleet,
+                           const struct iotide_population *population, struct iotide_error *error)
 {
     struct iotide_job *job = iotide_job_load(log, error);
     if (!job)
@@ -62,31 +63,31 @@ static int show_likeness(const char *log, const struct request *request,
                                    .start_time = (double)job->start_unix_ns / 1e9};
     struct iotide_summary summary;
     struct iotide_profile profile;
-    struct iotide_nearest_neighbours likeness = {0};
+    struct iotide_nearest_neighbours nearest = {0};
     int status;
     if (iotide_summarise(job, &(struct iotide_summary_options){0}, &summary) < 0 ||
         iotide_profile_of(&summary, &profile) < 0 ||
-        iotide_nearest_neighbours_of(population, &member, &profile, request->neighbours,
-                                     &likeness) < 0)
+        iotide_nearest_neighbours_of(population, &member, &profile, request->neighbours, &nearest) <
+            0)
         status = iotide_fail_memory(error);
-    else if ((status = iotide_fleet_weigh_others(fleet, &summary, &likeness, error)) == 0 &&
-             print_likeness(&request->view, &likeness) < 0)
+    else if ((status = iotide_fleet_query_contention(fleet, &summary, &nearest, error)) == 0 &&
+             print_neighbours(&request->view, &nearest) < 0)
         status = iotide_fail_memory(error);
     fflush(stdout);
     iotide_say_caveats(log, job);
-    free(likeness.neighbours);
+    free(nearest.neighbours);
     iotide_summary_free(&summary);
     iotide_job_free(job);
     return status;
 }
 
-static int show(struct iotide_query_context *query, void *request, struct iotide_error *error)
+static int show(struct iotide_fleet_query *query, void *request, struct iotide_error *error)
 {
     const char *like = iotide_value(query->arguments, "like");
     struct iotide_population population;
-    int result = iotide_fleet_members(&query->fleet, &query->choice, &population, error);
+    int result = iotide_fleet_population(&query->fleet, &query->filter, &population, error);
     if (result == 0 && like)
-        result = show_likeness(like, request, &query->fleet, &population, error);
+        result = show_neighbours(like, request, &query->fleet, &population, error);
     iotide_fleet_close(&query->fleet);
     if (result == 0 && !like && show_clusters(query->arguments, request, &population) < 0)
         result = iotide_fail_memory(error);
@@ -96,7 +97,7 @@ static int show(struct iotide_query_context *query, void *request, struct iotide
 
 static int run(const struct iotide_arguments *arguments)
 {
-    struct request request;
+    struct cluster_request request;
     int64_t size = 0, samples = 0, neighbours = USUAL_NEIGHBOURS;
     double epsilon = 0;
     if (!iotide_view_choose(arguments, stdout, &request.view) ||
@@ -130,7 +131,7 @@ static const struct iotide_option OPTIONS[] = {
     {0},
 };
 
-const struct iotide_command iotide_fleet_cluster = {
+const struct iotide_command iotide_command_fleet_cluster = {
     .name = "fleet cluster",
     .operands = "",
     .purpose = "Group jobs by their I/O, or find those like one job",

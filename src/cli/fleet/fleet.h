@@ -24,20 +24,20 @@ int iotide_report_fleet(const struct iotide_arguments *arguments, const char *pa
 #ifdef IOTIDE_HAVE_SQLITE
 #include "fleet/query/query.h"
 
-extern const struct iotide_command iotide_fleet_index, iotide_fleet_merge, iotide_fleet_top,
-    iotide_fleet_query, iotide_fleet_cluster;
+extern const struct iotide_command iotide_command_fleet_index, iotide_command_fleet_merge,
+    iotide_command_fleet_top, iotide_command_fleet_query, iotide_command_fleet_cluster;
 
 /* The value of --db. Prints a usage error and returns NULL if it is absent. */
 const char *iotide_database_named(const struct iotide_arguments *arguments);
 
 /* A database that is open for reading, and the filter that the options give. */
-struct iotide_query_context {
+struct iotide_fleet_query {
     const struct iotide_arguments *arguments;
     struct iotide_fleet fleet;
-    struct iotide_job_choice choice;
+    struct iotide_job_filter filter;
 };
 
-typedef int iotide_query_action(struct iotide_query_context *query, void *options,
+typedef int iotide_query_action(struct iotide_fleet_query *query, void *options,
                                 struct iotide_error *error);
 
 /* Opens the database, calls `action`, closes it and prints any error. Returns the exit status. A

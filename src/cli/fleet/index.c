@@ -57,7 +57,7 @@ static int run(const struct iotide_arguments *arguments)
     struct iotide_index_options options = {
         .paths = arguments->operands,
         .path_count = arguments->operand_count,
-        .are_databases = arguments->command == &iotide_fleet_merge,
+        .are_databases = arguments->command == &iotide_command_fleet_merge,
         .again = iotide_flag(arguments, "again"),
         .prune = iotide_flag(arguments, "prune"),
         .pending = iotide_flag(arguments, "pending") ? stdout : NULL,
@@ -103,7 +103,7 @@ static const struct iotide_option INDEX_OPTIONS[] = {
     {0},
 };
 
-const struct iotide_command iotide_fleet_index = {
+const struct iotide_command iotide_command_fleet_index = {
     .name = "fleet index",
     .operands = "FOLDER|LOG...",
     .purpose = "Read folders of .iotide and .darshan logs into one database",
@@ -125,7 +125,7 @@ static const struct iotide_option MERGE_OPTIONS[] = {
     {0},
 };
 
-const struct iotide_command iotide_fleet_merge = {
+const struct iotide_command iotide_command_fleet_merge = {
     .name = "fleet merge",
     .operands = "DATABASE...",
     .purpose = "Add the jobs of other databases to one",

@@ -13,14 +13,14 @@ static bool take_time(const struct iotide_arguments *arguments, const char *name
                                "a time such as 2026-03-01, '2026-03-01 14:05', 14:05 or 7d");
 }
 
-static bool take_times(const struct iotide_arguments *arguments, struct iotide_job_choice *choice)
+static bool take_times(const struct iotide_arguments *arguments, struct iotide_job_filter *filter)
 {
     struct iotide_span since = {-INFINITY, -INFINITY}, until = {INFINITY, INFINITY};
     if (!take_time(arguments, "since", &since) || !take_time(arguments, "until", &until) ||
-        !take_time(arguments, "at", &choice->moment))
+        !take_time(arguments, "at", &filter->moment))
         return false;
     if (isfinite(since.start_s) || isfinite(until.end_s))
-        choice->started = (struct iotide_span){since.start_s, until.end_s};
+        filter->started = (struct iotide_span){since.start_s, until.end_s};
     return since.start_s < until.end_s || iotide_reject(arguments, "--since is later than --until");
 }
 
@@ -35,18 +35,18 @@ const char *iotide_database_named(const struct iotide_arguments *arguments)
 int iotide_run_query(const struct iotide_arguments *arguments, const char *path,
                      iotide_query_action *action, void *options)
 {
-    struct iotide_query_context query = {.arguments = arguments,
-                                         .choice = {.user = iotide_value(arguments, "user"),
-                                                    .program = iotide_value(arguments, "program")}};
-    if (!path || !take_times(arguments, &query.choice))
+    struct iotide_fleet_query query = {.arguments = arguments,
+                                       .filter = {.user = iotide_value(arguments, "user"),
+                                                  .program = iotide_value(arguments, "program")}};
+    if (!path || !take_times(arguments, &query.filter))
         return IOTIDE_EXIT_USAGE;
     const char *place = iotide_value(arguments, "file-system");
     struct iotide_error error;
     bool done =
         iotide_fleet_open(&query.fleet, path, false, &error) == 0 &&
-        (!place || (query.choice.mount = iotide_fleet_mount_of(&query.fleet, place, &error))) &&
+        (!place || (query.filter.mount = iotide_fleet_mount_of(&query.fleet, place, &error))) &&
         action(&query, options, &error) == 0;
-    free((char *)query.choice.mount);
+    free((char *)query.filter.mount);
     iotide_fleet_close(&query.fleet);
     return done ? IOTIDE_EXIT_DONE : iotide_report(&error);
 }

@@ -25,7 +25,7 @@ static struct iotide_value_cell cell_of(sqlite3_stmt *row, int column)
 }
 
 /* A value that contains a NUL is printed as an SQL blob literal, X'610062', so no byte is lost. */
-static int put_cell(struct iotide_answer *answer, sqlite3_stmt *row, int column)
+static int put_cell(struct iotide_result_set *set, sqlite3_stmt *row, int column)
 {
     struct iotide_value_cell cell = cell_of(row, column);
     size_t size = cell.text ? (size_t)sqlite3_column_bytes(row, column) : 0;
@@ -39,7 +39,7 @@ static int put_cell(struct iotide_answer *answer, sqlite3_stmt *row, int column)
         memcpy(end, "'", sizeof "'");
         cell.text = literal;
     }
-    iotide_answer_cell(answer, cell);
+    iotide_result_set_cell(set, cell);
     free(literal);
     return 0;
 }
@@ -53,17 +53,17 @@ static int print_rows(const struct iotide_fleet *fleet, sqlite3_stmt *rows,
     if (more >= 0) {
         for (size_t i = 0; i < count; i++)
             names[i] = sqlite3_column_name(rows, (int)i);
-        struct iotide_answer answer = {.screen = &view->screen,
-                                       .is_json = view->form == IOTIDE_VIEW_JSON,
-                                       .is_csv = view->form == IOTIDE_VIEW_CSV,
-                                       .names = names,
-                                       .count = count};
-        iotide_answer_start(&answer);
-        for (; more > 0 && !ferror(stdout) && !answer.failed;
+        struct iotide_result_set set = {.screen = &view->screen,
+                                        .is_json = view->form == IOTIDE_VIEW_JSON,
+                                        .is_csv = view->form == IOTIDE_VIEW_CSV,
+                                        .names = names,
+                                        .count = count};
+        iotide_result_set_start(&set);
+        for (; more > 0 && !ferror(stdout) && !set.failed;
              more = iotide_fleet_step(fleet, rows, error))
             for (size_t i = 0; i < count; i++)
-                answer.failed |= put_cell(&answer, rows, (int)i) < 0;
-        if (iotide_answer_end(&answer) < 0 && more >= 0)
+                set.failed |= put_cell(&set, rows, (int)i) < 0;
+        if (iotide_result_set_end(&set) < 0 && more >= 0)
             more = iotide_fail_memory(error);
     }
     free(names);
@@ -89,11 +89,11 @@ static char *read_query(struct iotide_error *error)
     return NULL;
 }
 
-static int execute(struct iotide_query_context *query, void *view, struct iotide_error *error)
+static int execute(struct iotide_fleet_query *query, void *view, struct iotide_error *error)
 {
     bool is_piped = strcmp(query->arguments->operands[0], "-") == 0;
     char *sql = is_piped ? read_query(error) : query->arguments->operands[0];
-    sqlite3_stmt *rows = sql ? iotide_fleet_ask(&query->fleet, sql, error) : NULL;
+    sqlite3_stmt *rows = sql ? iotide_fleet_prepare_user_sql(&query->fleet, sql, error) : NULL;
     int result = rows ? print_rows(&query->fleet, rows, view, error) : -1;
     sqlite3_finalize(rows);
     if (is_piped)
@@ -113,7 +113,7 @@ static const struct iotide_option OPTIONS[] = {
     IOTIDE_OPTION_DB, IOTIDE_OPTION_JSON, IOTIDE_OPTION_CSV, IOTIDE_OPTION_COLOR, {0},
 };
 
-const struct iotide_command iotide_fleet_query = {
+const struct iotide_command iotide_command_fleet_query = {
     .name = "fleet query",
     .operands = "SQL",
     .purpose = "Run one read-only SQL statement on the database",

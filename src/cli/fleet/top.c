@@ -44,14 +44,14 @@ struct top_request {
     int64_t most;
 };
 
-static int show(struct iotide_query_context *query, void *options, struct iotide_error *error)
+static int show(struct iotide_fleet_query *query, void *options, struct iotide_error *error)
 {
     const struct top_request *request = options;
     size_t most = iotide_flag(query->arguments, "all") ? SIZE_MAX : (size_t)request->most;
-    struct iotide_top top = {.choice = &query->choice};
+    struct iotide_top top = {.filter = &query->filter};
     int result = 0;
     for (; result == 0 && top.count < request->subject_count; top.count++)
-        result = iotide_fleet_rank(&query->fleet, &query->choice, request->subjects[top.count],
+        result = iotide_fleet_rank(&query->fleet, &query->filter, request->subjects[top.count],
                                    request->measure, most, &top.rankings[top.count], error);
     if (result == 0 && request->view.form == IOTIDE_VIEW_JSON)
         iotide_print_top_json(stdout, &top);
@@ -88,7 +88,7 @@ static const struct iotide_option OPTIONS[] = {
     {0},
 };
 
-const struct iotide_command iotide_fleet_top = {
+const struct iotide_command iotide_command_fleet_top = {
     .name = "fleet top",
     .operands = "[users|programs|file-systems|findings|jobs]...",
     .purpose = "Rank who and what loads the storage",

@@ -104,8 +104,8 @@ static int complete_arguments(const struct iotide_command *real, char *const *wo
         offer_for(last->option->value, equals ? equals + 1 : typed);
     else if (*typed == '-' && !has_begun && !has_word(words, count - 1, "--"))
         offer_options(real, typed);
-    else if (command.verbs)
-        offer_commands(command.verbs, count == 1 ? typed : " ");
+    else if (command.subcommands)
+        offer_commands(command.subcommands, count == 1 ? typed : " ");
     else if (is_good && command.options_end_at_operand && !lists_words(command.operands))
         printf("command %zu\n", before + count - read.operand_count + 1);
     else
@@ -125,8 +125,8 @@ static void offer_topics(const struct iotide_command *const *commands, char *con
         offer(typed, "", "counters", "What each counter means");
         for (enum iotide_recipe_kind kind = 0; kind < IOTIDE_RECIPE_KIND_COUNT; kind++)
             offer(typed, "", iotide_recipe_name(kind), "A recipe for Caliper's profiles");
-    } else if (count == 2 && command && command->verbs) {
-        offer_commands(command->verbs, typed);
+    } else if (count == 2 && command && command->subcommands) {
+        offer_commands(command->subcommands, typed);
     } else {
         puts("words");
     }
@@ -148,10 +148,10 @@ int iotide_print_completion(const struct iotide_command *const *commands, char *
         return IOTIDE_EXIT_DONE;
     }
     const struct iotide_command *command = iotide_command_named(commands, words[0]);
-    const struct iotide_command *verb =
-        command && count > 2 ? iotide_command_named(command->verbs, words[1]) : NULL;
-    if (verb)
-        return complete_arguments(verb, words + 2, count - 2, 2);
+    const struct iotide_command *subcommand =
+        command && count > 2 ? iotide_command_named(command->subcommands, words[1]) : NULL;
+    if (subcommand)
+        return complete_arguments(subcommand, words + 2, count - 2, 2);
     if (command)
         return complete_arguments(command, words + 1, count - 1, 1);
     if (strcmp(words[0], "help") == 0)

@@ -33,7 +33,7 @@ static const char LEGEND[] =
     "For a part of this list: iotide help counters LAYER|COUNTER...\n";
 
 /* The layers that have a counter, and the columns that it expands to (such as histogram bins). */
-struct uses {
+struct counter_uses {
     struct iotide_buffer layers, members; /* names with ", " between them */
     size_t member_count;
 };
@@ -55,10 +55,10 @@ static bool is_in_earlier_layer(const struct iotide_job *all, enum iotide_layer 
 }
 
 /* `only` is a layer, or IOTIDE_LAYER_COUNT for all. */
-static struct uses uses_of(const struct iotide_job *all, const struct iotide_counter *counter,
-                           enum iotide_layer only)
+static struct counter_uses uses_of(const struct iotide_job *all,
+                                   const struct iotide_counter *counter, enum iotide_layer only)
 {
-    struct uses uses = {0};
+    struct counter_uses uses = {0};
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
         const struct iotide_table *table = &all->layers[layer];
         bool has = false;
@@ -87,7 +87,7 @@ static void print_indented(const struct iotide_screen *screen, const char *label
     iotide_screen_wrap(screen, column < 0 ? 0 : (size_t)column, text);
 }
 
-static void print_members(const struct iotide_screen *screen, const struct uses *uses)
+static void print_members(const struct iotide_screen *screen, const struct counter_uses *uses)
 {
     const char *members = (const char *)uses->members.bytes;
     if (uses->member_count > MOST_MEMBERS_LISTED)
@@ -101,7 +101,7 @@ static int print_counter(const struct iotide_job *all, const struct iotide_count
                          enum iotide_layer only)
 {
     struct iotide_screen screen = iotide_screen_for(stdout, IOTIDE_COLOR_NEVER);
-    struct uses uses = uses_of(all, counter, only);
+    struct counter_uses uses = uses_of(all, counter, only);
     bool failed = uses.layers.failed || uses.members.failed;
     if (!failed && (uses.member_count || only == IOTIDE_LAYER_COUNT)) {
         printf("%s (%s, %s)\n", counter->name, UNITS[counter->unit], MERGES[counter->merge]);

@@ -77,14 +77,14 @@ static void put_examples(FILE *out, const char *lines)
     fputs(".fi\n", out);
 }
 
-struct page_name {
+struct man_page_name {
     char text[64];
 };
 
 /* NULL stands for iotide itself. */
-static struct page_name page_of(const struct iotide_command *command)
+static struct man_page_name page_of(const struct iotide_command *command)
 {
-    struct page_name name;
+    struct man_page_name name;
     iotide_join(name.text, sizeof name.text, "iotide", command ? "-" : "",
                 command ? command->name : "");
     for (char *blank; (blank = strchr(name.text, ' '));)
@@ -92,7 +92,7 @@ static struct page_name page_of(const struct iotide_command *command)
     return name;
 }
 
-static void put_head(FILE *out, struct page_name name, const char *purpose)
+static void put_head(FILE *out, struct man_page_name name, const char *purpose)
 {
     const char *fixed = getenv("SOURCE_DATE_EPOCH"); /* for reproducible builds */
     time_t when = fixed ? (time_t)strtoll(fixed, NULL, 10) : time(NULL);
@@ -169,9 +169,10 @@ static void put_command_page(FILE *out, const struct iotide_command *command)
     if (command->examples)
         put_examples(out, command->examples);
     fputs(".SH SEE ALSO\n", out);
-    for (const struct iotide_command *const *verb = command->verbs; verb && *verb; verb++) {
+    for (const struct iotide_command *const *subcommand = command->subcommands;
+         subcommand && *subcommand; subcommand++) {
         fputs(".BR ", out);
-        put(out, page_of(*verb).text);
+        put(out, page_of(*subcommand).text);
         fputs(" (1),\n", out);
     }
     fputs(".BR iotide (1)\n", out);
@@ -225,13 +226,13 @@ static void put_main_page(FILE *out, const struct iotide_command *const *command
                       "iotide report tar.iotide\n");
 }
 
-static int write_page(const char *folder, const struct iotide_command *const *commands,
+static int write_page(const char *directory, const struct iotide_command *const *commands,
                       const struct iotide_command *command, struct iotide_error *error)
 {
     char path[PATH_MAX];
     struct iotide_output_file file;
-    if (!iotide_join(path, sizeof path, folder, "/", page_of(command).text, ".1"))
-        return iotide_fail(error, "%.800s: the path is too long", folder);
+    if (!iotide_join(path, sizeof path, directory, "/", page_of(command).text, ".1"))
+        return iotide_fail(error, "%.800s: the path is too long", directory);
     if (iotide_output_open(&file, path, 0644, true, error) < 0)
         return -1;
     if (command)
@@ -241,19 +242,20 @@ static int write_page(const char *folder, const struct iotide_command *const *co
     return iotide_output_commit(&file, error);
 }
 
-static int write_pages(const char *folder, const struct iotide_command *const *commands,
+static int write_pages(const char *directory, const struct iotide_command *const *commands,
                        struct iotide_error *error)
 {
-    if (mkdir(folder, 0777) < 0 && errno != EEXIST)
-        return iotide_fail_errno(error, folder, "make the folder");
+    if (mkdir(directory, 0777) < 0 && errno != EEXIST)
+        return iotide_fail_errno(error, directory, "make the folder");
     for (const struct iotide_command *const *command = commands; *command; command++) {
-        if (write_page(folder, commands, *command, error) < 0)
+        if (write_page(directory, commands, *command, error) < 0)
             return -1;
-        for (const struct iotide_command *const *verb = (*command)->verbs; verb && *verb; verb++)
-            if (write_page(folder, commands, *verb, error) < 0)
+        for (const struct iotide_command *const *subcommand = (*command)->subcommands;
+             subcommand && *subcommand; subcommand++)
+            if (write_page(directory, commands, *subcommand, error) < 0)
                 return -1;
     }
-    return write_page(folder, commands, NULL, error);
+    return write_page(directory, commands, NULL, error);
 }
 
 int iotide_write_man_pages(const struct iotide_command *const *commands, char **words)

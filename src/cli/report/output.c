@@ -7,7 +7,7 @@
 
 enum { LONGEST_STEM = 200 };
 
-bool iotide_engine_choose(const struct iotide_arguments *arguments, const char **extension)
+bool iotide_engine_extension(const struct iotide_arguments *arguments, const char **extension)
 {
     static const char *const ENGINES[] = {"plotly", "dash", "matplotlib", "mat", "no", NULL};
     static const char *const BY_ENGINE[] = {".html", ".html", ".pdf", ".pdf", ""};
@@ -22,7 +22,7 @@ bool iotide_engine_choose(const struct iotide_arguments *arguments, const char *
     return true;
 }
 
-void iotide_name_after(const char *input, const char *ending, char path[PATH_MAX])
+void iotide_derive_path(const char *input, const char *ending, char path[PATH_MAX])
 {
     size_t end = strlen(input);
     while (end && input[end - 1] == '/')
@@ -54,7 +54,7 @@ static int announce(int result, const char *path, bool quiet)
     return result;
 }
 
-int iotide_deliver(struct iotide_doc *doc, const char *path, struct iotide_error *error)
+int iotide_save_report(struct iotide_doc *doc, const char *path, struct iotide_error *error)
 {
     int result = iotide_doc_save(doc, path, error);
     iotide_doc_free(doc);

@@ -17,15 +17,15 @@
 
 /* Sets `extension` from --engine and --render: ".html", ".pdf", "" for no plot, or NULL if both
  * are absent. On a bad value it prints a usage error and returns false. */
-bool iotide_engine_choose(const struct iotide_arguments *arguments, const char **extension);
+bool iotide_engine_extension(const struct iotide_arguments *arguments, const char **extension);
 
 /* A path in the working directory: the input's base name, with `ending` for its extension. */
-void iotide_name_after(const char *input, const char *ending, char path[PATH_MAX]);
+void iotide_derive_path(const char *input, const char *ending, char path[PATH_MAX]);
 /* Prints a usage error and returns false unless the name says which format to write. */
 bool iotide_report_name_is_good(const struct iotide_arguments *arguments, const char *path);
 
 /* Saves and frees the document, and prints its path on stderr. */
-int iotide_deliver(struct iotide_doc *doc, const char *path, struct iotide_error *error);
+int iotide_save_report(struct iotide_doc *doc, const char *path, struct iotide_error *error);
 /* iotide_save_job_report(), which also prints the path unless `quiet`. */
 int iotide_deliver_job(const struct iotide_job *job, struct iotide_job_story story,
                        const char *path, bool quiet, struct iotide_error *error);

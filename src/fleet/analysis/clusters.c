@@ -1,3 +1,5 @@
+/* clusters.c: runs HDBSCAN on a population's features, and computes each cluster's statistics
+ * and distinguishing traits. */
 #include "fleet/analysis/clusters.h"
 
 #include <math.h>
@@ -5,17 +7,18 @@
 
 enum { LEAST_USUAL_SIZE = 5, MOST_USUAL_CLUSTERS = 200, MOST_USUAL_SAMPLES = 15 };
 
-/* Less than this sets nothing apart: 15 points of a share, or a factor of three. */
+/* The smallest difference that is a trait: 15 percentage points, or a factor of three. */
 static const double LEAST_SHARE_GAP = 0.15, LEAST_MAGNITUDE_GAP = 0.48;
 
-/* Of all jobs, and room for a value a job. */
-struct background {
+/* Feature statistics over all jobs, and scratch arrays with an element for each job. */
+struct population_stats {
     double sums[IOTIDE_FEATURE_COUNT], deviations[IOTIDE_FEATURE_COUNT];
     double *values;
     const char **names;
 };
 
-static void measure_background(const struct iotide_population *population, struct background *all)
+static void measure_population(const struct iotide_population *population,
+                               struct population_stats *all)
 {
     double count = (double)population->members.count, squares[IOTIDE_FEATURE_COUNT] = {0};
     for (size_t i = 0; i < population->members.count; i++) {
@@ -51,20 +54,20 @@ static void tally(const char **names, size_t count, struct iotide_names_tally *r
     }
 }
 
-static void find_traits(const struct iotide_population *population, const struct background *all,
-                        struct iotide_cluster *cluster)
+static void find_traits(const struct iotide_population *population,
+                        const struct population_stats *all, struct iotide_cluster *cluster)
 {
     for (enum iotide_feature f = 0; f < IOTIDE_FEATURE_COUNT; f++) {
         double sum = 0;
         for (size_t i = 0; i < cluster->size; i++)
             sum += all->values[i] = iotide_member_features(population, cluster->members[i])[f];
-        struct iotide_spread spread = iotide_spread_of(all->values, cluster->size);
+        struct iotide_quantiles spread = iotide_quantiles_of(all->values, cluster->size);
         double usual =
             fmax(all->sums[f] - sum, 0) / (double)(population->members.count - cluster->size);
         double gap = fabs(spread.median - usual);
         cluster->medians[f] = spread.median;
         cluster->means[f] = sum / (double)cluster->size;
-        /* What varies much within the cluster says little about it. */
+        /* Dividing by the interquartile range demotes features that vary within the cluster. */
         if (gap >= (iotide_feature_is_share(f) ? LEAST_SHARE_GAP : LEAST_MAGNITUDE_GAP))
             iotide_traits_offer(
                 &cluster->traits,
@@ -88,7 +91,7 @@ static void find_typical(const struct iotide_population *population, struct ioti
     }
 }
 
-static void describe(const struct iotide_population *population, const struct background *all,
+static void describe(const struct iotide_population *population, const struct population_stats *all,
                      struct iotide_cluster *cluster)
 {
     const struct iotide_member *members = population->members.items;
@@ -99,7 +102,7 @@ static void describe(const struct iotide_population *population, const struct ba
         all->values[i] = member->throughput;
         all->names[i] = member->user;
     }
-    cluster->throughput = iotide_spread_of(all->values, cluster->size);
+    cluster->throughput = iotide_quantiles_of(all->values, cluster->size);
     tally(all->names, cluster->size, &cluster->users);
     for (size_t i = 0; i < cluster->size; i++)
         all->names[i] = members[cluster->members[i]].program;
@@ -129,7 +132,8 @@ static void list_members(struct iotide_clusters *clusters)
     clusters->noise = count - listed;
 }
 
-static struct iotide_hdbscan_options settled(struct iotide_hdbscan_options options, size_t count)
+static struct iotide_hdbscan_options with_defaults(struct iotide_hdbscan_options options,
+                                                   size_t count)
 {
     size_t size = count / MOST_USUAL_CLUSTERS;
     if (!options.min_size)
@@ -145,21 +149,22 @@ int iotide_clusters_of(const struct iotide_population *population,
                        struct iotide_clusters *clusters)
 {
     size_t count = population->members.count;
-    *clusters = (struct iotide_clusters){population, settled(*options, count), .noise = count};
+    *clusters =
+        (struct iotide_clusters){population, with_defaults(*options, count), .noise = count};
     if (iotide_hdbscan(population->features, count, IOTIDE_FEATURE_COUNT, &clusters->options,
                        &clusters->found) < 0)
         return -1;
     if (!clusters->found.cluster_count)
         return 0;
-    struct background all = {.values = calloc(count, sizeof *all.values),
-                             .names = calloc(count, sizeof *all.names)};
+    struct population_stats all = {.values = calloc(count, sizeof *all.values),
+                                   .names = calloc(count, sizeof *all.names)};
     clusters->items = calloc(clusters->found.cluster_count, sizeof *clusters->items);
     clusters->order = calloc(count, sizeof *clusters->order);
     int result = all.values && all.names && clusters->items && clusters->order ? 0 : -1;
     if (result == 0) {
         clusters->count = clusters->found.cluster_count;
         list_members(clusters);
-        measure_background(population, &all);
+        measure_population(population, &all);
         for (size_t i = 0; i < clusters->count; i++)
             describe(population, &all, &clusters->items[i]);
     }

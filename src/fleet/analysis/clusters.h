@@ -1,4 +1,4 @@
-/* clusters.h: the kinds of job in a population, and what each is like. */
+/* clusters.h: groups a population's jobs by their I/O, and describes each group. */
 #ifndef IOTIDE_FLEET_ANALYSIS_CLUSTERS_H
 #define IOTIDE_FLEET_ANALYSIS_CLUSTERS_H
 
@@ -22,7 +22,7 @@ struct iotide_cluster {
     uint32_t typical;        /* the member nearest the medians */
     int64_t bytes;
     struct iotide_names_tally users, programs;
-    struct iotide_spread throughput;
+    struct iotide_quantiles throughput;
     double medians[IOTIDE_FEATURE_COUNT], means[IOTIDE_FEATURE_COUNT];
     struct iotide_traits traits; /* its medians against the mean of all other jobs */
 };
@@ -36,8 +36,8 @@ struct iotide_clusters {
     uint32_t *order;
 };
 
-/* A size or a number of samples that is 0 is chosen to suit the population. The result points into
- * the population, and must be freed even if memory ran out (-1). */
+/* Options that are 0 get defaults that suit the population's size. The result points into the
+ * population, and must be freed even if memory ran out (-1). */
 int iotide_clusters_of(const struct iotide_population *population,
                        const struct iotide_hdbscan_options *options,
                        struct iotide_clusters *clusters);

@@ -1,3 +1,4 @@
+/* features.c: computes the feature vector, and holds each feature's key, label and descriptions. */
 #include "fleet/analysis/features.h"
 
 #include <math.h>

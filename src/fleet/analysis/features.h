@@ -1,5 +1,6 @@
-/* features.h: a job's behaviour as a point: shares from 0 to 1, then magnitudes as log10(1 + x).
- * Throughput is left out, so that jobs of one kind can be compared by it. */
+/* features.h: a job's I/O as a feature vector for clustering: shares from 0 to 1, then
+ * magnitudes as log10(1 + x). Throughput is not a feature, so that jobs in one cluster can be
+ * compared by it. */
 #ifndef IOTIDE_FLEET_ANALYSIS_FEATURES_H
 #define IOTIDE_FLEET_ANALYSIS_FEATURES_H
 
@@ -34,8 +35,8 @@ void iotide_features_of(const struct iotide_profile *profile, float *features);
 const char *iotide_feature_key(enum iotide_feature feature);
 /* What it measures: "bytes read", "run time". */
 const char *iotide_feature_label(enum iotide_feature feature);
-/* What a job is like that has more of it than others, or less: "long runs". NULL if that is no way
- * to describe one. */
+/* Describes a job that has more, or less, of the feature than others: "long runs". NULL if that
+ * direction is not worth reporting. */
 const char *iotide_feature_trait(enum iotide_feature feature, bool more);
 /* A value in its own unit: "12 %", "3.20 GiB". */
 struct iotide_number iotide_feature_text(enum iotide_feature feature, double value);

@@ -1,3 +1,5 @@
+/* hdbscan.c: HDBSCAN's steps after the minimum spanning tree: the single-linkage tree, the
+ * condensed tree, and selection by excess of mass. */
 #include "fleet/analysis/hdbscan.h"
 
 #include <math.h>
@@ -7,17 +9,17 @@
 #include "fleet/analysis/spanning_tree.h"
 #include "fleet/analysis/union_find.h"
 
-/* Of the single-linkage tree: first the points, then a node for each edge, shortest first. */
-struct node {
+/* A node of the single-linkage tree: first the points, then one for each edge, shortest first. */
+struct linkage_node {
     uint32_t sides[2], size;
     uint32_t branch;
-    bool has_left; /* it is too small to be a cluster, and fell out of its branch */
+    bool has_left; /* smaller than min_size, so it fell out of its branch */
 };
 
-struct choice {
+struct branch_selection {
     double below; /* the best stability that its descendants offer */
     bool has_children, is_chosen;
-    uint32_t top; /* the chosen branch that it is or lies within */
+    uint32_t top; /* the selected branch that contains this one, or IOTIDE_NONE */
 };
 
 static int shortest_first(const void *left, const void *right)
@@ -30,7 +32,7 @@ static int shortest_first(const void *left, const void *right)
     return a->to < b->to ? -1 : 1;
 }
 
-static int link_nodes(const struct iotide_edge *edges, uint32_t count, struct node *nodes)
+static int link_nodes(const struct iotide_edge *edges, uint32_t count, struct linkage_node *nodes)
 {
     uint32_t *parents = calloc(2 * (size_t)count, sizeof *parents);
     if (!parents)
@@ -40,16 +42,16 @@ static int link_nodes(const struct iotide_edge *edges, uint32_t count, struct no
         nodes[i].size = 1;
         if (i < count)
             continue;
-        uint32_t a = iotide_set_of(parents, edges[i - count].from),
-                 b = iotide_set_of(parents, edges[i - count].to);
-        nodes[i] = (struct node){.sides = {a, b}, .size = nodes[a].size + nodes[b].size};
+        uint32_t a = iotide_find_set(parents, edges[i - count].from),
+                 b = iotide_find_set(parents, edges[i - count].to);
+        nodes[i] = (struct linkage_node){.sides = {a, b}, .size = nodes[a].size + nodes[b].size};
         parents[a] = parents[b] = i;
     }
     free(parents);
     return 0;
 }
 
-static int add_branch(struct iotide_hdbscan *result, uint32_t parent, struct node *node,
+static int add_branch(struct iotide_hdbscan *result, uint32_t parent, struct linkage_node *node,
                       double distance)
 {
     node->branch = (uint32_t)result->branches.count;
@@ -59,19 +61,20 @@ static int add_branch(struct iotide_hdbscan *result, uint32_t parent, struct nod
     return branch ? 0 : -1;
 }
 
-/* Undoes the edges from the longest down. A split makes branches only if both sides are large. */
+/* Builds the condensed tree by removing edges, longest first. A split makes two new branches
+ * only if both sides have at least `min_size` points. */
 static int condense(const struct iotide_edge *edges, uint32_t count, size_t min_size,
-                    struct node *nodes, struct iotide_hdbscan *result)
+                    struct linkage_node *nodes, struct iotide_hdbscan *result)
 {
     if (add_branch(result, IOTIDE_NONE, &nodes[2 * count - 2], edges[count - 2].length) < 0)
         return -1;
     for (uint32_t i = 2 * count - 1; i-- > count;) {
-        const struct node *node = &nodes[i];
+        const struct linkage_node *node = &nodes[i];
         double distance = edges[i - count].length;
         bool splits = nodes[node->sides[0]].size >= min_size &&
                       nodes[node->sides[1]].size >= min_size && distance > 0;
         for (size_t k = 0; k < 2; k++) {
-            struct node *side = &nodes[node->sides[k]];
+            struct linkage_node *side = &nodes[node->sides[k]];
             struct iotide_hdbscan_branch *branch = &result->branches.items[node->branch];
             side->branch = node->branch;
             side->has_left = side->size < min_size;
@@ -87,11 +90,12 @@ static int condense(const struct iotide_edge *edges, uint32_t count, size_t min_
     return 0;
 }
 
-static void choose(const struct iotide_hdbscan *result, double epsilon, struct choice *choices)
+static void choose(const struct iotide_hdbscan *result, double epsilon,
+                   struct branch_selection *choices)
 {
     const struct iotide_hdbscan_branch *branches = result->branches.items;
     for (size_t i = result->branches.count; i-- > 1;) {
-        struct choice *choice = &choices[i], *parent = &choices[branches[i].parent];
+        struct branch_selection *choice = &choices[i], *parent = &choices[branches[i].parent];
         choice->is_chosen = branches[i].stability >= choice->below ||
                             (choice->has_children && branches[i].ends_at <= epsilon);
         parent->below += fmax(branches[i].stability, choice->below);
@@ -115,7 +119,7 @@ static int number_clusters(struct iotide_hdbscan *result, double epsilon)
 {
     struct iotide_hdbscan_branch *branches = result->branches.items;
     size_t count = result->branches.count;
-    struct choice *choices = calloc(count, sizeof *choices);
+    struct branch_selection *choices = calloc(count, sizeof *choices);
     uint32_t *tops = choices ? calloc(count, sizeof *tops) : NULL;
     if (!tops) {
         free(choices);
@@ -147,7 +151,7 @@ int iotide_hdbscan(const float *points, size_t count, size_t dimensions,
     if (count < 2 || count < options->min_samples)
         return 0;
     struct iotide_edge *edges = calloc(count, sizeof *edges);
-    struct node *nodes = calloc(2 * count, sizeof *nodes);
+    struct linkage_node *nodes = calloc(2 * count, sizeof *nodes);
     bool done = edges && nodes &&
                 iotide_spanning_tree(points, count, dimensions, options->min_samples, edges) == 0;
     if (done)

@@ -14,14 +14,14 @@ struct iotide_hdbscan_options {
     double epsilon;     /* groups that part at no more than this distance stay together */
 };
 
-/* A group of points that lasts from the distance at which it parts from its sibling down to the one
- * at which it splits or dissolves. */
+/* A node of the condensed tree. It exists from the distance at which it splits from its sibling
+ * (`born_at`) down to the distance at which it splits again or dissolves (`ends_at`). */
 struct iotide_hdbscan_branch {
     uint32_t parent; /* IOTIDE_NONE for the root, which is the first; parents precede children */
     uint32_t size;
     double born_at, ends_at;
     double stability;
-    uint32_t cluster; /* the one that it is, or lies within; else IOTIDE_NONE */
+    uint32_t cluster; /* the cluster that contains it, or IOTIDE_NONE */
 };
 
 struct iotide_hdbscan {
@@ -30,7 +30,7 @@ struct iotide_hdbscan {
     IOTIDE_ARRAY(struct iotide_hdbscan_branch) branches;
 };
 
-/* `points` has a row of finite numbers for each. Free the result, even if memory ran out (-1). */
+/* `points` is `count` rows of finite numbers. Free the result even if memory ran out (-1). */
 int iotide_hdbscan(const float *points, size_t count, size_t dimensions,
                    const struct iotide_hdbscan_options *options, struct iotide_hdbscan *result);
 void iotide_hdbscan_free(struct iotide_hdbscan *result);

@@ -1,3 +1,5 @@
+/* kd_tree.c: builds the k-d tree by median splits, and searches it with one SIMD lane for each
+ * query point. */
 #include "fleet/analysis/kd_tree.h"
 
 #include <math.h>
@@ -6,35 +8,36 @@
 
 enum { LANES = IOTIDE_LEAF_POINTS };
 
-/* Wider vectors are chosen at run time. Sums keep their order, so results are the same. */
+/* AVX2 is selected at run time. Each lane adds in the same order, so results do not depend on
+ * it. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #define VECTORISED __attribute__((target_clones("avx2", "default")))
 #else
 #define VECTORISED
 #endif
 
-struct keyed {
+struct kd_sort_entry {
     float key;
     uint32_t point;
 };
 
-struct builder {
-    struct iotide_point_tree *tree;
+struct kd_builder {
+    struct iotide_kd_tree *tree;
     const float *points;
-    struct keyed *order;
+    struct kd_sort_entry *order;
 };
 
 static int by_key(const void *left, const void *right)
 {
-    const struct keyed *a = left, *b = right;
+    const struct kd_sort_entry *a = left, *b = right;
     if (a->key != b->key)
         return a->key < b->key ? -1 : 1;
     return a->point < b->point ? -1 : 1;
 }
 
-/* Sets the box, and returns the coordinate that varies most. */
-static size_t measure(const struct builder *builder, const struct keyed *members, size_t count,
-                      float *box)
+/* Sets the bounding box, and returns the dimension with the largest variance. */
+static size_t measure(const struct kd_builder *builder, const struct kd_sort_entry *members,
+                      size_t count, float *box)
 {
     size_t dimensions = builder->tree->dimensions, widest = 0;
     double most = 0;
@@ -58,9 +61,9 @@ static size_t measure(const struct builder *builder, const struct keyed *members
     return widest;
 }
 
-static void fill_leaf(const struct builder *builder, uint32_t first, uint32_t count)
+static void fill_leaf(const struct kd_builder *builder, uint32_t first, uint32_t count)
 {
-    struct iotide_point_tree *tree = builder->tree;
+    struct iotide_kd_tree *tree = builder->tree;
     float *cells = tree->leaves + first * tree->dimensions;
     for (uint32_t lane = 0; lane < count; lane++)
         tree->point_at[first + lane] = builder->order[first + lane].point;
@@ -71,14 +74,14 @@ static void fill_leaf(const struct builder *builder, uint32_t first, uint32_t co
                            : INFINITY;
 }
 
-/* Halves by whole leaves, so that only the last leaf has unused lanes. */
-static uint32_t add_node(const struct builder *builder, uint32_t first, uint32_t count)
+/* Splits at a multiple of the leaf size, so that only the last leaf has unused lanes. */
+static uint32_t add_node(const struct kd_builder *builder, uint32_t first, uint32_t count)
 {
-    struct iotide_point_tree *tree = builder->tree;
-    struct keyed *members = builder->order + first;
+    struct iotide_kd_tree *tree = builder->tree;
+    struct kd_sort_entry *members = builder->order + first;
     uint32_t node = (uint32_t)tree->node_count++;
     size_t widest = measure(builder, members, count, tree->boxes + 2 * tree->dimensions * node);
-    tree->nodes[node] = (struct iotide_point_node){first, count, 0};
+    tree->nodes[node] = (struct iotide_kd_node){first, count, 0};
     if (count <= LANES) {
         fill_leaf(builder, first, count);
         return node;
@@ -92,11 +95,11 @@ static uint32_t add_node(const struct builder *builder, uint32_t first, uint32_t
     return node;
 }
 
-int iotide_point_tree_build(struct iotide_point_tree *tree, const float *points, size_t dimensions,
-                            const uint32_t *chosen, size_t count)
+int iotide_kd_tree_build(struct iotide_kd_tree *tree, const float *points, size_t dimensions,
+                         const uint32_t *chosen, size_t count)
 {
     size_t leaves = (count + LANES - 1) / LANES;
-    *tree = (struct iotide_point_tree){
+    *tree = (struct iotide_kd_tree){
         .count = count,
         .dimensions = dimensions,
         .leaf_count = leaves,
@@ -105,7 +108,7 @@ int iotide_point_tree_build(struct iotide_point_tree *tree, const float *points,
         .boxes = calloc(2 * leaves, 2 * dimensions * sizeof(float)),
         .leaves =
             aligned_alloc(LANES * sizeof(float), leaves * LANES * dimensions * sizeof(float))};
-    struct builder builder = {tree, points, calloc(count, sizeof *builder.order)};
+    struct kd_builder builder = {tree, points, calloc(count, sizeof *builder.order)};
     int result =
         tree->point_at && tree->nodes && tree->boxes && tree->leaves && builder.order ? 0 : -1;
     for (size_t i = 0; result == 0 && i < count; i++)
@@ -116,7 +119,7 @@ int iotide_point_tree_build(struct iotide_point_tree *tree, const float *points,
     return result;
 }
 
-void iotide_point_tree_free(struct iotide_point_tree *tree)
+void iotide_kd_tree_free(struct iotide_kd_tree *tree)
 {
     free(tree->point_at);
     free(tree->nodes);
@@ -124,8 +127,8 @@ void iotide_point_tree_free(struct iotide_point_tree *tree)
     free(tree->leaves);
 }
 
-/* From one point, whose coordinates are a leaf's width apart, to each point of a leaf. Returns how
- * many are nearer than `limit`. */
+/* Distances from one point, whose coordinates have a stride of LANES, to each point of a leaf.
+ * Returns how many are below `limit`; `distances` is written only if some are. */
 VECTORISED static int leaf_distances(const float *point, const float *leaf, size_t dimensions,
                                      float limit, float *distances)
 {
@@ -158,31 +161,31 @@ VECTORISED static void box_distances(const float *leaf, const float *box, size_t
     memcpy(distances, sums, sizeof sums);
 }
 
-struct descent {
-    const struct iotide_point_tree *tree;
-    const float *seekers;
-    struct iotide_point_search *search;
+struct kd_traversal {
+    const struct iotide_kd_tree *tree;
+    const float *queries;
+    struct iotide_kd_search *search;
 };
 
-static void scan_leaf(const struct descent *descent, const struct iotide_point_node *leaf,
+static void scan_leaf(const struct kd_traversal *traversal, const struct iotide_kd_node *leaf,
                       uint32_t lanes)
 {
-    size_t dimensions = descent->tree->dimensions;
-    const float *cells = descent->tree->leaves + leaf->first * dimensions;
-    struct iotide_point_search *search = descent->search;
+    size_t dimensions = traversal->tree->dimensions;
+    const float *cells = traversal->tree->leaves + leaf->first * dimensions;
+    struct iotide_kd_search *search = traversal->search;
     float distances[LANES];
     for (; lanes; lanes &= lanes - 1) {
         unsigned lane = (unsigned)__builtin_ctz(lanes);
-        if (leaf_distances(descent->seekers + lane, cells, dimensions, search->limits[lane],
+        if (leaf_distances(traversal->queries + lane, cells, dimensions, search->limits[lane],
                            distances))
             search->visit(search, lane, leaf, distances);
     }
 }
 
-static uint32_t lanes_in_reach(const struct descent *descent, uint32_t node, uint32_t lanes,
+static uint32_t lanes_in_reach(const struct kd_traversal *traversal, uint32_t node, uint32_t lanes,
                                const float *gaps)
 {
-    struct iotide_point_search *search = descent->search;
+    struct iotide_kd_search *search = traversal->search;
     uint32_t near = 0;
     for (unsigned lane = 0; lane < LANES; lane++)
         near |= (uint32_t)(gaps[lane] < search->limits[lane]) << lane;
@@ -190,34 +193,34 @@ static uint32_t lanes_in_reach(const struct descent *descent, uint32_t node, uin
     return near && search->wanted ? search->wanted(search, node, near) : near;
 }
 
-static void descend(const struct descent *descent, uint32_t node, uint32_t lanes)
+static void descend(const struct kd_traversal *traversal, uint32_t node, uint32_t lanes)
 {
-    const struct iotide_point_tree *tree = descent->tree;
+    const struct iotide_kd_tree *tree = traversal->tree;
     if (!tree->nodes[node].right) {
-        scan_leaf(descent, &tree->nodes[node], lanes);
+        scan_leaf(traversal, &tree->nodes[node], lanes);
         return;
     }
     uint32_t children[] = {node + 1, tree->nodes[node].right};
     float gaps[2][LANES], lead = 0;
     for (size_t side = 0; side < 2; side++)
-        box_distances(descent->seekers, tree->boxes + 2 * tree->dimensions * children[side],
+        box_distances(traversal->queries, tree->boxes + 2 * tree->dimensions * children[side],
                       tree->dimensions, gaps[side]);
     for (uint32_t rest = lanes; rest; rest &= rest - 1)
         lead += gaps[0][__builtin_ctz(rest)] - gaps[1][__builtin_ctz(rest)];
     for (size_t turn = 0; turn < 2; turn++) {
         size_t side = turn ^ (lead > 0);
-        uint32_t near = lanes_in_reach(descent, children[side], lanes, gaps[side]);
+        uint32_t near = lanes_in_reach(traversal, children[side], lanes, gaps[side]);
         if (near)
-            descend(descent, children[side], near);
+            descend(traversal, children[side], near);
     }
 }
 
-void iotide_point_tree_search(const struct iotide_point_tree *tree, size_t leaf, uint32_t lanes,
-                              struct iotide_point_search *search)
+void iotide_kd_tree_search(const struct iotide_kd_tree *tree, size_t leaf, uint32_t lanes,
+                           struct iotide_kd_search *search)
 {
     size_t used = tree->count - leaf * LANES;
-    struct descent descent = {tree, tree->leaves + leaf * LANES * tree->dimensions, search};
+    struct kd_traversal traversal = {tree, tree->leaves + leaf * LANES * tree->dimensions, search};
     lanes &= used < LANES ? (UINT32_C(1) << used) - 1 : UINT32_MAX;
     if (lanes)
-        descend(&descent, 0, lanes);
+        descend(&traversal, 0, lanes);
 }

@@ -1,3 +1,4 @@
+/* population.c: a population's storage, quantiles, and lists of the strongest traits. */
 #include "fleet/analysis/population.h"
 
 #include <stdlib.h>
@@ -48,20 +49,20 @@ static double quantile(const double *sorted, size_t count, double share)
     return sorted[below] + (at - (double)below) * (sorted[above] - sorted[below]);
 }
 
-struct iotide_spread iotide_spread_of(double *values, size_t count)
+struct iotide_quantiles iotide_quantiles_of(double *values, size_t count)
 {
     if (count)
         qsort(values, count, sizeof *values, iotide_rising_reals);
     for (; count && *values < 0; count--)
         values++;
-    return (struct iotide_spread){count,
-                                  quantile(values, count, 0),
-                                  quantile(values, count, 0.1),
-                                  quantile(values, count, 0.25),
-                                  quantile(values, count, 0.5),
-                                  quantile(values, count, 0.75),
-                                  quantile(values, count, 0.9),
-                                  quantile(values, count, 1)};
+    return (struct iotide_quantiles){count,
+                                     quantile(values, count, 0),
+                                     quantile(values, count, 0.1),
+                                     quantile(values, count, 0.25),
+                                     quantile(values, count, 0.5),
+                                     quantile(values, count, 0.75),
+                                     quantile(values, count, 0.9),
+                                     quantile(values, count, 1)};
 }
 
 void iotide_traits_offer(struct iotide_traits *traits, struct iotide_trait trait)

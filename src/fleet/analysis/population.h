@@ -1,4 +1,4 @@
-/* population.h: many jobs, with what it takes to compare them, and statistics of groups of them. */
+/* population.h: a set of jobs with a feature vector each, and statistics over groups of them. */
 #ifndef IOTIDE_FLEET_ANALYSIS_POPULATION_H
 #define IOTIDE_FLEET_ANALYSIS_POPULATION_H
 
@@ -20,7 +20,7 @@ struct iotide_population {
     struct iotide_arena text;
 };
 
-/* Sets the figures of `member` that a profile has. */
+/* Copies throughput, times and bytes from the profile. */
 void iotide_member_measure(struct iotide_member *member, const struct iotide_profile *profile);
 /* Copies the member and its text. Returns -1 if memory ran out. */
 int iotide_population_add(struct iotide_population *population, const struct iotide_member *member,
@@ -33,16 +33,16 @@ static inline const float *iotide_member_features(const struct iotide_population
     return population->features + index * IOTIDE_FEATURE_COUNT;
 }
 
-/* Of the values that are known; all IOTIDE_UNKNOWN if none is. */
-struct iotide_spread {
+/* Quantiles of the known values; all IOTIDE_UNKNOWN if there are none. */
+struct iotide_quantiles {
     size_t count;
     double least, p10, p25, median, p75, p90, most;
 };
 
 /* Sorts the values. Negative ones are unknown. */
-struct iotide_spread iotide_spread_of(double *values, size_t count);
+struct iotide_quantiles iotide_quantiles_of(double *values, size_t count);
 
-/* A way in which some jobs, or one, differ from others. */
+/* A feature in which a job or a cluster (`value`) differs from the others (`usual`). */
 struct iotide_trait {
     enum iotide_feature feature;
     double value, usual;
@@ -56,7 +56,7 @@ struct iotide_traits {
     struct iotide_trait items[IOTIDE_MOST_TRAITS]; /* strongest first */
 };
 
-/* Keeps the trait if it has words and is among the strongest. */
+/* Keeps the trait if iotide_feature_trait() can describe it and it is among the strongest. */
 void iotide_traits_offer(struct iotide_traits *traits, struct iotide_trait trait);
 
 #endif

@@ -1,3 +1,4 @@
+/* ranking.c: shares of a ranking's total. fleet/query/ranking.c fills the rankings. */
 #include "fleet/analysis/ranking.h"
 
 #include <stdlib.h>

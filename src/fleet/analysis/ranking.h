@@ -1,4 +1,5 @@
-/* ranking.h: who or what put the most load on storage. */
+/* ranking.h: the results of `fleet top`: users, programs or jobs ordered by their load on
+ * storage, and the filter that selects jobs. */
 #ifndef IOTIDE_FLEET_ANALYSIS_RANKING_H
 #define IOTIDE_FLEET_ANALYSIS_RANKING_H
 
@@ -23,18 +24,19 @@ enum iotide_rank_measure { IOTIDE_RANK_BY_BYTES, IOTIDE_RANK_BY_TIME, IOTIDE_RAN
 /* As --by takes them, and then NULL. */
 extern const char *const iotide_rank_measure_str[];
 
-/* Stands for a user, program or file system that a log does not name, in output and in a choice. */
+/* Shown for a user, program or file system that a log does not name. Filters accept it too. */
 #define IOTIDE_UNKNOWN_NAME "unknown"
 
-/* Which jobs count. Times are seconds since 1970, and a span is empty if it is all zero. */
-struct iotide_job_choice {
+/* Selects jobs. Times are seconds since 1970. A span of zeros or a NULL name selects all. */
+struct iotide_job_filter {
     struct iotide_span started; /* either end may be infinite */
-    struct iotide_span moment;  /* a ranking then has only what they did within it */
+    struct iotide_span moment;  /* --at: rankings count only the I/O within this span */
     const char *user, *program;
-    const char *mount; /* a ranking then has only what they did on it */
+    const char *mount; /* rankings count only the I/O on this file system */
 };
 
-/* A number that no job gave is IOTIDE_UNKNOWN, and such a name is empty. */
+/* One row of a ranking. A number that no job measured is IOTIDE_UNKNOWN; a missing name is
+ * empty. */
 struct iotide_consumer {
     const char *name;
     int64_t jobs, bytes_read, bytes_written, metadata_ops;
@@ -46,8 +48,8 @@ struct iotide_ranking {
     enum iotide_subject subject;
     enum iotide_rank_measure measure;
     IOTIDE_ARRAY(struct iotide_consumer) rows; /* the heaviest, in order */
-    size_t row_total;                          /* of which those are the first */
-    struct iotide_consumer total;              /* of all the jobs chosen */
+    size_t row_total;                          /* before the limit on `rows` */
+    struct iotide_consumer total;              /* over all selected jobs */
     struct iotide_arena text;
 };
 

@@ -1,5 +1,5 @@
-/* spanning_tree.c: Boruvka's algorithm over a k-d tree. In each round every component but the
- * largest takes its shortest edge outwards. Identical points are searched once. */
+/* spanning_tree.c: Boruvka's algorithm over a k-d tree. In each round, every component but the
+ * largest adds its shortest outgoing edge. Duplicate points are searched only once. */
 #include "fleet/analysis/spanning_tree.h"
 
 #include <math.h>
@@ -13,33 +13,33 @@
 
 enum { LANES = IOTIDE_LEAF_POINTS, KEPT_NEIGHBOURS = 10 };
 
-struct neighbour {
+struct mst_neighbour {
     float distance;
     uint32_t place;
 };
 
-/* What is known of the point at a place in the tree. */
-struct member {
+/* The state of one point, indexed by its place in the k-d tree. */
+struct mst_point {
     float core;
-    float floor; /* no edge out of its component is shorter */
+    float floor; /* lower bound on this point's edges to other components */
     uint32_t component;
-    struct neighbour near[KEPT_NEIGHBOURS]; /* by mutual reachability, once cores are known */
+    struct mst_neighbour near[KEPT_NEIGHBOURS]; /* by mutual reachability, once cores are known */
 };
 
-struct branch {
+struct mst_subtree {
     float least_core;
     uint32_t component; /* IOTIDE_NONE if its points are in several */
 };
 
-struct forest {
-    struct iotide_point_search search; /* first, as the callbacks are given this */
-    struct iotide_point_tree tree;
+struct mst_forest {
+    struct iotide_kd_search search; /* must be first: callbacks cast it back */
+    struct iotide_kd_tree tree;
     size_t first; /* the place of the searching leaf's lane 0 */
     size_t samples, heap_size;
-    struct neighbour *heaps; /* by lane, farthest first */
-    uint32_t *copies;        /* by point: how many are like it, if it is the first of them */
-    struct member *members;
-    struct branch *branches;
+    struct mst_neighbour *heaps; /* by lane, farthest first */
+    uint32_t *copies; /* by point: its multiplicity, if it is the first of its duplicates */
+    struct mst_point *members;
+    struct mst_subtree *branches;
     uint32_t *parents, *sizes;
     struct iotide_edge *shortest; /* by component, between places */
 };
@@ -49,7 +49,7 @@ static float larger(float a, float b)
     return a > b ? a : b;
 }
 
-static void replace_farthest(struct neighbour *heap, size_t size, struct neighbour added)
+static void replace_farthest(struct mst_neighbour *heap, size_t size, struct mst_neighbour added)
 {
     size_t at = 0;
     for (size_t child; (child = 2 * at + 1) < size; at = child) {
@@ -61,23 +61,23 @@ static void replace_farthest(struct neighbour *heap, size_t size, struct neighbo
     heap[at] = added;
 }
 
-static void take_neighbours(struct iotide_point_search *search, unsigned lane,
-                            const struct iotide_point_node *leaf, const float *distances)
+static void take_neighbours(struct iotide_kd_search *search, unsigned lane,
+                            const struct iotide_kd_node *leaf, const float *distances)
 {
-    struct forest *forest = (struct forest *)search;
-    struct neighbour *heap = forest->heaps + lane * forest->heap_size;
+    struct mst_forest *forest = (struct mst_forest *)search;
+    struct mst_neighbour *heap = forest->heaps + lane * forest->heap_size;
     for (uint32_t i = 0; i < leaf->count; i++)
         if (distances[i] < heap->distance)
             replace_farthest(heap, forest->heap_size,
-                             (struct neighbour){distances[i], leaf->first + i});
+                             (struct mst_neighbour){distances[i], leaf->first + i});
     search->limits[lane] = heap->distance;
 }
 
-static void settle_core(struct forest *forest, size_t place, struct neighbour *heap)
+static void settle_core(struct mst_forest *forest, size_t place, struct mst_neighbour *heap)
 {
-    struct member *member = &forest->members[place];
+    struct mst_point *member = &forest->members[place];
     for (size_t size = forest->heap_size; size > 1; size--) {
-        struct neighbour farthest = heap[0];
+        struct mst_neighbour farthest = heap[0];
         replace_farthest(heap, size - 1, heap[size - 1]);
         heap[size - 1] = farthest;
     }
@@ -88,36 +88,38 @@ static void settle_core(struct forest *forest, size_t place, struct neighbour *h
     memcpy(member->near, heap, sizeof member->near);
 }
 
-static void find_cores(struct forest *forest)
+static void find_cores(struct mst_forest *forest)
 {
     size_t count = forest->tree.count;
     forest->search.visit = take_neighbours;
     for (size_t leaf = 0; leaf < forest->tree.leaf_count; leaf++) {
         for (size_t i = 0; i < LANES * forest->heap_size; i++)
-            forest->heaps[i] = (struct neighbour){INFINITY, 0};
+            forest->heaps[i] = (struct mst_neighbour){INFINITY, 0};
         for (size_t lane = 0; lane < LANES; lane++)
             forest->search.limits[lane] = INFINITY;
-        iotide_point_tree_search(&forest->tree, leaf, UINT32_MAX, &forest->search);
+        iotide_kd_tree_search(&forest->tree, leaf, UINT32_MAX, &forest->search);
         for (size_t lane = 0; lane < LANES && leaf * LANES + lane < count; lane++)
             settle_core(forest, leaf * LANES + lane, forest->heaps + lane * forest->heap_size);
     }
-    for (struct member *member = forest->members; member < forest->members + count; member++)
-        for (struct neighbour *near = member->near; near < member->near + KEPT_NEIGHBOURS; near++)
+    for (struct mst_point *member = forest->members; member < forest->members + count; member++)
+        for (struct mst_neighbour *near = member->near; near < member->near + KEPT_NEIGHBOURS;
+             near++)
             near->distance =
                 larger(near->distance, larger(member->core, forest->members[near->place].core));
 }
 
-/* Children follow their parents, so going backwards has them ready. */
-static void label_branches(struct forest *forest)
+/* Children come after their parents in the array, so a reverse loop visits them first. */
+static void label_branches(struct mst_forest *forest)
 {
     for (size_t index = forest->tree.node_count; index-- > 0;) {
-        const struct iotide_point_node *node = &forest->tree.nodes[index];
-        struct branch *branch = &forest->branches[index];
-        *branch = (struct branch){INFINITY, forest->members[node->first].component};
+        const struct iotide_kd_node *node = &forest->tree.nodes[index];
+        struct mst_subtree *branch = &forest->branches[index];
+        *branch = (struct mst_subtree){INFINITY, forest->members[node->first].component};
         for (uint32_t i = 0; i < (node->right ? 2 : node->count); i++) {
-            const struct member *member = &forest->members[node->first + i];
-            struct branch part = node->right ? forest->branches[i ? node->right : index + 1]
-                                             : (struct branch){member->core, member->component};
+            const struct mst_point *member = &forest->members[node->first + i];
+            struct mst_subtree part = node->right
+                                          ? forest->branches[i ? node->right : index + 1]
+                                          : (struct mst_subtree){member->core, member->component};
             branch->least_core = fminf(branch->least_core, part.least_core);
             if (part.component != branch->component)
                 branch->component = IOTIDE_NONE;
@@ -125,22 +127,23 @@ static void label_branches(struct forest *forest)
     }
 }
 
-/* Returns the largest component. Known neighbours give each its first candidate. */
-static uint32_t start_round(struct forest *forest)
+/* Seeds each component's shortest edge from the cached neighbours. Returns the largest
+ * component. */
+static uint32_t start_round(struct mst_forest *forest)
 {
     uint32_t count = (uint32_t)forest->tree.count, largest = 0;
     memset(forest->sizes, 0, count * sizeof *forest->sizes);
     for (uint32_t place = 0; place < count; place++) {
-        uint32_t component = iotide_set_of(forest->parents, place);
+        uint32_t component = iotide_find_set(forest->parents, place);
         forest->members[place].component = component;
         forest->shortest[place].length = INFINITY;
         if (++forest->sizes[component] > forest->sizes[largest])
             largest = component;
     }
     for (uint32_t place = 0; place < count; place++) {
-        const struct member *member = &forest->members[place];
+        const struct mst_point *member = &forest->members[place];
         struct iotide_edge *shortest = &forest->shortest[member->component];
-        for (const struct neighbour *near = member->near; near < member->near + KEPT_NEIGHBOURS;
+        for (const struct mst_neighbour *near = member->near; near < member->near + KEPT_NEIGHBOURS;
              near++)
             if (near->distance < shortest->length &&
                 forest->members[near->place].component != member->component)
@@ -150,13 +153,13 @@ static uint32_t start_round(struct forest *forest)
     return largest;
 }
 
-static uint32_t may_shorten(struct iotide_point_search *search, uint32_t node, uint32_t lanes)
+static uint32_t may_shorten(struct iotide_kd_search *search, uint32_t node, uint32_t lanes)
 {
-    struct forest *forest = (struct forest *)search;
-    const struct branch *branch = &forest->branches[node];
+    struct mst_forest *forest = (struct mst_forest *)search;
+    const struct mst_subtree *branch = &forest->branches[node];
     for (uint32_t rest = lanes; rest; rest &= rest - 1) {
         unsigned lane = (unsigned)__builtin_ctz(rest);
-        const struct member *member = &forest->members[forest->first + lane];
+        const struct mst_point *member = &forest->members[forest->first + lane];
         float limit = search->limits[lane] = forest->shortest[member->component].length;
         if (branch->component == member->component ||
             larger(member->floor, branch->least_core) >= limit)
@@ -165,29 +168,29 @@ static uint32_t may_shorten(struct iotide_point_search *search, uint32_t node, u
     return lanes;
 }
 
-static void take_edges(struct iotide_point_search *search, unsigned lane,
-                       const struct iotide_point_node *leaf, const float *distances)
+static void take_edges(struct iotide_kd_search *search, unsigned lane,
+                       const struct iotide_kd_node *leaf, const float *distances)
 {
-    struct forest *forest = (struct forest *)search;
+    struct mst_forest *forest = (struct mst_forest *)search;
     uint32_t place = (uint32_t)forest->first + lane;
-    struct member *member = &forest->members[place];
+    struct mst_point *member = &forest->members[place];
     struct iotide_edge *shortest = &forest->shortest[member->component];
     for (uint32_t i = 0; i < leaf->count; i++) {
         if (distances[i] >= shortest->length)
             continue;
-        const struct member *other = &forest->members[leaf->first + i];
+        const struct mst_point *other = &forest->members[leaf->first + i];
         float length = larger(distances[i], larger(member->core, other->core));
         if (length < shortest->length && other->component != member->component) {
             *shortest = (struct iotide_edge){place, leaf->first + i, length};
-            member->near[0] = (struct neighbour){length, leaf->first + i};
+            member->near[0] = (struct mst_neighbour){length, leaf->first + i};
         }
     }
     search->limits[lane] = shortest->length;
 }
 
-static void search_from_leaf(struct forest *forest, size_t leaf, uint32_t largest)
+static void search_from_leaf(struct mst_forest *forest, size_t leaf, uint32_t largest)
 {
-    struct member *members = &forest->members[forest->first = leaf * LANES];
+    struct mst_point *members = &forest->members[forest->first = leaf * LANES];
     uint32_t lanes = 0;
     for (unsigned lane = 0; lane < LANES && forest->first + lane < forest->tree.count; lane++) {
         float limit = forest->shortest[members[lane].component].length;
@@ -195,17 +198,17 @@ static void search_from_leaf(struct forest *forest, size_t leaf, uint32_t larges
         if (members[lane].component != largest && members[lane].floor < limit)
             lanes |= UINT32_C(1) << lane;
     }
-    iotide_point_tree_search(&forest->tree, leaf, lanes, &forest->search);
+    iotide_kd_tree_search(&forest->tree, leaf, lanes, &forest->search);
     for (; lanes; lanes &= lanes - 1) {
-        struct member *member = &members[__builtin_ctz(lanes)];
+        struct mst_point *member = &members[__builtin_ctz(lanes)];
         member->floor = larger(member->floor, forest->shortest[member->component].length);
     }
 }
 
-static void join_components(struct forest *forest, struct iotide_edge *edges)
+static void join_components(struct mst_forest *forest, struct iotide_edge *edges)
 {
-    const struct iotide_point_tree *tree = &forest->tree;
-    forest->search = (struct iotide_point_search){.wanted = may_shorten, .visit = take_edges};
+    const struct iotide_kd_tree *tree = &forest->tree;
+    forest->search = (struct iotide_kd_search){.wanted = may_shorten, .visit = take_edges};
     for (uint32_t place = 0; place < tree->count; place++)
         forest->parents[place] = place;
     for (size_t made = 0; made + 1 < tree->count;) {
@@ -216,8 +219,8 @@ static void join_components(struct forest *forest, struct iotide_edge *edges)
             struct iotide_edge edge = forest->shortest[component];
             if (component == largest || !forest->sizes[component])
                 continue;
-            uint32_t from = iotide_set_of(forest->parents, edge.from),
-                     to = iotide_set_of(forest->parents, edge.to);
+            uint32_t from = iotide_find_set(forest->parents, edge.from),
+                     to = iotide_find_set(forest->parents, edge.to);
             if (from == to)
                 continue;
             forest->parents[from] = to;
@@ -227,8 +230,8 @@ static void join_components(struct forest *forest, struct iotide_edge *edges)
     }
 }
 
-/* Lists the first of each set of identical points, and joins the others to it. Their edges are
- * written from the end backwards. Returns how many were listed, or 0 if memory ran out. */
+/* Lists the first of each set of duplicate points, and adds an edge from it to each duplicate,
+ * filling `edges` from the end. Returns how many were listed, or 0 if memory ran out. */
 static size_t find_distinct(const float *points, size_t count, size_t dimensions, uint32_t *copies,
                             uint32_t *distinct, struct iotide_edge *edges_end)
 {
@@ -252,8 +255,8 @@ static size_t find_distinct(const float *points, size_t count, size_t dimensions
     return listed;
 }
 
-/* A copy is as far from its first as that one's core distance. */
-static void measure_copies(const struct forest *forest, struct iotide_edge *edges, size_t count)
+/* The mutual reachability of a point and its duplicate is the point's core distance. */
+static void measure_copies(const struct mst_forest *forest, struct iotide_edge *edges, size_t count)
 {
     uint32_t *place_of = forest->sizes;
     for (uint32_t place = 0; place < forest->tree.count; place++)
@@ -266,15 +269,16 @@ int iotide_spanning_tree(const float *points, size_t count, size_t dimensions, s
                          struct iotide_edge *edges)
 {
     size_t heap_size = samples > KEPT_NEIGHBOURS ? samples : KEPT_NEIGHBOURS;
-    struct forest forest = {.samples = samples,
-                            .heap_size = heap_size,
-                            .heaps = calloc(LANES * heap_size, sizeof *forest.heaps),
-                            .copies = calloc(count, sizeof *forest.copies),
-                            .members = calloc(count, sizeof *forest.members),
-                            .branches = calloc(2 * (count / LANES + 1), sizeof *forest.branches),
-                            .parents = calloc(count, sizeof *forest.parents),
-                            .sizes = calloc(count, sizeof *forest.sizes),
-                            .shortest = calloc(count, sizeof *forest.shortest)};
+    struct mst_forest forest = {.samples = samples,
+                                .heap_size = heap_size,
+                                .heaps = calloc(LANES * heap_size, sizeof *forest.heaps),
+                                .copies = calloc(count, sizeof *forest.copies),
+                                .members = calloc(count, sizeof *forest.members),
+                                .branches =
+                                    calloc(2 * (count / LANES + 1), sizeof *forest.branches),
+                                .parents = calloc(count, sizeof *forest.parents),
+                                .sizes = calloc(count, sizeof *forest.sizes),
+                                .shortest = calloc(count, sizeof *forest.shortest)};
     uint32_t *distinct = calloc(count, sizeof *distinct);
     size_t listed = 0;
     if (forest.heaps && forest.copies && forest.members && forest.branches && forest.parents &&
@@ -282,13 +286,13 @@ int iotide_spanning_tree(const float *points, size_t count, size_t dimensions, s
         listed =
             find_distinct(points, count, dimensions, forest.copies, distinct, edges + count - 1);
     int result =
-        listed ? iotide_point_tree_build(&forest.tree, points, dimensions, distinct, listed) : -1;
+        listed ? iotide_kd_tree_build(&forest.tree, points, dimensions, distinct, listed) : -1;
     if (result == 0) {
         find_cores(&forest);
         join_components(&forest, edges);
         measure_copies(&forest, edges, count);
     }
-    iotide_point_tree_free(&forest.tree);
+    iotide_kd_tree_free(&forest.tree);
     free(distinct);
     free(forest.heaps);
     free(forest.copies);

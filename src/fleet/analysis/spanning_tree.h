@@ -11,8 +11,8 @@ struct iotide_edge {
     float length;
 };
 
-/* A point's core distance is that to the `samples`-th nearest, itself included; there must be so
- * many. Fills in count - 1 edges. Returns -1 if memory ran out. */
+/* A point's core distance is the distance to its `samples`-th nearest point, counting itself, so
+ * `count` must be at least `samples`. Fills in count - 1 edges. Returns -1 if memory ran out. */
 int iotide_spanning_tree(const float *points, size_t count, size_t dimensions, size_t samples,
                          struct iotide_edge *edges);
 

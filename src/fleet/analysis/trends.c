@@ -1,3 +1,4 @@
+/* trends.c: bins a population's jobs by start date; see trends.h. */
 #include "fleet/analysis/trends.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-/* trends.h: a population's load over time. A job counts where it began. */
+/* trends.h: a population's load over time. A job is counted in the bin of its start time. */
 #ifndef IOTIDE_FLEET_ANALYSIS_TRENDS_H
 #define IOTIDE_FLEET_ANALYSIS_TRENDS_H
 

@@ -9,7 +9,7 @@
 #include "fleet/index/pool.h"
 #include "fleet/index/walk.h"
 
-struct pass {
+struct index_pass {
     const struct iotide_index_options *options;
     struct iotide_store *store;
     struct iotide_pool *pool; /* NULL if no log is to be read */
@@ -19,20 +19,20 @@ struct pass {
 
 static int tick(void *context, struct iotide_error *error)
 {
-    struct pass *pass = context;
+    struct index_pass *pass = context;
     pass->collected_at = iotide_now_s();
     pass->tally->seconds = pass->collected_at - pass->began_at;
     pass->options->on_progress(pass->options->context, pass->tally);
     return iotide_store_tick(pass->store, error);
 }
 
-static void complain(void *context, const struct iotide_error *problem)
+static void report_walk_error(void *context, const struct iotide_error *problem)
 {
-    const struct pass *pass = context;
+    const struct index_pass *pass = context;
     pass->options->on_problem(pass->options->context, NULL, problem->message);
 }
 
-static void mention(const struct pass *pass, const struct iotide_log_entry *log)
+static void report_log_problem(const struct index_pass *pass, const struct iotide_log_entry *log)
 {
     if (log->problem)
         pass->options->on_problem(pass->options->context, log->path, log->problem);
@@ -40,20 +40,20 @@ static void mention(const struct pass *pass, const struct iotide_log_entry *log)
 
 static int take(void *context, const struct iotide_log_entry *log, struct iotide_error *error)
 {
-    struct pass *pass = context;
-    mention(pass, log);
+    struct index_pass *pass = context;
+    report_log_problem(pass, log);
     return iotide_store_put(pass->store, log, error);
 }
 
 static int visit(void *context, const char *path, struct iotide_stamp stamp,
                  struct iotide_error *error)
 {
-    struct pass *pass = context;
+    struct index_pass *pass = context;
     struct iotide_log_entry log = {.path = path, .stamp = stamp};
     int current = pass->options->again ? 0 : iotide_store_is_current(pass->store, &log, error);
     if (current < 0)
         return -1;
-    mention(pass, &log);
+    report_log_problem(pass, &log);
     if (!pass->pool) {
         if (!current)
             fwrite(path, strlen(path) + 1, 1, pass->options->pending);
@@ -67,30 +67,30 @@ static int visit(void *context, const char *path, struct iotide_stamp stamp,
 
 /* For a log, only the directory part is resolved. A symlink to a log thus gets the same path
  * whether it is named directly or found by the walk. */
-static char *absolute(const char *path, bool is_folder)
+static char *absolute(const char *path, bool is_directory)
 {
     const char *name = iotide_base_name(path);
-    if (is_folder)
+    if (is_directory)
         return realpath(path, NULL);
     char *given = name > path ? strndup(path, (size_t)(name - path)) : strdup("."),
-         *folder = given ? realpath(given, NULL) : NULL, *whole = NULL;
-    if (folder && asprintf(&whole, "%s/%s", folder[1] ? folder : "", name) < 0)
+         *directory = given ? realpath(given, NULL) : NULL, *whole = NULL;
+    if (directory && asprintf(&whole, "%s/%s", directory[1] ? directory : "", name) < 0)
         whole = NULL;
     free(given);
-    free(folder);
+    free(directory);
     return whole;
 }
 
 /* Whether walking another of the directories reaches `root`. The walk skips hidden names, and of
  * two equal directories only the first is walked. */
-static bool is_covered(char *const *folders, size_t count, const char *root)
+static bool is_covered(char *const *directories, size_t count, const char *root)
 {
     bool is_later = false;
     for (size_t i = 0; i < count; i++) {
-        size_t length = strlen(folders[i]);
-        if (folders[i] == root)
+        size_t length = strlen(directories[i]);
+        if (directories[i] == root)
             is_later = true;
-        else if (strncmp(root, folders[i], length) == 0 &&
+        else if (strncmp(root, directories[i], length) == 0 &&
                  (root[length] ? root[length] == '/' && !strstr(root + length, "/.") : !is_later))
             return true;
     }
@@ -99,7 +99,7 @@ static bool is_covered(char *const *folders, size_t count, const char *root)
 
 /* Sets `roots` to the absolute paths, with NULL for each that is missing. Lists the directories
  * among them in `directories`, and returns their number. */
-static size_t find_roots(struct pass *pass, char **roots, char **folders)
+static size_t find_roots(struct index_pass *pass, char **roots, char **directories)
 {
     size_t count = 0;
     for (size_t i = 0; i < pass->options->path_count; i++) {
@@ -108,38 +108,38 @@ static size_t find_roots(struct pass *pass, char **roots, char **folders)
         struct stat status;
         if (stat(given, &status) < 0 || !(roots[i] = absolute(given, S_ISDIR(status.st_mode)))) {
             iotide_error_set_errno(&problem, given, "open");
-            complain(pass, &problem);
+            report_walk_error(pass, &problem);
         } else if (S_ISDIR(status.st_mode)) {
-            folders[count++] = roots[i];
+            directories[count++] = roots[i];
         }
     }
     return count;
 }
 
-static int scan(struct pass *pass, struct iotide_error *error)
+static int scan(struct index_pass *pass, struct iotide_error *error)
 {
     size_t count = pass->options->path_count;
     char **roots = calloc(2 * count, sizeof *roots);
     if (!roots)
         return iotide_fail_memory(error);
-    char **folders = roots + count;
-    size_t folder_count = find_roots(pass, roots, folders);
-    struct iotide_walker walker = {visit, complain, pass};
+    char **directories = roots + count;
+    size_t directory_count = find_roots(pass, roots, directories);
+    struct iotide_walker walker = {visit, report_walk_error, pass};
     int result = 0;
     for (size_t i = 0; result == 0 && i < count; i++)
-        if (roots[i] && !is_covered(folders, folder_count, roots[i]))
+        if (roots[i] && !is_covered(directories, directory_count, roots[i]))
             result = iotide_walk(roots[i], &walker, error);
     if (result == 0 && pass->pool)
         result = iotide_pool_collect(pass->pool, true, error);
-    for (size_t i = 0; result == 0 && i < folder_count; i++)
-        result = iotide_store_sweep(pass->store, folders[i], iotide_log_is_gone, error);
+    for (size_t i = 0; result == 0 && i < directory_count; i++)
+        result = iotide_store_mark_gone(pass->store, directories[i], iotide_log_is_gone, error);
     for (size_t i = 0; i < count; i++)
         free(roots[i]);
     free(roots);
     return result;
 }
 
-static int merge(struct pass *pass, struct iotide_error *error)
+static int merge(struct index_pass *pass, struct iotide_error *error)
 {
     for (size_t i = 0; i < pass->options->path_count; i++)
         if (iotide_store_merge(pass->store, pass->options->paths[i], error) < 0 ||
@@ -152,7 +152,7 @@ int iotide_index(const char *database, const struct iotide_index_options *option
                  struct iotide_index_tally *tally, struct iotide_error *error)
 {
     *tally = (struct iotide_index_tally){0};
-    struct pass pass = {.options = options, .tally = tally, .began_at = iotide_now_s()};
+    struct index_pass pass = {.options = options, .tally = tally, .began_at = iotide_now_s()};
     struct iotide_pool_plan plan = {options->readers, options->timeout_s, take, tick, &pass};
     if (!options->are_databases && !options->pending && !(pass.pool = iotide_pool_new(&plan)))
         return iotide_fail_memory(error);

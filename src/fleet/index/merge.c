@@ -6,15 +6,15 @@
 #include "fleet/index/store_internal.h"
 #include "fleet/rows.h"
 
-struct shard {
+struct merge_shard {
     struct iotide_fleet fleet;
     sqlite3_stmt *logs, *tables[IOTIDE_JOB_TABLES];
     struct iotide_buffer rows;
 };
 
-enum column { PATH, STATE, PROBLEM, SIZE, MODIFIED, CHANGED, JOB, KEY, FORMAT };
+enum shard_column { PATH, STATE, PROBLEM, SIZE, MODIFIED, CHANGED, JOB, KEY, FORMAT };
 
-static int open_shard(struct shard *shard, const char *path, struct iotide_error *error)
+static int open_shard(struct merge_shard *shard, const char *path, struct iotide_error *error)
 {
     if (iotide_fleet_open(&shard->fleet, path, false, error) < 0)
         return -1;
@@ -30,7 +30,7 @@ static int open_shard(struct shard *shard, const char *path, struct iotide_error
     return shard->logs ? 0 : -1;
 }
 
-static int gather_rows(struct shard *shard, struct iotide_error *error)
+static int gather_rows(struct merge_shard *shard, struct iotide_error *error)
 {
     shard->rows.size = 0;
     iotide_job_rows_start(&shard->rows, sqlite3_column_int64(shard->logs, KEY),
@@ -46,7 +46,7 @@ static int gather_rows(struct shard *shard, struct iotide_error *error)
     return shard->rows.failed ? iotide_fail_memory(error) : 0;
 }
 
-static bool is_news(const struct iotide_known_log *known, const struct iotide_log_entry *log)
+static bool is_newer(const struct iotide_known_log *known, const struct iotide_log_entry *log)
 {
     if (!known->id || known->state == IOTIDE_LOG_UNREADABLE)
         return true;
@@ -55,7 +55,8 @@ static bool is_news(const struct iotide_known_log *known, const struct iotide_lo
     return known->state != IOTIDE_LOG_INDEXED && log->state == IOTIDE_LOG_INDEXED;
 }
 
-static int merge_log(struct iotide_store *store, struct shard *shard, struct iotide_error *error)
+static int merge_log(struct iotide_store *store, struct merge_shard *shard,
+                     struct iotide_error *error)
 {
     sqlite3_stmt *row = shard->logs;
     struct iotide_log_entry log = {.path = iotide_fleet_text(row, PATH),
@@ -66,7 +67,7 @@ static int merge_log(struct iotide_store *store, struct shard *shard, struct iot
     struct iotide_known_log known;
     if (iotide_store_find(store, log.path, &known, error) < 0)
         return -1;
-    if (!is_news(&known, &log)) {
+    if (!is_newer(&known, &log)) {
         store->counts->unchanged++;
         return 0;
     }
@@ -90,7 +91,7 @@ int iotide_store_merge(struct iotide_store *store, const char *path, struct ioti
 {
     if (is_same_file(path, store->fleet.path))
         return 0;
-    struct shard shard = {0};
+    struct merge_shard shard = {0};
     int more = open_shard(&shard, path, error) < 0 ? -1 : 1;
     while (more > 0 && (more = iotide_fleet_step(&shard.fleet, shard.logs, error)) > 0)
         more = merge_log(store, &shard, error) < 0 ? -1 : 1;

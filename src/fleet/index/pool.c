@@ -21,23 +21,23 @@
 /* WINDOW paths are queued for each reader, enough to keep it busy while the parent commits. */
 enum { WINDOW = 256, CHUNK = 64 * 1024, TICK_MS = 200 };
 
-struct task {
+struct reader_task {
     char *path;
     struct iotide_stamp stamp;
 };
 
-struct reader {
+struct pool_reader {
     pid_t pid; /* 0 if it is not running */
     int socket;
-    struct task tasks[WINDOW];  /* a ring, oldest first */
-    size_t first, count, asked; /* the first `asked` have been put in `requests` */
+    struct reader_task tasks[WINDOW]; /* a ring, oldest first */
+    size_t first, count, asked;       /* the first `asked` have been put in `requests` */
     uint64_t answered;
     struct iotide_buffer requests, replies;
 };
 
 struct iotide_pool {
     struct iotide_pool_plan plan;
-    struct reader *readers;
+    struct pool_reader *readers;
     struct iotide_reader_status *statuses;
     struct pollfd *polls;
 };
@@ -57,19 +57,20 @@ struct iotide_pool *iotide_pool_new(const struct iotide_pool_plan *plan)
     return NULL;
 }
 
-static struct task *task_at(struct reader *reader, size_t position)
+static struct reader_task *task_at(struct pool_reader *reader, size_t position)
 {
     return &reader->tasks[(reader->first + position) % WINDOW];
 }
 
-static struct iotide_reader_status *status_of(struct iotide_pool *pool, const struct reader *reader)
+static struct iotide_reader_status *status_of(struct iotide_pool *pool,
+                                              const struct pool_reader *reader)
 {
     return &pool->statuses[reader - pool->readers];
 }
 
 /* The child closes the descriptors that it inherits, so that a reader stuck in a dead file
  * system cannot keep the database's lock after the parent has exited. */
-static int start(struct iotide_pool *pool, struct reader *reader, struct iotide_error *error)
+static int start(struct iotide_pool *pool, struct pool_reader *reader, struct iotide_error *error)
 {
     struct iotide_reader_status *status = status_of(pool, reader);
     int ends[2];
@@ -97,7 +98,7 @@ static int start(struct iotide_pool *pool, struct reader *reader, struct iotide_
 
 /* Kills the reader and returns its wait status. A reader stuck in a dead file system ignores
  * SIGKILL, so with `may_be_stuck` the wait is limited to 0.2 s. */
-static int stop(struct reader *reader, bool may_be_stuck)
+static int stop(struct pool_reader *reader, bool may_be_stuck)
 {
     int ending = 0;
     kill(reader->pid, SIGKILL);
@@ -112,10 +113,10 @@ static int stop(struct reader *reader, bool may_be_stuck)
 
 /* Passes the result of the task at `position` to the plan's `take`, and removes it from the
  * ring. */
-static int finish(struct iotide_pool *pool, struct reader *reader, size_t position,
+static int finish(struct iotide_pool *pool, struct pool_reader *reader, size_t position,
                   struct iotide_log_entry *log, struct iotide_error *error)
 {
-    struct task task = *task_at(reader, position);
+    struct reader_task task = *task_at(reader, position);
     for (; position > 0; position--)
         *task_at(reader, position) = *task_at(reader, position - 1);
     reader->first++;
@@ -129,7 +130,7 @@ static int finish(struct iotide_pool *pool, struct reader *reader, size_t positi
 
 /* Stops a dead or stalled reader, and marks the log that it was reading as unreadable. Its other
  * tasks stay queued, and are sent again to the next process. */
-static int replace(struct iotide_pool *pool, struct reader *reader, bool is_stalled,
+static int replace(struct iotide_pool *pool, struct pool_reader *reader, bool is_stalled,
                    struct iotide_error *error)
 {
     int ending = stop(reader, is_stalled);
@@ -148,7 +149,7 @@ static int replace(struct iotide_pool *pool, struct reader *reader, bool is_stal
     return finish(pool, reader, position, &log, error);
 }
 
-static int send_requests(struct iotide_pool *pool, struct reader *reader,
+static int send_requests(struct iotide_pool *pool, struct pool_reader *reader,
                          struct iotide_error *error)
 {
     struct iotide_buffer *requests = &reader->requests;
@@ -168,7 +169,8 @@ static int send_requests(struct iotide_pool *pool, struct reader *reader,
     return 0;
 }
 
-static int take_replies(struct iotide_pool *pool, struct reader *reader, struct iotide_error *error)
+static int take_replies(struct iotide_pool *pool, struct pool_reader *reader,
+                        struct iotide_error *error)
 {
     struct iotide_buffer *replies = &reader->replies;
     uint8_t *room = iotide_buffer_extend(replies, CHUNK);
@@ -201,7 +203,7 @@ static int take_replies(struct iotide_pool *pool, struct reader *reader, struct 
 static int exchange(struct iotide_pool *pool, int wait_ms, struct iotide_error *error)
 {
     for (size_t i = 0; i < pool->plan.readers; i++) {
-        struct reader *reader = &pool->readers[i];
+        struct pool_reader *reader = &pool->readers[i];
         if (send_requests(pool, reader, error) < 0)
             return -1;
         pool->polls[i] = (struct pollfd){reader->pid ? reader->socket : -1,
@@ -209,7 +211,7 @@ static int exchange(struct iotide_pool *pool, int wait_ms, struct iotide_error *
     }
     poll(pool->polls, pool->plan.readers, wait_ms);
     for (size_t i = 0; i < pool->plan.readers; i++) {
-        struct reader *reader = &pool->readers[i];
+        struct pool_reader *reader = &pool->readers[i];
         double since = reader->pid ? pool->statuses[i].reading_since : 0;
         int result = 0;
         if (pool->polls[i].revents & ~POLLOUT)
@@ -222,10 +224,10 @@ static int exchange(struct iotide_pool *pool, int wait_ms, struct iotide_error *
     return pool->plan.tick(pool->plan.context, error);
 }
 
-static struct reader *extreme_reader(struct iotide_pool *pool, bool busiest)
+static struct pool_reader *extreme_reader(struct iotide_pool *pool, bool busiest)
 {
-    struct reader *found = pool->readers;
-    for (struct reader *reader = found; reader < pool->readers + pool->plan.readers; reader++)
+    struct pool_reader *found = pool->readers;
+    for (struct pool_reader *reader = found; reader < pool->readers + pool->plan.readers; reader++)
         if (busiest ? reader->count > found->count : reader->count < found->count)
             found = reader;
     return found;
@@ -234,14 +236,14 @@ static struct reader *extreme_reader(struct iotide_pool *pool, bool busiest)
 int iotide_pool_add(struct iotide_pool *pool, const char *path, struct iotide_stamp stamp,
                     struct iotide_error *error)
 {
-    struct reader *reader;
+    struct pool_reader *reader;
     while ((reader = extreme_reader(pool, false))->count == WINDOW)
         if (exchange(pool, TICK_MS, error) < 0)
             return -1;
     char *copy = strdup(path);
     if (!copy)
         return iotide_fail_memory(error);
-    *task_at(reader, reader->count++) = (struct task){copy, stamp};
+    *task_at(reader, reader->count++) = (struct reader_task){copy, stamp};
     return 0;
 }
 
@@ -256,7 +258,7 @@ int iotide_pool_collect(struct iotide_pool *pool, bool all, struct iotide_error 
 void iotide_pool_free(struct iotide_pool *pool)
 {
     for (size_t i = 0; pool && pool->readers && i < pool->plan.readers; i++) {
-        struct reader *reader = &pool->readers[i];
+        struct pool_reader *reader = &pool->readers[i];
         if (reader->pid)
             stop(reader, reader->count > 0);
         while (reader->count)

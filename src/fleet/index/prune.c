@@ -6,8 +6,8 @@
 
 /* `logs` yields id, job and path. Marks each log that `is_gone` confirms, or deletes them all if
  * `is_gone` is NULL. SQLite allows a scan to update or delete its current row. */
-static int lose_each(struct iotide_store *store, sqlite3_stmt *logs,
-                     bool (*is_gone)(const char *path), struct iotide_error *error)
+static int remove_each(struct iotide_store *store, sqlite3_stmt *logs,
+                       bool (*is_gone)(const char *path), struct iotide_error *error)
 {
     int more;
     while ((more = iotide_fleet_step(&store->fleet, logs, error)) > 0) {
@@ -17,14 +17,15 @@ static int lose_each(struct iotide_store *store, sqlite3_stmt *logs,
         /* A parts directory disappears when it is merged into a log. That log may hold more and so
          * get another job key, so delete the parts' job, or it would be counted twice. */
         bool forget = !is_gone || iotide_is_parts_name(path);
-        if ((!is_gone || is_gone(path)) && iotide_store_lose(store, &known, forget, error) < 0)
+        if ((!is_gone || is_gone(path)) &&
+            iotide_store_remove_log(store, &known, forget, error) < 0)
             return -1;
     }
     return more;
 }
 
-int iotide_store_sweep(struct iotide_store *store, const char *root,
-                       bool (*is_gone)(const char *path), struct iotide_error *error)
+int iotide_store_mark_gone(struct iotide_store *store, const char *root,
+                           bool (*is_gone)(const char *path), struct iotide_error *error)
 {
     /* Paths below `root` sort between "root/" and "root0", as '0' follows '/'. Paths that are not
      * UTF-8 are stored as blobs, which sort apart from text, so each type needs a scan. */
@@ -39,7 +40,7 @@ int iotide_store_sweep(struct iotide_store *store, const char *root,
             TYPES[i]);
         if (logs)
             sqlite3_bind_text(logs, 1, strcmp(root, "/") == 0 ? "" : root, -1, SQLITE_STATIC);
-        result = logs ? lose_each(store, logs, is_gone, error) : -1;
+        result = logs ? remove_each(store, logs, is_gone, error) : -1;
         sqlite3_finalize(logs);
     }
     return result;
@@ -49,7 +50,7 @@ int iotide_store_prune(struct iotide_store *store, struct iotide_error *error)
 {
     sqlite3_stmt *logs = iotide_fleet_prepare(
         &store->fleet, error, "SELECT id, job, path FROM logs WHERE state = 'gone'");
-    int result = logs ? lose_each(store, logs, NULL, error) : -1;
+    int result = logs ? remove_each(store, logs, NULL, error) : -1;
     sqlite3_finalize(logs);
     return result;
 }

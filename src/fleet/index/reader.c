@@ -24,13 +24,13 @@ static const char *without_path(const char *message, const char *path)
 
 /* Whether the error lies with this machine or this build and not with the log, so that a later
  * pass should try again. */
-static bool may_pass(const char *problem)
+static bool is_transient(const char *problem)
 {
     return iotide_starts_with(problem, "cannot ") || strstr(problem, "out of memory") ||
            strstr(problem, "newer iotide") || strstr(problem, "built without");
 }
 
-static void answer(const char *path, struct iotide_buffer *replies)
+static void read_log(const char *path, struct iotide_buffer *replies)
 {
     struct iotide_reply reply = {IOTIDE_LOG_INDEXED, 0};
     struct iotide_error error;
@@ -39,7 +39,7 @@ static void answer(const char *path, struct iotide_buffer *replies)
     struct iotide_job *job = iotide_job_load(path, &error);
     if (!job || iotide_job_rows_of(job, replies) < 0) {
         const char *problem = job ? "out of memory" : without_path(error.message, path);
-        reply.state = may_pass(problem) ? IOTIDE_LOG_UNREADABLE : IOTIDE_LOG_DAMAGED;
+        reply.state = is_transient(problem) ? IOTIDE_LOG_UNREADABLE : IOTIDE_LOG_DAMAGED;
         replies->size = start + sizeof reply;
         iotide_buffer_add(replies, problem, strlen(problem) + 1);
     }
@@ -86,7 +86,7 @@ _Noreturn void iotide_reader_serve(int socket, struct iotide_reader_status *stat
                 flushed_at = now = iotide_now_s();
             }
             status->reading_since = now;
-            answer(path, &replies);
+            read_log(path, &replies);
             status->reading_since = 0;
             status->finished++;
         }

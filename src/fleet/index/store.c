@@ -20,14 +20,14 @@ static const char *const STATEMENTS[] = {
                         "WHERE path = ?1",
     [IOTIDE_PUT_LOG] = "REPLACE INTO logs VALUES (nullif(?1, 0), ?2, ?3, nullif(?4, 0), ?5, ?6, "
                        "?7, ?8, ?9)",
-    [IOTIDE_MEET_LOG] = "INSERT OR IGNORE INTO temp.met VALUES (?1)",
-    [IOTIDE_LOSE_LOG] = "UPDATE logs SET state = 'gone' WHERE id = ?1",
+    [IOTIDE_MARK_SEEN] = "INSERT OR IGNORE INTO temp.met VALUES (?1)",
+    [IOTIDE_MARK_GONE] = "UPDATE logs SET state = 'gone' WHERE id = ?1",
     [IOTIDE_DROP_LOG] = "DELETE FROM logs WHERE id = ?1",
     [IOTIDE_FIND_JOB] = "SELECT id, format, log FROM jobs WHERE key = ?1",
     [IOTIDE_LAST_JOB] = "SELECT max(id) FROM jobs",
     [IOTIDE_BEST_LOG] = "SELECT id, state = 'gone' FROM logs WHERE job = ?1 "
                         "ORDER BY state = 'gone', format IS NOT 'iotide', path LIMIT 1",
-    [IOTIDE_POINT_JOB] =
+    [IOTIDE_SET_JOB_LOG] =
         "UPDATE jobs SET log = (SELECT path FROM logs WHERE id = ?2) WHERE id = ?1",
 };
 
@@ -151,7 +151,7 @@ int iotide_store_is_current(struct iotide_store *store, struct iotide_log_entry 
     log->state = known.state;
     log->problem = known.state == IOTIDE_LOG_DAMAGED ? store->problem.message : NULL;
     ++*(log->problem ? &store->counts->failed : &store->counts->unchanged);
-    return run_on(store, store->statements[IOTIDE_MEET_LOG], known.id, error) < 0 ? -1 : 1;
+    return run_on(store, store->statements[IOTIDE_MARK_SEEN], known.id, error) < 0 ? -1 : 1;
 }
 
 static int delete_job(struct iotide_store *store, int64_t job, struct iotide_error *error)
@@ -162,38 +162,39 @@ static int delete_job(struct iotide_store *store, int64_t job, struct iotide_err
     return 0;
 }
 
-enum fate { FAILED = -1, KEPT, ORPHANED, DELETED };
+enum job_status { FAILED = -1, KEPT, ORPHANED, DELETED };
 
 /* After a job's logs have changed, points `jobs.log` at the best one, or deletes the job if none
  * is left. */
-static enum fate settle(struct iotide_store *store, int64_t job, struct iotide_error *error)
+static enum job_status update_job_log(struct iotide_store *store, int64_t job,
+                                      struct iotide_error *error)
 {
     sqlite3_stmt *best = store->statements[IOTIDE_BEST_LOG],
-                 *point = store->statements[IOTIDE_POINT_JOB];
+                 *point = store->statements[IOTIDE_SET_JOB_LOG];
     int found = run_on(store, best, job, error);
     if (found <= 0)
         return found < 0 || delete_job(store, job, error) < 0 ? FAILED : DELETED;
-    enum fate fate = sqlite3_column_int(best, 1) ? ORPHANED : KEPT;
+    enum job_status status = sqlite3_column_int(best, 1) ? ORPHANED : KEPT;
     sqlite3_bind_int64(point, 2, sqlite3_column_int64(best, 0));
     sqlite3_reset(best);
-    return run_on(store, point, job, error) < 0 ? FAILED : fate;
+    return run_on(store, point, job, error) < 0 ? FAILED : status;
 }
 
-int iotide_store_lose(struct iotide_store *store, const struct iotide_known_log *known, bool forget,
-                      struct iotide_error *error)
+int iotide_store_remove_log(struct iotide_store *store, const struct iotide_known_log *known,
+                            bool forget, struct iotide_error *error)
 {
     sqlite3_stmt *change =
-        store->statements[forget || !known->job ? IOTIDE_DROP_LOG : IOTIDE_LOSE_LOG];
+        store->statements[forget || !known->job ? IOTIDE_DROP_LOG : IOTIDE_MARK_GONE];
     if (run_on(store, change, known->id, error) < 0)
         return -1;
-    enum fate fate = known->job ? settle(store, known->job, error) : KEPT;
-    store->counts->gone += fate == ORPHANED && !forget;
-    store->counts->pruned += fate == DELETED;
-    return fate == FAILED ? -1 : 0;
+    enum job_status status = known->job ? update_job_log(store, known->job, error) : KEPT;
+    store->counts->gone += status == ORPHANED && !forget;
+    store->counts->pruned += status == DELETED;
+    return status == FAILED ? -1 : 0;
 }
 
 /* A job as a log gives it, and what the database had of it. */
-struct arrival {
+struct incoming_job {
     struct iotide_cursor rows;
     int64_t key, job;
     const char *format;
@@ -202,58 +203,58 @@ struct arrival {
 
 /* Finds the job by its key, or picks a new id. The log replaces the stored rows if it is their
  * source, or if it is an .iotide log and they came from a conversion, which holds less. */
-static int identify(struct iotide_store *store, const char *path, struct arrival *arrival,
+static int identify(struct iotide_store *store, const char *path, struct incoming_job *incoming,
                     struct iotide_error *error)
 {
     sqlite3_stmt *find = store->statements[IOTIDE_FIND_JOB],
                  *last = store->statements[IOTIDE_LAST_JOB];
-    arrival->format = iotide_job_rows_take_start(&arrival->rows, &arrival->key);
-    int found = run_on(store, find, arrival->key, error);
+    incoming->format = iotide_job_rows_take_start(&incoming->rows, &incoming->key);
+    int found = run_on(store, find, incoming->key, error);
     if (found < 0 || (!found && iotide_fleet_step(&store->fleet, last, error) < 0))
         return -1;
-    arrival->is_known = found;
-    arrival->job = found ? sqlite3_column_int64(find, 0) : sqlite3_column_int64(last, 0) + 1;
-    arrival->is_better = !found || strcmp(iotide_fleet_text(find, 2), path) == 0 ||
-                         (strcmp(arrival->format, "iotide") == 0 &&
-                          strcmp(iotide_fleet_text(find, 1), "iotide") != 0);
+    incoming->is_known = found;
+    incoming->job = found ? sqlite3_column_int64(find, 0) : sqlite3_column_int64(last, 0) + 1;
+    incoming->is_better = !found || strcmp(iotide_fleet_text(find, 2), path) == 0 ||
+                          (strcmp(incoming->format, "iotide") == 0 &&
+                           strcmp(iotide_fleet_text(find, 1), "iotide") != 0);
     sqlite3_reset(found ? find : last);
     return 0;
 }
 
-static int insert_job(struct iotide_store *store, const char *path, struct arrival *arrival,
+static int insert_job(struct iotide_store *store, const char *path, struct incoming_job *incoming,
                       struct iotide_error *error)
 {
-    if (arrival->is_known && delete_job(store, arrival->job, error) < 0)
+    if (incoming->is_known && delete_job(store, incoming->job, error) < 0)
         return -1;
     sqlite3_stmt *head = store->inserts[IOTIDE_TABLE_JOBS];
-    sqlite3_bind_int64(head, 2, arrival->key);
+    sqlite3_bind_int64(head, 2, incoming->key);
     iotide_fleet_bind_text(head, 3, path);
-    iotide_fleet_bind_text(head, 4, arrival->format);
-    while (iotide_cursor_left(&arrival->rows)) {
-        sqlite3_stmt *insert = iotide_job_rows_bind_next(&arrival->rows, store->inserts);
+    iotide_fleet_bind_text(head, 4, incoming->format);
+    while (iotide_cursor_left(&incoming->rows)) {
+        sqlite3_stmt *insert = iotide_job_rows_bind_next(&incoming->rows, store->inserts);
         if (!insert)
             return iotide_fail(error, "%s: its rows do not fit the database's tables", path);
-        if (run_on(store, insert, arrival->job, error) < 0)
+        if (run_on(store, insert, incoming->job, error) < 0)
             return -1;
     }
     return 0;
 }
 
 static int insert_log(struct iotide_store *store, const struct iotide_log_entry *log, int64_t id,
-                      const struct arrival *arrival, struct iotide_error *error)
+                      const struct incoming_job *incoming, struct iotide_error *error)
 {
     sqlite3_stmt *put = store->statements[IOTIDE_PUT_LOG];
     iotide_fleet_bind_text(put, 2, log->path);
     iotide_fleet_bind_text(put, 3, STATES[log->state]);
-    sqlite3_bind_int64(put, 4, arrival->job);
-    iotide_fleet_bind_text(put, 5, arrival->format);
+    sqlite3_bind_int64(put, 4, incoming->job);
+    iotide_fleet_bind_text(put, 5, incoming->format);
     iotide_fleet_bind_text(put, 6, log->problem);
     sqlite3_bind_int64(put, 7, log->stamp.size);
     sqlite3_bind_int64(put, 8, log->stamp.modified_ns);
     sqlite3_bind_int64(put, 9, log->stamp.changed_ns);
     if (run_on(store, put, id, error) < 0)
         return -1;
-    return run_on(store, store->statements[IOTIDE_MEET_LOG],
+    return run_on(store, store->statements[IOTIDE_MARK_SEEN],
                   sqlite3_last_insert_rowid(store->fleet.handle), error);
 }
 
@@ -262,22 +263,23 @@ int iotide_store_put(struct iotide_store *store, const struct iotide_log_entry *
 {
     struct iotide_index_tally *counts = store->counts;
     struct iotide_known_log known;
-    struct arrival arrival = {.rows = iotide_cursor_over(log->rows, log->rows_size)};
+    struct incoming_job incoming = {.rows = iotide_cursor_over(log->rows, log->rows_size)};
     if (iotide_store_find(store, log->path, &known, error) < 0 ||
-        (!log->problem && identify(store, log->path, &arrival, error) < 0))
+        (!log->problem && identify(store, log->path, &incoming, error) < 0))
         return -1;
     /* A log that is only unreadable for now keeps the job that was read from it earlier. */
     if (log->state == IOTIDE_LOG_UNREADABLE && log->problem)
-        arrival.job = known.job;
-    if ((arrival.is_better && insert_job(store, log->path, &arrival, error) < 0) ||
-        insert_log(store, log, known.id, &arrival, error) < 0 ||
-        (arrival.is_known && settle(store, arrival.job, error) == FAILED) ||
-        (known.job && known.job != arrival.job && settle(store, known.job, error) == FAILED))
+        incoming.job = known.job;
+    if ((incoming.is_better && insert_job(store, log->path, &incoming, error) < 0) ||
+        insert_log(store, log, known.id, &incoming, error) < 0 ||
+        (incoming.is_known && update_job_log(store, incoming.job, error) == FAILED) ||
+        (known.job && known.job != incoming.job &&
+         update_job_log(store, known.job, error) == FAILED))
         return -1;
-    ++*(log->problem       ? &counts->failed
-        : known.job        ? &counts->replaced
-        : arrival.is_known ? &counts->copies
-                           : &counts->added);
+    ++*(log->problem        ? &counts->failed
+        : known.job         ? &counts->replaced
+        : incoming.is_known ? &counts->copies
+                            : &counts->added);
     if (!store->waiting++)
         store->waiting_since = iotide_now_s();
     return iotide_store_tick(store, error);

@@ -56,8 +56,8 @@ int iotide_store_put(struct iotide_store *store, const struct iotide_log_entry *
                      struct iotide_error *error);
 
 /* Marks as gone the logs at or below `root` that this pass has not met and `is_gone` confirms. */
-int iotide_store_sweep(struct iotide_store *store, const char *root,
-                       bool (*is_gone)(const char *path), struct iotide_error *error);
+int iotide_store_mark_gone(struct iotide_store *store, const char *root,
+                           bool (*is_gone)(const char *path), struct iotide_error *error);
 /* Forgets the logs that are gone, and the jobs that have no other. */
 int iotide_store_prune(struct iotide_store *store, struct iotide_error *error);
 /* Brings in the logs of another database, unless they are here with the same or a later stamp. */

@@ -8,13 +8,13 @@
 enum iotide_store_statement {
     IOTIDE_FIND_LOG,
     IOTIDE_PUT_LOG,
-    IOTIDE_MEET_LOG,
-    IOTIDE_LOSE_LOG,
+    IOTIDE_MARK_SEEN,
+    IOTIDE_MARK_GONE,
     IOTIDE_DROP_LOG,
     IOTIDE_FIND_JOB,
     IOTIDE_LAST_JOB,
     IOTIDE_BEST_LOG,
-    IOTIDE_POINT_JOB,
+    IOTIDE_SET_JOB_LOG,
     IOTIDE_STORE_STATEMENTS,
 };
 
@@ -40,7 +40,7 @@ enum iotide_log_state iotide_log_state_named(const char *word);
 int iotide_store_find(struct iotide_store *store, const char *path, struct iotide_known_log *known,
                       struct iotide_error *error);
 /* Marks a log as gone, or with `forget` removes it. */
-int iotide_store_lose(struct iotide_store *store, const struct iotide_known_log *known, bool forget,
-                      struct iotide_error *error);
+int iotide_store_remove_log(struct iotide_store *store, const struct iotide_known_log *known,
+                            bool forget, struct iotide_error *error);
 
 #endif

@@ -10,7 +10,7 @@ struct iotide_walker {
     int (*visit)(void *context, const char *path, struct iotide_stamp stamp,
                  struct iotide_error *error);
     /* Called for a path that cannot be examined; the walk continues. */
-    void (*complain)(void *context, const struct iotide_error *problem);
+    void (*on_error)(void *context, const struct iotide_error *problem);
     void *context;
 };
 

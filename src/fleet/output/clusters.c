@@ -1,3 +1,5 @@
+/* clusters.c: `fleet cluster`: the clusters, or with --members each job's cluster, as text, JSON
+ * and CSV. */
 #include "fleet/output/fleet.h"
 #include "fleet/output/phrases.h"
 #include "fleet/output/result_set.h"
@@ -87,7 +89,7 @@ void iotide_print_clusters_json(FILE *out, const struct iotide_clusters *cluster
         iotide_json_traits(&json, "traits", &cluster->traits);
         put_names(&json, "user_count", "users", &cluster->users);
         put_names(&json, "program_count", "programs", &cluster->programs);
-        iotide_json_spread(&json, "throughput", &cluster->throughput);
+        iotide_json_quantiles(&json, "throughput", &cluster->throughput);
         iotide_json_text(&json, "typical_log", typical_log(clusters, cluster));
         iotide_json_line_object(&json, "medians");
         for (enum iotide_feature f = 0; f < IOTIDE_FEATURE_COUNT; f++)
@@ -145,8 +147,8 @@ int iotide_print_members(const struct iotide_screen *screen, bool as_json, bool 
     size_t features = as_json || as_csv ? IOTIDE_FEATURE_COUNT : 0;
     for (enum iotide_feature f = 0; f < features; f++)
         names[PLAIN + f] = iotide_feature_key(f);
-    struct iotide_answer answer = {screen, as_json, as_csv, names, .count = PLAIN + features};
-    iotide_answer_start(&answer);
+    struct iotide_result_set set = {screen, as_json, as_csv, names, .count = PLAIN + features};
+    iotide_result_set_start(&set);
     for (size_t i = 0; i < population->members.count; i++) {
         const struct iotide_member *member = &population->members.items[i];
         struct iotide_number rate = iotide_rate_text(member->throughput);
@@ -159,9 +161,9 @@ int iotide_print_members(const struct iotide_screen *screen, bool as_json, bool 
             features ? measure_cell(member->throughput) : text_cell(rate.text),
             text_cell(member->log)};
         for (size_t k = 0; k < PLAIN; k++)
-            iotide_answer_cell(&answer, cells[k]);
+            iotide_result_set_cell(&set, cells[k]);
         for (size_t f = 0; f < features; f++)
-            iotide_answer_cell(&answer, measure_cell(iotide_member_features(population, i)[f]));
+            iotide_result_set_cell(&set, measure_cell(iotide_member_features(population, i)[f]));
     }
-    return iotide_answer_end(&answer);
+    return iotide_result_set_end(&set);
 }

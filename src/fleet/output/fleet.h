@@ -1,4 +1,5 @@
-/* fleet.h: what the fleet commands print. Those that return -1 ran out of memory. */
+/* fleet.h: the output of the fleet commands. Functions that return an int return -1 if memory
+ * ran out. */
 #ifndef IOTIDE_FLEET_OUTPUT_FLEET_H
 #define IOTIDE_FLEET_OUTPUT_FLEET_H
 
@@ -16,7 +17,7 @@ void iotide_print_index_json(FILE *out, const struct iotide_index_tally *tally);
 
 /* At least one ranking, all of the same jobs by the same measure. */
 struct iotide_top {
-    const struct iotide_job_choice *choice;
+    const struct iotide_job_filter *filter;
     struct iotide_ranking rankings[IOTIDE_SUBJECT_COUNT];
     size_t count;
 };
@@ -34,10 +35,10 @@ int iotide_print_members(const struct iotide_screen *screen, bool as_json, bool 
                          const struct iotide_clusters *clusters);
 
 int iotide_print_nearest_neighbours_text(const struct iotide_screen *screen,
-                                         const struct iotide_nearest_neighbours *likeness);
+                                         const struct iotide_nearest_neighbours *nearest);
 void iotide_print_nearest_neighbours_json(FILE *out,
-                                          const struct iotide_nearest_neighbours *likeness);
+                                          const struct iotide_nearest_neighbours *nearest);
 void iotide_print_nearest_neighbours_csv(FILE *out,
-                                         const struct iotide_nearest_neighbours *likeness);
+                                         const struct iotide_nearest_neighbours *nearest);
 
 #endif

@@ -1,3 +1,4 @@
+/* index.c: the progress line and final counts of `fleet index` and `fleet merge`. */
 #include "fleet/output/fleet.h"
 #include "fleet/output/phrases.h"
 

@@ -1,39 +1,39 @@
+/* nearest_neighbours.c: `fleet cluster --like` as text, JSON and CSV. */
 #include "fleet/output/fleet.h"
 #include "fleet/output/phrases.h"
 #include "output/csv.h"
 #include "output/grid.h"
 
-static double speed_ratio(const struct iotide_nearest_neighbours *likeness)
+static double speed_ratio(const struct iotide_nearest_neighbours *nearest)
 {
-    return iotide_known_ratio(likeness->job.throughput, likeness->throughput.median);
+    return iotide_known_ratio(nearest->job.throughput, nearest->throughput.median);
 }
 
 static void print_speed(const struct iotide_screen *screen,
-                        const struct iotide_nearest_neighbours *likeness)
+                        const struct iotide_nearest_neighbours *nearest)
 {
-    double ratio = speed_ratio(likeness);
+    double ratio = speed_ratio(nearest);
     if (ratio <= 0)
         iotide_screen_fact(screen, "throughput", "%s",
-                           iotide_rate_text(likeness->job.throughput).text);
+                           iotide_rate_text(nearest->job.throughput).text);
     else
         iotide_screen_fact(
             screen, "throughput", "%s, %.1f times %s than their median; %zu of %zu were faster",
-            iotide_rate_text(likeness->job.throughput).text, ratio < 1 ? 1 / ratio : ratio,
-            ratio < 1 ? "lower" : "higher", likeness->faster, likeness->throughput.count);
-    iotide_screen_fact(screen, "theirs", "%s",
-                       iotide_throughput_phrase(&likeness->throughput).text);
-    if (likeness->meta_share.value >= 0)
+            iotide_rate_text(nearest->job.throughput).text, ratio < 1 ? 1 / ratio : ratio,
+            ratio < 1 ? "lower" : "higher", nearest->faster, nearest->throughput.count);
+    iotide_screen_fact(screen, "theirs", "%s", iotide_throughput_phrase(&nearest->throughput).text);
+    if (nearest->meta_share.value >= 0)
         iotide_screen_fact(screen, "time in metadata", "%s of its I/O time, against %s",
-                           iotide_percent_text(likeness->meta_share.value).text,
-                           iotide_percent_text(likeness->meta_share.usual).text);
-    if (likeness->others_rate.value >= 0)
+                           iotide_percent_text(nearest->meta_share.value).text,
+                           iotide_percent_text(nearest->meta_share.usual).text);
+    if (nearest->others_rate.value >= 0)
         iotide_screen_fact(screen, "others meanwhile", "%s on its file system, against %s",
-                           iotide_rate_text(likeness->others_rate.value).text,
-                           iotide_rate_text(likeness->others_rate.usual).text);
+                           iotide_rate_text(nearest->others_rate.value).text,
+                           iotide_rate_text(nearest->others_rate.usual).text);
 }
 
 static int print_neighbours(const struct iotide_screen *screen,
-                            const struct iotide_nearest_neighbours *likeness)
+                            const struct iotide_nearest_neighbours *nearest)
 {
     static const struct iotide_grid_column COLUMNS[] = {
         {"distance", IOTIDE_ALIGN_RIGHT}, {"throughput", IOTIDE_ALIGN_RIGHT},
@@ -41,9 +41,9 @@ static int print_neighbours(const struct iotide_screen *screen,
         {"started", IOTIDE_ALIGN_LEFT},   {"log", IOTIDE_ALIGN_PATH}};
     struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
     grid.whole = !screen->is_terminal;
-    for (size_t i = 0; i < likeness->count; i++) {
-        const struct iotide_member *member = likeness->neighbours[i].member;
-        iotide_grid_format(&grid, IOTIDE_STYLE_PLAIN, "%.2f", likeness->neighbours[i].distance);
+    for (size_t i = 0; i < nearest->count; i++) {
+        const struct iotide_member *member = nearest->neighbours[i].member;
+        iotide_grid_format(&grid, IOTIDE_STYLE_PLAIN, "%.2f", nearest->neighbours[i].distance);
         iotide_grid_cell(&grid, iotide_rate_text(member->throughput).text);
         iotide_grid_cell(&grid, member->user);
         iotide_grid_cell(&grid, member->program);
@@ -56,24 +56,24 @@ static int print_neighbours(const struct iotide_screen *screen,
 }
 
 int iotide_print_nearest_neighbours_text(const struct iotide_screen *screen,
-                                         const struct iotide_nearest_neighbours *likeness)
+                                         const struct iotide_nearest_neighbours *nearest)
 {
-    iotide_screen_print(screen, IOTIDE_STYLE_STRONG, likeness->job.log);
-    if (!likeness->count) {
+    iotide_screen_print(screen, IOTIDE_STYLE_STRONG, nearest->job.log);
+    if (!nearest->count) {
         fputs(": there is no other job to compare it with\n", screen->out);
         return 0;
     }
     fprintf(screen->out, " beside the %s most like it\n",
-            iotide_amount_phrase((int64_t)likeness->count, "job").text);
-    if (likeness->is_outlier)
+            iotide_amount_phrase((int64_t)nearest->count, "job").text);
+    if (nearest->is_outlier)
         iotide_screen_fact(screen, "caution", "none of them is close, so this says little");
-    print_speed(screen, likeness);
-    for (size_t i = 0; i < likeness->differences.count; i++)
+    print_speed(screen, nearest);
+    for (size_t i = 0; i < nearest->differences.count; i++)
         iotide_screen_fact(screen, i ? "" : "differs by", "%s",
-                           iotide_trait_phrase(&likeness->differences.items[i]).text);
-    if (!likeness->differences.count)
+                           iotide_trait_phrase(&nearest->differences.items[i]).text);
+    if (!nearest->differences.count)
         iotide_screen_fact(screen, "differs by", "nothing that stands out");
-    return print_neighbours(screen, likeness);
+    return print_neighbours(screen, nearest);
 }
 
 static void put_member(struct iotide_json *json, const struct iotide_member *member)
@@ -95,41 +95,40 @@ static void put_contrast(struct iotide_json *json, const char *key, struct iotid
 }
 
 void iotide_print_nearest_neighbours_json(FILE *out,
-                                          const struct iotide_nearest_neighbours *likeness)
+                                          const struct iotide_nearest_neighbours *nearest)
 {
     struct iotide_json json = {.out = out};
     iotide_json_object(&json, NULL);
     iotide_json_line_object(&json, "job");
-    put_member(&json, &likeness->job);
+    put_member(&json, &nearest->job);
     iotide_json_end(&json);
-    iotide_json_bool(&json, "outlier", likeness->is_outlier);
-    iotide_json_spread(&json, "throughput", &likeness->throughput);
-    iotide_json_nonneg_double(&json, "throughput_ratio", speed_ratio(likeness));
-    iotide_json_unsigned(&json, "faster", likeness->faster);
-    put_contrast(&json, "metadata_time_share", likeness->meta_share);
-    put_contrast(&json, "others_bytes_per_s", likeness->others_rate);
-    iotide_json_traits(&json, "differences", &likeness->differences);
+    iotide_json_bool(&json, "outlier", nearest->is_outlier);
+    iotide_json_quantiles(&json, "throughput", &nearest->throughput);
+    iotide_json_nonneg_double(&json, "throughput_ratio", speed_ratio(nearest));
+    iotide_json_unsigned(&json, "faster", nearest->faster);
+    put_contrast(&json, "metadata_time_share", nearest->meta_share);
+    put_contrast(&json, "others_bytes_per_s", nearest->others_rate);
+    iotide_json_traits(&json, "differences", &nearest->differences);
     iotide_json_array(&json, "neighbours");
-    for (size_t i = 0; i < likeness->count; i++) {
+    for (size_t i = 0; i < nearest->count; i++) {
         iotide_json_line_object(&json, NULL);
-        iotide_json_int(&json, "id", likeness->neighbours[i].member->id);
-        iotide_json_double(&json, "distance", likeness->neighbours[i].distance);
-        put_member(&json, likeness->neighbours[i].member);
+        iotide_json_int(&json, "id", nearest->neighbours[i].member->id);
+        iotide_json_double(&json, "distance", nearest->neighbours[i].distance);
+        put_member(&json, nearest->neighbours[i].member);
         iotide_json_end(&json);
     }
     iotide_json_end(&json);
     iotide_json_end(&json);
 }
 
-void iotide_print_nearest_neighbours_csv(FILE *out,
-                                         const struct iotide_nearest_neighbours *likeness)
+void iotide_print_nearest_neighbours_csv(FILE *out, const struct iotide_nearest_neighbours *nearest)
 {
     struct iotide_csv csv = {.out = out};
     fputs("id,distance,log,user,program,start,throughput\n", out);
-    for (size_t i = 0; i < likeness->count; i++) {
-        const struct iotide_member *member = likeness->neighbours[i].member;
+    for (size_t i = 0; i < nearest->count; i++) {
+        const struct iotide_member *member = nearest->neighbours[i].member;
         iotide_csv_int(&csv, member->id);
-        iotide_csv_double(&csv, likeness->neighbours[i].distance);
+        iotide_csv_double(&csv, nearest->neighbours[i].distance);
         iotide_csv_text(&csv, member->log);
         iotide_csv_text(&csv, member->user);
         iotide_csv_text(&csv, member->program);

@@ -1,3 +1,5 @@
+/* page.c: lays out the fleet report: headline, totals, trends and rankings. page_clusters.c and
+ * page_details.c add the clusters. */
 #include "fleet/output/page.h"
 
 #include <math.h>
@@ -9,11 +11,11 @@
 
 enum { CHARTED_ROWS = 10, LEADERS = 3 };
 
-static void add_banner(struct iotide_doc *doc, const struct iotide_centre *centre)
+static void add_banner(struct iotide_doc *doc, const struct iotide_fleet_report *report)
 {
-    const struct iotide_ranking *users = &centre->by_bytes[IOTIDE_SUBJECT_USERS],
-                                *programs = &centre->by_bytes[IOTIDE_SUBJECT_PROGRAMS],
-                                *callers = &centre->users_by_metadata;
+    const struct iotide_ranking *users = &report->by_bytes[IOTIDE_SUBJECT_USERS],
+                                *programs = &report->by_bytes[IOTIDE_SUBJECT_PROGRAMS],
+                                *callers = &report->users_by_metadata;
     double share = programs->rows.count ? iotide_consumer_share(programs, programs->rows.items) : 0;
     if (share <= 0) {
         iotide_doc_banner(doc, IOTIDE_DOC_SEVERITY_PLAIN,
@@ -39,9 +41,9 @@ static void add_banner(struct iotide_doc *doc, const struct iotide_centre *centr
                                 iotide_name_or_unknown(callers->rows.items->name), 100 * calls));
 }
 
-static void add_figures(struct iotide_doc *doc, const struct iotide_centre *centre)
+static void add_totals(struct iotide_doc *doc, const struct iotide_fleet_report *report)
 {
-    const struct iotide_ranking *rankings = centre->by_bytes;
+    const struct iotide_ranking *rankings = report->by_bytes;
     const struct iotide_consumer *total = &rankings->total;
     iotide_doc_figure(
         doc, "Jobs", iotide_count_text(total->jobs).text,
@@ -56,20 +58,20 @@ static void add_figures(struct iotide_doc *doc, const struct iotide_centre *cent
                       "added over processes");
     iotide_doc_figure(doc, "Metadata calls", iotide_short_count_text(total->metadata_ops).text,
                       NULL);
-    if (centre->clusters.count)
+    if (report->clusters.count)
         iotide_doc_figure(
-            doc, "Clusters", iotide_count_text((int64_t)centre->clusters.count).text,
+            doc, "Clusters", iotide_count_text((int64_t)report->clusters.count).text,
             iotide_doc_format(doc, "hold %.0f %% of the jobs",
-                              100 - 100 * (double)centre->clusters.noise / (double)total->jobs));
+                              100 - 100 * (double)report->clusters.noise / (double)total->jobs));
 }
 
 /* Stacks `count` trends, from `first` on. */
 static void add_trend(struct iotide_doc *doc, const struct iotide_trends *trends, const char *title,
                       enum iotide_quantity quantity, enum iotide_trend first, size_t count)
 {
-    static const enum iotide_palette_colour INKS[] = {IOTIDE_COLOUR_READ, IOTIDE_COLOUR_WRITE,
-                                                      IOTIDE_COLOUR_SKY, IOTIDE_COLOUR_METADATA,
-                                                      IOTIDE_COLOUR_PURPLE};
+    static const enum iotide_palette_colour COLOURS[] = {IOTIDE_COLOUR_READ, IOTIDE_COLOUR_WRITE,
+                                                         IOTIDE_COLOUR_SKY, IOTIDE_COLOUR_METADATA,
+                                                         IOTIDE_COLOUR_PURPLE};
     static const double GAP = 0.2;
     struct iotide_chart *chart = iotide_doc_chart(
         doc, &(struct iotide_chart_plan){
@@ -83,7 +85,7 @@ static void add_trend(struct iotide_doc *doc, const struct iotide_trends *trends
                  .height = 170});
     double floors[IOTIDE_TREND_BINS] = {0};
     for (size_t i = first; i < first + count; i++) {
-        struct iotide_mark *mark = iotide_chart_mark(chart, IOTIDE_SHAPE_COLUMNS, INKS[i],
+        struct iotide_mark *mark = iotide_chart_mark(chart, IOTIDE_SHAPE_COLUMNS, COLOURS[i],
                                                      count > 1 ? IOTIDE_ACTIVITY_TITLES[i] : NULL);
         for (size_t bin = 0; bin < trends->bin_count; bin++) {
             double x = trends->origin + trends->width_s * (double)bin, y = floors[bin];
@@ -168,43 +170,43 @@ static void add_ranking(struct iotide_doc *doc, const char *title, const char *h
     }
 }
 
-static void add_consumers(struct iotide_doc *doc, const struct iotide_centre *centre)
+static void add_consumers(struct iotide_doc *doc, const struct iotide_fleet_report *report)
 {
-    const struct iotide_ranking *rankings = centre->by_bytes;
+    const struct iotide_ranking *rankings = report->by_bytes;
     iotide_doc_section(doc, "consumers", "Top consumers");
     add_leaders(doc, "Users by bytes", &rankings[IOTIDE_SUBJECT_USERS]);
     add_leaders(doc, "Programs by bytes", &rankings[IOTIDE_SUBJECT_PROGRAMS]);
-    add_leaders(doc, "Users by metadata calls", &centre->users_by_metadata);
-    add_leaders(doc, "Users by I/O time", &centre->users_by_time);
+    add_leaders(doc, "Users by metadata calls", &report->users_by_metadata);
+    add_leaders(doc, "Users by I/O time", &report->users_by_time);
     add_ranking(doc, "File systems", "Mounted at", NULL, &rankings[IOTIDE_SUBJECT_FILE_SYSTEMS]);
     add_ranking(doc, "Findings", "Rule",
                 "The whole load of the jobs in which iotide advise finds each fault.",
                 &rankings[IOTIDE_SUBJECT_FINDINGS]);
 }
 
-struct iotide_doc *iotide_centre_doc(const struct iotide_centre *centre)
+struct iotide_doc *iotide_fleet_doc(const struct iotide_fleet_report *report)
 {
     struct iotide_trends trends;
-    iotide_trends_of(centre->clusters.population, &trends);
+    iotide_trends_of(report->clusters.population, &trends);
     char dates[64] = "", subtitle[2560];
     if (trends.bin_count)
         snprintf(dates, sizeof dates, " · %.10s to %.10s",
                  iotide_time_text(trends.starts.start_s).text,
                  iotide_time_text(trends.starts.end_s).text);
-    snprintf(subtitle, sizeof subtitle, "%.255s · %s%s%s", iotide_base_name(centre->input),
-             iotide_amount_phrase(centre->by_bytes->total.jobs, "job").text,
-             iotide_choice_phrase(centre->choice).text, dates);
+    snprintf(subtitle, sizeof subtitle, "%.255s · %s%s%s", iotide_base_name(report->input),
+             iotide_amount_phrase(report->by_bytes->total.jobs, "job").text,
+             iotide_filter_phrase(report->filter).text, dates);
     struct iotide_doc *doc = iotide_doc_new("I/O of the whole centre", subtitle);
-    add_banner(doc, centre);
-    if (!centre->by_bytes->total.jobs)
+    add_banner(doc, report);
+    if (!report->by_bytes->total.jobs)
         return doc;
-    add_figures(doc, centre);
+    add_totals(doc, report);
     add_trends(doc, &trends);
-    add_consumers(doc, centre);
-    iotide_add_clusters(doc, &centre->clusters);
+    add_consumers(doc, report);
+    iotide_add_clusters(doc, &report->clusters);
     iotide_doc_section(doc, "lists", "Lists");
-    add_ranking(doc, "Users", "User", NULL, &centre->by_bytes[IOTIDE_SUBJECT_USERS]);
-    add_ranking(doc, "Programs", "Program", NULL, &centre->by_bytes[IOTIDE_SUBJECT_PROGRAMS]);
-    add_ranking(doc, "Jobs", "Log", NULL, &centre->by_bytes[IOTIDE_SUBJECT_JOBS]);
+    add_ranking(doc, "Users", "User", NULL, &report->by_bytes[IOTIDE_SUBJECT_USERS]);
+    add_ranking(doc, "Programs", "Program", NULL, &report->by_bytes[IOTIDE_SUBJECT_PROGRAMS]);
+    add_ranking(doc, "Jobs", "Log", NULL, &report->by_bytes[IOTIDE_SUBJECT_JOBS]);
     return doc;
 }

@@ -1,4 +1,5 @@
-/* page_clusters.c: all the clusters side by side. */
+/* page_clusters.c: the fleet report's overview of the clusters: a dendrogram, box plots of
+ * throughput, and a table. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -8,9 +9,10 @@
 
 enum { ROW_HEIGHT = 30 };
 
-/* Where a branch of the tree is drawn. A cluster takes one row, and hides what lies within it. */
-struct seat {
-    size_t first_row, rows, taken; /* the last by its children so far */
+/* Where a branch of the dendrogram is drawn. A cluster takes one row; its sub-branches are
+ * hidden. */
+struct branch_layout {
+    size_t first_row, rows, taken; /* `taken`: rows assigned to its children so far */
     double y;
 };
 
@@ -27,23 +29,23 @@ static bool is_drawn(const struct iotide_hdbscan_branch *branches, size_t index)
     return branches[branches[index].parent].cluster == IOTIDE_NONE;
 }
 
-static void seat_branches(const struct iotide_hdbscan *found, struct seat *seats)
+static void lay_out_branches(const struct iotide_hdbscan *found, struct branch_layout *layout)
 {
     const struct iotide_hdbscan_branch *branches = found->branches.items;
     for (size_t i = found->branches.count; i-- > 1;) {
         if (branches[i].cluster != IOTIDE_NONE)
-            seats[i].rows = 1;
-        seats[branches[i].parent].rows += seats[i].rows;
+            layout[i].rows = 1;
+        layout[branches[i].parent].rows += layout[i].rows;
     }
     for (size_t i = 1; i < found->branches.count; i++) {
-        struct seat *parent = &seats[branches[i].parent];
-        seats[i].first_row = parent->first_row + parent->taken;
-        parent->taken += seats[i].rows;
+        struct branch_layout *parent = &layout[branches[i].parent];
+        layout[i].first_row = parent->first_row + parent->taken;
+        parent->taken += layout[i].rows;
     }
     for (size_t i = found->branches.count; i-- > 1;) {
         if (branches[i].cluster != IOTIDE_NONE)
-            seats[i].y = (double)seats[i].first_row;
-        seats[branches[i].parent].y += seats[i].y / 2;
+            layout[i].y = (double)layout[i].first_row;
+        layout[branches[i].parent].y += layout[i].y / 2;
     }
 }
 
@@ -61,7 +63,7 @@ static struct iotide_chart *chart_of_rows(struct iotide_doc *doc, const char *ti
 }
 
 static void draw_tree(struct iotide_doc *doc, const struct iotide_clusters *clusters,
-                      const struct seat *seats, const char *const *names)
+                      const struct branch_layout *layout, const char *const *names)
 {
     const struct iotide_hdbscan_branch *branches = clusters->found.branches.items;
     struct iotide_chart *chart = chart_of_rows(
@@ -75,7 +77,7 @@ static void draw_tree(struct iotide_doc *doc, const struct iotide_clusters *clus
                        *bars = iotide_chart_mark(chart, IOTIDE_SHAPE_BARS, IOTIDE_COLOUR_SKY, NULL);
     for (size_t i = 1; i < clusters->found.branches.count; i++) {
         const struct iotide_hdbscan_branch *branch = &branches[i];
-        double y = seats[i].y;
+        double y = layout[i].y;
         if (!is_drawn(branches, i))
             continue;
         const char *label =
@@ -84,7 +86,7 @@ static void draw_tree(struct iotide_doc *doc, const struct iotide_clusters *clus
         iotide_mark_add(lines,
                         (struct iotide_datum){branch->ends_at, y, branch->born_at, y, label});
         iotide_mark_add(lines, (struct iotide_datum){branch->born_at, y, branch->born_at,
-                                                     seats[branch->parent].y, label});
+                                                     layout[branch->parent].y, label});
         if (branch->cluster == IOTIDE_NONE)
             continue;
         double half = 0.06 + 0.34 * branch->size / (double)clusters->items->size;
@@ -94,7 +96,7 @@ static void draw_tree(struct iotide_doc *doc, const struct iotide_clusters *clus
 }
 
 static void draw_throughputs(struct iotide_doc *doc, const struct iotide_clusters *clusters,
-                             const struct seat *seats, const char *const *names)
+                             const struct branch_layout *layout, const char *const *names)
 {
     const struct iotide_hdbscan_branch *branches = clusters->found.branches.items;
     struct iotide_chart *chart = chart_of_rows(
@@ -113,9 +115,9 @@ static void draw_throughputs(struct iotide_doc *doc, const struct iotide_cluster
     for (size_t i = 1; i < clusters->found.branches.count; i++) {
         if (branches[i].cluster == IOTIDE_NONE || !is_drawn(branches, i))
             continue;
-        const struct iotide_spread *it = &clusters->items[branches[i].cluster].throughput;
+        const struct iotide_quantiles *it = &clusters->items[branches[i].cluster].throughput;
         struct iotide_phrase label = iotide_throughput_phrase(it);
-        double y = seats[i].y, half = 0.25;
+        double y = layout[i].y, half = 0.25;
         if (!it->count)
             continue;
         iotide_mark_add(lines, (struct iotide_datum){it->p10, y, it->p90, y, label.text});
@@ -129,19 +131,19 @@ static void draw_throughputs(struct iotide_doc *doc, const struct iotide_cluster
 static void add_charts(struct iotide_doc *doc, const struct iotide_clusters *clusters)
 {
     const struct iotide_hdbscan_branch *branches = clusters->found.branches.items;
-    struct seat *seats = calloc(clusters->found.branches.count, sizeof *seats);
+    struct branch_layout *layout = calloc(clusters->found.branches.count, sizeof *layout);
     const char **names = calloc(clusters->count, sizeof *names);
-    if (seats && names) {
-        seat_branches(&clusters->found, seats);
+    if (layout && names) {
+        lay_out_branches(&clusters->found, layout);
         for (size_t i = 1; i < clusters->found.branches.count; i++)
             if (branches[i].cluster != IOTIDE_NONE && is_drawn(branches, i))
-                names[seats[i].first_row] = cluster_name(doc, clusters, branches[i].cluster);
-        draw_tree(doc, clusters, seats, names);
-        draw_throughputs(doc, clusters, seats, names);
+                names[layout[i].first_row] = cluster_name(doc, clusters, branches[i].cluster);
+        draw_tree(doc, clusters, layout, names);
+        draw_throughputs(doc, clusters, layout, names);
     } else if (doc) {
         doc->failed = true;
     }
-    free(seats);
+    free(layout);
     free(names);
 }
 

@@ -1,4 +1,5 @@
-/* page_details.c: each cluster by itself, on axes that all share. */
+/* page_details.c: the fleet report's section for each cluster: parallel coordinates on shared
+ * axes, access sizes, and throughput over time. */
 #include <ctype.h>
 #include <math.h>
 
@@ -6,7 +7,7 @@
 #include "fleet/output/phrases.h"
 #include "output/report/sections.h"
 
-/* The page's lines and dots are shared among the clusters, which bounds its size. */
+/* The clusters share one budget of lines and dots, which bounds the size of the file. */
 enum { LINES_IN_ALL = 1200, MOST_LINES = 60, DOTS_A_LINE = 5, NAMES = 3 };
 
 static const struct {
@@ -24,41 +25,41 @@ static const struct {
 };
 enum { AXIS_COUNT = IOTIDE_COUNT_OF(AXES) };
 
-struct frame {
+struct shared_axes {
     const struct iotide_population *population;
     double low[AXIS_COUNT], high[AXIS_COUNT], means[AXIS_COUNT];
     size_t lines; /* for each cluster */
 };
 
-static struct frame frame_for(const struct iotide_clusters *clusters)
+static struct shared_axes axes_for(const struct iotide_clusters *clusters)
 {
     const struct iotide_population *population = clusters->population;
     size_t lines = LINES_IN_ALL / clusters->count + 1;
-    struct frame frame = {population, .lines = lines < MOST_LINES ? lines : MOST_LINES};
+    struct shared_axes axes = {population, .lines = lines < MOST_LINES ? lines : MOST_LINES};
     for (size_t axis = 0; axis < AXIS_COUNT; axis++) {
-        frame.high[axis] = iotide_feature_is_share(AXES[axis].feature);
-        frame.low[axis] = iotide_feature_is_share(AXES[axis].feature) ? 0 : INFINITY;
+        axes.high[axis] = iotide_feature_is_share(AXES[axis].feature);
+        axes.low[axis] = iotide_feature_is_share(AXES[axis].feature) ? 0 : INFINITY;
     }
     for (size_t i = 0; i < population->members.count; i++) {
         for (size_t axis = 0; axis < AXIS_COUNT; axis++) {
             double value = iotide_member_features(population, i)[AXES[axis].feature];
-            frame.low[axis] = fmin(frame.low[axis], value);
-            frame.high[axis] = fmax(frame.high[axis], value);
-            frame.means[axis] += value / (double)population->members.count;
+            axes.low[axis] = fmin(axes.low[axis], value);
+            axes.high[axis] = fmax(axes.high[axis], value);
+            axes.means[axis] += value / (double)population->members.count;
         }
     }
-    return frame;
+    return axes;
 }
 
-static struct iotide_datum on_axis(const struct frame *frame, size_t axis, double value,
+static struct iotide_datum on_axis(const struct shared_axes *axes, size_t axis, double value,
                                    const char *label)
 {
-    double range = frame->high[axis] - frame->low[axis];
-    double height = range > 0 ? (value - frame->low[axis]) / range : 0;
+    double range = axes->high[axis] - axes->low[axis];
+    double height = range > 0 ? (value - axes->low[axis]) / range : 0;
     return (struct iotide_datum){(double)axis, round(height * 1000) / 1000, .label = label};
 }
 
-static const char *reading(struct iotide_doc *doc, const char *whose, size_t axis, double value)
+static const char *tooltip(struct iotide_doc *doc, const char *whose, size_t axis, double value)
 {
     return iotide_doc_format(doc, "%s, %s: %s", whose, iotide_feature_label(AXES[axis].feature),
                              iotide_feature_text(AXES[axis].feature, value).text);
@@ -70,7 +71,7 @@ static size_t sampled(const struct iotide_cluster *cluster, size_t n, size_t mos
     return cluster->members[cluster->size > most ? n * cluster->size / most : n];
 }
 
-static void add_axes(struct iotide_chart *chart, const struct frame *frame)
+static void add_axes(struct iotide_chart *chart, const struct shared_axes *axes)
 {
     struct iotide_mark *ends =
                            iotide_chart_mark(chart, IOTIDE_SHAPE_LABELS, IOTIDE_COLOUR_FAINT, NULL),
@@ -78,8 +79,8 @@ static void add_axes(struct iotide_chart *chart, const struct frame *frame)
                            iotide_chart_mark(chart, IOTIDE_SHAPE_LINE, IOTIDE_COLOUR_FAINT, NULL);
     for (size_t axis = 0; axis < AXIS_COUNT; axis++) {
         double x = (double)axis;
-        struct iotide_number low = iotide_feature_text(AXES[axis].feature, frame->low[axis]),
-                             high = iotide_feature_text(AXES[axis].feature, frame->high[axis]);
+        struct iotide_number low = iotide_feature_text(AXES[axis].feature, axes->low[axis]),
+                             high = iotide_feature_text(AXES[axis].feature, axes->high[axis]);
         iotide_mark_add(ends, (struct iotide_datum){x, -0.07, .label = low.text});
         iotide_mark_add(ends, (struct iotide_datum){x, 1.07, .label = high.text});
         iotide_mark_add(posts, (struct iotide_datum){x, .y = 0});
@@ -88,7 +89,7 @@ static void add_axes(struct iotide_chart *chart, const struct frame *frame)
     }
 }
 
-static void add_coordinates(struct iotide_doc *doc, const struct frame *frame,
+static void add_coordinates(struct iotide_doc *doc, const struct shared_axes *axes,
                             const struct iotide_cluster *cluster)
 {
     const char *names[AXIS_COUNT];
@@ -99,24 +100,24 @@ static void add_coordinates(struct iotide_doc *doc, const struct frame *frame,
                                          .x = {.names = names, .name_count = AXIS_COUNT},
                                          .y = {.low = -0.13, .high = 1.13, .is_hidden = true},
                                          .height = 210});
-    add_axes(chart, frame);
+    add_axes(chart, axes);
     struct iotide_mark *jobs = iotide_chart_mark(chart, IOTIDE_SHAPE_LINE, IOTIDE_COLOUR_READ,
                                                  "Its jobs"),
                        *all = iotide_chart_mark(chart, IOTIDE_SHAPE_DOTS, IOTIDE_COLOUR_GOLD,
                                                 "Mean of all jobs"),
                        *median = iotide_chart_mark(chart, IOTIDE_SHAPE_LINE, IOTIDE_COLOUR_STRONG,
                                                    "Its median");
-    for (size_t n = 0; n < frame->lines && n < cluster->size; n++) {
+    for (size_t n = 0; n < axes->lines && n < cluster->size; n++) {
         const float *features =
-            iotide_member_features(frame->population, sampled(cluster, n, frame->lines));
+            iotide_member_features(axes->population, sampled(cluster, n, axes->lines));
         for (size_t axis = 0; axis < AXIS_COUNT; axis++)
-            iotide_mark_add(jobs, on_axis(frame, axis, features[AXES[axis].feature], NULL));
+            iotide_mark_add(jobs, on_axis(axes, axis, features[AXES[axis].feature], NULL));
         iotide_mark_add(jobs, (struct iotide_datum){.y = NAN});
     }
     for (size_t axis = 0; axis < AXIS_COUNT; axis++) {
-        double mean = frame->means[axis], own = cluster->medians[AXES[axis].feature];
-        iotide_mark_add(all, on_axis(frame, axis, mean, reading(doc, "All jobs", axis, mean)));
-        iotide_mark_add(median, on_axis(frame, axis, own, reading(doc, "Median", axis, own)));
+        double mean = axes->means[axis], own = cluster->medians[AXES[axis].feature];
+        iotide_mark_add(all, on_axis(axes, axis, mean, tooltip(doc, "All jobs", axis, mean)));
+        iotide_mark_add(median, on_axis(axes, axis, own, tooltip(doc, "Median", axis, own)));
     }
 }
 
@@ -138,10 +139,10 @@ static void add_sizes(struct iotide_doc *doc, const struct iotide_cluster *clust
     iotide_chart_bars(chart, series, IOTIDE_COUNT_OF(series), true);
 }
 
-static void add_history(struct iotide_doc *doc, const struct frame *frame,
+static void add_history(struct iotide_doc *doc, const struct shared_axes *axes,
                         const struct iotide_cluster *cluster)
 {
-    size_t most = frame->lines * DOTS_A_LINE;
+    size_t most = axes->lines * DOTS_A_LINE;
     struct iotide_chart *chart = iotide_doc_chart(
         doc, &(struct iotide_chart_plan){
                  .title = cluster->size > most
@@ -154,7 +155,7 @@ static void add_history(struct iotide_doc *doc, const struct frame *frame,
     struct iotide_mark *dots = iotide_chart_mark(chart, IOTIDE_SHAPE_DOTS, IOTIDE_COLOUR_SKY, NULL);
     for (size_t n = 0; n < most && n < cluster->size; n++) {
         const struct iotide_member *member =
-            &frame->population->members.items[sampled(cluster, n, most)];
+            &axes->population->members.items[sampled(cluster, n, most)];
         if (member->start_time >= 0 && member->throughput > 0)
             iotide_mark_add(dots, (struct iotide_datum){round(member->start_time),
                                                         .y = ceil(member->throughput)});
@@ -188,17 +189,17 @@ static void add_card(struct iotide_doc *doc, const struct iotide_clusters *clust
 
 void iotide_add_cluster_details(struct iotide_doc *doc, const struct iotide_clusters *clusters)
 {
-    struct frame frame = frame_for(clusters);
+    struct shared_axes axes = axes_for(clusters);
     iotide_doc_section(doc, "details", "Each cluster");
     iotide_doc_text(doc, IOTIDE_DOC_SEVERITY_QUIET,
                     "A line is a job, for up to %zu a cluster. The first seven axes are shares: of "
                     "bytes that were read; of files that were only read, only written, or used by "
                     "one process; and of accesses. The others are logarithmic, and span all jobs.",
-                    frame.lines);
+                    axes.lines);
     for (size_t i = 0; i < clusters->count; i++) {
         add_card(doc, clusters, i);
-        add_coordinates(doc, &frame, &clusters->items[i]);
+        add_coordinates(doc, &axes, &clusters->items[i]);
         add_sizes(doc, &clusters->items[i]);
-        add_history(doc, &frame, &clusters->items[i]);
+        add_history(doc, &axes, &clusters->items[i]);
     }
 }

@@ -1,3 +1,4 @@
+/* phrases.c: builds the phrases of phrases.h. */
 #include "fleet/output/phrases.h"
 
 #include <math.h>
@@ -29,17 +30,17 @@ struct iotide_phrase iotide_amount_phrase(int64_t count, const char *noun)
     return phrase;
 }
 
-struct iotide_phrase iotide_choice_phrase(const struct iotide_job_choice *choice)
+struct iotide_phrase iotide_filter_phrase(const struct iotide_job_filter *filter)
 {
     struct iotide_phrase phrase = {""};
-    struct iotide_span started = choice->started, moment = choice->moment;
+    struct iotide_span started = filter->started, moment = filter->moment;
     bool has_start = started.start_s > 0, has_end = started.end_s > 0 && isfinite(started.end_s);
-    if (choice->program)
-        add(&phrase, " of %.200s", choice->program);
-    if (choice->user)
-        add(&phrase, " by %.200s", choice->user);
-    if (choice->mount)
-        add(&phrase, " on %.200s", choice->mount);
+    if (filter->program)
+        add(&phrase, " of %.200s", filter->program);
+    if (filter->user)
+        add(&phrase, " by %.200s", filter->user);
+    if (filter->mount)
+        add(&phrase, " on %.200s", filter->mount);
     if (has_start)
         add(&phrase, ", begun from %s", iotide_time_text(started.start_s).text);
     if (has_end)
@@ -52,12 +53,12 @@ struct iotide_phrase iotide_choice_phrase(const struct iotide_job_choice *choice
     return phrase;
 }
 
-static const char *words_of(const struct iotide_trait *trait)
+static const char *description_of(const struct iotide_trait *trait)
 {
     return iotide_feature_trait(trait->feature, trait->value > trait->usual);
 }
 
-/* What a share is a share of, where the trait's words do not say. */
+/* Names a share's denominator, where the trait's description does not. */
 static const char *basis_of(enum iotide_feature feature)
 {
     static const char *const BASES[] = {
@@ -74,7 +75,7 @@ static const char *basis_of(enum iotide_feature feature)
 struct iotide_phrase iotide_trait_phrase(const struct iotide_trait *trait)
 {
     struct iotide_phrase phrase = {""};
-    add(&phrase, "%s (%s%s, against %s)", words_of(trait),
+    add(&phrase, "%s (%s%s, against %s)", description_of(trait),
         iotide_feature_text(trait->feature, trait->value).text, basis_of(trait->feature),
         iotide_feature_text(trait->feature, trait->usual).text);
     return phrase;
@@ -84,7 +85,7 @@ struct iotide_phrase iotide_traits_phrase(const struct iotide_traits *traits, si
 {
     struct iotide_phrase phrase = {""};
     for (size_t i = 0; i < traits->count && i < most; i++)
-        add(&phrase, "%s%s", i ? ", " : "", words_of(&traits->items[i]));
+        add(&phrase, "%s%s", i ? ", " : "", description_of(&traits->items[i]));
     if (!traits->count)
         add(&phrase, "close to the average job");
     return phrase;
@@ -103,7 +104,7 @@ struct iotide_phrase iotide_names_phrase(const struct iotide_names_tally *names,
     return phrase;
 }
 
-struct iotide_phrase iotide_throughput_phrase(const struct iotide_spread *spread)
+struct iotide_phrase iotide_throughput_phrase(const struct iotide_quantiles *spread)
 {
     struct iotide_phrase phrase = {""};
     if (!spread->count)
@@ -145,8 +146,8 @@ void iotide_json_traits(struct iotide_json *json, const char *key,
     iotide_json_end(json);
 }
 
-void iotide_json_spread(struct iotide_json *json, const char *key,
-                        const struct iotide_spread *spread)
+void iotide_json_quantiles(struct iotide_json *json, const char *key,
+                           const struct iotide_quantiles *spread)
 {
     iotide_json_line_object(json, key);
     iotide_json_nonneg_double(json, "min", spread->least);

@@ -16,7 +16,7 @@ struct iotide_value_cell {
     const char *text;
 };
 
-struct iotide_answer {
+struct iotide_result_set {
     const struct iotide_screen *screen;
     bool is_json, is_csv;
     const char *const *names;
@@ -30,9 +30,9 @@ struct iotide_answer {
     struct iotide_grid_column columns[IOTIDE_GRID_MOST_COLUMNS];
 };
 
-void iotide_answer_start(struct iotide_answer *answer);
-void iotide_answer_cell(struct iotide_answer *answer, struct iotide_value_cell cell);
+void iotide_result_set_start(struct iotide_result_set *set);
+void iotide_result_set_cell(struct iotide_result_set *set, struct iotide_value_cell cell);
 /* Returns -1 if memory ran out. */
-int iotide_answer_end(struct iotide_answer *answer);
+int iotide_result_set_end(struct iotide_result_set *set);
 
 #endif

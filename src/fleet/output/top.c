@@ -1,12 +1,13 @@
+/* top.c: `fleet top` as text, JSON and CSV. */
 #include "fleet/output/fleet.h"
 #include "fleet/output/phrases.h"
 #include "output/csv.h"
 #include "output/grid.h"
 
-#define SUBJECT_WORDS(identifier, operand, key, heading) {key, heading},
+#define SUBJECT_NAMES(identifier, operand, key, heading) {key, heading},
 static const struct {
     const char *key, *heading;
-} SUBJECTS[] = {IOTIDE_SUBJECTS(SUBJECT_WORDS)};
+} SUBJECTS[] = {IOTIDE_SUBJECTS(SUBJECT_NAMES)};
 
 /* Within a moment, bytes are shown as a rate. */
 static struct iotide_number amount_text(int64_t bytes, double moment_s)
@@ -57,9 +58,9 @@ int iotide_print_top_text(const struct iotide_screen *screen, const struct iotid
 {
     static const char *const MEASURES[] = {"bytes", "I/O time", "metadata calls"};
     const struct iotide_consumer *total = &top->rankings->total;
-    double moment_s = iotide_span_length(top->choice->moment);
+    double moment_s = iotide_span_length(top->filter->moment);
     iotide_screen_print(screen, IOTIDE_STYLE_STRONG, iotide_amount_phrase(total->jobs, "job").text);
-    iotide_screen_print(screen, IOTIDE_STYLE_STRONG, iotide_choice_phrase(top->choice).text);
+    iotide_screen_print(screen, IOTIDE_STYLE_STRONG, iotide_filter_phrase(top->filter).text);
     fputc('\n', screen->out);
     if (!total->jobs)
         return 0;
@@ -106,10 +107,10 @@ static void put_ranking(struct iotide_json *json, const struct iotide_ranking *r
 void iotide_print_top_json(FILE *out, const struct iotide_top *top)
 {
     struct iotide_json json = {.out = out};
-    struct iotide_span moment = top->choice->moment;
+    struct iotide_span moment = top->filter->moment;
     iotide_json_object(&json, NULL);
     iotide_json_text(&json, "by", iotide_rank_measure_str[top->rankings->measure]);
-    iotide_json_text(&json, "mount", top->choice->mount);
+    iotide_json_text(&json, "mount", top->filter->mount);
     if (iotide_span_length(moment) > 0) {
         iotide_json_line_object(&json, "at");
         iotide_json_text(&json, "start", iotide_time_text(moment.start_s).text);

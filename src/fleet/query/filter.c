@@ -19,13 +19,13 @@ static void bind_name(sqlite3_stmt *statement, const char *parameter, const char
         iotide_fleet_bind_text(statement, at, name);
 }
 
-void iotide_bind_choice(sqlite3_stmt *statement, const struct iotide_job_choice *choice)
+void iotide_bind_filter(sqlite3_stmt *statement, const struct iotide_job_filter *filter)
 {
-    bind_span(statement, ":since", ":until", choice->started);
-    bind_span(statement, ":from", ":to", choice->moment);
-    bind_name(statement, ":user", choice->user);
-    bind_name(statement, ":program", choice->program);
-    bind_name(statement, ":mount", choice->mount);
+    bind_span(statement, ":since", ":until", filter->started);
+    bind_span(statement, ":from", ":to", filter->moment);
+    bind_name(statement, ":user", filter->user);
+    bind_name(statement, ":program", filter->program);
+    bind_name(statement, ":mount", filter->mount);
 }
 
 /* Whether `path` is on `mount`. The mount "/" matches only the path "/"; otherwise any mistyped

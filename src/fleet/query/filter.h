@@ -6,7 +6,7 @@
 #include "fleet/query/query.h"
 
 /* A parameter that is not bound is NULL, and lets every job pass. */
-#define IOTIDE_CHOSEN_JOBS                                                  \
+#define IOTIDE_JOB_FILTER_SQL                                               \
     "(:since IS NULL OR j.start_time >= :since AND j.start_time < :until) " \
     "AND (:from IS NULL OR j.start_time < :to AND j.end_time > :from) "     \
     "AND (:user IS NULL OR j.user = :user OR CAST(j.uid AS TEXT) = :user "  \
@@ -15,6 +15,6 @@
     "OR :program = '" IOTIDE_UNKNOWN_NAME "' AND coalesce(j.program, '') = '') "
 
 /* Binds those of the names above, and :mount, that the statement has. */
-void iotide_bind_choice(sqlite3_stmt *statement, const struct iotide_job_choice *choice);
+void iotide_bind_filter(sqlite3_stmt *statement, const struct iotide_job_filter *filter);
 
 #endif

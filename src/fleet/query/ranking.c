@@ -7,8 +7,8 @@
 #include "fleet/query/filter.h"
 
 #define ABOUT_JOB "j.id AS job, j.user, j.program, j.log, "
-#define ON_FILE_SYSTEMS                                                                \
-    " FROM jobs j CROSS JOIN file_systems f ON f.job = j.id WHERE " IOTIDE_CHOSEN_JOBS \
+#define ON_FILE_SYSTEMS                                                                   \
+    " FROM jobs j CROSS JOIN file_systems f ON f.job = j.id WHERE " IOTIDE_JOB_FILTER_SQL \
     "AND (:mount IS NULL OR coalesce(f.mount, '') = :mount)"
 
 /* The bytes of the timeline's rows, and the share of the run, that fall between :from and :to. */
@@ -20,7 +20,7 @@
     "((min(:to, j.end_time) - max(:from, j.start_time)) / (j.end_time - j.start_time))"
 
 static const char WHOLE_JOBS[] = "SELECT " ABOUT_JOB "NULL AS mount, bytes_read, bytes_written, "
-                                 "metadata_ops, io_s FROM jobs j WHERE " IOTIDE_CHOSEN_JOBS;
+                                 "metadata_ops, io_s FROM jobs j WHERE " IOTIDE_JOB_FILTER_SQL;
 static const char BY_FILE_SYSTEM[] = "SELECT " ABOUT_JOB "mount, f.bytes_read, f.bytes_written, "
                                      "f.metadata_ops, f.io_s" ON_FILE_SYSTEMS;
 /* For --at. Read and write time is prorated by bytes, and metadata by the share of the run.
@@ -56,33 +56,33 @@ static const char *const ORDERS[] = {
     [IOTIDE_RANK_BY_METADATA] = "total(metadata_ops)",
 };
 
-static const char *load_of(const struct iotide_job_choice *choice, bool by_file_system)
+static const char *load_of(const struct iotide_job_filter *filter, bool by_file_system)
 {
-    if (iotide_span_length(choice->moment) > 0)
+    if (iotide_span_length(filter->moment) > 0)
         return IN_MOMENT;
-    return by_file_system || choice->mount ? BY_FILE_SYSTEM : WHOLE_JOBS;
+    return by_file_system || filter->mount ? BY_FILE_SYSTEM : WHOLE_JOBS;
 }
 
 static struct iotide_consumer sums_of(sqlite3_stmt *row)
 {
-    return (struct iotide_consumer){.jobs = iotide_fleet_count(row, 0),
-                                    .bytes_read = iotide_fleet_count(row, 1),
-                                    .bytes_written = iotide_fleet_count(row, 2),
-                                    .metadata_ops = iotide_fleet_count(row, 3),
-                                    .io_s = iotide_fleet_measure(row, 4)};
+    return (struct iotide_consumer){.jobs = iotide_fleet_int(row, 0),
+                                    .bytes_read = iotide_fleet_int(row, 1),
+                                    .bytes_written = iotide_fleet_int(row, 2),
+                                    .metadata_ops = iotide_fleet_int(row, 3),
+                                    .io_s = iotide_fleet_double(row, 4)};
 }
 
-static int add_up(const struct iotide_fleet *fleet, const struct iotide_job_choice *choice,
+static int add_up(const struct iotide_fleet *fleet, const struct iotide_job_filter *filter,
                   const int64_t *left_out_key, struct iotide_consumer *total,
                   struct iotide_error *error)
 {
     sqlite3_stmt *sums = iotide_fleet_prepare(
         fleet, error,
         "SELECT " SUMS " FROM (%s) WHERE job NOT IN (SELECT id FROM jobs WHERE key = :key)",
-        load_of(choice, false));
+        load_of(filter, false));
     if (!sums)
         return -1;
-    iotide_bind_choice(sums, choice);
+    iotide_bind_filter(sums, filter);
     if (left_out_key)
         sqlite3_bind_int64(sums, sqlite3_bind_parameter_index(sums, ":key"), *left_out_key);
     int found = iotide_fleet_step(fleet, sums, error);
@@ -111,22 +111,22 @@ static int add_row(struct iotide_ranking *ranking, sqlite3_stmt *row)
     return consumer->name ? 0 : -1;
 }
 
-int iotide_fleet_rank(const struct iotide_fleet *fleet, const struct iotide_job_choice *choice,
+int iotide_fleet_rank(const struct iotide_fleet *fleet, const struct iotide_job_filter *filter,
                       enum iotide_subject subject, enum iotide_rank_measure measure, size_t most,
                       struct iotide_ranking *ranking, struct iotide_error *error)
 {
     *ranking = (struct iotide_ranking){.subject = subject, .measure = measure};
-    if (add_up(fleet, choice, NULL, &ranking->total, error) < 0)
+    if (add_up(fleet, filter, NULL, &ranking->total, error) < 0)
         return -1;
     sqlite3_stmt *rows = iotide_fleet_prepare(
         fleet, error,
         "SELECT " SUMS
         ", %s AS name, user, program FROM (%s) %s GROUP BY %s ORDER BY %s DESC, name",
-        SUBJECTS[subject].name, load_of(choice, subject == IOTIDE_SUBJECT_FILE_SYSTEMS),
+        SUBJECTS[subject].name, load_of(filter, subject == IOTIDE_SUBJECT_FILE_SYSTEMS),
         SUBJECTS[subject].join, SUBJECTS[subject].group, ORDERS[measure]);
     if (!rows)
         return -1;
-    iotide_bind_choice(rows, choice);
+    iotide_bind_filter(rows, filter);
     int more = 1;
     while (more > 0 && (more = iotide_fleet_step(fleet, rows, error)) > 0)
         if (ranking->row_total++ < most && add_row(ranking, rows) < 0)
@@ -141,7 +141,7 @@ static int others_rate(const struct iotide_fleet *fleet, int64_t key, const char
     struct iotide_consumer total = {0};
     if (!*mount || run.start_s <= 0 || !(run.end_s > run.start_s))
         return 0;
-    if (add_up(fleet, &(struct iotide_job_choice){.moment = run, .mount = mount}, &key, &total,
+    if (add_up(fleet, &(struct iotide_job_filter){.moment = run, .mount = mount}, &key, &total,
                error) < 0)
         return -1;
     *rate = fmax((double)iotide_known_sum(total.bytes_read, total.bytes_written), 0) /
@@ -149,30 +149,30 @@ static int others_rate(const struct iotide_fleet *fleet, int64_t key, const char
     return 0;
 }
 
-int iotide_fleet_weigh_others(const struct iotide_fleet *fleet,
-                              const struct iotide_summary *summary,
-                              struct iotide_nearest_neighbours *likeness,
-                              struct iotide_error *error)
+int iotide_fleet_query_contention(const struct iotide_fleet *fleet,
+                                  const struct iotide_summary *summary,
+                                  struct iotide_nearest_neighbours *nearest,
+                                  struct iotide_error *error)
 {
-    enum { MOST_WEIGHED = 20 }; /* each takes a pass over the jobs */
+    enum { MOST_QUERIED = 20 }; /* each takes a pass over the jobs */
     const struct iotide_mount *mount =
         summary->file_systems.count ? summary->file_systems.items->mount : NULL;
-    struct iotide_span run = {likeness->job.start_time,
-                              likeness->job.start_time + summary->job->wall_s};
-    if (others_rate(fleet, likeness->job.key, mount ? mount->path : "", run,
-                    &likeness->others_rate.value, error) < 0)
+    struct iotide_span run = {nearest->job.start_time,
+                              nearest->job.start_time + summary->job->wall_s};
+    if (others_rate(fleet, nearest->job.key, mount ? mount->path : "", run,
+                    &nearest->others_rate.value, error) < 0)
         return -1;
     sqlite3_stmt *find = iotide_fleet_prepare(
         fleet, error,
         "SELECT mount, start_time, end_time FROM jobs JOIN file_systems ON job = id AND place = 0 "
         "WHERE id = ?1");
     int result = find ? 0 : -1;
-    for (size_t i = 0; result >= 0 && i < likeness->count && i < MOST_WEIGHED; i++) {
-        struct iotide_neighbour *neighbour = &likeness->neighbours[i];
+    for (size_t i = 0; result >= 0 && i < nearest->count && i < MOST_QUERIED; i++) {
+        struct iotide_neighbour *neighbour = &nearest->neighbours[i];
         sqlite3_bind_int64(find, 1, neighbour->member->id);
         if ((result = iotide_fleet_step(fleet, find, error)) <= 0)
             continue;
-        run = (struct iotide_span){iotide_fleet_measure(find, 1), iotide_fleet_measure(find, 2)};
+        run = (struct iotide_span){iotide_fleet_double(find, 1), iotide_fleet_double(find, 2)};
         result = others_rate(fleet, neighbour->member->key, iotide_fleet_text(find, 0), run,
                              &neighbour->others_rate, error);
         sqlite3_reset(find);
@@ -180,5 +180,6 @@ int iotide_fleet_weigh_others(const struct iotide_fleet *fleet,
     sqlite3_finalize(find);
     if (result < 0)
         return -1;
-    return iotide_nearest_neighbours_weigh_others(likeness) < 0 ? iotide_fail_memory(error) : 0;
+    return iotide_nearest_neighbours_compare_contention(nearest) < 0 ? iotide_fail_memory(error)
+                                                                     : 0;
 }

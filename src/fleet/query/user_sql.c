@@ -39,7 +39,7 @@ static int authorise(void *context __attribute__((unused)), int action, const ch
 static void explain(const struct iotide_fleet *fleet, const char *sql, struct iotide_error *error)
 {
     if (sqlite3_errcode(fleet->handle) != SQLITE_ERROR) {
-        iotide_fleet_explain(fleet, error);
+        iotide_fleet_set_error(fleet, error);
         return;
     }
     int offset = -1;
@@ -53,8 +53,8 @@ static void explain(const struct iotide_fleet *fleet, const char *sql, struct io
         iotide_error_set(error, "the query: %s", sqlite3_errmsg(fleet->handle));
 }
 
-sqlite3_stmt *iotide_fleet_ask(const struct iotide_fleet *fleet, const char *sql,
-                               struct iotide_error *error)
+sqlite3_stmt *iotide_fleet_prepare_user_sql(const struct iotide_fleet *fleet, const char *sql,
+                                            struct iotide_error *error)
 {
     sqlite3_stmt *statement = NULL, *second = NULL;
     const char *rest;
