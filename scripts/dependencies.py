@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Checks that each folder of src/ includes only what the table in docs/architecture.md allows.
+"""Checks that each directory of src/ includes only what the tables in docs/architecture.md allow.
 
-That table is the only statement of the rule.
+One table is for src/, and one for src/recorder/. They are the only statement of the rule;
+scripts/symbols.py reads them through this module.
 
 Usage: scripts/dependencies.py [CHECKOUT]
 """
@@ -14,21 +15,31 @@ from pathlib import Path
 
 PAGE = "docs/architecture.md"
 PUBLIC = "include"
-ROW = re.compile(r"^\| `(\w+)/` \|.*\|([^|]*)\|$", re.MULTILINE)
+RECORDER = "recorder/"
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 Rules = dict[str, set[str]]
 
 
-def read_rules(root: Path) -> Rules:
-    """Maps each folder to the others that it may use."""
-    rows = ROW.findall((root / PAGE).read_text(encoding="utf-8"))
-    return {folder: set(re.findall(r"\w+", uses)) for folder, uses in rows}
+def read_rows(root: Path, parent: str) -> dict[str, list[str]]:
+    """Maps each directory in src/PARENT to the other cells of its row. `parent` may be empty."""
+    page = (root / PAGE).read_text(encoding="utf-8")
+    rows = re.findall(rf"^\| `({parent}\w+)/` \|(.*)\|$", page, re.MULTILINE)
+    return {directory: [cell.strip() for cell in cells.split("|")] for directory, cells in rows}
 
 
-def folder_of(root: Path, path: Path) -> str:
-    parts = path.relative_to(root).parts
-    return parts[1] if parts[0] == "src" else parts[0]
+def read_rules(root: Path, parent: str) -> Rules:
+    """Maps each directory in src/PARENT to the others there that it may use."""
+    return {
+        directory: {parent + name for name in re.findall(r"\w+", cells[-1])}
+        for directory, cells in read_rows(root, parent).items()
+    }
+
+
+def directory_of(path: Path, parent: str) -> str | None:
+    """The directory in src/PARENT that holds a file, whose path is from the root; or None."""
+    name = path.as_posix().removeprefix("src/")
+    return parent + name.removeprefix(parent).split("/")[0] if name.startswith(parent) else None
 
 
 def includes(root: Path) -> Iterator[tuple[Path, int, Path]]:
@@ -40,20 +51,22 @@ def includes(root: Path) -> Iterator[tuple[Path, int, Path]]:
         search = file.parent, root / "src", public, public / "iotide-caliper"
         for number, line in enumerate(file.read_text(encoding="utf-8").splitlines(), 1):
             if named := INCLUDE.match(line):
-                found = [path for folder in search if (path := folder / named[1]).is_file()]
+                found = [path for place in search if (path := place / named[1]).is_file()]
                 if found and found[0].resolve().is_relative_to(root):
-                    yield file, number, found[0].resolve()
+                    yield file.relative_to(root), number, found[0].resolve().relative_to(root)
 
 
-def faults(root: Path) -> Iterator[str]:
-    rules = read_rules(root)
-    folders = {PUBLIC} | {
-        path.name for path in (root / "src").iterdir() if any(path.rglob("*.[ch]"))
-    }
-    for folder in sorted(folders - set(rules)):
-        yield f"{PAGE}: {folder}/ has no row"
-    for folder in sorted(set(rules) - folders):
-        yield f"{PAGE}: {folder}/ has a row, but does not exist"
+def faults(root: Path, parent: str) -> Iterator[str]:
+    rules = read_rules(root, parent)
+    sources = [path.relative_to(root) for path in (root / "src" / parent).rglob("*.[ch]")]
+    directories = {directory_of(path, parent) or "" for path in sources}
+    if not parent:
+        directories.add(PUBLIC)
+    for name in sorted(directories - set(rules)):
+        is_file = (root / "src" / name).is_file()
+        yield f"src/{name} is in no directory" if is_file else f"{PAGE}: {name}/ has no row"
+    for name in sorted(set(rules) - directories):
+        yield f"{PAGE}: {name}/ has a row, but does not exist"
     try:
         graphlib.TopologicalSorter(rules).prepare()
     except graphlib.CycleError as cycle:
@@ -61,18 +74,18 @@ def faults(root: Path) -> Iterator[str]:
 
     unused = {(user, used) for user, allowed in rules.items() for used in allowed}
     for file, line, header in includes(root):
-        user, used = folder_of(root, file), folder_of(root, header)
-        unused.discard((user, used))
-        if used != user and used not in rules.get(user, ()):
-            place = f"{file.relative_to(root)}:{line}"
-            yield f"{place}: {user}/ may not use {header.relative_to(root)} (see {PAGE})"
+        user, used = directory_of(file, parent), directory_of(header, parent)
+        if user and used and used != user:
+            unused.discard((user, used))
+            if used not in rules.get(user, ()):
+                yield f"{file}:{line}: {user}/ may not use {header} (see {PAGE})"
     for user, used in sorted(unused):
         yield f"{PAGE}: {user}/ no longer uses {used}/"
 
 
 def main() -> None:
     root = Path(sys.argv[1] if len(sys.argv) > 1 else Path(__file__).parent.parent).resolve()
-    sys.exit("\n".join(faults(root)) or 0)
+    sys.exit("\n".join([*faults(root, ""), *faults(root, RECORDER)]) or 0)
 
 
 if __name__ == "__main__":

@@ -13,12 +13,20 @@ TABLE = """\
 | `include/` | public | |
 | `low/` | the bottom | |
 | `high/` | the top | low |
+| `recorder/` | has a table of its own | |
+
+| Directory | Its job | Async-signal-safe | May use |
+|---|---|---|---|
+| `recorder/state/` | the bottom | yes | |
+| `recorder/wrap/` | the top | no | state |
 """
 SOUND = {
     PAGE: TABLE,
     "include/public.h": "",
     "src/low/low.h": "#include <stdio.h>\n",
     "src/high/high.h": '#include "low/low.h"\n',
+    "src/recorder/state/state.h": "",
+    "src/recorder/wrap/libc/wrap.h": '#include "recorder/state/state.h"\n',
 }
 
 
@@ -48,6 +56,15 @@ def test_this_checkout_keeps_to_its_table():
         ("src/high/high.h", "", "high/ no longer uses low/"),
         (PAGE, TABLE + "| `gone/` | nothing | |\n", "gone/ has a row, but does not exist"),
         (PAGE, TABLE.replace("bottom | |", "bottom | high |"), "these use each other: high, low"),
+        (
+            "src/recorder/state/state.h",
+            '#include "recorder/wrap/libc/wrap.h"',
+            "recorder/state/ may not use src/recorder/wrap/libc/wrap.h",
+        ),
+        ("src/recorder/new/a.c", "", "recorder/new/ has no row"),
+        ("src/recorder/a.c", "", "src/recorder/a.c is in no directory"),
+        ("src/recorder/wrap/libc/wrap.h", "", "recorder/wrap/ no longer uses recorder/state/"),
+        (PAGE, TABLE.replace("yes | |", "yes | wrap |"), "other: recorder/state, recorder/wrap"),
         (PAGE, "No table.", "low/ has no row"),
     ],
 )

@@ -8,6 +8,7 @@
 #define IOTIDE_RECORDER_COUNT_BUSY_H
 
 #include "recorder/state/recorder.h"
+#include "recorder/sys/binding.h"
 
 enum { IOTIDE_BUSY_COUNT_BITS = 16, IOTIDE_BUSY_DROPPED_BITS = 2 };
 

@@ -24,7 +24,7 @@ static iotide_ref object_for_url(struct iotide_recorder *recorder, char *scratch
     iotide_join(scratch + scheme, IOTIDE_PATH_SIZE - scheme, host);
     size_t length = strcspn(scratch, "?#");
     scratch[length] = '\0';
-    return iotide_file_for(recorder, scratch, length);
+    return iotide_file_for_path(recorder, scratch, length);
 }
 
 iotide_ref iotide_object_named(const char *name)

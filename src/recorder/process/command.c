@@ -61,13 +61,13 @@ static int run(const struct iotide_recording *recording, const posix_spawn_file_
     return status;
 }
 
-int iotide_command_run(const struct iotide_recording *recording, char *const *arguments)
+int iotide_command_spawn(const struct iotide_recording *recording, char *const *arguments)
 {
     return run(recording, NULL, arguments);
 }
 
-int iotide_command_run_aside(const struct iotide_recording *recording, char *const *arguments,
-                             const char *messages)
+int iotide_command_spawn_logged(const struct iotide_recording *recording, char *const *arguments,
+                                const char *messages)
 {
     posix_spawn_file_actions_t actions;
     if (posix_spawn_file_actions_init(&actions))

@@ -9,10 +9,10 @@
 /* `arguments` begin with "iotide" and end with NULL. The command is not recorded, and has this
  * process's standard streams. Waits for it and returns its wait status, or -1 if it was not found.
  */
-int iotide_command_run(const struct iotide_recording *recording, char *const *arguments);
+int iotide_command_spawn(const struct iotide_recording *recording, char *const *arguments);
 /* The same with its stderr in the file `messages`. This one uses the heap. */
-int iotide_command_run_aside(const struct iotide_recording *recording, char *const *arguments,
-                             const char *messages);
+int iotide_command_spawn_logged(const struct iotide_recording *recording, char *const *arguments,
+                                const char *messages);
 /* Before either, in a process that is ending: hides the child and any late crash from the program.
  */
 void iotide_command_prepare_at_exit(void);

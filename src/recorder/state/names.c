@@ -58,7 +58,7 @@ iotide_ref iotide_catch_all(struct iotide_recorder *recorder)
     return iotide_name_add(recorder, IOTIDE_NAME_FOLDED, "/", 1, IOTIDE_NEED_ESSENTIAL);
 }
 
-iotide_ref iotide_file_for(struct iotide_recorder *recorder, const char *path, size_t length)
+iotide_ref iotide_file_for_path(struct iotide_recorder *recorder, const char *path, size_t length)
 {
     const struct iotide_recording *recording = recorder->recording;
     if (!iotide_records_path(&recording->settings, path))

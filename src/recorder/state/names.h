@@ -68,7 +68,7 @@ iotide_ref iotide_name_inherit(struct iotide_recorder *recorder,
 
 /* What a normalised path counts under: itself, its system folder, or past the cap its own folder.
  * IOTIDE_FILE_OTHER if it is excluded, or if nothing at all has room. */
-iotide_ref iotide_file_for(struct iotide_recorder *recorder, const char *path, size_t length);
+iotide_ref iotide_file_for_path(struct iotide_recorder *recorder, const char *path, size_t length);
 
 /* The fold for a path's folder, or 0. */
 iotide_ref iotide_directory_fold(struct iotide_recorder *recorder, const char *path);

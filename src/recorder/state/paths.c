@@ -90,7 +90,8 @@ static iotide_ref file_for_scratch(struct iotide_recorder *recorder, char *scrat
 {
     iotide_ref ref = iotide_name_find(recorder, IOTIDE_NAME_FILE, scratch, length);
     return ref ? ref
-               : iotide_file_for(recorder, scratch, iotide_url_strip_from_path(scratch, length));
+               : iotide_file_for_path(recorder, scratch,
+                                      iotide_url_strip_from_path(scratch, length));
 }
 
 iotide_ref iotide_file_behind(struct iotide_recorder *recorder, char *scratch, int fd)

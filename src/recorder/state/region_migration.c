@@ -23,7 +23,7 @@ void iotide_regions_enter(struct iotide_journal_slot *slot, const struct iotide_
             model = region_in(from, model->parent);
         iotide_ref ref = stack->folded_depth
                              ? 0
-                             : iotide_region_path(slot, model->kind, model->name, model->length);
+                             : iotide_region_child(slot, model->kind, model->name, model->length);
         if (!ref) {
             stack->folded_depth++;
             continue;

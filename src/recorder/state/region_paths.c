@@ -59,8 +59,8 @@ static iotide_ref fold(struct iotide_journal_slot *slot)
     return *link ? ref : publish(slot, link, ref);
 }
 
-iotide_ref iotide_region_path(struct iotide_journal_slot *slot, enum iotide_region_kind kind,
-                              const char *name, size_t length)
+iotide_ref iotide_region_child(struct iotide_journal_slot *slot, enum iotide_region_kind kind,
+                               const char *name, size_t length)
 {
     struct iotide_journal_stack *stack = iotide_stack_of(slot);
     struct iotide_journal_region *parent = iotide_region_at(slot->region);

@@ -7,8 +7,8 @@
 #include "recorder/state/region_stack.h"
 
 /* Finds or adds the path. Past a cap it gives the fold instead, or 0 if that has no room either. */
-iotide_ref iotide_region_path(struct iotide_journal_slot *slot, enum iotide_region_kind kind,
-                              const char *name, size_t length);
+iotide_ref iotide_region_child(struct iotide_journal_slot *slot, enum iotide_region_kind kind,
+                               const char *name, size_t length);
 
 IOTIDE_INLINE bool iotide_region_is_named(const struct iotide_journal_region *region,
                                           const char *name, size_t length)

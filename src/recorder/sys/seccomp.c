@@ -30,7 +30,7 @@ static const uint32_t OWN_CALLS[] = {
 /* clang-format on */
 
 /* A way through the filter. A call's arguments are not known, so a test of one goes both ways. */
-struct branch {
+struct bpf_branch {
     uint32_t value;
     uint16_t at;
     bool is_known;
@@ -52,7 +52,7 @@ static bool holds(const struct sock_filter *test, uint32_t value)
                                            : (value & test->k) != 0;
 }
 
-static void compute(struct branch *branch, const struct sock_filter *step, uint32_t call)
+static void compute(struct bpf_branch *branch, const struct sock_filter *step, uint32_t call)
 {
     bool loads = step->code == (BPF_LD | BPF_W | BPF_ABS);
     bool loads_call = loads && step->k == offsetof(struct seccomp_data, nr);
@@ -62,10 +62,10 @@ static void compute(struct branch *branch, const struct sock_filter *step, uint3
 
 static bool spares(const struct sock_fprog *filter, uint32_t call)
 {
-    struct branch branches[MOST_BRANCHES] = {{0}};
+    struct bpf_branch branches[MOST_BRANCHES] = {{0}};
     size_t count = 1;
     for (int steps = 0; count && count < MOST_BRANCHES && steps < MOST_STEPS; steps++) {
-        struct branch *branch = &branches[count - 1];
+        struct bpf_branch *branch = &branches[count - 1];
         const struct sock_filter *step = &filter->filter[branch->at++];
         if (BPF_CLASS(step->code) == BPF_RET) {
             if (BPF_RVAL(step->code) != BPF_K || !is_harmless(step->k))

@@ -80,7 +80,7 @@ IOTIDE_INLINE iotide_ref child_after(struct iotide_journal_slot *slot, iotide_re
     length = kept_length(name, length);
     iotide_ref *by_hash = hint_for(slot, iotide_hash_bytes(name, length));
     if (!is_child(slot, ref = *by_hash, kind, name, length))
-        *by_hash = ref = iotide_region_path(slot, kind, name, length);
+        *by_hash = ref = iotide_region_child(slot, kind, name, length);
     return *follower = ref;
 }
 

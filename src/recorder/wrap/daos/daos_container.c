@@ -73,7 +73,7 @@ iotide_ref iotide_daos_name(const char *scheme, const struct iotide_daos_contain
     *dot = '.';
     iotide_join(slot->scratch, sizeof slot->scratch, scheme, "://", uuid, "/",
                 path ? path + strspn(path, "/") : digits_before(dot, id.high));
-    iotide_ref file = iotide_file_for(recorder, slot->scratch, strlen(slot->scratch));
+    iotide_ref file = iotide_file_for_path(recorder, slot->scratch, strlen(slot->scratch));
     iotide_slot_release(slot);
     return file;
 }
