@@ -31,3 +31,12 @@ void *iotide_push_item(void *items, size_t *count, size_t *capacity, size_t item
     memcpy(&memory, items, sizeof memory);
     return memset(memory + (*count)++ * item_size, 0, item_size);
 }
+
+int iotide_append_item(void *items, size_t *count, size_t *capacity, size_t item_size,
+                       const void *item)
+{
+    void *added = iotide_push_item(items, count, capacity, item_size);
+    if (added)
+        memcpy(added, item, item_size);
+    return added ? 0 : -1;
+}

@@ -21,4 +21,13 @@ void *iotide_push_item(void *items, size_t *count, size_t *capacity, size_t item
                                                   &(array)->capacity,               \
                                                   sizeof(__typeof__(*(array)->items))))
 
+int iotide_append_item(void *items, size_t *count, size_t *capacity, size_t item_size,
+                       const void *item);
+
+/* Appends a copy of an item, given as a value or in braces. Returns -1 if memory ran out. */
+#define iotide_append(array, ...)                                            \
+    iotide_append_item(&(array)->items, &(array)->count, &(array)->capacity, \
+                       sizeof(__typeof__(*(array)->items)),                  \
+                       (__typeof__(*(array)->items)[1]){__VA_ARGS__})
+
 #endif

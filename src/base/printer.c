@@ -25,9 +25,7 @@ void iotide_print(struct iotide_printer *printer, const char *format, ...)
 
 void iotide_print_safely(struct iotide_printer *printer, const char *text)
 {
-    const char *rest = text;
-    while (*rest >= ' ' && *rest <= '~' && *rest != '\\')
-        rest++;
+    const char *rest = text + iotide_safe_prefix(text);
     iotide_print_bytes(printer, text, (size_t)(rest - text));
     while (*rest) {
         struct iotide_glyph glyph = iotide_safe_next(&rest);

@@ -44,8 +44,7 @@ struct iotide_glyph iotide_safe_next(const char **text)
     return glyph;
 }
 
-/* The length of the beginning that is shown as it stands, a column a byte. */
-static size_t plain_length(const char *text)
+size_t iotide_safe_prefix(const char *text)
 {
     size_t length = 0;
     while (text[length] >= ' ' && text[length] < 0x7f && text[length] != '\\')
@@ -55,7 +54,7 @@ static size_t plain_length(const char *text)
 
 size_t iotide_safe_width(const char *text)
 {
-    size_t width = plain_length(text);
+    size_t width = iotide_safe_prefix(text);
     for (text += width; *text;)
         width += iotide_safe_next(&text).width;
     return width;
@@ -63,7 +62,7 @@ size_t iotide_safe_width(const char *text)
 
 size_t iotide_safe_print(FILE *out, const char *text)
 {
-    size_t width = plain_length(text);
+    size_t width = iotide_safe_prefix(text);
     fwrite(text, 1, width, out);
     for (text += width; *text;) {
         struct iotide_glyph glyph = iotide_safe_next(&text);

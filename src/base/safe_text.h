@@ -18,6 +18,8 @@ struct iotide_glyph {
 /* Takes the next character of a text that is not empty. */
 struct iotide_glyph iotide_safe_next(const char **text);
 
+/* The length of the prefix that needs no escaping and takes one column a byte. */
+size_t iotide_safe_prefix(const char *text);
 /* Columns that the safe form takes. */
 size_t iotide_safe_width(const char *text);
 /* These return the columns written. The second puts "..." for the middle of a text that is wider

@@ -75,6 +75,23 @@ int iotide_spill_read(const struct iotide_spill *spill, uint64_t offset, void *b
     return 0;
 }
 
+const void *iotide_spill_next(struct iotide_spill_reader *reader, size_t item_size,
+                              struct iotide_error *error)
+{
+    if (reader->at == reader->size) {
+        uint64_t left = iotide_spill_size(reader->spill) - reader->offset;
+        size_t room = sizeof reader->window / item_size * item_size;
+        reader->at = 0;
+        reader->size = left < room ? (size_t)left : room;
+        if (iotide_spill_read(reader->spill, reader->offset, reader->window, reader->size, error) <
+            0)
+            return NULL;
+        reader->offset += reader->size;
+    }
+    reader->at += item_size;
+    return reader->window + reader->at - item_size;
+}
+
 void iotide_spill_free(struct iotide_spill *spill)
 {
     if (spill->on_disk > 0)

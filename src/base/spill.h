@@ -28,7 +28,19 @@ int iotide_spill_add(struct iotide_spill *spill, const void *bytes, size_t size,
 /* The range must lie within the spill. */
 int iotide_spill_read(const struct iotide_spill *spill, uint64_t offset, void *bytes, size_t size,
                       struct iotide_error *error);
-/* Leaves it empty. */
+/* Leaves the spill empty. */
 void iotide_spill_free(struct iotide_spill *spill);
+
+/* Reads items of one size in order. Set `spill`, and `offset` unless it is 0; zero the rest. */
+struct iotide_spill_reader {
+    const struct iotide_spill *spill;
+    uint64_t offset; /* of the first byte that is not yet in the window */
+    size_t at, size;
+    _Alignas(8) char window[16 * 1024];
+};
+
+/* The next item, which must exist; it is valid until the next call. NULL with the error set. */
+const void *iotide_spill_next(struct iotide_spill_reader *reader, size_t item_size,
+                              struct iotide_error *error);
 
 #endif

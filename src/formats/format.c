@@ -21,6 +21,20 @@ const struct iotide_format *iotide_format_for_extension(const char *path)
     return NULL;
 }
 
+uint32_t iotide_process_of_rank(struct iotide_job *job, struct iotide_map *process_by_rank,
+                                int64_t rank)
+{
+    uint32_t index = iotide_map_get(process_by_rank, (uint64_t)rank);
+    if (index != IOTIDE_NONE)
+        return index;
+    index = (uint32_t)job->processes.count;
+    struct iotide_process *process = iotide_job_add_process(job);
+    if (!process || iotide_map_put(process_by_rank, (uint64_t)rank, index) < 0)
+        return IOTIDE_NONE;
+    process->rank = rank;
+    return index;
+}
+
 int iotide_job_save(const struct iotide_job *job, const struct iotide_format *format,
                     const char *path, const struct iotide_save_options *options,
                     struct iotide_error *error)

@@ -56,6 +56,10 @@ extern const struct iotide_format *const iotide_formats[];
 const struct iotide_format *iotide_format_named(const char *name);
 const struct iotide_format *iotide_format_for_extension(const char *path);
 
+/* For readers: finds or adds the process of a rank. IOTIDE_NONE if memory ran out. */
+uint32_t iotide_process_of_rank(struct iotide_job *job, struct iotide_map *process_by_rank,
+                                int64_t rank);
+
 /* Reads any format, found by content. load.h has more ways. */
 struct iotide_job *iotide_job_load(const char *path, struct iotide_error *error);
 

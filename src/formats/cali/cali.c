@@ -205,16 +205,10 @@ static int find_process(struct importer *importer, const struct iotide_cali_row 
     if (!(rank >= 0 && rank < MOST_RANKS))
         return iotide_fail(error, "%s: a row's " IOTIDE_CALI_RANK " is not from 0 to %d",
                            importer->path, MOST_RANKS - 1);
-    if ((*process = iotide_map_get(&importer->process_by_rank, (uint64_t)rank)) != IOTIDE_NONE)
-        return 0;
-    *process = (uint32_t)job->processes.count;
-    struct iotide_process *added = iotide_job_add_process(job);
-    if (!added || iotide_map_put(&importer->process_by_rank, (uint64_t)rank, *process) < 0)
-        return iotide_fail_memory(error);
-    added->rank = (int64_t)rank;
-    if (added->rank >= job->rank_count)
-        job->rank_count = added->rank + 1;
-    return 0;
+    if ((int64_t)rank >= job->rank_count)
+        job->rank_count = (int64_t)rank + 1;
+    *process = iotide_process_of_rank(job, &importer->process_by_rank, (int64_t)rank);
+    return *process == IOTIDE_NONE ? iotide_fail_memory(error) : 0;
 }
 
 static int set_cell(struct importer *importer, uint32_t row, const struct iotide_cali_cell *cell)

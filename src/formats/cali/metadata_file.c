@@ -76,14 +76,8 @@ int iotide_cali_read_metadata(const char *path, iotide_cali_member_taker *take, 
     struct iotide_input input = {.path = path};
     if (iotide_input_open(&input, error) < 0)
         return -1;
-    struct reader *reader = (struct reader *)iotide_parser_new(&TYPE, NULL, path, error);
-    int result = -1;
-    if (reader) {
-        reader->take = take;
-        reader->context = context;
-        result = iotide_parser_read(&reader->document.parser, &input, error);
-        iotide_parser_free(&reader->document.parser);
-    }
+    struct reader reader = {.document.parser.type = &TYPE, .take = take, .context = context};
+    int result = iotide_parser_run(&reader.document.parser, &input, error);
     close(input.fd);
     return result;
 }

@@ -59,10 +59,12 @@ uint32_t iotide_cali_attribute_named(const struct iotide_cali_profile *profile, 
     return find_attribute(profile, name, &key);
 }
 
-static uint32_t index_of_newest(struct iotide_cali_profile *profile, struct iotide_map *map,
-                                uint64_t key, size_t count)
+/* `appended` is what iotide_append() returned, and `count` the array's length after that. */
+static uint32_t index_of_newest(struct iotide_cali_profile *profile, int appended,
+                                struct iotide_map *map, uint64_t key, size_t count)
 {
-    profile->failed = profile->failed || iotide_map_put(map, key, (uint32_t)count - 1) < 0;
+    profile->failed =
+        profile->failed || appended < 0 || iotide_map_put(map, key, (uint32_t)count - 1) < 0;
     return profile->failed ? IOTIDE_NONE : (uint32_t)count - 1;
 }
 
@@ -73,16 +75,13 @@ uint32_t iotide_cali_attribute(struct iotide_cali_profile *profile,
     uint32_t index = find_attribute(profile, attribute.name, &key);
     if (index != IOTIDE_NONE)
         return index;
-    struct iotide_cali_attribute *added = iotide_push(&profile->attributes);
-    profile->failed |= !added;
-    if (added) {
-        *added = attribute;
-        added->name = iotide_cali_text(profile, attribute.name);
-        added->alias = copy_if_any(profile, attribute.alias);
-        added->unit = copy_if_any(profile, attribute.unit);
-        added->adiak_type = copy_if_any(profile, attribute.adiak_type);
-    }
-    return index_of_newest(profile, &profile->attribute_by_name, key, profile->attributes.count);
+    attribute.name = iotide_cali_text(profile, attribute.name);
+    attribute.alias = copy_if_any(profile, attribute.alias);
+    attribute.unit = copy_if_any(profile, attribute.unit);
+    attribute.adiak_type = copy_if_any(profile, attribute.adiak_type);
+    int appended = iotide_append(&profile->attributes, attribute);
+    return index_of_newest(profile, appended, &profile->attribute_by_name, key,
+                           profile->attributes.count);
 }
 
 uint32_t iotide_cali_path(struct iotide_cali_profile *profile, uint32_t parent, uint32_t attribute,
@@ -96,39 +95,27 @@ uint32_t iotide_cali_path(struct iotide_cali_profile *profile, uint32_t parent, 
         if (path->parent == parent && path->attribute == attribute && !strcmp(path->name, name))
             return index;
     }
-    struct iotide_cali_path *added = iotide_push(&profile->paths);
-    profile->failed |= !added;
-    if (added)
-        *added = (struct iotide_cali_path){
-            iotide_cali_text(profile, name), attribute, parent,
-            parent == IOTIDE_NONE ? 0 : profile->paths.items[parent].depth + 1};
-    return index_of_newest(profile, &profile->path_by_name, key, profile->paths.count);
+    uint32_t depth = parent == IOTIDE_NONE ? 0 : profile->paths.items[parent].depth + 1;
+    int appended =
+        iotide_append(&profile->paths, {iotide_cali_text(profile, name), attribute, parent, depth});
+    return index_of_newest(profile, appended, &profile->path_by_name, key, profile->paths.count);
 }
 
 void iotide_cali_add_row(struct iotide_cali_profile *profile, uint32_t path)
 {
-    struct iotide_cali_row *row = iotide_push(&profile->rows);
-    profile->failed |= !row;
-    if (row)
-        *row = (struct iotide_cali_row){path, (uint32_t)profile->cells.count, 0};
+    profile->failed |= iotide_append(&profile->rows, {path, (uint32_t)profile->cells.count, 0}) < 0;
 }
 
 void iotide_cali_add_cell(struct iotide_cali_profile *profile, struct iotide_cali_cell cell)
 {
-    struct iotide_cali_cell *added = profile->failed ? NULL : iotide_push(&profile->cells);
-    profile->failed |= !added;
-    if (added) {
-        *added = cell;
+    profile->failed = profile->failed || iotide_append(&profile->cells, cell) < 0;
+    if (!profile->failed)
         profile->rows.items[profile->rows.count - 1].cell_count++;
-    }
 }
 
 void iotide_cali_add_global(struct iotide_cali_profile *profile, struct iotide_cali_cell cell)
 {
-    struct iotide_cali_cell *added = profile->failed ? NULL : iotide_push(&profile->globals);
-    profile->failed |= !added;
-    if (added)
-        *added = cell;
+    profile->failed = profile->failed || iotide_append(&profile->globals, cell) < 0;
 }
 
 const struct iotide_cali_cell *iotide_cali_cell_of(const struct iotide_cali_profile *profile,

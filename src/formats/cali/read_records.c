@@ -171,10 +171,8 @@ static int interpret(struct reader *reader, struct node *node)
 
 static int add_node(struct reader *reader, uint64_t id, struct node node)
 {
-    struct node *added = iotide_push(&reader->nodes);
-    if (!added)
+    if (iotide_append(&reader->nodes, node) < 0)
         return -1;
-    *added = node;
     return iotide_map_put(&reader->node_by_id, id, (uint32_t)reader->nodes.count - 1);
 }
 
@@ -217,10 +215,8 @@ static int take(struct reader *reader, struct iotide_cali_cell cell, bool is_glo
         if (reader->nested.count == IOTIDE_CALI_DEEPEST_PATH)
             return iotide_parser_fail(&reader->parser, error, "has a path over %d regions deep",
                                       IOTIDE_CALI_DEEPEST_PATH);
-        struct iotide_cali_cell *step = iotide_push(&reader->nested);
-        if (!step)
+        if (iotide_append(&reader->nested, cell) < 0)
             return iotide_fail_memory(error);
-        *step = cell;
     } else if (!(properties & IOTIDE_CALI_GLOBAL)) {
         iotide_cali_add_cell(profile, cell);
     }
@@ -302,8 +298,9 @@ static int read_line(struct iotide_parser *parser, char *line, size_t length,
     return result == 0 && reader->profile->failed ? iotide_fail_memory(error) : result;
 }
 
-static int add_given_nodes(struct reader *reader)
+static int add_predefined_nodes(struct iotide_parser *parser, struct iotide_error *error)
 {
+    struct reader *reader = (struct reader *)parser;
     static const struct description TYPES[IOTIDE_CALI_FIRST_FREE_NODE] = {
         [0].type = IOTIDE_CALI_BYTES,   [1].type = IOTIDE_CALI_INT,
         [2].type = IOTIDE_CALI_UINT,    [3].type = IOTIDE_CALI_STRING,
@@ -322,10 +319,9 @@ static int add_given_nodes(struct reader *reader)
             IOTIDE_NONE,
             given < IOTIDE_COUNT_OF(GIVEN) ? given : IOTIDE_NONE,
             &TYPES[id]};
-        if (add_node(reader, id, node) < 0)
-            return -1;
+        reader->profile->failed |= add_node(reader, id, node) < 0;
     }
-    return reader->profile->failed ? -1 : 0;
+    return reader->profile->failed ? iotide_fail_memory(error) : 0;
 }
 
 static void release(struct iotide_parser *parser)
@@ -339,16 +335,10 @@ static void release(struct iotide_parser *parser)
 int iotide_cali_read_records(const struct iotide_input *input, struct iotide_cali_profile *profile,
                              struct iotide_error *error)
 {
-    static const struct iotide_parser_type TYPE = {.size = sizeof(struct reader),
+    static const struct iotide_parser_type TYPE = {.start = add_predefined_nodes,
                                                    .line = read_line,
                                                    .longest_line = LONGEST_LINE,
                                                    .release = release};
-    struct reader *reader = (struct reader *)iotide_parser_new(&TYPE, NULL, input->path, error);
-    if (!reader)
-        return -1;
-    reader->profile = profile;
-    int result = add_given_nodes(reader) < 0 ? iotide_fail_memory(error)
-                                             : iotide_parser_read(&reader->parser, input, error);
-    iotide_parser_free(&reader->parser);
-    return result;
+    struct reader reader = {.parser.type = &TYPE, .profile = profile};
+    return iotide_parser_run(&reader.parser, input, error);
 }

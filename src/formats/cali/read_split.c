@@ -150,10 +150,8 @@ static int take(struct iotide_document *document, const struct iotide_token *tok
     if (depth == 1 && token->kind == IOTIDE_TOKEN_KEY) {
         reader->key = text_of(reader, token);
     } else if (depth == 1 && is_plain && reader->key) {
-        struct member *added = iotide_push(&reader->metadata);
-        if (!added)
+        if (iotide_append(&reader->metadata, {reader->key, text_of(reader, token)}) < 0)
             return iotide_fail_memory(error);
-        *added = (struct member){reader->key, text_of(reader, token)};
     } else if (depth == 3 && is_plain && !strcmp(member, "data")) {
         return take_value(reader, token, error);
     } else if (depth == 2 && token->kind == IOTIDE_TOKEN_END && !strcmp(member, "data")) {
@@ -162,10 +160,8 @@ static int take(struct iotide_document *document, const struct iotide_token *tok
                             (depth == 3 && !strcmp(member, "column_metadata")))) {
         take_column_fact(reader, token);
     } else if (depth == 2 && token->kind == IOTIDE_TOKEN_OBJECT && !strcmp(member, "nodes")) {
-        struct node *node = iotide_push(&reader->nodes);
-        if (!node)
+        if (iotide_append(&reader->nodes, {"", IOTIDE_UNKNOWN, IOTIDE_NONE}) < 0)
             return iotide_fail_memory(error);
-        *node = (struct node){"", IOTIDE_UNKNOWN, IOTIDE_NONE};
     } else if (depth == 3 && is_plain && !strcmp(member, "nodes")) {
         return take_node_fact(reader, token, error);
     }
@@ -245,8 +241,9 @@ static int add_row(struct reader *reader, size_t row, struct iotide_error *error
     return 0;
 }
 
-static int build(struct reader *reader, struct iotide_error *error)
+static int build(struct iotide_document *document, struct iotide_error *error)
 {
+    struct reader *reader = (struct reader *)document;
     struct iotide_cali_profile *profile = reader->profile;
     bool are_named = reader->columns.count > 0;
     for (size_t i = 0; i < reader->columns.count; i++)
@@ -284,16 +281,10 @@ static void release(struct iotide_document *document)
 int iotide_cali_read_split(const struct iotide_input *input, struct iotide_cali_profile *profile,
                            struct iotide_error *error)
 {
-    static const struct iotide_dialect DIALECT = {.take = take, .release = release};
+    static const struct iotide_dialect DIALECT = {
+        .take = take, .finish = build, .release = release};
     static const struct iotide_parser_type TYPE =
         IOTIDE_JSON_PARSER(struct reader, &DIALECT, .yields_at_end = true);
-    struct reader *reader = (struct reader *)iotide_parser_new(&TYPE, NULL, input->path, error);
-    if (!reader)
-        return -1;
-    reader->profile = profile;
-    int result = iotide_parser_read(&reader->document.parser, input, error);
-    if (result == 0)
-        result = build(reader, error);
-    iotide_parser_free(&reader->document.parser);
-    return result;
+    struct reader reader = {.document.parser.type = &TYPE, .profile = profile};
+    return iotide_parser_run(&reader.document.parser, input, error);
 }

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/fixed_text.h"
 #include "base/utf8.h"
 #include "formats/cali/profile.h"
 
@@ -68,9 +69,7 @@ static uint64_t write_node(struct writer *writer, uint64_t attribute, const char
 static uint64_t write_number(struct writer *writer, uint64_t attribute, uint32_t number,
                              uint64_t parent)
 {
-    char text[16];
-    snprintf(text, sizeof text, "%" PRIu32, number);
-    return write_node(writer, attribute, text, parent);
+    return write_node(writer, attribute, iotide_decimal(number), parent);
 }
 
 static uint64_t write_attribute(struct writer *writer,

@@ -77,14 +77,14 @@ static int seek_header(struct table *table, const char *line, struct iotide_erro
     return 0;
 }
 
-static int start_rows(struct table *table, struct iotide_error *error)
+static void start_rows(struct table *table)
 {
     table->stage = IN_ROWS;
     table->rows.parser = &table->parser;
     table->rows.notation.commas_group = table->layout.separator == ',';
     memcpy(table->rows.has, table->layout.has, sizeof table->rows.has);
     memcpy(table->rows.units, table->layout.units, sizeof table->rows.units);
-    return iotide_rows_start(&table->rows, error);
+    iotide_rows_start(&table->rows);
 }
 
 static bool is_footer(const char *cell)
@@ -105,8 +105,8 @@ static int read_row(struct table *table, char *line, struct iotide_error *error)
     iotide_csv_split(line, layout->separator, cells);
     if (table->stage == BEFORE_ROWS && iotide_csv_take_units(cells, layout))
         return 0;
-    if (table->stage == BEFORE_ROWS && start_rows(table, error) < 0)
-        return -1;
+    if (table->stage == BEFORE_ROWS)
+        start_rows(table);
     if (is_footer(cells->text[0]))
         return 0;
     /* Dropping them would misread decimal commas in a comma-separated file. */

@@ -33,8 +33,9 @@ static size_t repaired_count(const struct iotide_job *job, double width_s, size_
     return count;
 }
 
-static int read_heatmap(struct iotide_darshan_reader *reader)
+int iotide_darshan_read_heatmap(void *context)
 {
+    struct iotide_darshan_reader *reader = context;
     struct iotide_job *job = reader->job;
     struct iotide_region *region = reader->region;
     struct iotide_darshan_key key;
@@ -54,7 +55,7 @@ static int read_heatmap(struct iotide_darshan_reader *reader)
         reader->strange_heatmaps += stored != 0;
         return read_bins(region, 2 * stored, NULL, 0);
     }
-    uint32_t process = iotide_darshan_process(job, &reader->process_by_rank, key.rank);
+    uint32_t process = iotide_process_of_rank(job, &reader->process_by_rank, key.rank);
     size_t count = repaired_count(job, width_s, stored);
     struct iotide_timeline *timeline = iotide_job_add_timeline(job, count, false);
     if (!timeline || process == IOTIDE_NONE)
@@ -65,13 +66,4 @@ static int read_heatmap(struct iotide_darshan_reader *reader)
     if (read_bins(region, stored, timeline->written, count) < 0)
         return -1;
     return read_bins(region, stored, timeline->read, count);
-}
-
-int iotide_darshan_read_heatmaps(struct iotide_darshan_reader *reader)
-{
-    int more;
-    while ((more = iotide_region_has_more(reader->region)) > 0)
-        if (read_heatmap(reader) < 0)
-            return -1;
-    return more;
 }

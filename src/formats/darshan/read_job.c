@@ -142,22 +142,18 @@ static const char *take_counted_name(struct iotide_region *region, char *name)
     return take_text(&cursor, cursor.size, name);
 }
 
-int iotide_darshan_read_names(struct iotide_darshan_reader *reader)
+int iotide_darshan_read_name(void *context)
 {
-    bool is_counted = strcmp(reader->origin.version, "3.00") == 0;
+    struct iotide_darshan_reader *reader = context;
     char counted[IOTIDE_REGION_MOST + 1];
-    int more;
-    while ((more = iotide_region_has_more(reader->region)) > 0) {
-        struct iotide_cursor cursor;
-        if (iotide_region_take(reader->region, 8, &cursor) < 0)
-            return -1;
-        uint64_t id = iotide_cursor_u64(&cursor);
-        const char *name = is_counted ? take_counted_name(reader->region, counted)
-                                      : iotide_region_take_text(reader->region);
-        if (!name)
-            return -1;
-        if (add_name(reader, id, name) < 0)
-            return iotide_fail_memory(reader->error);
-    }
-    return more;
+    struct iotide_cursor cursor;
+    if (iotide_region_take(reader->region, 8, &cursor) < 0)
+        return -1;
+    uint64_t id = iotide_cursor_u64(&cursor);
+    const char *name = strcmp(reader->origin.version, "3.00") == 0
+                           ? take_counted_name(reader->region, counted)
+                           : iotide_region_take_text(reader->region);
+    if (!name)
+        return -1;
+    return add_name(reader, id, name) < 0 ? iotide_fail_memory(reader->error) : 0;
 }

@@ -69,9 +69,9 @@ static int note_modules(const struct iotide_darshan_reader *reader)
     return 0;
 }
 
-static bool has_any(const struct iotide_table *table, const char *name)
+static bool has_any(const struct iotide_table *table, enum iotide_counter_id id)
 {
-    const struct iotide_column *column = iotide_table_find_named(table, name);
+    const struct iotide_column *column = iotide_table_find(table, id);
     for (size_t row = 0; column && row < table->row_count; row++)
         if (iotide_column_get(column, row) > 0)
             return true;
@@ -82,8 +82,8 @@ static bool opens_are_inflated(const struct iotide_job *job)
 {
     const struct iotide_table *posix = &job->layers[IOTIDE_LAYER_POSIX];
     return !iotide_job_metadata(job, IOTIDE_DARSHAN_RECORDER_KEY) &&
-           (has_any(posix, "DUPS") || has_any(posix, "FILENOS") ||
-            has_any(&job->layers[IOTIDE_LAYER_STDIO], "FDOPENS"));
+           (has_any(posix, IOTIDE_COUNTER_DUPS) || has_any(posix, IOTIDE_COUNTER_FILENOS) ||
+            has_any(&job->layers[IOTIDE_LAYER_STDIO], IOTIDE_COUNTER_FDOPENS));
 }
 
 int iotide_darshan_add_notes(const struct iotide_darshan_reader *reader)

@@ -61,10 +61,11 @@ static void set_blob(struct records *records, struct iotide_column *column, cons
     set(records, cell < 0 ? NULL : column, cell);
 }
 
-static void move_buffer(struct records *records, struct iotide_buffer *buffer, const char *name)
+static void move_buffer(struct records *records, struct iotide_buffer *buffer,
+                        struct iotide_column *column)
 {
     records->out_of_memory |= buffer->failed;
-    set_blob(records, iotide_table_column_named(records->table, name), buffer->bytes, buffer->size);
+    set_blob(records, column, buffer->bytes, buffer->size);
     buffer->size = 0;
 }
 
@@ -75,7 +76,7 @@ static int add_row(struct records *records, struct iotide_darshan_key key)
     uint32_t object = iotide_job_object(reader->job, key.id, name, IOTIDE_OBJECT_FILE);
     uint32_t process =
         key.rank < 0 ? IOTIDE_NONE
-                     : iotide_darshan_process(reader->job, &reader->process_by_rank, key.rank);
+                     : iotide_process_of_rank(reader->job, &reader->process_by_rank, key.rank);
     if (object == IOTIDE_NONE || (process == IOTIDE_NONE && key.rank >= 0))
         return iotide_fail_memory(reader->error);
     records->row = iotide_table_add_row(records->table, object, process);
@@ -120,7 +121,7 @@ static int read_odd_field(struct records *records, const struct iotide_darshan_f
     case IOTIDE_DARSHAN_WORDS:
         for (unsigned i = 0; i < field->size / 8; i++)
             iotide_buffer_u64(&records->words, iotide_cursor_u64(&cursor));
-        move_buffer(records, &records->words, field->name);
+        move_buffer(records, &records->words, column);
         break;
     default:
         break;
@@ -162,8 +163,9 @@ static int check_count(struct records *records, int64_t count, const char *what)
                               IOTIDE_DARSHAN_MOST_ITEMS);
 }
 
-/* Reads `count` words, of which the first `kept` become the blob `name`. */
-static int read_list(struct records *records, int64_t count, int64_t kept, const char *name)
+/* Reads `count` 64-bit words, of which the first `kept` become the blob of counter `id`. */
+static int read_list(struct records *records, int64_t count, int64_t kept,
+                     enum iotide_counter_id id)
 {
     for (int64_t i = 0; i < count; i++) {
         struct iotide_cursor word;
@@ -172,7 +174,7 @@ static int read_list(struct records *records, int64_t count, int64_t kept, const
         if (i < kept)
             iotide_buffer_u64(&records->words, iotide_cursor_u64(&word));
     }
-    move_buffer(records, &records->words, name);
+    move_buffer(records, &records->words, iotide_table_column(records->table, id));
     return 0;
 }
 
@@ -183,7 +185,7 @@ static int read_servers(struct records *records)
     count = count < 1 ? 1 : count;
     if (check_count(records, count, "servers") < 0)
         return -1;
-    return read_list(records, count, count, "SERVER_OPERATIONS");
+    return read_list(records, count, count, IOTIDE_COUNTER_SERVER_OPERATIONS);
 }
 
 /* Version 1 has one run of stripes. Returns their count. */
@@ -194,7 +196,8 @@ static int64_t read_old_stripes(struct records *records)
         return -1;
     iotide_cursor_take(&cursor, 3 * 8);
     int64_t size = (int64_t)iotide_cursor_u64(&cursor), count = (int64_t)iotide_cursor_u64(&cursor);
-    const int64_t fields[IOTIDE_STRIPE_FIELDS] = {size, count, -1, -1, 0, -1, -1};
+    const int64_t fields[IOTIDE_STRIPE_FIELDS] = {
+        size, count, IOTIDE_UNKNOWN, IOTIDE_UNKNOWN, 0, -1 /* to the end */, IOTIDE_UNKNOWN};
     for (int i = 0; i < IOTIDE_STRIPE_FIELDS; i++)
         iotide_buffer_u64(&records->components, (uint64_t)fields[i]);
     return check_count(records, count, "stripes") < 0 ? -1 : count;
@@ -238,13 +241,16 @@ static int read_stripes(struct records *records)
                                          : read_components(records, &stored);
     if (kept < 0)
         return -1;
-    move_buffer(records, &records->components, "COMPONENTS");
-    move_buffer(records, &records->pools, "POOL_NAMES");
-    return read_list(records, stored, kept, "OST_IDS");
+    move_buffer(records, &records->components,
+                iotide_table_column(records->table, IOTIDE_COUNTER_COMPONENTS));
+    move_buffer(records, &records->pools,
+                iotide_table_column(records->table, IOTIDE_COUNTER_POOL_NAMES));
+    return read_list(records, stored, kept, IOTIDE_COUNTER_OST_IDS);
 }
 
-static int read_record(struct records *records)
+static int read_record(void *context)
 {
+    struct records *records = context;
     struct iotide_darshan_reader *reader = records->reader;
     struct iotide_darshan_key key;
     if (iotide_darshan_take_key(reader->region, reader->job->rank_count, &key) < 0 ||
@@ -272,10 +278,9 @@ static int read_all(struct records *records)
         return more;
     if (use_layout(records, false) < 0)
         return iotide_fail_memory(reader->error);
-    while ((more = iotide_region_has_more(reader->region)) > 0)
-        if (read_record(records) < 0)
-            return -1;
-    return records->out_of_memory ? iotide_fail_memory(reader->error) : more;
+    if (iotide_region_each(reader->region, read_record, records) < 0)
+        return -1;
+    return records->out_of_memory ? iotide_fail_memory(reader->error) : 0;
 }
 
 int iotide_darshan_read_records(struct iotide_darshan_reader *reader, int slot)

@@ -70,7 +70,7 @@ static int describe_record(struct scan *scan, struct iotide_darshan_key key, con
     struct source *source = scan->source;
     struct iotide_job *job = source->job;
     uint32_t object = iotide_job_object(job, key.id, "", IOTIDE_OBJECT_FILE);
-    uint32_t process = iotide_darshan_process(job, &source->process_by_rank, key.rank);
+    uint32_t process = iotide_process_of_rank(job, &source->process_by_rank, key.rank);
     if (object == IOTIDE_NONE || process == IOTIDE_NONE ||
         iotide_map_put(&source->object_by_id, key.id, object) < 0 ||
         iotide_table_add_row(&job->layers[scan->module->layer], object, process) == IOTIDE_NONE)
@@ -84,8 +84,9 @@ static int describe_record(struct scan *scan, struct iotide_darshan_key key, con
     return 0;
 }
 
-static int read_record(struct scan *scan)
+static int read_record(void *context)
 {
+    struct scan *scan = context;
     struct source *source = scan->source;
     struct iotide_darshan_key key;
     struct iotide_cursor head;
@@ -118,11 +119,9 @@ static int read_region(struct scan *scan, int slot)
     scan->version = scan->source->versions[slot];
     scan->region = iotide_region_open(&scan->source->file, scan->source->extents[slot],
                                       scan->module->name, scan->error);
-    int more = scan->region ? iotide_region_has_more(scan->region) : -1;
-    while (more > 0)
-        more = read_record(scan) < 0 ? -1 : iotide_region_has_more(scan->region);
+    int result = scan->region ? iotide_region_each(scan->region, read_record, scan) : -1;
     iotide_region_close(scan->region);
-    return more;
+    return result;
 }
 
 static int scan_source(void *source, iotide_trace_visitor *visit, void *context,
@@ -160,7 +159,7 @@ static int index_job(struct source *source)
         if (iotide_map_put(&source->object_by_id, job->objects.items[i].id, i) < 0)
             return -1;
     for (int64_t rank = 0; job->rank_count <= MOST_RANKS_ON_TRUST && rank < job->rank_count; rank++)
-        if (iotide_darshan_process(job, &source->process_by_rank, rank) == IOTIDE_NONE)
+        if (iotide_process_of_rank(job, &source->process_by_rank, rank) == IOTIDE_NONE)
             return -1;
     return 0;
 }

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "formats/darshan/writer.h"
+
 int iotide_darshan_take_key(struct iotide_region *region, int64_t rank_count,
                             struct iotide_darshan_key *key)
 {
@@ -10,24 +12,10 @@ int iotide_darshan_take_key(struct iotide_region *region, int64_t rank_count,
         return -1;
     key->id = iotide_cursor_u64(&cursor);
     key->rank = (int64_t)iotide_cursor_u64(&cursor);
-    if (key->rank < -1 || key->rank >= rank_count)
+    if (key->rank < IOTIDE_DARSHAN_ALL_RANKS || key->rank >= rank_count)
         return iotide_region_fail(region, "a record has rank %" PRId64 " in a job of %" PRId64,
                                   key->rank, rank_count);
     return 0;
-}
-
-uint32_t iotide_darshan_process(struct iotide_job *job, struct iotide_map *process_by_rank,
-                                int64_t rank)
-{
-    uint32_t index = iotide_map_get(process_by_rank, (uint64_t)rank);
-    if (index != IOTIDE_NONE)
-        return index;
-    index = (uint32_t)job->processes.count;
-    struct iotide_process *process = iotide_job_add_process(job);
-    if (!process || iotide_map_put(process_by_rank, (uint64_t)rank, index) < 0)
-        return IOTIDE_NONE;
-    process->rank = rank;
-    return index;
 }
 
 static int enter(struct iotide_darshan_reader *reader, struct iotide_extent extent,
@@ -48,15 +36,17 @@ static int read_module(struct iotide_darshan_reader *reader, int slot)
         return 0;
     if (enter(reader, reader->extents[slot], module->name) < 0)
         return -1;
-    return module->shape == IOTIDE_DARSHAN_HEATMAP ? iotide_darshan_read_heatmaps(reader)
-                                                   : iotide_darshan_read_records(reader, slot);
+    return module->shape == IOTIDE_DARSHAN_HEATMAP
+               ? iotide_region_each(reader->region, iotide_darshan_read_heatmap, reader)
+               : iotide_darshan_read_records(reader, slot);
 }
 
 static int read_log(struct iotide_darshan_reader *reader, const struct iotide_input *input)
 {
     if (iotide_darshan_read_header(reader, input) < 0 ||
         enter(reader, reader->job_extent, "job") < 0 || iotide_darshan_read_job(reader) < 0 ||
-        enter(reader, reader->name_extent, "name") < 0 || iotide_darshan_read_names(reader) < 0)
+        enter(reader, reader->name_extent, "name") < 0 ||
+        iotide_region_each(reader->region, iotide_darshan_read_name, reader) < 0)
         return -1;
     for (int slot = 0; slot < IOTIDE_DARSHAN_MODULES; slot++)
         if (read_module(reader, slot) < 0)
@@ -67,7 +57,7 @@ static int read_log(struct iotide_darshan_reader *reader, const struct iotide_in
     return iotide_darshan_attach_trace(reader);
 }
 
-int iotide_darshan_read(const struct iotide_input *input, struct iotide_job *job,
+static int read_darshan(const struct iotide_input *input, struct iotide_job *job,
                         struct iotide_error *error)
 {
     struct iotide_darshan_reader reader = {
@@ -78,3 +68,11 @@ int iotide_darshan_read(const struct iotide_input *input, struct iotide_job *job
     iotide_map_free(&reader.layer_by_heatmap_id);
     return result;
 }
+
+const struct iotide_format iotide_format_darshan = {
+    .name = "darshan",
+    .extension = ".darshan",
+    .recognises = iotide_darshan_recognises,
+    .read = read_darshan,
+    .write = iotide_darshan_write,
+};

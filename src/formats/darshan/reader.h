@@ -25,20 +25,20 @@ struct iotide_darshan_reader {
 /* What every record begins with. */
 struct iotide_darshan_key {
     uint64_t id;
-    int64_t rank; /* -1 for all */
+    int64_t rank; /* or IOTIDE_DARSHAN_ALL_RANKS */
 };
 
 bool iotide_darshan_recognises(const struct iotide_input *input);
-int iotide_darshan_read(const struct iotide_input *input, struct iotide_job *job,
-                        struct iotide_error *error);
 
 int iotide_darshan_read_header(struct iotide_darshan_reader *reader,
                                const struct iotide_input *input);
 /* These read all of `reader->region`. */
 int iotide_darshan_read_job(struct iotide_darshan_reader *reader);
-int iotide_darshan_read_names(struct iotide_darshan_reader *reader);
+
 int iotide_darshan_read_records(struct iotide_darshan_reader *reader, int slot);
-int iotide_darshan_read_heatmaps(struct iotide_darshan_reader *reader);
+/* These read one record, for iotide_region_each(). The context is the reader. */
+int iotide_darshan_read_name(void *context);
+int iotide_darshan_read_heatmap(void *context);
 /* Makes the DXT regions the job's trace, to be read when it is scanned. */
 int iotide_darshan_attach_trace(struct iotide_darshan_reader *reader);
 /* Says what is missing from the log, or known to be wrong in it. Returns -1 if memory ran out. */
@@ -46,8 +46,5 @@ int iotide_darshan_add_notes(const struct iotide_darshan_reader *reader);
 
 int iotide_darshan_take_key(struct iotide_region *region, int64_t rank_count,
                             struct iotide_darshan_key *key);
-/* Finds or adds the process of a rank that is not -1. IOTIDE_NONE if memory ran out. */
-uint32_t iotide_darshan_process(struct iotide_job *job, struct iotide_map *process_by_rank,
-                                int64_t rank);
 
 #endif

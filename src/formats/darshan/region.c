@@ -196,6 +196,16 @@ int iotide_region_has_more(struct iotide_region *region)
     return fill(region, 1) < 0 ? -1 : region->out_at < region->out_size;
 }
 
+int iotide_region_each(struct iotide_region *region, int (*read_record)(void *context),
+                       void *context)
+{
+    int more;
+    while ((more = iotide_region_has_more(region)) > 0)
+        if (read_record(context) < 0)
+            return -1;
+    return more;
+}
+
 int iotide_region_take_up_to(struct iotide_region *region, size_t size,
                              struct iotide_cursor *cursor)
 {

@@ -35,6 +35,9 @@ void iotide_region_close(struct iotide_region *region);
 
 /* 1 if bytes remain, 0 at the end, -1 on failure. */
 int iotide_region_has_more(struct iotide_region *region);
+/* Calls `read_record` until the region ends or the call fails. */
+int iotide_region_each(struct iotide_region *region, int (*read_record)(void *context),
+                       void *context);
 /* These set a cursor, or return text, that lasts until the next call. */
 int iotide_region_take(struct iotide_region *region, size_t size, struct iotide_cursor *cursor);
 int iotide_region_take_up_to(struct iotide_region *region, size_t size,

@@ -33,8 +33,8 @@ static void put_field(const struct records *records, size_t index, size_t row)
 static int put_servers(const struct records *records, size_t row)
 {
     struct iotide_darshan_writer *writer = records->writer;
-    struct iotide_darshan_cells servers = iotide_darshan_cells(records->table, "SERVERS");
-    int64_t count = iotide_darshan_cell(&servers, row);
+    int64_t count =
+        iotide_table_get_or(records->table, IOTIDE_COUNTER_SERVERS, row, IOTIDE_UNKNOWN);
     struct iotide_blob blob = iotide_job_blob(
         writer->view.job, iotide_table_find(records->table, IOTIDE_COUNTER_SERVER_OPERATIONS), row);
     if (count > IOTIDE_DARSHAN_MOST_ITEMS)

@@ -39,10 +39,10 @@ static void begin_event(struct event *event)
     *event->file_hash = *event->host_hash = *event->value = *event->host = '\0';
 }
 
-static void take_number(const struct iotide_token *token, long double *number)
+static long double number_of(const struct iotide_token *token)
 {
-    if (!iotide_token_number(token, number))
-        *number = NAN;
+    long double number;
+    return iotide_token_number(token, &number) ? number : NAN;
 }
 
 static void take_member(struct event *event, const char *key, const struct iotide_token *token)
@@ -58,21 +58,21 @@ static void take_member(struct event *event, const char *key, const struct iotid
     else if (strcmp(key, "tid") == 0)
         event->thread = iotide_token_count(token);
     else if (strcmp(key, "ts") == 0)
-        take_number(token, &event->start);
+        event->start = number_of(token);
     else if (strcmp(key, "dur") == 0)
-        take_number(token, &event->duration);
+        event->duration = number_of(token);
 }
 
 static void take_argument(struct event *event, const char *key, const struct iotide_token *token)
 {
     if (strcmp(key, "ret") == 0)
-        take_number(token, &event->result);
+        event->result = number_of(token);
     else if (strcmp(key, "count") == 0)
-        take_number(token, &event->count);
+        event->count = number_of(token);
     else if (strcmp(key, "size") == 0)
-        take_number(token, &event->item_size);
+        event->item_size = number_of(token);
     else if (strcmp(key, "offset") == 0)
-        take_number(token, &event->offset);
+        event->offset = number_of(token);
     else if (strcmp(key, "fhash") == 0)
         iotide_token_copy(token, event->file_hash, sizeof event->file_hash);
     else if (strcmp(key, "hhash") == 0)
@@ -127,8 +127,8 @@ static int define_rank(struct trace *trace, struct iotide_error *error)
     return 0;
 }
 
-static int set_amount(const struct event *event, struct iotide_sink *sink,
-                      struct iotide_transfer *transfer, struct iotide_error *error)
+static void set_amount(const struct event *event, struct iotide_sink *sink,
+                       struct iotide_transfer *transfer)
 {
     long double items = isnan(event->result) ? event->count : event->result;
     bool in_items = transfer->layer == IOTIDE_LAYER_STDIO && !isnan(event->item_size);
@@ -137,13 +137,12 @@ static int set_amount(const struct event *event, struct iotide_sink *sink,
     transfer->offset = transfer->has_offset ? (int64_t)event->offset : 0;
     if (!isnan(items)) {
         transfer->amount = (double)(in_items ? items * event->item_size : items);
-        return 0;
+        return;
     }
     sink->layers[transfer->layer].unsized |= 1u << transfer->kind;
-    return iotide_sink_note(sink, IOTIDE_NOTE_INFO,
-                            "Some reads or writes have no size, so bytes are unknown. DFTracer "
-                            "records sizes with DFTRACER_INC_METADATA=1.",
-                            error);
+    iotide_sink_note(sink, IOTIDE_NOTE_INFO,
+                     "Some reads or writes have no size, so bytes are unknown. DFTracer "
+                     "records sizes with DFTRACER_INC_METADATA=1.");
 }
 
 static int add_call(struct trace *trace, struct iotide_error *error)
@@ -166,14 +165,11 @@ static int add_call(struct trace *trace, struct iotide_error *error)
         sink, *event->text ? event->text : name_of(trace, 'F', event->file_hash));
     iotide_call_cover(sink, transfer.layer);
     sink->layers[transfer.layer].sees_failures |= transfer.failed;
-    if (iotide_kind_moves_data(transfer.kind) && !transfer.failed &&
-        set_amount(event, sink, &transfer, error) < 0)
-        return -1;
-    if (transfer.kind == IOTIDE_KIND_OPEN && isnan(event->result) &&
+    if (iotide_kind_moves_data(transfer.kind) && !transfer.failed)
+        set_amount(event, sink, &transfer);
+    if (transfer.kind == IOTIDE_KIND_OPEN && isnan(event->result))
         iotide_sink_note(sink, IOTIDE_NOTE_INFO,
-                         "DFTracer keeps no result for opens, so those that failed count too.",
-                         error) < 0)
-        return -1;
+                         "DFTracer keeps no result for opens, so those that failed count too.");
     return iotide_parser_add(parser, &transfer, error);
 }
 
@@ -183,8 +179,9 @@ static int end_event(struct trace *trace, struct iotide_error *error)
     if (strcasecmp(event->category, "POSIX") == 0 || strcasecmp(event->category, "STDIO") == 0) {
         if (!*event->phase || strcmp(event->phase, "X") == 0 || strtod(event->phase, NULL) == 1)
             return add_call(trace, error);
-        return iotide_sink_note(trace->document.parser.sink, IOTIDE_NOTE_LOSS,
-                                "Calls that DFTracer summed up itself were left out.", error);
+        iotide_sink_note(trace->document.parser.sink, IOTIDE_NOTE_LOSS,
+                         "Calls that DFTracer summed up itself were left out.");
+        return 0;
     }
     if (strcmp(event->name, "FH") == 0 || strcmp(event->name, "HH") == 0)
         return define_name(trace, error);

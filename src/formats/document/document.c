@@ -108,13 +108,14 @@ void iotide_document_forget(struct iotide_document *document)
         document->parser.type->dialect->forget(document);
 }
 
-int iotide_document_finish(struct iotide_document *document, bool cut, struct iotide_error *error)
+int iotide_document_finish(struct iotide_parser *parser, struct iotide_error *error)
 {
-    const struct iotide_dialect *dialect = document->parser.type->dialect;
-    if (cut &&
-        (document->levels[0].index == 0 || document->parser.complain || !document->parser.sink))
-        return iotide_parser_fail(&document->parser, error, "is cut short");
-    if (cut && iotide_parser_note_cut(&document->parser, error) < 0)
+    struct iotide_document *document = (struct iotide_document *)parser;
+    bool cut = document->depth > 0 || parser->pending.size > 0;
+    const struct iotide_dialect *dialect = parser->type->dialect;
+    if (cut && (document->levels[0].index == 0 || parser->complain || !parser->sink))
+        return iotide_parser_fail(parser, error, "is cut short");
+    if (cut && iotide_parser_note_cut(parser, error) < 0)
         return -1;
     return dialect->finish ? dialect->finish(document, error) : 0;
 }

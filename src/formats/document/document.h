@@ -56,11 +56,11 @@ struct iotide_dialect {
 /* clang-format off */
 #define IOTIDE_JSON_PARSER(state, meaning, ...)                                             \
     {.size = sizeof(state), .dialect = (meaning), .start = iotide_json_input_start,         \
-     .bytes = iotide_json_input_bytes, .finish = iotide_json_input_finish,                  \
+     .bytes = iotide_json_input_bytes, .finish = iotide_document_finish,                    \
      .release = iotide_json_input_release, __VA_ARGS__}
 #define IOTIDE_MSGPACK_PARSER(state, meaning, ...)                                          \
     {.size = sizeof(state), .dialect = (meaning), .bytes = iotide_msgpack_input_bytes,      \
-     .finish = iotide_msgpack_input_finish, .release = iotide_document_release, __VA_ARGS__}
+     .finish = iotide_document_finish, .release = iotide_document_release, __VA_ARGS__}
 /* clang-format on */
 
 /* For dialects. */
@@ -82,18 +82,18 @@ bool iotide_head_mentions(const struct iotide_input *input, const char *words);
 int iotide_document_push(struct iotide_document *document, const struct iotide_token *token,
                          struct iotide_error *error);
 void iotide_document_forget(struct iotide_document *document);
-/* `cut` says that the input ended within a value, which only a later one of several may do. */
-int iotide_document_finish(struct iotide_document *document, bool cut, struct iotide_error *error);
+/* Input that ends inside a value is an error, unless a complete value came before it and the sink
+ * can note the loss. */
+int iotide_document_finish(struct iotide_parser *parser, struct iotide_error *error);
 void iotide_document_release(struct iotide_parser *parser);
 
 int iotide_json_input_start(struct iotide_parser *parser, struct iotide_error *error);
 int iotide_json_input_bytes(struct iotide_parser *parser, const char *bytes, size_t size,
                             struct iotide_error *error);
-int iotide_json_input_finish(struct iotide_parser *parser, struct iotide_error *error);
+
 void iotide_json_input_release(struct iotide_parser *parser);
 
 int iotide_msgpack_input_bytes(struct iotide_parser *parser, const char *bytes, size_t size,
                                struct iotide_error *error);
-int iotide_msgpack_input_finish(struct iotide_parser *parser, struct iotide_error *error);
 
 #endif

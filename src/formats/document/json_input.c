@@ -244,12 +244,6 @@ int iotide_json_input_bytes(struct iotide_parser *parser, const char *bytes, siz
     return 0;
 }
 
-int iotide_json_input_finish(struct iotide_parser *parser, struct iotide_error *error)
-{
-    struct iotide_document *document = (struct iotide_document *)parser;
-    return iotide_document_finish(document, document->depth > 0, error);
-}
-
 #else
 
 int iotide_json_input_start(struct iotide_parser *parser, struct iotide_error *error)
@@ -262,11 +256,6 @@ int iotide_json_input_bytes(struct iotide_parser *parser, const char *bytes, siz
                             struct iotide_error *error)
 {
     (void)bytes, (void)size;
-    return iotide_json_input_start(parser, error);
-}
-
-int iotide_json_input_finish(struct iotide_parser *parser, struct iotide_error *error)
-{
     return iotide_json_input_start(parser, error);
 }
 

@@ -129,9 +129,3 @@ int iotide_msgpack_input_bytes(struct iotide_parser *parser, const char *bytes, 
 }
 
 #endif
-
-int iotide_msgpack_input_finish(struct iotide_parser *parser, struct iotide_error *error)
-{
-    struct iotide_document *document = (struct iotide_document *)parser;
-    return iotide_document_finish(document, document->depth > 0 || parser->pending.size > 0, error);
-}

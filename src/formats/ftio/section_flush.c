@@ -1,17 +1,11 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/fixed_text.h"
 #include "formats/ftio/section.h"
 #include "formats/stream/number.h"
 
-enum { BLOCK_SIZE = 1024, MOST_RANKS = 1 << 24 };
-
-/* Reads an array's values in order. */
-struct reader {
-    const struct iotide_section_array *array;
-    uint64_t next;
-    double block[BLOCK_SIZE];
-};
+enum { MOST_RANKS = 1 << 24 };
 
 /* How a section's arrays make intervals. */
 struct plan {
@@ -29,15 +23,11 @@ static uint64_t length_of(const struct iotide_section_array *array)
     return iotide_spill_size(&array->values) / sizeof(double);
 }
 
-static int read_next(struct reader *reader, double *value, struct iotide_error *error)
+static int read_next(struct iotide_spill_reader *reader, double *value, struct iotide_error *error)
 {
-    uint64_t left = length_of(reader->array) - reader->next;
-    if (reader->next % BLOCK_SIZE == 0 &&
-        iotide_spill_read(&reader->array->values, reader->next * sizeof(double), reader->block,
-                          (left < BLOCK_SIZE ? left : BLOCK_SIZE) * sizeof(double), error) < 0)
-        return -1;
-    *value = reader->block[reader->next++ % BLOCK_SIZE];
-    return 0;
+    const double *next = iotide_spill_next(reader, sizeof *next, error);
+    *value = next ? *next : NAN;
+    return next ? 0 : -1;
 }
 
 struct survey {
@@ -48,9 +38,10 @@ struct survey {
 static int survey_array(const struct iotide_section_array *array, struct survey *survey,
                         struct iotide_error *error)
 {
-    struct reader reader = {.array = array};
+    struct iotide_spill_reader reader = {.spill = &array->values};
     *survey = (struct survey){0};
-    for (double value, previous = -INFINITY; reader.next < length_of(array); previous = value) {
+    double value, previous = -INFINITY;
+    for (uint64_t left = length_of(array); left > 0; left--, previous = value) {
         if (read_next(&reader, &value, error) < 0)
             return -1;
         survey->steps_back += value < previous;
@@ -108,10 +99,10 @@ static int choose_units(const struct iotide_section *section, struct iotide_sink
     if (rates.largest >= megabyte)
         return 0;
     plan->bytes_per_unit = megabyte;
-    return iotide_sink_note(sink, IOTIDE_NOTE_INFO,
-                            "The rates were taken as MB/s, which early versions of TMIO wrote; "
-                            "see --size-unit.",
-                            error);
+    iotide_sink_note(sink, IOTIDE_NOTE_INFO,
+                     "The rates were taken as MB/s, which early versions of TMIO wrote; "
+                     "see --size-unit.");
+    return 0;
 }
 
 /* TMIO names no ranks, so they can be told only where every rank took part. */
@@ -138,34 +129,36 @@ static int choose_ranks(const struct iotide_section *section, struct iotide_sink
 }
 
 /* GekkoFS puts the direction in the file's name. */
-static int choose_kind(const struct iotide_section *section, const struct iotide_parser *parser,
-                       enum iotide_kind *kind, struct iotide_error *error)
+static enum iotide_kind kind_of(const struct iotide_section *section,
+                                const struct iotide_parser *parser)
 {
-    const char *slash = strrchr(parser->path, '/'), *name = slash ? slash + 1 : parser->path;
-    *kind = section->kind;
+    const char *name = iotide_base_name(parser->path);
     if (section->has_kind)
-        return 0;
-    bool named_read = strncmp(name, "read_", 5) == 0, named_write = strncmp(name, "write_", 6) == 0;
+        return section->kind;
+    if (iotide_starts_with(name, "read_"))
+        return IOTIDE_KIND_READ;
+    if (iotide_starts_with(name, "write_"))
+        return IOTIDE_KIND_WRITE;
     bool ftio_reads = strcmp(section->arrays[IOTIDE_ARRAY_RATE].name, "b_rank_avr") == 0 ||
                       *section->arrays[IOTIDE_ARRAY_STEP_RATE].name;
-    *kind = named_read || (ftio_reads && !named_write) ? IOTIDE_KIND_READ : IOTIDE_KIND_WRITE;
-    return named_read || named_write ? 0 : iotide_sink_assume(parser->sink, kind, error);
+    return iotide_sink_direction(parser->sink, ftio_reads ? IOTIDE_KIND_READ : IOTIDE_KIND_WRITE);
 }
 
 static int add_intervals(struct plan *plan, struct iotide_parser *parser,
                          struct iotide_error *error)
 {
-    struct reader starts = {.array = plan->starts}, amounts = {.array = plan->amounts};
-    struct reader ends = {.array = plan->ends ? plan->ends : plan->starts};
+    struct iotide_spill_reader starts = {.spill = &plan->starts->values};
+    struct iotide_spill_reader amounts = {.spill = &plan->amounts->values};
+    struct iotide_spill_reader ends = {.spill = &(plan->ends ? plan->ends : plan->starts)->values};
     struct iotide_transfer *transfer = &plan->transfer;
     long double per_second = 1.0L / plan->seconds_per_unit;
     per_second = per_second > 1 ? rintl(per_second) : per_second;
-    double start, end, amount, previous = -INFINITY;
+    double start, end = NAN, amount, previous = -INFINITY;
     if (!plan->ends && read_next(&ends, &end, error) < 0)
         return -1;
     for (uint64_t i = 0, rank = 0; i < plan->count; i++, previous = start) {
         if (read_next(&starts, &start, error) < 0 || read_next(&amounts, &amount, error) < 0 ||
-            (ends.next < plan->count && read_next(&ends, &end, error) < 0))
+            ((plan->ends || i + 1 < plan->count) && read_next(&ends, &end, error) < 0))
             return -1;
         rank = plan->phases_a_rank ? i / plan->phases_a_rank : rank + (start < previous);
         if (plan->phases_a_rank || plan->ranks_step_back)
@@ -196,13 +189,12 @@ static int flush(const struct iotide_section *section, struct iotide_parser *par
     if (plan.count == 0)
         return 0;
     if (choose_units(section, sink, &plan, error) < 0 ||
-        choose_ranks(section, sink, &plan, error) < 0 ||
-        choose_kind(section, parser, &transfer->kind, error) < 0)
+        choose_ranks(section, sink, &plan, error) < 0)
         return -1;
-    if (plan.amounts_are_rates &&
+    transfer->kind = kind_of(section, parser);
+    if (plan.amounts_are_rates)
         iotide_sink_note(sink, IOTIDE_NOTE_INFO,
-                         "Bytes are estimates: the input gives rates and times.", error) < 0)
-        return -1;
+                         "Bytes are estimates: the input gives rates and times.");
     if (section->is_asynchronous && !iotide_job_metadata(sink->job, IOTIDE_ASYNCHRONOUS_KEY) &&
         iotide_job_add_metadata(sink->job, IOTIDE_ASYNCHRONOUS_KEY, "yes") < 0)
         return iotide_fail_memory(error);

@@ -276,7 +276,8 @@ void iotide_log_write_lists(struct iotide_log_writer *writer, const struct iotid
     iotide_log_write_items(writer, job, CODECS, counts, IOTIDE_COUNT_OF(CODECS));
 }
 
-static int read_lists(struct iotide_log_reader *reader, struct iotide_job *job, bool heading_only)
+int iotide_log_read_lists(struct iotide_log_reader *reader, struct iotide_job *job,
+                          bool heading_only)
 {
     if (!iotide_log_find(reader, CODECS[0].section))
         return iotide_log_refuse(reader, CODECS[0].section, "the index does not have it");
@@ -288,14 +289,4 @@ static int read_lists(struct iotide_log_reader *reader, struct iotide_job *job, 
             return -1;
     }
     return 0;
-}
-
-int iotide_log_read_lists(struct iotide_log_reader *reader, struct iotide_job *job)
-{
-    return read_lists(reader, job, false);
-}
-
-int iotide_log_read_heading(struct iotide_log_reader *reader, struct iotide_job *job)
-{
-    return read_lists(reader, job, true);
 }

@@ -13,22 +13,16 @@ static bool recognises(const struct iotide_input *input)
                                          memchr(input->head, 0, IOTIDE_LOG_HEADER_SIZE));
 }
 
-static int read_whole(struct iotide_log_reader *reader, struct iotide_job *job)
-{
-    if (iotide_log_read_lists(reader, job) < 0 || iotide_log_read_tables(reader, job) < 0 ||
-        iotide_log_read_regions(reader, job) < 0)
-        return -1;
-    return iotide_log_attach_trace(reader, job);
-}
-
 static int read_log(const struct iotide_input *input, struct iotide_job *job,
                     struct iotide_error *error)
 {
     struct iotide_log_reader reader;
     bool heading_only = input->options && input->options->heading_only;
-    bool failed =
-        iotide_log_open(&reader, input, error) < 0 ||
-        (heading_only ? iotide_log_read_heading(&reader, job) : read_whole(&reader, job)) < 0;
+    bool failed = iotide_log_open(&reader, input, error) < 0 ||
+                  iotide_log_read_lists(&reader, job, heading_only) < 0 ||
+                  (!heading_only && (iotide_log_read_tables(&reader, job) < 0 ||
+                                     iotide_log_read_regions(&reader, job) < 0 ||
+                                     iotide_log_attach_trace(&reader, job) < 0));
     iotide_log_close(&reader);
     return failed ? -1 : 0;
 }

@@ -6,9 +6,10 @@
 
 /* The job itself and its lists: processes, objects, timelines and so on. Read first. */
 void iotide_log_write_lists(struct iotide_log_writer *writer, const struct iotide_job *job);
-int iotide_log_read_lists(struct iotide_log_reader *reader, struct iotide_job *job);
-/* Only the job itself and its metadata, which do not grow with what it did. */
-int iotide_log_read_heading(struct iotide_log_reader *reader, struct iotide_job *job);
+/* `heading_only` reads just the job's own fields and metadata, whose size does not depend on its
+ * I/O. */
+int iotide_log_read_lists(struct iotide_log_reader *reader, struct iotide_job *job,
+                          bool heading_only);
 
 void iotide_log_write_tables(struct iotide_log_writer *writer, const struct iotide_job *job);
 int iotide_log_read_tables(struct iotide_log_reader *reader, struct iotide_job *job);

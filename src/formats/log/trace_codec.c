@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "model/column.h"
+
 /* An operation's first byte says which fields follow it. */
 enum {
     NEW_THREAD = 1 << 0,
@@ -17,16 +19,7 @@ enum {
 
 static uint64_t bits_of(double value)
 {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-static double real_of(uint64_t bits)
-{
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return (uint64_t)iotide_bits_of(value);
 }
 
 static double seconds_of(uint64_t ns)
@@ -180,8 +173,8 @@ void iotide_trace_decode(struct iotide_trace_history *history,
     *next_offset = offset_after(now);
     if (flags & RAW_TIMES) {
         uint64_t start = time_after(&streams[IOTIDE_STREAM_GAP_LOW], bits_of(now->end_s));
-        now->start_s = real_of(start);
-        now->end_s = real_of(time_after(&streams[IOTIDE_STREAM_SPAN_LOW], start));
+        now->start_s = iotide_double_of((int64_t)start);
+        now->end_s = iotide_double_of((int64_t)time_after(&streams[IOTIDE_STREAM_SPAN_LOW], start));
     } else {
         uint64_t *thread_end = end_of_thread(history, now);
         uint64_t start_ns = time_after(&streams[IOTIDE_STREAM_GAP_LOW], *thread_end);

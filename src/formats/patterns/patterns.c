@@ -57,7 +57,8 @@ static int start(struct iotide_parser *parser, struct iotide_error *error)
     if (!(matcher->match = pcre2_match_data_create(2, NULL)))
         return iotide_fail_memory(error);
     matcher->rows.parser = parser;
-    return iotide_rows_start(&matcher->rows, error);
+    iotide_rows_start(&matcher->rows);
+    return 0;
 }
 
 static void add_values(struct field *field, const char *at, const char *end, bool may_be_list)

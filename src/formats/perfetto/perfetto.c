@@ -165,9 +165,11 @@ static int print_block(void *context, const struct iotide_operation *block, size
         iotide_print_text(printer, ",\"args\":{\"path\":");
         iotide_print_text(printer, *name);
         print_known(printer, ",\"offset\":", one->offset);
-        print_known(printer, ",\"asked\":", iotide_kind_moves_data(one->kind) ? one->asked : -1);
-        print_known(printer, ",\"bytes\":", iotide_kind_moves_data(one->kind) ? one->moved : -1);
-        print_known(printer, ",\"errno\":", one->error ? one->error : -1);
+        if (iotide_kind_moves_data(one->kind)) {
+            print_known(printer, ",\"asked\":", one->asked);
+            print_known(printer, ",\"bytes\":", one->moved);
+        }
+        print_known(printer, ",\"errno\":", one->error ? one->error : IOTIDE_UNKNOWN);
         if (print_region(events, one->region) < 0)
             return iotide_fail_memory(error);
         iotide_print_text(printer, "}}");

@@ -72,11 +72,9 @@ static int take(struct iotide_document *document, const struct iotide_token *tok
     }
     if (token->kind != IOTIDE_TOKEN_ARRAY || strcmp(file->key, "infos") == 0)
         return 0;
-    struct metric *metric = iotide_push(&file->metrics);
-    if (!metric)
+    uint64_t first = iotide_spill_size(&file->readings) / sizeof(struct reading);
+    if (iotide_append(&file->metrics, {.name = file->key, .first = first}) < 0)
         return iotide_fail_memory(error);
-    metric->name = file->key;
-    metric->first = iotide_spill_size(&file->readings) / sizeof(struct reading);
     file->metric_depth = depth;
     return 0;
 }

@@ -136,9 +136,8 @@ static int read_calls(struct folder *folder, uint32_t rank, const struct iotide_
     struct rank_reader reader = {.folder = folder, .parser = {.sink = folder->sink, .path = path}};
     if (!(reader.times = open_in(folder, name, path, error)))
         return -1;
-    int result = iotide_recorder_rank_start(&reader.rank, &reader.parser, rank, error);
-    if (result == 0)
-        result = iotide_grammar_expand(grammar, &folder->signatures, read_call, &reader, error);
+    iotide_recorder_rank_start(&reader.rank, &reader.parser, rank);
+    int result = iotide_grammar_expand(grammar, &folder->signatures, read_call, &reader, error);
     iotide_recorder_rank_free(&reader.rank);
     fclose(reader.times);
     return result;

@@ -24,15 +24,14 @@ static const struct {
         "INT64_T|UINT64_T|"},
 };
 
-int iotide_recorder_rank_start(struct iotide_recorder_rank *rank, struct iotide_parser *parser,
-                               int64_t number, struct iotide_error *error)
+void iotide_recorder_rank_start(struct iotide_recorder_rank *rank, struct iotide_parser *parser,
+                                int64_t number)
 {
     rank->parser = parser;
     rank->process = iotide_sink_process(parser->sink, number, IOTIDE_UNKNOWN, "");
-    return iotide_sink_note(parser->sink, IOTIDE_NOTE_INFO,
-                            "Recorder keeps no results, so sizes are those asked for, and calls "
-                            "that failed count too.",
-                            error);
+    iotide_sink_note(parser->sink, IOTIDE_NOTE_INFO,
+                     "Recorder keeps no results, so sizes are those asked for, and calls "
+                     "that failed count too.");
 }
 
 void iotide_recorder_rank_free(struct iotide_recorder_rank *rank)
@@ -111,10 +110,10 @@ static int describe_mpi_call(struct iotide_recorder_rank *rank, const char *func
     if (size > 0)
         return 0;
     sink->layers[call->layer].unsized |= 1u << call->kind;
-    return iotide_sink_note(sink, IOTIDE_NOTE_INFO,
-                            "The trace lacks the sizes of derived datatypes, so MPI-IO's bytes are "
-                            "unknown.",
-                            error);
+    iotide_sink_note(
+        sink, IOTIDE_NOTE_INFO,
+        "The trace lacks the sizes of derived datatypes, so MPI-IO's bytes are unknown.");
+    return 0;
 }
 
 int iotide_recorder_rank_add(struct iotide_recorder_rank *rank, struct iotide_transfer call,

@@ -12,8 +12,8 @@ struct iotide_recorder_rank {
     struct iotide_map object_by_handle; /* MPI-IO's open files */
 };
 
-int iotide_recorder_rank_start(struct iotide_recorder_rank *rank, struct iotide_parser *parser,
-                               int64_t number, struct iotide_error *error);
+void iotide_recorder_rank_start(struct iotide_recorder_rank *rank, struct iotide_parser *parser,
+                                int64_t number);
 /* `call` has its times and thread set. The arguments stand between spaces, and are changed. */
 int iotide_recorder_rank_add(struct iotide_recorder_rank *rank, struct iotide_transfer call,
                              const char *function, char *arguments, struct iotide_error *error);

@@ -23,10 +23,9 @@ int iotide_signatures_read(struct iotide_signatures *signatures, struct iotide_c
         signature.arguments = (const char *)iotide_cursor_take(&key, signature.length);
         if (file.overrun || key.overrun)
             return iotide_fail_at(error, path, at, "call %u of %u is cut short", index + 1, count);
-        struct iotide_signature *place = iotide_push(&signatures->all);
-        if (!place || iotide_map_put(&signatures->by_id, id, index) < 0)
+        if (iotide_append(&signatures->all, signature) < 0 ||
+            iotide_map_put(&signatures->by_id, id, index) < 0)
             return iotide_fail_memory(error);
-        *place = signature;
     }
     return file.overrun ? iotide_fail_at(error, path, 0, "is cut short") : 0;
 }
@@ -50,11 +49,10 @@ int iotide_grammar_read(struct iotide_grammar *grammar, struct iotide_cursor fil
         if (!pairs || (size == 0 && id != (uint32_t)START_RULE))
             return iotide_fail_at(error, path, at, "rule %u of %u is empty or cut short", index + 1,
                                   count);
-        struct iotide_cursor *rule = iotide_push(&grammar->rules);
-        if (!rule || iotide_map_put(&grammar->by_id, id, index) < 0)
+        struct iotide_cursor rule = {.bytes = pairs, .size = size, .big_endian = file.big_endian};
+        if (iotide_append(&grammar->rules, rule) < 0 ||
+            iotide_map_put(&grammar->by_id, id, index) < 0)
             return iotide_fail_memory(error);
-        *rule = iotide_cursor_over(pairs, size);
-        rule->big_endian = file.big_endian;
     }
     return 0;
 }

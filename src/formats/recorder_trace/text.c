@@ -2,6 +2,7 @@
  * `start end function depth layer ( argument ... )`. */
 #include <stdlib.h>
 
+#include "base/fixed_text.h"
 #include "formats/recorder_trace/call.h"
 #include "formats/stream/number.h"
 
@@ -14,11 +15,13 @@ struct text {
 
 static int start(struct iotide_parser *parser, struct iotide_error *error)
 {
-    const char *slash = strrchr(parser->path, '/'), *name = slash ? slash + 1 : parser->path;
+    const char *name = iotide_base_name(parser->path);
     size_t digits = strspn(name, "0123456789");
     bool is_rank = digits > 0 && digits <= MOST_RANK_DIGITS && name[digits] == '.';
-    return iotide_recorder_rank_start(&((struct text *)parser)->rank, parser,
-                                      is_rank ? strtol(name, NULL, 10) : IOTIDE_UNKNOWN, error);
+    (void)error;
+    iotide_recorder_rank_start(&((struct text *)parser)->rank, parser,
+                               is_rank ? strtol(name, NULL, 10) : IOTIDE_UNKNOWN);
+    return 0;
 }
 
 static bool take_time(char **at, const char *end, long double *seconds)

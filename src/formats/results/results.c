@@ -287,14 +287,8 @@ int iotide_results_read(const struct iotide_input *input, struct iotide_sweep *s
                         void (*complain)(const struct iotide_error *error),
                         struct iotide_error *error)
 {
-    struct iotide_parser *parser = iotide_parser_new(&PARSER, NULL, input->path, error);
-    if (!parser)
-        return -1;
-    struct reader *reader = (struct reader *)parser;
-    reader->sweep = sweep;
-    reader->document.is_line_by_line = has_run_a_line(input);
-    parser->complain = reader->document.is_line_by_line ? complain : NULL;
-    int result = iotide_parser_read(parser, input, error);
-    iotide_parser_free(parser);
-    return result;
+    struct reader reader = {.document.parser.type = &PARSER, .sweep = sweep};
+    reader.document.is_line_by_line = has_run_a_line(input);
+    reader.document.parser.complain = reader.document.is_line_by_line ? complain : NULL;
+    return iotide_parser_run(&reader.document.parser, input, error);
 }

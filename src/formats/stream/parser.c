@@ -11,6 +11,20 @@ enum { CHUNK_SIZE = 65536 };
 /* Beyond these, nanoseconds and bytes no longer fit in 64 bits. */
 static const double LATEST_S = 9e9, MOST_BYTES = 4e18;
 
+static int start(struct iotide_parser *parser, const char *path, struct iotide_error *error)
+{
+    parser->path = path;
+    parser->line = parser->type->line != NULL;
+    return parser->type->start ? parser->type->start(parser, error) : 0;
+}
+
+static void release(struct iotide_parser *parser)
+{
+    if (parser->type->release)
+        parser->type->release(parser);
+    iotide_buffer_free(&parser->pending);
+}
+
 struct iotide_parser *iotide_parser_new(const struct iotide_parser_type *type,
                                         struct iotide_sink *sink, const char *path,
                                         struct iotide_error *error)
@@ -20,8 +34,8 @@ struct iotide_parser *iotide_parser_new(const struct iotide_parser_type *type,
         iotide_error_set(error, "out of memory");
         return NULL;
     }
-    *parser = (struct iotide_parser){type, sink, path, .line = type->line != NULL};
-    if (!type->start || type->start(parser, error) == 0)
+    *parser = (struct iotide_parser){.type = type, .sink = sink};
+    if (start(parser, path, error) == 0)
         return parser;
     iotide_parser_free(parser);
     return NULL;
@@ -29,11 +43,8 @@ struct iotide_parser *iotide_parser_new(const struct iotide_parser_type *type,
 
 void iotide_parser_free(struct iotide_parser *parser)
 {
-    if (!parser)
-        return;
-    if (parser->type->release)
-        parser->type->release(parser);
-    iotide_buffer_free(&parser->pending);
+    if (parser)
+        release(parser);
     free(parser);
 }
 
@@ -146,8 +157,8 @@ static int pump(struct iotide_parser *parser, struct iotide_decoder *decoder,
     return iotide_parser_finish(parser, error);
 }
 
-int iotide_parser_read(struct iotide_parser *parser, const struct iotide_input *input,
-                       struct iotide_error *error)
+static int read_file(struct iotide_parser *parser, const struct iotide_input *input,
+                     struct iotide_error *error)
 {
     struct iotide_decoder decoder;
     if (iotide_decoder_open(&decoder, input->fd, input->path, error) < 0)
@@ -157,11 +168,19 @@ int iotide_parser_read(struct iotide_parser *parser, const struct iotide_input *
     return result;
 }
 
+int iotide_parser_run(struct iotide_parser *parser, const struct iotide_input *input,
+                      struct iotide_error *error)
+{
+    int result = start(parser, input->path, error) < 0 ? -1 : read_file(parser, input, error);
+    release(parser);
+    return result;
+}
+
 int iotide_parse_file(const struct iotide_parser_type *type, struct iotide_sink *sink,
                       const struct iotide_input *input, struct iotide_error *error)
 {
     struct iotide_parser *parser = iotide_parser_new(type, sink, input->path, error);
-    int result = parser ? iotide_parser_read(parser, input, error) : -1;
+    int result = parser ? read_file(parser, input, error) : -1;
     iotide_parser_free(parser);
     return result;
 }
@@ -192,7 +211,7 @@ int iotide_parser_note_cut(struct iotide_parser *parser, struct iotide_error *er
 {
     if (!parser->sink)
         return iotide_parser_fail(parser, error, "the file is cut off here");
-    return iotide_sink_note(parser->sink, IOTIDE_NOTE_LOSS,
-                            "The input stops in the middle of a record, which was left out.",
-                            error);
+    iotide_sink_note(parser->sink, IOTIDE_NOTE_LOSS,
+                     "The input stops in the middle of a record, which was left out.");
+    return 0;
 }

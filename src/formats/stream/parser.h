@@ -46,10 +46,11 @@ int iotide_parser_feed(struct iotide_parser *parser, char *bytes, size_t size,
 int iotide_parser_finish(struct iotide_parser *parser, struct iotide_error *error);
 void iotide_parser_free(struct iotide_parser *parser);
 
-/* Feeds it a whole file, and finishes. */
-int iotide_parser_read(struct iotide_parser *parser, const struct iotide_input *input,
-                       struct iotide_error *error);
-/* All of the above for a whole file. */
+/* Starts a parser whose state the caller owns, feeds it a file, finishes and releases it. The state
+ * is zeroed but for `type` and whatever the format needs. */
+int iotide_parser_run(struct iotide_parser *parser, const struct iotide_input *input,
+                      struct iotide_error *error);
+/* Parses a file into a sink. */
 int iotide_parse_file(const struct iotide_parser_type *type, struct iotide_sink *sink,
                       const struct iotide_input *input, struct iotide_error *error);
 

@@ -13,7 +13,7 @@ bool iotide_fields_suffice(const bool has[IOTIDE_FIELD_COUNT])
             has[IOTIDE_FIELD_BYTES_WRITTEN]);
 }
 
-int iotide_rows_start(struct iotide_row_reader *reader, struct iotide_error *error)
+void iotide_rows_start(struct iotide_row_reader *reader)
 {
     struct iotide_sink *sink = reader->parser->sink;
     const struct iotide_load_options *options = sink->options;
@@ -38,10 +38,8 @@ int iotide_rows_start(struct iotide_row_reader *reader, struct iotide_error *err
         iotide_sink_cover(sink, IOTIDE_LAYER_POSIX, IOTIDE_KIND_READ);
         iotide_sink_cover(sink, IOTIDE_LAYER_POSIX, IOTIDE_KIND_WRITE);
     }
-    if (split || has[IOTIDE_FIELD_DIRECTION])
-        return 0;
-    reader->assumed_kind = IOTIDE_KIND_WRITE;
-    return iotide_sink_assume(sink, &reader->assumed_kind, error);
+    if (!split && !has[IOTIDE_FIELD_DIRECTION])
+        reader->assumed_kind = iotide_sink_direction(sink, IOTIDE_KIND_WRITE);
 }
 
 /* A clock without a date starts again at midnight. */
@@ -192,18 +190,17 @@ int iotide_rows_add(struct iotide_row_reader *reader, const char *const cells[IO
 }
 
 /* A spreadsheet counts days from 1900, so a job of this century would seem a moment long. */
-static int note_day_numbers(const struct iotide_row_reader *reader, struct iotide_error *error)
+static void note_day_numbers(const struct iotide_row_reader *reader)
 {
     const double year_2000 = 36526, year_2100 = 73051, longest_job = 31;
     struct iotide_sink *sink = reader->parser->sink;
     if (reader->units[IOTIDE_FIELD_START] != 1 || sink->options->seconds_per_unit > 0 ||
         sink->first_s < year_2000 || sink->last_s > year_2100 ||
         sink->last_s - sink->first_s > longest_job)
-        return 0;
-    return iotide_sink_note(sink, IOTIDE_NOTE_INFO,
-                            "The times were taken as seconds, but look like a spreadsheet's dates; "
-                            "if they are, give --time-unit d.",
-                            error);
+        return;
+    iotide_sink_note(sink, IOTIDE_NOTE_INFO,
+                     "The times were taken as seconds, but look like a spreadsheet's dates; "
+                     "if they are, give --time-unit d.");
 }
 
 int iotide_rows_finish(struct iotide_row_reader *reader, struct iotide_error *error)
@@ -221,7 +218,8 @@ int iotide_rows_finish(struct iotide_row_reader *reader, struct iotide_error *er
         return iotide_fail_memory(error);
     if (iotide_series_finish(&reader->series, parser, error) < 0)
         return -1;
-    return note_day_numbers(reader, error);
+    note_day_numbers(reader);
+    return 0;
 }
 
 void iotide_rows_free(struct iotide_row_reader *reader)

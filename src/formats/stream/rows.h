@@ -33,7 +33,7 @@ static inline bool iotide_field_is_amount(enum iotide_field field)
 bool iotide_fields_suffice(const bool has[IOTIDE_FIELD_COUNT]);
 
 /* Call it once `parser`, `has` and the units that the file names are set. */
-int iotide_rows_start(struct iotide_row_reader *reader, struct iotide_error *error);
+void iotide_rows_start(struct iotide_row_reader *reader);
 /* The cells of the fields in `has` are not NULL. */
 int iotide_rows_add(struct iotide_row_reader *reader, const char *const cells[IOTIDE_FIELD_COUNT],
                     struct iotide_error *error);

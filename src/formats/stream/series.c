@@ -5,7 +5,7 @@
 
 #include "base/order.h"
 
-enum { BLOCK_SIZE = 512, MOST_GAPS_COMPARED = 1001 };
+enum { MOST_GAPS_COMPARED = 1001 };
 /* Gaps that differ by this share are alike. */
 static const double EVEN = 0.15;
 
@@ -70,10 +70,8 @@ int iotide_series_add(struct iotide_series *series, struct iotide_parser *parser
                           (uint32_t)parser->line};
     double latest_s = series->times.count ? series->times.items[series->times.count - 1] : -1;
     if (series->times.count == 0 || point.time_s != latest_s) {
-        double *time = iotide_push(&series->times);
-        if (!time)
+        if (iotide_append(&series->times, point.time_s) < 0)
             return iotide_fail_memory(error);
-        *time = point.time_s;
         series->unsorted |= point.time_s < latest_s;
     }
     return iotide_spill_add(&series->points, &point, sizeof point, error);
@@ -133,25 +131,22 @@ static double sample_span(const struct iotide_series *series, double time_s, dou
 static int add_points(const struct iotide_series *series, struct iotide_parser *parser,
                       double step_s, struct iotide_error *error)
 {
-    struct point block[BLOCK_SIZE];
+    struct iotide_spill_reader reader = {.spill = &series->points};
     size_t hint = 0;
-    for (uint64_t at = 0; at < series->count; at += BLOCK_SIZE) {
-        size_t count = series->count - at < BLOCK_SIZE ? (size_t)(series->count - at) : BLOCK_SIZE;
-        if (iotide_spill_read(&series->points, at * sizeof *block, block, count * sizeof *block,
-                              error) < 0)
+    for (uint64_t i = 0; i < series->count; i++) {
+        const struct point *point = iotide_spill_next(&reader, sizeof *point, error);
+        if (!point)
             return -1;
-        for (const struct point *point = block; point < block + count; point++) {
-            struct iotide_transfer interval = {.start_s = series->origin_s + point->time_s,
-                                               .amount = point->amount,
-                                               .process = point->process,
-                                               .object = point->object,
-                                               .layer = IOTIDE_LAYER_POSIX,
-                                               .kind = point->kind};
-            double span_s = step_s > 0 ? sample_span(series, point->time_s, step_s, &hint) : 0;
-            parser->line = point->line;
-            if (add_spanning(series, parser, interval, span_s, error) < 0)
-                return -1;
-        }
+        struct iotide_transfer interval = {.start_s = series->origin_s + point->time_s,
+                                           .amount = point->amount,
+                                           .process = point->process,
+                                           .object = point->object,
+                                           .layer = IOTIDE_LAYER_POSIX,
+                                           .kind = point->kind};
+        double span_s = step_s > 0 ? sample_span(series, point->time_s, step_s, &hint) : 0;
+        parser->line = point->line;
+        if (add_spanning(series, parser, interval, span_s, error) < 0)
+            return -1;
     }
     return 0;
 }
@@ -173,8 +168,7 @@ int iotide_series_finish(struct iotide_series *series, struct iotide_parser *par
                                          "until the next; see --rows."
                                        : "The evenly spaced rows were taken as separate events; "
                                          "see --rows.";
-        if (iotide_sink_note(parser->sink, IOTIDE_NOTE_INFO, note, error) < 0)
-            return -1;
+        iotide_sink_note(parser->sink, IOTIDE_NOTE_INFO, note);
     }
     return add_points(series, parser, are_samples ? step_s : 0, error);
 }

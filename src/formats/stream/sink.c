@@ -15,6 +15,7 @@ static const double EARLIEST_DATE_S = 1e8;
 /* The source of the job's trace. */
 struct replay {
     struct iotide_spill kept;
+    uint64_t count;
     const struct iotide_table *layers;
     double origin_s, scale;
 };
@@ -67,7 +68,6 @@ void iotide_sink_forget_ranks(struct iotide_sink *sink)
     for (size_t i = 0; i < sink->job->processes.count; i++)
         sink->job->processes.items[i].rank = IOTIDE_UNKNOWN;
     iotide_map_free(&sink->process_by_key);
-    sink->process_by_key = (struct iotide_map){0};
 }
 
 uint32_t iotide_sink_object(struct iotide_sink *sink, const char *name)
@@ -91,7 +91,7 @@ static uint32_t row_for(struct iotide_sink *sink, const struct iotide_transfer *
 int iotide_sink_add(struct iotide_sink *sink, const struct iotide_transfer *interval,
                     struct iotide_error *error)
 {
-    if (interval->process == IOTIDE_NONE || interval->object == IOTIDE_NONE)
+    if (sink->out_of_memory || interval->process == IOTIDE_NONE || interval->object == IOTIDE_NONE)
         return iotide_fail_memory(error);
     int64_t limit = sink->options->rank_limit;
     if (limit > 0 && sink->job->processes.items[interval->process].rank >= limit)
@@ -123,45 +123,37 @@ int iotide_sink_add(struct iotide_sink *sink, const struct iotide_transfer *inte
     return iotide_spill_add(&sink->kept, &kept, sizeof kept, error);
 }
 
-int iotide_sink_note(struct iotide_sink *sink, enum iotide_note_kind kind, const char *text,
-                     struct iotide_error *error)
+void iotide_sink_note(struct iotide_sink *sink, enum iotide_note_kind kind, const char *text)
 {
     for (size_t i = 0; i < sink->job->notes.count; i++)
         if (strcmp(sink->job->notes.items[i].text, text) == 0)
-            return 0;
-    return iotide_job_add_note(sink->job, kind, "%s", text) < 0 ? iotide_fail_memory(error) : 0;
+            return;
+    sink->out_of_memory |= iotide_job_add_note(sink->job, kind, "%s", text) < 0;
 }
 
-int iotide_sink_assume(struct iotide_sink *sink, enum iotide_kind *kind, struct iotide_error *error)
+enum iotide_kind iotide_sink_direction(struct iotide_sink *sink, enum iotide_kind usual)
 {
-    if (sink->options->direction != IOTIDE_ASSUME_USUAL)
-        *kind =
-            sink->options->direction == IOTIDE_ASSUME_READS ? IOTIDE_KIND_READ : IOTIDE_KIND_WRITE;
-    return iotide_sink_note(sink, IOTIDE_NOTE_INFO,
-                            *kind == IOTIDE_KIND_READ
-                                ? "The input gives no direction, so its bytes count as read."
-                                : "The input gives no direction, so its bytes count as written.",
-                            error);
-}
-
-static int scan_kept(const struct iotide_spill *kept, iotide_kept_visitor *visit, void *context,
-                     struct iotide_error *error)
-{
-    struct iotide_kept_transfer block[BLOCK_SIZE];
-    uint64_t size = iotide_spill_size(kept);
-    for (uint64_t at = 0; at < size; at += sizeof block) {
-        size_t part = size - at < sizeof block ? (size_t)(size - at) : sizeof block;
-        if (iotide_spill_read(kept, at, block, part, error) < 0 ||
-            visit(context, block, part / sizeof *block, error) < 0)
-            return -1;
-    }
-    return 0;
+    enum iotide_assumed given = sink->options->direction;
+    bool reads =
+        given == IOTIDE_ASSUME_USUAL ? usual == IOTIDE_KIND_READ : given == IOTIDE_ASSUME_READS;
+    iotide_sink_note(sink, IOTIDE_NOTE_INFO,
+                     reads ? "The input gives no direction, so its bytes count as read."
+                           : "The input gives no direction, so its bytes count as written.");
+    return reads ? IOTIDE_KIND_READ : IOTIDE_KIND_WRITE;
 }
 
 int iotide_sink_scan(const struct iotide_sink *sink, iotide_kept_visitor *visit, void *context,
                      struct iotide_error *error)
 {
-    return scan_kept(&sink->kept, visit, context, error);
+    struct iotide_kept_transfer block[BLOCK_SIZE];
+    uint64_t size = iotide_spill_size(&sink->kept);
+    for (uint64_t at = 0; at < size; at += sizeof block) {
+        size_t part = size - at < sizeof block ? (size_t)(size - at) : sizeof block;
+        if (iotide_spill_read(&sink->kept, at, block, part, error) < 0 ||
+            visit(context, block, part / sizeof *block, error) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 void iotide_sink_drop(struct iotide_sink *sink)
@@ -189,29 +181,22 @@ static struct iotide_operation operation_of(const struct replay *replay,
     };
 }
 
-struct replaying {
-    const struct replay *replay;
-    iotide_trace_visitor *visit;
-    void *context;
-};
-
-static int replay_block(void *context, const struct iotide_kept_transfer *block, size_t count,
-                        struct iotide_error *error)
-{
-    const struct replaying *replaying = context;
-    struct iotide_operation operations[BLOCK_SIZE];
-    size_t filled = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!block[i].failed)
-            operations[filled++] = operation_of(replaying->replay, &block[i]);
-    return filled ? replaying->visit(replaying->context, operations, filled, error) : 0;
-}
-
 static int scan_replay(void *source, iotide_trace_visitor *visit, void *context,
                        struct iotide_error *error)
 {
-    struct replaying replaying = {source, visit, context};
-    return scan_kept(&replaying.replay->kept, replay_block, &replaying, error);
+    const struct replay *replay = source;
+    struct iotide_spill_reader reader = {.spill = &replay->kept};
+    struct iotide_operation block[BLOCK_SIZE];
+    size_t count = 0;
+    for (uint64_t i = 0; i < replay->count; i++) {
+        const struct iotide_kept_transfer *kept = iotide_spill_next(&reader, sizeof *kept, error);
+        if (!kept || (count == BLOCK_SIZE && visit(context, block, count, error) < 0))
+            return -1;
+        count %= BLOCK_SIZE;
+        if (!kept->failed)
+            block[count++] = operation_of(replay, kept);
+    }
+    return count ? visit(context, block, count, error) : 0;
 }
 
 static void release_replay(void *source)
@@ -221,26 +206,23 @@ static void release_replay(void *source)
     free(replay);
 }
 
-static int tally_block(void *context, const struct iotide_kept_transfer *block, size_t count,
-                       struct iotide_error *error)
-{
-    const struct replaying *replaying = context;
-    for (size_t i = 0; i < count; i++) {
-        struct iotide_operation operation = operation_of(replaying->replay, &block[i]);
-        if (iotide_tally_add(replaying->context, &operation, block[i].row, block[i].failed) < 0)
-            return iotide_fail_memory(error);
-    }
-    return 0;
-}
-
 static int tally_replay(struct iotide_sink *sink, const struct replay *replay,
                         struct iotide_error *error)
 {
     struct iotide_tally *tally = iotide_tally_new(sink, sink->first_s - replay->origin_s);
     if (!tally)
         return iotide_fail_memory(error);
-    struct replaying replaying = {.replay = replay, .context = tally};
-    int result = scan_kept(&replay->kept, tally_block, &replaying, error);
+    struct iotide_spill_reader reader = {.spill = &replay->kept};
+    int result = 0;
+    for (uint64_t i = 0; result == 0 && i < replay->count; i++) {
+        const struct iotide_kept_transfer *kept = iotide_spill_next(&reader, sizeof *kept, error);
+        struct iotide_operation operation =
+            kept ? operation_of(replay, kept) : (struct iotide_operation){0};
+        if (!kept)
+            result = -1;
+        else if (iotide_tally_add(tally, &operation, kept->row, kept->failed) < 0)
+            result = iotide_fail_memory(error);
+    }
     if (result == 0 && iotide_tally_finish(tally) < 0)
         result = iotide_fail_memory(error);
     iotide_tally_free(tally);
@@ -248,22 +230,21 @@ static int tally_replay(struct iotide_sink *sink, const struct replay *replay,
 }
 
 /* Whole numbers would lose the shape of small amounts, such as MB that claim to be bytes. */
-static int choose_scale(struct iotide_sink *sink, struct replay *replay, struct iotide_error *error)
+static void choose_scale(struct iotide_sink *sink, struct replay *replay)
 {
     const double most_rounding = 0.005, scaled_mean = 1e6;
     replay->scale = 1;
     if (!sink->amounts_are_levels && sink->rounding <= most_rounding * sink->total)
-        return 0;
+        return;
     sink->job->trace.amounts_are_relative = true;
     if (sink->total > 1e-200)
         replay->scale = scaled_mean * (double)sink->count / sink->total;
-    return iotide_sink_note(sink, IOTIDE_NOTE_INFO,
-                            "The amounts are not whole bytes, so only their changes over time "
-                            "are kept. --size-unit gives their unit.",
-                            error);
+    iotide_sink_note(sink, IOTIDE_NOTE_INFO,
+                     "The amounts are not whole bytes, so only their changes over time "
+                     "are kept. --size-unit gives their unit.");
 }
 
-static int describe_job(struct iotide_sink *sink, struct replay *replay, struct iotide_error *error)
+static void describe_job(struct iotide_sink *sink, struct replay *replay)
 {
     struct iotide_job *job = sink->job;
     if (sink->epoch_s > 0 || sink->times_are_of_day || sink->first_s < 0)
@@ -275,14 +256,13 @@ static int describe_job(struct iotide_sink *sink, struct replay *replay, struct 
         if (job->processes.items[i].rank >= job->rank_count && job->processes.items[i].rank >= 0)
             job->rank_count = job->processes.items[i].rank + 1;
     job->trace.lost = (int64_t)sink->incomplete_count;
-    if (sink->incomplete_count > 0 &&
-        iotide_job_add_note(job, IOTIDE_NOTE_LOSS,
-                            "Records left out because a number is missing or NaN: %" PRIu64 ".",
-                            sink->incomplete_count) < 0)
-        return iotide_fail_memory(error);
-    return iotide_sink_note(sink, IOTIDE_NOTE_INFO,
-                            "The input holds only I/O, so the wall time runs to its last record.",
-                            error);
+    if (sink->incomplete_count > 0)
+        sink->out_of_memory |=
+            iotide_job_add_note(job, IOTIDE_NOTE_LOSS,
+                                "Records left out because a number is missing or NaN: %" PRIu64 ".",
+                                sink->incomplete_count) < 0;
+    iotide_sink_note(sink, IOTIDE_NOTE_INFO,
+                     "The input holds only I/O, so the wall time runs to its last record.");
 }
 
 static int build_job(struct iotide_sink *sink, const char *name, struct iotide_error *error)
@@ -296,13 +276,14 @@ static int build_job(struct iotide_sink *sink, const char *name, struct iotide_e
     if (!replay)
         return iotide_fail_memory(error);
     replay->kept = sink->kept;
+    replay->count = iotide_spill_size(&sink->kept) / sizeof(struct iotide_kept_transfer);
     replay->layers = sink->job->layers;
     sink->kept = (struct iotide_spill){0};
     sink->job->trace =
         (struct iotide_trace){.scan = scan_replay, .release = release_replay, .source = replay};
-    if (describe_job(sink, replay, error) < 0 || choose_scale(sink, replay, error) < 0)
-        return -1;
-    return tally_replay(sink, replay, error);
+    describe_job(sink, replay);
+    choose_scale(sink, replay);
+    return sink->out_of_memory ? iotide_fail_memory(error) : tally_replay(sink, replay, error);
 }
 
 struct iotide_job *iotide_sink_finish(struct iotide_sink *sink, const char *name,

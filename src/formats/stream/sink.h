@@ -48,6 +48,7 @@ struct iotide_sink {
     bool amounts_are_levels; /* of something other than bytes */
     struct iotide_layer_coverage layers[IOTIDE_LAYER_COUNT];
     struct iotide_map process_by_key;
+    bool out_of_memory; /* sticky; see iotide_sink_note() */
 
     /* If set, each metric of an export becomes a job of its own, and `handed_over` is set. */
     iotide_job_visitor *take_metric;
@@ -75,12 +76,18 @@ static inline void iotide_sink_cover(struct iotide_sink *sink, enum iotide_layer
 /* Parsers go through iotide_parser_add(), which checks the numbers. */
 int iotide_sink_add(struct iotide_sink *sink, const struct iotide_transfer *interval,
                     struct iotide_error *error);
-/* Adds a note, unless the job has it already. */
-int iotide_sink_note(struct iotide_sink *sink, enum iotide_note_kind kind, const char *text,
-                     struct iotide_error *error);
-/* Sets the direction for input that names none, and notes it. `kind` holds the usual one. */
-int iotide_sink_assume(struct iotide_sink *sink, enum iotide_kind *kind,
-                       struct iotide_error *error);
+/* Adds a note, unless the job has it already. If memory runs out, the next iotide_sink_add() or
+ * iotide_sink_finish() fails. */
+void iotide_sink_note(struct iotide_sink *sink, enum iotide_note_kind kind, const char *text);
+/* The direction of input that names none: the user's choice, or else `usual`. Adds a note. */
+enum iotide_kind iotide_sink_direction(struct iotide_sink *sink, enum iotide_kind usual);
+/* The same in place, for a caller that adds nothing unless the note could be stored. */
+static inline int iotide_sink_assume(struct iotide_sink *sink, enum iotide_kind *kind,
+                                     struct iotide_error *error)
+{
+    *kind = iotide_sink_direction(sink, *kind);
+    return sink->out_of_memory ? iotide_fail_memory(error) : 0;
+}
 
 typedef int iotide_kept_visitor(void *context, const struct iotide_kept_transfer *block,
                                 size_t count, struct iotide_error *error);

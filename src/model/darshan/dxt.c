@@ -13,11 +13,10 @@ static uint32_t record_for(struct iotide_dxt *dxt, struct iotide_dxt_layer *laye
     if (index != IOTIDE_NONE)
         return index;
     index = (uint32_t)layer->records.count;
-    struct iotide_dxt_record *record = iotide_push(&layer->records);
-    if (!record || iotide_map_put(&layer->by_key, key, index) < 0)
+    if (iotide_append(&layer->records, {.object = object, .process = process}) < 0 ||
+        iotide_map_put(&layer->by_key, key, index) < 0)
         return IOTIDE_NONE;
-    record->object = object;
-    record->process = process;
+
     return index;
 }
 

@@ -14,6 +14,7 @@ enum {
     IOTIDE_DARSHAN_SLOTS = 64,
     IOTIDE_DARSHAN_MODULES = 18,
     IOTIDE_DARSHAN_HEATMAP_SLOT = 15,
+    IOTIDE_DARSHAN_ALL_RANKS = -1, /* the rank of a record that was folded over all ranks */
 };
 
 enum iotide_darshan_shape {

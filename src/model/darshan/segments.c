@@ -7,7 +7,7 @@
 #include "base/order.h"
 #include "base/spill.h"
 
-enum { BATCH_SEGMENTS = 1 << 18, WINDOW_CELLS = 512 };
+enum { BATCH_SEGMENTS = 1 << 18 };
 
 /* A run is lists in rising order: a heading, then its segments. */
 union cell {
@@ -18,10 +18,9 @@ union cell {
 };
 
 struct run {
-    uint64_t offset, cells_in_file;
+    struct iotide_spill_reader reader;
+    uint64_t unread_lists;
     uint64_t list, left; /* the list being read; `left` is 0 at the end of the run */
-    size_t at, count;
-    union cell window[WINDOW_CELLS];
 };
 
 /* The segments of a list are chained through the batch. */
@@ -95,8 +94,9 @@ static int spill(struct iotide_segments *segments, struct iotide_error *error)
     struct run *run = iotide_push(&segments->runs);
     if (!run)
         return iotide_fail_memory(error);
-    run->offset = iotide_spill_size(&segments->spill);
-    run->cells_in_file = segments->chains.count + segments->batch.count;
+    run->reader.spill = &segments->spill;
+    run->reader.offset = iotide_spill_size(&segments->spill);
+    run->unread_lists = segments->chains.count;
     sort_chains(segments);
     for (size_t i = 0; i < segments->chains.count; i++)
         if (spill_chain(segments, &segments->chains.items[i], error) < 0)
@@ -111,10 +111,8 @@ int iotide_segments_add(struct iotide_segments *segments, uint64_t list,
     if (segments->batch.count == BATCH_SEGMENTS && spill(segments, error) < 0)
         return -1;
     uint32_t at = (uint32_t)segments->batch.count;
-    struct link *link = iotide_push(&segments->batch);
-    if (!link)
+    if (iotide_append(&segments->batch, {*segment, IOTIDE_NONE}) < 0)
         return iotide_fail_memory(error);
-    *link = (struct link){*segment, IOTIDE_NONE};
     uint32_t index = iotide_map_get(&segments->chain_by_list, list);
     if (index != IOTIDE_NONE) {
         struct chain *chain = &segments->chains.items[index];
@@ -123,35 +121,19 @@ int iotide_segments_add(struct iotide_segments *segments, uint64_t list,
         chain->count++;
         return 0;
     }
-    struct chain *chain = iotide_push(&segments->chains);
-    if (!chain ||
+    if (iotide_append(&segments->chains, {list, at, at, 1}) < 0 ||
         iotide_map_put(&segments->chain_by_list, list, (uint32_t)segments->chains.count - 1) < 0)
         return iotide_fail_memory(error);
-    *chain = (struct chain){list, at, at, 1};
+
     return 0;
 }
 
-static const union cell *next_cell(const struct iotide_segments *segments, struct run *run,
-                                   struct iotide_error *error)
+static int next_list(struct run *run, struct iotide_error *error)
 {
-    if (run->at == run->count) {
-        run->at = 0;
-        run->count = run->cells_in_file < WINDOW_CELLS ? run->cells_in_file : WINDOW_CELLS;
-        size_t size = run->count * sizeof(union cell);
-        if (iotide_spill_read(&segments->spill, run->offset, run->window, size, error) < 0)
-            return NULL;
-        run->offset += size;
-        run->cells_in_file -= run->count;
-    }
-    return &run->window[run->at++];
-}
-
-static int next_list(const struct iotide_segments *segments, struct run *run,
-                     struct iotide_error *error)
-{
-    if (run->at == run->count && !run->cells_in_file)
+    if (!run->unread_lists)
         return 0;
-    const union cell *cell = next_cell(segments, run, error);
+    run->unread_lists--;
+    const union cell *cell = iotide_spill_next(&run->reader, sizeof *cell, error);
     if (!cell)
         return -1;
     run->list = cell->heading.list;
@@ -167,7 +149,7 @@ int iotide_segments_finish(struct iotide_segments *segments, struct iotide_error
     }
     int result = spill(segments, error);
     for (size_t i = 0; result == 0 && i < segments->runs.count; i++)
-        result = next_list(segments, &segments->runs.items[i], error);
+        result = next_list(&segments->runs.items[i], error);
     return result;
 }
 
@@ -192,12 +174,12 @@ const struct iotide_segment *iotide_segments_next(struct iotide_segments *segmen
         return &link->segment;
     }
     struct run *run = segments->run = segments->run ? segments->run : lowest_run(segments);
-    const union cell *cell = next_cell(segments, run, error);
+    const union cell *cell = iotide_spill_next(&run->reader, sizeof *cell, error);
     if (!cell)
         return NULL;
     segments->current = cell->segment;
     if (--run->left > 0)
         return &segments->current;
     segments->run = NULL;
-    return next_list(segments, run, error) < 0 ? NULL : &segments->current;
+    return next_list(run, error) < 0 ? NULL : &segments->current;
 }

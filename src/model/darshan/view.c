@@ -68,7 +68,7 @@ void iotide_darshan_view_free(struct iotide_darshan_view *view)
 int64_t iotide_darshan_rank(const struct iotide_darshan_view *view, uint32_t process)
 {
     if (process == IOTIDE_NONE)
-        return -1;
+        return IOTIDE_DARSHAN_ALL_RANKS;
     int64_t rank = view->job->processes.items[process].rank;
     return rank < 0 ? view->rank_count - 1 : rank;
 }

@@ -36,14 +36,14 @@ static void print_flags(struct iotide_printer *printer, int64_t flags)
                                         "init",     "nosync",  "extension", "parity",
                                         "compress", "partial", "nocompr",   "neg"};
     const char *comma = "";
-    for (unsigned bit = 0; flags != -1 && bit < IOTIDE_COUNT_OF(NAMES); bit++) {
+    for (unsigned bit = 0; flags != IOTIDE_UNKNOWN && bit < IOTIDE_COUNT_OF(NAMES); bit++) {
         if ((uint64_t)flags >> bit & 1) {
             iotide_print(printer, "%s%s", comma, NAMES[bit]);
             comma = ",";
         }
     }
     if (!*comma)
-        iotide_print_text(printer, flags == -1 ? "N/A" : "0");
+        iotide_print_text(printer, flags == IOTIDE_UNKNOWN ? "N/A" : "0");
 }
 
 static void print_component(struct iotide_dump *dump, size_t number,

@@ -16,9 +16,7 @@ static void add_text(struct iotide_buffer *buffer, const char *text)
 static void add_column(struct iotide_buffer *buffer, const char *text)
 {
     add_text(buffer, "\t");
-    size_t plain = 0;
-    while (text[plain] >= ' ' && text[plain] <= '~' && text[plain] != '\\')
-        plain++;
+    size_t plain = iotide_safe_prefix(text);
     iotide_buffer_add(buffer, text, plain);
     for (text += plain; *text;) {
         struct iotide_glyph glyph = iotide_safe_next(&text);
@@ -96,24 +94,25 @@ static void begin_row(struct iotide_dump *dump, const struct iotide_darshan_modu
     iotide_dump_begin_record(dump, module, iotide_table_process(table, row), &object, &mount);
 }
 
+static bool is_named(const char *name, enum iotide_counter_id id)
+{
+    return strcmp(name, iotide_counter_name(id)) == 0;
+}
+
 /* Counters that Darshan prints in other columns, or not at all. */
 static bool is_hidden(enum iotide_layer layer, const struct iotide_darshan_cells *cells)
 {
-    return cells->counter->unit == IOTIDE_UNIT_BLOB || strcmp(cells->name, "SYNC_FLAG") == 0 ||
-           (layer == IOTIDE_LAYER_DAOS &&
-            strncmp(cells->name, "OBJECT_ID_", strlen("OBJECT_ID_")) == 0);
+    return cells->counter->unit == IOTIDE_UNIT_BLOB ||
+           is_named(cells->name, IOTIDE_COUNTER_SYNC_FLAG) ||
+           (layer == IOTIDE_LAYER_DAOS && (is_named(cells->name, IOTIDE_COUNTER_OBJECT_ID_HIGH) ||
+                                           is_named(cells->name, IOTIDE_COUNTER_OBJECT_ID_LOW)));
 }
 
 static int add_counter(struct iotide_dump_counters *counters, const struct iotide_table *table,
                        const char *name)
 {
-    struct iotide_darshan_cells cells = iotide_darshan_cells(table, name), *place;
-    if (is_hidden(counters->module->layer, &cells))
-        return 0;
-    if (!(place = iotide_push(&counters->all)))
-        return -1;
-    *place = cells;
-    return 0;
+    struct iotide_darshan_cells cells = iotide_darshan_cells(table, name);
+    return is_hidden(counters->module->layer, &cells) ? 0 : iotide_append(&counters->all, cells);
 }
 
 static bool is_listed(const struct iotide_dump_counters *counters, const char *name)
@@ -146,7 +145,7 @@ int iotide_dump_find_counters(const struct iotide_darshan_module *module,
     size_t count = layout->fields.count;
     int result = 0;
     /* The id of a dataset's file is stored first and printed last. */
-    size_t first = count && strcmp(fields[0].name, "FILE_REC_ID") == 0;
+    size_t first = count && is_named(fields[0].name, IOTIDE_COUNTER_FILE_REC_ID);
     for (size_t i = 0; i < count; i++)
         if (iotide_darshan_is_counter(&fields[(first + i) % count]))
             result |= add_counter(counters, table, fields[(first + i) % count].name);

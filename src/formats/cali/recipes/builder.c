@@ -3,23 +3,25 @@
 #include <math.h>
 #include <stdlib.h>
 
-uint32_t iotide_builder_column(struct iotide_cali_builder *builder, const char *name,
-                               const char *alias, const char *unit)
+uint32_t iotide_builder_column(struct iotide_cali_builder *builder,
+                               struct iotide_recipe_column column)
 {
-    bool is_whole = !unit || !strcmp(unit, "count") || !strcmp(unit, "Byte");
+    if (!iotide_builder_wants(builder, column.option))
+        return IOTIDE_NONE;
+    bool is_int = !column.unit || !strcmp(column.unit, "count") || !strcmp(column.unit, "Byte");
     return iotide_cali_attribute(
         builder->profile,
-        (struct iotide_cali_attribute){.name = name,
-                                       .type = is_whole ? IOTIDE_CALI_UINT : IOTIDE_CALI_DOUBLE,
+        (struct iotide_cali_attribute){.name = column.name,
+                                       .type = is_int ? IOTIDE_CALI_UINT : IOTIDE_CALI_DOUBLE,
                                        .properties = IOTIDE_CALI_METRIC,
-                                       .alias = alias,
-                                       .unit = unit});
+                                       .alias = column.alias,
+                                       .unit = column.unit});
 }
 
 void iotide_builder_add(struct iotide_cali_builder *builder, uint32_t column, double value)
 {
     struct iotide_cali_profile *profile = builder->profile;
-    if (!isfinite(value) || profile->failed)
+    if (column == IOTIDE_NONE || !isfinite(value) || profile->failed)
         return;
     if (value != floor(value) || value < 0 || value >= 0x1p64)
         profile->attributes.items[column].type = IOTIDE_CALI_DOUBLE;

@@ -28,10 +28,16 @@ int iotide_builder_choose_regions(struct iotide_cali_builder *builder);
 int iotide_builder_visit(const struct iotide_cali_builder *builder, iotide_region_visitor *visit,
                          void *context);
 
-/* A column of numbers. One of counts or bytes is whole until a fraction is added. */
-uint32_t iotide_builder_column(struct iotide_cali_builder *builder, const char *name,
-                               const char *alias, const char *unit);
-/* To the newest row; NaN adds nothing. */
+struct iotide_recipe_column {
+    const char *name, *alias, *unit;
+    enum iotide_recipe_option option; /* that asks for it; IOTIDE_CALI_OPTION_COUNT for always */
+};
+
+/* Defines a numeric column and returns its attribute, or IOTIDE_NONE if the recipe does not ask for
+ * it. A column of counts or bytes holds integers until a fraction is added to it. */
+uint32_t iotide_builder_column(struct iotide_cali_builder *builder,
+                               struct iotide_recipe_column column);
+/* Adds a cell to the newest row, unless the value is NaN or the column is IOTIDE_NONE. */
 void iotide_builder_add(struct iotide_cali_builder *builder, uint32_t column, double value);
 void iotide_builder_add_channel(struct iotide_cali_builder *builder, const char *channel);
 /* After the last row, when it is known which columns stayed whole. */

@@ -20,12 +20,9 @@ static bool is_of_old_recipe(const char *key)
 static bool is_reserved(const char *key)
 {
     static const char *const NAMES[] = {
-        "path",       "data",           "columns",           "nodes",         "column_metadata",
-        "adiak.type", "adiak.category", "adiak.subcategory", IOTIDE_CALI_RANK};
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(NAMES); i++)
-        if (strcmp(key, NAMES[i]) == 0)
-            return true;
-    return !*key || iotide_starts_with(key, "attribute.") ||
+        "path",       "data",           "columns",           "nodes",          "column_metadata",
+        "adiak.type", "adiak.category", "adiak.subcategory", IOTIDE_CALI_RANK, NULL};
+    return iotide_is_one_of(key, NAMES) || !*key || iotide_starts_with(key, "attribute.") ||
            iotide_starts_with(key, "cali.attribute.");
 }
 

@@ -7,21 +7,17 @@
 enum figure { MIN, MAX, MEAN, TOTAL, VARIANCE, SHARE, ORDER, PASS_MIN, PASS_MEAN, PASS_MAX };
 
 struct column {
-    const char *name, *alias, *unit;
-    enum iotide_recipe_option option;
+    struct iotide_recipe_column definition;
     enum iotide_measure measure;
     enum iotide_scope scope;
     enum figure figure;
 };
 
-/* The option COUNT, which is none, stands for always. */
-#define COLUMN(name, alias, unit, option, measure, scope, figure)                                 \
-    {                                                                                             \
-        name, alias, unit, IOTIDE_CALI_OPTION_##option, IOTIDE_MEASURE_##measure, IOTIDE_##scope, \
-            figure                                                                                \
-    }
-
 /* clang-format off */
+/* A column whose option is COUNT is always present. */
+#define COLUMN(name, alias, unit, option, measure, scope, figure) \
+    {{name, alias, unit, IOTIDE_CALI_OPTION_##option}, IOTIDE_MEASURE_##measure, IOTIDE_##scope, figure}
+
 #define TIMES(base, words, end, option, measure, scope) \
     COLUMN("min#" base, "Min " words "/rank" end, "sec", option, measure, scope, MIN), \
     COLUMN("max#" base, "Max " words "/rank" end, "sec", option, measure, scope, MAX), \
@@ -160,7 +156,7 @@ static double value_of(const struct reducer *reducer, uint32_t region, const str
     const struct iotide_rank_spread *spread = &tally->figures[column->measure][column->scope];
     uint32_t path = reducer->builder->paths[region];
     if (!(tally->ranks[column->measure] > 0) ||
-        (column->option == IOTIDE_CALI_OPTION_LOOPS && !(tally->passes > 0)) ||
+        (column->definition.option == IOTIDE_CALI_OPTION_LOOPS && !(tally->passes > 0)) ||
         (column->measure == IOTIDE_MEASURE_CALLS && path == IOTIDE_NONE))
         return NAN;
     const double values[] = {[MIN] = spread->min,
@@ -179,9 +175,9 @@ static double value_of(const struct reducer *reducer, uint32_t region, const str
 static void add_values(struct reducer *reducer, uint32_t region, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (reducer->attributes[i] != IOTIDE_NONE)
-            iotide_builder_add(reducer->builder, reducer->attributes[i],
-                               value_of(reducer, region, &reducer->columns[i]));
+
+        iotide_builder_add(reducer->builder, reducer->attributes[i],
+                           value_of(reducer, region, &reducer->columns[i]));
 }
 
 /* A time series' rows repeat the times of their loop, for TreeScape's sake. */
@@ -197,10 +193,7 @@ static int reduce(struct iotide_cali_builder *builder, const struct column *colu
                               .tallies = calloc(region_count + 1, sizeof *reducer.tallies)};
     int result = reducer.tallies ? iotide_builder_visit(builder, add_sample, &reducer) : -1;
     for (size_t i = 0; i < count; i++)
-        reducer.attributes[i] =
-            iotide_builder_wants(builder, columns[i].option)
-                ? iotide_builder_column(builder, columns[i].name, columns[i].alias, columns[i].unit)
-                : IOTIDE_NONE;
+        reducer.attributes[i] = iotide_builder_column(builder, columns[i].definition);
     if (result == 0)
         add_passes(&reducer);
     for (uint32_t region = 0; result == 0 && region < region_count; region++) {

@@ -14,10 +14,7 @@ static const double USUAL_SECONDS = 0.5, USUAL_ROWS = 20;
 
 enum column { FIRST, PASSES, TIME, RATE, WRITTEN, READ, IO_TIME, COLUMN_COUNT };
 
-static const struct {
-    const char *name, *alias, *unit;
-    enum iotide_recipe_option option;
-} COLUMNS[] = {
+static const struct iotide_recipe_column COLUMNS[] = {
     {"block", NULL, NULL, IOTIDE_CALI_OPTION_COUNT},
     {"max#sum#loop.iterations", NULL, NULL, IOTIDE_CALI_OPTION_COUNT},
     {"max#scale#time.duration.ns", "Time (s)", "sec", IOTIDE_CALI_OPTION_COUNT},
@@ -133,8 +130,8 @@ static int add_loop(const struct series *series, const struct iotide_loop_block 
         iotide_builder_add_channel(builder, "timeseries");
         series->add_more(series->context, blocks->region);
         for (int column = 0; column < COLUMN_COUNT; column++)
-            if (series->attributes[column] != IOTIDE_NONE)
-                iotide_builder_add(builder, series->attributes[column], rows[i].values[column]);
+
+            iotide_builder_add(builder, series->attributes[column], rows[i].values[column]);
     }
     free(rows);
     return 0;
@@ -158,15 +155,15 @@ static void define_columns(struct series *series)
     const char *list = series->builder->order->recipe->values[IOTIDE_CALI_OPTION_SERIES_METRICS];
     struct iotide_name_filter *metrics = list ? iotide_name_filter_new(list) : NULL;
     for (int i = 0; i < COLUMN_COUNT; i++) {
-        enum iotide_recipe_option option = COLUMNS[i].option;
-        bool is_wanted =
-            !list || option == IOTIDE_CALI_OPTION_COUNT
-                ? iotide_builder_wants(series->builder, option)
-                : iotide_name_filter_matches(metrics, iotide_recipe_option_name(option)) ||
-                      (i != IO_TIME && iotide_name_filter_matches(metrics, "io.bytes"));
-        series->attributes[i] = is_wanted ? iotide_builder_column(series->builder, COLUMNS[i].name,
-                                                                  COLUMNS[i].alias, COLUMNS[i].unit)
-                                          : IOTIDE_NONE;
+        struct iotide_recipe_column column = COLUMNS[i];
+        bool is_listed =
+            !list || column.option == IOTIDE_CALI_OPTION_COUNT ||
+            iotide_name_filter_matches(metrics, iotide_recipe_option_name(column.option)) ||
+            (i != IO_TIME && iotide_name_filter_matches(metrics, "io.bytes"));
+        /* An explicit list of metrics overrides the recipe's switches. */
+        column.option = list ? IOTIDE_CALI_OPTION_COUNT : column.option;
+        series->attributes[i] =
+            is_listed ? iotide_builder_column(series->builder, column) : IOTIDE_NONE;
     }
     iotide_name_filter_free(metrics);
 }
