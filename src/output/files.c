@@ -1,50 +1,60 @@
+/* files.c: the description of the files table, and `iotide files` in each of its forms. */
 #include "output/files.h"
 
-#include "base/units.h"
-#include "output/usage_cells.h"
+#include "output/usage_columns.h"
+
+/* A narrower terminal gets one count of calls, so that the path has room. */
+enum { WIDE_TERMINAL = 110 };
+
+static int file_row(struct iotide_table_writer *table, const struct iotide_job *job,
+                    const struct iotide_file *file, unsigned shown)
+{
+    bool is_arrow = table->form == IOTIDE_IN_ARROW;
+    int64_t files = file->kind == IOTIDE_FILE_GROUP ? (int64_t)file->members : IOTIDE_UNKNOWN;
+    int64_t processes = files < 0 && file->members ? (int64_t)file->members : IOTIDE_UNKNOWN;
+    struct iotide_mount mount = {0};
+    if (job && file->mount != IOTIDE_NONE)
+        mount = job->mounts.items[file->mount];
+    iotide_col_text(table, "path", NULL, IOTIDE_AS_PATH, file->path);
+    iotide_col_text(table, "layer", "layer", IOTIDE_AS_NAME, iotide_layer_name(file->layer));
+    iotide_col_int(table, NULL, "files", IOTIDE_AS_COUNT | IOTIDE_BLANK_ZERO, files);
+    iotide_usage_columns(table, &file->usage, shown | IOTIDE_SHOW_ERRORS | IOTIDE_SHOW_TIME);
+    iotide_col_text(table, "kind", NULL, IOTIDE_AS_NAME, iotide_file_kind_name(file->kind));
+    iotide_col_int(table, "processes", NULL, IOTIDE_AS_COUNT, processes);
+    iotide_col_int(table, is_arrow ? NULL : "files", NULL, IOTIDE_AS_COUNT, files);
+    iotide_col_text(table, "mount", NULL, IOTIDE_AS_PATH, mount.path);
+    iotide_col_text(table, "file_system", NULL, IOTIDE_AS_NAME, mount.type);
+    if (is_arrow)
+        iotide_col_bool(table, "bytes_are_estimates", NULL,
+                        iotide_layer_role(file->layer) == IOTIDE_ROLE_ESTIMATE);
+    iotide_path_column(table, "path", file->path, file->kind);
+    return iotide_end_row(table);
+}
+
+int iotide_files_table(struct iotide_table_writer *table, const struct iotide_job *job,
+                       const struct iotide_files *files, size_t count)
+{
+    const struct iotide_screen *screen = table->screen;
+    bool is_narrow = screen && screen->is_terminal && screen->width < WIDE_TERMINAL;
+    unsigned shown = is_narrow ? IOTIDE_SHOW_OPS : IOTIDE_SHOW_CALLS | IOTIDE_SHOW_STATS;
+    int result = 0;
+    if (table->wants_header)
+        result = file_row(table, job, &(struct iotide_file){"", .mount = IOTIDE_NONE}, shown);
+    for (size_t i = 0; result == 0 && i < count; i++)
+        result = file_row(table, job, &files->rows.items[i], shown);
+    return result | iotide_table_end(table);
+}
 
 int iotide_print_files_text(const struct iotide_screen *screen, const struct iotide_files *files,
                             size_t count)
 {
-    static const struct iotide_grid_column COLUMNS[] = {
-        {"layer", IOTIDE_ALIGN_LEFT},    {"files", IOTIDE_ALIGN_RIGHT},
-        {"opens", IOTIDE_ALIGN_RIGHT},   {"reads", IOTIDE_ALIGN_RIGHT},
-        {"writes", IOTIDE_ALIGN_RIGHT},  {"stats", IOTIDE_ALIGN_RIGHT},
-        {"errors", IOTIDE_ALIGN_RIGHT},  {"read", IOTIDE_ALIGN_RIGHT},
-        {"written", IOTIDE_ALIGN_RIGHT}, {"time", IOTIDE_ALIGN_RIGHT},
-        {"path", IOTIDE_ALIGN_PATH}};
-    /* A narrow terminal gets one count of calls, so that the path has room. */
-    static const struct iotide_grid_column NARROW[] = {
-        {"layer", IOTIDE_ALIGN_LEFT}, {"files", IOTIDE_ALIGN_RIGHT},
-        {"ops", IOTIDE_ALIGN_RIGHT},  {"errors", IOTIDE_ALIGN_RIGHT},
-        {"read", IOTIDE_ALIGN_RIGHT}, {"written", IOTIDE_ALIGN_RIGHT},
-        {"time", IOTIDE_ALIGN_RIGHT}, {"path", IOTIDE_ALIGN_PATH}};
-    bool is_narrow = screen->is_terminal && screen->width < 110;
-    struct iotide_grid grid = is_narrow ? (struct iotide_grid)IOTIDE_GRID(NARROW)
-                                        : (struct iotide_grid)IOTIDE_GRID(COLUMNS);
-    bool has_estimates = false;
-    grid.whole = !screen->is_terminal;
-    for (size_t i = 0; i < count; i++) {
-        const struct iotide_file *file = &files->rows.items[i];
-        const int64_t *figures = file->usage.metrics;
-        iotide_grid_cell(&grid, iotide_layer_name(file->layer));
-        iotide_grid_cell(&grid, file->kind == IOTIDE_FILE_GROUP && file->members
-                                    ? iotide_short_count_text(file->members).text
-                                    : "");
-        iotide_grid_count(&grid, figures[is_narrow ? IOTIDE_OPERATIONS : IOTIDE_OPENS]);
-        if (!is_narrow) {
-            iotide_grid_count(&grid, figures[IOTIDE_READS]);
-            iotide_grid_count(&grid, figures[IOTIDE_WRITES]);
-            iotide_grid_count(&grid, figures[IOTIDE_STATS]);
-        }
-        has_estimates |= file->usage.bytes_are_estimates;
-        iotide_grid_errors(&grid, &file->usage);
-        iotide_grid_bytes(&grid, &file->usage);
-        iotide_grid_cell(&grid, iotide_duration_text(iotide_usage_seconds(&file->usage)).text);
-        iotide_grid_path(&grid, file->path, file->kind);
-    }
-    if (iotide_grid_print(&grid, screen) < 0)
+    struct iotide_table_writer table =
+        iotide_table_as_text(screen, screen->is_terminal ? 0 : IOTIDE_TABLE_UNCUT);
+    if (iotide_files_table(&table, NULL, files, count) < 0)
         return -1;
+    bool has_estimates = false;
+    for (size_t i = 0; i < count; i++)
+        has_estimates |= files->rows.items[i].usage.bytes_are_estimates;
     if (has_estimates)
         iotide_print_estimate_footnote(screen);
     if (!files->rows.count)
@@ -55,62 +65,17 @@ int iotide_print_files_text(const struct iotide_screen *screen, const struct iot
     return 0;
 }
 
-static struct iotide_mount mount_of(const struct iotide_job *job, const struct iotide_file *file)
-{
-    return file->mount == IOTIDE_NONE ? (struct iotide_mount){0} : job->mounts.items[file->mount];
-}
-
-static int64_t files_in(const struct iotide_file *file)
-{
-    return file->kind == IOTIDE_FILE_GROUP ? (int64_t)file->members : IOTIDE_UNKNOWN;
-}
-
-static int64_t processes_of(const struct iotide_file *file)
-{
-    return file->kind != IOTIDE_FILE_GROUP && file->members ? (int64_t)file->members
-                                                            : IOTIDE_UNKNOWN;
-}
-
 void iotide_print_files_json(FILE *out, const struct iotide_job *job,
                              const struct iotide_files *files, size_t count)
 {
     struct iotide_json json = {.out = out};
-    iotide_json_array(&json, NULL);
-    for (size_t i = 0; i < count; i++) {
-        const struct iotide_file *file = &files->rows.items[i];
-        iotide_json_line_object(&json, NULL);
-        iotide_json_text(&json, "path", file->path);
-        iotide_json_text(&json, "layer", iotide_layer_name(file->layer));
-        iotide_json_usage(&json, &file->usage);
-        iotide_json_text(&json, "kind", iotide_file_kind_name(file->kind));
-        iotide_json_nonneg_int(&json, "processes", processes_of(file));
-        iotide_json_nonneg_int(&json, "files", files_in(file));
-        iotide_json_text(&json, "mount", mount_of(job, file).path);
-        iotide_json_text(&json, "file_system", mount_of(job, file).type);
-        iotide_json_end(&json);
-    }
-    iotide_json_end(&json);
+    struct iotide_table_writer table = iotide_table_as_json(&json, NULL);
+    iotide_files_table(&table, job, files, count);
 }
 
 void iotide_print_files_csv(FILE *out, const struct iotide_job *job,
                             const struct iotide_files *files, size_t count)
 {
-    struct iotide_csv csv = {.out = out};
-    iotide_csv_text(&csv, "path");
-    iotide_csv_text(&csv, "layer");
-    iotide_csv_usage_titles(&csv);
-    fputs(",kind,processes,files,mount,file_system", out);
-    iotide_csv_end_row(&csv);
-    for (size_t i = 0; i < count; i++) {
-        const struct iotide_file *file = &files->rows.items[i];
-        iotide_csv_text(&csv, file->path);
-        iotide_csv_text(&csv, iotide_layer_name(file->layer));
-        iotide_csv_usage(&csv, &file->usage);
-        iotide_csv_text(&csv, iotide_file_kind_name(file->kind));
-        iotide_csv_count(&csv, processes_of(file));
-        iotide_csv_count(&csv, files_in(file));
-        iotide_csv_text(&csv, mount_of(job, file).path);
-        iotide_csv_text(&csv, mount_of(job, file).type);
-        iotide_csv_end_row(&csv);
-    }
+    struct iotide_table_writer table = iotide_table_as_csv(out);
+    iotide_files_table(&table, job, files, count);
 }

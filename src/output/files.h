@@ -3,7 +3,12 @@
 #define IOTIDE_OUTPUT_FILES_H
 
 #include "analysis/files.h"
-#include "output/screen.h"
+#include "output/table.h"
+
+/* Writes and ends the table. Without a `job` the mounts are unknown. Returns -1 if the writer
+ * failed. */
+int iotide_files_table(struct iotide_table_writer *table, const struct iotide_job *job,
+                       const struct iotide_files *files, size_t count);
 
 /* Returns -1 if memory ran out. */
 int iotide_print_files_text(const struct iotide_screen *screen, const struct iotide_files *files,

@@ -78,13 +78,6 @@ void iotide_grid_bytes(struct iotide_grid *grid, const struct iotide_usage *usag
                        iotide_size_text(written).text);
 }
 
-void iotide_print_estimate_footnote(const struct iotide_screen *screen)
-{
-    iotide_screen_print(screen, IOTIDE_STYLE_FAINT,
-                        "  ~ estimated from the pages touched in mapped files; not in the totals");
-    putc('\n', screen->out);
-}
-
 void iotide_grid_errors(struct iotide_grid *grid, const struct iotide_usage *usage)
 {
     int64_t errors = usage->metrics[IOTIDE_ERRORS];

@@ -1,0 +1,37 @@
+/* usage_columns.h: the groups of columns that tables of layers, files and ranks have in common. */
+#ifndef IOTIDE_OUTPUT_USAGE_COLUMNS_H
+#define IOTIDE_OUTPUT_USAGE_COLUMNS_H
+
+#include "analysis/files.h"
+#include "output/table.h"
+
+/* Formats that these columns use, for others beside them. */
+#define IOTIDE_CALL_COUNT (IOTIDE_AS_COUNT | IOTIDE_FAINT_ZERO)
+#define IOTIDE_READ_STYLE IOTIDE_STYLED(IOTIDE_STYLE_READ)
+#define IOTIDE_WRITE_STYLE IOTIDE_STYLED(IOTIDE_STYLE_WRITE)
+
+/* What people see of a usage besides its bytes. Programs always get every metric. */
+enum {
+    IOTIDE_SHOW_CALLS = 1, /* opens, reads and writes */
+    IOTIDE_SHOW_STATS = 2,
+    IOTIDE_SHOW_OPS = 4,
+    IOTIDE_SHOW_ERRORS = 8,
+    IOTIDE_SHOW_TIME = 16,
+    IOTIDE_SHOW_BARS = 32, /* in a document, behind the bytes and the time */
+};
+
+void iotide_usage_columns(struct iotide_table_writer *table, const struct iotide_usage *usage,
+                          unsigned shown);
+/* The same, as a nested object in JSON. */
+void iotide_usage_object(struct iotide_table_writer *table, const char *key,
+                         const struct iotide_usage *usage);
+/* For below a table that has estimated bytes. */
+void iotide_print_estimate_footnote(const struct iotide_screen *screen);
+
+/* For people: a path, with a mark after it if it is not a plain file. */
+void iotide_path_column(struct iotide_table_writer *table, const char *title, const char *path,
+                        enum iotide_file_kind kind);
+/* How a process ended: `ending`, `exit_status` and `signal`. */
+void iotide_ending_columns(struct iotide_table_writer *table, const struct iotide_process *process);
+
+#endif
