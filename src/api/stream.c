@@ -1,3 +1,4 @@
+/* stream.c: the producer thread of a stream, and the callbacks of the Arrow C stream interface. */
 #include "api/stream.h"
 
 #include <errno.h>
@@ -10,11 +11,11 @@
 
 enum { USUAL_ROWS = 1 << 16, USUAL_CELLS = 1 << 21 };
 
-struct stream {
-    struct iotide_sheet sheet; /* first, and the writer's alone while it runs */
-    const struct iotide_sheet_type *type;
+struct arrow_stream {
+    struct iotide_batch batch; /* first, for end_row(); the thread's alone, but for its fields */
+    struct iotide_table_request request;
+    iotide_table_source *source;
     struct iotide_log *log;
-    size_t batch_rows;
     pthread_t writer;
     pid_t writer_pid; /* 0 until it starts */
 
@@ -26,33 +27,12 @@ struct stream {
     char message[sizeof(struct iotide_log_error)];
 };
 
-int iotide_sheet_add_headings(struct iotide_sheet *sheet, const struct iotide_heading *headings,
-                              size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        struct iotide_heading *heading = iotide_push(&sheet->headings);
-        if (!heading)
-            return iotide_fail_memory(&sheet->error);
-        *heading = headings[i];
-    }
-    return 0;
-}
-
-static int start_batch(struct stream *stream)
-{
-    struct iotide_sheet *sheet = &stream->sheet;
-    iotide_batch_free(&sheet->batch);
-    return iotide_batch_start(&sheet->batch, sheet->headings.items, sheet->headings.count,
-                              stream->batch_rows) < 0
-               ? iotide_fail_memory(&sheet->error)
-               : 0;
-}
-
-static int hand_over(struct stream *stream)
+/* Waits until the consumer has taken the batch, or has released the stream. */
+static int publish_batch(struct arrow_stream *stream)
 {
     struct ArrowArray array;
-    if (iotide_batch_export(&stream->sheet.batch, &array) < 0)
-        return iotide_fail_memory(&stream->sheet.error);
+    if (iotide_batch_export(&stream->batch, &array) < 0)
+        return -1;
     pthread_mutex_lock(&stream->lock);
     stream->ready = array;
     pthread_cond_broadcast(&stream->changed);
@@ -60,22 +40,25 @@ static int hand_over(struct stream *stream)
         pthread_cond_wait(&stream->changed, &stream->lock);
     bool abandoned = stream->abandoned;
     pthread_mutex_unlock(&stream->lock);
-    return abandoned ? iotide_fail(&stream->sheet.error, "the stream was released") : 0;
+    return abandoned ? iotide_fail(&stream->request.error, "the stream was released") : 0;
 }
 
-int iotide_sheet_pass_batch(struct iotide_sheet *sheet)
+static int end_row(struct iotide_table_writer *table)
 {
-    struct stream *stream = (struct stream *)sheet;
-    return hand_over(stream) < 0 ? -1 : start_batch(stream);
+    struct arrow_stream *stream = (struct arrow_stream *)table;
+    bool is_header = !table->row_count;
+    if (is_header || iotide_batch_next_row(&stream->batch))
+        return 0;
+    return publish_batch(stream) < 0 ? -1 : iotide_batch_start(&stream->batch);
 }
 
 static void *write_rows(void *opaque)
 {
-    struct stream *stream = opaque;
+    struct arrow_stream *stream = opaque;
     locale_t locale = iotide_locale_enter();
-    bool failed = start_batch(stream) < 0 || stream->type->add_rows(&stream->sheet) < 0 ||
-                  (stream->sheet.batch.row_count && hand_over(stream) < 0);
-    iotide_batch_free(&stream->sheet.batch);
+    bool failed = iotide_batch_start(&stream->batch) < 0 || stream->source(&stream->request) < 0 ||
+                  (stream->batch.table.row_count && publish_batch(stream) < 0);
+    iotide_batch_clear(&stream->batch);
     iotide_locale_leave(locale);
     pthread_mutex_lock(&stream->lock);
     stream->finished = true;
@@ -85,8 +68,8 @@ static void *write_rows(void *opaque)
     return NULL;
 }
 
-/* The program's signals are for its own threads. */
-static int start_writer(struct stream *stream)
+/* The thread blocks all signals, so that the program's handlers never run on it. */
+static int start_writer(struct arrow_stream *stream)
 {
     sigset_t all, before;
     sigfillset(&all);
@@ -97,7 +80,7 @@ static int start_writer(struct stream *stream)
     return code;
 }
 
-static int fail(struct stream *stream, int code, const char *message)
+static int fail(struct arrow_stream *stream, int code, const char *message)
 {
     iotide_safe_copy(stream->message, sizeof stream->message, message);
     return code;
@@ -105,7 +88,7 @@ static int fail(struct stream *stream, int code, const char *message)
 
 static int get_next(struct ArrowArrayStream *self, struct ArrowArray *out)
 {
-    struct stream *stream = self->private_data;
+    struct arrow_stream *stream = self->private_data;
     if (!stream->writer_pid && start_writer(stream))
         return fail(stream, EAGAIN, "cannot start a thread");
     if (stream->writer_pid != getpid())
@@ -118,29 +101,30 @@ static int get_next(struct ArrowArrayStream *self, struct ArrowArray *out)
     bool failed = stream->failed;
     pthread_cond_broadcast(&stream->changed);
     pthread_mutex_unlock(&stream->lock);
-    return failed ? fail(stream, EIO, stream->sheet.error.message) : 0;
+    return failed ? fail(stream, EIO, stream->request.error.message) : 0;
 }
 
 static int get_schema(struct ArrowArrayStream *self, struct ArrowSchema *out)
 {
-    struct stream *stream = self->private_data;
-    return iotide_schema_export(stream->sheet.headings.items, stream->sheet.headings.count, out) < 0
+    struct arrow_stream *stream = self->private_data;
+    return iotide_batch_export_schema(&stream->batch, out) < 0
                ? fail(stream, ENOMEM, "out of memory")
                : 0;
 }
 
 static const char *get_last_error(struct ArrowArrayStream *self)
 {
-    struct stream *stream = self->private_data;
+    struct arrow_stream *stream = self->private_data;
     return *stream->message ? stream->message : NULL;
 }
 
 static void release(struct ArrowArrayStream *self)
 {
-    struct stream *stream = self->private_data;
+    struct arrow_stream *stream = self->private_data;
     self->release = NULL;
     if (stream->writer_pid) {
-        /* A fork child lacks the writer, which may have been in the middle of anything. */
+        /* A fork child has no writer thread, and the lock and batch may be in mid-update: leak
+         * them. */
         if (stream->writer_pid != getpid())
             return;
         pthread_mutex_lock(&stream->lock);
@@ -152,31 +136,34 @@ static void release(struct ArrowArrayStream *self)
     if (stream->ready.release)
         stream->ready.release(&stream->ready);
     iotide_log_free(stream->log);
-    free(stream->sheet.headings.items);
+    free(stream->batch.fields.items);
     free(stream);
 }
 
-int iotide_stream_export(struct iotide_log *log, const struct iotide_sheet_type *type,
+int iotide_stream_export(struct iotide_log *log, iotide_table_source *source,
                          enum iotide_layer layer, size_t batch_rows, struct ArrowArrayStream *out,
                          struct iotide_error *error)
 {
-    struct stream *stream = malloc(sizeof *stream);
+    struct arrow_stream *stream = malloc(sizeof *stream);
     if (!stream)
         return iotide_fail_memory(error);
-    *stream = (struct stream){.sheet = {.job = log->job, .layer = layer},
-                              .type = type,
-                              .log = log,
-                              .lock = PTHREAD_MUTEX_INITIALIZER,
-                              .changed = PTHREAD_COND_INITIALIZER};
+    *stream = (struct arrow_stream){
+        .batch = iotide_batch_new(end_row),
+        .request = {.table = &stream->batch.table, .job = log->job, .layer = layer},
+        .source = source,
+        .log = log,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .changed = PTHREAD_COND_INITIALIZER};
     log->users++;
+    iotide_error_set(&stream->request.error, "out of memory");
     struct ArrowArrayStream made = {get_schema, get_next, get_last_error, release, stream};
-    if (type->add_headings(&stream->sheet) < 0) {
-        iotide_error_set(error, "%s: %s", log->name, stream->sheet.error.message);
+    if (source(&stream->request) < 0 || stream->batch.failed) {
+        iotide_error_set(error, "%s: %s", log->name, stream->request.error.message);
         release(&made);
         return -1;
     }
-    size_t fitting = USUAL_CELLS / stream->sheet.headings.count + 1;
-    stream->batch_rows = batch_rows ? batch_rows : fitting < USUAL_ROWS ? fitting : USUAL_ROWS;
+    size_t fitting = USUAL_CELLS / stream->batch.fields.count + 1;
+    stream->batch.most_rows = batch_rows ? batch_rows : fitting < USUAL_ROWS ? fitting : USUAL_ROWS;
     *out = made;
     return 0;
 }

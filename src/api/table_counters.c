@@ -1,108 +1,115 @@
-/* table_counters.c: a row for each layer, object and process, and a column for each counter that
- * any of the layers has. */
+/* table_counters.c: the Arrow table with a row for each layer, object and process, and a column for
+ * each counter that any of the chosen layers has. */
 #include <stdlib.h>
 
 #include "analysis/files.h"
 #include "api/tables.h"
 
-static const struct iotide_heading KEYS[] = {
-    {"layer", IOTIDE_ARROW_TEXT}, IOTIDE_PROCESS_HEADINGS,       {"path", IOTIDE_ARROW_TEXT},
-    {"kind", IOTIDE_ARROW_TEXT},  {"id", IOTIDE_ARROW_UNSIGNED},
+struct counter_source {
+    const char *name;
+    const struct iotide_counter *counter;
+    const struct iotide_column
+        *cells; /* of the layer being written; NULL if it lacks the counter */
 };
 
-static enum iotide_arrow_type type_of(enum iotide_unit unit)
-{
-    return iotide_unit_is_double(unit) ? IOTIDE_ARROW_DOUBLE
-           : unit == IOTIDE_UNIT_ID    ? IOTIDE_ARROW_UNSIGNED
-                                       : IOTIDE_ARROW_INT;
-}
+struct counter_sources {
+    struct counter_source *items;
+    size_t count, capacity;
+};
 
 /* In the schema's order, and a family's members by their names. */
-static int compare_columns(const void *a, const void *b)
+static int compare_sources(const void *a, const void *b)
 {
-    const struct iotide_counter_column *x = *(void *const *)a, *y = *(void *const *)b;
+    const struct counter_source *x = a, *y = b;
     return x->counter != y->counter ? (x->counter < y->counter ? -1 : 1)
                                     : strverscmp(x->name, y->name);
 }
 
-static int add_headings(struct iotide_sheet *sheet)
+static int find_counters(const struct iotide_table_request *request, struct counter_sources *all)
 {
-    IOTIDE_ARRAY(const void *) all = {0};
-    int result = iotide_sheet_add_headings(sheet, KEYS, IOTIDE_COUNT_OF(KEYS));
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
-        const struct iotide_table *table = &sheet->job->layers[layer];
-        for (size_t i = 0; iotide_sheet_wants(sheet, layer) && i < table->columns.count; i++) {
-            const void **column = iotide_push(&all);
-            if (column)
-                *column = table->columns.items[i];
-            else
-                result = iotide_fail_memory(&sheet->error);
+        const struct iotide_table *rows = &request->job->layers[layer];
+        for (size_t i = 0; iotide_request_has_layer(request, layer) && i < rows->columns.count;
+             i++) {
+            const struct iotide_counter_column *column = rows->columns.items[i];
+            struct counter_source *source = iotide_push(all);
+            if (!source)
+                return -1;
+            *source = (struct counter_source){column->name, column->counter, NULL};
         }
     }
-    if (all.count)
-        qsort(all.items, all.count, sizeof *all.items, compare_columns);
-    for (size_t i = 0; result == 0 && i < all.count; i++) {
-        const struct iotide_counter_column *column = all.items[i];
-        struct iotide_heading heading = {column->name, type_of(column->counter->unit)};
-        if (column->counter->unit != IOTIDE_UNIT_BLOB &&
-            (i == 0 || compare_columns(&all.items[i - 1], &all.items[i]) != 0))
-            result = iotide_sheet_add_headings(sheet, &heading, 1);
-    }
-    free(all.items);
-    return result;
+    if (all->count)
+        qsort(all->items, all->count, sizeof *all->items, compare_sources);
+    size_t kept = 0;
+    for (size_t i = 0; i < all->count; i++)
+        if (all->items[i].counter->unit != IOTIDE_UNIT_BLOB &&
+            (!kept || compare_sources(&all->items[kept - 1], &all->items[i]) != 0))
+            all->items[kept++] = all->items[i];
+    all->count = kept;
+    return 0;
 }
 
-struct source {
-    const struct iotide_column *cells; /* NULL if the layer lacks the counter */
-    enum iotide_unit unit;
-};
-
-static void add_cell(struct iotide_batch *batch, struct source source, size_t row)
+static void counter_column(struct iotide_table_writer *table, const struct counter_source *source,
+                           size_t row)
 {
-    int64_t cell = source.cells ? iotide_column_get(source.cells, row) : 0;
-    bool zero_is_none = source.unit == IOTIDE_UNIT_ID || source.unit == IOTIDE_UNIT_TIMESTAMP;
-    bool is_unknown = iotide_unit_is_double(source.unit)
-                          ? iotide_double_of(cell) == IOTIDE_UNKNOWN
-                          : cell == IOTIDE_UNKNOWN && source.unit != IOTIDE_UNIT_ID;
-    if (!source.cells || is_unknown || (zero_is_none && cell == 0))
-        iotide_cell_null(batch);
+    enum iotide_unit unit = source->counter->unit;
+    int64_t bits = source->cells ? iotide_column_get(source->cells, row) : 0;
+    bool is_known = source->cells && (bits != 0 || unit != IOTIDE_UNIT_TIMESTAMP);
+    if (unit == IOTIDE_UNIT_ID)
+        iotide_col_id(table, source->name, NULL, (uint64_t)bits);
+    else if (iotide_unit_is_double(unit))
+        iotide_col(table, source->name, NULL,
+                   (struct iotide_table_cell){0, IOTIDE_TABLE_DOUBLE,
+                                              is_known && iotide_double_of(bits) != IOTIDE_UNKNOWN,
+                                              .integer = bits});
     else
-        iotide_cell_int(batch, cell); /* a real's bits are as Arrow wants them */
+        iotide_col(table, source->name, NULL,
+                   (struct iotide_table_cell){0, IOTIDE_TABLE_INT,
+                                              is_known && bits != IOTIDE_UNKNOWN, .integer = bits});
 }
 
-static int add_layer(struct iotide_sheet *sheet, enum iotide_layer layer, struct source *sources)
+static int counter_row(struct iotide_table_request *request, const struct counter_sources *all,
+                       enum iotide_layer layer, size_t row)
 {
-    const struct iotide_table *table = &sheet->job->layers[layer];
-    for (size_t i = IOTIDE_COUNT_OF(KEYS); i < sheet->headings.count; i++) {
-        const char *name = sheet->headings.items[i].name;
-        sources[i] =
-            (struct source){iotide_table_find_named(table, name), iotide_counter_named(name)->unit};
-    }
-    for (size_t row = 0; row < table->row_count; row++) {
-        const struct iotide_object *object =
-            &sheet->job->objects.items[iotide_table_object(table, row)];
-        iotide_cell_text(&sheet->batch, iotide_layer_name(layer));
-        iotide_cells_process(sheet, iotide_table_process(table, row));
-        iotide_cell_text(&sheet->batch, object->name);
-        iotide_cell_text(&sheet->batch, iotide_file_kind_name((enum iotide_file_kind)object->kind));
-        iotide_cell_id(&sheet->batch, object->id);
-        for (size_t i = IOTIDE_COUNT_OF(KEYS); i < sheet->headings.count; i++)
-            add_cell(&sheet->batch, sources[i], row);
-        if (iotide_sheet_end_row(sheet) < 0)
-            return -1;
+    static const struct iotide_object PLACEHOLDER;
+    struct iotide_table_writer *table = request->table;
+    const struct iotide_job *job = request->job;
+    const struct iotide_table *rows = table->wants_header ? NULL : &job->layers[layer];
+    const struct iotide_object *object =
+        rows ? &job->objects.items[iotide_table_object(rows, row)] : &PLACEHOLDER;
+    iotide_col_text(table, "layer", NULL, IOTIDE_AS_NAME, iotide_layer_name(layer));
+    iotide_process_columns(table, job, rows ? iotide_table_process(rows, row) : IOTIDE_NONE);
+    iotide_col_text(table, "path", NULL, IOTIDE_AS_PATH, object->name);
+    iotide_col_text(table, "kind", NULL, IOTIDE_AS_NAME,
+                    iotide_file_kind_name((enum iotide_file_kind)object->kind));
+    iotide_col_id(table, "id", NULL, object->id);
+    for (size_t i = 0; i < all->count; i++)
+        counter_column(table, &all->items[i], row);
+    return iotide_end_row(table);
+}
+
+static int layer_rows(struct iotide_table_request *request, struct counter_sources *all)
+{
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        const struct iotide_table *rows = &request->job->layers[layer];
+        if (!iotide_request_has_layer(request, layer) || !rows->columns.count)
+            continue;
+        for (size_t i = 0; i < all->count; i++)
+            all->items[i].cells = iotide_table_find_named(rows, all->items[i].name);
+        for (size_t row = 0; row < rows->row_count; row++)
+            if (counter_row(request, all, layer, row) < 0)
+                return -1;
     }
     return 0;
 }
 
-static int add_rows(struct iotide_sheet *sheet)
+int iotide_arrow_counters(struct iotide_table_request *request)
 {
-    struct source *sources = calloc(sheet->headings.count, sizeof *sources);
-    int result = sources ? 0 : iotide_fail_memory(&sheet->error);
-    for (enum iotide_layer layer = 0; result == 0 && layer < IOTIDE_LAYER_COUNT; layer++)
-        if (iotide_sheet_wants(sheet, layer) && sheet->job->layers[layer].columns.count)
-            result = add_layer(sheet, layer, sources);
-    free(sources);
+    struct counter_sources all = {0};
+    int result = find_counters(request, &all);
+    if (result == 0)
+        result = request->table->wants_header ? counter_row(request, &all, 0, 0)
+                                              : layer_rows(request, &all);
+    free(all.items);
     return result;
 }
-
-const struct iotide_sheet_type iotide_sheet_counters = {"counters", true, add_headings, add_rows};

@@ -1,115 +1,89 @@
-/* table_regions.c: the tree of regions, over all ranks and for each. */
-#include <stdlib.h>
-
+/* table_regions.c: the Arrow tables of the region tree, over all ranks and for each rank. */
 #include "analysis/regions.h"
 #include "api/tables.h"
 
-/* A measure's columns: inclusive then exclusive, each as total, least, greatest and mean. */
-#define SPREAD_NAMES(name)                           \
+enum { TOTAL, MIN, MAX, MEAN, STATISTIC_COUNT };
+
+#define STATISTIC_KEYS(name)                         \
     {                                                \
         name, name "_min", name "_max", name "_mean" \
     }
-#define MEASURE_NAMES(NAME, name, is_time) {SPREAD_NAMES(#name), SPREAD_NAMES("exclusive_" #name)},
-enum { SPREAD_COLUMNS = 4 };
-static const char *const NAMES[][2][SPREAD_COLUMNS] = {IOTIDE_MEASURES(MEASURE_NAMES)};
-static const enum iotide_scope SCOPES[] = {IOTIDE_INCLUSIVE, IOTIDE_EXCLUSIVE};
+#define METRIC_KEYS(NAME, name, is_time) \
+    {STATISTIC_KEYS(#name), STATISTIC_KEYS("exclusive_" #name)},
+static const char *const KEYS[][IOTIDE_SCOPE_COUNT][STATISTIC_COUNT] = {
+    IOTIDE_MEASURES(METRIC_KEYS)};
 
-static size_t scopes_of(enum iotide_measure measure)
+static void region_columns(struct iotide_table_request *request, uint32_t region)
 {
-    return iotide_measure_nests(measure) ? 2 : 1;
+    static const struct iotide_region PLACEHOLDER;
+    struct iotide_table_writer *table = request->table;
+    const struct iotide_region *it =
+        table->wants_header ? &PLACEHOLDER : &request->job->regions.paths.items[region];
+    iotide_col_int(table, "region", NULL, IOTIDE_AS_INDEX, region);
+    iotide_col_int(table, "parent", NULL, IOTIDE_AS_INDEX,
+                   it->parent == IOTIDE_NONE ? IOTIDE_UNKNOWN : (int64_t)it->parent);
+    iotide_col_text(table, "name", NULL, IOTIDE_AS_NAME, it->name);
+    iotide_col_text(table, "path", NULL, IOTIDE_AS_PATH,
+                    iotide_region_path(request->job, region).text);
+    iotide_col_text(table, "kind", NULL, IOTIDE_AS_NAME, iotide_region_kind_name(it->kind));
 }
 
-static int add_headings(struct iotide_sheet *sheet, const struct iotide_heading *own,
-                        size_t own_count, size_t spread_columns)
+/* A metric that does not nest is the same in both scopes, and has one column. */
+static void metric_columns(struct iotide_table_writer *table, enum iotide_measure metric,
+                           size_t statistic, double inclusive, double exclusive)
 {
-    static const struct iotide_heading KEYS[] = {{"region", IOTIDE_ARROW_INT},
-                                                 {"parent", IOTIDE_ARROW_INT},
-                                                 {"name", IOTIDE_ARROW_TEXT},
-                                                 {"path", IOTIDE_ARROW_TEXT},
-                                                 {"kind", IOTIDE_ARROW_TEXT}};
-    int result = iotide_sheet_add_headings(sheet, KEYS, IOTIDE_COUNT_OF(KEYS));
-    result |= iotide_sheet_add_headings(sheet, own, own_count);
-    for (size_t column = 0; column < spread_columns; column++)
-        for (enum iotide_measure measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
-            for (size_t scope = 0; scope < scopes_of(measure); scope++) {
-                struct iotide_heading heading = {NAMES[measure][scope][column],
-                                                 IOTIDE_ARROW_DOUBLE};
-                result |= iotide_sheet_add_headings(sheet, &heading, 1);
-            }
-    return result;
+    iotide_col_double(table, KEYS[metric][0][statistic], NULL, IOTIDE_AS_NUMBER, inclusive);
+    if (iotide_measure_nests(metric))
+        iotide_col_double(table, KEYS[metric][1][statistic], NULL, IOTIDE_AS_NUMBER, exclusive);
 }
 
-static void add_keys(struct iotide_sheet *sheet, uint32_t region)
+static double statistic_of(const struct iotide_rank_spread *spread, size_t statistic)
 {
-    const struct iotide_region *it = &sheet->job->regions.paths.items[region];
-    iotide_cell_int(&sheet->batch, region);
-    iotide_cell_count(&sheet->batch, it->parent == IOTIDE_NONE ? -1 : (int64_t)it->parent);
-    iotide_cell_text(&sheet->batch, it->name);
-    iotide_cell_text(&sheet->batch, iotide_region_path(sheet->job, region).text);
-    iotide_cell_text(&sheet->batch, iotide_region_kind_name(it->kind));
+    return (double[]){spread->total, spread->min, spread->max, spread->mean}[statistic];
 }
 
-static int add_tree_headings(struct iotide_sheet *sheet)
+static int node_row(struct iotide_table_request *request, const struct iotide_region_node *node)
 {
-    static const struct iotide_heading OWN[] = {{"depth", IOTIDE_ARROW_INT},
-                                                {"ranks", IOTIDE_ARROW_INT},
-                                                {"waiting_share", IOTIDE_ARROW_DOUBLE}};
-    return add_headings(sheet, OWN, IOTIDE_COUNT_OF(OWN), SPREAD_COLUMNS);
+    struct iotide_table_writer *table = request->table;
+    region_columns(request, node->region);
+    iotide_col_int(table, "depth", NULL, IOTIDE_AS_INDEX, node->depth);
+    iotide_col_int(table, "ranks", NULL, IOTIDE_AS_COUNT, node->ranks);
+    iotide_col_double(table, "waiting_share", NULL, IOTIDE_AS_NUMBER, node->waiting_share);
+    for (size_t statistic = 0; statistic < STATISTIC_COUNT; statistic++)
+        for (enum iotide_measure metric = 0; metric < IOTIDE_MEASURE_COUNT; metric++)
+            metric_columns(table, metric, statistic,
+                           statistic_of(&node->metrics[metric][IOTIDE_INCLUSIVE], statistic),
+                           statistic_of(&node->metrics[metric][IOTIDE_EXCLUSIVE], statistic));
+    return iotide_end_row(table);
 }
 
-static int add_node(struct iotide_sheet *sheet, const struct iotide_region_node *node)
+int iotide_arrow_regions(struct iotide_table_request *request)
 {
-    add_keys(sheet, node->region);
-    iotide_cell_int(&sheet->batch, node->depth);
-    iotide_cell_count(&sheet->batch, node->ranks);
-    iotide_cell_number(&sheet->batch, node->waiting_share);
-    for (size_t column = 0; column < SPREAD_COLUMNS; column++)
-        for (enum iotide_measure measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
-            for (size_t scope = 0; scope < scopes_of(measure); scope++) {
-                const struct iotide_rank_spread *it = &node->metrics[measure][SCOPES[scope]];
-                const double spread[SPREAD_COLUMNS] = {it->total, it->min, it->max, it->mean};
-                iotide_cell_number(&sheet->batch, spread[column]);
-            }
-    return iotide_sheet_end_row(sheet);
-}
-
-static int add_tree(struct iotide_sheet *sheet)
-{
+    if (request->table->wants_header)
+        return node_row(request, &(struct iotide_region_node){0});
     struct iotide_region_tree tree;
-    if (iotide_region_tree_of(sheet->job, &tree) < 0)
-        return iotide_fail_memory(&sheet->error);
+    if (iotide_region_tree_of(request->job, &tree) < 0)
+        return -1;
     int result = 0;
     for (size_t i = 0; result == 0 && i < tree.count; i++)
-        result = add_node(sheet, &tree.nodes[i]);
+        result = node_row(request, &tree.nodes[i]);
     iotide_region_tree_free(&tree);
     return result;
 }
 
-const struct iotide_sheet_type iotide_sheet_regions = {"regions", false, add_tree_headings,
-                                                       add_tree};
-
-static int add_rank_headings(struct iotide_sheet *sheet)
+static int sample_row(void *context, const struct iotide_region_sample *sample)
 {
-    return add_headings(sheet, &(struct iotide_heading){"rank", IOTIDE_ARROW_INT}, 1, 1);
+    struct iotide_table_request *request = context;
+    region_columns(request, sample->region);
+    iotide_col_int(request->table, "rank", NULL, IOTIDE_AS_INDEX, sample->rank);
+    for (enum iotide_measure metric = 0; metric < IOTIDE_MEASURE_COUNT; metric++)
+        metric_columns(request->table, metric, TOTAL, sample->metrics[metric][IOTIDE_INCLUSIVE],
+                       sample->metrics[metric][IOTIDE_EXCLUSIVE]);
+    return iotide_end_row(request->table);
 }
 
-static int add_sample(void *context, const struct iotide_region_sample *sample)
+int iotide_arrow_regions_by_rank(struct iotide_table_request *request)
 {
-    struct iotide_sheet *sheet = context;
-    add_keys(sheet, sample->region);
-    iotide_cell_count(&sheet->batch, sample->rank);
-    for (enum iotide_measure measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
-        for (size_t scope = 0; scope < scopes_of(measure); scope++)
-            iotide_cell_number(&sheet->batch, sample->metrics[measure][SCOPES[scope]]);
-    return iotide_sheet_end_row(sheet);
+    return request->table->wants_header ? sample_row(request, &(struct iotide_region_sample){0})
+                                        : iotide_regions_by_rank(request->job, sample_row, request);
 }
-
-static int add_ranks(struct iotide_sheet *sheet)
-{
-    return iotide_regions_by_rank(sheet->job, add_sample, sheet) < 0
-               ? iotide_fail_memory(&sheet->error)
-               : 0;
-}
-
-const struct iotide_sheet_type iotide_sheet_regions_by_rank = {"regions_by_rank", false,
-                                                               add_rank_headings, add_ranks};

@@ -1,95 +1,78 @@
-/* table_times.c: the timeline and the trace. Amounts that are not bytes go by another name. */
+/* table_times.c: the Arrow tables of the timelines and of the trace. */
 #include "api/tables.h"
 
-static int add_timeline_headings(struct iotide_sheet *sheet)
+static int bin_row(struct iotide_table_request *request, const struct iotide_timeline *timeline,
+                   size_t bin)
 {
-    static const struct iotide_heading HEADINGS[] = {
-        {"layer", IOTIDE_ARROW_TEXT},     IOTIDE_PROCESS_HEADINGS,
-        {"start_s", IOTIDE_ARROW_DOUBLE}, {"end_s", IOTIDE_ARROW_DOUBLE},
-        {"bytes_read", IOTIDE_ARROW_INT}, {"bytes_written", IOTIDE_ARROW_INT},
-        {"io_s", IOTIDE_ARROW_DOUBLE},    {"bytes_are_estimates", IOTIDE_ARROW_INT},
-    };
-    return iotide_sheet_add_headings(sheet, HEADINGS, IOTIDE_COUNT_OF(HEADINGS));
+    struct iotide_table_writer *table = request->table;
+    iotide_col_text(table, "layer", NULL, IOTIDE_AS_NAME, iotide_layer_name(timeline->layer));
+    iotide_process_columns(table, request->job, timeline->process);
+    iotide_col_double(table, "start_s", NULL, IOTIDE_AS_NUMBER,
+                      timeline->origin_s + (double)bin * timeline->width_s);
+    iotide_col_double(table, "end_s", NULL, IOTIDE_AS_NUMBER,
+                      timeline->origin_s + (double)(bin + 1) * timeline->width_s);
+    iotide_col_int(table, "bytes_read", NULL, IOTIDE_AS_BYTES, timeline->read[bin]);
+    iotide_col_int(table, "bytes_written", NULL, IOTIDE_AS_BYTES, timeline->written[bin]);
+    iotide_col_double(table, "io_s", NULL, IOTIDE_AS_SECONDS,
+                      timeline->busy_ns ? (double)timeline->busy_ns[bin] / 1e9 : IOTIDE_UNKNOWN);
+    iotide_col_bool(table, "bytes_are_estimates", NULL,
+                    iotide_layer_role(timeline->layer) == IOTIDE_ROLE_ESTIMATE);
+    return iotide_end_row(table);
 }
 
-static int add_bins(struct iotide_sheet *sheet)
+int iotide_arrow_timeline(struct iotide_table_request *request)
 {
-    struct iotide_batch *batch = &sheet->batch;
-    for (size_t i = 0; i < sheet->job->timelines.count; i++) {
-        const struct iotide_timeline *it = &sheet->job->timelines.items[i];
-        for (size_t bin = 0; iotide_sheet_wants(sheet, it->layer) && bin < it->bin_count; bin++) {
-            iotide_cell_text(batch, iotide_layer_name(it->layer));
-            iotide_cells_process(sheet, it->process);
-            iotide_cell_double(batch, it->origin_s + (double)bin * it->width_s);
-            iotide_cell_double(batch, it->origin_s + (double)(bin + 1) * it->width_s);
-            iotide_cell_count(batch, it->read[bin]);
-            iotide_cell_count(batch, it->written[bin]);
-            iotide_cell_nonneg_double(batch, it->busy_ns ? (double)it->busy_ns[bin] / 1e9 : -1);
-            iotide_cell_estimated(batch, it->layer);
-            if (iotide_sheet_end_row(sheet) < 0)
+    int64_t none = 0;
+    if (request->table->wants_header)
+        return bin_row(request,
+                       &(struct iotide_timeline){IOTIDE_NONE, .read = &none, .written = &none}, 0);
+    for (size_t i = 0; i < request->job->timelines.count; i++) {
+        const struct iotide_timeline *timeline = &request->job->timelines.items[i];
+        size_t count = iotide_request_has_layer(request, timeline->layer) ? timeline->bin_count : 0;
+        for (size_t bin = 0; bin < count; bin++)
+            if (bin_row(request, timeline, bin) < 0)
                 return -1;
-        }
     }
     return 0;
 }
 
-const struct iotide_sheet_type iotide_sheet_timeline = {"timeline", true, add_timeline_headings,
-                                                        add_bins};
-
-static int add_trace_headings(struct iotide_sheet *sheet)
+static int operation_rows(void *context, const struct iotide_operation *block, size_t count,
+                          struct iotide_error *error)
 {
-    if (!iotide_trace_exists(&sheet->job->trace))
-        return iotide_fail(&sheet->error, "has no trace; `iotide run --trace` records one");
-    const struct iotide_heading headings[] = {
-        {"layer", IOTIDE_ARROW_LABEL},
-        IOTIDE_PROCESS_HEADINGS,
-        {"thread", IOTIDE_ARROW_UNSIGNED},
-        {"kind", IOTIDE_ARROW_LABEL},
-        {"path", IOTIDE_ARROW_LABEL},
-        {"offset", IOTIDE_ARROW_INT},
-        {"asked", IOTIDE_ARROW_INT},
-        {sheet->job->trace.amounts_are_relative ? "amount" : "moved", IOTIDE_ARROW_INT},
-        {"start_s", IOTIDE_ARROW_DOUBLE},
-        {"end_s", IOTIDE_ARROW_DOUBLE},
-        {"errno", IOTIDE_ARROW_INT},
-        {"region", IOTIDE_ARROW_INT},
-        {"bytes_are_estimates", IOTIDE_ARROW_INT},
-    };
-    return iotide_sheet_add_headings(sheet, headings, IOTIDE_COUNT_OF(headings));
-}
-
-static int add_block(void *context, const struct iotide_operation *block, size_t count,
-                     struct iotide_error *error)
-{
-    struct iotide_sheet *sheet = context;
-    struct iotide_batch *batch = &sheet->batch;
-    (void)error; /* the sheet's own */
+    struct iotide_table_request *request = context;
+    struct iotide_table_writer *table = request->table;
+    const struct iotide_job *job = request->job;
+    const char *moved_key = job->trace.amounts_are_relative ? "amount" : "moved";
+    (void)error; /* it is the request's */
     for (const struct iotide_operation *it = block; it < block + count; it++) {
-        if (!iotide_sheet_wants(sheet, it->layer))
+        if (!iotide_request_has_layer(request, it->layer) && !table->wants_header)
             continue;
-        iotide_cell_label(batch, iotide_layer_name(it->layer));
-        iotide_cells_process(sheet, it->process);
-        iotide_cell_id(batch, it->thread);
-        iotide_cell_label(batch, iotide_kind_name(it->kind));
-        iotide_cell_label(batch, sheet->job->objects.items[it->object].name);
-        iotide_cell_count(batch, it->offset);
-        iotide_cell_count(batch, it->asked);
-        iotide_cell_count(batch, it->moved);
-        iotide_cell_double(batch, it->start_s);
-        iotide_cell_double(batch, it->end_s);
-        iotide_cell_int(batch, it->error);
-        iotide_cell_int(batch, it->region);
-        iotide_cell_estimated(batch, it->layer);
-        if (iotide_sheet_end_row(sheet) < 0)
+        iotide_col_text(table, "layer", NULL, IOTIDE_DICTIONARY, iotide_layer_name(it->layer));
+        iotide_process_columns(table, job, it->process);
+        iotide_col_id(table, "thread", NULL, it->thread);
+        iotide_col_text(table, "kind", NULL, IOTIDE_DICTIONARY, iotide_kind_name(it->kind));
+        iotide_col_text(table, "path", NULL, IOTIDE_DICTIONARY,
+                        table->wants_header ? NULL : job->objects.items[it->object].name);
+        iotide_col_int(table, "offset", NULL, IOTIDE_AS_BYTES, it->offset);
+        iotide_col_int(table, "asked", NULL, IOTIDE_AS_BYTES, it->asked);
+        iotide_col_int(table, moved_key, NULL, IOTIDE_AS_BYTES, it->moved);
+        iotide_col_double(table, "start_s", NULL, IOTIDE_AS_NUMBER, it->start_s);
+        iotide_col_double(table, "end_s", NULL, IOTIDE_AS_NUMBER, it->end_s);
+        iotide_col_int(table, "errno", NULL, IOTIDE_AS_INDEX, it->error);
+        iotide_col_int(table, "region", NULL, IOTIDE_AS_INDEX, it->region);
+        iotide_col_bool(table, "bytes_are_estimates", NULL,
+                        iotide_layer_role(it->layer) == IOTIDE_ROLE_ESTIMATE);
+        if (iotide_end_row(table) < 0)
             return -1;
     }
     return 0;
 }
 
-static int add_operations(struct iotide_sheet *sheet)
+int iotide_arrow_trace(struct iotide_table_request *request)
 {
-    return iotide_trace_scan(&sheet->job->trace, add_block, sheet, &sheet->error);
+    if (!iotide_trace_exists(&request->job->trace))
+        return iotide_fail(&request->error, "has no trace; `iotide run --trace` records one");
+    if (request->table->wants_header)
+        return operation_rows(request, &(struct iotide_operation){.process = IOTIDE_NONE}, 1, NULL);
+    return iotide_trace_scan(&request->job->trace, operation_rows, request, &request->error);
 }
-
-const struct iotide_sheet_type iotide_sheet_trace = {"trace", true, add_trace_headings,
-                                                     add_operations};

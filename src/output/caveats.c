@@ -1,3 +1,4 @@
+/* caveats.c: see caveats.h. */
 #include "output/caveats.h"
 
 #include "analysis/files.h"
@@ -31,17 +32,34 @@ void iotide_for_caveats(const struct iotide_job *job, iotide_caveat_visitor *vis
         visit(context, IOTIDE_NOTE_INFO, sentence);
 }
 
-static void put_note(void *json, enum iotide_note_kind kind, const char *sentence)
+struct note_rows {
+    struct iotide_table_writer *table;
+    int result;
+};
+
+static void note_row(void *context, enum iotide_note_kind kind, const char *sentence)
 {
-    iotide_json_line_object(json, NULL);
-    iotide_json_text(json, "kind", kind == IOTIDE_NOTE_LOSS ? "loss" : "info");
-    iotide_json_text(json, "text", sentence);
-    iotide_json_end(json);
+    struct note_rows *rows = context;
+    if (rows->result < 0)
+        return;
+    iotide_col_text(rows->table, "kind", NULL, IOTIDE_AS_NAME,
+                    kind == IOTIDE_NOTE_LOSS ? "loss" : "info");
+    iotide_col_text(rows->table, "text", NULL, IOTIDE_AS_WORDS, sentence);
+    rows->result = iotide_end_row(rows->table);
+}
+
+int iotide_notes_table(struct iotide_table_writer *table, const struct iotide_job *job)
+{
+    struct note_rows rows = {table, 0};
+    if (table->wants_header)
+        note_row(&rows, IOTIDE_NOTE_INFO, "");
+    else
+        iotide_for_caveats(job, note_row, &rows);
+    return rows.result | iotide_table_end(table);
 }
 
 void iotide_json_notes(struct iotide_json *json, const struct iotide_job *job)
 {
-    iotide_json_array(json, "notes");
-    iotide_for_caveats(job, put_note, json);
-    iotide_json_end(json);
+    struct iotide_table_writer table = iotide_table_as_json(json, "notes");
+    iotide_notes_table(&table, job);
 }

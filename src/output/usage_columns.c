@@ -90,6 +90,15 @@ void iotide_path_column(struct iotide_table_writer *table, const char *title, co
                       *path ? path : "(unnamed)", mark);
 }
 
+void iotide_identity_columns(struct iotide_table_writer *table,
+                             const struct iotide_process *process)
+{
+    iotide_col_int(table, "pid", NULL, IOTIDE_AS_INDEX, process->pid);
+    iotide_col_int(table, "parent_pid", NULL, IOTIDE_AS_INDEX, process->parent_pid);
+    iotide_col_text(table, "host", NULL, IOTIDE_OPTIONAL, process->host);
+    iotide_col_text(table, "command", NULL, IOTIDE_OPTIONAL, process->command);
+}
+
 void iotide_ending_columns(struct iotide_table_writer *table, const struct iotide_process *process)
 {
     iotide_col_text(table, "ending", NULL, IOTIDE_AS_NAME, iotide_ending_name(process->ending));

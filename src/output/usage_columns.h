@@ -31,6 +31,9 @@ void iotide_print_estimate_footnote(const struct iotide_screen *screen);
 /* For people: a path, with a mark after it if it is not a plain file. */
 void iotide_path_column(struct iotide_table_writer *table, const char *title, const char *path,
                         enum iotide_file_kind kind);
+/* For programs: `pid`, `parent_pid`, `host` and `command`. */
+void iotide_identity_columns(struct iotide_table_writer *table,
+                             const struct iotide_process *process);
 /* How a process ended: `ending`, `exit_status` and `signal`. */
 void iotide_ending_columns(struct iotide_table_writer *table, const struct iotide_process *process);
 
