@@ -1,8 +1,9 @@
+/* advice.c: findings on the terminal and as JSON, in full and in brief. */
 #include "output/advice.h"
 
 #include "base/fixed_text.h"
 #include "base/units.h"
-#include "output/grid.h"
+#include "output/table.h"
 
 enum { BRIEF_FINDINGS = 3, BODY_COLUMN = 3 };
 
@@ -94,27 +95,22 @@ void iotide_print_advice_text(const struct iotide_screen *screen,
 int iotide_print_advice_briefly(const struct iotide_screen *screen,
                                 const struct iotide_advice *advice)
 {
-    static const struct iotide_grid_column COLUMNS[] = {
-        {"findings (see iotide advise)", IOTIDE_ALIGN_LEFT},
-        {"severity", IOTIDE_ALIGN_LEFT},
-        {"at stake", IOTIDE_ALIGN_RIGHT},
-        {"worst file", IOTIDE_ALIGN_PATH}};
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
-    if (!advice->findings.count)
-        return 0;
+    struct iotide_table_writer table = iotide_table_as_text(screen, IOTIDE_TABLE_SPACED);
     for (size_t i = 0; i < advice->findings.count && i < BRIEF_FINDINGS; i++) {
         const struct iotide_finding *finding = &advice->findings.items[i];
-        iotide_grid_cell(&grid, finding->title);
-        iotide_grid_styled(&grid, TONES[finding->severity],
-                           IOTIDE_SEVERITY_NAMES[finding->severity]);
-        iotide_grid_format(&grid, IOTIDE_STYLE_PLAIN, "%s%s", finding->stake_s >= 0 ? "~" : "",
-                           iotide_rough_duration(finding->stake_s).text);
         const struct iotide_culprit *worst = finding->files.count ? finding->files.items : NULL;
-        iotide_grid_format(&grid, IOTIDE_STYLE_PLAIN, "%s%s", worst ? worst->name : "",
-                           worst && worst->is_folder ? "/**" : "");
+        iotide_col_text(&table, NULL, "findings (see iotide advise)", IOTIDE_AS_NAME,
+                        finding->title);
+        iotide_col_text(&table, NULL, "severity",
+                        IOTIDE_AS_NAME | IOTIDE_STYLED(TONES[finding->severity]),
+                        IOTIDE_SEVERITY_NAMES[finding->severity]);
+        iotide_col_text(&table, NULL, "at stake", finding->stake_s >= 0 ? IOTIDE_ESTIMATE : 0,
+                        iotide_rough_duration(finding->stake_s).text);
+        iotide_col_printf(&table, "worst file", IOTIDE_AS_PATH, "%s%s", worst ? worst->name : "",
+                          worst && worst->is_folder ? "/**" : "");
+        iotide_end_row(&table);
     }
-    putc('\n', screen->out);
-    return iotide_grid_print(&grid, screen);
+    return iotide_table_end(&table);
 }
 
 static void put_culprits(struct iotide_json *json, const char *key,

@@ -1,3 +1,4 @@
+/* diff.c: the tables of what changed between two jobs, on the terminal and as JSON. */
 #include "output/diff.h"
 
 #include <math.h>
@@ -35,33 +36,51 @@ struct iotide_number iotide_growth_text(double growth)
     return number;
 }
 
-static void add_difference(struct iotide_grid *grid, enum iotide_diff_unit unit, long double before,
-                           long double after, bool is_estimate)
+static void difference_column(struct iotide_table_writer *table, const char *title,
+                              enum iotide_diff_unit unit, long double before, long double after,
+                              unsigned format)
 {
-    if (before < 0 || after < 0 || before == after)
-        iotide_grid_cell(grid, "");
-    else
-        iotide_grid_format(grid, IOTIDE_STYLE_PLAIN, "%s%c%s", is_estimate ? "~" : "",
-                           after > before ? '+' : '-',
-                           iotide_metric_text(unit, fabsl(after - before)).text);
+    iotide_col_printf(
+        table, title, before < 0 || after < 0 || before == after ? IOTIDE_BLANK : format, "%c%s",
+        after > before ? '+' : '-', iotide_metric_text(unit, fabsl(after - before)).text);
 }
 
-static void add_metric(struct iotide_grid *grid, const struct iotide_metric_change *change,
-                       bool regressed)
+static void value_column(struct iotide_table_writer *table, const char *key, const char *title,
+                         enum iotide_diff_unit unit, unsigned format, long double value)
 {
-    const struct iotide_diff_metric *metric = change->metric;
-    const char *about = change->is_estimate ? "~" : "";
-    double worsening = iotide_metric_worsening(change);
-    enum iotide_text_style tone = regressed || worsening > NOTABLE ? IOTIDE_STYLE_BAD
-                                  : worsening < -NOTABLE           ? IOTIDE_STYLE_GOOD
-                                                                   : IOTIDE_STYLE_PLAIN;
-    iotide_grid_cell(grid, metric->label);
-    iotide_grid_format(grid, IOTIDE_STYLE_PLAIN, "%s%s", about,
-                       iotide_metric_text(metric->unit, change->before).text);
-    iotide_grid_format(grid, IOTIDE_STYLE_PLAIN, "%s%s", about,
-                       iotide_metric_text(metric->unit, change->after).text);
-    iotide_grid_styled(grid, tone, iotide_growth_text(iotide_metric_growth(change)).text);
-    iotide_grid_styled(grid, tone, regressed ? "regression" : "");
+    if (unit == IOTIDE_DIFF_UNIT_COUNT || unit == IOTIDE_DIFF_UNIT_BYTES)
+        iotide_col_int(table, key, NULL, IOTIDE_AS_COUNT, (int64_t)value);
+    else
+        iotide_col_double(table, key, NULL, IOTIDE_AS_SECONDS, (double)value);
+    iotide_col_text(table, NULL, title, format, iotide_metric_text(unit, value).text);
+}
+
+/* The terminal lists only the metrics that changed. */
+static int metrics_table(struct iotide_table_writer table, const struct iotide_diff_page *page)
+{
+    for (size_t i = 0; i < IOTIDE_DIFF_METRIC_COUNT; i++) {
+        const struct iotide_metric_change *change = &page->diff->metrics[i];
+        const struct iotide_diff_metric *metric = change->metric;
+        if (table.form == IOTIDE_IN_TEXT && !(change->effect > 0))
+            continue;
+        bool regressed = page->regressed[metric - iotide_diff_metrics];
+        double worsening = iotide_metric_worsening(change), growth = iotide_metric_growth(change);
+        unsigned estimate = change->is_estimate ? IOTIDE_ESTIMATE : 0;
+        unsigned style = IOTIDE_STYLED(regressed || worsening > NOTABLE ? IOTIDE_STYLE_BAD
+                                       : worsening < -NOTABLE           ? IOTIDE_STYLE_GOOD
+                                                                        : IOTIDE_STYLE_PLAIN);
+        iotide_col_text(&table, "name", NULL, IOTIDE_AS_NAME, metric->key);
+        iotide_col_text(&table, NULL, "job", IOTIDE_AS_NAME, metric->label);
+        value_column(&table, "a", "A", metric->unit, estimate, change->before);
+        value_column(&table, "b", "B", metric->unit, estimate, change->after);
+        iotide_col_double(&table, "growth", NULL, IOTIDE_AS_NUMBER, growth);
+        iotide_col_text(&table, NULL, "change", style, iotide_growth_text(growth).text);
+        iotide_col_bool(&table, "is_estimate", NULL, change->is_estimate);
+        iotide_col_bool(&table, "regression", NULL, regressed);
+        iotide_col_text(&table, NULL, "", IOTIDE_AS_NAME | style, regressed ? "regression" : "");
+        iotide_end_row(&table);
+    }
+    return iotide_table_end(&table);
 }
 
 static void print_labels(const struct iotide_screen *screen, const struct iotide_diff *diff,
@@ -76,58 +95,43 @@ static void print_labels(const struct iotide_screen *screen, const struct iotide
         iotide_screen_fact(screen, title, "%s", labels);
 }
 
-static int print_metrics(const struct iotide_screen *screen, const struct iotide_diff_page *page)
-{
-    static const struct iotide_grid_column COLUMNS[] = {{"job", IOTIDE_ALIGN_LEFT},
-                                                        {"A", IOTIDE_ALIGN_RIGHT},
-                                                        {"B", IOTIDE_ALIGN_RIGHT},
-                                                        {"change", IOTIDE_ALIGN_RIGHT},
-                                                        {"", IOTIDE_ALIGN_LEFT}};
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
-    for (size_t i = 0; i < IOTIDE_DIFF_METRIC_COUNT; i++) {
-        const struct iotide_metric_change *change = &page->diff->metrics[i];
-        if (change->effect > 0)
-            add_metric(&grid, change, page->regressed[change->metric - iotide_diff_metrics]);
-    }
-    putc('\n', screen->out);
-    int result = iotide_grid_print(&grid, screen);
-    print_labels(screen, page->diff, "unchanged", 0);
-    print_labels(screen, page->diff, "not in both inputs", IOTIDE_UNKNOWN);
-    return result;
-}
-
-static int print_changes(const struct iotide_screen *screen,
+/* Of layers, whose rows have no path, or of files. */
+static int changes_table(struct iotide_table_writer table,
                          const struct iotide_usage_changes *changes, size_t most)
 {
-    static const struct iotide_grid_column COLUMNS[] = {
-        {"layer", IOTIDE_ALIGN_LEFT}, {"file", IOTIDE_ALIGN_PATH},  {"", IOTIDE_ALIGN_LEFT},
-        {"ops", IOTIDE_ALIGN_RIGHT},  {"read", IOTIDE_ALIGN_RIGHT}, {"written", IOTIDE_ALIGN_RIGHT},
-        {"time", IOTIDE_ALIGN_RIGHT}};
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
-    size_t count = changes->count < most ? changes->count : most;
-    if (!count)
-        return 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < changes->count && i < most; i++) {
         const struct iotide_usage_change *change = &changes->items[i];
-        const int64_t *before = change->before.metrics, *after = change->after.metrics;
-        bool is_estimate = change->before.bytes_are_estimates || change->after.bytes_are_estimates;
-        iotide_grid_cell(&grid, iotide_layer_name(change->layer));
+        const struct iotide_usage *a = &change->before, *b = &change->after;
+        unsigned estimate = a->bytes_are_estimates || b->bytes_are_estimates ? IOTIDE_ESTIMATE : 0;
+        if (change->path) {
+            iotide_col_text(&table, "path", NULL, IOTIDE_AS_PATH, change->path);
+            iotide_col_text(&table, "moved_from", NULL, IOTIDE_AS_PATH, change->path_before);
+            iotide_col_text(&table, "kind", NULL, IOTIDE_AS_NAME,
+                            iotide_file_kind_name(change->kind));
+        }
+        iotide_col_text(&table, "layer", "layer", IOTIDE_AS_NAME, iotide_layer_name(change->layer));
         if (change->path)
-            iotide_grid_path(&grid, change->path, change->kind);
-        else
-            iotide_grid_cell(&grid, "");
-        iotide_grid_cell(&grid, change->path_before ? "moved" : PRESENCES[change->presence]);
-        add_difference(&grid, IOTIDE_DIFF_UNIT_COUNT, before[IOTIDE_OPERATIONS],
-                       after[IOTIDE_OPERATIONS], false);
-        for (enum iotide_metric bytes = IOTIDE_BYTES_READ; bytes <= IOTIDE_BYTES_WRITTEN; bytes++)
-            add_difference(&grid, IOTIDE_DIFF_UNIT_BYTES, before[bytes], after[bytes], is_estimate);
-        add_difference(&grid, IOTIDE_DIFF_UNIT_SECONDS, iotide_usage_seconds(&change->before),
-                       iotide_usage_seconds(&change->after), false);
+            iotide_path_column(&table, "file", change->path, change->kind);
+        iotide_col_text(&table, "status", NULL, IOTIDE_AS_NAME, STATUSES[change->presence]);
+        iotide_col_text(&table, NULL, "", IOTIDE_AS_NAME,
+                        change->path_before ? "moved" : PRESENCES[change->presence]);
+        iotide_col_double(&table, "effect", NULL, IOTIDE_AS_NUMBER, change->effect);
+        if (table.json) {
+            iotide_json_usage_object(table.json, "a", a);
+            iotide_json_usage_object(table.json, "b", b);
+        }
+        difference_column(&table, "ops", IOTIDE_DIFF_UNIT_COUNT, a->metrics[IOTIDE_OPERATIONS],
+                          b->metrics[IOTIDE_OPERATIONS], 0);
+        difference_column(&table, "read", IOTIDE_DIFF_UNIT_BYTES, a->metrics[IOTIDE_BYTES_READ],
+                          b->metrics[IOTIDE_BYTES_READ], estimate);
+        difference_column(&table, "written", IOTIDE_DIFF_UNIT_BYTES,
+                          a->metrics[IOTIDE_BYTES_WRITTEN], b->metrics[IOTIDE_BYTES_WRITTEN],
+                          estimate);
+        difference_column(&table, "time", IOTIDE_DIFF_UNIT_SECONDS, iotide_usage_seconds(a),
+                          iotide_usage_seconds(b), 0);
+        iotide_end_row(&table);
     }
-    putc('\n', screen->out);
-    int result = iotide_grid_print(&grid, screen);
-    iotide_print_rows_cut(screen, changes->count - count, "iotide diff --all");
-    return result;
+    return iotide_table_end_of(&table, changes->count, "iotide diff --all");
 }
 
 static double region_total(const struct iotide_region_change *change, int side,
@@ -137,37 +141,39 @@ static double region_total(const struct iotide_region_change *change, int side,
     return total >= 0 && total < 0x1p63 ? total : IOTIDE_UNKNOWN;
 }
 
-static int print_regions(const struct iotide_screen *screen, const struct iotide_diff_page *page)
+static int regions_table(struct iotide_table_writer table, const struct iotide_diff_page *page)
 {
-    static const struct iotide_grid_column COLUMNS[] = {{"region (exclusive)", IOTIDE_ALIGN_PATH},
-                                                        {"", IOTIDE_ALIGN_LEFT},
-                                                        {"time", IOTIDE_ALIGN_RIGHT},
-                                                        {"ops", IOTIDE_ALIGN_RIGHT},
-                                                        {"read", IOTIDE_ALIGN_RIGHT},
-                                                        {"written", IOTIDE_ALIGN_RIGHT}};
     static const struct {
-        enum iotide_measure measure;
+        const char *title;
+        enum iotide_measure metric;
         enum iotide_diff_unit unit;
-    } SHOWN[] = {{IOTIDE_MEASURE_TIME, IOTIDE_DIFF_UNIT_SECONDS},
-                 {IOTIDE_MEASURE_OPERATIONS, IOTIDE_DIFF_UNIT_COUNT},
-                 {IOTIDE_MEASURE_BYTES_READ, IOTIDE_DIFF_UNIT_BYTES},
-                 {IOTIDE_MEASURE_BYTES_WRITTEN, IOTIDE_DIFF_UNIT_BYTES}};
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
-    size_t all = page->diff->regions.count, count = all < page->most_files ? all : page->most_files;
-    if (!count)
-        return 0;
-    for (size_t i = 0; i < count; i++) {
+    } SHOWN[] = {{"time", IOTIDE_MEASURE_TIME, IOTIDE_DIFF_UNIT_SECONDS},
+                 {"ops", IOTIDE_MEASURE_OPERATIONS, IOTIDE_DIFF_UNIT_COUNT},
+                 {"read", IOTIDE_MEASURE_BYTES_READ, IOTIDE_DIFF_UNIT_BYTES},
+                 {"written", IOTIDE_MEASURE_BYTES_WRITTEN, IOTIDE_DIFF_UNIT_BYTES}};
+    for (size_t i = 0; i < page->diff->regions.count && i < page->most_files; i++) {
         const struct iotide_region_change *change = &page->diff->regions.items[i];
-        iotide_grid_cell(&grid, iotide_region_path(change->job, change->region).text);
-        iotide_grid_cell(&grid, PRESENCES[change->presence]);
+        iotide_col_text(&table, "path", "region (exclusive)", IOTIDE_AS_PATH,
+                        iotide_region_path(change->job, change->region).text);
+        iotide_col_text(&table, "status", NULL, IOTIDE_AS_NAME, STATUSES[change->presence]);
+        iotide_col_text(&table, NULL, "", IOTIDE_AS_NAME, PRESENCES[change->presence]);
+        iotide_col_double(&table, "effect", NULL, IOTIDE_AS_NUMBER, change->effect);
+        for (int side = 0; side < 2; side++) {
+            iotide_col_nest(&table, side ? "b" : "a");
+            for (int metric = 0; metric < IOTIDE_MEASURE_COUNT; metric++)
+                value_column(&table, iotide_measure_name(metric), NULL,
+                             iotide_measure_is_time(metric) ? IOTIDE_DIFF_UNIT_SECONDS
+                                                            : IOTIDE_DIFF_UNIT_COUNT,
+                             0, region_total(change, side, metric));
+            iotide_col_unnest(&table);
+        }
         for (size_t k = 0; k < IOTIDE_COUNT_OF(SHOWN); k++)
-            add_difference(&grid, SHOWN[k].unit, region_total(change, 0, SHOWN[k].measure),
-                           region_total(change, 1, SHOWN[k].measure), false);
+            difference_column(&table, SHOWN[k].title, SHOWN[k].unit,
+                              region_total(change, 0, SHOWN[k].metric),
+                              region_total(change, 1, SHOWN[k].metric), 0);
+        iotide_end_row(&table);
     }
-    putc('\n', screen->out);
-    int result = iotide_grid_print(&grid, screen);
-    iotide_print_rows_cut(screen, all - count, "iotide diff --all");
-    return result;
+    return iotide_table_end_of(&table, page->diff->regions.count, "iotide diff --all");
 }
 
 static void print_side(const struct iotide_screen *screen, const char *letter, const char *path,
@@ -188,11 +194,14 @@ int iotide_print_diff_text(const struct iotide_screen *screen, const struct ioti
     const struct iotide_diff *diff = page->diff;
     print_side(screen, "A  ", page->paths[0], diff->before);
     print_side(screen, "B  ", page->paths[1], diff->after);
-    bool failed = print_metrics(screen, page) < 0 ||
-                  print_changes(screen, &diff->layers, SIZE_MAX) < 0 ||
-                  print_changes(screen, &diff->files, page->most_files) < 0 ||
-                  print_regions(screen, page) < 0;
-    return failed ? -1 : 0;
+    putc('\n', screen->out);
+    int result = metrics_table(iotide_table_as_text(screen, 0), page);
+    print_labels(screen, diff, "unchanged", 0);
+    print_labels(screen, diff, "not in both inputs", IOTIDE_UNKNOWN);
+    struct iotide_table_writer empty = iotide_table_as_text(screen, IOTIDE_TABLE_SPACED);
+    result |= changes_table(empty, &diff->layers, SIZE_MAX);
+    result |= changes_table(empty, &diff->files, page->most_files);
+    return result | regions_table(empty, page);
 }
 
 static void put_side(struct iotide_json *json, const char *key, const char *path,
@@ -205,60 +214,6 @@ static void put_side(struct iotide_json *json, const char *key, const char *path
     iotide_json_end(json);
 }
 
-static void put_value(struct iotide_json *json, const char *key, enum iotide_diff_unit unit,
-                      long double value)
-{
-    if (unit == IOTIDE_DIFF_UNIT_COUNT || unit == IOTIDE_DIFF_UNIT_BYTES)
-        iotide_json_nonneg_int(json, key, (int64_t)value);
-    else
-        iotide_json_nonneg_double(json, key, (double)value);
-}
-
-static void put_changes(struct iotide_json *json, const char *key,
-                        const struct iotide_usage_changes *changes, size_t most)
-{
-    iotide_json_array(json, key);
-    for (size_t i = 0; i < changes->count && i < most; i++) {
-        const struct iotide_usage_change *change = &changes->items[i];
-        iotide_json_line_object(json, NULL);
-        if (change->path) {
-            iotide_json_text(json, "path", change->path);
-            iotide_json_text(json, "moved_from", change->path_before);
-            iotide_json_text(json, "kind", iotide_file_kind_name(change->kind));
-        }
-        iotide_json_text(json, "layer", iotide_layer_name(change->layer));
-        iotide_json_text(json, "status", STATUSES[change->presence]);
-        iotide_json_double(json, "effect", change->effect);
-        iotide_json_usage_object(json, "a", &change->before);
-        iotide_json_usage_object(json, "b", &change->after);
-        iotide_json_end(json);
-    }
-    iotide_json_end(json);
-}
-
-static void put_regions(struct iotide_json *json, const struct iotide_diff_page *page)
-{
-    iotide_json_array(json, "regions");
-    for (size_t i = 0; i < page->diff->regions.count && i < page->most_files; i++) {
-        const struct iotide_region_change *change = &page->diff->regions.items[i];
-        iotide_json_line_object(json, NULL);
-        iotide_json_text(json, "path", iotide_region_path(change->job, change->region).text);
-        iotide_json_text(json, "status", STATUSES[change->presence]);
-        iotide_json_double(json, "effect", change->effect);
-        for (int side = 0; side < 2; side++) {
-            iotide_json_object(json, side ? "b" : "a");
-            for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
-                put_value(json, iotide_measure_name(measure),
-                          iotide_measure_is_time(measure) ? IOTIDE_DIFF_UNIT_SECONDS
-                                                          : IOTIDE_DIFF_UNIT_COUNT,
-                          region_total(change, side, measure));
-            iotide_json_end(json);
-        }
-        iotide_json_end(json);
-    }
-    iotide_json_end(json);
-}
-
 void iotide_print_diff_json(FILE *out, const struct iotide_diff_page *page)
 {
     const struct iotide_diff *diff = page->diff;
@@ -266,22 +221,9 @@ void iotide_print_diff_json(FILE *out, const struct iotide_diff_page *page)
     iotide_json_object(&json, NULL);
     put_side(&json, "a", page->paths[0], diff->before);
     put_side(&json, "b", page->paths[1], diff->after);
-    iotide_json_array(&json, "metrics");
-    for (size_t i = 0; i < IOTIDE_DIFF_METRIC_COUNT; i++) {
-        const struct iotide_metric_change *change = &diff->metrics[i];
-        iotide_json_line_object(&json, NULL);
-        iotide_json_text(&json, "name", change->metric->key);
-        put_value(&json, "a", change->metric->unit, change->before);
-        put_value(&json, "b", change->metric->unit, change->after);
-        iotide_json_double(&json, "growth", iotide_metric_growth(change));
-        iotide_json_bool(&json, "is_estimate", change->is_estimate);
-        iotide_json_bool(&json, "regression",
-                         page->regressed[change->metric - iotide_diff_metrics]);
-        iotide_json_end(&json);
-    }
-    iotide_json_end(&json);
-    put_changes(&json, "layers", &diff->layers, SIZE_MAX);
-    put_changes(&json, "files", &diff->files, page->most_files);
-    put_regions(&json, page);
+    metrics_table(iotide_table_as_json(&json, "metrics"), page);
+    changes_table(iotide_table_as_json(&json, "layers"), &diff->layers, SIZE_MAX);
+    changes_table(iotide_table_as_json(&json, "files"), &diff->files, page->most_files);
+    regions_table(iotide_table_as_json(&json, "regions"), page);
     iotide_json_end(&json);
 }

@@ -1,9 +1,9 @@
+/* regions_data.c: the region tree as JSON and CSV, and a job's metadata as JSON. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "model/facts.h"
 #include "output/caveats.h"
-#include "output/csv.h"
 #include "output/regions.h"
 
 static const char *const SCOPES[] = {"exclusive", "inclusive"};
@@ -32,62 +32,76 @@ int iotide_json_facts(struct iotide_json *json, const struct iotide_job *job)
     return result;
 }
 
-/* Counts and bytes are whole numbers, but for their averages. */
-static bool is_whole(enum iotide_measure measure, double value)
+/* JSON nests a metric's statistics. CSV joins scope, metric and statistic into one key. */
+static void spread_columns(struct iotide_table_writer *table, const struct iotide_region_node *node,
+                           enum iotide_measure metric, enum iotide_scope scope)
 {
-    return !iotide_measure_is_time(measure) && value == floor(value) && fabs(value) < 0x1p63;
-}
-
-static void put_number(struct iotide_json *json, const char *key, enum iotide_measure measure,
-                       double value)
-{
-    if (is_whole(measure, value))
-        iotide_json_int(json, key, (int64_t)value);
-    else
-        iotide_json_double(json, key, value);
-}
-
-static void put_spread(struct iotide_json *json, const struct iotide_region_node *node,
-                       enum iotide_measure measure, enum iotide_scope scope)
-{
-    const struct iotide_rank_spread *spread = &node->metrics[measure][scope];
-    iotide_json_line_object(json, iotide_measure_name(measure));
-    put_number(json, "min", measure, spread->min);
-    put_number(json, "max", measure, spread->max);
-    put_number(json, "mean", measure, spread->mean);
-    put_number(json, "total", measure, spread->total);
-    iotide_json_end(json);
+    static const char *const STATISTICS[] = {"min", "max", "mean", "total"};
+    const struct iotide_rank_spread *spread = &node->metrics[metric][scope];
+    const double values[] = {spread->min, spread->max, spread->mean, spread->total};
+    bool nests = iotide_measure_nests(metric);
+    iotide_col_nest(table, iotide_measure_name(metric));
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(values); i++) {
+        char header[64];
+        const char *key = table->wants_header ? header : STATISTICS[i];
+        if (table->wants_header)
+            snprintf(header, sizeof header, "%s%s%s_%s", nests ? SCOPES[scope] : "",
+                     nests ? "_" : "", iotide_measure_name(metric), STATISTICS[i]);
+        /* Counts and bytes are integers, except for their means. */
+        if (!iotide_measure_is_time(metric) && values[i] == floor(values[i]) &&
+            fabs(values[i]) < 0x1p63)
+            iotide_col_int(table, key, NULL, IOTIDE_AS_NUMBER, (int64_t)values[i]);
+        else
+            iotide_col_double(table, key, NULL, IOTIDE_AS_NUMBER, values[i]);
+    }
+    iotide_col_unnest(table);
 }
 
 static void put_scope(struct iotide_json *json, const char *key,
                       const struct iotide_region_node *node, enum iotide_scope scope)
 {
+    struct iotide_table_writer row = iotide_row_as_json(json);
     iotide_json_object(json, key);
-    for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
-        if (iotide_measure_nests(measure))
-            put_spread(json, node, measure, scope);
+    for (int metric = 0; metric < IOTIDE_MEASURE_COUNT; metric++)
+        if (iotide_measure_nests(metric))
+            spread_columns(&row, node, metric, scope);
     iotide_json_end(json);
 }
 
-static void put_region(struct iotide_json *json, const struct iotide_regions_page *page,
+static void region_row(struct iotide_table_writer *table, const struct iotide_regions_page *page,
                        const struct iotide_region_node *node)
 {
-    iotide_json_line_object(json, NULL);
-    iotide_json_text(json, "path", iotide_region_path(page->job, node->region).text);
-    iotide_json_text(json, "name", node->name);
-    iotide_json_text(json, "kind", iotide_region_kind_name(node->kind));
-    iotide_json_nonneg_int(json, "id", node->region);
-    iotide_json_nonneg_int(json, "parent",
-                           node->parent ? (int64_t)page->tree->nodes[node->parent].region : -1);
-    iotide_json_nonneg_int(json, "depth", node->depth);
-    iotide_json_nonneg_int(json, "ranks", node->ranks);
-    for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
-        if (!iotide_measure_nests(measure))
-            put_spread(json, node, measure, IOTIDE_EXCLUSIVE);
-    iotide_json_double(json, "waiting_share", node->waiting_share);
-    put_scope(json, SCOPES[IOTIDE_INCLUSIVE], node, IOTIDE_INCLUSIVE);
-    put_scope(json, SCOPES[IOTIDE_EXCLUSIVE], node, IOTIDE_EXCLUSIVE);
-    iotide_json_end(json);
+    bool is_json = table->form == IOTIDE_IN_JSON;
+    iotide_col_text(table, "path", NULL, IOTIDE_AS_PATH,
+                    iotide_region_path(page->job, node->region).text);
+    iotide_col_text(table, "name", NULL, IOTIDE_AS_NAME, node->name);
+    iotide_col_text(table, "kind", NULL, IOTIDE_AS_NAME, iotide_region_kind_name(node->kind));
+    iotide_col_int(table, "id", NULL, IOTIDE_AS_INDEX, node->region);
+    iotide_col_int(table, is_json ? "parent" : NULL, NULL, IOTIDE_AS_INDEX,
+                   node->parent ? (int64_t)page->tree->nodes[node->parent].region : IOTIDE_UNKNOWN);
+    iotide_col_int(table, "depth", NULL, IOTIDE_AS_INDEX, node->depth);
+    iotide_col_int(table, "ranks", NULL, IOTIDE_AS_COUNT, node->ranks);
+    for (int metric = 0; is_json && metric < IOTIDE_MEASURE_COUNT; metric++)
+        if (!iotide_measure_nests(metric))
+            spread_columns(table, node, metric, IOTIDE_EXCLUSIVE);
+    iotide_col_double(table, "waiting_share", NULL, IOTIDE_AS_NUMBER, node->waiting_share);
+    /* JSON groups the metrics by scope, and CSV the scopes by metric. */
+    for (int scope = IOTIDE_INCLUSIVE; is_json && scope >= IOTIDE_EXCLUSIVE; scope--)
+        put_scope(table->json, SCOPES[scope], node, scope);
+    for (int metric = 0; !is_json && metric < IOTIDE_MEASURE_COUNT; metric++)
+        for (int scope = iotide_measure_nests(metric); scope >= IOTIDE_EXCLUSIVE; scope--)
+            spread_columns(table, node, metric, scope);
+    iotide_end_row(table);
+}
+
+static void regions_table(struct iotide_table_writer table, const struct iotide_regions_page *page)
+{
+    if (table.wants_header)
+        region_row(&table, page, &(struct iotide_region_node){0});
+    for (size_t i = 1; i < page->tree->count; i++)
+        if (page->tree->nodes[i].depth <= page->most_depth)
+            region_row(&table, page, &page->tree->nodes[i]);
+    iotide_table_end(&table);
 }
 
 static int64_t rank_of(const struct iotide_job *job, uint32_t process)
@@ -176,11 +190,7 @@ int iotide_print_regions_json(FILE *out, const struct iotide_regions_page *page)
     struct iotide_json json = {.out = out};
     iotide_json_object(&json, NULL);
     int result = iotide_json_facts(&json, page->job);
-    iotide_json_array(&json, "regions");
-    for (size_t i = 1; i < tree->count; i++)
-        if (tree->nodes[i].depth <= page->most_depth)
-            put_region(&json, page, &tree->nodes[i]);
-    iotide_json_end(&json);
+    regions_table(iotide_table_as_json(&json, "regions"), page);
     if (tree->count)
         put_scope(&json, "outside", tree->nodes, IOTIDE_EXCLUSIVE);
     else
@@ -192,53 +202,7 @@ int iotide_print_regions_json(FILE *out, const struct iotide_regions_page *page)
     return result;
 }
 
-/* The titles of a measure's four cells, if `spread` is NULL. */
-static void print_cells(struct iotide_csv *csv, enum iotide_measure measure,
-                        enum iotide_scope scope, const struct iotide_rank_spread *spread)
-{
-    static const char *const STATISTICS[] = {"min", "max", "mean", "total"};
-    bool nests = iotide_measure_nests(measure);
-    for (size_t i = 0; !spread && i < IOTIDE_COUNT_OF(STATISTICS); i++) {
-        char title[64];
-        snprintf(title, sizeof title, "%s%s%s_%s", nests ? SCOPES[scope] : "", nests ? "_" : "",
-                 iotide_measure_name(measure), STATISTICS[i]);
-        iotide_csv_text(csv, title);
-    }
-    if (!spread)
-        return;
-    const double values[] = {spread->min, spread->max, spread->mean, spread->total};
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(values); i++)
-        if (is_whole(measure, values[i]))
-            iotide_csv_int(csv, (int64_t)values[i]);
-        else
-            iotide_csv_double(csv, values[i]);
-}
-
-static void print_figures(struct iotide_csv *csv, const struct iotide_region_node *node)
-{
-    for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
-        for (int scope = iotide_measure_nests(measure); scope >= IOTIDE_EXCLUSIVE; scope--)
-            print_cells(csv, measure, scope, node ? &node->metrics[measure][scope] : NULL);
-    iotide_csv_end_row(csv);
-}
-
 void iotide_print_regions_csv(FILE *out, const struct iotide_regions_page *page)
 {
-    struct iotide_csv csv = {.out = out};
-    iotide_csv_text(&csv, "path");
-    fputs(",name,kind,id,depth,ranks,waiting_share", out);
-    print_figures(&csv, NULL);
-    for (size_t i = 1; i < page->tree->count; i++) {
-        const struct iotide_region_node *node = &page->tree->nodes[i];
-        if (node->depth > page->most_depth)
-            continue;
-        iotide_csv_text(&csv, iotide_region_path(page->job, node->region).text);
-        iotide_csv_text(&csv, node->name);
-        iotide_csv_text(&csv, iotide_region_kind_name(node->kind));
-        iotide_csv_count(&csv, node->region);
-        iotide_csv_count(&csv, node->depth);
-        iotide_csv_count(&csv, node->ranks);
-        iotide_csv_double(&csv, node->waiting_share);
-        print_figures(&csv, node);
-    }
+    regions_table(iotide_table_as_csv(out), page);
 }

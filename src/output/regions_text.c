@@ -1,15 +1,13 @@
+/* regions_text.c: the region tree on the terminal, and the summary's table of top regions. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/order.h"
 #include "base/units.h"
-#include "output/grid.h"
 #include "output/regions.h"
-#include "output/summary/text.h"
+#include "output/usage_columns.h"
 
 enum { DEEPEST_INDENT = 8, TOP_REGIONS = 3 };
-
-static const char OUTSIDE[] = "(outside regions)";
 
 static const struct iotide_rank_spread *spread_of(const struct iotide_region_node *node,
                                                   enum iotide_measure measure,
@@ -18,47 +16,44 @@ static const struct iotide_rank_spread *spread_of(const struct iotide_region_nod
     return &node->metrics[measure][node->depth ? scope : IOTIDE_EXCLUSIVE];
 }
 
-static void add_name(struct iotide_grid *grid, const struct iotide_region_node *node)
+static void name_column(struct iotide_table_writer *table, const struct iotide_region_node *node)
 {
     bool is_unclosed = spread_of(node, IOTIDE_MEASURE_UNCLOSED, IOTIDE_EXCLUSIVE)->total > 0;
     const char *mark = is_unclosed ? " (not ended)" : "";
     if (!node->depth)
-        iotide_grid_styled(grid, IOTIDE_STYLE_FAINT, OUTSIDE);
+        iotide_col_text(table, NULL, "region", IOTIDE_AS_WORDS | IOTIDE_STYLED(IOTIDE_STYLE_FAINT),
+                        "(outside regions)");
     else if (node->depth <= DEEPEST_INDENT)
-        iotide_grid_format(grid, IOTIDE_STYLE_PLAIN, "%*s%s%s", 2 * (int)(node->depth - 1), "",
-                           node->name, mark);
+        iotide_col_printf(table, "region", IOTIDE_AS_WORDS, "%*s%s%s", 2 * (int)(node->depth - 1),
+                          "", node->name, mark);
     else
-        iotide_grid_format(grid, IOTIDE_STYLE_PLAIN, "%*s[%u] %s%s", 2 * (DEEPEST_INDENT - 1), "",
-                           node->depth, node->name, mark);
+        iotide_col_printf(table, "region", IOTIDE_AS_WORDS, "%*s[%u] %s%s",
+                          2 * (DEEPEST_INDENT - 1), "", node->depth, node->name, mark);
 }
 
-static int64_t whole(double value)
+static void time_column(struct iotide_table_writer *table, const char *title, double seconds)
 {
-    return value >= 0 && value < 0x1p63 ? llround(value) : IOTIDE_UNKNOWN;
-}
-
-static void add_time(struct iotide_grid *grid, double seconds)
-{
-    iotide_grid_cell(grid, isnan(seconds) ? "" : iotide_duration_text(seconds).text);
+    iotide_col_double(table, NULL, title, IOTIDE_AS_SECONDS | (isnan(seconds) ? IOTIDE_BLANK : 0),
+                      seconds);
 }
 
 /* The eye looks for where the I/O is, so zeros are left blank. */
-static void add_count(struct iotide_grid *grid, double count)
+static void total_column(struct iotide_table_writer *table, const char *title, unsigned format,
+                         const struct iotide_rank_spread *spread)
 {
-    iotide_grid_cell(grid, count > 0 ? iotide_short_count_text(whole(count)).text : "");
+    iotide_col_double(table, NULL, title, format | IOTIDE_BLANK_ZERO, spread->total);
 }
 
-static void add_io(struct iotide_grid *grid, const struct iotide_region_node *node,
-                   enum iotide_scope scope)
+static void io_columns(struct iotide_table_writer *table, const struct iotide_region_node *node,
+                       enum iotide_scope scope)
 {
-    double read = spread_of(node, IOTIDE_MEASURE_BYTES_READ, scope)->total;
-    double written = spread_of(node, IOTIDE_MEASURE_BYTES_WRITTEN, scope)->total;
-    double seconds = spread_of(node, IOTIDE_MEASURE_IO_TIME, scope)->total;
-    iotide_grid_styled(grid, IOTIDE_STYLE_READ, read > 0 ? iotide_size_text(whole(read)).text : "");
-    iotide_grid_styled(grid, IOTIDE_STYLE_WRITE,
-                       written > 0 ? iotide_size_text(whole(written)).text : "");
-    add_count(grid, spread_of(node, IOTIDE_MEASURE_OPERATIONS, scope)->total);
-    add_time(grid, seconds > 0 ? seconds : NAN);
+    total_column(table, "read", IOTIDE_AS_BYTES | IOTIDE_READ_STYLE,
+                 spread_of(node, IOTIDE_MEASURE_BYTES_READ, scope));
+    total_column(table, "written", IOTIDE_AS_BYTES | IOTIDE_WRITE_STYLE,
+                 spread_of(node, IOTIDE_MEASURE_BYTES_WRITTEN, scope));
+    total_column(table, "ops", IOTIDE_AS_COUNT, spread_of(node, IOTIDE_MEASURE_OPERATIONS, scope));
+    total_column(table, "I/O time", IOTIDE_AS_SECONDS,
+                 spread_of(node, IOTIDE_MEASURE_IO_TIME, scope));
 }
 
 static bool has_io(const struct iotide_region_node *node, enum iotide_scope scope)
@@ -69,79 +64,87 @@ static bool has_io(const struct iotide_region_node *node, enum iotide_scope scop
     return false;
 }
 
-typedef void row_maker(struct iotide_grid *grid, const struct iotide_regions_page *page,
-                       const struct iotide_region_node *node);
+typedef void row_writer(struct iotide_table_writer *table, const struct iotide_region_node *node,
+                        enum iotide_scope io_scope);
 
-static void add_only_rank(struct iotide_grid *grid, const struct iotide_regions_page *page,
-                          const struct iotide_region_node *node)
+static void only_rank_row(struct iotide_table_writer *table, const struct iotide_region_node *node,
+                          enum iotide_scope io_scope)
 {
-    add_name(grid, node);
-    add_count(grid, spread_of(node, IOTIDE_MEASURE_CALLS, IOTIDE_EXCLUSIVE)->total);
-    add_time(grid, spread_of(node, IOTIDE_MEASURE_TIME, IOTIDE_INCLUSIVE)->total);
-    add_time(grid, spread_of(node, IOTIDE_MEASURE_TIME, IOTIDE_EXCLUSIVE)->total);
-    add_io(grid, node, page->io_scope);
+    name_column(table, node);
+    total_column(table, "calls", IOTIDE_AS_COUNT,
+                 spread_of(node, IOTIDE_MEASURE_CALLS, IOTIDE_EXCLUSIVE));
+    time_column(table, "time", spread_of(node, IOTIDE_MEASURE_TIME, IOTIDE_INCLUSIVE)->total);
+    time_column(table, "self", spread_of(node, IOTIDE_MEASURE_TIME, IOTIDE_EXCLUSIVE)->total);
+    io_columns(table, node, io_scope);
+    iotide_end_row(table);
 }
 
-static void add_ranks_time(struct iotide_grid *grid, const struct iotide_regions_page *page,
-                           const struct iotide_region_node *node)
+static void time_row(struct iotide_table_writer *table, const struct iotide_region_node *node,
+                     enum iotide_scope io_scope)
 {
-    (void)page;
+    (void)io_scope;
     const struct iotide_rank_spread *time = spread_of(node, IOTIDE_MEASURE_TIME, IOTIDE_INCLUSIVE);
-    add_name(grid, node);
-    add_count(grid, (double)node->ranks);
-    add_count(grid, spread_of(node, IOTIDE_MEASURE_CALLS, IOTIDE_EXCLUSIVE)->total);
-    add_time(grid, time->min);
-    add_time(grid, time->mean);
-    add_time(grid, time->max);
-    add_time(grid, time->total);
-    add_time(grid, spread_of(node, IOTIDE_MEASURE_TIME, IOTIDE_EXCLUSIVE)->mean);
+    name_column(table, node);
+    iotide_col_int(table, NULL, "ranks", IOTIDE_AS_COUNT | IOTIDE_BLANK_ZERO, node->ranks);
+    total_column(table, "calls", IOTIDE_AS_COUNT,
+                 spread_of(node, IOTIDE_MEASURE_CALLS, IOTIDE_EXCLUSIVE));
+    time_column(table, "min", time->min);
+    time_column(table, "avg", time->mean);
+    time_column(table, "max", time->max);
+    time_column(table, "total", time->total);
+    time_column(table, "avg self", spread_of(node, IOTIDE_MEASURE_TIME, IOTIDE_EXCLUSIVE)->mean);
+    iotide_end_row(table);
 }
 
-static void add_ranks_io(struct iotide_grid *grid, const struct iotide_regions_page *page,
-                         const struct iotide_region_node *node)
+static void io_row(struct iotide_table_writer *table, const struct iotide_region_node *node,
+                   enum iotide_scope io_scope)
 {
     if (!has_io(node, IOTIDE_INCLUSIVE))
         return;
-    double most = spread_of(node, IOTIDE_MEASURE_IO_TIME, page->io_scope)->max;
-    add_name(grid, node);
-    add_io(grid, node, page->io_scope);
-    add_time(grid, most > 0 ? most : NAN);
+    double most = spread_of(node, IOTIDE_MEASURE_IO_TIME, io_scope)->max;
+    name_column(table, node);
+    io_columns(table, node, io_scope);
+    time_column(table, "max a rank", most > 0 ? most : NAN);
+    iotide_end_row(table);
 }
 
-static void add_loop(struct iotide_grid *grid, const struct iotide_regions_page *page,
-                     const struct iotide_region_node *node)
+static void loop_row(struct iotide_table_writer *table, const struct iotide_region_node *node,
+                     enum iotide_scope io_scope)
 {
-    (void)page;
-    double passes = spread_of(node, IOTIDE_MEASURE_ITERATIONS, IOTIDE_EXCLUSIVE)->total;
-    if (!(passes > 0) && isnan(node->waiting_share))
+    (void)io_scope;
+    const struct iotide_rank_spread *passes =
+        spread_of(node, IOTIDE_MEASURE_ITERATIONS, IOTIDE_EXCLUSIVE);
+    if (!(passes->total > 0) && isnan(node->waiting_share))
         return;
-    iotide_grid_cell(grid, node->name);
-    add_count(grid, passes);
-    add_time(grid, node->pass_s.min);
-    add_time(grid, node->pass_s.mean);
-    add_time(grid, node->pass_s.max);
-    iotide_grid_cell(
-        grid, isnan(node->waiting_share) ? "" : iotide_percent_text(node->waiting_share).text);
+    iotide_col_text(table, NULL, "loop", IOTIDE_AS_WORDS, node->name);
+    total_column(table, "iterations", IOTIDE_AS_COUNT, passes);
+    time_column(table, "shortest", node->pass_s.min);
+    time_column(table, "average", node->pass_s.mean);
+    time_column(table, "longest", node->pass_s.max);
+    iotide_col_double(table, NULL, "waiting for input", IOTIDE_AS_SHARE | IOTIDE_OPTIONAL,
+                      node->waiting_share);
+    iotide_end_row(table);
 }
 
 /* The root comes last, since it stands for what is left over. */
 static int print_table(const struct iotide_screen *screen, const struct iotide_regions_page *page,
-                       struct iotide_grid grid, row_maker *add_row, const char *title)
+                       row_writer *write_row, const char *title)
 {
     const struct iotide_region_node *nodes = page->tree->nodes;
-    grid.whole = page->whole;
+    struct iotide_table_writer table =
+        iotide_table_as_text(screen, page->whole ? IOTIDE_TABLE_UNCUT : 0);
     for (size_t i = 1; i < page->tree->count; i++)
         if (nodes[i].depth <= page->most_depth)
-            add_row(&grid, page, &nodes[i]);
+            write_row(&table, &nodes[i], page->io_scope);
     if (has_io(nodes, IOTIDE_EXCLUSIVE) ||
         spread_of(nodes, IOTIDE_MEASURE_TIME, IOTIDE_EXCLUSIVE)->total > 0)
-        add_row(&grid, page, nodes);
-    if (title && grid.cell_count) {
-        fputs(add_row == add_ranks_time ? "" : "\n", screen->out);
+        write_row(&table, nodes, page->io_scope);
+    if (title && table.row_count) {
+        fputs(write_row == time_row ? "" : "\n", screen->out);
         iotide_screen_print(screen, IOTIDE_STYLE_STRONG, title);
         putc('\n', screen->out);
     }
-    return iotide_grid_print(&grid, screen);
+    return iotide_table_end(&table);
 }
 
 static bool has_several_ranks(const struct iotide_region_tree *tree)
@@ -155,39 +158,22 @@ static bool has_several_ranks(const struct iotide_region_tree *tree)
     return false;
 }
 
-/* clang-format off */
-#define NAME(title) {title, IOTIDE_ALIGN_WORDS}
-#define FIGURE(title) {title, IOTIDE_ALIGN_RIGHT}
-#define IO_FIGURES FIGURE("read"), FIGURE("written"), FIGURE("ops"), FIGURE("I/O time")
-/* clang-format on */
-#define GRID(columns) ((struct iotide_grid)IOTIDE_GRID(columns))
-
 int iotide_print_regions_text(const struct iotide_screen *screen,
                               const struct iotide_regions_page *page)
 {
-    static const struct iotide_grid_column ONLY_RANK[] = {
-        NAME("region"), FIGURE("calls"), FIGURE("time"), FIGURE("self"), IO_FIGURES};
-    static const struct iotide_grid_column TIME[] = {
-        NAME("region"), FIGURE("ranks"), FIGURE("calls"), FIGURE("min"),
-        FIGURE("avg"),  FIGURE("max"),   FIGURE("total"), FIGURE("avg self")};
-    static const struct iotide_grid_column IO[] = {NAME("region"), IO_FIGURES,
-                                                   FIGURE("max a rank")};
-    static const struct iotide_grid_column LOOPS[] = {
-        NAME("loop"),      FIGURE("iterations"), FIGURE("shortest"),
-        FIGURE("average"), FIGURE("longest"),    FIGURE("waiting for input")};
     if (page->tree->count < 2) {
         fputs("  no regions\n", screen->out);
         return 0;
     }
     bool failed;
     if (has_several_ranks(page->tree))
-        failed = print_table(screen, page, GRID(TIME), add_ranks_time, "Time of a rank") < 0 ||
-                 print_table(screen, page, GRID(IO), add_ranks_io,
+        failed = print_table(screen, page, time_row, "Time of a rank") < 0 ||
+                 print_table(screen, page, io_row,
                              page->io_scope == IOTIDE_INCLUSIVE ? "I/O of all ranks"
                                                                 : "Own I/O of all ranks") < 0;
     else
-        failed = print_table(screen, page, GRID(ONLY_RANK), add_only_rank, NULL) < 0;
-    return failed ? -1 : print_table(screen, page, GRID(LOOPS), add_loop, "Loops");
+        failed = print_table(screen, page, only_rank_row, NULL) < 0;
+    return failed ? -1 : print_table(screen, page, loop_row, "Loops");
 }
 
 static double own(const struct iotide_region_node *node, enum iotide_measure measure)
@@ -217,25 +203,23 @@ static void print_most_starved(const struct iotide_screen *screen,
 int iotide_print_top_regions(const struct iotide_screen *screen, const struct iotide_job *job,
                              bool all)
 {
-    static const struct iotide_grid_column COLUMNS[] = {
-        {"region (exclusive)", IOTIDE_ALIGN_PATH}, FIGURE("time"), IO_FIGURES};
     struct iotide_region_tree tree;
     if (job->regions.paths.count < 2)
         return 0;
     if (iotide_region_tree_of(job, &tree) < 0)
         return -1;
     qsort(tree.nodes + 1, tree.count - 1, sizeof *tree.nodes, most_io_first);
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
+    struct iotide_table_writer table = iotide_table_as_text(screen, IOTIDE_TABLE_SPACED);
     size_t shown = all || tree.count - 1 < TOP_REGIONS ? tree.count - 1 : TOP_REGIONS;
     for (const struct iotide_region_node *node = tree.nodes + 1; node <= tree.nodes + shown;
          node++) {
-        iotide_grid_cell(&grid, iotide_region_path(job, node->region).text);
-        add_time(&grid, node->metrics[IOTIDE_MEASURE_TIME][IOTIDE_EXCLUSIVE].total);
-        add_io(&grid, node, IOTIDE_EXCLUSIVE);
+        iotide_col_text(&table, NULL, "region (exclusive)", IOTIDE_AS_PATH,
+                        iotide_region_path(job, node->region).text);
+        time_column(&table, "time", node->metrics[IOTIDE_MEASURE_TIME][IOTIDE_EXCLUSIVE].total);
+        io_columns(&table, node, IOTIDE_EXCLUSIVE);
+        iotide_end_row(&table);
     }
-    putc('\n', screen->out);
-    int result = iotide_grid_print(&grid, screen);
-    iotide_print_rows_cut(screen, tree.count - 1 - shown, "iotide regions");
+    int result = iotide_table_end_of(&table, tree.count - 1, "iotide regions");
     print_most_starved(screen, &tree);
     iotide_region_tree_free(&tree);
     return result;

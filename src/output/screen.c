@@ -1,3 +1,4 @@
+/* screen.c: see screen.h. */
 #include "output/screen.h"
 
 #include <stdarg.h>
@@ -56,6 +57,12 @@ size_t iotide_screen_print(const struct iotide_screen *screen, enum iotide_text_
     if (tone != IOTIDE_STYLE_PLAIN)
         iotide_screen_style(screen, IOTIDE_STYLE_PLAIN);
     return width;
+}
+
+void iotide_screen_footnote(const struct iotide_screen *screen, const char *text)
+{
+    iotide_screen_print(screen, IOTIDE_STYLE_FAINT, text);
+    putc('\n', screen->out);
 }
 
 /* Where a line of `room` columns that starts at `text` ends: at a space, if it has one. */

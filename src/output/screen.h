@@ -36,6 +36,8 @@ void iotide_screen_style(const struct iotide_screen *screen, enum iotide_text_st
 /* Prints the text safely in a tone. Returns the columns written. */
 size_t iotide_screen_print(const struct iotide_screen *screen, enum iotide_text_style tone,
                            const char *text);
+/* Prints the text safely as a faint line. */
+void iotide_screen_footnote(const struct iotide_screen *screen, const char *text);
 /* Prints the text safely from column `indent`, where the cursor must be, breaking lines at spaces
  * and indenting them alike. Ends the last line. */
 void iotide_screen_wrap(const struct iotide_screen *screen, size_t indent, const char *text);

@@ -279,8 +279,7 @@ int iotide_table_end_of(struct iotide_table_writer *table, size_t total, const c
         char line[128];
         snprintf(line, sizeof line, "  ... and %s more (%s)",
                  iotide_count_text((int64_t)(total - table->row_count)).text, command);
-        iotide_screen_print(table->screen, IOTIDE_STYLE_FAINT, line);
-        putc('\n', table->screen->out);
+        iotide_screen_footnote(table->screen, line);
     }
     return result;
 }

@@ -105,7 +105,7 @@ struct iotide_table_writer iotide_table_as_text(const struct iotide_screen *scre
 struct iotide_table_writer iotide_table_as_csv(FILE *out);
 /* An array with a one-line object for each row. */
 struct iotide_table_writer iotide_table_as_json(struct iotide_json *json, const char *key);
-/* One row, as members of the open object. Neither the row nor the table is to be ended. */
+/* One row, as members of the open object. This table is not to be ended. */
 struct iotide_table_writer iotide_row_as_json(struct iotide_json *json);
 /* At most IOTIDE_GRID_MOST_COLUMNS columns. A table with no rows is left out. */
 struct iotide_table_writer iotide_table_as_doc(struct iotide_doc *doc, enum iotide_breadth breadth,

@@ -59,19 +59,24 @@ void iotide_usage_columns(struct iotide_table_writer *table, const struct iotide
                           iotide_usage_seconds(usage));
 }
 
-void iotide_usage_object(struct iotide_table_writer *table, const char *key,
-                         const struct iotide_usage *usage)
+void iotide_json_usage(struct iotide_json *json, const struct iotide_usage *usage)
 {
-    iotide_col_nest(table, key);
-    exact_columns(table, usage);
-    iotide_col_unnest(table);
+    struct iotide_table_writer row = iotide_row_as_json(json);
+    exact_columns(&row, usage);
+}
+
+void iotide_json_usage_object(struct iotide_json *json, const char *key,
+                              const struct iotide_usage *usage)
+{
+    iotide_json_line_object(json, key);
+    iotide_json_usage(json, usage);
+    iotide_json_end(json);
 }
 
 void iotide_print_estimate_footnote(const struct iotide_screen *screen)
 {
-    iotide_screen_print(screen, IOTIDE_STYLE_FAINT,
-                        "  ~ estimated from the pages touched in mapped files; not in the totals");
-    putc('\n', screen->out);
+    iotide_screen_footnote(
+        screen, "  ~ estimated from the pages touched in mapped files; not in the totals");
 }
 
 void iotide_path_column(struct iotide_table_writer *table, const char *title, const char *path,

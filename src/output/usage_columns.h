@@ -22,9 +22,10 @@ enum {
 
 void iotide_usage_columns(struct iotide_table_writer *table, const struct iotide_usage *usage,
                           unsigned shown);
-/* The same, as a nested object in JSON. */
-void iotide_usage_object(struct iotide_table_writer *table, const char *key,
-                         const struct iotide_usage *usage);
+/* The same columns as members of an open object, and as an object of their own. */
+void iotide_json_usage(struct iotide_json *json, const struct iotide_usage *usage);
+void iotide_json_usage_object(struct iotide_json *json, const char *key,
+                              const struct iotide_usage *usage);
 /* For below a table that has estimated bytes. */
 void iotide_print_estimate_footnote(const struct iotide_screen *screen);
 

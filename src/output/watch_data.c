@@ -1,8 +1,9 @@
+/* watch_data.c: running jobs as JSON and as Prometheus metrics, and the table of their rates. */
 #include <math.h>
 
-#include "base/json.h"
 #include "base/safe_text.h"
 #include "base/units.h"
+#include "output/usage_columns.h"
 #include "output/watch.h"
 
 double iotide_next_burst_unix_s(const struct iotide_live_sample *pulse)
@@ -16,36 +17,45 @@ static int64_t rank_count(const struct iotide_live_sample *pulse)
     return pulse->by_process ? IOTIDE_UNKNOWN : pulse->job->rank_count;
 }
 
-static void put_pace(struct iotide_json *json, const struct iotide_job *job,
-                     const struct iotide_rate *pace)
+void iotide_bandwidth_columns(struct iotide_table_writer *table, const struct iotide_rate *rate)
 {
-    iotide_json_nonneg_int(json, "bytes_read", pace->bytes[IOTIDE_READING]);
-    iotide_json_nonneg_int(json, "bytes_written", pace->bytes[IOTIDE_WRITING]);
-    iotide_json_nonneg_double(json, "read_bytes_per_s", pace->bytes_per_s[IOTIDE_READING]);
-    iotide_json_nonneg_double(json, "write_bytes_per_s", pace->bytes_per_s[IOTIDE_WRITING]);
-    if (pace->path)
-        return;
-    iotide_json_nonneg_double(json, "busy_share", pace->busy_share);
-    iotide_json_known_text(json, "region", iotide_region_path(job, pace->region).text);
+    iotide_col_double(table, "read_bytes_per_s", "reading", IOTIDE_AS_RATE | IOTIDE_READ_STYLE,
+                      rate->bytes_per_s[IOTIDE_READING]);
+    iotide_col_double(table, "write_bytes_per_s", "writing", IOTIDE_AS_RATE | IOTIDE_WRITE_STYLE,
+                      rate->bytes_per_s[IOTIDE_WRITING]);
+    if (!rate->path)
+        iotide_col_double(table, "busy_share", "busy", IOTIDE_AS_SHARE, rate->busy_share);
 }
 
-static void put_paces(struct iotide_json *json, const char *key, const struct iotide_job *job,
-                      const struct iotide_rates *paces, size_t most)
+static void rate_columns(struct iotide_table_writer *table, const struct iotide_job *job,
+                         const struct iotide_rate *rate)
 {
-    iotide_json_array(json, key);
-    for (size_t i = 0; i < paces->count && i < most; i++) {
-        const struct iotide_rate *pace = &paces->items[i];
-        iotide_json_object(json, NULL);
-        if (pace->path) {
-            iotide_json_text(json, "path", pace->path);
+    const int64_t *bytes = rate->bytes;
+    iotide_col_int(table, "bytes_read", NULL, IOTIDE_AS_BYTES, bytes[IOTIDE_READING]);
+    iotide_col_int(table, "bytes_written", NULL, IOTIDE_AS_BYTES, bytes[IOTIDE_WRITING]);
+    iotide_bandwidth_columns(table, rate);
+    iotide_col_int(table, NULL, "read", IOTIDE_AS_BYTES, bytes[IOTIDE_READING]);
+    iotide_col_int(table, NULL, "written", IOTIDE_AS_BYTES, bytes[IOTIDE_WRITING]);
+    if (!rate->path)
+        iotide_col_text(table, "region", "region", IOTIDE_AS_PATH | IOTIDE_OPTIONAL,
+                        iotide_region_path(job, rate->region).text);
+}
+
+int iotide_rates_table(struct iotide_table_writer table, const struct iotide_job *job,
+                       const struct iotide_rates *rates, size_t most)
+{
+    for (size_t i = 0; i < rates->count && i < most; i++) {
+        const struct iotide_rate *rate = &rates->items[i];
+        if (rate->path) {
+            iotide_col_text(&table, "path", "top files", IOTIDE_AS_PATH, rate->path);
         } else {
-            iotide_json_nonneg_int(json, "rank", pace->rank);
-            iotide_json_nonneg_int(json, "pid", pace->pid);
+            iotide_col_int(&table, "rank", "rank", IOTIDE_AS_INDEX | IOTIDE_OPTIONAL, rate->rank);
+            iotide_col_int(&table, "pid", "pid", IOTIDE_AS_INDEX | IOTIDE_OPTIONAL, rate->pid);
         }
-        put_pace(json, job, pace);
-        iotide_json_end(json);
+        rate_columns(&table, job, rate);
+        iotide_end_row(&table);
     }
-    iotide_json_end(json);
+    return iotide_table_end(&table);
 }
 
 static void put_job(struct iotide_json *json, const struct iotide_watched_job *watched, size_t most)
@@ -64,7 +74,8 @@ static void put_job(struct iotide_json *json, const struct iotide_watched_job *w
     iotide_json_nonneg_int(json, "operations", pulse->operations);
     iotide_json_nonneg_int(json, "errors", pulse->errors);
     iotide_json_nonneg_double(json, "span_s", pulse->span_s);
-    put_pace(json, job, &pulse->total);
+    struct iotide_table_writer row = iotide_row_as_json(json);
+    rate_columns(&row, job, &pulse->total);
     iotide_json_nonneg_int(json, "mapped_bytes_read_estimate", pulse->mapped_bytes[IOTIDE_READING]);
     iotide_json_nonneg_int(json, "mapped_bytes_written_estimate",
                            pulse->mapped_bytes[IOTIDE_WRITING]);
@@ -73,8 +84,8 @@ static void put_job(struct iotide_json *json, const struct iotide_watched_job *w
     iotide_json_double(json, "period_s", pulse->period_s);
     iotide_json_double(json, "confidence", pulse->confidence);
     iotide_json_double(json, "next_burst_unix_s", iotide_next_burst_unix_s(pulse));
-    put_paces(json, "top_ranks", job, &pulse->ranks, most);
-    put_paces(json, "top_files", job, &pulse->files, most);
+    iotide_rates_table(iotide_table_as_json(json, "top_ranks"), job, &pulse->ranks, most);
+    iotide_rates_table(iotide_table_as_json(json, "top_files"), job, &pulse->files, most);
     iotide_json_end(json);
 }
 

@@ -1,73 +1,9 @@
-#include <inttypes.h>
+/* watch_text.c: the screen of `iotide watch`. */
 #include <math.h>
 
 #include "base/safe_text.h"
-#include "output/grid.h"
 #include "output/period/period.h"
 #include "output/watch.h"
-
-static void add_rates(struct iotide_grid *grid, const struct iotide_rate *pace)
-{
-    iotide_grid_styled(grid, IOTIDE_STYLE_READ,
-                       iotide_rate_text(pace->bytes_per_s[IOTIDE_READING]).text);
-    iotide_grid_styled(grid, IOTIDE_STYLE_WRITE,
-                       iotide_rate_text(pace->bytes_per_s[IOTIDE_WRITING]).text);
-}
-
-static void add_totals(struct iotide_grid *grid, const struct iotide_rate *pace)
-{
-    iotide_grid_cell(grid, iotide_size_text(pace->bytes[IOTIDE_READING]).text);
-    iotide_grid_cell(grid, iotide_size_text(pace->bytes[IOTIDE_WRITING]).text);
-}
-
-static void add_id(struct iotide_grid *grid, int64_t id)
-{
-    if (id < 0)
-        iotide_grid_cell(grid, "");
-    else
-        iotide_grid_format(grid, IOTIDE_STYLE_PLAIN, "%" PRId64, id);
-}
-
-static int print_ranks(const struct iotide_screen *screen, const struct iotide_live_sample *pulse,
-                       size_t most)
-{
-    static const struct iotide_grid_column COLUMNS[] = {
-        {"rank", IOTIDE_ALIGN_RIGHT},    {"pid", IOTIDE_ALIGN_RIGHT},
-        {"reading", IOTIDE_ALIGN_RIGHT}, {"writing", IOTIDE_ALIGN_RIGHT},
-        {"busy", IOTIDE_ALIGN_RIGHT},    {"read", IOTIDE_ALIGN_RIGHT},
-        {"written", IOTIDE_ALIGN_RIGHT}, {"region", IOTIDE_ALIGN_PATH}};
-    const struct iotide_rates *ranks = &pulse->ranks;
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
-    for (size_t i = 0; i < ranks->count && i < most; i++) {
-        const struct iotide_rate *pace = &ranks->items[i];
-        add_id(&grid, pace->rank);
-        add_id(&grid, pace->pid);
-        add_rates(&grid, pace);
-        iotide_grid_cell(&grid, iotide_percent_text(pace->busy_share).text);
-        add_totals(&grid, pace);
-        iotide_grid_cell(&grid, iotide_region_path(pulse->job, pace->region).text);
-    }
-    fputc('\n', screen->out);
-    return iotide_grid_print(&grid, screen);
-}
-
-static int print_files(const struct iotide_screen *screen, const struct iotide_rates *files,
-                       size_t most)
-{
-    static const struct iotide_grid_column COLUMNS[] = {{"top files", IOTIDE_ALIGN_PATH},
-                                                        {"reading", IOTIDE_ALIGN_RIGHT},
-                                                        {"writing", IOTIDE_ALIGN_RIGHT},
-                                                        {"read", IOTIDE_ALIGN_RIGHT},
-                                                        {"written", IOTIDE_ALIGN_RIGHT}};
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
-    for (size_t i = 0; i < files->count && i < most; i++) {
-        iotide_grid_cell(&grid, files->items[i].path);
-        add_rates(&grid, &files->items[i]);
-        add_totals(&grid, &files->items[i]);
-    }
-    fputc('\n', screen->out);
-    return iotide_grid_print(&grid, screen);
-}
 
 static struct iotide_number next_burst_text(const struct iotide_live_sample *pulse,
                                             double now_unix_s)
@@ -136,30 +72,27 @@ static int print_job(const struct iotide_screen *screen, const struct iotide_wat
     }
     fputc('\n', screen->out);
     print_facts(screen, pulse, frame->now_unix_s);
-    if (frame->most_rows == 0)
-        return 0;
-    if (pulse->ranks.count > 1 && print_ranks(screen, pulse, frame->most_rows) < 0)
+    struct iotide_table_writer empty = iotide_table_as_text(screen, IOTIDE_TABLE_SPACED);
+    if (pulse->ranks.count > 1 &&
+        iotide_rates_table(empty, pulse->job, &pulse->ranks, frame->most_rows) < 0)
         return -1;
-    return pulse->files.count ? print_files(screen, &pulse->files, frame->most_rows) : 0;
+    return iotide_rates_table(empty, pulse->job, &pulse->files, frame->most_rows);
 }
 
 static int print_overview(const struct iotide_screen *screen,
                           const struct iotide_watch_frame *frame)
 {
-    static const struct iotide_grid_column COLUMNS[] = {
-        {"job", IOTIDE_ALIGN_PATH},         {"reading", IOTIDE_ALIGN_RIGHT},
-        {"writing", IOTIDE_ALIGN_RIGHT},    {"busy", IOTIDE_ALIGN_RIGHT},
-        {"next burst", IOTIDE_ALIGN_RIGHT}, {"command", IOTIDE_ALIGN_WORDS}};
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
+    struct iotide_table_writer table = iotide_table_as_text(screen, 0);
     for (size_t i = 0; i < frame->count; i++) {
         const struct iotide_live_sample *pulse = frame->jobs[i].pulse;
-        iotide_grid_cell(&grid, frame->jobs[i].id);
-        add_rates(&grid, &pulse->total);
-        iotide_grid_cell(&grid, iotide_percent_text(pulse->total.busy_share).text);
-        iotide_grid_cell(&grid, next_burst_text(pulse, frame->now_unix_s).text);
-        iotide_grid_cell(&grid, pulse->job->command);
+        iotide_col_text(&table, NULL, "job", IOTIDE_AS_PATH, frame->jobs[i].id);
+        iotide_bandwidth_columns(&table, &pulse->total);
+        iotide_col_text(&table, NULL, "next burst", 0,
+                        next_burst_text(pulse, frame->now_unix_s).text);
+        iotide_col_text(&table, NULL, "command", IOTIDE_AS_WORDS, pulse->job->command);
+        iotide_end_row(&table);
     }
-    return iotide_grid_print(&grid, screen);
+    return iotide_table_end(&table);
 }
 
 int iotide_print_watch_text(const struct iotide_screen *screen,

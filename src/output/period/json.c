@@ -1,33 +1,13 @@
+/* json.c: what `iotide period` found, as JSON. docs/period.md lists the keys. */
 #include <math.h>
 
 #include "output/caveats.h"
-#include "output/period/period.h"
-
-static void put_bytes(struct iotide_json *json, const char *key, double bytes, bool is_relative)
-{
-    if (is_relative || !(bytes < 0x1p63))
-        iotide_json_null(json, key);
-    else
-        iotide_json_nonneg_int(json, key, llround(bytes));
-}
-
-static void put_span(struct iotide_json *json, struct iotide_span span)
-{
-    iotide_json_double(json, "start_s", span.start_s);
-    iotide_json_double(json, "end_s", span.end_s);
-}
+#include "output/period/text.h"
 
 static void put_phase(struct iotide_json *json, const struct iotide_phase *phase, bool is_relative)
 {
-    iotide_json_double(json, "period_s", phase->period_s);
-    iotide_json_double(json, "frequency_hz", 1 / phase->period_s);
-    iotide_json_double(json, "confidence", phase->confidence);
-    iotide_json_nonneg_int(json, "bursts", phase->bursts);
-    iotide_json_nonneg_int(json, "missed_bursts", phase->missed_bursts);
-    iotide_json_double(json, "burst_s", phase->burst_s);
-    iotide_json_double(json, "duty_cycle", iotide_duty_cycle(phase));
-    put_bytes(json, "bytes_per_burst", phase->burst_bytes, is_relative);
-    iotide_json_double(json, "jitter", phase->jitter);
+    struct iotide_table_writer row = iotide_row_as_json(json);
+    iotide_phase_columns(&row, phase, is_relative);
 }
 
 static void put_regularity(struct iotide_json *json, const struct iotide_regularity *regularity,
@@ -53,61 +33,13 @@ static void put_period(struct iotide_json *json, const struct iotide_period *per
     iotide_json_text(json, "reason", iotide_verdict_explanation(period->verdict));
     put_regularity(json, &period->regularity, is_relative);
     iotide_json_line_object(json, "window");
-    put_span(json, period->window);
-    put_bytes(json, "bytes", period->bytes, is_relative);
+    iotide_json_double(json, "start_s", period->window.start_s);
+    iotide_json_double(json, "end_s", period->window.end_s);
+    iotide_json_nonneg_int(json, "bytes", iotide_period_bytes(period->bytes, is_relative));
     iotide_json_double(json, "sampling_hz", period->sampling_hz);
     iotide_json_unsigned(json, "samples", period->sample_count);
     iotide_json_end(json);
-    iotide_json_array(json, "phases");
-    for (size_t i = 0; i < period->phases.count; i++) {
-        iotide_json_line_object(json, NULL);
-        put_span(json, period->phases.items[i].span);
-        put_phase(json, &period->phases.items[i], is_relative);
-        iotide_json_end(json);
-    }
-    iotide_json_end(json);
-}
-
-static void put_waves(struct iotide_json *json, const char *key, const struct iotide_wave *waves,
-                      size_t count, bool are_candidates)
-{
-    iotide_json_array(json, key);
-    for (const struct iotide_wave *wave = waves; count-- > 0; wave++) {
-        iotide_json_line_object(json, NULL);
-        iotide_json_double(json, "frequency_hz", wave->frequency_hz);
-        iotide_json_double(json, "amplitude", wave->amplitude);
-        iotide_json_double(json, "phase", wave->phase);
-        iotide_json_double(json, "share", wave->share);
-        if (are_candidates) {
-            iotide_json_double(json, "score", wave->score);
-            iotide_json_double(json, "confidence", wave->confidence);
-        } else {
-            iotide_json_double(json, "dtw_distance", wave->distance);
-        }
-        iotide_json_end(json);
-    }
-    iotide_json_end(json);
-}
-
-static void put_slices(struct iotide_json *json, const struct iotide_period *period,
-                       bool are_windows)
-{
-    iotide_json_array(json, are_windows ? "windows" : "bands");
-    for (size_t i = 0; i < period->slices.count; i++) {
-        const struct iotide_slice *slice = &period->slices.items[i];
-        iotide_json_line_object(json, NULL);
-        if (are_windows) {
-            put_span(json, slice->span);
-            iotide_json_double(json, "frequency_hz", slice->frequency_hz);
-            iotide_json_double(json, "confidence", slice->confidence);
-        } else {
-            iotide_json_double(json, "low_hz", slice->low_hz);
-            iotide_json_double(json, "high_hz", slice->high_hz);
-            iotide_json_double(json, "share", slice->share);
-        }
-        iotide_json_end(json);
-    }
-    iotide_json_end(json);
+    iotide_phases_table(iotide_table_as_json(json, "phases"), period, is_relative);
 }
 
 static void put_series(struct iotide_json *json, const double *values, size_t count)
@@ -137,11 +69,13 @@ static void put_redrawings(struct iotide_json *json, const struct iotide_period 
 static void put_method(struct iotide_json *json, const struct iotide_period *period,
                        const struct iotide_period_options *options)
 {
+    bool has_windows = options->method == IOTIDE_METHOD_STFT;
     if (options->method != IOTIDE_METHOD_DFT)
-        put_slices(json, period, options->method == IOTIDE_METHOD_STFT);
+        iotide_slices_table(iotide_table_as_json(json, has_windows ? "windows" : "bands"), period,
+                            has_windows);
     if (options->method == IOTIDE_METHOD_DFT || options->method == IOTIDE_METHOD_WAVE_DISC) {
         iotide_json_text(json, "outlier", iotide_outlier_names[options->outlier]);
-        put_waves(json, "candidates", period->candidates.items, period->candidates.count, true);
+        iotide_waves_table(iotide_table_as_json(json, "candidates"), period, true, false);
     }
     if (options->autocorrelation) {
         iotide_json_line_object(json, "autocorrelation");
@@ -159,7 +93,7 @@ static void put_extras(struct iotide_json *json, const struct iotide_period *per
 {
     const struct iotide_period_options *options = report->options;
     if (iotide_wants_waves(options))
-        put_waves(json, "waves", period->waves.items, period->waves.count, false);
+        iotide_waves_table(iotide_table_as_json(json, "waves"), period, false, false);
     if (options->redrawing_count)
         put_redrawings(json, period, report->verbose);
     if (options->measure != IOTIDE_MEASURE_NONE)

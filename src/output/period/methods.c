@@ -1,7 +1,6 @@
 /* methods.c: the part of the period's screen that FTIO's methods and flags add. */
 #include <math.h>
 
-#include "output/grid.h"
 #include "output/period/text.h"
 
 enum { CHART_COLUMNS = 56, MOST_SLICES = 24 };
@@ -90,78 +89,16 @@ void iotide_print_method_facts(const struct iotide_period_page *page)
         print_redrawings(page);
 }
 
-static void rate_cell(struct iotide_grid *grid, const struct iotide_period_page *page, double rate)
-{
-    if (isnan(rate))
-        iotide_grid_cell(grid, "");
-    else if (page->report->traffic->is_relative)
-        iotide_grid_format(grid, IOTIDE_STYLE_PLAIN, "%.4g", rate);
-    else
-        iotide_grid_cell(grid, iotide_rate_text(rate).text);
-}
-
-static void confidence_cell(struct iotide_grid *grid, double confidence)
-{
-    iotide_grid_cell(grid, isnan(confidence) ? "" : iotide_confidence_text(confidence).text);
-}
-
-static int print_waves(const struct iotide_period_page *page, const char *title,
-                       const struct iotide_wave *waves, size_t count)
-{
-    const struct iotide_grid_column columns[] = {
-        {title, 0},   {"FREQUENCY", 0}, {"PERIOD", 0},     {"AMPLITUDE", 0},
-        {"PHASE", 0}, {"SHARE", 0},     {"CONFIDENCE", 0}, {"DTW DISTANCE", 0}};
-    struct iotide_grid grid = IOTIDE_GRID(columns);
-    if (count == 0)
-        return 0;
-    for (size_t i = 0; i < count; i++) {
-        iotide_grid_format(&grid, IOTIDE_STYLE_PLAIN, "%zu", i + 1);
-        iotide_grid_cell(&grid, iotide_frequency_text(waves[i].frequency_hz).text);
-        iotide_grid_cell(&grid, iotide_period_text(1 / waves[i].frequency_hz).text);
-        rate_cell(&grid, page, waves[i].amplitude);
-        iotide_grid_format(&grid, IOTIDE_STYLE_PLAIN, "%.2f", waves[i].phase);
-        iotide_grid_cell(&grid, iotide_percent_text(waves[i].share).text);
-        confidence_cell(&grid, waves[i].confidence);
-        rate_cell(&grid, page, waves[i].distance);
-    }
-    putc('\n', page->screen->out);
-    return iotide_grid_print(&grid, page->screen);
-}
-
-static void add_slice(struct iotide_grid *grid, const struct iotide_slice *slice, bool is_window)
-{
-    iotide_grid_cell(grid, is_window ? iotide_moment_text(slice->span.start_s).text
-                                     : iotide_frequency_text(slice->low_hz).text);
-    iotide_grid_cell(grid, is_window ? iotide_moment_text(slice->span.end_s).text
-                                     : iotide_frequency_text(slice->high_hz).text);
-    iotide_grid_cell(grid, is_window ? iotide_period_text(1 / slice->frequency_hz).text : "");
-    confidence_cell(grid, slice->confidence);
-    iotide_grid_cell(grid, is_window ? "" : iotide_percent_text(slice->share).text);
-}
-
-static int print_slices(const struct iotide_period_page *page)
-{
-    static const struct iotide_grid_column COLUMNS[] = {
-        {"FROM", 0}, {"TO", 0}, {"PERIOD", 0}, {"CONFIDENCE", 0}, {"ENERGY", 0}};
-    const struct iotide_period *period = page->period;
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
-    if (period->slices.count == 0 || (period->slices.count > MOST_SLICES && !page->report->verbose))
-        return 0;
-    for (size_t i = 0; i < period->slices.count; i++)
-        add_slice(&grid, &period->slices.items[i],
-                  page->report->options->method == IOTIDE_METHOD_STFT);
-    putc('\n', page->screen->out);
-    return iotide_grid_print(&grid, page->screen);
-}
-
 int iotide_print_method_tables(const struct iotide_period_page *page)
 {
+    const struct iotide_period_report *report = page->report;
     const struct iotide_period *period = page->period;
-    size_t candidates = period->candidates.count;
-    if ((page->report->verbose || candidates == 2) &&
-        print_waves(page, "CANDIDATE", period->candidates.items, candidates) < 0)
+    struct iotide_table_writer empty = iotide_table_as_text(page->screen, IOTIDE_TABLE_SPACED);
+    if ((report->verbose || period->candidates.count == 2) &&
+        iotide_waves_table(empty, period, true, report->traffic->is_relative) < 0)
         return -1;
-    if (print_slices(page) < 0)
+    if ((report->verbose || period->slices.count <= MOST_SLICES) &&
+        iotide_slices_table(empty, period, report->options->method == IOTIDE_METHOD_STFT) < 0)
         return -1;
-    return print_waves(page, "WAVE", period->waves.items, period->waves.count);
+    return iotide_waves_table(empty, period, false, report->traffic->is_relative);
 }

@@ -1,8 +1,8 @@
+/* text.c: the screen of `iotide period`, and the summary's line about the period. */
 #include <math.h>
 
 #include "base/units.h"
 #include "output/period/text.h"
-#include "output/usage_cells.h"
 
 static const char *const SUBJECTS[] = {"Reads", "Writes"};
 
@@ -35,8 +35,7 @@ struct iotide_number iotide_confidence_text(double confidence)
 
 static struct iotide_number amount_text(const struct iotide_period_page *page, double bytes)
 {
-    bool is_known = !page->report->traffic->is_relative && bytes < 0x1p63;
-    return iotide_size_text(is_known ? llround(bytes) : IOTIDE_UNKNOWN);
+    return iotide_size_text(iotide_period_bytes(bytes, page->report->traffic->is_relative));
 }
 
 static void print_headline(const struct iotide_period_page *page, const char *subject)
@@ -122,27 +121,6 @@ static void print_window(const struct iotide_period_page *page)
                            iotide_frequency_text(period->sampling_hz).text);
 }
 
-static int print_phases(const struct iotide_period_page *page)
-{
-    static const struct iotide_grid_column COLUMNS[] = {
-        {"PHASE", 0},      {"FROM", 0},   {"TO", 0},     {"PERIOD", 0},
-        {"CONFIDENCE", 0}, {"BURSTS", 0}, {"LENGTH", 0}, {"BYTES", 0}};
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
-    for (size_t i = 0; i < page->period->phases.count; i++) {
-        const struct iotide_phase *phase = &page->period->phases.items[i];
-        iotide_grid_count(&grid, (int64_t)i + 1);
-        iotide_grid_cell(&grid, iotide_moment_text(phase->span.start_s).text);
-        iotide_grid_cell(&grid, iotide_moment_text(phase->span.end_s).text);
-        iotide_grid_cell(&grid, iotide_period_text(phase->period_s).text);
-        iotide_grid_cell(&grid, iotide_confidence_text(phase->confidence).text);
-        iotide_grid_count(&grid, phase->bursts);
-        iotide_grid_cell(&grid, iotide_duration_text(phase->burst_s).text);
-        iotide_grid_cell(&grid, amount_text(page, phase->burst_bytes).text);
-    }
-    putc('\n', page->screen->out);
-    return iotide_grid_print(&grid, page->screen);
-}
-
 static int print_direction(const struct iotide_screen *screen,
                            const struct iotide_period_report *report,
                            enum iotide_activity direction)
@@ -155,7 +133,9 @@ static int print_direction(const struct iotide_screen *screen,
         print_rhythm(&page);
     print_window(&page);
     iotide_print_method_facts(&page);
-    if (page.period->phases.count > 1 && print_phases(&page) < 0)
+    if (page.period->phases.count > 1 &&
+        iotide_phases_table(iotide_table_as_text(screen, IOTIDE_TABLE_SPACED), page.period,
+                            report->traffic->is_relative) < 0)
         return -1;
     return iotide_print_method_tables(&page);
 }

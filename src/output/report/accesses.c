@@ -60,23 +60,22 @@ static void add_sizes(struct iotide_doc *doc, const struct iotide_report_data *r
 
 static void add_commonest(struct iotide_doc *doc, const struct iotide_report_data *report_data)
 {
-    static const struct iotide_doc_column COLUMNS[] = {
-        IOTIDE_WORDS("Layer"), IOTIDE_NUMBERS("Size", BYTES), IOTIDE_NUMBERS("Calls", COUNT),
-        IOTIDE_BARS("Share", SHARE)};
-    struct iotide_doc_table *table =
-        iotide_doc_table(doc, IOTIDE_HALF_WIDTH, "Commonest sizes",
-                         "Each record keeps its own four commonest, so counts may be low.", COLUMNS,
-                         IOTIDE_COUNT_OF(COLUMNS));
+    struct iotide_table_writer table =
+        iotide_table_as_doc(doc, IOTIDE_HALF_WIDTH, "Commonest sizes",
+                            "Each record keeps its own four commonest, so counts may be low.");
     for (size_t i = 0; i < report_data->layers.count; i++) {
         const struct iotide_layer_detail *detail = &report_data->layers.items[i];
         const int64_t *figures = report_data->summary.layers[detail->layer].usage.metrics;
         int64_t calls = iotide_known_sum(figures[IOTIDE_READS], figures[IOTIDE_WRITES]);
         for (size_t k = 0; k < detail->commonest_count; k++) {
-            iotide_cell_text(table, iotide_layer_name(detail->layer));
-            iotide_cell_count(table, detail->commonest[k].bytes);
-            iotide_cell_count(table, detail->commonest[k].count);
-            iotide_cell_number(
-                table, iotide_known_ratio((double)detail->commonest[k].count, (double)calls));
+            iotide_col_text(&table, NULL, "Layer", IOTIDE_AS_WORDS,
+                            iotide_layer_name(detail->layer));
+            iotide_col_int(&table, NULL, "Size", IOTIDE_AS_BYTES, detail->commonest[k].bytes);
+            iotide_col_int(&table, NULL, "Calls", IOTIDE_AS_COUNT, detail->commonest[k].count);
+            iotide_col_double(
+                &table, NULL, "Share", IOTIDE_AS_SHARE | IOTIDE_BAR,
+                iotide_known_ratio((double)detail->commonest[k].count, (double)calls));
+            iotide_end_row(&table);
         }
     }
 }
@@ -156,9 +155,6 @@ static double bound_of(double low_s, double high_s, double slowest_s)
 
 static void add_percentiles(struct iotide_doc *doc, const struct iotide_summary *summary)
 {
-    static const struct iotide_doc_column COLUMNS[] = {
-        IOTIDE_WORDS("Calls"), IOTIDE_NUMBERS("Half under", SECONDS),
-        IOTIDE_NUMBERS("99 % under", SECONDS), IOTIDE_NUMBERS("Slowest", SECONDS)};
     const struct iotide_latency *all = summary->latencies;
     if (all[IOTIDE_READING].p50.low_s < 0 && all[IOTIDE_WRITING].p50.low_s < 0) {
         if (all[IOTIDE_READING].slowest_s > 0 || all[IOTIDE_WRITING].slowest_s > 0)
@@ -169,18 +165,19 @@ static void add_percentiles(struct iotide_doc *doc, const struct iotide_summary 
                             iotide_duration_text(all[IOTIDE_WRITING].slowest_s).text);
         return;
     }
-    struct iotide_doc_table *table = iotide_doc_table(doc, IOTIDE_HALF_WIDTH, "Latency of storage",
-                                                      NULL, COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
+    struct iotide_table_writer table =
+        iotide_table_as_doc(doc, IOTIDE_HALF_WIDTH, "Latency of storage", NULL);
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++) {
         const struct iotide_latency *latency = &summary->latencies[i];
         if (latency->p50.low_s < 0 && latency->slowest_s < 0)
             continue;
-        iotide_cell_text(table, IOTIDE_ACTIVITY_TITLES[i]);
-        iotide_cell_number(table,
-                           bound_of(latency->p50.low_s, latency->p50.high_s, latency->slowest_s));
-        iotide_cell_number(table,
-                           bound_of(latency->p99.low_s, latency->p99.high_s, latency->slowest_s));
-        iotide_cell_number(table, latency->slowest_s);
+        iotide_col_text(&table, NULL, "Calls", IOTIDE_AS_WORDS, IOTIDE_ACTIVITY_TITLES[i]);
+        iotide_col_double(&table, NULL, "Half under", IOTIDE_AS_SECONDS,
+                          bound_of(latency->p50.low_s, latency->p50.high_s, latency->slowest_s));
+        iotide_col_double(&table, NULL, "99 % under", IOTIDE_AS_SECONDS,
+                          bound_of(latency->p99.low_s, latency->p99.high_s, latency->slowest_s));
+        iotide_col_double(&table, NULL, "Slowest", IOTIDE_AS_SECONDS, latency->slowest_s);
+        iotide_end_row(&table);
     }
 }
 

@@ -71,39 +71,31 @@ static void add_verdict(const struct runs *runs)
 
 static void add_table(const struct runs *runs)
 {
-    static const struct iotide_doc_column COLUMNS[] = {IOTIDE_PATHS("Run"),
-                                                       IOTIDE_NUMBERS("Ranks", COUNT),
-                                                       IOTIDE_BARS("Run time", SECONDS),
-                                                       IOTIDE_BARS("In I/O", SECONDS),
-                                                       IOTIDE_BARS("Read", BYTES),
-                                                       IOTIDE_BARS("Written", BYTES),
-                                                       IOTIDE_BARS("Bandwidth", RATE),
-                                                       IOTIDE_NUMBERS("Calls", COUNT),
-                                                       IOTIDE_NUMBERS("Files", COUNT),
-                                                       IOTIDE_WORDS("Top finding")};
     size_t shown = 0, name_bytes = 0;
     while (shown < runs->count && iotide_table_takes(shown, name_of(runs, shown), &name_bytes))
         shown++;
-    struct iotide_doc_table *table = iotide_doc_table(
+    struct iotide_table_writer table = iotide_table_as_doc(
         runs->doc, IOTIDE_FULL_WIDTH, "Runs",
         iotide_doc_format(runs->doc,
                           "Time in I/O is an estimate of what it adds to the run, and bandwidth is "
                           "the bytes over it. A job without ranks counts its processes.%s",
                           shown < runs->count
                               ? iotide_doc_format(runs->doc, " These are the first %zu.", shown)
-                              : ""),
-        COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
+                              : ""));
     for (size_t i = 0; i < shown; i++) {
         const struct iotide_job_digest *run = &runs->all[i];
-        iotide_cell_text(table, name_of(runs, i));
-        iotide_cell_count(table, run->ranks);
-        iotide_cell_number(table, run->wall_s);
-        iotide_cell_number(table, run->io_s);
-        iotide_cells_of_bytes(table, &run->total);
-        iotide_cell_number(table, bandwidth_of(run));
-        iotide_cell_count(table, run->total.metrics[IOTIDE_OPERATIONS]);
-        iotide_cell_count(table, run->files);
-        iotide_cell_text(table, run->top_finding);
+        iotide_col_text(&table, NULL, "Run", IOTIDE_AS_PATH, name_of(runs, i));
+        iotide_col_int(&table, NULL, "Ranks", IOTIDE_AS_COUNT, run->ranks);
+        iotide_col_double(&table, NULL, "Run time", IOTIDE_AS_SECONDS | IOTIDE_BAR, run->wall_s);
+        iotide_col_double(&table, NULL, "In I/O", IOTIDE_AS_SECONDS | IOTIDE_BAR, run->io_s);
+        iotide_usage_columns(&table, &run->total, IOTIDE_SHOW_BARS);
+        iotide_col_double(&table, NULL, "Bandwidth", IOTIDE_AS_RATE | IOTIDE_BAR,
+                          bandwidth_of(run));
+        iotide_col_int(&table, NULL, "Calls", IOTIDE_AS_COUNT,
+                       run->total.metrics[IOTIDE_OPERATIONS]);
+        iotide_col_int(&table, NULL, "Files", IOTIDE_AS_COUNT, run->files);
+        iotide_col_text(&table, NULL, "Top finding", IOTIDE_AS_WORDS, run->top_finding);
+        iotide_end_row(&table);
     }
 }
 

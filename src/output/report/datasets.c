@@ -23,15 +23,6 @@ static const char *short_name(const char *name)
 
 void iotide_add_datasets(struct iotide_doc *doc, const struct iotide_report_data *report_data)
 {
-    static const struct iotide_doc_column COLUMNS[] = {IOTIDE_PATHS("Dataset"),
-                                                       IOTIDE_BARS("Read", BYTES),
-                                                       IOTIDE_BARS("Written", BYTES),
-                                                       IOTIDE_BARS("In calls", SECONDS),
-                                                       IOTIDE_NUMBERS("Access size", BYTES),
-                                                       IOTIDE_WORDS("Access shape"),
-                                                       IOTIDE_WORDS("Chunk shape"),
-                                                       IOTIDE_NUMBERS("Chunks touched", COUNT),
-                                                       IOTIDE_BARS("Of them used", SHARE)};
     const struct iotide_object *objects = report_data->summary.job->objects.items;
     const struct iotide_dataset_use *datasets = report_data->datasets.all.items;
     size_t count = report_data->datasets.all.count, shown = 0, name_bytes = 0;
@@ -46,20 +37,23 @@ void iotide_add_datasets(struct iotide_doc *doc, const struct iotide_report_data
         shown == count ? ""
                        : iotide_doc_format(doc, " These are the %zu of %zu with the most bytes.",
                                            shown, count));
-    struct iotide_doc_table *table =
-        iotide_doc_table(doc, IOTIDE_FULL_WIDTH, "Access shape against chunk shape", caption,
-                         COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
+    struct iotide_table_writer table =
+        iotide_table_as_doc(doc, IOTIDE_FULL_WIDTH, "Access shape against chunk shape", caption);
     for (size_t i = 0; i < shown; i++) {
         const struct iotide_dataset_use *dataset = &datasets[i];
-        iotide_cell_text(table, short_name(objects[dataset->object].name));
-        iotide_cells_of_bytes(table, &dataset->usage);
-        iotide_cell_number(table, iotide_usage_seconds(&dataset->usage));
-        iotide_cell_count(table, dataset->access_bytes);
-        iotide_cell_text(table, extents_text(doc, &dataset->access));
+        iotide_col_text(&table, NULL, "Dataset", IOTIDE_AS_PATH,
+                        short_name(objects[dataset->object].name));
+        iotide_usage_columns(&table, &dataset->usage, IOTIDE_SHOW_BARS | IOTIDE_SHOW_TIME);
+        iotide_col_int(&table, NULL, "Access size", IOTIDE_AS_BYTES, dataset->access_bytes);
+        iotide_col_text(&table, NULL, "Access shape", IOTIDE_AS_WORDS,
+                        extents_text(doc, &dataset->access));
         bool is_whole =
             dataset->layer == IOTIDE_LAYER_H5D && dataset->access.count && !dataset->chunk.count;
-        iotide_cell_text(table, is_whole ? "no chunks" : extents_text(doc, &dataset->chunk));
-        iotide_cell_number(table, dataset->chunks_touched);
-        iotide_cell_number(table, dataset->chunk_share);
+        iotide_col_text(&table, NULL, "Chunk shape", IOTIDE_AS_WORDS,
+                        is_whole ? "no chunks" : extents_text(doc, &dataset->chunk));
+        iotide_col_double(&table, NULL, "Chunks touched", IOTIDE_AS_COUNT, dataset->chunks_touched);
+        iotide_col_double(&table, NULL, "Of them used", IOTIDE_AS_SHARE | IOTIDE_BAR,
+                          dataset->chunk_share);
+        iotide_end_row(&table);
     }
 }

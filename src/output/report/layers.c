@@ -23,26 +23,24 @@ static double bandwidth_of(const struct iotide_usage *usage,
 
 static void add_totals(struct iotide_doc *doc, const struct iotide_report_data *report_data)
 {
-    static const struct iotide_doc_column COLUMNS[] = {
-        IOTIDE_WORDS("Layer"),          IOTIDE_NUMBERS("Files", COUNT),
-        IOTIDE_BARS("Read", BYTES),     IOTIDE_BARS("Written", BYTES),
-        IOTIDE_NUMBERS("Calls", COUNT), IOTIDE_NUMBERS("Failed", COUNT),
-        IOTIDE_BARS("Time", SECONDS),   IOTIDE_BARS("Bandwidth estimate", RATE)};
-    struct iotide_doc_table *table = iotide_doc_table(
+    struct iotide_table_writer table = iotide_table_as_doc(
         doc, IOTIDE_FULL_WIDTH, "Totals and bandwidth",
         "The time is that of the slowest rank in calls, and the estimate is the bytes over it. A "
-        "library's bytes show again in the layer below it.",
-        COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
+        "library's bytes show again in the layer below it.");
     for (size_t i = 0; i < report_data->layers.count; i++) {
         const struct iotide_layer_detail *detail = &report_data->layers.items[i];
         const struct iotide_layer_summary *layer = &report_data->summary.layers[detail->layer];
-        iotide_cell_text(table, layer_title(doc, detail->layer));
-        iotide_cell_count(table, layer->files);
-        iotide_cells_of_bytes(table, &layer->usage);
-        iotide_cell_count(table, layer->usage.metrics[IOTIDE_OPERATIONS]);
-        iotide_cell_count(table, layer->usage.metrics[IOTIDE_ERRORS]);
-        iotide_cell_number(table, detail->slowest_s);
-        iotide_cell_number(table, bandwidth_of(&layer->usage, detail));
+        iotide_col_text(&table, NULL, "Layer", IOTIDE_AS_WORDS, layer_title(doc, detail->layer));
+        iotide_col_int(&table, NULL, "Files", IOTIDE_AS_COUNT, layer->files);
+        iotide_usage_columns(&table, &layer->usage, IOTIDE_SHOW_BARS);
+        iotide_col_int(&table, NULL, "Calls", IOTIDE_AS_COUNT,
+                       layer->usage.metrics[IOTIDE_OPERATIONS]);
+        iotide_col_int(&table, NULL, "Failed", IOTIDE_AS_COUNT,
+                       layer->usage.metrics[IOTIDE_ERRORS]);
+        iotide_col_double(&table, NULL, "Time", IOTIDE_AS_SECONDS | IOTIDE_BAR, detail->slowest_s);
+        iotide_col_double(&table, NULL, "Bandwidth estimate", IOTIDE_AS_RATE | IOTIDE_BAR,
+                          bandwidth_of(&layer->usage, detail));
+        iotide_end_row(&table);
     }
 }
 

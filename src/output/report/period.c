@@ -37,19 +37,15 @@ static void add_figures(struct iotide_doc *doc, const struct iotide_period *peri
 
 static void add_phases(struct iotide_doc *doc, const struct iotide_period *period)
 {
-    static const struct iotide_doc_column COLUMNS[] = {
-        IOTIDE_NUMBERS("From", SECONDS), IOTIDE_NUMBERS("To", SECONDS),
-        IOTIDE_BARS("Period", SECONDS), IOTIDE_NUMBERS("Bursts", COUNT),
-        IOTIDE_NUMBERS("Confidence", SHARE)};
-    struct iotide_doc_table *table =
-        iotide_doc_table(doc, IOTIDE_FULL_WIDTH, "Phases", NULL, COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
+    struct iotide_table_writer table = iotide_table_as_doc(doc, IOTIDE_FULL_WIDTH, "Phases", NULL);
     for (size_t i = 0; i < period->phases.count && i < MOST_PHASES; i++) {
         const struct iotide_phase *phase = &period->phases.items[i];
-        iotide_cell_number(table, fmax(phase->span.start_s, 0));
-        iotide_cell_number(table, phase->span.end_s);
-        iotide_cell_number(table, phase->period_s);
-        iotide_cell_count(table, phase->bursts);
-        iotide_cell_number(table, phase->confidence);
+        iotide_col_double(&table, NULL, "From", IOTIDE_AS_SECONDS, fmax(phase->span.start_s, 0));
+        iotide_col_double(&table, NULL, "To", IOTIDE_AS_SECONDS, phase->span.end_s);
+        iotide_col_double(&table, NULL, "Period", IOTIDE_AS_SECONDS | IOTIDE_BAR, phase->period_s);
+        iotide_col_int(&table, NULL, "Bursts", IOTIDE_AS_COUNT, phase->bursts);
+        iotide_col_double(&table, NULL, "Confidence", IOTIDE_AS_SHARE, phase->confidence);
+        iotide_end_row(&table);
     }
 }
 

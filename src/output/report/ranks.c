@@ -77,17 +77,22 @@ static int slowest_first(const void *left, const void *right)
     return iotide_order(a, b);
 }
 
-static void add_rank_row(struct iotide_doc *doc, struct iotide_doc_table *table,
-                         const struct iotide_summary *summary, const struct iotide_rank *rank)
+static void add_rank_row(struct iotide_doc *doc, struct iotide_table_writer *table,
+                         const struct iotide_summary *summary, const struct iotide_rank *rank,
+                         bool is_estimate)
 {
-    iotide_cell_text(table, iotide_place_name(doc, summary, (size_t)(rank - summary->ranks.items)));
-    iotide_cell_text(table, rank->process ? rank->process->host : NULL);
-    iotide_cells_of_bytes(table, &rank->usage);
-    iotide_cell_count(table, rank->usage.metrics[IOTIDE_OPERATIONS]);
-    iotide_cell_number(table, rank->busy.seconds);
-    iotide_cell_number(table, rank->mpi_s);
-    iotide_cell_number(table, rank->wall_s);
-    iotide_cell_text(table, iotide_ending_text(rank->process).text);
+    iotide_col_text(table, NULL, iotide_place_title(summary), IOTIDE_AS_WORDS,
+                    iotide_place_name(doc, summary, (size_t)(rank - summary->ranks.items)));
+    iotide_col_text(table, NULL, "Host", IOTIDE_AS_WORDS,
+                    rank->process ? rank->process->host : NULL);
+    iotide_usage_columns(table, &rank->usage, IOTIDE_SHOW_BARS);
+    iotide_col_int(table, NULL, "Calls", IOTIDE_AS_COUNT, rank->usage.metrics[IOTIDE_OPERATIONS]);
+    iotide_col_double(table, NULL, is_estimate ? "Busy (estimate)" : "Busy",
+                      IOTIDE_AS_SECONDS | IOTIDE_BAR, rank->busy.seconds);
+    iotide_col_double(table, NULL, "In MPI", IOTIDE_AS_SECONDS, rank->mpi_s);
+    iotide_col_double(table, NULL, "Run time", IOTIDE_AS_SECONDS, rank->wall_s);
+    iotide_col_text(table, NULL, "Ending", IOTIDE_AS_WORDS, iotide_ending_text(rank->process).text);
+    iotide_end_row(table);
 }
 
 static void add_rank_table(struct iotide_doc *doc, const struct iotide_summary *summary)
@@ -104,62 +109,30 @@ static void add_rank_table(struct iotide_doc *doc, const struct iotide_summary *
         is_estimate |= order[i]->busy.is_estimate;
     }
     qsort(order, count, sizeof(void *), slowest_first);
-    const struct iotide_doc_column columns[] = {
-        IOTIDE_WORDS(iotide_place_title(summary)),
-        IOTIDE_WORDS("Host"),
-        IOTIDE_BARS("Read", BYTES),
-        IOTIDE_BARS("Written", BYTES),
-        IOTIDE_NUMBERS("Calls", COUNT),
-        IOTIDE_BARS(is_estimate ? "Busy (estimate)" : "Busy", SECONDS),
-        IOTIDE_NUMBERS("In MPI", SECONDS),
-        IOTIDE_NUMBERS("Run time", SECONDS),
-        IOTIDE_WORDS("Ending")};
-    struct iotide_doc_table *table = iotide_doc_table(
+    struct iotide_table_writer table = iotide_table_as_doc(
         doc, IOTIDE_FULL_WIDTH, summary->by_process ? "Busiest processes" : "Busiest ranks",
-        "Busy time is the time with at least one call under way.", columns,
-        IOTIDE_COUNT_OF(columns));
+        "Busy time is the time with at least one call under way.");
     for (size_t i = 0; i < count && i < MOST_LISTED; i++) {
         const struct iotide_process *process = order[i]->process;
         if (process &&
             (!iotide_table_takes(i, process->host, &name_bytes) ||
              !iotide_table_takes(i, iotide_program_of(process->command).name, &name_bytes)))
             break;
-        add_rank_row(doc, table, summary, order[i]);
+        add_rank_row(doc, &table, summary, order[i], is_estimate);
     }
     free(order);
 }
 
 static void add_shared_files(struct iotide_doc *doc, const struct iotide_summary *summary)
 {
-    static const struct iotide_doc_column COLUMNS[] = {IOTIDE_PATHS("Path"),
-                                                       IOTIDE_WORDS("Layer"),
-                                                       IOTIDE_NUMBERS("Ranks", COUNT),
-                                                       IOTIDE_NUMBERS("Fastest rank", INDEX),
-                                                       IOTIDE_NUMBERS("Its time", SECONDS),
-                                                       IOTIDE_NUMBERS("Its bytes", BYTES),
-                                                       IOTIDE_NUMBERS("Slowest rank", INDEX),
-                                                       IOTIDE_BARS("Its time", SECONDS),
-                                                       IOTIDE_NUMBERS("Its bytes", BYTES)};
-    struct iotide_doc_table *table = iotide_doc_table(
+    size_t count = summary->shared_files.count, shown = 0, name_bytes = 0;
+    while (shown < count &&
+           iotide_table_takes(shown, summary->shared_files.items[shown].path, &name_bytes))
+        shown++;
+    struct iotide_table_writer table = iotide_table_as_doc(
         doc, IOTIDE_FULL_WIDTH, "Shared files",
-        summary->shared_files.count < summary->shared_file_count ? "Only those with the most bytes."
-                                                                 : NULL,
-        COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
-    size_t name_bytes = 0;
-    for (size_t i = 0; i < summary->shared_files.count; i++) {
-        const struct iotide_shared_file *file = &summary->shared_files.items[i];
-        const struct iotide_rank_share *shares[] = {&file->fastest, &file->slowest};
-        if (!iotide_table_takes(i, file->path, &name_bytes))
-            break;
-        iotide_cell_text(table, file->path);
-        iotide_cell_text(table, iotide_layer_name(file->layer));
-        iotide_cell_count(table, file->ranks);
-        for (size_t k = 0; k < IOTIDE_COUNT_OF(shares); k++) {
-            iotide_cell_count(table, shares[k]->rank);
-            iotide_cell_number(table, shares[k]->seconds);
-            iotide_cell_count(table, shares[k]->bytes);
-        }
-    }
+        count < summary->shared_file_count ? "Only those with the most bytes." : NULL);
+    iotide_shared_file_rows(&table, summary, shown);
 }
 
 /* Whether the rows know so little of the whole that a chart of them would mislead. */

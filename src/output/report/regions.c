@@ -49,32 +49,34 @@ static size_t choose_rows(const struct iotide_region_tree *tree, double *weights
 static void add_tree(struct iotide_doc *doc, const struct iotide_region_tree *tree,
                      const bool *is_shown, size_t shown)
 {
-    static const struct iotide_doc_column COLUMNS[] = {
-        IOTIDE_WORDS("Region"),           IOTIDE_NUMBERS("Calls", COUNT),
-        IOTIDE_BARS("Time", SECONDS),     IOTIDE_NUMBERS("Slowest rank", SECONDS),
-        IOTIDE_BARS("Own time", SECONDS), IOTIDE_BARS("In I/O", SECONDS),
-        IOTIDE_BARS("Read", BYTES),       IOTIDE_BARS("Written", BYTES)};
     const char *caption = iotide_doc_format(
         doc, "Times are means over the ranks that entered a region; calls and bytes are totals.%s",
         shown == tree->count
             ? ""
             : iotide_doc_format(doc, " %zu regions are left out.", tree->count - shown));
-    struct iotide_doc_table *table = iotide_doc_table(doc, IOTIDE_FULL_WIDTH, "Region tree",
-                                                      caption, COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
+    struct iotide_table_writer table =
+        iotide_table_as_doc(doc, IOTIDE_FULL_WIDTH, "Region tree", caption);
     for (size_t i = 0; i < tree->count; i++) {
         const struct iotide_region_node *node = &tree->nodes[i];
         const struct iotide_rank_spread *time =
             &node->metrics[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE];
         if (!is_shown[i])
             continue;
-        iotide_cell_branch(table, name_of(node), node->depth);
-        iotide_cell_number(table, total(node, IOTIDE_MEASURE_CALLS));
-        iotide_cell_number(table, time->mean);
-        iotide_cell_number(table, node->ranks == 1 ? NAN : time->max);
-        iotide_cell_number(table, mean(node, IOTIDE_MEASURE_TIME, IOTIDE_EXCLUSIVE));
-        iotide_cell_number(table, mean(node, IOTIDE_MEASURE_IO_TIME, IOTIDE_INCLUSIVE));
-        iotide_cell_number(table, total(node, IOTIDE_MEASURE_BYTES_READ));
-        iotide_cell_number(table, total(node, IOTIDE_MEASURE_BYTES_WRITTEN));
+        iotide_col_branch(&table, "Region", name_of(node), node->depth);
+        iotide_col_double(&table, NULL, "Calls", IOTIDE_AS_COUNT,
+                          total(node, IOTIDE_MEASURE_CALLS));
+        iotide_col_double(&table, NULL, "Time", IOTIDE_AS_SECONDS | IOTIDE_BAR, time->mean);
+        iotide_col_double(&table, NULL, "Slowest rank", IOTIDE_AS_SECONDS,
+                          node->ranks == 1 ? NAN : time->max);
+        iotide_col_double(&table, NULL, "Own time", IOTIDE_AS_SECONDS | IOTIDE_BAR,
+                          mean(node, IOTIDE_MEASURE_TIME, IOTIDE_EXCLUSIVE));
+        iotide_col_double(&table, NULL, "In I/O", IOTIDE_AS_SECONDS | IOTIDE_BAR,
+                          mean(node, IOTIDE_MEASURE_IO_TIME, IOTIDE_INCLUSIVE));
+        iotide_col_double(&table, NULL, "Read", IOTIDE_AS_BYTES | IOTIDE_BAR,
+                          total(node, IOTIDE_MEASURE_BYTES_READ));
+        iotide_col_double(&table, NULL, "Written", IOTIDE_AS_BYTES | IOTIDE_BAR,
+                          total(node, IOTIDE_MEASURE_BYTES_WRITTEN));
+        iotide_end_row(&table);
     }
 }
 

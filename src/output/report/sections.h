@@ -4,6 +4,7 @@
 
 #include "output/doc/chart.h"
 #include "output/report/report.h"
+#include "output/usage_columns.h"
 
 /* Tables are cut at this many rows, or when their names have taken this many bytes. */
 enum { IOTIDE_MOST_TABLE_ROWS = 1000, IOTIDE_MOST_NAME_BYTES = 100000 };

@@ -193,29 +193,27 @@ void iotide_add_offsets(struct iotide_doc *doc, const struct iotide_report_data 
         add_track(doc, report_data, &report_data->map.tracks[i]);
 }
 
-static void add_mode_row(struct iotide_doc_table *table, enum iotide_mode mode,
+static void add_mode_row(struct iotide_table_writer *table, enum iotide_mode mode,
                          enum iotide_activity direction, const struct iotide_mode_use *use)
 {
-    iotide_cell_text(table, IOTIDE_MODE_TITLES[mode]);
-    iotide_cell_text(table, IOTIDE_ACTIVITY_TITLES[direction]);
-    iotide_cell_number(table, use->bytes);
-    iotide_cell_number(table, use->active_s);
-    iotide_cell_number(table, iotide_known_ratio(use->bytes, use->active_s));
+    iotide_col_text(table, NULL, "Mode", IOTIDE_AS_WORDS, IOTIDE_MODE_TITLES[mode]);
+    iotide_col_text(table, NULL, "Direction", IOTIDE_AS_WORDS, IOTIDE_ACTIVITY_TITLES[direction]);
+    iotide_col_double(table, NULL, "Bytes", IOTIDE_AS_BYTES | IOTIDE_BAR, use->bytes);
+    iotide_col_double(table, NULL, "Time under way", IOTIDE_AS_SECONDS | IOTIDE_BAR, use->active_s);
+    iotide_col_double(table, NULL, "Bandwidth", IOTIDE_AS_RATE | IOTIDE_BAR,
+                      iotide_known_ratio(use->bytes, use->active_s));
+    iotide_end_row(table);
 }
 
 void iotide_add_modes(struct iotide_doc *doc, const struct iotide_modes *modes,
                       struct iotide_span span)
 {
-    static const struct iotide_doc_column COLUMNS[] = {
-        IOTIDE_WORDS("Mode"), IOTIDE_WORDS("Direction"), IOTIDE_BARS("Bytes", BYTES),
-        IOTIDE_BARS("Time under way", SECONDS), IOTIDE_BARS("Bandwidth", RATE)};
     const struct iotide_mode_use *async = modes->of[IOTIDE_MODE_ASYNC];
     if (!async[IOTIDE_READING].curve.values && !async[IOTIDE_WRITING].curve.values)
         return;
     iotide_doc_section(doc, "modes", "Modes");
-    struct iotide_doc_table *table =
-        iotide_doc_table(doc, IOTIDE_FULL_WIDTH, "Synchronous and asynchronous transfers",
-                         IOTIDE_MODES_CAPTION, COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
+    struct iotide_table_writer table = iotide_table_as_doc(
+        doc, IOTIDE_FULL_WIDTH, "Synchronous and asynchronous transfers", IOTIDE_MODES_CAPTION);
     for (enum iotide_activity direction = 0; direction <= IOTIDE_WRITING; direction++) {
         struct iotide_chart *chart = iotide_doc_chart(
             doc, &(struct iotide_chart_plan){.title = direction == IOTIDE_READING
@@ -230,7 +228,7 @@ void iotide_add_modes(struct iotide_doc *doc, const struct iotide_modes *modes,
                                            use->curve.values};
             if (!use->curve.values)
                 continue;
-            add_mode_row(table, mode, direction, use);
+            add_mode_row(&table, mode, direction, use);
             iotide_chart_steps(chart, &series, use->curve.count, use->curve.origin_s,
                                use->curve.width_s);
         }

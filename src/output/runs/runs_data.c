@@ -1,23 +1,24 @@
+/* runs_data.c: runs and their comparison as JSON and CSV. */
 #include <math.h>
 
 #include "analysis/runs/timings.h"
-#include "base/json.h"
-#include "output/csv.h"
 #include "output/runs/runs.h"
+#include "output/table.h"
 
-static void put_rank(struct iotide_json *json, const struct iotide_rank_io *io)
+static void rank_columns(struct iotide_table_writer *table, const struct iotide_rank_io *io)
 {
-    iotide_json_line_object(json, NULL);
-    iotide_json_nonneg_int(json, "rank", io->rank);
-    iotide_json_nonneg_int(json, "operations", io->operations);
-    iotide_json_nonneg_int(json, "bytes_read", io->bytes_read);
-    iotide_json_nonneg_int(json, "bytes_written", io->bytes_written);
-    iotide_json_nonneg_double(json, "busy_s", io->busy_s);
-    iotide_json_bool(json, "busy_is_estimate", io->busy_is_estimate);
-    iotide_json_nonneg_double(json, "busy_share", iotide_busy_share(io));
-    iotide_json_nonneg_double(json, "busy_bytes_per_s", iotide_busy_bandwidth(io));
-    iotide_json_text(json, "backends", io->backends);
-    iotide_json_end(json);
+    iotide_col_int(table, "rank", NULL, IOTIDE_AS_INDEX, io->rank);
+    iotide_col_int(table, "operations", NULL, IOTIDE_AS_COUNT, io->operations);
+    iotide_col_int(table, "bytes_read", NULL, IOTIDE_AS_BYTES, io->bytes_read);
+    iotide_col_int(table, "bytes_written", NULL, IOTIDE_AS_BYTES, io->bytes_written);
+    iotide_col_double(table, "busy_s", NULL, IOTIDE_AS_SECONDS, io->busy_s);
+    if (table->form == IOTIDE_IN_JSON) {
+        iotide_col_bool(table, "busy_is_estimate", NULL, io->busy_is_estimate);
+        iotide_col_double(table, "busy_share", NULL, IOTIDE_AS_SHARE, iotide_busy_share(io));
+        iotide_col_double(table, "busy_bytes_per_s", NULL, IOTIDE_AS_RATE,
+                          iotide_busy_bandwidth(io));
+    }
+    iotide_col_text(table, "backends", NULL, IOTIDE_AS_NAME, io->backends);
 }
 
 static void put_trial(struct iotide_json *json, const struct iotide_run *run,
@@ -30,10 +31,12 @@ static void put_trial(struct iotide_json *json, const struct iotide_run *run,
     if (with_io) {
         iotide_json_nonneg_double(json, "read_skew", iotide_read_skew(run, trial));
         iotide_json_bool(json, "some_read_nothing", isinf(iotide_read_skew(run, trial)));
-        iotide_json_array(json, "ranks");
-        for (size_t i = 0; i < trial->rank_count; i++)
-            put_rank(json, &run->ranks.items[trial->first_rank + i]);
-        iotide_json_end(json);
+        struct iotide_table_writer table = iotide_table_as_json(json, "ranks");
+        for (size_t i = 0; i < trial->rank_count; i++) {
+            rank_columns(&table, &run->ranks.items[trial->first_rank + i]);
+            iotide_end_row(&table);
+        }
+        iotide_table_end(&table);
     }
     iotide_json_end(json);
 }
@@ -135,37 +138,31 @@ void iotide_print_runs_json(FILE *out, const struct iotide_runs_page *page)
     iotide_json_end(&json);
 }
 
-static void put_row(struct iotide_csv *csv, const struct iotide_run *run,
+static void put_row(struct iotide_table_writer *csv, const struct iotide_run *run,
                     const struct iotide_trial *trial, const struct iotide_rank_io *io)
 {
-    iotide_csv_text(csv, run->id);
-    iotide_csv_text(csv, trial->query);
-    iotide_csv_count(csv, trial->iteration);
-    iotide_csv_text(csv, trial->error ? "error" : "success");
-    iotide_csv_nonneg_double(csv, trial->duration_s);
-    if (io) {
-        iotide_csv_count(csv, io->rank);
-        iotide_csv_count(csv, io->operations);
-        iotide_csv_count(csv, io->bytes_read);
-        iotide_csv_count(csv, io->bytes_written);
-        iotide_csv_nonneg_double(csv, io->busy_s);
-        iotide_csv_text(csv, io->backends);
-    }
-    iotide_csv_end_row(csv);
+    iotide_col_text(csv, "run", NULL, IOTIDE_AS_NAME, run->id);
+    iotide_col_text(csv, "query", NULL, IOTIDE_AS_NAME, trial->query);
+    iotide_col_int(csv, "iteration", NULL, IOTIDE_AS_INDEX, trial->iteration);
+    iotide_col_text(csv, "status", NULL, IOTIDE_AS_NAME, trial->error ? "error" : "success");
+    iotide_col_double(csv, "duration_s", NULL, IOTIDE_AS_SECONDS, trial->duration_s);
+    if (io)
+        rank_columns(csv, io);
+    iotide_end_row(csv);
 }
 
 void iotide_print_runs_csv(FILE *out, const struct iotide_runs_page *page)
 {
     static const struct iotide_rank_io NONE = {-1, -1, -1, -1, -1, -1, false, NULL};
-    struct iotide_csv csv = {.out = out};
-    fprintf(out, "run,query,iteration,status,duration_s%s\n",
-            page->with_io ? ",rank,operations,bytes_read,bytes_written,busy_s,backends" : "");
+    const struct iotide_rank_io *no_io = page->with_io ? &NONE : NULL;
+    struct iotide_table_writer csv = iotide_table_as_csv(out);
+    put_row(&csv, &(struct iotide_run){0}, &(struct iotide_trial){0}, no_io); /* the header */
     for (size_t number = 0; number < page->run_count; number++) {
         const struct iotide_run *run = &page->runs[number];
         for (size_t i = 0; i < run->trials.count; i++) {
             const struct iotide_trial *trial = &run->trials.items[i];
             if (!page->with_io || !trial->rank_count)
-                put_row(&csv, run, trial, page->with_io ? &NONE : NULL);
+                put_row(&csv, run, trial, no_io);
             for (size_t k = 0; page->with_io && k < trial->rank_count; k++)
                 put_row(&csv, run, trial, &run->ranks.items[trial->first_rank + k]);
         }

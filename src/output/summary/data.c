@@ -6,8 +6,7 @@
 #include "output/caveats.h"
 #include "output/period/period.h"
 #include "output/regions.h"
-#include "output/summary/summary.h"
-#include "output/usage_cells.h"
+#include "output/summary/text.h"
 
 static void put_job(struct iotide_json *json, const struct iotide_summary *summary)
 {
@@ -36,12 +35,6 @@ static void put_job(struct iotide_json *json, const struct iotide_summary *summa
     iotide_json_end(json);
 }
 
-static void put_busy(struct iotide_json *json, struct iotide_busy busy)
-{
-    iotide_json_nonneg_double(json, "busy_s", busy.seconds);
-    iotide_json_bool(json, "busy_is_estimate", busy.is_estimate);
-}
-
 static void put_totals(struct iotide_json *json, const struct iotide_summary *summary)
 {
     const struct iotide_job *job = summary->job;
@@ -49,7 +42,8 @@ static void put_totals(struct iotide_json *json, const struct iotide_summary *su
     iotide_json_usage(json, &summary->total);
     iotide_json_nonneg_int(json, "files", summary->files);
     iotide_json_nonneg_int(json, "bytes_asked", summary->asked_bytes);
-    put_busy(json, summary->busy);
+    iotide_json_nonneg_double(json, "busy_s", summary->busy.seconds);
+    iotide_json_bool(json, "busy_is_estimate", summary->busy.is_estimate);
     iotide_json_nonneg_double(json, "busy_share", summary->busy_share);
     iotide_json_nonneg_double(json, "busy_bytes_per_s", summary->busy_bytes_per_s);
     iotide_json_nonneg_double(json, "least_cache_share", summary->cache_share);
@@ -84,36 +78,18 @@ static void put_time_split(struct iotide_json *json, const struct iotide_time_sp
     iotide_json_end(json);
 }
 
-static void put_layers(struct iotide_json *json, const struct iotide_summary *summary)
+static void put_tables(struct iotide_json *json, const struct iotide_summary *summary)
 {
+    struct iotide_table_writer table = iotide_row_as_json(json);
     iotide_json_object(json, "layers");
-    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
-        const struct iotide_layer_summary *sum = &summary->layers[layer];
-        if (!sum->present)
-            continue;
-        iotide_json_line_object(json, iotide_layer_name(layer));
-        iotide_json_usage(json, &sum->usage);
-        iotide_json_nonneg_int(json, "files", sum->files);
-        iotide_json_bool(json, "in_totals", sum->counted);
-        iotide_json_end(json);
-    }
+    iotide_layer_rows(&table, summary);
     iotide_json_end(json);
-}
-
-static void put_places(struct iotide_json *json, const struct iotide_summary *summary)
-{
-    iotide_json_array(json, "file_systems");
-    for (size_t i = 0; i < summary->file_systems.count; i++) {
-        const struct iotide_file_system *system = &summary->file_systems.items[i];
-        iotide_json_line_object(json, NULL);
-        iotide_json_text(json, "mount", system->mount ? system->mount->path : NULL);
-        iotide_json_text(json, "type", system->mount ? system->mount->type : NULL);
-        iotide_json_bool(json, "in_memory", system->in_memory);
-        iotide_json_usage(json, &system->usage);
-        iotide_json_end(json);
-    }
-    iotide_json_end(json);
-    iotide_json_top_files(json, summary->top_files.items, summary->top_files.count);
+    table = iotide_table_as_json(json, "file_systems");
+    iotide_file_system_rows(&table, summary, SIZE_MAX);
+    iotide_table_end(&table);
+    table = iotide_table_as_json(json, "top_files");
+    iotide_top_file_rows(&table, NULL, summary->top_files.items, summary->top_files.count, 0);
+    iotide_table_end(&table);
 }
 
 #define SIZE_BIN_SUFFIX(suffix, limit) suffix,
@@ -165,22 +141,6 @@ static void put_distributions(struct iotide_json *json, const struct iotide_summ
     iotide_json_end(json);
 }
 
-static void put_process(struct iotide_json *json, const struct iotide_process *process)
-{
-    static const struct iotide_process NOBODY = {.pid = IOTIDE_UNKNOWN,
-                                                 .parent_pid = IOTIDE_UNKNOWN};
-    process = process ? process : &NOBODY;
-    iotide_json_nonneg_int(json, "pid", process->pid);
-    iotide_json_nonneg_int(json, "parent_pid", process->parent_pid);
-    iotide_json_known_text(json, "host", process->host);
-    iotide_json_known_text(json, "command", process->command);
-    iotide_json_text(json, "ending", iotide_ending_name(process->ending));
-    iotide_json_nonneg_int(json, "exit_status",
-                           process->ending == IOTIDE_ENDING_EXITED ? process->ending_code : -1);
-    iotide_json_nonneg_int(json, "signal",
-                           process->ending == IOTIDE_ENDING_KILLED ? process->ending_code : -1);
-}
-
 static void put_skew(struct iotide_json *json, const char *key, const struct iotide_skew *skew)
 {
     iotide_json_line_object(json, key);
@@ -194,27 +154,10 @@ static void put_skew(struct iotide_json *json, const char *key, const struct iot
 
 static void put_ranks(struct iotide_json *json, const struct iotide_summary *summary)
 {
-    iotide_json_array(json, "ranks");
-    for (size_t i = 0; i < summary->ranks.count; i++) {
-        const struct iotide_rank *row = &summary->ranks.items[i];
-        iotide_json_line_object(json, NULL);
-        iotide_json_nonneg_int(json, "rank", row->rank);
-        iotide_json_usage(json, &row->usage);
-        iotide_json_bool(json, "is_exact", !summary->has_shared);
-        iotide_json_nonneg_double(json, "wall_s", row->wall_s);
-        put_busy(json, row->busy);
-        iotide_json_nonneg_double(json, "busy_share",
-                                  iotide_known_ratio(row->busy.seconds, row->wall_s));
-        double rate =
-            iotide_known_ratio((double)iotide_usage_bytes(&row->usage), row->busy.seconds);
-        iotide_json_nonneg_double(json, "busy_bytes_per_s",
-                                  summary->has_shared ? IOTIDE_UNKNOWN : rate);
-        iotide_json_nonneg_double(json, "mpi_s", row->mpi_s);
-        iotide_json_nonneg_int(json, "processes", (int64_t)row->process_count);
-        put_process(json, row->process);
-        iotide_json_end(json);
-    }
-    iotide_json_end(json);
+    struct iotide_table_writer table = iotide_table_as_json(json, "ranks");
+    for (size_t i = 0; i < summary->ranks.count; i++)
+        iotide_rank_row(&table, summary, &summary->ranks.items[i]);
+    iotide_table_end(&table);
     iotide_json_line_array(json, "idle_ranks");
     for (size_t i = 0; i < summary->ranks.count; i++)
         if (iotide_rank_is_idle(summary, &summary->ranks.items[i]))
@@ -235,8 +178,7 @@ void iotide_print_summary_json(FILE *out, const struct iotide_summary *summary)
     put_job(&json, summary);
     put_totals(&json, summary);
     put_time_split(&json, &summary->time_split);
-    put_layers(&json, summary);
-    put_places(&json, summary);
+    put_tables(&json, summary);
     iotide_json_summary_parallel(&json, summary);
     iotide_json_summary_routes(&json, summary);
     put_distributions(&json, summary);
@@ -250,26 +192,25 @@ void iotide_print_summary_json(FILE *out, const struct iotide_summary *summary)
 }
 
 /* `times` is NULL for a scope that has no wall time or busy time. */
-static void put_row(struct iotide_csv *csv, const char *scope, const char *name,
+static void put_row(struct iotide_table_writer *csv, const char *scope, const char *name,
                     const struct iotide_usage *usage, const struct iotide_rank *times)
 {
-    iotide_csv_text(csv, scope);
-    iotide_csv_text(csv, name);
-    iotide_csv_usage(csv, usage);
-    iotide_csv_nonneg_double(csv, times ? times->wall_s : NAN);
-    iotide_csv_nonneg_double(csv, times ? times->busy.seconds : NAN);
-    iotide_csv_text(csv, !times ? NULL : times->busy.is_estimate ? "true" : "false");
-    iotide_csv_end_row(csv);
+    iotide_col_text(csv, "scope", NULL, IOTIDE_AS_NAME, scope);
+    iotide_col_text(csv, "name", NULL, IOTIDE_AS_NAME, name);
+    iotide_usage_columns(csv, usage, 0);
+    iotide_col_double(csv, "wall_s", NULL, IOTIDE_AS_SECONDS, times ? times->wall_s : NAN);
+    iotide_col_double(csv, "busy_s", NULL, IOTIDE_AS_SECONDS, times ? times->busy.seconds : NAN);
+    iotide_col_text(csv, "busy_is_estimate", NULL, IOTIDE_AS_NAME,
+                    !times                    ? NULL
+                    : times->busy.is_estimate ? "true"
+                                              : "false");
+    iotide_end_row(csv);
 }
 
 void iotide_print_summary_csv(FILE *out, const struct iotide_summary *summary)
 {
-    struct iotide_csv csv = {.out = out};
-    iotide_csv_text(&csv, "scope");
-    iotide_csv_text(&csv, "name");
-    iotide_csv_usage_titles(&csv);
-    fputs(",wall_s,busy_s,busy_is_estimate", out);
-    iotide_csv_end_row(&csv);
+    struct iotide_table_writer csv = iotide_table_as_csv(out);
+    put_row(&csv, NULL, NULL, &summary->total, NULL); /* the header */
     put_row(&csv, "job", summary->job->command, &summary->total,
             &(struct iotide_rank){.wall_s = summary->job->wall_s, .busy = summary->busy});
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)

@@ -31,37 +31,38 @@ void iotide_print_summary_amplifications(const struct iotide_summary_page *page)
     }
 }
 
-static void add_share(struct iotide_grid *grid, const struct iotide_rank_share *share)
+static void share_columns(struct iotide_table_writer *table, const struct iotide_rank_share *share,
+                          bool is_slowest)
 {
-    iotide_grid_format(grid, IOTIDE_STYLE_PLAIN, "%s: %s",
-                       share->rank < 0 ? "-" : iotide_double_text((double)share->rank).text,
-                       iotide_duration_text(share->seconds).text);
+    iotide_col_nest(table, is_slowest ? "slowest" : "fastest");
+    iotide_col_int(table, "rank", is_slowest ? "Slowest rank|" : "Fastest rank|", IOTIDE_AS_INDEX,
+                   share->rank);
+    iotide_col_int(table, "bytes", NULL, IOTIDE_AS_BYTES, share->bytes);
+    iotide_col_double(table, "time_s", "Its time|",
+                      IOTIDE_AS_SECONDS | (is_slowest ? IOTIDE_BAR : 0), share->seconds);
+    iotide_col_int(table, NULL, "Its bytes|", IOTIDE_AS_BYTES, share->bytes);
+    iotide_col_printf(table, is_slowest ? "|slowest rank" : "|fastest rank", 0, "%s: %s",
+                      iotide_quantity_text(IOTIDE_AS_INDEX, (double)share->rank).text,
+                      iotide_duration_text(share->seconds).text);
+    iotide_col_unnest(table);
 }
 
-int iotide_print_summary_shared_files(const struct iotide_summary_page *page)
+void iotide_shared_file_rows(struct iotide_table_writer *table,
+                             const struct iotide_summary *summary, size_t count)
 {
-    static const struct iotide_grid_column COLUMNS[] = {{"shared file", IOTIDE_ALIGN_PATH},
-                                                        {"layer", IOTIDE_ALIGN_LEFT},
-                                                        {"fastest rank", IOTIDE_ALIGN_RIGHT},
-                                                        {"slowest rank", IOTIDE_ALIGN_RIGHT},
-                                                        {"deviation", IOTIDE_ALIGN_RIGHT}};
-    const struct iotide_summary *summary = page->summary;
-    if (!summary->shared_files.count)
-        return 0;
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
-    for (size_t i = 0; i < summary->shared_files.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const struct iotide_shared_file *file = &summary->shared_files.items[i];
-        iotide_grid_cell(&grid, file->path);
-        iotide_grid_cell(&grid, iotide_layer_name(file->layer));
-        add_share(&grid, &file->fastest);
-        add_share(&grid, &file->slowest);
-        iotide_grid_cell(&grid, iotide_duration_text(sqrt(file->time_variance)).text);
+        iotide_col_text(table, "path", "Path|shared file", IOTIDE_AS_PATH, file->path);
+        iotide_col_text(table, "layer", "layer", IOTIDE_AS_NAME, iotide_layer_name(file->layer));
+        iotide_col_int(table, "ranks", "Ranks|", IOTIDE_AS_COUNT, file->ranks);
+        iotide_col_int(table, "bytes", NULL, IOTIDE_AS_BYTES, file->bytes);
+        share_columns(table, &file->fastest, false);
+        share_columns(table, &file->slowest, true);
+        iotide_col_double(table, NULL, "|deviation", IOTIDE_AS_SECONDS, sqrt(file->time_variance));
+        iotide_col_double(table, "time_variance", NULL, IOTIDE_AS_COUNT, file->time_variance);
+        iotide_col_double(table, "bytes_variance", NULL, IOTIDE_AS_COUNT, file->bytes_variance);
+        iotide_end_row(table);
     }
-    putc('\n', page->screen->out);
-    int result = iotide_grid_print(&grid, page->screen);
-    iotide_print_rows_cut(page->screen, summary->shared_file_count - summary->shared_files.count,
-                          "iotide summary --all");
-    return result;
 }
 
 static void put_flow(struct iotide_json *json, const char *key, enum iotide_layer layer,
@@ -72,16 +73,6 @@ static void put_flow(struct iotide_json *json, const char *key, enum iotide_laye
     iotide_json_nonneg_int(json, "calls", flow->calls);
     iotide_json_nonneg_int(json, "bytes", flow->bytes);
     iotide_json_nonneg_double(json, "time_s", flow->seconds);
-    iotide_json_end(json);
-}
-
-static void put_share(struct iotide_json *json, const char *key,
-                      const struct iotide_rank_share *share)
-{
-    iotide_json_object(json, key);
-    iotide_json_nonneg_int(json, "rank", share->rank);
-    iotide_json_nonneg_int(json, "bytes", share->bytes);
-    iotide_json_nonneg_double(json, "time_s", share->seconds);
     iotide_json_end(json);
 }
 
@@ -97,19 +88,7 @@ void iotide_json_summary_parallel(struct iotide_json *json, const struct iotide_
         iotide_json_end(json);
     }
     iotide_json_end(json);
-    iotide_json_array(json, "shared_files");
-    for (size_t i = 0; i < summary->shared_files.count; i++) {
-        const struct iotide_shared_file *file = &summary->shared_files.items[i];
-        iotide_json_line_object(json, NULL);
-        iotide_json_text(json, "path", file->path);
-        iotide_json_text(json, "layer", iotide_layer_name(file->layer));
-        iotide_json_nonneg_int(json, "ranks", file->ranks);
-        iotide_json_nonneg_int(json, "bytes", file->bytes);
-        put_share(json, "fastest", &file->fastest);
-        put_share(json, "slowest", &file->slowest);
-        iotide_json_nonneg_double(json, "time_variance", file->time_variance);
-        iotide_json_nonneg_double(json, "bytes_variance", file->bytes_variance);
-        iotide_json_end(json);
-    }
-    iotide_json_end(json);
+    struct iotide_table_writer table = iotide_table_as_json(json, "shared_files");
+    iotide_shared_file_rows(&table, summary, summary->shared_files.count);
+    iotide_table_end(&table);
 }

@@ -41,7 +41,7 @@ static bool goes_by_pid(const struct iotide_summary *summary, const struct iotid
 
 static struct iotide_number id_text(int64_t id)
 {
-    return id >= 0 ? iotide_double_text((double)id) : iotide_count_text(id);
+    return iotide_quantity_text(IOTIDE_AS_INDEX, (double)id);
 }
 
 const char *iotide_short_command(const char *command)
@@ -50,25 +50,40 @@ const char *iotide_short_command(const char *command)
     return slash ? slash + 1 : command;
 }
 
-static void add_row(struct iotide_grid *grid, const struct iotide_summary *summary,
-                    const struct iotide_rank *row)
+void iotide_rank_row(struct iotide_table_writer *table, const struct iotide_summary *summary,
+                     const struct iotide_rank *rank)
 {
-    bool by_pid = goes_by_pid(summary, row);
-    bool has_rank = !by_pid || (!summary->job->ranks_are_processes && row->rank >= 0);
-    double busy_s = row->busy.seconds;
-    iotide_grid_cell(grid, has_rank ? id_text(row->rank).text : "");
-    iotide_grid_cell(grid, by_pid ? id_text(pid_of(row)).text : "");
-    iotide_grid_count(grid, row->usage.metrics[IOTIDE_OPERATIONS]);
-    iotide_grid_bytes(grid, &row->usage);
-    iotide_grid_format(grid, IOTIDE_STYLE_PLAIN, "%s%s",
-                       row->busy.is_estimate && busy_s > 0 ? "~" : "",
-                       iotide_duration_text(busy_s).text);
-    double rate = iotide_known_ratio((double)iotide_usage_bytes(&row->usage), busy_s);
-    iotide_grid_cell(
-        grid, by_pid ? "" : iotide_percent_text(iotide_known_ratio(busy_s, row->wall_s)).text);
-    iotide_grid_cell(grid, by_pid || summary->has_shared ? "" : iotide_rate_text(rate).text);
-    iotide_grid_styled(grid, IOTIDE_STYLE_BAD, iotide_ending_text(row->process).text);
-    iotide_grid_cell(grid, by_pid ? iotide_short_command(row->process->command) : "");
+    static const struct iotide_process NO_PROCESS = {.pid = IOTIDE_UNKNOWN,
+                                                     .parent_pid = IOTIDE_UNKNOWN};
+    const struct iotide_process *process = rank->process ? rank->process : &NO_PROCESS;
+    bool by_pid = goes_by_pid(summary, rank);
+    bool has_rank = !by_pid || (!summary->job->ranks_are_processes && rank->rank >= 0);
+    unsigned unless_pid = by_pid ? IOTIDE_BLANK : 0, if_pid = by_pid ? 0 : IOTIDE_BLANK;
+    double busy_s = rank->busy.seconds;
+    double rate = iotide_known_ratio((double)iotide_usage_bytes(&rank->usage), busy_s);
+    iotide_col_int(table, "rank", "rank", IOTIDE_AS_INDEX | (has_rank ? 0 : IOTIDE_BLANK),
+                   rank->rank);
+    iotide_col_int(table, NULL, "pid", IOTIDE_AS_INDEX | if_pid, process->pid);
+    iotide_usage_columns(table, &rank->usage, IOTIDE_SHOW_OPS);
+    iotide_col_bool(table, "is_exact", NULL, !summary->has_shared);
+    iotide_col_double(table, "wall_s", NULL, IOTIDE_AS_SECONDS, rank->wall_s);
+    iotide_col_double(
+        table, "busy_s", "busy",
+        IOTIDE_AS_SECONDS | (rank->busy.is_estimate && busy_s > 0 ? IOTIDE_ESTIMATE : 0), busy_s);
+    iotide_col_bool(table, "busy_is_estimate", NULL, rank->busy.is_estimate);
+    iotide_col_double(table, "busy_share", "share", IOTIDE_AS_SHARE | unless_pid,
+                      iotide_known_ratio(busy_s, rank->wall_s));
+    iotide_col_double(table, "busy_bytes_per_s", summary->has_shared ? NULL : "bandwidth",
+                      IOTIDE_AS_RATE | unless_pid, summary->has_shared ? IOTIDE_UNKNOWN : rate);
+    iotide_col_double(table, "mpi_s", NULL, IOTIDE_AS_SECONDS, rank->mpi_s);
+    iotide_col_int(table, "processes", NULL, IOTIDE_AS_COUNT, (int64_t)rank->process_count);
+    iotide_identity_columns(table, process);
+    iotide_ending_columns(table, process);
+    iotide_col_text(table, NULL, "ended", IOTIDE_AS_NAME | IOTIDE_STYLED(IOTIDE_STYLE_BAD),
+                    iotide_ending_text(process).text);
+    iotide_col_text(table, NULL, "command", IOTIDE_AS_WORDS,
+                    by_pid ? iotide_short_command(process->command) : "");
+    iotide_end_row(table);
 }
 
 static bool was_killed(const struct iotide_rank *row)
@@ -182,22 +197,14 @@ static bool any_row_has_figures(const struct iotide_summary *summary)
 
 static int print_table(const struct iotide_summary_page *page)
 {
-    static const struct iotide_grid_column COLUMNS[] = {
-        {"rank", IOTIDE_ALIGN_RIGHT},    {"pid", IOTIDE_ALIGN_RIGHT},
-        {"ops", IOTIDE_ALIGN_RIGHT},     {"read", IOTIDE_ALIGN_RIGHT},
-        {"written", IOTIDE_ALIGN_RIGHT}, {"busy", IOTIDE_ALIGN_RIGHT},
-        {"share", IOTIDE_ALIGN_RIGHT},   {"bandwidth", IOTIDE_ALIGN_RIGHT},
-        {"ended", IOTIDE_ALIGN_LEFT},    {"command", IOTIDE_ALIGN_WORDS}};
     const struct iotide_summary *summary = page->summary;
     const struct iotide_rank *chosen[HEAVIEST + 2];
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
+    struct iotide_table_writer table = iotide_table_as_text(page->screen, 0);
     bool is_cut = !page->all && summary->ranks.count > MOST_UNCUT;
     size_t count = is_cut ? choose_rows(summary, chosen) : summary->ranks.count;
     for (size_t i = 0; i < count; i++)
-        add_row(&grid, summary, is_cut ? chosen[i] : &summary->ranks.items[i]);
-    int result = iotide_grid_print(&grid, page->screen);
-    iotide_print_rows_cut(page->screen, summary->ranks.count - count, "iotide summary --all");
-    return result;
+        iotide_rank_row(&table, summary, is_cut ? chosen[i] : &summary->ranks.items[i]);
+    return iotide_table_end_of(&table, summary->ranks.count, "iotide summary --all");
 }
 
 int iotide_print_summary_ranks(const struct iotide_summary_page *page)

@@ -23,34 +23,15 @@ void iotide_print_summary_route_facts(const struct iotide_screen *screen,
                            iotide_size_text(summary->mapped.bytes).text);
 }
 
-int iotide_print_summary_mapped_files(const struct iotide_summary_page *page)
-{
-    static const struct iotide_grid_column COLUMNS[] = {{"mapped files", IOTIDE_ALIGN_PATH},
-                                                        {"read", IOTIDE_ALIGN_RIGHT},
-                                                        {"written", IOTIDE_ALIGN_RIGHT}};
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
-    const struct iotide_mapped *mapped = &page->summary->mapped;
-    if (!mapped->top_count)
-        return 0;
-    for (size_t i = 0; i < mapped->top_count; i++) {
-        const struct iotide_file *file = &mapped->files.rows.items[i];
-        iotide_grid_path(&grid, file->path, file->kind);
-        iotide_grid_bytes(&grid, &file->usage);
-    }
-    putc('\n', page->screen->out);
-    int result = iotide_grid_print(&grid, page->screen);
-    iotide_print_rows_cut(page->screen, mapped->files.rows.count - mapped->top_count,
-                          "iotide files --layer MMAP");
-    return result;
-}
-
 static void put_mapped(struct iotide_json *json, const struct iotide_mapped *mapped)
 {
     iotide_json_object(json, "mapped");
     iotide_json_nonneg_int(json, "mappings", mapped->mappings);
     iotide_json_nonneg_int(json, "bytes_mapped", mapped->bytes);
     iotide_json_nonneg_int(json, "msyncs", mapped->syncs);
-    iotide_json_top_files(json, mapped->files.rows.items, mapped->top_count);
+    struct iotide_table_writer table = iotide_table_as_json(json, "top_files");
+    iotide_top_file_rows(&table, NULL, mapped->files.rows.items, mapped->top_count, 0);
+    iotide_table_end(&table);
     iotide_json_end(json);
 }
 

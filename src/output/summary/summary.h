@@ -16,10 +16,4 @@ int iotide_print_summary_text(const struct iotide_screen *screen,
 void iotide_print_summary_json(FILE *out, const struct iotide_summary *summary);
 void iotide_print_summary_csv(FILE *out, const struct iotide_summary *summary);
 
-struct iotide_json;
-/* The keys `became` and `shared_files`. */
-void iotide_json_summary_parallel(struct iotide_json *json, const struct iotide_summary *summary);
-
-void iotide_json_summary_routes(struct iotide_json *json, const struct iotide_summary *summary);
-
 #endif

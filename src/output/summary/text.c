@@ -32,16 +32,6 @@ static void append_count(struct line *line, const char *before, int64_t count, c
     append(line, "%s%s %s", before, iotide_count_text(count).text, count == 1 ? one : many);
 }
 
-void iotide_print_rows_cut(const struct iotide_screen *screen, size_t count, const char *advice)
-{
-    struct line line = {0};
-    if (!count)
-        return;
-    append(&line, "  ... and %s more (%s)", iotide_count_text((int64_t)count).text, advice);
-    iotide_screen_print(screen, IOTIDE_STYLE_FAINT, line.text);
-    putc('\n', screen->out);
-}
-
 static void print_title(const struct iotide_screen *screen, const struct iotide_job *job)
 {
     iotide_screen_style(screen, IOTIDE_STYLE_STRONG);

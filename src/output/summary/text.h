@@ -1,11 +1,12 @@
-/* text.h: the parts of the summary's screen. Each begins with an empty line, and prints
- * nothing if the job lacks what it shows. They return -1 if memory ran out. */
+/* text.h: the summary's tables and the parts of its screen. Each part begins with an empty line,
+ * and prints nothing if the job lacks what it shows. Those that can fail return -1 if memory ran
+ * out. */
 #ifndef IOTIDE_OUTPUT_SUMMARY_TEXT_H
 #define IOTIDE_OUTPUT_SUMMARY_TEXT_H
 
 #include "base/units.h"
 #include "output/summary/summary.h"
-#include "output/usage_cells.h"
+#include "output/usage_columns.h"
 
 struct iotide_summary_page {
     const struct iotide_screen *screen;
@@ -15,20 +16,31 @@ struct iotide_summary_page {
 
 int iotide_print_summary_tables(const struct iotide_summary_page *page);
 int iotide_print_summary_ranks(const struct iotide_summary_page *page);
-int iotide_print_summary_shared_files(const struct iotide_summary_page *page);
-/* This one goes on from the table of layers. */
+/* Continues the table of layers, with no empty line before it. */
 void iotide_print_summary_amplifications(const struct iotide_summary_page *page);
 
 /* "exit 1", "SIGKILL", "running", or empty for a success and for what is not known. */
 struct iotide_number iotide_ending_text(const struct iotide_process *process);
 /* Without the program's folder, which would fill the line. */
 const char *iotide_short_command(const char *command);
-/* Prints that `count` rows were cut, if any were. */
-void iotide_print_rows_cut(const struct iotide_screen *screen, size_t count, const char *advice);
+
+/* The tables that have several forms. They write rows; the caller ends the table. */
+void iotide_layer_rows(struct iotide_table_writer *table, const struct iotide_summary *summary);
+void iotide_file_system_rows(struct iotide_table_writer *table,
+                             const struct iotide_summary *summary, size_t most);
+void iotide_top_file_rows(struct iotide_table_writer *table, const char *title,
+                          const struct iotide_file *files, size_t count, unsigned shown);
+void iotide_shared_file_rows(struct iotide_table_writer *table,
+                             const struct iotide_summary *summary, size_t count);
+void iotide_rank_row(struct iotide_table_writer *table, const struct iotide_summary *summary,
+                     const struct iotide_rank *rank);
+
+/* The JSON members `became` and `shared_files`. */
+void iotide_json_summary_parallel(struct iotide_json *json, const struct iotide_summary *summary);
 
 /* routes.c */
 void iotide_print_summary_route_facts(const struct iotide_screen *screen,
                                       const struct iotide_summary *summary);
-int iotide_print_summary_mapped_files(const struct iotide_summary_page *page);
+void iotide_json_summary_routes(struct iotide_json *json, const struct iotide_summary *summary);
 
 #endif
