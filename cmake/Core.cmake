@@ -1,7 +1,7 @@
 # The library behind every command, and the command itself.
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     src/base/*.c src/schema/*.c src/spool/*.c src/model/*.c src/formats/*.c src/collect/journal/*.c src/collect/parts/*.c
+     src/base/*.c src/schema/*.c src/spool/*.c src/model/*.c src/formats/*.c src/collect/*.c
      src/analysis/*.c src/output/*.c src/api/options/*.c src/fleet/analysis/*.c src/fleet/output/*.c)
 add_library(iotide_core STATIC ${core_sources})
 target_include_directories(iotide_core PUBLIC src include)
@@ -32,14 +32,14 @@ endfunction()
 iotide_embed(iotide_page_style page.css)
 iotide_embed(iotide_page_script dom.js scales.js marks.js readout.js charts.js tables.js page.js)
 
-file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c src/collect/recording/*.c)
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(FILTER command_sources EXCLUDE REGEX "/src/cli/fleet/[^/]*$") # Dependencies.cmake adds them
 add_executable(iotide_command ${command_sources})
 set_target_properties(iotide_command PROPERTIES OUTPUT_NAME iotide)
 target_link_libraries(iotide_command PRIVATE iotide_core)
 if(IOTIDE_RECORDER)
   file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_property(SOURCE src/collect/recording/setup.c APPEND PROPERTY COMPILE_DEFINITIONS
+  set_property(SOURCE src/collect/supervisor/preload.c APPEND PROPERTY COMPILE_DEFINITIONS
                IOTIDE_FROM_COMMANDS_TO_LIBRARIES="${to_libraries}")
 endif()
 install(TARGETS iotide_command)

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "collect/parts/parts.h"
 #include "formats/input.h"
+#include "formats/parts/parts.h"
 #include "formats/stream/parser.h"
 #include "model/merge.h"
 

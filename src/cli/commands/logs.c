@@ -9,10 +9,11 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/settings.h"
 #include "cli/view.h"
-#include "collect/parts/parts.h"
-#include "collect/recording/setup.h"
+#include "collect/journal/spool.h"
 #include "formats/load.h"
+#include "formats/parts/parts.h"
 #include "output/csv.h"
 #include "output/grid.h"
 

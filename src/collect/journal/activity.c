@@ -25,7 +25,7 @@ uint64_t iotide_recording_activity(const char *path)
         return 0;
     struct iotide_names names = {0};
     uint64_t sum = 0;
-    (void)iotide_list_names(folder, IOTIDE_JOURNAL_PREFIX, &names);
+    (void)iotide_list_names(folder, ".", IOTIDE_JOURNAL_PREFIX, &names);
     for (size_t i = 0; i < names.count; i++) {
         struct iotide_journal_view view;
         if (iotide_view_open(&view, folder, names.items[i]) > 0)

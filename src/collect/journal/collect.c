@@ -253,7 +253,7 @@ static int collect_folder(int folder, const char *path,
     struct iotide_collector collector = {
         .job = job, .options = options, .tree = tree, .folder = folder};
     int result = 0;
-    if (iotide_list_names(folder, IOTIDE_JOURNAL_PREFIX, &collector.journal_names) < 0)
+    if (iotide_list_names(folder, ".", IOTIDE_JOURNAL_PREFIX, &collector.journal_names) < 0)
         result = iotide_fail_errno(error, path, "list");
     else if (collect(&collector) < 0)
         result = iotide_fail_memory(error);

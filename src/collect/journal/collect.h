@@ -15,8 +15,8 @@ struct iotide_child_exit_status {
 
 struct iotide_collect_options {
     /* What `iotide run` saw of its own children. */
-    const struct iotide_child_exit_status *sightings;
-    size_t sighting_count;
+    const struct iotide_child_exit_status *children;
+    size_t child_count;
     const struct iotide_proc_io *kernel;
 
     bool is_snapshot;    /* the job goes on */

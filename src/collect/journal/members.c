@@ -166,11 +166,11 @@ static int apply_endings(struct iotide_collector *collector, struct iotide_map *
 static int match_sightings(struct iotide_collector *collector)
 {
     const struct iotide_collect_options *options = collector->options;
-    for (size_t i = 0; i < options->sighting_count; i++) {
+    for (size_t i = 0; i < options->child_count; i++) {
         struct iotide_child_exit_status *sighting = iotide_push(&collector->sightings);
         if (!sighting)
             return -1;
-        *sighting = options->sightings[i];
+        *sighting = options->children[i];
     }
     if (collector->sightings.count)
         qsort(collector->sightings.items, collector->sightings.count,

@@ -65,7 +65,7 @@ void iotide_remote_scan_recording(const char *path)
     if (folder < 0)
         return;
     struct iotide_names names = {0};
-    (void)iotide_list_names(folder, IOTIDE_JOURNAL_PREFIX, &names);
+    (void)iotide_list_names(folder, ".", IOTIDE_JOURNAL_PREFIX, &names);
     for (size_t i = 0; i < names.count; i++) {
         struct iotide_journal_view view;
         bool has_mappings = iotide_view_open(&view, folder, names.items[i]) > 0 &&

@@ -3,18 +3,8 @@
 #ifndef IOTIDE_COLLECT_JOURNAL_SPOOL_H
 #define IOTIDE_COLLECT_JOURNAL_SPOOL_H
 
-#include "base/array.h"
-#include "base/error.h"
+#include "base/directory.h"
 #include "spool/recording.h"
-
-struct iotide_names {
-    char **items;
-    size_t count, capacity;
-};
-
-/* Adds the names in a folder that begin with `prefix`, sorted. -1 with errno set on failure. */
-int iotide_list_names(int folder, const char *prefix, struct iotide_names *names);
-void iotide_names_free(struct iotide_names *names);
 
 /* Adds the paths of the trees in one user's folder. -1 with errno set on failure. */
 int iotide_list_recordings(const char *spool, struct iotide_names *paths);
@@ -29,8 +19,8 @@ struct iotide_recording *iotide_recording_read(int folder, const char *path,
 
 /* True while `iotide run` or any process of the tree is alive. */
 bool iotide_recording_is_alive(const char *path);
-/* True if it is over and its log is still to be written. */
-bool iotide_recording_is_stale(const char *path);
+/* Says on stderr how many of the user's recordings have ended with no log, if any have. */
+void iotide_mention_stale_recordings(const struct iotide_settings *settings);
 /* True if the tree's maker has not finished its header. After a minute it never will, and the
  * folder is removed. */
 bool iotide_recording_discard_if_unborn(const char *path, int folder);

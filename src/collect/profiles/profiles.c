@@ -1,21 +1,21 @@
-#include "collect/recording/profiles.h"
+/* profiles.c: applies the requested recipes to a job, and names and writes their files. */
+#include "collect/profiles/profiles.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "base/fixed_text.h"
+#include "base/directory.h"
 #include "base/output_file.h"
-#include "cli/message.h"
+#include "base/say.h"
 #include "formats/cali/cali.h"
 #include "formats/cali/recipes/recipes.h"
+#include "formats/parts/parts.h"
 
 #define CONFIG_KEY "iotide.profile"
-#define FOLDER_KEY CONFIG_KEY ".folder"
+#define DIRECTORY_KEY CONFIG_KEY ".folder"
 #define ALONE_KEY CONFIG_KEY ".without_log"
 
 enum { RANDOM_LETTERS = 12 };
@@ -27,44 +27,45 @@ void iotide_keep_stdout_for_profiles(void)
     kept_stdout = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 
-bool iotide_profile_setting_is_valid(const char *text, bool speaks)
+bool iotide_profile_setting_is_valid(const char *text, bool reports)
 {
     struct iotide_config config = {0};
     struct iotide_error error;
     int result = iotide_config_add(&config, text, &error);
-    if (speaks && (result < 0 || *config.warning))
+    if (reports && (result < 0 || *config.warning))
         iotide_say("IOTIDE_PROFILE: %s", result < 0 ? error.message : config.warning);
     bool is_valid = config.recipes.count > 0;
     iotide_config_free(&config);
     return is_valid;
 }
 
-int iotide_order_profiles(struct iotide_job *job, struct iotide_profile_order order)
+int iotide_attach_profile_request(struct iotide_job *job, struct iotide_profile_request request)
 {
-    iotide_take_profile_order(job); /* the program cannot order any by setting these keys */
-    if (!order.config)
+    iotide_take_profile_request(job); /* a program must not request one through its metadata */
+    if (!request.config)
         return 0;
-    return iotide_job_add_metadata(job, CONFIG_KEY, order.config) < 0 ||
-                   iotide_job_add_metadata(job, FOLDER_KEY, order.folder) < 0 ||
-                   (order.without_log && iotide_job_add_metadata(job, ALONE_KEY, "true") < 0)
+    return iotide_job_add_metadata(job, CONFIG_KEY, request.config) < 0 ||
+                   iotide_job_add_metadata(job, DIRECTORY_KEY, request.directory) < 0 ||
+                   (request.without_log && iotide_job_add_metadata(job, ALONE_KEY, "true") < 0)
                ? -1
                : 0;
 }
 
-struct iotide_profile_order iotide_profile_order_of(const struct iotide_recording *tree)
+struct iotide_profile_request iotide_profile_request_of(const struct iotide_recording *recording)
 {
-    const char *text = iotide_setting_text(&tree->settings, IOTIDE_SETTING_PROFILE);
-    /* `run` has told of a mistake before it began. */
+    const char *text = iotide_setting_text(&recording->settings, IOTIDE_SETTING_PROFILE);
+    /* `run` has already reported a mistake in the setting, before it started the command. */
     bool is_valid =
-        iotide_profile_setting_is_valid(text, !tree->under_run && tree->launch.rank <= 0);
-    return (struct iotide_profile_order){is_valid ? text : NULL, tree->first_directory, false};
+        iotide_profile_setting_is_valid(text, !recording->under_run && recording->launch.rank <= 0);
+    return (struct iotide_profile_request){is_valid ? text : NULL, recording->first_directory,
+                                           false};
 }
 
-struct iotide_profile_order iotide_take_profile_order(struct iotide_job *job)
+struct iotide_profile_request iotide_take_profile_request(struct iotide_job *job)
 {
-    struct iotide_profile_order order = {iotide_job_metadata(job, CONFIG_KEY),
-                                         iotide_job_metadata(job, FOLDER_KEY),
-                                         iotide_job_metadata(job, ALONE_KEY) != NULL};
+    struct iotide_profile_request request = {iotide_job_metadata(job, CONFIG_KEY),
+                                             iotide_job_metadata(job, DIRECTORY_KEY),
+                                             iotide_job_metadata(job, ALONE_KEY) != NULL};
     size_t kept = 0;
     for (size_t i = 0; i < job->metadata.count; i++) {
         const char *key = job->metadata.items[i].key;
@@ -72,7 +73,7 @@ struct iotide_profile_order iotide_take_profile_order(struct iotide_job *job)
             job->metadata.items[kept++] = job->metadata.items[i];
     }
     job->metadata.count = kept;
-    return order.config && order.folder ? order : (struct iotide_profile_order){0};
+    return request.config && request.directory ? request : (struct iotide_profile_request){0};
 }
 
 static void add(struct iotide_buffer *path, const char *text)
@@ -123,13 +124,7 @@ static bool ends_with(const struct iotide_buffer *path, const char *end)
            memcmp(path->bytes + path->size - strlen(end), end, strlen(end)) == 0;
 }
 
-static void add_folder(struct iotide_buffer *path, const char *folder)
-{
-    add(path, folder);
-    add(path, *folder && !ends_with(path, "/") ? "/" : "");
-}
-
-/* Empty if memory ran out. */
+/* Sets path->failed if memory ran out. */
 static void choose_path(struct iotide_buffer *path, const struct iotide_job *job,
                         const struct iotide_recipe_order *order, const char *output,
                         const struct iotide_cali_profile *profile)
@@ -159,28 +154,14 @@ static void choose_path(struct iotide_buffer *path, const struct iotide_job *job
     iotide_buffer_u8(&name, '\0');
     path->failed = name.failed;
     if (!name.failed) {
-        add_folder(path, *name.bytes == '/' ? "" : order->folder);
+        add(path, *name.bytes == '/' ? "" : order->folder);
+        add(path, path->size && !ends_with(path, "/") ? "/" : "");
         iotide_buffer_add(path, name.bytes, name.size);
     }
     iotide_buffer_free(&name);
 }
 
-/* With the user's umask, as Caliper does: profiles are there to be shared. */
-static int make_folders(char *path, struct iotide_error *error)
-{
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        int result = access(path, F_OK) == 0 || mkdir(path, 0777) == 0 || errno == EEXIST
-                         ? 0
-                         : iotide_fail_errno(error, path, "make the folder");
-        *slash = '/';
-        if (result < 0)
-            return -1;
-    }
-    return 0;
-}
-
-/* In one write, so that other ranks' output cannot tear it. Closes `fd`. */
+/* Writes the profile at once, so that other ranks' output cannot tear it. Closes `fd`. */
 static int write_through(int fd, const char *name, const struct iotide_recipe *recipe,
                          const struct iotide_cali_profile *profile, struct iotide_error *error)
 {
@@ -202,7 +183,8 @@ static int write_file(char *path, const struct iotide_recipe *recipe,
     bool appends = iotide_recipe_is_on(recipe, IOTIDE_CALI_OPTION_APPEND);
     mode_t mask = umask(0);
     umask(mask);
-    if (make_folders(path, error) < 0)
+    /* The user's umask applies, as in Caliper: profiles are meant to be shared. */
+    if (iotide_make_parents(path, false, error) < 0)
         return -1;
     /* A link, a pipe or a device is written to, not replaced. */
     if (appends || (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)))
@@ -246,21 +228,12 @@ static void tell(const char *sentence)
     iotide_say("in the profile, %s", sentence);
 }
 
-static int compare_ranks(const void *a, const void *b)
-{
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 static int write_each_rank(const struct iotide_job *job, struct iotide_recipe_order order,
                            struct iotide_error *error)
 {
-    int64_t *ranks = calloc(job->processes.count + 1, sizeof *ranks);
+    int64_t *ranks = iotide_sorted_ranks(job);
     if (!ranks)
         return iotide_fail_memory(error);
-    for (size_t i = 0; i < job->processes.count; i++)
-        ranks[i] = job->processes.items[i].rank;
-    qsort(ranks, job->processes.count, sizeof *ranks, compare_ranks);
     int result = 0;
     for (size_t i = 0; result == 0 && i < job->processes.count; i++) {
         if (ranks[i] <= order.only_rank)
@@ -272,15 +245,15 @@ static int write_each_rank(const struct iotide_job *job, struct iotide_recipe_or
     return result;
 }
 
-void iotide_write_profiles(const struct iotide_job *job, struct iotide_profile_order order)
+void iotide_write_profiles(const struct iotide_job *job, struct iotide_profile_request request)
 {
     struct iotide_config config = {0};
     struct iotide_error error;
-    if (order.config && iotide_config_add(&config, order.config, &error) < 0)
+    if (request.config && iotide_config_add(&config, request.config, &error) < 0)
         iotide_say("no profile is written: %s", error.message);
     for (size_t i = 0; i < config.recipes.count; i++) {
-        struct iotide_recipe_order one = {&config.recipes.items[i], IOTIDE_UNKNOWN, order.folder,
-                                          tell};
+        struct iotide_recipe_order one = {&config.recipes.items[i], IOTIDE_UNKNOWN,
+                                          request.directory, tell};
         bool is_one = iotide_recipe_joins_ranks(one.recipe) || job->ranks_are_processes ||
                       job->rank_count <= 1;
         if ((is_one ? write_one(job, &one, &error) : write_each_rank(job, one, &error)) < 0)

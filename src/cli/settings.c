@@ -1,4 +1,5 @@
-#include "collect/recording/setup.h"
+/* settings.c: applies a command's flags to the settings. */
+#include "cli/settings.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -6,8 +7,6 @@
 
 #include "base/fixed_text.h"
 #include "base/path.h"
-#include "cli/message.h"
-#include "collect/journal/spool.h"
 
 static bool is_named_after(const char *option, const char *setting)
 {
@@ -20,13 +19,13 @@ static bool is_named_after(const char *option, const char *setting)
 static const char *set_path_patterns(struct iotide_settings *settings, enum iotide_setting setting,
                                      const char *text)
 {
-    /* On a command line, ./out and ../out are from here. */
-    char whole[PATH_MAX];
+    /* On a command line, ./out and ../out are relative to the working directory. */
+    char absolute[PATH_MAX];
     bool is_relative = iotide_starts_with(text, "./") || iotide_starts_with(text, "../") ||
                        strcmp(text, ".") == 0 || strcmp(text, "..") == 0;
-    if (is_relative && getcwd(whole, sizeof whole)) {
-        iotide_path_append(whole, strlen(whole), sizeof whole, text);
-        text = whole;
+    if (is_relative && getcwd(absolute, sizeof absolute)) {
+        iotide_path_append(absolute, strlen(absolute), sizeof absolute, text);
+        text = absolute;
     }
     return iotide_settings_set(settings, setting, text, IOTIDE_FROM_FLAG);
 }
@@ -77,43 +76,4 @@ const struct iotide_settings *iotide_command_settings(const struct iotide_argume
             iotide_settings_set(&settings, IOTIDE_SETTING_TRACE, "yes", IOTIDE_FROM_FLAG);
     }
     return &settings;
-}
-
-#ifdef IOTIDE_FROM_COMMANDS_TO_LIBRARIES
-int iotide_find_library(char *path, size_t size, struct iotide_error *error)
-{
-    /* As installed, and as in a build folder. */
-    static const char *const PLACES[] = {"../" IOTIDE_FROM_COMMANDS_TO_LIBRARIES "/libiotide.so",
-                                         "../../lib/libiotide.so"};
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(PLACES); i++) {
-        ssize_t length = readlink("/proc/self/exe", path, size - 1);
-        if (length < 0)
-            return iotide_fail_errno(error, "/proc/self/exe", "read");
-        iotide_path_append(path, (size_t)length, size, PLACES[i]);
-        if (access(path, R_OK) == 0)
-            return 0;
-    }
-    return iotide_fail_errno(error, path, "use the recorder");
-}
-#else
-int iotide_find_library(char *path, size_t size, struct iotide_error *error)
-{
-    iotide_join(path, size, "");
-    return iotide_fail(error,
-                       "this iotide only reads logs: it was built with -DIOTIDE_RECORDER=OFF");
-}
-#endif
-
-void iotide_mention_stale_recordings(const struct iotide_settings *settings)
-{
-    struct iotide_names trees = {0};
-    struct iotide_error ignored; /* whoever needs the spool tells what is wrong with it */
-    size_t stale = 0;
-    if (iotide_spool_recordings(settings, false, &trees, &ignored) == 0)
-        for (size_t i = 0; i < trees.count; i++)
-            stale += iotide_recording_is_stale(trees.items[i]);
-    if (stale)
-        iotide_say("%zu earlier %s no log yet; `iotide recover` writes %s", stale,
-                   stale == 1 ? "recording has" : "recordings have", stale == 1 ? "it" : "them");
-    iotide_names_free(&trees);
 }

@@ -1,10 +1,9 @@
-#include "collect/parts/parts.h"
+/* parts.c: lists a parts directory, and reads it as one job. */
+#include "formats/parts/parts.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/fixed_text.h"
 #include "formats/format.h"
 #include "formats/input.h"
 #include "formats/log/log.h"
@@ -19,6 +18,14 @@ bool iotide_is_parts_name(const char *path)
            strspn(name + length - tail, "0123456789abcdef") == IOTIDE_KEY_LENGTH;
 }
 
+void iotide_parts_named_log(const char *parts, char log[PATH_MAX])
+{
+    iotide_join(log, PATH_MAX, parts);
+    log[strlen(log) - strlen(IOTIDE_PARTS_SUFFIX) - IOTIDE_KEY_LENGTH - 1] = '\0';
+    if (strcmp(iotide_base_name(log), IOTIDE_PARTS_UNNAMED) == 0)
+        *log = '\0';
+}
+
 static bool is_log(const char *name)
 {
     return iotide_ends_with(name, iotide_format_log.extension);
@@ -31,21 +38,17 @@ static void count_part(struct iotide_parts *parts, const char *name)
     for (size_t i = 0; i < IOTIDE_COUNT_OF(numbers); i++, rest++)
         if (!(rest = iotide_parse_decimal(rest, &numbers[i])) || *rest != '-')
             return;
-    if (!parts->trees)
+    if (!parts->recordings)
         parts->first_rank = numbers[0];
-    parts->trees += numbers[1];
+    parts->recordings += numbers[1];
     parts->size = numbers[2];
 }
 
 int iotide_parts_list(const char *folder, struct iotide_parts *parts, struct iotide_error *error)
 {
     *parts = (struct iotide_parts){0};
-    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    int result = fd < 0 || iotide_list_names(fd, "", &parts->names) < 0
-                     ? iotide_fail_errno(error, folder, "list")
-                     : 0;
-    if (fd >= 0)
-        close(fd);
+    if (iotide_list_names(AT_FDCWD, folder, "", &parts->names) < 0)
+        return iotide_fail_errno(error, folder, "list");
     for (size_t i = 0; i < parts->names.count; i++) {
         const char *name = parts->names.items[i];
         parts->logs += is_log(name);
@@ -54,14 +57,13 @@ int iotide_parts_list(const char *folder, struct iotide_parts *parts, struct iot
         if (iotide_starts_with(name, IOTIDE_PART_PREFIX))
             count_part(parts, name);
     }
-    return result;
+    return 0;
 }
 
 bool iotide_parts_stand_for_log(const char *path)
 {
-    char link[IOTIDE_PATH_SIZE];
-    iotide_join(link, sizeof link, path, IOTIDE_PARTS_LOG_LINK);
-    if (!iotide_is_parts_name(path) || access(link, F_OK) == 0)
+    if (!iotide_is_parts_name(path) ||
+        access(iotide_path_of(path, IOTIDE_PARTS_LOG_LINK), F_OK) == 0)
         return false;
     struct iotide_parts parts;
     struct iotide_error ignored;
@@ -70,37 +72,15 @@ bool iotide_parts_stand_for_log(const char *path)
     return parts.logs > 0;
 }
 
-bool iotide_parts_are_all_there(const struct iotide_parts *parts)
+bool iotide_parts_are_complete(const struct iotide_parts *parts)
 {
-    return parts->size ? parts->trees >= parts->size : parts->has_lead && !parts->awaited;
-}
-
-static bool has_own_ranks(const struct iotide_job *job)
-{
-    return !job->ranks_are_processes;
-}
-
-/* A part with no ranks has numbered its processes, which must not pass for ranks of the whole. */
-static void unnumber(struct iotide_job *job)
-{
-    for (size_t i = 0; i < job->processes.count; i++)
-        job->processes.items[i].rank = IOTIDE_UNKNOWN;
-    job->rank_count = 0;
-}
-
-static void number_processes(struct iotide_job *job)
-{
-    for (size_t i = 0; i < job->processes.count; i++)
-        job->processes.items[i].rank = (int64_t)i;
-    job->rank_count = (int64_t)job->processes.count;
+    return parts->size ? parts->recordings >= parts->size : parts->has_lead && !parts->awaited;
 }
 
 static int add_part(struct iotide_merger *merger, const char *folder, const char *name,
                     struct iotide_error *error)
 {
-    char path[IOTIDE_PATH_SIZE];
-    iotide_join(path, sizeof path, folder, "/", name);
-    struct iotide_input input = {.path = path};
+    struct iotide_input input = {.path = iotide_path_of(folder, "/", name)};
     if (iotide_input_open(&input, error) < 0)
         return -1;
     struct iotide_job *job = iotide_job_new();
@@ -110,8 +90,13 @@ static int add_part(struct iotide_merger *merger, const char *folder, const char
         iotide_job_free(job);
         return -1;
     }
-    if (!has_own_ranks(job))
-        unnumber(job);
+    /* A part with no ranks has numbered its processes, and those numbers are not the job's ranks.
+     */
+    if (job->ranks_are_processes) {
+        for (size_t i = 0; i < job->processes.count; i++)
+            job->processes.items[i].rank = IOTIDE_UNKNOWN;
+        job->rank_count = 0;
+    }
     return iotide_merger_add(merger, job, error);
 }
 
@@ -129,12 +114,15 @@ struct iotide_job *iotide_parts_merge(const char *folder, const struct iotide_pa
             result = add_part(merger, folder, parts->names.items[i], error);
     struct iotide_job *job = result == 0 ? iotide_merger_finish(merger, error) : NULL;
     iotide_merger_free(merger);
-    if (job && !has_own_ranks(job))
-        number_processes(job);
+    if (job && job->ranks_are_processes) {
+        for (size_t i = 0; i < job->processes.count; i++)
+            job->processes.items[i].rank = (int64_t)i;
+        job->rank_count = (int64_t)job->processes.count;
+    }
     return job;
 }
 
-/* By its real name, since a log that is still in parts is a link to them. */
+/* Resolves links, because a log that is still in parts is a link to their directory. */
 static bool recognises(const struct iotide_input *input)
 {
     char *path = input->is_folder ? realpath(input->path, NULL) : NULL;

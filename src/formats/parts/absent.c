@@ -1,11 +1,11 @@
-/* absent.c: names what a job's log should hold and does not. */
+/* absent.c: notes the ranks and hosts that are missing from a parallel job's log. */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/fixed_text.h"
 #include "base/order.h"
 #include "base/range_list.h"
-#include "collect/parts/parts.h"
+#include "formats/parts/parts.h"
 
 static int by_value(const void *a, const void *b)
 {
@@ -13,15 +13,23 @@ static int by_value(const void *a, const void *b)
     return iotide_order(x, y);
 }
 
+int64_t *iotide_sorted_ranks(const struct iotide_job *job)
+{
+    int64_t *ranks = calloc(job->processes.count + 1, sizeof *ranks);
+    if (!ranks)
+        return NULL;
+    for (size_t i = 0; i < job->processes.count; i++)
+        ranks[i] = job->processes.items[i].rank;
+    qsort(ranks, job->processes.count, sizeof *ranks, by_value);
+    return ranks;
+}
+
 static int note_ranks(struct iotide_job *job)
 {
     size_t count = job->processes.count;
-    int64_t *ranks = calloc(count + 1, sizeof *ranks), next = 0, absent = 0;
+    int64_t *ranks = iotide_sorted_ranks(job), next = 0, absent = 0;
     if (!ranks)
         return -1;
-    for (size_t i = 0; i < count; i++)
-        ranks[i] = job->processes.items[i].rank;
-    qsort(ranks, count, sizeof *ranks, by_value);
     ranks[count] = job->rank_count;
     struct iotide_range_list list = {0};
     for (size_t i = 0; i <= count; i++) {
@@ -52,7 +60,7 @@ static int note_hosts(struct iotide_job *job, const struct iotide_parts *parts)
                             "Not all that ran on %s is here; `iotide recover` there adds the rest.",
                             list.text) < 0)
         return -1;
-    return parts->trees && !parts->size && !parts->has_lead
+    return parts->recordings && !parts->size && !parts->has_lead
                ? iotide_job_add_note(job, IOTIDE_NOTE_LOSS,
                                      "The host on which the job was launched has left no part.")
                : 0;
@@ -61,10 +69,4 @@ static int note_hosts(struct iotide_job *job, const struct iotide_parts *parts)
 int iotide_note_absent(struct iotide_job *job, const struct iotide_parts *parts)
 {
     return note_ranks(job) < 0 || (parts && note_hosts(job, parts) < 0) ? -1 : 0;
-}
-
-int iotide_note_absent_under_lead(struct iotide_job *job, const struct iotide_recording *tree)
-{
-    return tree->launch.role == IOTIDE_RECORDING_LEADS && tree->launch.rank < 0 ? note_ranks(job)
-                                                                                : 0;
 }

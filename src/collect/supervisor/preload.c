@@ -1,12 +1,39 @@
-#include "collect/recording/preload.h"
-
+/* preload.c: finds the recorder, and sets the variables that make this process's children load it.
+ */
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/fixed_text.h"
+#include "base/path.h"
+#include "collect/supervisor/supervisor.h"
 
 #define SEPARATORS ": "
+
+#ifdef IOTIDE_FROM_COMMANDS_TO_LIBRARIES
+int iotide_find_library(char *path, size_t size, struct iotide_error *error)
+{
+    /* As installed, and as in a build folder. */
+    static const char *const PLACES[] = {"../" IOTIDE_FROM_COMMANDS_TO_LIBRARIES "/libiotide.so",
+                                         "../../lib/libiotide.so"};
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(PLACES); i++) {
+        ssize_t length = readlink("/proc/self/exe", path, size - 1);
+        if (length < 0)
+            return iotide_fail_errno(error, "/proc/self/exe", "read");
+        iotide_path_append(path, (size_t)length, size, PLACES[i]);
+        if (access(path, R_OK) == 0)
+            return 0;
+    }
+    return iotide_fail_errno(error, path, "use the recorder");
+}
+#else
+int iotide_find_library(char *path, size_t size, struct iotide_error *error)
+{
+    iotide_join(path, size, "");
+    return iotide_fail(error,
+                       "this iotide only reads logs: it was built with -DIOTIDE_RECORDER=OFF");
+}
+#endif
 
 static int set_from(struct iotide_buffer *value, const char *name)
 {
@@ -16,8 +43,8 @@ static int set_from(struct iotide_buffer *value, const char *name)
     return result;
 }
 
-/* Ours goes last, for a sanitizer or an allocator may need to be first; and it goes in once, in
- * place of any other copy that the site preloads. */
+/* The recorder goes last, because a sanitizer or an allocator may need to be first. It replaces any
+ * other copy of itself that the site preloads. */
 static int set_preload(const char *library)
 {
     struct iotide_buffer list = {0};
@@ -34,8 +61,10 @@ static int set_preload(const char *library)
     return set_from(&list, "LD_PRELOAD");
 }
 
-/* The library asks for this too, but a program with default options of its own overrules it. */
-static int calm_address_sanitizer(void)
+/* ASan aborts unless it is the first library. The recorder turns that check off through
+ * __asan_default_options(), but a program that defines the function itself overrides the recorder.
+ */
+static int disable_asan_order_check(void)
 {
     static const char OPTION[] = "verify_asan_link_order=0";
     struct iotide_buffer options = {0};
@@ -48,7 +77,7 @@ static int calm_address_sanitizer(void)
     return set_from(&options, "ASAN_OPTIONS");
 }
 
-/* On another host there is no tree to take the settings from, so flags travel as variables. */
+/* Processes on other hosts cannot read this recording's settings, so flags travel as variables. */
 static int export_flag(const struct iotide_settings *settings, enum iotide_setting setting)
 {
     char name[64];
@@ -68,20 +97,20 @@ static int export_flag(const struct iotide_settings *settings, enum iotide_setti
     return set_from(&value, name);
 }
 
-static int lead_other_hosts(const struct iotide_recording *tree)
+static int lead_other_hosts(const struct iotide_recording *recording)
 {
     char lead[IOTIDE_HOST_SIZE + IOTIDE_PARTS_PATH_SIZE];
-    iotide_launch_lead_value(&tree->launch, lead, sizeof lead);
+    iotide_launch_lead_value(&recording->launch, lead, sizeof lead);
     if (!*lead)
         return unsetenv(IOTIDE_LEAD_VARIABLE);
     for (enum iotide_setting setting = 0; setting < IOTIDE_SETTING_COUNT; setting++)
-        if (tree->settings.values[setting].source == IOTIDE_FROM_FLAG &&
-            export_flag(&tree->settings, setting) < 0)
+        if (recording->settings.values[setting].source == IOTIDE_FROM_FLAG &&
+            export_flag(&recording->settings, setting) < 0)
             return -1;
     return setenv(IOTIDE_LEAD_VARIABLE, lead, 1);
 }
 
-/* The recorder looks for the command beside the library, and there is none beside a link. */
+/* The recorder looks for the command beside the library, and would find none beside a link. */
 static void name_command(struct iotide_settings *settings)
 {
     char *path = realpath("/proc/self/exe", NULL);
@@ -90,20 +119,22 @@ static void name_command(struct iotide_settings *settings)
     free(path);
 }
 
-int iotide_preload_into_children(struct iotide_recording *tree, const char *library,
+int iotide_preload_into_children(struct iotide_recording *recording, const char *library,
                                  struct iotide_error *error)
 {
     /* LD_PRELOAD has no way to quote, so an awkward path is reached through a link. */
     if (strpbrk(library, SEPARATORS) ||
-        !iotide_join(tree->library, sizeof tree->library, library)) {
-        if (!iotide_join(tree->library, sizeof tree->library, tree->path, "/libiotide.so") ||
-            strpbrk(tree->library, SEPARATORS) || symlink(library, tree->library) < 0)
+        !iotide_join(recording->library, sizeof recording->library, library)) {
+        if (!iotide_join(recording->library, sizeof recording->library, recording->path,
+                         "/libiotide.so") ||
+            strpbrk(recording->library, SEPARATORS) || symlink(library, recording->library) < 0)
             return iotide_fail(
                 error, "%.800s: cannot be preloaded from a path with a blank or a colon", library);
-        name_command(&tree->settings);
+        name_command(&recording->settings);
     }
-    if (set_preload(tree->library) < 0 || calm_address_sanitizer() < 0 ||
-        lead_other_hosts(tree) < 0 || setenv(IOTIDE_RECORDING_VARIABLE, tree->path, 1) < 0)
+    if (set_preload(recording->library) < 0 || disable_asan_order_check() < 0 ||
+        lead_other_hosts(recording) < 0 ||
+        setenv(IOTIDE_RECORDING_VARIABLE, recording->path, 1) < 0)
         return iotide_fail_memory(error);
     return 0;
 }

@@ -1,0 +1,204 @@
+/* supervisor.c: starts the command, forwards signals to it, and reaps it and its orphans.
+ *
+ * Signals stay blocked and are taken with sigtimedwait(), so no code here runs in a handler.
+ */
+#include "collect/supervisor/supervisor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/say.h"
+#include "collect/journal/remote_scan.h"
+#include "collect/state_machine.h"
+
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, STRAGGLER_SECONDS = 1 };
+#define NS_PER_SECOND UINT64_C(1000000000)
+
+int iotide_exec_command(char **command)
+{
+    execvp(command[0], command);
+    int cause = errno;
+    iotide_say("cannot run %s: %s", command[0],
+               cause == ENOENT && !strchr(command[0], '/') ? "command not found" : strerror(cause));
+    return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+static struct iotide_child_exit_status *add_child_event(struct iotide_supervisor *supervisor,
+                                                        pid_t pid)
+{
+    static struct iotide_child_exit_status unkept;
+    const struct iotide_recording *recording = supervisor->recording;
+    struct iotide_child_exit_status *event = iotide_push(&supervisor->children);
+    if (!event)
+        event = &unkept;
+    *event = (struct iotide_child_exit_status){iotide_own_identity().pid_namespace,
+                                               iotide_ticks(recording->from_counter) -
+                                                   recording->origin.ticks,
+                                               pid, getpid(), .rank = IOTIDE_UNKNOWN};
+    return event;
+}
+
+static void block_signals(struct iotide_supervisor *supervisor, sigset_t *before)
+{
+    static const int UNBLOCKED[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT,
+                                    SIGSEGV, SIGBUS,  SIGFPE,  SIGILL};
+    sigfillset(&supervisor->blocked);
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(UNBLOCKED); i++)
+        sigdelset(&supervisor->blocked, UNBLOCKED[i]);
+    sigprocmask(SIG_BLOCK, &supervisor->blocked, before);
+}
+
+int iotide_supervisor_start(struct iotide_supervisor *supervisor,
+                            const struct iotide_recording *recording, char **command)
+{
+    *supervisor = (struct iotide_supervisor){.recording = recording, .has_kernel = true};
+    supervisor->next_scan_ns = iotide_monotonic_ns() + NS_PER_SECOND;
+    sigset_t mask;
+    block_signals(supervisor, &mask);
+    void (*child_action)(int) = signal(SIGCHLD, SIG_DFL);
+    /* Adopt the command's orphans, to learn how they end and whether any is left. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    struct iotide_child_exit_status *start = add_child_event(supervisor, 0);
+    int failure[2];
+    if (pipe2(failure, O_CLOEXEC) < 0 || (supervisor->child = fork()) < 0) {
+        iotide_say("cannot start %s: %s", command[0], strerror(errno));
+        return EXIT_CANNOT_RUN;
+    }
+    unsigned char status = 0;
+    if (supervisor->child == 0) {
+        signal(SIGCHLD, child_action);
+        sigprocmask(SIG_SETMASK, &mask, NULL);
+        status = (unsigned char)iotide_exec_command(command);
+        _exit(write(failure[1], &status, 1) == 1 ? status : EXIT_CANNOT_RUN);
+    }
+    start->pid = supervisor->child;
+    start->program = command[0];
+    start->command = recording->command;
+    close(failure[1]);
+    if (read(failure[0], &status, 1) == 1)
+        waitpid(supervisor->child, NULL, 0);
+    close(failure[0]);
+    return status;
+}
+
+/* waitpid() adds a child's I/O to this process's /proc/self/io, so the difference is the child's.
+ * False once there is no child left. */
+static bool reap(struct iotide_supervisor *supervisor)
+{
+    for (;;) {
+        struct iotide_proc_io before, after;
+        long own_reading = iotide_own_io(&before);
+        int status;
+        pid_t pid = waitpid(-1, &status, WNOHANG);
+        if (pid <= 0)
+            return pid == 0;
+        supervisor->has_kernel &= own_reading && iotide_own_io(&after);
+        if (supervisor->has_kernel) {
+            supervisor->kernel.read += after.read - before.read - (uint64_t)own_reading;
+            supervisor->kernel.written += after.written - before.written;
+            supervisor->kernel.device_read += after.device_read - before.device_read;
+            supervisor->kernel.device_written += after.device_written - before.device_written;
+        }
+        add_child_event(supervisor, pid)->wait_status = status;
+        if (pid == supervisor->child && !supervisor->child_ended) {
+            supervisor->child_ended = true;
+            supervisor->wait_status = status;
+        }
+    }
+}
+
+/* The number of the next signal, or 0 once the deadline has passed. A deadline of 0 is none. */
+static int next_signal(const struct iotide_supervisor *supervisor, uint64_t deadline_ns,
+                       siginfo_t *info)
+{
+    for (;;) {
+        uint64_t now = iotide_monotonic_ns();
+        if (deadline_ns && now >= deadline_ns)
+            return 0;
+        uint64_t left = deadline_ns - now;
+        struct timespec wait = {(time_t)(left / NS_PER_SECOND), (long)(left % NS_PER_SECOND)};
+        int number = sigtimedwait(&supervisor->blocked, info, deadline_ns ? &wait : NULL);
+        if (number > 0)
+            return number;
+    }
+}
+
+/* Whether to forward a signal. The terminal signals the whole process group, so the command has its
+ * own copy of those, except for SIGHUP, which only a session's leader gets. */
+static bool is_for_command(const struct iotide_supervisor *supervisor, const siginfo_t *info)
+{
+    if (info->si_code > 0)
+        return info->si_signo == SIGALRM || (info->si_signo == SIGHUP && getsid(0) == getpid());
+    return info->si_pid != supervisor->child && info->si_pid != getpid();
+}
+
+/* A killed process cannot count the pages that it touched in mapped files, so the supervisor does:
+ * after a second, then after each further tenth of the job's life, in at most 1 % of the time. */
+static void scan_mappings(struct iotide_supervisor *supervisor)
+{
+    uint64_t start = iotide_monotonic_ns();
+    iotide_remote_scan_recording(supervisor->recording->path);
+    uint64_t now = iotide_monotonic_ns(),
+             tenth = (now - supervisor->recording->origin.monotonic_ns) / 10;
+    supervisor->next_scan_ns = now + NS_PER_SECOND + tenth + 100 * (now - start);
+}
+
+static void forward(struct iotide_supervisor *supervisor, int number)
+{
+    if (number == SIGTERM || number == SIGINT || number == SIGHUP)
+        scan_mappings(supervisor);
+    kill(supervisor->child, number);
+}
+
+/* Periodic work on the running job belongs in this loop, each task with a deadline like the scan's.
+ */
+int iotide_supervisor_wait(struct iotide_supervisor *supervisor, uint64_t seconds)
+{
+    uint64_t deadline =
+        seconds && seconds < UINT32_MAX ? iotide_monotonic_ns() + seconds * NS_PER_SECOND : 0;
+    while (!supervisor->child_ended) {
+        siginfo_t info;
+        bool scan_is_next = !deadline || supervisor->next_scan_ns < deadline;
+        int number =
+            next_signal(supervisor, scan_is_next ? supervisor->next_scan_ns : deadline, &info);
+        if (number == 0 && !scan_is_next)
+            return IOTIDE_ON_TIMER;
+        if (number == 0)
+            scan_mappings(supervisor);
+        else if (number == SIGCHLD)
+            reap(supervisor);
+        else if (is_for_command(supervisor, &info))
+            forward(supervisor, number);
+        if (number == SIGTERM)
+            return IOTIDE_ON_SIGTERM;
+    }
+    return IOTIDE_ON_EXIT;
+}
+
+bool iotide_supervisor_wait_for_stragglers(struct iotide_supervisor *supervisor)
+{
+    uint64_t deadline = iotide_monotonic_ns() + STRAGGLER_SECONDS * NS_PER_SECOND;
+    siginfo_t info;
+    while (reap(supervisor))
+        if (next_signal(supervisor, deadline, &info) != SIGCHLD)
+            return false;
+    return true;
+}
+
+int iotide_supervisor_mirror_exit(const struct iotide_supervisor *supervisor)
+{
+    if (!WIFSIGNALED(supervisor->wait_status))
+        return WEXITSTATUS(supervisor->wait_status);
+    int number = WTERMSIG(supervisor->wait_status);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    prctl(PR_SET_DUMPABLE, 0); /* the command's core dump must not be replaced by ours */
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+    return 128 + number;
+}
