@@ -6,10 +6,10 @@
 
 #include "cli/help/help.h"
 
-int iotide_command_execute(const struct iotide_command *command, char **words)
+int iotide_command_execute(const struct iotide_command *command, char **argv)
 {
     struct iotide_arguments arguments;
-    int status = iotide_command_parse(command, words, &arguments);
+    int status = iotide_command_parse(command, argv, &arguments);
     if (status == IOTIDE_PARSED) {
         status = command->run(&arguments);
     } else if (status == IOTIDE_WANTS_HELP) {

@@ -6,7 +6,7 @@
 
 /* Parses the arguments after the command's name, then prints its help or runs it. Returns the
  * exit status. */
-int iotide_command_execute(const struct iotide_command *command, char **words);
+int iotide_command_execute(const struct iotide_command *command, char **argv);
 
 /* The last word of the command's name: "top" for "fleet top". */
 const char *iotide_command_word(const struct iotide_command *command);

@@ -48,11 +48,11 @@
 IOTIDE_COMMANDS(IOTIDE_DECLARE_COMMAND)
 
 /* Entry points for when argv[0] is another program's name. They return the exit status. */
-int iotide_run_as_darshan_parser(const char *name, char **words);
-int iotide_run_as_ftio(const char *name, char **words);
-int iotide_run_as_ioplot(const char *name, char **words);
-int iotide_run_as_ioparse(const char *name, char **words);
-int iotide_run_as_predictor(const char *name, char **words);
-int iotide_run_as_profile_step(const char *name, char **words);
+int iotide_run_as_darshan_parser(const char *name, char **argv);
+int iotide_run_as_ftio(const char *name, char **argv);
+int iotide_run_as_ioplot(const char *name, char **argv);
+int iotide_run_as_ioparse(const char *name, char **argv);
+int iotide_run_as_predictor(const char *name, char **argv);
+int iotide_run_as_profile_step(const char *name, char **argv);
 
 #endif

@@ -118,7 +118,7 @@ static int run_as_ioparse(const struct iotide_arguments *arguments)
     return export_to(arguments, output ? output : "scale.jsonl", true);
 }
 
-int iotide_run_as_ioparse(const char *name, char **words)
+int iotide_run_as_ioparse(const char *name, char **argv)
 {
     static const struct iotide_option OPTIONS[] = {
         {"output", "o", "OUTPUT", "the file to write or replace (scale.jsonl)"},
@@ -135,5 +135,5 @@ int iotide_run_as_ioparse(const char *name, char **words)
                                            .most_operands = SIZE_MAX,
                                            .is_program = true,
                                            .run = run_as_ioparse};
-    return iotide_command_execute(&command, words);
+    return iotide_command_execute(&command, argv);
 }

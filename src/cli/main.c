@@ -17,7 +17,7 @@ static const struct iotide_command *const COMMANDS[] = {IOTIDE_COMMANDS(COMMAND_
 /* Links by these names stand in for other tools' programs. */
 static const struct {
     const char *name;
-    int (*run)(const char *name, char **words);
+    int (*run)(const char *name, char **argv);
 } OTHER_NAMES[] = {
     {"darshan-parser", iotide_run_as_darshan_parser},
     {"darshan-dxt-parser", iotide_run_as_darshan_parser},
@@ -60,47 +60,47 @@ static int refuse_command(const char *word)
     return IOTIDE_EXIT_USAGE;
 }
 
-static int dispatch(char **words)
+static int dispatch(char **argv)
 {
-    if (!*words) {
+    if (!*argv) {
         print_overview(stderr);
         return IOTIDE_EXIT_USAGE;
     }
-    if (strcmp(*words, "--version") == 0) {
+    if (strcmp(*argv, "--version") == 0) {
         print_version();
         return IOTIDE_EXIT_DONE;
     }
-    bool wants_help = !strcmp(*words, "help") || !strcmp(*words, "--help") || !strcmp(*words, "-h");
-    if (wants_help && !*++words) {
+    bool wants_help = !strcmp(*argv, "help") || !strcmp(*argv, "--help") || !strcmp(*argv, "-h");
+    if (wants_help && !*++argv) {
         print_overview(stdout);
         return IOTIDE_EXIT_DONE;
     }
-    if (wants_help && strcmp(*words, "counters") == 0)
-        return iotide_print_counter_help(words + 1);
-    if (wants_help && strcmp(*words, "--man") == 0)
-        return iotide_write_man_pages(COMMANDS, words + 1);
-    if (wants_help && strcmp(*words, "--complete") == 0)
-        return iotide_print_completion(COMMANDS, words + 1);
-    const struct iotide_command *command = iotide_command_named(COMMANDS, *words);
-    if (!command && wants_help && iotide_print_recipe_help(*words))
+    if (wants_help && strcmp(*argv, "counters") == 0)
+        return iotide_print_counter_help(argv + 1);
+    if (wants_help && strcmp(*argv, "--man") == 0)
+        return iotide_write_man_pages(COMMANDS, argv + 1);
+    if (wants_help && strcmp(*argv, "--complete") == 0)
+        return iotide_print_completion(COMMANDS, argv + 1);
+    const struct iotide_command *command = iotide_command_named(COMMANDS, *argv);
+    if (!command && wants_help && iotide_print_recipe_help(*argv))
         return IOTIDE_EXIT_DONE;
     if (!command)
-        return refuse_command(*words);
+        return refuse_command(*argv);
     if (!wants_help)
-        return iotide_command_execute(command, words + 1);
+        return iotide_command_execute(command, argv + 1);
     const struct iotide_command *subcommand =
-        words[1] ? iotide_command_named(command->subcommands, words[1]) : NULL;
+        argv[1] ? iotide_command_named(command->subcommands, argv[1]) : NULL;
     iotide_print_help(subcommand ? subcommand : command);
     return IOTIDE_EXIT_DONE;
 }
 
-static int run_as(const char *path, char **words)
+static int run_as(const char *path, char **argv)
 {
     const char *name = basename(path);
     for (size_t i = 0; i < IOTIDE_COUNT_OF(OTHER_NAMES); i++)
         if (strcmp(OTHER_NAMES[i].name, name) == 0)
-            return OTHER_NAMES[i].run(name, words);
-    return dispatch(words);
+            return OTHER_NAMES[i].run(name, argv);
+    return dispatch(argv);
 }
 
 int main(int argc, char **argv)

@@ -11,7 +11,7 @@ bool iotide_view_choose(const struct iotide_arguments *arguments, FILE *out,
         return iotide_reject(arguments, "choose one of --json and --csv");
     if (!iotide_value_choice(arguments, "color", WHEN, &color))
         return false;
-    view->form = json ? IOTIDE_VIEW_JSON : csv ? IOTIDE_VIEW_CSV : IOTIDE_VIEW_TEXT;
+    view->form = json ? IOTIDE_IN_JSON : csv ? IOTIDE_IN_CSV : IOTIDE_IN_TEXT;
     view->screen = iotide_screen_for(out, (enum iotide_color_choice)color);
     return true;
 }

@@ -1,9 +1,9 @@
-/* view.h: the options by which every command chooses text, JSON or CSV, and colour. */
+/* view.h: the options by which every command selects text, JSON or CSV, and colour. */
 #ifndef IOTIDE_CLI_VIEW_H
 #define IOTIDE_CLI_VIEW_H
 
 #include "cli/command.h"
-#include "output/screen.h"
+#include "output/table.h"
 
 /* Rows for a command's table of options. */
 /* clang-format off */
@@ -13,10 +13,12 @@
     {"color", NULL, "WHEN", "auto (on a terminal, unless NO_COLOR is set), always or never"}
 /* clang-format on */
 
-enum iotide_view_form { IOTIDE_VIEW_TEXT, IOTIDE_VIEW_JSON, IOTIDE_VIEW_CSV };
+#define IOTIDE_VIEW_TEXT IOTIDE_IN_TEXT
+#define IOTIDE_VIEW_JSON IOTIDE_IN_JSON
+#define IOTIDE_VIEW_CSV IOTIDE_IN_CSV
 
 struct iotide_view {
-    enum iotide_view_form form;
+    enum iotide_table_form form;
     struct iotide_screen screen;
 };
 

@@ -100,10 +100,10 @@ static int refuse_option(const struct iotide_command *command, const char *word)
 }
 
 /* Consumes the option at **words, and advances past the arguments that are its values. */
-static int take_option(struct iotide_arguments *arguments, char ***words)
+static int take_option(struct iotide_arguments *arguments, char ***argv)
 {
     const struct iotide_command *command = arguments->command;
-    const char *word = **words;
+    const char *word = **argv;
     const struct iotide_option *option = option_for(command, word);
     if (!option && !command->complaint && (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0))
         return IOTIDE_WANTS_HELP;
@@ -114,32 +114,32 @@ static int take_option(struct iotide_arguments *arguments, char ***words)
         return iotide_usage_error(command, "%.*s takes no value", (int)(value - word), word);
     if (value)
         value++;
-    else if (option->value && takes_first(option, (*words)[1]) && !(value = *++*words))
+    else if (option->value && takes_first(option, (*argv)[1]) && !(value = *++*argv))
         return iotide_usage_error(command, "%s needs a value: %s", word, option->value);
-    for (;; value = *++*words) {
+    for (;; value = *++*argv) {
         struct iotide_given *given = iotide_push(&arguments->options);
         if (!given)
             return out_of_memory(command);
         *given = (struct iotide_given){option, value};
-        if (!takes_more(option, (*words)[1]))
+        if (!takes_more(option, (*argv)[1]))
             return IOTIDE_PARSED;
     }
 }
 
-/* Operands are moved to the front of `words`, overwriting arguments that are already parsed. */
-int iotide_command_parse(const struct iotide_command *command, char **words,
+/* Operands are moved to the front of `argv`, overwriting arguments that are already parsed. */
+int iotide_command_parse(const struct iotide_command *command, char **argv,
                          struct iotide_arguments *arguments)
 {
-    *arguments = (struct iotide_arguments){.command = command, .operands = words};
+    *arguments = (struct iotide_arguments){.command = command, .operands = argv};
     bool options_ended = false;
-    for (; *words; words++) {
-        if (options_ended || (*words)[0] != '-' || !(*words)[1]) {
-            arguments->operands[arguments->operand_count++] = *words;
+    for (; *argv; argv++) {
+        if (options_ended || (*argv)[0] != '-' || !(*argv)[1]) {
+            arguments->operands[arguments->operand_count++] = *argv;
             options_ended = options_ended || command->options_end_at_operand;
-        } else if (strcmp(*words, "--") == 0) {
+        } else if (strcmp(*argv, "--") == 0) {
             options_ended = true;
         } else {
-            int status = take_option(arguments, &words);
+            int status = take_option(arguments, &argv);
             if (status != IOTIDE_PARSED)
                 return status;
         }
@@ -247,20 +247,20 @@ bool iotide_value_seconds(const struct iotide_arguments *arguments, const char *
 }
 
 bool iotide_value_choice(const struct iotide_arguments *arguments, const char *name,
-                         const char *const *words, int *index)
+                         const char *const *choices, int *index)
 {
     const char *given = iotide_value(arguments, name);
     if (!given)
         return true;
     char list[256] = "";
-    for (int i = 0; words[i]; i++) {
-        if (strcmp(words[i], given) == 0) {
+    for (int i = 0; choices[i]; i++) {
+        if (strcmp(choices[i], given) == 0) {
             *index = i;
             return true;
         }
         size_t used = strlen(list);
-        const char *joint = words[i + 1] ? ", " : " or ";
-        snprintf(list + used, sizeof list - used, "%s%s", i ? joint : "", words[i]);
+        const char *joint = choices[i + 1] ? ", " : " or ";
+        snprintf(list + used, sizeof list - used, "%s%s", i ? joint : "", choices[i]);
     }
     return iotide_reject_value(arguments, name, list);
 }

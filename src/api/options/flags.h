@@ -1,7 +1,7 @@
 /* flags.h: parses a command's arguments against its table of options, and converts their values.
  *
  * The subcommands and iotide/log.h take the same flags, so both use this parser. A usage error
- * goes to stderr, or into `command->usage_error` where that is set, as it always is in the
+ * goes to stderr, or into `command->complaint` where that is set, as it always is in the
  * library.
  */
 #ifndef IOTIDE_API_OPTIONS_FLAGS_H
@@ -59,7 +59,7 @@ enum { IOTIDE_PARSED = -1, IOTIDE_WANTS_HELP = -2 };
 /* Parses the arguments after the command's name. Returns one of the two values above, or reports
  * a usage error and returns the exit status. The caller frees `arguments->options.items` in
  * every case. */
-int iotide_command_parse(const struct iotide_command *command, char **words,
+int iotide_command_parse(const struct iotide_command *command, char **argv,
                          struct iotide_arguments *arguments);
 
 bool iotide_flag(const struct iotide_arguments *arguments, const char *name);
@@ -81,9 +81,9 @@ bool iotide_value_double(const struct iotide_arguments *arguments, const char *n
 /* A number of seconds, or of another unit if that follows it, as in 90ms or 5min. */
 bool iotide_value_seconds(const struct iotide_arguments *arguments, const char *name,
                           double *result);
-/* For an option that takes one of `words`, which end with NULL. Sets `index` to its position. */
+/* For an option that takes one of `choices`, which end with NULL. Sets `index` to its position. */
 bool iotide_value_choice(const struct iotide_arguments *arguments, const char *name,
-                         const char *const *words, int *index);
+                         const char *const *choices, int *index);
 
 /* Reports the message, and where to find help. Returns IOTIDE_EXIT_USAGE. */
 IOTIDE_PRINTF(2, 3)

@@ -23,8 +23,8 @@ static bool same_word(const char *a, const char *b)
     }
 }
 
-static bool read_word(const struct iotide_arguments *arguments, const char *name,
-                      const char *const *words, const char *wanted, int *index)
+static bool read_choice(const struct iotide_arguments *arguments, const char *name,
+                        const char *const *choices, const char *wanted, int *index)
 {
     static const char *const SYNONYMS[][2] = {{"isolation_forest", "forest"},
                                               {"peaks", "peak"},
@@ -37,8 +37,8 @@ static bool read_word(const struct iotide_arguments *arguments, const char *name
     for (size_t i = 0; i < IOTIDE_COUNT_OF(SYNONYMS); i++)
         if (same_word(text, SYNONYMS[i][0]))
             text = SYNONYMS[i][1];
-    for (int i = 0; words[i]; i++) {
-        if (same_word(text, words[i])) {
+    for (int i = 0; choices[i]; i++) {
+        if (same_word(text, choices[i])) {
             *index = i;
             return true;
         }
@@ -125,8 +125,8 @@ static bool read_filter(const struct iotide_arguments *arguments, struct iotide_
 {
     int kind = IOTIDE_FILTER_NONE;
     int64_t order = filter->order;
-    if (!read_word(arguments, "filter-type", iotide_filter_names, "lowpass, highpass or bandpass",
-                   &kind) ||
+    if (!read_choice(arguments, "filter-type", iotide_filter_names, "lowpass, highpass or bandpass",
+                     &kind) ||
         !iotide_value_int(arguments, "filter-order", 1, 32, &order))
         return false;
     *filter = (struct iotide_pass_band){.kind = kind, .order = (int)order};
@@ -167,10 +167,10 @@ static bool read_method(const struct iotide_arguments *arguments,
     int method = implies_dft ? IOTIDE_METHOD_DFT : (int)options->method;
     int outlier = options->outlier;
     int64_t seed = (int64_t)options->seed, level = 0;
-    if (!read_word(arguments, "transformation", iotide_method_names,
-                   "bursts, dft, wave_disc, wave_cont or stft", &method) ||
-        !read_word(arguments, "outlier", iotide_outlier_names,
-                   "z-score, dbscan, forest, lof or peak", &outlier) ||
+    if (!read_choice(arguments, "transformation", iotide_method_names,
+                     "bursts, dft, wave_disc, wave_cont or stft", &method) ||
+        !read_choice(arguments, "outlier", iotide_outlier_names,
+                     "z-score, dbscan, forest, lof or peak", &outlier) ||
         !read_share(arguments, "tol", &options->tolerance) ||
         !iotide_value_int(arguments, "seed", 0, INT64_MAX, &seed) ||
         !(is_auto(arguments, "level") || iotide_value_int(arguments, "level", 0, 4096, &level)))
@@ -200,7 +200,7 @@ static bool read_sampling(const struct iotide_arguments *arguments,
         return iotide_reject_value(arguments, "freq", "a rate above 0, or auto");
     int at_instants = options->sampling_hz > 0 && options->method == IOTIDE_METHOD_DFT &&
                       options->outlier == IOTIDE_OUTLIER_ZSCORE;
-    if (!read_word(arguments, "sampling", WAYS, "bins or instants", &at_instants) ||
+    if (!read_choice(arguments, "sampling", WAYS, "bins or instants", &at_instants) ||
         !iotide_value_double(arguments, "memory-limit", &gigabytes))
         return false;
     if (gigabytes < 1e-4)
@@ -241,8 +241,8 @@ static bool read_extras(const struct iotide_arguments *arguments,
     options->cepstrum = iotide_flag(arguments, "cepstrum");
     options->burst_width = iotide_flag(arguments, "burst-width");
     if (!iotide_value_int(arguments, "n-freq", 0, IOTIDE_MOST_WAVES, &wave_count) ||
-        !read_word(arguments, "periodicity-detection", iotide_measure_names,
-                   "rpde, sf, corr or ind", &measure))
+        !read_choice(arguments, "periodicity-detection", iotide_measure_names,
+                     "rpde, sf, corr or ind", &measure))
         return false;
     options->wave_count = (size_t)wave_count;
     options->measure = measure;

@@ -6,7 +6,7 @@
 static void print(const struct iotide_view *view, const struct iotide_advice *advice,
                   const char *input)
 {
-    if (view->form == IOTIDE_VIEW_TEXT) {
+    if (view->form == IOTIDE_IN_TEXT) {
         iotide_print_advice_text(&view->screen, advice);
         return;
     }

@@ -78,7 +78,7 @@ static int compare(struct iotide_job *const *jobs, struct iotide_diff_page page,
         ptrdiff_t metric = diff.metrics[i].metric - iotide_diff_metrics;
         page.regressed[metric] = has_regressed(&diff.metrics[i], &thresholds[metric]);
     }
-    if (result == 0 && view->form == IOTIDE_VIEW_JSON)
+    if (result == 0 && view->form == IOTIDE_IN_JSON)
         iotide_print_diff_json(stdout, &page);
     else if (result == 0)
         result = iotide_print_diff_text(&view->screen, &page);
@@ -97,7 +97,7 @@ static int run(const struct iotide_arguments *arguments)
     if (!iotide_view_choose(arguments, stdout, &view))
         return IOTIDE_EXIT_USAGE;
     int64_t top =
-        iotide_flag(arguments, "all") || view.form == IOTIDE_VIEW_JSON ? INT64_MAX : USUAL_FILES;
+        iotide_flag(arguments, "all") || view.form == IOTIDE_IN_JSON ? INT64_MAX : USUAL_FILES;
     if (!iotide_value_int(arguments, "top", 0, INT64_MAX, &top))
         return IOTIDE_EXIT_USAGE;
     const char *limit;

@@ -115,7 +115,7 @@ static int run_as_parser(const struct iotide_arguments *arguments)
     return print(arguments, options);
 }
 
-int iotide_run_as_darshan_parser(const char *name, char **words)
+int iotide_run_as_darshan_parser(const char *name, char **argv)
 {
     static const struct iotide_option COUNTERS[] = {
         PARSER_OPTIONS, OPTION_INCOMPLETE, OPTION_VERSION, {0}};
@@ -128,6 +128,6 @@ int iotide_run_as_darshan_parser(const char *name, char **words)
         .most_operands = 1,
         .is_program = true,
         .run = run_as_parser};
-    int status = iotide_command_execute(&command, words);
+    int status = iotide_command_execute(&command, argv);
     return status == IOTIDE_EXIT_USAGE ? DARSHAN_EXIT_USAGE : status ? DARSHAN_EXIT_FAILED : 0;
 }

@@ -47,9 +47,9 @@ static int show(const struct iotide_arguments *arguments, const struct iotide_fi
     struct iotide_files files;
     int result = iotide_files_of(job, query, &files);
     size_t count = files.rows.count < most ? files.rows.count : most;
-    if (result == 0 && view->form == IOTIDE_VIEW_JSON)
+    if (result == 0 && view->form == IOTIDE_IN_JSON)
         iotide_print_files_json(stdout, job, &files, count);
-    else if (result == 0 && view->form == IOTIDE_VIEW_CSV)
+    else if (result == 0 && view->form == IOTIDE_IN_CSV)
         iotide_print_files_csv(stdout, job, &files, count);
     else if (result == 0)
         result = iotide_print_files_text(&view->screen, &files, count);
@@ -72,7 +72,7 @@ static int run(const struct iotide_arguments *arguments)
     if (!iotide_view_choose(arguments, stdout, &view))
         return IOTIDE_EXIT_USAGE;
     int64_t top =
-        view.form == IOTIDE_VIEW_TEXT && view.screen.is_terminal ? ROWS_ON_A_TERMINAL : INT64_MAX;
+        view.form == IOTIDE_IN_TEXT && view.screen.is_terminal ? ROWS_ON_A_TERMINAL : INT64_MAX;
     if (!iotide_value_int(arguments, "top", 1, INT64_MAX, &top))
         return IOTIDE_EXIT_USAGE;
     struct iotide_file_query query = {0};

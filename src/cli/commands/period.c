@@ -43,7 +43,7 @@ static int print_waiting(struct period_state *state, bool more_follow)
     struct iotide_period_report report = {result->name,    result->job,      &result->traffic,
                                           &state->options, &result->periods, state->verbose};
     int status = 0;
-    if (state->view.form == IOTIDE_VIEW_TEXT) {
+    if (state->view.form == IOTIDE_IN_TEXT) {
         if (state->printed > 0)
             putchar('\n');
         status = iotide_print_period_text(&state->view.screen, &report);
@@ -55,7 +55,7 @@ static int print_waiting(struct period_state *state, bool more_follow)
             iotide_json_end(&state->json);
     }
     fflush(stdout);
-    if (state->view.form == IOTIDE_VIEW_TEXT || !iotide_job_is_complete(result->job))
+    if (state->view.form == IOTIDE_IN_TEXT || !iotide_job_is_complete(result->job))
         iotide_say_caveats(result->name, result->job);
     state->printed++;
     free_result(result);
@@ -195,7 +195,7 @@ const struct iotide_command iotide_command_period = {
     .run = run,
 };
 
-int iotide_run_as_ftio(const char *name, char **words)
+int iotide_run_as_ftio(const char *name, char **argv)
 {
     struct iotide_command command = iotide_command_period;
     command.name = name;
@@ -204,5 +204,5 @@ int iotide_run_as_ftio(const char *name, char **words)
     command.examples = "  ftio 8.jsonl -e no\n";
     command.is_program = true;
 
-    return iotide_command_execute(&command, words);
+    return iotide_command_execute(&command, argv);
 }

@@ -39,7 +39,7 @@ static int predict(struct predict_state *state, struct iotide_live_source *sourc
                                           &prediction->periods, state->verbose};
     if (source->send_reply)
         source->send_reply(source, &prediction->periods.of[prediction->periods.chosen]);
-    if (state->view.form == IOTIDE_VIEW_JSON) {
+    if (state->view.form == IOTIDE_IN_JSON) {
         iotide_print_prediction_json(stdout, prediction, &report);
     } else {
         iotide_print_prediction_text(&state->view.screen, prediction, &report);
@@ -151,7 +151,7 @@ static int run(const struct iotide_arguments *arguments)
     struct iotide_error error;
     struct iotide_live_source *source = open_source(arguments, &endpoint, &state.options, &error);
     int result = source ? follow(&state, source, &error) : -1;
-    if (result == 0 && state.view.form == IOTIDE_VIEW_TEXT && state.latest.number > 1)
+    if (result == 0 && state.view.form == IOTIDE_IN_TEXT && state.latest.number > 1)
         iotide_print_odds(&state.view.screen, &state.latest.odds);
     if (source)
         source->close(source);
@@ -197,7 +197,7 @@ const struct iotide_command iotide_command_predict = {
     .run = run,
 };
 
-int iotide_run_as_predictor(const char *name, char **words)
+int iotide_run_as_predictor(const char *name, char **argv)
 {
     struct iotide_command command = iotide_command_predict;
     command.name = name;
@@ -206,5 +206,5 @@ int iotide_run_as_predictor(const char *name, char **words)
     command.examples = "  predictor 8.jsonl -e no -w frequency_hits\n";
     command.is_program = true;
 
-    return iotide_command_execute(&command, words);
+    return iotide_command_execute(&command, argv);
 }

@@ -11,9 +11,9 @@ enum { WIDTH_OFF_A_TERMINAL = 100 };
 
 static int print(struct iotide_view *view, const struct iotide_regions_page *page)
 {
-    if (view->form == IOTIDE_VIEW_JSON)
+    if (view->form == IOTIDE_IN_JSON)
         return iotide_print_regions_json(stdout, page);
-    if (view->form == IOTIDE_VIEW_CSV) {
+    if (view->form == IOTIDE_IN_CSV) {
         iotide_print_regions_csv(stdout, page);
         return 0;
     }

@@ -240,7 +240,7 @@ static int run_as_ioplot(const struct iotide_arguments *arguments)
     return make_report(arguments, extension ? extension : ".html", false);
 }
 
-int iotide_run_as_ioplot(const char *name, char **words)
+int iotide_run_as_ioplot(const char *name, char **argv)
 {
     static const struct iotide_option IOPLOT_OPTIONS[] = {
         IOTIDE_OPTIONS_ENGINE,
@@ -259,5 +259,5 @@ int iotide_run_as_ioplot(const char *name, char **words)
     command.options = IOPLOT_OPTIONS;
     command.is_program = true;
     command.run = run_as_ioplot;
-    return iotide_command_execute(&command, words);
+    return iotide_command_execute(&command, argv);
 }

@@ -21,11 +21,11 @@ static void complain(const struct iotide_error *error)
 
 static int print(const struct iotide_view *view, const struct iotide_runs_page *page)
 {
-    if (view->form == IOTIDE_VIEW_JSON)
+    if (view->form == IOTIDE_IN_JSON)
         iotide_print_runs_json(stdout, page);
-    else if (view->form == IOTIDE_VIEW_CSV)
+    else if (view->form == IOTIDE_IN_CSV)
         iotide_print_runs_csv(stdout, page);
-    for (size_t i = 0; view->form == IOTIDE_VIEW_TEXT && i < page->run_count; i++) {
+    for (size_t i = 0; view->form == IOTIDE_IN_TEXT && i < page->run_count; i++) {
         fputs(i ? "\n" : "", stdout);
         iotide_print_run(&view->screen, page, &page->runs[i]);
         if (page->comparison && iotide_print_comparison(&view->screen, page->comparison) < 0)
@@ -109,7 +109,7 @@ static int show_logs(const struct iotide_arguments *arguments, const struct ioti
         page.comparison = &comparison;
         status = print(view, &page);
         fflush(stdout);
-        if (view->form == IOTIDE_VIEW_TEXT && !key_count && comparison.groups.count == 1 &&
+        if (view->form == IOTIDE_IN_TEXT && !key_count && comparison.groups.count == 1 &&
             run_set.entries.count > 1)
             iotide_say(
                 "note: These count as repeats of one run; --by file sets them side by side.");

@@ -4,9 +4,9 @@
 
 static int print(const struct iotide_view *view, const struct iotide_summary *summary, bool all)
 {
-    if (view->form == IOTIDE_VIEW_TEXT)
+    if (view->form == IOTIDE_IN_TEXT)
         return iotide_print_summary_text(&view->screen, summary, all);
-    if (view->form == IOTIDE_VIEW_JSON)
+    if (view->form == IOTIDE_IN_JSON)
         iotide_print_summary_json(stdout, summary);
     else
         iotide_print_summary_csv(stdout, summary);
@@ -27,11 +27,10 @@ static int run(const struct iotide_arguments *arguments)
         return status;
     struct iotide_summary_options options = {.top_files = (size_t)top,
                                              .by_process = iotide_flag(arguments, "by-process"),
-                                             .with_advice = view.form != IOTIDE_VIEW_CSV};
+                                             .with_advice = view.form != IOTIDE_IN_CSV};
     struct iotide_summary summary;
     bool failed = iotide_summarise(job, &options, &summary) < 0 || print(&view, &summary, all) < 0;
-    if (view.form == IOTIDE_VIEW_CSV ||
-        (view.form == IOTIDE_VIEW_JSON && !iotide_job_is_complete(job)))
+    if (view.form == IOTIDE_IN_CSV || (view.form == IOTIDE_IN_JSON && !iotide_job_is_complete(job)))
         iotide_say_caveats(arguments->operands[0], job);
     iotide_summary_free(&summary);
     iotide_job_free(job);

@@ -88,7 +88,7 @@ static int show(struct watch_state *state, bool is_first, struct iotide_error *e
     if (state->metrics_path)
         return save_metrics(state->metrics_path, &frame, error);
     int result = 0;
-    if (state->view.form == IOTIDE_VIEW_JSON) {
+    if (state->view.form == IOTIDE_IN_JSON) {
         iotide_print_watch_json(stdout, &frame);
     } else if (state->redraws) {
         result = redraw(state, &frame);
@@ -137,13 +137,13 @@ static int run(const struct iotide_arguments *arguments)
         !iotide_value_int(arguments, "top", 0, INT64_MAX, &state.rows) ||
         !iotide_value_int(arguments, "count", 1, INT64_MAX, &state.scan_limit))
         return IOTIDE_EXIT_USAGE;
-    if (state.metrics_path && state.view.form == IOTIDE_VIEW_JSON)
+    if (state.metrics_path && state.view.form == IOTIDE_IN_JSON)
         return iotide_usage_error(arguments->command, "give only one of --json and --prometheus");
     if (state.metrics_path && holds_something_else(state.metrics_path))
         return iotide_report_failure("%s: exists, and does not hold iotide's metrics",
                                      state.metrics_path);
     const char *terminal = getenv("TERM");
-    state.redraws = state.view.screen.is_terminal && state.view.form == IOTIDE_VIEW_TEXT &&
+    state.redraws = state.view.screen.is_terminal && state.view.form == IOTIDE_IN_TEXT &&
                     !state.metrics_path && !state.scan_limit && terminal &&
                     strcmp(terminal, "dumb") != 0;
     struct iotide_error error;

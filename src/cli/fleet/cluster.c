@@ -24,28 +24,11 @@ static int show_clusters(const struct iotide_arguments *arguments,
     const struct iotide_view *view = &request->view;
     int result = iotide_clusters_of(population, &request->options, &clusters);
     if (result == 0 && iotide_flag(arguments, "members"))
-        result = iotide_print_members(&view->screen, view->form == IOTIDE_VIEW_JSON,
-                                      view->form == IOTIDE_VIEW_CSV, &clusters);
-    else if (result == 0 && view->form == IOTIDE_VIEW_JSON)
-        iotide_print_clusters_json(stdout, &clusters);
-    else if (result == 0 && view->form == IOTIDE_VIEW_CSV)
-        iotide_print_clusters_csv(stdout, &clusters);
+        result = iotide_print_members(&view->screen, view->form, &clusters);
     else if (result == 0)
-        iotide_print_clusters_text(&view->screen, &clusters);
+        iotide_print_clusters(&view->screen, view->form, &clusters);
     iotide_clusters_free(&clusters);
     return result;
-}
-
-static int print_neighbours(const struct iotide_view *view,
-                            const struct iotide_nearest_neighbours *nearest)
-{
-    if (view->form == IOTIDE_VIEW_JSON)
-        iotide_print_nearest_neighbours_json(stdout, nearest);
-    else if (view->form == IOTIDE_VIEW_CSV)
-        iotide_print_nearest_neighbours_csv(stdout, nearest);
-    else
-        return iotide_print_nearest_neighbours_text(&view->screen, nearest);
-    return 0;
 }
 
 static int show_neighbours(const char *log, const struct cluster_request *request,
@@ -71,7 +54,8 @@ static int show_neighbours(const char *log, const struct cluster_request *reques
             0)
         status = iotide_fail_memory(error);
     else if ((status = iotide_fleet_query_contention(fleet, &summary, &nearest, error)) == 0 &&
-             print_neighbours(&request->view, &nearest) < 0)
+             iotide_print_nearest_neighbours(&request->view.screen, request->view.form, &nearest) <
+                 0)
         status = iotide_fail_memory(error);
     fflush(stdout);
     iotide_say_caveats(log, job);

@@ -82,7 +82,7 @@ static int run(const struct iotide_arguments *arguments)
     clear_progress(&progress);
     if (result < 0)
         return iotide_report(&error);
-    if (!options.pending && view.form == IOTIDE_VIEW_JSON)
+    if (!options.pending && view.form == IOTIDE_IN_JSON)
         iotide_print_index_json(stdout, &tally);
     else if (!options.pending && !progress.is_quiet)
         iotide_print_index_text(&view.screen, path, &tally);

@@ -7,19 +7,19 @@
 
 enum { LONGEST_QUERY = 1000 * 1000 };
 
-static struct iotide_value_cell cell_of(sqlite3_stmt *row, int column)
+static struct iotide_table_cell cell_of(sqlite3_stmt *row, int column)
 {
     switch (sqlite3_column_type(row, column)) {
     case SQLITE_NULL:
-        return (struct iotide_value_cell){.type = IOTIDE_VALUE_NULL};
+        return (struct iotide_table_cell){.is_known = false};
     case SQLITE_INTEGER:
-        return (struct iotide_value_cell){IOTIDE_VALUE_INT,
-                                          .whole = sqlite3_column_int64(row, column)};
+        return (struct iotide_table_cell){0, IOTIDE_TABLE_INT, true,
+                                          .integer = sqlite3_column_int64(row, column)};
     case SQLITE_FLOAT:
-        return (struct iotide_value_cell){IOTIDE_VALUE_DOUBLE,
-                                          .real = sqlite3_column_double(row, column)};
+        return (struct iotide_table_cell){0, IOTIDE_TABLE_DOUBLE, true,
+                                          .number = sqlite3_column_double(row, column)};
     default:
-        return (struct iotide_value_cell){IOTIDE_VALUE_TEXT,
+        return (struct iotide_table_cell){0, IOTIDE_TABLE_STRING, true,
                                           .text = iotide_fleet_text(row, column)};
     }
 }
@@ -27,8 +27,8 @@ static struct iotide_value_cell cell_of(sqlite3_stmt *row, int column)
 /* A value that contains a NUL is printed as an SQL blob literal, X'610062', so no byte is lost. */
 static int put_cell(struct iotide_result_set *set, sqlite3_stmt *row, int column)
 {
-    struct iotide_value_cell cell = cell_of(row, column);
-    size_t size = cell.text ? (size_t)sqlite3_column_bytes(row, column) : 0;
+    struct iotide_table_cell cell = cell_of(row, column);
+    size_t size = cell.type == IOTIDE_TABLE_STRING ? (size_t)sqlite3_column_bytes(row, column) : 0;
     char *literal = NULL;
     if (size && memchr(cell.text, 0, size)) {
         if (!(literal = malloc(2 * size + sizeof "X''")))
@@ -53,11 +53,7 @@ static int print_rows(const struct iotide_fleet *fleet, sqlite3_stmt *rows,
     if (more >= 0) {
         for (size_t i = 0; i < count; i++)
             names[i] = sqlite3_column_name(rows, (int)i);
-        struct iotide_result_set set = {.screen = &view->screen,
-                                        .is_json = view->form == IOTIDE_VIEW_JSON,
-                                        .is_csv = view->form == IOTIDE_VIEW_CSV,
-                                        .names = names,
-                                        .count = count};
+        struct iotide_result_set set = {&view->screen, view->form, names, .count = count};
         iotide_result_set_start(&set);
         for (; more > 0 && !ferror(stdout) && !set.failed;
              more = iotide_fleet_step(fleet, rows, error))

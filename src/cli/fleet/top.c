@@ -53,11 +53,7 @@ static int show(struct iotide_fleet_query *query, void *options, struct iotide_e
     for (; result == 0 && top.count < request->subject_count; top.count++)
         result = iotide_fleet_rank(&query->fleet, &query->filter, request->subjects[top.count],
                                    request->measure, most, &top.rankings[top.count], error);
-    if (result == 0 && request->view.form == IOTIDE_VIEW_JSON)
-        iotide_print_top_json(stdout, &top);
-    else if (result == 0 && request->view.form == IOTIDE_VIEW_CSV)
-        iotide_print_top_csv(stdout, &top);
-    else if (result == 0 && iotide_print_top_text(&request->view.screen, &top) < 0)
+    if (result == 0 && iotide_print_top(&request->view.screen, request->view.form, &top) < 0)
         result = iotide_fail_memory(error);
     for (size_t i = 0; i < top.count; i++)
         iotide_ranking_free(&top.rankings[i]);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "output/screen.h"
 #include "spool/cali_config/options.h"
 
 enum { HELP_COLUMN = 26, LINE_WIDTH = 80 };
@@ -32,19 +33,13 @@ static void print_option(const struct iotide_option *option)
     column += print_spellings("--", option->name);
     if (option->value)
         column += printf(" %s", option->value);
-    bool needs_line = column + 2 > HELP_COLUMN;
-    for (const char *word = option->help; *word; word += strspn(word, " ")) {
-        int length = (int)strcspn(word, " ");
-        if (needs_line || column + 1 + length > LINE_WIDTH) {
-            putchar('\n');
-            column = 0;
-            needs_line = false;
-        }
-        column +=
-            printf("%*s%.*s", column < HELP_COLUMN ? HELP_COLUMN - column : 1, "", length, word);
-        word += length;
+    if (column + 2 > HELP_COLUMN) {
+        putchar('\n');
+        column = 0;
     }
-    putchar('\n');
+    printf("%*s", HELP_COLUMN - column, "");
+    iotide_screen_wrap(&(struct iotide_screen){.out = stdout, .width = LINE_WIDTH}, HELP_COLUMN,
+                       option->help);
 }
 
 void iotide_print_help(const struct iotide_command *command)

@@ -39,9 +39,9 @@ static const struct {
 /* clang-format on */
 _Static_assert(IOTIDE_COUNT_OF(FEATURES) == IOTIDE_FEATURE_COUNT, "a row a feature");
 
-static float share(int64_t part, double whole)
+static float share(int64_t part, double total)
 {
-    return part > 0 && whole > 0 ? (float)fmin((double)part / whole, 1) : 0;
+    return part > 0 && total > 0 ? (float)fmin((double)part / total, 1) : 0;
 }
 
 static float magnitude(double value)
@@ -51,31 +51,32 @@ static float magnitude(double value)
 
 void iotide_features_of(const struct iotide_profile *profile, float *features)
 {
-    const int64_t *figures = profile->usage.metrics, *counts = profile->counts;
+    const int64_t *metrics = profile->usage.metrics, *counts = profile->counts;
     double bytes = (double)iotide_usage_bytes(&profile->usage), sized = 0,
            files = (double)counts[IOTIDE_PROFILE_FILES],
            placed = (double)counts[IOTIDE_PROFILE_PLACED];
-    features[IOTIDE_FEATURE_READ] = share(figures[IOTIDE_BYTES_READ], bytes);
+    features[IOTIDE_FEATURE_READ] = share(metrics[IOTIDE_BYTES_READ], bytes);
     features[IOTIDE_FEATURE_UNIQUE] = share(counts[IOTIDE_PROFILE_UNIQUE_FILES], files);
     features[IOTIDE_FEATURE_READ_ONLY] = share(counts[IOTIDE_PROFILE_READ_ONLY_FILES], files);
     features[IOTIDE_FEATURE_WRITE_ONLY] = share(counts[IOTIDE_PROFILE_WRITE_ONLY_FILES], files);
     features[IOTIDE_FEATURE_SEQUENTIAL] = share(counts[IOTIDE_PROFILE_SEQUENTIAL], placed);
     features[IOTIDE_FEATURE_CONSECUTIVE] = share(counts[IOTIDE_PROFILE_CONSECUTIVE], placed);
     features[IOTIDE_FEATURE_MISALIGNED] = share(counts[IOTIDE_PROFILE_MISALIGNED], placed);
-    for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++)
+    for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
         for (size_t bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++)
-            sized += fmax((double)profile->sizes[way][bin], 0);
-    for (size_t way = 0, at = IOTIDE_FEATURE_SIZES; way < IOTIDE_DIRECTION_COUNT; way++)
+            sized += fmax((double)profile->sizes[direction][bin], 0);
+    for (size_t direction = 0, at = IOTIDE_FEATURE_SIZES; direction < IOTIDE_DIRECTION_COUNT;
+         direction++)
         for (size_t bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++)
-            features[at++] = share(profile->sizes[way][bin], sized);
+            features[at++] = share(profile->sizes[direction][bin], sized);
     features[IOTIDE_FEATURE_BYTES] = magnitude(bytes);
-    features[IOTIDE_FEATURE_OPERATIONS] = magnitude((double)figures[IOTIDE_OPERATIONS]);
+    features[IOTIDE_FEATURE_OPERATIONS] = magnitude((double)metrics[IOTIDE_OPERATIONS]);
     features[IOTIDE_FEATURE_FILES] = magnitude(files);
     features[IOTIDE_FEATURE_PROCESSES] = magnitude((double)counts[IOTIDE_PROFILE_PROCESSES]);
     features[IOTIDE_FEATURE_RUN_TIME] = magnitude(profile->wall_s);
-    features[IOTIDE_FEATURE_OPENS] = magnitude((double)figures[IOTIDE_OPENS]);
+    features[IOTIDE_FEATURE_OPENS] = magnitude((double)metrics[IOTIDE_OPENS]);
     features[IOTIDE_FEATURE_SEEKS] = magnitude((double)counts[IOTIDE_PROFILE_SEEKS]);
-    features[IOTIDE_FEATURE_STATS] = magnitude((double)figures[IOTIDE_STATS]);
+    features[IOTIDE_FEATURE_STATS] = magnitude((double)metrics[IOTIDE_STATS]);
     features[IOTIDE_FEATURE_SYNCS] = magnitude((double)counts[IOTIDE_PROFILE_SYNCS]);
 }
 

@@ -39,8 +39,7 @@ static void print_cluster(const struct iotide_screen *screen,
     iotide_screen_fact(&unbroken, "typical job", "%s", typical_log(clusters, cluster));
 }
 
-void iotide_print_clusters_text(const struct iotide_screen *screen,
-                                const struct iotide_clusters *clusters)
+static void print_text(const struct iotide_screen *screen, const struct iotide_clusters *clusters)
 {
     iotide_screen_style(screen, IOTIDE_STYLE_STRONG);
     fprintf(screen->out, "%s in %s",
@@ -70,7 +69,7 @@ static void put_names(struct iotide_json *json, const char *count_key, const cha
     iotide_json_end(json);
 }
 
-void iotide_print_clusters_json(FILE *out, const struct iotide_clusters *clusters)
+static void print_json(FILE *out, const struct iotide_clusters *clusters)
 {
     struct iotide_json json = {.out = out};
     iotide_json_object(&json, NULL);
@@ -101,69 +100,90 @@ void iotide_print_clusters_json(FILE *out, const struct iotide_clusters *cluster
     iotide_json_end(&json);
 }
 
-void iotide_print_clusters_csv(FILE *out, const struct iotide_clusters *clusters)
+static void cluster_row(struct iotide_table_writer *table, const struct iotide_cluster *cluster,
+                        size_t number, const char *log)
 {
-    struct iotide_csv csv = {.out = out};
-    fputs("cluster,jobs,bytes,traits,user_count,top_user,program_count,top_program,throughput_p10,"
-          "throughput_median,throughput_p90,typical_log\n",
-          out);
-    for (size_t i = 0; i < clusters->count; i++) {
-        const struct iotide_cluster *cluster = &clusters->items[i];
-        iotide_csv_int(&csv, (int64_t)i + 1);
-        iotide_csv_int(&csv, (int64_t)cluster->size);
-        iotide_csv_count(&csv, cluster->bytes);
-        iotide_csv_text(&csv, iotide_traits_phrase(&cluster->traits, IOTIDE_MOST_TRAITS).text);
-        iotide_csv_int(&csv, (int64_t)cluster->users.distinct);
-        iotide_csv_text(&csv, cluster->users.items->name);
-        iotide_csv_int(&csv, (int64_t)cluster->programs.distinct);
-        iotide_csv_text(&csv, cluster->programs.items->name);
-        iotide_csv_nonneg_double(&csv, cluster->throughput.p10);
-        iotide_csv_nonneg_double(&csv, cluster->throughput.median);
-        iotide_csv_nonneg_double(&csv, cluster->throughput.p90);
-        iotide_csv_text(&csv, typical_log(clusters, cluster));
-        iotide_csv_end_row(&csv);
-    }
+    const char *program = cluster->programs.items->name;
+    iotide_col_int(table, "cluster", "Cluster", IOTIDE_AS_INDEX, (int64_t)number);
+    iotide_col_text(table, NULL, "Main program", IOTIDE_AS_WORDS, iotide_name_or_unknown(program));
+    iotide_col_text(table, NULL, "Set apart by", IOTIDE_AS_WORDS,
+                    iotide_traits_phrase(&cluster->traits, 2).text);
+    iotide_col_int(table, "jobs", "Jobs", IOTIDE_AS_COUNT | IOTIDE_BAR, (int64_t)cluster->size);
+    iotide_col_int(table, "bytes", "Bytes", IOTIDE_AS_BYTES | IOTIDE_BAR, cluster->bytes);
+    iotide_col_text(table, "traits", NULL, 0,
+                    iotide_traits_phrase(&cluster->traits, IOTIDE_MOST_TRAITS).text);
+    iotide_col_int(table, "user_count", "Users", IOTIDE_AS_COUNT, (int64_t)cluster->users.distinct);
+    iotide_col_text(table, "top_user", NULL, 0, cluster->users.items->name);
+    iotide_col_int(table, "program_count", NULL, IOTIDE_AS_COUNT,
+                   (int64_t)cluster->programs.distinct);
+    iotide_col_text(table, "top_program", NULL, 0, program);
+    iotide_col_double(table, "throughput_p10", NULL, IOTIDE_AS_RATE, cluster->throughput.p10);
+    iotide_col_double(table, "throughput_median", "Median throughput", IOTIDE_AS_RATE,
+                      cluster->throughput.median);
+    iotide_col_double(table, "throughput_p90", NULL, IOTIDE_AS_RATE, cluster->throughput.p90);
+    iotide_col_text(table, "typical_log", NULL, 0, log);
+    iotide_end_row(table);
 }
 
-static struct iotide_value_cell text_cell(const char *text)
+void iotide_clusters_table(struct iotide_table_writer *table,
+                           const struct iotide_clusters *clusters)
 {
-    return *text ? (struct iotide_value_cell){IOTIDE_VALUE_TEXT, .text = text}
-                 : (struct iotide_value_cell){0};
+    if (table->wants_header)
+        cluster_row(table, &(struct iotide_cluster){.programs.items[0].name = ""}, 0, NULL);
+    for (size_t i = 0; i < clusters->count; i++)
+        cluster_row(table, &clusters->items[i], i + 1, typical_log(clusters, &clusters->items[i]));
 }
 
-static struct iotide_value_cell measure_cell(double value)
+void iotide_print_clusters(const struct iotide_screen *screen, enum iotide_table_form form,
+                           const struct iotide_clusters *clusters)
 {
-    return (struct iotide_value_cell){value < 0 ? IOTIDE_VALUE_NULL : IOTIDE_VALUE_DOUBLE,
-                                      .real = value};
+    struct iotide_table_writer csv = iotide_table_as_csv(screen->out);
+    if (form == IOTIDE_IN_TEXT)
+        print_text(screen, clusters);
+    else if (form == IOTIDE_IN_JSON)
+        print_json(screen->out, clusters);
+    else
+        iotide_clusters_table(&csv, clusters);
 }
 
-int iotide_print_members(const struct iotide_screen *screen, bool as_json, bool as_csv,
+static struct iotide_table_cell text_cell(const char *text)
+{
+    return (struct iotide_table_cell){0, IOTIDE_TABLE_STRING, *text != '\0', .text = text};
+}
+
+static struct iotide_table_cell double_cell(double value)
+{
+    return (struct iotide_table_cell){0, IOTIDE_TABLE_DOUBLE, value >= 0, .number = value};
+}
+
+/* A result set, not a plain table, because it prints long text tables in pages. */
+int iotide_print_members(const struct iotide_screen *screen, enum iotide_table_form form,
                          const struct iotide_clusters *clusters)
 {
     enum { PLAIN = 6 };
     const struct iotide_population *population = clusters->population;
     const char *names[PLAIN + IOTIDE_FEATURE_COUNT] = {"id",      "cluster",    "user",
                                                        "program", "throughput", "log"};
-    size_t features = as_json || as_csv ? IOTIDE_FEATURE_COUNT : 0;
+    size_t features = form == IOTIDE_IN_TEXT ? 0 : IOTIDE_FEATURE_COUNT;
     for (enum iotide_feature f = 0; f < features; f++)
         names[PLAIN + f] = iotide_feature_key(f);
-    struct iotide_result_set set = {screen, as_json, as_csv, names, .count = PLAIN + features};
+    struct iotide_result_set set = {screen, form, names, .count = PLAIN + features};
     iotide_result_set_start(&set);
     for (size_t i = 0; i < population->members.count; i++) {
         const struct iotide_member *member = &population->members.items[i];
         struct iotide_number rate = iotide_rate_text(member->throughput);
         uint32_t label = clusters->found.labels[i];
-        const struct iotide_value_cell cells[PLAIN] = {
-            {IOTIDE_VALUE_INT, .whole = member->id},
-            {label == IOTIDE_NONE ? IOTIDE_VALUE_NULL : IOTIDE_VALUE_INT, .whole = label + 1},
+        const struct iotide_table_cell cells[PLAIN] = {
+            {0, IOTIDE_TABLE_INT, true, .integer = member->id},
+            {0, IOTIDE_TABLE_INT, label != IOTIDE_NONE, .integer = label + 1},
             text_cell(member->user),
             text_cell(member->program),
-            features ? measure_cell(member->throughput) : text_cell(rate.text),
+            features ? double_cell(member->throughput) : text_cell(rate.text),
             text_cell(member->log)};
         for (size_t k = 0; k < PLAIN; k++)
             iotide_result_set_cell(&set, cells[k]);
         for (size_t f = 0; f < features; f++)
-            iotide_result_set_cell(&set, measure_cell(iotide_member_features(population, i)[f]));
+            iotide_result_set_cell(&set, double_cell(iotide_member_features(population, i)[f]));
     }
     return iotide_result_set_end(&set);
 }

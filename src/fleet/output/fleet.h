@@ -7,7 +7,7 @@
 #include "fleet/analysis/index_tally.h"
 #include "fleet/analysis/nearest_neighbours.h"
 #include "fleet/analysis/ranking.h"
-#include "output/screen.h"
+#include "output/table.h"
 
 /* One short line, not ended. */
 void iotide_print_index_progress(FILE *out, const struct iotide_index_tally *tally);
@@ -22,23 +22,21 @@ struct iotide_top {
     size_t count;
 };
 
-int iotide_print_top_text(const struct iotide_screen *screen, const struct iotide_top *top);
-void iotide_print_top_json(FILE *out, const struct iotide_top *top);
-void iotide_print_top_csv(FILE *out, const struct iotide_top *top);
-
-/* Clusters are numbered from 1 wherever they are shown. */
-void iotide_print_clusters_text(const struct iotide_screen *screen,
-                                const struct iotide_clusters *clusters);
-void iotide_print_clusters_json(FILE *out, const struct iotide_clusters *clusters);
-void iotide_print_clusters_csv(FILE *out, const struct iotide_clusters *clusters);
-int iotide_print_members(const struct iotide_screen *screen, bool as_json, bool as_csv,
+/* `form` is text, JSON or CSV. Clusters are numbered from 1 wherever they are shown. */
+int iotide_print_top(const struct iotide_screen *screen, enum iotide_table_form form,
+                     const struct iotide_top *top);
+void iotide_print_clusters(const struct iotide_screen *screen, enum iotide_table_form form,
+                           const struct iotide_clusters *clusters);
+int iotide_print_members(const struct iotide_screen *screen, enum iotide_table_form form,
                          const struct iotide_clusters *clusters);
+int iotide_print_nearest_neighbours(const struct iotide_screen *screen, enum iotide_table_form form,
+                                    const struct iotide_nearest_neighbours *nearest);
 
-int iotide_print_nearest_neighbours_text(const struct iotide_screen *screen,
-                                         const struct iotide_nearest_neighbours *nearest);
-void iotide_print_nearest_neighbours_json(FILE *out,
-                                          const struct iotide_nearest_neighbours *nearest);
-void iotide_print_nearest_neighbours_csv(FILE *out,
-                                         const struct iotide_nearest_neighbours *nearest);
+/* Tables that the fleet report shares with the commands. With `moment_s` above 0, the terminal
+ * shows bytes as rates over that time. */
+void iotide_consumer_columns(struct iotide_table_writer *table, const struct iotide_consumer *row,
+                             double moment_s);
+void iotide_clusters_table(struct iotide_table_writer *table,
+                           const struct iotide_clusters *clusters);
 
 #endif

@@ -1,8 +1,6 @@
 /* nearest_neighbours.c: `fleet cluster --like` as text, JSON and CSV. */
 #include "fleet/output/fleet.h"
 #include "fleet/output/phrases.h"
-#include "output/csv.h"
-#include "output/grid.h"
 
 static double speed_ratio(const struct iotide_nearest_neighbours *nearest)
 {
@@ -32,31 +30,42 @@ static void print_speed(const struct iotide_screen *screen,
                            iotide_rate_text(nearest->others_rate.usual).text);
 }
 
-static int print_neighbours(const struct iotide_screen *screen,
-                            const struct iotide_nearest_neighbours *nearest)
+static void member_columns(struct iotide_table_writer *table, const struct iotide_member *member)
 {
-    static const struct iotide_grid_column COLUMNS[] = {
-        {"distance", IOTIDE_ALIGN_RIGHT}, {"throughput", IOTIDE_ALIGN_RIGHT},
-        {"user", IOTIDE_ALIGN_WORDS},     {"program", IOTIDE_ALIGN_WORDS},
-        {"started", IOTIDE_ALIGN_LEFT},   {"log", IOTIDE_ALIGN_PATH}};
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
-    grid.whole = !screen->is_terminal;
-    for (size_t i = 0; i < nearest->count; i++) {
-        const struct iotide_member *member = nearest->neighbours[i].member;
-        iotide_grid_format(&grid, IOTIDE_STYLE_PLAIN, "%.2f", nearest->neighbours[i].distance);
-        iotide_grid_cell(&grid, iotide_rate_text(member->throughput).text);
-        iotide_grid_cell(&grid, member->user);
-        iotide_grid_cell(&grid, member->program);
-        iotide_grid_format(&grid, IOTIDE_STYLE_PLAIN, "%.10s",
-                           iotide_time_text(member->start_time).text);
-        iotide_grid_cell(&grid, member->log);
-    }
-    fputc('\n', screen->out);
-    return iotide_grid_print(&grid, screen);
+    struct iotide_number start = iotide_time_text(member->start_time);
+    iotide_col_text(table, "log", NULL, 0, member->log);
+    iotide_col_double(table, NULL, "throughput", IOTIDE_AS_RATE, member->throughput);
+    iotide_col_text(table, "user", "user", IOTIDE_AS_WORDS | IOTIDE_OPTIONAL, member->user);
+    iotide_col_text(table, "program", "program", IOTIDE_AS_WORDS | IOTIDE_OPTIONAL,
+                    member->program);
+    iotide_col_text(table, "start", NULL, 0, member->start_time < 0 ? NULL : start.text);
+    iotide_col_printf(table, "started", IOTIDE_AS_NAME, "%.10s", start.text);
+    iotide_col_double(table, "throughput", NULL, IOTIDE_AS_RATE, member->throughput);
+    iotide_col_text(table, NULL, "log", IOTIDE_AS_PATH, member->log);
 }
 
-int iotide_print_nearest_neighbours_text(const struct iotide_screen *screen,
-                                         const struct iotide_nearest_neighbours *nearest)
+static void neighbour_row(struct iotide_table_writer *table, const struct iotide_member *member,
+                          double distance)
+{
+    iotide_col_int(table, "id", NULL, IOTIDE_AS_NUMBER, member->id);
+    iotide_col_double(table, "distance", NULL, IOTIDE_AS_NUMBER, distance);
+    iotide_col_printf(table, "distance", 0, "%.2f", distance);
+    member_columns(table, member);
+    iotide_end_row(table);
+}
+
+static int neighbours_table(struct iotide_table_writer table,
+                            const struct iotide_nearest_neighbours *nearest)
+{
+    if (table.wants_header)
+        neighbour_row(&table, &nearest->job, 0);
+    for (size_t i = 0; i < nearest->count; i++)
+        neighbour_row(&table, nearest->neighbours[i].member, nearest->neighbours[i].distance);
+    return iotide_table_end(&table);
+}
+
+static int print_text(const struct iotide_screen *screen,
+                      const struct iotide_nearest_neighbours *nearest)
 {
     iotide_screen_print(screen, IOTIDE_STYLE_STRONG, nearest->job.log);
     if (!nearest->count) {
@@ -73,17 +82,8 @@ int iotide_print_nearest_neighbours_text(const struct iotide_screen *screen,
                            iotide_trait_phrase(&nearest->differences.items[i]).text);
     if (!nearest->differences.count)
         iotide_screen_fact(screen, "differs by", "nothing that stands out");
-    return print_neighbours(screen, nearest);
-}
-
-static void put_member(struct iotide_json *json, const struct iotide_member *member)
-{
-    iotide_json_text(json, "log", member->log);
-    iotide_json_known_text(json, "user", member->user);
-    iotide_json_known_text(json, "program", member->program);
-    iotide_json_text(json, "start",
-                     member->start_time < 0 ? NULL : iotide_time_text(member->start_time).text);
-    iotide_json_nonneg_double(json, "throughput", member->throughput);
+    unsigned options = IOTIDE_TABLE_SPACED | (screen->is_terminal ? 0 : IOTIDE_TABLE_UNCUT);
+    return neighbours_table(iotide_table_as_text(screen, options), nearest);
 }
 
 static void put_contrast(struct iotide_json *json, const char *key, struct iotide_contrast contrast)
@@ -94,13 +94,13 @@ static void put_contrast(struct iotide_json *json, const char *key, struct iotid
     iotide_json_end(json);
 }
 
-void iotide_print_nearest_neighbours_json(FILE *out,
-                                          const struct iotide_nearest_neighbours *nearest)
+static void print_json(FILE *out, const struct iotide_nearest_neighbours *nearest)
 {
     struct iotide_json json = {.out = out};
     iotide_json_object(&json, NULL);
     iotide_json_line_object(&json, "job");
-    put_member(&json, &nearest->job);
+    struct iotide_table_writer job = iotide_row_as_json(&json);
+    member_columns(&job, &nearest->job);
     iotide_json_end(&json);
     iotide_json_bool(&json, "outlier", nearest->is_outlier);
     iotide_json_quantiles(&json, "throughput", &nearest->throughput);
@@ -109,32 +109,17 @@ void iotide_print_nearest_neighbours_json(FILE *out,
     put_contrast(&json, "metadata_time_share", nearest->meta_share);
     put_contrast(&json, "others_bytes_per_s", nearest->others_rate);
     iotide_json_traits(&json, "differences", &nearest->differences);
-    iotide_json_array(&json, "neighbours");
-    for (size_t i = 0; i < nearest->count; i++) {
-        iotide_json_line_object(&json, NULL);
-        iotide_json_int(&json, "id", nearest->neighbours[i].member->id);
-        iotide_json_double(&json, "distance", nearest->neighbours[i].distance);
-        put_member(&json, nearest->neighbours[i].member);
-        iotide_json_end(&json);
-    }
-    iotide_json_end(&json);
+    neighbours_table(iotide_table_as_json(&json, "neighbours"), nearest);
     iotide_json_end(&json);
 }
 
-void iotide_print_nearest_neighbours_csv(FILE *out, const struct iotide_nearest_neighbours *nearest)
+int iotide_print_nearest_neighbours(const struct iotide_screen *screen, enum iotide_table_form form,
+                                    const struct iotide_nearest_neighbours *nearest)
 {
-    struct iotide_csv csv = {.out = out};
-    fputs("id,distance,log,user,program,start,throughput\n", out);
-    for (size_t i = 0; i < nearest->count; i++) {
-        const struct iotide_member *member = nearest->neighbours[i].member;
-        iotide_csv_int(&csv, member->id);
-        iotide_csv_double(&csv, nearest->neighbours[i].distance);
-        iotide_csv_text(&csv, member->log);
-        iotide_csv_text(&csv, member->user);
-        iotide_csv_text(&csv, member->program);
-        iotide_csv_text(&csv,
-                        member->start_time < 0 ? NULL : iotide_time_text(member->start_time).text);
-        iotide_csv_nonneg_double(&csv, member->throughput);
-        iotide_csv_end_row(&csv);
-    }
+    if (form == IOTIDE_IN_TEXT)
+        return print_text(screen, nearest);
+    if (form == IOTIDE_IN_CSV)
+        return neighbours_table(iotide_table_as_csv(screen->out), nearest);
+    print_json(screen->out, nearest);
+    return 0;
 }

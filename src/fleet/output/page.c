@@ -6,6 +6,7 @@
 
 #include "base/fixed_text.h"
 #include "fleet/analysis/trends.h"
+#include "fleet/output/fleet.h"
 #include "fleet/output/phrases.h"
 #include "output/report/sections.h"
 
@@ -144,29 +145,19 @@ static void add_ranking(struct iotide_doc *doc, const char *title, const char *h
                         const char *caption, const struct iotide_ranking *ranking)
 {
     bool of_jobs = ranking->subject == IOTIDE_SUBJECT_JOBS;
-    const struct iotide_doc_column columns[] = {IOTIDE_PATHS(heading),
-                                                IOTIDE_WORDS("User"),
-                                                IOTIDE_WORDS("Program"),
-                                                IOTIDE_NUMBERS("Jobs", COUNT),
-                                                IOTIDE_BARS("Read", BYTES),
-                                                IOTIDE_BARS("Written", BYTES),
-                                                IOTIDE_BARS("I/O time", SECONDS),
-                                                IOTIDE_BARS("Metadata calls", COUNT)};
+
     if (!caption && ranking->rows.count < ranking->row_total)
         caption = iotide_doc_format(doc, "The %zu with most bytes, of %s.", ranking->rows.count,
                                     iotide_count_text((int64_t)ranking->row_total).text);
-    struct iotide_doc_table *table =
-        iotide_doc_table(doc, IOTIDE_FULL_WIDTH, title, caption, columns, IOTIDE_COUNT_OF(columns));
+    struct iotide_table_writer table = iotide_table_as_doc(doc, IOTIDE_FULL_WIDTH, title, caption);
     for (size_t i = 0; i < ranking->rows.count; i++) {
         const struct iotide_consumer *row = &ranking->rows.items[i];
-        iotide_cell_text(table, iotide_name_or_unknown(row->name));
-        iotide_cell_text(table, row->user);
-        iotide_cell_text(table, row->program);
-        iotide_cell_count(table, of_jobs ? IOTIDE_UNKNOWN : row->jobs);
-        iotide_cell_count(table, row->bytes_read);
-        iotide_cell_count(table, row->bytes_written);
-        iotide_cell_number(table, row->io_s);
-        iotide_cell_count(table, row->metadata_ops);
+        iotide_col_text(&table, NULL, heading, IOTIDE_AS_PATH, iotide_name_or_unknown(row->name));
+        iotide_col_text(&table, NULL, "User", IOTIDE_AS_WORDS, row->user);
+        iotide_col_text(&table, NULL, "Program", IOTIDE_AS_WORDS, row->program);
+        iotide_col_int(&table, NULL, "Jobs", IOTIDE_AS_COUNT, of_jobs ? IOTIDE_UNKNOWN : row->jobs);
+        iotide_consumer_columns(&table, row, 0);
+        iotide_end_row(&table);
     }
 }
 

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "fleet/output/fleet.h"
 #include "fleet/output/page.h"
 #include "fleet/output/phrases.h"
-#include "output/report/sections.h"
 
 enum { ROW_HEIGHT = 30 };
 
@@ -69,8 +69,7 @@ static void draw_tree(struct iotide_doc *doc, const struct iotide_clusters *clus
     struct iotide_chart *chart = chart_of_rows(
         doc, "Cluster tree",
         "Clusters that join sooner are more alike. A bar spans the distances over which its "
-        "cluster "
-        "stands apart; a thicker one has more jobs.",
+        "cluster stands apart; a thicker one has more jobs.",
         (struct iotide_axis){.title = "Distance between jobs"}, names, clusters->count);
     struct iotide_mark *lines = iotide_chart_mark(chart, IOTIDE_SHAPE_SEGMENTS, IOTIDE_COLOUR_FAINT,
                                                   NULL),
@@ -147,29 +146,6 @@ static void add_charts(struct iotide_doc *doc, const struct iotide_clusters *clu
     free(names);
 }
 
-static void add_table(struct iotide_doc *doc, const struct iotide_clusters *clusters)
-{
-    static const struct iotide_doc_column COLUMNS[] = {IOTIDE_NUMBERS("Cluster", INDEX),
-                                                       IOTIDE_WORDS("Main program"),
-                                                       IOTIDE_WORDS("Set apart by"),
-                                                       IOTIDE_BARS("Jobs", COUNT),
-                                                       IOTIDE_BARS("Bytes", BYTES),
-                                                       IOTIDE_NUMBERS("Users", COUNT),
-                                                       IOTIDE_NUMBERS("Median throughput", RATE)};
-    struct iotide_doc_table *table = iotide_doc_table(doc, IOTIDE_FULL_WIDTH, "All clusters", NULL,
-                                                      COLUMNS, IOTIDE_COUNT_OF(COLUMNS));
-    for (size_t i = 0; i < clusters->count; i++) {
-        const struct iotide_cluster *cluster = &clusters->items[i];
-        iotide_cell_count(table, (int64_t)i + 1);
-        iotide_cell_text(table, iotide_name_or_unknown(cluster->programs.items->name));
-        iotide_cell_text(table, iotide_traits_phrase(&cluster->traits, 2).text);
-        iotide_cell_count(table, (int64_t)cluster->size);
-        iotide_cell_count(table, cluster->bytes);
-        iotide_cell_count(table, (int64_t)cluster->users.distinct);
-        iotide_cell_number(table, cluster->throughput.median);
-    }
-}
-
 void iotide_add_clusters(struct iotide_doc *doc, const struct iotide_clusters *clusters)
 {
     iotide_doc_section(doc, "clusters", "Kinds of job");
@@ -184,6 +160,8 @@ void iotide_add_clusters(struct iotide_doc *doc, const struct iotide_clusters *c
                     clusters->count, clusters->options.min_size,
                     iotide_amount_phrase((int64_t)clusters->noise, "job").text);
     add_charts(doc, clusters);
-    add_table(doc, clusters);
+    struct iotide_table_writer table =
+        iotide_table_as_doc(doc, IOTIDE_FULL_WIDTH, "All clusters", NULL);
+    iotide_clusters_table(&table, clusters);
     iotide_add_cluster_details(doc, clusters);
 }

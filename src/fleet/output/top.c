@@ -1,8 +1,6 @@
 /* top.c: `fleet top` as text, JSON and CSV. */
 #include "fleet/output/fleet.h"
 #include "fleet/output/phrases.h"
-#include "output/csv.h"
-#include "output/grid.h"
 
 #define SUBJECT_NAMES(identifier, operand, key, heading) {key, heading},
 static const struct {
@@ -15,46 +13,79 @@ static struct iotide_number amount_text(int64_t bytes, double moment_s)
     return moment_s > 0 ? iotide_rate_text((double)bytes / moment_s) : iotide_size_text(bytes);
 }
 
+static void bytes_column(struct iotide_table_writer *table, const char *key, const char *title,
+                         enum iotide_text_style style, int64_t bytes, double moment_s)
+{
+    if (table->form == IOTIDE_IN_TEXT)
+        iotide_col_text(table, key, title, IOTIDE_STYLED(style), amount_text(bytes, moment_s).text);
+    else
+        iotide_col_int(table, key, title, IOTIDE_AS_BYTES | IOTIDE_BAR, bytes);
+}
+
+void iotide_consumer_columns(struct iotide_table_writer *table, const struct iotide_consumer *row,
+                             double moment_s)
+{
+    iotide_col_int(table, "jobs", NULL, IOTIDE_AS_COUNT, row->jobs);
+    bytes_column(table, "bytes_read", "read", IOTIDE_STYLE_READ, row->bytes_read, moment_s);
+    bytes_column(table, "bytes_written", "written", IOTIDE_STYLE_WRITE, row->bytes_written,
+                 moment_s);
+    iotide_col_double(table, "io_s", "I/O time", IOTIDE_AS_SECONDS | IOTIDE_BAR, row->io_s);
+    iotide_col_int(table, "metadata_ops", "Metadata calls|metadata", IOTIDE_AS_COUNT | IOTIDE_BAR,
+                   row->metadata_ops);
+}
+
+static void ranking_row(struct iotide_table_writer *table, const struct iotide_ranking *ranking,
+                        const struct iotide_consumer *row, double moment_s)
+{
+    bool of_jobs = ranking->subject == IOTIDE_SUBJECT_JOBS;
+    if (table->form == IOTIDE_IN_CSV)
+        iotide_col_text(table, "ranking", NULL, 0, SUBJECTS[ranking->subject].key);
+    iotide_col_text(table, "name", NULL, IOTIDE_OPTIONAL, row->name);
+    if (table->form == IOTIDE_IN_JSON && of_jobs) {
+        iotide_col_text(table, "user", NULL, IOTIDE_OPTIONAL, row->user);
+        iotide_col_text(table, "program", NULL, IOTIDE_OPTIONAL, row->program);
+    } else if (table->form == IOTIDE_IN_TEXT && of_jobs) {
+        iotide_col_text(table, NULL, "user", IOTIDE_AS_PATH, iotide_name_or_unknown(row->user));
+        iotide_col_text(table, NULL, "program", IOTIDE_AS_WORDS,
+                        iotide_name_or_unknown(row->program));
+    } else if (table->form == IOTIDE_IN_TEXT) {
+        iotide_col_text(table, NULL, SUBJECTS[ranking->subject].heading, IOTIDE_AS_PATH,
+                        iotide_name_or_unknown(row->name));
+        iotide_col_text(table, NULL, "jobs", 0, iotide_count_text(row->jobs).text);
+    }
+    iotide_consumer_columns(table, row, moment_s);
+    iotide_col_double(table, "share", "share", IOTIDE_AS_SHARE,
+                      iotide_consumer_share(ranking, row));
+    iotide_col_text(table, NULL, "log", IOTIDE_AS_PATH, of_jobs ? row->name : NULL);
+    iotide_end_row(table);
+}
+
+static int ranking_table(struct iotide_table_writer *table, const struct iotide_ranking *ranking,
+                         double moment_s)
+{
+    if (table->wants_header)
+        ranking_row(table, ranking, &ranking->total, moment_s);
+    for (size_t i = 0; i < ranking->rows.count; i++)
+        ranking_row(table, ranking, &ranking->rows.items[i], moment_s);
+    return iotide_table_end(table);
+}
+
 static int print_ranking(const struct iotide_screen *screen, const struct iotide_ranking *ranking,
                          double moment_s)
 {
-    bool of_jobs = ranking->subject == IOTIDE_SUBJECT_JOBS;
-    const struct iotide_grid_column columns[] = {
-        {of_jobs ? "user" : SUBJECTS[ranking->subject].heading, IOTIDE_ALIGN_PATH},
-        {"program", IOTIDE_ALIGN_WORDS},
-        {"jobs", IOTIDE_ALIGN_RIGHT},
-        {"read", IOTIDE_ALIGN_RIGHT},
-        {"written", IOTIDE_ALIGN_RIGHT},
-        {"I/O time", IOTIDE_ALIGN_RIGHT},
-        {"metadata", IOTIDE_ALIGN_RIGHT},
-        {"share", IOTIDE_ALIGN_RIGHT},
-        {"log", IOTIDE_ALIGN_PATH}};
-    struct iotide_grid grid = IOTIDE_GRID(columns);
-    grid.whole = !screen->is_terminal;
-    for (size_t i = 0; i < ranking->rows.count; i++) {
-        const struct iotide_consumer *row = &ranking->rows.items[i];
-        iotide_grid_cell(&grid, iotide_name_or_unknown(of_jobs ? row->user : row->name));
-        iotide_grid_cell(&grid, of_jobs ? iotide_name_or_unknown(row->program) : "");
-        iotide_grid_cell(&grid, of_jobs ? "" : iotide_count_text(row->jobs).text);
-        iotide_grid_styled(&grid, IOTIDE_STYLE_READ, amount_text(row->bytes_read, moment_s).text);
-        iotide_grid_styled(&grid, IOTIDE_STYLE_WRITE,
-                           amount_text(row->bytes_written, moment_s).text);
-        iotide_grid_cell(&grid, iotide_duration_text(row->io_s).text);
-        iotide_grid_cell(&grid, iotide_short_count_text(row->metadata_ops).text);
-        iotide_grid_cell(&grid, iotide_percent_text(iotide_consumer_share(ranking, row)).text);
-        iotide_grid_cell(&grid, of_jobs ? row->name : "");
-    }
+    struct iotide_table_writer table =
+        iotide_table_as_text(screen, screen->is_terminal ? 0 : IOTIDE_TABLE_UNCUT);
     fputc('\n', screen->out);
     if (!ranking->rows.count)
         fprintf(screen->out, "  no %ss\n", SUBJECTS[ranking->subject].heading);
-    int result = iotide_grid_print(&grid, screen);
+    int result = ranking_table(&table, ranking, moment_s);
     if (ranking->row_total > ranking->rows.count)
         fprintf(screen->out, "  and %s more\n",
                 iotide_count_text((int64_t)(ranking->row_total - ranking->rows.count)).text);
     return result;
 }
 
-int iotide_print_top_text(const struct iotide_screen *screen, const struct iotide_top *top)
+static int print_text(const struct iotide_screen *screen, const struct iotide_top *top)
 {
     static const char *const MEASURES[] = {"bytes", "I/O time", "metadata calls"};
     const struct iotide_consumer *total = &top->rankings->total;
@@ -77,34 +108,7 @@ int iotide_print_top_text(const struct iotide_screen *screen, const struct iotid
     return 0;
 }
 
-static void put_sums(struct iotide_json *json, const struct iotide_consumer *consumer)
-{
-    iotide_json_nonneg_int(json, "jobs", consumer->jobs);
-    iotide_json_nonneg_int(json, "bytes_read", consumer->bytes_read);
-    iotide_json_nonneg_int(json, "bytes_written", consumer->bytes_written);
-    iotide_json_nonneg_double(json, "io_s", consumer->io_s);
-    iotide_json_nonneg_int(json, "metadata_ops", consumer->metadata_ops);
-}
-
-static void put_ranking(struct iotide_json *json, const struct iotide_ranking *ranking)
-{
-    iotide_json_array(json, SUBJECTS[ranking->subject].key);
-    for (size_t i = 0; i < ranking->rows.count; i++) {
-        const struct iotide_consumer *row = &ranking->rows.items[i];
-        iotide_json_line_object(json, NULL);
-        iotide_json_known_text(json, "name", row->name);
-        if (row->user) {
-            iotide_json_known_text(json, "user", row->user);
-            iotide_json_known_text(json, "program", row->program);
-        }
-        put_sums(json, row);
-        iotide_json_nonneg_double(json, "share", iotide_consumer_share(ranking, row));
-        iotide_json_end(json);
-    }
-    iotide_json_end(json);
-}
-
-void iotide_print_top_json(FILE *out, const struct iotide_top *top)
+static void print_json(FILE *out, const struct iotide_top *top)
 {
     struct iotide_json json = {.out = out};
     struct iotide_span moment = top->filter->moment;
@@ -120,30 +124,27 @@ void iotide_print_top_json(FILE *out, const struct iotide_top *top)
         iotide_json_null(&json, "at");
     }
     iotide_json_line_object(&json, "total");
-    put_sums(&json, &top->rankings->total);
+    struct iotide_table_writer table = iotide_row_as_json(&json);
+    iotide_consumer_columns(&table, &top->rankings->total, 0);
     iotide_json_end(&json);
-    for (size_t i = 0; i < top->count; i++)
-        put_ranking(&json, &top->rankings[i]);
+    for (size_t i = 0; i < top->count; i++) {
+        table = iotide_table_as_json(&json, SUBJECTS[top->rankings[i].subject].key);
+        ranking_table(&table, &top->rankings[i], 0);
+    }
     iotide_json_end(&json);
 }
 
-void iotide_print_top_csv(FILE *out, const struct iotide_top *top)
+int iotide_print_top(const struct iotide_screen *screen, enum iotide_table_form form,
+                     const struct iotide_top *top)
 {
-    struct iotide_csv csv = {.out = out};
-    fputs("ranking,name,jobs,bytes_read,bytes_written,io_s,metadata_ops,share\n", out);
-    for (const struct iotide_ranking *ranking = top->rankings; ranking < top->rankings + top->count;
-         ranking++) {
-        for (size_t i = 0; i < ranking->rows.count; i++) {
-            const struct iotide_consumer *row = &ranking->rows.items[i];
-            iotide_csv_text(&csv, SUBJECTS[ranking->subject].key);
-            iotide_csv_text(&csv, row->name);
-            iotide_csv_count(&csv, row->jobs);
-            iotide_csv_count(&csv, row->bytes_read);
-            iotide_csv_count(&csv, row->bytes_written);
-            iotide_csv_nonneg_double(&csv, row->io_s);
-            iotide_csv_count(&csv, row->metadata_ops);
-            iotide_csv_nonneg_double(&csv, iotide_consumer_share(ranking, row));
-            iotide_csv_end_row(&csv);
-        }
+    if (form == IOTIDE_IN_TEXT)
+        return print_text(screen, top);
+    if (form == IOTIDE_IN_JSON) {
+        print_json(screen->out, top);
+        return 0;
     }
+    struct iotide_table_writer table = iotide_table_as_csv(screen->out);
+    for (size_t i = 0; i < top->count; i++)
+        ranking_table(&table, &top->rankings[i], 0);
+    return 0;
 }
