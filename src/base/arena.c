@@ -1,3 +1,4 @@
+/* arena.c: a bump allocator over a list of blocks. */
 #include "base/arena.h"
 
 #include <stdint.h>
@@ -20,12 +21,14 @@ void *iotide_arena_alloc(struct iotide_arena *arena, size_t size)
     struct iotide_arena_block *block = arena->newest;
     if (!block || block->size - block->used < size) {
         size_t room = size > BLOCK_BYTES / 4 ? size : BLOCK_BYTES;
-        /* Most arenas use little of a shared block, so that is zeroed as it is handed out. */
+        /* A shared block is not zeroed here: most arenas use little of it, so each allocation is
+         * zeroed when it is handed out. */
         block = room == size ? calloc(1, sizeof *block + room) : malloc(sizeof *block + room);
         if (!block)
             return NULL;
         *block = (struct iotide_arena_block){.size = room};
-        /* A block of its own goes second, so that the room in the newest is not given up. */
+        /* A dedicated block goes second in the list, so that the first keeps serving small
+         * allocations. */
         struct iotide_arena_block **link =
             room == size && arena->newest ? &arena->newest->older : &arena->newest;
         block->older = *link;

@@ -1,3 +1,4 @@
+/* array.c: grows arrays by half their capacity at a time. */
 #include "base/array.h"
 
 #include <stdint.h>

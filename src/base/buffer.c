@@ -1,3 +1,4 @@
+/* buffer.c: a growable byte buffer with a sticky out-of-memory flag. */
 #include "base/buffer.h"
 
 #include <endian.h>

@@ -1,3 +1,4 @@
+/* command_line.c: quotes arguments for a POSIX shell. */
 #include "base/command_line.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
-/* cursor.h: reads untrusted bytes without ever leaving them.
+/* cursor.h: bounds-checked reads from untrusted bytes.
  *
- * A read past the end yields zero and sets `overrun`, which stays set; so a parser reads a whole
- * structure and checks once.
+ * A read past the end yields zero and sets the sticky `overrun` flag, so a parser can read a
+ * complete structure and check once.
  */
 #ifndef IOTIDE_BASE_CURSOR_H
 #define IOTIDE_BASE_CURSOR_H

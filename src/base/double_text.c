@@ -1,5 +1,5 @@
-/* double_text.c: the one function of units.h that needs libm, which the recorder must do without.
- */
+/* double_text.c: iotide_double_text() of units.h. It is apart from units.c because it needs libm,
+ * and the recorder links units.c but not libm. */
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -7,7 +7,8 @@
 
 #include "base/units.h"
 
-/* Most reals are times in whole nanoseconds, and printf takes ten times as long over a real. */
+/* A fast path: most doubles here are times in integer nanoseconds, and printf's %g is ten times as
+ * slow. */
 static struct iotide_number billionths_text(int64_t billionths)
 {
     struct iotide_number number;

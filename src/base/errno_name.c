@@ -1,3 +1,4 @@
+/* errno_name.c: the symbolic names of errno values. */
 #include "base/errno_name.h"
 
 #include <errno.h>
@@ -5,7 +6,7 @@
 
 #include "base/error.h"
 
-/* Those that storage gives. libc has its own list only from glibc 2.32 on. */
+/* The errors that file systems return. strerrorname_np() exists only from glibc 2.32 on. */
 #define NAME(error) [error] = #error
 static const char *const NAMES[] = {
     NAME(EPERM),        NAME(ENOENT),       NAME(ESRCH),        NAME(EINTR),

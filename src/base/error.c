@@ -1,3 +1,4 @@
+/* error.c: formats error messages. */
 #include "base/error.h"
 
 #include <errno.h>
@@ -8,7 +9,7 @@
 
 void iotide_error_set(struct iotide_error *error, const char *format, ...)
 {
-    /* Formatted aside, so that the old message may be one of the arguments. */
+    /* Format into a temporary, because the previous message may be one of the arguments. */
     struct iotide_error fresh;
     va_list arguments;
     va_start(arguments, format);

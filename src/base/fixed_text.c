@@ -1,3 +1,4 @@
+/* fixed_text.c: async-signal-safe string helpers. */
 #include "base/fixed_text.h"
 
 #include <errno.h>

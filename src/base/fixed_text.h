@@ -1,4 +1,4 @@
-/* fixed_text.h: builds and parses text with no heap, stdio or locale, so a signal handler may. */
+/* fixed_text.h: builds and parses text with no heap, stdio or locale. Async-signal-safe. */
 #ifndef IOTIDE_BASE_FIXED_TEXT_H
 #define IOTIDE_BASE_FIXED_TEXT_H
 
@@ -33,7 +33,7 @@ static inline bool iotide_ends_with(const char *text, const char *end)
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
-/* The words end with NULL. */
+/* `words` is NULL-terminated. */
 static inline bool iotide_is_one_of(const char *text, const char *const *words)
 {
     while (*words && strcmp(*words, text) != 0)
@@ -47,7 +47,8 @@ static inline const char *iotide_base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-/* The value of `name` in an environment, or NULL. Unlike getenv(), no program can replace it. */
+/* The value of `name` in an environment, or NULL. Unlike getenv(), this cannot be interposed by the
+ * program. */
 const char *iotide_variable(char *const *environment, const char *name);
 
 static inline const char *iotide_variable_or_empty(char *const *environment, const char *name)
@@ -56,7 +57,7 @@ static inline const char *iotide_variable_or_empty(char *const *environment, con
     return value ? value : "";
 }
 
-/* Short words for the errors that recording meets; strerror() may allocate. */
+/* A short description of the errors that recording meets. strerror() may allocate. */
 const char *iotide_errno_str(int number);
 
 #endif

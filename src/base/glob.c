@@ -1,3 +1,4 @@
+/* glob.c: a glob matcher that backtracks to the last `*` only. */
 #include "base/glob.h"
 
 #include <stddef.h>

@@ -1,6 +1,7 @@
-/* glob.h: the one meaning of a path pattern, for recording and for every filter.
+/* glob.h: the path patterns of recording and of every filter.
  *
- * It neither allocates nor consults the locale, as fnmatch() may, so the recorder can use it.
+ * fnmatch() may allocate and consult the locale. These functions do neither, so the recorder can
+ * call them.
  */
 #ifndef IOTIDE_BASE_GLOB_H
 #define IOTIDE_BASE_GLOB_H
@@ -11,8 +12,8 @@
  * backslash quotes. The pattern must match the whole text. */
 bool iotide_glob_matches(const char *pattern, const char *text);
 
-/* True if the pattern matches the path or a folder above it. A pattern that does not begin with a
- * slash may begin at any component: `*.h5`, `scratch`, `run1/out`. */
+/* True if the pattern matches the path or a directory above it. A pattern that does not begin with
+ * a slash may begin at any component: `*.h5`, `scratch`, `run1/out`. */
 bool iotide_glob_matches_path(const char *pattern, const char *path);
 
 /* What is wrong with the pattern, or NULL. */

@@ -1,4 +1,4 @@
-/* hash.h: a fast hash for tables in memory. It needs no library, so the recorder can use it. */
+/* hash.h: a fast, non-cryptographic hash for tables in memory. Async-signal-safe. */
 #ifndef IOTIDE_BASE_HASH_H
 #define IOTIDE_BASE_HASH_H
 

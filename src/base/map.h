@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The index of nothing. */
+/* An index that refers to no item. */
 #define IOTIDE_NONE UINT32_MAX
 
 struct iotide_map {

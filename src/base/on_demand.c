@@ -1,3 +1,4 @@
+/* on_demand.c: dlopen() and dlsym() over a table of function pointers. */
 #include "base/on_demand.h"
 
 #include <dlfcn.h>

@@ -1,4 +1,5 @@
-/* on_demand.h: loads a library only when it is needed, as it would slow every other start. */
+/* on_demand.h: loads an optional library at first use, because linking it would slow the start of
+ * every command. */
 #ifndef IOTIDE_BASE_ON_DEMAND_H
 #define IOTIDE_BASE_ON_DEMAND_H
 
@@ -9,7 +10,8 @@ struct iotide_function_place {
     void **place;
 };
 
-/* Returns why the library or one of the functions is not there, or NULL. */
+/* Sets each function pointer. Returns NULL, or dlerror()'s text if the library or a function is
+ * missing. */
 const char *iotide_load_on_demand(const char *library,
                                   const struct iotide_function_place *functions, size_t count);
 

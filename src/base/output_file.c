@@ -1,3 +1,4 @@
+/* output_file.c: writes to a temporary file beside the target, then renames or links it. */
 #include "base/output_file.h"
 
 #include <errno.h>
@@ -52,7 +53,8 @@ static int give_name(const struct iotide_output_file *file)
 {
     if (file->replace)
         return rename(file->temporary_path, file->path);
-    /* link() refuses an existing name atomically, on NFS too; not every file system has it. */
+    /* link() fails atomically if the name exists, on NFS too. On a file system without hard links,
+     * fall back to access() and rename(). */
     if (link(file->temporary_path, file->path) == 0) {
         unlink(file->temporary_path);
         return 0;

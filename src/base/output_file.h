@@ -1,4 +1,4 @@
-/* output_file.h: a file that appears whole or not at all, by a temporary name and a rename. */
+/* output_file.h: creates a file atomically: it appears complete under its name, or not at all. */
 #ifndef IOTIDE_BASE_OUTPUT_FILE_H
 #define IOTIDE_BASE_OUTPUT_FILE_H
 
@@ -18,7 +18,7 @@ struct iotide_output_file {
 /* Fails if `path` exists, unless it is a regular file and `replace` is set. */
 int iotide_output_open(struct iotide_output_file *file, const char *path, mode_t mode, bool replace,
                        struct iotide_error *error);
-/* Syncs the file and gives it its name. On failure it is discarded. */
+/* Syncs the file and moves it to `path`. On failure the temporary file is removed. */
 int iotide_output_commit(struct iotide_output_file *file, struct iotide_error *error);
 void iotide_output_discard(struct iotide_output_file *file);
 

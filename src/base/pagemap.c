@@ -1,3 +1,5 @@
+/* pagemap.c: counts resident pages with the PAGEMAP_SCAN ioctl, or else by reading
+ * /proc/PID/pagemap. */
 #include "base/pagemap.h"
 
 #include <sys/auxv.h>
@@ -6,7 +8,7 @@
 #include "base/hash.h"
 #include "base/sys.h"
 
-/* The PAGEMAP_SCAN request, which is newer than some headers. */
+/* The kernel's struct pm_scan_arg, which older headers lack. */
 struct scan {
     uint64_t size, flags, start, end, walk_end, regions, region_count, most_pages;
     uint64_t inverted, all_of, any_of, reported;
@@ -36,7 +38,7 @@ static int64_t scan_pages(struct iotide_pagemap *map, uint64_t start, uint64_t e
     return bytes;
 }
 
-/* Of at most IOTIDE_PAGEMAP_WORDS pages; -1 on failure. */
+/* Counts the mapped pages among at most IOTIDE_PAGEMAP_WORDS. Returns -1 on failure. */
 static int64_t read_window(struct iotide_pagemap *map, uint64_t first, uint64_t count, bool copies)
 {
     const uint64_t word = sizeof *map->words;
@@ -50,7 +52,8 @@ static int64_t read_window(struct iotide_pagemap *map, uint64_t first, uint64_t 
     return pages;
 }
 
-/* Each stretch is judged by one window, at a place that no regular pattern of access can follow. */
+/* Estimates a large range from one sampled window per stretch. The window's position is hashed, so
+ * that a strided access pattern cannot bias the sample. */
 static int64_t read_pages(struct iotide_pagemap *map, uint64_t first, uint64_t end, bool copies)
 {
     const uint64_t window = IOTIDE_PAGEMAP_WORDS;

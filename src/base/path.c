@@ -1,3 +1,4 @@
+/* path.c: joins and normalises paths as text. */
 #include "base/path.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-/* path.h: whole paths, made without looking at what they name. No heap. */
+/* path.h: makes absolute paths lexically, without resolving links. Async-signal-safe. */
 #ifndef IOTIDE_BASE_PATH_H
 #define IOTIDE_BASE_PATH_H
 
@@ -8,7 +8,7 @@
  * empty components, "." and "..". What does not fit in `size` becomes "/...". Ends the result with
  * a NUL and returns its length. */
 size_t iotide_path_append(char *out, size_t length, size_t size, const char *path);
-/* The same from the working directory, or from the root if there is none. */
+/* Normalises `path` against the working directory, or against the root if getcwd() fails. */
 size_t iotide_path_normal(char *out, size_t size, const char *path);
 
 /* Puts the working directory before a relative path, and leaves ".." to the kernel, since it may

@@ -1,3 +1,4 @@
+/* printer.c: number formatting that matches printf's output digit for digit. */
 #include "base/printer.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
-/* printer.h: writes millions of lines of numbers many times faster than printf, with its digits.
+/* printer.h: buffered output for millions of lines of numbers: the same text as printf, many times
+ * faster.
  *
  * Start with `.out` set and `.size` 0, and end with iotide_printer_flush().
  */
@@ -38,8 +39,8 @@ static inline void iotide_print_text(struct iotide_printer *printer, const char 
     iotide_print_bytes(printer, text, strlen(text));
 }
 
-/* For the innermost loops, a line can be built in place: take room for it, put its parts, and set
- * the end. A number needs IOTIDE_NUMBER_ROOM. */
+/* An inner loop can build a line in place: iotide_printer_room(), then iotide_put_*(), then
+ * iotide_printer_end(). Each number needs IOTIDE_NUMBER_ROOM bytes. */
 enum { IOTIDE_NUMBER_ROOM = 384 };
 
 static inline char *iotide_printer_room(struct iotide_printer *printer, size_t size)
@@ -59,13 +60,13 @@ char *iotide_put_int(char *at, int64_t value, int width);
 char *iotide_put_unsigned(char *at, uint64_t value, int width);
 char *iotide_put_fixed(char *at, double value, int width, int decimals);
 
-/* In the form of safe_text.h. */
+/* Escapes the text as safe_text.h describes. */
 void iotide_print_safely(struct iotide_printer *printer, const char *text);
 /* As %*d, %*u and %*.*f do. A width is at most 32, and `decimals` is 1 to 9. */
 void iotide_print_int(struct iotide_printer *printer, int64_t value, int width);
 void iotide_print_unsigned(struct iotide_printer *printer, uint64_t value, int width);
 void iotide_print_fixed(struct iotide_printer *printer, double value, int width, int decimals);
-/* For short lines that are few. */
+/* printf-style and slow. The output is truncated at 1,023 bytes. */
 IOTIDE_PRINTF(2, 3) void iotide_print(struct iotide_printer *printer, const char *format, ...);
 
 #endif

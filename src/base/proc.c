@@ -1,3 +1,4 @@
+/* proc.c: parses /proc with raw system calls. */
 #include "base/proc.h"
 
 #include <fcntl.h>
@@ -11,7 +12,7 @@ static uint64_t start_jiffies(const char *path)
     enum { STATE_FIELD = 3, START_FIELD = 22 };
     char text[512];
     iotide_sys_read_text(path, text, sizeof text);
-    const char *at = strrchr(text, ')'); /* the name before it may hold anything */
+    const char *at = strrchr(text, ')'); /* the command name may contain parentheses */
     if (!at || !at[1] || at[2] == 'Z')
         return 0;
     for (int field = STATE_FIELD; at && field <= START_FIELD; field++)
@@ -33,9 +34,8 @@ static uint64_t pid_namespace(void)
 
 struct iotide_identity iotide_own_identity(void)
 {
-    /* By its plain name, qemu-user makes up a start time that others do not see and an exec
-     * changes.
-     */
+    /* qemu-user intercepts "/proc/self/stat" and invents a start time, which other processes do not
+     * see and which changes at exec. The "/./" bypasses that. */
     return (struct iotide_identity){pid_namespace(), (uint64_t)iotide_sys(SYS_getpid),
                                     start_jiffies("/proc/self/./stat")};
 }

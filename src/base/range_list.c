@@ -1,3 +1,4 @@
+/* range_list.c: appends items to a list until it is about 80 characters long. */
 #include "base/range_list.h"
 
 #include "base/fixed_text.h"

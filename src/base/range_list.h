@@ -1,4 +1,4 @@
-/* range_list.h: "0, 2-5, 9, ..." for a sentence. Start with a zeroed list. */
+/* range_list.h: formats a list such as "0, 2-5, 9, ..." for a message. Start with a zeroed list. */
 #ifndef IOTIDE_BASE_RANGE_LIST_H
 #define IOTIDE_BASE_RANGE_LIST_H
 

@@ -1,3 +1,4 @@
+/* safe_text.c: escapes, measures and truncates untrusted text. */
 #include "base/safe_text.h"
 
 #include <string.h>

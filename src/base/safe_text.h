@@ -22,11 +22,11 @@ struct iotide_glyph iotide_safe_next(const char **text);
 size_t iotide_safe_prefix(const char *text);
 /* Columns that the safe form takes. */
 size_t iotide_safe_width(const char *text);
-/* These return the columns written. The second puts "..." for the middle of a text that is wider
- * than `width`, and keeps more of the end, where a path has its name. */
+/* These return the columns written. The second replaces the middle of a text wider than `width`
+ * with "...", and keeps more of the end, where a path has its file name. */
 size_t iotide_safe_print(FILE *out, const char *text);
 size_t iotide_safe_print_elided(FILE *out, const char *text, size_t width);
-/* Likewise, but for the end of the text. */
+/* Replaces the end of a text wider than `width` with "...". */
 size_t iotide_safe_print_cut(FILE *out, const char *text, size_t width);
 /* As much as fits in `size` bytes, NUL included. Returns `out`. */
 char *iotide_safe_copy(char *out, size_t size, const char *text);

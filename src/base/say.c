@@ -1,3 +1,4 @@
+/* say.c: the "iotide: " line on stderr. */
 #include "base/say.h"
 
 #include <stdarg.h>

@@ -1,4 +1,4 @@
-/* say.h: one line on stderr, in one write, with users' text made harmless. */
+/* say.h: prints one message to stderr in a single write, with untrusted text escaped. */
 #ifndef IOTIDE_BASE_SAY_H
 #define IOTIDE_BASE_SAY_H
 

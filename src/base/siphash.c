@@ -1,3 +1,4 @@
+/* siphash.c: SipHash-2-4, as its paper defines it. */
 #include "base/siphash.h"
 
 static uint64_t rotate(uint64_t word, unsigned bits)

@@ -1,3 +1,4 @@
+/* spelling.c: edit distance (optimal string alignment) between short words. */
 #include "base/spelling.h"
 
 #include <ctype.h>

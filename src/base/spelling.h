@@ -1,4 +1,4 @@
-/* spelling.h: which known word a mistyped one was meant to be. */
+/* spelling.h: "did you mean" suggestions for a mistyped word. */
 #ifndef IOTIDE_BASE_SPELLING_H
 #define IOTIDE_BASE_SPELLING_H
 
@@ -7,10 +7,11 @@
 /* A swap of two neighbours is one edit. `known` is in lower case, and the case typed is ignored. */
 size_t iotide_edits_between(const char *typed, const char *known);
 
-/* Set the first two fields, and consider each known word. */
+/* Set the first two fields and zero the rest, then call iotide_guess_consider() for each known
+ * word. */
 struct iotide_guess {
     const char *typed;
-    const char *before; /* goes in front of the answer, as "--" does */
+    const char *before; /* a prefix for the suggestion, such as "--" */
     size_t edits;
     char question[96]; /* "; did you mean --json?", or empty if no word is near */
 };

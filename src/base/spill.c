@@ -1,3 +1,4 @@
+/* spill.c: an append-only byte store that overflows to a temporary file. */
 #include "base/spill.h"
 
 #include <errno.h>

@@ -1,14 +1,12 @@
-/* spill.h: bytes that are appended and then read in order. Past a few MiB they go to a nameless
- * temporary file, which is how a trace of any length fits in bounded memory. A zeroed spill is
- * empty.
- */
+/* spill.h: an append-only byte store. Past a few MiB it overflows to an unlinked temporary file, so
+ * that a trace of any length needs bounded memory. A zeroed spill is empty. */
 #ifndef IOTIDE_BASE_SPILL_H
 #define IOTIDE_BASE_SPILL_H
 
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* A descriptor of a file in TMPDIR that has no name, or -1. */
+/* Creates an unlinked file in TMPDIR. Returns its descriptor, or -1. */
 int iotide_nameless_file(struct iotide_error *error);
 int iotide_nameless_write(int fd, const void *bytes, size_t size, struct iotide_error *error);
 

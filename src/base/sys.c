@@ -1,3 +1,4 @@
+/* sys.c: raw system calls by inline assembly, for x86-64 and aarch64. */
 #include "base/sys.h"
 
 #include <dirent.h>

@@ -1,6 +1,7 @@
-/* sys.h: system calls for code that runs inside other people's processes.
+/* sys.h: raw system calls, for code that runs inside other people's processes.
  *
- * They pass no wrapper, are no cancellation points and leave errno alone: failure is -errno.
+ * They are async-signal-safe, cannot be interposed, are not cancellation points and leave errno
+ * alone: a failure returns -errno.
  */
 #ifndef IOTIDE_BASE_SYS_H
 #define IOTIDE_BASE_SYS_H
@@ -11,8 +12,8 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-/* Set once the program has a seccomp filter, which might kill it for a call that it does not make
- * itself. Every call then fails with EPERM. */
+/* Set once the program has installed a seccomp filter, which might kill the process for a system
+ * call that only we make. Every call here then fails with EPERM. */
 extern bool iotide_sys_forbidden;
 
 long iotide_sys6(long number, long a, long b, long c, long d, long e, long f);
@@ -36,7 +37,7 @@ void iotide_sys_restore_signals(uint64_t before);
 size_t iotide_sys_limit(int resource);
 /* Reads up to size - 1 bytes of a small file and ends them with a NUL. Returns their number. */
 long iotide_sys_read_text(const char *path, char *text, size_t size);
-/* Calls `visit` with each name in a folder but the hidden ones. */
+/* Calls `visit` with each name in a directory, except those that begin with a dot. */
 void iotide_sys_list(const char *folder, void (*visit)(void *context, const char *name),
                      void *context);
 

@@ -1,3 +1,4 @@
+/* ticks.c: reads the clocks, and checks that the cycle counter can be trusted. */
 #include "base/ticks.h"
 
 #include <string.h>
@@ -25,7 +26,7 @@ int64_t iotide_unix_ns(void)
 bool iotide_counter_is_usable(void)
 {
 #if defined(__x86_64__)
-    /* The kernel withdraws a counter that drifts or differs between cores. */
+    /* The kernel removes the TSC from this list if it drifts or differs between cores. */
     char sources[128];
     iotide_sys_read_text("/sys/devices/system/clocksource/clocksource0/available_clocksource",
                          sources, sizeof sources);
@@ -37,7 +38,7 @@ bool iotide_counter_is_usable(void)
 
 struct iotide_anchor iotide_anchor_now(bool from_counter)
 {
-    /* The tightest of three, in case one is interrupted. */
+    /* Keep the attempt whose two counter readings are closest, in case the thread is preempted. */
     struct iotide_anchor best = {0};
     uint64_t tightest = UINT64_MAX;
     for (int attempt = 0; attempt < 3; attempt++) {

@@ -1,12 +1,11 @@
-/* ticks.h: the recorder's clock: the cycle counter where that is safe, else monotonic nanoseconds.
- */
+/* ticks.h: the recorder's clock: the cycle counter where it is reliable, else CLOCK_MONOTONIC. */
 #ifndef IOTIDE_BASE_TICKS_H
 #define IOTIDE_BASE_TICKS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* One instant on both clocks. Two of them give the counter's rate. */
+/* The same instant on both clocks. Two anchors give the counter's rate. */
 struct iotide_anchor {
     uint64_t ticks, monotonic_ns;
 };

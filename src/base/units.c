@@ -1,3 +1,5 @@
+/* units.c: formats sizes, rates, durations and counts. The recorder links this file, so it must not
+ * need libm. */
 #include "base/units.h"
 
 #include <inttypes.h>
@@ -109,7 +111,7 @@ struct iotide_number iotide_date_text(int64_t unix_ns)
     return number;
 }
 
-/* Two digits, or all those before the point. */
+/* Two significant digits, or all the digits before the point if there are more. */
 static struct iotide_number rough(double value, const char *unit)
 {
     struct iotide_number number = {"-"};

@@ -1,3 +1,4 @@
+/* url.c: removes credentials from URLs and from paths that were made of URLs. */
 #include "base/url.h"
 
 #include <stdbool.h>

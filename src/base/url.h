@@ -10,9 +10,9 @@
  * A password may hold a slash that nobody escaped, as a secret key often does. */
 const char *iotide_url_host(const char *authority);
 
-/* Programs try a URL as a local path, and name a download after its query. This takes the login out
- * of such a normalised path, and puts a short hash for a signed query, so that files stay apart.
- * Returns the new length, which is no greater. */
+/* Programs sometimes open a URL as a local path, or name a download after its query string. This
+ * removes the login from such a normalised path, and replaces a signed query with a short hash, so
+ * that distinct files keep distinct names. Returns the new length, which is never greater. */
 size_t iotide_url_strip_from_path(char *path, size_t length);
 
 #endif

@@ -1,3 +1,4 @@
+/* utf8.c: a validating UTF-8 decoder, and tables of control, combining and wide characters. */
 #include "base/utf8.h"
 
 #include <stddef.h>
@@ -13,7 +14,8 @@ static const struct range CONTROLS[] = {
     {0x00, 0x1f},     {0x7f, 0x9f},     {0x61c, 0x61c},   {0x200b, 0x200b}, {0x200e, 0x200f},
     {0x2028, 0x202e}, {0x2060, 0x206f}, {0xfeff, 0xfeff}, {0xfff9, 0xfffb}, {0xfffe, 0xffff}};
 
-/* The larger blocks of each kind: a rare character outside them only shifts a column by one. */
+/* Only the larger Unicode blocks are listed: a character that is missed misaligns a table by one
+ * column. */
 static const struct range COMBINING[] = {
     {0x300, 0x36f},   {0x483, 0x489},   {0x591, 0x5bd},   {0x610, 0x61a},
     {0x64b, 0x65f},   {0xe34, 0xe3a},   {0xe47, 0xe4e},   {0x1160, 0x11ff},

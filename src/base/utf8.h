@@ -13,10 +13,11 @@ struct iotide_character {
 
 /* The character that `text` begins with. */
 struct iotide_character iotide_utf8_next(const char *text);
-/* True if valid text must spell the character at `text` as U+FFFD and two hex digits for each byte:
- * it is not UTF-8, or is a U+FFFD that would read as such a spelling. */
+/* For output that must be valid UTF-8: true if the character at `text` has to be escaped as U+FFFD
+ * and two hex digits a byte. That holds for an invalid byte, and for a U+FFFD that would be
+ * mistaken for such an escape. */
 bool iotide_character_needs_bytes(const char *text, struct iotide_character character);
-/* True for what steers a terminal, breaks a line, reorders text or cannot be seen. */
+/* True for a character that controls a terminal, breaks a line, reorders text or is invisible. */
 bool iotide_character_is_control(uint32_t code);
 /* Columns on a terminal: 0, 1 or 2. */
 unsigned iotide_character_width(uint32_t code);

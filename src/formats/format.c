@@ -1,3 +1,4 @@
+/* format.c: finds a format by name or extension, and saves a job in it. */
 #include "formats/format.h"
 
 #include <strings.h>

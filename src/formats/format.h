@@ -13,7 +13,7 @@ struct iotide_sink;
 
 struct iotide_input {
     const char *path; /* for messages; "-" is standard input */
-    int fd; /* seekable, or a folder; a reader that keeps it for the trace duplicates it */
+    int fd;           /* seekable, or a directory; a reader that keeps it must duplicate it */
     bool is_folder;
     uint64_t size;
     size_t head_size;
@@ -24,7 +24,7 @@ struct iotide_input {
 struct iotide_output {
     const char *path; /* for messages */
     FILE *stream;     /* seekable, and checked for errors by the caller */
-    /* Told, a sentence at a time, what the format cannot hold. May be NULL. */
+    /* Called with one sentence for each thing that the format cannot hold. May be NULL. */
     void (*tell)(const char *sentence);
 };
 
@@ -39,12 +39,13 @@ struct iotide_format {
     int (*write)(const struct iotide_job *job, const struct iotide_output *output,
                  struct iotide_error *error);
 
-    /* A format that is a list of operations has one of these two in place of `read`: a parser for
-     * a file's bytes, or a function that reads a folder. */
+    /* A format that is a list of operations sets one of these two in place of `read`: a parser for
+     * a file's bytes, or a function that reads a directory. */
     const struct iotide_parser_type *parser;
     int (*gather)(const struct iotide_input *folder, struct iotide_sink *sink,
                   struct iotide_error *error);
-    /* Asked when nothing recognises a file, so that the parser can say what it lacks. */
+    /* A looser test, tried when no format recognises a file, so that the parser can report what the
+     * file lacks. */
     bool (*resembles)(const struct iotide_input *input);
     bool one_per_process; /* several such files make one job */
 };
@@ -60,7 +61,7 @@ const struct iotide_format *iotide_format_for_extension(const char *path);
 uint32_t iotide_process_of_rank(struct iotide_job *job, struct iotide_map *process_by_rank,
                                 int64_t rank);
 
-/* Reads any format, found by content. load.h has more ways. */
+/* Reads a job in any format, recognised by content. load.h has variants with options. */
 struct iotide_job *iotide_job_load(const char *path, struct iotide_error *error);
 
 struct iotide_save_options {
@@ -69,7 +70,7 @@ struct iotide_save_options {
     void (*tell)(const char *sentence);
 };
 
-/* The file appears whole or not at all. */
+/* The file is created atomically. */
 int iotide_job_save(const struct iotide_job *job, const struct iotide_format *format,
                     const char *path, const struct iotide_save_options *options,
                     struct iotide_error *error);

@@ -1,3 +1,4 @@
+/* format_table.c: the list of all formats, in the order in which they are tried on an input. */
 #include "formats/format.h"
 
 /* Formats with a magic number come first, and the loosest text last. */

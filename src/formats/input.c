@@ -1,3 +1,4 @@
+/* input.c: opens an input, and copies a pipe or a gzip file to a seekable temporary file. */
 #include "formats/input.h"
 
 #include <errno.h>
@@ -24,7 +25,7 @@ static ssize_t from_decoder(void *decoder, char *chunk, size_t size, struct ioti
     return iotide_decoder_read(decoder, chunk, size, error);
 }
 
-/* Readers seek, so what comes through a pipe or gzip is first copied to a nameless file. */
+/* Readers seek, so data from a pipe or from gzip is first copied to an unlinked temporary file. */
 static int replace_by_copy(struct iotide_input *input, chunk_source *next, void *source,
                            struct iotide_error *error)
 {

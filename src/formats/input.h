@@ -1,4 +1,4 @@
-/* input.h: opens a path so that formats can look at it. */
+/* input.h: opens a path and reads its first bytes, the head, by which formats recognise it. */
 #ifndef IOTIDE_FORMATS_INPUT_H
 #define IOTIDE_FORMATS_INPUT_H
 
@@ -8,7 +8,7 @@
 int iotide_input_open(struct iotide_input *input, struct iotide_error *error);
 /* Replaces the head by the first bytes that a decoder yields. */
 int iotide_input_decode_head(struct iotide_input *input, struct iotide_error *error);
-/* Replaces a gzip file by a nameless copy of what it holds. */
+/* Replaces a gzip file with an unlinked temporary copy of its contents. */
 int iotide_input_unpack(struct iotide_input *input, struct iotide_error *error);
 
 /* True for the head of an SQLite file, and for a regular file that has one. */

@@ -1,3 +1,4 @@
+/* load_options.c: the names of the fields that --column and --pattern take. */
 #include "formats/load_options.h"
 
 #include <strings.h>

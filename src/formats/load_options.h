@@ -1,5 +1,5 @@
-/* load_options.h: what a user can say about other tools' traces. Zeroed options are the defaults.
- */
+/* load_options.h: the user's options for reading other tools' traces. Zeroed options are the
+ * defaults. */
 #ifndef IOTIDE_FORMATS_LOAD_OPTIONS_H
 #define IOTIDE_FORMATS_LOAD_OPTIONS_H
 
@@ -41,7 +41,7 @@ enum iotide_calls {
     IOTIDE_CALLS_ASYNC_REQUIRED, /* each ends when the program began to wait for it */
 };
 
-/* What the error says of a trace that has none, or none of the calls asked for. */
+/* The end of the error message for a trace with no I/O, or none of the kind asked for. */
 #define IOTIDE_HOLDS_NO_IO ": holds no I/O"
 
 /* The direction of input that names none. */
@@ -58,7 +58,7 @@ struct iotide_load_options {
     const char *metric; /* a glob over a Metric Proxy export's names */
     int64_t rank_limit; /* above 0: only ranks below it are read */
     bool merge;         /* all inputs make one job */
-    bool heading_only;  /* the job's own fields and metadata will do: a reader may skip the rest */
+    bool heading_only;  /* a reader may skip all but the job's own fields and metadata */
 };
 
 #endif

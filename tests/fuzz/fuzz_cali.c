@@ -56,7 +56,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct iotide_job *job = iotide_job_load(input->path, &error);
     if (!job && !*error.message)
         abort();
-    /* A summary has a row for each rank, which a few bytes can claim millions of. */
+    /* Skip huge rank counts: a few bytes can claim millions of ranks, and a summary has a row for
+     * each. */
     if (job && job->rank_count <= 256) {
         fuzz_use_job(job);
         use_recipes(job);

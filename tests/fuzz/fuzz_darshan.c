@@ -7,7 +7,8 @@
 #include "model/combine.h"
 #include "model/merge.h"
 
-/* A summary has a row for each rank, which a few bytes can claim millions of. */
+/* Also returns NULL for a huge rank count: a few bytes can claim millions of ranks, and a summary
+ * has a row for each. */
 static struct iotide_job *load(const struct iotide_input *input)
 {
     struct iotide_error error = {""};

@@ -1,4 +1,5 @@
-/* fuzz_recorder_trace.c: Recorder's binary folder. The input is its files, between separators. */
+/* fuzz_recorder_trace.c: Recorder's binary trace directory. The input holds its files, between
+ * separators. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>

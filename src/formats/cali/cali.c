@@ -1,3 +1,5 @@
+/* cali.c: recognises Caliper's files, and turns a parsed profile into a job's regions and metadata.
+ */
 #include "formats/cali/cali.h"
 
 #include <ctype.h>
@@ -10,12 +12,12 @@
 
 enum { MOST_RANKS = 1 << 22 };
 
-/* Where an attribute's values go. */
+/* How an attribute maps to a column of the job's region table. */
 struct target {
     uint32_t column;
     struct iotide_region_metric meaning;
-    double to_seconds;  /* if not 1, they are stored again in seconds */
-    bool is_in_profile; /* and not only in other channels' rows */
+    double to_seconds;  /* if not 1, values are also stored in seconds */
+    bool is_in_profile; /* some row of the profile channel uses it */
     uint32_t last_row;  /* plus one; 0 until a row uses it */
 };
 
@@ -43,7 +45,7 @@ bool iotide_cali_recognises_records(const struct iotide_input *input)
            !memcmp(input->head + at, START, strlen(START));
 }
 
-/* The rows come first and may be many, so a file is told by how they begin. */
+/* The rows come first and may fill the head, so json-split is recognised by its opening bytes. */
 bool iotide_cali_recognises_split(const struct iotide_input *input)
 {
     static const char START[] = "{\"data\":[[";
@@ -65,7 +67,7 @@ static const char *type_words(const struct iotide_cali_attribute *attribute,
     return attribute->adiak_type ? attribute->adiak_type : WORDS[cell->type];
 }
 
-/* NAN unless it is there and within these bounds. */
+/* The value of a global, or NaN if it is missing or out of bounds. */
 static double global_number(const struct iotide_cali_profile *profile, const char *name,
                             double least, double most)
 {
@@ -129,7 +131,8 @@ static int add_regions(struct importer *importer)
     return 0;
 }
 
-/* Another channel's rows tell of the same time again, so they must not add to the totals. */
+/* True for a row of another channel, such as the time series. Such rows repeat time that the
+ * profile channel has, so they must not add to the totals. */
 static bool is_aside(const struct importer *importer, const struct iotide_cali_row *row)
 {
     const struct iotide_cali_cell *channel =
@@ -149,7 +152,7 @@ static void find_profiles_columns(struct importer *importer)
     }
 }
 
-/* The columns that rows use, in the order of their definitions. */
+/* Adds a column for each attribute that a row uses, in the order of the attributes' definitions. */
 static int add_columns(struct importer *importer, struct iotide_error *error)
 {
     static const enum iotide_cell_type TYPES[] = {
@@ -224,7 +227,8 @@ static int set_cell(struct importer *importer, uint32_t row, const struct iotide
         if ((bits = iotide_job_add_blob(job, text, strlen(text))) < 0)
             return -1;
     }
-    /* Whatever its columns are called, a row with no path has only what lay outside regions. */
+    /* A row with no path covers only the time outside all regions, so its time is exclusive even in
+     * a column named inclusive. */
     if (!importer->is_reduced && job->regions.rows.items[row].region == IOTIDE_ROOT_REGION &&
         target->meaning.measure == IOTIDE_MEASURE_TIME && target->meaning.scope == IOTIDE_INCLUSIVE)
         return iotide_job_set_region_measure(job, row, IOTIDE_MEASURE_TIME, IOTIDE_EXCLUSIVE,
@@ -236,8 +240,8 @@ static int set_cell(struct importer *importer, uint32_t row, const struct iotide
     return iotide_job_set_region_cell(job, row, target->column, bits);
 }
 
-/* Caliper's inclusive times of a rank can be several times the sum of their parts. So the
- * exclusive ones count, where there are both. */
+/* Caliper's inclusive time for a rank can be several times the sum of its exclusive times. When a
+ * file has both kinds, only the exclusive ones are used. */
 static void prefer_exclusive_times(struct importer *importer)
 {
     struct iotide_regions *regions = &importer->job->regions;

@@ -1,6 +1,8 @@
-/* cali.h: Caliper's profiles as jobs. The formats themselves are in recipes/, with the writers.
+/* cali.h: reads Caliper's profiles as jobs. Their iotide_format entries and writers are in
+ * recipes/.
  *
- * The job's table of regions keeps every row and column of the file, so nothing is lost to a log.
+ * The job's region table keeps every row and column of the file, so converting it to a log loses
+ * nothing.
  */
 #ifndef IOTIDE_FORMATS_CALI_CALI_H
 #define IOTIDE_FORMATS_CALI_CALI_H
@@ -11,7 +13,7 @@
 #define IOTIDE_CALI_RANK "mpi.rank"
 #define IOTIDE_CALI_CHANNEL "spot.channel"
 #define IOTIDE_CALI_PROFILE_CHANNEL "regionprofile"
-/* The key of the sentences that say what a job lost. */
+/* The metadata key under which a profile carries its job's notes of lost data. */
 #define IOTIDE_CALI_LOSSES "iotide.incomplete"
 
 /* The note that every job read from such a file has. */
@@ -23,11 +25,11 @@ enum { IOTIDE_CALI_FROM_FILE = 1 << 30, IOTIDE_CALI_WAS_BOOL = 1 << 29 };
 
 bool iotide_cali_recognises_records(const struct iotide_input *input);
 bool iotide_cali_recognises_split(const struct iotide_input *input);
-/* Reads either. */
+/* Reads a .cali or json-split file. */
 int iotide_cali_read(const struct iotide_input *input, struct iotide_job *job,
                      struct iotide_error *error);
 
-/* meaning.c: the attribute under which regions of a kind are marked, and the way back. */
+/* attribute_names.c: the attribute that marks regions of a type, and the inverse. */
 struct iotide_cali_attribute iotide_cali_attribute_for(enum iotide_region_type kind);
 enum iotide_region_type iotide_cali_kind_of(const char *attribute);
 /* True if the rows are already reduced over ranks. */
@@ -37,7 +39,8 @@ bool iotide_cali_is_reduced(const struct iotide_cali_profile *profile);
 double iotide_cali_find_meaning(const struct iotide_cali_attribute *attribute, bool is_reduced,
                                 struct iotide_region_metric *metric);
 
-/* metadata_file.c: hands over the members of a JSON object. A nested one becomes text. */
+/* metadata_file.c: calls `take` for each member of a JSON object. A nested value is passed as text.
+ */
 typedef void iotide_cali_member_taker(void *context, const struct iotide_metadata *member);
 int iotide_cali_read_metadata(const char *path, iotide_cali_member_taker *take, void *context,
                               struct iotide_error *error);

@@ -1,7 +1,7 @@
-/* meaning.c: what Caliper's names of attributes stand for.
+/* meaning.c: maps the names of Caliper's attributes to iotide's region types and metrics.
  *
- * A name spells out how the value was made, last step first: max#inclusive#sum#time.duration is the
- * greatest, over ranks, of the inclusive sums of times.
+ * A name lists the steps that made the value, last step first: max#inclusive#sum#time.duration is
+ * the maximum, over ranks, of the inclusive sums of times.
  */
 #include "base/fixed_text.h"
 #include "formats/cali/cali.h"
@@ -114,7 +114,7 @@ double iotide_cali_find_meaning(const struct iotide_cali_attribute *attribute, b
     }
     if (!is_reduced && strcmp(name, "region.count") == 0)
         name = "rc.count";
-    /* With no sum within a rank, it is a statistic over single visits. */
+    /* Without a sum inside each rank, the statistic is over single visits and not over ranks. */
     if (is_reduced && !is_summed && !is_inclusive && !is_scaled)
         return 1;
     for (size_t i = 0; i < IOTIDE_COUNT_OF(BASES); i++) {

@@ -1,4 +1,4 @@
-/* metadata_file.c: the JSON object behind `metadata(file=...)`. */
+/* metadata_file.c: reads the JSON object that a recipe names with `metadata(file=...)`. */
 #include <math.h>
 #include <stdlib.h>
 #include <unistd.h>

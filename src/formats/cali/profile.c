@@ -1,3 +1,4 @@
+/* profile.c: builds and searches a profile, and converts its values to and from text. */
 #include "formats/cali/profile.h"
 
 #include <errno.h>
@@ -41,7 +42,8 @@ static const char *copy_if_any(struct iotide_cali_profile *profile, const char *
     return text ? iotide_cali_text(profile, text) : NULL;
 }
 
-/* Names with one hash take consecutive keys. `key` ends at the name's, or at the next free one. */
+/* Names whose hashes collide take consecutive keys. `key` is left at the name's key, or at the next
+ * free one. */
 static uint32_t find_attribute(const struct iotide_cali_profile *profile, const char *name,
                                uint64_t *key)
 {

@@ -1,7 +1,7 @@
-/* profile.h: what a Caliper file holds, as it stands there: rows of values under call paths.
+/* profile.h: a Caliper file in memory, in Caliper's own terms: rows of values under call paths.
  *
- * Text belongs to the profile's arena. When memory runs out `failed` is set and stays set, so a
- * builder adds everything and checks once.
+ * Text belongs to the profile's arena. `failed` is a sticky out-of-memory flag, so a caller adds
+ * everything and checks once.
  */
 #ifndef IOTIDE_FORMATS_CALI_PROFILE_H
 #define IOTIDE_FORMATS_CALI_PROFILE_H
@@ -16,7 +16,7 @@
 
 struct iotide_input;
 
-/* The numbers are those of the nodes that stand for the types in a file. */
+/* Each value is the id of the predefined node that stands for the type in a .cali file. */
 enum iotide_cali_type {
     IOTIDE_CALI_BYTES,
     IOTIDE_CALI_INT,
@@ -27,7 +27,7 @@ enum iotide_cali_type {
     IOTIDE_CALI_BOOL,
 };
 
-/* The other nodes that every file takes for granted. */
+/* The other predefined nodes. */
 enum {
     IOTIDE_CALI_NAME_NODE = 8,
     IOTIDE_CALI_TYPE_NODE = 9,
@@ -62,7 +62,8 @@ struct iotide_cali_attribute {
     const char *alias, *unit, *adiak_type; /* NULL if there is none */
 };
 
-/* `type` is the attribute's, except that a fraction under a whole type is a double. */
+/* `type` is the attribute's, except that a fraction in an integer attribute is stored as a double.
+ */
 struct iotide_cali_cell {
     uint32_t attribute;
     enum iotide_cali_type type;
@@ -106,11 +107,12 @@ uint32_t iotide_cali_attribute(struct iotide_cali_profile *profile,
 uint32_t iotide_cali_path(struct iotide_cali_profile *profile, uint32_t parent, uint32_t attribute,
                           const char *name);
 void iotide_cali_add_row(struct iotide_cali_profile *profile, uint32_t path);
-/* To the newest row. A cell's text is not copied. */
+/* Adds a cell to the newest row. A cell's text is not copied. */
 void iotide_cali_add_cell(struct iotide_cali_profile *profile, struct iotide_cali_cell cell);
 void iotide_cali_add_global(struct iotide_cali_profile *profile, struct iotide_cali_cell cell);
 
-/* IOTIDE_NONE or NULL if there is none. Of two cells, the first counts. */
+/* These return IOTIDE_NONE or NULL if there is no match, and the first match if there are several.
+ */
 uint32_t iotide_cali_attribute_named(const struct iotide_cali_profile *profile, const char *name);
 const struct iotide_cali_cell *iotide_cali_cell_of(const struct iotide_cali_profile *profile,
                                                    const struct iotide_cali_row *row,
@@ -137,7 +139,7 @@ struct iotide_cali_digits {
     char text[320];
 };
 
-/* The value as a file has it, or with six decimals as a table does. */
+/* The value as text: exact as in a file, or with six decimals if `for_table`. */
 const char *iotide_cali_shown(const struct iotide_cali_cell *cell, bool for_table,
                               struct iotide_cali_digits *digits);
 

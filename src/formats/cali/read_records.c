@@ -1,7 +1,8 @@
-/* read_records.c: the .cali text format, a record a line.
+/* read_records.c: parses the .cali text format, which has one record a line.
  *
- * A node holds one value and has a parent. An attribute is itself a node, which its ancestors
- * describe; a row names nodes, each standing for all its ancestors, and adds values of its own.
+ * A node holds one value and has a parent. An attribute is itself a node, whose ancestors give its
+ * type and properties. A row refers to nodes, each of which stands for all its ancestors too, and
+ * adds values of its own.
  */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,7 +13,7 @@
 
 enum { LONGEST_LINE = 64 << 20, MOST_STEPS = 1 << 28 };
 
-/* What a node and its ancestors say of an attribute below them. */
+/* The attribute properties that a node inherits from its ancestors. */
 struct description {
     const char *alias, *unit, *adiak_type;
     enum iotide_cali_type type;
@@ -41,7 +42,7 @@ struct reader {
     struct iotide_cali_profile *profile;
     IOTIDE_ARRAY(struct node) nodes;
     struct iotide_map node_by_id;
-    IOTIDE_ARRAY(struct iotide_cali_cell) nested; /* of the row in hand, innermost first */
+    IOTIDE_ARRAY(struct iotide_cali_cell) nested; /* of the current row, innermost first */
     uint64_t steps;
 };
 
@@ -189,7 +190,8 @@ static int read_node(struct reader *reader, const struct record *record, struct 
         read_cell(reader, record->attr.first, record->data.first, &node.cell, error) < 0 ||
         (record->parent.count && find_node(reader, record->parent.first, &node.parent, error) < 0))
         return -1;
-    /* Early versions wrote these out. A later node with a used id begins an appended file. */
+    /* Early versions of Caliper wrote out the predefined nodes; skip them. Any other id may be
+     * redefined, which happens when files are concatenated. */
     if (id < IOTIDE_CALI_FIRST_FREE_NODE - 1)
         return 0;
     node.description =
@@ -278,7 +280,7 @@ static int read_line(struct iotide_parser *parser, char *line, size_t length,
     line += strspn(line, " \t");
     if (!*line || *line == '#')
         return 0;
-    /* The rest of a number may be missing, and nothing else would show it. */
+    /* Refuse an unterminated line: its last number may be truncated, and would still parse. */
     if (parser->line_is_unfinished)
         return iotide_parser_fail(parser, error,
                                   "has no line end, so the file was cut off; if you know that it "

@@ -47,7 +47,7 @@ static const char *text_of(struct reader *reader, const struct iotide_token *tok
     return text ? text : "";
 }
 
-/* Sets the type that the text looks like. */
+/* An int or double cell if the text looks like a number, else a string cell. */
 static struct iotide_cali_cell guess_number(const char *text)
 {
     struct iotide_cali_cell cell = {.type = IOTIDE_CALI_INT};
@@ -257,7 +257,7 @@ static int build(struct iotide_document *document, struct iotide_error *error)
     for (size_t row = 0; row < reader->row_count; row++)
         if (add_row(reader, row, error) < 0)
             return -1;
-    /* All metadata is text here, so numbers are told by their looks. */
+    /* json-split stores all metadata as strings, so numbers are recognised by their form. */
     for (size_t i = 0; i < reader->metadata.count; i++) {
         const struct member *member = &reader->metadata.items[i];
         struct iotide_cali_cell cell = guess_number(member->value);

@@ -28,8 +28,8 @@ struct writer {
     } * shared;
 };
 
-/* The format has no way to write a carriage return, and Python's reader fails on a byte that is
- * not UTF-8. So those two are spelled out. */
+/* The format cannot hold a carriage return, and Caliper's Python reader fails on a byte that is not
+ * UTF-8, so both are written as visible escapes. */
 static void write_text(FILE *out, const char *text)
 {
     while (*text) {
@@ -51,7 +51,8 @@ static void write_text(FILE *out, const char *text)
 static uint64_t write_node(struct writer *writer, uint64_t attribute, const char *text,
                            uint64_t parent)
 {
-    /* Python's reader trims each line, so text that may end in a blank must not come last. */
+    /* Caliper's Python reader trims each line, so text that may end in a blank must not come last.
+     */
     bool is_exposed = parent == NO_PARENT && *text && !isgraph((uint8_t)text[strlen(text) - 1]);
     fprintf(writer->out, "__rec=node,id=%" PRIu64, writer->next_id);
     if (!is_exposed)
@@ -148,7 +149,8 @@ static void write_row(struct writer *writer, const struct iotide_cali_row *row)
     fputc('\n', writer->out);
 }
 
-/* A root each, as Python's reader follows a chain by recursion. */
+/* Each global is a root node: Caliper's Python reader follows parents by recursion, and a long
+ * chain would overflow its stack. */
 static void write_globals(struct writer *writer)
 {
     uint64_t first = writer->next_id;

@@ -1,4 +1,5 @@
-/* csv.c: tables of time,bytes or start,end,bytes, as programs and spreadsheets save them. */
+/* csv.c: parses tables of time,bytes or start,end,bytes, as programs and spreadsheets save them.
+ * header.c finds the columns, and stream/rows.c turns cells into operations. */
 #include <stdlib.h>
 #include <strings.h>
 
@@ -15,7 +16,7 @@ struct table {
     struct iotide_csv_layout layout;
     struct iotide_row_reader rows;
     struct iotide_csv_cells cells;
-    struct iotide_buffer open_row; /* lines so far of a row with a line end in a quoted cell */
+    struct iotide_buffer open_row; /* the start of a row whose quoted cell spans lines */
     char header[256];              /* or the last line of text, while none has been found */
 };
 
@@ -43,7 +44,8 @@ static int refuse_columns(struct table *table, struct iotide_error *error)
                        table->parser.path, table->header);
 }
 
-/* True if the text above a row of numbers would be its header. */
+/* True if the last line of text has enough cells to be a header, though its names were not
+ * recognised. */
 static bool has_unknown_header(const struct table *table)
 {
     const char *const *given = table->parser.sink->options->columns;
@@ -109,7 +111,8 @@ static int read_row(struct table *table, char *line, struct iotide_error *error)
         start_rows(table);
     if (is_footer(cells->text[0]))
         return 0;
-    /* Dropping them would misread decimal commas in a comma-separated file. */
+    /* Extra cells are an error: in a comma-separated file they may be the digits after a decimal
+     * comma. */
     for (size_t i = layout->column_count; i < cells->count; i++)
         if (*cells->text[i] && *cells->text[i] != '#')
             return iotide_parser_fail(&table->parser, error, "has %zu cells, but the table has %zu",
@@ -157,7 +160,8 @@ static bool is_header_again(const struct table *table, const char *line)
     return *table->header && strncmp(line, table->header, sizeof table->header - 1) == 0;
 }
 
-/* A title such as "Time and size of writes" passes for a header, until no row follows it. */
+/* A title such as "Time and size of writes" parses as a header. It is exposed by the next line,
+ * which is then not a row of data or units. */
 static bool header_was_a_title(struct iotide_csv_layout header, const char *line,
                                const struct iotide_load_options *options)
 {
@@ -220,7 +224,7 @@ static void release(struct iotide_parser *parser)
     iotide_buffer_free(&table->open_row);
 }
 
-/* What the first line of the head that is not mere text is. */
+/* Classifies the first line of the file's head that is a header or a row of numbers. */
 static enum iotide_csv_line judge_head(const struct iotide_input *input, bool skips_titles)
 {
     struct iotide_csv_layout layout;
@@ -239,7 +243,8 @@ static enum iotide_csv_line judge_head(const struct iotide_input *input, bool sk
     return kind;
 }
 
-/* A folder of logs often has reports too, which speak of times and bytes but are not traces. */
+/* Require a real header: a directory of logs often holds reports too, which mention times and bytes
+ * but are not traces. */
 static bool recognises(const struct iotide_input *input)
 {
     return judge_head(input, true) == IOTIDE_CSV_HEADER;

@@ -1,3 +1,4 @@
+/* header.c: guesses a table's separator, columns and units from its first lines. */
 #include "formats/csv/header.h"
 
 #include <ctype.h>
@@ -255,7 +256,7 @@ static enum iotide_csv_line judge_cells(struct iotide_csv_cells *cells, bool is_
 enum iotide_csv_line iotide_csv_judge(const char *line, const struct iotide_load_options *options,
                                       struct iotide_csv_layout *layout)
 {
-    const size_t most_words = 12; /* more make a sentence, in which "time" and "size" may occur */
+    const size_t most_words = 12; /* a longer line is prose that may mention "time" and "size" */
     size_t marks = strspn(line, "#% ");
     bool is_comment = memchr(line, '#', marks) || memchr(line, '%', marks);
     for (const char *separator = SEPARATORS; *separator; separator++) {

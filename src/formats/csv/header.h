@@ -22,7 +22,7 @@ struct iotide_csv_layout {
 };
 
 enum iotide_csv_line {
-    IOTIDE_CSV_TEXT,    /* a title, say */
+    IOTIDE_CSV_TEXT,    /* neither of the others; a title, for example */
     IOTIDE_CSV_HEADER,  /* it names the columns that are needed */
     IOTIDE_CSV_NUMBERS, /* a row; `has` is set if its columns can be told without a header */
 };

@@ -1,3 +1,4 @@
+/* read_header.c: recognises a Darshan log and checks its header, in log versions 3.00 to 3.41. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -6,7 +7,7 @@
 
 enum { SIGNATURE_BYTES = 16, OLD_SLOTS = 16, NEWEST_ERA = 2 };
 
-/* Slots are numbered alike within an era. */
+/* An era is a range of log versions that give each module the same slot in the header. */
 static const struct {
     const char *text;
     int era;
@@ -19,7 +20,8 @@ static bool has_magic(const uint8_t *head, size_t size, bool big_endian)
     return iotide_cursor_u64(&cursor) == IOTIDE_DARSHAN_MAGIC;
 }
 
-/* The version text alone will do, so that a damaged log is reported as one. */
+/* The version string is enough without the magic number, so that a damaged log is reported as
+ * damaged and not as an unknown format. */
 static bool has_signature(const uint8_t *head, size_t size)
 {
     return has_magic(head, size, false) || has_magic(head, size, true) ||
@@ -27,7 +29,8 @@ static bool has_signature(const uint8_t *head, size_t size)
             isdigit(head[3]) && !head[4]);
 }
 
-/* The major version of a log that is in bzip2 as a whole, as some 2.x logs are; else 0. */
+/* The major version, as a character, of a log that is entirely inside bzip2, as some 2.x logs are.
+ * Otherwise 0. */
 static int wrapped_version(const struct iotide_input *input)
 {
     struct iotide_darshan_file file = {input->path, input->fd, IOTIDE_DARSHAN_BZIP2, false};

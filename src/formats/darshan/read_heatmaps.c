@@ -1,9 +1,9 @@
-/* read_heatmaps.c: heatmap records become timelines. */
+/* read_heatmaps.c: turns Darshan's heatmap records into timelines. */
 #include <inttypes.h>
 
 #include "formats/darshan/reader.h"
 
-/* Wider than any job, and narrower than any clock. */
+/* Bounds on a bin's width that no genuine log reaches. */
 static const double LEAST_WIDTH_S = 1e-9, MOST_WIDTH_S = 1e9;
 
 /* Reads `stored` bins, and keeps the first `kept`. */

@@ -1,4 +1,5 @@
-/* read_job.c: the job region and the name region. */
+/* read_job.c: parses the job region (times, metadata, command, mounts) and the name region of a
+ * Darshan log. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,7 +8,7 @@
 
 enum { BILLION = 1000000000 };
 
-/* Unix nanoseconds, or IOTIDE_UNKNOWN for 0 and for what is no date. */
+/* Unix time in nanoseconds, or IOTIDE_UNKNOWN if the stored time is 0 or out of range. */
 static int64_t take_time(struct iotide_cursor *cursor, bool is_old)
 {
     uint64_t seconds = iotide_cursor_u64(cursor), ns = is_old ? 0 : iotide_cursor_u64(cursor);
@@ -26,7 +27,8 @@ static int add_metadata(struct iotide_job *job, char *lines)
     return 0;
 }
 
-/* Keeps the longest paths first, and equals in the order of the file. */
+/* Keeps the mounts sorted by falling path length, so that the first match is the longest. Ties stay
+ * in file order. */
 static int add_mount(struct iotide_job *job, const char *path, const char *type)
 {
     uint32_t at = iotide_job_add_mount(job, path, type);
@@ -97,7 +99,7 @@ int iotide_darshan_read_job(struct iotide_darshan_reader *reader)
     return more < 0 ? -1 : 0;
 }
 
-/* Darshan's rule: a plain prefix, which need not end at a slash. */
+/* Matches as Darshan does: by plain prefix, which need not end at a slash. */
 static uint32_t mount_of(const struct iotide_job *job, const char *name)
 {
     for (uint32_t i = 0; i < job->mounts.count; i++) {

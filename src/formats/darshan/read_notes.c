@@ -1,4 +1,5 @@
-/* read_notes.c: what a reader of a Darshan log's numbers must be told. */
+/* read_notes.c: adds notes about incomplete modules, skipped records and known bugs of the Darshan
+ * release that wrote the log. */
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
-/* read_records.c: a module's records become the rows of its layer. */
+/* read_records.c: turns the records of one Darshan module into the rows of its layer, following the
+ * layouts in model/darshan/modules.c. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -83,7 +84,7 @@ static int add_row(struct records *records, struct iotide_darshan_key key)
     return records->row == IOTIDE_NONE ? iotide_fail_memory(reader->error) : 0;
 }
 
-/* The one text in a record is the name of its rank's host. */
+/* The only text field in any record is the host name of its rank. */
 static void set_host(struct records *records, struct iotide_column *column, const char *text,
                      size_t length)
 {

@@ -1,4 +1,5 @@
-/* read_trace.c: the DXT regions as the job's trace, decoded anew at every scan. */
+/* read_trace.c: presents the DXT regions as the job's trace. Nothing is kept in memory: each scan
+ * decodes them again. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
@@ -7,8 +8,8 @@
 
 #include "formats/darshan/reader.h"
 
-/* Every rank may be in the trace, so each needs a process before it is read. A job with more ranks
- * than this has its trace looked through instead, as the count is only a claim. */
+/* A scan cannot add processes, so every rank gets one in advance. The rank count is untrusted:
+ * above this limit the trace is scanned once instead, to find the ranks that occur. */
 enum { MOST_RANKS_ON_TRUST = 1 << 16, BLOCK_OPERATIONS = 1024 };
 
 struct source {
@@ -64,7 +65,7 @@ static int read_segments(struct scan *scan, struct iotide_operation operation, u
     return 0;
 }
 
-/* Gives the record a row, which keeps the order of records and those without operations. */
+/* Adds a row for the record, which preserves the order of records, and those with no operations. */
 static int describe_record(struct scan *scan, struct iotide_darshan_key key, const char *host)
 {
     struct source *source = scan->source;

@@ -1,3 +1,4 @@
+/* reader.c: defines the darshan format, and reads a log region by region. */
 #include "formats/darshan/reader.h"
 
 #include <inttypes.h>

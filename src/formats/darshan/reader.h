@@ -1,4 +1,4 @@
-/* reader.h: what the parts of the Darshan reader share. */
+/* reader.h: the state that the read_*.c files share while reading one Darshan log. */
 #ifndef IOTIDE_FORMATS_DARSHAN_READER_H
 #define IOTIDE_FORMATS_DARSHAN_READER_H
 
@@ -41,7 +41,7 @@ int iotide_darshan_read_name(void *context);
 int iotide_darshan_read_heatmap(void *context);
 /* Makes the DXT regions the job's trace, to be read when it is scanned. */
 int iotide_darshan_attach_trace(struct iotide_darshan_reader *reader);
-/* Says what is missing from the log, or known to be wrong in it. Returns -1 if memory ran out. */
+/* Adds notes on what the log lacks or is known to get wrong. Returns -1 if memory ran out. */
 int iotide_darshan_add_notes(const struct iotide_darshan_reader *reader);
 
 int iotide_darshan_take_key(struct iotide_region *region, int64_t rank_count,

@@ -1,3 +1,5 @@
+/* region.c: decompresses a region through a fixed window, with a limit against decompression bombs.
+ */
 #include "formats/darshan/region.h"
 
 #include <inttypes.h>
@@ -10,7 +12,7 @@
 #include <bzlib.h>
 #endif
 
-/* Real logs inflate some 5 to 200 times. Runs of one byte reach 1,000 with zlib. */
+/* Genuine logs inflate about 5 to 200 times. A run of one byte reaches 1,000 times with zlib. */
 enum { FREE_MIB = 32, MOST_ZLIB_RATIO = 600, MOST_BZIP2_RATIO = 2000 };
 
 struct iotide_region {

@@ -1,11 +1,12 @@
-/* region.h: reads one region of a Darshan log as a stream, whatever its compression. */
+/* region.h: streams one region of a Darshan log, whatever its compression. A region is Darshan's
+ * term for a section of the file; it has nothing to do with code regions. */
 #ifndef IOTIDE_FORMATS_DARSHAN_REGION_H
 #define IOTIDE_FORMATS_DARSHAN_REGION_H
 
 #include "base/cursor.h"
 #include "base/error.h"
 
-/* The most that one call takes, which is also the limit on a name. */
+/* The most bytes that one call may take, which is also the limit on a name's length. */
 enum { IOTIDE_REGION_MOST = 64 * 1024 };
 
 enum iotide_darshan_compression {
@@ -44,7 +45,7 @@ int iotide_region_take_up_to(struct iotide_region *region, size_t size,
                              struct iotide_cursor *cursor);
 const char *iotide_region_take_text(struct iotide_region *region);
 
-/* Sets the error to a fault at the present place. */
+/* Sets the error, naming the region and the current position in it. */
 IOTIDE_PRINTF(2, 3) void iotide_region_blame(struct iotide_region *region, const char *format, ...);
 #define iotide_region_fail(...) (iotide_region_blame(__VA_ARGS__), -1)
 

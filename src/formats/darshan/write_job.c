@@ -1,4 +1,5 @@
-/* write_job.c: the job region and the name region. */
+/* write_job.c: writes the job region (times, metadata, command, mounts) and the name region of a
+ * Darshan log. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,7 +14,7 @@ enum {
     MOST_NAME_BYTES = 4095,
 };
 static const char CUT_MARK[] = "<TRUNCATED>";
-/* Without a mount, Darshan's tools show no command. This one matches no name. */
+/* Darshan's tools show no command unless a mount follows it. This placeholder matches no file. */
 static const char NO_MOUNT[] = "\nUNKNOWN\tUNKNOWN";
 
 /* PyDarshan refuses a log with any text that is not UTF-8, so such bytes become \xff and the like.
@@ -65,7 +66,8 @@ static double last_timestamp(const struct iotide_job *job)
     return last_s;
 }
 
-/* Darshan's tools need two dates, and divide by the time between them. */
+/* Darshan's tools need a start and an end, and divide by the time between them, so unknown ones are
+ * made up, with a warning. */
 static void put_times(struct iotide_darshan_writer *writer)
 {
     const struct iotide_darshan_view *view = &writer->view;
@@ -109,7 +111,8 @@ static bool loss_needs_a_mark(const struct iotide_darshan_view *view)
     for (int slot = 0; slot < IOTIDE_DARSHAN_MODULES; slot++)
         if (iotide_darshan_is_partial(view, slot))
             return false;
-    /* Without its regions, a profile would pass for a job that did no I/O. */
+    /* A job with only code regions loses them here, and would then look like a job that did no I/O.
+     */
     return (!iotide_job_is_complete(view->job) || iotide_job_has_only_regions(view->job)) &&
            !iotide_job_metadata(view->job, IOTIDE_DARSHAN_INCOMPLETE_KEY);
 }
@@ -133,7 +136,7 @@ static void put_metadata(struct iotide_darshan_writer *writer)
                               IOTIDE_DARSHAN_METADATA_BYTES - (writer->pending.size - start));
 }
 
-/* 0 for a mount that the format cannot hold. */
+/* The bytes of the mount's line, or 0 if the format cannot hold the mount. */
 static size_t line_size(struct iotide_darshan_writer *writer, const struct iotide_mount *mount)
 {
     if (!*mount->type || !*mount->path || strpbrk(mount->type, " \t\n\v\f\r") ||
@@ -144,7 +147,7 @@ static size_t line_size(struct iotide_darshan_writer *writer, const struct iotid
 
 enum mount_state { UNUSED, USED, CHOSEN };
 
-/* Chooses those in the state that fit. Returns the room that is left. */
+/* Marks as CHOSEN the mounts in `state` that fit. Returns the room that is left. */
 static size_t choose_mounts(struct iotide_darshan_writer *writer, uint8_t *states,
                             enum mount_state state, size_t room)
 {
@@ -174,7 +177,8 @@ static size_t put_command(struct iotide_darshan_writer *writer, size_t room)
     return 0;
 }
 
-/* The mounts that hold files come first for room, then the command, then the other mounts. */
+/* The command and mounts share TAIL_BYTES. Room goes first to mounts that hold files, then to the
+ * command, then to the other mounts. */
 static void put_tail(struct iotide_darshan_writer *writer, uint8_t *states)
 {
     const struct iotide_job *job = writer->view.job;

@@ -1,4 +1,4 @@
-/* write_records.c: the rows of a layer become its module's records. */
+/* write_records.c: writes the rows of a layer as the records of its Darshan module. */
 #include <stdlib.h>
 
 #include "formats/darshan/reader.h"
@@ -80,7 +80,8 @@ static bool has_field(const struct records *records, const char *name)
     return false;
 }
 
-/* Names a family once, and no counter that is zero throughout. */
+/* Warns of the counters that the module has no field for. A family is named once, and a counter
+ * that is 0 in every row is not named. */
 static void tell_of_other_counters(const struct records *records)
 {
     char list[768] = "";

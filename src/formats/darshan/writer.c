@@ -1,3 +1,4 @@
+/* writer.c: writes a Darshan log region by region, and then goes back to fill in its header. */
 #include "formats/darshan/writer.h"
 
 #include <inttypes.h>
@@ -162,7 +163,8 @@ static int put_regions(struct iotide_darshan_writer *writer, struct iotide_dxt *
         if (!extent.length)
             continue;
         contents->modules[slot] = extent;
-        /* The newest trace versions add threads, and release 3.5.0 refuses them. */
+        /* The newest DXT versions add thread ids, but Darshan 3.5.0 refuses them, so write the one
+         * before. */
         contents->versions[slot] = module->newest - (module->shape == IOTIDE_DARSHAN_TRACE);
     }
     return 0;

@@ -22,7 +22,8 @@ struct iotide_darshan_writer {
     uint64_t offset;
 };
 
-/* Begins a record, after compressing those before it if they are enough. */
+/* Begins a record. Like iotide_darshan_drain(), it first compresses `pending` if that has grown
+ * large. */
 void iotide_darshan_put_key(struct iotide_darshan_writer *writer, uint64_t id, uint32_t process);
 void iotide_darshan_drain(struct iotide_darshan_writer *writer);
 /* Exactly `size` bytes: as many of the given ones as fit, then zeros. */

@@ -1,3 +1,5 @@
+/* document.c: tracks the position of each token in a JSON or msgpack document, and passes the token
+ * to the dialect. */
 #include "formats/document/document.h"
 
 #include <ctype.h>

@@ -1,6 +1,7 @@
-/* document.h: JSON and msgpack as one stream of tokens, which a dialect gives a meaning.
+/* document.h: JSON and msgpack as one stream of tokens. A dialect is the set of callbacks with
+ * which one format interprets them.
  *
- * A file may hold any number of values in a row. Nothing is built in memory.
+ * A file may hold any number of top-level values. No tree is built in memory.
  */
 #ifndef IOTIDE_FORMATS_DOCUMENT_DOCUMENT_H
 #define IOTIDE_FORMATS_DOCUMENT_DOCUMENT_H
@@ -25,7 +26,7 @@ struct iotide_token {
     size_t length;
 };
 
-/* Where the current value stands within an open object or array. */
+/* The position of the current value within an open object or array. */
 struct iotide_level {
     char key[32]; /* in lower case, trimmed and cut to fit; empty in an array */
     uint64_t index;
@@ -36,8 +37,8 @@ struct iotide_level {
 /* The first member of a dialect's state. */
 struct iotide_document {
     struct iotide_parser parser;
-    /* levels[0] counts the outermost values, and levels[depth] places the current one. So an
-     * object or array has the same depth when it opens and when it ends. */
+    /* levels[0] counts the top-level values, and levels[depth] locates the current one. An object
+     * or array has the same depth at its opening token as at its END token. */
     struct iotide_level levels[IOTIDE_DEEPEST_NESTING + 1];
     unsigned depth;
     bool is_line_by_line; /* known beforehand: each outermost value is on a line of its own */
@@ -47,7 +48,7 @@ struct iotide_document {
 struct iotide_dialect {
     int (*take)(struct iotide_document *document, const struct iotide_token *token,
                 struct iotide_error *error);
-    /* These may be NULL. The first drops an unfinished value. */
+    /* These may be NULL. `forget` drops a half-read value after an error. */
     void (*forget)(struct iotide_document *document);
     int (*finish)(struct iotide_document *document, struct iotide_error *error);
     void (*release)(struct iotide_document *document);
@@ -67,17 +68,18 @@ struct iotide_dialect {
 
 /* The token's number, or the one in its text. False if there is none. */
 bool iotide_token_number(const struct iotide_token *token, long double *number);
-/* The same for a count or an id; IOTIDE_UNKNOWN if it is none. */
+/* The token's number as a count or an id, or IOTIDE_UNKNOWN if it is not a non-negative number. */
 int64_t iotide_token_count(const struct iotide_token *token);
 /* Copies as much of the token's text as fits, or the digits of its number. */
 void iotide_token_copy(const struct iotide_token *token, char *out, size_t size);
 
 bool iotide_head_is_json(const struct iotide_input *input);
 bool iotide_head_is_msgpack_map(const struct iotide_input *input);
-/* True if the head has any of these words, which stand between bars. Case is ignored. */
+/* True if the head contains any of the `|`-separated words, which are in lower case. The head's
+ * case is ignored. */
 bool iotide_head_mentions(const struct iotide_input *input, const char *words);
 
-/* For the two syntaxes. */
+/* For json_input.c and msgpack_input.c. */
 
 int iotide_document_push(struct iotide_document *document, const struct iotide_token *token,
                          struct iotide_error *error);

@@ -1,6 +1,9 @@
-/* json_input.c: JSON through yajl. A filter in front of it lets through what tracers write but JSON
- * forbids: NaN and infinities, and an outermost array that lacks its commas or its end; and what
- * people add by hand: comments from # or // to the line's end, and a comma after the last item. */
+/* json_input.c: tokenises JSON with yajl.
+ *
+ * A filter in front of yajl accepts what tracers write but JSON forbids: NaN and infinities, and a
+ * top-level array that lacks its commas or its end. It also accepts what people add by hand:
+ * comments from # or // to the end of the line, and trailing commas.
+ */
 #include "formats/document/document.h"
 
 #ifdef IOTIDE_HAVE_YAJL
@@ -27,7 +30,7 @@ struct syntax {
     struct filter filter;
     struct iotide_error *error;
     uint64_t value_line;
-    bool value_a_line; /* so a line end within a value means that it was cut off */
+    bool value_a_line; /* JSON Lines: a value that spans lines was cut off */
     bool skipping_line;
 };
 

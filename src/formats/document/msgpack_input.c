@@ -1,5 +1,5 @@
-/* msgpack_input.c: msgpack-c would build a whole array in memory, at whatever length the input
- * claims. So it is given the scalars only, and arrays and maps are opened here. */
+/* msgpack_input.c: tokenises msgpack. msgpack-c would allocate a complete array, at whatever length
+ * the input claims, so it decodes only the scalars; arrays and maps are parsed here. */
 #include "formats/document/document.h"
 
 #ifdef IOTIDE_HAVE_MSGPACK
@@ -104,7 +104,8 @@ int iotide_msgpack_input_bytes(struct iotide_parser *parser, const char *bytes, 
     while (at < pending->size && outcome == TAKEN) {
         size_t used = 0;
         outcome = take_token(document, pending->bytes + at, pending->size - at, &used, error);
-        /* Nothing marks where a value begins, so after a fault the next write is the best guess. */
+        /* msgpack has no marker to resynchronise on. After an error, drop all pending bytes, in the
+         * hope that the writer's next write begins a value. */
         used = outcome == TAKEN ? used : outcome == FAILED ? pending->size - at : 0;
         at += used;
         parser->offset += used;

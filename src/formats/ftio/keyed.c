@@ -1,5 +1,7 @@
-/* keyed.c: sections as objects: TMIO's JSON and JSONL, FTIO's custom JSON and ZeroMQ messages, and
- * GekkoFS's JSON and msgpack maps. Arrays may stand within a mode, within "bandwidth", or both. */
+/* keyed.c: parses the formats that hold a section (see section.h) as an object with named arrays:
+ * TMIO's JSON and JSONL, FTIO's custom JSON and ZeroMQ messages, and GekkoFS's JSON and msgpack
+ * maps. The arrays may be nested in a TMIO mode such as "write_sync", in "bandwidth", or in both.
+ */
 #include "formats/ftio/section.h"
 
 #define GEKKOFS_KEYS "start_t_micro|end_t_micro|avg_thruput_mib|avg_throughput_mib|req_size"

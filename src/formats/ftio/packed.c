@@ -1,4 +1,5 @@
-/* packed.c: sections whose values are known by their places: TMIO's and GekkoFS's msgpack. */
+/* packed.c: parses the formats that hold a section (see section.h) by position, without keys:
+ * TMIO's and GekkoFS's msgpack. */
 #include "formats/ftio/section.h"
 
 enum { TMIO_NAME = 0, TMIO_ALL_RANKS = 12, TMIO_PHASES = 13 };
@@ -25,7 +26,7 @@ static void start_mode(struct packed *packed, const struct iotide_token *token)
     char mode[32];
     enum iotide_calls calls = packed->document.parser.sink->options->calls;
     iotide_token_copy(token, mode, sizeof mode);
-    /* One array holds both views of asynchronous I/O. */
+    /* One array holds both the actual and the required end times of asynchronous I/O. */
     packed->wanted = iotide_section_select(
         &packed->section, mode, calls == IOTIDE_CALLS_ASYNC_REQUIRED ? IOTIDE_CALLS_ASYNC : calls);
     iotide_section_open(&packed->section, "t_rank_s", false);
@@ -121,13 +122,14 @@ static bool is_tmio(const struct iotide_input *input)
            (memcmp(head + 2, "read_", 5) == 0 || memcmp(head + 2, "write_", 6) == 0);
 }
 
-/* The bytes that a whole number which is not negative takes, or 0 if this begins none. */
+/* The size of the non-negative msgpack integer that begins with this byte, or 0 if none does. */
 static size_t whole_number_size(uint8_t code)
 {
     return code < 0x80 ? 1 : code >= 0xcc && code <= 0xd3 ? 1 + (1u << (code & 3)) : 0;
 }
 
-/* A number, a host name, a number, and "w" or "r". All that lies well within the head. */
+/* GekkoFS's file begins with a number, a host name, a number, and "w" or "r". Those cannot reach
+ * past the `head` array. */
 static bool is_gekkofs(const struct iotide_input *input)
 {
     const uint8_t *at = input->head + whole_number_size(*input->head);

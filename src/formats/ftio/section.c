@@ -1,3 +1,4 @@
+/* section.c: fills a section from the keys and values that a parser finds. */
 #include "formats/ftio/section.h"
 
 static const struct {

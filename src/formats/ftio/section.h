@@ -1,5 +1,6 @@
-/* section.h: intervals given as parallel arrays, which is how TMIO, GekkoFS and FTIO's own formats
- * all hold them. A section is filled in any order and then flushed. A zeroed one is empty. */
+/* section.h: a section is a set of I/O intervals given as parallel arrays, which is how TMIO,
+ * GekkoFS and FTIO's own formats all hold them. A parser fills it in any order and then flushes it.
+ * A zeroed section is empty. */
 #ifndef IOTIDE_FORMATS_FTIO_SECTION_H
 #define IOTIDE_FORMATS_FTIO_SECTION_H
 

@@ -1,3 +1,5 @@
+/* section_flush.c: works out a section's units, ranks and direction, and passes its intervals to
+ * the sink. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -14,7 +16,7 @@ struct plan {
     double seconds_per_unit, bytes_per_unit;
     uint64_t count;
     uint64_t phases_a_rank; /* if all ranks have as many */
-    bool ranks_step_back;   /* or else, whether time steps back just where the next rank begins */
+    bool ranks_step_back;   /* else: time steps back exactly where each rank begins */
     struct iotide_transfer transfer;
 };
 
@@ -92,7 +94,8 @@ static int choose_units(const struct iotide_section *section, struct iotide_sink
     plan->bytes_per_unit = options->bytes_per_unit ? options->bytes_per_unit : plan->amounts->unit;
     if (!section->may_be_megabytes || options->bytes_per_unit)
         return 0;
-    /* Early TMIO wrote MB with no marker. No rank moves a million MB a second. */
+    /* Early versions of TMIO wrote rates in MB/s without saying so. No rank moves a million MB a
+     * second, so a rate that large must be in bytes. */
     struct survey rates;
     if (survey_array(plan->amounts, &rates, error) < 0)
         return -1;
@@ -105,7 +108,8 @@ static int choose_units(const struct iotide_section *section, struct iotide_sink
     return 0;
 }
 
-/* TMIO names no ranks, so they can be told only where every rank took part. */
+/* TMIO lists phases rank after rank without naming the ranks, so they can be inferred only when
+ * every rank took part. */
 static int choose_ranks(const struct iotide_section *section, struct iotide_sink *sink,
                         struct plan *plan, struct iotide_error *error)
 {

@@ -11,7 +11,7 @@
 #include "formats/format.h"
 
 #define IOTIDE_LOG_MAGIC "\x89IOTIDE\n"
-/* The one section that is streamed, and so is outside the limit on inflation. */
+/* The trace section is streamed, so it is exempt from the limit on inflated size. */
 #define IOTIDE_LOG_TRACE "trace"
 
 enum {
@@ -27,13 +27,14 @@ enum {
     IOTIDE_LOG_INFLATION_RATIO = 1024,
 };
 
-/* Starting from the offset makes a block that has moved fail too. */
+/* The CRC is seeded with the file offset, so that an intact block in the wrong place fails too. */
 static inline uint32_t iotide_log_checksum(uint64_t offset, const uint8_t *bytes, size_t size)
 {
     return (uint32_t)crc32((uint32_t)offset, bytes, (uInt)size);
 }
 
-/* A failure is kept, and later calls do nothing; so a writer checks once, when it finishes. */
+/* `failed` is sticky and makes later calls do nothing, so a caller checks once, at
+ * iotide_log_finish(). */
 struct iotide_log_writer {
     const struct iotide_output *output;
     struct iotide_error *error;
@@ -49,7 +50,7 @@ void iotide_log_start(struct iotide_log_writer *writer, const struct iotide_outp
 void iotide_log_put_block(struct iotide_log_writer *writer, const struct iotide_buffer *block);
 /* Call after each item added to `items`: blocks end between items, never inside one. */
 void iotide_log_end_item(struct iotide_log_writer *writer);
-/* Names all that was written since the last section ended. */
+/* Ends a section, which holds everything written since the previous one ended. */
 void iotide_log_end_section(struct iotide_log_writer *writer, const char *name);
 /* Writes index and header, and frees the writer. */
 int iotide_log_finish(struct iotide_log_writer *writer);
@@ -79,7 +80,7 @@ const struct iotide_log_section *iotide_log_find(const struct iotide_log_reader 
 /* Takes the first block off `rest`, a copy of a section. */
 int iotide_log_take_block(struct iotide_log_reader *reader, struct iotide_log_section *rest,
                           struct iotide_buffer *block);
-/* Says what is wrong in the block last read, and returns -1. */
+/* Sets the error for damage in the block last read, and returns -1. */
 int iotide_log_refuse(const struct iotide_log_reader *reader, const char *section,
                       const char *cause);
 /* Leaves the descriptor open. */

@@ -1,3 +1,5 @@
+/* container_read.c: reads and checks a log's header, index and blocks. Every size in the file is
+ * untrusted. */
 #include "formats/log/container.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* container_write.c: compresses and writes a log's blocks, then its index and header. */
 #include "formats/log/container.h"
 
 /* The fastest level: a log is often written in the seconds between SIGTERM and SIGKILL. */
@@ -89,7 +90,8 @@ void iotide_log_end_section(struct iotide_log_writer *writer, const char *name)
     writer->section_inflated = 0;
 }
 
-/* A job so regular that it would pass the readers' limit on inflation is padded to meet it. */
+/* Readers refuse a log that inflates too far beyond its file size. If a very regular job compresses
+ * that well, pad the file until it is within the limit. */
 static void pad(struct iotide_log_writer *writer)
 {
     uint64_t allowed = IOTIDE_LOG_FREE_INFLATION + IOTIDE_LOG_INFLATION_RATIO * writer->offset;

@@ -1,3 +1,4 @@
+/* items.c: the loops that write and read a section item by item. */
 #include "formats/log/items.h"
 
 const char IOTIDE_LOG_NO_MEMORY[] = "out of memory";

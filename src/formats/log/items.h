@@ -1,4 +1,5 @@
-/* items.h: the values inside a section, and the loop that reads a section item by item. */
+/* items.h: the encoding of values in a log's sections. A section is a sequence of items, such as
+ * processes or rows. */
 #ifndef IOTIDE_FORMATS_LOG_ITEMS_H
 #define IOTIDE_FORMATS_LOG_ITEMS_H
 

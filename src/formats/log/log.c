@@ -1,9 +1,11 @@
+/* log.c: defines the .iotide format, and the order in which its sections are written and read. */
 #include "formats/log/log.h"
 
 #include "formats/load_options.h"
 #include "formats/log/sections.h"
 
-/* A log that is cut off within its magic, or has one bad byte there, is still ours to explain. */
+/* Also accepts a log that is cut off inside its magic number, or has one bad byte there, so that it
+ * is reported as damaged and not as an unknown format. */
 static bool recognises(const struct iotide_input *input)
 {
     size_t wrong = 0;

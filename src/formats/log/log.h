@@ -1,4 +1,4 @@
-/* log.h: iotide's own log, which holds the whole model exactly. */
+/* log.h: iotide's own log format, which stores a job without loss. */
 #ifndef IOTIDE_FORMATS_LOG_LOG_H
 #define IOTIDE_FORMATS_LOG_LOG_H
 

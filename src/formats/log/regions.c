@@ -1,4 +1,4 @@
-/* regions.c: the sections that hold code regions. */
+/* regions.c: writes and reads the sections that hold code regions. */
 #include "formats/log/sections.h"
 
 /* An item refers only to the sections above its own. */

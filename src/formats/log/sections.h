@@ -1,4 +1,4 @@
-/* sections.h: the parts of a job in a log. Each file has both directions of its part. */
+/* sections.h: the writer and reader of each group of sections in a log. */
 #ifndef IOTIDE_FORMATS_LOG_SECTIONS_H
 #define IOTIDE_FORMATS_LOG_SECTIONS_H
 

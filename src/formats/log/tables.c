@@ -1,5 +1,9 @@
-/* tables.c: a layer's section is its rows' keys, then each counter's name and pages. A page is
- * stored a byte plane at a time, since the same byte of neighbouring cells tends to be alike. */
+/* tables.c: writes and reads the layers' counter tables.
+ *
+ * A layer's section holds its rows' keys, then each counter's name and pages. A page is stored one
+ * byte plane at a time, because the same byte of neighbouring cells tends to be alike, and so
+ * compresses well.
+ */
 #include "formats/log/sections.h"
 
 enum tag { TAG_PARTIAL, TAG_ROWS, TAG_COUNTER, TAG_PAGE };
@@ -8,7 +12,7 @@ enum { MOST_COUNTERS = 4096 };
 struct table_reader {
     const struct iotide_job *job;
     struct iotide_table *table;
-    struct iotide_column *column; /* NULL while the counter is one that this release lacks */
+    struct iotide_column *column; /* NULL while skipping a counter unknown to this release */
     bool holds_blobs;
     size_t counter_count;
 };

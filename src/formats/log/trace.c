@@ -1,5 +1,9 @@
-/* trace.c: the trace's section is groups of operations, each a block a stream. Two small sections
- * name the layers and kinds that it has by number. */
+/* trace.c: writes and reads the trace section.
+ *
+ * Operations are stored in groups, and a group has one block for each stream of trace_codec.h. Two
+ * small sections list the layers and kinds by name, so that their numbers may differ between
+ * releases.
+ */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -19,11 +23,11 @@ struct packer {
     struct iotide_trace_history history;
     size_t count;
     uint8_t *ends[IOTIDE_STREAM_COUNT];
-    /* Only what is written to takes memory. */
+    /* Sized for the worst case; the kernel backs only the pages that are touched. */
     uint8_t streams[IOTIDE_STREAM_COUNT][MOST_STREAM_BYTES];
 };
 
-/* This release's number for each of the log's. */
+/* Maps the log's number for a layer or kind to this release's. */
 struct numbering {
     uint8_t ours[UINT8_MAX + 1];
     size_t count;
@@ -65,7 +69,7 @@ static int pack(void *context, const struct iotide_operation *block, size_t coun
                 struct iotide_error *error)
 {
     struct packer *packer = context;
-    (void)error; /* the writer has the same one */
+    (void)error; /* the writer reports to the same error */
     for (size_t i = 0; i < count; i++) {
         iotide_trace_encode(&packer->history, &block[i], packer->ends);
         if (++packer->count == IOTIDE_TRACE_GROUP)

@@ -1,3 +1,4 @@
+/* trace_codec.c: delta coding of trace operations. */
 /* All arithmetic is unsigned and may wrap, so any value survives and no input overflows. */
 #include "formats/log/trace_codec.h"
 
@@ -14,7 +15,7 @@ enum {
     NEW_ASKED = 1 << 4,
     OTHER_MOVED = 1 << 5,  /* not what was asked */
     OTHER_OFFSET = 1 << 6, /* not where the last such operation ended */
-    RAW_TIMES = 1 << 7,    /* not whole nanoseconds */
+    RAW_TIMES = 1 << 7,    /* not exact in integer nanoseconds */
 };
 
 static uint64_t bits_of(double value)

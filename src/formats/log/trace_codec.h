@@ -1,7 +1,9 @@
-/* trace_codec.h: operations as differences from what came before, split over five streams.
+/* trace_codec.h: encodes each operation as its differences from earlier ones, split over five
+ * streams.
  *
- * In a regular pattern only the times carry news. Their noisy low bytes get streams of their own,
- * so that they do not hide from zstd how the rest repeats. A group of operations stands alone.
+ * In a regular access pattern only the times change. Their noisy low bytes get streams of their
+ * own, so that zstd can still find the repetition in the rest. Each group of operations decodes
+ * independently.
  */
 #ifndef IOTIDE_FORMATS_LOG_TRACE_CODEC_H
 #define IOTIDE_FORMATS_LOG_TRACE_CODEC_H
@@ -25,7 +27,7 @@ enum {
     IOTIDE_TRACE_MOST_BYTES = 12 * IOTIDE_VARINT_MAX, /* that an operation adds to a stream */
 };
 
-/* What both directions remember. Zeroed at the start of a group. */
+/* The state that encoder and decoder both keep. Zeroed at the start of a group. */
 struct iotide_trace_history {
     struct iotide_operation last;
     uint64_t end_ns[IOTIDE_TRACE_SLOTS];      /* by thread */

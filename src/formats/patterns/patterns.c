@@ -1,8 +1,8 @@
-/* patterns.c: any text, read by a regular expression for each field.
+/* patterns.c: parses arbitrary text, with the user's regular expression for each field.
  *
- * A line on which every pattern matches is a row, and once there is such a line all others are
- * passed over. Otherwise the fields stand on lines of their own, often as lists, and the n-th
- * values of all fields make a row.
+ * A line on which every pattern matches is a row, and after the first such line all other lines are
+ * ignored. Otherwise the fields are on separate lines, often as lists, and the n-th values of all
+ * fields make a row.
  */
 #include "formats/stream/rows.h"
 
@@ -109,7 +109,7 @@ static int find_values(struct matcher *matcher, enum iotide_field which, const c
     return field->values.failed ? iotide_fail_memory(error) : 0;
 }
 
-/* The first field of which a value waits, or of which none does. */
+/* The first field that has an unused value if `waiting`, or that has none if not. */
 static enum iotide_field first_field(const struct matcher *matcher, bool waiting)
 {
     enum iotide_field which = 0;

@@ -1,8 +1,9 @@
-/* perfetto.c: trace-event JSON, which Perfetto and Chrome's viewer open, written as it is scanned.
+/* perfetto.c: streams a job's trace out as trace-event JSON, which Perfetto and Chrome's viewer
+ * open.
  *
- * Real pids clash between hosts and thread ids may be too wide, so both are numbered afresh and the
- * real ones go in the names. Each thread has a track a layer, as a track's slices must nest,
- * and more for asynchronous operations.
+ * The recorded pids clash between hosts and thread ids may be too wide, so both are renumbered, and
+ * the originals go into the names. The slices of a track must nest, so each thread has a track for
+ * each layer, and extra tracks for overlapping asynchronous operations.
  */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -67,13 +68,13 @@ static int print_process(struct events *events, size_t index)
     return print_name(events, "process", index + 1, 0, name);
 }
 
-/* A track's number follows those of the processes. */
+/* Tracks are numbered after the processes, so that no tid equals a pid. */
 static uint32_t number_of(const struct events *events, uint32_t index)
 {
     return (uint32_t)events->job->processes.count + index + 1;
 }
 
-/* Its index among the tracks. IOTIDE_NONE if memory ran out. */
+/* Finds or adds a track, and returns its index. IOTIDE_NONE if memory ran out. */
 static uint32_t track_in_lane(struct events *events, const struct iotide_operation *operation,
                               unsigned lane)
 {
@@ -99,8 +100,9 @@ static uint32_t track_in_lane(struct events *events, const struct iotide_operati
     return index;
 }
 
-/* Operations that overlap are traced as they end, and each takes the first lane that is free. One
- * that ends before the last did comes from a trace in another order, which has no overlaps. */
+/* Overlapping operations are traced in the order in which they end, and each takes the first track
+ * that is free. An operation that ends before its track's last one comes from a trace in another
+ * order, and such traces have no overlaps. */
 static uint32_t track_for(struct events *events, const struct iotide_operation *operation)
 {
     for (unsigned lane = 0;; lane++) {

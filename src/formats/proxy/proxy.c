@@ -178,7 +178,8 @@ static uint64_t hash_of(const char *name)
     return iotide_hash_bytes(name, strlen(name));
 }
 
-/* Chooses the metrics that were asked for, a rate in place of its twin. Returns how many, or -1. */
+/* Marks the metrics to read. Where both "X" and its rate "deriv__X" match, only the rate is kept.
+ * Returns how many, or -1. */
 static int64_t choose(struct metrics_file *file, bool io_bytes_only)
 {
     const char *glob = file->document.parser.sink->options->metric;

@@ -1,4 +1,5 @@
-/* binary.c: the folder that Recorder 2.5 writes, in this host's byte order. */
+/* binary.c: reads the binary trace directory of Recorder 2.5, in this host's byte order. Recorder
+ * is a third-party tracer, not iotide's recorder. */
 #include <fcntl.h>
 #include <limits.h>
 #include <math.h>
@@ -11,7 +12,7 @@
 
 enum { HEADER_SIZE = 40, USER_FUNCTION = 255, LARGEST_TABLE = 256 << 20, LONGEST_ARGUMENTS = 8192 };
 
-/* A small file of the folder, read whole, with a NUL after it. */
+/* A small file of the directory, read into memory and NUL-terminated. */
 struct table_file {
     char path[PATH_MAX];
     char *bytes;
@@ -37,7 +38,7 @@ struct rank_reader {
     uint64_t ticks; /* at the previous call's start */
 };
 
-/* Does not wait if the name is a pipe. */
+/* O_NONBLOCK keeps a FIFO in the directory from blocking the open. */
 static FILE *open_in(const struct folder *folder, const char *name, char *path,
                      struct iotide_error *error)
 {
@@ -220,7 +221,8 @@ static int gather(const struct iotide_input *input, struct iotide_sink *sink,
     return result;
 }
 
-/* For another version, the search of the folder finds the text form if it is there. */
+/* A trace from another version is declined if it has a text form, which the loader's search of the
+ * directory then finds. */
 static bool recognises(const struct iotide_input *input)
 {
     char version[32];

@@ -1,3 +1,4 @@
+/* call.c: takes a call's file, size and offset from its argument list. */
 #include "formats/recorder_trace/call.h"
 
 #include <math.h>
@@ -15,7 +16,7 @@ struct words {
 
 static const struct {
     double size;
-    const char *names; /* between bars, less "MPI_" */
+    const char *names; /* `|`-separated, without the "MPI_" prefix */
 } DATATYPES[] = {
     {1, "|BYTE|CHAR|SIGNED_CHAR|UNSIGNED_CHAR|CHARACTER|INT8_T|UINT8_T|PACKED|"},
     {2, "|SHORT|UNSIGNED_SHORT|INT16_T|UINT16_T|"},

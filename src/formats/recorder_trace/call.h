@@ -1,5 +1,6 @@
-/* call.h: one call in a trace by Recorder, whose text and binary forms both give the arguments as
- * words. Recorder keeps no results, so sizes are those asked for. */
+/* call.h: turns one call of a Recorder trace into an operation. The text and binary forms both give
+ * a call's arguments as space-separated words. Recorder keeps no results, so sizes are those
+ * requested. */
 #ifndef IOTIDE_FORMATS_RECORDER_TRACE_CALL_H
 #define IOTIDE_FORMATS_RECORDER_TRACE_CALL_H
 

@@ -1,3 +1,4 @@
+/* grammar.c: parses and expands Recorder's compressed call sequence. */
 #include "formats/recorder_trace/grammar.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* results.c: parses a results file into the runs of model/sweep.h. */
 #include "formats/results/results.h"
 
 #include <ctype.h>
@@ -269,7 +270,8 @@ bool iotide_may_be_results(const struct iotide_input *input)
               !iotide_head_mentions(&decoded, "\"callpath\""))));
 }
 
-/* False if a formatter has spread the runs over lines, and left a brace alone on the first. */
+/* True for JSON Lines. False if a pretty-printer has spread a run over lines, which leaves the
+ * opening brace alone on its line. */
 static bool has_run_a_line(const struct iotide_input *input)
 {
     struct iotide_input decoded = *input;

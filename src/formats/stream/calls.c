@@ -1,6 +1,7 @@
+/* calls.c: the table of function names that count as operations. */
 #include "formats/stream/calls.h"
 
-/* Names stand between bars, without "64" after them or "__" before. */
+/* Names are `|`-separated, and have no "64" suffix or leading underscores. */
 static const struct {
     enum iotide_layer layer;
     enum iotide_kind kind;

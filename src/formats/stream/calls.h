@@ -1,4 +1,4 @@
-/* calls.h: what the functions that other tracers name are, as operations. */
+/* calls.h: maps the function names in other tracers' output to layers and kinds of operation. */
 #ifndef IOTIDE_FORMATS_STREAM_CALLS_H
 #define IOTIDE_FORMATS_STREAM_CALLS_H
 
@@ -7,7 +7,8 @@
 /* Sets the layer and kind for a libc or MPI-IO function. False if it is no operation. */
 bool iotide_call_classify(const char *function, struct iotide_transfer *transfer);
 
-/* Adds what follows for a layer from a tracer of all its calls: no read means 0 reads. */
+/* Declares that the tracer records all of a layer's reads, writes and opens, so that finding none
+ * means 0 and not "not measured". */
 void iotide_call_cover(struct iotide_sink *sink, enum iotide_layer layer);
 
 #endif

@@ -1,3 +1,5 @@
+/* date.c: iotide_scan_date() of number.h: dates and clock times in the forms that logs and
+ * spreadsheets use. */
 #include <string.h>
 #include <strings.h>
 #include <time.h>
@@ -43,7 +45,8 @@ static bool take_named_day(const char **at, long double *seconds)
     return false;
 }
 
-/* Points put the day before the month. With slashes, 01/02/2026 could be either and is refused. */
+/* With dots, the day comes before the month. With slashes, 01/02/2026 is ambiguous and is refused.
+ */
 static bool take_day(const char **at, long double *seconds)
 {
     size_t first_length = strspn(*at, "0123456789");

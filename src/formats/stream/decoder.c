@@ -1,3 +1,4 @@
+/* decoder.c: reads a file through zlib and, for UTF-16, iconv. */
 #include "formats/stream/decoder.h"
 
 #include <errno.h>
@@ -49,7 +50,7 @@ int iotide_decoder_open(struct iotide_decoder *decoder, int fd, const char *path
     return -1;
 }
 
-/* What is held grows by half at most, so it always fits. */
+/* UTF-8 is at most 1.5 times as long as UTF-16, so all of `held` fits in `out`. */
 static ssize_t read_wide(struct iotide_decoder *decoder, char *out, size_t size,
                          struct iotide_error *error)
 {

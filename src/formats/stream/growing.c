@@ -1,3 +1,4 @@
+/* growing.c: follows a file or pipe as `tail -F` does, and feeds new bytes to a parser. */
 #include "formats/stream/growing.h"
 
 #include <errno.h>
@@ -42,8 +43,8 @@ void iotide_growing_close(struct iotide_growing_file *file)
     iotide_parser_free(file->parser);
 }
 
-/* Leaves the parser NULL while the head is too short to tell. A half-written line is no evidence.
- */
+/* Leaves the parser NULL while the head is too short to recognise. The looser `resembles` tests
+ * wait for a complete line. */
 static int choose_parser(struct iotide_growing_file *file, struct iotide_error *error)
 {
     const struct iotide_input *input = &file->input;
@@ -120,7 +121,8 @@ static bool was_replaced(const struct iotide_growing_file *file)
            (named.st_ino != opened.st_ino || named.st_dev != opened.st_dev);
 }
 
-/* A parser of lines is kept, as a rotated table may not repeat its header. */
+/* Starts again after truncation or rotation. A line parser is kept, because a rotated table may not
+ * repeat its header. */
 static int begin_again(struct iotide_growing_file *file)
 {
     close_file(file);
@@ -165,7 +167,8 @@ int iotide_growing_read(struct iotide_growing_file *file, struct iotide_error *e
         return was_replaced(file) ? begin_again(file) : 0;
     if (was_rewritten(file))
         return begin_again(file);
-    /* Asked first, so that nothing which the old file got before the change is missed. */
+    /* Check for rotation before reading, so that bytes appended to the old file just before it are
+     * not missed. */
     bool replaced = was_replaced(file);
     char chunk[CHUNK_SIZE];
     gzclearerr(file->decoder.file);

@@ -1,5 +1,5 @@
-/* growing.h: reads what is added to a trace file or a pipe, each byte once. The file may appear
- * later, be cut back, or be replaced under its name. */
+/* growing.h: follows a trace file or pipe while it is being written, and parses each byte once. The
+ * file may appear later, be truncated, or be rotated. */
 #ifndef IOTIDE_FORMATS_STREAM_GROWING_H
 #define IOTIDE_FORMATS_STREAM_GROWING_H
 
@@ -27,7 +27,7 @@ struct iotide_growing_file {
 int iotide_growing_read(struct iotide_growing_file *file, struct iotide_error *error);
 void iotide_growing_close(struct iotide_growing_file *file);
 
-/* Parses bytes that are a whole input, such as a message. They may be changed. */
+/* Parses a complete input from memory, such as a message. The bytes may be modified. */
 int iotide_parse_message(struct iotide_sink *sink, const char *name, char *bytes, size_t size,
                          struct iotide_error *error);
 

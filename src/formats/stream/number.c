@@ -1,3 +1,4 @@
+/* number.c: parses numbers in any locale's notation, and the names of units. */
 #include "formats/stream/number.h"
 
 #include <math.h>

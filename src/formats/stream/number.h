@@ -24,8 +24,8 @@ enum iotide_scan {
     IOTIDE_SCAN_CONTRADICTS, /* an earlier number was read with the other mark */
 };
 
-/* Reads a number with any marks for decimals and thousands. `is_whole` says that a fraction makes
- * no sense for it. `rest` is set to what follows it, less spaces: a unit, say. */
+/* Reads a number with any decimal mark and thousands separator. `is_int` says that a fraction makes
+ * no sense for it. `rest` is set to the text after the number and any spaces, such as a unit. */
 enum iotide_scan iotide_scan_number(const char *text, struct iotide_notation *notation,
                                     bool is_whole, long double *value, const char **rest);
 

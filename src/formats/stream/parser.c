@@ -1,3 +1,5 @@
+/* parser.c: drives a parser: splits bytes into lines, adds the position to errors, and checks each
+ * operation. */
 #include "formats/stream/parser.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
-/* parser.h: parsers are pushed bytes, in pieces of any size, and pass operations to a sink. So one
- * parser serves a finished file, a growing one and a message. */
+/* parser.h: push parsers. A parser is fed bytes in pieces of any size, and passes operations to a
+ * sink, so the same one serves a finished file, a growing file and a message. */
 #ifndef IOTIDE_FORMATS_STREAM_PARSER_H
 #define IOTIDE_FORMATS_STREAM_PARSER_H
 
@@ -9,11 +9,12 @@
 /* The first member of each parser's own state. */
 struct iotide_parser {
     const struct iotide_parser_type *type;
-    struct iotide_sink *sink; /* NULL in a reader that keeps what it finds itself */
+    struct iotide_sink *sink; /* NULL in a parser that stores its own results */
     const char *path;
-    /* Set for input that is still growing: it is told of a bad record, and parsing goes on. */
+    /* Set while following a growing input: called for each bad record, after which parsing
+     * continues. */
     void (*complain)(const struct iotide_error *error);
-    bool is_lost;  /* the fault is not one record's, so there is no going on */
+    bool is_lost;  /* the error is fatal, even with `complain` set */
     uint64_t line; /* from 1; 0 in a format that has none */
     uint64_t offset;
     bool line_is_unfinished; /* the input ended before this line did */
@@ -30,9 +31,9 @@ struct iotide_parser_type {
     int (*line)(struct iotide_parser *parser, char *line, size_t length,
                 struct iotide_error *error);
     size_t longest_line;
-    bool yields_at_end;                   /* it must see all of the input first */
+    bool yields_at_end;                   /* yields nothing until the input ends */
     const struct iotide_dialect *dialect; /* of JSON or msgpack; see document.h */
-    /* All but one of `bytes` and `line` may be NULL. */
+    /* Every callback may be NULL, except that one of `bytes` and `line` must be set. */
     int (*finish)(struct iotide_parser *parser, struct iotide_error *error);
     void (*release)(struct iotide_parser *parser);
 };

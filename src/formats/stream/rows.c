@@ -1,3 +1,5 @@
+/* rows.c: converts a row's cells to times, amounts, a rank and a file, and passes the operation on.
+ */
 #include "formats/stream/rows.h"
 
 #include <inttypes.h>
@@ -189,7 +191,8 @@ int iotide_rows_add(struct iotide_row_reader *reader, const char *const cells[IO
     return 0;
 }
 
-/* A spreadsheet counts days from 1900, so a job of this century would seem a moment long. */
+/* A spreadsheet stores a date as days since 1900. Read as seconds, such times make a job seem a
+ * moment long, so add a note. */
 static void note_day_numbers(const struct iotide_row_reader *reader)
 {
     const double year_2000 = 36526, year_2100 = 73051, longest_job = 31;

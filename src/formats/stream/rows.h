@@ -1,5 +1,5 @@
-/* rows.h: intervals from rows of text cells, one for each field, as a table or patterns give them.
- */
+/* rows.h: turns rows of text cells, one cell for each field, into operations. The csv and patterns
+ * parsers share it. */
 #ifndef IOTIDE_FORMATS_STREAM_ROWS_H
 #define IOTIDE_FORMATS_STREAM_ROWS_H
 

@@ -1,3 +1,5 @@
+/* series.c: decides whether rows with one time are events or samples, and gives each its duration.
+ */
 #include "formats/stream/series.h"
 
 #include <math.h>
@@ -14,7 +16,8 @@ struct point {
     uint32_t process, object, kind, line;
 };
 
-/* A log of bursts has no idle rows, and its sizes are alike; a monitor's readings are not so. */
+/* A log of bursts has no idle rows, and its sizes are alike. A monitor's readings vary, and include
+ * zeros. */
 static bool amounts_vary_like_samples(const struct iotide_series *series)
 {
     const double wide_ratio = 4;
@@ -32,7 +35,8 @@ static int add_spanning(const struct iotide_series *series, struct iotide_parser
     return iotide_parser_add(parser, &interval, error);
 }
 
-/* The next time is not known yet, so a sample lasts as long as the one before. */
+/* For a growing input. The next row's time is not known yet, so a sample lasts as long as the
+ * previous gap. */
 static int add_at_once(struct iotide_series *series, struct iotide_parser *parser,
                        const struct iotide_transfer *interval, struct iotide_error *error)
 {
@@ -127,7 +131,7 @@ static double sample_span(const struct iotide_series *series, double time_s, dou
     return series->holds_rates || gap_s <= longest_steps * step_s ? gap_s : step_s;
 }
 
-/* With a step of 0 they are events. */
+/* Passes the stored rows to the sink: as samples, or as instantaneous events if `step_s` is 0. */
 static int add_points(const struct iotide_series *series, struct iotide_parser *parser,
                       double step_s, struct iotide_error *error)
 {

@@ -1,5 +1,6 @@
-/* series.h: rows that have one time each. They are events, or samples that last until the next
- * time; which, only the whole series shows. A zeroed series is empty. */
+/* series.h: rows that have one time each, and no duration. They are either instantaneous events or
+ * samples that last until the next row. Only the complete series shows which, so rows are held
+ * until the input ends. A zeroed struct is empty. */
 #ifndef IOTIDE_FORMATS_STREAM_SERIES_H
 #define IOTIDE_FORMATS_STREAM_SERIES_H
 
@@ -20,7 +21,7 @@ struct iotide_series {
     bool is_even; /* that gap is like the one before */
 };
 
-/* Takes the interval's start for its time. */
+/* Only the start time of `interval` is used. */
 int iotide_series_add(struct iotide_series *series, struct iotide_parser *parser,
                       const struct iotide_transfer *interval, struct iotide_error *error);
 int iotide_series_finish(struct iotide_series *series, struct iotide_parser *parser,

@@ -1,3 +1,5 @@
+/* sink.c: stores parsed operations in a spill, which becomes the job's trace, and derives the rest
+ * of the job from it. */
 #include "formats/stream/sink.h"
 
 #include <inttypes.h>
@@ -99,7 +101,7 @@ int iotide_sink_add(struct iotide_sink *sink, const struct iotide_transfer *inte
     if (sink->count == 0 && interval->start_s > EARLIEST_DATE_S)
         sink->epoch_s = floor((double)interval->start_s);
     struct iotide_kept_transfer kept;
-    memset(&kept, 0, sizeof kept); /* the padding is stored too */
+    memset(&kept, 0, sizeof kept); /* the padding is written to the spill too */
     kept.start_s = (double)(interval->start_s - sink->epoch_s);
     kept.end_s = (double)(interval->end_s - sink->epoch_s);
     kept.amount = interval->amount;
@@ -229,7 +231,8 @@ static int tally_replay(struct iotide_sink *sink, const struct replay *replay,
     return result;
 }
 
-/* Whole numbers would lose the shape of small amounts, such as MB that claim to be bytes. */
+/* Rounding to integer bytes would flatten small amounts, such as MB that are labelled as bytes, so
+ * those are scaled up and marked as relative. */
 static void choose_scale(struct iotide_sink *sink, struct replay *replay)
 {
     const double most_rounding = 0.005, scaled_mean = 1e6;

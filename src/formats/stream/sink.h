@@ -28,9 +28,9 @@ struct iotide_kept_transfer {
     bool is_call, failed;
 };
 
-/* What the intervals of one layer have shown, a bit for each kind. */
+/* What is known about one layer's operations. Each mask has a bit for each kind. */
 struct iotide_layer_coverage {
-    uint32_t seen;      /* or vouched for by iotide_sink_cover() */
+    uint32_t seen;      /* or declared by iotide_sink_cover() */
     uint32_t uncounted; /* some interval was not one call */
     uint32_t unsized;   /* some interval moved an unknown number of bytes */
     bool sees_failures;
@@ -63,10 +63,10 @@ void iotide_sink_free(struct iotide_sink *sink);
  * What is not known is IOTIDE_UNKNOWN or "". */
 uint32_t iotide_sink_process(struct iotide_sink *sink, int64_t rank, int64_t pid, const char *host);
 uint32_t iotide_sink_object(struct iotide_sink *sink, const char *name);
-/* Says that the ranks given so far were wrong. Later ones name new processes. */
+/* Marks the ranks given so far as unknown. Later ranks name new processes. */
 void iotide_sink_forget_ranks(struct iotide_sink *sink);
 
-/* Says that the source records every operation of a kind, so that none means 0. */
+/* Declares that the source records every operation of a kind, so that finding none means 0. */
 static inline void iotide_sink_cover(struct iotide_sink *sink, enum iotide_layer layer,
                                      enum iotide_kind kind)
 {

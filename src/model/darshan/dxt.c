@@ -1,3 +1,4 @@
+/* dxt.c: groups a job's trace into DXT records. */
 #include "model/darshan/dxt.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-/* A list of fields is words. Braces expand as in a shell, and a field is a 64-bit counter unless
- * its word ends in one of the suffixes in TYPES.
- */
+/* modules.c: the field lists of Darshan's records, and their expansion into layouts. */
+/* A field list is a string of space-separated words, in which braces expand as in a shell. A field
+ * is a 64-bit counter unless its word ends in one of the suffixes in TYPES. */
 #include "model/darshan/modules.h"
 
 #include <stdatomic.h>
@@ -239,7 +239,8 @@ static int parse_layout(const struct iotide_darshan_module *module, unsigned ver
     return 0;
 }
 
-/* Parsing takes as long as reading a small log, so each layout is kept for good. */
+/* Expanding a layout takes as long as reading a small log, so each is cached for the life of the
+ * process. Threads publish one by compare-and-swap, and the loser frees its copy. */
 const struct iotide_darshan_layout *
 iotide_darshan_layout(const struct iotide_darshan_module *module, unsigned version, bool of_summary)
 {
@@ -247,7 +248,7 @@ iotide_darshan_layout(const struct iotide_darshan_module *module, unsigned versi
     static struct iotide_darshan_layout *_Atomic kept[IOTIDE_DARSHAN_MODULES][VERSIONS][2];
     static const struct iotide_darshan_layout EMPTY;
     if (!module->fields)
-        return &EMPTY; /* it may stand for a layer that is not among Darshan's */
+        return &EMPTY; /* `module` may be a stand-in outside the table */
     struct iotide_darshan_layout *_Atomic *place =
         &kept[module - iotide_darshan_modules][version < VERSIONS ? version : VERSIONS - 1]
              [of_summary];

@@ -46,7 +46,7 @@ const struct iotide_darshan_module *iotide_darshan_module_for(enum iotide_layer 
 const char *iotide_darshan_heatmap_name(enum iotide_layer layer);
 
 enum iotide_darshan_type {
-    IOTIDE_DARSHAN_WORD,     /* an integer or a real, as the counter's unit says */
+    IOTIDE_DARSHAN_WORD,     /* an integer or a double, as the counter's unit says */
     IOTIDE_DARSHAN_ADDEND,   /* added to the word before it */
     IOTIDE_DARSHAN_FLAG,     /* 32 bits, then padding */
     IOTIDE_DARSHAN_UNUSED,   /* from here to BYTES there is no counter */
@@ -69,7 +69,7 @@ struct iotide_darshan_layout {
     size_t size;
 };
 
-/* It lasts as long as the process. NULL if memory ran out. */
+/* The layout is valid for the life of the process. NULL if memory ran out. */
 const struct iotide_darshan_layout *
 iotide_darshan_layout(const struct iotide_darshan_module *module, unsigned version,
                       bool of_summary);

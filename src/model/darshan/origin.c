@@ -1,3 +1,4 @@
+/* origin.c: stores a Darshan header's facts as metadata strings, and parses them back. */
 #include "model/darshan/origin.h"
 
 #include <inttypes.h>
@@ -25,7 +26,8 @@ int iotide_darshan_origin_store(struct iotide_job *job, const struct iotide_dars
     return iotide_job_add_metadata(job, REGIONS_KEY, regions);
 }
 
-/* Always moves on, unless the text has ended. */
+/* Parses a number and skips one separator. It always advances unless the text has ended, so damaged
+ * metadata cannot make the caller loop. */
 static uint64_t next_number(const char **text)
 {
     char *end;

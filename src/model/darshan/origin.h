@@ -6,8 +6,8 @@
 
 #include "model/darshan/modules.h"
 
-/* In the metadata of a .darshan log: iotide's release if it made the counts, and a mark of loss
- * that no module's partial flag covers. */
+/* Keys in the metadata of a .darshan log that iotide wrote. The first holds iotide's release if
+ * iotide made the counts. The second marks lost data that no module's partial flag covers. */
 #define IOTIDE_DARSHAN_RECORDER_KEY "iotide_version"
 #define IOTIDE_DARSHAN_INCOMPLETE_KEY "iotide_incomplete"
 

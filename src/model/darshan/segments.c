@@ -1,3 +1,4 @@
+/* segments.c: an external merge sort whose batches are bucketed by list. */
 #include "model/darshan/segments.h"
 
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 
 enum { BATCH_SEGMENTS = 1 << 18 };
 
-/* A run is lists in rising order: a heading, then its segments. */
+/* A sorted run on disk holds lists in rising order, each as a heading followed by its segments. */
 union cell {
     struct iotide_segment segment;
     struct {

@@ -1,3 +1,4 @@
+/* view.c: maps a job's processes, times and tables to Darshan's ranks, dates and modules. */
 #include "model/darshan/view.h"
 
 #include <math.h>
@@ -19,7 +20,8 @@ static void set_times(struct iotide_darshan_view *view)
 {
     const struct iotide_job *job = view->job;
     view->start_ns = job->start_unix_ns > 0 ? job->start_unix_ns : 0;
-    /* An old log's last second ends just before the next one, so its end time stays as it was. */
+    /* An old log's wall time includes its last second (see iotide_darshan_is_old()). Subtracting 1
+     * ns keeps the end within that second, as the log had it. */
     if (job->wall_s >= 0 && job->wall_s * 1e9 < (double)(INT64_MAX - view->start_ns) / 2)
         view->end_ns =
             view->start_ns + llround(job->wall_s * 1e9) - iotide_darshan_is_old(&view->origin);

@@ -28,9 +28,10 @@ void iotide_darshan_view_free(struct iotide_darshan_view *view);
 /* The number of the batch job, or else the first pid. */
 int64_t iotide_darshan_job_id(const struct iotide_job *job);
 
-/* -1 for IOTIDE_NONE. */
+/* The rank of a process; IOTIDE_DARSHAN_ALL_RANKS for IOTIDE_NONE. */
 int64_t iotide_darshan_rank(const struct iotide_darshan_view *view, uint32_t process);
-/* What follows an object's name: a slash and a star if it stands for a folder's files. */
+/* The suffix of an object's name: a slash and a star if the object stands for all files in a
+ * directory. */
 const char *iotide_darshan_name_suffix(const struct iotide_object *object);
 bool iotide_darshan_is_partial(const struct iotide_darshan_view *view, int slot);
 

@@ -1,3 +1,4 @@
+/* dump.c: chooses the form of a dump, and prints each module's banner and parts. */
 #include <stdlib.h>
 
 #include "output/dump/parts.h"

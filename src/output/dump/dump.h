@@ -18,7 +18,8 @@ struct iotide_dump_options {
     bool stop_at_incomplete;               /* a partial module is an error */
 };
 
-/* A trace must have been described. The caller checks the stream for errors. */
+/* Call iotide_trace_describe() on the job's trace first. The caller checks the stream for errors.
+ */
 int iotide_dump(const struct iotide_job *job, const struct iotide_dump_options *options, FILE *out,
                 struct iotide_error *error);
 

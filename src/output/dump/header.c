@@ -49,8 +49,8 @@ static void print_job(struct iotide_printer *printer, const struct iotide_darsha
     iotide_print(printer, "# uid: %" PRId64 "\n# jobid: %" PRId64 "\n", job->uid, view->job_id);
     print_time(printer, "start", view->start_ns);
     print_time(printer, "end", view->end_ns);
-    /* Darshan subtracts two dates as reals, which shows in the last digit now and then, and takes
-     * the end time of a killed job as 0. */
+    /* To match darshan-parser, subtract the two dates as doubles, which sometimes shows in the last
+     * digit, and take a killed job's end time as 0. */
     iotide_print(printer, "# nprocs: %" PRId64 "\n# run time: %.4f\n", view->rank_count,
                  view->end_ns || view->has_origin
                      ? as_seconds(view->end_ns) - as_seconds(view->start_ns)

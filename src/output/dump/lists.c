@@ -1,4 +1,5 @@
-/* lists.c: records whose lines vary in number: Lustre layouts, heatmaps and plain lists. */
+/* lists.c: dumps the records whose number of lines varies: Lustre layouts, heatmaps and plain
+ * lists. */
 #include <inttypes.h>
 
 #include "model/darshan/heatmaps.h"

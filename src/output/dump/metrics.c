@@ -1,4 +1,4 @@
-/* metrics.c: --total, --file and --perf. */
+/* metrics.c: prints the derived metrics of darshan-parser's --total, --file and --perf. */
 #include <inttypes.h>
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-/* parts.h: what the parts of a dump share. */
+/* parts.h: the state and helpers that the files of `iotide dump` share. */
 #ifndef IOTIDE_OUTPUT_DUMP_PARTS_H
 #define IOTIDE_OUTPUT_DUMP_PARTS_H
 
@@ -7,7 +7,8 @@
 #include "model/darshan/view.h"
 #include "output/dump/dump.h"
 
-/* Short text that is copied whole, which is faster than by its length. */
+/* A short string in a fixed-size struct. Copying the entire struct is faster than a memcpy() of
+ * variable length. */
 struct iotide_label {
     char text[95];
     uint8_t size;
@@ -54,7 +55,8 @@ static inline char *iotide_put_label(char *at, const struct iotide_label *label)
     return at + label->size;
 }
 
-/* Likewise, with a label. Returns room for two numbers, whose end the caller then sets. */
+/* Begins a line with the head and a label. Returns room for two numbers; the caller then calls
+ * iotide_printer_end(). */
 static inline char *iotide_dump_line(struct iotide_dump *dump, const struct iotide_label *label)
 {
     char *at = iotide_printer_room(&dump->printer, 2 * (sizeof *label + IOTIDE_NUMBER_ROOM));
@@ -81,7 +83,8 @@ int iotide_dump_find_counters(const struct iotide_darshan_module *module,
 int iotide_dump_records(struct iotide_dump *dump, struct iotide_dump_counters *counters);
 int iotide_dump_metrics(struct iotide_dump *dump, const struct iotide_dump_counters *counters);
 void iotide_dump_free_counters(struct iotide_dump_counters *counters);
-/* False for a member of a family that has nothing in it. */
+/* False for a cell that is left out of the dump: a 0 in a member of a counter family that Darshan
+ * lacks. */
 bool iotide_dump_shows(const struct iotide_dump_counters *counters, size_t index, int64_t cell);
 
 /* The lines that follow a record's counters. */

@@ -50,7 +50,7 @@ void iotide_dump_begin_record(struct iotide_dump *dump, const struct iotide_dars
     add_text(&dump->tail, "\n");
 }
 
-/* False if it is all zero. */
+/* Formats a UUID. Returns false if it is all zeros. */
 static bool uuid_text(struct iotide_blob blob, char *text)
 {
     bool is_set = false;
@@ -192,7 +192,7 @@ static void print_row(struct iotide_dump *dump, const struct iotide_dump_counter
     }
 }
 
-/* What a row keeps in blobs. */
+/* Prints the lists that a row keeps in blobs. */
 static void print_lists(struct iotide_dump *dump, enum iotide_layer layer, size_t row)
 {
     const struct iotide_job *job = dump->view.job;

@@ -63,7 +63,8 @@ static void print_heading(struct trace *trace, const struct iotide_dxt_record *r
                  trace->on_lustre ? "   [OST]" : "");
 }
 
-/* The storage targets that a segment touches. Wide numbers keep a damaged layout harmless. */
+/* Prints the storage targets that a segment touches. The arithmetic is 128-bit, so that a damaged
+ * layout cannot overflow it. */
 static void print_targets(struct iotide_printer *printer, struct iotide_stripes stripes,
                           const struct iotide_segment *segment)
 {

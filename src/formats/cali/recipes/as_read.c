@@ -1,4 +1,5 @@
-/* as_read.c: gives back the rows and columns that a job took from a Caliper file. */
+/* as_read.c: rebuilds the rows and columns of a job that was read from a Caliper file, unchanged.
+ */
 #include <stdlib.h>
 
 #include "formats/cali/recipes/builder.h"

@@ -1,3 +1,4 @@
+/* builder.c: adds numeric columns and cells to the profile that a recipe is building. */
 #include "formats/cali/recipes/builder.h"
 
 #include <math.h>
@@ -25,7 +26,7 @@ void iotide_builder_add(struct iotide_cali_builder *builder, uint32_t column, do
         return;
     if (value != floor(value) || value < 0 || value >= 0x1p64)
         profile->attributes.items[column].type = IOTIDE_CALI_DOUBLE;
-    if (value != floor(value)) { /* past 15 digits is only the dust of adding */
+    if (value != floor(value)) { /* digits past the 15th are rounding error from summing */
         char digits[32];
         snprintf(digits, sizeof digits, "%.15g", value);
         value = strtod(digits, NULL);

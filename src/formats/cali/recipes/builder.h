@@ -1,4 +1,4 @@
-/* builder.h: what the files of the recipes share. */
+/* builder.h: the state and helpers that all recipes use to build a profile from a job. */
 #ifndef IOTIDE_FORMATS_CALI_RECIPES_BUILDER_H
 #define IOTIDE_FORMATS_CALI_RECIPES_BUILDER_H
 
@@ -8,10 +8,10 @@
 
 struct iotide_cali_builder {
     const struct iotide_recipe_order *order;
-    const struct iotide_job *job; /* the one with the regions */
+    const struct iotide_job *job; /* the input, or a stand-in with its layers as regions */
     struct iotide_cali_profile *profile;
     uint32_t *paths; /* of each region; IOTIDE_NONE for the root, and for one that is left out */
-    bool has_ranks;  /* more than one, or a launcher's */
+    bool has_ranks;  /* the job has several ranks, or a launcher gave it ranks */
 };
 
 static inline bool iotide_builder_wants(const struct iotide_cali_builder *builder,
@@ -23,8 +23,8 @@ static inline bool iotide_builder_wants(const struct iotide_cali_builder *builde
 
 /* ranks.c: gives a path to each region that the recipe's filters keep. */
 int iotide_builder_choose_regions(struct iotide_cali_builder *builder);
-/* Like iotide_regions_by_rank(), for those regions. What lay in the others goes to their parents,
- * and a count that the source leaves out is 0. */
+/* Like iotide_regions_by_rank(), but only for the kept regions. A dropped region's metrics are
+ * added to its parent, and an I/O count that a sample omits is 0. */
 int iotide_builder_visit(const struct iotide_cali_builder *builder, iotide_region_visitor *visit,
                          void *context);
 
@@ -40,7 +40,7 @@ uint32_t iotide_builder_column(struct iotide_cali_builder *builder,
 /* Adds a cell to the newest row, unless the value is NaN or the column is IOTIDE_NONE. */
 void iotide_builder_add(struct iotide_cali_builder *builder, uint32_t column, double value);
 void iotide_builder_add_channel(struct iotide_cali_builder *builder, const char *channel);
-/* After the last row, when it is known which columns stayed whole. */
+/* Call after the last row: converts the cells of columns that held only integers. */
 void iotide_builder_settle_types(struct iotide_cali_profile *profile);
 
 /* These add the rows, and return -1 if memory ran out. */
@@ -53,13 +53,13 @@ int iotide_build_as_read(struct iotide_cali_builder *builder);
 int iotide_build_series(struct iotide_cali_builder *builder,
                         void (*add_more)(void *context, uint32_t region), void *context);
 
-/* metadata.c: the recipe's own, unless the rows are as they were read, and then the job's. */
+/* metadata.c: adds the recipe's own globals, unless `is_as_read`, and then the job's metadata. */
 int iotide_build_metadata(struct iotide_cali_builder *builder, const struct iotide_job *job,
                           bool is_as_read, struct iotide_error *error);
 
 struct iotide_cali_table_style {
     size_t widest_column;
-    bool first_visit_first; /* cali-query has it last */
+    bool first_visit_first; /* order siblings as first visited; cali-query reverses them */
     bool with_metadata;
 };
 

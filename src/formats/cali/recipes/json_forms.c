@@ -1,4 +1,5 @@
-/* json_forms.c: Caliper's two JSON layouts. Columns go by their aliases in both. */
+/* json_forms.c: prints a profile in Caliper's json and json-split layouts. Both name a column by
+ * its alias. */
 #include <stdlib.h>
 
 #include "base/json.h"

@@ -1,5 +1,5 @@
-/* metadata.c: a profile's globals. Of two with one key the first counts: the recipe's own, then
- * those in its `metadata(...)`, then the job's. */
+/* metadata.c: builds a profile's globals. When keys collide the first wins, in this order: the
+ * recipe's own, those in its `metadata(...)`, the job's. */
 #include <stdlib.h>
 
 #include "base/fixed_text.h"
@@ -9,14 +9,14 @@
 #include "schema/journal_regions.h"
 #include "spool/cali_config/name_filter.h"
 
-/* What describes the file that the job was read from, and no other. */
+/* True for a key that describes the recipe of the input file, and would be wrong in the output. */
 static bool is_of_old_recipe(const char *key)
 {
     return iotide_starts_with(key, "spot.") || iotide_starts_with(key, "opts:") ||
            strcmp(key, "cali.channel") == 0;
 }
 
-/* Readers give these names a meaning of their own. */
+/* True for a key that Caliper's readers would take for part of the format. */
 static bool is_reserved(const char *key)
 {
     static const char *const NAMES[] = {
@@ -79,7 +79,8 @@ static void add_list(struct iotide_cali_profile *profile, const char *key,
     iotide_buffer_free(list);
 }
 
-/* The columns of a time series are defined after its channel's attribute, and the rest before. */
+/* Adds the globals that Spot reads. Time-series columns are told apart by their position: they are
+ * defined after the channel attribute, and the others before it. */
 static void add_spot_facts(struct iotide_cali_builder *builder)
 {
     struct iotide_cali_profile *profile = builder->profile;
@@ -129,7 +130,7 @@ static void add_member(void *context, const struct iotide_metadata *member)
         add(choice->profile, *member);
 }
 
-/* A file that cannot be read costs its metadata, not the profile. */
+/* An unreadable metadata file is reported, and the profile is still written. */
 static void add_file(const struct iotide_cali_builder *builder, const char *name, const char *keys)
 {
     const struct iotide_recipe_order *order = builder->order;
@@ -166,7 +167,8 @@ static void add_number(struct iotide_cali_profile *profile, const char *key, con
     add(profile, (struct iotide_metadata){key, iotide_decimal(number), type});
 }
 
-/* A profile has no place for notes, but whoever compares runs must know what went wrong in one. */
+/* A profile has no notes, so failures and lost data go into globals, where someone who compares
+ * runs will see them. */
 static void add_losses(struct iotide_cali_profile *profile, const struct iotide_job *job)
 {
     struct iotide_job_failure failure;

@@ -1,4 +1,5 @@
-/* ranks.c: the regions that a recipe keeps, and each rank's figures for them. */
+/* ranks.c: applies a recipe's region filters, and visits each rank's metrics for the regions that
+ * remain. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -93,7 +94,7 @@ struct walk {
     iotide_region_visitor *visit;
     void *context;
     IOTIDE_ARRAY(struct iotide_region_sample) samples;
-    uint32_t *places; /* of each region among them */
+    uint32_t *places; /* each region's index in `samples` */
     bool is_known[IOTIDE_MEASURE_COUNT];
 };
 
@@ -108,7 +109,8 @@ static int finish_rank(struct walk *walk)
     struct iotide_region_sample *samples = walk->samples.items;
     size_t count = walk->samples.count;
     walk->samples.count = 0;
-    /* A launcher's own processes would pass for a rank that did nothing. */
+    /* Skip processes that have neither a rank nor regions, such as a launcher's: they would look
+     * like an idle rank. */
     if (count == 1 && samples->rank < 0)
         return 0;
     for (size_t i = count; i-- > 1;) {

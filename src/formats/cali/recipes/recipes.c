@@ -1,3 +1,5 @@
+/* recipes.c: chooses and runs the builder for a recipe, and defines the cali and json-split
+ * formats. */
 #include "formats/cali/recipes/recipes.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-/* recipes.h: a job as Caliper's recipes would give it. */
+/* recipes.h: turns a job into the profile that one of Caliper's recipes (spot, runtime-report,
+ * hatchet-region-profile) would write. */
 #ifndef IOTIDE_FORMATS_CALI_RECIPES_RECIPES_H
 #define IOTIDE_FORMATS_CALI_RECIPES_RECIPES_H
 
@@ -10,17 +11,18 @@ struct iotide_recipe_order {
     const struct iotide_recipe *recipe;
     int64_t only_rank;                  /* IOTIDE_UNKNOWN for all */
     const char *folder;                 /* for relative paths; NULL for the working directory */
-    void (*tell)(const char *sentence); /* of what is left out; may be NULL */
+    void (*tell)(const char *sentence); /* warns of omitted data; may be NULL */
 };
 
 /* A job that marked no regions gets a root region with its layers below. */
 struct iotide_cali_profile *iotide_recipe_apply(const struct iotide_job *job,
                                                 const struct iotide_recipe_order *order,
                                                 struct iotide_error *error);
-/* In the form that the recipe asks for. -1 if memory ran out. */
+/* Prints the profile in the recipe's output format. Returns -1 if memory ran out. */
 int iotide_recipe_print(FILE *out, const struct iotide_recipe *recipe,
                         const struct iotide_cali_profile *profile);
-/* Both steps. The recipe's output and outdir are not used, and MPI calls are kept by default. */
+/* Applies the recipe and writes the result to `path`. The recipe's output and outdir options are
+ * ignored, and MPI calls are kept by default. */
 int iotide_recipe_save(const struct iotide_job *job, const struct iotide_recipe *recipe,
                        const char *path, const struct iotide_save_options *options,
                        struct iotide_error *error);

@@ -85,8 +85,8 @@ static const struct column REPORT_OF_ONE_RANK[] = {
 
 struct tally {
     struct iotide_rank_spread figures[IOTIDE_MEASURE_COUNT][IOTIDE_SCOPE_COUNT];
-    double ranks[IOTIDE_MEASURE_COUNT]; /* that have each measure */
-    double squares;                     /* of the inclusive time's distances from its mean */
+    double ranks[IOTIDE_MEASURE_COUNT]; /* how many ranks have each metric */
+    double squares;                     /* Welford's sum for the inclusive time's variance */
     double passes, passes_s, shortest_s, longest_s;
 };
 
@@ -104,10 +104,11 @@ static int add_sample(void *context, const struct iotide_region_sample *sample)
     struct reducer *reducer = context;
     struct tally *tally = &reducer->tallies[sample->region];
     const struct iotide_rank_spread *time = &tally->figures[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE];
-    /* The row that has no path is only what lay outside all regions. */
+    /* The root's row covers only what lay outside all regions, so it uses exclusive values. */
     int whole = sample->region == IOTIDE_ROOT_REGION ? IOTIDE_EXCLUSIVE : IOTIDE_INCLUSIVE;
     double seconds = sample->metrics[IOTIDE_MEASURE_TIME][whole], mean_before = time->mean;
-    /* A forked child has the path of its parent's regions and its I/O there, but did not enter. */
+    /* A forked child inherits its parent's open regions. Its I/O counts there, but it never entered
+     * them, so it must not count towards their times and calls. */
     bool is_inherited =
         isnan(seconds) && (sample->region == IOTIDE_ROOT_REGION ||
                            sample->metrics[IOTIDE_MEASURE_CALLS][IOTIDE_EXCLUSIVE] == 0);
@@ -180,7 +181,7 @@ static void add_values(struct reducer *reducer, uint32_t region, size_t count)
                            value_of(reducer, region, &reducer->columns[i]));
 }
 
-/* A time series' rows repeat the times of their loop, for TreeScape's sake. */
+/* TreeScape needs the first four columns in every row, so a time-series row repeats its loop's. */
 static void add_needed_values(void *reducer, uint32_t region)
 {
     add_values(reducer, region, NEEDED_COLUMNS);
@@ -197,7 +198,8 @@ static int reduce(struct iotide_cali_builder *builder, const struct column *colu
     if (result == 0)
         add_passes(&reducer);
     for (uint32_t region = 0; result == 0 && region < region_count; region++) {
-        /* Every rank that has the path counts for the I/O. */
+        /* The I/O metrics count every rank that has the region, so 0 here means that none has it.
+         */
         if (!(reducer.tallies[region].ranks[IOTIDE_MEASURE_IO_TIME] > 0))
             continue;
         iotide_cali_add_row(builder->profile, builder->paths[region]);

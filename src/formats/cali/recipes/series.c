@@ -1,7 +1,8 @@
-/* series.c: spot's time series, from the blocks of passes that the recorder keeps for each loop.
+/* series.c: spot's time series, from the blocks of iterations that the recorder keeps for each
+ * loop.
  *
- * A row is made of whole blocks. So where those are wider than the interval that was asked for, the
- * rows are wider too, and say so in their count of iterations.
+ * A block is never split between rows. Where blocks are wider than the requested interval, the rows
+ * are wider too, as their iteration counts show.
  */
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,8 @@
-/* table.c: the tree as `cali-query -T` lays it out, byte for byte.
+/* table.c: prints a profile as the tree of `cali-query -T`, byte for byte.
  *
- * Widths are in bytes, as there. A newline in a name is printed as it is; what else could steer a
- * terminal is spelled out, which changes nothing for Caliper's own files, as it drops such bytes.
+ * Widths count bytes, as cali-query's do. A newline in a name is printed as it is. Other control
+ * characters are escaped, which makes no difference for files that Caliper wrote, because it drops
+ * them.
  */
 #include <stdlib.h>
 
@@ -11,7 +12,7 @@
 
 enum { NARROWEST = 4 };
 
-/* Lists through the paths and the rows. IOTIDE_NONE ends them. */
+/* Linked lists of a path's children and rows, ended by IOTIDE_NONE. */
 struct links {
     uint32_t first_child, next_sibling, first_row;
 };
@@ -21,7 +22,7 @@ struct table {
     const struct iotide_cali_profile *profile;
     size_t path_width;
     size_t *widths;                        /* of each attribute; 0 if it has no column */
-    const struct iotide_cali_cell **cells; /* likewise, of the row in hand */
+    const struct iotide_cali_cell **cells; /* of each attribute, in the current row */
     struct links *links;
     uint32_t *next_row, first_root;
 };

@@ -1,3 +1,5 @@
+/* cairo.c: loads libcairo at first use. In a build without cairo, it holds the stubs that refuse
+ * PDF. */
 #include "output/doc/parts.h"
 
 #ifdef IOTIDE_HAVE_CAIRO

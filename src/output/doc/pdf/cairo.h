@@ -1,5 +1,6 @@
-/* cairo.h: the part of cairo that is used, called as `iotide_cairo.fill(cr)`. It is loaded only
- * for a PDF, as it and its twenty libraries would slow the start of every other command. */
+/* cairo.h: the cairo functions that we use, called as `iotide_cairo.fill(cr)`. cairo is loaded only
+ * to write a PDF, because linking it and its twenty libraries would slow the start of every
+ * command. */
 #ifndef IOTIDE_OUTPUT_DOC_PDF_CAIRO_H
 #define IOTIDE_OUTPUT_DOC_PDF_CAIRO_H
 

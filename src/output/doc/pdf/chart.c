@@ -1,4 +1,4 @@
-/* chart.c: a chart's margins and axes, laid out as html/charts.js does. */
+/* chart.c: draws a chart's margins and axes in a PDF, with the same layout as html/charts.js. */
 #ifdef IOTIDE_HAVE_CAIRO
 #include <math.h>
 
@@ -41,7 +41,8 @@ static struct labels labels_of(struct iotide_pen pen, const struct iotide_axis *
     return labels;
 }
 
-/* Far outside the plot, cairo's fixed-point numbers would wrap around. */
+/* A value's position along an axis, from 0 to 1. It is clamped, because cairo's fixed-point
+ * coordinates wrap around far outside the plot. */
 static double share_of(const struct iotide_axis *axis, double value)
 {
     double share = axis->is_log ? log(fmax(value / axis->low, 1e-3)) / log(axis->high / axis->low)

@@ -98,7 +98,7 @@ static void draw_bands(const struct canvas *canvas, const struct iotide_mark *ma
     }
 }
 
-/* Dots too, as segments of no length. */
+/* Draws segments, and dots as round-capped segments of almost no length. */
 static void draw_segments(const struct canvas *canvas, const struct iotide_mark *mark)
 {
     bool is_dots = mark->shape == IOTIDE_SHAPE_DOTS;
@@ -145,7 +145,7 @@ static double opacity_of(double shade)
     return 0.08 + 0.92 * pow(shade / (IOTIDE_SHADES - 1), 1.5);
 }
 
-/* With the opacity multiplied in, as cairo wants. */
+/* A cell's colour as premultiplied ARGB, which is what cairo takes. */
 static uint32_t pixel_of(const struct iotide_mark *mark, double value)
 {
     const struct iotide_cells *cells = &mark->cells;
@@ -159,7 +159,8 @@ static uint32_t pixel_of(const struct iotide_mark *mark, double value)
     return pixel;
 }
 
-/* An image, as boxes would show seams. A cell has many pixels, as some viewers blur them. */
+/* Draws a heat map as one image, because separate rectangles would show seams. Each cell covers
+ * many pixels, because some viewers blur a scaled image. */
 static void draw_cells(const struct canvas *canvas, const struct iotide_mark *mark)
 {
     const struct iotide_cells *cells = &mark->cells;

@@ -1,4 +1,5 @@
-/* pages.c: a document on A4 pages. Blocks are set in rows, and a row is never split. */
+/* pages.c: lays out a document's blocks on A4 pages. Blocks are set in rows, and a row is never
+ * split between pages. */
 #ifdef IOTIDE_HAVE_CAIRO
 #include <math.h>
 
@@ -33,7 +34,7 @@ struct row {
     double width, gap, height;
 };
 
-/* These write at a place and move it down. */
+/* Draws a paragraph at `at`, and moves `at` below it. */
 static void say(struct iotide_pen pen, struct iotide_font font, struct iotide_place *at,
                 const char *text, double space_before)
 {
@@ -105,7 +106,8 @@ static double draw_figure(struct iotide_pen pen, struct iotide_place place,
     return at.y + 9 - place.y;
 }
 
-/* The box is as high as the block's row, unless the pen is dry. */
+/* Returns the height that the block needs. When drawing, `box` is as high as the block's row; when
+ * measuring, its height is 0. */
 static double draw_block(struct iotide_pen pen, struct iotide_box box,
                          const struct iotide_block *block)
 {
@@ -243,7 +245,8 @@ int iotide_write_pdf(FILE *out, const struct iotide_doc *doc, struct iotide_erro
         return -1;
     cairo_surface_t *surface =
         iotide_cairo.pdf_surface_create_for_stream(write_bytes, out, A4_WIDTH_PT, A4_HEIGHT_PT);
-    /* Later versions may compress the maker's name, by which save.c knows the file. */
+    /* Later PDF versions may compress the creator string, by which save.c recognises a file that
+     * iotide wrote. */
     iotide_cairo.pdf_surface_restrict_to_version(surface, CAIRO_PDF_VERSION_1_4);
     iotide_cairo.pdf_surface_set_metadata(surface, CAIRO_PDF_METADATA_CREATOR,
                                           IOTIDE_DOC_MAKER IOTIDE_VERSION);

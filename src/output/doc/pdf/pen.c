@@ -1,4 +1,4 @@
-/* pen.c: colours, boxes and text. */
+/* pen.c: the drawing primitives of the PDF writer: colours, boxes and text. */
 #ifdef IOTIDE_HAVE_CAIRO
 #include "output/doc/pdf/pen.h"
 
@@ -51,13 +51,13 @@ static void choose(struct iotide_pen pen, struct iotide_font font)
     iotide_cairo.set_font_size(pen.cr, font.size);
 }
 
-/* cairo gives up on the whole file at one of Unicode's noncharacters. */
+/* cairo fails the entire document if text contains a Unicode noncharacter. */
 static bool is_noncharacter(uint32_t code)
 {
     return (code >= 0xfdd0 && code <= 0xfdef) || (code & 0xfffe) == 0xfffe;
 }
 
-/* Appends the whole characters among so many bytes, as far as there is room. */
+/* Appends the complete, valid characters in `size` bytes of text, as far as the line has room. */
 static void append(char line[LINE_BYTES], const char *text, size_t size)
 {
     size_t length = strlen(line);
@@ -123,7 +123,8 @@ double iotide_pen_line(struct iotide_pen pen, struct iotide_font font, struct io
     return width;
 }
 
-/* Bytes of the first line: up to a space or slash if there is one, and never none of a word. */
+/* The length of the first wrapped line. It breaks after a space or slash where it can, and takes at
+ * least one character. */
 static size_t first_line(struct iotide_pen pen, const char *text, double room)
 {
     size_t size = 0, last_break = 0;

@@ -1,6 +1,8 @@
-/* pen.h: what the parts of the PDF writer share. Lengths are CSS pixels, as on the HTML page.
+/* pen.h: the types and functions that the files of the PDF writer share. Lengths are CSS pixels, as
+ * on the HTML page.
  *
- * Whatever draws returns the height that it takes. A dry pen draws nothing, so it measures.
+ * A function that draws a block returns its height. With `measure_only` set it draws nothing, so
+ * the same code does the layout.
  */
 #ifndef IOTIDE_OUTPUT_DOC_PDF_PEN_H
 #define IOTIDE_OUTPUT_DOC_PDF_PEN_H
@@ -21,7 +23,7 @@ struct iotide_pen {
     bool is_dry;
 };
 
-/* Where something goes; it is as high as it needs. */
+/* A position and a width; the height depends on the content. */
 struct iotide_place {
     double x, y, width;
 };
@@ -38,7 +40,7 @@ struct iotide_font {
 
 enum iotide_anchor { IOTIDE_FROM_LEFT, IOTIDE_CENTRED, IOTIDE_FROM_RIGHT };
 
-/* pen.c. A NULL text is empty. */
+/* context.c. A NULL text is empty. */
 void iotide_pen_colour(struct iotide_pen pen, uint32_t colour, double opacity);
 void iotide_pen_fill(struct iotide_pen pen, struct iotide_box box, uint32_t colour, double opacity);
 void iotide_pen_frame(struct iotide_pen pen, struct iotide_box box);

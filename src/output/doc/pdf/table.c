@@ -1,4 +1,4 @@
-/* table.c: as much of a table as suits paper, where nothing can be sorted or searched. */
+/* table.c: draws the first rows of a table in a PDF, shrunk to the page's width. */
 #ifdef IOTIDE_HAVE_CAIRO
 #include <math.h>
 
@@ -14,7 +14,7 @@ enum {
     INDENT = 12,
     DEEPEST = 12
 };
-/* Words are cut down to this width before the type is made smaller. */
+/* Text columns are narrowed to this width before the font is made smaller. */
 enum { NARROWEST_WORDS = 170 };
 
 static const double TYPE_SIZE = 11;
