@@ -35,7 +35,7 @@ static const char *step(const char *pattern, char byte)
     return *pattern == '?' || *pattern == byte ? pattern + 1 : NULL;
 }
 
-static bool matches(const char *pattern, const char *text, bool or_folder)
+static bool matches(const char *pattern, const char *text, bool or_directory)
 {
     const char *after_star = NULL, *star_text = NULL;
     for (;;) {
@@ -44,8 +44,8 @@ static bool matches(const char *pattern, const char *text, bool or_folder)
             star_text = text;
             continue;
         }
-        bool used_up = !*pattern || (or_folder && pattern[0] == '/' && !pattern[1]);
-        if (used_up && (!*text || (or_folder && *text == '/')))
+        bool used_up = !*pattern || (or_directory && pattern[0] == '/' && !pattern[1]);
+        if (used_up && (!*text || (or_directory && *text == '/')))
             return true;
         const char *next = *text ? step(pattern, *text) : NULL;
         if (next) {

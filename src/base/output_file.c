@@ -29,8 +29,8 @@ int iotide_output_open(struct iotide_output_file *file, const char *path, mode_t
         return iotide_fail_errno(error, path, "create");
     }
     const char *slash = strrchr(path, '/');
-    int folder_length = slash ? (int)(slash - path) + 1 : 0;
-    if (asprintf(&file->temporary_path, "%.*s.iotide-XXXXXX", folder_length, path) < 0) {
+    int directory_length = slash ? (int)(slash - path) + 1 : 0;
+    if (asprintf(&file->temporary_path, "%.*s.iotide-XXXXXX", directory_length, path) < 0) {
         file->temporary_path = NULL;
         return iotide_fail_memory(error);
     }
@@ -49,7 +49,7 @@ int iotide_output_open(struct iotide_output_file *file, const char *path, mode_t
     return -1;
 }
 
-static int give_name(const struct iotide_output_file *file)
+static int move_into_place(const struct iotide_output_file *file)
 {
     if (file->replace)
         return rename(file->temporary_path, file->path);
@@ -77,7 +77,7 @@ int iotide_output_commit(struct iotide_output_file *file, struct iotide_error *e
     }
     file->stream = NULL;
     errno = cause;
-    if (written && give_name(file) == 0) {
+    if (written && move_into_place(file) == 0) {
         free(file->temporary_path);
         file->temporary_path = NULL;
         return 0;

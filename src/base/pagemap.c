@@ -9,7 +9,7 @@
 #include "base/sys.h"
 
 /* The kernel's struct pm_scan_arg, which older headers lack. */
-struct scan {
+struct pagemap_scan_request {
     uint64_t size, flags, start, end, walk_end, regions, region_count, most_pages;
     uint64_t inverted, all_of, any_of, reported;
 };
@@ -21,14 +21,15 @@ static int64_t scan_pages(struct iotide_pagemap *map, uint64_t start, uint64_t e
 {
     int64_t bytes = 0;
     while (start < end) {
-        struct scan scan = {.size = sizeof scan,
-                            .start = start,
-                            .end = end,
-                            .regions = (uintptr_t)map->words,
-                            .region_count = IOTIDE_PAGEMAP_WORDS / REGION_WORDS,
-                            .all_of = copies ? 0 : SCAN_FILE,
-                            .any_of = SCAN_PRESENT | SCAN_SWAPPED};
-        long count = iotide_sys(SYS_ioctl, map->fd, _IOWR('f', 16, struct scan), &scan);
+        struct pagemap_scan_request scan = {.size = sizeof scan,
+                                            .start = start,
+                                            .end = end,
+                                            .regions = (uintptr_t)map->words,
+                                            .region_count = IOTIDE_PAGEMAP_WORDS / REGION_WORDS,
+                                            .all_of = copies ? 0 : SCAN_FILE,
+                                            .any_of = SCAN_PRESENT | SCAN_SWAPPED};
+        long count =
+            iotide_sys(SYS_ioctl, map->fd, _IOWR('f', 16, struct pagemap_scan_request), &scan);
         if (count < 0 || scan.walk_end <= start)
             return -1;
         for (long i = 0; i < count; i++)

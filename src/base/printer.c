@@ -94,9 +94,9 @@ char *iotide_put_fixed(char *at, double value, int width, int decimals)
                                       100000, 1000000, 10000000, 100000000, 1000000000};
     if (!(fabs(value) < 0x1p32))
         return at + snprintf(at, IOTIDE_NUMBER_ROOM, "%*.*f", width, decimals, value);
-    uint64_t whole = (uint64_t)fabs(value), scale = SCALES[decimals];
-    uint64_t fraction = scaled(fabs(value), SCALES[decimals]) - whole * scale;
-    at = put_padded(at, whole + (fraction == scale), signbit(value), width - decimals - 1);
+    uint64_t integer = (uint64_t)fabs(value), scale = SCALES[decimals];
+    uint64_t fraction = scaled(fabs(value), SCALES[decimals]) - integer * scale;
+    at = put_padded(at, integer + (fraction == scale), signbit(value), width - decimals - 1);
     *at = '.';
     return put_digits(at + 1, fraction, decimals);
 }

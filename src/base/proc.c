@@ -58,10 +58,10 @@ long iotide_own_io(struct iotide_proc_io *io)
 {
     char text[320];
     long length = iotide_sys_read_text("/proc/self/io", text, sizeof text);
-    bool whole = field(text, "rchar: ", &io->read) && field(text, "wchar: ", &io->written) &&
-                 field(text, "\nread_bytes: ", &io->device_read) &&
-                 field(text, "\nwrite_bytes: ", &io->device_written);
-    return whole ? length : 0;
+    bool is_complete = field(text, "rchar: ", &io->read) && field(text, "wchar: ", &io->written) &&
+                       field(text, "\nread_bytes: ", &io->device_read) &&
+                       field(text, "\nwrite_bytes: ", &io->device_written);
+    return is_complete ? length : 0;
 }
 
 void iotide_boot_id(char id[IOTIDE_BOOT_ID_SIZE])

@@ -11,19 +11,20 @@
 
 enum { MOST_IN_MEMORY = 8 << 20 };
 
-static const char *temporary_folder(void)
+static const char *temporary_directory(void)
 {
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
+    const char *directory = getenv("TMPDIR");
+    return directory && *directory ? directory : "/tmp";
 }
 
 int iotide_nameless_file(struct iotide_error *error)
 {
     char name[PATH_MAX];
-    snprintf(name, sizeof name, "%s/iotide-XXXXXX", temporary_folder());
+    snprintf(name, sizeof name, "%s/iotide-XXXXXX", temporary_directory());
     int fd = mkostemp(name, O_CLOEXEC);
     if (fd < 0)
-        return iotide_fail_errno(error, temporary_folder(), "make a temporary file (see TMPDIR)");
+        return iotide_fail_errno(error, temporary_directory(),
+                                 "make a temporary file (see TMPDIR)");
     unlink(name);
     return fd;
 }
@@ -33,7 +34,7 @@ int iotide_nameless_write(int fd, const void *bytes, size_t size, struct iotide_
     for (size_t done = 0; done < size;) {
         ssize_t written = TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, size - done));
         if (written < 0)
-            return iotide_fail_errno(error, temporary_folder(),
+            return iotide_fail_errno(error, temporary_directory(),
                                      "write a temporary file (see TMPDIR)");
         done += (size_t)written;
     }
@@ -66,7 +67,7 @@ int iotide_spill_read(const struct iotide_spill *spill, uint64_t offset, void *b
     while (size > 0 && offset < spill->on_disk) {
         ssize_t got = TEMP_FAILURE_RETRY(pread(spill->fd, out, size, (off_t)offset));
         if (got <= 0)
-            return iotide_fail_errno(error, temporary_folder(), "read a temporary file");
+            return iotide_fail_errno(error, temporary_directory(), "read a temporary file");
         out += got;
         offset += (size_t)got;
         size -= (size_t)got;

@@ -95,10 +95,10 @@ long iotide_sys_read_text(const char *path, char *text, size_t size)
     return length;
 }
 
-void iotide_sys_list(const char *folder, void (*visit)(void *context, const char *name),
+void iotide_sys_list(const char *directory, void (*visit)(void *context, const char *name),
                      void *context)
 {
-    int fd = iotide_sys_open(folder, O_RDONLY | O_DIRECTORY);
+    int fd = iotide_sys_open(directory, O_RDONLY | O_DIRECTORY);
     if (fd < 0)
         return;
     struct dirent64 room[2] = {0};

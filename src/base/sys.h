@@ -38,7 +38,7 @@ size_t iotide_sys_limit(int resource);
 /* Reads up to size - 1 bytes of a small file and ends them with a NUL. Returns their number. */
 long iotide_sys_read_text(const char *path, char *text, size_t size);
 /* Calls `visit` with each name in a directory, except those that begin with a dot. */
-void iotide_sys_list(const char *folder, void (*visit)(void *context, const char *name),
+void iotide_sys_list(const char *directory, void (*visit)(void *context, const char *name),
                      void *context);
 
 #endif

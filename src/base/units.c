@@ -10,18 +10,18 @@
 
 #include "base/error.h"
 
-struct unit {
+struct display_unit {
     char name[8];
     double size;
 };
 
 static const struct iotide_number UNKNOWN = {"-"};
 
-static struct iotide_number scaled(double value, const struct unit *units, size_t count)
+static struct iotide_number scaled(double value, const struct display_unit *units, size_t count)
 {
     if (!isfinite(value) || value < 0)
         return UNKNOWN;
-    const struct unit *unit = units;
+    const struct display_unit *unit = units;
     while (unit + 1 < units + count && value >= unit[1].size)
         unit++;
     value = fabs(value) / unit->size;
@@ -35,30 +35,30 @@ static struct iotide_number scaled(double value, const struct unit *units, size_
 
 struct iotide_number iotide_size_text(int64_t bytes)
 {
-    static const struct unit UNITS[] = {{"B", 1},        {"KiB", 0x1p10}, {"MiB", 0x1p20},
-                                        {"GiB", 0x1p30}, {"TiB", 0x1p40}, {"PiB", 0x1p50},
-                                        {"EiB", 0x1p60}};
+    static const struct display_unit UNITS[] = {{"B", 1},        {"KiB", 0x1p10}, {"MiB", 0x1p20},
+                                                {"GiB", 0x1p30}, {"TiB", 0x1p40}, {"PiB", 0x1p50},
+                                                {"EiB", 0x1p60}};
     return scaled((double)bytes, UNITS, IOTIDE_COUNT_OF(UNITS));
 }
 
 struct iotide_number iotide_rate_text(double bytes_per_second)
 {
-    static const struct unit UNITS[] = {{"B/s", 1},    {"kB/s", 1e3},  {"MB/s", 1e6},
-                                        {"GB/s", 1e9}, {"TB/s", 1e12}, {"PB/s", 1e15}};
+    static const struct display_unit UNITS[] = {{"B/s", 1},    {"kB/s", 1e3},  {"MB/s", 1e6},
+                                                {"GB/s", 1e9}, {"TB/s", 1e12}, {"PB/s", 1e15}};
     return scaled(bytes_per_second, UNITS, IOTIDE_COUNT_OF(UNITS));
 }
 
 struct iotide_number iotide_duration_text(double seconds)
 {
-    static const struct unit UNITS[] = {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1},
-                                        {"min", 60},  {"h", 3600},  {"d", 86400}};
+    static const struct display_unit UNITS[] = {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1},
+                                                {"min", 60},  {"h", 3600},  {"d", 86400}};
     return seconds == 0 ? (struct iotide_number){"0 s"}
                         : scaled(seconds, UNITS, IOTIDE_COUNT_OF(UNITS));
 }
 
 struct iotide_number iotide_frequency_text(double hertz)
 {
-    static const struct unit UNITS[] = {
+    static const struct display_unit UNITS[] = {
         {"uHz", 1e-6}, {"mHz", 1e-3}, {"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}};
     return hertz == 0 ? (struct iotide_number){"0 Hz"}
                       : scaled(hertz, UNITS, IOTIDE_COUNT_OF(UNITS));

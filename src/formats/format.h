@@ -42,7 +42,7 @@ struct iotide_format {
     /* A format that is a list of operations sets one of these two in place of `read`: a parser for
      * a file's bytes, or a function that reads a directory. */
     const struct iotide_parser_type *parser;
-    int (*gather)(const struct iotide_input *folder, struct iotide_sink *sink,
+    int (*gather)(const struct iotide_input *directory, struct iotide_sink *sink,
                   struct iotide_error *error);
     /* A looser test, tried when no format recognises a file, so that the parser can report what the
      * file lacks. */

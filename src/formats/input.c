@@ -44,7 +44,7 @@ static int replace_by_copy(struct iotide_input *input, chunk_source *next, void 
     return 0;
 }
 
-static int look_at(struct iotide_input *input, struct iotide_error *error)
+static int read_head(struct iotide_input *input, struct iotide_error *error)
 {
     struct stat status;
     if (fstat(input->fd, &status) < 0)
@@ -55,7 +55,7 @@ static int look_at(struct iotide_input *input, struct iotide_error *error)
     if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
         return iotide_fail(error, "%s: is a device or a terminal, not a log", input->path);
     if (!S_ISREG(status.st_mode))
-        return replace_by_copy(input, from_pipe, input, error) < 0 ? -1 : look_at(input, error);
+        return replace_by_copy(input, from_pipe, input, error) < 0 ? -1 : read_head(input, error);
     input->size = (uint64_t)status.st_size;
     ssize_t got = pread(input->fd, input->head, sizeof input->head, 0);
     if (got < 0)
@@ -70,7 +70,7 @@ int iotide_input_open(struct iotide_input *input, struct iotide_error *error)
                                               : open(input->path, O_RDONLY | O_CLOEXEC);
     if (input->fd < 0)
         return iotide_fail_errno(error, input->path, "open");
-    if (look_at(input, error) == 0)
+    if (read_head(input, error) == 0)
         return 0;
     close(input->fd);
     return -1;
@@ -96,7 +96,7 @@ int iotide_input_unpack(struct iotide_input *input, struct iotide_error *error)
     if (result == 0 && decoder.cut_short)
         result = iotide_fail(error, "%s: the gzip data is cut short", input->path);
     iotide_decoder_close(&decoder);
-    return result < 0 ? -1 : look_at(input, error);
+    return result < 0 ? -1 : read_head(input, error);
 }
 
 bool iotide_input_is_database(const struct iotide_input *input)

@@ -35,7 +35,7 @@ static inline void fuzz_growing(const struct iotide_format *format,
     iotide_sink_free(sink);
 }
 
-/* Reads the bytes whole and growing, if they are in a format with this extension. */
+/* Parses the bytes at once and then in pieces, if they are in a format with this extension. */
 static inline void fuzz_stream(const char *extension, const struct iotide_load_options *options,
                                const uint8_t *data, size_t size)
 {

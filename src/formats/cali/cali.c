@@ -3,32 +3,30 @@
 #include "formats/cali/cali.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/fixed_text.h"
 #include "formats/document/document.h"
 
 enum { MOST_RANKS = 1 << 22 };
 
 /* How an attribute maps to a column of the job's region table. */
-struct target {
+struct cali_target {
     uint32_t column;
-    struct iotide_region_metric meaning;
+    struct iotide_region_metric metric_info;
     double to_seconds;  /* if not 1, values are also stored in seconds */
     bool is_in_profile; /* some row of the profile channel uses it */
     uint32_t last_row;  /* plus one; 0 until a row uses it */
 };
 
-struct importer {
+struct cali_importer {
     const struct iotide_cali_profile *profile;
     struct iotide_job *job;
     const char *path;
     bool is_reduced;
     uint32_t rank_attribute, channel_attribute;
     uint32_t *regions;
-    struct target *targets;
+    struct cali_target *targets;
     struct iotide_map process_by_rank;
 };
 
@@ -56,15 +54,15 @@ bool iotide_cali_recognises_split(const struct iotide_input *input)
     return !*expected;
 }
 
-static const char *type_words(const struct iotide_cali_attribute *attribute,
-                              const struct iotide_cali_cell *cell)
+static const char *type_str(const struct iotide_cali_attribute *attribute,
+                            const struct iotide_cali_cell *cell)
 {
-    static const char *const WORDS[] = {
+    static const char *const NAMES[] = {
         [IOTIDE_CALI_BYTES] = "string",   [IOTIDE_CALI_INT] = "int",
         [IOTIDE_CALI_UINT] = "uint",      [IOTIDE_CALI_STRING] = "string",
         [IOTIDE_CALI_ADDRESS] = "string", [IOTIDE_CALI_DOUBLE] = "double",
         [IOTIDE_CALI_BOOL] = "bool"};
-    return attribute->adiak_type ? attribute->adiak_type : WORDS[cell->type];
+    return attribute->adiak_type ? attribute->adiak_type : NAMES[cell->type];
 }
 
 /* The value of a global, or NaN if it is missing or out of bounds. */
@@ -78,12 +76,12 @@ static double global_number(const struct iotide_cali_profile *profile, const cha
 
 static const char *command_of(struct iotide_job *job)
 {
-    const char *words = iotide_job_metadata(job, "cmdline");
+    const char *cmdline = iotide_job_metadata(job, "cmdline");
     const char *program = iotide_job_metadata(job, "executablepath");
     program = program ? program : iotide_job_metadata(job, "executable");
-    if (!words || strlen(words) < 3 || !strchr("[{", *words))
-        return words ? words : program ? program : "";
-    char *command = iotide_arena_text(&job->arena, words + 1, strlen(words) - 2);
+    if (!cmdline || strlen(cmdline) < 3 || !strchr("[{", *cmdline))
+        return cmdline ? cmdline : program ? program : "";
+    char *command = iotide_arena_text(&job->arena, cmdline + 1, strlen(cmdline) - 2);
     for (char *comma = command; comma && (comma = strchr(comma, ','));)
         *comma = ' ';
     return command;
@@ -96,7 +94,7 @@ static int describe_job(const struct iotide_cali_profile *profile, struct iotide
         const struct iotide_cali_cell *cell = &profile->globals.items[i];
         const struct iotide_cali_attribute *attribute = &profile->attributes.items[cell->attribute];
         struct iotide_cali_digits digits;
-        if (iotide_job_add_typed_metadata(job, attribute->name, type_words(attribute, cell),
+        if (iotide_job_add_typed_metadata(job, attribute->name, type_str(attribute, cell),
                                           iotide_cali_shown(cell, false, &digits)) < 0)
             return -1;
     }
@@ -116,7 +114,7 @@ static int describe_job(const struct iotide_cali_profile *profile, struct iotide
     return (job->command = command_of(job)) ? 0 : -1;
 }
 
-static int add_regions(struct importer *importer)
+static int add_regions(struct cali_importer *importer)
 {
     const struct iotide_cali_profile *profile = importer->profile;
     for (size_t i = 0; i < profile->paths.count; i++) {
@@ -133,7 +131,8 @@ static int add_regions(struct importer *importer)
 
 /* True for a row of another channel, such as the time series. Such rows repeat time that the
  * profile channel has, so they must not add to the totals. */
-static bool is_aside(const struct importer *importer, const struct iotide_cali_row *row)
+static bool is_other_channel(const struct cali_importer *importer,
+                             const struct iotide_cali_row *row)
 {
     const struct iotide_cali_cell *channel =
         iotide_cali_cell_of(importer->profile, row, importer->channel_attribute);
@@ -141,19 +140,19 @@ static bool is_aside(const struct importer *importer, const struct iotide_cali_r
            strcmp(channel->text, IOTIDE_CALI_PROFILE_CHANNEL) != 0;
 }
 
-static void find_profiles_columns(struct importer *importer)
+static void mark_profile_columns(struct cali_importer *importer)
 {
     const struct iotide_cali_profile *profile = importer->profile;
     for (size_t i = 0; i < profile->rows.count; i++) {
         const struct iotide_cali_row *row = &profile->rows.items[i];
-        for (uint32_t at = is_aside(importer, row) ? 0 : row->cell_count; at-- > 0;)
+        for (uint32_t at = is_other_channel(importer, row) ? 0 : row->cell_count; at-- > 0;)
             importer->targets[profile->cells.items[row->first_cell + at].attribute].is_in_profile =
                 true;
     }
 }
 
 /* Adds a column for each attribute that a row uses, in the order of the attributes' definitions. */
-static int add_columns(struct importer *importer, struct iotide_error *error)
+static int add_columns(struct cali_importer *importer, struct iotide_error *error)
 {
     static const enum iotide_cell_type TYPES[] = {
         [IOTIDE_CALI_BYTES] = IOTIDE_CELL_TEXT,      [IOTIDE_CALI_INT] = IOTIDE_CELL_INTEGER,
@@ -161,26 +160,26 @@ static int add_columns(struct importer *importer, struct iotide_error *error)
         [IOTIDE_CALI_ADDRESS] = IOTIDE_CELL_ADDRESS, [IOTIDE_CALI_DOUBLE] = IOTIDE_CELL_DOUBLE,
         [IOTIDE_CALI_BOOL] = IOTIDE_CELL_INTEGER};
     const struct iotide_cali_profile *profile = importer->profile;
-    find_profiles_columns(importer);
+    mark_profile_columns(importer);
     for (size_t i = 0; i < profile->cells.count; i++) {
-        struct target *target = &importer->targets[profile->cells.items[i].attribute];
+        struct cali_target *target = &importer->targets[profile->cells.items[i].attribute];
         enum iotide_cell_type type = TYPES[profile->cells.items[i].type];
         if (!target->last_row || type == IOTIDE_CELL_TEXT ||
-            (type == IOTIDE_CELL_DOUBLE && target->meaning.type != IOTIDE_CELL_TEXT))
-            target->meaning.type = type;
+            (type == IOTIDE_CELL_DOUBLE && target->metric_info.type != IOTIDE_CELL_TEXT))
+            target->metric_info.type = type;
         target->last_row = UINT32_MAX;
     }
     for (size_t i = 0; i < profile->attributes.count; i++) {
         const struct iotide_cali_attribute *attribute = &profile->attributes.items[i];
-        struct target *target = &importer->targets[i];
+        struct cali_target *target = &importer->targets[i];
         if (!target->last_row)
             continue;
-        target->meaning.measure = IOTIDE_MEASURE_OTHER;
+        target->metric_info.measure = IOTIDE_MEASURE_OTHER;
         target->to_seconds =
             target->is_in_profile
-                ? iotide_cali_find_meaning(attribute, importer->is_reduced, &target->meaning)
+                ? iotide_cali_classify(attribute, importer->is_reduced, &target->metric_info)
                 : 1;
-        struct iotide_region_metric metric = target->meaning;
+        struct iotide_region_metric metric = target->metric_info;
         metric.name = attribute->name;
         metric.alias = attribute->alias ? attribute->alias : "";
         metric.unit = attribute->unit ? attribute->unit : "";
@@ -198,7 +197,7 @@ static int add_columns(struct importer *importer, struct iotide_error *error)
     return 0;
 }
 
-static int find_process(struct importer *importer, const struct iotide_cali_row *row,
+static int find_process(struct cali_importer *importer, const struct iotide_cali_row *row,
                         uint32_t *process, struct iotide_error *error)
 {
     struct iotide_job *job = importer->job;
@@ -214,14 +213,15 @@ static int find_process(struct importer *importer, const struct iotide_cali_row 
     return *process == IOTIDE_NONE ? iotide_fail_memory(error) : 0;
 }
 
-static int set_cell(struct importer *importer, uint32_t row, const struct iotide_cali_cell *cell)
+static int set_cell(struct cali_importer *importer, uint32_t row,
+                    const struct iotide_cali_cell *cell)
 {
     struct iotide_job *job = importer->job;
-    const struct target *target = &importer->targets[cell->attribute];
-    int64_t bits = cell->whole;
-    if (target->meaning.type == IOTIDE_CELL_DOUBLE) {
+    const struct cali_target *target = &importer->targets[cell->attribute];
+    int64_t bits = cell->as_int;
+    if (target->metric_info.type == IOTIDE_CELL_DOUBLE) {
         bits = iotide_bits_of(iotide_cali_number(cell));
-    } else if (target->meaning.type == IOTIDE_CELL_TEXT) {
+    } else if (target->metric_info.type == IOTIDE_CELL_TEXT) {
         struct iotide_cali_digits digits;
         const char *text = iotide_cali_shown(cell, true, &digits);
         if ((bits = iotide_job_add_blob(job, text, strlen(text))) < 0)
@@ -230,11 +230,12 @@ static int set_cell(struct importer *importer, uint32_t row, const struct iotide
     /* A row with no path covers only the time outside all regions, so its time is exclusive even in
      * a column named inclusive. */
     if (!importer->is_reduced && job->regions.rows.items[row].region == IOTIDE_ROOT_REGION &&
-        target->meaning.measure == IOTIDE_MEASURE_TIME && target->meaning.scope == IOTIDE_INCLUSIVE)
+        target->metric_info.measure == IOTIDE_MEASURE_TIME &&
+        target->metric_info.scope == IOTIDE_INCLUSIVE)
         return iotide_job_set_region_measure(job, row, IOTIDE_MEASURE_TIME, IOTIDE_EXCLUSIVE,
                                              iotide_cali_number(cell) * target->to_seconds);
     if (target->to_seconds != 1 && !importer->is_reduced &&
-        iotide_job_set_region_measure(job, row, IOTIDE_MEASURE_TIME, target->meaning.scope,
+        iotide_job_set_region_measure(job, row, IOTIDE_MEASURE_TIME, target->metric_info.scope,
                                       iotide_cali_number(cell) * target->to_seconds) < 0)
         return -1;
     return iotide_job_set_region_cell(job, row, target->column, bits);
@@ -242,7 +243,7 @@ static int set_cell(struct importer *importer, uint32_t row, const struct iotide
 
 /* Caliper's inclusive time for a rank can be several times the sum of its exclusive times. When a
  * file has both kinds, only the exclusive ones are used. */
-static void prefer_exclusive_times(struct importer *importer)
+static void prefer_exclusive_times(struct cali_importer *importer)
 {
     struct iotide_regions *regions = &importer->job->regions;
     bool has_exclusive = false;
@@ -256,7 +257,7 @@ static void prefer_exclusive_times(struct importer *importer)
     }
 }
 
-static int add_row(struct importer *importer, const struct iotide_cali_row *from,
+static int add_row(struct cali_importer *importer, const struct iotide_cali_row *from,
                    struct iotide_error *error)
 {
     const struct iotide_cali_profile *profile = importer->profile;
@@ -271,12 +272,12 @@ static int add_row(struct importer *importer, const struct iotide_cali_row *from
         from->path == IOTIDE_NONE ? IOTIDE_ROOT_REGION : importer->regions[from->path], process);
     if (row == IOTIDE_NONE)
         return iotide_fail_memory(error);
-    bool repeats = is_aside(importer, from);
+    bool repeats = is_other_channel(importer, from);
     for (uint32_t i = 0; i < from->cell_count; i++) {
         const struct iotide_cali_cell *cell = &profile->cells.items[from->first_cell + i];
-        struct target *target = &importer->targets[cell->attribute];
+        struct cali_target *target = &importer->targets[cell->attribute];
         bool is_wanted = target->last_row != row + 1 &&
-                         !(repeats && target->meaning.measure != IOTIDE_MEASURE_OTHER);
+                         !(repeats && target->metric_info.measure != IOTIDE_MEASURE_OTHER);
         target->last_row = row + 1;
         if (is_wanted && set_cell(importer, row, cell) < 0)
             return iotide_fail_memory(error);
@@ -308,7 +309,7 @@ static int add_notes(const struct iotide_cali_profile *profile, struct iotide_jo
 static int import(const struct iotide_cali_profile *profile, const char *path,
                   struct iotide_job *job, struct iotide_error *error)
 {
-    struct importer importer = {
+    struct cali_importer importer = {
         profile,
         job,
         path,

@@ -36,8 +36,8 @@ enum iotide_region_type iotide_cali_kind_of(const char *attribute);
 bool iotide_cali_is_reduced(const struct iotide_cali_profile *profile);
 /* Sets the metric's measure, scope and statistic from the attribute's name. Returns the factor that
  * makes seconds of a time, else 1. */
-double iotide_cali_find_meaning(const struct iotide_cali_attribute *attribute, bool is_reduced,
-                                struct iotide_region_metric *metric);
+double iotide_cali_classify(const struct iotide_cali_attribute *attribute, bool is_reduced,
+                            struct iotide_region_metric *metric);
 
 /* metadata_file.c: calls `take` for each member of a JSON object. A nested value is passed as text.
  */

@@ -1,6 +1,5 @@
 /* metadata_file.c: reads the JSON object that a recipe names with `metadata(file=...)`. */
 #include <math.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "formats/cali/cali.h"
@@ -8,7 +7,7 @@
 #include "formats/input.h"
 #include "model/facts.h"
 
-struct reader {
+struct metadata_reader {
     struct iotide_document document;
     iotide_cali_member_taker *take;
     void *context;
@@ -16,7 +15,7 @@ struct reader {
     bool needs_comma;
 };
 
-static void add_token(struct reader *reader, const struct iotide_token *token)
+static void add_token(struct metadata_reader *reader, const struct iotide_token *token)
 {
     struct iotide_buffer *out = &reader->member;
     const struct iotide_document *document = &reader->document;
@@ -41,7 +40,7 @@ static void add_token(struct reader *reader, const struct iotide_token *token)
 static int take_token(struct iotide_document *document, const struct iotide_token *token,
                       struct iotide_error *error)
 {
-    struct reader *reader = (struct reader *)document;
+    struct metadata_reader *reader = (struct metadata_reader *)document;
     if (document->depth == 0)
         return token->kind == IOTIDE_TOKEN_OBJECT || token->kind == IOTIDE_TOKEN_END
                    ? 0
@@ -64,7 +63,7 @@ static int take_token(struct iotide_document *document, const struct iotide_toke
 
 static void release(struct iotide_document *document)
 {
-    iotide_buffer_free(&((struct reader *)document)->member);
+    iotide_buffer_free(&((struct metadata_reader *)document)->member);
 }
 
 int iotide_cali_read_metadata(const char *path, iotide_cali_member_taker *take, void *context,
@@ -72,11 +71,12 @@ int iotide_cali_read_metadata(const char *path, iotide_cali_member_taker *take, 
 {
     static const struct iotide_dialect DIALECT = {.take = take_token, .release = release};
     static const struct iotide_parser_type TYPE =
-        IOTIDE_JSON_PARSER(struct reader, &DIALECT, .yields_at_end = true);
+        IOTIDE_JSON_PARSER(struct metadata_reader, &DIALECT, .yields_at_end = true);
     struct iotide_input input = {.path = path};
     if (iotide_input_open(&input, error) < 0)
         return -1;
-    struct reader reader = {.document.parser.type = &TYPE, .take = take, .context = context};
+    struct metadata_reader reader = {
+        .document.parser.type = &TYPE, .take = take, .context = context};
     int result = iotide_parser_run(&reader.document.parser, &input, error);
     close(input.fd);
     return result;

@@ -146,14 +146,14 @@ static bool is_blank(const char *text)
     return !text[strspn(text, " \t")];
 }
 
-static bool parse_whole(struct iotide_cali_cell *cell, const char *text)
+static bool parse_int(struct iotide_cali_cell *cell, const char *text)
 {
     char *end;
     errno = 0;
     if (cell->type == IOTIDE_CALI_INT)
-        cell->whole = strtoll(text, &end, 10);
+        cell->as_int = strtoll(text, &end, 10);
     else
-        cell->natural = strtoull(text, &end, cell->type == IOTIDE_CALI_ADDRESS ? 16 : 10);
+        cell->as_uint = strtoull(text, &end, cell->type == IOTIDE_CALI_ADDRESS ? 16 : 10);
     return end != text && is_blank(end) && !errno &&
            (cell->type == IOTIDE_CALI_INT || !strchr(text, '-'));
 }
@@ -166,15 +166,15 @@ bool iotide_cali_parse_value(struct iotide_cali_cell *cell, const char *text)
         return true;
     }
     if (cell->type == IOTIDE_CALI_BOOL) {
-        cell->whole = !strcasecmp(text, "true") || !strcmp(text, "1");
-        return cell->whole || !strcasecmp(text, "false") || !strcmp(text, "0");
+        cell->as_int = !strcasecmp(text, "true") || !strcmp(text, "1");
+        return cell->as_int || !strcasecmp(text, "false") || !strcmp(text, "0");
     }
-    if (cell->type != IOTIDE_CALI_DOUBLE && parse_whole(cell, text))
+    if (cell->type != IOTIDE_CALI_DOUBLE && parse_int(cell, text))
         return true;
     if (cell->type == IOTIDE_CALI_ADDRESS)
         return false;
     cell->type = IOTIDE_CALI_DOUBLE;
-    cell->real = strtod(text, &end);
+    cell->as_double = strtod(text, &end);
     return end != text && is_blank(end);
 }
 
@@ -183,12 +183,12 @@ double iotide_cali_number(const struct iotide_cali_cell *cell)
     switch (cell->type) {
     case IOTIDE_CALI_INT:
     case IOTIDE_CALI_BOOL:
-        return (double)cell->whole;
+        return (double)cell->as_int;
     case IOTIDE_CALI_UINT:
     case IOTIDE_CALI_ADDRESS:
-        return (double)cell->natural;
+        return (double)cell->as_uint;
     case IOTIDE_CALI_DOUBLE:
-        return cell->real;
+        return cell->as_double;
     default:
         return NAN;
     }
@@ -202,16 +202,16 @@ const char *iotide_cali_shown(const struct iotide_cali_cell *cell, bool for_tabl
     if (iotide_cali_is_text(cell->type))
         return cell->text;
     if (cell->type == IOTIDE_CALI_BOOL)
-        return cell->whole ? "true" : "false";
+        return cell->as_int ? "true" : "false";
     if (cell->type == IOTIDE_CALI_INT)
-        snprintf(out, size, "%" PRId64, cell->whole);
+        snprintf(out, size, "%" PRId64, cell->as_int);
     else if (cell->type == IOTIDE_CALI_UINT)
-        snprintf(out, size, "%" PRIu64, cell->natural);
+        snprintf(out, size, "%" PRIu64, cell->as_uint);
     else if (cell->type == IOTIDE_CALI_ADDRESS)
-        snprintf(out, size, "%" PRIx64, cell->natural);
-    else if (for_table || !isfinite(cell->real))
-        snprintf(out, size, "%f", cell->real);
+        snprintf(out, size, "%" PRIx64, cell->as_uint);
+    else if (for_table || !isfinite(cell->as_double))
+        snprintf(out, size, "%f", cell->as_double);
     else
-        snprintf(out, size, "%s", iotide_double_text(cell->real).text);
+        snprintf(out, size, "%s", iotide_double_text(cell->as_double).text);
     return out;
 }

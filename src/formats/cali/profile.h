@@ -68,9 +68,9 @@ struct iotide_cali_cell {
     uint32_t attribute;
     enum iotide_cali_type type;
     union {
-        int64_t whole;    /* INT and BOOL */
-        uint64_t natural; /* UINT and ADDRESS */
-        double real;
+        int64_t as_int;   /* INT and BOOL */
+        uint64_t as_uint; /* UINT and ADDRESS */
+        double as_double;
         const char *text; /* STRING and BYTES */
     };
 };

@@ -14,33 +14,33 @@
 enum { LONGEST_LINE = 64 << 20, MOST_STEPS = 1 << 28 };
 
 /* The attribute properties that a node inherits from its ancestors. */
-struct description {
+struct cali_description {
     const char *alias, *unit, *adiak_type;
     enum iotide_cali_type type;
     uint32_t properties;
 };
 
-struct node {
+struct cali_node {
     struct iotide_cali_cell cell;
     uint32_t parent;
     uint32_t defines; /* the attribute that it names, if it does */
-    const struct description *description;
+    const struct cali_description *description;
 };
 
 /* Values one after the other, each ended by a NUL. */
-struct list {
+struct cali_values {
     const char *first;
     size_t count;
 };
 
-struct record {
-    struct list kind, id, attr, data, parent, ref;
+struct cali_record {
+    struct cali_values kind, id, attr, data, parent, ref;
 };
 
-struct reader {
+struct cali_record_reader {
     struct iotide_parser parser;
     struct iotide_cali_profile *profile;
-    IOTIDE_ARRAY(struct node) nodes;
+    IOTIDE_ARRAY(struct cali_node) nodes;
     struct iotide_map node_by_id;
     IOTIDE_ARRAY(struct iotide_cali_cell) nested; /* of the current row, innermost first */
     uint64_t steps;
@@ -51,7 +51,7 @@ static const char *next_value(const char *value)
     return value + strlen(value) + 1;
 }
 
-static struct list *list_named(struct record *record, const char *key)
+static struct cali_values *list_named(struct cali_record *record, const char *key)
 {
     return !strcmp(key, "__rec")    ? &record->kind
            : !strcmp(key, "id")     ? &record->id
@@ -63,7 +63,7 @@ static struct list *list_named(struct record *record, const char *key)
 }
 
 /* Undoes the escapes in place. Returns what is wrong with the line, or NULL. */
-static const char *split(char *line, struct record *record)
+static const char *split(char *line, struct cali_record *record)
 {
     char *out = line;
     for (const char *at = line;; at++) {
@@ -80,27 +80,27 @@ static const char *split(char *line, struct record *record)
         *out++ = '\0';
         if (!count)
             return "has a field that is not KEY=VALUE";
-        struct list *list = list_named(record, key);
+        struct cali_values *list = list_named(record, key);
         if (list && list->count)
             return "has a field twice";
         if (list)
-            *list = (struct list){next_value(key), count};
+            *list = (struct cali_values){next_value(key), count};
         if (is_last)
             return NULL;
     }
 }
 
-static int parse_id(struct reader *reader, const char *text, uint64_t *id,
+static int parse_id(struct cali_record_reader *reader, const char *text, uint64_t *id,
                     struct iotide_error *error)
 {
     struct iotide_cali_cell cell = {.type = IOTIDE_CALI_UINT};
     if (!iotide_cali_parse_value(&cell, text) || cell.type != IOTIDE_CALI_UINT)
         return iotide_parser_fail(&reader->parser, error, "'%.40s' is not a node's number", text);
-    *id = cell.natural;
+    *id = cell.as_uint;
     return 0;
 }
 
-static int find_node(struct reader *reader, const char *text, uint32_t *node,
+static int find_node(struct cali_record_reader *reader, const char *text, uint32_t *node,
                      struct iotide_error *error)
 {
     uint64_t id;
@@ -112,7 +112,7 @@ static int find_node(struct reader *reader, const char *text, uint32_t *node,
     return 0;
 }
 
-static int read_cell(struct reader *reader, const char *attr, const char *data,
+static int read_cell(struct cali_record_reader *reader, const char *attr, const char *data,
                      struct iotide_cali_cell *cell, struct iotide_error *error)
 {
     uint32_t node;
@@ -132,9 +132,10 @@ static int read_cell(struct reader *reader, const char *attr, const char *data,
     return 0;
 }
 
-static struct description *describe_anew(struct reader *reader, struct node *node)
+static struct cali_description *copy_description(struct cali_record_reader *reader,
+                                                 struct cali_node *node)
 {
-    struct description *copy = iotide_arena_alloc(&reader->profile->arena, sizeof *copy);
+    struct cali_description *copy = iotide_arena_alloc(&reader->profile->arena, sizeof *copy);
     if (copy) {
         *copy = *node->description;
         node->description = copy;
@@ -142,25 +143,25 @@ static struct description *describe_anew(struct reader *reader, struct node *nod
     return copy;
 }
 
-static int interpret(struct reader *reader, struct node *node)
+static int interpret(struct cali_record_reader *reader, struct cali_node *node)
 {
     const char *name = reader->profile->attributes.items[node->cell.attribute].name;
     bool is_text = iotide_cali_is_text(node->cell.type);
     if (is_text && !strcmp(name, "cali.attribute.name")) {
-        const struct description *said = node->description;
+        const struct cali_description *inherited = node->description;
         node->defines = iotide_cali_attribute(
-            reader->profile,
-            (struct iotide_cali_attribute){node->cell.text, said->type, said->properties,
-                                           said->alias, said->unit, said->adiak_type});
+            reader->profile, (struct iotide_cali_attribute){
+                                 node->cell.text, inherited->type, inherited->properties,
+                                 inherited->alias, inherited->unit, inherited->adiak_type});
         return reader->profile->failed ? -1 : 0;
     }
     if (!strstr(name, "attribute.") && strcmp(name, "adiak.type") != 0)
         return 0;
-    struct description *description = describe_anew(reader, node);
+    struct cali_description *description = copy_description(reader, node);
     if (!description)
         return -1;
     if (node->cell.type == IOTIDE_CALI_INT && !strcmp(name, "cali.attribute.prop"))
-        description->properties = (uint32_t)node->cell.whole;
+        description->properties = (uint32_t)node->cell.as_int;
     else if (is_text && !strcmp(name, "attribute.alias"))
         description->alias = node->cell.text;
     else if (is_text && !strcmp(name, "attribute.unit"))
@@ -170,17 +171,18 @@ static int interpret(struct reader *reader, struct node *node)
     return 0;
 }
 
-static int add_node(struct reader *reader, uint64_t id, struct node node)
+static int add_node(struct cali_record_reader *reader, uint64_t id, struct cali_node node)
 {
     if (iotide_append(&reader->nodes, node) < 0)
         return -1;
     return iotide_map_put(&reader->node_by_id, id, (uint32_t)reader->nodes.count - 1);
 }
 
-static int read_node(struct reader *reader, const struct record *record, struct iotide_error *error)
+static int read_node(struct cali_record_reader *reader, const struct cali_record *record,
+                     struct iotide_error *error)
 {
-    static const struct description NOTHING_SAID = {.type = IOTIDE_CALI_STRING};
-    struct node node = {.parent = IOTIDE_NONE, .defines = IOTIDE_NONE};
+    static const struct cali_description DEFAULTS = {.type = IOTIDE_CALI_STRING};
+    struct cali_node node = {.parent = IOTIDE_NONE, .defines = IOTIDE_NONE};
     uint64_t id;
     if (record->id.count != 1 || record->attr.count != 1 || record->data.count != 1 ||
         record->parent.count > 1)
@@ -195,13 +197,13 @@ static int read_node(struct reader *reader, const struct record *record, struct 
     if (id < IOTIDE_CALI_FIRST_FREE_NODE - 1)
         return 0;
     node.description =
-        node.parent == IOTIDE_NONE ? &NOTHING_SAID : reader->nodes.items[node.parent].description;
+        node.parent == IOTIDE_NONE ? &DEFAULTS : reader->nodes.items[node.parent].description;
     return interpret(reader, &node) < 0 || add_node(reader, id, node) < 0
                ? iotide_fail_memory(error)
                : 0;
 }
 
-static int take(struct reader *reader, struct iotide_cali_cell cell, bool is_global,
+static int take(struct cali_record_reader *reader, struct iotide_cali_cell cell, bool is_global,
                 struct iotide_error *error)
 {
     struct iotide_cali_profile *profile = reader->profile;
@@ -225,8 +227,8 @@ static int take(struct reader *reader, struct iotide_cali_cell cell, bool is_glo
     return 0;
 }
 
-static int take_all(struct reader *reader, const struct record *record, bool is_global,
-                    struct iotide_error *error)
+static int take_all(struct cali_record_reader *reader, const struct cali_record *record,
+                    bool is_global, struct iotide_error *error)
 {
     if (record->attr.count != record->data.count)
         return iotide_parser_fail(&reader->parser, error, "has %zu in attr, but %zu in data",
@@ -250,7 +252,8 @@ static int take_all(struct reader *reader, const struct record *record, bool is_
     return 0;
 }
 
-static int read_row(struct reader *reader, const struct record *record, struct iotide_error *error)
+static int read_row(struct cali_record_reader *reader, const struct cali_record *record,
+                    struct iotide_error *error)
 {
     struct iotide_cali_profile *profile = reader->profile;
     uint32_t path = IOTIDE_NONE;
@@ -273,8 +276,8 @@ static int read_row(struct reader *reader, const struct record *record, struct i
 static int read_line(struct iotide_parser *parser, char *line, size_t length,
                      struct iotide_error *error)
 {
-    struct reader *reader = (struct reader *)parser;
-    struct record record = {0};
+    struct cali_record_reader *reader = (struct cali_record_reader *)parser;
+    struct cali_record record = {0};
     if (strlen(line) != length)
         return iotide_parser_fail(parser, error, "has a NUL byte");
     line += strspn(line, " \t");
@@ -302,8 +305,8 @@ static int read_line(struct iotide_parser *parser, char *line, size_t length,
 
 static int add_predefined_nodes(struct iotide_parser *parser, struct iotide_error *error)
 {
-    struct reader *reader = (struct reader *)parser;
-    static const struct description TYPES[IOTIDE_CALI_FIRST_FREE_NODE] = {
+    struct cali_record_reader *reader = (struct cali_record_reader *)parser;
+    static const struct cali_description TYPES[IOTIDE_CALI_FIRST_FREE_NODE] = {
         [0].type = IOTIDE_CALI_BYTES,   [1].type = IOTIDE_CALI_INT,
         [2].type = IOTIDE_CALI_UINT,    [3].type = IOTIDE_CALI_STRING,
         [4].type = IOTIDE_CALI_ADDRESS, [5].type = IOTIDE_CALI_DOUBLE,
@@ -316,7 +319,7 @@ static int add_predefined_nodes(struct iotide_parser *parser, struct iotide_erro
         iotide_cali_attribute(reader->profile, GIVEN[i]);
     for (uint32_t id = 0; id < IOTIDE_CALI_FIRST_FREE_NODE; id++) {
         uint32_t given = id - IOTIDE_CALI_NAME_NODE;
-        struct node node = {
+        struct cali_node node = {
             {IOTIDE_CALI_TYPE_NODE - IOTIDE_CALI_NAME_NODE, IOTIDE_CALI_STRING, .text = ""},
             IOTIDE_NONE,
             given < IOTIDE_COUNT_OF(GIVEN) ? given : IOTIDE_NONE,
@@ -328,7 +331,7 @@ static int add_predefined_nodes(struct iotide_parser *parser, struct iotide_erro
 
 static void release(struct iotide_parser *parser)
 {
-    struct reader *reader = (struct reader *)parser;
+    struct cali_record_reader *reader = (struct cali_record_reader *)parser;
     free(reader->nodes.items);
     free(reader->nested.items);
     iotide_map_free(&reader->node_by_id);
@@ -341,6 +344,6 @@ int iotide_cali_read_records(const struct iotide_input *input, struct iotide_cal
                                                    .line = read_line,
                                                    .longest_line = LONGEST_LINE,
                                                    .release = release};
-    struct reader reader = {.parser.type = &TYPE, .profile = profile};
+    struct cali_record_reader reader = {.parser.type = &TYPE, .profile = profile};
     return iotide_parser_run(&reader.parser, input, error);
 }

@@ -9,34 +9,34 @@
 #include "formats/cali/profile.h"
 #include "formats/document/document.h"
 
-struct column {
+struct split_column {
     struct iotide_cali_attribute attribute;
     bool is_reference;
     uint32_t index;
 };
 
-struct node {
+struct split_node {
     const char *label;
     int64_t parent;
     uint32_t path;
 };
 
-struct member {
+struct split_member {
     const char *key, *value;
 };
 
-struct reader {
+struct split_reader {
     struct iotide_document document;
     struct iotide_cali_profile *profile;
     const char *key; /* of the outermost member, in full */
     size_t named_columns, row_count, row_length;
-    IOTIDE_ARRAY(struct column) columns;
-    IOTIDE_ARRAY(struct node) nodes;
+    IOTIDE_ARRAY(struct split_column) columns;
+    IOTIDE_ARRAY(struct split_node) nodes;
     IOTIDE_ARRAY(struct iotide_cali_cell) values; /* row by row; null has no attribute */
-    IOTIDE_ARRAY(struct member) metadata;
+    IOTIDE_ARRAY(struct split_member) metadata;
 };
 
-static const char *text_of(struct reader *reader, const struct iotide_token *token)
+static const char *text_of(struct split_reader *reader, const struct iotide_token *token)
 {
     const char *text = token->text
                            ? iotide_arena_text(&reader->profile->arena, token->text, token->length)
@@ -52,12 +52,12 @@ static struct iotide_cali_cell guess_number(const char *text)
 {
     struct iotide_cali_cell cell = {.type = IOTIDE_CALI_INT};
     if (!iotide_cali_parse_value(&cell, text) ||
-        (cell.type == IOTIDE_CALI_DOUBLE && (!strchr(text, '.') || !isfinite(cell.real))))
+        (cell.type == IOTIDE_CALI_DOUBLE && (!strchr(text, '.') || !isfinite(cell.as_double))))
         cell = (struct iotide_cali_cell){.type = IOTIDE_CALI_STRING, .text = text};
     return cell;
 }
 
-static int take_value(struct reader *reader, const struct iotide_token *token,
+static int take_value(struct split_reader *reader, const struct iotide_token *token,
                       struct iotide_error *error)
 {
     if (reader->values.count == IOTIDE_CALI_MOST_CELLS)
@@ -77,12 +77,12 @@ static int take_value(struct reader *reader, const struct iotide_token *token,
         cell->type = IOTIDE_CALI_INT;
         if (token->length >= sizeof digits || !iotide_cali_parse_value(cell, digits))
             *cell = (struct iotide_cali_cell){.type = IOTIDE_CALI_DOUBLE,
-                                              .real = (double)token->number};
+                                              .as_double = (double)token->number};
     }
     return 0;
 }
 
-static int end_row(struct reader *reader, struct iotide_error *error)
+static int end_row(struct split_reader *reader, struct iotide_error *error)
 {
     size_t length = reader->values.count - reader->row_count * reader->row_length;
     if (reader->row_count++ && length != reader->row_length)
@@ -93,7 +93,7 @@ static int end_row(struct reader *reader, struct iotide_error *error)
     return 0;
 }
 
-static struct column *column_at(struct reader *reader, uint64_t index)
+static struct split_column *column_at(struct split_reader *reader, uint64_t index)
 {
     while (reader->columns.count <= index)
         if (!iotide_push(&reader->columns))
@@ -101,10 +101,10 @@ static struct column *column_at(struct reader *reader, uint64_t index)
     return &reader->columns.items[index];
 }
 
-static void take_column_fact(struct reader *reader, const struct iotide_token *token)
+static void take_column_member(struct split_reader *reader, const struct iotide_token *token)
 {
     const struct iotide_level *levels = reader->document.levels;
-    struct column *column = column_at(reader, levels[2].index);
+    struct split_column *column = column_at(reader, levels[2].index);
     reader->profile->failed |= !column;
     if (!column)
         return;
@@ -120,13 +120,13 @@ static void take_column_fact(struct reader *reader, const struct iotide_token *t
     }
 }
 
-static int take_node_fact(struct reader *reader, const struct iotide_token *token,
-                          struct iotide_error *error)
+static int take_node_member(struct split_reader *reader, const struct iotide_token *token,
+                            struct iotide_error *error)
 {
     const char *key = reader->document.levels[3].key;
     if (!reader->nodes.count)
         return 0;
-    struct node *node = &reader->nodes.items[reader->nodes.count - 1];
+    struct split_node *node = &reader->nodes.items[reader->nodes.count - 1];
     if (!strcmp(key, "label"))
         node->label = text_of(reader, token);
     if (strcmp(key, "parent") != 0 || (token->kind == IOTIDE_TOKEN_NUMBER && isnan(token->number)))
@@ -141,7 +141,7 @@ static int take_node_fact(struct reader *reader, const struct iotide_token *toke
 static int take(struct iotide_document *document, const struct iotide_token *token,
                 struct iotide_error *error)
 {
-    struct reader *reader = (struct reader *)document;
+    struct split_reader *reader = (struct split_reader *)document;
     const char *member = document->levels[1].key;
     unsigned depth = document->depth;
     bool is_plain = token->kind == IOTIDE_TOKEN_TEXT || token->kind == IOTIDE_TOKEN_NUMBER;
@@ -158,20 +158,20 @@ static int take(struct iotide_document *document, const struct iotide_token *tok
         return end_row(reader, error);
     } else if (is_plain && ((depth == 2 && !strcmp(member, "columns")) ||
                             (depth == 3 && !strcmp(member, "column_metadata")))) {
-        take_column_fact(reader, token);
+        take_column_member(reader, token);
     } else if (depth == 2 && token->kind == IOTIDE_TOKEN_OBJECT && !strcmp(member, "nodes")) {
         if (iotide_append(&reader->nodes, {"", IOTIDE_UNKNOWN, IOTIDE_NONE}) < 0)
             return iotide_fail_memory(error);
     } else if (depth == 3 && is_plain && !strcmp(member, "nodes")) {
-        return take_node_fact(reader, token, error);
+        return take_node_member(reader, token, error);
     }
     return 0;
 }
 
-static void define_columns(struct reader *reader)
+static void define_columns(struct split_reader *reader)
 {
     for (size_t at = 0; at < reader->columns.count; at++) {
-        struct column *column = &reader->columns.items[at];
+        struct split_column *column = &reader->columns.items[at];
         column->attribute.type = column->is_reference ? IOTIDE_CALI_STRING : IOTIDE_CALI_INT;
         column->attribute.properties = column->is_reference ? 0 : IOTIDE_CALI_METRIC;
         for (size_t row = 0; !column->is_reference && row < reader->row_count; row++) {
@@ -187,7 +187,8 @@ static void define_columns(struct reader *reader)
 }
 
 /* Nodes of other columns share the list, so only those that a row's path names become paths. */
-static int find_path(struct reader *reader, struct node *node, unsigned depth, uint32_t *path)
+static int find_path(struct split_reader *reader, struct split_node *node, unsigned depth,
+                     uint32_t *path)
 {
     static const struct iotide_cali_attribute REGION = {
         .name = "region", IOTIDE_CALI_STRING, IOTIDE_CALI_PATH};
@@ -207,14 +208,14 @@ static int find_path(struct reader *reader, struct node *node, unsigned depth, u
                : 0;
 }
 
-static int add_row(struct reader *reader, size_t row, struct iotide_error *error)
+static int add_row(struct split_reader *reader, size_t row, struct iotide_error *error)
 {
     struct iotide_cali_profile *profile = reader->profile;
     const char *file = reader->document.parser.path;
     uint32_t path = IOTIDE_NONE;
     iotide_cali_add_row(profile, path);
     for (size_t at = 0; at < reader->row_length && !profile->failed; at++) {
-        const struct column *column = &reader->columns.items[at];
+        const struct split_column *column = &reader->columns.items[at];
         struct iotide_cali_cell cell = reader->values.items[row * reader->row_length + at];
         if (cell.attribute == IOTIDE_NONE)
             continue;
@@ -225,15 +226,15 @@ static int add_row(struct reader *reader, size_t row, struct iotide_error *error
             if (!(index >= 0 && index < (double)reader->nodes.count) || index != floor(index))
                 return iotide_fail(error, "%s: row %zu of data names a node that is not in nodes",
                                    file, row + 1);
-            struct node *node = &reader->nodes.items[(size_t)index];
+            struct split_node *node = &reader->nodes.items[(size_t)index];
             if (column->index == IOTIDE_NONE && find_path(reader, node, 0, &path) < 0)
                 return iotide_fail(error, "%s: row %zu of data has a path over %d regions deep",
                                    file, row + 1, IOTIDE_CALI_DEEPEST_PATH);
             cell = (struct iotide_cali_cell){.type = IOTIDE_CALI_STRING, .text = node->label};
         }
         if (cell.type == IOTIDE_CALI_INT && column->attribute.type == IOTIDE_CALI_DOUBLE)
-            cell =
-                (struct iotide_cali_cell){.type = IOTIDE_CALI_DOUBLE, .real = (double)cell.whole};
+            cell = (struct iotide_cali_cell){.type = IOTIDE_CALI_DOUBLE,
+                                             .as_double = (double)cell.as_int};
         if ((cell.attribute = column->index) != IOTIDE_NONE)
             iotide_cali_add_cell(profile, cell);
         profile->rows.items[row].path = path;
@@ -243,7 +244,7 @@ static int add_row(struct reader *reader, size_t row, struct iotide_error *error
 
 static int build(struct iotide_document *document, struct iotide_error *error)
 {
-    struct reader *reader = (struct reader *)document;
+    struct split_reader *reader = (struct split_reader *)document;
     struct iotide_cali_profile *profile = reader->profile;
     bool are_named = reader->columns.count > 0;
     for (size_t i = 0; i < reader->columns.count; i++)
@@ -259,7 +260,7 @@ static int build(struct iotide_document *document, struct iotide_error *error)
             return -1;
     /* json-split stores all metadata as strings, so numbers are recognised by their form. */
     for (size_t i = 0; i < reader->metadata.count; i++) {
-        const struct member *member = &reader->metadata.items[i];
+        const struct split_member *member = &reader->metadata.items[i];
         struct iotide_cali_cell cell = guess_number(member->value);
         cell.attribute = iotide_cali_attribute(
             profile,
@@ -271,7 +272,7 @@ static int build(struct iotide_document *document, struct iotide_error *error)
 
 static void release(struct iotide_document *document)
 {
-    struct reader *reader = (struct reader *)document;
+    struct split_reader *reader = (struct split_reader *)document;
     free(reader->columns.items);
     free(reader->nodes.items);
     free(reader->values.items);
@@ -284,7 +285,7 @@ int iotide_cali_read_split(const struct iotide_input *input, struct iotide_cali_
     static const struct iotide_dialect DIALECT = {
         .take = take, .finish = build, .release = release};
     static const struct iotide_parser_type TYPE =
-        IOTIDE_JSON_PARSER(struct reader, &DIALECT, .yields_at_end = true);
-    struct reader reader = {.document.parser.type = &TYPE, .profile = profile};
+        IOTIDE_JSON_PARSER(struct split_reader, &DIALECT, .yields_at_end = true);
+    struct split_reader reader = {.document.parser.type = &TYPE, .profile = profile};
     return iotide_parser_run(&reader.document.parser, input, error);
 }

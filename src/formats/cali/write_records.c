@@ -15,7 +15,7 @@
 
 enum { ADIAK_GENERAL = 2 };
 
-struct writer {
+struct cali_writer {
     FILE *out;
     const struct iotide_cali_profile *profile;
     uint64_t next_id;
@@ -48,7 +48,7 @@ static void write_text(FILE *out, const char *text)
     }
 }
 
-static uint64_t write_node(struct writer *writer, uint64_t attribute, const char *text,
+static uint64_t write_node(struct cali_writer *writer, uint64_t attribute, const char *text,
                            uint64_t parent)
 {
     /* Caliper's Python reader trims each line, so text that may end in a blank must not come last.
@@ -67,13 +67,13 @@ static uint64_t write_node(struct writer *writer, uint64_t attribute, const char
     return writer->next_id++;
 }
 
-static uint64_t write_number(struct writer *writer, uint64_t attribute, uint32_t number,
+static uint64_t write_number(struct cali_writer *writer, uint64_t attribute, uint32_t number,
                              uint64_t parent)
 {
     return write_node(writer, attribute, iotide_decimal(number), parent);
 }
 
-static uint64_t write_attribute(struct writer *writer,
+static uint64_t write_attribute(struct cali_writer *writer,
                                 const struct iotide_cali_attribute *attribute)
 {
     uint64_t above = attribute->type;
@@ -90,13 +90,14 @@ static uint64_t write_attribute(struct writer *writer,
     return write_node(writer, IOTIDE_CALI_NAME_NODE, attribute->name, above);
 }
 
-static uint64_t write_describer(struct writer *writer, const char *name, enum iotide_cali_type type)
+static uint64_t write_describer(struct cali_writer *writer, const char *name,
+                                enum iotide_cali_type type)
 {
     return write_attribute(writer, &(struct iotide_cali_attribute){
                                        .name = name, type, .properties = IOTIDE_CALI_NO_EVENTS});
 }
 
-static void write_definitions(struct writer *writer)
+static void write_definitions(struct cali_writer *writer)
 {
     const struct iotide_cali_profile *profile = writer->profile;
     writer->alias = write_describer(writer, "attribute.alias", IOTIDE_CALI_STRING);
@@ -114,7 +115,7 @@ static void write_definitions(struct writer *writer)
     }
 }
 
-static void write_row(struct writer *writer, const struct iotide_cali_row *row)
+static void write_row(struct cali_writer *writer, const struct iotide_cali_row *row)
 {
     static const struct iotide_cali_cell NONE; /* a profile without cells has no array of them */
     const struct iotide_cali_cell *cells =
@@ -151,7 +152,7 @@ static void write_row(struct writer *writer, const struct iotide_cali_row *row)
 
 /* Each global is a root node: Caliper's Python reader follows parents by recursion, and a long
  * chain would overflow its stack. */
-static void write_globals(struct writer *writer)
+static void write_globals(struct cali_writer *writer)
 {
     uint64_t first = writer->next_id;
     struct iotide_cali_digits digits;
@@ -167,7 +168,7 @@ static void write_globals(struct writer *writer)
 
 int iotide_cali_write_records(FILE *out, const struct iotide_cali_profile *profile)
 {
-    struct writer writer = {out, profile, .next_id = IOTIDE_CALI_FIRST_FREE_NODE};
+    struct cali_writer writer = {out, profile, .next_id = IOTIDE_CALI_FIRST_FREE_NODE};
     writer.attribute_ids = calloc(profile->attributes.count + 1, sizeof *writer.attribute_ids);
     writer.shared = calloc(profile->attributes.count + 1, sizeof *writer.shared);
     bool has_room = writer.attribute_ids && writer.shared;

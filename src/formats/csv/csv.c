@@ -8,11 +8,11 @@
 
 enum { LONGEST_LINE = 1 << 20, MOST_LINES_ABOVE_HEADER = 1000 };
 
-enum stage { BEFORE_HEADER, BEFORE_ROWS, IN_ROWS };
+enum csv_stage { BEFORE_HEADER, BEFORE_ROWS, IN_ROWS };
 
-struct table {
+struct csv_parser {
     struct iotide_parser parser;
-    enum stage stage;
+    enum csv_stage stage;
     struct iotide_csv_layout layout;
     struct iotide_row_reader rows;
     struct iotide_csv_cells cells;
@@ -25,7 +25,7 @@ static bool is_blank_or_rule(const char *line)
     return !line[strspn(line, " \t,;|\"-=_+:*`\x1a")];
 }
 
-static int refuse_columns(struct table *table, struct iotide_error *error)
+static int refuse_columns(struct csv_parser *table, struct iotide_error *error)
 {
     const char *const *given = table->parser.sink->options->columns;
     for (enum iotide_field field = 0; field < IOTIDE_FIELD_COUNT; field++)
@@ -46,7 +46,7 @@ static int refuse_columns(struct table *table, struct iotide_error *error)
 
 /* True if the last line of text has enough cells to be a header, though its names were not
  * recognised. */
-static bool has_unknown_header(const struct table *table)
+static bool has_unknown_header(const struct csv_parser *table)
 {
     const char *const *given = table->parser.sink->options->columns;
     for (enum iotide_field field = 0; field < IOTIDE_FIELD_COUNT; field++)
@@ -60,9 +60,10 @@ static bool has_unknown_header(const struct table *table)
 }
 
 /* Returns 1 if the line is the first row. */
-static int seek_header(struct table *table, const char *line, struct iotide_error *error)
+static int seek_header(struct csv_parser *table, const char *line, struct iotide_error *error)
 {
-    enum iotide_csv_line kind = iotide_csv_judge(line, table->parser.sink->options, &table->layout);
+    enum iotide_csv_line kind =
+        iotide_csv_classify(line, table->parser.sink->options, &table->layout);
     if (kind == IOTIDE_CSV_NUMBERS) {
         if (!iotide_fields_suffice(table->layout.has) || has_unknown_header(table))
             return refuse_columns(table, error);
@@ -79,7 +80,7 @@ static int seek_header(struct table *table, const char *line, struct iotide_erro
     return 0;
 }
 
-static void start_rows(struct table *table)
+static void start_rows(struct csv_parser *table)
 {
     table->stage = IN_ROWS;
     table->rows.parser = &table->parser;
@@ -100,7 +101,7 @@ static bool is_footer(const char *cell)
     return false;
 }
 
-static int read_row(struct table *table, char *line, struct iotide_error *error)
+static int read_row(struct csv_parser *table, char *line, struct iotide_error *error)
 {
     struct iotide_csv_layout *layout = &table->layout;
     struct iotide_csv_cells *cells = &table->cells;
@@ -133,7 +134,7 @@ static int read_row(struct table *table, char *line, struct iotide_error *error)
 }
 
 /* Gathers the lines of a row until its quotes are closed. */
-static int continue_row(struct table *table, const char *line, size_t length,
+static int continue_row(struct csv_parser *table, const char *line, size_t length,
                         struct iotide_error *error)
 {
     struct iotide_buffer *row = &table->open_row;
@@ -155,7 +156,7 @@ static int continue_row(struct table *table, const char *line, size_t length,
 }
 
 /* Files that were joined repeat their header. */
-static bool is_header_again(const struct table *table, const char *line)
+static bool is_header_again(const struct csv_parser *table, const char *line)
 {
     return *table->header && strncmp(line, table->header, sizeof table->header - 1) == 0;
 }
@@ -167,8 +168,8 @@ static bool header_was_a_title(struct iotide_csv_layout header, const char *line
 {
     struct iotide_csv_layout layout;
     struct iotide_csv_cells cells;
-    char copy[sizeof((struct table *)NULL)->header];
-    enum iotide_csv_line kind = iotide_csv_judge(line, options, &layout);
+    char copy[sizeof((struct csv_parser *)NULL)->header];
+    enum iotide_csv_line kind = iotide_csv_classify(line, options, &layout);
     snprintf(copy, sizeof copy, "%s", line);
     iotide_csv_split(copy, header.separator, &cells);
     if (iotide_csv_take_units(&cells, &header))
@@ -180,7 +181,7 @@ static bool header_was_a_title(struct iotide_csv_layout header, const char *line
 static int read_line(struct iotide_parser *parser, char *line, size_t length,
                      struct iotide_error *error)
 {
-    struct table *table = (struct table *)parser;
+    struct csv_parser *table = (struct csv_parser *)parser;
     if (strlen(line) != length)
         return iotide_parser_fail(parser, error, "has a NUL byte in it");
     if (table->open_row.size > 0)
@@ -207,7 +208,7 @@ static int read_line(struct iotide_parser *parser, char *line, size_t length,
 
 static int finish(struct iotide_parser *parser, struct iotide_error *error)
 {
-    struct table *table = (struct table *)parser;
+    struct csv_parser *table = (struct csv_parser *)parser;
     if (table->open_row.size > 0)
         return iotide_parser_fail(parser, error, "a quote above is never closed");
     if (table->stage == BEFORE_HEADER)
@@ -219,13 +220,13 @@ static int finish(struct iotide_parser *parser, struct iotide_error *error)
 
 static void release(struct iotide_parser *parser)
 {
-    struct table *table = (struct table *)parser;
+    struct csv_parser *table = (struct csv_parser *)parser;
     iotide_rows_free(&table->rows);
     iotide_buffer_free(&table->open_row);
 }
 
 /* Classifies the first line of the file's head that is a header or a row of numbers. */
-static enum iotide_csv_line judge_head(const struct iotide_input *input, bool skips_titles)
+static enum iotide_csv_line classify_head(const struct iotide_input *input, bool skips_titles)
 {
     struct iotide_csv_layout layout;
     char text[sizeof input->head + 1], *rest;
@@ -238,26 +239,26 @@ static enum iotide_csv_line judge_head(const struct iotide_input *input, bool sk
         if (kind != IOTIDE_CSV_TEXT && !(kind == IOTIDE_CSV_HEADER && skips_titles &&
                                          header_was_a_title(layout, line, input->options)))
             break;
-        kind = iotide_csv_judge(line, input->options, &layout);
+        kind = iotide_csv_classify(line, input->options, &layout);
     }
     return kind;
 }
 
-/* Require a real header: a directory of logs often holds reports too, which mention times and bytes
- * but are not traces. */
+/* Require a header: a directory of logs often holds reports too, which mention times and bytes but
+ * are not traces. */
 static bool recognises(const struct iotide_input *input)
 {
-    return judge_head(input, true) == IOTIDE_CSV_HEADER;
+    return classify_head(input, true) == IOTIDE_CSV_HEADER;
 }
 
 static bool resembles(const struct iotide_input *input)
 {
     bool is_text = !memchr(input->head, 0, input->head_size);
     const char *extension = strcasestr(input->path, ".csv");
-    return is_text && (extension || judge_head(input, false) != IOTIDE_CSV_TEXT);
+    return is_text && (extension || classify_head(input, false) != IOTIDE_CSV_TEXT);
 }
 
-static const struct iotide_parser_type PARSER = {.size = sizeof(struct table),
+static const struct iotide_parser_type PARSER = {.size = sizeof(struct csv_parser),
                                                  .line = read_line,
                                                  .longest_line = LONGEST_LINE,
                                                  .finish = finish,

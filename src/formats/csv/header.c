@@ -233,9 +233,9 @@ static void number_fields(size_t numeric_count, const struct iotide_load_options
     assign(layout, IOTIDE_FIELD_BYTES, numeric_count - 1);
 }
 
-static enum iotide_csv_line judge_cells(struct iotide_csv_cells *cells, bool is_comment,
-                                        const struct iotide_load_options *options,
-                                        struct iotide_csv_layout *layout)
+static enum iotide_csv_line classify_cells(struct iotide_csv_cells *cells, bool is_comment,
+                                           const struct iotide_load_options *options,
+                                           struct iotide_csv_layout *layout)
 {
     while (cells->count > 0 && !*cells->text[cells->count - 1])
         cells->count--;
@@ -253,8 +253,9 @@ static enum iotide_csv_line judge_cells(struct iotide_csv_cells *cells, bool is_
     return IOTIDE_CSV_NUMBERS;
 }
 
-enum iotide_csv_line iotide_csv_judge(const char *line, const struct iotide_load_options *options,
-                                      struct iotide_csv_layout *layout)
+enum iotide_csv_line iotide_csv_classify(const char *line,
+                                         const struct iotide_load_options *options,
+                                         struct iotide_csv_layout *layout)
 {
     const size_t most_words = 12; /* a longer line is prose that may mention "time" and "size" */
     size_t marks = strspn(line, "#% ");
@@ -267,7 +268,7 @@ enum iotide_csv_line iotide_csv_judge(const char *line, const struct iotide_load
         snprintf(copy, sizeof copy, "%s", line + marks);
         iotide_csv_split(copy, *separator, &cells);
         *layout = (struct iotide_csv_layout){.separator = *separator};
-        enum iotide_csv_line kind = judge_cells(&cells, is_comment, options, layout);
+        enum iotide_csv_line kind = classify_cells(&cells, is_comment, options, layout);
         if (kind != IOTIDE_CSV_TEXT && (*separator != ' ' || cells.count <= most_words))
             return kind;
     }

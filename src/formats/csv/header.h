@@ -32,8 +32,9 @@ void iotide_csv_split(char *line, char separator, struct iotide_csv_cells *cells
 /* True if the line ends within a quoted cell. */
 bool iotide_csv_is_open(const char *line, char separator);
 /* Judges a line that comes before any row, and sets the layout that it implies. */
-enum iotide_csv_line iotide_csv_judge(const char *line, const struct iotide_load_options *options,
-                                      struct iotide_csv_layout *layout);
+enum iotide_csv_line iotide_csv_classify(const char *line,
+                                         const struct iotide_load_options *options,
+                                         struct iotide_csv_layout *layout);
 /* Takes the units from a row like "(s),(MiB)". False if it is not such a row. */
 bool iotide_csv_take_units(const struct iotide_csv_cells *cells, struct iotide_csv_layout *layout);
 

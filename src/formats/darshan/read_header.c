@@ -38,12 +38,12 @@ static int wrapped_version(const struct iotide_input *input)
         return 0;
     struct iotide_error ignored;
     struct iotide_cursor head;
-    struct iotide_region *region =
-        iotide_region_open(&file, (struct iotide_extent){0, input->size}, "", &ignored);
-    bool is_log = region && iotide_region_take(region, SIGNATURE_BYTES, &head) == 0 &&
+    struct iotide_darshan_region *region = iotide_darshan_open_region(
+        &file, (struct iotide_darshan_extent){0, input->size}, "", &ignored);
+    bool is_log = region && iotide_darshan_take(region, SIGNATURE_BYTES, &head) == 0 &&
                   has_signature(head.bytes, head.size);
     int version = is_log ? head.bytes[0] : 0;
-    iotide_region_close(region);
+    iotide_darshan_close_region(region);
     return version;
 }
 
@@ -77,9 +77,9 @@ static int read_signature(struct iotide_darshan_reader *reader, const struct iot
                           reader->origin.version);
 }
 
-static struct iotide_extent take_extent(struct iotide_cursor *cursor)
+static struct iotide_darshan_extent take_extent(struct iotide_cursor *cursor)
 {
-    struct iotide_extent extent;
+    struct iotide_darshan_extent extent;
     extent.offset = iotide_cursor_u64(cursor);
     extent.length = iotide_cursor_u64(cursor);
     return extent;
@@ -110,8 +110,8 @@ static void take_slots(struct iotide_darshan_reader *reader, struct iotide_curso
     }
 }
 
-static int check_extent(const struct iotide_darshan_reader *reader, struct iotide_extent extent,
-                        const char *name, uint64_t file_size)
+static int check_extent(const struct iotide_darshan_reader *reader,
+                        struct iotide_darshan_extent extent, const char *name, uint64_t file_size)
 {
     if (extent.length && extent.offset < reader->job_extent.offset)
         return iotide_fail_at(reader->error, reader->file.path, extent.offset,
@@ -140,7 +140,7 @@ static int check_regions(struct iotide_darshan_reader *reader, uint64_t file_siz
         return -1;
     for (int slot = 0; slot < IOTIDE_DARSHAN_MODULES; slot++) {
         const struct iotide_darshan_module *module = &iotide_darshan_modules[slot];
-        struct iotide_extent extent = reader->extents[slot];
+        struct iotide_darshan_extent extent = reader->extents[slot];
         unsigned version = reader->origin.slots[slot].version;
         if (check_extent(reader, extent, module->name, file_size) < 0)
             return -1;

@@ -69,7 +69,7 @@ int iotide_darshan_read_job(struct iotide_darshan_reader *reader)
 {
     struct iotide_job *job = reader->job;
     struct iotide_cursor cursor;
-    if (iotide_region_take_up_to(reader->region, IOTIDE_DARSHAN_JOB_BYTES, &cursor) < 0)
+    if (iotide_darshan_take_up_to(reader->region, IOTIDE_DARSHAN_JOB_BYTES, &cursor) < 0)
         return -1;
     bool is_old = iotide_darshan_is_old(&reader->origin);
     job->uid = (int64_t)iotide_cursor_u64(&cursor);
@@ -82,20 +82,21 @@ int iotide_darshan_read_job(struct iotide_darshan_reader *reader)
     snprintf(batch_id, sizeof batch_id, "%" PRId64, (int64_t)iotide_cursor_u64(&cursor));
     take_text(&cursor, IOTIDE_DARSHAN_METADATA_BYTES, metadata);
     if (cursor.overrun)
-        return iotide_region_fail(reader->region, "it is too short to describe a job");
+        return iotide_darshan_fail(reader->region, "it is too short to describe a job");
     take_text(&cursor, iotide_cursor_left(&cursor), tail);
     if (job->rank_count < 0 || job->rank_count > IOTIDE_DARSHAN_MOST_RANKS)
-        return iotide_region_fail(reader->region, "%" PRId64 " ranks, and the limit is %d",
-                                  job->rank_count, IOTIDE_DARSHAN_MOST_RANKS);
+        return iotide_darshan_fail(reader->region, "%" PRId64 " ranks, and the limit is %d",
+                                   job->rank_count, IOTIDE_DARSHAN_MOST_RANKS);
     const char *kept_id = iotide_job_text(job, batch_id);
     if (!kept_id || add_metadata(job, metadata) < 0 || add_command_and_mounts(job, tail) < 0)
         return iotide_fail_memory(reader->error);
     job->batch_id = kept_id;
     /* Reading on to the end checks the compressor's checksum. */
-    int more = iotide_region_has_more(reader->region);
+    int more = iotide_darshan_has_more(reader->region);
     if (more > 0 && reader->file.compression != IOTIDE_DARSHAN_PLAIN)
-        return iotide_region_fail(reader->region, "it inflates past the format's limit of %d bytes",
-                                  IOTIDE_DARSHAN_JOB_BYTES);
+        return iotide_darshan_fail(reader->region,
+                                   "it inflates past the format's limit of %d bytes",
+                                   IOTIDE_DARSHAN_JOB_BYTES);
     return more < 0 ? -1 : 0;
 }
 
@@ -135,11 +136,11 @@ static int add_name(struct iotide_darshan_reader *reader, uint64_t id, const cha
 }
 
 /* Log version 3.00 gives a length where later ones end the name with a NUL. */
-static const char *take_counted_name(struct iotide_region *region, char *name)
+static const char *take_counted_name(struct iotide_darshan_region *region, char *name)
 {
     struct iotide_cursor cursor;
-    if (iotide_region_take(region, 4, &cursor) < 0 ||
-        iotide_region_take(region, iotide_cursor_u32(&cursor), &cursor) < 0)
+    if (iotide_darshan_take(region, 4, &cursor) < 0 ||
+        iotide_darshan_take(region, iotide_cursor_u32(&cursor), &cursor) < 0)
         return NULL;
     return take_text(&cursor, cursor.size, name);
 }
@@ -147,14 +148,14 @@ static const char *take_counted_name(struct iotide_region *region, char *name)
 int iotide_darshan_read_name(void *context)
 {
     struct iotide_darshan_reader *reader = context;
-    char counted[IOTIDE_REGION_MOST + 1];
+    char counted[IOTIDE_DARSHAN_MAX_TAKE + 1];
     struct iotide_cursor cursor;
-    if (iotide_region_take(reader->region, 8, &cursor) < 0)
+    if (iotide_darshan_take(reader->region, 8, &cursor) < 0)
         return -1;
     uint64_t id = iotide_cursor_u64(&cursor);
     const char *name = strcmp(reader->origin.version, "3.00") == 0
                            ? take_counted_name(reader->region, counted)
-                           : iotide_region_take_text(reader->region);
+                           : iotide_darshan_take_text(reader->region);
     if (!name)
         return -1;
     return add_name(reader, id, name) < 0 ? iotide_fail_memory(reader->error) : 0;

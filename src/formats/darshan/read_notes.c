@@ -102,10 +102,10 @@ int iotide_darshan_add_notes(const struct iotide_darshan_reader *reader)
                                       "%" PRId64 " POSIX records mix in stream calls, and are left "
                                       "out, as Darshan's tools leave them out.",
                                       reader->obsolete_records);
-    if (reader->strange_heatmaps)
+    if (reader->skipped_heatmaps)
         result |= iotide_job_add_note(
             job, IOTIDE_NOTE_INFO, "%" PRId64 " heatmaps of no known layer or rank were skipped.",
-            reader->strange_heatmaps);
+            reader->skipped_heatmaps);
     if (opens_are_inflated(job))
         result |= iotide_job_add_note(job, IOTIDE_NOTE_INFO,
                                       "Darshan counts dup, fileno and fdopen calls as opens too.");

@@ -7,7 +7,7 @@
 #include "formats/darshan/reader.h"
 #include "model/stripes.h"
 
-struct records {
+struct record_reader {
     struct iotide_darshan_reader *reader;
     const struct iotide_darshan_module *module;
     unsigned version;
@@ -20,7 +20,7 @@ struct records {
     bool out_of_memory;
 };
 
-static int use_layout(struct records *records, bool of_summary)
+static int use_layout(struct record_reader *records, bool of_summary)
 {
     free(records->columns);
     records->columns = NULL;
@@ -41,14 +41,14 @@ static int use_layout(struct records *records, bool of_summary)
     return records->columns ? 0 : -1;
 }
 
-static void set(struct records *records, struct iotide_column *column, int64_t value)
+static void set(struct record_reader *records, struct iotide_column *column, int64_t value)
 {
     if (!column || (value && iotide_column_set(column, records->row, value) < 0))
         records->out_of_memory = true;
 }
 
 /* Neighbouring rows mostly hold the same blob, and then share it. */
-static void set_blob(struct records *records, struct iotide_column *column, const void *bytes,
+static void set_blob(struct record_reader *records, struct iotide_column *column, const void *bytes,
                      size_t size)
 {
     struct iotide_job *job = records->reader->job;
@@ -62,7 +62,7 @@ static void set_blob(struct records *records, struct iotide_column *column, cons
     set(records, cell < 0 ? NULL : column, cell);
 }
 
-static void move_buffer(struct records *records, struct iotide_buffer *buffer,
+static void move_buffer(struct record_reader *records, struct iotide_buffer *buffer,
                         struct iotide_column *column)
 {
     records->out_of_memory |= buffer->failed;
@@ -70,7 +70,7 @@ static void move_buffer(struct records *records, struct iotide_buffer *buffer,
     buffer->size = 0;
 }
 
-static int add_row(struct records *records, struct iotide_darshan_key key)
+static int add_row(struct record_reader *records, struct iotide_darshan_key key)
 {
     struct iotide_darshan_reader *reader = records->reader;
     const char *name = records->module->layer == IOTIDE_LAYER_BGQ ? "darshan-bgq-record" : "";
@@ -85,7 +85,7 @@ static int add_row(struct records *records, struct iotide_darshan_key key)
 }
 
 /* The only text field in any record is the host name of its rank. */
-static void set_host(struct records *records, struct iotide_column *column, const char *text,
+static void set_host(struct record_reader *records, struct iotide_column *column, const char *text,
                      size_t length)
 {
     struct iotide_job *job = records->reader->job;
@@ -95,8 +95,9 @@ static void set_host(struct records *records, struct iotide_column *column, cons
         job->processes.items[process].host = iotide_job_blob(job, column, records->row).bytes;
 }
 
-static int read_odd_field(struct records *records, const struct iotide_darshan_field *field,
-                          struct iotide_column *column, struct iotide_cursor *record)
+static int read_special_field(struct record_reader *records,
+                              const struct iotide_darshan_field *field,
+                              struct iotide_column *column, struct iotide_cursor *record)
 {
     struct iotide_cursor cursor = *record;
     const char *bytes = (const char *)iotide_cursor_take(record, field->size);
@@ -111,7 +112,7 @@ static int read_odd_field(struct records *records, const struct iotide_darshan_f
         break;
     case IOTIDE_DARSHAN_LETTERS:
         if (iotide_cursor_u64(&cursor) != iotide_darshan_letters(field))
-            return iotide_region_fail(records->reader->region, "its summary record is missing");
+            return iotide_darshan_fail(records->reader->region, "its summary record is missing");
         break;
     case IOTIDE_DARSHAN_BYTES:
         set_blob(records, column, bytes, field->size);
@@ -130,10 +131,10 @@ static int read_odd_field(struct records *records, const struct iotide_darshan_f
     return 0;
 }
 
-static int read_fields(struct records *records, struct iotide_darshan_key key)
+static int read_fields(struct record_reader *records, struct iotide_darshan_key key)
 {
     struct iotide_cursor record;
-    if (iotide_region_take(records->reader->region, records->layout->size, &record) < 0)
+    if (iotide_darshan_take(records->reader->region, records->layout->size, &record) < 0)
         return -1;
     if (records->obsolete_at != SIZE_MAX) {
         struct iotide_cursor obsolete = record;
@@ -149,28 +150,28 @@ static int read_fields(struct records *records, struct iotide_darshan_key key)
         const struct iotide_darshan_field *field = &records->layout->fields.items[i];
         if (field->type == IOTIDE_DARSHAN_WORD)
             set(records, records->columns[i], (int64_t)iotide_cursor_u64(&record));
-        else if (read_odd_field(records, field, records->columns[i], &record) < 0)
+        else if (read_special_field(records, field, records->columns[i], &record) < 0)
             return -1;
     }
     return 0;
 }
 
-static int check_count(struct records *records, int64_t count, const char *what)
+static int check_count(struct record_reader *records, int64_t count, const char *what)
 {
     if (count >= 0 && count <= IOTIDE_DARSHAN_MOST_ITEMS)
         return 0;
-    return iotide_region_fail(records->reader->region,
-                              "a record has %" PRId64 " %s, and the limit is %d", count, what,
-                              IOTIDE_DARSHAN_MOST_ITEMS);
+    return iotide_darshan_fail(records->reader->region,
+                               "a record has %" PRId64 " %s, and the limit is %d", count, what,
+                               IOTIDE_DARSHAN_MOST_ITEMS);
 }
 
 /* Reads `count` 64-bit words, of which the first `kept` become the blob of counter `id`. */
-static int read_list(struct records *records, int64_t count, int64_t kept,
+static int read_list(struct record_reader *records, int64_t count, int64_t kept,
                      enum iotide_counter_id id)
 {
     for (int64_t i = 0; i < count; i++) {
         struct iotide_cursor word;
-        if (iotide_region_take(records->reader->region, 8, &word) < 0)
+        if (iotide_darshan_take(records->reader->region, 8, &word) < 0)
             return -1;
         if (i < kept)
             iotide_buffer_u64(&records->words, iotide_cursor_u64(&word));
@@ -179,7 +180,7 @@ static int read_list(struct records *records, int64_t count, int64_t kept,
     return 0;
 }
 
-static int read_servers(struct records *records)
+static int read_servers(struct record_reader *records)
 {
     int64_t count =
         iotide_column_get(iotide_table_find(records->table, IOTIDE_COUNTER_SERVERS), records->row);
@@ -190,10 +191,10 @@ static int read_servers(struct records *records)
 }
 
 /* Version 1 has one run of stripes. Returns their count. */
-static int64_t read_old_stripes(struct records *records)
+static int64_t read_old_stripes(struct record_reader *records)
 {
     struct iotide_cursor cursor;
-    if (iotide_region_take(records->reader->region, 5 * 8, &cursor) < 0)
+    if (iotide_darshan_take(records->reader->region, 5 * 8, &cursor) < 0)
         return -1;
     iotide_cursor_take(&cursor, 3 * 8);
     int64_t size = (int64_t)iotide_cursor_u64(&cursor), count = (int64_t)iotide_cursor_u64(&cursor);
@@ -205,11 +206,11 @@ static int64_t read_old_stripes(struct records *records)
 }
 
 /* Returns the stripes of the components in use, which end at the first with a size of -1. */
-static int64_t read_components(struct records *records, int64_t *stored_stripes)
+static int64_t read_components(struct record_reader *records, int64_t *stored_stripes)
 {
-    struct iotide_region *region = records->reader->region;
+    struct iotide_darshan_region *region = records->reader->region;
     struct iotide_cursor cursor;
-    if (iotide_region_take(region, 2 * 8, &cursor) < 0)
+    if (iotide_darshan_take(region, 2 * 8, &cursor) < 0)
         return -1;
     int64_t count = (int64_t)iotide_cursor_u64(&cursor), stripes = 0;
     *stored_stripes = (int64_t)iotide_cursor_u64(&cursor);
@@ -217,7 +218,7 @@ static int64_t read_components(struct records *records, int64_t *stored_stripes)
         check_count(records, *stored_stripes, "stripes") < 0)
         return -1;
     for (bool in_use = true; count > 0; count--) {
-        if (iotide_region_take(region, 8 * IOTIDE_STRIPE_FIELDS + IOTIDE_POOL_NAME_BYTES, &cursor))
+        if (iotide_darshan_take(region, 8 * IOTIDE_STRIPE_FIELDS + IOTIDE_POOL_NAME_BYTES, &cursor))
             return -1;
         int64_t fields[IOTIDE_STRIPE_FIELDS];
         for (int i = 0; i < IOTIDE_STRIPE_FIELDS; i++)
@@ -226,7 +227,7 @@ static int64_t read_components(struct records *records, int64_t *stored_stripes)
         if (!in_use)
             continue;
         if (fields[IOTIDE_STRIPE_COUNT] > *stored_stripes - stripes)
-            return iotide_region_fail(region, "a record's components have more stripes than it");
+            return iotide_darshan_fail(region, "a record's components have more stripes than it");
         stripes += fields[IOTIDE_STRIPE_COUNT] > 0 ? fields[IOTIDE_STRIPE_COUNT] : 0;
         for (int i = 0; i < IOTIDE_STRIPE_FIELDS; i++)
             iotide_buffer_u64(&records->components, (uint64_t)fields[i]);
@@ -235,7 +236,7 @@ static int64_t read_components(struct records *records, int64_t *stored_stripes)
     return stripes;
 }
 
-static int read_stripes(struct records *records)
+static int read_stripes(struct record_reader *records)
 {
     int64_t stored = 0;
     int64_t kept = records->version == 1 ? (stored = read_old_stripes(records))
@@ -251,7 +252,7 @@ static int read_stripes(struct records *records)
 
 static int read_record(void *context)
 {
-    struct records *records = context;
+    struct record_reader *records = context;
     struct iotide_darshan_reader *reader = records->reader;
     struct iotide_darshan_key key;
     if (iotide_darshan_take_key(reader->region, reader->job->rank_count, &key) < 0 ||
@@ -264,10 +265,10 @@ static int read_record(void *context)
     return records->module->shape == IOTIDE_DARSHAN_STRIPES ? read_stripes(records) : 0;
 }
 
-static int read_all(struct records *records)
+static int read_all(struct record_reader *records)
 {
     struct iotide_darshan_reader *reader = records->reader;
-    int more = iotide_region_has_more(reader->region);
+    int more = iotide_darshan_has_more(reader->region);
     if (more > 0 && records->module->summary_fields) {
         if (use_layout(records, true) < 0)
             return iotide_fail_memory(reader->error);
@@ -279,7 +280,7 @@ static int read_all(struct records *records)
         return more;
     if (use_layout(records, false) < 0)
         return iotide_fail_memory(reader->error);
-    if (iotide_region_each(reader->region, read_record, records) < 0)
+    if (iotide_darshan_each(reader->region, read_record, records) < 0)
         return -1;
     return records->out_of_memory ? iotide_fail_memory(reader->error) : 0;
 }
@@ -287,10 +288,10 @@ static int read_all(struct records *records)
 int iotide_darshan_read_records(struct iotide_darshan_reader *reader, int slot)
 {
     const struct iotide_darshan_module *module = &iotide_darshan_modules[slot];
-    struct records records = {.reader = reader,
-                              .module = module,
-                              .version = reader->origin.slots[slot].version,
-                              .table = &reader->job->layers[module->layer]};
+    struct record_reader records = {.reader = reader,
+                                    .module = module,
+                                    .version = reader->origin.slots[slot].version,
+                                    .table = &reader->job->layers[module->layer]};
     int result = read_all(&records);
     free(records.columns);
     iotide_buffer_free(&records.words);

@@ -12,9 +12,9 @@
  * above this limit the trace is scanned once instead, to find the ranks that occur. */
 enum { MOST_RANKS_ON_TRUST = 1 << 16, BLOCK_OPERATIONS = 1024 };
 
-struct source {
+struct dxt_source {
     struct iotide_darshan_file file;
-    struct iotide_extent extents[IOTIDE_DARSHAN_MODULES];
+    struct iotide_darshan_extent extents[IOTIDE_DARSHAN_MODULES];
     unsigned versions[IOTIDE_DARSHAN_MODULES];
     int64_t rank_count;
     struct iotide_map process_by_rank;
@@ -23,11 +23,11 @@ struct source {
     bool described;
 };
 
-struct scan {
-    struct source *source;
+struct dxt_scan {
+    struct dxt_source *source;
     const struct iotide_darshan_module *module;
     unsigned version;
-    struct iotide_region *region;
+    struct iotide_darshan_region *region;
     struct iotide_error *error;
     iotide_trace_visitor *visit; /* NULL when describing */
     void *context;
@@ -35,20 +35,20 @@ struct scan {
     struct iotide_operation block[BLOCK_OPERATIONS];
 };
 
-static int flush(struct scan *scan)
+static int flush(struct dxt_scan *scan)
 {
     size_t count = scan->count;
     scan->count = 0;
     return count && scan->visit ? scan->visit(scan->context, scan->block, count, scan->error) : 0;
 }
 
-static int read_segments(struct scan *scan, struct iotide_operation operation, uint64_t count)
+static int read_segments(struct dxt_scan *scan, struct iotide_operation operation, uint64_t count)
 {
     bool has_thread = scan->version == scan->module->newest;
     bool has_offset = scan->module->traced != IOTIDE_LAYER_MPIIO || scan->version > 1;
     for (; count > 0; count--) {
         struct iotide_cursor segment;
-        if (iotide_region_take(scan->region, has_thread ? 40 : 32, &segment) < 0)
+        if (iotide_darshan_take(scan->region, has_thread ? 40 : 32, &segment) < 0)
             return -1;
         int64_t offset = (int64_t)iotide_cursor_u64(&segment);
         operation.offset = has_offset ? offset : IOTIDE_UNKNOWN;
@@ -57,7 +57,7 @@ static int read_segments(struct scan *scan, struct iotide_operation operation, u
         operation.end_s = iotide_cursor_f64(&segment);
         operation.thread = has_thread ? iotide_cursor_u64(&segment) : 0;
         if (!isfinite(operation.start_s) || !isfinite(operation.end_s))
-            return iotide_region_fail(scan->region, "an operation's time is not a number");
+            return iotide_darshan_fail(scan->region, "an operation's time is not a number");
         scan->block[scan->count++] = operation;
         if (scan->count == BLOCK_OPERATIONS && flush(scan) < 0)
             return -1;
@@ -66,9 +66,9 @@ static int read_segments(struct scan *scan, struct iotide_operation operation, u
 }
 
 /* Adds a row for the record, which preserves the order of records, and those with no operations. */
-static int describe_record(struct scan *scan, struct iotide_darshan_key key, const char *host)
+static int describe_record(struct dxt_scan *scan, struct iotide_darshan_key key, const char *host)
 {
-    struct source *source = scan->source;
+    struct dxt_source *source = scan->source;
     struct iotide_job *job = source->job;
     uint32_t object = iotide_job_object(job, key.id, "", IOTIDE_OBJECT_FILE);
     uint32_t process = iotide_process_of_rank(job, &source->process_by_rank, key.rank);
@@ -87,15 +87,15 @@ static int describe_record(struct scan *scan, struct iotide_darshan_key key, con
 
 static int read_record(void *context)
 {
-    struct scan *scan = context;
-    struct source *source = scan->source;
+    struct dxt_scan *scan = context;
+    struct dxt_source *source = scan->source;
     struct iotide_darshan_key key;
     struct iotide_cursor head;
     if (iotide_darshan_take_key(scan->region, source->rank_count, &key) < 0 ||
-        iotide_region_take(scan->region, 3 * 8 + IOTIDE_DARSHAN_HOST_BYTES, &head) < 0)
+        iotide_darshan_take(scan->region, 3 * 8 + IOTIDE_DARSHAN_HOST_BYTES, &head) < 0)
         return -1;
     if (key.rank < 0)
-        return iotide_region_fail(scan->region, "a record belongs to no rank");
+        return iotide_darshan_fail(scan->region, "a record belongs to no rank");
     if (!scan->visit && describe_record(scan, key, (const char *)head.bytes + 8) < 0)
         return iotide_fail_memory(scan->error);
     iotide_cursor_take(&head, 8 + IOTIDE_DARSHAN_HOST_BYTES);
@@ -107,28 +107,28 @@ static int read_record(void *context)
         .layer = (uint8_t)scan->module->traced,
         .kind = IOTIDE_KIND_WRITE};
     if (operation.object == IOTIDE_NONE || operation.process == IOTIDE_NONE)
-        return iotide_region_fail(scan->region, "record %" PRIu64 " has no name", key.id);
+        return iotide_darshan_fail(scan->region, "record %" PRIu64 " has no name", key.id);
     if (read_segments(scan, operation, writes) < 0)
         return -1;
     operation.kind = IOTIDE_KIND_READ;
     return read_segments(scan, operation, reads);
 }
 
-static int read_region(struct scan *scan, int slot)
+static int read_region(struct dxt_scan *scan, int slot)
 {
     scan->module = &iotide_darshan_modules[slot];
     scan->version = scan->source->versions[slot];
-    scan->region = iotide_region_open(&scan->source->file, scan->source->extents[slot],
-                                      scan->module->name, scan->error);
-    int result = scan->region ? iotide_region_each(scan->region, read_record, scan) : -1;
-    iotide_region_close(scan->region);
+    scan->region = iotide_darshan_open_region(&scan->source->file, scan->source->extents[slot],
+                                              scan->module->name, scan->error);
+    int result = scan->region ? iotide_darshan_each(scan->region, read_record, scan) : -1;
+    iotide_darshan_close_region(scan->region);
     return result;
 }
 
 static int scan_source(void *source, iotide_trace_visitor *visit, void *context,
                        struct iotide_error *error)
 {
-    struct scan scan = {.source = source, .error = error, .visit = visit, .context = context};
+    struct dxt_scan scan = {.source = source, .error = error, .visit = visit, .context = context};
     for (int slot = 0; slot < IOTIDE_DARSHAN_MODULES; slot++)
         if (scan.source->extents[slot].length && read_region(&scan, slot) < 0)
             return -1;
@@ -137,7 +137,7 @@ static int scan_source(void *source, iotide_trace_visitor *visit, void *context,
 
 static int describe_source(void *opaque, struct iotide_error *error)
 {
-    struct source *source = opaque;
+    struct dxt_source *source = opaque;
     bool described = source->described;
     source->described = true;
     return described ? 0 : scan_source(source, NULL, NULL, error);
@@ -145,7 +145,7 @@ static int describe_source(void *opaque, struct iotide_error *error)
 
 static void release_source(void *opaque)
 {
-    struct source *source = opaque;
+    struct dxt_source *source = opaque;
     if (source->file.fd >= 0)
         close(source->file.fd);
     iotide_map_free(&source->process_by_rank);
@@ -153,7 +153,7 @@ static void release_source(void *opaque)
     free(source);
 }
 
-static int index_job(struct source *source)
+static int index_job(struct dxt_source *source)
 {
     struct iotide_job *job = source->job;
     for (uint32_t i = 0; i < job->objects.count; i++)
@@ -168,7 +168,7 @@ static int index_job(struct source *source)
 int iotide_darshan_attach_trace(struct iotide_darshan_reader *reader)
 {
     struct iotide_job *job = reader->job;
-    struct source found = {.file = reader->file, .rank_count = job->rank_count, .job = job};
+    struct dxt_source found = {.file = reader->file, .rank_count = job->rank_count, .job = job};
     bool exists = false;
     for (int slot = 0; slot < IOTIDE_DARSHAN_MODULES; slot++) {
         if (iotide_darshan_modules[slot].shape != IOTIDE_DARSHAN_TRACE)
@@ -182,7 +182,7 @@ int iotide_darshan_attach_trace(struct iotide_darshan_reader *reader)
     if (!exists)
         return 0;
     found.file.path = iotide_job_text(job, reader->file.path);
-    struct source *source = found.file.path ? malloc(sizeof *source) : NULL;
+    struct dxt_source *source = found.file.path ? malloc(sizeof *source) : NULL;
     if (!source)
         return iotide_fail_memory(reader->error);
     *source = found;

@@ -5,25 +5,25 @@
 
 #include "formats/darshan/writer.h"
 
-int iotide_darshan_take_key(struct iotide_region *region, int64_t rank_count,
+int iotide_darshan_take_key(struct iotide_darshan_region *region, int64_t rank_count,
                             struct iotide_darshan_key *key)
 {
     struct iotide_cursor cursor;
-    if (iotide_region_take(region, 2 * 8, &cursor) < 0)
+    if (iotide_darshan_take(region, 2 * 8, &cursor) < 0)
         return -1;
     key->id = iotide_cursor_u64(&cursor);
     key->rank = (int64_t)iotide_cursor_u64(&cursor);
     if (key->rank < IOTIDE_DARSHAN_ALL_RANKS || key->rank >= rank_count)
-        return iotide_region_fail(region, "a record has rank %" PRId64 " in a job of %" PRId64,
-                                  key->rank, rank_count);
+        return iotide_darshan_fail(region, "a record has rank %" PRId64 " in a job of %" PRId64,
+                                   key->rank, rank_count);
     return 0;
 }
 
-static int enter(struct iotide_darshan_reader *reader, struct iotide_extent extent,
+static int enter(struct iotide_darshan_reader *reader, struct iotide_darshan_extent extent,
                  const char *name)
 {
-    iotide_region_close(reader->region);
-    reader->region = iotide_region_open(&reader->file, extent, name, reader->error);
+    iotide_darshan_close_region(reader->region);
+    reader->region = iotide_darshan_open_region(&reader->file, extent, name, reader->error);
     return reader->region ? 0 : -1;
 }
 
@@ -38,7 +38,7 @@ static int read_module(struct iotide_darshan_reader *reader, int slot)
     if (enter(reader, reader->extents[slot], module->name) < 0)
         return -1;
     return module->shape == IOTIDE_DARSHAN_HEATMAP
-               ? iotide_region_each(reader->region, iotide_darshan_read_heatmap, reader)
+               ? iotide_darshan_each(reader->region, iotide_darshan_read_heatmap, reader)
                : iotide_darshan_read_records(reader, slot);
 }
 
@@ -47,7 +47,7 @@ static int read_log(struct iotide_darshan_reader *reader, const struct iotide_in
     if (iotide_darshan_read_header(reader, input) < 0 ||
         enter(reader, reader->job_extent, "job") < 0 || iotide_darshan_read_job(reader) < 0 ||
         enter(reader, reader->name_extent, "name") < 0 ||
-        iotide_region_each(reader->region, iotide_darshan_read_name, reader) < 0)
+        iotide_darshan_each(reader->region, iotide_darshan_read_name, reader) < 0)
         return -1;
     for (int slot = 0; slot < IOTIDE_DARSHAN_MODULES; slot++)
         if (read_module(reader, slot) < 0)
@@ -64,7 +64,7 @@ static int read_darshan(const struct iotide_input *input, struct iotide_job *job
     struct iotide_darshan_reader reader = {
         .file = {.path = input->path, .fd = input->fd}, .job = job, .error = error};
     int result = read_log(&reader, input);
-    iotide_region_close(reader.region);
+    iotide_darshan_close_region(reader.region);
     iotide_map_free(&reader.process_by_rank);
     iotide_map_free(&reader.layer_by_heatmap_id);
     return result;

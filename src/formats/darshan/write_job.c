@@ -74,10 +74,10 @@ static void put_times(struct iotide_darshan_writer *writer)
     int64_t length_ns = view->end_ns - view->start_ns;
     if (!view->end_ns) {
         length_ns = llround(fmin(last_timestamp(view->job), BILLION) * BILLION);
-        iotide_darshan_tell(writer, "the job's end is unknown, so its last call stands for it");
+        iotide_darshan_warn(writer, "the job's end is unknown, so its last call stands for it");
     }
     if (!view->start_ns)
-        iotide_darshan_tell(writer, "the job's date is unknown, so it is put in 1970");
+        iotide_darshan_warn(writer, "the job's date is unknown, so it is put in 1970");
     int64_t start_ns = view->start_ns ? view->start_ns : BILLION;
     put_time(&writer->pending, start_ns);
     put_time(&writer->pending, length_ns < INT64_MAX - start_ns ? start_ns + length_ns : start_ns);
@@ -97,7 +97,7 @@ static void put_pair(struct iotide_darshan_writer *writer, size_t start, const c
     key = as_utf8(writer, key);
     value = as_utf8(writer, value);
     if (buffer->size - start + strlen(key) + strlen(value) + 2 >= IOTIDE_DARSHAN_METADATA_BYTES) {
-        iotide_darshan_tell(writer, "the metadata '%.64s' does not fit in 1 KiB", key);
+        iotide_darshan_warn(writer, "the metadata '%.64s' does not fit in 1 KiB", key);
         return;
     }
     put_without(buffer, key, strlen(key), "=\n");
@@ -173,7 +173,7 @@ static size_t put_command(struct iotide_darshan_writer *writer, size_t room)
     size = fitting(command, room - strlen(CUT_MARK));
     put_without(&writer->pending, command, size, "\n");
     iotide_buffer_add(&writer->pending, CUT_MARK, strlen(CUT_MARK));
-    iotide_darshan_tell(writer, "the command line is cut to %zu bytes", size);
+    iotide_darshan_warn(writer, "the command line is cut to %zu bytes", size);
     return 0;
 }
 
@@ -206,7 +206,7 @@ static void put_tail(struct iotide_darshan_writer *writer, uint8_t *states)
         iotide_buffer_add(buffer, NO_MOUNT, strlen(NO_MOUNT));
     iotide_buffer_u8(buffer, 0);
     if (lost)
-        iotide_darshan_tell(writer, "%zu mounts are left out, for blanks or for lack of room",
+        iotide_darshan_warn(writer, "%zu mounts are left out, for blanks or for lack of room",
                             lost);
 }
 
@@ -245,7 +245,7 @@ void iotide_darshan_put_names(struct iotide_darshan_writer *writer)
         cut += strlen(name) > MOST_NAME_BYTES;
     }
     if (cut)
-        iotide_darshan_tell(writer, "%zu names are cut to %d bytes", cut, MOST_NAME_BYTES);
+        iotide_darshan_warn(writer, "%zu names are cut to %d bytes", cut, MOST_NAME_BYTES);
     bool is_named[IOTIDE_LAYER_COUNT] = {false};
     for (size_t i = 0; i < job->timelines.count; i++) {
         enum iotide_layer layer = job->timelines.items[i].layer;
@@ -253,7 +253,7 @@ void iotide_darshan_put_names(struct iotide_darshan_writer *writer)
         if (name && !is_named[layer])
             put_name(writer, iotide_object_id(name, IOTIDE_OBJECT_FILE), name, "");
         else if (!is_named[layer])
-            iotide_darshan_tell(writer, "%s timelines are left out", iotide_layer_name(layer));
+            iotide_darshan_warn(writer, "%s timelines are left out", iotide_layer_name(layer));
         is_named[layer] = true;
     }
 }

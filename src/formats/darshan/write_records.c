@@ -5,7 +5,7 @@
 #include "formats/darshan/writer.h"
 #include "model/stripes.h"
 
-struct records {
+struct record_writer {
     struct iotide_darshan_writer *writer;
     const struct iotide_darshan_module *module;
     const struct iotide_table *table;
@@ -13,7 +13,7 @@ struct records {
     struct iotide_darshan_cells *cells; /* one a field */
 };
 
-static void put_field(const struct records *records, size_t index, size_t row)
+static void put_field(const struct record_writer *records, size_t index, size_t row)
 {
     struct iotide_darshan_writer *writer = records->writer;
     const struct iotide_darshan_field *field = &records->layout->fields.items[index];
@@ -30,7 +30,7 @@ static void put_field(const struct records *records, size_t index, size_t row)
     }
 }
 
-static int put_servers(const struct records *records, size_t row)
+static int put_servers(const struct record_writer *records, size_t row)
 {
     struct iotide_darshan_writer *writer = records->writer;
     int64_t count =
@@ -44,7 +44,7 @@ static int put_servers(const struct records *records, size_t row)
     return 0;
 }
 
-static void put_stripes(const struct records *records, size_t row)
+static void put_stripes(const struct record_writer *records, size_t row)
 {
     struct iotide_darshan_writer *writer = records->writer;
     struct iotide_stripes stripes = iotide_stripes_of(writer->view.job, records->table, row);
@@ -59,7 +59,7 @@ static void put_stripes(const struct records *records, size_t row)
     iotide_darshan_put_padded(writer, osts, 8 * stripes.ost_count, 8 * stripes.ost_count);
 }
 
-static int put_row(const struct records *records, size_t row)
+static int put_row(const struct record_writer *records, size_t row)
 {
     const struct iotide_job *job = records->writer->view.job;
     iotide_darshan_put_key(records->writer,
@@ -72,7 +72,7 @@ static int put_row(const struct records *records, size_t row)
     return records->module->shape == IOTIDE_DARSHAN_SERVERS ? put_servers(records, row) : 0;
 }
 
-static bool has_field(const struct records *records, const char *name)
+static bool has_field(const struct record_writer *records, const char *name)
 {
     for (size_t i = 0; i < records->layout->fields.count; i++)
         if (strcmp(records->layout->fields.items[i].name, name) == 0)
@@ -82,7 +82,7 @@ static bool has_field(const struct records *records, const char *name)
 
 /* Warns of the counters that the module has no field for. A family is named once, and a counter
  * that is 0 in every row is not named. */
-static void tell_of_other_counters(const struct records *records)
+static void warn_of_other_counters(const struct record_writer *records)
 {
     char list[768] = "";
     size_t size = 0;
@@ -95,11 +95,11 @@ static void tell_of_other_counters(const struct records *records)
             size += (size_t)snprintf(list + size, sizeof list - size, size ? ", %s" : "%s", name);
     }
     if (size)
-        iotide_darshan_tell(records->writer, "these %s counters are left out: %s",
+        iotide_darshan_warn(records->writer, "these %s counters are left out: %s",
                             records->module->name, list);
 }
 
-static int use_layout(struct records *records, bool of_summary)
+static int use_layout(struct record_writer *records, bool of_summary)
 {
     records->layout = iotide_darshan_layout(records->module, records->module->newest, of_summary);
     if (!records->layout ||
@@ -113,7 +113,7 @@ static int use_layout(struct records *records, bool of_summary)
 }
 
 /* Puts the first summary row, or all the other rows. Returns how many. */
-static int64_t put_rows(struct records records, bool of_summary)
+static int64_t put_rows(struct record_writer records, bool of_summary)
 {
     const struct iotide_column *is_summary =
         iotide_table_find(records.table, IOTIDE_COUNTER_IS_SUMMARY);
@@ -123,7 +123,7 @@ static int64_t put_rows(struct records records, bool of_summary)
             !(of_summary && count))
             count = put_row(&records, row) < 0 ? -1 : count + 1;
     if (count > 0 && !records.module->summary_fields)
-        tell_of_other_counters(&records);
+        warn_of_other_counters(&records);
     free(records.cells);
     return count;
 }
@@ -131,12 +131,12 @@ static int64_t put_rows(struct records records, bool of_summary)
 int iotide_darshan_put_records(struct iotide_darshan_writer *writer,
                                const struct iotide_darshan_module *module)
 {
-    struct records records = {writer, module, .table = writer->view.tables[module->layer]};
+    struct record_writer records = {writer, module, .table = writer->view.tables[module->layer]};
     if (!records.table->row_count)
         return 0;
     int64_t summaries = module->summary_fields ? put_rows(records, true) : 1;
     if (summaries == 0)
-        iotide_darshan_tell(writer, "the %s layer lacks its summary row, and is left out",
+        iotide_darshan_warn(writer, "the %s layer lacks its summary row, and is left out",
                             module->name);
     return summaries < 0 || (summaries > 0 && put_rows(records, false) < 0) ? -1 : 0;
 }

@@ -12,13 +12,13 @@
 /* Higher levels take several times as long over a trace, to save a few per cent. */
 enum { CHUNK_BYTES = 64 * 1024, ZLIB_LEVEL = 3 };
 
-struct contents {
-    struct iotide_extent names, modules[IOTIDE_DARSHAN_SLOTS];
+struct darshan_contents {
+    struct iotide_darshan_extent names, modules[IOTIDE_DARSHAN_SLOTS];
     unsigned versions[IOTIDE_DARSHAN_SLOTS];
     uint64_t partial;
 };
 
-void iotide_darshan_tell(const struct iotide_darshan_writer *writer, const char *format, ...)
+void iotide_darshan_warn(const struct iotide_darshan_writer *writer, const char *format, ...)
 {
     char sentence[1024];
     va_list arguments;
@@ -51,12 +51,12 @@ void iotide_darshan_drain(struct iotide_darshan_writer *writer)
 }
 
 /* An empty region takes no bytes. */
-static struct iotide_extent end_region(struct iotide_darshan_writer *writer, uint64_t start)
+static struct iotide_darshan_extent end_region(struct iotide_darshan_writer *writer, uint64_t start)
 {
     if (writer->pending.size || writer->zlib.total_in)
         compress_pending(writer, Z_FINISH);
     deflateReset(&writer->zlib);
-    return (struct iotide_extent){start, writer->offset - start};
+    return (struct iotide_darshan_extent){start, writer->offset - start};
 }
 
 void iotide_darshan_put_key(struct iotide_darshan_writer *writer, uint64_t id, uint32_t process)
@@ -93,7 +93,7 @@ static int put_heatmaps(struct iotide_darshan_writer *writer)
 {
     bool rebin = iotide_heatmaps_need_rebinning(&writer->view);
     if (rebin)
-        iotide_darshan_tell(writer,
+        iotide_darshan_warn(writer,
                             "timelines become heatmaps of at most 200 bins, 0.1 s or wider");
     return iotide_heatmaps_visit(&writer->view, rebin, put_heatmap, writer, writer->error);
 }
@@ -126,7 +126,7 @@ static int put_trace(struct iotide_darshan_writer *writer, struct iotide_dxt *dx
         has_threads = has_threads || record->last_thread;
     }
     if (has_threads)
-        iotide_darshan_tell(writer, "the %s trace loses its thread ids", iotide_layer_name(layer));
+        iotide_darshan_warn(writer, "the %s trace loses its thread ids", iotide_layer_name(layer));
     return 0;
 }
 
@@ -146,7 +146,7 @@ static int put_module(struct iotide_darshan_writer *writer, struct iotide_dxt *d
 }
 
 static int put_regions(struct iotide_darshan_writer *writer, struct iotide_dxt *dxt,
-                       struct contents *contents)
+                       struct darshan_contents *contents)
 {
     uint64_t start = writer->offset;
     iotide_darshan_put_job(writer);
@@ -158,7 +158,7 @@ static int put_regions(struct iotide_darshan_writer *writer, struct iotide_dxt *
         start = writer->offset;
         if (put_module(writer, dxt, module) < 0)
             return -1;
-        struct iotide_extent extent = end_region(writer, start);
+        struct iotide_darshan_extent extent = end_region(writer, start);
         contents->partial |= (uint64_t)iotide_darshan_is_partial(&writer->view, slot) << slot;
         if (!extent.length)
             continue;
@@ -170,7 +170,7 @@ static int put_regions(struct iotide_darshan_writer *writer, struct iotide_dxt *
     return 0;
 }
 
-static int put_header(struct iotide_darshan_writer *writer, const struct contents *contents)
+static int put_header(struct iotide_darshan_writer *writer, const struct darshan_contents *contents)
 {
     struct iotide_buffer *header = &writer->pending;
     iotide_darshan_put_padded(writer, "3.41", strlen("3.41"), 8);
@@ -178,7 +178,7 @@ static int put_header(struct iotide_darshan_writer *writer, const struct content
     iotide_buffer_u64(header, IOTIDE_DARSHAN_ZLIB);
     iotide_buffer_u64(header, contents->partial);
     for (int slot = -1; slot < IOTIDE_DARSHAN_SLOTS; slot++) {
-        struct iotide_extent extent = slot < 0 ? contents->names : contents->modules[slot];
+        struct iotide_darshan_extent extent = slot < 0 ? contents->names : contents->modules[slot];
         iotide_buffer_u64(header, extent.offset);
         iotide_buffer_u64(header, extent.length);
     }
@@ -193,35 +193,36 @@ static int put_header(struct iotide_darshan_writer *writer, const struct content
     return 0;
 }
 
-static void tell_of_job(const struct iotide_darshan_writer *writer, const struct iotide_dxt *dxt)
+static void warn_of_omissions(const struct iotide_darshan_writer *writer,
+                              const struct iotide_dxt *dxt)
 {
     const struct iotide_darshan_view *view = &writer->view;
     const struct iotide_job *job = view->job;
     if (job->processes.count && job->processes.items[0].pid >= 0)
-        iotide_darshan_tell(writer, "processes lose their pids, commands, endings and busy times");
+        iotide_darshan_warn(writer, "processes lose their pids, commands, endings and busy times");
     if (job->regions.paths.count)
-        iotide_darshan_tell(writer, "code regions are left out");
+        iotide_darshan_warn(writer, "code regions are left out");
     if (view->shares_ranks)
-        iotide_darshan_tell(writer, "processes that share a rank are added up");
+        iotide_darshan_warn(writer, "processes that share a rank are added up");
     if (view->has_extra_rank)
-        iotide_darshan_tell(writer, "processes that have no rank become rank %" PRId64,
+        iotide_darshan_warn(writer, "processes that have no rank become rank %" PRId64,
                             view->rank_count - 1);
     if (dxt->left_out)
-        iotide_darshan_tell(writer,
+        iotide_darshan_warn(writer,
                             "%" PRIu64 " traced operations are left out: DXT holds only successful "
                             "POSIX and MPI-IO reads and writes",
                             dxt->left_out);
     for (int layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
         if (job->layers[layer].row_count && !iotide_darshan_module_for(layer))
-            iotide_darshan_tell(writer, "the %s layer is left out", iotide_layer_name(layer));
+            iotide_darshan_warn(writer, "the %s layer is left out", iotide_layer_name(layer));
     for (size_t i = 0; !view->has_origin && i < job->notes.count; i++)
-        iotide_darshan_tell(writer, "there is no place for this note: %s",
+        iotide_darshan_warn(writer, "there is no place for this note: %s",
                             job->notes.items[i].text);
 }
 
 static int put_log(struct iotide_darshan_writer *writer, struct iotide_dxt *dxt)
 {
-    struct contents contents = {0};
+    struct darshan_contents contents = {0};
     if (writer->view.rank_count > IOTIDE_DARSHAN_MOST_RANKS)
         return iotide_fail(writer->error, "%s: the job has %" PRId64 " ranks, and the limit is %d",
                            writer->output->path, writer->view.rank_count,
@@ -232,7 +233,7 @@ static int put_log(struct iotide_darshan_writer *writer, struct iotide_dxt *dxt)
     writer->offset = IOTIDE_DARSHAN_HEADER_BYTES;
     if (put_regions(writer, dxt, &contents) < 0)
         return -1;
-    tell_of_job(writer, dxt);
+    warn_of_omissions(writer, dxt);
     return put_header(writer, &contents);
 }
 

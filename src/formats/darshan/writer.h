@@ -30,7 +30,7 @@ void iotide_darshan_drain(struct iotide_darshan_writer *writer);
 void iotide_darshan_put_padded(struct iotide_darshan_writer *writer, const void *bytes,
                                size_t given, size_t size);
 IOTIDE_PRINTF(2, 3)
-void iotide_darshan_tell(const struct iotide_darshan_writer *writer, const char *format, ...);
+void iotide_darshan_warn(const struct iotide_darshan_writer *writer, const char *format, ...);
 
 /* Each of these adds a region's bytes. */
 void iotide_darshan_put_job(struct iotide_darshan_writer *writer);

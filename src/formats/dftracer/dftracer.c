@@ -13,7 +13,7 @@
 
 enum { SHORT_TEXT = 64, MOST_RANKS = 1 << 24 };
 
-struct event {
+struct dftracer_event {
     long double start, duration, result, count, item_size, offset; /* NaN if absent */
     int64_t pid, thread;
     char name[SHORT_TEXT], category[SHORT_TEXT], phase[8];
@@ -21,16 +21,16 @@ struct event {
     char text[PATH_MAX]; /* a file's name, or whatever a definition names */
 };
 
-struct trace {
+struct dftracer_parser {
     struct iotide_document document;
-    struct event event;
+    struct dftracer_event event;
     double seconds_per_unit; /* 0 until the trace says */
     struct iotide_arena arena;
     IOTIDE_ARRAY(const char *) names;
     struct iotide_map name_by_hash;
 };
 
-static void begin_event(struct event *event)
+static void begin_event(struct dftracer_event *event)
 {
     event->start = event->duration = event->result = NAN;
     event->count = event->item_size = event->offset = NAN;
@@ -45,7 +45,8 @@ static long double number_of(const struct iotide_token *token)
     return iotide_token_number(token, &number) ? number : NAN;
 }
 
-static void take_member(struct event *event, const char *key, const struct iotide_token *token)
+static void take_member(struct dftracer_event *event, const char *key,
+                        const struct iotide_token *token)
 {
     if (strcmp(key, "name") == 0)
         iotide_token_copy(token, event->name, sizeof event->name);
@@ -63,7 +64,8 @@ static void take_member(struct event *event, const char *key, const struct iotid
         event->duration = number_of(token);
 }
 
-static void take_argument(struct event *event, const char *key, const struct iotide_token *token)
+static void take_argument(struct dftracer_event *event, const char *key,
+                          const struct iotide_token *token)
 {
     if (strcmp(key, "ret") == 0)
         event->result = number_of(token);
@@ -91,15 +93,15 @@ static uint64_t key_of(char kind, const char *hash)
     return iotide_hash_bytes(hash, strlen(hash)) + (uint64_t)kind;
 }
 
-static const char *name_of(const struct trace *trace, char kind, const char *hash)
+static const char *name_of(const struct dftracer_parser *trace, char kind, const char *hash)
 {
     uint32_t index = iotide_map_get(&trace->name_by_hash, key_of(kind, hash));
     return index == IOTIDE_NONE ? hash : trace->names.items[index];
 }
 
-static int define_name(struct trace *trace, struct iotide_error *error)
+static int define_name(struct dftracer_parser *trace, struct iotide_error *error)
 {
-    const struct event *event = &trace->event;
+    const struct dftracer_event *event = &trace->event;
     uint32_t index = (uint32_t)trace->names.count;
     const char **name = iotide_push(&trace->names);
     if (!name || !(*name = iotide_arena_text(&trace->arena, event->text, strlen(event->text))) ||
@@ -108,14 +110,14 @@ static int define_name(struct trace *trace, struct iotide_error *error)
     return 0;
 }
 
-static uint32_t process_of(struct trace *trace)
+static uint32_t process_of(struct dftracer_parser *trace)
 {
-    const struct event *event = &trace->event;
+    const struct dftracer_event *event = &trace->event;
     return iotide_sink_process(trace->document.parser.sink, IOTIDE_UNKNOWN, event->pid,
                                *event->host ? event->host : name_of(trace, 'H', event->host_hash));
 }
 
-static int define_rank(struct trace *trace, struct iotide_error *error)
+static int define_rank(struct dftracer_parser *trace, struct iotide_error *error)
 {
     uint32_t process = process_of(trace);
     if (process == IOTIDE_NONE)
@@ -127,7 +129,7 @@ static int define_rank(struct trace *trace, struct iotide_error *error)
     return 0;
 }
 
-static void set_amount(const struct event *event, struct iotide_sink *sink,
+static void set_amount(const struct dftracer_event *event, struct iotide_sink *sink,
                        struct iotide_transfer *transfer)
 {
     long double items = isnan(event->result) ? event->count : event->result;
@@ -145,9 +147,9 @@ static void set_amount(const struct event *event, struct iotide_sink *sink,
                      "records sizes with DFTRACER_INC_METADATA=1.");
 }
 
-static int add_call(struct trace *trace, struct iotide_error *error)
+static int add_call(struct dftracer_parser *trace, struct iotide_error *error)
 {
-    const struct event *event = &trace->event;
+    const struct dftracer_event *event = &trace->event;
     struct iotide_parser *parser = &trace->document.parser;
     struct iotide_sink *sink = parser->sink;
     struct iotide_transfer transfer = {.failed = event->result < 0};
@@ -173,9 +175,9 @@ static int add_call(struct trace *trace, struct iotide_error *error)
     return iotide_parser_add(parser, &transfer, error);
 }
 
-static int end_event(struct trace *trace, struct iotide_error *error)
+static int end_event(struct dftracer_parser *trace, struct iotide_error *error)
 {
-    const struct event *event = &trace->event;
+    const struct dftracer_event *event = &trace->event;
     if (strcasecmp(event->category, "POSIX") == 0 || strcasecmp(event->category, "STDIO") == 0) {
         if (!*event->phase || strcmp(event->phase, "X") == 0 || strtod(event->phase, NULL) == 1)
             return add_call(trace, error);
@@ -195,7 +197,7 @@ static int end_event(struct trace *trace, struct iotide_error *error)
 static int take(struct iotide_document *document, const struct iotide_token *token,
                 struct iotide_error *error)
 {
-    struct trace *trace = (struct trace *)document;
+    struct dftracer_parser *trace = (struct dftracer_parser *)document;
     /* Events stand alone, or in {"traceEvents": [...]} once they were merged for a viewer. */
     bool wrapped = document->depth > 1 && strcmp(document->levels[1].key, "traceevents") == 0;
     unsigned outside = wrapped ? 2 : 0, depth = document->depth - outside;
@@ -216,14 +218,15 @@ static int take(struct iotide_document *document, const struct iotide_token *tok
 
 static void release(struct iotide_document *document)
 {
-    struct trace *trace = (struct trace *)document;
+    struct dftracer_parser *trace = (struct dftracer_parser *)document;
     iotide_arena_free(&trace->arena);
     iotide_map_free(&trace->name_by_hash);
     free(trace->names.items);
 }
 
 static const struct iotide_dialect DIALECT = {.take = take, .release = release};
-static const struct iotide_parser_type PARSER = IOTIDE_JSON_PARSER(struct trace, &DIALECT);
+static const struct iotide_parser_type PARSER =
+    IOTIDE_JSON_PARSER(struct dftracer_parser, &DIALECT);
 
 static bool recognises(const struct iotide_input *input)
 {

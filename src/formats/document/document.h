@@ -55,12 +55,12 @@ struct iotide_dialect {
 };
 
 /* clang-format off */
-#define IOTIDE_JSON_PARSER(state, meaning, ...)                                             \
-    {.size = sizeof(state), .dialect = (meaning), .start = iotide_json_input_start,         \
+#define IOTIDE_JSON_PARSER(state, callbacks, ...)                                             \
+    {.size = sizeof(state), .dialect = (callbacks), .start = iotide_json_input_start,         \
      .bytes = iotide_json_input_bytes, .finish = iotide_document_finish,                    \
      .release = iotide_json_input_release, __VA_ARGS__}
-#define IOTIDE_MSGPACK_PARSER(state, meaning, ...)                                          \
-    {.size = sizeof(state), .dialect = (meaning), .bytes = iotide_msgpack_input_bytes,      \
+#define IOTIDE_MSGPACK_PARSER(state, callbacks, ...)                                          \
+    {.size = sizeof(state), .dialect = (callbacks), .bytes = iotide_msgpack_input_bytes,      \
      .finish = iotide_document_finish, .release = iotide_document_release, __VA_ARGS__}
 /* clang-format on */
 

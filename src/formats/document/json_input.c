@@ -17,31 +17,31 @@
 
 enum { PIECE_SIZE = 16384, LONGEST_WORD = 16 };
 
-struct filter {
+struct json_filter {
     bool in_text, escaped, in_number, in_comment;
-    bool after_slash, after_comma; /* held back until what follows shows their meaning */
+    bool after_slash, after_comma; /* held back until the next character decides */
     unsigned depth;
     size_t token_size, word_size;
     char word[LONGEST_WORD]; /* a minus sign and letters, held back until they end */
 };
 
-struct syntax {
+struct json_syntax {
     yajl_handle handle;
-    struct filter filter;
+    struct json_filter filter;
     struct iotide_error *error;
     uint64_t value_line;
-    bool value_a_line; /* JSON Lines: a value that spans lines was cut off */
+    bool value_per_line; /* JSON Lines: a value that spans lines was cut off */
     bool skipping_line;
 };
 
 static int push(void *context, struct iotide_token token)
 {
     struct iotide_document *document = context;
-    struct syntax *syntax = document->syntax;
+    struct json_syntax *syntax = document->syntax;
     if (document->depth == 0)
         syntax->value_line = document->parser.line;
     if (document->depth == 1 && token.kind == IOTIDE_TOKEN_END)
-        syntax->value_a_line = syntax->value_line == document->parser.line;
+        syntax->value_per_line = syntax->value_line == document->parser.line;
     return iotide_document_push(document, &token, syntax->error) == 0;
 }
 
@@ -93,10 +93,10 @@ static int restart(struct iotide_document *document, struct iotide_error *error)
     static const yajl_callbacks CALLBACKS = {on_null,   on_boolean, NULL,      NULL,
                                              on_number, on_text,    on_object, on_key,
                                              on_end,    on_array,   on_end};
-    struct syntax *syntax = document->syntax;
+    struct json_syntax *syntax = document->syntax;
     if (syntax->handle)
         yajl_free(syntax->handle);
-    syntax->filter = (struct filter){0};
+    syntax->filter = (struct json_filter){0};
     if (!(syntax->handle = yajl_alloc(&CALLBACKS, NULL, document)))
         return iotide_fail_memory(error);
     yajl_config(syntax->handle, yajl_allow_multiple_values, 1);
@@ -108,20 +108,20 @@ int iotide_json_input_start(struct iotide_parser *parser, struct iotide_error *e
 {
     struct iotide_document *document = (struct iotide_document *)parser;
     parser->line = 1;
-    document->syntax = calloc(1, sizeof(struct syntax));
+    document->syntax = calloc(1, sizeof(struct json_syntax));
     return document->syntax ? restart(document, error) : iotide_fail_memory(error);
 }
 
 void iotide_json_input_release(struct iotide_parser *parser)
 {
-    struct syntax *syntax = ((struct iotide_document *)parser)->syntax;
+    struct json_syntax *syntax = ((struct iotide_document *)parser)->syntax;
     if (syntax && syntax->handle)
         yajl_free(syntax->handle);
     free(syntax);
     iotide_document_release(parser);
 }
 
-static char *release_word(struct filter *filter, char *out)
+static char *release_word(struct json_filter *filter, char *out)
 {
     filter->word[filter->word_size] = '\0';
     const char *letters = filter->word + (*filter->word == '-');
@@ -132,7 +132,7 @@ static char *release_word(struct filter *filter, char *out)
 }
 
 /* Turns comments into spaces, and holds a comma back until an item follows it. */
-static char filter_marks(struct filter *filter, char c, char **out)
+static char filter_marks(struct json_filter *filter, char c, char **out)
 {
     if (filter->after_slash && c != '/')
         *(*out)++ = '/';
@@ -148,7 +148,7 @@ static char filter_marks(struct filter *filter, char c, char **out)
 }
 
 /* Returns the end of what was written for the character. */
-static char *filter_outside_text(struct filter *filter, char c, char *out)
+static char *filter_outside_text(struct json_filter *filter, char c, char *out)
 {
     c = filter_marks(filter, c, &out);
     bool is_letter = (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
@@ -171,7 +171,8 @@ static char *filter_outside_text(struct filter *filter, char c, char *out)
     return out;
 }
 
-static size_t filter_piece(struct filter *filter, const char *bytes, size_t size, char *filtered)
+static size_t filter_piece(struct json_filter *filter, const char *bytes, size_t size,
+                           char *filtered)
 {
     char *out = filtered;
     for (const char *at = bytes; at < bytes + size; at++) {
@@ -191,7 +192,7 @@ static size_t filter_piece(struct filter *filter, const char *bytes, size_t size
 
 static int explain(struct iotide_document *document, yajl_status status, struct iotide_error *error)
 {
-    struct syntax *syntax = document->syntax;
+    struct json_syntax *syntax = document->syntax;
     if (status != yajl_status_error)
         return status == yajl_status_ok ? 0 : -1;
     unsigned char *message = yajl_get_error(syntax->handle, 0, NULL, 0);
@@ -207,7 +208,7 @@ static int explain(struct iotide_document *document, yajl_status status, struct 
 static int parse_piece(struct iotide_document *document, const char *bytes, size_t size,
                        struct iotide_error *error)
 {
-    struct syntax *syntax = document->syntax;
+    struct json_syntax *syntax = document->syntax;
     char filtered[3 * PIECE_SIZE]; /* a comma gains a space, and "nan" a letter */
     size_t filtered_size = filter_piece(&syntax->filter, bytes, size, filtered);
     if (syntax->filter.token_size > IOTIDE_LONGEST_TOKEN)
@@ -217,7 +218,7 @@ static int parse_piece(struct iotide_document *document, const char *bytes, size
     yajl_status status = yajl_parse(syntax->handle, (unsigned char *)filtered, filtered_size);
     if (explain(document, status, error) < 0)
         return -1;
-    if (document->parser.complain && (syntax->value_a_line || document->is_line_by_line) &&
+    if (document->parser.complain && (syntax->value_per_line || document->is_line_by_line) &&
         bytes[size - 1] == '\n' && (document->depth > 0 || syntax->filter.in_text))
         return iotide_parser_fail(&document->parser, error, "is cut short");
     return 0;
@@ -227,7 +228,7 @@ int iotide_json_input_bytes(struct iotide_parser *parser, const char *bytes, siz
                             struct iotide_error *error)
 {
     struct iotide_document *document = (struct iotide_document *)parser;
-    struct syntax *syntax = document->syntax;
+    struct json_syntax *syntax = document->syntax;
     for (size_t length; size > 0; bytes += length, size -= length) {
         length = size < PIECE_SIZE ? size : PIECE_SIZE;
         const char *line_end = memchr(bytes, '\n', length);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <msgpack.h>
 
-enum outcome { FAILED = -1, TAKEN, NEEDS_MORE };
+enum token_outcome { FAILED = -1, TAKEN, NEEDS_MORE };
 
 static bool is_container(uint8_t code)
 {
@@ -19,8 +19,8 @@ static bool expects_key(const struct iotide_document *document)
     return level->is_object && level->tokens_left % 2 == 0;
 }
 
-static enum outcome open_container(struct iotide_document *document, const uint8_t *bytes,
-                                   size_t size, size_t *used, struct iotide_error *error)
+static enum token_outcome open_container(struct iotide_document *document, const uint8_t *bytes,
+                                         size_t size, size_t *used, struct iotide_error *error)
 {
     uint8_t code = bytes[0];
     bool is_map = code < 0x90 || code >= 0xde;
@@ -60,8 +60,8 @@ static struct iotide_token token_of(const msgpack_object *object)
     return token;
 }
 
-static enum outcome take_scalar(struct iotide_document *document, const uint8_t *bytes, size_t size,
-                                size_t *used, struct iotide_error *error)
+static enum token_outcome take_scalar(struct iotide_document *document, const uint8_t *bytes,
+                                      size_t size, size_t *used, struct iotide_error *error)
 {
     msgpack_unpacked unpacked;
     msgpack_unpacked_init(&unpacked);
@@ -79,12 +79,13 @@ static enum outcome take_scalar(struct iotide_document *document, const uint8_t 
     return iotide_document_push(document, &token, error);
 }
 
-static enum outcome take_token(struct iotide_document *document, const uint8_t *bytes, size_t size,
-                               size_t *used, struct iotide_error *error)
+static enum token_outcome take_token(struct iotide_document *document, const uint8_t *bytes,
+                                     size_t size, size_t *used, struct iotide_error *error)
 {
     static const struct iotide_token END = {.kind = IOTIDE_TOKEN_END};
-    enum outcome outcome = is_container(*bytes) ? open_container(document, bytes, size, used, error)
-                                                : take_scalar(document, bytes, size, used, error);
+    enum token_outcome outcome = is_container(*bytes)
+                                     ? open_container(document, bytes, size, used, error)
+                                     : take_scalar(document, bytes, size, used, error);
     while (outcome == TAKEN && document->depth > 0 &&
            document->levels[document->depth].tokens_left == 0)
         outcome = iotide_document_push(document, &END, error);
@@ -100,7 +101,7 @@ int iotide_msgpack_input_bytes(struct iotide_parser *parser, const char *bytes, 
     if (pending->failed)
         return iotide_fail_memory(error);
     size_t at = 0;
-    enum outcome outcome = TAKEN;
+    enum token_outcome outcome = TAKEN;
     while (at < pending->size && outcome == TAKEN) {
         size_t used = 0;
         outcome = take_token(document, pending->bytes + at, pending->size - at, &used, error);

@@ -9,7 +9,7 @@
 #define CUSTOM_KEYS \
     "_sync\"|_async|\"b_rank_avr\"|\"t_rank_|_overlap|\"bandwidth\"|\"b\"|\"t\"|\"ts\"|\"te\""
 
-struct keyed {
+struct keyed_parser {
     struct iotide_document document;
     struct iotide_section outer, inner; /* the second is within a mode */
     bool in_mode, saw_arrays;
@@ -17,7 +17,7 @@ struct keyed {
 };
 
 /* The section to which the current key belongs, or NULL. */
-static struct iotide_section *current_section(struct keyed *keyed)
+static struct iotide_section *current_section(struct keyed_parser *keyed)
 {
     const struct iotide_document *document = &keyed->document;
     unsigned depth = document->depth, own_depth = 1 + keyed->in_mode;
@@ -27,7 +27,7 @@ static struct iotide_section *current_section(struct keyed *keyed)
     return NULL;
 }
 
-static int take_end(struct keyed *keyed, struct iotide_error *error)
+static int take_end(struct keyed_parser *keyed, struct iotide_error *error)
 {
     struct iotide_document *document = &keyed->document;
     if (keyed->array) {
@@ -45,7 +45,7 @@ static int take_end(struct keyed *keyed, struct iotide_error *error)
 static int take(struct iotide_document *document, const struct iotide_token *token,
                 struct iotide_error *error)
 {
-    struct keyed *keyed = (struct keyed *)document;
+    struct keyed_parser *keyed = (struct keyed_parser *)document;
     if (token->kind == IOTIDE_TOKEN_END)
         return take_end(keyed, error);
     if (keyed->array)
@@ -71,7 +71,7 @@ static int take(struct iotide_document *document, const struct iotide_token *tok
 
 static void forget(struct iotide_document *document)
 {
-    struct keyed *keyed = (struct keyed *)document;
+    struct keyed_parser *keyed = (struct keyed_parser *)document;
     iotide_section_clear(&keyed->outer);
     iotide_section_clear(&keyed->inner);
     keyed->array = NULL;
@@ -80,7 +80,7 @@ static void forget(struct iotide_document *document)
 
 static int finish(struct iotide_document *document, struct iotide_error *error)
 {
-    if (((struct keyed *)document)->saw_arrays)
+    if (((struct keyed_parser *)document)->saw_arrays)
         return 0;
     return iotide_fail(error,
                        "%s: has no arrays of times and rates, such as t_rank_s and b_rank_avr, or "
@@ -89,8 +89,9 @@ static int finish(struct iotide_document *document, struct iotide_error *error)
 }
 
 static const struct iotide_dialect DIALECT = {take, forget, finish, forget};
-static const struct iotide_parser_type JSON = IOTIDE_JSON_PARSER(struct keyed, &DIALECT);
-static const struct iotide_parser_type MSGPACK = IOTIDE_MSGPACK_PARSER(struct keyed, &DIALECT);
+static const struct iotide_parser_type JSON = IOTIDE_JSON_PARSER(struct keyed_parser, &DIALECT);
+static const struct iotide_parser_type MSGPACK =
+    IOTIDE_MSGPACK_PARSER(struct keyed_parser, &DIALECT);
 
 static bool is_tmio_json(const struct iotide_input *input)
 {

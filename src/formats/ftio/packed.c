@@ -14,14 +14,14 @@ static const char *const GEKKOFS_KEYS[] = {"flush_t",  "hostname",      "pid",
                                            "io_type",  "start_t_micro", "end_t_micro",
                                            "req_size", "total_iops",    "total_bytes"};
 
-struct packed {
+struct packed_parser {
     struct iotide_document document;
     struct iotide_section section;
     struct iotide_section_array *array; /* GekkoFS */
     bool wanted;                        /* TMIO */
 };
 
-static void start_mode(struct packed *packed, const struct iotide_token *token)
+static void start_mode(struct packed_parser *packed, const struct iotide_token *token)
 {
     char mode[32];
     enum iotide_calls calls = packed->document.parser.sink->options->calls;
@@ -34,16 +34,16 @@ static void start_mode(struct packed *packed, const struct iotide_token *token)
     iotide_section_open(&packed->section, "req_size", false);
 }
 
-static int take_phase_value(struct packed *packed, const struct iotide_token *token,
+static int take_phase_value(struct packed_parser *packed, const struct iotide_token *token,
                             struct iotide_error *error)
 {
     struct iotide_parser *parser = &packed->document.parser;
-    uint64_t place = packed->document.levels[3].index;
+    uint64_t position = packed->document.levels[3].index;
     bool required = parser->sink->options->calls == IOTIDE_CALLS_ASYNC_REQUIRED;
-    enum iotide_array_role role = place == PHASE_BYTES   ? IOTIDE_ARRAY_SIZE
-                                  : place == PHASE_START ? IOTIDE_ARRAY_START
-                                                         : IOTIDE_ARRAY_END;
-    if (role == IOTIDE_ARRAY_END && place != (required ? PHASE_REQUIRED_END : PHASE_END))
+    enum iotide_array_role role = position == PHASE_BYTES   ? IOTIDE_ARRAY_SIZE
+                                  : position == PHASE_START ? IOTIDE_ARRAY_START
+                                                            : IOTIDE_ARRAY_END;
+    if (role == IOTIDE_ARRAY_END && position != (required ? PHASE_REQUIRED_END : PHASE_END))
         return 0;
     return iotide_section_append(&packed->section.arrays[role], parser, token, error);
 }
@@ -51,8 +51,8 @@ static int take_phase_value(struct packed *packed, const struct iotide_token *to
 static int take_tmio(struct iotide_document *document, const struct iotide_token *token,
                      struct iotide_error *error)
 {
-    struct packed *packed = (struct packed *)document;
-    uint64_t place = document->levels[1].index;
+    struct packed_parser *packed = (struct packed_parser *)document;
+    uint64_t position = document->levels[1].index;
     if (document->depth == 0) {
         packed->wanted = false;
         if (token->kind == IOTIDE_TOKEN_END)
@@ -61,34 +61,34 @@ static int take_tmio(struct iotide_document *document, const struct iotide_token
                    ? 0
                    : iotide_parser_fail(&document->parser, error, "is not one of TMIO's arrays");
     }
-    if (document->depth == 1 && place == TMIO_NAME)
+    if (document->depth == 1 && position == TMIO_NAME)
         start_mode(packed, token);
     if (!packed->wanted || token->kind == IOTIDE_TOKEN_END)
         return 0;
-    if (document->depth == 1 && place == TMIO_ALL_RANKS)
+    if (document->depth == 1 && position == TMIO_ALL_RANKS)
         packed->section.all_ranks = iotide_token_count(token);
-    else if (document->depth == 1 && place < TMIO_PHASES && TMIO_KEYS[place])
-        iotide_section_set(&packed->section, TMIO_KEYS[place], token);
-    return document->depth == 3 && place == TMIO_PHASES ? take_phase_value(packed, token, error)
-                                                        : 0;
+    else if (document->depth == 1 && position < TMIO_PHASES && TMIO_KEYS[position])
+        iotide_section_set(&packed->section, TMIO_KEYS[position], token);
+    return document->depth == 3 && position == TMIO_PHASES ? take_phase_value(packed, token, error)
+                                                           : 0;
 }
 
 static int take_gekkofs(struct iotide_document *document, const struct iotide_token *token,
                         struct iotide_error *error)
 {
-    struct packed *packed = (struct packed *)document;
+    struct packed_parser *packed = (struct packed_parser *)document;
     if (document->depth > 0)
         return iotide_section_append(packed->array, &document->parser, token, error);
     if (token->kind == IOTIDE_TOKEN_END)
         return 0;
-    size_t place = document->levels[0].index % IOTIDE_COUNT_OF(GEKKOFS_KEYS);
-    const char *key = GEKKOFS_KEYS[place];
+    size_t position = document->levels[0].index % IOTIDE_COUNT_OF(GEKKOFS_KEYS);
+    const char *key = GEKKOFS_KEYS[position];
     packed->array = iotide_section_open(&packed->section, key, false);
     if (token->kind == IOTIDE_TOKEN_OBJECT ||
         (token->kind == IOTIDE_TOKEN_ARRAY) != !!packed->array)
         return iotide_parser_fail(&document->parser, error, "is not GekkoFS's %s", key);
     iotide_section_set(&packed->section, key, token);
-    if (place + 1 < IOTIDE_COUNT_OF(GEKKOFS_KEYS))
+    if (position + 1 < IOTIDE_COUNT_OF(GEKKOFS_KEYS))
         return 0;
     return iotide_section_flush(&packed->section, &document->parser, error);
 }
@@ -104,15 +104,16 @@ static int finish_gekkofs(struct iotide_document *document, struct iotide_error 
 
 static void forget(struct iotide_document *document)
 {
-    iotide_section_clear(&((struct packed *)document)->section);
+    iotide_section_clear(&((struct packed_parser *)document)->section);
     document->levels[0].index = 0;
 }
 
 static const struct iotide_dialect TMIO = {take_tmio, forget, NULL, forget};
 static const struct iotide_dialect GEKKOFS = {take_gekkofs, forget, finish_gekkofs, forget};
-static const struct iotide_parser_type TMIO_PARSER = IOTIDE_MSGPACK_PARSER(struct packed, &TMIO);
+static const struct iotide_parser_type TMIO_PARSER =
+    IOTIDE_MSGPACK_PARSER(struct packed_parser, &TMIO);
 static const struct iotide_parser_type GEKKOFS_PARSER =
-    IOTIDE_MSGPACK_PARSER(struct packed, &GEKKOFS);
+    IOTIDE_MSGPACK_PARSER(struct packed_parser, &GEKKOFS);
 
 /* An array of fourteen that begins with a mode's name. */
 static bool is_tmio(const struct iotide_input *input)
@@ -123,7 +124,7 @@ static bool is_tmio(const struct iotide_input *input)
 }
 
 /* The size of the non-negative msgpack integer that begins with this byte, or 0 if none does. */
-static size_t whole_number_size(uint8_t code)
+static size_t uint_size(uint8_t code)
 {
     return code < 0x80 ? 1 : code >= 0xcc && code <= 0xd3 ? 1 + (1u << (code & 3)) : 0;
 }
@@ -132,11 +133,11 @@ static size_t whole_number_size(uint8_t code)
  * past the `head` array. */
 static bool is_gekkofs(const struct iotide_input *input)
 {
-    const uint8_t *at = input->head + whole_number_size(*input->head);
+    const uint8_t *at = input->head + uint_size(*input->head);
     if (at == input->head || ((*at & 0xe0) != 0xa0 && *at != 0xd9))
         return false;
     at += *at == 0xd9 ? 2 + at[1] : 1 + (*at & 0x1f);
-    at += whole_number_size(*at);
+    at += uint_size(*at);
     return at + 2 <= input->head + input->head_size && *at == 0xa1 &&
            (at[1] == 'w' || at[1] == 'r');
 }

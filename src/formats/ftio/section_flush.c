@@ -5,18 +5,17 @@
 
 #include "base/fixed_text.h"
 #include "formats/ftio/section.h"
-#include "formats/stream/number.h"
 
 enum { MOST_RANKS = 1 << 24 };
 
 /* How a section's arrays make intervals. */
-struct plan {
+struct section_plan {
     const struct iotide_section_array *starts, *ends, *amounts; /* with no ends, a step function */
     bool amounts_are_rates;
     double seconds_per_unit, bytes_per_unit;
     uint64_t count;
-    uint64_t phases_a_rank; /* if all ranks have as many */
-    bool ranks_step_back;   /* else: time steps back exactly where each rank begins */
+    uint64_t phases_per_rank; /* if all ranks have as many */
+    bool ranks_step_back;     /* else: time steps back exactly where each rank begins */
     struct iotide_transfer transfer;
 };
 
@@ -32,28 +31,28 @@ static int read_next(struct iotide_spill_reader *reader, double *value, struct i
     return next ? 0 : -1;
 }
 
-struct survey {
+struct array_stats {
     double largest;
     uint64_t steps_back;
 };
 
-static int survey_array(const struct iotide_section_array *array, struct survey *survey,
-                        struct iotide_error *error)
+static int scan_array(const struct iotide_section_array *array, struct array_stats *stats,
+                      struct iotide_error *error)
 {
     struct iotide_spill_reader reader = {.spill = &array->values};
-    *survey = (struct survey){0};
+    *stats = (struct array_stats){0};
     double value, previous = -INFINITY;
     for (uint64_t left = length_of(array); left > 0; left--, previous = value) {
         if (read_next(&reader, &value, error) < 0)
             return -1;
-        survey->steps_back += value < previous;
-        survey->largest = isfinite(value) && value > survey->largest ? value : survey->largest;
+        stats->steps_back += value < previous;
+        stats->largest = isfinite(value) && value > stats->largest ? value : stats->largest;
     }
     return 0;
 }
 
 static int choose_arrays(const struct iotide_section *section, const struct iotide_parser *parser,
-                         struct plan *plan, struct iotide_error *error)
+                         struct section_plan *plan, struct iotide_error *error)
 {
     const struct iotide_section_array *arrays = section->arrays;
     if (length_of(&arrays[IOTIDE_ARRAY_STEP_RATE]) > 0 && *arrays[IOTIDE_ARRAY_STEP_TIME].name) {
@@ -85,7 +84,7 @@ static int choose_arrays(const struct iotide_section *section, const struct ioti
 }
 
 static int choose_units(const struct iotide_section *section, struct iotide_sink *sink,
-                        struct plan *plan, struct iotide_error *error)
+                        struct section_plan *plan, struct iotide_error *error)
 {
     const double megabyte = 1e6;
     const struct iotide_load_options *options = sink->options;
@@ -96,8 +95,8 @@ static int choose_units(const struct iotide_section *section, struct iotide_sink
         return 0;
     /* Early versions of TMIO wrote rates in MB/s without saying so. No rank moves a million MB a
      * second, so a rate that large must be in bytes. */
-    struct survey rates;
-    if (survey_array(plan->amounts, &rates, error) < 0)
+    struct array_stats rates;
+    if (scan_array(plan->amounts, &rates, error) < 0)
         return -1;
     if (rates.largest >= megabyte)
         return 0;
@@ -111,7 +110,7 @@ static int choose_units(const struct iotide_section *section, struct iotide_sink
 /* TMIO lists phases rank after rank without naming the ranks, so they can be inferred only when
  * every rank took part. */
 static int choose_ranks(const struct iotide_section *section, struct iotide_sink *sink,
-                        struct plan *plan, struct iotide_error *error)
+                        struct section_plan *plan, struct iotide_error *error)
 {
     struct iotide_job *job = sink->job;
     int64_t ranks = section->all_ranks > section->ranks ? section->all_ranks : section->ranks;
@@ -124,11 +123,11 @@ static int choose_ranks(const struct iotide_section *section, struct iotide_sink
         return 0;
     if (plan->count % (uint64_t)ranks == 0 &&
         plan->count / (uint64_t)ranks == (uint64_t)section->most_phases_of_a_rank)
-        plan->phases_a_rank = plan->count / (uint64_t)ranks;
-    struct survey starts;
-    if (survey_array(plan->starts, &starts, error) < 0)
+        plan->phases_per_rank = plan->count / (uint64_t)ranks;
+    struct array_stats starts;
+    if (scan_array(plan->starts, &starts, error) < 0)
         return -1;
-    plan->ranks_step_back = !plan->phases_a_rank && starts.steps_back + 1 == (uint64_t)ranks;
+    plan->ranks_step_back = !plan->phases_per_rank && starts.steps_back + 1 == (uint64_t)ranks;
     return 0;
 }
 
@@ -148,7 +147,7 @@ static enum iotide_kind kind_of(const struct iotide_section *section,
     return iotide_sink_direction(parser->sink, ftio_reads ? IOTIDE_KIND_READ : IOTIDE_KIND_WRITE);
 }
 
-static int add_intervals(struct plan *plan, struct iotide_parser *parser,
+static int add_intervals(struct section_plan *plan, struct iotide_parser *parser,
                          struct iotide_error *error)
 {
     struct iotide_spill_reader starts = {.spill = &plan->starts->values};
@@ -164,8 +163,8 @@ static int add_intervals(struct plan *plan, struct iotide_parser *parser,
         if (read_next(&starts, &start, error) < 0 || read_next(&amounts, &amount, error) < 0 ||
             ((plan->ends || i + 1 < plan->count) && read_next(&ends, &end, error) < 0))
             return -1;
-        rank = plan->phases_a_rank ? i / plan->phases_a_rank : rank + (start < previous);
-        if (plan->phases_a_rank || plan->ranks_step_back)
+        rank = plan->phases_per_rank ? i / plan->phases_per_rank : rank + (start < previous);
+        if (plan->phases_per_rank || plan->ranks_step_back)
             transfer->process =
                 iotide_sink_process(parser->sink, (int64_t)rank, IOTIDE_UNKNOWN, "");
         transfer->start_s = start / per_second;
@@ -183,8 +182,8 @@ static int flush(const struct iotide_section *section, struct iotide_parser *par
                  struct iotide_error *error)
 {
     struct iotide_sink *sink = parser->sink;
-    struct plan plan = {.transfer.layer =
-                            section->is_tmio ? IOTIDE_LAYER_MPIIO : IOTIDE_LAYER_POSIX};
+    struct section_plan plan = {.transfer.layer =
+                                    section->is_tmio ? IOTIDE_LAYER_MPIIO : IOTIDE_LAYER_POSIX};
     struct iotide_transfer *transfer = &plan.transfer;
     if (choose_arrays(section, parser, &plan, error) < 0)
         return -1;
@@ -205,7 +204,7 @@ static int flush(const struct iotide_section *section, struct iotide_parser *par
     transfer->is_call = plan.ends && (section->is_tmio ? section->phases == section->operations
                                                        : !plan.amounts_are_rates);
     transfer->object = iotide_sink_object(sink, "");
-    if (!plan.phases_a_rank && !plan.ranks_step_back)
+    if (!plan.phases_per_rank && !plan.ranks_step_back)
         transfer->process = iotide_sink_process(
             sink, IOTIDE_UNKNOWN, section->pid > 0 ? section->pid : IOTIDE_UNKNOWN, section->host);
     return add_intervals(&plan, parser, error);

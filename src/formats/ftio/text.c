@@ -5,7 +5,7 @@
 
 enum { LONGEST_LINE = 256 << 20 };
 
-struct text {
+struct ftio_text_parser {
     struct iotide_parser parser;
     struct iotide_section section;
     struct iotide_section_array *array; /* its list is not closed yet */
@@ -20,7 +20,7 @@ static struct iotide_token token_between(const char *start, const char *end)
     return (struct iotide_token){IOTIDE_TOKEN_TEXT, 0, start, (size_t)(end - start)};
 }
 
-static int read_list(struct text *text, const char *at, struct iotide_error *error)
+static int read_list(struct ftio_text_parser *text, const char *at, struct iotide_error *error)
 {
     for (;; at++) {
         const char *end = at + strcspn(at, ",]");
@@ -47,7 +47,7 @@ static bool has_array(const struct iotide_section *section, const char *key)
 static int read_line(struct iotide_parser *parser, char *line, size_t length,
                      struct iotide_error *error)
 {
-    struct text *text = (struct text *)parser;
+    struct ftio_text_parser *text = (struct ftio_text_parser *)parser;
     if (text->array)
         return read_list(text, line, error);
     const char *colon = strchr(line, ':');
@@ -72,7 +72,7 @@ static int read_line(struct iotide_parser *parser, char *line, size_t length,
 
 static int finish(struct iotide_parser *parser, struct iotide_error *error)
 {
-    struct text *text = (struct text *)parser;
+    struct ftio_text_parser *text = (struct ftio_text_parser *)parser;
     if (text->array)
         return iotide_parser_fail(parser, error, "the list %s is never closed", text->array->name);
     return iotide_section_flush(&text->section, parser, error);
@@ -80,7 +80,7 @@ static int finish(struct iotide_parser *parser, struct iotide_error *error)
 
 static void release(struct iotide_parser *parser)
 {
-    iotide_section_clear(&((struct text *)parser)->section);
+    iotide_section_clear(&((struct ftio_text_parser *)parser)->section);
 }
 
 static bool recognises(const struct iotide_input *input)
@@ -88,7 +88,7 @@ static bool recognises(const struct iotide_input *input)
     return iotide_head_mentions(input, "_t_micro:|_t_micro :|put_mib:|put_mib :|req_size:");
 }
 
-static const struct iotide_parser_type PARSER = {.size = sizeof(struct text),
+static const struct iotide_parser_type PARSER = {.size = sizeof(struct ftio_text_parser),
                                                  .line = read_line,
                                                  .longest_line = LONGEST_LINE,
                                                  .yields_at_end = true,

@@ -156,18 +156,18 @@ int iotide_log_take_block(struct iotide_log_reader *reader, struct iotide_log_se
         return -1;
     struct iotide_cursor cursor = iotide_cursor_over(reader->packed.bytes, reader->packed.size);
     uint32_t stored_size = iotide_cursor_u32(&cursor), size = iotide_cursor_u32(&cursor);
-    uint64_t whole = (uint64_t)IOTIDE_LOG_BLOCK_HEAD_SIZE + stored_size;
-    if (stored_size > size || size > IOTIDE_LOG_MOST_BLOCK_BYTES || whole > rest->end - offset)
+    uint64_t total_size = (uint64_t)IOTIDE_LOG_BLOCK_HEAD_SIZE + stored_size;
+    if (stored_size > size || size > IOTIDE_LOG_MOST_BLOCK_BYTES || total_size > rest->end - offset)
         return iotide_log_refuse(reader, rest->name, "a block has an impossible size");
-    if (fetch(reader, offset, whole) < 0)
+    if (fetch(reader, offset, total_size) < 0)
         return -1;
     cursor.bytes = reader->packed.bytes;
-    cursor.size = whole;
+    cursor.size = total_size;
     const uint8_t *stored = iotide_cursor_take(&cursor, stored_size);
     size_t covered = cursor.at;
     if (!stored || !checksum_holds(iotide_cursor_u32(&cursor), offset, cursor.bytes, covered))
         return iotide_log_refuse(reader, rest->name, "wrong checksum");
-    rest->offset += whole;
+    rest->offset += total_size;
     return inflate_block(reader, rest->name, stored, stored_size, size, block);
 }
 

@@ -6,7 +6,7 @@
  */
 #include "formats/log/sections.h"
 
-enum tag { TAG_PARTIAL, TAG_ROWS, TAG_COUNTER, TAG_PAGE };
+enum table_item_tag { TAG_PARTIAL, TAG_ROWS, TAG_COUNTER, TAG_PAGE };
 enum { MOST_COUNTERS = 4096 };
 
 struct table_reader {

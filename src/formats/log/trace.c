@@ -18,7 +18,7 @@ enum {
     MOST_STREAM_BYTES = IOTIDE_TRACE_GROUP * IOTIDE_TRACE_MOST_BYTES,
 };
 
-struct packer {
+struct trace_packer {
     struct iotide_log_writer *writer;
     struct iotide_trace_history history;
     size_t count;
@@ -33,7 +33,7 @@ struct numbering {
     size_t count;
 };
 
-struct source {
+struct log_trace_source {
     const struct iotide_job *job;
     const char *path;
     int fd;
@@ -41,8 +41,8 @@ struct source {
     struct numbering layers, kinds;
 };
 
-struct unpacker {
-    const struct source *source;
+struct trace_unpacker {
+    const struct log_trace_source *source;
     struct iotide_log_reader reader;
     iotide_trace_visitor *visit;
     void *context;
@@ -51,7 +51,7 @@ struct unpacker {
     struct iotide_operation block[VISIT_BLOCK];
 };
 
-static void next_group(struct packer *packer)
+static void next_group(struct trace_packer *packer)
 {
     for (size_t i = 0; i < IOTIDE_STREAM_COUNT; i++) {
         struct iotide_buffer stream = {.bytes = packer->streams[i]};
@@ -68,7 +68,7 @@ static void next_group(struct packer *packer)
 static int pack(void *context, const struct iotide_operation *block, size_t count,
                 struct iotide_error *error)
 {
-    struct packer *packer = context;
+    struct trace_packer *packer = context;
     (void)error; /* the writer reports to the same error */
     for (size_t i = 0; i < count; i++) {
         iotide_trace_encode(&packer->history, &block[i], packer->ends);
@@ -82,7 +82,7 @@ void iotide_log_write_trace(struct iotide_log_writer *writer, const struct iotid
 {
     if (!iotide_trace_exists(&job->trace) || writer->failed)
         return;
-    struct packer *packer = calloc(1, sizeof *packer);
+    struct trace_packer *packer = calloc(1, sizeof *packer);
     if (!packer) {
         writer->failed = iotide_fail_memory(writer->error);
         return;
@@ -102,7 +102,8 @@ void iotide_log_write_trace(struct iotide_log_writer *writer, const struct iotid
     iotide_log_end_section(writer, KIND_NAMES);
 }
 
-static const char *fault_of(const struct source *source, const struct iotide_operation *operation,
+static const char *fault_of(const struct log_trace_source *source,
+                            const struct iotide_operation *operation,
                             const struct iotide_cursor *streams)
 {
     for (size_t i = 0; i < IOTIDE_STREAM_COUNT; i++)
@@ -116,9 +117,9 @@ static const char *fault_of(const struct source *source, const struct iotide_ope
     return NULL;
 }
 
-static int visit_group(struct unpacker *unpacker, struct iotide_cursor *streams)
+static int visit_group(struct trace_unpacker *unpacker, struct iotide_cursor *streams)
 {
-    const struct source *source = unpacker->source;
+    const struct log_trace_source *source = unpacker->source;
     memset(&unpacker->history, 0, sizeof unpacker->history);
     while (iotide_cursor_left(&streams[IOTIDE_STREAM_FIELDS])) {
         size_t count = 0;
@@ -140,7 +141,7 @@ static int visit_group(struct unpacker *unpacker, struct iotide_cursor *streams)
     return 0;
 }
 
-static int unpack_group(struct unpacker *unpacker, struct iotide_log_section *rest)
+static int unpack_group(struct trace_unpacker *unpacker, struct iotide_log_section *rest)
 {
     struct iotide_cursor cursors[IOTIDE_STREAM_COUNT];
     unpacker->reader.allowance = IOTIDE_LOG_FREE_INFLATION;
@@ -157,8 +158,8 @@ static int unpack_group(struct unpacker *unpacker, struct iotide_log_section *re
 static int scan(void *opaque, iotide_trace_visitor *visit, void *context,
                 struct iotide_error *error)
 {
-    const struct source *source = opaque;
-    struct unpacker *unpacker = calloc(1, sizeof *unpacker);
+    const struct log_trace_source *source = opaque;
+    struct trace_unpacker *unpacker = calloc(1, sizeof *unpacker);
     if (!unpacker)
         return iotide_fail_memory(error);
     unpacker->source = source;
@@ -178,7 +179,7 @@ static int scan(void *opaque, iotide_trace_visitor *visit, void *context,
 
 static void release(void *opaque)
 {
-    close(((struct source *)opaque)->fd);
+    close(((struct log_trace_source *)opaque)->fd);
 }
 
 static const char *number_next(struct numbering *numbering, unsigned ours)
@@ -204,7 +205,7 @@ int iotide_log_attach_trace(struct iotide_log_reader *reader, struct iotide_job 
     const struct iotide_log_section *section = iotide_log_find(reader, IOTIDE_LOG_TRACE);
     if (!section)
         return 0;
-    struct source *source = iotide_arena_alloc(&job->arena, sizeof *source);
+    struct log_trace_source *source = iotide_arena_alloc(&job->arena, sizeof *source);
     if (!source || !(source->path = iotide_job_text(job, reader->path)))
         return iotide_fail_memory(reader->error);
     source->job = job;

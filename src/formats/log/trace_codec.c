@@ -28,7 +28,7 @@ static double seconds_of(uint64_t ns)
     return (double)(int64_t)ns / 1e9;
 }
 
-static bool is_whole_ns(double seconds, uint64_t *ns)
+static bool is_exact_ns(double seconds, uint64_t *ns)
 {
     if (!(fabs(seconds) < 9e9))
         return false;
@@ -142,7 +142,7 @@ void iotide_trace_encode(struct iotide_trace_history *history,
     unsigned flags = flags_of(operation, &history->last);
     if ((uint64_t)operation->offset != *next_offset)
         flags |= OTHER_OFFSET;
-    if (!is_whole_ns(operation->start_s, &start_ns) || !is_whole_ns(operation->end_s, &end_ns))
+    if (!is_exact_ns(operation->start_s, &start_ns) || !is_exact_ns(operation->end_s, &end_ns))
         flags |= RAW_TIMES;
     uint8_t *out = put_fields(streams[IOTIDE_STREAM_FIELDS], flags, operation, &history->last);
     if (flags & OTHER_OFFSET)

@@ -12,21 +12,21 @@
 
 enum { LONGEST_LINE = 64 << 20, MOST_WAITING = 64 << 20 };
 
-struct field {
+struct pattern_field {
     pcre2_code *code;
     struct iotide_buffer values; /* each followed by a NUL */
     size_t taken, line_start;    /* places in `values` */
 };
 
-struct matcher {
+struct pattern_parser {
     struct iotide_parser parser;
-    struct field fields[IOTIDE_FIELD_COUNT];
+    struct pattern_field fields[IOTIDE_FIELD_COUNT];
     pcre2_match_data *match;
     struct iotide_row_reader rows;
-    bool has_whole_lines;
+    bool has_complete_rows;
 };
 
-static int compile(struct field *field, enum iotide_field which, const char *pattern,
+static int compile(struct pattern_field *field, enum iotide_field which, const char *pattern,
                    struct iotide_error *error)
 {
     int code;
@@ -45,7 +45,7 @@ static int compile(struct field *field, enum iotide_field which, const char *pat
 
 static int start(struct iotide_parser *parser, struct iotide_error *error)
 {
-    struct matcher *matcher = (struct matcher *)parser;
+    struct pattern_parser *matcher = (struct pattern_parser *)parser;
     for (enum iotide_field field = 0; field < IOTIDE_FIELD_COUNT; field++) {
         const char *pattern = parser->sink->options->patterns[field];
         matcher->rows.has[field] = pattern != NULL;
@@ -61,7 +61,8 @@ static int start(struct iotide_parser *parser, struct iotide_error *error)
     return 0;
 }
 
-static void add_values(struct field *field, const char *at, const char *end, bool may_be_list)
+static void add_values(struct pattern_field *field, const char *at, const char *end,
+                       bool may_be_list)
 {
     for (const char *stop; at < end; at = stop + 1) {
         while (at < end && (*at == ' ' || *at == '['))
@@ -76,10 +77,10 @@ static void add_values(struct field *field, const char *at, const char *end, boo
     }
 }
 
-static int find_values(struct matcher *matcher, enum iotide_field which, const char *line,
+static int find_values(struct pattern_parser *matcher, enum iotide_field which, const char *line,
                        size_t length, struct iotide_error *error)
 {
-    struct field *field = &matcher->fields[which];
+    struct pattern_field *field = &matcher->fields[which];
     const PCRE2_SIZE *places = pcre2_get_ovector_pointer(matcher->match);
     field->line_start = field->values.size;
     for (size_t from = 0; from<length; from = places[1]> from ? places[1] : from + 1) {
@@ -110,23 +111,23 @@ static int find_values(struct matcher *matcher, enum iotide_field which, const c
 }
 
 /* The first field that has an unused value if `waiting`, or that has none if not. */
-static enum iotide_field first_field(const struct matcher *matcher, bool waiting)
+static enum iotide_field first_field(const struct pattern_parser *matcher, bool waiting)
 {
     enum iotide_field which = 0;
     for (; which < IOTIDE_FIELD_COUNT; which++) {
-        const struct field *field = &matcher->fields[which];
+        const struct pattern_field *field = &matcher->fields[which];
         if (field->code && (field->taken < field->values.size) == waiting)
             break;
     }
     return which;
 }
 
-static int add_rows(struct matcher *matcher, struct iotide_error *error)
+static int add_rows(struct pattern_parser *matcher, struct iotide_error *error)
 {
     while (first_field(matcher, false) == IOTIDE_FIELD_COUNT) {
         const char *cells[IOTIDE_FIELD_COUNT] = {0};
         for (enum iotide_field which = 0; which < IOTIDE_FIELD_COUNT; which++) {
-            struct field *field = &matcher->fields[which];
+            struct pattern_field *field = &matcher->fields[which];
             if (field->code) {
                 cells[which] = (const char *)field->values.bytes + field->taken;
                 field->taken += strlen(cells[which]) + 1;
@@ -141,30 +142,30 @@ static int add_rows(struct matcher *matcher, struct iotide_error *error)
 static int read_line(struct iotide_parser *parser, char *line, size_t length,
                      struct iotide_error *error)
 {
-    struct matcher *matcher = (struct matcher *)parser;
-    bool is_whole = true;
+    struct pattern_parser *matcher = (struct pattern_parser *)parser;
+    bool is_complete = true;
     for (enum iotide_field which = 0; which < IOTIDE_FIELD_COUNT; which++) {
-        struct field *field = &matcher->fields[which];
-        if (matcher->has_whole_lines || field->taken == field->values.size)
+        struct pattern_field *field = &matcher->fields[which];
+        if (matcher->has_complete_rows || field->taken == field->values.size)
             field->taken = field->values.size = 0;
         if (field->code && find_values(matcher, which, line, length, error) < 0)
             return -1;
-        is_whole &= !field->code || field->values.size > field->line_start;
+        is_complete &= !field->code || field->values.size > field->line_start;
     }
-    matcher->has_whole_lines |= is_whole;
-    for (enum iotide_field which = 0; is_whole && which < IOTIDE_FIELD_COUNT; which++)
+    matcher->has_complete_rows |= is_complete;
+    for (enum iotide_field which = 0; is_complete && which < IOTIDE_FIELD_COUNT; which++)
         matcher->fields[which].taken = matcher->fields[which].line_start;
     return add_rows(matcher, error);
 }
 
 static int finish(struct iotide_parser *parser, struct iotide_error *error)
 {
-    struct matcher *matcher = (struct matcher *)parser;
+    struct pattern_parser *matcher = (struct pattern_parser *)parser;
     enum iotide_field extra = first_field(matcher, true), lacking = first_field(matcher, false);
     if (matcher->rows.row_count == 0 && lacking < IOTIDE_FIELD_COUNT)
         return iotide_fail(error, "%s: nothing matches the pattern for %s", parser->path,
                            iotide_field_name(lacking));
-    if (!matcher->has_whole_lines && extra < IOTIDE_FIELD_COUNT && lacking < IOTIDE_FIELD_COUNT)
+    if (!matcher->has_complete_rows && extra < IOTIDE_FIELD_COUNT && lacking < IOTIDE_FIELD_COUNT)
         return iotide_fail(error, "%s: the pattern for %s finds more values than that for %s",
                            parser->path, iotide_field_name(extra), iotide_field_name(lacking));
     return iotide_rows_finish(&matcher->rows, error);
@@ -172,7 +173,7 @@ static int finish(struct iotide_parser *parser, struct iotide_error *error)
 
 static void release(struct iotide_parser *parser)
 {
-    struct matcher *matcher = (struct matcher *)parser;
+    struct pattern_parser *matcher = (struct pattern_parser *)parser;
     for (enum iotide_field which = 0; which < IOTIDE_FIELD_COUNT; which++) {
         pcre2_code_free(matcher->fields[which].code);
         iotide_buffer_free(&matcher->fields[which].values);
@@ -181,7 +182,7 @@ static void release(struct iotide_parser *parser)
     iotide_rows_free(&matcher->rows);
 }
 
-static const struct iotide_parser_type PARSER = {.size = sizeof(struct matcher),
+static const struct iotide_parser_type PARSER = {.size = sizeof(struct pattern_parser),
                                                  .start = start,
                                                  .line = read_line,
                                                  .longest_line = LONGEST_LINE,

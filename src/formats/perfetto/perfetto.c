@@ -13,9 +13,9 @@
 #include "base/printer.h"
 #include "formats/format.h"
 
-enum { MOST_LANES = 256 };
+enum { MAX_OVERLAP = 256 };
 
-struct events {
+struct perfetto_writer {
     const struct iotide_job *job;
     char **quoted_names; /* of objects and then of regions, made when first needed */
     struct iotide_map tracks;
@@ -40,7 +40,7 @@ static char *quoted(const char *text)
     return bytes;
 }
 
-static int print_name(struct events *events, const char *what, size_t pid, size_t tid,
+static int print_name(struct perfetto_writer *events, const char *what, size_t pid, size_t tid,
                       const char *name)
 {
     char *text = quoted(name);
@@ -55,7 +55,7 @@ static int print_name(struct events *events, const char *what, size_t pid, size_
     return 0;
 }
 
-static int print_process(struct events *events, size_t index)
+static int print_process(struct perfetto_writer *events, size_t index)
 {
     const struct iotide_process *process = &events->job->processes.items[index];
     char rank[32] = "", pid[32] = "", name[256];
@@ -69,17 +69,17 @@ static int print_process(struct events *events, size_t index)
 }
 
 /* Tracks are numbered after the processes, so that no tid equals a pid. */
-static uint32_t number_of(const struct events *events, uint32_t index)
+static uint32_t number_of(const struct perfetto_writer *events, uint32_t index)
 {
     return (uint32_t)events->job->processes.count + index + 1;
 }
 
 /* Finds or adds a track, and returns its index. IOTIDE_NONE if memory ran out. */
-static uint32_t track_in_lane(struct events *events, const struct iotide_operation *operation,
-                              unsigned lane)
+static uint32_t track_at_depth(struct perfetto_writer *events,
+                               const struct iotide_operation *operation, unsigned depth)
 {
     uint64_t key =
-        iotide_hash_word((uint64_t)operation->process << 24 | lane << 8 | operation->layer) ^
+        iotide_hash_word((uint64_t)operation->process << 24 | depth << 8 | operation->layer) ^
         operation->thread;
     uint32_t index = iotide_map_get(&events->tracks, key);
     if (index != IOTIDE_NONE)
@@ -89,8 +89,8 @@ static uint32_t track_in_lane(struct events *events, const struct iotide_operati
     bool is_estimate = iotide_layer_role(operation->layer) == IOTIDE_ROLE_ESTIMATE;
     if (operation->thread)
         snprintf(thread, sizeof thread, ", thread %" PRIu64, operation->thread);
-    if (lane)
-        snprintf(number, sizeof number, ", lane %u", lane + 1);
+    if (depth)
+        snprintf(number, sizeof number, ", lane %u", depth + 1);
     snprintf(name, sizeof name, "%s%s%s%s", iotide_layer_name(operation->layer),
              is_estimate ? " (estimated)" : "", thread, number);
     iotide_print_text(&events->printer, ",\n");
@@ -103,14 +103,14 @@ static uint32_t track_in_lane(struct events *events, const struct iotide_operati
 /* Overlapping operations are traced in the order in which they end, and each takes the first track
  * that is free. An operation that ends before its track's last one comes from a trace in another
  * order, and such traces have no overlaps. */
-static uint32_t track_for(struct events *events, const struct iotide_operation *operation)
+static uint32_t track_for(struct perfetto_writer *events, const struct iotide_operation *operation)
 {
-    for (unsigned lane = 0;; lane++) {
-        uint32_t index = track_in_lane(events, operation, lane);
+    for (unsigned depth = 0;; depth++) {
+        uint32_t index = track_at_depth(events, operation, depth);
         if (index == IOTIDE_NONE)
             return index;
         double *end_s = &events->track_ends.items[index];
-        if (operation->start_s >= *end_s || operation->end_s < *end_s || lane + 1 == MOST_LANES) {
+        if (operation->start_s >= *end_s || operation->end_s < *end_s || depth + 1 == MAX_OVERLAP) {
             *end_s = operation->end_s;
             return number_of(events, index);
         }
@@ -132,7 +132,7 @@ static void print_time(struct iotide_printer *printer, const char *key, double s
     iotide_print_fixed(printer, seconds > -1e12 && seconds < 1e12 ? seconds * 1e6 : 0, 0, 3);
 }
 
-static int print_region(struct events *events, uint32_t region)
+static int print_region(struct perfetto_writer *events, uint32_t region)
 {
     const struct iotide_job *job = events->job;
     if (!region)
@@ -148,7 +148,7 @@ static int print_region(struct events *events, uint32_t region)
 static int print_block(void *context, const struct iotide_operation *block, size_t count,
                        struct iotide_error *error)
 {
-    struct events *events = context;
+    struct perfetto_writer *events = context;
     struct iotide_printer *printer = &events->printer;
     for (const struct iotide_operation *one = block; one < block + count; one++) {
         char **name = &events->quoted_names[one->object];
@@ -205,7 +205,7 @@ static void print_timeline(struct iotide_printer *printer, const struct iotide_t
     }
 }
 
-static int print_events(struct events *events, struct iotide_error *error)
+static int print_events(struct perfetto_writer *events, struct iotide_error *error)
 {
     const struct iotide_job *job = events->job;
     iotide_print_text(&events->printer, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
@@ -231,8 +231,8 @@ static int write_events(const struct iotide_job *job, const struct iotide_output
     if (!has_trace && output->tell)
         output->tell("the job has no trace, so this shows only bandwidth over time");
     size_t name_count = job->objects.count + job->regions.paths.count;
-    struct events events = {job, calloc(name_count + 1, sizeof(char *)),
-                            .printer.out = output->stream};
+    struct perfetto_writer events = {job, calloc(name_count + 1, sizeof(char *)),
+                                     .printer.out = output->stream};
     int result = events.quoted_names ? print_events(&events, error) : iotide_fail_memory(error);
     for (size_t i = 0; events.quoted_names && i < name_count; i++)
         free(events.quoted_names[i]);

@@ -10,11 +10,11 @@
 
 static const char RATE_PREFIX[] = "deriv__";
 
-struct reading {
+struct proxy_reading {
     double time, value;
 };
 
-struct metric {
+struct proxy_metric {
     const char *name;
     uint64_t first, count; /* of its readings */
     bool chosen;
@@ -23,24 +23,24 @@ struct metric {
 struct metrics_file {
     struct iotide_document document;
     struct iotide_arena names;
-    IOTIDE_ARRAY(struct metric) metrics;
+    IOTIDE_ARRAY(struct proxy_metric) metrics;
     struct iotide_spill readings;
     const char *key;       /* the latest within "metrics" */
     unsigned metric_depth; /* 0 outside a metric's list */
-    struct reading reading;
+    struct proxy_reading reading;
 };
 
 static int take_in_metric(struct metrics_file *file, const struct iotide_token *token,
                           struct iotide_error *error)
 {
     struct iotide_document *document = &file->document;
-    struct metric *metric = &file->metrics.items[file->metrics.count - 1];
+    struct proxy_metric *metric = &file->metrics.items[file->metrics.count - 1];
     unsigned depth = document->depth - file->metric_depth;
     long double number;
     if (depth == 0) {
         file->metric_depth = 0;
     } else if (depth == 1 && token->kind == IOTIDE_TOKEN_ARRAY) {
-        file->reading = (struct reading){NAN, NAN};
+        file->reading = (struct proxy_reading){NAN, NAN};
     } else if (depth == 1 && token->kind == IOTIDE_TOKEN_END) {
         if (!isfinite(file->reading.time) || !isfinite(file->reading.value))
             return 0;
@@ -72,7 +72,7 @@ static int take(struct iotide_document *document, const struct iotide_token *tok
     }
     if (token->kind != IOTIDE_TOKEN_ARRAY || strcmp(file->key, "infos") == 0)
         return 0;
-    uint64_t first = iotide_spill_size(&file->readings) / sizeof(struct reading);
+    uint64_t first = iotide_spill_size(&file->readings) / sizeof(struct proxy_reading);
     if (iotide_append(&file->metrics, {.name = file->key, .first = first}) < 0)
         return iotide_fail_memory(error);
     file->metric_depth = depth;
@@ -93,12 +93,13 @@ static bool counts_io_bytes(const char *metric)
 
 static int compare_times(const void *left, const void *right)
 {
-    double a = ((const struct reading *)left)->time, b = ((const struct reading *)right)->time;
+    double a = ((const struct proxy_reading *)left)->time,
+           b = ((const struct proxy_reading *)right)->time;
     return iotide_order(a, b);
 }
 
 /* A total falls only when it is reset, which is rare; a gauge falls often. */
-static bool is_total(const struct reading *readings, size_t count)
+static bool is_total(const struct proxy_reading *readings, size_t count)
 {
     size_t rises = 0, falls = 0;
     for (size_t i = 1; i < count; i++) {
@@ -109,7 +110,8 @@ static bool is_total(const struct reading *readings, size_t count)
 }
 
 static int add_readings(struct iotide_parser *parser, const char *name,
-                        const struct reading *readings, size_t count, struct iotide_error *error)
+                        const struct proxy_reading *readings, size_t count,
+                        struct iotide_error *error)
 {
     struct iotide_sink *sink = parser->sink;
     const struct iotide_load_options *options = sink->options;
@@ -126,7 +128,7 @@ static int add_readings(struct iotide_parser *parser, const char *name,
             names(name, "read") && !names(name, "thread") ? IOTIDE_KIND_READ : IOTIDE_KIND_WRITE};
     if (!names(name, "read") && !names(name, "writ") && options->direction == IOTIDE_ASSUME_READS)
         transfer.kind = IOTIDE_KIND_READ;
-    for (const struct reading *now = readings + 1; now < readings + count; now++) {
+    for (const struct proxy_reading *now = readings + 1; now < readings + count; now++) {
         transfer.start_s = now[-1].time * seconds;
         transfer.end_s = now->time * seconds;
         double before = now->value < now[-1].value ? 0 : now[-1].value;
@@ -140,10 +142,10 @@ static int add_readings(struct iotide_parser *parser, const char *name,
 }
 
 static int add_metric(struct metrics_file *file, struct iotide_sink *sink,
-                      const struct metric *metric, struct iotide_error *error)
+                      const struct proxy_metric *metric, struct iotide_error *error)
 {
     struct iotide_parser parser = file->document.parser;
-    struct reading *readings = calloc(metric->count, sizeof *readings);
+    struct proxy_reading *readings = calloc(metric->count, sizeof *readings);
     if (!readings)
         return iotide_fail_memory(error);
     parser.sink = sink;
@@ -157,20 +159,20 @@ static int add_metric(struct metrics_file *file, struct iotide_sink *sink,
     return result;
 }
 
-static int hand_over(struct metrics_file *file, const struct metric *metric,
-                     struct iotide_error *error)
+static int submit_metric(struct metrics_file *file, const struct proxy_metric *metric,
+                         struct iotide_error *error)
 {
-    struct iotide_sink *whole = file->document.parser.sink;
-    struct iotide_sink *sink = iotide_sink_new(whole->options, whole->job->format);
+    struct iotide_sink *file_sink = file->document.parser.sink;
+    struct iotide_sink *sink = iotide_sink_new(file_sink->options, file_sink->job->format);
     if (!sink)
         return iotide_fail_memory(error);
     if (add_metric(file, sink, metric, error) < 0) {
         iotide_sink_free(sink);
         return -1;
     }
-    whole->handed_over = true;
+    file_sink->handed_over = true;
     struct iotide_job *job = iotide_sink_finish(sink, metric->name, error);
-    return job ? whole->take_metric(whole->take_context, job, metric->name, error) : -1;
+    return job ? file_sink->take_metric(file_sink->take_context, job, metric->name, error) : -1;
 }
 
 static uint64_t hash_of(const char *name)
@@ -183,7 +185,7 @@ static uint64_t hash_of(const char *name)
 static int64_t choose(struct metrics_file *file, bool io_bytes_only)
 {
     const char *glob = file->document.parser.sink->options->metric;
-    struct metric *metrics = file->metrics.items;
+    struct proxy_metric *metrics = file->metrics.items;
     struct iotide_map twins = {0};
     int64_t count = 0;
     for (size_t i = 0; i < file->metrics.count && count == 0; i++) {
@@ -218,8 +220,8 @@ static int finish(struct iotide_document *document, struct iotide_error *error)
                            "with --metric, such as %s",
                            document->parser.path, file->metrics.items[0].name);
     for (size_t i = 0; i < file->metrics.count; i++) {
-        const struct metric *metric = &file->metrics.items[i];
-        if (metric->chosen && (sink->take_metric ? hand_over(file, metric, error)
+        const struct proxy_metric *metric = &file->metrics.items[i];
+        if (metric->chosen && (sink->take_metric ? submit_metric(file, metric, error)
                                                  : add_metric(file, sink, metric, error)) < 0)
             return -1;
     }

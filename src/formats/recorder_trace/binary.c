@@ -19,7 +19,7 @@ struct table_file {
     size_t size;
 };
 
-struct folder {
+struct trace_directory {
     const struct iotide_input *input;
     struct iotide_sink *sink;
     struct table_file header, calls, grammar_numbers;
@@ -31,7 +31,7 @@ struct folder {
 };
 
 struct rank_reader {
-    const struct folder *folder;
+    const struct trace_directory *directory;
     struct iotide_parser parser;
     struct iotide_recorder_rank rank;
     FILE *times;
@@ -39,11 +39,11 @@ struct rank_reader {
 };
 
 /* O_NONBLOCK keeps a FIFO in the directory from blocking the open. */
-static FILE *open_in(const struct folder *folder, const char *name, char *path,
+static FILE *open_in(const struct trace_directory *directory, const char *name, char *path,
                      struct iotide_error *error)
 {
-    snprintf(path, PATH_MAX, "%s/%s", folder->input->path, name);
-    int fd = openat(folder->input->fd, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    snprintf(path, PATH_MAX, "%s/%s", directory->input->path, name);
+    int fd = openat(directory->input->fd, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     FILE *stream = fd < 0 ? NULL : fdopen(fd, "rb");
     if (!stream)
         iotide_error_set_errno(error, path, "open");
@@ -52,10 +52,10 @@ static FILE *open_in(const struct folder *folder, const char *name, char *path,
     return stream;
 }
 
-static int read_table(const struct folder *folder, const char *name, struct table_file *file,
-                      struct iotide_error *error)
+static int read_table(const struct trace_directory *directory, const char *name,
+                      struct table_file *file, struct iotide_error *error)
 {
-    FILE *stream = open_in(folder, name, file->path, error);
+    FILE *stream = open_in(directory, name, file->path, error);
     if (!stream)
         return -1;
     struct stat status;
@@ -79,30 +79,30 @@ static struct iotide_cursor cursor_over(const struct table_file *file)
     return cursor;
 }
 
-static int read_header(struct folder *folder, struct iotide_error *error)
+static int read_header(struct trace_directory *directory, struct iotide_error *error)
 {
-    struct table_file *file = &folder->header;
-    if (read_table(folder, "recorder.mt", file, error) < 0)
+    struct table_file *file = &directory->header;
+    if (read_table(directory, "recorder.mt", file, error) < 0)
         return -1;
     struct iotide_cursor cursor = cursor_over(file);
-    folder->rank_count = iotide_cursor_u32(&cursor);
+    directory->rank_count = iotide_cursor_u32(&cursor);
     iotide_cursor_u32(&cursor); /* padding */
     double start_s = iotide_cursor_f64(&cursor);
-    folder->seconds_per_tick = iotide_cursor_f64(&cursor);
+    directory->seconds_per_tick = iotide_cursor_f64(&cursor);
     iotide_cursor_u32(&cursor); /* length of a buffer */
     bool times_are_compressed = iotide_cursor_u32(&cursor);
-    folder->ranks_share_calls = iotide_cursor_u32(&cursor);
-    if (file->size < HEADER_SIZE || folder->rank_count > INT32_MAX ||
-        !(folder->seconds_per_tick > 0))
+    directory->ranks_share_calls = iotide_cursor_u32(&cursor);
+    if (file->size < HEADER_SIZE || directory->rank_count > INT32_MAX ||
+        !(directory->seconds_per_tick > 0))
         return iotide_fail_at(error, file->path, 0, "is not the header of a Recorder trace");
     if (times_are_compressed)
         return iotide_fail(error, "%s: the times are compressed; convert it with recorder2text",
-                           folder->input->path);
+                           directory->input->path);
     if (start_s > 0 && start_s < 9e9)
-        folder->sink->job->start_unix_ns = llrint(start_s * 1e9);
+        directory->sink->job->start_unix_ns = llrint(start_s * 1e9);
     char *names = file->bytes + HEADER_SIZE;
     for (int id = 0; id < USER_FUNCTION && names; id++)
-        folder->functions[id] = strsep(&names, "\n");
+        directory->functions[id] = strsep(&names, "\n");
     return 0;
 }
 
@@ -113,12 +113,12 @@ static int read_call(void *context, const struct iotide_signature *signature,
     uint32_t ticks[2];
     if (fread(ticks, sizeof ticks, 1, reader->times) != 1)
         return iotide_parser_fail(&reader->parser, error, "has fewer times than there are calls");
-    long double tick_s = reader->folder->seconds_per_tick;
+    long double tick_s = reader->directory->seconds_per_tick;
     struct iotide_transfer call = {.start_s = (long double)(reader->ticks + ticks[0]) * tick_s,
                                    .end_s = (long double)(reader->ticks + ticks[1]) * tick_s,
                                    .thread = signature->thread};
     reader->ticks += ticks[0];
-    const char *function = reader->folder->functions[signature->function];
+    const char *function = reader->directory->functions[signature->function];
     char arguments[LONGEST_ARGUMENTS];
     size_t length = signature->length < sizeof arguments ? signature->length : 0;
     memcpy(arguments, signature->arguments, length);
@@ -129,51 +129,54 @@ static int read_call(void *context, const struct iotide_signature *signature,
     return result;
 }
 
-static int read_calls(struct folder *folder, uint32_t rank, const struct iotide_grammar *grammar,
-                      struct iotide_error *error)
+static int read_calls(struct trace_directory *directory, uint32_t rank,
+                      const struct iotide_grammar *grammar, struct iotide_error *error)
 {
     char name[32], path[PATH_MAX];
     snprintf(name, sizeof name, "%u.ts", rank);
-    struct rank_reader reader = {.folder = folder, .parser = {.sink = folder->sink, .path = path}};
-    if (!(reader.times = open_in(folder, name, path, error)))
+    struct rank_reader reader = {.directory = directory,
+                                 .parser = {.sink = directory->sink, .path = path}};
+    if (!(reader.times = open_in(directory, name, path, error)))
         return -1;
     iotide_recorder_rank_start(&reader.rank, &reader.parser, rank);
-    int result = iotide_grammar_expand(grammar, &folder->signatures, read_call, &reader, error);
+    int result = iotide_grammar_expand(grammar, &directory->signatures, read_call, &reader, error);
     iotide_recorder_rank_free(&reader.rank);
     fclose(reader.times);
     return result;
 }
 
-static int read_signatures(struct folder *folder, uint32_t rank, struct iotide_error *error)
+static int read_signatures(struct trace_directory *directory, uint32_t rank,
+                           struct iotide_error *error)
 {
     char name[32];
     snprintf(name, sizeof name, "%u.cst", rank);
-    iotide_signatures_free(&folder->signatures);
-    if (read_table(folder, name, &folder->calls, error) < 0)
+    iotide_signatures_free(&directory->signatures);
+    if (read_table(directory, name, &directory->calls, error) < 0)
         return -1;
-    return iotide_signatures_read(&folder->signatures, cursor_over(&folder->calls),
-                                  folder->calls.path, error);
+    return iotide_signatures_read(&directory->signatures, cursor_over(&directory->calls),
+                                  directory->calls.path, error);
 }
 
-static int read_rank(struct folder *folder, uint32_t rank, struct iotide_error *error)
+static int read_rank(struct trace_directory *directory, uint32_t rank, struct iotide_error *error)
 {
-    if ((rank == 0 || !folder->ranks_share_calls) && read_signatures(folder, rank, error) < 0)
+    if ((rank == 0 || !directory->ranks_share_calls) && read_signatures(directory, rank, error) < 0)
         return -1;
     uint32_t number = rank;
-    if (folder->ranks_share_calls) {
-        struct iotide_cursor numbers = cursor_over(&folder->grammar_numbers);
+    if (directory->ranks_share_calls) {
+        struct iotide_cursor numbers = cursor_over(&directory->grammar_numbers);
         iotide_cursor_take(&numbers, (uint64_t)rank * sizeof number);
         number = iotide_cursor_u32(&numbers);
         if (numbers.overrun)
-            return iotide_fail_at(error, folder->grammar_numbers.path, numbers.at, "is cut short");
+            return iotide_fail_at(error, directory->grammar_numbers.path, numbers.at,
+                                  "is cut short");
     }
     char name[32];
     snprintf(name, sizeof name, "%u.cfg", number);
     struct table_file file = {0};
     struct iotide_grammar grammar = {0};
-    bool done = read_table(folder, name, &file, error) == 0 &&
+    bool done = read_table(directory, name, &file, error) == 0 &&
                 iotide_grammar_read(&grammar, cursor_over(&file), file.path, error) == 0 &&
-                read_calls(folder, rank, &grammar, error) == 0;
+                read_calls(directory, rank, &grammar, error) == 0;
     iotide_grammar_free(&grammar);
     free(file.bytes);
     return done ? 0 : -1;
@@ -191,20 +194,20 @@ static bool has_known_version(const struct iotide_input *input, char *version, s
     return strncmp(version, "2.5.", 4) == 0;
 }
 
-static int read_folder(struct folder *folder, struct iotide_error *error)
+static int read_directory(struct trace_directory *directory, struct iotide_error *error)
 {
     char version[32];
-    if (!has_known_version(folder->input, version, sizeof version))
+    if (!has_known_version(directory->input, version, sizeof version))
         return iotide_fail(error,
                            "%s: is from Recorder version '%s', and iotide reads the binary form "
                            "of 2.5 only; convert it with recorder2text",
-                           folder->input->path, version);
-    if (read_header(folder, error) < 0 ||
-        (folder->ranks_share_calls &&
-         read_table(folder, "ug.mt", &folder->grammar_numbers, error) < 0))
+                           directory->input->path, version);
+    if (read_header(directory, error) < 0 ||
+        (directory->ranks_share_calls &&
+         read_table(directory, "ug.mt", &directory->grammar_numbers, error) < 0))
         return -1;
-    for (uint32_t rank = 0; rank < folder->rank_count; rank++)
-        if (read_rank(folder, rank, error) < 0)
+    for (uint32_t rank = 0; rank < directory->rank_count; rank++)
+        if (read_rank(directory, rank, error) < 0)
             return -1;
     return 0;
 }
@@ -212,12 +215,12 @@ static int read_folder(struct folder *folder, struct iotide_error *error)
 static int gather(const struct iotide_input *input, struct iotide_sink *sink,
                   struct iotide_error *error)
 {
-    struct folder folder = {.input = input, .sink = sink};
-    int result = read_folder(&folder, error);
-    iotide_signatures_free(&folder.signatures);
-    free(folder.header.bytes);
-    free(folder.calls.bytes);
-    free(folder.grammar_numbers.bytes);
+    struct trace_directory directory = {.input = input, .sink = sink};
+    int result = read_directory(&directory, error);
+    iotide_signatures_free(&directory.signatures);
+    free(directory.header.bytes);
+    free(directory.calls.bytes);
+    free(directory.grammar_numbers.bytes);
     return result;
 }
 

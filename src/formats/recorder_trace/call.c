@@ -7,11 +7,11 @@
 #include "formats/stream/calls.h"
 #include "formats/stream/number.h"
 
-enum { MOST_WORDS = 64 };
+enum { MAX_ARGUMENTS = 64 };
 
-struct words {
+struct argument_list {
     size_t count;
-    char *text[MOST_WORDS];
+    char *text[MAX_ARGUMENTS];
 };
 
 static const struct {
@@ -41,42 +41,42 @@ void iotide_recorder_rank_free(struct iotide_recorder_rank *rank)
 }
 
 /* NaN if there is no such word, or it is no number. */
-static double number_at(const struct words *words, size_t index)
+static double number_at(const struct argument_list *args, size_t index)
 {
     long double value;
-    const char *word = index < words->count ? words->text[index] : "";
+    const char *word = index < args->count ? args->text[index] : "";
     const char *end = word + strlen(word);
     return end > word && iotide_scan_decimal(word, end, &value) == end ? (double)value : NAN;
 }
 
 /* A path with spaces in it is several words: all from `first`, less the `after` that follow it. */
-static const char *path_at(const struct words *words, size_t first, size_t after)
+static const char *path_at(const struct argument_list *args, size_t first, size_t after)
 {
-    if (first + after >= words->count)
+    if (first + after >= args->count)
         return "";
-    for (size_t i = first + 1; i < words->count - after; i++)
-        words->text[i][-1] = ' ';
-    return words->text[first];
+    for (size_t i = first + 1; i < args->count - after; i++)
+        args->text[i][-1] = ' ';
+    return args->text[first];
 }
 
-static const char *describe_libc_call(const char *function, const struct words *words,
+static const char *describe_libc_call(const char *function, const struct argument_list *args,
                                       struct iotide_transfer *call)
 {
-    size_t count = words->count;
+    size_t count = args->count;
     if (!iotide_kind_moves_data(call->kind)) {
         size_t first = strstr(function, "xstat") != NULL; /* a version comes first */
-        return first < count ? words->text[first] : "";
+        return first < count ? args->text[first] : "";
     }
     if (call->layer == IOTIDE_LAYER_STDIO) {
-        call->amount = number_at(words, 1) * number_at(words, 2);
-        return path_at(words, 3, 0);
+        call->amount = number_at(args, 1) * number_at(args, 2);
+        return path_at(args, 3, 0);
     }
-    bool positioned = *function == 'p', vectored = strchr(function, 'v');
-    double offset = positioned ? number_at(words, count - 1) : NAN;
+    bool positional = *function == 'p', vectored = strchr(function, 'v');
+    double offset = positional ? number_at(args, count - 1) : NAN;
     call->has_offset = offset >= 0 && offset < 0x1p62;
     call->offset = call->has_offset ? (int64_t)offset : 0;
-    call->amount = number_at(words, count - 1 - positioned - vectored);
-    return path_at(words, 0, 2 + positioned);
+    call->amount = number_at(args, count - 1 - positional - vectored);
+    return path_at(args, 0, 2 + positional);
 }
 
 static double datatype_size(const char *name)
@@ -90,14 +90,14 @@ static double datatype_size(const char *name)
 }
 
 static int describe_mpi_call(struct iotide_recorder_rank *rank, const char *function,
-                             const struct words *words, struct iotide_transfer *call,
+                             const struct argument_list *args, struct iotide_transfer *call,
                              struct iotide_error *error)
 {
     struct iotide_sink *sink = rank->parser->sink;
     bool opens = call->kind == IOTIDE_KIND_OPEN;
-    const char *handle = words->count ? words->text[opens ? words->count - 1 : 0] : "";
+    const char *handle = args->count ? args->text[opens ? args->count - 1 : 0] : "";
     uint64_t key = iotide_hash_bytes(handle, strlen(handle));
-    call->object = opens ? iotide_sink_object(sink, path_at(words, 1, 3))
+    call->object = opens ? iotide_sink_object(sink, path_at(args, 1, 3))
                          : iotide_map_get(&rank->object_by_handle, key);
     if (call->object == IOTIDE_NONE)
         call->object = iotide_sink_object(sink, "");
@@ -106,8 +106,8 @@ static int describe_mpi_call(struct iotide_recorder_rank *rank, const char *func
     if (!iotide_kind_moves_data(call->kind))
         return 0;
     size_t count_at = strstr(function, "_at") ? 3 : 2;
-    double size = count_at + 1 < words->count ? datatype_size(words->text[count_at + 1]) : 0;
-    call->amount = number_at(words, count_at) * size;
+    double size = count_at + 1 < args->count ? datatype_size(args->text[count_at + 1]) : 0;
+    call->amount = number_at(args, count_at) * size;
     if (size > 0)
         return 0;
     sink->layers[call->layer].unsized |= 1u << call->kind;
@@ -122,17 +122,17 @@ int iotide_recorder_rank_add(struct iotide_recorder_rank *rank, struct iotide_tr
 {
     if (!iotide_call_classify(function, &call))
         return 0;
-    struct words words = {0};
+    struct argument_list args = {0};
     char *rest;
-    for (char *word = strtok_r(arguments, " ", &rest); word && words.count < MOST_WORDS;
+    for (char *word = strtok_r(arguments, " ", &rest); word && args.count < MAX_ARGUMENTS;
          word = strtok_r(NULL, " ", &rest))
-        words.text[words.count++] = word;
+        args.text[args.count++] = word;
     struct iotide_sink *sink = rank->parser->sink;
     call.process = rank->process;
     iotide_call_cover(sink, call.layer);
     if (call.layer != IOTIDE_LAYER_MPIIO)
-        call.object = iotide_sink_object(sink, describe_libc_call(function, &words, &call));
-    else if (describe_mpi_call(rank, function, &words, &call, error) < 0)
+        call.object = iotide_sink_object(sink, describe_libc_call(function, &args, &call));
+    else if (describe_mpi_call(rank, function, &args, &call, error) < 0)
         return -1;
     return iotide_parser_add(rank->parser, &call, error);
 }

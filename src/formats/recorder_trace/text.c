@@ -8,7 +8,7 @@
 
 enum { LONGEST_LINE = 1 << 20, MOST_RANK_DIGITS = 7 };
 
-struct text {
+struct recorder_text_parser {
     struct iotide_parser parser;
     struct iotide_recorder_rank rank;
 };
@@ -19,7 +19,7 @@ static int start(struct iotide_parser *parser, struct iotide_error *error)
     size_t digits = strspn(name, "0123456789");
     bool is_rank = digits > 0 && digits <= MOST_RANK_DIGITS && name[digits] == '.';
     (void)error;
-    iotide_recorder_rank_start(&((struct text *)parser)->rank, parser,
+    iotide_recorder_rank_start(&((struct recorder_text_parser *)parser)->rank, parser,
                                is_rank ? strtol(name, NULL, 10) : IOTIDE_UNKNOWN);
     return 0;
 }
@@ -56,8 +56,8 @@ static int read_line(struct iotide_parser *parser, char *line, size_t length,
     if (!first || first == '#')
         return 0;
     if (split_call(line, length, &call, &function, &arguments))
-        return iotide_recorder_rank_add(&((struct text *)parser)->rank, call, function, arguments,
-                                        error);
+        return iotide_recorder_rank_add(&((struct recorder_text_parser *)parser)->rank, call,
+                                        function, arguments, error);
     if (parser->line_is_unfinished)
         return iotide_parser_note_cut(parser, error);
     return iotide_parser_fail(parser, error,
@@ -66,7 +66,7 @@ static int read_line(struct iotide_parser *parser, char *line, size_t length,
 
 static void release(struct iotide_parser *parser)
 {
-    iotide_recorder_rank_free(&((struct text *)parser)->rank);
+    iotide_recorder_rank_free(&((struct recorder_text_parser *)parser)->rank);
 }
 
 static bool recognises(const struct iotide_input *input)
@@ -81,7 +81,7 @@ static bool recognises(const struct iotide_input *input)
     return line && split_call(line, strlen(line), &call, &function, &arguments);
 }
 
-static const struct iotide_parser_type PARSER = {.size = sizeof(struct text),
+static const struct iotide_parser_type PARSER = {.size = sizeof(struct recorder_text_parser),
                                                  .start = start,
                                                  .line = read_line,
                                                  .longest_line = LONGEST_LINE,

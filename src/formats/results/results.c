@@ -22,7 +22,7 @@ enum {
 };
 enum { NEWEST_LAYOUT = 1 };
 
-struct reader {
+struct results_reader {
     struct iotide_document document;
     struct iotide_sweep *sweep;
     struct iotide_run *run; /* that is being read */
@@ -32,19 +32,20 @@ struct reader {
     char backend[32], backends[128];
 };
 
-static bool is_key(const struct reader *reader, unsigned depth, const char *key)
+static bool is_key(const struct results_reader *reader, unsigned depth, const char *key)
 {
     return strcmp(reader->document.levels[depth].key, key) == 0;
 }
 
-static int take_text(struct reader *reader, const struct iotide_token *token, const char **text,
-                     struct iotide_error *error)
+static int take_text(struct results_reader *reader, const struct iotide_token *token,
+                     const char **text, struct iotide_error *error)
 {
     *text = token->text ? iotide_arena_text(&reader->sweep->arena, token->text, token->length) : "";
     return *text ? 0 : iotide_fail_memory(error);
 }
 
-static int wrong(const struct reader *reader, const char *expected, struct iotide_error *error)
+static int wrong(const struct results_reader *reader, const char *expected,
+                 struct iotide_error *error)
 {
     const struct iotide_document *document = &reader->document;
     return iotide_parser_fail(&document->parser, error, "\"%s\" must be %s",
@@ -52,20 +53,20 @@ static int wrong(const struct reader *reader, const char *expected, struct iotid
 }
 
 /* null is unknown. */
-static int take_number(const struct reader *reader, const struct iotide_token *token, double scale,
-                       double *real, int64_t *whole, struct iotide_error *error)
+static int take_number(const struct results_reader *reader, const struct iotide_token *token,
+                       double scale, double *as_double, int64_t *as_int, struct iotide_error *error)
 {
     long double number;
     if (!iotide_token_number(token, &number) || number < 0 || number > 0x1p62L)
         return wrong(reader, "a number that is not negative", error);
-    if (real)
-        *real = isnan(number) ? IOTIDE_UNKNOWN : (double)number * scale;
-    if (whole)
-        *whole = iotide_token_count(token);
+    if (as_double)
+        *as_double = isnan(number) ? IOTIDE_UNKNOWN : (double)number * scale;
+    if (as_int)
+        *as_int = iotide_token_count(token);
     return 0;
 }
 
-static int take_of_run(struct reader *reader, const struct iotide_token *token,
+static int take_of_run(struct results_reader *reader, const struct iotide_token *token,
                        struct iotide_error *error)
 {
     struct iotide_run *run = reader->run;
@@ -95,12 +96,12 @@ static int take_of_run(struct reader *reader, const struct iotide_token *token,
     return 0;
 }
 
-static struct iotide_trial *newest_trial(const struct reader *reader)
+static struct iotide_trial *newest_trial(const struct results_reader *reader)
 {
     return &reader->run->trials.items[reader->run->trials.count - 1];
 }
 
-static int take_of_trial(struct reader *reader, const struct iotide_token *token,
+static int take_of_trial(struct results_reader *reader, const struct iotide_token *token,
                          struct iotide_error *error)
 {
     struct iotide_trial *trial = newest_trial(reader);
@@ -120,7 +121,7 @@ static int take_of_trial(struct reader *reader, const struct iotide_token *token
     return 0;
 }
 
-static int take_of_rank(struct reader *reader, const struct iotide_token *token,
+static int take_of_rank(struct results_reader *reader, const struct iotide_token *token,
                         struct iotide_rank_io *io, struct iotide_error *error)
 {
     const struct {
@@ -138,7 +139,7 @@ static int take_of_rank(struct reader *reader, const struct iotide_token *token,
     return 0;
 }
 
-static int take_of_ranks(struct reader *reader, const struct iotide_token *token,
+static int take_of_ranks(struct results_reader *reader, const struct iotide_token *token,
                          struct iotide_error *error)
 {
     struct iotide_run *run = reader->run;
@@ -172,7 +173,7 @@ static int take_of_ranks(struct reader *reader, const struct iotide_token *token
     return 0;
 }
 
-static int take_of_query(struct reader *reader, const struct iotide_token *token,
+static int take_of_query(struct results_reader *reader, const struct iotide_token *token,
                          struct iotide_error *error)
 {
     const struct iotide_document *document = &reader->document;
@@ -193,7 +194,7 @@ static int take_of_query(struct reader *reader, const struct iotide_token *token
     return 0;
 }
 
-static int take_of_records(struct reader *reader, const struct iotide_token *token,
+static int take_of_records(struct results_reader *reader, const struct iotide_token *token,
                            struct iotide_error *error)
 {
     if (token->kind == IOTIDE_TOKEN_KEY)
@@ -208,7 +209,7 @@ static int take_of_records(struct reader *reader, const struct iotide_token *tok
     return 0;
 }
 
-static int take_of_file(struct reader *reader, const struct iotide_token *token,
+static int take_of_file(struct results_reader *reader, const struct iotide_token *token,
                         struct iotide_error *error)
 {
     if (token->kind == IOTIDE_TOKEN_OBJECT) {
@@ -226,7 +227,7 @@ static int take_of_file(struct reader *reader, const struct iotide_token *token,
 static int take(struct iotide_document *document, const struct iotide_token *token,
                 struct iotide_error *error)
 {
-    struct reader *reader = (struct reader *)document;
+    struct results_reader *reader = (struct results_reader *)document;
     bool is_value = token->kind != IOTIDE_TOKEN_KEY && token->kind != IOTIDE_TOKEN_END;
     if (document->depth == IN_FILE)
         return take_of_file(reader, token, error);
@@ -245,14 +246,14 @@ static int take(struct iotide_document *document, const struct iotide_token *tok
 
 static void forget(struct iotide_document *document)
 {
-    struct reader *reader = (struct reader *)document;
+    struct results_reader *reader = (struct results_reader *)document;
     if (reader->run)
         iotide_sweep_drop_run(reader->sweep);
     reader->run = NULL;
 }
 
 static const struct iotide_dialect DIALECT = {.take = take, .forget = forget, .release = forget};
-static const struct iotide_parser_type PARSER = IOTIDE_JSON_PARSER(struct reader, &DIALECT);
+static const struct iotide_parser_type PARSER = IOTIDE_JSON_PARSER(struct results_reader, &DIALECT);
 
 bool iotide_may_be_results(const struct iotide_input *input)
 {
@@ -272,7 +273,7 @@ bool iotide_may_be_results(const struct iotide_input *input)
 
 /* True for JSON Lines. False if a pretty-printer has spread a run over lines, which leaves the
  * opening brace alone on its line. */
-static bool has_run_a_line(const struct iotide_input *input)
+static bool is_json_lines(const struct iotide_input *input)
 {
     struct iotide_input decoded = *input;
     struct iotide_error ignored;
@@ -289,8 +290,8 @@ int iotide_results_read(const struct iotide_input *input, struct iotide_sweep *s
                         void (*complain)(const struct iotide_error *error),
                         struct iotide_error *error)
 {
-    struct reader reader = {.document.parser.type = &PARSER, .sweep = sweep};
-    reader.document.is_line_by_line = has_run_a_line(input);
+    struct results_reader reader = {.document.parser.type = &PARSER, .sweep = sweep};
+    reader.document.is_line_by_line = is_json_lines(input);
     reader.document.parser.complain = reader.document.is_line_by_line ? complain : NULL;
     return iotide_parser_run(&reader.document.parser, input, error);
 }

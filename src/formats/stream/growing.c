@@ -123,7 +123,7 @@ static bool was_replaced(const struct iotide_growing_file *file)
 
 /* Starts again after truncation or rotation. A line parser is kept, because a rotated table may not
  * repeat its header. */
-static int begin_again(struct iotide_growing_file *file)
+static int restart(struct iotide_growing_file *file)
 {
     close_file(file);
     file->began_again = true;
@@ -164,9 +164,9 @@ int iotide_growing_read(struct iotide_growing_file *file, struct iotide_error *e
     if (!file->is_decoding && start_decoding(file, error) < 0)
         return -1;
     if (!file->is_decoding)
-        return was_replaced(file) ? begin_again(file) : 0;
+        return was_replaced(file) ? restart(file) : 0;
     if (was_rewritten(file))
-        return begin_again(file);
+        return restart(file);
     /* Check for rotation before reading, so that bytes appended to the old file just before it are
      * not missed. */
     bool replaced = was_replaced(file);
@@ -176,7 +176,7 @@ int iotide_growing_read(struct iotide_growing_file *file, struct iotide_error *e
     file->offset = lseek(file->input.fd, 0, SEEK_CUR);
     file->mark_size = read_mark(file, file->mark);
     if (got <= 0)
-        return got == 0 && replaced ? begin_again(file) : (int)got;
+        return got == 0 && replaced ? restart(file) : (int)got;
     return iotide_parser_feed(file->parser, chunk, (size_t)got, error) < 0 ? -1 : 1;
 }
 

@@ -137,7 +137,7 @@ static bool remove_groups(char *number, char decimal_mark)
     return true;
 }
 
-static enum iotide_scan settle_marks(char *number, struct iotide_notation *notation, bool is_whole)
+static enum iotide_scan settle_marks(char *number, struct iotide_notation *notation, bool is_int)
 {
     const char *first = strpbrk(number, ".,");
     if (!first)
@@ -148,8 +148,8 @@ static enum iotide_scan settle_marks(char *number, struct iotide_notation *notat
             return IOTIDE_SCAN_CONTRADICTS;
         mark = notation->decimal_mark = shown;
     } else if (!mark) {
-        bool comma_groups = is_whole || notation->commas_group;
-        bool point_groups = is_whole && !notation->commas_group && strcmp(first, ".000") != 0;
+        bool comma_groups = is_int || notation->commas_group;
+        bool point_groups = is_int && !notation->commas_group && strcmp(first, ".000") != 0;
         bool groups = *first == ',' ? comma_groups : point_groups;
         if (!notation->assumed_mark)
             notation->assumed_mark = (char)(groups ? other_mark(*first) : *first);
@@ -170,8 +170,8 @@ static bool means_missing(const char *text)
     return *text == '#'; /* a spreadsheet's #N/A, #DIV/0! and so on */
 }
 
-enum iotide_scan iotide_scan_number(const char *text, struct iotide_notation *notation,
-                                    bool is_whole, long double *value, const char **rest)
+enum iotide_scan iotide_scan_number(const char *text, struct iotide_notation *notation, bool is_int,
+                                    long double *value, const char **rest)
 {
     const char *end = text + strlen(text);
     *rest = end;
@@ -185,19 +185,20 @@ enum iotide_scan iotide_scan_number(const char *text, struct iotide_notation *no
     *rest = after + (strncmp(after, "\u00a0", 2) == 0 ? 2 : strspn(after, " "));
     if (!strpbrk(number, "0123456789"))
         return IOTIDE_SCAN_NOT_A_NUMBER;
-    enum iotide_scan result = settle_marks(number, notation, is_whole && !**rest);
+    enum iotide_scan result = settle_marks(number, notation, is_int && !**rest);
     end = number + strlen(number);
     if (result == IOTIDE_SCAN_NUMBER && iotide_scan_decimal(number, end, value) != end)
         return IOTIDE_SCAN_NOT_A_NUMBER;
     return result;
 }
 
-struct unit {
+struct unit_names {
     const char *names; /* between bars */
     double size;
 };
 
-static double find_unit(const struct unit *units, size_t count, const char *name, size_t length)
+static double find_unit(const struct unit_names *units, size_t count, const char *name,
+                        size_t length)
 {
     for (size_t i = 0; i < count; i++) {
         for (const char *at = units[i].names; *at;) {
@@ -212,7 +213,7 @@ static double find_unit(const struct unit *units, size_t count, const char *name
 
 double iotide_time_unit(const char *name)
 {
-    static const struct unit UNITS[] = {
+    static const struct unit_names UNITS[] = {
         {"s|sec|secs|second|seconds", 1},
         {"ms|msec|milli|millis|milliseconds", 1e-3},
         {"us|\u00b5s|\u03bcs|usec|micro|micros|microseconds", 1e-6},
@@ -226,7 +227,7 @@ double iotide_time_unit(const char *name)
 
 double iotide_size_unit(const char *name)
 {
-    static const struct unit UNITS[] = {
+    static const struct unit_names UNITS[] = {
         {"B|byte|bytes", 1},
         {"kB|kbytes|kilobytes", 1e3},
         {"MB|mbytes|megabytes", 1e6},

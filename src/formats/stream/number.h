@@ -26,8 +26,8 @@ enum iotide_scan {
 
 /* Reads a number with any decimal mark and thousands separator. `is_int` says that a fraction makes
  * no sense for it. `rest` is set to the text after the number and any spaces, such as a unit. */
-enum iotide_scan iotide_scan_number(const char *text, struct iotide_notation *notation,
-                                    bool is_whole, long double *value, const char **rest);
+enum iotide_scan iotide_scan_number(const char *text, struct iotide_notation *notation, bool is_int,
+                                    long double *value, const char **rest);
 
 /* Reads 2026-03-01T12:00:00.5+01:00 and its kin as seconds since 1970 (UTC if there is no zone),
  * or 12:00:00.5 as seconds since midnight. */

@@ -64,7 +64,8 @@ void iotide_parser_set_error(const struct iotide_parser *parser, struct iotide_e
         iotide_error_set_at(error, parser->path, parser->offset, "%s", cause);
 }
 
-static int forgive(const struct iotide_parser *parser, int result, const struct iotide_error *error)
+static int report_and_continue(const struct iotide_parser *parser, int result,
+                               const struct iotide_error *error)
 {
     if (result == 0 || !parser->complain || parser->is_lost)
         return result;
@@ -113,9 +114,11 @@ static int feed_lines(struct iotide_parser *parser, char *at, const char *end,
         while (stop < end && *stop != '\n' && *stop != '\r')
             stop++;
         if (stop == end)
-            return forgive(parser, keep_partial(parser, at, (size_t)(end - at), error), error);
+            return report_and_continue(parser, keep_partial(parser, at, (size_t)(end - at), error),
+                                       error);
         parser->after_return = *stop == '\r';
-        if (forgive(parser, end_line(parser, at, (size_t)(stop - at), error), error) < 0)
+        if (report_and_continue(parser, end_line(parser, at, (size_t)(stop - at), error), error) <
+            0)
             return -1;
         parser->line_is_too_long = false;
         parser->line++;

@@ -61,8 +61,8 @@ void iotide_parser_set_error(const struct iotide_parser *parser, struct iotide_e
                              const char *format, ...);
 #define iotide_parser_fail(...) (iotide_parser_set_error(__VA_ARGS__), -1)
 
-/* Passes an interval to the sink, or fails with the place and what is wrong with it. One with a
- * NaN in it is left out and counted. */
+/* Checks an interval and passes it to the sink, or fails with the position and the cause. An
+ * interval with a NaN in it is left out and counted. */
 int iotide_parser_add(struct iotide_parser *parser, const struct iotide_transfer *interval,
                       struct iotide_error *error);
 /* Notes that the input stops in the middle of its last record. */

@@ -100,8 +100,8 @@ static int read_cell(struct iotide_row_reader *reader, enum iotide_field field, 
     }
     const char *rest;
     double unit = reader->units[field];
-    bool is_whole = !is_time && field != IOTIDE_FIELD_RATE && unit <= 1;
-    enum iotide_scan scan = iotide_scan_number(cell, &reader->notation, is_whole, value, &rest);
+    bool is_int = !is_time && field != IOTIDE_FIELD_RATE && unit <= 1;
+    enum iotide_scan scan = iotide_scan_number(cell, &reader->notation, is_int, value, &rest);
     if (scan == IOTIDE_SCAN_MISSING) {
         *value = NAN;
         return 0;
@@ -129,8 +129,8 @@ static enum iotide_kind kind_of(const char *word)
     return IOTIDE_KIND_COUNT;
 }
 
-static int name_parties(struct iotide_row_reader *reader, const char *const *cells,
-                        struct iotide_transfer *interval, struct iotide_error *error)
+static int set_rank_and_file(struct iotide_row_reader *reader, const char *const *cells,
+                             struct iotide_transfer *interval, struct iotide_error *error)
 {
     struct iotide_sink *sink = reader->parser->sink;
     long double rank = NAN;
@@ -183,7 +183,7 @@ int iotide_rows_add(struct iotide_row_reader *reader, const char *const cells[IO
     interval.start_s =
         has[IOTIDE_FIELD_START] ? values[IOTIDE_FIELD_START] : values[IOTIDE_FIELD_END] - duration;
     interval.end_s = has[IOTIDE_FIELD_END] ? values[IOTIDE_FIELD_END] : interval.start_s + duration;
-    if (name_parties(reader, cells, &interval, error) < 0)
+    if (set_rank_and_file(reader, cells, &interval, error) < 0)
         return -1;
     for (enum iotide_field field = IOTIDE_FIELD_BYTES; field < IOTIDE_COUNT_OF(values); field++)
         if (has[field] && add_amount(reader, interval, field, (double)values[field], error) < 0)

@@ -11,7 +11,7 @@ enum { MOST_GAPS_COMPARED = 1001 };
 /* Gaps that differ by this share are alike. */
 static const double EVEN = 0.15;
 
-struct point {
+struct time_row {
     double time_s, amount;
     uint32_t process, object, kind, line;
 };
@@ -37,8 +37,8 @@ static int add_spanning(const struct iotide_series *series, struct iotide_parser
 
 /* For a growing input. The next row's time is not known yet, so a sample lasts as long as the
  * previous gap. */
-static int add_at_once(struct iotide_series *series, struct iotide_parser *parser,
-                       const struct iotide_transfer *interval, struct iotide_error *error)
+static int add_immediately(struct iotide_series *series, struct iotide_parser *parser,
+                           const struct iotide_transfer *interval, struct iotide_error *error)
 {
     if (series->count == 1 || interval->start_s > series->latest_s) {
         double gap_s = series->count == 1 ? 0 : (double)(interval->start_s - series->latest_s);
@@ -65,13 +65,13 @@ int iotide_series_add(struct iotide_series *series, struct iotide_parser *parser
     series->least = fmin(series->least, interval->amount);
     series->most = fmax(series->most, interval->amount);
     if (parser->complain)
-        return add_at_once(series, parser, interval, error);
-    struct point point = {(double)(interval->start_s - series->origin_s),
-                          interval->amount,
-                          interval->process,
-                          interval->object,
-                          interval->kind,
-                          (uint32_t)parser->line};
+        return add_immediately(series, parser, interval, error);
+    struct time_row point = {(double)(interval->start_s - series->origin_s),
+                             interval->amount,
+                             interval->process,
+                             interval->object,
+                             interval->kind,
+                             (uint32_t)parser->line};
     double latest_s = series->times.count ? series->times.items[series->times.count - 1] : -1;
     if (series->times.count == 0 || point.time_s != latest_s) {
         if (iotide_append(&series->times, point.time_s) < 0)
@@ -93,7 +93,7 @@ static void sort_times(struct iotide_series *series)
 }
 
 /* The median gap. Sets `even` if nearly all gaps are close to it. */
-static double usual_step(const struct iotide_series *series, bool *even)
+static double median_step(const struct iotide_series *series, bool *even)
 {
     const double share = 0.8;
     double gaps[MOST_GAPS_COMPARED];
@@ -138,7 +138,7 @@ static int add_points(const struct iotide_series *series, struct iotide_parser *
     struct iotide_spill_reader reader = {.spill = &series->points};
     size_t hint = 0;
     for (uint64_t i = 0; i < series->count; i++) {
-        const struct point *point = iotide_spill_next(&reader, sizeof *point, error);
+        const struct time_row *point = iotide_spill_next(&reader, sizeof *point, error);
         if (!point)
             return -1;
         struct iotide_transfer interval = {.start_s = series->origin_s + point->time_s,
@@ -163,7 +163,7 @@ int iotide_series_finish(struct iotide_series *series, struct iotide_parser *par
     if (series->unsorted)
         sort_times(series);
     bool even;
-    double step_s = usual_step(series, &even);
+    double step_s = median_step(series, &even);
     enum iotide_rows rows = parser->sink->options->rows;
     bool are_samples = series->holds_rates || rows == IOTIDE_ROWS_SAMPLES;
     if (!are_samples && rows == IOTIDE_ROWS_AUTO && even) {

@@ -15,7 +15,7 @@ enum { BLOCK_SIZE = 512 };
 static const double EARLIEST_DATE_S = 1e8;
 
 /* The source of the job's trace. */
-struct replay {
+struct sink_replay {
     struct iotide_spill kept;
     uint64_t count;
     const struct iotide_table *layers;
@@ -164,7 +164,7 @@ void iotide_sink_drop(struct iotide_sink *sink)
     sink->total = sink->rounding = 0;
 }
 
-static struct iotide_operation operation_of(const struct replay *replay,
+static struct iotide_operation operation_of(const struct sink_replay *replay,
                                             const struct iotide_kept_transfer *kept)
 {
     const struct iotide_table *table = &replay->layers[kept->layer];
@@ -186,7 +186,7 @@ static struct iotide_operation operation_of(const struct replay *replay,
 static int scan_replay(void *source, iotide_trace_visitor *visit, void *context,
                        struct iotide_error *error)
 {
-    const struct replay *replay = source;
+    const struct sink_replay *replay = source;
     struct iotide_spill_reader reader = {.spill = &replay->kept};
     struct iotide_operation block[BLOCK_SIZE];
     size_t count = 0;
@@ -203,12 +203,12 @@ static int scan_replay(void *source, iotide_trace_visitor *visit, void *context,
 
 static void release_replay(void *source)
 {
-    struct replay *replay = source;
+    struct sink_replay *replay = source;
     iotide_spill_free(&replay->kept);
     free(replay);
 }
 
-static int tally_replay(struct iotide_sink *sink, const struct replay *replay,
+static int tally_replay(struct iotide_sink *sink, const struct sink_replay *replay,
                         struct iotide_error *error)
 {
     struct iotide_tally *tally = iotide_tally_new(sink, sink->first_s - replay->origin_s);
@@ -233,7 +233,7 @@ static int tally_replay(struct iotide_sink *sink, const struct replay *replay,
 
 /* Rounding to integer bytes would flatten small amounts, such as MB that are labelled as bytes, so
  * those are scaled up and marked as relative. */
-static void choose_scale(struct iotide_sink *sink, struct replay *replay)
+static void choose_scale(struct iotide_sink *sink, struct sink_replay *replay)
 {
     const double most_rounding = 0.005, scaled_mean = 1e6;
     replay->scale = 1;
@@ -247,7 +247,7 @@ static void choose_scale(struct iotide_sink *sink, struct replay *replay)
                      "are kept. --size-unit gives their unit.");
 }
 
-static void describe_job(struct iotide_sink *sink, struct replay *replay)
+static void describe_job(struct iotide_sink *sink, struct sink_replay *replay)
 {
     struct iotide_job *job = sink->job;
     if (sink->epoch_s > 0 || sink->times_are_of_day || sink->first_s < 0)
@@ -275,7 +275,7 @@ static int build_job(struct iotide_sink *sink, const char *name, struct iotide_e
                            sink->incomplete_count ? ": every record lacks a number"
                            : sink->options->calls ? " of the mode asked for"
                                                   : "");
-    struct replay *replay = calloc(1, sizeof *replay);
+    struct sink_replay *replay = calloc(1, sizeof *replay);
     if (!replay)
         return iotide_fail_memory(error);
     replay->kept = sink->kept;

@@ -43,7 +43,7 @@ struct iotide_sink {
     struct iotide_spill kept;
     uint64_t count, incomplete_count;
     double epoch_s, first_s, last_s;
-    double total, rounding;  /* of the amounts, and of their distances from whole numbers */
+    double total, rounding;  /* sums of the amounts, and of their rounding errors */
     bool times_are_of_day;   /* they count from midnight, not from the job's start */
     bool amounts_are_levels; /* of something other than bytes */
     struct iotide_layer_coverage layers[IOTIDE_LAYER_COUNT];

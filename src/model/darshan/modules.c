@@ -99,23 +99,23 @@
 
 const struct iotide_darshan_module iotide_darshan_modules[IOTIDE_DARSHAN_MODULES] = {
     MODULE("NULL", "NULL_", SAMPLE, COUNT, 0, 0, 1),
-    MODULE("POSIX", "POSIX_", FIXED, POSIX, 1, 1, 4, POSIX_WITH(""), .has_figures = true),
-    MODULE("MPI-IO", "MPIIO_", FIXED, MPIIO, 2, 2, 3, MPIIO, .has_figures = true),
+    MODULE("POSIX", "POSIX_", FIXED, POSIX, 1, 1, 4, POSIX_WITH(""), .has_metrics = true),
+    MODULE("MPI-IO", "MPIIO_", FIXED, MPIIO, 2, 2, 3, MPIIO, .has_metrics = true),
     MODULE("H5F", "H5F_", FIXED, H5F, 3, 3, 3, H5F),
     MODULE("H5D", "H5D_", FIXED, H5D, -1, 4, 2, H5D),
     MODULE("PNETCDF_FILE", "PNETCDF_FILE_", FIXED, PNETCDF_FILE, 4, 5, 3, PNETCDF_FILE),
     MODULE("PNETCDF_VAR", "PNETCDF_VAR_", FIXED, PNETCDF_VAR, -1, -1, 1, PNETCDF_VAR),
     MODULE("BG/Q", "BGQ_", FIXED, BGQ, 5, 6, 2, BGQ),
     MODULE("LUSTRE", "LUSTRE_", STRIPES, LUSTRE, 6, 7, 2, ""),
-    MODULE("STDIO", "STDIO_", FIXED, STDIO, 7, 8, 2, STDIO, .has_figures = true),
+    MODULE("STDIO", "STDIO_", FIXED, STDIO, 7, 8, 2, STDIO, .has_metrics = true),
     MODULE("DXT_POSIX", "", TRACE, DXT_POSIX, 8, 9, 2, .traced = IOTIDE_LAYER_POSIX),
     MODULE("DXT_MPIIO", "", TRACE, DXT_MPIIO, 9, 10, 3, .traced = IOTIDE_LAYER_MPIIO),
     MODULE("MDHIM", "MDHIM_", SERVERS, MDHIM, 10, 11, 1, MDHIM),
     MODULE("APXC", "APXC_", FIXED, APXC, -1, 12, 1, APXC, APXC_SUMMARY),
     MODULE("APMPI", "MPI_", FIXED, APMPI, -1, 13, 1, APMPI, APMPI_SUMMARY),
     MODULE("HEATMAP", "HEATMAP_", HEATMAP, COUNT, -1, 14, 1),
-    MODULE("DFS", "DFS_", FIXED, DFS, -1, -1, 1, DFS, .has_figures = true),
-    MODULE("DAOS", "DAOS_", FIXED, DAOS, -1, -1, 1, DAOS, .has_figures = true),
+    MODULE("DFS", "DFS_", FIXED, DFS, -1, -1, 1, DFS, .has_metrics = true),
+    MODULE("DAOS", "DAOS_", FIXED, DAOS, -1, -1, 1, DAOS, .has_metrics = true),
 };
 
 #define LATE_STAMPS " F_CLOSE_START_TIMESTAMP F_OPEN_END_TIMESTAMP "

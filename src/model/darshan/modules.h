@@ -33,7 +33,7 @@ struct iotide_darshan_module {
     int old_slots[2];        /* in log versions 3.00-3.10 and 3.20-3.21; -1 for none */
     unsigned newest;         /* version */
     const char *fields, *summary_fields; /* a module with the latter begins with one such record */
-    bool has_figures;                    /* --total, --file and --perf cover it */
+    bool has_metrics;                    /* --total, --file and --perf cover it */
     enum iotide_layer traced;            /* of a trace module */
 };
 

@@ -26,7 +26,8 @@ int iotide_darshan_origin_store(struct iotide_job *job, const struct iotide_dars
 /* False, with the origin zeroed, if the job is not from one Darshan log. */
 bool iotide_darshan_origin_of(const struct iotide_job *job, struct iotide_darshan_origin *origin);
 
-/* Before log version 3.41 times are whole seconds, and the last one counts as part of the run. */
+/* Before log version 3.41, times are integer seconds, and the last second counts as part of the
+ * run. */
 static inline bool iotide_darshan_is_old(const struct iotide_darshan_origin *origin)
 {
     return *origin->version && strcmp(origin->version, "3.41") != 0;

@@ -11,38 +11,38 @@
 enum { BATCH_SEGMENTS = 1 << 18 };
 
 /* A sorted run on disk holds lists in rising order, each as a heading followed by its segments. */
-union cell {
+union run_cell {
     struct iotide_segment segment;
     struct {
         uint64_t list, count;
     } heading;
 };
 
-struct run {
+struct sorted_run {
     struct iotide_spill_reader reader;
     uint64_t unread_lists;
     uint64_t list, left; /* the list being read; `left` is 0 at the end of the run */
 };
 
 /* The segments of a list are chained through the batch. */
-struct chain {
+struct segment_chain {
     uint64_t list;
     uint32_t first, last, count;
 };
 
-struct link {
+struct segment_link {
     struct iotide_segment segment;
     uint32_t next;
 };
 
 struct iotide_segments {
-    IOTIDE_ARRAY(struct link) batch;
-    IOTIDE_ARRAY(struct chain) chains;
+    IOTIDE_ARRAY(struct segment_link) batch;
+    IOTIDE_ARRAY(struct segment_chain) chains;
     struct iotide_map chain_by_list;
     size_t reading; /* the chain that is being read, if there are no runs */
     struct iotide_spill spill;
-    IOTIDE_ARRAY(struct run) runs;
-    struct run *run; /* the one being read */
+    IOTIDE_ARRAY(struct sorted_run) runs;
+    struct sorted_run *run; /* the one being read */
     struct iotide_segment current;
 };
 
@@ -65,21 +65,22 @@ void iotide_segments_free(struct iotide_segments *segments)
 
 static int by_list(const void *left, const void *right)
 {
-    const struct chain *a = left, *b = right;
+    const struct segment_chain *a = left, *b = right;
     return iotide_order(a->list, b->list);
 }
 
 static void sort_chains(struct iotide_segments *segments)
 {
     if (segments->chains.count)
-        qsort(segments->chains.items, segments->chains.count, sizeof(struct chain), by_list);
+        qsort(segments->chains.items, segments->chains.count, sizeof(struct segment_chain),
+              by_list);
     iotide_map_free(&segments->chain_by_list);
 }
 
-static int spill_chain(struct iotide_segments *segments, const struct chain *chain,
+static int spill_chain(struct iotide_segments *segments, const struct segment_chain *chain,
                        struct iotide_error *error)
 {
-    union cell cell = {0};
+    union run_cell cell = {0};
     cell.heading.list = chain->list;
     cell.heading.count = chain->count;
     int result = iotide_spill_add(&segments->spill, &cell, sizeof cell, error);
@@ -92,7 +93,7 @@ static int spill_chain(struct iotide_segments *segments, const struct chain *cha
 
 static int spill(struct iotide_segments *segments, struct iotide_error *error)
 {
-    struct run *run = iotide_push(&segments->runs);
+    struct sorted_run *run = iotide_push(&segments->runs);
     if (!run)
         return iotide_fail_memory(error);
     run->reader.spill = &segments->spill;
@@ -116,7 +117,7 @@ int iotide_segments_add(struct iotide_segments *segments, uint64_t list,
         return iotide_fail_memory(error);
     uint32_t index = iotide_map_get(&segments->chain_by_list, list);
     if (index != IOTIDE_NONE) {
-        struct chain *chain = &segments->chains.items[index];
+        struct segment_chain *chain = &segments->chains.items[index];
         segments->batch.items[chain->last].next = at;
         chain->last = at;
         chain->count++;
@@ -129,12 +130,12 @@ int iotide_segments_add(struct iotide_segments *segments, uint64_t list,
     return 0;
 }
 
-static int next_list(struct run *run, struct iotide_error *error)
+static int next_list(struct sorted_run *run, struct iotide_error *error)
 {
     if (!run->unread_lists)
         return 0;
     run->unread_lists--;
-    const union cell *cell = iotide_spill_next(&run->reader, sizeof *cell, error);
+    const union run_cell *cell = iotide_spill_next(&run->reader, sizeof *cell, error);
     if (!cell)
         return -1;
     run->list = cell->heading.list;
@@ -155,10 +156,10 @@ int iotide_segments_finish(struct iotide_segments *segments, struct iotide_error
 }
 
 /* Of the runs that are at the lowest list, the earliest. */
-static struct run *lowest_run(const struct iotide_segments *segments)
+static struct sorted_run *lowest_run(const struct iotide_segments *segments)
 {
-    struct run *lowest = segments->runs.items;
-    for (struct run *run = lowest; run < segments->runs.items + segments->runs.count; run++)
+    struct sorted_run *lowest = segments->runs.items;
+    for (struct sorted_run *run = lowest; run < segments->runs.items + segments->runs.count; run++)
         if (run->left && (!lowest->left || run->list < lowest->list))
             lowest = run;
     return lowest;
@@ -168,14 +169,14 @@ const struct iotide_segment *iotide_segments_next(struct iotide_segments *segmen
                                                   struct iotide_error *error)
 {
     if (!segments->runs.count) {
-        struct chain *chain = &segments->chains.items[segments->reading];
-        const struct link *link = &segments->batch.items[chain->first];
+        struct segment_chain *chain = &segments->chains.items[segments->reading];
+        const struct segment_link *link = &segments->batch.items[chain->first];
         chain->first = link->next;
         segments->reading += link->next == IOTIDE_NONE;
         return &link->segment;
     }
-    struct run *run = segments->run = segments->run ? segments->run : lowest_run(segments);
-    const union cell *cell = iotide_spill_next(&run->reader, sizeof *cell, error);
+    struct sorted_run *run = segments->run = segments->run ? segments->run : lowest_run(segments);
+    const union run_cell *cell = iotide_spill_next(&run->reader, sizeof *cell, error);
     if (!cell)
         return NULL;
     segments->current = cell->segment;

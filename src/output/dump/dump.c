@@ -1,7 +1,7 @@
 /* dump.c: chooses the form of a dump, and prints each module's banner and parts. */
 #include <stdlib.h>
 
-#include "output/dump/parts.h"
+#include "output/dump/internal.h"
 
 static const char COLUMNS[] =
     "\n#<module>\t<rank>\t<record id>\t<counter>\t<value>\t<file name>\t<mount pt>\t<fs type>\n";
@@ -35,7 +35,7 @@ static int print_layer(struct iotide_dump *dump, const struct iotide_darshan_mod
         iotide_dump_find_counters(module, dump->view.tables[module->layer], false, &counters);
     if (result == 0 && dump->options->base)
         result = iotide_dump_records(dump, &counters);
-    if (result == 0 && module->has_figures)
+    if (result == 0 && module->has_metrics)
         result = iotide_dump_metrics(dump, &counters);
     iotide_dump_free_counters(&counters);
     return result < 0 ? iotide_fail_memory(dump->error) : 0;
@@ -53,7 +53,7 @@ static int print_module(struct iotide_dump *dump, const struct iotide_darshan_mo
 {
     const struct iotide_dump_options *options = dump->options;
     bool is_partial = slot >= 0 && iotide_darshan_is_partial(&dump->view, slot);
-    if (module->shape == IOTIDE_DARSHAN_TRACE || (!options->base && !module->has_figures) ||
+    if (module->shape == IOTIDE_DARSHAN_TRACE || (!options->base && !module->has_metrics) ||
         (module->layer == IOTIDE_LAYER_APXC && !options->routers) ||
         (!has_data(dump, module) && !is_partial))
         return 0;
@@ -86,7 +86,7 @@ static int print_counters(struct iotide_dump *dump)
         char prefix[32];
         snprintf(prefix, sizeof prefix, "%s_", iotide_layer_name(layer));
         struct iotide_darshan_module own = {iotide_layer_name(layer), prefix, IOTIDE_DARSHAN_FIXED,
-                                            layer, .has_figures = true};
+                                            layer, .has_metrics = true};
         is_empty = is_empty && !has_data(dump, &own);
         if (print_module(dump, &own, -1) < 0)
             return -1;

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <time.h>
 
-#include "output/dump/parts.h"
+#include "output/dump/internal.h"
 
 enum { BILLION = 1000000000 };
 
@@ -33,8 +33,8 @@ static void print_time(struct iotide_printer *printer, const char *which, int64_
 
 static double as_seconds(int64_t unix_ns)
 {
-    int64_t whole = unix_ns / BILLION;
-    return (double)whole + (double)(unix_ns % BILLION) / BILLION;
+    int64_t seconds = unix_ns / BILLION;
+    return (double)seconds + (double)(unix_ns % BILLION) / BILLION;
 }
 
 static void print_job(struct iotide_printer *printer, const struct iotide_darshan_view *view)

@@ -1,14 +1,13 @@
 /* lists.c: dumps the records whose number of lines varies: Lustre layouts, heatmaps and plain
  * lists. */
-#include <inttypes.h>
 
 #include "model/darshan/heatmaps.h"
 #include "model/object_id.h"
 #include "model/stripes.h"
-#include "output/dump/parts.h"
+#include "output/dump/internal.h"
 
-static void print_item(struct iotide_dump *dump, const struct iotide_label *label, size_t index,
-                       int64_t value)
+static void print_item(struct iotide_dump *dump, const struct iotide_dump_label *label,
+                       size_t index, int64_t value)
 {
     char *at = iotide_put_unsigned(iotide_dump_line(dump, label), index, 0);
     *at = '\t';
@@ -18,7 +17,7 @@ static void print_item(struct iotide_dump *dump, const struct iotide_label *labe
 
 void iotide_dump_list(struct iotide_dump *dump, const char *name, struct iotide_blob words)
 {
-    struct iotide_label label = iotide_label("%s", name);
+    struct iotide_dump_label label = iotide_dump_label("%s", name);
     struct iotide_cursor cursor = iotide_cursor_over(words.bytes, words.size);
     for (size_t i = 0; i < words.size / 8; i++)
         print_item(dump, &label, i, (int64_t)iotide_cursor_u64(&cursor));
@@ -95,7 +94,8 @@ static int print_heatmap(void *context, const struct iotide_timeline *heatmap)
     iotide_print_text(iotide_dump_head(dump), "F_BIN_WIDTH_SECONDS\t");
     iotide_print_fixed(&dump->printer, heatmap->width_s, 0, 6);
     iotide_dump_tail(dump);
-    struct iotide_label read = iotide_label("READ_BIN_"), written = iotide_label("WRITE_BIN_");
+    struct iotide_dump_label read = iotide_dump_label("READ_BIN_"),
+                             written = iotide_dump_label("WRITE_BIN_");
     for (size_t bin = 0; bin < heatmap->bin_count; bin++)
         print_item(dump, &read, bin, heatmap->read[bin]);
     for (size_t bin = 0; bin < heatmap->bin_count; bin++)

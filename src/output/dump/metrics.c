@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/darshan_metrics.h"
-#include "output/dump/parts.h"
+#include "output/dump/internal.h"
 
 static int print_totals(struct iotide_dump *dump, const struct iotide_dump_counters *counters)
 {
@@ -38,18 +38,18 @@ static void print_files(struct iotide_printer *printer, const struct iotide_file
 }
 
 static void print_performance(struct iotide_printer *printer,
-                              const struct iotide_darshan_metrics *figures)
+                              const struct iotide_darshan_metrics *metrics)
 {
-    const struct iotide_rank_time *slowest = &figures->slowest;
-    int64_t bytes = figures->classes[IOTIDE_FILES_ALL].bytes;
-    double time_s = slowest->io_s + figures->shared_s;
+    const struct iotide_rank_time *slowest = &metrics->slowest;
+    int64_t bytes = metrics->classes[IOTIDE_FILES_ALL].bytes;
+    double time_s = slowest->io_s + metrics->shared_s;
     iotide_print(printer, "\n# Bandwidth, estimated from the time of the slowest ranks\n");
     iotide_print(printer, "# total_bytes: %" PRId64 "\n", bytes);
     iotide_print(printer, "# unique files: slowest_rank_io_time: %f\n", slowest->io_s);
     iotide_print(printer, "# unique files: slowest_rank_meta_only_time: %f\n", slowest->meta_s);
     iotide_print(printer, "# unique files: slowest_rank_rw_only_time: %f\n", slowest->data_s);
     iotide_print(printer, "# unique files: slowest_rank: %" PRId64 "\n", slowest->rank);
-    iotide_print(printer, "# shared files: time_by_slowest: %f\n", figures->shared_s);
+    iotide_print(printer, "# shared files: time_by_slowest: %f\n", metrics->shared_s);
     iotide_print(printer, "# agg_time_by_slowest: %f # seconds\n", time_s);
     iotide_print(printer, "# agg_perf_by_slowest: %f # MiB/s\n",
                  time_s != 0 ? (double)bytes / (1 << 20) / time_s : 0);
@@ -58,16 +58,16 @@ static void print_performance(struct iotide_printer *printer,
 int iotide_dump_metrics(struct iotide_dump *dump, const struct iotide_dump_counters *counters)
 {
     const struct iotide_dump_options *options = dump->options;
-    struct iotide_darshan_metrics figures;
+    struct iotide_darshan_metrics metrics;
     if (options->total && print_totals(dump, counters) < 0)
         return -1;
     if (!options->file && !options->perf)
         return 0;
-    if (iotide_darshan_metrics(&dump->view, counters->module->layer, &figures) < 0)
+    if (iotide_darshan_metrics(&dump->view, counters->module->layer, &metrics) < 0)
         return -1;
     if (options->file)
-        print_files(&dump->printer, figures.classes);
+        print_files(&dump->printer, metrics.classes);
     if (options->perf)
-        print_performance(&dump->printer, &figures);
+        print_performance(&dump->printer, &metrics);
     return 0;
 }

@@ -1,6 +1,6 @@
 /* operations.c: every operation with all its fields, in the order of the trace. */
 #include "model/darshan/view.h"
-#include "output/dump/parts.h"
+#include "output/dump/internal.h"
 
 static void print_field(struct iotide_printer *printer, int64_t value)
 {

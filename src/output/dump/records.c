@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/safe_text.h"
-#include "output/dump/parts.h"
+#include "output/dump/internal.h"
 
 enum { UUID_TEXT = 36 };
 
@@ -24,9 +24,9 @@ static void add_column(struct iotide_buffer *buffer, const char *text)
     }
 }
 
-struct iotide_label iotide_label(const char *format, ...)
+struct iotide_dump_label iotide_dump_label(const char *format, ...)
 {
-    struct iotide_label label = {0};
+    struct iotide_dump_label label = {0};
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(label.text, sizeof label.text, format, arguments);
@@ -40,8 +40,8 @@ void iotide_dump_begin_record(struct iotide_dump *dump, const struct iotide_dars
                               const struct iotide_mount *mount)
 {
     dump->head =
-        iotide_label("%s\t%" PRId64 "\t%" PRIu64 "\t%s", module->name,
-                     iotide_darshan_rank(&dump->view, process), object->id, module->prefix);
+        iotide_dump_label("%s\t%" PRId64 "\t%" PRIu64 "\t%s", module->name,
+                          iotide_darshan_rank(&dump->view, process), object->id, module->prefix);
     dump->tail.size = 0;
     add_column(&dump->tail, object->name);
     add_text(&dump->tail, iotide_darshan_name_suffix(object));
@@ -222,7 +222,7 @@ static int add_labels(struct iotide_dump_counters *counters)
 {
     counters->labels = calloc(counters->all.count + 1, sizeof *counters->labels);
     for (size_t i = 0; counters->labels && i < counters->all.count; i++)
-        counters->labels[i] = iotide_label("%s\t", counters->all.items[i].name);
+        counters->labels[i] = iotide_dump_label("%s\t", counters->all.items[i].name);
     return counters->labels ? 0 : -1;
 }
 

@@ -3,9 +3,9 @@
 
 #include "model/darshan/dxt.h"
 #include "model/stripes.h"
-#include "output/dump/parts.h"
+#include "output/dump/internal.h"
 
-struct trace {
+struct trace_dump {
     struct iotide_dump *dump;
     struct iotide_dxt dxt;
     struct iotide_map lustre_row_by_object;
@@ -34,7 +34,7 @@ static void print_components(struct iotide_printer *printer, struct iotide_strip
     }
 }
 
-static void print_heading(struct trace *trace, const struct iotide_dxt_record *record)
+static void print_heading(struct trace_dump *trace, const struct iotide_dxt_record *record)
 {
     struct iotide_printer *printer = &trace->dump->printer;
     const struct iotide_job *job = trace->dump->view.job;
@@ -89,7 +89,8 @@ static void print_targets(struct iotide_printer *printer, struct iotide_stripes 
         iotide_print_text(printer, "  ");
 }
 
-static int print_segments(struct trace *trace, const struct iotide_dxt_record *record, bool reads)
+static int print_segments(struct trace_dump *trace, const struct iotide_dxt_record *record,
+                          bool reads)
 {
     struct iotide_printer *printer = &trace->dump->printer;
     char module[40], head[80];
@@ -128,7 +129,7 @@ static int slot_tracing(enum iotide_layer layer)
     return -1;
 }
 
-static int print_layer(struct trace *trace, enum iotide_layer layer)
+static int print_layer(struct trace_dump *trace, enum iotide_layer layer)
 {
     const struct iotide_darshan_view *view = &trace->dump->view;
     const struct iotide_dxt_layer *records = &trace->dxt.layers[layer];
@@ -154,7 +155,7 @@ static int print_layer(struct trace *trace, enum iotide_layer layer)
     return 0;
 }
 
-static int print_trace(struct trace *trace)
+static int print_trace(struct trace_dump *trace)
 {
     struct iotide_dump *dump = trace->dump;
     const struct iotide_table *lustre = dump->view.tables[IOTIDE_LAYER_LUSTRE];
@@ -182,7 +183,7 @@ static int print_trace(struct trace *trace)
 
 int iotide_dump_trace(struct iotide_dump *dump)
 {
-    struct trace trace = {.dump = dump};
+    struct trace_dump trace = {.dump = dump};
     int result = print_trace(&trace);
     iotide_dxt_free(&trace.dxt);
     iotide_map_free(&trace.lustre_row_by_object);

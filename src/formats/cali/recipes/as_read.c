@@ -36,7 +36,7 @@ static void add_cell(struct iotide_cali_builder *builder, const struct iotide_re
                      uint32_t attribute, size_t row)
 {
     struct iotide_cali_cell cell = {attribute, type_of(&column->metric),
-                                    .whole = iotide_column_get(&column->cells, row)};
+                                    .as_int = iotide_column_get(&column->cells, row)};
     if (cell.type == IOTIDE_CALI_STRING) {
         struct iotide_blob text = iotide_job_blob(builder->job, &column->cells, row);
         cell.text =

@@ -32,17 +32,17 @@ void iotide_builder_add(struct iotide_cali_builder *builder, uint32_t column, do
         value = strtod(digits, NULL);
     }
     iotide_cali_add_cell(profile,
-                         (struct iotide_cali_cell){column, IOTIDE_CALI_DOUBLE, .real = value});
+                         (struct iotide_cali_cell){column, IOTIDE_CALI_DOUBLE, .as_double = value});
 }
 
-void iotide_builder_settle_types(struct iotide_cali_profile *profile)
+void iotide_builder_fix_types(struct iotide_cali_profile *profile)
 {
     for (size_t i = 0; i < profile->cells.count; i++) {
         struct iotide_cali_cell *cell = &profile->cells.items[i];
         if (cell->type == IOTIDE_CALI_DOUBLE &&
             profile->attributes.items[cell->attribute].type == IOTIDE_CALI_UINT)
             *cell = (struct iotide_cali_cell){cell->attribute, IOTIDE_CALI_UINT,
-                                              .natural = (uint64_t)cell->real};
+                                              .as_uint = (uint64_t)cell->as_double};
     }
 }
 

@@ -41,7 +41,7 @@ uint32_t iotide_builder_column(struct iotide_cali_builder *builder,
 void iotide_builder_add(struct iotide_cali_builder *builder, uint32_t column, double value);
 void iotide_builder_add_channel(struct iotide_cali_builder *builder, const char *channel);
 /* Call after the last row: converts the cells of columns that held only integers. */
-void iotide_builder_settle_types(struct iotide_cali_profile *profile);
+void iotide_builder_fix_types(struct iotide_cali_profile *profile);
 
 /* These add the rows, and return -1 if memory ran out. */
 int iotide_build_spot(struct iotide_cali_builder *builder);

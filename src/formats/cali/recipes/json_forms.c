@@ -12,11 +12,11 @@ static void print_value(struct iotide_json *json, const char *key,
     if (!cell)
         iotide_json_null(json, key);
     else if (cell->type == IOTIDE_CALI_INT)
-        iotide_json_int(json, key, cell->whole);
+        iotide_json_int(json, key, cell->as_int);
     else if (cell->type == IOTIDE_CALI_UINT)
-        iotide_json_unsigned(json, key, cell->natural);
+        iotide_json_unsigned(json, key, cell->as_uint);
     else if (cell->type == IOTIDE_CALI_DOUBLE)
-        iotide_json_double(json, key, cell->real);
+        iotide_json_double(json, key, cell->as_double);
     else
         iotide_json_text(json, key, iotide_cali_shown(cell, false, &digits));
 }

@@ -46,12 +46,12 @@ static void add(struct iotide_cali_profile *profile, struct iotide_metadata fact
     }
     if (iotide_cali_attribute_named(profile, fact.key) == IOTIDE_NONE) {
         struct iotide_cali_cell cell = {.type = TYPES[iotide_metadata_class(&fact)]};
-        const char *words = strcmp(fact.type, "uint") == 0 ? "unsigned long" : fact.type;
+        const char *adiak_type = strcmp(fact.type, "uint") == 0 ? "unsigned long" : fact.type;
         cell.attribute = iotide_cali_attribute(
             profile, (struct iotide_cali_attribute){.name = fact.key,
                                                     .type = cell.type,
                                                     .properties = IOTIDE_CALI_METADATA,
-                                                    .adiak_type = words});
+                                                    .adiak_type = adiak_type});
         iotide_cali_parse_value(&cell, iotide_cali_text(profile, fact.value));
         iotide_cali_add_global(profile, cell);
     }

@@ -20,29 +20,29 @@ static const struct {
     COLUMN("sum#io.time", "I/O time", "sec", IO_TIME, IO_TIME, EXCLUSIVE),
 };
 
-struct lister {
+struct per_rank_rows {
     struct iotide_cali_builder *builder;
     uint32_t rank, order, attributes[IOTIDE_COUNT_OF(COLUMNS)];
 };
 
 static int add_row(void *context, const struct iotide_region_sample *sample)
 {
-    struct lister *lister = context;
-    struct iotide_cali_builder *builder = lister->builder;
+    struct per_rank_rows *rows = context;
+    struct iotide_cali_builder *builder = rows->builder;
     uint32_t path = builder->paths[sample->region];
     iotide_cali_add_row(builder->profile, path);
     if (builder->has_ranks)
         iotide_cali_add_cell(
             builder->profile,
-            (struct iotide_cali_cell){lister->rank, IOTIDE_CALI_INT, .whole = sample->rank});
+            (struct iotide_cali_cell){rows->rank, IOTIDE_CALI_INT, .as_int = sample->rank});
     for (size_t i = 0; i < IOTIDE_COUNT_OF(COLUMNS); i++)
 
         iotide_builder_add(
-            builder, lister->attributes[i],
+            builder, rows->attributes[i],
             sample->metrics[COLUMNS[i].measure]
                            [path == IOTIDE_NONE ? IOTIDE_EXCLUSIVE : COLUMNS[i].scope]);
 
-    iotide_builder_add(builder, lister->order, path == IOTIDE_NONE ? 0 : path + 1);
+    iotide_builder_add(builder, rows->order, path == IOTIDE_NONE ? 0 : path + 1);
     return builder->profile->failed || builder->profile->cells.count > UINT32_MAX / 2 ? -1 : 0;
 }
 
@@ -55,10 +55,10 @@ int iotide_build_per_rank(struct iotide_cali_builder *builder)
     static const struct iotide_recipe_column ORDER = {"min#aggregate.slot", "Node order", NULL,
                                                       IOTIDE_CALI_OPTION_ORDER};
     /* The order column is defined first, because Hatchet expects it first in json-split. */
-    struct lister lister = {builder, .order = iotide_builder_column(builder, ORDER)};
+    struct per_rank_rows rows = {builder, .order = iotide_builder_column(builder, ORDER)};
     if (builder->has_ranks)
-        lister.rank = iotide_cali_attribute(builder->profile, RANK);
+        rows.rank = iotide_cali_attribute(builder->profile, RANK);
     for (size_t i = 0; i < IOTIDE_COUNT_OF(COLUMNS); i++)
-        lister.attributes[i] = iotide_builder_column(builder, COLUMNS[i].column);
-    return iotide_builder_visit(builder, add_row, &lister);
+        rows.attributes[i] = iotide_builder_column(builder, COLUMNS[i].column);
+    return iotide_builder_visit(builder, add_row, &rows);
 }

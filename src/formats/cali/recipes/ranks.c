@@ -9,18 +9,19 @@
 enum { PHASE_LEVEL = 4 };
 enum { IN_BRANCH = 1, KEPT = 2 };
 
-struct chooser {
+struct region_chooser {
     const struct iotide_cali_builder *builder;
     struct iotide_name_filter *lists[IOTIDE_CALI_OPTION_COUNT];
     uint32_t least_level;
 };
 
-static bool lists(const struct chooser *chooser, enum iotide_recipe_option option, const char *name)
+static bool lists(const struct region_chooser *chooser, enum iotide_recipe_option option,
+                  const char *name)
 {
     return iotide_name_filter_matches(chooser->lists[option], name);
 }
 
-static bool is_measured(const struct chooser *chooser, const struct iotide_region *region,
+static bool is_measured(const struct region_chooser *chooser, const struct iotide_region *region,
                         bool in_branch)
 {
     const char *name = region->name;
@@ -38,7 +39,7 @@ static bool is_measured(const struct chooser *chooser, const struct iotide_regio
            !lists(chooser, IOTIDE_CALI_OPTION_EXCLUDE, name);
 }
 
-static void choose(const struct chooser *chooser, uint8_t *marks)
+static void choose(const struct region_chooser *chooser, uint8_t *marks)
 {
     const struct iotide_regions *regions = &chooser->builder->job->regions;
     for (size_t i = 1; i < regions->paths.count; i++) {
@@ -60,9 +61,10 @@ int iotide_builder_choose_regions(struct iotide_cali_builder *builder)
     const struct iotide_regions *regions = &builder->job->regions;
     const char *const *values = builder->order->recipe->values;
     const char *level = values[IOTIDE_CALI_OPTION_LEVEL];
-    struct chooser chooser = {builder, .least_level = !level          ? 0
-                                                      : *level == 'p' ? PHASE_LEVEL
-                                                                      : (uint32_t)(*level - '0')};
+    struct region_chooser chooser = {builder, .least_level = !level ? 0
+                                                             : *level == 'p'
+                                                                 ? PHASE_LEVEL
+                                                                 : (uint32_t)(*level - '0')};
     uint8_t *marks = calloc(regions->paths.count + 1, 1);
     builder->paths = calloc(regions->paths.count + 1, sizeof *builder->paths);
     bool has_room = marks && builder->paths;
@@ -89,21 +91,21 @@ int iotide_builder_choose_regions(struct iotide_cali_builder *builder)
 }
 
 /* One rank's samples, parents first. */
-struct walk {
+struct rank_walk {
     const struct iotide_cali_builder *builder;
     iotide_region_visitor *visit;
     void *context;
     IOTIDE_ARRAY(struct iotide_region_sample) samples;
-    uint32_t *places; /* each region's index in `samples` */
+    uint32_t *sample_of; /* each region's index in `samples` */
     bool is_known[IOTIDE_MEASURE_COUNT];
 };
 
-static bool is_left_out(const struct walk *walk, uint32_t region)
+static bool is_left_out(const struct rank_walk *walk, uint32_t region)
 {
     return region != IOTIDE_ROOT_REGION && walk->builder->paths[region] == IOTIDE_NONE;
 }
 
-static int finish_rank(struct walk *walk)
+static int finish_rank(struct rank_walk *walk)
 {
     const struct iotide_job *job = walk->builder->job;
     struct iotide_region_sample *samples = walk->samples.items;
@@ -116,7 +118,7 @@ static int finish_rank(struct walk *walk)
     for (size_t i = count; i-- > 1;) {
         if (!is_left_out(walk, samples[i].region))
             continue;
-        uint32_t parent = walk->places[job->regions.paths.items[samples[i].region].parent];
+        uint32_t parent = walk->sample_of[job->regions.paths.items[samples[i].region].parent];
         for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
             if (iotide_measure_nests(measure))
                 samples[parent].metrics[measure][IOTIDE_EXCLUSIVE] +=
@@ -133,13 +135,13 @@ static int finish_rank(struct walk *walk)
 
 static int take_sample(void *context, const struct iotide_region_sample *sample)
 {
-    struct walk *walk = context;
+    struct rank_walk *walk = context;
     int64_t only = walk->builder->order->only_rank;
     if (only >= 0 && sample->rank != only)
         return 0;
     if (sample->region == IOTIDE_ROOT_REGION && finish_rank(walk) < 0)
         return -1;
-    walk->places[sample->region] = (uint32_t)walk->samples.count;
+    walk->sample_of[sample->region] = (uint32_t)walk->samples.count;
     struct iotide_region_sample *kept = iotide_push(&walk->samples);
     if (!kept)
         return -1;
@@ -156,15 +158,15 @@ int iotide_builder_visit(const struct iotide_cali_builder *builder, iotide_regio
                          void *context)
 {
     const struct iotide_regions *regions = &builder->job->regions;
-    struct walk walk = {builder, visit, context,
-                        .places = calloc(regions->paths.count + 1, sizeof *walk.places)};
+    struct rank_walk walk = {builder, visit, context,
+                             .sample_of = calloc(regions->paths.count + 1, sizeof *walk.sample_of)};
     for (size_t i = 0; i < regions->columns.count; i++)
         if (regions->columns.items[i].metric.measure < IOTIDE_MEASURE_COUNT)
             walk.is_known[regions->columns.items[i].metric.measure] = true;
-    int result = !walk.places || iotide_regions_by_rank(builder->job, take_sample, &walk) < 0
+    int result = !walk.sample_of || iotide_regions_by_rank(builder->job, take_sample, &walk) < 0
                      ? -1
                      : finish_rank(&walk);
     free(walk.samples.items);
-    free(walk.places);
+    free(walk.sample_of);
     return result;
 }

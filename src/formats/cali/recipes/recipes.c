@@ -75,7 +75,7 @@ static int add_rows(struct iotide_cali_builder *builder, bool is_as_read)
                  : kind == IOTIDE_RECIPE_PER_RANK ? iotide_build_per_rank(builder)
                                                   : iotide_build_report(builder);
     if (result == 0 && !builder->profile->failed)
-        iotide_builder_settle_types(builder->profile);
+        iotide_builder_fix_types(builder->profile);
     return result;
 }
 

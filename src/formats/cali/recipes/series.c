@@ -11,9 +11,9 @@
 #include "formats/cali/recipes/builder.h"
 #include "spool/cali_config/name_filter.h"
 
-static const double USUAL_SECONDS = 0.5, USUAL_ROWS = 20;
+static const double DEFAULT_SECONDS = 0.5, DEFAULT_ROWS = 20;
 
-enum column { FIRST, PASSES, TIME, RATE, WRITTEN, READ, IO_TIME, COLUMN_COUNT };
+enum series_column { FIRST, ITERATIONS, TIME, RATE, WRITTEN, READ, IO_TIME, COLUMN_COUNT };
 
 static const struct iotide_recipe_column COLUMNS[] = {
     {"block", NULL, NULL, IOTIDE_CALI_OPTION_COUNT},
@@ -25,11 +25,11 @@ static const struct iotide_recipe_column COLUMNS[] = {
     {"max#sum#block.io.time", "Block I/O time", "sec", IOTIDE_CALI_OPTION_IO_TIME},
 };
 
-struct row {
+struct series_row {
     double values[COLUMN_COUNT], ranks;
 };
 
-struct series {
+struct spot_series {
     struct iotide_cali_builder *builder;
     uint32_t attributes[COLUMN_COUNT];
     void (*add_more)(void *context, uint32_t region);
@@ -46,29 +46,29 @@ static int compare_blocks(const void *a, const void *b)
     return iotide_order(x->start_s, y->start_s);
 }
 
-static double option_number(const struct series *series, enum iotide_recipe_option option,
+static double option_number(const struct spot_series *series, enum iotide_recipe_option option,
                             double otherwise)
 {
     const char *value = series->builder->order->recipe->values[option];
     return value ? strtod(value, NULL) : otherwise;
 }
 
-static double passes_a_row(const struct series *series, const struct iotide_loop_block *blocks,
-                           size_t count)
+static double iterations_per_row(const struct spot_series *series,
+                                 const struct iotide_loop_block *blocks, size_t count)
 {
-    double widest = 1, passes = 0, seconds = 0, own = 0, most = 0;
+    double widest = 1, iterations = 0, seconds = 0, own = 0, most = 0;
     for (size_t i = 0; i < count; i++) {
         own = (i && blocks[i].process == blocks[i - 1].process ? own : 0) + (double)blocks[i].count;
         most = fmax(most, own);
         widest = fmax(widest, (double)blocks[i].count);
-        passes += (double)blocks[i].count;
+        iterations += (double)blocks[i].count;
         seconds += blocks[i].time_s;
     }
     double wanted = option_number(series, IOTIDE_CALI_OPTION_SERIES_ITERATIONS, 0);
     if (wanted < 1)
-        wanted = option_number(series, IOTIDE_CALI_OPTION_SERIES_SECONDS, USUAL_SECONDS) * passes /
-                 seconds;
-    double rows = option_number(series, IOTIDE_CALI_OPTION_SERIES_ROWS, USUAL_ROWS);
+        wanted = option_number(series, IOTIDE_CALI_OPTION_SERIES_SECONDS, DEFAULT_SECONDS) *
+                 iterations / seconds;
+    double rows = option_number(series, IOTIDE_CALI_OPTION_SERIES_ROWS, DEFAULT_ROWS);
     wanted = fmax(fmin(wanted, most), rows > 0 ? most / rows : 1);
     return fmax(ceil(wanted / widest), 1) * widest;
 }
@@ -78,14 +78,14 @@ static double known(double value)
     return value >= 0 ? value : NAN;
 }
 
-static void add_rank(struct row *row, const struct row *own)
+static void add_rank(struct series_row *row, const struct series_row *own)
 {
     const double *more = own->values;
     double *values = row->values;
     values[FIRST] = row->ranks++ > 0 ? fmin(values[FIRST], more[FIRST]) : more[FIRST];
-    values[PASSES] = fmax(values[PASSES], more[PASSES]);
+    values[ITERATIONS] = fmax(values[ITERATIONS], more[ITERATIONS]);
     values[TIME] = fmax(values[TIME], more[TIME]);
-    values[RATE] += (more[PASSES] / more[TIME] - values[RATE]) / row->ranks;
+    values[RATE] += (more[ITERATIONS] / more[TIME] - values[RATE]) / row->ranks;
     values[WRITTEN] += more[WRITTEN];
     values[READ] += more[READ];
     values[IO_TIME] = isnan(more[IO_TIME]) ? NAN : fmax(values[IO_TIME], more[IO_TIME]);
@@ -93,16 +93,16 @@ static void add_rank(struct row *row, const struct row *own)
 
 /* No block is wider than a row, so there are no more rows than blocks. */
 static void fill_rows(const struct iotide_loop_block *blocks, size_t count, double width,
-                      struct row *rows)
+                      struct series_row *rows)
 {
-    struct row own = {0};
+    struct series_row own = {0};
     double before = 0;
     for (size_t i = 0; i < count; i++) {
         const struct iotide_loop_block *block = &blocks[i];
         size_t row = (size_t)fmin(before / width, (double)i);
-        if (!(own.values[PASSES] > 0))
+        if (!(own.values[ITERATIONS] > 0))
             own.values[FIRST] = (double)block->first;
-        own.values[PASSES] += (double)block->count;
+        own.values[ITERATIONS] += (double)block->count;
         own.values[TIME] += block->time_s;
         own.values[WRITTEN] += known((double)block->bytes_written);
         own.values[READ] += known((double)block->bytes_read);
@@ -111,19 +111,19 @@ static void fill_rows(const struct iotide_loop_block *blocks, size_t count, doub
         before = is_last ? 0 : before + (double)block->count;
         if (is_last || before / width >= (double)row + 1) {
             add_rank(&rows[row], &own);
-            own = (struct row){0};
+            own = (struct series_row){0};
         }
     }
 }
 
-static int add_loop(const struct series *series, const struct iotide_loop_block *blocks,
+static int add_loop(const struct spot_series *series, const struct iotide_loop_block *blocks,
                     size_t count)
 {
     struct iotide_cali_builder *builder = series->builder;
-    struct row *rows = calloc(count, sizeof *rows);
+    struct series_row *rows = calloc(count, sizeof *rows);
     if (!rows)
         return -1;
-    fill_rows(blocks, count, passes_a_row(series, blocks, count), rows);
+    fill_rows(blocks, count, iterations_per_row(series, blocks, count), rows);
     for (size_t i = 0; i < count; i++) {
         if (!(rows[i].ranks > 0))
             continue;
@@ -151,7 +151,7 @@ static bool is_target(const struct iotide_cali_builder *builder,
     return true;
 }
 
-static void define_columns(struct series *series)
+static void define_columns(struct spot_series *series)
 {
     const char *list = series->builder->order->recipe->values[IOTIDE_CALI_OPTION_SERIES_METRICS];
     struct iotide_name_filter *metrics = list ? iotide_name_filter_new(list) : NULL;
@@ -176,7 +176,7 @@ int iotide_build_series(struct iotide_cali_builder *builder,
     const char *list = builder->order->recipe->values[IOTIDE_CALI_OPTION_SERIES_LOOPS];
     struct iotide_name_filter *targets = list ? iotide_name_filter_new(list) : NULL;
     struct iotide_loop_block *blocks = calloc(job->regions.blocks.count + 1, sizeof *blocks);
-    struct series series = {builder, .add_more = add_more, .context = context};
+    struct spot_series series = {builder, .add_more = add_more, .context = context};
     int result = blocks && (targets || !list) ? 0 : -1;
     int64_t only = builder->order->only_rank;
     size_t count = 0;

@@ -13,17 +13,17 @@
 enum { NARROWEST = 4 };
 
 /* Linked lists of a path's children and rows, ended by IOTIDE_NONE. */
-struct links {
+struct path_links {
     uint32_t first_child, next_sibling, first_row;
 };
 
-struct table {
+struct cali_table {
     FILE *out;
     const struct iotide_cali_profile *profile;
     size_t path_width;
     size_t *widths;                        /* of each attribute; 0 if it has no column */
     const struct iotide_cali_cell **cells; /* of each attribute, in the current row */
-    struct links *links;
+    struct path_links *links;
     uint32_t *next_row, first_root;
 };
 
@@ -75,7 +75,7 @@ static size_t fitted(size_t width, size_t widest)
     return larger(widest && width > widest ? widest : width, NARROWEST);
 }
 
-static void measure(struct table *table, size_t widest)
+static void find_widths(struct cali_table *table, size_t widest)
 {
     const struct iotide_cali_profile *profile = table->profile;
     struct iotide_cali_digits digits;
@@ -98,7 +98,7 @@ static void measure(struct table *table, size_t widest)
     }
 }
 
-static void link_up(struct table *table, bool first_visit_first)
+static void link_up(struct cali_table *table, bool first_visit_first)
 {
     const struct iotide_cali_profile *profile = table->profile;
     size_t count = profile->paths.count;
@@ -121,7 +121,7 @@ static void link_up(struct table *table, bool first_visit_first)
     }
 }
 
-static void print_label(const struct table *table, uint32_t depth, const char *name)
+static void print_label(const struct cali_table *table, uint32_t depth, const char *name)
 {
     size_t indent = 2 * (size_t)depth, width = table->path_width;
     fprintf(table->out, "%*s", (int)(indent < width - 2 ? indent : width - 2), "");
@@ -135,7 +135,7 @@ static void print_label(const struct table *table, uint32_t depth, const char *n
         fputc(' ', table->out);
 }
 
-static void print_values(const struct table *table, const struct iotide_cali_row *row)
+static void print_values(const struct cali_table *table, const struct iotide_cali_row *row)
 {
     const struct iotide_cali_profile *profile = table->profile;
     struct iotide_cali_digits digits;
@@ -152,7 +152,7 @@ static void print_values(const struct table *table, const struct iotide_cali_row
     }
 }
 
-static void print_node(const struct table *table, uint32_t index)
+static void print_node(const struct cali_table *table, uint32_t index)
 {
     const struct iotide_cali_path *path = &table->profile->paths.items[index];
     uint32_t row = table->links[index].first_row;
@@ -168,7 +168,7 @@ static void print_node(const struct table *table, uint32_t index)
     fputc('\n', table->out);
 }
 
-static void print_tree(const struct table *table)
+static void print_tree(const struct cali_table *table)
 {
     const struct iotide_cali_profile *profile = table->profile;
     print_cell(table->out, "Path", table->path_width, false);
@@ -206,7 +206,7 @@ static void print_metadata(FILE *out, const struct iotide_cali_profile *profile)
 int iotide_print_cali_table(FILE *out, const struct iotide_cali_profile *profile,
                             const struct iotide_cali_table_style *style)
 {
-    struct table table = {
+    struct cali_table table = {
         out,
         profile,
         .widths = calloc(profile->attributes.count + 1, sizeof *table.widths),
@@ -217,7 +217,7 @@ int iotide_print_cali_table(FILE *out, const struct iotide_cali_profile *profile
     if (has_room) {
         if (style->with_metadata)
             print_metadata(out, profile);
-        measure(&table, style->widest_column);
+        find_widths(&table, style->widest_column);
         link_up(&table, style->first_visit_first);
         print_tree(&table);
     }

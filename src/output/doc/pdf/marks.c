@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "output/doc/pdf/pen.h"
+#include "output/doc/pdf/context.h"
 #include "output/doc/ticks.h"
 
 enum { CROWDED_DOTS = 200, CROWDED_AREAS = 2, CROWDED_LINES = 12, LEAST_PIXELS = 800 };
@@ -12,7 +12,7 @@ static const struct iotide_font SMALL = {.size = 11, .colour = IOTIDE_PDF_TEXT};
 static const struct iotide_font FAINT = {.size = 11, .colour = IOTIDE_PDF_QUIET};
 
 struct canvas {
-    struct iotide_pen pen;
+    struct iotide_pdf_context pdf;
     struct iotide_box plot;
     const struct iotide_chart *chart;
     size_t mark_count, area_count;
@@ -27,12 +27,12 @@ static struct iotide_datum on_page(const struct canvas *canvas, const struct iot
                                  datum->label};
 }
 
-static void stroke(struct iotide_pen pen, const struct iotide_mark *mark, double width,
+static void stroke(struct iotide_pdf_context pdf, const struct iotide_mark *mark, double width,
                    double opacity)
 {
-    iotide_pen_colour(pen, iotide_colours[mark->ink].light, opacity);
-    iotide_cairo.set_line_width(pen.cr, width);
-    iotide_cairo.stroke(pen.cr);
+    iotide_pdf_colour(pdf, iotide_colours[mark->ink].light, opacity);
+    iotide_cairo.set_line_width(pdf.cr, width);
+    iotide_cairo.stroke(pdf.cr);
 }
 
 static void draw_line(const struct canvas *canvas, const struct iotide_mark *mark)
@@ -41,18 +41,18 @@ static void draw_line(const struct canvas *canvas, const struct iotide_mark *mar
     for (size_t i = 0; i < mark->data.count; i++) {
         struct iotide_datum at = on_page(canvas, &mark->data.items[i]);
         if (isnan(mark->data.items[i].y)) {
-            iotide_cairo.new_sub_path(canvas->pen.cr);
+            iotide_cairo.new_sub_path(canvas->pdf.cr);
             lines++;
         } else {
-            iotide_cairo.line_to(canvas->pen.cr, at.x, at.y);
+            iotide_cairo.line_to(canvas->pdf.cr, at.x, at.y);
         }
     }
-    stroke(canvas->pen, mark, lines > CROWDED_LINES ? 1 : 1.6, lines > CROWDED_LINES ? 0.55 : 1);
+    stroke(canvas->pdf, mark, lines > CROWDED_LINES ? 1 : 1.6, lines > CROWDED_LINES ? 0.55 : 1);
 }
 
 static void draw_area(const struct canvas *canvas, const struct iotide_mark *mark)
 {
-    cairo_t *cr = canvas->pen.cr;
+    cairo_t *cr = canvas->pdf.cr;
     double ground =
         fmin(iotide_pdf_y(canvas->chart, canvas->plot, 0), canvas->plot.y + canvas->plot.height);
     double end = -INFINITY;
@@ -67,10 +67,10 @@ static void draw_area(const struct canvas *canvas, const struct iotide_mark *mar
         iotide_cairo.line_to(cr, end = at.x2, at.y);
     }
     iotide_cairo.line_to(cr, end, ground);
-    iotide_pen_colour(canvas->pen, iotide_colours[mark->ink].light,
+    iotide_pdf_colour(canvas->pdf, iotide_colours[mark->ink].light,
                       canvas->area_count > CROWDED_AREAS ? 0.14 : 0.45);
     iotide_cairo.fill_preserve(cr);
-    stroke(canvas->pen, mark, 1, 1);
+    stroke(canvas->pdf, mark, 1, 1);
 }
 
 static void draw_boxes(const struct canvas *canvas, const struct iotide_mark *mark)
@@ -78,11 +78,11 @@ static void draw_boxes(const struct canvas *canvas, const struct iotide_mark *ma
     for (size_t i = 0; i < mark->data.count; i++) {
         struct iotide_datum at = on_page(canvas, &mark->data.items[i]);
         double width = fmax(fabs(at.x2 - at.x), 1), height = fmax(fabs(at.y2 - at.y), 1);
-        iotide_cairo.rectangle(canvas->pen.cr, (at.x + at.x2 - width) / 2,
+        iotide_cairo.rectangle(canvas->pdf.cr, (at.x + at.x2 - width) / 2,
                                (at.y + at.y2 - height) / 2, width, height);
     }
-    iotide_pen_colour(canvas->pen, iotide_colours[mark->ink].light, 1);
-    iotide_cairo.fill(canvas->pen.cr);
+    iotide_pdf_colour(canvas->pdf, iotide_colours[mark->ink].light, 1);
+    iotide_cairo.fill(canvas->pdf.cr);
 }
 
 static void draw_bands(const struct canvas *canvas, const struct iotide_mark *mark)
@@ -92,9 +92,9 @@ static void draw_bands(const struct canvas *canvas, const struct iotide_mark *ma
         double width = fmax(fabs(at.x2 - at.x), 3);
         struct iotide_box box = {(at.x + at.x2 - width) / 2, canvas->plot.y - 4, width,
                                  canvas->plot.height + 4};
-        iotide_pen_fill(canvas->pen, box, iotide_colours[mark->ink].light, 0.11);
+        iotide_pdf_fill(canvas->pdf, box, iotide_colours[mark->ink].light, 0.11);
         box.height = 3;
-        iotide_pen_fill(canvas->pen, box, iotide_colours[mark->ink].light, 1);
+        iotide_pdf_fill(canvas->pdf, box, iotide_colours[mark->ink].light, 1);
     }
 }
 
@@ -105,38 +105,40 @@ static void draw_segments(const struct canvas *canvas, const struct iotide_mark 
     bool is_crowded = is_dots && mark->data.count > CROWDED_DOTS;
     for (size_t i = 0; i < mark->data.count; i++) {
         struct iotide_datum at = on_page(canvas, &mark->data.items[i]);
-        iotide_cairo.move_to(canvas->pen.cr, at.x, at.y);
-        iotide_cairo.line_to(canvas->pen.cr, (is_dots ? at.x : at.x2) + 0.02,
+        iotide_cairo.move_to(canvas->pdf.cr, at.x, at.y);
+        iotide_cairo.line_to(canvas->pdf.cr, (is_dots ? at.x : at.x2) + 0.02,
                              is_dots ? at.y : at.y2);
     }
-    iotide_cairo.set_line_cap(canvas->pen.cr, CAIRO_LINE_CAP_ROUND);
-    stroke(canvas->pen, mark, is_crowded ? 4 : is_dots ? 7 : 2, is_crowded ? 0.7 : 1);
+    iotide_cairo.set_line_cap(canvas->pdf.cr, CAIRO_LINE_CAP_ROUND);
+    stroke(canvas->pdf, mark, is_crowded ? 4 : is_dots ? 7 : 2, is_crowded ? 0.7 : 1);
 }
 
 static void draw_rules(const struct canvas *canvas, const struct iotide_mark *mark)
 {
     struct iotide_box plot = canvas->plot;
-    iotide_cairo.set_dash(canvas->pen.cr, (double[]){4, 3}, 2, 0);
+    iotide_cairo.set_dash(canvas->pdf.cr, (double[]){4, 3}, 2, 0);
     for (size_t i = 0; i < mark->data.count; i++) {
         struct iotide_datum at = on_page(canvas, &mark->data.items[i]);
         bool has_room = at.x < plot.x + 0.7 * plot.width;
-        iotide_cairo.move_to(canvas->pen.cr, at.x, plot.y);
-        iotide_cairo.line_to(canvas->pen.cr, at.x, plot.y + plot.height);
-        stroke(canvas->pen, mark, 1, 1);
-        iotide_pen_line(canvas->pen, SMALL,
-                        (struct iotide_place){at.x + (has_room ? 5 : -5), plot.y + 11, plot.width},
-                        has_room ? IOTIDE_FROM_LEFT : IOTIDE_FROM_RIGHT, at.label);
+        iotide_cairo.move_to(canvas->pdf.cr, at.x, plot.y);
+        iotide_cairo.line_to(canvas->pdf.cr, at.x, plot.y + plot.height);
+        stroke(canvas->pdf, mark, 1, 1);
+        iotide_pdf_text(
+            canvas->pdf, SMALL,
+            (struct iotide_pdf_place){at.x + (has_room ? 5 : -5), plot.y + 11, plot.width},
+            has_room ? IOTIDE_PDF_LEFT : IOTIDE_PDF_RIGHT, at.label);
     }
 }
 
-static void draw_writing(const struct canvas *canvas, const struct iotide_mark *mark)
+static void draw_labels(const struct canvas *canvas, const struct iotide_mark *mark)
 {
     bool is_tag = mark->shape == IOTIDE_SHAPE_TAGS;
     for (size_t i = 0; i < mark->data.count; i++) {
         struct iotide_datum at = on_page(canvas, &mark->data.items[i]);
-        iotide_pen_line(canvas->pen, is_tag ? FAINT : SMALL,
-                        (struct iotide_place){at.x + 5 * is_tag, at.y + 4, canvas->plot.width / 2},
-                        is_tag ? IOTIDE_FROM_LEFT : IOTIDE_CENTRED, at.label);
+        iotide_pdf_text(
+            canvas->pdf, is_tag ? FAINT : SMALL,
+            (struct iotide_pdf_place){at.x + 5 * is_tag, at.y + 4, canvas->plot.width / 2},
+            is_tag ? IOTIDE_PDF_LEFT : IOTIDE_PDF_CENTRE, at.label);
     }
 }
 
@@ -164,7 +166,7 @@ static uint32_t pixel_of(const struct iotide_mark *mark, double value)
 static void draw_cells(const struct canvas *canvas, const struct iotide_mark *mark)
 {
     const struct iotide_cells *cells = &mark->cells;
-    cairo_t *cr = canvas->pen.cr;
+    cairo_t *cr = canvas->pdf.cr;
     size_t across = LEAST_PIXELS / cells->columns + 1, down = LEAST_PIXELS / 2 / cells->rows + 1;
     size_t width = across * cells->columns, height = down * cells->rows;
     struct iotide_datum at = on_page(canvas, &mark->data.items[0]);
@@ -193,17 +195,17 @@ static void draw_cells(const struct canvas *canvas, const struct iotide_mark *ma
 static void draw_mark(const struct canvas *canvas, const struct iotide_mark *mark)
 {
     static void (*const DRAW[])(const struct canvas *, const struct iotide_mark *) = {
-        [IOTIDE_SHAPE_LINE] = draw_line,      [IOTIDE_SHAPE_AREA] = draw_area,
-        [IOTIDE_SHAPE_COLUMNS] = draw_boxes,  [IOTIDE_SHAPE_BARS] = draw_boxes,
-        [IOTIDE_SHAPE_DOTS] = draw_segments,  [IOTIDE_SHAPE_SEGMENTS] = draw_segments,
-        [IOTIDE_SHAPE_BANDS] = draw_bands,    [IOTIDE_SHAPE_RULES] = draw_rules,
-        [IOTIDE_SHAPE_LABELS] = draw_writing, [IOTIDE_SHAPE_TAGS] = draw_writing,
+        [IOTIDE_SHAPE_LINE] = draw_line,     [IOTIDE_SHAPE_AREA] = draw_area,
+        [IOTIDE_SHAPE_COLUMNS] = draw_boxes, [IOTIDE_SHAPE_BARS] = draw_boxes,
+        [IOTIDE_SHAPE_DOTS] = draw_segments, [IOTIDE_SHAPE_SEGMENTS] = draw_segments,
+        [IOTIDE_SHAPE_BANDS] = draw_bands,   [IOTIDE_SHAPE_RULES] = draw_rules,
+        [IOTIDE_SHAPE_LABELS] = draw_labels, [IOTIDE_SHAPE_TAGS] = draw_labels,
         [IOTIDE_SHAPE_CELLS] = draw_cells,
     };
-    cairo_t *cr = canvas->pen.cr;
+    cairo_t *cr = canvas->pdf.cr;
     struct iotide_box plot = canvas->plot;
     iotide_cairo.save(cr);
-    if (DRAW[mark->shape] != draw_writing) {
+    if (DRAW[mark->shape] != draw_labels) {
         iotide_cairo.rectangle(cr, plot.x - 1, plot.y - 4, plot.width + 2, plot.height + 8);
         iotide_cairo.clip(cr);
     }
@@ -212,10 +214,10 @@ static void draw_mark(const struct canvas *canvas, const struct iotide_mark *mar
     iotide_cairo.restore(cr);
 }
 
-void iotide_pdf_marks(struct iotide_pen pen, struct iotide_box plot,
+void iotide_pdf_marks(struct iotide_pdf_context pdf, struct iotide_box plot,
                       const struct iotide_chart *chart)
 {
-    struct canvas canvas = {pen, plot, chart, 0, 0};
+    struct canvas canvas = {pdf, plot, chart, 0, 0};
     for (const struct iotide_mark *mark = chart->first; mark; mark = mark->next) {
         canvas.mark_count++;
         canvas.area_count += mark->shape == IOTIDE_SHAPE_AREA;
@@ -235,50 +237,51 @@ static bool is_first_of_its_name(const struct iotide_chart *chart, const struct 
     return mark->name != NULL;
 }
 
-static double draw_ramp(struct iotide_pen pen, struct iotide_place at,
+static double draw_ramp(struct iotide_pdf_context pdf, struct iotide_pdf_place at,
                         const struct iotide_mark *mark)
 {
     const struct iotide_cells *cells = &mark->cells;
     char low[40];
     double start = at.x;
     snprintf(low, sizeof low, "≤ %s", iotide_brief_text(cells->quantity, cells->low).text);
-    at.x += iotide_pen_line(pen, FAINT, at, IOTIDE_FROM_LEFT, low) + 5;
+    at.x += iotide_pdf_text(pdf, FAINT, at, IOTIDE_PDF_LEFT, low) + 5;
     for (int shade = 0; shade < IOTIDE_SHADES; shade++)
-        iotide_pen_fill(pen, (struct iotide_box){at.x + 10 * shade, at.y - 9, 10, 10},
+        iotide_pdf_fill(pdf, (struct iotide_box){at.x + 10 * shade, at.y - 9, 10, 10},
                         iotide_colours[mark->ink].light, opacity_of(shade));
     at.x += 10 * IOTIDE_SHADES + 5;
     return at.x - start +
-           iotide_pen_line(pen, FAINT, at, IOTIDE_FROM_LEFT,
+           iotide_pdf_text(pdf, FAINT, at, IOTIDE_PDF_LEFT,
                            iotide_brief_text(cells->quantity, cells->high).text);
 }
 
-static double draw_entry(struct iotide_pen pen, struct iotide_place at,
+static double draw_entry(struct iotide_pdf_context pdf, struct iotide_pdf_place at,
                          const struct iotide_mark *mark)
 {
     if (mark->cells.values)
-        return draw_ramp(pen, at, mark);
+        return draw_ramp(pdf, at, mark);
     bool is_thin = mark->shape == IOTIDE_SHAPE_LINE || mark->shape == IOTIDE_SHAPE_RULES ||
                    mark->shape == IOTIDE_SHAPE_BANDS;
     double height = is_thin ? 3 : 9;
-    iotide_pen_fill(pen, (struct iotide_box){at.x, at.y - 4 - height / 2, 9, height},
+    iotide_pdf_fill(pdf, (struct iotide_box){at.x, at.y - 4 - height / 2, 9, height},
                     iotide_colours[mark->ink].light, 1);
-    return 14 + iotide_pen_line(pen, SMALL, (struct iotide_place){at.x + 14, at.y, at.width - 14},
-                                IOTIDE_FROM_LEFT, mark->name);
+    return 14 + iotide_pdf_text(pdf, SMALL,
+                                (struct iotide_pdf_place){at.x + 14, at.y, at.width - 14},
+                                IOTIDE_PDF_LEFT, mark->name);
 }
 
-double iotide_pdf_legend(struct iotide_pen pen, struct iotide_place place,
+double iotide_pdf_legend(struct iotide_pdf_context pdf, struct iotide_pdf_place place,
                          const struct iotide_chart *chart)
 {
     enum { LINE = 17, GAP = 14 };
-    struct iotide_place at = {place.x, place.y + 13, place.width};
+    struct iotide_pdf_place at = {place.x, place.y + 13, place.width};
     double height = 0;
     for (const struct iotide_mark *mark = chart->first; mark; mark = mark->next) {
         if (!mark->cells.values && !is_first_of_its_name(chart, mark))
             continue;
-        double width = draw_entry((struct iotide_pen){pen.cr, true}, at, mark);
+        double width = draw_entry((struct iotide_pdf_context){pdf.cr, true}, at, mark);
         if (at.x > place.x && at.x + width > place.x + place.width)
-            at = (struct iotide_place){place.x, at.y + LINE, place.width};
-        at.x += draw_entry(pen, at, mark) + GAP;
+            at = (struct iotide_pdf_place){place.x, at.y + LINE, place.width};
+        at.x += draw_entry(pdf, at, mark) + GAP;
         height = at.y + 5 - place.y;
     }
     return height;

@@ -1,6 +1,6 @@
-/* parts.h: the state and helpers that the files of `iotide dump` share. */
-#ifndef IOTIDE_OUTPUT_DUMP_PARTS_H
-#define IOTIDE_OUTPUT_DUMP_PARTS_H
+/* internal.h: the state and helpers that the files of `iotide dump` share. */
+#ifndef IOTIDE_OUTPUT_DUMP_INTERNAL_H
+#define IOTIDE_OUTPUT_DUMP_INTERNAL_H
 
 #include "base/buffer.h"
 #include "base/printer.h"
@@ -9,7 +9,7 @@
 
 /* A short string in a fixed-size struct. Copying the entire struct is faster than a memcpy() of
  * variable length. */
-struct iotide_label {
+struct iotide_dump_label {
     char text[95];
     uint8_t size;
 };
@@ -19,7 +19,7 @@ struct iotide_dump {
     struct iotide_error *error;
     struct iotide_darshan_view view;
     /* What stands before and after "COUNTER\tVALUE" on each line of one record. */
-    struct iotide_label head;
+    struct iotide_dump_label head;
     struct iotide_buffer tail;
     struct iotide_printer printer;
 };
@@ -29,7 +29,7 @@ struct iotide_dump_counters {
     const struct iotide_darshan_module *module;
     IOTIDE_ARRAY(struct iotide_darshan_cells) all;
     size_t darshan_count;
-    struct iotide_label *labels; /* made for printing records */
+    struct iotide_dump_label *labels; /* made for printing records */
 };
 
 void iotide_dump_header(struct iotide_dump *dump);
@@ -40,7 +40,7 @@ int iotide_dump_banner(struct iotide_dump *dump, const char *name, int slot, int
 void iotide_dump_begin_record(struct iotide_dump *dump, const struct iotide_darshan_module *module,
                               uint32_t process, const struct iotide_object *object,
                               const struct iotide_mount *mount);
-IOTIDE_PRINTF(1, 2) struct iotide_label iotide_label(const char *format, ...);
+IOTIDE_PRINTF(1, 2) struct iotide_dump_label iotide_dump_label(const char *format, ...);
 
 /* A line is the head, what the caller prints, and the tail. */
 static inline struct iotide_printer *iotide_dump_head(struct iotide_dump *dump)
@@ -49,7 +49,7 @@ static inline struct iotide_printer *iotide_dump_head(struct iotide_dump *dump)
     return &dump->printer;
 }
 
-static inline char *iotide_put_label(char *at, const struct iotide_label *label)
+static inline char *iotide_dump_put_label(char *at, const struct iotide_dump_label *label)
 {
     memcpy(at, label, sizeof *label);
     return at + label->size;
@@ -57,10 +57,11 @@ static inline char *iotide_put_label(char *at, const struct iotide_label *label)
 
 /* Begins a line with the head and a label. Returns room for two numbers; the caller then calls
  * iotide_printer_end(). */
-static inline char *iotide_dump_line(struct iotide_dump *dump, const struct iotide_label *label)
+static inline char *iotide_dump_line(struct iotide_dump *dump,
+                                     const struct iotide_dump_label *label)
 {
     char *at = iotide_printer_room(&dump->printer, 2 * (sizeof *label + IOTIDE_NUMBER_ROOM));
-    return iotide_put_label(iotide_put_label(at, &dump->head), label);
+    return iotide_dump_put_label(iotide_dump_put_label(at, &dump->head), label);
 }
 
 static inline void iotide_dump_tail(struct iotide_dump *dump)

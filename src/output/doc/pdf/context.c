@@ -1,6 +1,6 @@
-/* pen.c: the drawing primitives of the PDF writer: colours, boxes and text. */
+/* context.c: the drawing primitives of the PDF writer: colours, boxes and text. */
 #ifdef IOTIDE_HAVE_CAIRO
-#include "output/doc/pdf/pen.h"
+#include "output/doc/pdf/context.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,44 +11,45 @@ enum { LINE_BYTES = 1024, MOST_LINES = 14 };
 
 static const double LEADING = 1.42, CORNER = 7;
 
-void iotide_pen_colour(struct iotide_pen pen, uint32_t colour, double opacity)
+void iotide_pdf_colour(struct iotide_pdf_context pdf, uint32_t colour, double opacity)
 {
-    iotide_cairo.set_source_rgba(pen.cr, (colour >> 16) / 255.0, (colour >> 8 & 255) / 255.0,
+    iotide_cairo.set_source_rgba(pdf.cr, (colour >> 16) / 255.0, (colour >> 8 & 255) / 255.0,
                                  (colour & 255) / 255.0, opacity);
 }
 
-void iotide_pen_fill(struct iotide_pen pen, struct iotide_box box, uint32_t colour, double opacity)
+void iotide_pdf_fill(struct iotide_pdf_context pdf, struct iotide_box box, uint32_t colour,
+                     double opacity)
 {
-    if (pen.is_dry)
+    if (pdf.measure_only)
         return;
-    iotide_pen_colour(pen, colour, opacity);
-    iotide_cairo.rectangle(pen.cr, box.x, box.y, box.width, box.height);
-    iotide_cairo.fill(pen.cr);
+    iotide_pdf_colour(pdf, colour, opacity);
+    iotide_cairo.rectangle(pdf.cr, box.x, box.y, box.width, box.height);
+    iotide_cairo.fill(pdf.cr);
 }
 
-void iotide_pen_frame(struct iotide_pen pen, struct iotide_box box)
+void iotide_pdf_frame(struct iotide_pdf_context pdf, struct iotide_box box)
 {
-    if (pen.is_dry)
+    if (pdf.measure_only)
         return;
-    iotide_cairo.new_sub_path(pen.cr);
+    iotide_cairo.new_sub_path(pdf.cr);
     for (int corner = 0; corner < 4; corner++) {
         double x = corner == 0 || corner == 3 ? box.x + box.width - CORNER : box.x + CORNER;
         double y = corner < 2 ? box.y + box.height - CORNER : box.y + CORNER;
-        iotide_cairo.arc(pen.cr, x, y, CORNER, corner * M_PI / 2, (corner + 1) * M_PI / 2);
+        iotide_cairo.arc(pdf.cr, x, y, CORNER, corner * M_PI / 2, (corner + 1) * M_PI / 2);
     }
-    iotide_cairo.close_path(pen.cr);
-    iotide_pen_colour(pen, IOTIDE_PDF_LINE, 1);
-    iotide_cairo.set_line_width(pen.cr, 1);
-    iotide_cairo.stroke(pen.cr);
+    iotide_cairo.close_path(pdf.cr);
+    iotide_pdf_colour(pdf, IOTIDE_PDF_LINE, 1);
+    iotide_cairo.set_line_width(pdf.cr, 1);
+    iotide_cairo.stroke(pdf.cr);
 }
 
 /* Where Inter is absent, fontconfig gives the system's usual face. */
-static void choose(struct iotide_pen pen, struct iotide_font font)
+static void choose(struct iotide_pdf_context pdf, struct iotide_font font)
 {
-    iotide_cairo.select_font_face(pen.cr, font.is_fixed ? "monospace" : "Inter",
+    iotide_cairo.select_font_face(pdf.cr, font.is_monospace ? "monospace" : "Inter",
                                   CAIRO_FONT_SLANT_NORMAL,
                                   font.is_bold ? CAIRO_FONT_WEIGHT_BOLD : CAIRO_FONT_WEIGHT_NORMAL);
-    iotide_cairo.set_font_size(pen.cr, font.size);
+    iotide_cairo.set_font_size(pdf.cr, font.size);
 }
 
 /* cairo fails the entire document if text contains a Unicode noncharacter. */
@@ -74,22 +75,24 @@ static void append(char line[LINE_BYTES], const char *text, size_t size)
     line[length] = '\0';
 }
 
-static double advance(struct iotide_pen pen, const char *text, size_t size)
+static double advance(struct iotide_pdf_context pdf, const char *text, size_t size)
 {
     char line[LINE_BYTES] = "";
     cairo_text_extents_t extents;
     append(line, text, size);
-    iotide_cairo.text_extents(pen.cr, line, &extents);
+    iotide_cairo.text_extents(pdf.cr, line, &extents);
     return extents.x_advance;
 }
 
-double iotide_pen_width(struct iotide_pen pen, struct iotide_font font, const char *text)
+double iotide_pdf_text_width(struct iotide_pdf_context pdf, struct iotide_font font,
+                             const char *text)
 {
-    choose(pen, font);
-    return text ? advance(pen, text, strlen(text)) : 0;
+    choose(pdf, font);
+    return text ? advance(pdf, text, strlen(text)) : 0;
 }
 
-static void shorten(struct iotide_pen pen, const char *text, double room, char line[LINE_BYTES])
+static void shorten(struct iotide_pdf_context pdf, const char *text, double room,
+                    char line[LINE_BYTES])
 {
     size_t size = strlen(text), kept = size < LINE_BYTES - 4 ? size : LINE_BYTES - 4;
     for (;;) {
@@ -100,37 +103,37 @@ static void shorten(struct iotide_pen pen, const char *text, double room, char l
             append(line, "…", strlen("…"));
             append(line, text + size - (kept - head), kept - head);
         }
-        double width = advance(pen, line, strlen(line));
+        double width = advance(pdf, line, strlen(line));
         if (width <= room + 0.01 || kept == 0)
             return;
         kept = (size_t)fmax(fmin((double)kept - 1, (double)kept * room / width), 0);
     }
 }
 
-double iotide_pen_line(struct iotide_pen pen, struct iotide_font font, struct iotide_place place,
-                       enum iotide_anchor anchor, const char *text)
+double iotide_pdf_text(struct iotide_pdf_context pdf, struct iotide_font font,
+                       struct iotide_pdf_place place, enum iotide_pdf_align align, const char *text)
 {
     char line[LINE_BYTES];
-    choose(pen, font);
-    shorten(pen, text ? text : "", place.width, line);
-    double width = advance(pen, line, strlen(line));
-    if (!pen.is_dry) {
-        iotide_pen_colour(pen, font.colour, 1);
-        iotide_cairo.move_to(pen.cr, place.x - width * (int)anchor / 2, place.y);
-        iotide_cairo.show_text(pen.cr, line);
-        iotide_cairo.new_path(pen.cr);
+    choose(pdf, font);
+    shorten(pdf, text ? text : "", place.width, line);
+    double width = advance(pdf, line, strlen(line));
+    if (!pdf.measure_only) {
+        iotide_pdf_colour(pdf, font.colour, 1);
+        iotide_cairo.move_to(pdf.cr, place.x - width * (int)align / 2, place.y);
+        iotide_cairo.show_text(pdf.cr, line);
+        iotide_cairo.new_path(pdf.cr);
     }
     return width;
 }
 
 /* The length of the first wrapped line. It breaks after a space or slash where it can, and takes at
  * least one character. */
-static size_t first_line(struct iotide_pen pen, const char *text, double room)
+static size_t first_line(struct iotide_pdf_context pdf, const char *text, double room)
 {
     size_t size = 0, last_break = 0;
     for (double width = 0; text[size] && text[size] != '\n';) {
         size_t step = iotide_utf8_next(text + size).size;
-        width += advance(pen, text + size, step);
+        width += advance(pdf, text + size, step);
         if (size && text[size] != ' ' && (width > room || size + step >= LINE_BYTES - 8))
             return last_break ? last_break : size;
         if (text[size] == ' ' || (text[size] == '/' && size > last_break + 8))
@@ -140,14 +143,14 @@ static size_t first_line(struct iotide_pen pen, const char *text, double room)
     return size;
 }
 
-double iotide_pen_paragraph(struct iotide_pen pen, struct iotide_font font,
-                            struct iotide_place place, const char *text)
+double iotide_pdf_paragraph(struct iotide_pdf_context pdf, struct iotide_font font,
+                            struct iotide_pdf_place place, const char *text)
 {
     int lines = 0;
-    choose(pen, font);
+    choose(pdf, font);
     for (; text && *text; lines++) {
         char line[LINE_BYTES] = "";
-        size_t size = first_line(pen, text, place.width);
+        size_t size = first_line(pdf, text, place.width);
         size_t shown = size && text[size - 1] == ' ' ? size - 1 : size;
         append(line, text, shown);
         text += size + (text[size] == '\n');
@@ -156,8 +159,8 @@ double iotide_pen_paragraph(struct iotide_pen pen, struct iotide_font font,
             text = NULL;
         }
         double baseline = place.y + font.size * (LEADING * lines + 1.07);
-        iotide_pen_line(pen, font, (struct iotide_place){place.x, baseline, place.width + 20},
-                        IOTIDE_FROM_LEFT, line);
+        iotide_pdf_text(pdf, font, (struct iotide_pdf_place){place.x, baseline, place.width + 20},
+                        IOTIDE_PDF_LEFT, line);
     }
     return lines * font.size * LEADING;
 }

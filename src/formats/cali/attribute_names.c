@@ -1,4 +1,4 @@
-/* meaning.c: maps the names of Caliper's attributes to iotide's region types and metrics.
+/* attribute_names.c: maps the names of Caliper's attributes to iotide's region types and metrics.
  *
  * A name lists the steps that made the value, last step first: max#inclusive#sum#time.duration is
  * the maximum, over ranks, of the inclusive sums of times.
@@ -93,8 +93,8 @@ bool iotide_cali_is_reduced(const struct iotide_cali_profile *profile)
     return iotide_cali_global_named(profile, "spot.format.version");
 }
 
-double iotide_cali_find_meaning(const struct iotide_cali_attribute *attribute, bool is_reduced,
-                                struct iotide_region_metric *metric)
+double iotide_cali_classify(const struct iotide_cali_attribute *attribute, bool is_reduced,
+                            struct iotide_region_metric *metric)
 {
     const char *name = attribute->name;
     bool is_scaled = false, is_inclusive = false, is_summed = false;
