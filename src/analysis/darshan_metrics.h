@@ -1,9 +1,18 @@
-/* darshan_metrics.h: darshan-parser's --total, --file and --perf, by its own rules, for one layer.
+/* darshan_metrics.h: darshan-parser's --total, --file and --perf for one layer.
+ *
+ * Scripts compare these with darshan-parser's output, so they follow that program's rules on
+ * purpose, and may differ from the figures that the rest of iotide takes from model/.
  */
 #ifndef IOTIDE_ANALYSIS_DARSHAN_METRICS_H
 #define IOTIDE_ANALYSIS_DARSHAN_METRICS_H
 
 #include "model/darshan/view.h"
+
+/* Wraps on overflow, which a damaged log can cause and which must not be undefined behaviour. */
+static inline int64_t iotide_wrapping_add(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a + (uint64_t)b);
+}
 
 /* Sets a cell in `totals` for each of the counters. */
 void iotide_darshan_totals(const struct iotide_darshan_view *view, enum iotide_layer layer,
@@ -34,6 +43,6 @@ struct iotide_darshan_metrics {
 
 /* Returns -1 if memory ran out. */
 int iotide_darshan_metrics(const struct iotide_darshan_view *view, enum iotide_layer layer,
-                           struct iotide_darshan_metrics *figures);
+                           struct iotide_darshan_metrics *metrics);
 
 #endif

@@ -1,12 +1,12 @@
-/* darshan_totals.c: --total. Scripts compare it with darshan-parser's, so it follows that program
- * where model/combine.c is more careful: over unmeasured counters, and in the commonest values. */
-#include <stdio.h>
+/* darshan_totals.c: darshan-parser's --total. Scripts compare the two outputs, so this follows that
+ * program even where model/combine.c is more careful: in adding counters that were not measured,
+ * and in merging the commonest values. */
 
 #include "analysis/darshan_metrics.h"
 
-enum { PLACES = 4 };
+enum { SLOTS = 4 };
 
-struct totals {
+struct darshan_totals {
     const struct iotide_darshan_view *view;
     const struct iotide_table *table;
     enum iotide_layer layer;
@@ -15,18 +15,22 @@ struct totals {
     int64_t *cells;
 };
 
-/* `count` if there is no such counter. */
-static size_t index_of(const struct totals *totals, const char *format, const char *part)
+/* The counter's index in `counters`, or `count` if this layout lacks it. */
+static size_t index_named(const struct darshan_totals *totals, const char *name)
 {
-    char name[64];
-    snprintf(name, sizeof name, format, part, part);
     size_t at = 0;
     while (at < totals->count && strcmp(totals->counters[at].name, name) != 0)
         at++;
     return at;
 }
 
-static int64_t total_of_wholes(const struct totals *totals, const struct iotide_darshan_cells *from)
+static size_t index_of(const struct darshan_totals *totals, enum iotide_counter_id id)
+{
+    return index_named(totals, iotide_counter_name(id));
+}
+
+static int64_t total_of_ints(const struct darshan_totals *totals,
+                             const struct iotide_darshan_cells *from)
 {
     bool may_go_negative =
         totals->layer == IOTIDE_LAYER_STDIO || totals->layer == IOTIDE_LAYER_MPIIO;
@@ -35,7 +39,7 @@ static int64_t total_of_wholes(const struct totals *totals, const struct iotide_
     for (size_t row = 0; row < totals->table->row_count; row++) {
         int64_t value = iotide_darshan_cell(from, row);
         if (merge == IOTIDE_MERGE_SUM) {
-            total = (int64_t)((uint64_t)total + (uint64_t)value);
+            total = iotide_wrapping_add(total, value);
             total = total < 0 && !may_go_negative ? IOTIDE_UNKNOWN : total;
         } else if (merge == IOTIDE_MERGE_ANY || (merge == IOTIDE_MERGE_MAX && value > total)) {
             total = value;
@@ -44,7 +48,8 @@ static int64_t total_of_wholes(const struct totals *totals, const struct iotide_
     return total;
 }
 
-static double total_of_reals(const struct totals *totals, const struct iotide_darshan_cells *from)
+static double total_of_doubles(const struct darshan_totals *totals,
+                               const struct iotide_darshan_cells *from)
 {
     enum iotide_merge merge = from->counter->merge;
     double total = 0;
@@ -59,10 +64,11 @@ static double total_of_reals(const struct totals *totals, const struct iotide_da
     return total;
 }
 
-static void total_slowest_size(const struct totals *totals, const char *direction)
+/* The size of the slowest call comes from the first row that has the longest time. */
+static void total_slowest_size(const struct darshan_totals *totals, enum iotide_counter_id size_id,
+                               enum iotide_counter_id time_id)
 {
-    size_t size = index_of(totals, "MAX_%s_TIME_SIZE", direction),
-           time = index_of(totals, "F_MAX_%s_TIME", direction);
+    size_t size = index_of(totals, size_id), time = index_of(totals, time_id);
     if (size == totals->count || time == totals->count || !totals->cells[time])
         return;
     size_t row = 0;
@@ -71,28 +77,29 @@ static void total_slowest_size(const struct totals *totals, const char *directio
     totals->cells[size] = iotide_darshan_cell(&totals->counters[size], row);
 }
 
-/* `values` is followed by the four counts. */
+/* Merges one row's four commonest values into the total's. Each array holds four values and then
+ * their four counts. */
 static void add_commonest(int64_t *values, const int64_t *more)
 {
-    int64_t *counts = values + PLACES;
-    bool is_known[PLACES] = {false};
-    for (int i = 0; i < PLACES * PLACES; i++) {
-        int from = i / PLACES, to = i % PLACES;
+    int64_t *counts = values + SLOTS;
+    bool is_known[SLOTS] = {false};
+    for (int i = 0; i < SLOTS * SLOTS; i++) {
+        int from = i / SLOTS, to = i % SLOTS;
         if (values[to] == more[from]) {
-            counts[to] = (int64_t)((uint64_t)counts[to] + (uint64_t)more[PLACES + from]);
+            counts[to] = iotide_wrapping_add(counts[to], more[SLOTS + from]);
             is_known[from] = true;
         }
     }
-    for (int from = 0; from < PLACES; from++) {
-        int64_t value = more[from], count = more[PLACES + from];
+    for (int from = 0; from < SLOTS; from++) {
+        int64_t value = more[from], count = more[SLOTS + from];
         int to = 0;
-        while (to < PLACES && (counts[to] > count || (counts[to] == count && values[to] > value)))
+        while (to < SLOTS && (counts[to] > count || (counts[to] == count && values[to] > value)))
             to++;
         if (is_known[from])
             continue;
-        if (value == 0 || to == PLACES)
+        if (value == 0 || to == SLOTS)
             return;
-        for (int i = PLACES - 1; i > to; i--) {
+        for (int i = SLOTS - 1; i > to; i--) {
             values[i] = values[i - 1];
             counts[i] = counts[i - 1];
         }
@@ -101,25 +108,32 @@ static void add_commonest(int64_t *values, const int64_t *more)
     }
 }
 
-/* In every layout that has totals, the eight counters of such a table stand together. */
-static void total_commonest(const struct totals *totals, const char *table_name)
+/* Every layout that has totals keeps such a table's eight counters together, from `first` on. */
+static void total_commonest(const struct darshan_totals *totals, size_t first)
 {
-    size_t first = index_of(totals, "%s1_%s", table_name);
-    if (first + 2 * PLACES > totals->count)
+    if (first + 2 * SLOTS > totals->count)
         return;
     for (size_t row = 0; row < totals->table->row_count; row++) {
-        int64_t more[2 * PLACES];
-        for (size_t i = 0; i < 2 * PLACES; i++)
+        int64_t more[2 * SLOTS];
+        for (size_t i = 0; i < 2 * SLOTS; i++)
             more[i] = iotide_darshan_cell(&totals->counters[first + i], row);
         if (more[0] || totals->layer != IOTIDE_LAYER_MPIIO)
             add_commonest(&totals->cells[first], more);
     }
 }
 
-static int64_t cell_named(const struct totals *totals, const char *name, size_t row)
+/* What one process did in a row: its rank, its bytes, and the bits of its I/O time. */
+static void rank_cells(const struct darshan_totals *totals, size_t row, int64_t cells[3])
 {
-    const struct iotide_column *column = iotide_table_find_named(totals->table, name);
-    return column ? iotide_column_get(column, row) : 0;
+    const struct iotide_table *table = totals->table;
+    cells[0] = iotide_darshan_rank(totals->view, iotide_table_process(table, row));
+    cells[1] =
+        iotide_wrapping_add(iotide_table_get_or(table, IOTIDE_COUNTER_BYTES_READ, row, 0),
+                            iotide_table_get_or(table, IOTIDE_COUNTER_BYTES_WRITTEN, row, 0));
+    cells[2] = iotide_bits_of(
+        iotide_double_of(iotide_table_get_or(table, IOTIDE_COUNTER_F_READ_TIME, row, 0)) +
+        iotide_double_of(iotide_table_get_or(table, IOTIDE_COUNTER_F_WRITE_TIME, row, 0)) +
+        iotide_double_of(iotide_table_get_or(table, IOTIDE_COUNTER_F_META_TIME, row, 0)));
 }
 
 static bool is_one_file(const struct iotide_table *table)
@@ -130,30 +144,26 @@ static bool is_one_file(const struct iotide_table *table)
     return true;
 }
 
-/* `sign` is -1 for the fastest rank and 1 for the slowest. */
-static void total_extreme_rank(const struct totals *totals, const char *which, double sign)
+/* Sets the fastest (`sign` -1) or slowest (1) rank, which only a log of one file has. */
+static void total_extreme_rank(const struct darshan_totals *totals, enum iotide_counter_id rank,
+                               enum iotide_counter_id bytes, enum iotide_counter_id time,
+                               double sign)
 {
-    size_t at[] = {index_of(totals, "%s_RANK", which), index_of(totals, "%s_RANK_BYTES", which),
-                   index_of(totals, "F_%s_RANK_TIME", which)};
+    size_t at[] = {index_of(totals, rank), index_of(totals, bytes), index_of(totals, time)};
     if (at[0] == totals->count || at[1] == totals->count || at[2] == totals->count)
         return;
     totals->cells[at[0]] = totals->cells[at[1]] = IOTIDE_UNKNOWN;
     size_t row_count = is_one_file(totals->table) ? totals->table->row_count : 0;
     for (size_t row = 0; row < row_count; row++) {
         uint32_t process = iotide_table_process(totals->table, row);
-        int64_t offer[] = {
-            iotide_darshan_rank(totals->view, process),
-            (int64_t)((uint64_t)cell_named(totals, "BYTES_READ", row) +
-                      (uint64_t)cell_named(totals, "BYTES_WRITTEN", row)),
-            iotide_bits_of(iotide_double_of(cell_named(totals, "F_READ_TIME", row)) +
-                           iotide_double_of(cell_named(totals, "F_WRITE_TIME", row)) +
-                           iotide_double_of(cell_named(totals, "F_META_TIME", row)))};
+        int64_t candidate[3];
+        rank_cells(totals, row, candidate);
         for (int i = 0; process == IOTIDE_NONE && i < 3; i++)
-            offer[i] = iotide_darshan_cell(&totals->counters[at[i]], row);
-        bool wins = row == 0 || sign * iotide_double_of(offer[2]) >
+            candidate[i] = iotide_darshan_cell(&totals->counters[at[i]], row);
+        bool wins = row == 0 || sign * iotide_double_of(candidate[2]) >
                                     sign * iotide_double_of(totals->cells[at[2]]);
         for (int i = 0; wins && i < 3; i++)
-            totals->cells[at[i]] = offer[i];
+            totals->cells[at[i]] = candidate[i];
     }
 }
 
@@ -161,15 +171,17 @@ void iotide_darshan_totals(const struct iotide_darshan_view *view, enum iotide_l
                            const struct iotide_darshan_cells *counters, size_t count,
                            int64_t *totals)
 {
-    struct totals all = {view, view->tables[layer], layer, counters, count, totals};
+    struct darshan_totals all = {view, view->tables[layer], layer, counters, count, totals};
     for (size_t i = 0; i < count; i++)
         totals[i] = iotide_unit_is_double(counters[i].counter->unit)
-                        ? iotide_bits_of(total_of_reals(&all, &counters[i]))
-                        : total_of_wholes(&all, &counters[i]);
-    total_slowest_size(&all, "READ");
-    total_slowest_size(&all, "WRITE");
-    total_commonest(&all, "ACCESS");
-    total_commonest(&all, "STRIDE");
-    total_extreme_rank(&all, "FASTEST", -1);
-    total_extreme_rank(&all, "SLOWEST", 1);
+                        ? iotide_bits_of(total_of_doubles(&all, &counters[i]))
+                        : total_of_ints(&all, &counters[i]);
+    total_slowest_size(&all, IOTIDE_COUNTER_MAX_READ_TIME_SIZE, IOTIDE_COUNTER_F_MAX_READ_TIME);
+    total_slowest_size(&all, IOTIDE_COUNTER_MAX_WRITE_TIME_SIZE, IOTIDE_COUNTER_F_MAX_WRITE_TIME);
+    total_commonest(&all, index_of(&all, IOTIDE_COUNTER_ACCESS1_ACCESS));
+    total_commonest(&all, index_named(&all, "STRIDE1_STRIDE"));
+    total_extreme_rank(&all, IOTIDE_COUNTER_FASTEST_RANK, IOTIDE_COUNTER_FASTEST_RANK_BYTES,
+                       IOTIDE_COUNTER_F_FASTEST_RANK_TIME, -1);
+    total_extreme_rank(&all, IOTIDE_COUNTER_SLOWEST_RANK, IOTIDE_COUNTER_SLOWEST_RANK_BYTES,
+                       IOTIDE_COUNTER_F_SLOWEST_RANK_TIME, 1);
 }

@@ -1,4 +1,5 @@
-/* diff_regions.c: what changed in each code region. */
+/* diff_regions.c: the part of `diff` that pairs two jobs' regions by path, and ranks them by how
+ * much their time and I/O changed. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -6,34 +7,36 @@
 #include "analysis/regions.h"
 #include "base/order.h"
 
-/* Gives each path of either job one place, by adding it to a job that holds only paths. */
+/* Adds one job's regions. `paths` is a scratch job whose region tree gives a path the same index on
+ * both sides. */
 static int add_side(struct iotide_diff *diff, struct iotide_job *paths, int side)
 {
     const struct iotide_job *job = side ? diff->after : diff->before;
     struct iotide_region_tree tree;
     if (iotide_region_tree_of(job, &tree) < 0)
         return -1;
-    uint32_t *places = calloc(tree.count + 1, sizeof *places);
-    bool failed = !places;
+    uint32_t *indexes = calloc(tree.count + 1, sizeof *indexes);
+    bool failed = !indexes;
     for (size_t i = 1; !failed && i < tree.count; i++) {
         const struct iotide_region_node *node = &tree.nodes[i];
-        places[i] = iotide_job_region(paths, places[node->parent], node->name, node->kind);
-        bool is_new = places[i] > diff->regions.count;
-        if ((failed = places[i] == IOTIDE_NONE || (is_new && !iotide_push(&diff->regions))))
+        indexes[i] = iotide_job_region(paths, indexes[node->parent], node->name, node->kind);
+        bool is_new = indexes[i] > diff->regions.count;
+        if ((failed = indexes[i] == IOTIDE_NONE || (is_new && !iotide_push(&diff->regions))))
             break;
-        struct iotide_region_change *change = &diff->regions.items[places[i] - 1];
+        struct iotide_region_change *change = &diff->regions.items[indexes[i] - 1];
         change->presence = !is_new ? IOTIDE_IN_BOTH : side ? IOTIDE_ONLY_AFTER : IOTIDE_ONLY_BEFORE;
         change->job = job;
         change->region = node->region;
         for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
             change->totals[side][measure] = node->metrics[measure][IOTIDE_EXCLUSIVE].total;
     }
-    free(places);
+    free(indexes);
     iotide_region_tree_free(&tree);
     return failed ? -1 : 0;
 }
 
-static void weigh(struct iotide_diff *diff, enum iotide_measure measure)
+/* A region's effect is its largest change in any metric, as a share of the larger job's total. */
+static void update_effects(struct iotide_diff *diff, enum iotide_measure measure)
 {
     double sums[2] = {0};
     for (size_t i = 0; i < diff->regions.count; i++)
@@ -63,10 +66,10 @@ int iotide_diff_regions(struct iotide_diff *diff)
     iotide_job_free(paths);
     if (failed || !diff->regions.count)
         return failed ? -1 : 0;
-    weigh(diff, IOTIDE_MEASURE_TIME);
-    weigh(diff, IOTIDE_MEASURE_BYTES_READ);
-    weigh(diff, IOTIDE_MEASURE_BYTES_WRITTEN);
-    weigh(diff, IOTIDE_MEASURE_OPERATIONS);
+    update_effects(diff, IOTIDE_MEASURE_TIME);
+    update_effects(diff, IOTIDE_MEASURE_BYTES_READ);
+    update_effects(diff, IOTIDE_MEASURE_BYTES_WRITTEN);
+    update_effects(diff, IOTIDE_MEASURE_OPERATIONS);
     qsort(diff->regions.items, diff->regions.count, sizeof *diff->regions.items, largest_first);
     while (diff->regions.count && diff->regions.items[diff->regions.count - 1].effect == 0)
         diff->regions.count--;

@@ -1,3 +1,4 @@
+/* program.c: finds the script in an interpreter's command line, by skipping its options. */
 #include "analysis/program.h"
 
 #include <limits.h>
@@ -5,13 +6,14 @@
 
 #include "base/fixed_text.h"
 
-/* What starts another program, and which of its option letters matter for finding that. */
-static const struct runner {
+/* Programs that run another, with the option letters that matter for finding it. Python must stay
+ * first: the code tests for it as INTERPRETERS[0]. */
+static const struct interpreter {
     const char *names;
-    const char *with_code;  /* there is no script */
+    const char *with_code;  /* the code is on the command line, so there is no script */
     const char *with_value; /* the value is the rest of the word, or else the next word */
     const char *with_rest;  /* the value is only ever the rest of the word */
-} RUNNERS[] = {
+} INTERPRETERS[] = {
     {"python pypy", "c", "WX", ""}, {"sh bash dash zsh ksh", "cs", "oO", ""},
     {"csh tcsh", "cs", "", ""},     {"perl", "eE", "I", "MmFiCdDx"},
     {"ruby", "e", "IrCE", "FWix"},  {"node", "ep", "r", ""},
@@ -20,16 +22,16 @@ static const struct runner {
 };
 
 /* A version may follow the name: python3.11. */
-static const struct runner *runner_named(const char *name)
+static const struct interpreter *interpreter_named(const char *name)
 {
     size_t length = strcspn(name, "0123456789");
     if (name[length + strspn(name + length, "0123456789.")])
         return NULL;
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(RUNNERS); i++)
-        for (const char *known = RUNNERS[i].names; *known; known += strspn(known, " ")) {
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(INTERPRETERS); i++)
+        for (const char *known = INTERPRETERS[i].names; *known; known += strspn(known, " ")) {
             size_t size = strcspn(known, " ");
             if (size == length && strncmp(known, name, length) == 0)
-                return &RUNNERS[i];
+                return &INTERPRETERS[i];
             known += size;
         }
     return NULL;
@@ -55,8 +57,8 @@ static bool take_word(const char **command, char word[static PATH_MAX])
     return is_there;
 }
 
-/* Leaves what the runner runs in `word`. False if that has no name. */
-static bool take_script(const struct runner *runner, const char **command,
+/* Leaves the script or module in `word`. False if there is none, as with `python -c`. */
+static bool take_script(const struct interpreter *interpreter, const char **command,
                         char word[static PATH_MAX])
 {
     while (take_word(command, word)) {
@@ -68,15 +70,15 @@ static bool take_script(const struct runner *runner, const char **command,
         if (!word[1] || strcmp(word, "--eval") == 0)
             return false;
         for (const char *letter = word + 1; *letter && *letter != '-'; letter++) {
-            if (strchr(runner->with_code, *letter))
+            if (strchr(interpreter->with_code, *letter))
                 return false;
-            if (runner == RUNNERS && *letter == 'm' && letter[1]) { /* python -mMODULE */
+            if (interpreter == INTERPRETERS && *letter == 'm' && letter[1]) { /* python -mMODULE */
                 memmove(word, letter + 1, strlen(letter));
                 return true;
             }
-            if (strchr(runner->with_rest, *letter))
+            if (strchr(interpreter->with_rest, *letter))
                 break;
-            if (strchr(runner->with_value, *letter)) {
+            if (strchr(interpreter->with_value, *letter)) {
                 if (!letter[1])
                     take_word(command, word);
                 break;
@@ -95,8 +97,8 @@ struct iotide_program iotide_program_of(const char *command)
         size_t length = strnlen(name, sizeof program.name - 1);
         memcpy(program.name, name, length);
         program.name[length] = 0;
-        const struct runner *runner = runner_named(program.name);
-        found = runner && take_script(runner, &command, word);
+        const struct interpreter *interpreter = interpreter_named(program.name);
+        found = interpreter && take_script(interpreter, &command, word);
     }
     return program;
 }
@@ -116,7 +118,7 @@ bool iotide_runs_python(const struct iotide_job *job)
         const char *command = *process->command ? process->command : job->command;
         char word[PATH_MAX];
         if ((job->ranks_are_processes || process->rank >= 0) && take_word(&command, word) &&
-            runner_named(iotide_base_name(word)) == RUNNERS)
+            interpreter_named(iotide_base_name(word)) == INTERPRETERS)
             return true;
     }
     return false;

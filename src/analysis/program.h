@@ -8,12 +8,12 @@ struct iotide_program {
     char name[256];
 };
 
-/* The executable without its folder, or the script or module that an interpreter was given. Empty
- * for an empty command. */
+/* The executable's base name, or the script or module that an interpreter was given. Empty for an
+ * empty command. */
 struct iotide_program iotide_program_of(const char *command);
-/* That of the job's ranks, and not of their launcher. */
+/* The program that the job's ranks ran, rather than their launcher. */
 struct iotide_program iotide_job_program(const struct iotide_job *job);
-/* Whether one of its processes is a Python interpreter. If it has ranks, only they count. */
+/* Whether a process of the job is a Python interpreter. In a job with ranks, only ranks count. */
 bool iotide_runs_python(const struct iotide_job *job);
 
 #endif

@@ -1,3 +1,4 @@
+/* column.c: allocates a column's pages, and widens a page when a value does not fit it. */
 #include "model/column.h"
 
 #include <stdlib.h>
@@ -38,7 +39,7 @@ static int widen(struct iotide_page *page, unsigned width)
     return 0;
 }
 
-static int reach(struct iotide_column *column, size_t number)
+static int add_pages_up_to(struct iotide_column *column, size_t number)
 {
     if (iotide_reserve(&column->pages, &column->page_capacity, number + 1, sizeof *column->pages) <
         0)
@@ -51,7 +52,7 @@ static int reach(struct iotide_column *column, size_t number)
 const struct iotide_page *iotide_column_page(struct iotide_column *column, size_t number,
                                              unsigned width)
 {
-    if (reach(column, number) < 0)
+    if (add_pages_up_to(column, number) < 0)
         return NULL;
     struct iotide_page *page = &column->pages[number];
     page->width = 0;
@@ -64,7 +65,7 @@ int iotide_column_set(struct iotide_column *column, size_t row, int64_t value)
     if (number >= column->page_count) {
         if (value == 0)
             return 0;
-        if (reach(column, number) < 0)
+        if (add_pages_up_to(column, number) < 0)
             return -1;
     }
     struct iotide_page *page = &column->pages[number];

@@ -1,7 +1,7 @@
 /* column.h: a column of 64-bit cells that stores each page of them in as few bytes as they need.
  *
  * Most counters are 0 or small, so this is what lets a million records fit in memory. A cell that
- * was never set is 0, and a zeroed column is empty. Reals are kept as their bits.
+ * was never set is 0, and a zeroed column is empty. Doubles are stored as their bits.
  */
 #ifndef IOTIDE_MODEL_COLUMN_H
 #define IOTIDE_MODEL_COLUMN_H
@@ -39,7 +39,8 @@ static inline int64_t iotide_page_get(const struct iotide_page *page, size_t at)
     }
 }
 
-/* Byte `plane` of the first cell, 0 being the least significant. The next is `width` further. */
+/* Points at byte `plane` (0 is the least significant) of the page's first cell. The same byte of
+ * the next cell is `width` bytes further on. */
 static inline uint8_t *iotide_page_plane(const struct iotide_page *page, size_t plane)
 {
     return (uint8_t *)page->cells +
@@ -72,7 +73,7 @@ static inline double iotide_column_get_double(const struct iotide_column *column
     return iotide_double_of(iotide_column_get(column, row));
 }
 
-/* For a column that may be NULL. */
+/* These return `absent` if `column` is NULL, as it is for a counter that a table lacks. */
 static inline int64_t iotide_column_get_or(const struct iotide_column *column, size_t row,
                                            int64_t absent)
 {
@@ -85,7 +86,7 @@ static inline double iotide_column_get_double_or(const struct iotide_column *col
     return column ? iotide_column_get_double(column, row) : absent;
 }
 
-/* True if no cell takes any room, so that all are 0. */
+/* True if no page is allocated, which implies that every cell is 0. */
 bool iotide_column_is_blank(const struct iotide_column *column);
 
 /* These return -1 if memory ran out. */

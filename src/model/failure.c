@@ -1,3 +1,4 @@
+/* failure.c: derives a job's failure from how its processes ended. */
 #include "model/failure.h"
 
 #include <stdio.h>
@@ -18,29 +19,31 @@ static bool any_failed(const struct iotide_job *job)
 static int find_failed_rank(const struct iotide_job *job, const struct iotide_process **failed)
 {
     const struct iotide_process *processes = job->processes.items;
-    uint32_t *telling = iotide_rank_leaders(job);
-    if (!telling)
+    uint32_t *deciding = iotide_rank_leaders(job);
+    if (!deciding)
         return -1;
-    /* A leader comes before its rank's other processes, and only its own entry is changed. */
+    /* deciding[leader] becomes the process whose ending counts for the rank. A leader comes before
+     * its rank's other processes and only its entry changes, so deciding[i] >= i identifies the
+     * leaders. */
     for (uint32_t i = 0; i < job->processes.count; i++)
         if (processes[i].ending == IOTIDE_ENDING_KILLED)
-            telling[telling[i]] = i;
-    int64_t highest = -1;
+            deciding[deciding[i]] = i;
+    int64_t highest = IOTIDE_UNKNOWN;
     for (uint32_t i = 0; i < job->processes.count; i++)
-        if (telling[i] >= i && processes[i].rank > highest && processes[telling[i]].ending_code) {
+        if (deciding[i] >= i && processes[i].rank > highest && processes[deciding[i]].ending_code) {
             highest = processes[i].rank;
-            *failed = &processes[telling[i]];
+            *failed = &processes[deciding[i]];
         }
-    free(telling);
+    free(deciding);
     return 0;
 }
 
-/* A process that no other process of the job started is the job, or one of its ranks. */
+/* A job with ranks fails if a rank does. Any other job ends as its first process does. */
 int iotide_job_failure(const struct iotide_job *job, struct iotide_job_failure *failure)
 {
-    const char *told = iotide_job_metadata(job, IOTIDE_FAILURE_KEY);
-    snprintf(failure->text, sizeof failure->text, "%s", told ? told : "");
-    if (told || !any_failed(job))
+    const char *stored = iotide_job_metadata(job, IOTIDE_FAILURE_KEY);
+    snprintf(failure->text, sizeof failure->text, "%s", stored ? stored : "");
+    if (stored || !any_failed(job))
         return 0;
     const struct iotide_process *process = job->processes.items;
     if (!job->ranks_are_processes && job->rank_count > 0 && find_failed_rank(job, &process) < 0)

@@ -1,10 +1,11 @@
-/* failure.h: whether a job failed, so that its figures are not taken for those of a whole run. */
+/* failure.h: whether a job failed, so that its metrics are not taken for those of a complete
+ * run. */
 #ifndef IOTIDE_MODEL_FAILURE_H
 #define IOTIDE_MODEL_FAILURE_H
 
 #include "model/job.h"
 
-/* The metadata that tells it in a format with no processes. */
+/* The metadata key that carries the text in a format that has no processes. */
 #define IOTIDE_FAILURE_KEY "iotide.failure"
 
 struct iotide_job_failure {

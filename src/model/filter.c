@@ -1,3 +1,4 @@
+/* filter.c: matches objects against a filter's included and excluded paths. */
 #include "model/filter.h"
 
 #include <ctype.h>
@@ -7,12 +8,12 @@
 
 #include "base/glob.h"
 
-static bool names(const char *path, const char *name)
+static bool matches_name(const char *path, const char *name)
 {
     return strcmp(path, name) == 0 || iotide_glob_matches_path(path, name);
 }
 
-static bool chooses(const char *path, const struct iotide_object *object)
+static bool matches_object(const char *path, const struct iotide_object *object)
 {
     char *end;
     if (isdigit((unsigned char)*path) && strtoull(path, &end, 10) == object->id && !*end)
@@ -20,19 +21,19 @@ static bool chooses(const char *path, const struct iotide_object *object)
     for (const char *colon = object->name; (colon = strchr(colon, ':')); colon++) {
         char file[PATH_MAX];
         snprintf(file, sizeof file, "%.*s", (int)(colon - object->name), object->name);
-        if (names(path, file))
+        if (matches_name(path, file))
             return true;
     }
-    return names(path, object->name);
+    return matches_name(path, object->name);
 }
 
 bool iotide_filter_wants(const struct iotide_filter *filter, const struct iotide_object *object)
 {
     for (size_t i = 0; i < filter->excluded.count; i++)
-        if (chooses(filter->excluded.items[i], object))
+        if (matches_object(filter->excluded.items[i], object))
             return false;
     for (size_t i = 0; i < filter->included.count; i++)
-        if (chooses(filter->included.items[i], object))
+        if (matches_object(filter->included.items[i], object))
             return true;
     return filter->included.count == 0;
 }

@@ -1,4 +1,4 @@
-/* filter.h: a choice of files and of a stretch of time. */
+/* filter.h: selects files by path or id, and operations by a time window. */
 #ifndef IOTIDE_MODEL_FILTER_H
 #define IOTIDE_MODEL_FILTER_H
 
@@ -13,8 +13,8 @@ struct iotide_filter {
 
 #define IOTIDE_NO_FILTER ((struct iotide_filter){.since_s = -INFINITY, .until_s = INFINITY})
 
-/* A path is a pattern (base/glob.h), a name as it stands, or an id in decimal. A dataset or
- * variable, FILE:NAME, is also chosen with its file. */
+/* Each entry of the filter is a pattern (base/glob.h), a literal name, or an id in decimal. A
+ * dataset or variable, FILE:NAME, also matches when its file does. */
 bool iotide_filter_wants(const struct iotide_filter *filter, const struct iotide_object *object);
 
 static inline bool iotide_filter_has_paths(const struct iotide_filter *filter)

@@ -1,8 +1,10 @@
-/* merge.c: what can be settled only when every input is known: the clock and the ranks. */
+/* merge.c: finishes a merge. The common clock and the rank numbers can be settled only when every
+ * input has been added (merge_add.c). */
 #include <stdlib.h>
 
 #include "base/hash.h"
 #include "model/combine.h"
+#include "model/facts.h"
 #include "model/merger.h"
 
 struct iotide_merger *iotide_merger_new(const struct iotide_filter *filter, bool keep_ranks)
@@ -70,13 +72,13 @@ static int shift_part(struct iotide_job *job, const struct iotide_merged_part *p
 
 int iotide_job_start_later(struct iotide_job *job, double seconds)
 {
-    struct iotide_merged_part whole = {.shift_s = -seconds,
-                                       .processes = {0, job->processes.count},
-                                       .timelines = {0, job->timelines.count},
-                                       .loop_blocks = {0, job->regions.blocks.count}};
+    struct iotide_merged_part all = {.shift_s = -seconds,
+                                     .processes = {0, job->processes.count},
+                                     .timelines = {0, job->timelines.count},
+                                     .loop_blocks = {0, job->regions.blocks.count}};
     for (int layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
-        whole.rows[layer].end = job->layers[layer].row_count;
-    int result = shift_part(job, &whole, 0);
+        all.rows[layer].end = job->layers[layer].row_count;
+    int result = shift_part(job, &all, 0);
     for (size_t i = 0; i < job->timelines.count; i++)
         job->timelines.items[i].origin_s = fmax(job->timelines.items[i].origin_s, 0);
     job->start_unix_ns += llround(seconds * 1e9);
@@ -106,6 +108,7 @@ static int settle_ranks(struct iotide_merger *merger, struct iotide_error *error
     return 0;
 }
 
+/* Several inputs may each have a row folded over all ranks for the same object: make those one. */
 static int join_folded_rows(struct iotide_job *job)
 {
     int result = 0;
@@ -123,35 +126,26 @@ static int keep_lowest_ranks_metadata(struct iotide_merger *merger)
 {
     struct iotide_metadata *items = merger->job->metadata.items;
     uint64_t *ranks = merger->metadata_ranks.items;
-    struct iotide_map places = {0};
+    struct iotide_map slots = {0};
     uint32_t kept = 0;
     int result = 0;
     for (size_t i = 0; result == 0 && i < merger->job->metadata.count; i++) {
         uint64_t key = iotide_hash_bytes(items[i].key, strlen(items[i].key));
-        uint32_t place = iotide_map_get(&places, key);
-        if (place != IOTIDE_NONE && ranks[place] <= ranks[i])
+        uint32_t slot = iotide_map_get(&slots, key);
+        if (slot != IOTIDE_NONE && ranks[slot] <= ranks[i])
             continue;
-        if (place == IOTIDE_NONE)
-            result = iotide_map_put(&places, key, place = kept++);
-        items[place] = items[i];
-        ranks[place] = ranks[i];
+        if (slot == IOTIDE_NONE)
+            result = iotide_map_put(&slots, key, slot = kept++);
+        items[slot] = items[i];
+        ranks[slot] = ranks[i];
     }
     merger->job->metadata.count = kept;
-    iotide_map_free(&places);
+    iotide_map_free(&slots);
     return result;
 }
 
-static void drop_source_keys(struct iotide_job *job)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < job->metadata.count; i++)
-        if (!iotide_is_source_key(job->metadata.items[i].key))
-            job->metadata.items[kept++] = job->metadata.items[i];
-    job->metadata.count = kept;
-}
-
-/* These cover all of a process's files. */
-static void forget_whole_process_figures(struct iotide_job *job)
+/* The kernel's totals and busy time cover all of a process's files, so a path filter voids them. */
+static void clear_process_totals(struct iotide_job *job)
 {
     const struct iotide_kernel_io unknown = {IOTIDE_UNKNOWN, IOTIDE_UNKNOWN, IOTIDE_UNKNOWN,
                                              IOTIDE_UNKNOWN};
@@ -178,7 +172,7 @@ static void clear_bins_outside(struct iotide_timeline *timeline, const struct io
 static int apply_filter(struct iotide_job *job, const struct iotide_filter *filter)
 {
     if (iotide_filter_has_paths(filter)) {
-        forget_whole_process_figures(job);
+        clear_process_totals(job);
         if (iotide_job_add_note(job, IOTIDE_NOTE_INFO,
                                 "Only chosen files were kept, and so no timelines%s.",
                                 job->regions.paths.count ? " and no I/O of regions" : "") < 0)
@@ -222,7 +216,7 @@ struct iotide_job *iotide_merger_finish(struct iotide_merger *merger, struct iot
     bool failed = are_several && !merger->are_separate_jobs && !merger->parts_with_folded_rows &&
                   keep_lowest_ranks_metadata(merger) < 0;
     if (are_several)
-        drop_source_keys(job);
+        iotide_job_drop_source_keys(job);
     if (failed || (merger->parts_with_folded_rows > 1 && join_folded_rows(job) < 0) ||
         apply_filter(job, &merger->filter) < 0 || note_merging(merger) < 0 ||
         iotide_merge_traces(merger) < 0) {

@@ -14,11 +14,11 @@ struct iotide_merger;
 /* `filter` may be NULL, and must outlast the merger. `keep_ranks` never renumbers. Yields NULL if
  * memory ran out. */
 struct iotide_merger *iotide_merger_new(const struct iotide_filter *filter, bool keep_ranks);
-/* Takes over the job, on failure too. Its memory is freed at once, unless it has a trace.
- * Those stay open, so many of them raise the process's soft limit on open files. */
+/* Takes ownership of the job, on failure too, and frees it at once unless it has a trace. Each
+ * trace keeps its file open, so adding many raises the process's soft limit on open files. */
 int iotide_merger_add(struct iotide_merger *merger, struct iotide_job *job,
                       struct iotide_error *error);
-/* Hands over the merged job, once. */
+/* Returns the merged job, which the caller then owns. Call it once. */
 struct iotide_job *iotide_merger_finish(struct iotide_merger *merger, struct iotide_error *error);
 void iotide_merger_free(struct iotide_merger *merger);
 
@@ -27,7 +27,8 @@ void iotide_merger_free(struct iotide_merger *merger);
 struct iotide_job *iotide_job_excerpt(struct iotide_job *job, const struct iotide_filter *filter,
                                       struct iotide_error *error);
 
-/* Moves the job's start on, and with it all of its times but the trace's. -1 if memory ran out. */
+/* Makes the job start `seconds` later, and subtracts that from all of its times but the trace's.
+ * Returns -1 if memory ran out. */
 int iotide_job_start_later(struct iotide_job *job, double seconds);
 
 #endif

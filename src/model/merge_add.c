@@ -5,15 +5,15 @@
 #include "base/hash.h"
 #include "model/merger.h"
 
-enum text_kind { MOUNT, METADATA, NOTE };
+enum merged_text { MOUNT, METADATA, NOTE };
 
-static uint64_t key_of(enum text_kind kind, const char *first, const char *second)
+static uint64_t key_of(enum merged_text kind, const char *first, const char *second)
 {
     return iotide_hash_word(iotide_hash_bytes(first, strlen(first)) + kind) ^
            iotide_hash_bytes(second, strlen(second));
 }
 
-/* 1 if the pair is new, 0 if not, -1 if memory ran out. */
+/* Records `index` under the key if that is new. Returns 1 if it is, 0 if not, -1 without memory. */
 static int is_new(struct iotide_merger *merger, uint64_t key, size_t index)
 {
     if (iotide_map_get(&merger->seen, key) != IOTIDE_NONE)
@@ -21,6 +21,7 @@ static int is_new(struct iotide_merger *merger, uint64_t key, size_t index)
     return iotide_map_put(&merger->seen, key, (uint32_t)index) < 0 ? -1 : 1;
 }
 
+/* Compared as unsigned, so that IOTIDE_UNKNOWN comes after every rank. */
 static uint64_t lowest_rank(const struct iotide_job *job)
 {
     uint64_t lowest = UINT64_MAX;
@@ -65,6 +66,7 @@ static int add_texts(struct iotide_merger *merger, const struct iotide_job *from
     return state < 0 ? -1 : 0;
 }
 
+/* The sum is unknown if any term is, or if it overflows. */
 static void add_amount(int64_t *sum, int64_t amount, bool is_first)
 {
     if (is_first)
@@ -73,7 +75,7 @@ static void add_amount(int64_t *sum, int64_t amount, bool is_first)
         *sum = IOTIDE_UNKNOWN;
 }
 
-static int add_facts(struct iotide_merger *merger, const struct iotide_job *from)
+static int add_job_fields(struct iotide_merger *merger, const struct iotide_job *from)
 {
     struct iotide_job *to = merger->job;
     bool is_first = merger->parts.count == 1;
@@ -103,6 +105,7 @@ static int add_facts(struct iotide_merger *merger, const struct iotide_job *from
     return 0;
 }
 
+/* A rank that two inputs have shows that they are separate jobs. */
 static int note_rank(struct iotide_merger *merger, struct iotide_merged_part *part, int64_t rank)
 {
     uint32_t number = (uint32_t)merger->parts.count - 1;
@@ -110,8 +113,8 @@ static int note_rank(struct iotide_merger *merger, struct iotide_merged_part *pa
         return 0;
     if (rank >= part->rank_count)
         part->rank_count = rank + (rank < INT64_MAX);
-    uint32_t holder = iotide_map_get(&merger->part_by_rank, (uint64_t)rank);
-    if (holder != IOTIDE_NONE && holder != number)
+    uint32_t owner = iotide_map_get(&merger->part_by_rank, (uint64_t)rank);
+    if (owner != IOTIDE_NONE && owner != number)
         merger->are_separate_jobs = true;
     return iotide_map_put(&merger->part_by_rank, (uint64_t)rank, number);
 }
@@ -164,7 +167,7 @@ static int add_objects(struct iotide_merger *merger, struct iotide_merged_part *
     return part->objects ? 0 : -1;
 }
 
-/* A timeline covers all of a process's files, so it does not survive a choice of them. */
+/* A timeline covers all of a process's files, so a path filter drops it. */
 static int add_timelines(struct iotide_merger *merger, struct iotide_merged_part *part)
 {
     part->timelines.first = merger->job->timelines.count;
@@ -175,7 +178,7 @@ static int add_timelines(struct iotide_merger *merger, struct iotide_merged_part
             iotide_job_add_timeline(merger->job, from->bin_count, from->busy_ns);
         if (!to)
             return -1;
-        to->process = from->process + (uint32_t)part->processes.first;
+        to->process = iotide_merged_process(part, from->process);
         to->layer = from->layer;
         to->origin_s = from->origin_s;
         to->width_s = from->width_s;
@@ -205,12 +208,13 @@ static int add_part(struct iotide_merger *merger, struct iotide_merged_part *par
     part->wall_s = job->wall_s;
     part->rank_count = job->rank_count;
     merger->parts_with_folded_rows += has_folded_rows(job);
-    if (add_facts(merger, job) < 0 || add_texts(merger, job) < 0 ||
+    if (add_job_fields(merger, job) < 0 || add_texts(merger, job) < 0 ||
         add_processes(merger, part) < 0 || add_objects(merger, part) < 0 ||
         add_timelines(merger, part) < 0 || iotide_merge_regions(merger, part) < 0)
         return -1;
     for (int layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
-        /* A window would leave most of these listing records that have nothing in them. */
+        /* These tables only list the records that have a trace. A time window would leave most of
+         * those empty, so the lists are dropped. */
         bool lists_records = layer == IOTIDE_LAYER_DXT_POSIX || layer == IOTIDE_LAYER_DXT_MPIIO;
         if (lists_records && iotide_filter_has_window(&merger->filter))
             job->layers[layer].row_count = 0;
@@ -227,9 +231,9 @@ static int add_part(struct iotide_merger *merger, struct iotide_merged_part *par
     return 0;
 }
 
-/* Each trace keeps its file open, and a large job has more parts than the usual soft limit. That is
- * left alone while there is room, as this may be a library in someone else's process. */
-static void make_room_for_descriptors(size_t traces)
+/* Each trace keeps its file open, and a large job has more parts than the usual soft limit allows.
+ * The limit is raised only when needed, as this code may be a library in someone else's process. */
+static void raise_open_file_limit(size_t traces)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && traces >= limit.rlim_cur / 4) {
@@ -252,15 +256,10 @@ static int add(struct iotide_merger *merger, struct iotide_job *job, bool is_bor
         return -1;
     if (add_part(merger, part) < 0)
         return iotide_fail_memory(error);
-    if (iotide_trace_exists(&job->trace)) {
-        make_room_for_descriptors(++merger->parts_with_trace);
-        return 0;
-    }
-    iotide_job_free(is_borrowed ? NULL : job);
-    free(part->objects);
-    free(part->regions);
-    part->job = NULL;
-    part->objects = part->regions = NULL;
+    if (iotide_trace_exists(&job->trace))
+        raise_open_file_limit(++merger->parts_with_trace);
+    else
+        iotide_merged_part_release(part);
     return 0;
 }
 

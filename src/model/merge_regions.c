@@ -3,11 +3,6 @@
 
 #include "model/merger.h"
 
-static uint32_t moved_process(const struct iotide_merged_part *part, uint32_t process)
-{
-    return process == IOTIDE_NONE ? process : process + (uint32_t)part->processes.first;
-}
-
 static int copy_column(struct iotide_job *to, const struct iotide_job *from,
                        const struct iotide_region_column *column, uint32_t first_row)
 {
@@ -43,12 +38,14 @@ static int copy_table(struct iotide_merger *merger, const struct iotide_merged_p
 {
     const struct iotide_regions *from = &part->job->regions;
     uint32_t first_row = (uint32_t)merger->job->regions.rows.count;
-    for (size_t i = 0; i < from->rows.count; i++)
-        if (iotide_job_add_region_row(merger->job, part->regions[from->rows.items[i].region],
-                                      moved_process(part, from->rows.items[i].process)) ==
+    for (size_t i = 0; i < from->rows.count; i++) {
+        const struct iotide_region_row *row = &from->rows.items[i];
+        uint32_t process = iotide_merged_process(part, row->process);
+        if (iotide_job_add_region_row(merger->job, part->regions[row->region], process) ==
             IOTIDE_NONE)
             return -1;
-    /* A region's I/O covers all files, so it does not survive a choice of them. */
+    }
+    /* A region's I/O covers all files, so a path filter drops it. */
     bool drops_io = iotide_filter_has_paths(&merger->filter);
     for (size_t i = 0; i < from->columns.count; i++)
         if (!(drops_io && iotide_measure_is_io(from->columns.items[i].metric.measure)) &&
@@ -67,7 +64,7 @@ static int copy_blocks(struct iotide_merger *merger, struct iotide_merged_part *
             return -1;
         *block = part->job->regions.blocks.items[i];
         block->region = part->regions[block->region];
-        block->process = moved_process(part, block->process);
+        block->process = iotide_merged_process(part, block->process);
         if (iotide_filter_has_paths(&merger->filter)) {
             block->bytes_read = block->bytes_written = IOTIDE_UNKNOWN;
             block->io_s = IOTIDE_UNKNOWN;

@@ -1,9 +1,11 @@
+/* merge_rows.c: appends one input's counter tables to the merged job's. A counter that only some
+ * inputs have is marked as not measured in the rows of the others. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "model/merger.h"
 
-static int fill(struct iotide_counter_column *column, size_t first, size_t end)
+static int fill_absent(struct iotide_counter_column *column, size_t first, size_t end)
 {
     int64_t absent = iotide_absent_cell(column->counter);
     for (size_t row = first; absent && row < end; row++)
@@ -12,103 +14,70 @@ static int fill(struct iotide_counter_column *column, size_t first, size_t end)
     return 0;
 }
 
-/* Parts of one job mostly have their columns in the same order, hence the guess. */
-static size_t index_of(const struct iotide_table *table, const char *name, size_t guess)
-{
-    for (size_t i = 0; i < table->columns.count; i++) {
-        size_t at = (guess + i) % table->columns.count;
-        if (strcmp(table->columns.items[at]->name, name) == 0)
-            return at;
-    }
-    return table->columns.count;
-}
-
 static int add_columns(struct iotide_table *to, const struct iotide_table *from, size_t old_rows)
 {
-    for (size_t i = 0, at = 0; i < from->columns.count; i++, at++) {
-        const char *name = from->columns.items[i]->name;
-        at = index_of(to, name, at);
-        if (at == to->columns.count &&
-            (!iotide_table_column_named(to, name) || fill(to->columns.items[at], 0, old_rows) < 0))
+    for (size_t i = 0; i < from->columns.count; i++) {
+        size_t count = to->columns.count;
+        if (!iotide_table_column_named(to, from->columns.items[i]->name) ||
+            (to->columns.count > count && fill_absent(to->columns.items[count], 0, old_rows) < 0))
             return -1;
     }
     return 0;
 }
 
-/* Those of an input's table that the filter leaves, which may be very few of them. */
-struct kept_rows {
-    uint32_t *items;
-    size_t count, capacity;
-};
-
-static int copy_cells(struct iotide_job *job, const struct iotide_merged_part *part,
-                      const struct kept_rows *kept, const struct iotide_counter_column *source,
-                      struct iotide_column *to, size_t to_row)
+/* Fills `rows` of the merged column from the input's rows that `kept` lists. */
+static int copy_cells(struct iotide_job *job, const struct iotide_job *input,
+                      const struct iotide_column *from, const uint32_t *kept,
+                      struct iotide_counter_column *to, struct iotide_merged_range rows)
 {
-    bool is_blob = source->counter->unit == IOTIDE_UNIT_BLOB;
+    bool is_blob = to->counter->unit == IOTIDE_UNIT_BLOB;
     int64_t last_blob = 0, last_copy = 0;
-    for (size_t i = 0; source->cells.page_count && i < kept->count; i++) {
-        uint32_t row = kept->items[i];
-        int64_t value = iotide_column_get(&source->cells, row);
+    for (size_t i = 0; from->page_count && i < rows.end - rows.first; i++) {
+        int64_t value = iotide_column_get(from, kept[i]);
         if (is_blob && value && value != last_blob) {
-            struct iotide_blob blob = iotide_job_blob(part->job, &source->cells, row);
+            struct iotide_blob blob = iotide_job_blob(input, from, kept[i]);
             last_blob = value;
             if ((last_copy = iotide_job_add_blob(job, blob.bytes, blob.size)) < 0)
                 return -1;
         }
-        if (value && iotide_column_set(to, to_row, is_blob ? last_copy : value) < 0)
+        if (value && iotide_column_set(&to->cells, rows.first + i, is_blob ? last_copy : value) < 0)
             return -1;
-        to_row++;
     }
     return 0;
-}
-
-static int merge_rows(struct iotide_merger *merger, struct iotide_merged_part *part,
-                      enum iotide_layer layer, struct kept_rows *kept)
-{
-    const struct iotide_table *from = &part->job->layers[layer];
-    struct iotide_table *to = &merger->job->layers[layer];
-    struct iotide_span *span = &part->rows[layer];
-    to->partial = to->partial || from->partial;
-    span->first = to->row_count;
-    for (size_t row = 0; row < from->row_count; row++) {
-        uint32_t object = part->objects[iotide_table_object(from, row)];
-        if (object == IOTIDE_NONE)
-            continue;
-        uint32_t process = iotide_table_process(from, row);
-        process += process == IOTIDE_NONE ? 0 : (uint32_t)part->processes.first;
-        if (!iotide_push(kept) || iotide_table_add_row(to, object, process) == IOTIDE_NONE)
-            return -1;
-        kept->items[kept->count - 1] = (uint32_t)row;
-    }
-    span->end = to->row_count;
-    if (span->end == span->first)
-        return 0;
-    int result = add_columns(to, from, span->first);
-    for (size_t i = 0, guess = 0; result == 0 && i < to->columns.count; i++) {
-        struct iotide_counter_column *column = to->columns.items[i];
-        size_t at = index_of(from, column->name, guess);
-        if (at == from->columns.count) {
-            result = fill(column, span->first, span->end);
-            continue;
-        }
-        result = copy_cells(merger->job, part, kept, from->columns.items[at], &column->cells,
-                            span->first);
-        guess = at + 1;
-    }
-    return result;
 }
 
 int iotide_merge_rows(struct iotide_merger *merger, struct iotide_merged_part *part,
                       enum iotide_layer layer)
 {
-    struct kept_rows kept = {0};
-    int result = merge_rows(merger, part, layer, &kept);
-    free(kept.items);
+    const struct iotide_table *from = &part->job->layers[layer];
+    struct iotide_table *to = &merger->job->layers[layer];
+    size_t first = to->row_count;
+    uint32_t *kept = calloc(from->row_count + 1, sizeof *kept); /* the rows that pass the filter */
+    int result = kept ? 0 : -1;
+    to->partial = to->partial || from->partial;
+    for (size_t row = 0; result == 0 && row < from->row_count; row++) {
+        uint32_t object = part->objects[iotide_table_object(from, row)];
+        uint32_t process = iotide_merged_process(part, iotide_table_process(from, row));
+        kept[to->row_count - first] = (uint32_t)row;
+        if (object != IOTIDE_NONE && iotide_table_add_row(to, object, process) == IOTIDE_NONE)
+            result = -1;
+    }
+    part->rows[layer] = (struct iotide_merged_range){first, to->row_count};
+    bool has_rows = to->row_count > first;
+    if (result == 0 && has_rows)
+        result = add_columns(to, from, first);
+    for (size_t i = 0; result == 0 && has_rows && i < to->columns.count; i++) {
+        struct iotide_counter_column *column = to->columns.items[i];
+        const struct iotide_column *source = iotide_table_find_named(from, column->name);
+        result = source
+                     ? copy_cells(merger->job, part->job, source, kept, column, part->rows[layer])
+                     : fill_absent(column, first, to->row_count);
+    }
+    free(kept);
     return result;
 }
 
-int iotide_shift_rows(struct iotide_table *table, struct iotide_span rows, double shift_s,
+int iotide_shift_rows(struct iotide_table *table, struct iotide_merged_range rows, double shift_s,
                       int64_t rank_offset)
 {
     int result = 0;
@@ -120,6 +89,7 @@ int iotide_shift_rows(struct iotide_table *table, struct iotide_span rows, doubl
                        counter->unit == IOTIDE_UNIT_NUMBER;
         for (size_t row = rows.first; (is_time || is_rank) && row < rows.end; row++) {
             int64_t cell = iotide_column_get(cells, row);
+            /* A timestamp of 0 means never, so a shifted one must stay above 0. */
             if (is_time && iotide_double_of(cell) > 0)
                 result |= iotide_column_set_double(cells, row,
                                                    fmax(iotide_double_of(cell) + shift_s, 1e-9));

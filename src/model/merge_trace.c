@@ -1,16 +1,17 @@
-/* merge_trace.c: the traces of the inputs, one after another, as the merged job's trace. */
+/* merge_trace.c: the merged job's trace. It scans the inputs' traces one after another, and
+ * translates each operation's indexes and times as it passes; no trace is copied. */
 #include <stdlib.h>
 
 #include "model/merger.h"
 
-struct source {
+struct merged_trace {
     struct iotide_merged_part *parts;
     size_t count;
     struct iotide_filter window;
 };
 
-struct relay {
-    const struct source *source;
+struct merged_trace_scan {
+    const struct merged_trace *source;
     const struct iotide_merged_part *part;
     iotide_trace_visitor *visit;
     void *context;
@@ -19,7 +20,7 @@ struct relay {
 static int translate(void *context, const struct iotide_operation *block, size_t count,
                      struct iotide_error *error)
 {
-    const struct relay *relay = context;
+    const struct merged_trace_scan *relay = context;
     struct iotide_operation kept[512];
     size_t kept_count = 0;
     for (size_t i = 0; i < count; i++) {
@@ -27,7 +28,7 @@ static int translate(void *context, const struct iotide_operation *block, size_t
         operation.object = relay->part->objects[operation.object];
         if (operation.region)
             operation.region = relay->part->regions[operation.region];
-        operation.process += (uint32_t)relay->part->processes.first;
+        operation.process = iotide_merged_process(relay->part, operation.process);
         operation.start_s += relay->part->shift_s;
         operation.end_s += relay->part->shift_s;
         if (operation.object != IOTIDE_NONE &&
@@ -45,9 +46,9 @@ static int translate(void *context, const struct iotide_operation *block, size_t
 static int scan(void *opaque, iotide_trace_visitor *visit, void *context,
                 struct iotide_error *error)
 {
-    const struct source *source = opaque;
+    const struct merged_trace *source = opaque;
     for (size_t i = 0; i < source->count; i++) {
-        struct relay relay = {source, &source->parts[i], visit, context};
+        struct merged_trace_scan relay = {source, &source->parts[i], visit, context};
         if (relay.part->job &&
             iotide_trace_scan(&relay.part->job->trace, translate, &relay, error) < 0)
             return -1;
@@ -55,20 +56,25 @@ static int scan(void *opaque, iotide_trace_visitor *visit, void *context,
     return 0;
 }
 
+void iotide_merged_part_release(struct iotide_merged_part *part)
+{
+    iotide_job_free(part->is_borrowed ? NULL : part->job);
+    free(part->objects);
+    free(part->regions);
+    part->job = NULL;
+    part->objects = part->regions = NULL;
+}
+
 void iotide_merged_parts_free(struct iotide_merged_part *parts, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (!parts[i].is_borrowed)
-            iotide_job_free(parts[i].job);
-        free(parts[i].objects);
-        free(parts[i].regions);
-    }
+    for (size_t i = 0; i < count; i++)
+        iotide_merged_part_release(&parts[i]);
     free(parts);
 }
 
 static void release(void *opaque)
 {
-    struct source *source = opaque;
+    struct merged_trace *source = opaque;
     iotide_merged_parts_free(source->parts, source->count);
     free(source);
 }
@@ -77,14 +83,13 @@ int iotide_merge_traces(struct iotide_merger *merger)
 {
     if (!merger->parts_with_trace)
         return 0;
-    struct source *source = malloc(sizeof *source);
+    struct merged_trace *source = malloc(sizeof *source);
     if (!source)
         return -1;
-    *source = (struct source){
+    *source = (struct merged_trace){
         merger->parts.items,
         merger->parts.count,
-        {.since_s = merger->filter.since_s, .until_s = merger->filter.until_s},
-    };
+        {.since_s = merger->filter.since_s, .until_s = merger->filter.until_s}};
     memset(&merger->parts, 0, sizeof merger->parts);
     merger->job->trace.scan = scan;
     merger->job->trace.release = release;

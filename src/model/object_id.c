@@ -1,14 +1,15 @@
+/* object_id.c: Bob Jenkins' 64-bit hash of 1997 (lookup8), which Darshan uses for record ids. */
 #include "model/object_id.h"
 
 #include "base/cursor.h"
 
 enum { BLOCK_BYTES = 24 };
 
-struct state {
+struct jenkins_state {
     uint64_t a, b, c;
 };
 
-static void absorb(struct state *s, const void *block, unsigned last_word_shift)
+static void absorb(struct jenkins_state *s, const void *block, unsigned last_word_shift)
 {
     static const unsigned SHIFTS[4][3] = {{43, 9, 8}, {38, 23, 5}, {35, 49, 11}, {12, 18, 22}};
     struct iotide_cursor words = iotide_cursor_over(block, BLOCK_BYTES);
@@ -25,7 +26,7 @@ static void absorb(struct state *s, const void *block, unsigned last_word_shift)
 uint64_t iotide_object_id(const char *name, enum iotide_object_kind kind)
 {
     uint64_t seed = kind == IOTIDE_OBJECT_SYSTEM || kind == IOTIDE_OBJECT_FOLDED ? kind : 0;
-    struct state state = {seed, seed, 0x9e3779b97f4a7c13u};
+    struct jenkins_state state = {seed, seed, 0x9e3779b97f4a7c13u};
     size_t length = strlen(name), at = 0;
     for (; length - at >= BLOCK_BYTES; at += BLOCK_BYTES)
         absorb(&state, name + at, 0);

@@ -4,8 +4,9 @@
 
 #include "model/job.h"
 
-/* For a file or folder this is the id that Darshan gives the same name (Bob Jenkins' 64-bit hash of
- * 1997), so the two tools' records can be joined. A fold's id differs from its folder's. */
+/* For a file or directory this is the id that Darshan gives the same name, so the two tools'
+ * records can be joined. An object that stands for many files of a directory gets another id than
+ * the directory's. */
 uint64_t iotide_object_id(const char *name, enum iotide_object_kind kind);
 
 #endif

@@ -1,3 +1,4 @@
+/* regions.c: builds and reads the region tree and table that regions.h describes. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -75,11 +76,7 @@ int iotide_job_start_regions(struct iotide_job *job)
 {
     if (job->regions.paths.count)
         return 0;
-    struct iotide_region *root = iotide_push(&job->regions.paths);
-    if (!root)
-        return -1;
-    *root = (struct iotide_region){"", IOTIDE_NONE, IOTIDE_REGION_TYPE_PLAIN};
-    return 0;
+    return iotide_append(&job->regions.paths, {"", IOTIDE_NONE, IOTIDE_REGION_TYPE_PLAIN});
 }
 
 uint32_t iotide_job_region(struct iotide_job *job, uint32_t parent, const char *name,
@@ -91,6 +88,7 @@ uint32_t iotide_job_region(struct iotide_job *job, uint32_t parent, const char *
     uint64_t hash =
         iotide_hash_bytes(name, strlen(name)) ^ iotide_hash_word((uint64_t)parent << 8 | kind);
     uint32_t index;
+    /* Linear probing: a path whose hash is taken is stored under the next free one. */
     for (; (index = iotide_map_get(&regions->path_by_hash, hash)) != IOTIDE_NONE; hash++) {
         const struct iotide_region *known = &regions->paths.items[index];
         if (known->parent == parent && known->kind == kind && strcmp(known->name, name) == 0)
@@ -98,10 +96,8 @@ uint32_t iotide_job_region(struct iotide_job *job, uint32_t parent, const char *
     }
     index = (uint32_t)regions->paths.count;
     name = iotide_job_text(job, name);
-    struct iotide_region *region = name ? iotide_push(&regions->paths) : NULL;
-    if (!region)
+    if (!name || iotide_append(&regions->paths, {name, parent, kind}) < 0)
         return IOTIDE_NONE;
-    *region = (struct iotide_region){name, parent, kind};
     return iotide_map_put(&regions->path_by_hash, hash, index) < 0 ? IOTIDE_NONE : index;
 }
 
@@ -120,21 +116,17 @@ uint32_t iotide_job_region_column(struct iotide_job *job, const struct iotide_re
     copy.name = iotide_job_text(job, metric->name);
     copy.alias = iotide_job_text(job, metric->alias);
     copy.unit = iotide_job_text(job, metric->unit);
-    struct iotide_region_column *column =
-        copy.name && copy.alias && copy.unit ? iotide_push(&regions->columns) : NULL;
-    if (!column)
+    if (!copy.name || !copy.alias || !copy.unit ||
+        iotide_append(&regions->columns, {.metric = copy}) < 0)
         return IOTIDE_NONE;
-    column->metric = copy;
     return iotide_map_put(&regions->column_by_hash, hash, index) < 0 ? IOTIDE_NONE : index;
 }
 
 uint32_t iotide_job_add_region_row(struct iotide_job *job, uint32_t region, uint32_t process)
 {
-    struct iotide_region_row *row =
-        iotide_job_start_regions(job) < 0 ? NULL : iotide_push(&job->regions.rows);
-    if (!row)
+    if (iotide_job_start_regions(job) < 0 ||
+        iotide_append(&job->regions.rows, {region, process}) < 0)
         return IOTIDE_NONE;
-    *row = (struct iotide_region_row){region, process};
     return (uint32_t)job->regions.rows.count - 1;
 }
 

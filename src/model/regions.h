@@ -1,7 +1,7 @@
 /* regions.h: a job's tree of code regions, and a table of what was measured in them.
  *
- * The table keeps rows and columns as its source had them. A column says what it means, if that is
- * something that iotide understands; analysis/regions.h gives the same figures for every source.
+ * The table keeps rows and columns as its source had them. A column is tagged with its meaning
+ * where iotide knows that; analysis/regions.h derives the same metrics from every source.
  */
 #ifndef IOTIDE_MODEL_REGIONS_H
 #define IOTIDE_MODEL_REGIONS_H
@@ -16,13 +16,12 @@
 struct iotide_job;
 
 enum {
-    IOTIDE_ROOT_REGION = 0, /* has no name; what is its own happened outside all regions */
+    IOTIDE_ROOT_REGION = 0, /* unnamed; holds what happened outside all regions */
     IOTIDE_MOST_REGION_METRICS = 4096,
     IOTIDE_MOST_REGION_CELLS = 1 << 30,
 };
 
-/* A path of nested regions. They are in order of first visit, so a parent comes before its child.
- */
+/* One node of the tree. Nodes are in order of first visit, so a parent precedes its children. */
 struct iotide_region {
     const char *name;
     uint32_t parent; /* IOTIDE_NONE for the root */
@@ -53,7 +52,7 @@ enum iotide_measure {
 enum iotide_scope { IOTIDE_EXCLUSIVE, IOTIDE_INCLUSIVE, IOTIDE_SCOPE_COUNT };
 
 enum iotide_statistic {
-    IOTIDE_OF_PROCESS, /* for rows that have one; the rest are over ranks, for rows that do not */
+    IOTIDE_OF_PROCESS, /* for a row with a process; the others are for reduced rows */
     IOTIDE_MIN_OF_RANKS,
     IOTIDE_MAX_OF_RANKS,
     IOTIDE_MEAN_OF_RANKS,
@@ -68,7 +67,7 @@ enum iotide_cell_type {
     IOTIDE_CELL_TEXT, /* from iotide_job_add_blob() */
 };
 
-/* What a column is. Its name is unique in the job. */
+/* Describes a column. The name is unique in the job. */
 struct iotide_region_metric {
     const char *name, *alias, *unit; /* the last two may be "" */
     enum iotide_cell_type type;
@@ -89,16 +88,16 @@ struct iotide_region_row {
     uint32_t region, process;
 };
 
-/* Consecutive passes of a loop in one thread. Its I/O is inclusive, or IOTIDE_UNKNOWN. */
+/* Consecutive iterations of a loop in one thread. Its I/O is inclusive, or IOTIDE_UNKNOWN. */
 struct iotide_loop_block {
     uint32_t region, process; /* as in a row */
-    int64_t first, count;     /* the number of its first pass, and how many it has */
+    int64_t first, count;     /* the first iteration's number, and how many there are */
     double start_s, time_s;   /* when the first began, and the time inside them all */
     double shortest_s, longest_s, io_s;
     int64_t bytes_read, bytes_written;
 };
 
-/* A zeroed one is that of a job with no regions; it does not even have the root. */
+/* Zeroed in a job with no regions, which does not have even the root. */
 struct iotide_regions {
     IOTIDE_ARRAY(struct iotide_region) paths;
     IOTIDE_ARRAY(struct iotide_region_row) rows;
@@ -111,6 +110,7 @@ const char *iotide_region_kind_name(enum iotide_region_type kind);
 const char *iotide_measure_name(enum iotide_measure measure);
 bool iotide_measure_is_time(enum iotide_measure measure);
 
+/* Whether a region's inclusive value contains its children's. */
 static inline bool iotide_measure_nests(enum iotide_measure measure)
 {
     return measure >= IOTIDE_MEASURE_TIME && measure <= IOTIDE_MEASURE_IO_TIME;
@@ -121,7 +121,8 @@ static inline bool iotide_measure_is_io(enum iotide_measure measure)
     return iotide_measure_nests(measure) && measure != IOTIDE_MEASURE_TIME;
 }
 
-/* For readers to ask before each row: a small file could name many rows and many columns. */
+/* Readers check this before adding each row: a small file could declare enough rows and columns to
+ * exhaust memory. */
 static inline bool iotide_region_table_has_room(const struct iotide_regions *regions)
 {
     return (regions->rows.count + 1) * (regions->columns.count + 1) <= IOTIDE_MOST_REGION_CELLS;
@@ -140,8 +141,8 @@ struct iotide_region_path {
  * It is empty for the root, and for a region that the job lacks. */
 struct iotide_region_path iotide_region_path(const struct iotide_job *job, uint32_t region);
 
-/* True for another tool's profile of regions, which did not watch files: it has no records, but not
- * because nothing was done. */
+/* True for another tool's region profile. Such a job has no file records because files were not
+ * observed, which must not be reported as "no I/O". */
 bool iotide_job_has_only_regions(const struct iotide_job *job);
 
 /* NAN if the row has no such cell, or it is text. */

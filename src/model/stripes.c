@@ -1,19 +1,21 @@
+/* stripes.c: decodes the Lustre layout blobs. They come from a log, so every read is checked. */
 #include "model/stripes.h"
 
 static struct iotide_cursor blob_cursor(const struct iotide_job *job,
-                                        const struct iotide_table *table, const char *name,
+                                        const struct iotide_table *table, enum iotide_counter_id id,
                                         size_t row)
 {
-    struct iotide_blob blob = iotide_job_blob(job, iotide_table_find_named(table, name), row);
+    struct iotide_blob blob = iotide_job_blob(job, iotide_table_find(table, id), row);
     return iotide_cursor_over(blob.bytes, blob.size);
 }
 
 struct iotide_stripes iotide_stripes_of(const struct iotide_job *job,
                                         const struct iotide_table *table, size_t row)
 {
-    struct iotide_stripes stripes = {.components = blob_cursor(job, table, "COMPONENTS", row),
-                                     .osts = blob_cursor(job, table, "OST_IDS", row),
-                                     .pools = blob_cursor(job, table, "POOL_NAMES", row)};
+    struct iotide_stripes stripes = {
+        .components = blob_cursor(job, table, IOTIDE_COUNTER_COMPONENTS, row),
+        .osts = blob_cursor(job, table, IOTIDE_COUNTER_OST_IDS, row),
+        .pools = blob_cursor(job, table, IOTIDE_COUNTER_POOL_NAMES, row)};
     struct iotide_stripes walk = stripes;
     for (struct iotide_stripe_component component; iotide_stripes_next(&walk, &component);) {
         stripes.component_count++;

@@ -1,3 +1,4 @@
+/* sweep.c: builds, sorts and frees the benchmark runs that sweep.h describes. */
 #include "model/sweep.h"
 
 #include <math.h>

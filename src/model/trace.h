@@ -9,7 +9,7 @@
 #include "base/error.h"
 
 struct iotide_operation {
-    double start_s, end_s; /* since the job began; iotide's own are whole nanoseconds / 1e9 */
+    double start_s, end_s; /* since the job began; in iotide's logs, exact nanoseconds */
     int64_t offset;        /* IOTIDE_UNKNOWN if the kind has none, or the source does not say */
     int64_t asked, moved;
     uint64_t thread; /* 0 if unknown */
@@ -49,7 +49,7 @@ static inline int iotide_trace_scan(const struct iotide_trace *trace, iotide_tra
 }
 
 /* Adds to the job what its source keeps inside the trace, such as Darshan's host names. This costs
- * a scan, so only what copies or dumps a whole job calls it. */
+ * a scan, so only code that copies or dumps a whole job calls it. */
 static inline int iotide_trace_describe(const struct iotide_trace *trace,
                                         struct iotide_error *error)
 {

@@ -1,3 +1,5 @@
+/* comparison.c: labels and groups the jobs, averages each group's regions, and derives changes,
+ * speedup and efficiency. */
 #include "analysis/runs/comparison.h"
 
 #include <math.h>
@@ -10,41 +12,42 @@
 
 static const char ABSENT[] = "-";
 
-static bool differ_in(const struct iotide_run_set *campaign, const char *key)
+static bool differ_in(const struct iotide_run_set *set, const char *key)
 {
-    const char *first = iotide_entry_value(campaign->entries.items, key);
-    for (size_t i = 1; i < campaign->entries.count; i++) {
-        const char *value = iotide_entry_value(&campaign->entries.items[i], key);
+    const char *first = iotide_entry_value(set->entries.items, key);
+    for (size_t i = 1; i < set->entries.count; i++) {
+        const char *value = iotide_entry_value(&set->entries.items[i], key);
         if (strcmp(value ? value : ABSENT, first ? first : ABSENT) != 0)
             return true;
     }
     return false;
 }
 
-static bool any_has(const struct iotide_run_set *campaign, const char *key)
+static bool any_has(const struct iotide_run_set *set, const char *key)
 {
-    return iotide_entry_value(campaign->entries.items, key) || differ_in(campaign, key);
+    return iotide_entry_value(set->entries.items, key) || differ_in(set, key);
 }
 
-/* Different programs are never taken for iterations of one. */
-static size_t usual_keys(const struct iotide_run_set *campaign, const char **keys)
+/* The default keys. "program" is among them if it varies, so that different programs are never
+ * taken for iterations of one. */
+static size_t default_keys(const struct iotide_run_set *set, const char **keys)
 {
     size_t count = 0;
-    if (any_has(campaign, "query"))
+    if (any_has(set, "query"))
         keys[count++] = "query";
-    if (differ_in(campaign, "program"))
+    if (differ_in(set, "program"))
         keys[count++] = "program";
-    if (differ_in(campaign, "ranks"))
+    if (differ_in(set, "ranks"))
         keys[count++] = "ranks";
     if (!count)
-        keys[count++] = any_has(campaign, "program") ? "program" : "file";
+        keys[count++] = any_has(set, "program") ? "program" : "file";
     return count;
 }
 
-static int fail_for_key(const struct iotide_run_set *campaign, const char *key,
+static int fail_for_key(const struct iotide_run_set *set, const char *key,
                         struct iotide_error *error)
 {
-    const struct iotide_entry *entry = campaign->entries.items;
+    const struct iotide_entry *entry = set->entries.items;
     char known[700] = "";
     for (size_t i = 0, size = 0; i < entry->fact_count && size < sizeof known; i++)
         size += (size_t)snprintf(known + size, sizeof known - size, ", %s", entry->facts[i].key);
@@ -52,8 +55,8 @@ static int fail_for_key(const struct iotide_run_set *campaign, const char *key,
                        known);
 }
 
-/* The keys joined by commas, or with an entry its values. */
-static const char *joined(struct iotide_run_set *campaign, const char *const *keys, size_t count,
+/* Joins the entry's values for the keys with commas, or the keys themselves if `entry` is NULL. */
+static const char *joined(struct iotide_run_set *set, const char *const *keys, size_t count,
                           const struct iotide_entry *entry)
 {
     struct iotide_buffer text = {0};
@@ -65,35 +68,34 @@ static const char *joined(struct iotide_run_set *campaign, const char *const *ke
     iotide_buffer_u8(&text, 0);
     const char *label =
         text.failed ? NULL
-                    : iotide_arena_text(&campaign->sweep.arena, (char *)text.bytes, text.size - 1);
+                    : iotide_arena_text(&set->sweep.arena, (char *)text.bytes, text.size - 1);
     iotide_buffer_free(&text);
     return label;
 }
 
 static int by_label_and_start(const void *left, const void *right, void *context)
 {
-    const struct iotide_run_set *campaign = context;
-    const struct iotide_trial *trials = campaign->sweep.runs.items->trials.items;
+    const struct iotide_run_set *set = context;
+    const struct iotide_trial *trials = set->sweep.runs.items->trials.items;
     size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    int64_t x = campaign->entries.items[a].start_unix_ns,
-            y = campaign->entries.items[b].start_unix_ns;
+    int64_t x = set->entries.items[a].start_unix_ns, y = set->entries.items[b].start_unix_ns;
     int order = iotide_label_order(trials[a].query, trials[b].query);
     return order ? order : x != y ? iotide_order(x, y) : iotide_order(a, b);
 }
 
-static int make_groups(struct iotide_run_set *campaign, struct iotide_comparison *comparison)
+static int make_groups(struct iotide_run_set *set, struct iotide_comparison *comparison)
 {
-    struct iotide_run *run = campaign->sweep.runs.items;
-    size_t count = campaign->entries.count, *order = calloc(count, sizeof *order);
-    for (size_t i = 0; order && i < count; i++)
-        order[i] = i;
+    struct iotide_run *run = set->sweep.runs.items;
+    size_t count = set->entries.count, *order = calloc(count, sizeof *order);
     if (!order)
         return -1;
-    qsort_r(order, count, sizeof *order, by_label_and_start, campaign);
+    for (size_t i = 0; i < count; i++)
+        order[i] = i;
+    qsort_r(order, count, sizeof *order, by_label_and_start, set);
     struct iotide_group *group = NULL;
     for (size_t i = 0, iteration = 0; i < count; i++) {
         struct iotide_trial *trial = &run->trials.items[order[i]];
-        struct iotide_entry *entry = &campaign->entries.items[order[i]];
+        struct iotide_entry *entry = &set->entries.items[order[i]];
         if (!group || strcmp(group->label, trial->query) != 0) {
             if (!(group = iotide_push(&comparison->groups)))
                 break;
@@ -112,39 +114,40 @@ static int make_groups(struct iotide_run_set *campaign, struct iotide_comparison
     return group ? 0 : -1;
 }
 
-/* Each region's place in a walk that is depth first. A parent comes before its children. */
-static uint32_t *places_of(const struct iotide_regions *tree)
+/* Each region's position in a depth-first, preorder walk. The caller frees the array. */
+static uint32_t *preorder_positions(const struct iotide_regions *tree)
 {
     size_t count = tree->paths.count;
-    uint32_t *places = calloc(3 * count, sizeof *places);
-    if (!places)
+    uint32_t *positions = calloc(3 * count, sizeof *positions);
+    if (!positions)
         return NULL;
-    uint32_t *below = places + count, *next = below + count;
+    uint32_t *descendants = positions + count, *next = descendants + count;
     for (size_t i = count; i-- > 1;)
-        below[tree->paths.items[i].parent] += below[i] + 1;
+        descendants[tree->paths.items[i].parent] += descendants[i] + 1;
     next[0] = 1;
     for (size_t i = 1; i < count; i++) {
-        places[i] = next[tree->paths.items[i].parent];
-        next[tree->paths.items[i].parent] += below[i] + 1;
-        next[i] = places[i] + 1;
+        positions[i] = next[tree->paths.items[i].parent];
+        next[tree->paths.items[i].parent] += descendants[i] + 1;
+        next[i] = positions[i] + 1;
     }
-    return places;
+    return positions;
 }
 
-static int by_place(const void *left, const void *right, void *places)
+static int by_position(const void *left, const void *right, void *positions)
 {
     const struct iotide_compared *a = left, *b = right;
-    uint32_t x = ((const uint32_t *)places)[a->region], y = ((const uint32_t *)places)[b->region];
+    uint32_t x = ((const uint32_t *)positions)[a->region],
+             y = ((const uint32_t *)positions)[b->region];
     return x != y ? iotide_order(x, y) : iotide_order(a->group, b->group);
 }
 
-/* A figure that one of the jobs lacks has no mean. */
-static int add_rows(const struct iotide_run_set *campaign, size_t index,
+/* Adds a job to its group's running means. A metric that any job lacks becomes NAN. */
+static int add_rows(const struct iotide_run_set *set, size_t index,
                     struct iotide_comparison *comparison, struct iotide_map *rows)
 {
-    const struct iotide_entry *entry = &campaign->entries.items[index];
+    const struct iotide_entry *entry = &set->entries.items[index];
     for (size_t i = 0; i < entry->cost_count; i++) {
-        const struct iotide_region_cost *cost = &campaign->costs.items[entry->first_cost + i];
+        const struct iotide_region_cost *cost = &set->costs.items[entry->first_cost + i];
         uint64_t key = (uint64_t)cost->region << 32 | entry->group;
         uint32_t at = iotide_map_get(rows, key);
         if (at == IOTIDE_NONE &&
@@ -162,7 +165,8 @@ static int add_rows(const struct iotide_run_set *campaign, size_t index,
     return 0;
 }
 
-static void relate(struct iotide_comparison *comparison, const struct iotide_map *rows)
+static void compare_with_baseline(struct iotide_comparison *comparison,
+                                  const struct iotide_map *rows)
 {
     int64_t base_ranks = comparison->groups.items[comparison->baseline].ranks;
     for (size_t i = 0; i < comparison->rows.count; i++) {
@@ -181,21 +185,21 @@ static void relate(struct iotide_comparison *comparison, const struct iotide_map
     }
 }
 
-static int make_rows(const struct iotide_run_set *campaign, struct iotide_comparison *comparison)
+static int make_rows(const struct iotide_run_set *set, struct iotide_comparison *comparison)
 {
     struct iotide_map rows = {0};
-    uint32_t *places = places_of(comparison->tree);
-    int result = places ? 0 : -1;
-    for (size_t i = 0; result == 0 && i < campaign->entries.count; i++)
-        if (!campaign->sweep.runs.items->trials.items[i].error)
-            result = add_rows(campaign, i, comparison, &rows);
+    uint32_t *positions = preorder_positions(comparison->tree);
+    int result = positions ? 0 : -1;
+    for (size_t i = 0; result == 0 && i < set->entries.count; i++)
+        if (!set->sweep.runs.items->trials.items[i].error)
+            result = add_rows(set, i, comparison, &rows);
     if (result == 0 && comparison->rows.count) {
-        relate(comparison, &rows);
+        compare_with_baseline(comparison, &rows);
         qsort_r(comparison->rows.items, comparison->rows.count, sizeof *comparison->rows.items,
-                by_place, places);
+                by_position, positions);
     }
     iotide_map_free(&rows);
-    free(places);
+    free(positions);
     return result;
 }
 
@@ -219,48 +223,46 @@ static int choose_baseline(struct iotide_comparison *comparison, const char *lab
                : 0;
 }
 
-static void describe_run(struct iotide_run_set *campaign)
+static void describe_run(struct iotide_run_set *set)
 {
-    struct iotide_run *run = campaign->sweep.runs.items;
+    struct iotide_run *run = set->sweep.runs.items;
     int64_t first = INT64_MAX;
-    for (size_t i = 0; i < campaign->entries.count; i++)
-        if (campaign->entries.items[i].start_unix_ns > 0 &&
-            campaign->entries.items[i].start_unix_ns < first)
-            first = campaign->entries.items[i].start_unix_ns;
+    for (size_t i = 0; i < set->entries.count; i++)
+        if (set->entries.items[i].start_unix_ns > 0 && set->entries.items[i].start_unix_ns < first)
+            first = set->entries.items[i].start_unix_ns;
     struct iotide_number date = iotide_date_text(first);
-    const char *timestamp =
-        first < INT64_MAX ? iotide_arena_text(&campaign->sweep.arena, date.text, strlen(date.text))
-                          : NULL;
+    const char *timestamp = first < INT64_MAX
+                                ? iotide_arena_text(&set->sweep.arena, date.text, strlen(date.text))
+                                : NULL;
     run->timestamp = timestamp ? timestamp : "";
-    run->engine = differ_in(campaign, "program") ? "" : campaign->entries.items->program;
+    run->engine = differ_in(set, "program") ? "" : set->entries.items->program;
     iotide_run_sort(run);
 }
 
-int iotide_compare(struct iotide_run_set *campaign, const char *const *keys, size_t key_count,
+int iotide_compare(struct iotide_run_set *set, const char *const *keys, size_t key_count,
                    const char *baseline, struct iotide_comparison *comparison,
                    struct iotide_error *error)
 {
-    *comparison = (struct iotide_comparison){.tree = &campaign->tree->regions};
-    const char *usual[3];
+    *comparison = (struct iotide_comparison){.tree = &set->tree->regions};
+    const char *defaults[3];
     if (!key_count) {
-        key_count = usual_keys(campaign, usual);
-        keys = usual;
+        key_count = default_keys(set, defaults);
+        keys = defaults;
     }
     for (size_t i = 0; i < key_count; i++)
-        if (!any_has(campaign, keys[i]))
-            return fail_for_key(campaign, keys[i], error);
-    struct iotide_trial *trials = campaign->sweep.runs.items->trials.items;
-    for (size_t i = 0; i < campaign->entries.count; i++)
-        if (!(trials[i].query = joined(campaign, keys, key_count, &campaign->entries.items[i])))
+        if (!any_has(set, keys[i]))
+            return fail_for_key(set, keys[i], error);
+    struct iotide_trial *trials = set->sweep.runs.items->trials.items;
+    for (size_t i = 0; i < set->entries.count; i++)
+        if (!(trials[i].query = joined(set, keys, key_count, &set->entries.items[i])))
             return iotide_fail_memory(error);
-    if (!(comparison->key = joined(campaign, keys, key_count, NULL)) ||
-        make_groups(campaign, comparison) < 0)
+    if (!(comparison->key = joined(set, keys, key_count, NULL)) || make_groups(set, comparison) < 0)
         return iotide_fail_memory(error);
     if (choose_baseline(comparison, baseline, error) < 0)
         return -1;
-    if (make_rows(campaign, comparison) < 0)
+    if (make_rows(set, comparison) < 0)
         return iotide_fail_memory(error);
-    describe_run(campaign);
+    describe_run(set);
     return 0;
 }
 

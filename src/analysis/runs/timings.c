@@ -1,3 +1,4 @@
+/* timings.c: times for each query, and skew between ranks, as `iotide runs` shows them. */
 #include "analysis/runs/timings.h"
 
 #include <math.h>
@@ -64,9 +65,9 @@ const struct iotide_trial *iotide_widest_skew(const struct iotide_run *run)
     return widest;
 }
 
-static double quotient(double part, double whole)
+static double quotient(double dividend, double divisor)
 {
-    return part < 0 || whole < 0 ? IOTIDE_UNKNOWN : whole > 0 ? part / whole : 0;
+    return dividend < 0 || divisor < 0 ? IOTIDE_UNKNOWN : divisor > 0 ? dividend / divisor : 0;
 }
 
 double iotide_busy_share(const struct iotide_rank_io *io)
