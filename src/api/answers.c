@@ -1,4 +1,5 @@
-/* answers.c: what `iotide summary` and `iotide period` print, in memory. */
+/* answers.c: iotide_log_summary() and iotide_log_period(), which capture the text and the JSON of
+ * those commands in memory. */
 #include <stdlib.h>
 
 #include "api/call.h"
@@ -19,8 +20,8 @@ struct iotide_log_answer {
 };
 
 /* Prints both forms, or returns -1 with the call's error or complaint set. */
-typedef int answerer(struct iotide_api_call *call, const struct iotide_log *log, FILE *json,
-                     const struct iotide_screen *text);
+typedef int answer_printer(struct iotide_api_call *call, const struct iotide_log *log, FILE *json,
+                           const struct iotide_screen *text);
 
 static bool open_form(struct form *form)
 {
@@ -31,14 +32,14 @@ static bool close_form(struct form *form)
 {
     if (!form->out)
         return false;
-    bool is_whole = !ferror(form->out);
-    return fclose(form->out) == 0 && is_whole && form->bytes;
+    bool is_complete = !ferror(form->out);
+    return fclose(form->out) == 0 && is_complete && form->bytes;
 }
 
-static struct iotide_log_answer *answer_by(answerer *print, struct iotide_api_call *call,
+static struct iotide_log_answer *answer_by(answer_printer *print, struct iotide_api_call *call,
                                            const struct iotide_log *log)
 {
-    /* That is the cause of any failure which does not name its own. */
+    /* A failure that sets no error of its own is a failed allocation. */
     iotide_error_set(&call->error, "out of memory");
     struct iotide_log_answer *answer = calloc(1, sizeof *answer);
     if (!answer)
@@ -51,6 +52,18 @@ static struct iotide_log_answer *answer_by(answerer *print, struct iotide_api_ca
         return answer;
     iotide_log_answer_free(answer);
     return NULL;
+}
+
+static struct iotide_log_answer *answer_call(const char *name, const struct iotide_option *known,
+                                             answer_printer *print, const struct iotide_log *log,
+                                             const char *const *options,
+                                             struct iotide_log_error *error)
+{
+    struct iotide_api_call call;
+    struct iotide_log_answer *answer =
+        iotide_api_begin(&call, name, known, options) ? answer_by(print, &call, log) : NULL;
+    iotide_api_end(&call, answer, error);
+    return answer;
 }
 
 static int print_summary(struct iotide_api_call *call, const struct iotide_log *log, FILE *json,
@@ -80,12 +93,7 @@ struct iotide_log_answer *iotide_log_summary(const struct iotide_log *log,
 {
     static const struct iotide_option OPTIONS[] = {
         {.name = "all"}, {.name = "top", .value = "N"}, {.name = "by-process"}, {0}};
-    struct iotide_api_call call;
-    struct iotide_log_answer *answer = iotide_api_begin(&call, "summary", OPTIONS, options)
-                                           ? answer_by(print_summary, &call, log)
-                                           : NULL;
-    iotide_api_end(&call, answer, error);
-    return answer;
+    return answer_call("summary", OPTIONS, print_summary, log, options, error);
 }
 
 static int print_period(struct iotide_api_call *call, const struct iotide_log *log, FILE *json,
@@ -116,12 +124,7 @@ struct iotide_log_answer *iotide_log_period(const struct iotide_log *log,
                                             struct iotide_log_error *error)
 {
     static const struct iotide_option OPTIONS[] = {IOTIDE_OPTIONS_PERIOD, {0}};
-    struct iotide_api_call call;
-    struct iotide_log_answer *answer = iotide_api_begin(&call, "period", OPTIONS, options)
-                                           ? answer_by(print_period, &call, log)
-                                           : NULL;
-    iotide_api_end(&call, answer, error);
-    return answer;
+    return answer_call("period", OPTIONS, print_period, log, options, error);
 }
 
 const char *iotide_log_answer_json(const struct iotide_log_answer *answer)

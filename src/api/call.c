@@ -1,3 +1,4 @@
+/* call.c: see call.h. */
 #include "api/call.h"
 
 #include <stdlib.h>
@@ -17,22 +18,22 @@ void iotide_locale_leave(locale_t before)
 }
 
 bool iotide_api_begin(struct iotide_api_call *call, const char *name,
-                      const struct iotide_option *options, const char *const *words)
+                      const struct iotide_option *options, const char *const *argv)
 {
     *call = (struct iotide_api_call){
         .command = {.name = name, .options = options, .complaint = &call->complaint},
         .locale = iotide_locale_enter()};
     size_t count = 0;
-    while (words && words[count])
+    while (argv && argv[count])
         count++;
-    /* The parser rearranges the list, but changes no word. */
-    if (!(call->words = calloc(count + 1, sizeof *call->words))) {
+    /* The parser reorders the list, so it gets a copy. It does not change the strings. */
+    if (!(call->argv = calloc(count + 1, sizeof *call->argv))) {
         iotide_error_set(&call->error, "out of memory");
         return false;
     }
     if (count)
-        memcpy(call->words, words, count * sizeof *words);
-    return iotide_command_parse(&call->command, call->words, &call->arguments) == IOTIDE_PARSED;
+        memcpy(call->argv, argv, count * sizeof *argv);
+    return iotide_command_parse(&call->command, call->argv, &call->arguments) == IOTIDE_PARSED;
 }
 
 void iotide_api_end(struct iotide_api_call *call, bool done, struct iotide_log_error *error)
@@ -44,6 +45,6 @@ void iotide_api_end(struct iotide_api_call *call, bool done, struct iotide_log_e
                          is_usage ? call->complaint.message : call->error.message);
     }
     free(call->arguments.options.items);
-    free(call->words);
+    free(call->argv);
     iotide_locale_leave(call->locale);
 }

@@ -1,4 +1,5 @@
-/* load.c: a log's life. */
+/* load.c: creates a struct iotide_log from files or from arrays, and frees it with its last user.
+ */
 #include <stdlib.h>
 
 #include "api/call.h"
@@ -14,7 +15,7 @@ static const struct iotide_option OPTIONS[] = {
     {0},
 };
 
-/* Takes over the job, which may be NULL. */
+/* Takes ownership of the job, which may be NULL. */
 static struct iotide_log *log_of(struct iotide_job *job, const char *name,
                                  struct iotide_error *error)
 {

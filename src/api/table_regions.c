@@ -4,6 +4,7 @@
 
 enum { TOTAL, MIN, MAX, MEAN, STATISTIC_COUNT };
 
+/* KEYS[metric][0 for inclusive, 1 for exclusive][statistic] */
 #define STATISTIC_KEYS(name)                         \
     {                                                \
         name, name "_min", name "_max", name "_mean" \

@@ -1,3 +1,4 @@
+/* json.c: see json.h. */
 #include "base/json.h"
 
 #include <inttypes.h>
@@ -61,7 +62,7 @@ static void end_value(struct iotide_json *json)
         putc('\n', json->out);
 }
 
-static void put_word(struct iotide_json *json, const char *key, const char *word)
+static void put_literal(struct iotide_json *json, const char *key, const char *word)
 {
     begin_value(json, key);
     fputs_unlocked(word, json->out);
@@ -113,12 +114,12 @@ void iotide_json_end(struct iotide_json *json)
 
 void iotide_json_null(struct iotide_json *json, const char *key)
 {
-    put_word(json, key, "null");
+    put_literal(json, key, "null");
 }
 
 void iotide_json_bool(struct iotide_json *json, const char *key, bool value)
 {
-    put_word(json, key, value ? "true" : "false");
+    put_literal(json, key, value ? "true" : "false");
 }
 
 void iotide_json_text(struct iotide_json *json, const char *key, const char *text)
@@ -153,7 +154,7 @@ void iotide_json_unsigned(struct iotide_json *json, const char *key, uint64_t va
 void iotide_json_double(struct iotide_json *json, const char *key, double value)
 {
     if (isfinite(value))
-        put_word(json, key, iotide_double_text(value).text);
+        put_literal(json, key, iotide_double_text(value).text);
     else
         iotide_json_null(json, key);
 }

@@ -14,15 +14,15 @@
 struct iotide_json {
     FILE *out;
     unsigned depth;      /* at most 64 */
-    unsigned line_depth; /* from this depth on all is on one line; 0 for nowhere */
-    uint64_t arrays;     /* a bit for each open container */
+    unsigned line_depth; /* the depth of the outermost open one-line container, or 0 */
+    uint64_t arrays;     /* a bit for each open container, set for an array; the newest is bit 0 */
     bool needs_comma;
 };
 
-/* A member a line. */
+/* Opens a container that has each member on its own line. */
 void iotide_json_object(struct iotide_json *json, const char *key);
 void iotide_json_array(struct iotide_json *json, const char *key);
-/* All on one line, what is nested included. */
+/* Opens a container that is written on one line, with all that it holds. */
 void iotide_json_line_object(struct iotide_json *json, const char *key);
 void iotide_json_line_array(struct iotide_json *json, const char *key);
 /* Closes the newest object or array. */
@@ -37,7 +37,8 @@ void iotide_json_int(struct iotide_json *json, const char *key, int64_t value);
 void iotide_json_unsigned(struct iotide_json *json, const char *key, uint64_t value);
 void iotide_json_double(struct iotide_json *json, const char *key,
                         double value); /* NaN, inf: null */
-/* For what cannot be negative: a negative value is unknown, and so null. */
+/* For quantities that cannot be negative: a negative value means unknown, and is written as null.
+ */
 void iotide_json_nonneg_int(struct iotide_json *json, const char *key, int64_t value);
 void iotide_json_nonneg_double(struct iotide_json *json, const char *key, double value);
 

@@ -7,10 +7,10 @@
 
 enum { BRIEF_FINDINGS = 3, BODY_COLUMN = 3 };
 
-static const enum iotide_text_style TONES[] = {[IOTIDE_SEVERITY_INFO] = IOTIDE_STYLE_FAINT,
-                                               [IOTIDE_SEVERITY_LOW] = IOTIDE_STYLE_PLAIN,
-                                               [IOTIDE_SEVERITY_MEDIUM] = IOTIDE_STYLE_WARNING,
-                                               [IOTIDE_SEVERITY_HIGH] = IOTIDE_STYLE_BAD};
+static const enum iotide_text_style STYLES[] = {[IOTIDE_SEVERITY_INFO] = IOTIDE_STYLE_FAINT,
+                                                [IOTIDE_SEVERITY_LOW] = IOTIDE_STYLE_PLAIN,
+                                                [IOTIDE_SEVERITY_MEDIUM] = IOTIDE_STYLE_WARNING,
+                                                [IOTIDE_SEVERITY_HIGH] = IOTIDE_STYLE_BAD};
 
 struct iotide_blind_sentence iotide_blind_sentence(const struct iotide_advice *advice, size_t *at)
 {
@@ -32,7 +32,8 @@ static void print_heading(const struct iotide_screen *screen, const struct iotid
 {
     iotide_screen_print(screen, IOTIDE_STYLE_STRONG, finding->title);
     fputs(" [", screen->out);
-    iotide_screen_print(screen, TONES[finding->severity], IOTIDE_SEVERITY_NAMES[finding->severity]);
+    iotide_screen_print(screen, STYLES[finding->severity],
+                        IOTIDE_SEVERITY_NAMES[finding->severity]);
     putc(']', screen->out);
     if (finding->stake_s >= 0)
         fprintf(screen->out, ": ~%s", iotide_rough_duration(finding->stake_s).text);
@@ -55,7 +56,7 @@ static void print_finding(const struct iotide_screen *screen, size_t number,
     print_heading(screen, finding);
     print_labelled(screen, "seen  ", finding->evidence);
     print_labelled(screen, "do    ", finding->action);
-    /* Never broken, so that it can be copied. */
+    /* The snippet is not wrapped, so that it can be copied and pasted. */
     if (*finding->snippet) {
         fprintf(screen->out, "%*s", BODY_COLUMN + 6, "");
         iotide_screen_print(screen, IOTIDE_STYLE_GOOD, finding->snippet);
@@ -63,7 +64,7 @@ static void print_finding(const struct iotide_screen *screen, size_t number,
     }
 }
 
-static void print_foot(const struct iotide_screen *screen, const struct iotide_advice *advice)
+static void print_footer(const struct iotide_screen *screen, const struct iotide_advice *advice)
 {
     size_t listed = advice->findings.count;
     bool hides_minor =
@@ -89,7 +90,7 @@ void iotide_print_advice_text(const struct iotide_screen *screen,
     iotide_screen_wrap(screen, 0, advice->verdict);
     for (size_t i = 0; i < advice->findings.count; i++)
         print_finding(screen, i + 1, &advice->findings.items[i]);
-    print_foot(screen, advice);
+    print_footer(screen, advice);
 }
 
 int iotide_print_advice_briefly(const struct iotide_screen *screen,
@@ -102,7 +103,7 @@ int iotide_print_advice_briefly(const struct iotide_screen *screen,
         iotide_col_text(&table, NULL, "findings (see iotide advise)", IOTIDE_AS_NAME,
                         finding->title);
         iotide_col_text(&table, NULL, "severity",
-                        IOTIDE_AS_NAME | IOTIDE_STYLED(TONES[finding->severity]),
+                        IOTIDE_AS_NAME | IOTIDE_STYLED(STYLES[finding->severity]),
                         IOTIDE_SEVERITY_NAMES[finding->severity]);
         iotide_col_text(&table, NULL, "at stake", finding->stake_s >= 0 ? IOTIDE_ESTIMATE : 0,
                         iotide_rough_duration(finding->stake_s).text);
@@ -113,14 +114,14 @@ int iotide_print_advice_briefly(const struct iotide_screen *screen,
     return iotide_table_end(&table);
 }
 
-static void put_culprits(struct iotide_json *json, const char *key,
-                         const struct iotide_culprits *culprits)
+static void put_top_list(struct iotide_json *json, const char *key,
+                         const struct iotide_culprits *top)
 {
     iotide_json_line_array(json, key);
-    for (size_t i = 0; i < culprits->count; i++) {
+    for (size_t i = 0; i < top->count; i++) {
         iotide_json_object(json, NULL);
-        iotide_json_text(json, "path", culprits->items[i].name);
-        iotide_json_nonneg_double(json, "share", culprits->items[i].share);
+        iotide_json_text(json, "path", top->items[i].name);
+        iotide_json_nonneg_double(json, "share", top->items[i].share);
         iotide_json_end(json);
     }
     iotide_json_end(json);
@@ -139,10 +140,10 @@ static void put_finding(struct iotide_json *json, const struct iotide_finding *f
     iotide_json_nonneg_double(json, "at_stake_share", finding->stake_share);
     iotide_json_bool(json, "is_estimate", true);
     iotide_json_nonneg_int(json, "file_count", finding->file_count);
-    put_culprits(json, "files", &finding->files);
+    put_top_list(json, "files", &finding->files);
     iotide_json_nonneg_int(json, "rank_count", finding->rank_count);
     iotide_json_nonneg_int(json, "worst_rank", finding->worst_rank);
-    put_culprits(json, "regions", &finding->regions);
+    put_top_list(json, "regions", &finding->regions);
     iotide_json_end(json);
 }
 

@@ -17,8 +17,8 @@ int iotide_print_advice_briefly(const struct iotide_screen *screen,
 void iotide_json_advice_briefly(struct iotide_json *json, const char *key,
                                 const struct iotide_advice *advice);
 
-/* The sentence for the blind spot at `*at` and those that follow it with the same reason, past
- * which it moves `*at`. */
+/* One sentence for the blind spot at `*at` and the following ones that have the same reason.
+ * Advances `*at` past them all. */
 struct iotide_blind_sentence {
     char text[512];
 };

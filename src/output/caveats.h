@@ -1,4 +1,5 @@
-/* caveats.h: what a reader of a job's numbers must be told. */
+/* caveats.h: the warnings that go with a job's numbers: its notes, lost records and folded files.
+ */
 #ifndef IOTIDE_OUTPUT_CAVEATS_H
 #define IOTIDE_OUTPUT_CAVEATS_H
 

@@ -1,3 +1,4 @@
+/* csv.c: see csv.h. */
 #include "output/csv.h"
 
 #include <inttypes.h>

@@ -6,7 +6,7 @@
 #include "base/safe_text.h"
 #include "output/summary/text.h"
 
-/* Smaller changes are left without colour, since times never repeat exactly. */
+/* Changes below this share are left without colour, since times never repeat exactly. */
 static const double NOTABLE = 0.05;
 
 static const char *const PRESENCES[] = {"", "gone", "new"};
@@ -135,9 +135,9 @@ static int changes_table(struct iotide_table_writer table,
 }
 
 static double region_total(const struct iotide_region_change *change, int side,
-                           enum iotide_measure measure)
+                           enum iotide_measure metric)
 {
-    double total = change->totals[side][measure];
+    double total = change->totals[side][metric];
     return total >= 0 && total < 0x1p63 ? total : IOTIDE_UNKNOWN;
 }
 

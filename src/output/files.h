@@ -1,4 +1,4 @@
-/* files.h: prints the first `count` rows of `iotide files`. */
+/* files.h: the files table, of which each function writes the first `count` rows. */
 #ifndef IOTIDE_OUTPUT_FILES_H
 #define IOTIDE_OUTPUT_FILES_H
 

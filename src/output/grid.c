@@ -1,3 +1,4 @@
+/* grid.c: see grid.h. */
 #include "output/grid.h"
 
 #include <stdarg.h>
@@ -8,13 +9,13 @@
 
 enum { GAP = 2, LEAST_SHORTENED_WIDTH = 10 };
 
-void iotide_grid_styled(struct iotide_grid *grid, enum iotide_text_style tone, const char *text)
+void iotide_grid_styled(struct iotide_grid *grid, enum iotide_text_style style, const char *text)
 {
     size_t *widest = &grid->widths[grid->cell_count++ % grid->column_count];
     size_t width = iotide_safe_width(text);
     if (width > *widest)
         *widest = width;
-    iotide_buffer_u8(&grid->cells, (uint8_t)tone);
+    iotide_buffer_u8(&grid->cells, (uint8_t)style);
     iotide_buffer_add(&grid->cells, text, strlen(text) + 1);
 }
 
@@ -23,7 +24,7 @@ void iotide_grid_cell(struct iotide_grid *grid, const char *text)
     iotide_grid_styled(grid, IOTIDE_STYLE_PLAIN, text);
 }
 
-void iotide_grid_format(struct iotide_grid *grid, enum iotide_text_style tone, const char *format,
+void iotide_grid_format(struct iotide_grid *grid, enum iotide_text_style style, const char *format,
                         ...)
 {
     char *text;
@@ -35,7 +36,7 @@ void iotide_grid_format(struct iotide_grid *grid, enum iotide_text_style tone, c
         grid->cells.failed = true;
         return;
     }
-    iotide_grid_styled(grid, tone, text);
+    iotide_grid_styled(grid, style, text);
     free(text);
 }
 
@@ -65,43 +66,44 @@ static void fit(struct iotide_grid *grid, size_t screen_width)
     }
 }
 
-/* `owed` is the spaces not yet written, so that no line ends with any. */
+/* Padding is held back in `pending_spaces` until text follows, so that no line ends in spaces. */
 static void print_cell(const struct iotide_grid *grid, const struct iotide_screen *screen,
-                       size_t column, enum iotide_text_style tone, const char *text, size_t *owed)
+                       size_t column, enum iotide_text_style style, const char *text,
+                       size_t *pending_spaces)
 {
     size_t width = grid->widths[column], needed = iotide_safe_width(text);
     enum iotide_align align = grid->columns[column].align;
     if (!width)
         return;
-    *owed += GAP;
+    *pending_spaces += GAP;
     if (!*text) {
-        *owed += width;
+        *pending_spaces += width;
         return;
     }
     size_t before = align == IOTIDE_ALIGN_RIGHT ? width - needed : 0;
-    fprintf(screen->out, "%*s", (int)(*owed + before), "");
-    if (tone != IOTIDE_STYLE_PLAIN)
-        iotide_screen_style(screen, tone);
+    fprintf(screen->out, "%*s", (int)(*pending_spaces + before), "");
+    if (style != IOTIDE_STYLE_PLAIN)
+        iotide_screen_style(screen, style);
     size_t used = align == IOTIDE_ALIGN_WORDS ? iotide_safe_print_cut(screen->out, text, width)
                                               : iotide_safe_print_elided(screen->out, text, width);
-    if (tone != IOTIDE_STYLE_PLAIN)
+    if (style != IOTIDE_STYLE_PLAIN)
         iotide_screen_style(screen, IOTIDE_STYLE_PLAIN);
-    *owed = width - before - used;
+    *pending_spaces = width - before - used;
 }
 
 static void print_rows(const struct iotide_grid *grid, const struct iotide_screen *screen)
 {
-    size_t owed = 0;
+    size_t pending_spaces = 0;
     for (size_t i = 0; i < grid->column_count; i++)
-        print_cell(grid, screen, i, IOTIDE_STYLE_STRONG, grid->columns[i].title, &owed);
+        print_cell(grid, screen, i, IOTIDE_STYLE_STRONG, grid->columns[i].title, &pending_spaces);
     const char *cell = (const char *)grid->cells.bytes;
     for (size_t i = 0; i < grid->cell_count; i++, cell += strlen(cell + 1) + 2) {
         if (i % grid->column_count == 0) {
             putc('\n', screen->out);
-            owed = 0;
+            pending_spaces = 0;
         }
         print_cell(grid, screen, i % grid->column_count, (enum iotide_text_style)cell[0], cell + 1,
-                   &owed);
+                   &pending_spaces);
     }
     putc('\n', screen->out);
 }

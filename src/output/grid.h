@@ -1,4 +1,5 @@
-/* grid.h: a table of text with aligned columns. Every cell is printed as safe text.
+/* grid.h: lays out cells of text in aligned columns, for output/table.h.
+ * Every cell is printed as safe text.
  *
  *     struct iotide_grid grid = IOTIDE_GRID(columns);
  *     iotide_grid_cell(&grid, ...);    every cell, row by row
@@ -30,7 +31,7 @@ struct iotide_grid {
     size_t column_count;
     bool whole; /* never shorten a cell */
     size_t cell_count, widths[IOTIDE_GRID_MOST_COLUMNS];
-    struct iotide_buffer cells; /* a tone, the text and a NUL each */
+    struct iotide_buffer cells; /* a style, the text and a NUL each */
 };
 
 #define IOTIDE_GRID(array)                                         \
@@ -39,9 +40,9 @@ struct iotide_grid {
     }
 
 void iotide_grid_cell(struct iotide_grid *grid, const char *text);
-void iotide_grid_styled(struct iotide_grid *grid, enum iotide_text_style tone, const char *text);
+void iotide_grid_styled(struct iotide_grid *grid, enum iotide_text_style style, const char *text);
 IOTIDE_PRINTF(3, 4)
-void iotide_grid_format(struct iotide_grid *grid, enum iotide_text_style tone, const char *format,
+void iotide_grid_format(struct iotide_grid *grid, enum iotide_text_style style, const char *format,
                         ...);
 /* Prints titles and rows, indented by two, and frees the grid. Returns -1 if memory ran out. */
 int iotide_grid_print(struct iotide_grid *grid, const struct iotide_screen *screen);

@@ -9,8 +9,8 @@
 struct iotide_regions_page {
     const struct iotide_job *job;
     const struct iotide_region_tree *tree;
-    int64_t rank;               /* the one that the tree is of, or IOTIDE_UNKNOWN */
-    enum iotide_scope io_scope; /* of the text's I/O */
+    int64_t rank;               /* the rank that the tree covers, or IOTIDE_UNKNOWN for all */
+    enum iotide_scope io_scope; /* whether the text's I/O columns include inner regions */
     uint32_t most_depth;
     bool whole; /* never shorten a name */
 };

@@ -162,7 +162,7 @@ static void put_cell(struct iotide_json *json, const struct iotide_job *job,
         iotide_json_unsigned(json, key, (uint64_t)cell);
 }
 
-/* Nothing is known of how these add up, so they are given row by row, as their source had them. */
+/* Metrics that iotide does not know cannot be summed safely, so they keep the source's rows. */
 static void put_other_metrics(struct iotide_json *json, const struct iotide_regions_page *page)
 {
     const struct iotide_regions *regions = &page->job->regions;

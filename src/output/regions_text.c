@@ -10,10 +10,10 @@
 enum { DEEPEST_INDENT = 8, TOP_REGIONS = 3 };
 
 static const struct iotide_rank_spread *spread_of(const struct iotide_region_node *node,
-                                                  enum iotide_measure measure,
+                                                  enum iotide_measure metric,
                                                   enum iotide_scope scope)
 {
-    return &node->metrics[measure][node->depth ? scope : IOTIDE_EXCLUSIVE];
+    return &node->metrics[metric][node->depth ? scope : IOTIDE_EXCLUSIVE];
 }
 
 static void name_column(struct iotide_table_writer *table, const struct iotide_region_node *node)
@@ -58,8 +58,8 @@ static void io_columns(struct iotide_table_writer *table, const struct iotide_re
 
 static bool has_io(const struct iotide_region_node *node, enum iotide_scope scope)
 {
-    for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
-        if (iotide_measure_is_io(measure) && spread_of(node, measure, scope)->total > 0)
+    for (int metric = 0; metric < IOTIDE_MEASURE_COUNT; metric++)
+        if (iotide_measure_is_io(metric) && spread_of(node, metric, scope)->total > 0)
             return true;
     return false;
 }
@@ -176,9 +176,9 @@ int iotide_print_regions_text(const struct iotide_screen *screen,
     return failed ? -1 : print_table(screen, page, loop_row, "Loops");
 }
 
-static double own(const struct iotide_region_node *node, enum iotide_measure measure)
+static double own(const struct iotide_region_node *node, enum iotide_measure metric)
 {
-    return fmax(node->metrics[measure][IOTIDE_EXCLUSIVE].total, 0);
+    return fmax(node->metrics[metric][IOTIDE_EXCLUSIVE].total, 0);
 }
 
 static int most_io_first(const void *left, const void *right)

@@ -38,23 +38,23 @@ struct iotide_screen iotide_screen_for(FILE *out, enum iotide_color_choice color
     return screen;
 }
 
-void iotide_screen_style(const struct iotide_screen *screen, enum iotide_text_style tone)
+void iotide_screen_style(const struct iotide_screen *screen, enum iotide_text_style style)
 {
     static const char *const CODES[] = {
         [IOTIDE_STYLE_PLAIN] = "0", [IOTIDE_STYLE_STRONG] = "1",   [IOTIDE_STYLE_FAINT] = "2",
         [IOTIDE_STYLE_GOOD] = "32", [IOTIDE_STYLE_WARNING] = "33", [IOTIDE_STYLE_BAD] = "31",
         [IOTIDE_STYLE_READ] = "36", [IOTIDE_STYLE_WRITE] = "35"};
     if (screen->color)
-        fprintf(screen->out, "\033[%sm", CODES[tone]);
+        fprintf(screen->out, "\033[%sm", CODES[style]);
 }
 
-size_t iotide_screen_print(const struct iotide_screen *screen, enum iotide_text_style tone,
+size_t iotide_screen_print(const struct iotide_screen *screen, enum iotide_text_style style,
                            const char *text)
 {
-    if (tone != IOTIDE_STYLE_PLAIN)
-        iotide_screen_style(screen, tone);
+    if (style != IOTIDE_STYLE_PLAIN)
+        iotide_screen_style(screen, style);
     size_t width = iotide_safe_print(screen->out, text);
-    if (tone != IOTIDE_STYLE_PLAIN)
+    if (style != IOTIDE_STYLE_PLAIN)
         iotide_screen_style(screen, IOTIDE_STYLE_PLAIN);
     return width;
 }

@@ -1,4 +1,4 @@
-/* screen.h: where text for people goes, and what that place can show. */
+/* screen.h: the stream that text for people goes to, its width and whether it takes colour. */
 #ifndef IOTIDE_OUTPUT_SCREEN_H
 #define IOTIDE_OUTPUT_SCREEN_H
 
@@ -23,7 +23,7 @@ enum iotide_text_style {
 
 struct iotide_screen {
     FILE *out;
-    size_t width; /* the terminal's, else 80 */
+    size_t width; /* in columns: the terminal's, or 80 if it is not one */
     bool is_terminal, color;
     bool unicode; /* block characters may be drawn */
 };
@@ -31,10 +31,10 @@ struct iotide_screen {
 /* AUTO colours a terminal, unless NO_COLOR is set or TERM is dumb. */
 struct iotide_screen iotide_screen_for(FILE *out, enum iotide_color_choice color);
 
-/* Holds until the next tone; end with IOTIDE_STYLE_PLAIN. */
-void iotide_screen_style(const struct iotide_screen *screen, enum iotide_text_style tone);
-/* Prints the text safely in a tone. Returns the columns written. */
-size_t iotide_screen_print(const struct iotide_screen *screen, enum iotide_text_style tone,
+/* Holds until the next style; end with IOTIDE_STYLE_PLAIN. */
+void iotide_screen_style(const struct iotide_screen *screen, enum iotide_text_style style);
+/* Prints the text safely in a style. Returns the columns written. */
+size_t iotide_screen_print(const struct iotide_screen *screen, enum iotide_text_style style,
                            const char *text);
 /* Prints the text safely as a faint line. */
 void iotide_screen_footnote(const struct iotide_screen *screen, const char *text);

@@ -11,7 +11,7 @@
 
 static enum iotide_align align_of(struct iotide_table_cell cell)
 {
-    return cell.format >> 4 & 3;
+    return cell.format >> IOTIDE_ALIGN_SHIFT & 3;
 }
 
 static double number_of(struct iotide_table_cell cell)

@@ -29,10 +29,11 @@
  * and NULL are unknown, and so is a negative value of any quantity but IOTIDE_AS_NUMBER. */
 enum {
     IOTIDE_QUANTITY_MASK = 0xf,
+    IOTIDE_ALIGN_SHIFT = 4,
     /* Text of none of these kinds is a number formatted by the caller, and is aligned right. */
-    IOTIDE_AS_NAME = IOTIDE_ALIGN_LEFT << 4,   /* never shortened */
-    IOTIDE_AS_PATH = IOTIDE_ALIGN_PATH << 4,   /* elided in the middle to fit */
-    IOTIDE_AS_WORDS = IOTIDE_ALIGN_WORDS << 4, /* cut at the end to fit */
+    IOTIDE_AS_NAME = IOTIDE_ALIGN_LEFT << IOTIDE_ALIGN_SHIFT,   /* never shortened */
+    IOTIDE_AS_PATH = IOTIDE_ALIGN_PATH << IOTIDE_ALIGN_SHIFT,   /* elided in the middle to fit */
+    IOTIDE_AS_WORDS = IOTIDE_ALIGN_WORDS << IOTIDE_ALIGN_SHIFT, /* cut at the end to fit */
 
     IOTIDE_OPTIONAL = 1 << 6,    /* "" is unknown too, and the terminal shows a blank, not "-" */
     IOTIDE_BLANK = 1 << 7,       /* terminal: this cell is left blank */
@@ -76,7 +77,9 @@ enum iotide_table_form {
 struct iotide_table_writer {
     enum iotide_table_form form;
     bool wants_header;
-    size_t row_count;
+    size_t row_count;                   /* in Arrow, of the current batch */
+    struct iotide_json *json;           /* in JSON, else NULL */
+    const struct iotide_screen *screen; /* in text, else NULL */
 
     /* The rest is private to the writers. */
     void (*put)(struct iotide_table_writer *table, const char *key, const char *title,
@@ -84,11 +87,9 @@ struct iotide_table_writer {
     int (*end_row)(struct iotide_table_writer *table);
     /* Arrow's fast path: the next column's array of 8-byte values, indexed by `row_count`. */
     void **next_vector;
-    struct iotide_json *json;
     bool in_row;
     struct iotide_csv csv;
     struct iotide_doc_table *doc;
-    const struct iotide_screen *screen;
     unsigned options;
     struct iotide_grid grid;
     struct iotide_grid_column columns[IOTIDE_GRID_MOST_COLUMNS];
@@ -118,6 +119,7 @@ int iotide_table_end(struct iotide_table_writer *table);
 /* Likewise. Text then says how many of `total` rows were left out, and which command shows them. */
 int iotide_table_end_of(struct iotide_table_writer *table, size_t total, const char *command);
 
+/* States a column. The functions below wrap it for each type of value. */
 static inline void iotide_col(struct iotide_table_writer *table, const char *key, const char *title,
                               struct iotide_table_cell cell)
 {

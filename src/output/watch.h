@@ -18,7 +18,7 @@ struct iotide_watch_frame {
 };
 
 /* When the next burst is due, or NaN. */
-double iotide_next_burst_unix_s(const struct iotide_live_sample *pulse);
+double iotide_next_burst_unix_s(const struct iotide_live_sample *sample);
 
 /* Read and write bandwidth, and the busy share of all but a file. */
 void iotide_bandwidth_columns(struct iotide_table_writer *table, const struct iotide_rate *rate);

@@ -6,15 +6,15 @@
 #include "output/usage_columns.h"
 #include "output/watch.h"
 
-double iotide_next_burst_unix_s(const struct iotide_live_sample *pulse)
+double iotide_next_burst_unix_s(const struct iotide_live_sample *sample)
 {
-    int64_t start_ns = pulse->job->start_unix_ns;
-    return start_ns < 0 || !pulse->running ? NAN : (double)start_ns / 1e9 + pulse->next_burst_s;
+    int64_t start_ns = sample->job->start_unix_ns;
+    return start_ns < 0 || !sample->running ? NAN : (double)start_ns / 1e9 + sample->next_burst_s;
 }
 
-static int64_t rank_count(const struct iotide_live_sample *pulse)
+static int64_t rank_count(const struct iotide_live_sample *sample)
 {
-    return pulse->by_process ? IOTIDE_UNKNOWN : pulse->job->rank_count;
+    return sample->by_process ? IOTIDE_UNKNOWN : sample->job->rank_count;
 }
 
 void iotide_bandwidth_columns(struct iotide_table_writer *table, const struct iotide_rate *rate)
@@ -60,32 +60,33 @@ int iotide_rates_table(struct iotide_table_writer table, const struct iotide_job
 
 static void put_job(struct iotide_json *json, const struct iotide_watched_job *watched, size_t most)
 {
-    const struct iotide_live_sample *pulse = watched->pulse;
-    const struct iotide_job *job = pulse->job;
+    const struct iotide_live_sample *sample = watched->pulse;
+    const struct iotide_job *job = sample->job;
     iotide_json_object(json, NULL);
     iotide_json_text(json, "id", watched->id);
     iotide_json_known_text(json, "batch_id", job->batch_id);
     iotide_json_known_text(json, "user", job->user);
     iotide_json_text(json, "command", job->command);
     iotide_json_nonneg_double(json, "wall_s", job->wall_s);
-    iotide_json_nonneg_int(json, "processes", pulse->process_count);
-    iotide_json_nonneg_int(json, "running_processes", pulse->running);
-    iotide_json_nonneg_int(json, "ranks", rank_count(pulse));
-    iotide_json_nonneg_int(json, "operations", pulse->operations);
-    iotide_json_nonneg_int(json, "errors", pulse->errors);
-    iotide_json_nonneg_double(json, "span_s", pulse->span_s);
+    iotide_json_nonneg_int(json, "processes", sample->process_count);
+    iotide_json_nonneg_int(json, "running_processes", sample->running);
+    iotide_json_nonneg_int(json, "ranks", rank_count(sample));
+    iotide_json_nonneg_int(json, "operations", sample->operations);
+    iotide_json_nonneg_int(json, "errors", sample->errors);
+    iotide_json_nonneg_double(json, "span_s", sample->span_s);
     struct iotide_table_writer row = iotide_row_as_json(json);
-    rate_columns(&row, job, &pulse->total);
-    iotide_json_nonneg_int(json, "mapped_bytes_read_estimate", pulse->mapped_bytes[IOTIDE_READING]);
+    rate_columns(&row, job, &sample->total);
+    iotide_json_nonneg_int(json, "mapped_bytes_read_estimate",
+                           sample->mapped_bytes[IOTIDE_READING]);
     iotide_json_nonneg_int(json, "mapped_bytes_written_estimate",
-                           pulse->mapped_bytes[IOTIDE_WRITING]);
-    iotide_json_nonneg_int(json, "network_bytes_read", pulse->network_bytes[IOTIDE_READING]);
-    iotide_json_nonneg_int(json, "network_bytes_written", pulse->network_bytes[IOTIDE_WRITING]);
-    iotide_json_double(json, "period_s", pulse->period_s);
-    iotide_json_double(json, "confidence", pulse->confidence);
-    iotide_json_double(json, "next_burst_unix_s", iotide_next_burst_unix_s(pulse));
-    iotide_rates_table(iotide_table_as_json(json, "top_ranks"), job, &pulse->ranks, most);
-    iotide_rates_table(iotide_table_as_json(json, "top_files"), job, &pulse->files, most);
+                           sample->mapped_bytes[IOTIDE_WRITING]);
+    iotide_json_nonneg_int(json, "network_bytes_read", sample->network_bytes[IOTIDE_READING]);
+    iotide_json_nonneg_int(json, "network_bytes_written", sample->network_bytes[IOTIDE_WRITING]);
+    iotide_json_double(json, "period_s", sample->period_s);
+    iotide_json_double(json, "confidence", sample->confidence);
+    iotide_json_double(json, "next_burst_unix_s", iotide_next_burst_unix_s(sample));
+    iotide_rates_table(iotide_table_as_json(json, "top_ranks"), job, &sample->ranks, most);
+    iotide_rates_table(iotide_table_as_json(json, "top_files"), job, &sample->files, most);
     iotide_json_end(json);
 }
 
@@ -106,21 +107,21 @@ void iotide_print_watch_json(FILE *out, const struct iotide_watch_frame *frame)
 #define METRICS(X) \
     X("read_bytes_total", "counter", "Bytes read.", total->bytes[IOTIDE_READING]) \
     X("written_bytes_total", "counter", "Bytes written.", total->bytes[IOTIDE_WRITING]) \
-    X("mapped_read_estimated_bytes", "gauge", "Of pages touched in mapped files.", pulse->mapped_bytes[IOTIDE_READING]) \
-    X("mapped_written_estimated_bytes", "gauge", "Of pages changed in mapped files.", pulse->mapped_bytes[IOTIDE_WRITING]) \
-    X("network_read_bytes", "gauge", "On sockets, of no known object.", pulse->network_bytes[IOTIDE_READING]) \
-    X("network_written_bytes", "gauge", "On sockets, of no known object.", pulse->network_bytes[IOTIDE_WRITING]) \
-    X("operations_total", "counter", "I/O calls, failed ones included.", pulse->operations) \
-    X("errors_total", "counter", "I/O calls that failed.", pulse->errors) \
+    X("mapped_read_estimated_bytes", "gauge", "Of pages touched in mapped files.", sample->mapped_bytes[IOTIDE_READING]) \
+    X("mapped_written_estimated_bytes", "gauge", "Of pages changed in mapped files.", sample->mapped_bytes[IOTIDE_WRITING]) \
+    X("network_read_bytes", "gauge", "On sockets, of no known object.", sample->network_bytes[IOTIDE_READING]) \
+    X("network_written_bytes", "gauge", "On sockets, of no known object.", sample->network_bytes[IOTIDE_WRITING]) \
+    X("operations_total", "counter", "I/O calls, failed ones included.", sample->operations) \
+    X("errors_total", "counter", "I/O calls that failed.", sample->errors) \
     X("read_bytes_per_second", "gauge", "Since the previous look.", total->bytes_per_s[IOTIDE_READING]) \
     X("written_bytes_per_second", "gauge", "Since the previous look.", total->bytes_per_s[IOTIDE_WRITING]) \
     X("busy_ratio", "gauge", "Share of the time in I/O calls, in the busiest rank.", total->busy_share) \
-    X("wall_seconds", "gauge", "Time since the job began.", pulse->job->wall_s) \
-    X("running_processes", "gauge", "Processes that are alive.", pulse->running) \
-    X("ranks", "gauge", "Ranks, if a launcher gave any.", rank_count(pulse)) \
-    X("period_seconds", "gauge", "Period of the bursts, if they have one.", pulse->period_s) \
-    X("period_confidence_ratio", "gauge", "Confidence in that period.", pulse->confidence) \
-    X("next_burst_timestamp_seconds", "gauge", "When the next burst is due.", iotide_next_burst_unix_s(pulse))
+    X("wall_seconds", "gauge", "Time since the job began.", sample->job->wall_s) \
+    X("running_processes", "gauge", "Processes that are alive.", sample->running) \
+    X("ranks", "gauge", "Ranks, if a launcher gave any.", rank_count(sample)) \
+    X("period_seconds", "gauge", "Period of the bursts, if they have one.", sample->period_s) \
+    X("period_confidence_ratio", "gauge", "Confidence in that period.", sample->confidence) \
+    X("next_burst_timestamp_seconds", "gauge", "When the next burst is due.", iotide_next_burst_unix_s(sample))
 /* clang-format on */
 
 #define DESCRIBE_METRIC(name, type, help, value) {name, type, help},
@@ -130,9 +131,9 @@ static const struct {
     const char *name, *type, *help;
 } DESCRIPTIONS[] = {METRICS(DESCRIBE_METRIC)};
 
-static double metric_of(const struct iotide_live_sample *pulse, size_t metric)
+static double metric_of(const struct iotide_live_sample *sample, size_t metric)
 {
-    const struct iotide_rate *total = &pulse->total;
+    const struct iotide_rate *total = &sample->total;
     const double values[] = {METRICS(METRIC_VALUE)};
     return values[metric];
 }
@@ -149,7 +150,7 @@ static void print_label(FILE *out, const char *before, const char *value)
     fputc('"', out);
 }
 
-/* Arguments stay out of the labels: the file is for all to read. */
+/* The command's arguments stay out of the labels, because every user may read the metrics. */
 static void print_labels(FILE *out, const struct iotide_watched_job *watched)
 {
     const struct iotide_job *job = watched->pulse->job;

@@ -5,56 +5,56 @@
 #include "output/period/period.h"
 #include "output/watch.h"
 
-static struct iotide_number next_burst_text(const struct iotide_live_sample *pulse,
+static struct iotide_number next_burst_text(const struct iotide_live_sample *sample,
                                             double now_unix_s)
 {
     struct iotide_number text = {"-"};
-    double wait_s = iotide_next_burst_unix_s(pulse) - now_unix_s;
+    double wait_s = iotide_next_burst_unix_s(sample) - now_unix_s;
     if (!isnan(wait_s))
         snprintf(text.text, sizeof text.text, wait_s >= 0 ? "in %.16s" : "due %.16s ago",
                  iotide_duration_text(fabs(wait_s)).text);
     return text;
 }
 
-static void print_facts(const struct iotide_screen *screen, const struct iotide_live_sample *pulse,
+static void print_facts(const struct iotide_screen *screen, const struct iotide_live_sample *sample,
                         double now_unix_s)
 {
-    const struct iotide_job *job = pulse->job;
-    const struct iotide_rate *total = &pulse->total;
+    const struct iotide_job *job = sample->job;
+    const struct iotide_rate *total = &sample->total;
     char ranks[48] = "";
-    if (!pulse->by_process)
+    if (!sample->by_process)
         snprintf(ranks, sizeof ranks, "%s ranks, ", iotide_count_text(job->rank_count).text);
-    iotide_screen_fact(screen, pulse->running ? "running for" : "ran for",
+    iotide_screen_fact(screen, sample->running ? "running for" : "ran for",
                        "%s (%s%s of %s processes running)", iotide_duration_text(job->wall_s).text,
-                       ranks, iotide_count_text(pulse->running).text,
-                       iotide_count_text(pulse->process_count).text);
+                       ranks, iotide_count_text(sample->running).text,
+                       iotide_count_text(sample->process_count).text);
     iotide_screen_fact(screen, "bandwidth", "%s read, %s written, over %s",
                        iotide_rate_text(total->bytes_per_s[IOTIDE_READING]).text,
                        iotide_rate_text(total->bytes_per_s[IOTIDE_WRITING]).text,
-                       iotide_duration_text(pulse->span_s).text);
+                       iotide_duration_text(sample->span_s).text);
     iotide_screen_fact(screen, "busy share", "%s, in the busiest %s",
                        iotide_percent_text(total->busy_share).text,
-                       pulse->by_process ? "process" : "rank");
+                       sample->by_process ? "process" : "rank");
     iotide_screen_fact(screen, "so far", "%s read, %s written",
                        iotide_size_text(total->bytes[IOTIDE_READING]).text,
                        iotide_size_text(total->bytes[IOTIDE_WRITING]).text);
     if (total->region)
         iotide_screen_fact(screen, "in region", "%s", iotide_region_path(job, total->region).text);
-    if (pulse->mapped_bytes[IOTIDE_READING] >= 0)
+    if (sample->mapped_bytes[IOTIDE_READING] >= 0)
         iotide_screen_fact(screen, "through mappings", "~%s read, ~%s written, estimated",
-                           iotide_size_text(pulse->mapped_bytes[IOTIDE_READING]).text,
-                           iotide_size_text(pulse->mapped_bytes[IOTIDE_WRITING]).text);
-    const int64_t *network = pulse->network_bytes;
+                           iotide_size_text(sample->mapped_bytes[IOTIDE_READING]).text,
+                           iotide_size_text(sample->mapped_bytes[IOTIDE_WRITING]).text);
+    const int64_t *network = sample->network_bytes;
     if (network[IOTIDE_READING] > 0 || network[IOTIDE_WRITING] > 0)
         iotide_screen_fact(screen, "network", "%s read, %s written (unattributed)",
                            iotide_size_text(network[IOTIDE_READING]).text,
                            iotide_size_text(network[IOTIDE_WRITING]).text);
-    if (isnan(pulse->period_s))
+    if (isnan(sample->period_s))
         iotide_screen_fact(screen, "next burst", "no period found");
     else
         iotide_screen_fact(
-            screen, "next burst", "%s (%ss every %s)", next_burst_text(pulse, now_unix_s).text,
-            iotide_direction_names[pulse->direction], iotide_period_text(pulse->period_s).text);
+            screen, "next burst", "%s (%ss every %s)", next_burst_text(sample, now_unix_s).text,
+            iotide_direction_names[sample->direction], iotide_period_text(sample->period_s).text);
     double age_s = now_unix_s - ((double)job->start_unix_ns / 1e9 + job->wall_s);
     if (job->start_unix_ns >= 0 && age_s > 2)
         iotide_screen_fact(screen, "as of", "%s ago", iotide_duration_text(age_s).text);
@@ -63,20 +63,20 @@ static void print_facts(const struct iotide_screen *screen, const struct iotide_
 static int print_job(const struct iotide_screen *screen, const struct iotide_watched_job *watched,
                      const struct iotide_watch_frame *frame)
 {
-    const struct iotide_live_sample *pulse = watched->pulse;
+    const struct iotide_live_sample *sample = watched->pulse;
     size_t used = iotide_screen_print(screen, IOTIDE_STYLE_STRONG, "Job ");
     used += iotide_screen_print(screen, IOTIDE_STYLE_STRONG, watched->id);
-    if (*pulse->job->command && used + 10 < screen->width) {
+    if (*sample->job->command && used + 10 < screen->width) {
         fputs(": ", screen->out);
-        iotide_safe_print_elided(screen->out, pulse->job->command, screen->width - used - 2);
+        iotide_safe_print_elided(screen->out, sample->job->command, screen->width - used - 2);
     }
     fputc('\n', screen->out);
-    print_facts(screen, pulse, frame->now_unix_s);
+    print_facts(screen, sample, frame->now_unix_s);
     struct iotide_table_writer empty = iotide_table_as_text(screen, IOTIDE_TABLE_SPACED);
-    if (pulse->ranks.count > 1 &&
-        iotide_rates_table(empty, pulse->job, &pulse->ranks, frame->most_rows) < 0)
+    if (sample->ranks.count > 1 &&
+        iotide_rates_table(empty, sample->job, &sample->ranks, frame->most_rows) < 0)
         return -1;
-    return iotide_rates_table(empty, pulse->job, &pulse->files, frame->most_rows);
+    return iotide_rates_table(empty, sample->job, &sample->files, frame->most_rows);
 }
 
 static int print_overview(const struct iotide_screen *screen,
@@ -84,12 +84,12 @@ static int print_overview(const struct iotide_screen *screen,
 {
     struct iotide_table_writer table = iotide_table_as_text(screen, 0);
     for (size_t i = 0; i < frame->count; i++) {
-        const struct iotide_live_sample *pulse = frame->jobs[i].pulse;
+        const struct iotide_live_sample *sample = frame->jobs[i].pulse;
         iotide_col_text(&table, NULL, "job", IOTIDE_AS_PATH, frame->jobs[i].id);
-        iotide_bandwidth_columns(&table, &pulse->total);
+        iotide_bandwidth_columns(&table, &sample->total);
         iotide_col_text(&table, NULL, "next burst", 0,
-                        next_burst_text(pulse, frame->now_unix_s).text);
-        iotide_col_text(&table, NULL, "command", IOTIDE_AS_WORDS, pulse->job->command);
+                        next_burst_text(sample, frame->now_unix_s).text);
+        iotide_col_text(&table, NULL, "command", IOTIDE_AS_WORDS, sample->job->command);
         iotide_end_row(&table);
     }
     return iotide_table_end(&table);

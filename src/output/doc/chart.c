@@ -1,3 +1,4 @@
+/* chart.c: adds charts and marks to a document, and builds bars, steps and heatmaps from marks. */
 #include <math.h>
 #include <string.h>
 
@@ -37,13 +38,15 @@ struct iotide_chart *iotide_doc_chart(struct iotide_doc *doc, const struct iotid
 }
 
 struct iotide_mark *iotide_chart_mark(struct iotide_chart *chart, enum iotide_shape shape,
-                                      enum iotide_palette_colour ink, const char *name)
+                                      enum iotide_palette_colour colour, const char *name)
 {
     struct iotide_mark *mark = chart ? iotide_doc_alloc(chart->doc, sizeof *mark) : NULL;
     if (!mark)
         return NULL;
-    *mark = (struct iotide_mark){
-        .doc = chart->doc, .shape = shape, .ink = ink, .name = iotide_doc_keep(chart->doc, name)};
+    *mark = (struct iotide_mark){.doc = chart->doc,
+                                 .shape = shape,
+                                 .ink = colour,
+                                 .name = iotide_doc_keep(chart->doc, name)};
     *(chart->last ? &chart->last->next : &chart->first) = mark;
     return chart->last = mark;
 }
@@ -75,15 +78,15 @@ static double lowest_shaded(const double *values, size_t count, double high)
     for (double below = sums[halvings]; halvings > FEWEST_HALVINGS; halvings--)
         if ((below += sums[halvings - 1]) >= UNSHADED_SHARE * total)
             break;
-    /* One more, so that the cells at the low end can still be seen. */
+    /* One more halving, so that the cells at the low end can still be seen. */
     return ldexp(high, -halvings - 1);
 }
 
-void iotide_chart_cells(struct iotide_chart *chart, enum iotide_palette_colour ink,
+void iotide_chart_cells(struct iotide_chart *chart, enum iotide_palette_colour colour,
                         struct iotide_datum box, const struct iotide_cells *cells)
 {
     size_t count = cells->columns * cells->rows;
-    struct iotide_mark *mark = iotide_chart_mark(chart, IOTIDE_SHAPE_CELLS, ink, NULL);
+    struct iotide_mark *mark = iotide_chart_mark(chart, IOTIDE_SHAPE_CELLS, colour, NULL);
     double *values = mark ? iotide_doc_alloc(chart->doc, count * sizeof *values) : NULL;
     if (!values)
         return;
@@ -135,35 +138,37 @@ void iotide_chart_bars(struct iotide_chart *chart, const struct iotide_series *s
 {
     if (!chart)
         return;
-    bool lying = chart->y.name_count > 0;
-    size_t names = lying ? chart->y.name_count : chart->x.name_count, lanes = 0, lane = 0;
+    bool is_horizontal = chart->y.name_count > 0;
+    size_t names = is_horizontal ? chart->y.name_count : chart->x.name_count, slots = 0, slot = 0;
     for (size_t i = 0; i < count; i++)
-        lanes += has_any(&series[i], names);
-    lanes = stacked || !lanes ? 1 : lanes;
-    if (lying && !chart->height)
-        chart->height = (unsigned)(names * (lanes > 1 ? 14 * lanes + 6 : 26));
+        slots += has_any(&series[i], names);
+    slots = stacked || !slots ? 1 : slots;
+    if (is_horizontal && !chart->height)
+        chart->height = (unsigned)(names * (slots > 1 ? 14 * slots + 6 : 26));
     /* Shares that fill the axis need no total. */
-    bool is_tagged = lying && !(stacked && chart->x.quantity == IOTIDE_AS_SHARE);
+    bool is_tagged = is_horizontal && !(stacked && chart->x.quantity == IOTIDE_AS_SHARE);
     struct iotide_mark *tags =
         is_tagged ? iotide_chart_mark(chart, IOTIDE_SHAPE_TAGS, IOTIDE_COLOUR_STRONG, NULL) : NULL;
-    double breadth = BAR_ROOM / (double)lanes;
+    double thickness = BAR_ROOM / (double)slots;
     for (size_t i = 0; i < count; i++) {
         if (!has_any(&series[i], names))
             continue;
-        struct iotide_mark *mark = iotide_chart_mark(
-            chart, lying ? IOTIDE_SHAPE_BARS : IOTIDE_SHAPE_COLUMNS, series[i].ink, series[i].name);
+        struct iotide_mark *mark =
+            iotide_chart_mark(chart, is_horizontal ? IOTIDE_SHAPE_BARS : IOTIDE_SHAPE_COLUMNS,
+                              series[i].ink, series[i].name);
         for (size_t k = 0; k < names; k++) {
             double value = series[i].values[k], base = stacked ? stack_of(series, i, k) : 0;
-            double from = (double)k - BAR_ROOM / 2 + breadth * (double)lane, to = from + breadth;
+            double from = (double)k - BAR_ROOM / 2 + thickness * (double)slot,
+                   to = from + thickness;
             if (!(value > 0))
                 continue;
-            iotide_mark_add(mark, lying
+            iotide_mark_add(mark, is_horizontal
                                       ? (struct iotide_datum){base, from, base + value, to, NULL}
                                       : (struct iotide_datum){from, base, to, base + value, NULL});
             if (!stacked)
                 tag_bar(tags, &chart->x, value, (from + to) / 2);
         }
-        lane += !stacked;
+        slot += !stacked;
     }
     for (size_t k = 0; stacked && k < names; k++)
         tag_bar(tags, &chart->x, stack_of(series, count, k), (double)k);

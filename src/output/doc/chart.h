@@ -92,10 +92,10 @@ struct iotide_chart_plan {
 struct iotide_chart *iotide_doc_chart(struct iotide_doc *doc, const struct iotide_chart_plan *plan);
 /* Later marks are drawn over earlier ones. */
 struct iotide_mark *iotide_chart_mark(struct iotide_chart *chart, enum iotide_shape shape,
-                                      enum iotide_palette_colour ink, const char *name);
+                                      enum iotide_palette_colour colour, const char *name);
 void iotide_mark_add(struct iotide_mark *mark, struct iotide_datum datum);
 /* A heatmap that fills the box from (x, y) to (x2, y2). The values are copied. */
-void iotide_chart_cells(struct iotide_chart *chart, enum iotide_palette_colour ink,
+void iotide_chart_cells(struct iotide_chart *chart, enum iotide_palette_colour colour,
                         struct iotide_datum box, const struct iotide_cells *cells);
 
 /* Kinds of chart. */

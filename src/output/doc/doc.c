@@ -1,3 +1,4 @@
+/* doc.c: builds a document's list of blocks; see doc.h. */
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -102,19 +103,19 @@ void iotide_doc_free(struct iotide_doc *doc)
 }
 
 struct iotide_block *iotide_doc_add(struct iotide_doc *doc, enum iotide_block_kind kind,
-                                    const struct iotide_card *words)
+                                    const struct iotide_card *content)
 {
     struct iotide_block *block = iotide_doc_alloc(doc, sizeof *block);
     if (!block)
         return NULL;
     block->kind = kind;
-    block->words = (struct iotide_card){.mood = words->mood,
-                                        .tag = iotide_doc_keep(doc, words->tag),
-                                        .aside = iotide_doc_keep(doc, words->aside),
-                                        .title = iotide_doc_keep(doc, words->title),
-                                        .text = iotide_doc_keep(doc, words->text),
-                                        .action = iotide_doc_keep(doc, words->action),
-                                        .code = keep(doc, words->code, true)};
+    block->words = (struct iotide_card){.mood = content->mood,
+                                        .tag = iotide_doc_keep(doc, content->tag),
+                                        .aside = iotide_doc_keep(doc, content->aside),
+                                        .title = iotide_doc_keep(doc, content->title),
+                                        .text = iotide_doc_keep(doc, content->text),
+                                        .action = iotide_doc_keep(doc, content->action),
+                                        .code = keep(doc, content->code, true)};
     *(doc->last ? &doc->last->next : &doc->first) = block;
     return doc->last = block;
 }
@@ -124,20 +125,21 @@ void iotide_doc_section(struct iotide_doc *doc, const char *id, const char *titl
     iotide_doc_add(doc, IOTIDE_BLOCK_SECTION, &(struct iotide_card){.tag = id, .title = title});
 }
 
-void iotide_doc_text(struct iotide_doc *doc, enum iotide_doc_severity mood, const char *format, ...)
+void iotide_doc_text(struct iotide_doc *doc, enum iotide_doc_severity severity, const char *format,
+                     ...)
 {
     va_list arguments;
     va_start(arguments, format);
     const char *text = format_list(doc, format, arguments);
     va_end(arguments);
-    iotide_doc_add(doc, IOTIDE_BLOCK_TEXT, &(struct iotide_card){.mood = mood, .text = text});
+    iotide_doc_add(doc, IOTIDE_BLOCK_TEXT, &(struct iotide_card){.mood = severity, .text = text});
 }
 
-void iotide_doc_banner(struct iotide_doc *doc, enum iotide_doc_severity mood, const char *headline,
-                       const char *detail)
+void iotide_doc_banner(struct iotide_doc *doc, enum iotide_doc_severity severity,
+                       const char *headline, const char *detail)
 {
     iotide_doc_add(doc, IOTIDE_BLOCK_BANNER,
-                   &(struct iotide_card){.mood = mood, .title = headline, .text = detail});
+                   &(struct iotide_card){.mood = severity, .title = headline, .text = detail});
 }
 
 void iotide_doc_figure(struct iotide_doc *doc, const char *label, const char *value,

@@ -85,7 +85,7 @@ struct iotide_block {
     struct iotide_block *next;
     enum iotide_block_kind kind;
     enum iotide_breadth breadth;
-    struct iotide_card words; /* of every kind; a section's id is its tag */
+    struct iotide_card words; /* the text of any kind of block; a section's id is its tag */
     struct iotide_doc_table *table;
     struct iotide_chart *chart;
 };
@@ -109,11 +109,12 @@ IOTIDE_PRINTF(2, 3) const char *iotide_doc_format(struct iotide_doc *doc, const 
 /* What comes before the first section is the first screen. `id` is a lower-case word. */
 void iotide_doc_section(struct iotide_doc *doc, const char *id, const char *title);
 IOTIDE_PRINTF(3, 4)
-void iotide_doc_text(struct iotide_doc *doc, enum iotide_doc_severity mood, const char *format,
+void iotide_doc_text(struct iotide_doc *doc, enum iotide_doc_severity severity, const char *format,
                      ...);
-/* The one thing to take away. Here and below, a detail or caption may be NULL. */
-void iotide_doc_banner(struct iotide_doc *doc, enum iotide_doc_severity mood, const char *headline,
-                       const char *detail);
+/* The document's or a section's main conclusion. Here and below, a detail or caption may be NULL.
+ */
+void iotide_doc_banner(struct iotide_doc *doc, enum iotide_doc_severity severity,
+                       const char *headline, const char *detail);
 /* A number in large type. Those that follow each other form a row. */
 void iotide_doc_figure(struct iotide_doc *doc, const char *label, const char *value,
                        const char *detail);
@@ -121,7 +122,7 @@ void iotide_doc_figure(struct iotide_doc *doc, const char *label, const char *va
 void iotide_doc_fact(struct iotide_doc *doc, const char *name, const char *value);
 void iotide_doc_card(struct iotide_doc *doc, const struct iotide_card *card);
 
-/* Then add every cell, row by row. A table with no rows is left out. */
+/* For output/table.c: add every cell, row by row. A table with no rows is left out. */
 struct iotide_doc_table *iotide_doc_table(struct iotide_doc *doc, enum iotide_breadth breadth,
                                           const char *title, const char *caption,
                                           const struct iotide_doc_column *columns, size_t count);

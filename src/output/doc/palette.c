@@ -1,4 +1,4 @@
-/* palette.c: the inks are Okabe and Ito's colours, made lighter for a dark page. */
+/* palette.c: the colours of marks are Okabe and Ito's, with lighter ones for a dark page. */
 #include "output/doc/parts.h"
 
 const struct iotide_colour iotide_colours[IOTIDE_COLOUR_COUNT] = {
@@ -8,7 +8,7 @@ const struct iotide_colour iotide_colours[IOTIDE_COLOUR_COUNT] = {
     [IOTIDE_COLOUR_STRONG] = {0x1b2430, 0xe6ebf1},   [IOTIDE_COLOUR_FAINT] = {0xc3cad4, 0x4a5565},
 };
 
-/* Dark enough to be read as text. A mood is always said in words too. */
+/* These have enough contrast for text. A severity is always stated in words as well. */
 const struct iotide_colour iotide_doc_severities[IOTIDE_DOC_SEVERITY_BAD + 1] = {
     [IOTIDE_DOC_SEVERITY_PLAIN] = {0x1b2430, 0xe6ebf1},
     [IOTIDE_DOC_SEVERITY_QUIET] = {0x5b6675, 0x9aa6b6},

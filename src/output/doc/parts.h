@@ -6,7 +6,7 @@
 
 #include "output/doc/chart.h"
 
-/* Every output names its maker so, which is how an earlier one is recognised. */
+/* Every document holds this text, by which save.c recognises a file that it may overwrite. */
 #define IOTIDE_DOC_MAKER "iotide report "
 
 enum { IOTIDE_SHADES = 10 };
@@ -15,9 +15,9 @@ enum { IOTIDE_SHADES = 10 };
 void *iotide_doc_alloc(struct iotide_doc *doc, size_t size);
 const char *iotide_doc_keep(struct iotide_doc *doc, const char *text);
 struct iotide_block *iotide_doc_add(struct iotide_doc *doc, enum iotide_block_kind kind,
-                                    const struct iotide_card *words);
+                                    const struct iotide_card *content);
 
-/* settle.c: drops what is empty, widens a half that has no partner, and fits the axes. Writers
+/* finalise.c: drops what is empty, widens a half that has no partner, and fits the axes. Writers
  * rely on it: every axis then has finite ends, and low < high. */
 void iotide_doc_settle(struct iotide_doc *doc);
 
@@ -37,7 +37,7 @@ static inline bool iotide_column_is_numeric(const struct iotide_doc_column *colu
     return column->style == IOTIDE_CELL_NUMBER || column->style == IOTIDE_CELL_BAR;
 }
 
-/* The largest number in it, or 0. */
+/* The largest number in the column, or 0. */
 double iotide_column_most(const struct iotide_doc_table *table, size_t column);
 
 /* palette.c: 0xRRGGBB, for a light and for a dark page. */

@@ -1,3 +1,4 @@
+/* quantity.c: see quantity.h. */
 #include "output/doc/quantity.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@ bool iotide_quantity_is_known(enum iotide_quantity quantity, double value)
     return isfinite(value) && (value >= 0 || quantity == IOTIDE_AS_NUMBER);
 }
 
-static int64_t whole(double value)
+static int64_t round_to_int(double value)
 {
     return value < 0x1p63 ? llround(value) : INT64_MAX;
 }
@@ -17,7 +18,7 @@ static int64_t whole(double value)
 /* 2026-08-20 08:35:11 */
 static struct iotide_number date_text(double seconds)
 {
-    struct iotide_number date = iotide_date_text(whole(seconds * 1e9));
+    struct iotide_number date = iotide_date_text(round_to_int(seconds * 1e9));
     char *mark = strchr(date.text, 'T');
     if (mark) {
         *mark = ' ';
@@ -43,9 +44,9 @@ struct iotide_number iotide_quantity_text(enum iotide_quantity quantity, double 
         return number;
     switch (quantity) {
     case IOTIDE_AS_COUNT:
-        return iotide_count_text(whole(value));
+        return iotide_count_text(round_to_int(value));
     case IOTIDE_AS_BYTES:
-        return iotide_size_text(whole(value));
+        return iotide_size_text(round_to_int(value));
     case IOTIDE_AS_RATE:
         return iotide_rate_text(value);
     case IOTIDE_AS_SECONDS:

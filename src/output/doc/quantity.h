@@ -8,7 +8,7 @@
 
 /* X(identifier, name in the page's script) */
 #define IOTIDE_QUANTITIES(X)                            \
-    X(NUMBER, "number") /* any real */                  \
+    X(NUMBER, "number") /* of either sign */            \
     X(INDEX, "index")   /* a rank or the like: 12345 */ \
     X(COUNT, "count")   /* 12,345 */                    \
     X(BYTES, "bytes")                                   \

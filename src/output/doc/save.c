@@ -1,4 +1,4 @@
-/* save.c: chooses the output by its name, and guards what is there already. */
+/* save.c: saves a document as HTML or PDF, and refuses to overwrite other kinds of file. */
 #include <fcntl.h>
 #include <string.h>
 #include <strings.h>
@@ -8,7 +8,7 @@
 #include "base/output_file.h"
 #include "output/doc/parts.h"
 
-/* HTML names its maker near the start, and PDF near the end. */
+/* IOTIDE_DOC_MAKER is near the start of an HTML file, and near the end of a PDF. */
 enum { SEARCHED_BYTES = 1 << 16 };
 
 bool iotide_doc_is_pdf(const char *path)

@@ -1,3 +1,4 @@
+/* ticks.c: see ticks.h. */
 #include "output/doc/ticks.h"
 
 #include <math.h>

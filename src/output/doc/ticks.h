@@ -9,10 +9,10 @@ enum { IOTIDE_MOST_TICKS = 32 };
 
 struct iotide_axis_unit {
     const char *suffix;
-    double size, from; /* it is used for values from this one up */
+    double size, from; /* the unit is used for values of `from` and above */
 };
 
-/* Rising, and ending with a NULL suffix. */
+/* The quantity's units in rising order. The last entry has a NULL suffix. */
 const struct iotide_axis_unit *iotide_axis_units(enum iotide_quantity quantity);
 /* Three or four digits and the unit. */
 struct iotide_number iotide_brief_text(enum iotide_quantity quantity, double value);
@@ -25,7 +25,7 @@ struct iotide_ticks {
     } items[IOTIDE_MOST_TICKS];
 };
 
-/* At most about `wanted` of them, for a settled axis of numbers. */
+/* At most about `wanted` ticks, for a numeric axis of a finalised document. */
 struct iotide_ticks iotide_ticks_of(const struct iotide_axis *axis, double wanted);
 
 #endif

@@ -50,8 +50,8 @@ static void put_series(struct iotide_json *json, const double *values, size_t co
     iotide_json_end(json);
 }
 
-static void put_redrawings(struct iotide_json *json, const struct iotide_period *period,
-                           bool with_values)
+static void put_reconstructions(struct iotide_json *json, const struct iotide_period *period,
+                                bool with_values)
 {
     iotide_json_array(json, "reconstructions");
     for (size_t i = 0; i < period->redrawings.count; i++) {
@@ -95,7 +95,7 @@ static void put_extras(struct iotide_json *json, const struct iotide_period *per
     if (iotide_wants_waves(options))
         iotide_waves_table(iotide_table_as_json(json, "waves"), period, false, false);
     if (options->redrawing_count)
-        put_redrawings(json, period, report->verbose);
+        put_reconstructions(json, period, report->verbose);
     if (options->measure != IOTIDE_MEASURE_NONE)
         iotide_json_double(json, "periodicity", period->periodicity);
     if (options->cepstrum)

@@ -32,7 +32,7 @@ static void print_method(const struct iotide_period_page *page)
                                : iotide_period_text(period->own_period_s).text);
 }
 
-/* Over the first cycles only, so that each is a few columns wide. */
+/* Draws only the first cycles, so that each cycle is a few columns wide. */
 static void print_chart(const struct iotide_period_page *page, const char *label,
                         const double *values)
 {
@@ -55,7 +55,7 @@ static void print_chart(const struct iotide_period_page *page, const char *label
     putc('\n', page->screen->out);
 }
 
-static void print_redrawings(const struct iotide_period_page *page)
+static void print_reconstructions(const struct iotide_period_page *page)
 {
     print_chart(page, "start of the signal", page->period->samples.values);
     for (size_t i = 0; i < page->period->redrawings.count; i++) {
@@ -86,7 +86,7 @@ void iotide_print_method_facts(const struct iotide_period_page *page)
                            iotide_duration_text(period->burst_width_s).text,
                            iotide_percent_text(options->burst_energy).text);
     if (period->redrawings.count)
-        print_redrawings(page);
+        print_reconstructions(page);
 }
 
 int iotide_print_method_tables(const struct iotide_period_page *page)

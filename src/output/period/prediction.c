@@ -1,3 +1,4 @@
+/* prediction.c: see prediction.h. */
 #include "output/period/prediction.h"
 
 #include <inttypes.h>
@@ -32,7 +33,7 @@ void iotide_print_prediction_json(FILE *out, const struct iotide_prediction *pre
     iotide_json_end(&json);
 }
 
-static void print_rhythm(const struct iotide_screen *screen, const struct iotide_period *period,
+static void print_period(const struct iotide_screen *screen, const struct iotide_period *period,
                          const struct iotide_period_report *report)
 {
     const struct iotide_phase *phase = &period->main;
@@ -57,7 +58,7 @@ void iotide_print_prediction_text(const struct iotide_screen *screen,
         fprintf(screen->out, "%s to %s: ", iotide_moment_text(period->window.start_s).text,
                 iotide_moment_text(period->window.end_s).text);
     if (period->verdict == IOTIDE_VERDICT_PERIODIC)
-        print_rhythm(screen, period, report);
+        print_period(screen, period, report);
     else
         fprintf(screen->out, "no period: %s", iotide_verdict_explanation(period->verdict));
     if (!isnan(prediction->previous_period_s)) {

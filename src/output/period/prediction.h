@@ -5,7 +5,7 @@
 #include "analysis/live/predictor.h"
 #include "output/period/period.h"
 
-/* The report's periods are the prediction's. */
+/* `report->periods` must be the prediction's own. */
 void iotide_print_prediction_json(FILE *out, const struct iotide_prediction *prediction,
                                   const struct iotide_period_report *report);
 void iotide_print_prediction_text(const struct iotide_screen *screen,

@@ -80,7 +80,7 @@ static void print_bursts(const struct iotide_period_page *page)
         iotide_screen_fact(screen, "next burst", "expected at %s", iotide_moment_text(next_s).text);
 }
 
-static void print_rhythm(const struct iotide_period_page *page)
+static void print_period(const struct iotide_period_page *page)
 {
     const struct iotide_screen *screen = page->screen;
     const struct iotide_period *period = page->period;
@@ -130,7 +130,7 @@ static int print_direction(const struct iotide_screen *screen,
     if (page.period->verdict == IOTIDE_VERDICT_NO_DATA)
         return 0;
     if (page.period->verdict == IOTIDE_VERDICT_PERIODIC)
-        print_rhythm(&page);
+        print_period(&page);
     print_window(&page);
     iotide_print_method_facts(&page);
     if (page.period->phases.count > 1 &&
@@ -178,7 +178,7 @@ void iotide_print_period_fact(const struct iotide_screen *screen,
         iotide_screen_fact(screen, "period", "none found");
         return;
     }
-    /* So that a heartbeat or a progress line is not taken for a checkpoint. */
+    /* The size of small bursts is shown, so that a heartbeat is not taken for a checkpoint. */
     char amount[48] = "";
     if (!is_relative && period->main.burst_bytes >= 1 &&
         period->main.burst_bytes < SLIGHT_BURST_BYTES)

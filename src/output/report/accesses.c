@@ -1,4 +1,4 @@
-/* accesses.c: how large reads and writes were, in what order they came, and how long they took. */
+/* accesses.c: the report's section on the sizes, order and latency of reads and writes. */
 #include <math.h>
 
 #include "output/report/sections.h"
@@ -65,8 +65,8 @@ static void add_commonest(struct iotide_doc *doc, const struct iotide_report_dat
                             "Each record keeps its own four commonest, so counts may be low.");
     for (size_t i = 0; i < report_data->layers.count; i++) {
         const struct iotide_layer_detail *detail = &report_data->layers.items[i];
-        const int64_t *figures = report_data->summary.layers[detail->layer].usage.metrics;
-        int64_t calls = iotide_known_sum(figures[IOTIDE_READS], figures[IOTIDE_WRITES]);
+        const int64_t *metrics = report_data->summary.layers[detail->layer].usage.metrics;
+        int64_t calls = iotide_known_sum(metrics[IOTIDE_READS], metrics[IOTIDE_WRITES]);
         for (size_t k = 0; k < detail->commonest_count; k++) {
             iotide_col_text(&table, NULL, "Layer", IOTIDE_AS_WORDS,
                             iotide_layer_name(detail->layer));
@@ -147,7 +147,7 @@ static void add_latency(struct iotide_doc *doc, const struct iotide_layer_detail
     }
 }
 
-/* A bin's upper edge may lie beyond the slowest call. */
+/* A percentile's upper bound: its bin's upper edge, or the slowest call if that is less. */
 static double bound_of(double low_s, double high_s, double slowest_s)
 {
     return slowest_s > 0 && slowest_s >= low_s ? fmin(high_s, slowest_s) : high_s;

@@ -1,4 +1,4 @@
-/* comparison.c: several jobs side by side, and against their number of ranks. */
+/* comparison.c: the report of several jobs: side by side, and against their number of ranks. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -11,19 +11,19 @@ struct runs {
     struct iotide_doc *doc;
     const struct iotide_job_digest *all;
     size_t count, with_bars;
-    size_t common; /* bytes of folder that all names begin with */
+    size_t common; /* bytes of directory that all names begin with */
     const char *names[MOST_BARS];
-    bool scales;            /* they differ in their number of ranks */
+    bool scales;            /* the runs differ in their number of ranks */
     double *values, *ranks; /* scratch, one for each run */
 };
 
-static size_t common_folder(const struct iotide_job_digest *all, size_t count)
+static size_t common_directory(const struct iotide_job_digest *all, size_t count)
 {
     size_t length = strlen(all[0].name);
     for (size_t i = 1; i < count; i++)
         while (strncmp(all[i].name, all[0].name, length) != 0)
             length--;
-    /* A folder's name may end in a slash, and must keep something. */
+    /* An input that is a directory may end in a slash; do not strip its whole name. */
     length -= length && length == strlen(all[0].name);
     while (length && all[0].name[length - 1] != '/')
         length--;
@@ -143,10 +143,10 @@ static struct iotide_chart *chart_by_ranks(const struct runs *runs, const char *
 
 /* A dot for each of `runs->values`, and a line through their mean at each number of ranks. */
 static void add_trend(const struct runs *runs, struct iotide_chart *chart, const char *name,
-                      enum iotide_palette_colour ink)
+                      enum iotide_palette_colour colour)
 {
-    struct iotide_mark *line = iotide_chart_mark(chart, IOTIDE_SHAPE_LINE, ink, name);
-    struct iotide_mark *dots = iotide_chart_mark(chart, IOTIDE_SHAPE_DOTS, ink, name);
+    struct iotide_mark *line = iotide_chart_mark(chart, IOTIDE_SHAPE_LINE, colour, name);
+    struct iotide_mark *dots = iotide_chart_mark(chart, IOTIDE_SHAPE_DOTS, colour, name);
     for (size_t at = 0; chart && at < runs->count; at++) {
         double ranks = runs->ranks[at], sum = 0, count = 0;
         if (ranks <= 0 || (at && ranks == runs->ranks[at - 1]))
@@ -192,9 +192,9 @@ static double bytes_of(const struct iotide_job_digest *run)
 static void add_scaling(const struct runs *runs)
 {
     static const struct {
-        const char *chart, *series; /* no title: it joins the chart before */
+        const char *chart, *series; /* with no chart title, the series joins the previous chart */
         enum iotide_quantity quantity;
-        enum iotide_palette_colour ink;
+        enum iotide_palette_colour colour;
         double (*value)(const struct iotide_job_digest *);
     } TRENDS[] = {
         {"Bandwidth by ranks", NULL, IOTIDE_AS_RATE, IOTIDE_COLOUR_SKY, bandwidth_of},
@@ -210,11 +210,11 @@ static void add_scaling(const struct runs *runs)
             chart = chart_by_ranks(runs, TRENDS[k].chart, TRENDS[k].quantity);
         for (size_t i = 0; i < runs->count; i++)
             runs->values[i] = TRENDS[k].value(&runs->all[i]);
-        add_trend(runs, chart, TRENDS[k].series, TRENDS[k].ink);
+        add_trend(runs, chart, TRENDS[k].series, TRENDS[k].colour);
     }
 }
 
-static double mode_figure(const struct iotide_mode_use *use, bool as_rate)
+static double mode_metric(const struct iotide_mode_use *use, bool as_rate)
 {
     if (!use->curve.values)
         return IOTIDE_UNKNOWN;
@@ -234,7 +234,7 @@ static void add_mode_chart(const struct runs *runs, enum iotide_activity directi
     struct iotide_series series[IOTIDE_MODE_COUNT];
     for (enum iotide_mode mode = 0; mode < IOTIDE_MODE_COUNT; mode++) {
         for (size_t i = 0; i < runs->count; i++)
-            runs->values[i] = mode_figure(&runs->all[i].modes.of[mode][direction], as_rate);
+            runs->values[i] = mode_metric(&runs->all[i].modes.of[mode][direction], as_rate);
         memcpy(bars[mode], runs->values, runs->with_bars * sizeof *runs->values);
         series[mode] =
             (struct iotide_series){IOTIDE_MODE_TITLES[mode], IOTIDE_MODE_COLOURS[mode], bars[mode]};
@@ -305,18 +305,18 @@ static void add_sections(struct runs *runs)
     add_curves(runs);
 }
 
-struct iotide_doc *iotide_comparison_doc(const struct iotide_job_digest *sketches, size_t count)
+struct iotide_doc *iotide_comparison_doc(const struct iotide_job_digest *digests, size_t count)
 {
     struct iotide_doc *doc = iotide_doc_new("", NULL);
     struct runs runs = {.doc = doc,
-                        .all = sketches,
+                        .all = digests,
                         .count = count,
                         .with_bars = count < MOST_BARS ? count : MOST_BARS,
-                        .common = common_folder(sketches, count),
+                        .common = common_directory(digests, count),
                         .values = calloc(count, sizeof *runs.values),
                         .ranks = calloc(count, sizeof *runs.ranks)};
     iotide_doc_retitle(doc, iotide_doc_format(doc, "I/O of %zu runs", count),
-                       iotide_doc_format(doc, "%.*s", (int)runs.common, sketches[0].name));
+                       iotide_doc_format(doc, "%.*s", (int)runs.common, digests[0].name));
     if (runs.values && runs.ranks)
         add_sections(&runs);
     else if (doc)

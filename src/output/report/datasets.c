@@ -1,4 +1,5 @@
-/* datasets.c: how each dataset was cut by accesses, and how by its chunks. */
+/* datasets.c: the report's table of datasets, which sets the shape of accesses against that of
+ * chunks. */
 #include <inttypes.h>
 
 #include "output/report/sections.h"
@@ -13,7 +14,7 @@ static const char *extents_text(struct iotide_doc *doc, const struct iotide_exte
     return text;
 }
 
-/* A name is FILE:DATASET, of whose file the last component will do. */
+/* A name is FILE:DATASET. Strips the directories from FILE. */
 static const char *short_name(const char *name)
 {
     const char *colon = strchr(name, ':');
@@ -47,10 +48,10 @@ void iotide_add_datasets(struct iotide_doc *doc, const struct iotide_report_data
         iotide_col_int(&table, NULL, "Access size", IOTIDE_AS_BYTES, dataset->access_bytes);
         iotide_col_text(&table, NULL, "Access shape", IOTIDE_AS_WORDS,
                         extents_text(doc, &dataset->access));
-        bool is_whole =
+        bool is_contiguous =
             dataset->layer == IOTIDE_LAYER_H5D && dataset->access.count && !dataset->chunk.count;
         iotide_col_text(&table, NULL, "Chunk shape", IOTIDE_AS_WORDS,
-                        is_whole ? "no chunks" : extents_text(doc, &dataset->chunk));
+                        is_contiguous ? "no chunks" : extents_text(doc, &dataset->chunk));
         iotide_col_double(&table, NULL, "Chunks touched", IOTIDE_AS_COUNT, dataset->chunks_touched);
         iotide_col_double(&table, NULL, "Of them used", IOTIDE_AS_SHARE | IOTIDE_BAR,
                           dataset->chunk_share);

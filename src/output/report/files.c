@@ -1,4 +1,4 @@
-/* files.c: files by class, by file system, and one by one. */
+/* files.c: the report's tables of files: by class, by file system, and file by file. */
 #include "output/report/sections.h"
 #include "output/summary/text.h"
 

@@ -1,19 +1,19 @@
-/* job.c: a job's report, section by section. */
+/* job.c: puts a job's report together: its title, the order of its sections, and its metadata. */
 #include "analysis/program.h"
 #include "output/report/sections.h"
 #include "output/summary/text.h"
 
 enum { LONGEST_COMMAND = 100, MOST_FACTS = 100, LONGEST_FACT = 400 };
 
-static const char *title_of(struct iotide_doc *doc, const struct iotide_job_story *story)
+static const char *title_of(struct iotide_doc *doc, const struct iotide_job_story *request)
 {
-    struct iotide_program program = iotide_job_program(story->report_data->summary.job);
+    struct iotide_program program = iotide_job_program(request->report_data->summary.job);
     return iotide_doc_format(doc, "I/O of %s%s%s",
-                             *program.name ? program.name : basename(story->input),
-                             story->choice ? " on " : "", story->choice ? story->choice : "");
+                             *program.name ? program.name : basename(request->input),
+                             request->choice ? " on " : "", request->choice ? request->choice : "");
 }
 
-/* Never inside a character. */
+/* Cuts the text to `most` bytes, at the boundary of a UTF-8 character. */
 static const char *cut(struct iotide_doc *doc, const char *text, int most)
 {
     if (strlen(text) <= (size_t)most)
@@ -50,7 +50,7 @@ static const char *subtitle_of(struct iotide_doc *doc, const struct iotide_summa
     return joined(doc, line, cut(doc, iotide_short_command(job->command), LONGEST_COMMAND));
 }
 
-/* Not what the first screen says better, nor the inner layout of the input. */
+/* Hides metadata that the first screen shows already, or that describes the input's format. */
 static bool is_worth_showing(const struct iotide_metadata *fact)
 {
     static const char *const SHOWN_ABOVE[] = {"launchdate", "launchday", "walltime", "cmdline"};
@@ -72,15 +72,15 @@ static void add_absences(struct iotide_doc *doc, const struct iotide_report_data
                         "No offsets are shown: they need a trace, as from iotide run --trace.");
 }
 
-static void add_facts(struct iotide_doc *doc, const struct iotide_job_story *story)
+static void add_facts(struct iotide_doc *doc, const struct iotide_job_story *request)
 {
-    const struct iotide_facts *facts = &story->report_data->facts;
+    const struct iotide_facts *facts = &request->report_data->facts;
     iotide_doc_section(doc, "job", "Job");
     iotide_doc_fact(doc, "input",
-                    iotide_doc_format(doc, "%s (%s)", basename(story->input),
-                                      story->report_data->summary.job->format));
-    if (*story->report_data->summary.job->command)
-        iotide_doc_fact(doc, "command", story->report_data->summary.job->command);
+                    iotide_doc_format(doc, "%s (%s)", basename(request->input),
+                                      request->report_data->summary.job->format));
+    if (*request->report_data->summary.job->command)
+        iotide_doc_fact(doc, "command", request->report_data->summary.job->command);
     for (size_t i = 0; i < facts->list.count && i < MOST_FACTS; i++) {
         const struct iotide_metadata *fact = &facts->list.items[i];
         if (is_worth_showing(fact))
@@ -104,16 +104,16 @@ static void add_periods(struct iotide_doc *doc, const struct iotide_report_data 
     }
 }
 
-struct iotide_doc *iotide_job_doc(const struct iotide_job_story *story)
+struct iotide_doc *iotide_job_doc(const struct iotide_job_story *request)
 {
-    const struct iotide_report_data *report_data = story->report_data;
+    const struct iotide_report_data *report_data = request->report_data;
     struct iotide_doc *doc = iotide_doc_new("", NULL);
-    iotide_doc_retitle(doc, title_of(doc, story), subtitle_of(doc, &report_data->summary));
+    iotide_doc_retitle(doc, title_of(doc, request), subtitle_of(doc, &report_data->summary));
     iotide_add_overview(doc, report_data);
     iotide_add_findings(doc, &report_data->advice);
     iotide_add_heatmaps(doc, report_data);
-    if (story->modes)
-        iotide_add_modes(doc, story->modes, report_data->map.span);
+    if (request->modes)
+        iotide_add_modes(doc, request->modes, report_data->map.span);
     iotide_add_layers(doc, report_data);
     iotide_add_accesses(doc, report_data);
     iotide_add_files(doc, report_data);
@@ -122,7 +122,7 @@ struct iotide_doc *iotide_job_doc(const struct iotide_job_story *story)
     iotide_add_datasets(doc, report_data);
     add_periods(doc, report_data);
     iotide_add_offsets(doc, report_data);
-    add_facts(doc, story);
+    add_facts(doc, request);
     add_absences(doc, report_data);
     return doc;
 }

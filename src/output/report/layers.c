@@ -1,4 +1,4 @@
-/* layers.c: what each layer moved, how long that took, and with which calls. */
+/* layers.c: the report's section on each layer's bytes, time and kinds of call. */
 #include <ctype.h>
 #include <math.h>
 
@@ -44,7 +44,7 @@ static void add_totals(struct iotide_doc *doc, const struct iotide_report_data *
     }
 }
 
-static void add_routes(struct iotide_doc *doc, const struct iotide_summary *summary)
+static void add_traffic_notes(struct iotide_doc *doc, const struct iotide_summary *summary)
 {
     const struct iotide_asynchrony *requests = &summary->asynchrony;
     const int64_t *network = summary->network_bytes;
@@ -66,7 +66,7 @@ static void add_routes(struct iotide_doc *doc, const struct iotide_summary *summ
                         iotide_size_text(network[IOTIDE_WRITING]).text);
 }
 
-/* Added over ranks. Those that the summary has no row for ran as long as the job. */
+/* The sum of all ranks' wall times. A rank with no row in the summary counts as long as the job. */
 static double all_wall_s(const struct iotide_summary *summary, double *places)
 {
     double count = (double)summary->ranks.count, wall_s = 0;
@@ -156,7 +156,7 @@ void iotide_add_layers(struct iotide_doc *doc, const struct iotide_report_data *
 {
     iotide_doc_section(doc, "layers", "Layers");
     add_totals(doc, report_data);
-    add_routes(doc, &report_data->summary);
+    add_traffic_notes(doc, &report_data->summary);
     add_time_split(doc, report_data);
     for (size_t i = 0; i < report_data->layers.count; i++)
         add_calls(doc, &report_data->layers.items[i]);

@@ -1,23 +1,23 @@
-/* overview.c: the first screen, and the findings in full. */
+/* overview.c: the report's first screen, and its section of findings. */
 #include "analysis/advice/rule.h"
 #include "output/caveats.h"
 #include "output/report/sections.h"
 
 enum { TOP_FINDINGS = 3, MOST_CAVEATS = 8 };
 
-static const enum iotide_doc_severity MOODS[] = {[IOTIDE_SEVERITY_INFO] = IOTIDE_DOC_SEVERITY_QUIET,
-                                                 [IOTIDE_SEVERITY_LOW] = IOTIDE_DOC_SEVERITY_NOTICE,
-                                                 [IOTIDE_SEVERITY_MEDIUM] =
-                                                     IOTIDE_DOC_SEVERITY_WARNING,
-                                                 [IOTIDE_SEVERITY_HIGH] = IOTIDE_DOC_SEVERITY_BAD};
+static const enum iotide_doc_severity SEVERITIES[] = {
+    [IOTIDE_SEVERITY_INFO] = IOTIDE_DOC_SEVERITY_QUIET,
+    [IOTIDE_SEVERITY_LOW] = IOTIDE_DOC_SEVERITY_NOTICE,
+    [IOTIDE_SEVERITY_MEDIUM] = IOTIDE_DOC_SEVERITY_WARNING,
+    [IOTIDE_SEVERITY_HIGH] = IOTIDE_DOC_SEVERITY_BAD};
 
 static void add_verdict(struct iotide_doc *doc, const struct iotide_advice *advice)
 {
-    enum iotide_doc_severity mood = advice->findings.count
-                                        ? MOODS[advice->findings.items[0].severity]
-                                    : advice->is_negligible ? IOTIDE_DOC_SEVERITY_GOOD
-                                                            : IOTIDE_DOC_SEVERITY_NOTICE;
-    iotide_doc_banner(doc, mood, advice->verdict, NULL);
+    enum iotide_doc_severity severity = advice->findings.count
+                                            ? SEVERITIES[advice->findings.items[0].severity]
+                                        : advice->is_negligible ? IOTIDE_DOC_SEVERITY_GOOD
+                                                                : IOTIDE_DOC_SEVERITY_NOTICE;
+    iotide_doc_banner(doc, severity, advice->verdict, NULL);
 }
 
 /* "1,024 reads", or nothing if that is unknown. */
@@ -28,11 +28,11 @@ static const char *counted(struct iotide_doc *doc, int64_t count, const char *no
                                          count == 1 ? "" : "s");
 }
 
-static void add_figures(struct iotide_doc *doc, const struct iotide_report_data *report_data)
+static void add_key_metrics(struct iotide_doc *doc, const struct iotide_report_data *report_data)
 {
     const struct iotide_summary *summary = &report_data->summary;
     const struct iotide_advice *advice = &report_data->advice;
-    const int64_t *figures = summary->total.metrics;
+    const int64_t *metrics = summary->total.metrics;
     double rate = iotide_known_ratio((double)iotide_usage_bytes(&summary->total), advice->io_s);
     if (summary->job->wall_s >= 0)
         iotide_doc_figure(doc, "Run time", iotide_duration_text(summary->job->wall_s).text,
@@ -43,25 +43,25 @@ static void add_figures(struct iotide_doc *doc, const struct iotide_report_data 
                               ? NULL
                               : iotide_doc_format(doc, "%s of the run",
                                                   iotide_rough_percent(advice->io_share).text));
-    if (figures[IOTIDE_BYTES_READ] >= 0)
-        iotide_doc_figure(doc, "Read", iotide_size_text(figures[IOTIDE_BYTES_READ]).text,
-                          counted(doc, figures[IOTIDE_READS], "call"));
-    if (figures[IOTIDE_BYTES_WRITTEN] >= 0)
-        iotide_doc_figure(doc, "Written", iotide_size_text(figures[IOTIDE_BYTES_WRITTEN]).text,
-                          counted(doc, figures[IOTIDE_WRITES], "call"));
+    if (metrics[IOTIDE_BYTES_READ] >= 0)
+        iotide_doc_figure(doc, "Read", iotide_size_text(metrics[IOTIDE_BYTES_READ]).text,
+                          counted(doc, metrics[IOTIDE_READS], "call"));
+    if (metrics[IOTIDE_BYTES_WRITTEN] >= 0)
+        iotide_doc_figure(doc, "Written", iotide_size_text(metrics[IOTIDE_BYTES_WRITTEN]).text,
+                          counted(doc, metrics[IOTIDE_WRITES], "call"));
     if (rate > 0)
         iotide_doc_figure(doc, "Bandwidth", iotide_rate_text(rate).text, "over the time in I/O");
     if (summary->files > 0)
         iotide_doc_figure(doc, "Files", iotide_count_text(summary->files).text,
-                          figures[IOTIDE_ERRORS] > 0
-                              ? counted(doc, figures[IOTIDE_ERRORS], "failed call")
-                              : counted(doc, figures[IOTIDE_OPENS], "open"));
+                          metrics[IOTIDE_ERRORS] > 0
+                              ? counted(doc, metrics[IOTIDE_ERRORS], "failed call")
+                              : counted(doc, metrics[IOTIDE_OPENS], "open"));
 }
 
 static struct iotide_card card_of(struct iotide_doc *doc, const struct iotide_finding *finding)
 {
     return (struct iotide_card){
-        .mood = MOODS[finding->severity],
+        .mood = SEVERITIES[finding->severity],
         .tag = IOTIDE_SEVERITY_NAMES[finding->severity],
         .aside = finding->stake_s < 0
                      ? NULL
@@ -102,7 +102,7 @@ void iotide_add_overview(struct iotide_doc *doc, const struct iotide_report_data
     const struct iotide_advice *advice = &report_data->advice;
     add_verdict(doc, advice);
     add_caveats(doc, report_data->summary.job, IOTIDE_NOTE_LOSS);
-    add_figures(doc, report_data);
+    add_key_metrics(doc, report_data);
     for (size_t i = 0; i < advice->findings.count && i < TOP_FINDINGS; i++) {
         struct iotide_card card = card_of(doc, &advice->findings.items[i]);
         iotide_doc_card(doc, &card);

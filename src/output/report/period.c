@@ -1,17 +1,17 @@
-/* period.c: one direction's period, and four ways to see it. */
+/* period.c: the report's section on one direction's period: key metrics, phases and four charts. */
 #include "output/period/period.h"
 
 #include <math.h>
 
 #include "output/report/sections.h"
 
-enum { MOST_PHASES = 50, SHOWN_REDRAWINGS = 3 };
+enum { MOST_PHASES = 50, SHOWN_RECONSTRUCTIONS = 3 };
 
 /* A wavelet's power below this share of the greatest is left blank. */
 static const double FAINTEST = 0.01;
 
-static void add_figures(struct iotide_doc *doc, const struct iotide_period *period,
-                        bool is_relative)
+static void add_key_metrics(struct iotide_doc *doc, const struct iotide_period *period,
+                            bool is_relative)
 {
     const struct iotide_phase *main = &period->main;
     iotide_doc_figure(doc, "Period", iotide_period_text(main->period_s).text,
@@ -77,10 +77,10 @@ static struct iotide_axis time_axis_of(const struct iotide_bins *samples)
         (struct iotide_span){samples->origin_s, samples->origin_s + length_of(samples)});
 }
 
-static void add_reconstruction(struct iotide_doc *doc, enum iotide_palette_colour ink,
+static void add_reconstruction(struct iotide_doc *doc, enum iotide_palette_colour colour,
                                const struct iotide_period_view *view, bool is_relative)
 {
-    static const enum iotide_palette_colour INKS[SHOWN_REDRAWINGS] = {
+    static const enum iotide_palette_colour COLOURS[SHOWN_RECONSTRUCTIONS] = {
         IOTIDE_COLOUR_STRONG, IOTIDE_COLOUR_METADATA, IOTIDE_COLOUR_PURPLE};
     const struct iotide_bins *samples = &view->samples;
     struct iotide_chart *chart = iotide_doc_chart(
@@ -94,7 +94,7 @@ static void add_reconstruction(struct iotide_doc *doc, enum iotide_palette_colou
                                  : ""),
             .x = time_axis_of(samples),
             .y = iotide_bandwidth_axis(is_relative)});
-    iotide_chart_steps(chart, &(struct iotide_series){"Signal", ink, samples->values},
+    iotide_chart_steps(chart, &(struct iotide_series){"Signal", colour, samples->values},
                        samples->count, samples->origin_s, samples->width_s);
     for (size_t i = 0; i < view->redrawn.redrawings.count; i++) {
         const struct iotide_redrawing *it = &view->redrawn.redrawings.items[i];
@@ -102,12 +102,13 @@ static void add_reconstruction(struct iotide_doc *doc, enum iotide_palette_colou
                                              it->wave_count, it->wave_count == 1 ? "" : "s",
                                              iotide_confidence_text(fmax(it->explained, 0)).text);
         if (it->wave_count)
-            add_line(chart, &(struct iotide_series){name, INKS[i % SHOWN_REDRAWINGS], it->values},
+            add_line(chart,
+                     &(struct iotide_series){name, COLOURS[i % SHOWN_RECONSTRUCTIONS], it->values},
                      samples->count, samples->origin_s + samples->width_s / 2, samples->width_s);
     }
 }
 
-static void add_spectrum(struct iotide_doc *doc, enum iotide_palette_colour ink, double period_s,
+static void add_spectrum(struct iotide_doc *doc, enum iotide_palette_colour colour, double period_s,
                          const struct iotide_period_view *view)
 {
     double step_hz = 1 / length_of(&view->samples);
@@ -120,11 +121,11 @@ static void add_spectrum(struct iotide_doc *doc, enum iotide_palette_colour ink,
                  .y = {.title = "Share of the spectrum", .quantity = IOTIDE_AS_SHARE},
                  .height = 160});
     add_rule(chart, 1 / period_s, iotide_frequency_text(1 / period_s).text);
-    add_line(chart, &(struct iotide_series){NULL, ink, view->spectrum}, view->line_count, step_hz,
-             step_hz);
+    add_line(chart, &(struct iotide_series){NULL, colour, view->spectrum}, view->line_count,
+             step_hz, step_hz);
 }
 
-static void add_autocorrelation(struct iotide_doc *doc, enum iotide_palette_colour ink,
+static void add_autocorrelation(struct iotide_doc *doc, enum iotide_palette_colour colour,
                                 double period_s, const struct iotide_period_view *view)
 {
     enum { SHOWN_PERIODS = 12 };
@@ -139,11 +140,11 @@ static void add_autocorrelation(struct iotide_doc *doc, enum iotide_palette_colo
                                     .y = {.title = "Correlation", .quantity = IOTIDE_AS_NUMBER},
                                     .height = 160});
     add_rule(chart, period_s, iotide_period_text(period_s).text);
-    add_line(chart, &(struct iotide_series){NULL, ink, view->autocorrelation}, (size_t)lags + 1, 0,
-             samples->width_s);
+    add_line(chart, &(struct iotide_series){NULL, colour, view->autocorrelation}, (size_t)lags + 1,
+             0, samples->width_s);
 }
 
-static void add_wavelets(struct iotide_doc *doc, enum iotide_palette_colour ink,
+static void add_wavelets(struct iotide_doc *doc, enum iotide_palette_colour colour,
                          const struct iotide_period_view *view)
 {
     const struct iotide_scalogram *it = &view->scalogram;
@@ -157,7 +158,8 @@ static void add_wavelets(struct iotide_doc *doc, enum iotide_palette_colour ink,
             .x = time,
             .y = {"Period", IOTIDE_AS_SECONDS, it->shortest_s, it->longest_s, .is_log = true}});
     iotide_chart_cells(
-        chart, ink, (struct iotide_datum){time.low, it->shortest_s, time.high, it->longest_s, NULL},
+        chart, colour,
+        (struct iotide_datum){time.low, it->shortest_s, time.high, it->longest_s, NULL},
         &(struct iotide_cells){it->columns, it->rows, it->power, IOTIDE_AS_SHARE, .low = FAINTEST});
 }
 
@@ -166,7 +168,7 @@ void iotide_doc_period(struct iotide_doc *doc, enum iotide_activity direction,
                        bool is_relative)
 {
     const char *subject = direction == IOTIDE_READING ? "Reads" : "Writes";
-    enum iotide_palette_colour ink = (enum iotide_palette_colour)direction;
+    enum iotide_palette_colour colour = (enum iotide_palette_colour)direction;
     bool repeats = period->verdict == IOTIDE_VERDICT_PERIODIC;
     double period_s = repeats ? period->main.period_s : NAN;
     iotide_doc_banner(
@@ -178,13 +180,13 @@ void iotide_doc_period(struct iotide_doc *doc, enum iotide_activity direction,
                                     iotide_verdict_explanation(period->verdict)),
         period->disputed ? "iotide's own detector does not agree with this method." : NULL);
     if (repeats)
-        add_figures(doc, period, is_relative);
+        add_key_metrics(doc, period, is_relative);
     if (repeats && period->phases.count > 1)
         add_phases(doc, period);
     if (!view->samples.count)
         return;
-    add_reconstruction(doc, ink, view, is_relative);
-    add_wavelets(doc, ink, view);
-    add_spectrum(doc, ink, period_s, view);
-    add_autocorrelation(doc, ink, period_s, view);
+    add_reconstruction(doc, colour, view, is_relative);
+    add_wavelets(doc, colour, view);
+    add_spectrum(doc, colour, period_s, view);
+    add_autocorrelation(doc, colour, period_s, view);
 }

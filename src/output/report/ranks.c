@@ -1,4 +1,4 @@
-/* ranks.c: how evenly the ranks, or processes, shared the work. */
+/* ranks.c: the report's section on how evenly the ranks, or processes, shared the I/O. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -21,21 +21,21 @@ static double seconds_of(const struct iotide_rank *rank, size_t activity)
     return fmax(rank->usage.seconds[activity], 0);
 }
 
-typedef double measure(const struct iotide_rank *rank, size_t activity);
+typedef double rank_metric(const struct iotide_rank *rank, size_t activity);
 
-static double total_of(measure *value, const struct iotide_rank *rank)
+static double total_of(rank_metric *value, const struct iotide_rank *rank)
 {
     return value(rank, IOTIDE_READING) + value(rank, IOTIDE_WRITING) + value(rank, IOTIDE_METADATA);
 }
 
-static double place_of(const struct iotide_summary *summary, size_t row)
+static double position_of(const struct iotide_summary *summary, size_t row)
 {
     return summary->by_process ? (double)row : (double)summary->ranks.items[row].rank;
 }
 
 /* Where a column stands for several ranks it shows their greatest, so that no straggler is lost. */
 static void add_balance(struct iotide_doc *doc, const struct iotide_summary *summary,
-                        measure *value, struct iotide_chart_plan plan)
+                        rank_metric *value, struct iotide_chart_plan plan)
 {
     const struct iotide_rank *ranks = summary->ranks.items;
     size_t count = summary->ranks.count, stride = (count - 1) / MOST_COLUMNS + 1;
@@ -44,9 +44,9 @@ static void add_balance(struct iotide_doc *doc, const struct iotide_summary *sum
             iotide_doc_format(doc, "%s%sA column shows the greatest of %zu.",
                               plan.caption ? plan.caption : "", plan.caption ? " " : "", stride);
     plan.breadth = IOTIDE_HALF_WIDTH;
-    plan.x = (struct iotide_axis){iotide_place_title(summary), IOTIDE_AS_INDEX,
-                                  .low = place_of(summary, 0) - 0.5,
-                                  .high = place_of(summary, count - 1) + 0.5};
+    plan.x = (struct iotide_axis){iotide_rank_title(summary), IOTIDE_AS_INDEX,
+                                  .low = position_of(summary, 0) - 0.5,
+                                  .high = position_of(summary, count - 1) + 0.5};
     struct iotide_chart *chart = iotide_doc_chart(doc, &plan);
     struct iotide_mark *marks[IOTIDE_ACTIVITY_COUNT];
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
@@ -60,9 +60,9 @@ static void add_balance(struct iotide_doc *doc, const struct iotide_summary *sum
         for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++) {
             double top = base + value(&ranks[most], i);
             if (top > base)
-                iotide_mark_add(marks[i],
-                                (struct iotide_datum){place_of(summary, first) - half, base,
-                                                      place_of(summary, last) + half, top, NULL});
+                iotide_mark_add(
+                    marks[i], (struct iotide_datum){position_of(summary, first) - half, base,
+                                                    position_of(summary, last) + half, top, NULL});
             base = top;
         }
     }
@@ -81,8 +81,8 @@ static void add_rank_row(struct iotide_doc *doc, struct iotide_table_writer *tab
                          const struct iotide_summary *summary, const struct iotide_rank *rank,
                          bool is_estimate)
 {
-    iotide_col_text(table, NULL, iotide_place_title(summary), IOTIDE_AS_WORDS,
-                    iotide_place_name(doc, summary, (size_t)(rank - summary->ranks.items)));
+    iotide_col_text(table, NULL, iotide_rank_title(summary), IOTIDE_AS_WORDS,
+                    iotide_rank_name(doc, summary, (size_t)(rank - summary->ranks.items)));
     iotide_col_text(table, NULL, "Host", IOTIDE_AS_WORDS,
                     rank->process ? rank->process->host : NULL);
     iotide_usage_columns(table, &rank->usage, IOTIDE_SHOW_BARS);
@@ -135,13 +135,13 @@ static void add_shared_files(struct iotide_doc *doc, const struct iotide_summary
     iotide_shared_file_rows(&table, summary, shown);
 }
 
-/* Whether the rows know so little of the whole that a chart of them would mislead. */
-static bool is_mostly_untold(const struct iotide_summary *summary, measure *value)
+/* Whether the ranks' rows hold under half of the job's total, so that a chart would mislead. */
+static bool is_mostly_unknown(const struct iotide_summary *summary, rank_metric *value)
 {
-    double told = 0, whole = total_of(value, &(struct iotide_rank){.usage = summary->total});
+    double known = 0, total = total_of(value, &(struct iotide_rank){.usage = summary->total});
     for (size_t i = 0; i < summary->ranks.count; i++)
-        told += total_of(value, &summary->ranks.items[i]);
-    return told < whole / 2;
+        known += total_of(value, &summary->ranks.items[i]);
+    return known < total / 2;
 }
 
 void iotide_add_ranks(struct iotide_doc *doc, const struct iotide_summary *summary)
@@ -152,18 +152,18 @@ void iotide_add_ranks(struct iotide_doc *doc, const struct iotide_summary *summa
     if (!doc || summary->ranks.count < 2 || !did_any)
         return;
     iotide_doc_section(doc, "balance", "Balance");
-    bool bytes_are_whole = !summary->has_shared || summary->bytes_from_timelines;
-    if (!is_mostly_untold(summary, bytes_of))
+    bool bytes_are_complete = !summary->has_shared || summary->bytes_from_timelines;
+    if (!is_mostly_unknown(summary, bytes_of))
         add_balance(doc, summary, bytes_of,
                     (struct iotide_chart_plan){.title = "Bytes moved",
-                                               .caption = bytes_are_whole ? NULL : PARTIAL,
+                                               .caption = bytes_are_complete ? NULL : PARTIAL,
                                                .y.quantity = IOTIDE_AS_BYTES});
-    if (!is_mostly_untold(summary, seconds_of))
+    if (!is_mostly_unknown(summary, seconds_of))
         add_balance(doc, summary, seconds_of,
                     (struct iotide_chart_plan){.title = "Time in calls",
                                                .caption = summary->has_shared ? PARTIAL : NULL,
                                                .y.quantity = IOTIDE_AS_SECONDS});
-    if (!is_mostly_untold(summary, seconds_of))
+    if (!is_mostly_unknown(summary, seconds_of))
         add_rank_table(doc, summary);
     add_shared_files(doc, summary);
 }

@@ -1,4 +1,4 @@
-/* regions.c: the tree of code regions, and those with the most time of their own. */
+/* regions.c: the report's tree of code regions, and its chart of those with most exclusive time. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -7,15 +7,15 @@
 
 enum { TOP_REGIONS = 10 };
 
-static double total(const struct iotide_region_node *node, enum iotide_measure measure)
+static double total(const struct iotide_region_node *node, enum iotide_measure metric)
 {
-    return node->metrics[measure][IOTIDE_INCLUSIVE].total;
+    return node->metrics[metric][IOTIDE_INCLUSIVE].total;
 }
 
-static double mean(const struct iotide_region_node *node, enum iotide_measure measure,
+static double mean(const struct iotide_region_node *node, enum iotide_measure metric,
                    enum iotide_scope scope)
 {
-    return node->metrics[measure][scope].mean;
+    return node->metrics[metric][scope].mean;
 }
 
 static double weight(const struct iotide_region_node *node)

@@ -1,4 +1,5 @@
-/* report.h: the documents that tell of jobs. Each is NULL if memory ran out. */
+/* report.h: builds the report of one job, or of several, as a document (output/doc/doc.h).
+ * A result is NULL if memory ran out. */
 #ifndef IOTIDE_OUTPUT_REPORT_REPORT_H
 #define IOTIDE_OUTPUT_REPORT_REPORT_H
 
@@ -13,8 +14,8 @@ struct iotide_job_story {
     const struct iotide_modes *modes; /* may be NULL */
 };
 
-struct iotide_doc *iotide_job_doc(const struct iotide_job_story *story);
-struct iotide_doc *iotide_comparison_doc(const struct iotide_job_digest *sketches, size_t count);
+struct iotide_doc *iotide_job_doc(const struct iotide_job_story *request);
+struct iotide_doc *iotide_comparison_doc(const struct iotide_job_digest *digests, size_t count);
 
 /* Adds one direction's period to a document. */
 void iotide_doc_period(struct iotide_doc *doc, enum iotide_activity direction,

@@ -26,15 +26,15 @@ void iotide_add_datasets(struct iotide_doc *doc, const struct iotide_report_data
 /* "1 KiB – 10 KiB" */
 const char *iotide_size_bin_title(struct iotide_doc *doc, size_t bin);
 
-/* words.c */
+/* common.c */
 extern const char *const IOTIDE_ACTIVITY_TITLES[IOTIDE_ACTIVITY_COUNT]; /* Read, Write, Metadata */
 extern const char *const IOTIDE_MODE_TITLES[IOTIDE_MODE_COUNT];
 extern const enum iotide_palette_colour IOTIDE_MODE_COLOURS[IOTIDE_MODE_COUNT];
 extern const char IOTIDE_MODES_CAPTION[];
 /* "Rank" or "Process"; and a row's number, with its program if it is a process. */
-const char *iotide_place_title(const struct iotide_summary *summary);
-const char *iotide_place_name(struct iotide_doc *doc, const struct iotide_summary *summary,
-                              size_t row);
+const char *iotide_rank_title(const struct iotide_summary *summary);
+const char *iotide_rank_name(struct iotide_doc *doc, const struct iotide_summary *summary,
+                             size_t row);
 struct iotide_axis iotide_time_axis(struct iotide_span span);
 struct iotide_axis iotide_bandwidth_axis(bool is_relative);
 void iotide_chart_curves(struct iotide_chart *chart,
@@ -42,8 +42,6 @@ void iotide_chart_curves(struct iotide_chart *chart,
 /* Counts a row's name against a table's limits. False once they are reached. */
 bool iotide_table_takes(size_t row, const char *name, size_t *name_bytes);
 void iotide_cell_count(struct iotide_doc_table *table, int64_t count);
-/* Two cells. */
-void iotide_cells_of_bytes(struct iotide_doc_table *table, const struct iotide_usage *usage);
 
 /* clang-format off */
 #define IOTIDE_NUMBERS(title, quantity) {title, IOTIDE_CELL_NUMBER, IOTIDE_AS_##quantity}

@@ -1,4 +1,5 @@
-/* timeline.c: the charts on the job's time axis. */
+/* timeline.c: the report's charts on the job's time axis: bandwidth, heatmaps, offsets and modes.
+ */
 #include <math.h>
 
 #include "output/period/period.h"
@@ -89,13 +90,13 @@ static struct iotide_chart *heatmap_chart(struct iotide_doc *doc,
                             ? map->place_count
                             : 0;
     for (size_t i = 0; !is_one_row && i < name_count; i++)
-        names[i] = iotide_place_name(doc, summary, i);
+        names[i] = iotide_rank_name(doc, summary, i);
     double tallest = plan.breadth == IOTIDE_HALF_WIDTH ? HEATMAP_HEIGHT / 2.0 : HEATMAP_HEIGHT;
     plan.height =
         (unsigned)(name_count ? NAMED_ROW_HEIGHT * ((double)name_count + 1)
                               : fmin(NAMED_ROW_HEIGHT * ((double)map->row_count + 2), tallest));
     plan.x = iotide_time_axis(map->span);
-    plan.y = (struct iotide_axis){is_one_row ? NULL : iotide_place_title(summary),
+    plan.y = (struct iotide_axis){is_one_row ? NULL : iotide_rank_title(summary),
                                   IOTIDE_AS_INDEX,
                                   -0.5,
                                   (double)map->place_count - 0.5,
@@ -112,7 +113,8 @@ static void add_heatmap(struct iotide_doc *doc, const struct iotide_report_data 
     const struct iotide_traffic_map *map = &report_data->map;
     const struct iotide_summary *summary = &report_data->summary;
     const struct iotide_bins *columns = &heatmap->columns;
-    /* Rows that are all alike would claim an evenness that the input does not tell. */
+    /* Folded records are spread evenly over ranks. Identical rows would suggest a measured balance.
+     */
     bool is_one_row = heatmap->folded_shares[direction] > NEARLY_ALL;
     const char *grouping = map->places_a_row == 1 || is_one_row
                                ? ""
@@ -148,8 +150,8 @@ void iotide_add_heatmaps(struct iotide_doc *doc, const struct iotide_report_data
         return;
     iotide_doc_section(doc, "activity", "Activity");
     /* The direction with most bytes comes first, and large. */
-    const int64_t *figures = report_data->summary.total.metrics;
-    enum iotide_activity major = figures[IOTIDE_BYTES_READ] > figures[IOTIDE_BYTES_WRITTEN]
+    const int64_t *metrics = report_data->summary.total.metrics;
+    enum iotide_activity major = metrics[IOTIDE_BYTES_READ] > metrics[IOTIDE_BYTES_WRITTEN]
                                      ? IOTIDE_READING
                                      : IOTIDE_WRITING;
     for (size_t is_minor = 0; is_minor < IOTIDE_DIRECTION_COUNT; is_minor++)

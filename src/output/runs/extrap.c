@@ -1,3 +1,4 @@
+/* extrap.c: see extrap.h. */
 #include "output/runs/extrap.h"
 
 #include "base/json.h"

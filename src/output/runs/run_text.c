@@ -1,3 +1,5 @@
+/* run_text.c: one run on the terminal. It follows cudf-polars' layout, whose columns have fixed
+ * widths, so it does not use output/table.h. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -16,7 +18,7 @@ struct printer {
     int query_width;
 };
 
-static struct iotide_number figure(const char *format, double value)
+static struct iotide_number format_known(const char *format, double value)
 {
     struct iotide_number number = {"-"};
     if (value >= 0)
@@ -31,7 +33,7 @@ static void print_rule(FILE *out)
     fputc('\n', out);
 }
 
-/* The second part is left out if it is not known, and the line if both are. */
+/* Leaves out `more` if it is empty, and the whole line if `value` is empty too. */
 static void print_fact(FILE *out, const char *label, const char *value, const char *before,
                        const char *more, const char *after)
 {
@@ -53,8 +55,8 @@ static void print_header(FILE *out, const struct iotide_run *run)
     print_fact(out, "run", run->id, "(", run->timestamp, ")");
     print_fact(out, "engine", run->engine, "frontend=", run->frontend, "");
     print_fact(out, "dataset", run->dataset, "scale=", run->scale, "");
-    print_fact(out, "workers", figure("%.0f", (double)run->workers).text,
-               "iterations=", figure("%.0f", (double)run->iterations).text, "");
+    print_fact(out, "workers", format_known("%.0f", (double)run->workers).text,
+               "iterations=", format_known("%.0f", (double)run->iterations).text, "");
     print_rule(out);
 }
 
@@ -77,8 +79,9 @@ static void print_timings(const struct printer *printer)
         print_query(printer, timing.query);
         if (timing.successes)
             fprintf(out, "  %5zu  %9s  %9s  %9s\n", timing.successes,
-                    figure("%.4fs", timing.min_s).text, figure("%.4fs", timing.max_s).text,
-                    figure("%.4fs", timing.mean_s).text);
+                    format_known("%.4fs", timing.min_s).text,
+                    format_known("%.4fs", timing.max_s).text,
+                    format_known("%.4fs", timing.mean_s).text);
         else
             fprintf(out, "  %5s  no successful iterations\n", "-");
     }
@@ -94,7 +97,7 @@ static void print_trial_name(const struct printer *printer, const struct iotide_
     fprintf(printer->out, ", iteration %" PRId64, trial->iteration);
 }
 
-/* A traceback ends with its cause. */
+/* Only the last line of an error is shown, because a Python traceback ends with the cause. */
 static void print_last_line(FILE *out, const char *text)
 {
     size_t end = strlen(text);
@@ -130,12 +133,13 @@ static void print_ranks(const struct printer *printer, const struct iotide_trial
         const struct iotide_rank_io *io = &printer->run->ranks.items[trial->first_rank + i];
         print_query(printer, trial->query);
         fprintf(printer->out, "  %4" PRId64 "  %4s  %7s  %11s  %11s  %9s  %6s  %11s  ",
-                trial->iteration, io->rank < 0 ? "all" : figure("%.0f", (double)io->rank).text,
-                figure("%.0f", (double)io->operations).text, iotide_size_text(io->bytes_read).text,
-                iotide_size_text(io->bytes_written).text,
-                figure(io->busy_is_estimate ? "~%.1fms" : "%.1fms", io->busy_s * 1e3).text,
-                figure("%.1f%%", iotide_busy_share(io) * 100).text,
-                figure("%.2fGB/s", iotide_busy_bandwidth(io) / 1e9).text);
+                trial->iteration,
+                io->rank < 0 ? "all" : format_known("%.0f", (double)io->rank).text,
+                format_known("%.0f", (double)io->operations).text,
+                iotide_size_text(io->bytes_read).text, iotide_size_text(io->bytes_written).text,
+                format_known(io->busy_is_estimate ? "~%.1fms" : "%.1fms", io->busy_s * 1e3).text,
+                format_known("%.1f%%", iotide_busy_share(io) * 100).text,
+                format_known("%.2fGB/s", iotide_busy_bandwidth(io) / 1e9).text);
         iotide_safe_print(printer->out, *io->backends ? io->backends : "-");
         fputc('\n', printer->out);
     }

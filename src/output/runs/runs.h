@@ -1,4 +1,4 @@
-/* runs.h: prints the runs of a sweep, and the comparison of a campaign. */
+/* runs.h: prints the runs of a sweep, and the comparison of a run set. */
 #ifndef IOTIDE_OUTPUT_RUNS_RUNS_H
 #define IOTIDE_OUTPUT_RUNS_RUNS_H
 
@@ -10,7 +10,7 @@ struct iotide_runs_page {
     size_t run_count;
     const struct iotide_comparison *comparison; /* NULL for a results file */
     bool with_io;
-    size_t most_ranks; /* of an iteration, in text */
+    size_t most_ranks; /* listed for an iteration in the text */
 };
 
 /* In cudf-polars' layout, with a column for the bytes written. */

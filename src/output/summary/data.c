@@ -180,7 +180,7 @@ void iotide_print_summary_json(FILE *out, const struct iotide_summary *summary)
     put_time_split(&json, &summary->time_split);
     put_tables(&json, summary);
     iotide_json_summary_parallel(&json, summary);
-    iotide_json_summary_routes(&json, summary);
+    iotide_json_async_mmap(&json, summary);
     put_distributions(&json, summary);
     iotide_json_period_briefly(&json, "period", summary->has_periods ? &summary->periods : NULL);
     if (summary->has_advice)

@@ -1,4 +1,5 @@
-/* parallel.c: what the summary tells of libraries' layers and of files that ranks share. */
+/* parallel.c: the summary's account of what a library's calls became in the layer below, and its
+ * table of files that ranks share. */
 #include <math.h>
 
 #include "output/summary/text.h"
@@ -15,15 +16,16 @@ static const char *noun_of(enum iotide_layer layer)
 void iotide_print_summary_amplifications(const struct iotide_summary_page *page)
 {
     for (size_t i = 0; i < page->summary->amplifications.count; i++) {
-        const struct iotide_layer_amplification *descent = &page->summary->amplifications.items[i];
-        const struct iotide_flow *above = &descent->above, *below = &descent->below;
-        const char *call = DIRECTIONS[descent->direction];
+        const struct iotide_layer_amplification *amplification =
+            &page->summary->amplifications.items[i];
+        const struct iotide_flow *above = &amplification->above, *below = &amplification->below;
+        const char *call = DIRECTIONS[amplification->direction];
         char line[256];
         snprintf(
             line, sizeof line, "%s %s %s%s became %s %s %s%s %s %s",
-            iotide_count_text(above->calls).text, noun_of(descent->upper), call,
+            iotide_count_text(above->calls).text, noun_of(amplification->upper), call,
             above->calls == 1 ? "" : "s", iotide_count_text(below->calls).text,
-            noun_of(descent->lower), call, below->calls == 1 ? "" : "s",
+            noun_of(amplification->lower), call, below->calls == 1 ? "" : "s",
             below->calls == 1 ? "of" : "averaging",
             iotide_size_text(below->bytes < 0 ? below->bytes : below->bytes / below->calls).text);
         fputs("  ", page->screen->out);
@@ -80,11 +82,11 @@ void iotide_json_summary_parallel(struct iotide_json *json, const struct iotide_
 {
     iotide_json_array(json, "became");
     for (size_t i = 0; i < summary->amplifications.count; i++) {
-        const struct iotide_layer_amplification *descent = &summary->amplifications.items[i];
+        const struct iotide_layer_amplification *amplification = &summary->amplifications.items[i];
         iotide_json_line_object(json, NULL);
-        iotide_json_text(json, "direction", DIRECTIONS[descent->direction]);
-        put_flow(json, "above", descent->upper, &descent->above);
-        put_flow(json, "below", descent->lower, &descent->below);
+        iotide_json_text(json, "direction", DIRECTIONS[amplification->direction]);
+        put_flow(json, "above", amplification->upper, &amplification->above);
+        put_flow(json, "below", amplification->lower, &amplification->below);
         iotide_json_end(json);
     }
     iotide_json_end(json);

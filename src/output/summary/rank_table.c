@@ -184,7 +184,7 @@ static void print_rest(const struct iotide_screen *screen, const char *label,
                            iotide_size_text(usage->metrics[IOTIDE_BYTES_WRITTEN]).text, remark);
 }
 
-static bool any_row_has_figures(const struct iotide_summary *summary)
+static bool any_row_has_io(const struct iotide_summary *summary)
 {
     for (size_t i = 0; i < summary->ranks.count; i++) {
         const struct iotide_rank *row = &summary->ranks.items[i];
@@ -211,7 +211,7 @@ int iotide_print_summary_ranks(const struct iotide_summary_page *page)
 {
     const struct iotide_summary *summary = page->summary;
     bool has_table = page->all ? summary->ranks.count > 0
-                               : summary->process_count > 1 && any_row_has_figures(summary);
+                               : summary->process_count > 1 && any_row_has_io(summary);
     if (!has_table && !summary->has_shared)
         return 0;
     putc('\n', page->screen->out);

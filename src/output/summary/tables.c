@@ -1,4 +1,4 @@
-/* tables.c: the middle of the summary's screen: the chart, and all tables but the ranks. */
+/* tables.c: the summary's chart and its tables, except for ranks and shared files. */
 #include <math.h>
 
 #include "output/summary/text.h"
@@ -7,7 +7,7 @@ enum { MOST_FILE_SYSTEMS = 4, CHART_INDENT = 9 };
 
 static const char SHOW_ALL[] = "iotide summary --all";
 static const char *const ACTIVITIES[IOTIDE_ACTIVITY_COUNT] = {"read", "write", "metadata"};
-static const enum iotide_text_style TONES[IOTIDE_ACTIVITY_COUNT] = {
+static const enum iotide_text_style STYLES[IOTIDE_ACTIVITY_COUNT] = {
     IOTIDE_STYLE_READ, IOTIDE_STYLE_WRITE, IOTIDE_STYLE_PLAIN};
 
 static bool print_series(const struct iotide_screen *screen, size_t direction, const double *rates)
@@ -21,7 +21,7 @@ static bool print_series(const struct iotide_screen *screen, size_t direction, c
     if (peak <= 0)
         return false;
     fprintf(screen->out, "  %-*s|", CHART_INDENT - 3, ACTIVITIES[direction]);
-    iotide_screen_style(screen, TONES[direction]);
+    iotide_screen_style(screen, STYLES[direction]);
     for (size_t bin = 0; bin < IOTIDE_CHART_BINS; bin++) {
         size_t level = rates[bin] > 0 ? (size_t)fmin(top, ceil(rates[bin] / peak * top)) : 0;
         fputs((screen->unicode ? BLOCKS : PLAIN)[level], screen->out);
@@ -123,7 +123,7 @@ static int print_file_systems(const struct iotide_summary_page *page)
     return iotide_table_end_of(&table, count, SHOW_ALL);
 }
 
-/* Bins are up to a half wider than their beginning, so two digits are all that they justify. */
+/* A histogram bin's end is up to 1.5 times its start, so only two digits are meaningful. */
 static void percentile_column(struct iotide_table_writer *table, const char *title,
                               struct iotide_time_range range)
 {
@@ -152,7 +152,7 @@ static int print_latencies(const struct iotide_screen *screen, const struct ioti
         double seconds = summary->total.seconds[i];
         if (seconds <= 0)
             continue;
-        iotide_col_text(&table, NULL, "calls", IOTIDE_AS_NAME | IOTIDE_STYLED(TONES[i]),
+        iotide_col_text(&table, NULL, "calls", IOTIDE_AS_NAME | IOTIDE_STYLED(STYLES[i]),
                         ACTIVITIES[i]);
         iotide_col_double(&table, NULL, "time", IOTIDE_AS_SECONDS, seconds);
         iotide_col_printf(&table, "share", 0, "%.0f %%",
@@ -179,7 +179,7 @@ static int print_sizes(const struct iotide_screen *screen, const struct iotide_s
         if (!total)
             continue;
         iotide_col_text(&table, NULL, "size up to",
-                        IOTIDE_AS_NAME | IOTIDE_STYLED(TONES[direction]), ACTIVITIES[direction]);
+                        IOTIDE_AS_NAME | IOTIDE_STYLED(STYLES[direction]), ACTIVITIES[direction]);
         for (size_t bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++) {
             double percent = (double)bins[bin] / (double)total * 100;
             if (percent < 1)

@@ -1,6 +1,5 @@
 /* text.c: the facts at the top of the summary's screen, and the warnings at its foot. */
 #include "output/summary/text.h"
-#include "output/regions.h"
 
 #include <stdarg.h>
 
@@ -8,8 +7,10 @@
 #include "output/advice.h"
 #include "output/caveats.h"
 #include "output/period/period.h"
+#include "output/regions.h"
 
-/* What the dynamic loader reads of a process's libraries, at most, in an ordinary program. */
+/* LOADER_BYTES: what the dynamic loader reads of a process's libraries, at most, in an ordinary
+ * program. */
 enum { LOADER_BYTES = 64 << 10, MOST_ERRNOS = 3 };
 
 struct line {
@@ -87,25 +88,25 @@ static void print_times(const struct iotide_screen *screen, const struct iotide_
 static void print_time_split(const struct iotide_screen *screen,
                              const struct iotide_time_split *split)
 {
-    double whole = split->io_s + split->mpi_s + split->other_s;
-    if (whole > 0)
+    double total = split->io_s + split->mpi_s + split->other_s;
+    if (total > 0)
         iotide_screen_fact(screen, "ranks' time", "%s I/O, %s MPI, %s the rest%s",
-                           iotide_percent_text(split->io_s / whole).text,
-                           iotide_percent_text(split->mpi_s / whole).text,
-                           iotide_percent_text(split->other_s / whole).text,
+                           iotide_percent_text(split->io_s / total).text,
+                           iotide_percent_text(split->mpi_s / total).text,
+                           iotide_percent_text(split->other_s / total).text,
                            split->is_estimate ? ", estimated" : "");
 }
 
-static void print_operations(const struct iotide_screen *screen, const int64_t *figures)
+static void print_operations(const struct iotide_screen *screen, const int64_t *metrics)
 {
-    int64_t all = figures[IOTIDE_OPERATIONS];
-    int64_t moving = iotide_known_sum(figures[IOTIDE_READS], figures[IOTIDE_WRITES]);
+    int64_t all = metrics[IOTIDE_OPERATIONS];
+    int64_t moving = iotide_known_sum(metrics[IOTIDE_READS], metrics[IOTIDE_WRITES]);
     struct line line = {0};
     append(&line, "%s", all >= 0 ? iotide_count_text(all).text : "not in this input");
     if (all > 0 && moving >= 0)
         append(&line, " (%s read, %s write, %s other)",
-               iotide_short_count_text(figures[IOTIDE_READS]).text,
-               iotide_short_count_text(figures[IOTIDE_WRITES]).text,
+               iotide_short_count_text(metrics[IOTIDE_READS]).text,
+               iotide_short_count_text(metrics[IOTIDE_WRITES]).text,
                iotide_short_count_text(all - moving).text);
     iotide_screen_fact(screen, "operations", "%s", line.text);
 }
@@ -119,14 +120,14 @@ static void print_directions(const struct iotide_screen *screen, const char *lab
 
 static void print_bytes(const struct iotide_screen *screen, const struct iotide_summary *summary)
 {
-    const int64_t *figures = summary->total.metrics, *other = summary->other_bytes;
+    const int64_t *metrics = summary->total.metrics, *other = summary->other_bytes;
     struct line files = {0};
     if (summary->files > 0)
         append_count(&files, ", ", summary->files, "file", "files");
     if (iotide_usage_bytes(&summary->total) < 0)
         iotide_screen_fact(screen, "bytes", "not in this input");
     else
-        print_directions(screen, "bytes", figures[IOTIDE_BYTES_READ], figures[IOTIDE_BYTES_WRITTEN],
+        print_directions(screen, "bytes", metrics[IOTIDE_BYTES_READ], metrics[IOTIDE_BYTES_WRITTEN],
                          files.text);
     if (summary->cache_share >= 0 && summary->cache_share < 0.01)
         iotide_screen_fact(screen, "read from the cache", "perhaps none (the device gave %s)",
@@ -159,35 +160,35 @@ static void print_errors(const struct iotide_screen *screen, const struct iotide
     iotide_screen_fact(screen, "errors", "%s", line.text);
 }
 
-struct foot {
+struct footer {
     const struct iotide_screen *screen;
     bool begun;
 };
 
 static void print_caveat(void *context, enum iotide_note_kind kind, const char *sentence)
 {
-    struct foot *foot = context;
+    struct footer *footer = context;
     bool is_loss = kind == IOTIDE_NOTE_LOSS;
-    if (!foot->begun)
-        putc('\n', foot->screen->out);
-    foot->begun = true;
+    if (!footer->begun)
+        putc('\n', footer->screen->out);
+    footer->begun = true;
     size_t indent =
-        iotide_screen_print(foot->screen, is_loss ? IOTIDE_STYLE_BAD : IOTIDE_STYLE_WARNING,
+        iotide_screen_print(footer->screen, is_loss ? IOTIDE_STYLE_BAD : IOTIDE_STYLE_WARNING,
                             is_loss ? "  incomplete: " : "  note: ");
-    iotide_screen_wrap(foot->screen, indent, sentence);
+    iotide_screen_wrap(footer->screen, indent, sentence);
 }
 
-static void print_count_caveat(struct foot *foot, int64_t count, const char *one, const char *many,
-                               const char *what)
+static void print_count_caveat(struct footer *footer, int64_t count, const char *one,
+                               const char *many, const char *what)
 {
     struct line line = {0};
     append_count(&line, "", count, one, many);
     append(&line, " %s.", what);
     if (count > 0)
-        print_caveat(foot, IOTIDE_NOTE_INFO, line.text);
+        print_caveat(footer, IOTIDE_NOTE_INFO, line.text);
 }
 
-static void print_unattributed(struct foot *foot, const struct iotide_summary *summary)
+static void print_unattributed(struct footer *footer, const struct iotide_summary *summary)
 {
     const struct iotide_job *job = summary->job;
     int64_t bytes = iotide_known_sum(job->unattributed_read, job->unattributed_written);
@@ -204,18 +205,18 @@ static void print_unattributed(struct foot *foot, const struct iotide_summary *s
            "recorded call moved, as with a static or Go program or raw system calls.",
            iotide_size_text(bytes).text, iotide_size_text(job->unattributed_read).text,
            iotide_size_text(job->unattributed_written).text);
-    print_caveat(foot, IOTIDE_NOTE_INFO, line.text);
+    print_caveat(footer, IOTIDE_NOTE_INFO, line.text);
 }
 
-static void print_foot(const struct iotide_screen *screen, const struct iotide_summary *summary)
+static void print_footer(const struct iotide_screen *screen, const struct iotide_summary *summary)
 {
-    struct foot foot = {.screen = screen};
-    iotide_for_caveats(summary->job, print_caveat, &foot);
-    print_count_caveat(&foot, (int64_t)summary->killed, "process was", "processes were",
+    struct footer footer = {.screen = screen};
+    iotide_for_caveats(summary->job, print_caveat, &footer);
+    print_count_caveat(&footer, (int64_t)summary->killed, "process was", "processes were",
                        "killed by a signal");
-    print_count_caveat(&foot, summary->interrupted, "operation was", "operations were",
+    print_count_caveat(&footer, summary->interrupted, "operation was", "operations were",
                        "interrupted, and not counted");
-    print_unattributed(&foot, summary);
+    print_unattributed(&footer, summary);
 }
 
 int iotide_print_summary_text(const struct iotide_screen *screen,
@@ -228,7 +229,7 @@ int iotide_print_summary_text(const struct iotide_screen *screen,
     print_time_split(screen, &summary->time_split);
     print_operations(screen, summary->total.metrics);
     print_bytes(screen, summary);
-    iotide_print_summary_route_facts(screen, summary);
+    iotide_print_async_mmap_facts(screen, summary);
     print_errors(screen, summary);
     if (summary->has_periods)
         iotide_print_period_fact(screen, &summary->periods,
@@ -238,7 +239,7 @@ int iotide_print_summary_text(const struct iotide_screen *screen,
         iotide_print_summary_ranks(&page) < 0 ||
         iotide_print_advice_briefly(screen, &summary->advice) < 0)
         return -1;
-    print_foot(screen, summary);
+    print_footer(screen, summary);
     return 0;
 }
 

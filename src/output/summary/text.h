@@ -21,7 +21,7 @@ void iotide_print_summary_amplifications(const struct iotide_summary_page *page)
 
 /* "exit 1", "SIGKILL", "running", or empty for a success and for what is not known. */
 struct iotide_number iotide_ending_text(const struct iotide_process *process);
-/* Without the program's folder, which would fill the line. */
+/* The command without its program's directory, which would fill the line. */
 const char *iotide_short_command(const char *command);
 
 /* The tables that have several forms. They write rows; the caller ends the table. */
@@ -38,9 +38,9 @@ void iotide_rank_row(struct iotide_table_writer *table, const struct iotide_summ
 /* The JSON members `became` and `shared_files`. */
 void iotide_json_summary_parallel(struct iotide_json *json, const struct iotide_summary *summary);
 
-/* routes.c */
-void iotide_print_summary_route_facts(const struct iotide_screen *screen,
-                                      const struct iotide_summary *summary);
-void iotide_json_summary_routes(struct iotide_json *json, const struct iotide_summary *summary);
+/* async_mmap.c */
+void iotide_print_async_mmap_facts(const struct iotide_screen *screen,
+                                   const struct iotide_summary *summary);
+void iotide_json_async_mmap(struct iotide_json *json, const struct iotide_summary *summary);
 
 #endif

@@ -27,7 +27,7 @@ static void write_text(FILE *out, const char *text)
     fputc('"', out);
 }
 
-/* Whole numbers stay exact, except in a heatmap. */
+/* Integers stay exact, except in a heatmap. */
 static void write_number(FILE *out, double value, int digits)
 {
     if (value == 0)

@@ -26,7 +26,7 @@ void iotide_html_text(FILE *out, const char *text)
     }
 }
 
-/* Nothing, if there is no text. `opening` is a tag's name and its attributes. */
+/* Writes nothing if there is no text. `opening` is a tag's name and its attributes. */
 static void element(FILE *out, const char *opening, const char *text)
 {
     if (!text || !*text)
@@ -103,41 +103,41 @@ static void write_panel(FILE *out, const struct iotide_block *block)
 
 static void write_block(FILE *out, const struct iotide_block *block)
 {
-    const struct iotide_card *words = &block->words;
+    const struct iotide_card *content = &block->words;
     switch (block->kind) {
     case IOTIDE_BLOCK_SECTION:
         fputs("</section>\n<section id=\"", out);
-        iotide_html_text(out, words->tag);
+        iotide_html_text(out, content->tag);
         fputs("\">", out);
-        element(out, "h2", words->title);
+        element(out, "h2", content->title);
         break;
     case IOTIDE_BLOCK_TEXT:
         fprintf(out, "<p class=\"%s mood%d\">",
-                words->mood > IOTIDE_DOC_SEVERITY_QUIET ? "note" : "text", words->mood);
-        iotide_html_text(out, words->text);
+                content->mood > IOTIDE_DOC_SEVERITY_QUIET ? "note" : "text", content->mood);
+        iotide_html_text(out, content->text);
         fputs("</p>", out);
         break;
     case IOTIDE_BLOCK_BANNER:
-        fprintf(out, "<div class=\"banner mood%d\">", words->mood);
-        element(out, "strong", words->title);
-        element(out, "p", words->text);
+        fprintf(out, "<div class=\"banner mood%d\">", content->mood);
+        element(out, "strong", content->title);
+        element(out, "p", content->text);
         fputs("</div>", out);
         break;
     case IOTIDE_BLOCK_FIGURE:
         fputs("<div>", out);
-        element(out, "dt", words->tag);
-        element(out, "dd class=\"value\"", words->title);
-        element(out, "dd", words->text);
+        element(out, "dt", content->tag);
+        element(out, "dd class=\"value\"", content->title);
+        element(out, "dd", content->text);
         fputs("</div>", out);
         break;
     case IOTIDE_BLOCK_FACT:
         fputs("<div>", out);
-        element(out, "dt", words->title);
-        element(out, "dd", words->text);
+        element(out, "dt", content->title);
+        element(out, "dd", content->text);
         fputs("</div>", out);
         break;
     case IOTIDE_BLOCK_CARD:
-        write_card(out, words);
+        write_card(out, content);
         break;
     case IOTIDE_BLOCK_TABLE:
     case IOTIDE_BLOCK_CHART:

@@ -9,7 +9,7 @@ static const char *const CLASSES[] = {[IOTIDE_CELL_NUMBER] = "",
                                       [IOTIDE_CELL_WORDS] = " class=\"words\"",
                                       [IOTIDE_CELL_PATH] = " class=\"path\""};
 
-/* The folder is set apart, so that the name stands out. */
+/* The directory is set apart, so that the name stands out. */
 static void write_path(FILE *out, const char *path)
 {
     const char *slash = strrchr(path, '/');

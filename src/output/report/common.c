@@ -1,4 +1,4 @@
-/* words.c: names, axes and cells that several sections use. */
+/* common.c: names, axes and limits that several sections of a report use. */
 #include <inttypes.h>
 
 #include "analysis/period/numbers.h"
@@ -15,13 +15,13 @@ const char IOTIDE_MODES_CAPTION[] =
     "Bandwidth is over the time with a transfer under way. The required one would have ended each "
     "asynchronous transfer just as the program began to wait for it.";
 
-const char *iotide_place_title(const struct iotide_summary *summary)
+const char *iotide_rank_title(const struct iotide_summary *summary)
 {
     return summary->by_process ? "Process" : "Rank";
 }
 
-const char *iotide_place_name(struct iotide_doc *doc, const struct iotide_summary *summary,
-                              size_t row)
+const char *iotide_rank_name(struct iotide_doc *doc, const struct iotide_summary *summary,
+                             size_t row)
 {
     const struct iotide_rank *rank = &summary->ranks.items[row];
     if (!summary->by_process)
@@ -42,7 +42,7 @@ struct iotide_axis iotide_bandwidth_axis(bool is_relative)
                                 .quantity = is_relative ? IOTIDE_AS_NUMBER : IOTIDE_AS_RATE};
 }
 
-/* The smaller is drawn last, so that it is not hidden. */
+/* The direction with fewer bytes is drawn last, so that the other does not hide it. */
 void iotide_chart_curves(struct iotide_chart *chart,
                          const struct iotide_bins curves[IOTIDE_DIRECTION_COUNT])
 {
@@ -67,10 +67,4 @@ bool iotide_table_takes(size_t row, const char *name, size_t *name_bytes)
 void iotide_cell_count(struct iotide_doc_table *table, int64_t count)
 {
     iotide_cell_number(table, (double)count);
-}
-
-void iotide_cells_of_bytes(struct iotide_doc_table *table, const struct iotide_usage *usage)
-{
-    iotide_cell_count(table, usage->metrics[IOTIDE_BYTES_READ]);
-    iotide_cell_count(table, usage->metrics[IOTIDE_BYTES_WRITTEN]);
 }

@@ -1,4 +1,4 @@
-/* settle.c: what is decided once for every output, when the document is complete. */
+/* finalise.c: the layout decisions that HTML and PDF share, made once the document is complete. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -90,7 +90,7 @@ static void fit_axis(struct iotide_chart *chart, struct iotide_axis *axis)
     axis->high = extent.high;
 }
 
-static bool settle_chart(struct iotide_chart *chart)
+static bool finalise_chart(struct iotide_chart *chart)
 {
     for (struct iotide_mark **link = &chart->first; *link;) {
         if ((*link)->data.count)
@@ -118,7 +118,7 @@ static void drop_column(struct iotide_doc_table *table, size_t dropped)
         table->columns[i] = table->columns[i + 1];
 }
 
-static bool settle_table(struct iotide_doc_table *table)
+static bool finalise_table(struct iotide_doc_table *table)
 {
     for (size_t column = table->column_count; column-- > 0;) {
         size_t row = 0;
@@ -135,7 +135,8 @@ static bool settle_table(struct iotide_doc_table *table)
 
 static bool has_content(struct iotide_block *block)
 {
-    return block->table ? settle_table(block->table) : !block->chart || settle_chart(block->chart);
+    return block->table ? finalise_table(block->table)
+                        : !block->chart || finalise_chart(block->chart);
 }
 
 static bool heads_something(struct iotide_block *block)

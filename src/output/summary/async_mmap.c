@@ -1,4 +1,4 @@
-/* routes.c: asynchronous requests and mapped files, on the screen and in JSON. */
+/* async_mmap.c: the summary's asynchronous requests and mapped files, on the screen and in JSON. */
 #include "output/summary/text.h"
 
 static bool has_mappings(const struct iotide_summary *summary)
@@ -6,8 +6,8 @@ static bool has_mappings(const struct iotide_summary *summary)
     return summary->mapped.files.rows.count > 0;
 }
 
-void iotide_print_summary_route_facts(const struct iotide_screen *screen,
-                                      const struct iotide_summary *summary)
+void iotide_print_async_mmap_facts(const struct iotide_screen *screen,
+                                   const struct iotide_summary *summary)
 {
     const struct iotide_asynchrony *requests = &summary->asynchrony;
     const int64_t *touched = summary->layers[IOTIDE_LAYER_MMAP].usage.metrics;
@@ -35,7 +35,7 @@ static void put_mapped(struct iotide_json *json, const struct iotide_mapped *map
     iotide_json_end(json);
 }
 
-void iotide_json_summary_routes(struct iotide_json *json, const struct iotide_summary *summary)
+void iotide_json_async_mmap(struct iotide_json *json, const struct iotide_summary *summary)
 {
     const struct iotide_asynchrony *requests = &summary->asynchrony;
     if (requests->most_depth > 0) {
