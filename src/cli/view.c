@@ -1,8 +1,8 @@
 /* view.c: reads --json, --csv and --color. */
 #include "cli/view.h"
 
-bool iotide_view_choose(const struct iotide_arguments *arguments, FILE *out,
-                        struct iotide_view *view)
+bool iotide_view_choose(const struct iotide_arguments *arguments, FILE *stream,
+                        struct iotide_view *out)
 {
     static const char *const WHEN[] = {"auto", "always", "never", NULL};
     bool json = iotide_flag(arguments, "json"), csv = iotide_flag(arguments, "csv");
@@ -11,7 +11,7 @@ bool iotide_view_choose(const struct iotide_arguments *arguments, FILE *out,
         return iotide_reject(arguments, "choose one of --json and --csv");
     if (!iotide_value_choice(arguments, "color", WHEN, &color))
         return false;
-    view->form = json ? IOTIDE_IN_JSON : csv ? IOTIDE_IN_CSV : IOTIDE_IN_TEXT;
-    view->screen = iotide_screen_for(out, (enum iotide_color_choice)color);
+    out->form = json ? IOTIDE_IN_JSON : csv ? IOTIDE_IN_CSV : IOTIDE_IN_TEXT;
+    out->screen = iotide_screen_for(stream, (enum iotide_color_choice)color);
     return true;
 }

@@ -24,7 +24,7 @@ struct iotide_view {
 
 /* Reads those of the three options that the command has. On a bad value it prints a usage error
  * and returns false. */
-bool iotide_view_choose(const struct iotide_arguments *arguments, FILE *out,
-                        struct iotide_view *view);
+bool iotide_view_choose(const struct iotide_arguments *arguments, FILE *stream,
+                        struct iotide_view *out);
 
 #endif

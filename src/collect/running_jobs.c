@@ -1,7 +1,6 @@
 /* running_jobs.c: lists and reads live recordings; see running_jobs.h. */
 #include "collect/running_jobs.h"
 
-#include <fcntl.h>
 #include <fts.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -13,7 +12,7 @@
 static struct iotide_recording *header_of(const char *path)
 {
     struct iotide_error ignored;
-    int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int directory = iotide_open_directory(path);
     if (directory < 0)
         return NULL;
     struct iotide_recording *recording = iotide_recording_read(directory, path, &ignored);

@@ -174,7 +174,7 @@ def test_copied_moved_and_deleted_logs(folder, database):
     assert_like_a_fresh_index(database, folder)
 
 
-def test_only_the_folders_named_are_swept(tmp_path, database):
+def test_logs_are_marked_gone_only_below_the_directories_named(tmp_path, database):
     for number, name in enumerate(("a", "a-b", "a0")):
         make_logs(tmp_path / name, 2, first=2 * number)
         fleet("index", database, tmp_path / name)
@@ -317,7 +317,7 @@ def test_a_foreign_newer_or_damaged_database_is_refused_and_left_alone(
 
 
 @needs_root
-def test_a_database_in_a_read_only_folder_is_read_and_not_written():
+def test_a_database_in_a_read_only_directory_is_read_and_not_written():
     with open_to_all() as top:
         database = top / "closed" / "centre.db"
         database.parent.mkdir(0o755)

@@ -67,7 +67,7 @@ def test_a_skipped_burst_is_no_change():
     assert periods(found[4:]) == pytest.approx([10] * 11, rel=0.01)
 
 
-def test_the_pace_within_a_burst_does_not_hold_the_window(tmp_path):
+def test_the_spacing_within_a_burst_does_not_hold_the_window(tmp_path):
     path = tmp_path / "trace"
     path.write_text(HEADER)
     with Live("predict", path, "--json") as live:

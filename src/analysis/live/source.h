@@ -42,7 +42,7 @@ struct iotide_endpoint {
     int64_t reply_port; /* 0: no replies */
 };
 
-/* These yield NULL on failure. The options must outlast the feed. */
+/* These return NULL on failure. The options must outlive the source. */
 
 /* Traces that are appended to. */
 struct iotide_live_source *iotide_follow_files(char *const *paths, size_t count,

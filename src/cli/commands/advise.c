@@ -3,11 +3,11 @@
 #include "cli/commands.h"
 #include "output/advice.h"
 
-static void print(const struct iotide_view *view, const struct iotide_advice *advice,
+static void print(const struct iotide_view *out, const struct iotide_advice *advice,
                   const char *input)
 {
-    if (view->form == IOTIDE_IN_TEXT) {
-        iotide_print_advice_text(&view->screen, advice);
+    if (out->form == IOTIDE_IN_TEXT) {
+        iotide_print_advice_text(&out->screen, advice);
         return;
     }
     iotide_print_advice_json(stdout, advice);
@@ -29,9 +29,9 @@ static int check(const struct iotide_advice *advice, enum iotide_severity least)
 
 static int run(const struct iotide_arguments *arguments)
 {
-    struct iotide_view view;
+    struct iotide_view out;
     int failing = -1;
-    if (!iotide_view_choose(arguments, stdout, &view) ||
+    if (!iotide_view_choose(arguments, stdout, &out) ||
         !iotide_value_choice(arguments, "fail-on", IOTIDE_SEVERITY_NAMES, &failing))
         return IOTIDE_EXIT_USAGE;
     struct iotide_job *job;
@@ -44,7 +44,7 @@ static int run(const struct iotide_arguments *arguments)
     if (iotide_advise(job, &options, &advice) < 0) {
         status = iotide_report_memory();
     } else {
-        print(&view, &advice, arguments->operands[0]);
+        print(&out, &advice, arguments->operands[0]);
         status = failing < 0 ? IOTIDE_EXIT_DONE : check(&advice, (enum iotide_severity)failing);
     }
     iotide_advice_free(&advice);

@@ -69,7 +69,7 @@ static int check_thresholds(const struct iotide_diff_page *page,
 }
 
 static int compare(struct iotide_job *const *jobs, struct iotide_diff_page page,
-                   const struct iotide_view *view, const struct diff_threshold *thresholds)
+                   const struct iotide_view *out, const struct diff_threshold *thresholds)
 {
     struct iotide_diff diff;
     int result = iotide_diff_jobs(jobs[0], jobs[1], &diff);
@@ -78,10 +78,10 @@ static int compare(struct iotide_job *const *jobs, struct iotide_diff_page page,
         ptrdiff_t metric = diff.metrics[i].metric - iotide_diff_metrics;
         page.regressed[metric] = has_regressed(&diff.metrics[i], &thresholds[metric]);
     }
-    if (result == 0 && view->form == IOTIDE_IN_JSON)
+    if (result == 0 && out->form == IOTIDE_IN_JSON)
         iotide_print_diff_json(stdout, &page);
     else if (result == 0)
-        result = iotide_print_diff_text(&view->screen, &page);
+        result = iotide_print_diff_text(&out->screen, &page);
     fflush(stdout);
     iotide_say_caveats(page.paths[0], jobs[0]);
     iotide_say_caveats(page.paths[1], jobs[1]);
@@ -92,12 +92,12 @@ static int compare(struct iotide_job *const *jobs, struct iotide_diff_page page,
 
 static int run(const struct iotide_arguments *arguments)
 {
-    struct iotide_view view;
+    struct iotide_view out;
     struct diff_threshold thresholds[IOTIDE_DIFF_METRIC_COUNT] = {0};
-    if (!iotide_view_choose(arguments, stdout, &view))
+    if (!iotide_view_choose(arguments, stdout, &out))
         return IOTIDE_EXIT_USAGE;
     int64_t top =
-        iotide_flag(arguments, "all") || view.form == IOTIDE_IN_JSON ? INT64_MAX : USUAL_FILES;
+        iotide_flag(arguments, "all") || out.form == IOTIDE_IN_JSON ? INT64_MAX : USUAL_FILES;
     if (!iotide_value_int(arguments, "top", 0, INT64_MAX, &top))
         return IOTIDE_EXIT_USAGE;
     const char *limit;
@@ -109,7 +109,7 @@ static int run(const struct iotide_arguments *arguments)
     struct iotide_error error;
     struct iotide_job *jobs[2] = {iotide_job_load(page.paths[0], &error)};
     jobs[1] = jobs[0] ? iotide_job_load(page.paths[1], &error) : NULL;
-    int status = jobs[1] ? compare(jobs, page, &view, thresholds) : iotide_report(&error);
+    int status = jobs[1] ? compare(jobs, page, &out, thresholds) : iotide_report(&error);
     iotide_job_free(jobs[0]);
     iotide_job_free(jobs[1]);
     return status;

@@ -37,7 +37,7 @@ static int take_query(const struct iotide_arguments *arguments, struct iotide_fi
 }
 
 static int show(const struct iotide_arguments *arguments, const struct iotide_file_query *query,
-                const struct iotide_view *view, size_t most)
+                const struct iotide_view *out, size_t most)
 {
     const char *path = arguments->operands[0];
     struct iotide_job *job;
@@ -47,12 +47,12 @@ static int show(const struct iotide_arguments *arguments, const struct iotide_fi
     struct iotide_files files;
     int result = iotide_files_of(job, query, &files);
     size_t count = files.rows.count < most ? files.rows.count : most;
-    if (result == 0 && view->form == IOTIDE_IN_JSON)
+    if (result == 0 && out->form == IOTIDE_IN_JSON)
         iotide_print_files_json(stdout, job, &files, count);
-    else if (result == 0 && view->form == IOTIDE_IN_CSV)
+    else if (result == 0 && out->form == IOTIDE_IN_CSV)
         iotide_print_files_csv(stdout, job, &files, count);
     else if (result == 0)
-        result = iotide_print_files_text(&view->screen, &files, count);
+        result = iotide_print_files_text(&out->screen, &files, count);
     fflush(stdout);
     iotide_say_caveats(path, job);
     if (query->one_rank && job->rank_count > 0 && query->rank >= job->rank_count)
@@ -68,18 +68,18 @@ static int show(const struct iotide_arguments *arguments, const struct iotide_fi
 
 static int run(const struct iotide_arguments *arguments)
 {
-    struct iotide_view view;
-    if (!iotide_view_choose(arguments, stdout, &view))
+    struct iotide_view out;
+    if (!iotide_view_choose(arguments, stdout, &out))
         return IOTIDE_EXIT_USAGE;
     int64_t top =
-        view.form == IOTIDE_IN_TEXT && view.screen.is_terminal ? ROWS_ON_A_TERMINAL : INT64_MAX;
+        out.form == IOTIDE_IN_TEXT && out.screen.is_terminal ? ROWS_ON_A_TERMINAL : INT64_MAX;
     if (!iotide_value_int(arguments, "top", 1, INT64_MAX, &top))
         return IOTIDE_EXIT_USAGE;
     struct iotide_file_query query = {0};
     int status = take_query(arguments, &query);
     if (status == IOTIDE_EXIT_DONE)
         status =
-            show(arguments, &query, &view, iotide_flag(arguments, "all") ? SIZE_MAX : (size_t)top);
+            show(arguments, &query, &out, iotide_flag(arguments, "all") ? SIZE_MAX : (size_t)top);
     free(query.included.items);
     free(query.excluded.items);
     return status;

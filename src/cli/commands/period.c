@@ -21,7 +21,7 @@ struct period_result {
 
 struct period_state {
     struct iotide_period_options options;
-    struct iotide_view view;
+    struct iotide_view out;
     struct iotide_json json;
     bool verbose;
     size_t printed;
@@ -43,10 +43,10 @@ static int print_waiting(struct period_state *state, bool more_follow)
     struct iotide_period_report report = {result->name,    result->job,      &result->traffic,
                                           &state->options, &result->periods, state->verbose};
     int status = 0;
-    if (state->view.form == IOTIDE_IN_TEXT) {
+    if (state->out.form == IOTIDE_IN_TEXT) {
         if (state->printed > 0)
             putchar('\n');
-        status = iotide_print_period_text(&state->view.screen, &report);
+        status = iotide_print_period_text(&state->out.screen, &report);
     } else {
         if (state->printed == 0 && more_follow)
             iotide_json_array(&state->json, NULL);
@@ -55,7 +55,7 @@ static int print_waiting(struct period_state *state, bool more_follow)
             iotide_json_end(&state->json);
     }
     fflush(stdout);
-    if (state->view.form == IOTIDE_IN_TEXT || !iotide_job_is_complete(result->job))
+    if (state->out.form == IOTIDE_IN_TEXT || !iotide_job_is_complete(result->job))
         iotide_say_caveats(result->name, result->job);
     state->printed++;
     free_result(result);
@@ -88,14 +88,15 @@ static int plot(const struct period_state *state, const struct period_result *re
     for (size_t i = 0; status == 0 && i < IOTIDE_DIRECTION_COUNT; i++) {
         enum iotide_activity direction = i ^ periods->chosen;
         const struct iotide_period *period = &periods->of[direction];
-        struct iotide_period_view view;
+        struct iotide_period_view curves;
         if (i > 0 && !(periods->examined[direction] && period->bytes > 0))
             continue;
-        if (iotide_period_view_of(&traffic.signals[direction], period, &state->options, &view) < 0)
+        if (iotide_period_view_of(&traffic.signals[direction], period, &state->options, &curves) <
+            0)
             status = iotide_fail_memory(error);
         else
-            iotide_doc_period(state->plot, direction, period, &view, traffic.is_relative);
-        iotide_period_view_free(&view);
+            iotide_doc_period(state->plot, direction, period, &curves, traffic.is_relative);
+        iotide_period_view_free(&curves);
     }
     iotide_traffic_free(&traffic);
     return status;
@@ -143,7 +144,7 @@ static int run(const struct iotide_arguments *arguments)
     struct period_state state = {.json = {.out = stdout},
                                  .verbose = iotide_flag(arguments, "verbose")};
     struct iotide_load_options inputs;
-    if (!iotide_view_choose(arguments, stdout, &state.view) ||
+    if (!iotide_view_choose(arguments, stdout, &state.out) ||
         !iotide_period_options_read(arguments, as_ftio, &state.options) ||
         !iotide_period_inputs_read(arguments, as_ftio, &inputs))
         return IOTIDE_EXIT_USAGE;

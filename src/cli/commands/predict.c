@@ -15,7 +15,7 @@ static const double LULL_S = 0.03, LONGEST_WAIT_S = 1;
 
 struct predict_state {
     struct iotide_live_options options;
-    struct iotide_view view;
+    struct iotide_view out;
     struct iotide_predictor predictor;
     struct iotide_prediction latest;
     double interval_s;
@@ -39,14 +39,14 @@ static int predict(struct predict_state *state, struct iotide_live_source *sourc
                                           &prediction->periods, state->verbose};
     if (source->send_reply)
         source->send_reply(source, &prediction->periods.of[prediction->periods.chosen]);
-    if (state->view.form == IOTIDE_IN_JSON) {
+    if (state->out.form == IOTIDE_IN_JSON) {
         iotide_print_prediction_json(stdout, prediction, &report);
     } else {
-        iotide_print_prediction_text(&state->view.screen, prediction, &report);
-        if (state->verbose && iotide_print_period_text(&state->view.screen, &report) < 0)
+        iotide_print_prediction_text(&state->out.screen, prediction, &report);
+        if (state->verbose && iotide_print_period_text(&state->out.screen, &report) < 0)
             return iotide_fail_memory(error);
         if (state->verbose)
-            iotide_print_odds(&state->view.screen, &prediction->odds);
+            iotide_print_odds(&state->out.screen, &prediction->odds);
     }
     return fflush(stdout) == 0 ? 0 : iotide_fail_errno(error, "standard output", "write");
 }
@@ -139,7 +139,7 @@ static int run(const struct iotide_arguments *arguments)
                                   .verbose = iotide_flag(arguments, "verbose"),
                                   .once = iotide_flag(arguments, "once")};
     struct iotide_endpoint endpoint;
-    if (!iotide_view_choose(arguments, stdout, &state.view) ||
+    if (!iotide_view_choose(arguments, stdout, &state.out) ||
         !iotide_period_options_read(arguments, as_ftio, &state.options.period) ||
         !iotide_period_inputs_read(arguments, as_ftio, &state.options.inputs) ||
         !read_adaptation(arguments, as_ftio, &state) || !read_endpoint(arguments, &endpoint) ||
@@ -151,8 +151,8 @@ static int run(const struct iotide_arguments *arguments)
     struct iotide_error error;
     struct iotide_live_source *source = open_source(arguments, &endpoint, &state.options, &error);
     int result = source ? follow(&state, source, &error) : -1;
-    if (result == 0 && state.view.form == IOTIDE_IN_TEXT && state.latest.number > 1)
-        iotide_print_odds(&state.view.screen, &state.latest.odds);
+    if (result == 0 && state.out.form == IOTIDE_IN_TEXT && state.latest.number > 1)
+        iotide_print_odds(&state.out.screen, &state.latest.odds);
     if (source)
         source->close(source);
     iotide_prediction_free(&state.latest);

@@ -9,17 +9,17 @@
 
 enum { WIDTH_OFF_A_TERMINAL = 100 };
 
-static int print(struct iotide_view *view, const struct iotide_regions_page *page)
+static int print(struct iotide_view *out, const struct iotide_regions_page *page)
 {
-    if (view->form == IOTIDE_IN_JSON)
+    if (out->form == IOTIDE_IN_JSON)
         return iotide_print_regions_json(stdout, page);
-    if (view->form == IOTIDE_IN_CSV) {
+    if (out->form == IOTIDE_IN_CSV) {
         iotide_print_regions_csv(stdout, page);
         return 0;
     }
-    if (!view->screen.is_terminal)
-        view->screen.width = WIDTH_OFF_A_TERMINAL;
-    return iotide_print_regions_text(&view->screen, page);
+    if (!out->screen.is_terminal)
+        out->screen.width = WIDTH_OFF_A_TERMINAL;
+    return iotide_print_regions_text(&out->screen, page);
 }
 
 static bool gives_io(const struct iotide_regions *regions)
@@ -30,7 +30,7 @@ static bool gives_io(const struct iotide_regions *regions)
     return false;
 }
 
-static int show(const char *path, struct iotide_view *view, struct iotide_regions_page page)
+static int show(const char *path, struct iotide_view *out, struct iotide_regions_page page)
 {
     struct iotide_region_tree tree;
     if (iotide_region_tree_of_rank(page.job, page.rank, &tree) < 0)
@@ -43,7 +43,7 @@ static int show(const char *path, struct iotide_view *view, struct iotide_region
         else
             iotide_say("%s: is already reduced over ranks, so it has none for --rank", path);
         status = IOTIDE_EXIT_FAILED;
-    } else if (print(view, &page) < 0) {
+    } else if (print(out, &page) < 0) {
         status = iotide_report_memory();
     }
     fflush(stdout);
@@ -96,9 +96,9 @@ static int run(const struct iotide_arguments *arguments)
 {
     if (iotide_flag(arguments, "cali-query"))
         return show_as_cali_query(arguments);
-    struct iotide_view view;
+    struct iotide_view out;
     int64_t rank = IOTIDE_UNKNOWN, depth = UINT32_MAX;
-    if (!iotide_view_choose(arguments, stdout, &view) ||
+    if (!iotide_view_choose(arguments, stdout, &out) ||
         !iotide_value_int(arguments, "rank", 0, INT64_MAX, &rank) ||
         !iotide_value_int(arguments, "depth", 1, UINT32_MAX, &depth))
         return IOTIDE_EXIT_USAGE;
@@ -106,7 +106,7 @@ static int run(const struct iotide_arguments *arguments)
     int status = load(arguments, &job);
     if (status != IOTIDE_EXIT_DONE)
         return status;
-    status = show(arguments->operands[0], &view,
+    status = show(arguments->operands[0], &out,
                   (struct iotide_regions_page){.job = job,
                                                .rank = rank,
                                                .io_scope = iotide_flag(arguments, "exclusive")

@@ -19,16 +19,16 @@ static void complain(const struct iotide_error *error)
     has_damage = true;
 }
 
-static int print(const struct iotide_view *view, const struct iotide_runs_page *page)
+static int print(const struct iotide_view *out, const struct iotide_runs_page *page)
 {
-    if (view->form == IOTIDE_IN_JSON)
+    if (out->form == IOTIDE_IN_JSON)
         iotide_print_runs_json(stdout, page);
-    else if (view->form == IOTIDE_IN_CSV)
+    else if (out->form == IOTIDE_IN_CSV)
         iotide_print_runs_csv(stdout, page);
-    for (size_t i = 0; view->form == IOTIDE_IN_TEXT && i < page->run_count; i++) {
+    for (size_t i = 0; out->form == IOTIDE_IN_TEXT && i < page->run_count; i++) {
         fputs(i ? "\n" : "", stdout);
-        iotide_print_run(&view->screen, page, &page->runs[i]);
-        if (page->comparison && iotide_print_comparison(&view->screen, page->comparison) < 0)
+        iotide_print_run(&out->screen, page, &page->runs[i]);
+        if (page->comparison && iotide_print_comparison(&out->screen, page->comparison) < 0)
             return iotide_report_memory();
     }
     return IOTIDE_EXIT_DONE;
@@ -58,7 +58,7 @@ static int read_results(const char *path, struct iotide_sweep *sweep, struct iot
                : result;
 }
 
-static int show_results(const struct iotide_arguments *arguments, const struct iotide_view *view,
+static int show_results(const struct iotide_arguments *arguments, const struct iotide_view *out,
                         struct iotide_runs_page page, const struct iotide_sweep *sweep)
 {
     if (iotide_flag(arguments, "by") || iotide_flag(arguments, "baseline"))
@@ -69,7 +69,7 @@ static int show_results(const struct iotide_arguments *arguments, const struct i
     page.most_ranks = SIZE_MAX;
     if (page.run_count < sweep->runs.count)
         iotide_say("this is the last of %zu runs; --all shows each", sweep->runs.count);
-    int status = print(view, &page);
+    int status = print(out, &page);
     return has_damage ? IOTIDE_EXIT_FAILED : status;
 }
 
@@ -83,7 +83,7 @@ static int add_job(void *run_set, struct iotide_job *job, const char *name,
     return result < 0 ? iotide_fail_memory(error) : 0;
 }
 
-static int show_logs(const struct iotide_arguments *arguments, const struct iotide_view *view,
+static int show_logs(const struct iotide_arguments *arguments, const struct iotide_view *out,
                      struct iotide_runs_page page)
 {
     const char *keys[MOST_KEYS], *key;
@@ -107,9 +107,9 @@ static int show_logs(const struct iotide_arguments *arguments, const struct ioti
         page.runs = run_set.sweep.runs.items;
         page.run_count = 1;
         page.comparison = &comparison;
-        status = print(view, &page);
+        status = print(out, &page);
         fflush(stdout);
-        if (view->form == IOTIDE_IN_TEXT && !key_count && comparison.groups.count == 1 &&
+        if (out->form == IOTIDE_IN_TEXT && !key_count && comparison.groups.count == 1 &&
             run_set.entries.count > 1)
             iotide_say(
                 "note: These count as repeats of one run; --by file sets them side by side.");
@@ -121,8 +121,8 @@ static int show_logs(const struct iotide_arguments *arguments, const struct ioti
 
 static int run(const struct iotide_arguments *arguments)
 {
-    struct iotide_view view;
-    if (!iotide_view_choose(arguments, stdout, &view))
+    struct iotide_view out;
+    if (!iotide_view_choose(arguments, stdout, &out))
         return IOTIDE_EXIT_USAGE;
     struct iotide_runs_page page = {.with_io = !iotide_flag(arguments, "no-io"),
                                     .most_ranks =
@@ -136,11 +136,11 @@ static int run(const struct iotide_arguments *arguments)
     if (result < 0)
         status = iotide_report(&error);
     else if (files == arguments->operand_count)
-        status = show_results(arguments, &view, page, &sweep);
+        status = show_results(arguments, &out, page, &sweep);
     else if (files)
         status = iotide_usage_error(arguments->command, "give results files or logs, not both");
     else
-        status = show_logs(arguments, &view, page);
+        status = show_logs(arguments, &out, page);
     iotide_sweep_free(&sweep);
     return status;
 }

@@ -2,11 +2,11 @@
 #include "output/summary/summary.h"
 #include "cli/commands.h"
 
-static int print(const struct iotide_view *view, const struct iotide_summary *summary, bool all)
+static int print(const struct iotide_view *out, const struct iotide_summary *summary, bool all)
 {
-    if (view->form == IOTIDE_IN_TEXT)
-        return iotide_print_summary_text(&view->screen, summary, all);
-    if (view->form == IOTIDE_IN_JSON)
+    if (out->form == IOTIDE_IN_TEXT)
+        return iotide_print_summary_text(&out->screen, summary, all);
+    if (out->form == IOTIDE_IN_JSON)
         iotide_print_summary_json(stdout, summary);
     else
         iotide_print_summary_csv(stdout, summary);
@@ -17,8 +17,8 @@ static int run(const struct iotide_arguments *arguments)
 {
     bool all = iotide_flag(arguments, "all");
     int64_t top = all ? INT64_MAX : IOTIDE_SUMMARY_TOP_FILES;
-    struct iotide_view view;
-    if (!iotide_view_choose(arguments, stdout, &view) ||
+    struct iotide_view out;
+    if (!iotide_view_choose(arguments, stdout, &out) ||
         !iotide_value_int(arguments, "top", 0, INT64_MAX, &top))
         return IOTIDE_EXIT_USAGE;
     struct iotide_job *job;
@@ -27,10 +27,10 @@ static int run(const struct iotide_arguments *arguments)
         return status;
     struct iotide_summary_options options = {.top_files = (size_t)top,
                                              .by_process = iotide_flag(arguments, "by-process"),
-                                             .with_advice = view.form != IOTIDE_IN_CSV};
+                                             .with_advice = out.form != IOTIDE_IN_CSV};
     struct iotide_summary summary;
-    bool failed = iotide_summarise(job, &options, &summary) < 0 || print(&view, &summary, all) < 0;
-    if (view.form == IOTIDE_IN_CSV || (view.form == IOTIDE_IN_JSON && !iotide_job_is_complete(job)))
+    bool failed = iotide_summarise(job, &options, &summary) < 0 || print(&out, &summary, all) < 0;
+    if (out.form == IOTIDE_IN_CSV || (out.form == IOTIDE_IN_JSON && !iotide_job_is_complete(job)))
         iotide_say_caveats(arguments->operands[0], job);
     iotide_summary_free(&summary);
     iotide_job_free(job);

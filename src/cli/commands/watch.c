@@ -13,7 +13,7 @@ enum { USUAL_ROWS = 5 };
 
 struct watch_state {
     const struct iotide_arguments *arguments;
-    struct iotide_view view;
+    struct iotide_view out;
     struct iotide_job_list list;
     struct iotide_watched_job *shown;
     size_t shown_capacity;
@@ -63,7 +63,7 @@ static int redraw(const struct watch_state *state, const struct iotide_watch_fra
 {
     char *text = NULL;
     size_t size;
-    struct iotide_screen screen = state->view.screen;
+    struct iotide_screen screen = state->out.screen;
     screen.width = iotide_screen_for(stdout, IOTIDE_COLOR_NEVER).width;
     if (!(screen.out = open_memstream(&text, &size)))
         return -1;
@@ -88,13 +88,13 @@ static int show(struct watch_state *state, bool is_first, struct iotide_error *e
     if (state->metrics_path)
         return save_metrics(state->metrics_path, &frame, error);
     int result = 0;
-    if (state->view.form == IOTIDE_IN_JSON) {
+    if (state->out.form == IOTIDE_IN_JSON) {
         iotide_print_watch_json(stdout, &frame);
     } else if (state->redraws) {
         result = redraw(state, &frame);
     } else {
         fputs(is_first ? "" : "\n", stdout);
-        result = iotide_print_watch_text(&state->view.screen, &frame);
+        result = iotide_print_watch_text(&state->out.screen, &frame);
     }
     if (result < 0)
         return iotide_fail_memory(error);
@@ -132,18 +132,18 @@ static int run(const struct iotide_arguments *arguments)
                                 .metrics_path = iotide_value(arguments, "prometheus"),
                                 .rows = USUAL_ROWS,
                                 .scan_limit = iotide_flag(arguments, "once")};
-    if (!iotide_view_choose(arguments, stdout, &state.view) ||
+    if (!iotide_view_choose(arguments, stdout, &state.out) ||
         !iotide_value_interval(arguments, &state.interval_s) ||
         !iotide_value_int(arguments, "top", 0, INT64_MAX, &state.rows) ||
         !iotide_value_int(arguments, "count", 1, INT64_MAX, &state.scan_limit))
         return IOTIDE_EXIT_USAGE;
-    if (state.metrics_path && state.view.form == IOTIDE_IN_JSON)
+    if (state.metrics_path && state.out.form == IOTIDE_IN_JSON)
         return iotide_usage_error(arguments->command, "give only one of --json and --prometheus");
     if (state.metrics_path && holds_something_else(state.metrics_path))
         return iotide_report_failure("%s: exists, and does not hold iotide's metrics",
                                      state.metrics_path);
     const char *terminal = getenv("TERM");
-    state.redraws = state.view.screen.is_terminal && state.view.form == IOTIDE_IN_TEXT &&
+    state.redraws = state.out.screen.is_terminal && state.out.form == IOTIDE_IN_TEXT &&
                     !state.metrics_path && !state.scan_limit && terminal &&
                     strcmp(terminal, "dumb") != 0;
     struct iotide_error error;

@@ -11,7 +11,7 @@
 enum { USUAL_NEIGHBOURS = 20 };
 
 struct cluster_request {
-    struct iotide_view view;
+    struct iotide_view out;
     struct iotide_hdbscan_options options;
     size_t neighbours;
 };
@@ -21,12 +21,12 @@ static int show_clusters(const struct iotide_arguments *arguments,
                          const struct iotide_population *population)
 {
     struct iotide_clusters clusters;
-    const struct iotide_view *view = &request->view;
+    const struct iotide_view *out = &request->out;
     int result = iotide_clusters_of(population, &request->options, &clusters);
     if (result == 0 && iotide_flag(arguments, "members"))
-        result = iotide_print_members(&view->screen, view->form, &clusters);
+        result = iotide_print_members(&out->screen, out->form, &clusters);
     else if (result == 0)
-        iotide_print_clusters(&view->screen, view->form, &clusters);
+        iotide_print_clusters(&out->screen, out->form, &clusters);
     iotide_clusters_free(&clusters);
     return result;
 }
@@ -54,8 +54,7 @@ static int show_neighbours(const char *log, const struct cluster_request *reques
             0)
         status = iotide_fail_memory(error);
     else if ((status = iotide_fleet_query_contention(fleet, &summary, &nearest, error)) == 0 &&
-             iotide_print_nearest_neighbours(&request->view.screen, request->view.form, &nearest) <
-                 0)
+             iotide_print_nearest_neighbours(&request->out.screen, request->out.form, &nearest) < 0)
         status = iotide_fail_memory(error);
     fflush(stdout);
     iotide_say_caveats(log, job);
@@ -84,7 +83,7 @@ static int run(const struct iotide_arguments *arguments)
     struct cluster_request request;
     int64_t size = 0, samples = 0, neighbours = USUAL_NEIGHBOURS;
     double epsilon = 0;
-    if (!iotide_view_choose(arguments, stdout, &request.view) ||
+    if (!iotide_view_choose(arguments, stdout, &request.out) ||
         !iotide_value_int(arguments, "min-size", 2, INT64_MAX, &size) ||
         !iotide_value_int(arguments, "min-samples", 1, IOTIDE_MOST_SAMPLES, &samples) ||
         !iotide_value_int(arguments, "neighbours", 1, INT64_MAX, &neighbours) ||

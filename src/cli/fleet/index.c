@@ -72,8 +72,8 @@ static int run(const struct iotide_arguments *arguments)
         return iotide_usage_error(arguments->command, "--timeout takes seconds above 0");
     options.readers = readers < MOST_READERS ? (size_t)readers : MOST_READERS;
     const char *path = iotide_database_named(arguments);
-    struct iotide_view view;
-    if (!path || !iotide_view_choose(arguments, stdout, &view))
+    struct iotide_view out;
+    if (!path || !iotide_view_choose(arguments, stdout, &out))
         return IOTIDE_EXIT_USAGE;
 
     struct iotide_index_tally tally;
@@ -82,10 +82,10 @@ static int run(const struct iotide_arguments *arguments)
     clear_progress(&progress);
     if (result < 0)
         return iotide_report(&error);
-    if (!options.pending && view.form == IOTIDE_IN_JSON)
+    if (!options.pending && out.form == IOTIDE_IN_JSON)
         iotide_print_index_json(stdout, &tally);
     else if (!options.pending && !progress.is_quiet)
-        iotide_print_index_text(&view.screen, path, &tally);
+        iotide_print_index_text(&out.screen, path, &tally);
     return progress.status;
 }
 

@@ -45,7 +45,7 @@ static int put_cell(struct iotide_result_set *set, sqlite3_stmt *row, int column
 }
 
 static int print_rows(const struct iotide_fleet *fleet, sqlite3_stmt *rows,
-                      const struct iotide_view *view, struct iotide_error *error)
+                      const struct iotide_view *out, struct iotide_error *error)
 {
     size_t count = (size_t)sqlite3_column_count(rows);
     const char **names = calloc(count + 1, sizeof *names);
@@ -53,7 +53,7 @@ static int print_rows(const struct iotide_fleet *fleet, sqlite3_stmt *rows,
     if (more >= 0) {
         for (size_t i = 0; i < count; i++)
             names[i] = sqlite3_column_name(rows, (int)i);
-        struct iotide_result_set set = {&view->screen, view->form, names, .count = count};
+        struct iotide_result_set set = {&out->screen, out->form, names, .count = count};
         iotide_result_set_start(&set);
         for (; more > 0 && !ferror(stdout) && !set.failed;
              more = iotide_fleet_step(fleet, rows, error))
@@ -85,12 +85,12 @@ static char *read_query(struct iotide_error *error)
     return NULL;
 }
 
-static int execute(struct iotide_fleet_query *query, void *view, struct iotide_error *error)
+static int execute(struct iotide_fleet_query *query, void *out, struct iotide_error *error)
 {
     bool is_piped = strcmp(query->arguments->operands[0], "-") == 0;
     char *sql = is_piped ? read_query(error) : query->arguments->operands[0];
     sqlite3_stmt *rows = sql ? iotide_fleet_prepare_user_sql(&query->fleet, sql, error) : NULL;
-    int result = rows ? print_rows(&query->fleet, rows, view, error) : -1;
+    int result = rows ? print_rows(&query->fleet, rows, out, error) : -1;
     sqlite3_finalize(rows);
     if (is_piped)
         free(sql);
@@ -99,10 +99,10 @@ static int execute(struct iotide_fleet_query *query, void *view, struct iotide_e
 
 static int run(const struct iotide_arguments *arguments)
 {
-    struct iotide_view view;
-    if (!iotide_view_choose(arguments, stdout, &view))
+    struct iotide_view out;
+    if (!iotide_view_choose(arguments, stdout, &out))
         return IOTIDE_EXIT_USAGE;
-    return iotide_run_query(arguments, iotide_database_named(arguments), execute, &view);
+    return iotide_run_query(arguments, iotide_database_named(arguments), execute, &out);
 }
 
 static const struct iotide_option OPTIONS[] = {

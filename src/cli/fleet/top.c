@@ -37,7 +37,7 @@ static size_t take_subjects(const struct iotide_arguments *arguments, enum iotid
 }
 
 struct top_request {
-    struct iotide_view view;
+    struct iotide_view out;
     enum iotide_subject subjects[IOTIDE_SUBJECT_COUNT];
     size_t subject_count;
     int measure;
@@ -53,7 +53,7 @@ static int show(struct iotide_fleet_query *query, void *options, struct iotide_e
     for (; result == 0 && top.count < request->subject_count; top.count++)
         result = iotide_fleet_rank(&query->fleet, &query->filter, request->subjects[top.count],
                                    request->measure, most, &top.rankings[top.count], error);
-    if (result == 0 && iotide_print_top(&request->view.screen, request->view.form, &top) < 0)
+    if (result == 0 && iotide_print_top(&request->out.screen, request->out.form, &top) < 0)
         result = iotide_fail_memory(error);
     for (size_t i = 0; i < top.count; i++)
         iotide_ranking_free(&top.rankings[i]);
@@ -64,7 +64,7 @@ static int run(const struct iotide_arguments *arguments)
 {
     struct top_request request = {.measure = IOTIDE_RANK_BY_BYTES, .most = USUAL_ROWS};
     request.subject_count = take_subjects(arguments, request.subjects);
-    if (!request.subject_count || !iotide_view_choose(arguments, stdout, &request.view) ||
+    if (!request.subject_count || !iotide_view_choose(arguments, stdout, &request.out) ||
         !iotide_value_choice(arguments, "by", iotide_rank_measure_str, &request.measure) ||
         !iotide_value_int(arguments, "top", 1, INT64_MAX, &request.most))
         return IOTIDE_EXIT_USAGE;

@@ -23,7 +23,7 @@ int iotide_write_man_pages(const struct iotide_command *const *commands, char **
 /* `iotide help --complete`, which the scripts in packaging/completion/ run at each Tab. `words`
  * follow "iotide", and the last is the one being typed. Prints what may stand there:
  *
- *   files, folders   the shell's own choice of those
+ *   files, folders   the shell completes file or directory names
  *   command N        another command line begins at the Nth word, counting from 1
  *   words            one of the lines that follow, each a word, a tab and its meaning
  *
