@@ -54,14 +54,6 @@ void iotide_csv_double(struct iotide_csv *csv, double value)
         fputs_unlocked(iotide_double_text(value).text, csv->out);
 }
 
-void iotide_csv_count(struct iotide_csv *csv, int64_t value)
-{
-    if (value >= 0)
-        iotide_csv_int(csv, value);
-    else
-        begin_cell(csv);
-}
-
 void iotide_csv_nonneg_double(struct iotide_csv *csv, double value)
 {
     iotide_csv_double(csv, value >= 0 ? value : NAN);

@@ -7,21 +7,16 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/fixed_text.h"
 #include "base/safe_text.h"
 
 enum { DEFAULT_WIDTH = 80, LEAST_WIDTH = 60, VALUE_COLUMN = 23 };
 
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value ? value : "";
-}
-
 static bool locale_is_utf8(void)
 {
-    const char *locale = variable("LC_ALL");
-    locale = *locale ? locale : variable("LC_CTYPE");
-    locale = *locale ? locale : variable("LANG");
+    const char *locale = iotide_variable_or_empty(environ, "LC_ALL");
+    locale = *locale ? locale : iotide_variable_or_empty(environ, "LC_CTYPE");
+    locale = *locale ? locale : iotide_variable_or_empty(environ, "LANG");
     return strcasestr(locale, "utf-8") || strcasestr(locale, "utf8");
 }
 
@@ -33,8 +28,9 @@ struct iotide_screen iotide_screen_for(FILE *out, enum iotide_color_choice color
     if (screen.is_terminal && ioctl(fileno(out), TIOCGWINSZ, &size) == 0 && size.ws_col)
         screen.width = size.ws_col < LEAST_WIDTH ? LEAST_WIDTH : size.ws_col;
     screen.color = color == IOTIDE_COLOR_ALWAYS ||
-                   (color == IOTIDE_COLOR_AUTO && screen.is_terminal && !*variable("NO_COLOR") &&
-                    strcmp(variable("TERM"), "dumb") != 0);
+                   (color == IOTIDE_COLOR_AUTO && screen.is_terminal &&
+                    !*iotide_variable_or_empty(environ, "NO_COLOR") &&
+                    strcmp(iotide_variable_or_empty(environ, "TERM"), "dumb") != 0);
     return screen;
 }
 

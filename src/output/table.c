@@ -1,26 +1,13 @@
-/* table.c: the writers of table.h for text, CSV, JSON and documents. Arrow's is api/batch.c. */
+/* table.c: the writers of table.h for text, CSV and JSON. The others are doc/table.c and
+ * api/batch.c. */
 #include "output/table.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/doc/parts.h"
-
-static enum iotide_align align_of(struct iotide_table_cell cell)
-{
-    return cell.format >> IOTIDE_ALIGN_SHIFT & 3;
-}
-
-static double number_of(struct iotide_table_cell cell)
-{
-    return cell.type == IOTIDE_TABLE_DOUBLE ? cell.number : (double)cell.integer;
-}
-
-/* An integer or a bool, with every digit. */
-static struct iotide_number exact_text(struct iotide_table_cell cell)
+struct iotide_number iotide_table_exact_text(struct iotide_table_cell cell)
 {
     struct iotide_number number;
     if (cell.type == IOTIDE_TABLE_BOOL)
@@ -46,10 +33,10 @@ static struct iotide_number terminal_text(struct iotide_table_cell cell)
     if (quantity == IOTIDE_AS_BYTES)
         return iotide_size_text(integer);
     if (quantity == IOTIDE_AS_SECONDS)
-        return iotide_duration_text(number_of(cell));
+        return iotide_duration_text(iotide_table_number(cell));
     if (quantity <= IOTIDE_AS_INDEX && cell.type != IOTIDE_TABLE_DOUBLE)
-        return exact_text(cell);
-    return iotide_quantity_text(quantity, number_of(cell));
+        return iotide_table_exact_text(cell);
+    return iotide_quantity_text(quantity, iotide_table_number(cell));
 }
 
 static void put_text(struct iotide_table_writer *table, const char *key, const char *title,
@@ -67,11 +54,12 @@ static void put_text(struct iotide_table_writer *table, const char *key, const c
     if (!table->row_count)
         table->columns[grid->column_count++].title = bar ? bar + 1 : title;
     /* One cell of text is enough to align a whole column left. */
-    if (align_of(cell) != IOTIDE_ALIGN_RIGHT)
-        table->columns[grid->cell_count % grid->column_count].align = align_of(cell);
+    if (iotide_format_align(cell.format) != IOTIDE_ALIGN_RIGHT)
+        table->columns[grid->cell_count % grid->column_count].align =
+            iotide_format_align(cell.format);
 
     bool is_string = cell.type == IOTIDE_TABLE_STRING;
-    bool is_zero = !cell.is_known || (!is_string && number_of(cell) == 0);
+    bool is_zero = !cell.is_known || (!is_string && iotide_table_number(cell) == 0);
     enum iotide_text_style style = is_zero && cell.format & IOTIDE_FAINT_ZERO
                                        ? IOTIDE_STYLE_FAINT
                                        : cell.format >> IOTIDE_STYLE_SHIFT;
@@ -104,8 +92,9 @@ static void put_csv(struct iotide_table_writer *table, const char *key, const ch
     else if (cell.type == IOTIDE_TABLE_DOUBLE)
         iotide_csv_double(&table->csv, cell.number);
     else
-        iotide_csv_text(&table->csv,
-                        cell.type == IOTIDE_TABLE_STRING ? cell.text : exact_text(cell).text);
+        iotide_csv_text(&table->csv, cell.type == IOTIDE_TABLE_STRING
+                                         ? cell.text
+                                         : iotide_table_exact_text(cell).text);
 }
 
 static int end_csv_row(struct iotide_table_writer *table)
@@ -182,57 +171,6 @@ void iotide_col_unnest(struct iotide_table_writer *table)
 {
     if (table->json)
         iotide_json_end(table->json);
-}
-
-static void add_doc_column(struct iotide_doc_table *table, const char *title,
-                           struct iotide_table_cell cell)
-{
-    enum iotide_cell_style style = align_of(cell) == IOTIDE_ALIGN_PATH    ? IOTIDE_CELL_PATH
-                                   : align_of(cell) != IOTIDE_ALIGN_RIGHT ? IOTIDE_CELL_WORDS
-                                   : cell.format & IOTIDE_BAR             ? IOTIDE_CELL_BAR
-                                                                          : IOTIDE_CELL_NUMBER;
-    title = iotide_doc_format(table->doc, "%c%.*s", toupper((unsigned char)*title),
-                              (int)strcspn(title + 1, "|"), title + 1);
-    if (table->column_count == IOTIDE_GRID_MOST_COLUMNS)
-        table->doc->failed = true;
-    else
-        table->columns[table->column_count++] = (struct iotide_doc_column){
-            iotide_doc_keep(table->doc, title), style, cell.format & IOTIDE_QUANTITY_MASK};
-}
-
-static void put_doc(struct iotide_table_writer *table, const char *key, const char *title,
-                    struct iotide_table_cell cell)
-{
-    (void)key;
-    if (!table->doc || !title || !*title || *title == '|')
-        return;
-    if (!table->row_count)
-        add_doc_column(table->doc, title, cell);
-    if (!cell.is_known || cell.type == IOTIDE_TABLE_STRING)
-        iotide_cell_text(table->doc, cell.is_known ? cell.text : NULL);
-    else if (cell.type == IOTIDE_TABLE_BOOL || cell.type == IOTIDE_TABLE_UNSIGNED)
-        iotide_cell_text(table->doc, exact_text(cell).text);
-    else
-        iotide_cell_number(table->doc, number_of(cell));
-}
-
-struct iotide_table_writer iotide_table_as_doc(struct iotide_doc *doc, enum iotide_breadth breadth,
-                                               const char *title, const char *caption)
-{
-    static const struct iotide_doc_column ROOM[IOTIDE_GRID_MOST_COLUMNS];
-    struct iotide_doc_table *table =
-        iotide_doc_table(doc, breadth, title, caption, ROOM, IOTIDE_COUNT_OF(ROOM));
-    if (table)
-        table->column_count = 0;
-    return (struct iotide_table_writer){.form = IOTIDE_IN_DOC, .put = put_doc, .doc = table};
-}
-
-void iotide_col_branch(struct iotide_table_writer *table, const char *title, const char *text,
-                       unsigned depth)
-{
-    if (table->doc && !table->row_count)
-        add_doc_column(table->doc, title, (struct iotide_table_cell){.format = IOTIDE_AS_WORDS});
-    iotide_cell_branch(table->doc, text, depth);
 }
 
 void iotide_col_printf(struct iotide_table_writer *table, const char *title, unsigned format,

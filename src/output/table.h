@@ -66,6 +66,20 @@ enum iotide_table_type {
     IOTIDE_TABLE_STRING,
 };
 
+/* For the writers. */
+static inline enum iotide_align iotide_format_align(unsigned format)
+{
+    return format >> IOTIDE_ALIGN_SHIFT & 3;
+}
+
+static inline double iotide_table_number(struct iotide_table_cell cell)
+{
+    return cell.type == IOTIDE_TABLE_DOUBLE ? cell.number : (double)cell.integer;
+}
+
+/* An integer with every digit, or a bool. */
+struct iotide_number iotide_table_exact_text(struct iotide_table_cell cell);
+
 enum iotide_table_form {
     IOTIDE_IN_TEXT,
     IOTIDE_IN_CSV,

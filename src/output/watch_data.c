@@ -1,6 +1,7 @@
 /* watch_data.c: running jobs as JSON and as Prometheus metrics, and the table of their rates. */
 #include <math.h>
 
+#include "base/fixed_text.h"
 #include "base/safe_text.h"
 #include "base/units.h"
 #include "output/usage_columns.h"
@@ -156,11 +157,10 @@ static void print_labels(FILE *out, const struct iotide_watched_job *watched)
     const struct iotide_job *job = watched->pulse->job;
     char program[256];
     snprintf(program, sizeof program, "%.*s", (int)strcspn(job->command, " "), job->command);
-    const char *slash = strrchr(program, '/');
     print_label(out, "{id", watched->id);
     print_label(out, ",batch_id", job->batch_id);
     print_label(out, ",user", job->user);
-    print_label(out, ",program", slash ? slash + 1 : program);
+    print_label(out, ",program", iotide_base_name(program));
     fputc('}', out);
 }
 

@@ -81,7 +81,7 @@ TEST(csv_holds_no_formulas)
 {
     struct iotide_csv csv = {.out = capture()};
     iotide_csv_text(&csv, " =SUM(1,\"2\")\n");
-    iotide_csv_count(&csv, -1);
+    iotide_csv_nonneg_double(&csv, -1);
     iotide_csv_text(&csv, "@x");
     iotide_csv_int(&csv, -3);
     iotide_csv_end_row(&csv);

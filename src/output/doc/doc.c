@@ -159,58 +159,6 @@ void iotide_doc_card(struct iotide_doc *doc, const struct iotide_card *card)
     iotide_doc_add(doc, IOTIDE_BLOCK_CARD, card);
 }
 
-struct iotide_doc_table *iotide_doc_table(struct iotide_doc *doc, enum iotide_breadth breadth,
-                                          const char *title, const char *caption,
-                                          const struct iotide_doc_column *columns, size_t count)
-{
-    struct iotide_block *block = iotide_doc_add(
-        doc, IOTIDE_BLOCK_TABLE, &(struct iotide_card){.title = title, .text = caption});
-    struct iotide_doc_table *table = iotide_doc_alloc(doc, sizeof *table);
-    struct iotide_doc_column *copies = iotide_doc_alloc(doc, count * sizeof *copies);
-    if (!block || !table || !copies)
-        return NULL;
-    for (size_t i = 0; i < count; i++) {
-        copies[i] = columns[i];
-        copies[i].title = iotide_doc_keep(doc, columns[i].title);
-    }
-    *table = (struct iotide_doc_table){.doc = doc, .columns = copies, .column_count = count};
-    block->breadth = breadth;
-    return block->table = table;
-}
-
-static void add_cell(struct iotide_doc_table *table, const char *text, double value, unsigned depth)
-{
-    struct iotide_doc_cell *cell = table ? iotide_push(&table->cells) : NULL;
-    if (cell)
-        *cell = (struct iotide_doc_cell){iotide_doc_keep(table->doc, text), value, depth};
-    else if (table)
-        table->doc->failed = true;
-}
-
-void iotide_cell_number(struct iotide_doc_table *table, double value)
-{
-    if (!table)
-        return;
-    enum iotide_quantity quantity =
-        table->columns[table->cells.count % table->column_count].quantity;
-    if (iotide_quantity_is_known(quantity, value))
-        add_cell(table, iotide_quantity_text(quantity, value).text, value, 0);
-    else
-        add_cell(table, NULL, NAN, 0);
-}
-
-void iotide_cell_text(struct iotide_doc_table *table, const char *text)
-{
-    add_cell(table, text && *text ? text : NULL, NAN, 0);
-}
-
-void iotide_cell_branch(struct iotide_doc_table *table, const char *text, unsigned depth)
-{
-    add_cell(table, text, NAN, depth);
-    if (table)
-        table->is_tree = true;
-}
-
 double iotide_column_most(const struct iotide_doc_table *table, size_t column)
 {
     double most = 0;

@@ -45,11 +45,10 @@ enum iotide_cell_style {
     IOTIDE_CELL_PATH, /* keeps its end when it must be shortened */
 };
 
-/* A column in which nothing is known is left out. A number is unknown as in quantity.h. */
+/* A column in which nothing is known is left out. */
 struct iotide_doc_column {
     const char *title;
     enum iotide_cell_style style;
-    enum iotide_quantity quantity;
 };
 
 struct iotide_doc_cell {
@@ -121,15 +120,7 @@ void iotide_doc_figure(struct iotide_doc *doc, const char *label, const char *va
 /* A line of a list of names and values. */
 void iotide_doc_fact(struct iotide_doc *doc, const char *name, const char *value);
 void iotide_doc_card(struct iotide_doc *doc, const struct iotide_card *card);
-
-/* For output/table.c: add every cell, row by row. A table with no rows is left out. */
-struct iotide_doc_table *iotide_doc_table(struct iotide_doc *doc, enum iotide_breadth breadth,
-                                          const char *title, const char *caption,
-                                          const struct iotide_doc_column *columns, size_t count);
-void iotide_cell_number(struct iotide_doc_table *table, double value);
-void iotide_cell_text(struct iotide_doc_table *table, const char *text);
-/* The first cell of a row of a tree. Rows come depth first, and the roots are at depth 0. */
-void iotide_cell_branch(struct iotide_doc_table *table, const char *text, unsigned depth);
+/* Tables are added with output/table.h, and charts with chart.h. */
 
 bool iotide_doc_is_pdf(const char *path);
 /* Fails if saving would replace anything but an earlier document (unless `force`), or needs a

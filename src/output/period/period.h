@@ -21,6 +21,10 @@ struct iotide_number iotide_moment_text(double seconds);        /* 1234.57 s */
 struct iotide_number iotide_period_text(double seconds);        /* 20.13 ms, 61.02 s, 3600.4 s */
 struct iotide_number iotide_confidence_text(double confidence); /* 97 % */
 
+/* "Writes repeat every 20 s", or why they have no period. Returns `line`. */
+const char *iotide_period_headline(char *line, size_t size, const struct iotide_period *period,
+                                   enum iotide_activity direction);
+
 /* Returns -1 if memory ran out. */
 int iotide_print_period_text(const struct iotide_screen *screen,
                              const struct iotide_period_report *report);

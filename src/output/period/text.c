@@ -4,8 +4,6 @@
 #include "base/units.h"
 #include "output/period/text.h"
 
-static const char *const SUBJECTS[] = {"Reads", "Writes"};
-
 struct iotide_number iotide_moment_text(double seconds)
 {
     struct iotide_number number;
@@ -38,22 +36,18 @@ static struct iotide_number amount_text(const struct iotide_period_page *page, d
     return iotide_size_text(iotide_period_bytes(bytes, page->report->traffic->is_relative));
 }
 
-static void print_headline(const struct iotide_period_page *page, const char *subject)
+const char *iotide_period_headline(char *line, size_t size, const struct iotide_period *period,
+                                   enum iotide_activity direction)
 {
-    const struct iotide_period *period = page->period;
-    const struct iotide_phase *main = &period->main;
-    char line[200];
-    bool is_periodic = period->verdict == IOTIDE_VERDICT_PERIODIC;
-    if (is_periodic)
-        snprintf(line, sizeof line, "%s repeat every %s%s", subject,
-                 iotide_period_text(main->period_s).text,
+    const char *subject = direction == IOTIDE_READING ? "Reads" : "Writes";
+    if (period->verdict == IOTIDE_VERDICT_PERIODIC)
+        snprintf(line, size, "%s repeat every %s%s", subject,
+                 iotide_period_text(period->main.period_s).text,
                  period->phases.count > 1 ? " in the longest phase" : "");
     else
-        snprintf(line, sizeof line, "%s have no period: %s", subject,
+        snprintf(line, size, "%s have no period: %s", subject,
                  iotide_verdict_explanation(period->verdict));
-    putc('\n', page->screen->out);
-    iotide_screen_print(page->screen, is_periodic ? IOTIDE_STYLE_GOOD : IOTIDE_STYLE_PLAIN, line);
-    putc('\n', page->screen->out);
+    return line;
 }
 
 static void print_bursts(const struct iotide_period_page *page)
@@ -126,10 +120,15 @@ static int print_direction(const struct iotide_screen *screen,
                            enum iotide_activity direction)
 {
     struct iotide_period_page page = {screen, report, &report->periods->of[direction]};
-    print_headline(&page, SUBJECTS[direction]);
+    bool is_periodic = page.period->verdict == IOTIDE_VERDICT_PERIODIC;
+    char line[200];
+    putc('\n', screen->out);
+    iotide_screen_print(screen, is_periodic ? IOTIDE_STYLE_GOOD : IOTIDE_STYLE_PLAIN,
+                        iotide_period_headline(line, sizeof line, page.period, direction));
+    putc('\n', screen->out);
     if (page.period->verdict == IOTIDE_VERDICT_NO_DATA)
         return 0;
-    if (page.period->verdict == IOTIDE_VERDICT_PERIODIC)
+    if (is_periodic)
         print_period(&page);
     print_window(&page);
     iotide_print_method_facts(&page);

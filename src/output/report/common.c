@@ -5,7 +5,6 @@
 #include "analysis/program.h"
 #include "base/safe_text.h"
 #include "output/report/sections.h"
-#include "output/summary/text.h"
 
 const char *const IOTIDE_ACTIVITY_TITLES[] = {"Read", "Write", "Metadata"};
 const char *const IOTIDE_MODE_TITLES[] = {"Synchronous", "Asynchronous", "Asynchronous, required"};
@@ -62,9 +61,4 @@ bool iotide_table_takes(size_t row, const char *name, size_t *name_bytes)
 {
     *name_bytes += strlen(name) + iotide_safe_width(name);
     return row == 0 || (row < IOTIDE_MOST_TABLE_ROWS && *name_bytes / 2 <= IOTIDE_MOST_NAME_BYTES);
-}
-
-void iotide_cell_count(struct iotide_doc_table *table, int64_t count)
-{
-    iotide_cell_number(table, (double)count);
 }

@@ -1,5 +1,6 @@
 /* job.c: puts a job's report together: its title, the order of its sections, and its metadata. */
 #include "analysis/program.h"
+#include "base/fixed_text.h"
 #include "output/report/sections.h"
 #include "output/summary/text.h"
 
@@ -53,11 +54,10 @@ static const char *subtitle_of(struct iotide_doc *doc, const struct iotide_summa
 /* Hides metadata that the first screen shows already, or that describes the input's format. */
 static bool is_worth_showing(const struct iotide_metadata *fact)
 {
-    static const char *const SHOWN_ABOVE[] = {"launchdate", "launchday", "walltime", "cmdline"};
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(SHOWN_ABOVE); i++)
-        if (strcmp(fact->key, SHOWN_ABOVE[i]) == 0)
-            return false;
-    return *fact->value && !iotide_is_source_key(fact->key);
+    static const char *const SHOWN_ABOVE[] = {"launchdate", "launchday", "walltime", "cmdline",
+                                              NULL};
+    return *fact->value && !iotide_is_one_of(fact->key, SHOWN_ABOVE) &&
+           !iotide_is_source_key(fact->key);
 }
 
 static void add_absences(struct iotide_doc *doc, const struct iotide_report_data *report_data)

@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "base/fixed_text.h"
 #include "output/report/sections.h"
 
 static const char *layer_title(struct iotide_doc *doc, enum iotide_layer layer)
@@ -121,7 +122,7 @@ static const char *call_title(struct iotide_doc *doc, const char *counter)
         {"ERRORS", "failed calls"}};
     const char *start = "";
     for (size_t i = 0; !*start && i < IOTIDE_COUNT_OF(PREFIXES); i++) {
-        if (strncmp(counter, PREFIXES[i][0], strlen(PREFIXES[i][0])) == 0) {
+        if (iotide_starts_with(counter, PREFIXES[i][0])) {
             start = PREFIXES[i][1];
             counter += strlen(PREFIXES[i][0]);
         }

@@ -167,18 +167,14 @@ void iotide_doc_period(struct iotide_doc *doc, enum iotide_activity direction,
                        const struct iotide_period *period, const struct iotide_period_view *view,
                        bool is_relative)
 {
-    const char *subject = direction == IOTIDE_READING ? "Reads" : "Writes";
+    char line[200];
     enum iotide_palette_colour colour = (enum iotide_palette_colour)direction;
     bool repeats = period->verdict == IOTIDE_VERDICT_PERIODIC;
     double period_s = repeats ? period->main.period_s : NAN;
-    iotide_doc_banner(
-        doc, IOTIDE_DOC_SEVERITY_NOTICE,
-        repeats ? iotide_doc_format(doc, "%s repeat every %s%s", subject,
-                                    iotide_period_text(period_s).text,
-                                    period->phases.count > 1 ? " in the longest phase" : "")
-                : iotide_doc_format(doc, "%s have no period: %s", subject,
-                                    iotide_verdict_explanation(period->verdict)),
-        period->disputed ? "iotide's own detector does not agree with this method." : NULL);
+    iotide_doc_banner(doc, IOTIDE_DOC_SEVERITY_NOTICE,
+                      iotide_period_headline(line, sizeof line, period, direction),
+                      period->disputed ? "iotide's own detector does not agree with this method."
+                                       : NULL);
     if (repeats)
         add_key_metrics(doc, period, is_relative);
     if (repeats && period->phases.count > 1)

@@ -41,13 +41,5 @@ void iotide_chart_curves(struct iotide_chart *chart,
                          const struct iotide_bins curves[IOTIDE_DIRECTION_COUNT]);
 /* Counts a row's name against a table's limits. False once they are reached. */
 bool iotide_table_takes(size_t row, const char *name, size_t *name_bytes);
-void iotide_cell_count(struct iotide_doc_table *table, int64_t count);
-
-/* clang-format off */
-#define IOTIDE_NUMBERS(title, quantity) {title, IOTIDE_CELL_NUMBER, IOTIDE_AS_##quantity}
-#define IOTIDE_BARS(title, quantity) {title, IOTIDE_CELL_BAR, IOTIDE_AS_##quantity}
-#define IOTIDE_WORDS(title) {title, IOTIDE_CELL_WORDS, IOTIDE_AS_NUMBER}
-#define IOTIDE_PATHS(title) {title, IOTIDE_CELL_PATH, IOTIDE_AS_NUMBER}
-/* clang-format on */
 
 #endif
