@@ -4,13 +4,24 @@
 
 #include "formats/cali/recipes/builder.h"
 
-enum reduction { MIN, MAX, MEAN, TOTAL, VARIANCE, SHARE, ORDER, ITER_MIN, ITER_MEAN, ITER_MAX };
+enum column_reduction {
+    MIN,
+    MAX,
+    MEAN,
+    TOTAL,
+    VARIANCE,
+    SHARE,
+    ORDER,
+    ITER_MIN,
+    ITER_MEAN,
+    ITER_MAX
+};
 
 struct reduced_column {
     struct iotide_recipe_column definition;
     enum iotide_measure measure;
     enum iotide_scope scope;
-    enum reduction reduction;
+    enum column_reduction reduction;
 };
 
 /* clang-format off */
