@@ -53,8 +53,10 @@ static int show_neighbours(const char *log, const struct cluster_request *reques
         iotide_nearest_neighbours_of(population, &member, &profile, request->neighbours, &nearest) <
             0)
         status = iotide_fail_memory(error);
-    else if ((status = iotide_fleet_query_contention(fleet, &summary, &nearest, error)) == 0 &&
-             iotide_print_nearest_neighbours(&request->out.screen, request->out.form, &nearest) < 0)
+    else
+        status = iotide_fleet_query_contention(fleet, &summary, &nearest, error);
+    if (status == 0 &&
+        iotide_print_nearest_neighbours(&request->out.screen, request->out.form, &nearest) < 0)
         status = iotide_fail_memory(error);
     fflush(stdout);
     iotide_say_caveats(log, job);
