@@ -1,7 +1,7 @@
 # The recorder: libiotide.so for preloading and linking, and libiotide.a for static programs.
 
-# Objects are linked in the order of these lists. What every process runs comes first and lies
-# together, so that start-up faults in few pages.
+# Objects are linked in the order of these lists. What every process runs lies together at the end,
+# next to the read-only data, so that start-up faults in few pages.
 file(GLOB recorder_sources CONFIGURE_DEPENDS src/spool/*.c)
 foreach(name base/command_line base/fixed_text base/glob base/pagemap base/path base/proc base/sys base/ticks
              base/units base/url schema/layers)
@@ -14,15 +14,17 @@ endforeach()
 list(FILTER recorder_sources EXCLUDE REGEX "/src/recorder/track/got/")
 list(APPEND recorder_sources src/recorder/wrap/hooks.c)
 # Other libraries' calls are found through the loader, which a static program does not have.
-file(GLOB_RECURSE loader_sources CONFIGURE_DEPENDS src/recorder/track/got/*.c src/recorder/wrap/*.c)
+file(GLOB_RECURSE loader_sources CONFIGURE_DEPENDS src/recorder/wrap/*.c)
 list(FILTER loader_sources EXCLUDE REGEX "/src/recorder/wrap/(libc/|hooks)")
+file(GLOB found CONFIGURE_DEPENDS src/recorder/track/got/*.c)
+list(APPEND loader_sources ${found})
 
 file(RELATIVE_PATH to_commands ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 set_property(SOURCE src/recorder/process/command.c APPEND PROPERTY COMPILE_DEFINITIONS
              IOTIDE_FROM_LIBRARIES_TO_COMMANDS="${to_commands}"
              IOTIDE_INSTALLED_COMMAND="${CMAKE_INSTALL_FULL_BINDIR}/iotide")
 
-add_library(iotide_shared SHARED ${recorder_sources} ${loader_sources})
+add_library(iotide_shared SHARED ${loader_sources} ${recorder_sources})
 add_library(iotide_static STATIC ${recorder_sources})
 foreach(target iotide_shared iotide_static)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME iotide C_VISIBILITY_PRESET hidden)

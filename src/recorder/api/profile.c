@@ -132,7 +132,7 @@ static int run_step(const char *step, const char *recording, const char *window,
                                iotide_decimal(plan->place.rank < 0 ? 0 : plan->place.rank),
                                iotide_decimal(plan->place.size < 1 ? 1 : plan->place.size),
                                NULL};
-    int status = iotide_command_spawn(recorder->recording, (char *const *)arguments);
+    int status = iotide_command_spawn(recorder->recording, (char *const *)arguments, NULL);
     return status ? iotide_refuse(reason, EIO, status < 0 ? IOTIDE_NO_COMMAND_STR : "") : 0;
 }
 

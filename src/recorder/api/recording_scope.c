@@ -137,7 +137,7 @@ static int write_log(struct iotide_recording_scope *scope, struct iotide_reason 
                          "--output", scope->path, "--force",
                          "--quiet",  "--to",      is_darshan ? "darshan" : "iotide",
                          NULL};
-    int status = iotide_command_spawn_logged(scope->recording, arguments, messages);
+    int status = iotide_command_spawn(scope->recording, arguments, messages);
     if (status < 0)
         return iotide_refuse(reason, ENOENT, IOTIDE_NO_COMMAND_STR);
     /* The status is lost if the program reaps its children, but the complaint is not. */

@@ -2,7 +2,9 @@
 
 void iotide_begin(struct iotide_call *call, enum iotide_layer layer)
 {
-    iotide_begin_inline(call, layer);
+    struct iotide_recorder *recorder = iotide_call_prepare(call, layer);
+    if (recorder)
+        iotide_call_start(call, recorder);
 }
 
 void iotide_begin_on(struct iotide_call *call, enum iotide_layer layer, int fd)

@@ -66,13 +66,6 @@ IOTIDE_INLINE void iotide_call_start(struct iotide_call *call, struct iotide_rec
         iotide_call_start_in(call, slot);
 }
 
-IOTIDE_INLINE void iotide_begin_inline(struct iotide_call *call, enum iotide_layer layer)
-{
-    struct iotide_recorder *recorder = iotide_call_prepare(call, layer);
-    if (recorder)
-        iotide_call_start(call, recorder);
-}
-
 IOTIDE_INLINE void iotide_begin_on_inline(struct iotide_call *call, enum iotide_layer layer, int fd)
 {
     struct iotide_recorder *recorder = iotide_call_prepare(call, layer);

@@ -52,7 +52,8 @@ void iotide_end_seek(struct iotide_call *call, int64_t position, bool counts_as_
         return;
     int error = iotide_error_if(position == -1);
     if (!error)
-        iotide_position_set(call->recorder, call->descriptor, position);
+        atomic_store_explicit(iotide_position(call->recorder, call->descriptor), position,
+                              memory_order_relaxed);
     struct iotide_journal_record *record = iotide_call_record(call, false);
     if (iotide_count_time_in(call, record, IOTIDE_KIND_SEEK, error) && counts_as_seek)
         iotide_count_kind(call->recorder, record, IOTIDE_KIND_SEEK);

@@ -87,7 +87,8 @@ IOTIDE_INLINE void iotide_end_open_inline(struct iotide_call *call,
         return;
     }
     call->file = iotide_file_of_open(call, opening, fd);
-    iotide_descriptor_open(call->recorder, fd, call->file, opening->flags & O_APPEND);
+    iotide_descriptor_fill(call->recorder, fd, call->file,
+                           opening->flags & O_APPEND ? IOTIDE_POSITION_UNSURE : 0, 0);
     struct iotide_journal_record *record = iotide_call_record(call, true);
     if (iotide_count_call_in(call, record, IOTIDE_KIND_OPEN, 0)) {
         record->just_opened = IOTIDE_BOTH_DIRECTIONS;

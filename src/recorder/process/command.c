@@ -61,14 +61,11 @@ static int run(const struct iotide_recording *recording, const posix_spawn_file_
     return status;
 }
 
-int iotide_command_spawn(const struct iotide_recording *recording, char *const *arguments)
+int iotide_command_spawn(const struct iotide_recording *recording, char *const *arguments,
+                         const char *messages)
 {
-    return run(recording, NULL, arguments);
-}
-
-int iotide_command_spawn_logged(const struct iotide_recording *recording, char *const *arguments,
-                                const char *messages)
-{
+    if (!messages)
+        return run(recording, NULL, arguments);
     posix_spawn_file_actions_t actions;
     if (posix_spawn_file_actions_init(&actions))
         return -1;

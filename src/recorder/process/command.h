@@ -6,13 +6,11 @@
 
 #define IOTIDE_NO_COMMAND_STR "cannot start the iotide command (set IOTIDE_COMMAND)"
 
-/* `arguments` begin with "iotide" and end with NULL. The command is not recorded, and has this
- * process's standard streams. Waits for it and returns its wait status, or -1 if it was not found.
- */
-int iotide_command_spawn(const struct iotide_recording *recording, char *const *arguments);
-/* The same with its stderr in the file `messages`. This one uses the heap. */
-int iotide_command_spawn_logged(const struct iotide_recording *recording, char *const *arguments,
-                                const char *messages);
+/* Runs the command, unrecorded, and returns its wait status, or -1 if it was not found. `arguments`
+ * begin with "iotide" and end with NULL. The command has this process's standard streams, unless
+ * `messages` names a file for its stderr; only then is the heap used. */
+int iotide_command_spawn(const struct iotide_recording *recording, char *const *arguments,
+                         const char *messages);
 /* Before either, in a process that is ending: hides the child and any late crash from the program.
  */
 void iotide_command_prepare_at_exit(void);

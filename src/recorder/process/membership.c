@@ -163,7 +163,7 @@ static void have_log_written(struct iotide_recording *recording)
         "iotide", "recover", "--last-out", recording->path, may_speak ? NULL : "--quiet", NULL};
 
     iotide_command_prepare_at_exit();
-    if (iotide_command_spawn(recording, arguments) < 0 && iotide_may_warn(recording))
+    if (iotide_command_spawn(recording, arguments, NULL) < 0 && iotide_may_warn(recording))
         iotide_warn(IOTIDE_NO_COMMAND_STR "; `iotide recover` can write the log later");
 }
 

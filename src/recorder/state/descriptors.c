@@ -66,12 +66,6 @@ int64_t iotide_position_advance(struct iotide_recorder *recorder,
     return atomic_fetch_add_explicit(position, transferred, memory_order_relaxed);
 }
 
-void iotide_position_set(struct iotide_recorder *recorder, struct iotide_descriptor *descriptor,
-                         int64_t position)
-{
-    atomic_store_explicit(iotide_position(recorder, descriptor), position, memory_order_relaxed);
-}
-
 /* Moves a descriptor's position to where another can share it. 0 if all places are taken. */
 static uint16_t share_position(struct iotide_recorder *recorder,
                                struct iotide_descriptor *descriptor)

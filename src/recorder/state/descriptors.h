@@ -54,8 +54,6 @@ IOTIDE_INLINE _Atomic int64_t *iotide_position(struct iotide_recorder *recorder,
 /* Moves the position on by a transfer that has just been made, and returns where that began. */
 int64_t iotide_position_advance(struct iotide_recorder *recorder,
                                 struct iotide_descriptor *descriptor, int fd, int64_t transferred);
-void iotide_position_set(struct iotide_recorder *recorder, struct iotide_descriptor *descriptor,
-                         int64_t position);
 
 /* NULL unless something is known; a loop that closes every number must not cost memory. */
 IOTIDE_INLINE struct iotide_descriptor *iotide_descriptor_known(struct iotide_recorder *recorder,
@@ -99,12 +97,6 @@ IOTIDE_INLINE void iotide_descriptor_fill(struct iotide_recorder *recorder, int 
     atomic_store_explicit(&descriptor->shared, shared, memory_order_relaxed);
     atomic_store_explicit(&descriptor->position, 0, memory_order_relaxed);
     atomic_store_explicit(&descriptor->file, file, memory_order_release);
-}
-
-IOTIDE_INLINE void iotide_descriptor_open(struct iotide_recorder *recorder, int fd, iotide_ref file,
-                                          bool appends)
-{
-    iotide_descriptor_fill(recorder, fd, file, appends ? IOTIDE_POSITION_UNSURE : 0, 0);
 }
 
 /* Takes NULL for a recorder. Returns the file that the descriptor was known to be. */

@@ -153,7 +153,7 @@ static void put_last_keys(struct summary_text *text, const struct iotide_io_summ
     put(text, "}}");
 }
 
-static void put_real(struct summary_text *text, const char *key, double value)
+static void put_double(struct summary_text *text, const char *key, double value)
 {
     if (isfinite(value))
         put(text, ",\"%s\":%.6g", key, value);
@@ -168,8 +168,8 @@ size_t iotide_io_summary_json(const struct iotide_io_summary *summary, char *out
     put_first_keys(&text, summary);
     put(&text, ",\"busy_ns\":%" PRIu64 ",\"total_duration_ns\":%" PRIu64, summary->busy_ns,
         summary->total_duration_ns);
-    put_real(&text, "busy_bytes_per_sec", iotide_io_summary_busy_bytes_per_sec(summary));
-    put_real(&text, "busy_fraction", iotide_io_summary_busy_fraction(summary));
+    put_double(&text, "busy_bytes_per_sec", iotide_io_summary_busy_bytes_per_sec(summary));
+    put_double(&text, "busy_fraction", iotide_io_summary_busy_fraction(summary));
     put_last_keys(&text, summary);
     return end(&text);
 }
@@ -227,9 +227,9 @@ size_t iotide_io_combination_json(const struct iotide_io_combination *combinatio
         ",\"busy_at_least_ns\":%" PRIu64 ",\"busy_at_most_ns\":%" PRIu64
         ",\"total_duration_ns\":%" PRIu64,
         combination->busy_at_least_ns, combination->busy_at_most_ns, totals.total_duration_ns);
-    put_real(&text, "read_skew", combination->read_skew);
-    put_real(&text, "write_skew", combination->write_skew);
-    put_real(&text, "busy_skew", combination->busy_skew);
+    put_double(&text, "read_skew", combination->read_skew);
+    put_double(&text, "write_skew", combination->write_skew);
+    put_double(&text, "busy_skew", combination->busy_skew);
     put_last_keys(&text, &totals);
     return end(&text);
 }

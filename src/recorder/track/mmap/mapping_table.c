@@ -107,11 +107,11 @@ void iotide_mapping_remove(const struct iotide_mapping *mapping)
 
 bool iotide_mapping_table_inherit(void)
 {
-    bool is_whole = !(version & 1);
+    bool is_intact = !(version & 1);
     locked = false;
     for (uint32_t i = 0; i < places_used; i++)
         table->places[i].published = 0;
-    if (!is_whole)
+    if (!is_intact)
         iotide_mapping_count = version = places_used = 0;
-    return is_whole;
+    return is_intact;
 }

@@ -79,7 +79,7 @@ IOTIDE_GOT_HOOK(cufile, void, cuFileHandleDeregister, (void *handle))
     iotide_end_on(&call, IOTIDE_KIND_CLOSE, 0);
 }
 
-typedef ssize_t five_words(IOTIDE_WORDS_5(uintptr_t));
+typedef ssize_t five_word_call(IOTIDE_WORDS_5(uintptr_t));
 
 static ssize_t transfer(const struct iotide_import *import, const uintptr_t *words,
                         enum iotide_kind direction, bool is_vector)
@@ -89,8 +89,8 @@ static ssize_t transfer(const struct iotide_import *import, const uintptr_t *wor
         .direction = direction, .counter = -1, .offset = (int64_t)words[OFFSET]};
     iotide_pending_begin(&request.pending, IOTIDE_LAYER_GDS,
                          iotide_cufile_file(import->library, (void *)words[HANDLE]));
-    ssize_t result = ((five_words *)import->real)(words[HANDLE], words[DATA], words[SIZE],
-                                                  words[OFFSET], words[LAST]);
+    ssize_t result = ((five_word_call *)import->real)(words[HANDLE], words[DATA], words[SIZE],
+                                                      words[OFFSET], words[LAST]);
     int saved_errno = errno;
     request.asked = is_vector ? 0 : words[SIZE];
     for (size_t i = 0; is_vector && result > 0 && i < words[SIZE]; i++)
@@ -106,7 +106,7 @@ static ssize_t part(const struct iotide_import *import, const uintptr_t *words,
                     enum iotide_kind direction)
 {
     iotide_suppress_begin();
-    ssize_t result = ((five_words *)import->real)(words[0], words[1], words[2], words[3], 0);
+    ssize_t result = ((five_word_call *)import->real)(words[0], words[1], words[2], words[3], 0);
     iotide_suppress_end();
     struct iotide_recorder *recorder = iotide_recorder();
     if (recorder && result > 0)

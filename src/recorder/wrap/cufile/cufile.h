@@ -1,6 +1,6 @@
 /* cufile.h: what the plain, batch and stream calls of cuFile (GPUDirect Storage) share. */
-#ifndef IOTIDE_RECORDER_LAYERS_CUFILE_H
-#define IOTIDE_RECORDER_LAYERS_CUFILE_H
+#ifndef IOTIDE_RECORDER_WRAP_CUFILE_CUFILE_H
+#define IOTIDE_RECORDER_WRAP_CUFILE_CUFILE_H
 
 #include "recorder/count/pending.h"
 #include "recorder/track/got/hook.h"

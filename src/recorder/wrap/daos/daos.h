@@ -1,7 +1,7 @@
 /* daos.h: what the layers of libdaos and libdfs share. Their handles are structures of one word,
  * and an object's id is one of two, so they travel as words do. */
-#ifndef IOTIDE_RECORDER_LAYERS_DAOS_H
-#define IOTIDE_RECORDER_LAYERS_DAOS_H
+#ifndef IOTIDE_RECORDER_WRAP_DAOS_DAOS_H
+#define IOTIDE_RECORDER_WRAP_DAOS_DAOS_H
 
 #include "recorder/count/pending.h"
 #include "recorder/track/got/word_arguments.h"

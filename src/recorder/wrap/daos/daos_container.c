@@ -52,14 +52,6 @@ static void spell(const uint8_t *uuid, char *text)
     *text = '\0';
 }
 
-static char *digits_before(char *end, uint64_t number)
-{
-    do
-        *--end = (char)('0' + number % 10);
-    while (number /= 10);
-    return end;
-}
-
 iotide_ref iotide_daos_name(const char *scheme, const struct iotide_daos_container *container,
                             const char *path, struct iotide_daos_id id)
 {
@@ -67,12 +59,11 @@ iotide_ref iotide_daos_name(const char *scheme, const struct iotide_daos_contain
     struct iotide_journal_slot *slot = recorder ? iotide_slot_hold(recorder) : NULL;
     if (!slot)
         return IOTIDE_FILE_OTHER;
-    char uuid[40], number[48] = "";
+    char uuid[40], number[48];
     spell(container->uuid, uuid);
-    char *dot = digits_before(number + sizeof number - 1, id.low) - 1;
-    *dot = '.';
+    iotide_join(number, sizeof number, iotide_decimal(id.high), ".", iotide_decimal(id.low));
     iotide_join(slot->scratch, sizeof slot->scratch, scheme, "://", uuid, "/",
-                path ? path + strspn(path, "/") : digits_before(dot, id.high));
+                path ? path + strspn(path, "/") : number);
     iotide_ref file = iotide_file_for_path(recorder, slot->scratch, strlen(slot->scratch));
     iotide_slot_release(slot);
     return file;

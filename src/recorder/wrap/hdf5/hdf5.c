@@ -17,7 +17,9 @@ struct token {
         struct iotide_hdf5_call call;                        \
         begin;                                               \
         type result = IOTIDE_IMPORTED(call, name) arguments; \
+        int saved_errno = errno;                             \
         end;                                                 \
+        errno = saved_errno;                                 \
         return result;                                       \
     }
 
@@ -92,7 +94,8 @@ WRAP(int, H5Dread_chunk, (hid id, hid a, uint64_t *offset, void *b, void *c), (i
      ON_DATASET, iotide_hdf5_end_chunk_read(&call, id, offset, SIZE_MAX, result))
 IOTIDE_GOT_HOOK_ALIAS(hdf5, H5Dread_chunk1, H5Dread_chunk);
 
-WRAP(int, H5Dflush, (hid id), (id), ON_ID, iotide_hdf5_end_flush(&call, result))
+WRAP(int, H5Dflush, (hid id), (id), ON_ID,
+     iotide_end_on(&call.timed, IOTIDE_KIND_FLUSH, result < 0 ? EIO : 0))
 WRAP_BOTH(hid, H5Dget_space, H5Dget_space_async, (hid id), (id),
           ENTER, iotide_hdf5_note_extent(&call, id, result))
 
@@ -111,7 +114,9 @@ IOTIDE_GOT_HOOK(hdf5, int, H5Dread_chunk2,
     iotide_hdf5_begin(&call, IOTIDE_LAYER_H5D);
     size_t room = buffer && size ? *size : 0;
     int result = IOTIDE_IMPORTED(call, H5Dread_chunk2)(id, transfer, offset, filters, buffer, size);
+    int saved_errno = errno;
     iotide_hdf5_end_chunk_read(&call, id, offset, room, result);
+    errno = saved_errno;
     return result;
 }
 

@@ -2,10 +2,10 @@
  *
  * Almost any call of HDF5 clears its error stack, and one that fails prints. So the library is
  * asked nothing until the program's call has succeeded, and then only about ids that the call
- * accepted.
+ * accepted. The functions that end a call may change errno; the wrappers in hdf5.c restore it.
  */
-#ifndef IOTIDE_RECORDER_LAYERS_HDF5_H
-#define IOTIDE_RECORDER_LAYERS_HDF5_H
+#ifndef IOTIDE_RECORDER_WRAP_HDF5_HDF5_H
+#define IOTIDE_RECORDER_WRAP_HDF5_HDF5_H
 
 #include <sys/types.h>
 
@@ -109,7 +109,6 @@ iotide_ref iotide_hdf5_file_of(const struct iotide_hdf5_call *call, iotide_hid o
 void iotide_hdf5_end_open(struct iotide_hdf5_call *call, enum iotide_hdf5_open_kind how,
                           iotide_hid result);
 void iotide_hdf5_end_link(struct iotide_hdf5_call *call, iotide_hid object, int result);
-void iotide_hdf5_end_flush(struct iotide_hdf5_call *call, int result);
 void iotide_hdf5_note_extent(const struct iotide_hdf5_call *call, iotide_hid dataset,
                              iotide_hid space);
 /* Sets the stopped call's object. A dataset that was opened unseen is described now, if the call

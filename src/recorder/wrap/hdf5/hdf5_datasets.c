@@ -97,7 +97,6 @@ void iotide_hdf5_end_open(struct iotide_hdf5_call *call, enum iotide_hdf5_open_k
 {
     if (!iotide_call_stop(&call->timed))
         return;
-    int saved_errno = errno;
     if (result >= 0 && call->hdf5->H5Iget_type(result) == TYPE_DATASET) {
         learn(call, result, how);
         struct iotide_journal_record *record = iotide_count_call(&call->timed, IOTIDE_KIND_OPEN, 0);
@@ -107,7 +106,6 @@ void iotide_hdf5_end_open(struct iotide_hdf5_call *call, enum iotide_hdf5_open_k
         call->timed.file = iotide_hdf5_file_of(call, result); /* so that it counts as busy time */
     }
     iotide_call_finish(&call->timed);
-    errno = saved_errno;
 }
 
 /* h5py stores an array by writing an anonymous dataset and then linking it. */
@@ -115,7 +113,6 @@ void iotide_hdf5_end_link(struct iotide_hdf5_call *call, iotide_hid object, int 
 {
     if (!iotide_call_stop(&call->timed))
         return;
-    int saved_errno = errno;
     struct iotide_hdf5_handle handle;
     if (result >= 0 && iotide_hdf5_find(call->hdf5, object, &handle) && handle.is_anonymous) {
         iotide_ref named = object_of(call, object, handle.file, IOTIDE_HDF5_BY_NAME);
@@ -125,24 +122,16 @@ void iotide_hdf5_end_link(struct iotide_hdf5_call *call, iotide_hid object, int 
         iotide_hdf5_keep(call->hdf5, object, &handle);
     }
     iotide_call_finish(&call->timed);
-    errno = saved_errno;
-}
-
-void iotide_hdf5_end_flush(struct iotide_hdf5_call *call, int result)
-{
-    iotide_end_on(&call->timed, IOTIDE_KIND_FLUSH, result < 0 ? EIO : 0);
 }
 
 void iotide_hdf5_note_extent(const struct iotide_hdf5_call *call, iotide_hid dataset,
                              iotide_hid space)
 {
-    int saved_errno = errno;
     struct iotide_hdf5_handle handle;
     if (space >= 0 && iotide_hdf5_find(call->hdf5, dataset, &handle) && handle.is_virtual) {
         handle.virtual_points = call->hdf5->H5Sget_simple_extent_npoints(space);
         iotide_hdf5_keep(call->hdf5, dataset, &handle);
     }
-    errno = saved_errno;
 }
 
 bool iotide_hdf5_dataset(struct iotide_hdf5_call *call, iotide_hid id, bool failed,

@@ -96,7 +96,6 @@ void iotide_hdf5_end_file_open(struct iotide_hdf5_call *call, const char *path, 
 {
     if (!iotide_call_stop(&call->timed))
         return;
-    int saved_errno = errno;
     call->timed.file = iotide_object_for_path(&call->timed, path);
     if (result < 0)
         iotide_count_call(&call->timed, IOTIDE_KIND_OPEN, EIO);
@@ -104,31 +103,26 @@ void iotide_hdf5_end_file_open(struct iotide_hdf5_call *call, const char *path, 
         count_open(call, result, hash_of(call->hdf5, path))[IOTIDE_H5F_USE_MPIIO] |=
             uses_mpi(call->hdf5, access);
     iotide_call_finish(&call->timed);
-    errno = saved_errno;
 }
 
 void iotide_hdf5_end_file_reopen(struct iotide_hdf5_call *call, iotide_hid result)
 {
     if (!iotide_call_stop(&call->timed))
         return;
-    int saved_errno = errno;
     if (result >= 0) {
         call->timed.file = iotide_hdf5_file_of(call, result);
         count_open(call, result, 0);
     }
     iotide_call_finish(&call->timed);
-    errno = saved_errno;
 }
 
 void iotide_hdf5_end_file_flush(struct iotide_hdf5_call *call, iotide_hid object, int result)
 {
     if (!iotide_call_stop(&call->timed))
         return;
-    int saved_errno = errno;
     struct iotide_hdf5_handle handle;
     if (result >= 0 || iotide_hdf5_find(call->hdf5, object, &handle))
         call->timed.file = result >= 0 ? iotide_hdf5_file_of(call, object) : handle.file;
     iotide_count_call(&call->timed, IOTIDE_KIND_FLUSH, result < 0 ? EIO : 0);
     iotide_call_finish(&call->timed);
-    errno = saved_errno;
 }

@@ -59,7 +59,6 @@ void iotide_hdf5_keep(const struct iotide_hdf5 *hdf5, iotide_hid id,
 /* A close only drops a reference. It counts when that was the last. */
 void iotide_hdf5_end_close(struct iotide_hdf5_call *call, iotide_hid id, int result)
 {
-    int saved_errno = errno;
     bool is_recorded = iotide_call_stop(&call->timed);
     struct iotide_hdf5_handle handle;
     bool is_gone = result == 0 && call->timed.file && iotide_hdf5_find(call->hdf5, id, &handle) &&
@@ -73,5 +72,4 @@ void iotide_hdf5_end_close(struct iotide_hdf5_call *call, iotide_hid id, int res
             iotide_count_call(&call->timed, IOTIDE_KIND_CLOSE, is_gone ? 0 : EIO);
         iotide_call_finish(&call->timed);
     }
-    errno = saved_errno;
 }

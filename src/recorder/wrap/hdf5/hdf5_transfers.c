@@ -95,11 +95,9 @@ void iotide_hdf5_end_transfer(struct iotide_hdf5_call *call, enum iotide_kind di
 {
     if (!iotide_call_stop(&call->timed))
         return;
-    int saved_errno = errno;
     for (size_t i = 0; transfer->datasets && i < transfer->count; i++)
         count_dataset(call, direction, transfer, i, result < 0);
     iotide_call_finish(&call->timed);
-    errno = saved_errno;
 }
 
 void iotide_hdf5_end_chunk_write(struct iotide_hdf5_call *call, iotide_hid dataset, size_t size,
@@ -107,13 +105,11 @@ void iotide_hdf5_end_chunk_write(struct iotide_hdf5_call *call, iotide_hid datas
 {
     if (!iotide_call_stop(&call->timed))
         return;
-    int saved_errno = errno;
     struct iotide_hdf5_handle handle;
     if (iotide_hdf5_dataset(call, dataset, result < 0, &handle))
         iotide_count_shaped(&call->timed, IOTIDE_KIND_WRITE, &(struct iotide_shape){.bytes = size},
                             result < 0);
     iotide_call_finish(&call->timed);
-    errno = saved_errno;
 }
 
 void iotide_hdf5_end_chunk_read(struct iotide_hdf5_call *call, iotide_hid dataset,
@@ -121,7 +117,6 @@ void iotide_hdf5_end_chunk_read(struct iotide_hdf5_call *call, iotide_hid datase
 {
     if (!iotide_call_stop(&call->timed))
         return;
-    int saved_errno = errno;
     struct iotide_hdf5_handle handle;
     struct iotide_shape shape = {0};
     if (room && iotide_hdf5_dataset(call, dataset, result < 0, &handle)) {
@@ -131,5 +126,4 @@ void iotide_hdf5_end_chunk_read(struct iotide_hdf5_call *call, iotide_hid datase
             iotide_count_shaped(&call->timed, IOTIDE_KIND_READ, &shape, result < 0);
     }
     iotide_call_finish(&call->timed);
-    errno = saved_errno;
 }

@@ -1,6 +1,6 @@
 /* curl.h: one easy handle of libcurl, known without its header. */
-#ifndef IOTIDE_RECORDER_LAYERS_CURL_H
-#define IOTIDE_RECORDER_LAYERS_CURL_H
+#ifndef IOTIDE_RECORDER_WRAP_HTTP_CURL_H
+#define IOTIDE_RECORDER_WRAP_HTTP_CURL_H
 
 #include "recorder/count/pending.h"
 #include "recorder/track/got/hook.h"

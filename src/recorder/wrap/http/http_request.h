@@ -1,6 +1,6 @@
 /* http_request.h: what a URL, a method, a range and a status mean as storage. */
-#ifndef IOTIDE_RECORDER_LAYERS_HTTP_REQUEST_H
-#define IOTIDE_RECORDER_LAYERS_HTTP_REQUEST_H
+#ifndef IOTIDE_RECORDER_WRAP_HTTP_HTTP_REQUEST_H
+#define IOTIDE_RECORDER_WRAP_HTTP_HTTP_REQUEST_H
 
 #include <stdint.h>
 

@@ -6,8 +6,9 @@
 #include <sys/socket.h>
 
 #include "recorder/state/descriptors.h"
+#include "recorder/wrap/libc/wrapper.h"
 
-static ssize_t transferred(enum iotide_kind direction, int fd, int flags, ssize_t result)
+static ssize_t count_bytes(enum iotide_kind direction, int fd, int flags, ssize_t result)
 {
     /* A peek leaves its bytes for the next call, and the queue of errors holds none. */
     struct iotide_recorder *recorder =
@@ -45,14 +46,12 @@ IOTIDE_WRAP(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags))
     ssize_t result = IOTIDE_REAL(recvmsg)(fd, message, flags);
     if (result >= 0)
         forget_passed_descriptors(message);
-    return transferred(IOTIDE_KIND_READ, fd, flags, result);
+    return count_bytes(IOTIDE_KIND_READ, fd, flags, result);
 }
 
-#define WRAP(name, direction, parameters, arguments)                                         \
-    IOTIDE_WRAP(ssize_t, name, parameters)                                                   \
-    {                                                                                        \
-        return transferred(IOTIDE_KIND_##direction, fd, flags, IOTIDE_REAL(name) arguments); \
-    }
+#define WRAP(name, direction, parameters, arguments)       \
+    IOTIDE_WRAP_THEN(ssize_t, name, parameters, arguments, \
+                     count_bytes(IOTIDE_KIND_##direction, fd, flags, result))
 
 /* clang-format off */
 WRAP(recv, READ, (int fd, void *data, size_t count, int flags), (fd, data, count, flags))

@@ -4,36 +4,27 @@
  * not be counted as that file, so every new descriptor is forgotten here.
  */
 #include "recorder/state/descriptors.h"
+#include "recorder/wrap/libc/wrapper.h"
 
-static int fresh(int fd)
+static void forget(int first, int second)
 {
-    if (fd >= 0)
-        iotide_descriptor_forget(iotide_recorder(), fd);
-    return fd;
+    if (first >= 0)
+        iotide_descriptor_forget(iotide_recorder(), first);
+    if (second >= 0)
+        iotide_descriptor_forget(iotide_recorder(), second);
 }
 
-#define WRAP_ONE(name, parameters, arguments)      \
-    IOTIDE_WRAP(int, name, parameters)             \
-    {                                              \
-        return fresh(IOTIDE_REAL(name) arguments); \
-    }
+#define WRAP_ONE(name, parameters, arguments) \
+    IOTIDE_WRAP_THEN(int, name, parameters, arguments, forget(result, -1))
 
 #define WRAP_TWO(name, parameters, arguments, first, second) \
-    IOTIDE_WRAP(int, name, parameters)                       \
-    {                                                        \
-        int result = IOTIDE_REAL(name) arguments;            \
-        if (result == 0) {                                   \
-            fresh(first);                                    \
-            fresh(second);                                   \
-        }                                                    \
-        return result;                                       \
-    }
+    IOTIDE_WRAP_THEN(int, name, parameters, arguments, result ? (void)0 : forget(first, second))
 
 IOTIDE_WRAP(int, login_tty, (int fd))
 {
     int result = IOTIDE_REAL(login_tty)(fd);
     iotide_descriptors_forget(iotide_recorder(), 0, 2);
-    fresh(fd);
+    forget(fd, -1);
     return result;
 }
 

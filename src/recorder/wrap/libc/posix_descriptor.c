@@ -5,6 +5,7 @@
 
 #include "recorder/count/fast_path.h"
 #include "recorder/count/metadata_inline.h"
+#include "recorder/wrap/libc/wrapper.h"
 
 enum { ONLY_ON_EXEC = 4 }; /* CLOSE_RANGE_CLOEXEC */
 
@@ -61,13 +62,8 @@ static int end_duplicate(struct iotide_call *call, int from, int result)
     return result;
 }
 
-#define WRAP_DUP(name, parameters, arguments)                           \
-    IOTIDE_WRAP(int, name, parameters)                                  \
-    {                                                                   \
-        struct iotide_call call;                                        \
-        iotide_begin_on(&call, IOTIDE_LAYER_POSIX, from);               \
-        return end_duplicate(&call, from, IOTIDE_REAL(name) arguments); \
-    }
+#define WRAP_DUP(name, parameters, arguments) \
+    IOTIDE_WRAP_ON_FD(int, name, parameters, arguments, from, end_duplicate(&call, from, result))
 
 static int control(int (*real)(int, int, ...), int fd, int command, void *argument)
 {

@@ -4,30 +4,12 @@
 #include <fts.h>
 #include <ftw.h>
 
-#include "recorder/count/metadata.h"
 #include "recorder/state/paths.h"
+#include "recorder/wrap/libc/wrapper.h"
 
 static int descriptor_of(DIR *dir)
 {
     return dir ? dirfd(dir) : -1;
-}
-
-IOTIDE_WRAP(DIR *, opendir, (const char *path))
-{
-    struct iotide_call call;
-    iotide_begin(&call, IOTIDE_LAYER_POSIX);
-    DIR *dir = IOTIDE_REAL(opendir)(path);
-    iotide_end_open(&call, &(struct iotide_opening){AT_FDCWD, path, 0, 0}, descriptor_of(dir));
-    return dir;
-}
-
-IOTIDE_WRAP(int, closedir, (DIR * dir))
-{
-    struct iotide_call call;
-    iotide_begin_close(&call, IOTIDE_LAYER_POSIX, descriptor_of(dir));
-    int result = IOTIDE_REAL(closedir)(dir);
-    iotide_end_on(&call, IOTIDE_KIND_CLOSE, iotide_error_if(result < 0));
-    return result;
 }
 
 /* Only errno tells a failure from the end of the folder. */
@@ -51,24 +33,11 @@ IOTIDE_INLINE void *next_entry(void *(*real)(DIR *), DIR *dir)
     }
 
 #define WRAP_LIST(type, name, parameters, arguments, fd, error) \
-    IOTIDE_WRAP(type, name, parameters)                         \
-    {                                                           \
-        struct iotide_call call;                                \
-        iotide_begin_on(&call, IOTIDE_LAYER_POSIX, fd);         \
-        type result = IOTIDE_REAL(name) arguments;              \
-        iotide_end_on(&call, IOTIDE_KIND_READDIR, error);       \
-        return result;                                          \
-    }
+    IOTIDE_WRAP_ON_FD(type, name, parameters, arguments, fd,    \
+                      iotide_end_on(&call, IOTIDE_KIND_READDIR, error))
 
 #define WRAP_SCAN(name, parameters, arguments, directory) \
-    IOTIDE_WRAP(int, name, parameters)                    \
-    {                                                     \
-        struct iotide_call call;                          \
-        iotide_begin(&call, IOTIDE_LAYER_POSIX);          \
-        int result = IOTIDE_REAL(name) arguments;         \
-        end_scan(&call, directory, path, result);         \
-        return result;                                    \
-    }
+    IOTIDE_WRAP_ON_PATH(int, name, parameters, arguments, end_scan(&call, directory, path, result))
 
 static void end_scan(struct iotide_call *call, int directory, const char *path, int result)
 {
@@ -78,13 +47,8 @@ static void end_scan(struct iotide_call *call, int directory, const char *path, 
         iotide_file_describe(file, &(struct iotide_file_facts){.mode = S_IFDIR});
 }
 
-#define WRAP_TRANSFER(name, parameters, arguments)  \
-    IOTIDE_WRAP(int, name, parameters)              \
-    {                                               \
-        int result = IOTIDE_REAL(name) arguments;   \
-        iotide_forget_directory(iotide_recorder()); \
-        return result;                              \
-    }
+#define WRAP_CHDIR(name, parameters, arguments) \
+    IOTIDE_WRAP_THEN(int, name, parameters, arguments, iotide_forget_directory(iotide_recorder()))
 
 static void note_walk(bool changes_directory)
 {
@@ -102,6 +66,12 @@ static void note_walk(bool changes_directory)
     }
 
 /* clang-format off */
+IOTIDE_WRAP_ON_PATH(DIR *, opendir, (const char *path), (path),
+    iotide_end_open(&call, &(struct iotide_opening){AT_FDCWD, path, 0, 0}, descriptor_of(result)))
+IOTIDE_WRAP_TIMED(int, closedir, (DIR *dir), (dir),
+    iotide_begin_close(&call, IOTIDE_LAYER_POSIX, descriptor_of(dir)),
+    iotide_end_on(&call, IOTIDE_KIND_CLOSE, iotide_error_if(result < 0)))
+
 WRAP_NEXT(readdir) WRAP_NEXT(readdir64)
 
 #define NEXT_INTO(name) \
@@ -122,10 +92,10 @@ SCAN(scandir, (const char *path, void *list, iotide_function *filter, iotide_fun
 SCAN(scandirat, (int at, const char *path, void *list, iotide_function *filter, iotide_function *order),
      (at, path, list, filter, order), at)
 
-WRAP_TRANSFER(chdir, (const char *path), (path))
-WRAP_TRANSFER(fchdir, (int fd), (fd))
-WRAP_TRANSFER(chroot, (const char *path), (path))
-WRAP_TRANSFER(setns, (int fd, int type), (fd, type))
+WRAP_CHDIR(chdir, (const char *path), (path))
+WRAP_CHDIR(fchdir, (int fd), (fd))
+WRAP_CHDIR(chroot, (const char *path), (path))
+WRAP_CHDIR(setns, (int fd, int type), (fd, type))
 
 #define TREE_WALK(name) \
     WRAP_WALK(int, name, (const char *path, iotide_function *visit, int most, int flags), \

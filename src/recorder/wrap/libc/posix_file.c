@@ -1,17 +1,11 @@
 /* posix_file.c: seeking, syncing and sizing. */
 #include <fcntl.h>
 
-#include "recorder/count/metadata.h"
+#include "recorder/wrap/libc/wrapper.h"
 
-#define WRAP_SEEK(name)                                          \
-    IOTIDE_WRAP(off_t, name, (int fd, off_t offset, int whence)) \
-    {                                                            \
-        struct iotide_call call;                                 \
-        iotide_begin_on(&call, IOTIDE_LAYER_POSIX, fd);          \
-        off_t result = IOTIDE_REAL(name)(fd, offset, whence);    \
-        iotide_end_seek(&call, result, true);                    \
-        return result;                                           \
-    }
+#define WRAP_SEEK(name)                                                                          \
+    IOTIDE_WRAP_ON_FD(off_t, name, (int fd, off_t offset, int whence), (fd, offset, whence), fd, \
+                      iotide_end_seek(&call, result, true))
 
 /* The posix_ calls return their errno. A sync that librt makes is counted as a request. */
 #define WRAP_ON(name, kind, parameters, arguments)                        \
@@ -27,15 +21,10 @@
         return result;                                                    \
     }
 
-#define WRAP_TRUNCATE(name)                                                                      \
-    IOTIDE_WRAP(int, name, (const char *path, off_t size))                                       \
-    {                                                                                            \
-        struct iotide_call call;                                                                 \
-        iotide_begin(&call, IOTIDE_LAYER_POSIX);                                                 \
-        int result = IOTIDE_REAL(name)(path, size);                                              \
-        iotide_end_at(&call, IOTIDE_KIND_TRUNCATE, AT_FDCWD, path, iotide_error_if(result < 0)); \
-        return result;                                                                           \
-    }
+#define WRAP_TRUNCATE(name)                                      \
+    IOTIDE_WRAP_ON_PATH(                                         \
+        int, name, (const char *path, off_t size), (path, size), \
+        iotide_end_at(&call, IOTIDE_KIND_TRUNCATE, AT_FDCWD, path, iotide_error_if(result < 0)))
 
 /* clang-format off */
 WRAP_SEEK(lseek) WRAP_SEEK(lseek64) WRAP_SEEK(__lseek) WRAP_SEEK(llseek)

@@ -1,20 +1,19 @@
 /* posix_names.c: calls that make, remove or change a name. */
 #include <fcntl.h>
 
-#include "recorder/count/metadata.h"
 #include "recorder/state/paths.h"
+#include "recorder/wrap/libc/wrapper.h"
 
-static int end_naming(struct iotide_call *call, enum iotide_kind kind, int directory,
-                      const char *path, int result)
+static void end_naming(struct iotide_call *call, enum iotide_kind kind, int directory,
+                       const char *path, int result)
 {
     struct iotide_journal_file *file =
         iotide_end_at(call, kind, directory, path, iotide_error_if(result < 0));
     if (!file || file->kind != IOTIDE_NAME_FILE)
-        return result;
+        return;
     iotide_file_loses_name(file);
     if (kind != IOTIDE_KIND_UNLINK)
         file->type = IOTIDE_TYPE_FOLDER;
-    return result;
 }
 
 static void count_target(struct iotide_call *call, iotide_ref source)
@@ -38,8 +37,8 @@ static void count_target(struct iotide_call *call, iotide_ref source)
         target->type = old->type;
 }
 
-static int end_rename(struct iotide_call *call, int from_directory, const char *from,
-                      int to_directory, const char *to, int result)
+static void end_rename(struct iotide_call *call, int from_directory, const char *from,
+                       int to_directory, const char *to, int result)
 {
     int error = iotide_error_if(result < 0);
     if (iotide_call_stop(call)) {
@@ -53,25 +52,10 @@ static int end_rename(struct iotide_call *call, int from_directory, const char *
         iotide_call_finish(call);
     }
     iotide_forget_directory(call->recorder); /* it may have been a folder above us */
-    return result;
 }
 
-#define WRAP(name, parameters, arguments, end, ...)                  \
-    IOTIDE_WRAP(int, name, parameters)                               \
-    {                                                                \
-        struct iotide_call call;                                     \
-        iotide_begin(&call, IOTIDE_LAYER_POSIX);                     \
-        return end(&call, __VA_ARGS__, IOTIDE_REAL(name) arguments); \
-    }
-
-IOTIDE_WRAP(char *, mkdtemp, (char *path))
-{
-    struct iotide_call call;
-    iotide_begin(&call, IOTIDE_LAYER_POSIX);
-    char *result = IOTIDE_REAL(mkdtemp)(path);
-    end_naming(&call, IOTIDE_KIND_MKDIR, AT_FDCWD, path, result ? 0 : -1);
-    return result;
-}
+#define WRAP(name, parameters, arguments, end, ...) \
+    IOTIDE_WRAP_ON_PATH(int, name, parameters, arguments, end(&call, __VA_ARGS__, result))
 
 /* clang-format off */
 WRAP(unlink, (const char *path), (path), end_naming, IOTIDE_KIND_UNLINK, AT_FDCWD, path)
@@ -83,6 +67,8 @@ WRAP(mkdir, (const char *path, mode_t mode), (path, mode), end_naming, IOTIDE_KI
 WRAP(mkdirat, (int at, const char *path, mode_t mode), (at, path, mode), end_naming,
      IOTIDE_KIND_MKDIR, at, path)
 
+IOTIDE_WRAP_ON_PATH(char *, mkdtemp, (char *path), (path),
+                    end_naming(&call, IOTIDE_KIND_MKDIR, AT_FDCWD, path, result ? 0 : -1))
 WRAP(rename, (const char *from, const char *to), (from, to), end_rename, AT_FDCWD, from, AT_FDCWD, to)
 WRAP(renameat, (int from_at, const char *from, int to_at, const char *to),
      (from_at, from, to_at, to), end_rename, from_at, from, to_at, to)

@@ -3,6 +3,7 @@
 
 #include "recorder/count/fast_path.h"
 #include "recorder/count/metadata_inline.h"
+#include "recorder/wrap/libc/wrapper.h"
 
 static bool takes_mode(int flags)
 {
@@ -16,13 +17,9 @@ IOTIDE_INLINE int opened(struct iotide_call *call, int directory, const char *pa
     return fd;
 }
 
-#define WRAP_OPENING(name, parameters, arguments, directory, path, flags, mode)          \
-    IOTIDE_WRAP(int, name, parameters)                                                   \
-    {                                                                                    \
-        struct iotide_call call;                                                         \
-        iotide_begin(&call, IOTIDE_LAYER_POSIX);                                         \
-        return opened(&call, directory, path, flags, mode, IOTIDE_REAL(name) arguments); \
-    }
+#define WRAP_OPENING(name, parameters, arguments, directory, path, flags, mode) \
+    IOTIDE_WRAP_ON_PATH(int, name, parameters, arguments,                       \
+                        opened(&call, directory, path, flags, mode, result))
 
 /* `real` is openat() if `is_at`, else open(). */
 IOTIDE_INLINE int really_open(int at, const char *path, int flags, mode_t mode, bool is_at,

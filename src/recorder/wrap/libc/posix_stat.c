@@ -2,8 +2,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "recorder/count/metadata.h"
 #include "recorder/state/paths.h"
+#include "recorder/wrap/libc/wrapper.h"
 
 /* With AT_EMPTY_PATH and no path, a call is about the descriptor itself. */
 IOTIDE_INLINE bool begin_at(struct iotide_call *call, int directory, const char *path, int flags)
@@ -40,15 +40,10 @@ IOTIDE_INLINE struct iotide_journal_file *end_stat(struct iotide_call *call, boo
         return result;                                                                           \
     }
 
-#define WRAP_ACCESS(name, parameters, arguments, directory)                                     \
-    IOTIDE_WRAP(int, name, parameters)                                                          \
-    {                                                                                           \
-        struct iotide_call call;                                                                \
-        iotide_begin(&call, IOTIDE_LAYER_POSIX);                                                \
-        int result = IOTIDE_REAL(name) arguments;                                               \
-        iotide_end_at(&call, IOTIDE_KIND_ACCESS, directory, path, iotide_error_if(result < 0)); \
-        return result;                                                                          \
-    }
+#define WRAP_ACCESS(name, parameters, arguments, directory) \
+    IOTIDE_WRAP_ON_PATH(                                    \
+        int, name, parameters, arguments,                   \
+        iotide_end_at(&call, IOTIDE_KIND_ACCESS, directory, path, iotide_error_if(result < 0)))
 
 IOTIDE_WRAP(int, statx, (int at, const char *path, int flags, unsigned mask, struct statx *status))
 {

@@ -3,6 +3,7 @@
 
 #include "recorder/count/fast_path.h"
 #include "recorder/count/transfer_inline.h"
+#include "recorder/wrap/libc/wrapper.h"
 
 typedef ssize_t sequential_call(int fd, void *data, size_t count);
 typedef ssize_t positional_call(int fd, void *data, size_t count, off_t offset);
@@ -144,14 +145,10 @@ IOTIDE_INLINE ssize_t end_vector(struct iotide_call *call, enum iotide_kind dire
     return iotide_end_read_write(call, direction, offset, (const void *)addresses, asked, result);
 }
 
-#define WRAP(end, name, direction, parameters, arguments, offset)                \
-    IOTIDE_WRAP(ssize_t, name, parameters)                                       \
-    {                                                                            \
-        struct iotide_call call;                                                 \
-        iotide_begin_transfer(&call, IOTIDE_LAYER_POSIX, fd);                    \
-        ssize_t result = IOTIDE_REAL(name) arguments;                            \
-        return end(&call, IOTIDE_KIND_##direction, offset, data, count, result); \
-    }
+#define WRAP(end, name, direction, parameters, arguments, offset)           \
+    IOTIDE_WRAP_TIMED(ssize_t, name, parameters, arguments,                 \
+                      iotide_begin_transfer(&call, IOTIDE_LAYER_POSIX, fd), \
+                      end(&call, IOTIDE_KIND_##direction, offset, data, count, result))
 
 /* clang-format off */
 #define SEQUENTIAL(name, function) \

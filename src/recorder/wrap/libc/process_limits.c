@@ -3,22 +3,19 @@
 #include <sys/types.h>
 
 #include "recorder/state/journal.h"
+#include "recorder/wrap/libc/wrapper.h"
 
 /* Locking makes every mapped page real memory. */
 enum { CAPACITY_WHEN_LOCKED = 16 << 20 };
 
-static int after_limit(int resource, int result)
+static void after_limit(int resource, int result)
 {
     if (result == 0 && resource == RLIMIT_AS)
         iotide_journal_shrink(iotide_recorder(), SIZE_MAX);
-    return result;
 }
 
-#define WRAP_LIMIT(name, parameters, arguments)                    \
-    IOTIDE_WRAP(int, name, parameters)                             \
-    {                                                              \
-        return after_limit(resource, IOTIDE_REAL(name) arguments); \
-    }
+#define WRAP_LIMIT(name, parameters, arguments) \
+    IOTIDE_WRAP_THEN(int, name, parameters, arguments, after_limit(resource, result))
 
 /* clang-format off */
 #define OWN(name) WRAP_LIMIT(name, (int resource, const void *limit), (resource, limit))

@@ -3,6 +3,7 @@
 
 #include "recorder/count/transfer.h"
 #include "recorder/wrap/libc/stdio_call.h"
+#include "recorder/wrap/libc/wrapper.h"
 
 /* Some libcs print to a descriptor through a stream and some do not, so it is counted here. */
 static void begin_direct(struct iotide_call *call, int fd)
@@ -11,23 +12,18 @@ static void begin_direct(struct iotide_call *call, int fd)
     iotide_thread.printing_to_descriptor = fd < 0 ? 0 : (unsigned)fd + 1;
 }
 
-static int end_direct(struct iotide_call *call, int fd, int result)
+static void end_direct(struct iotide_call *call, int fd, int result)
 {
     size_t size = result < 0 ? 0 : (size_t)result;
     iotide_thread.printing_to_descriptor = 0;
     iotide_end_read_write(call, IOTIDE_KIND_WRITE, IOTIDE_AT_POSITION, NULL, size, result);
     if (result >= 0)
         iotide_count_sized_call(fd, IOTIDE_KIND_WRITE, size);
-    return result;
 }
 
-#define WRAP_DIRECT(name, parameters, arguments)                   \
-    IOTIDE_WRAP(int, name, parameters)                             \
-    {                                                              \
-        struct iotide_call call;                                   \
-        begin_direct(&call, fd);                                   \
-        return end_direct(&call, fd, IOTIDE_REAL(name) arguments); \
-    }
+#define WRAP_DIRECT(name, parameters, arguments)                                 \
+    IOTIDE_WRAP_TIMED(int, name, parameters, arguments, begin_direct(&call, fd), \
+                      end_direct(&call, fd, result))
 
 /* clang-format off */
 #define PRINT(name, parameters, arguments, stream) \

@@ -3,25 +3,21 @@
 #include <string.h>
 
 #include "recorder/wrap/libc/stdio_call.h"
+#include "recorder/wrap/libc/wrapper.h"
 
-static FILE *opened(struct iotide_call *call, const char *path, const char *mode, FILE *stream)
+static void opened(struct iotide_call *call, const char *path, const char *mode, FILE *stream)
 {
     int flags = stream && *mode == 'a' ? O_APPEND : 0;
     if (call->recorder)
         iotide_end_open(call, &(struct iotide_opening){AT_FDCWD, path, flags, 0},
                         iotide_stream_descriptor(stream));
-    return stream;
 }
 
-#define WRAP_OPEN(name, parameters, arguments, path, mode)             \
-    IOTIDE_WRAP(FILE *, name, parameters)                              \
-    {                                                                  \
-        struct iotide_call call;                                       \
-        iotide_begin(&call, IOTIDE_LAYER_STDIO);                       \
-        return opened(&call, path, mode, IOTIDE_REAL(name) arguments); \
-    }
+#define WRAP_OPEN(name, parameters, arguments, path, mode) \
+    IOTIDE_WRAP_TIMED(FILE *, name, parameters, arguments, \
+                      iotide_begin(&call, IOTIDE_LAYER_STDIO), opened(&call, path, mode, result))
 
-IOTIDE_INLINE FILE *adopted(int fd, const char *mode, FILE *stream)
+IOTIDE_INLINE void adopted(int fd, const char *mode, FILE *stream)
 {
     struct iotide_recorder *recorder = stream ? iotide_recorder() : NULL;
     if (recorder) {
@@ -29,14 +25,11 @@ IOTIDE_INLINE FILE *adopted(int fd, const char *mode, FILE *stream)
         if (*mode == 'a')
             iotide_descriptor_appends(recorder, fd);
     }
-    return stream;
 }
 
-#define WRAP_ADOPT(name)                                       \
-    IOTIDE_WRAP(FILE *, name, (int fd, const char *mode))      \
-    {                                                          \
-        return adopted(fd, mode, IOTIDE_REAL(name)(fd, mode)); \
-    }
+#define WRAP_ADOPT(name)                                                   \
+    IOTIDE_WRAP_THEN(FILE *, name, (int fd, const char *mode), (fd, mode), \
+                     adopted(fd, mode, result))
 
 /* Normally the close itself is seen in stdio_buffer.c, after the last flush. */
 static int close_stream(int (*real)(FILE *), FILE *stream)
@@ -56,13 +49,9 @@ static int close_stream(int (*real)(FILE *), FILE *stream)
         return close_stream(IOTIDE_REAL(name), stream); \
     }
 
-#define WRAP_FILENO(name)                                                 \
-    IOTIDE_WRAP(int, name, (FILE * stream))                               \
-    {                                                                     \
-        int fd = IOTIDE_REAL(name)(stream);                               \
-        iotide_count_untimed(IOTIDE_LAYER_POSIX, fd, IOTIDE_KIND_FILENO); \
-        return fd;                                                        \
-    }
+#define WRAP_FILENO(name)                                  \
+    IOTIDE_WRAP_THEN(int, name, (FILE * stream), (stream), \
+                     iotide_count_untimed(IOTIDE_LAYER_POSIX, result, IOTIDE_KIND_FILENO))
 
 IOTIDE_WRAP(void, rewind, (FILE * stream))
 {

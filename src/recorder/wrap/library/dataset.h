@@ -1,6 +1,6 @@
 /* dataset.h: what the layers of HDF5's datasets and PnetCDF's variables share. */
-#ifndef IOTIDE_RECORDER_LAYERS_DATASET_H
-#define IOTIDE_RECORDER_LAYERS_DATASET_H
+#ifndef IOTIDE_RECORDER_WRAP_LIBRARY_DATASET_H
+#define IOTIDE_RECORDER_WRAP_LIBRARY_DATASET_H
 
 #include "recorder/track/got/hook.h"
 #include "recorder/wrap/library/library_call.h"

@@ -61,30 +61,17 @@ static int on_name(const struct iotide_import *import, const mpi_word *words, si
     return result;
 }
 
-static int close_file(const struct iotide_import *import, const mpi_word *words,
-                      enum iotide_kind kind)
-{
-    struct iotide_mpi_call on;
-    mpi_word handle = words[0] ? *(const mpi_word *)words[0] : 0;
-    if (!iotide_mpi_find_file(&on, import, handle))
-        return iotide_forward(import, words);
-    /* Forgotten now, while no other thread can be given the same handle. */
-    iotide_handle_forget(on.mpi, handle);
-    iotide_mpi_begin(&on);
-    int result = iotide_forward(import, words);
-    if (iotide_call_stop(&on.call)) {
-        iotide_count_call(&on.call, kind, iotide_mpi_errno(on.mpi, result));
-        iotide_call_finish(&on.call);
-    }
-    return result;
-}
-
 static int on_handle(const struct iotide_import *import, const mpi_word *words,
                      enum iotide_kind kind)
 {
     struct iotide_mpi_call on;
-    if (!iotide_mpi_find_file(&on, import, words[0]))
+    bool closes = kind == IOTIDE_KIND_CLOSE; /* MPI_File_close takes the handle's address */
+    mpi_word handle = closes && words[0] ? *(const mpi_word *)words[0] : words[0];
+    if (!iotide_mpi_find_file(&on, import, handle))
         return iotide_forward(import, words);
+    /* Forgotten now, while no other thread can be given the same handle. */
+    if (closes)
+        iotide_handle_forget(on.mpi, handle);
     iotide_mpi_begin(&on);
     int result = iotide_forward(import, words);
     if (!iotide_call_stop(&on.call))
@@ -132,7 +119,7 @@ static int set_view(const struct iotide_import *import, const mpi_word *words,
 
 IOTIDE_MPIIO(File_open, 5, on_name, 1, IOTIDE_KIND_OPEN)
 IOTIDE_MPIIO(File_delete, 2, on_name, 0, IOTIDE_KIND_UNLINK)
-IOTIDE_MPIIO(File_close, 1, close_file, IOTIDE_KIND_CLOSE)
+IOTIDE_MPIIO(File_close, 1, on_handle, IOTIDE_KIND_CLOSE)
 IOTIDE_MPIIO(File_sync, 1, on_handle, IOTIDE_KIND_FSYNC)
 IOTIDE_MPIIO(File_seek, 3, on_handle, IOTIDE_KIND_SEEK)
 IOTIDE_MPIIO(File_seek_shared, 3, on_handle, IOTIDE_KIND_SEEK)

@@ -1,6 +1,6 @@
 /* mpi_file.h: a call on an MPI file handle. */
-#ifndef IOTIDE_RECORDER_LAYERS_MPI_FILE_H
-#define IOTIDE_RECORDER_LAYERS_MPI_FILE_H
+#ifndef IOTIDE_RECORDER_WRAP_MPI_MPI_FILE_H
+#define IOTIDE_RECORDER_WRAP_MPI_MPI_FILE_H
 
 #include "recorder/wrap/mpi/mpi_library.h"
 

@@ -4,8 +4,8 @@
  * MPI is asked only about arguments that a successful call has vouched for, since a bad one would
  * reach the program's error handler.
  */
-#ifndef IOTIDE_RECORDER_LAYERS_MPI_LIBRARY_H
-#define IOTIDE_RECORDER_LAYERS_MPI_LIBRARY_H
+#ifndef IOTIDE_RECORDER_WRAP_MPI_MPI_LIBRARY_H
+#define IOTIDE_RECORDER_WRAP_MPI_MPI_LIBRARY_H
 
 #include "recorder/track/got/word_arguments.h"
 #include "recorder/wrap/library/library_call.h"

@@ -1,6 +1,6 @@
 /* mpi_message.h: the bytes of a successful call of MPI's communication, by AutoPerf's rules. */
-#ifndef IOTIDE_RECORDER_LAYERS_MPI_MESSAGE_H
-#define IOTIDE_RECORDER_LAYERS_MPI_MESSAGE_H
+#ifndef IOTIDE_RECORDER_WRAP_MPI_MPI_MESSAGE_H
+#define IOTIDE_RECORDER_WRAP_MPI_MPI_MESSAGE_H
 
 #include "recorder/wrap/mpi/mpi_library.h"
 

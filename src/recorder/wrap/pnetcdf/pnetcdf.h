@@ -3,8 +3,8 @@
  * PnetCDF answers questions from its copy of the header, with no I/O and no communication. So only
  * files are remembered, and a variable is looked up at each call, however its id was come by.
  */
-#ifndef IOTIDE_RECORDER_LAYERS_PNETCDF_H
-#define IOTIDE_RECORDER_LAYERS_PNETCDF_H
+#ifndef IOTIDE_RECORDER_WRAP_PNETCDF_PNETCDF_H
+#define IOTIDE_RECORDER_WRAP_PNETCDF_PNETCDF_H
 
 #include "recorder/wrap/library/dataset.h"
 #include "schema/own_counters.h"

@@ -31,8 +31,8 @@ static void point_at(struct iotide_uring_state *state, const struct iotide_uring
     state->completion_mask = *ring->completions.mask;
 }
 
-static __attribute__((noinline)) void meet(struct iotide_queue *queue,
-                                           const struct iotide_uring *ring)
+static __attribute__((noinline)) void adopt(struct iotide_queue *queue,
+                                            const struct iotide_uring *ring)
 {
     struct iotide_uring_state *state = iotide_uring_state(queue);
     point_at(state, ring);
@@ -57,7 +57,7 @@ static struct iotide_queue *catch_up(const struct iotide_uring *ring)
     if (!queue)
         return NULL;
     if (iotide_unlikely(!queue->poll_completions))
-        meet(queue, ring);
+        adopt(queue, ring);
     if (!iotide_uring_state(queue)->is_followed) {
         iotide_queue_unlock(queue);
         return NULL;
@@ -89,20 +89,20 @@ static int around(struct iotide_uring *ring, bool submits, const long *rest)
     return result;
 }
 
-IOTIDE_GOT_HOOK(liburing, int, io_uring_submit, (struct iotide_uring * ring, REST))
-{
-    return around(ring, true, (long[]){a, b, c, d, e});
-}
+#define WRAP_ENTER(name, submits)                                            \
+    IOTIDE_GOT_HOOK(liburing, int, name, (struct iotide_uring * ring, REST)) \
+    {                                                                        \
+        return around(ring, submits, (long[]){a, b, c, d, e});               \
+    }
+
+WRAP_ENTER(io_uring_submit, true)
 IOTIDE_GOT_HOOK_ALIAS(liburing, io_uring_submit_and_wait, io_uring_submit);
 IOTIDE_GOT_HOOK_ALIAS(liburing, io_uring_submit_and_wait_timeout, io_uring_submit);
 IOTIDE_GOT_HOOK_ALIAS(liburing, io_uring_submit_and_wait_min_timeout, io_uring_submit);
 IOTIDE_GOT_HOOK_ALIAS(liburing, io_uring_submit_and_wait_reg, io_uring_submit);
 IOTIDE_GOT_HOOK_ALIAS(liburing, io_uring_submit_and_get_events, io_uring_submit);
 
-IOTIDE_GOT_HOOK(liburing, int, __io_uring_get_cqe, (struct iotide_uring * ring, REST))
-{
-    return around(ring, false, (long[]){a, b, c, d, e});
-}
+WRAP_ENTER(__io_uring_get_cqe, false)
 IOTIDE_GOT_HOOK_ALIAS(liburing, io_uring_get_events, __io_uring_get_cqe);
 IOTIDE_GOT_HOOK_ALIAS(liburing, io_uring_peek_batch_cqe, __io_uring_get_cqe);
 IOTIDE_GOT_HOOK_ALIAS(liburing, io_uring_wait_cqes_min_timeout, __io_uring_get_cqe);
@@ -117,15 +117,8 @@ static bool submits_timeout(const struct iotide_uring *ring, long timeout)
     return timeout && ring && !(ring->features & WAITS_TAKE_TIMEOUTS);
 }
 
-IOTIDE_GOT_HOOK(liburing, int, io_uring_wait_cqes, (struct iotide_uring * ring, REST))
-{
-    return around(ring, submits_timeout(ring, c), (long[]){a, b, c, d, e});
-}
-
-IOTIDE_GOT_HOOK(liburing, int, io_uring_wait_cqe_timeout, (struct iotide_uring * ring, REST))
-{
-    return around(ring, submits_timeout(ring, b), (long[]){a, b, c, d, e});
-}
+WRAP_ENTER(io_uring_wait_cqes, submits_timeout(ring, c))
+WRAP_ENTER(io_uring_wait_cqe_timeout, submits_timeout(ring, b))
 
 static void forget(uintptr_t id)
 {

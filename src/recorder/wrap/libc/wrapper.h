@@ -1,0 +1,40 @@
+/* wrapper.h: the two shapes that most wrappers of libc have.
+ *
+ * `parameters` and `arguments` are lists in parentheses. `begin` and `end` are expressions, which
+ * may use the parameters; `end` may use `result` too, and must leave errno alone.
+ */
+#ifndef IOTIDE_RECORDER_WRAP_LIBC_WRAPPER_H
+#define IOTIDE_RECORDER_WRAP_LIBC_WRAPPER_H
+
+#include "recorder/count/metadata.h"
+
+/* A timed call, in a struct iotide_call named `call`. */
+#define IOTIDE_WRAP_TIMED(type, name, parameters, arguments, begin, end) \
+    IOTIDE_WRAP(type, name, parameters)                                  \
+    {                                                                    \
+        struct iotide_call call;                                         \
+        begin;                                                           \
+        type result = IOTIDE_REAL(name) arguments;                       \
+        end;                                                             \
+        return result;                                                   \
+    }
+
+/* The same in the POSIX layer, for a call on a path, which `end` names, and for one on a
+ * descriptor. */
+#define IOTIDE_WRAP_ON_PATH(type, name, parameters, arguments, end)                               \
+    IOTIDE_WRAP_TIMED(type, name, parameters, arguments, iotide_begin(&call, IOTIDE_LAYER_POSIX), \
+                      end)
+#define IOTIDE_WRAP_ON_FD(type, name, parameters, arguments, fd, end) \
+    IOTIDE_WRAP_TIMED(type, name, parameters, arguments,              \
+                      iotide_begin_on(&call, IOTIDE_LAYER_POSIX, fd), end)
+
+/* A call that is not timed, and is only noted once it has returned. */
+#define IOTIDE_WRAP_THEN(type, name, parameters, arguments, end) \
+    IOTIDE_WRAP(type, name, parameters)                          \
+    {                                                            \
+        type result = IOTIDE_REAL(name) arguments;               \
+        end;                                                     \
+        return result;                                           \
+    }
+
+#endif
