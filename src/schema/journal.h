@@ -2,8 +2,9 @@
  *
  * A journal is a shared mapping of a file, so it outlives its process and can be read from outside.
  * Chunks are appended and never freed. They refer to each other by offset (0 is none), and each is
- * filled before a release store publishes it, so whatever is reachable from the header is whole.
- * Times are ticks since the process tree began.
+ * filled in before a release store publishes it, so whatever is reachable from the header is
+ * complete. Times are ticks since the recording began. recorder/ writes journals, and collect/
+ * reads them.
  */
 #ifndef IOTIDE_SCHEMA_JOURNAL_H
 #define IOTIDE_SCHEMA_JOURNAL_H
@@ -18,7 +19,8 @@
 #include "schema/own_counters.h"
 
 #define IOTIDE_JOURNAL_MAGIC UINT64_C(0x6c6e726a65646974)
-/* Raise the first number with any change to this file, journal_regions.h or spool/tree.h. */
+/* Raise the first number with any change of layout here, in journal_regions.h or in
+ * spool/recording.h. */
 #define IOTIDE_JOURNAL_VERSION \
     (13u << 16 | (unsigned)IOTIDE_OWN_WORDS << 22 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
 
@@ -38,8 +40,8 @@ _Static_assert(IOTIDE_KIND_READ == 0 && IOTIDE_KIND_WRITE == 1, "directions inde
 
 enum iotide_name_kind {
     IOTIDE_NAME_FILE,
-    IOTIDE_NAME_SYSTEM, /* everything under a system folder */
-    IOTIDE_NAME_FOLDED, /* the files of a folder that came after the cap */
+    IOTIDE_NAME_SYSTEM, /* everything under a system directory */
+    IOTIDE_NAME_FOLDED, /* the files of a directory for which there was no room */
     IOTIDE_NAME_TEXT,   /* a working directory: nothing is counted against it */
 };
 
@@ -55,7 +57,7 @@ static inline uint32_t iotide_device(uint32_t major, uint32_t minor)
     return major << 20 | minor;
 }
 
-/* A node of a hash trie, which grows with no lock and no rehashing. */
+/* A file's name: a node of a lock-free hash trie (recorder/state/names.h). */
 struct iotide_journal_file {
     _Atomic iotide_ref children[4];
     _Atomic iotide_ref records;
@@ -70,7 +72,8 @@ struct iotide_journal_file {
         checked; /* the type was seen through a descriptor, and the name was not removed since */
     atomic_bool known_regular; /* a stat call said so, and the name was not removed since */
     bool traced;
-    atomic_bool has_reported_copies; /* out of its mappings, so touched pages are not counted too */
+    atomic_bool has_reported_copies; /* a library reports its copies from the mapped file, so
+                                        touched pages are not counted */
     char name[];
 };
 
@@ -89,7 +92,7 @@ struct iotide_journal_tally {
     uint64_t untallied;
 };
 
-/* What a record gains once it has more samples than it can hold. */
+/* The histograms that a record gains once it has more samples than it can buffer. */
 struct iotide_journal_detail {
     struct iotide_journal_tally sizes, strides, errors;
     uint64_t size_bins[2][IOTIDE_SIZE_BIN_COUNT];
@@ -139,8 +142,8 @@ struct iotide_journal_record {
     uint8_t just_opened;    /* a bit for each direction that has not been used since */
     bool offsets_inferred, histograms_folded;
     uint16_t mode;
-    /* Samples wait here, and count wherever they are; a file that is used little needs no detail.
-     */
+    /* Samples are buffered here before they go to `detail`, and readers add up both. A file that is
+     * used little never needs a detail. */
     uint8_t latency_count, size_count;
     uint8_t latencies[22]; /* bin << 2 | class */
     uint32_t sizes[4];     /* size << 1 | direction */
@@ -167,7 +170,7 @@ struct iotide_journal_bin {
 /* Bin k covers ticks [(first + k) << shift, (first + k + 1) << shift). */
 struct iotide_journal_timeline {
     uint32_t shift, first, capacity;
-    iotide_ref spare; /* its twin, which the next doubling fills, so that a kill tears neither */
+    iotide_ref spare; /* the twin that the next doubling fills, so that a kill tears neither */
     struct iotide_journal_bin bins[];
 };
 
@@ -217,18 +220,18 @@ static inline void iotide_totals_add(struct iotide_journal_totals *sum,
 /* Where one thread counts. A call nested in another, as from a signal handler, takes `inner`. */
 struct iotide_journal_slot {
     volatile uint32_t serial; /* odd while a call holds the slot */
-    uint32_t segment;         /* of the block that it counts for, or 0 */
+    uint32_t segment;         /* the number of the recording scope that it counts for, or 0 */
     iotide_ref self;
     bool nested, shares_busy;
-    uint8_t thread_index; /* a small number that no other taken slot has, or 0 */
+    uint8_t thread_index; /* unique among taken slots, or 0; picks a monitor's cell */
     uint8_t bin_layer;
     iotide_ref bin; /* of that layer's timeline; it covers the ticks below */
     uint64_t bin_start, bin_end;
     uint64_t busy_ticks;
     struct iotide_journal_totals totals;
-    uint64_t entered_monitors; /* the monitors that know its call to be in flight */
+    uint64_t entered_monitors; /* a bit for each monitor that has its call in flight */
 
-    /* A slot begins on a cache line, and a common call touches only the two above. */
+    /* A slot begins on a cache line, and a common call touches only the two lines above. */
     iotide_ref next, inner;
     atomic_bool taken;
     iotide_ref stack, region; /* journal_regions.h; `region` is the innermost that is open */
@@ -257,7 +260,7 @@ struct iotide_journal_child {
 
 #define IOTIDE_LAYOUT_ATTRIBUTE "lustre.lov"
 
-/* That attribute of a file on Lustre, at its first open; empty if it had none yet. */
+/* IOTIDE_LAYOUT_ATTRIBUTE of a file on Lustre, at its first open; empty if it had none yet. */
 struct iotide_journal_layout {
     iotide_ref next, file;
     uint32_t size;
@@ -271,13 +274,13 @@ struct iotide_journal_queue {
     uint64_t unseen_by_kernel[2];
 };
 
-/* A mapped file, for those who look at the process's page tables from outside. */
+/* A mapped file, for a reader that scans the process's page tables from outside. */
 struct iotide_journal_mapping {
     iotide_ref next;
     _Atomic iotide_ref file; /* 0 while it is unused */
     uint64_t start, end;
-    uint64_t counted;    /* of the bytes that are mapped in */
-    uint64_t glimpsed;   /* bytes that were, when `run` last looked; only it raises this */
+    uint64_t counted;    /* resident bytes that the process has counted */
+    uint64_t glimpsed;   /* resident bytes at `run`'s last scan; only `run` raises this */
     int64_t modified_ns; /* the file's time when it was mapped, or 0 */
     _Atomic uint32_t changes;
     uint8_t makes_copies, writes_file;
@@ -306,21 +309,22 @@ struct iotide_journal {
     bool has_kernel, orphaned, streams_inferred, sandboxed, folded, unknown_mpi;
     atomic_bool
         blinded; /* a sandbox ended the recording of this process, or of a program that it ran */
-    _Atomic uint32_t guests;               /* children that could make no journal and count here */
-    _Atomic int64_t interrupted;           /* calls that never returned */
-    _Atomic uint64_t lost;                 /* operations that found no room */
-    _Atomic uint64_t unseen_by_kernel[2];  /* bytes that /proc/PID/io leaves out */
-    _Atomic uint64_t own_bytes[2];         /* the recorder's own, which it includes */
-    _Atomic uint64_t socket_bytes[2];      /* on internet sockets, by recv and send */
-    _Atomic uint64_t socket_file_bytes[2]; /* on them by read and write, which the kernel counts */
-    _Atomic uint64_t unfollowed_streams;   /* transfers of cuFile whose end cannot be seen */
+    _Atomic uint32_t guests;              /* children that could make no journal and count here */
+    _Atomic int64_t interrupted;          /* calls that never returned */
+    _Atomic uint64_t lost;                /* operations that found no room */
+    _Atomic uint64_t unseen_by_kernel[2]; /* bytes that /proc/PID/io leaves out */
+    _Atomic uint64_t own_bytes[2];        /* the recorder's own I/O, which /proc/PID/io includes */
+    _Atomic uint64_t socket_bytes[2];     /* on internet sockets, by recv and send */
+    _Atomic uint64_t
+        socket_file_bytes[2];            /* on sockets by read and write, which the kernel counts */
+    _Atomic uint64_t unfollowed_streams; /* transfers of cuFile whose end cannot be seen */
     _Atomic iotide_ref layouts;
-    _Atomic iotide_ref keys, first_mismatch; /* of metadata; a text */
+    _Atomic iotide_ref keys, first_mismatch; /* the run's metadata; the first mismatch's text */
     _Atomic uint64_t mismatches, refused_metadata;
     _Atomic iotide_ref queues, mappings;
     _Atomic uint32_t unmeasured_mappings, unfollowed_rings;
     _Atomic uint64_t unfollowed_completions; /* in those rings */
-    _Atomic uint64_t unfollowed_requests;    /* in the others */
+    _Atomic uint64_t unfollowed_requests;    /* in rings that are followed */
     _Atomic iotide_ref names[IOTIDE_NAME_ROOTS];
 };
 

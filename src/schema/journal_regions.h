@@ -46,7 +46,8 @@ static inline void iotide_io_add_since(struct iotide_journal_io *io,
 #undef ADD
 }
 
-/* One path of one thread, and so also a frame of its stack. Only that thread writes to it. */
+/* One region of one thread: a node of its tree of regions, and a frame of its stack. Only that
+ * thread writes to it. */
 struct iotide_journal_region {
     iotide_ref parent, children; /* the children form a hash trie */
     iotide_ref branches[4];
@@ -55,15 +56,15 @@ struct iotide_journal_region {
     uint16_t length;
     uint8_t kind; /* enum iotide_region_type */
     uint8_t depth;
-    /* A begin subtracts the time and an end adds it. So this is negative just while the region is
-     * open, and no kill can come between the two facts. */
+    /* A begin subtracts the time and an end adds it, so this is negative exactly while the region
+     * is open. One store changes both facts, and a kill cannot separate them. */
     int64_t ticks;
     uint64_t calls;
     bool is_fold;
     bool is_inherited; /* the open call began before a fork, so only its I/O is this process's */
     iotide_ref passes, next;
     uint64_t unclosed, iterations;
-    uint64_t continued; /* calls that began in another slot, before the edge of a recorded block */
+    uint64_t continued; /* calls that began in another slot, before the edge of a recording scope */
     struct iotide_journal_io io; /* exclusive */
     char name[];
 };
@@ -85,10 +86,10 @@ struct iotide_journal_passes {
 
 /* The regions of a slot. Threads that hold it one after another add up. */
 struct iotide_journal_stack {
-    uint32_t serial;       /* the slot's, when its I/O was last settled */
+    uint32_t serial;       /* the slot's, when its I/O was last attributed */
     uint32_t folded_depth; /* open regions inside the innermost that have no path of their own */
     uint64_t last_ticks;
-    struct iotide_journal_io settled; /* the thread's I/O that has been put down to a region */
+    struct iotide_journal_io settled; /* the thread's I/O that has been attributed to a region */
     iotide_ref root;
     _Atomic iotide_ref regions; /* all but the root, newest first */
     uint32_t region_count;
@@ -105,7 +106,8 @@ struct iotide_journal_value {
     char text[];   /* the type, a NUL, a text's value, a NUL */
 };
 
-/* A new value is written to `spare`, which then changes places with `value`. */
+/* A key of the run's metadata. It is double-buffered: a new value is written to `spare`, which an
+ * atomic exchange then swaps with `value`. */
 struct iotide_journal_key {
     iotide_ref next, spare;
     _Atomic iotide_ref value;

@@ -1,7 +1,8 @@
-/* instances.h: a process may hold several copies of this library, such as a site's and a wheel's.
+/* instances.h: a process may hold several instances of this library, such as a site's and a
+ * wheel's.
  *
- * Only the one that was loaded first does anything. In the others each public function that has
- * state passes its call on:
+ * Only the primary, which was loaded first, does anything. In a secondary instance, each public
+ * function that has state forwards its call:
  *
  *   if (iotide_is_secondary)
  *       return IOTIDE_IN_PRIMARY(iotide_record_stop)(reason);

@@ -1,3 +1,4 @@
+/* accumulator.c: the general path, for any number of monitors, private or shared. */
 #include "recorder/count/accumulator.h"
 
 #include "recorder/count/accumulator_busy.h"
@@ -50,7 +51,8 @@ void iotide_accumulator_update_busy(struct iotide_accumulator *acc, uint64_t now
 
 bool iotide_accumulator_reuse(struct iotide_accumulator *acc, uint64_t now)
 {
-    /* Whoever saw the old life and has not yet entered fails its swap, and looks again. */
+    /* A call that saw the old incarnation and has not yet entered fails its compare-and-swap, and
+     * checks again. */
     uint64_t old = iotide_busy_word(acc);
     if (iotide_in_flight(old) ||
         !atomic_compare_exchange_strong(&acc->word, &old, now << IOTIDE_FLIGHT_BITS))
@@ -147,7 +149,7 @@ uint64_t iotide_monitors_enter(iotide_ref file, uint64_t now)
 
 IOTIDE_INLINE uint32_t entered_on(const struct iotide_shm_link *link, uint64_t entered)
 {
-    _Static_assert(IOTIDE_SHM_ACCUMULATORS == 16, "a board's set is 16 bits");
+    _Static_assert(IOTIDE_SHM_ACCUMULATORS == 16, "a link has 16 bits");
     return link->first_bit < 64 ? (uint16_t)(entered >> link->first_bit) : 0;
 }
 
@@ -158,7 +160,7 @@ void iotide_monitors_leave(uint64_t entered)
             leave(link, (unsigned)__builtin_ctz(left), iotide_ticks(link->shm->from_counter));
 }
 
-/* NULL only if as many writers as there are cells were killed holding one. */
+/* Takes a free shared cell's seqlock. NULL only if every such cell's writer was killed in it. */
 IOTIDE_INLINE struct iotide_cell *take_cell(struct iotide_accumulator *acc, uint64_t *serial)
 {
     enum { MOST_TRIES = 1 << 24 };

@@ -1,8 +1,10 @@
-/* accumulator.h: counts reads and writes for monitors. None of it locks, waits or uses the heap.
+/* accumulator.h: counts reads and writes for monitors, lock-free, in the memory of
+ * state/monitor_shm.h.
  *
- * An operation enters the watches that want it as it begins, and is counted in them as it ends. One
- * that did not enter a watch is counted all the same, but only what follows the watch's last change
- * adds to busy time. That befalls a library's call, and a process's monitors beyond the first 64.
+ * As an operation begins, it enters the accumulators whose filters it passes; as it ends, it is
+ * counted in them. An operation that did not enter an accumulator is still counted there, but adds
+ * to busy time only from the accumulator's last change. That happens to a library's calls, and to a
+ * process's monitors beyond the first 64.
  */
 #ifndef IOTIDE_RECORDER_COUNT_ACCUMULATOR_H
 #define IOTIDE_RECORDER_COUNT_ACCUMULATOR_H
@@ -17,7 +19,7 @@ IOTIDE_INLINE bool iotide_layer_is_monitored(enum iotide_layer layer)
     return iotide_layer_is_storage(layer) || layer == IOTIDE_LAYER_MMAP;
 }
 
-/* Times are the recorder's. */
+/* One finished read or write. Times are the recorder's ticks. */
 struct iotide_monitored_op {
     iotide_ref file;
     enum iotide_layer layer;
@@ -26,7 +28,8 @@ struct iotide_monitored_op {
     uint64_t start, end, asked, transferred;
 };
 
-/* Returns the set that it entered, which one of the next two must be given. */
+/* Returns a bit for each accumulator entered. Pass that to iotide_monitors_count() when the
+ * operation ends, or to iotide_monitors_leave() if it is not to be counted. */
 uint64_t iotide_monitors_enter(iotide_ref file, uint64_t now);
 void iotide_monitors_count(uint64_t entered, const struct iotide_monitored_op *operation);
 void iotide_monitors_leave(uint64_t entered);
@@ -34,11 +37,11 @@ void iotide_monitors_leave(uint64_t entered);
 /* Brings busy time up to `now`. */
 void iotide_accumulator_update_busy(struct iotide_accumulator *acc, uint64_t now);
 void iotide_accumulator_clear_bins(struct iotide_accumulator *acc, size_t count);
-/* Starts a new life of a watch, unless it has operations in flight. */
+/* Starts a new incarnation, for a new monitor. False if operations are still in flight. */
 bool iotide_accumulator_reuse(struct iotide_accumulator *acc, uint64_t now);
-/* For operations that will never end: they count as over at the last change. */
+/* Drops `count` operations that will never end. They count as busy until the last change. */
 void iotide_accumulator_forget(struct iotide_accumulator *acc, unsigned count);
-/* In the child of a fork, which has none of the other threads. */
+/* Drops all operations and releases all cells, in the child of a fork: their threads are gone. */
 void iotide_accumulator_forget_all(struct iotide_accumulator *acc);
 
 #endif

@@ -1,9 +1,10 @@
-/* accumulator_busy.h: as in recorder/busy.h, one word holds a watch's operations in flight and the
- * time of its last change, and whoever changes it credits the busy time since then. So the credits
- * add up to the union.
+/* accumulator_busy.h: an accumulator's busy time. As in busy.h, one lock-free word holds the
+ * operations in flight and the time of the last change, and whoever changes it credits the busy
+ * time since then. Here the compare-and-swap is sequentially consistent, since it also orders an
+ * operation against a monitor's reset.
  *
- * A thread may be held up between reading the clock and changing the word. Its time is then moved
- * up to the last change, which is still within its call.
+ * A thread may be preempted between reading the clock and changing the word. Its time is then
+ * advanced to the last change, which still lies within its call.
  */
 #ifndef IOTIDE_RECORDER_COUNT_ACCUMULATOR_BUSY_H
 #define IOTIDE_RECORDER_COUNT_ACCUMULATOR_BUSY_H
@@ -27,14 +28,15 @@ IOTIDE_INLINE unsigned iotide_in_flight(uint64_t word)
 /* Adds a busy stretch to the timeline. */
 void iotide_accumulator_spread(struct iotide_accumulator *acc, uint64_t start, uint64_t end);
 
-/* Tries to move the word on from `old` to `*now`, which becomes the time that it then has. Returns
- * the ticks to credit, or -1 if another came first. */
+/* Tries to change the word from `old` to the time `*now`, and sets `*now` to the time that it
+ * stored. Returns the ticks to credit, or -1 if another thread changed the word first. */
 IOTIDE_INLINE int64_t iotide_busy_word_advance(struct iotide_accumulator *acc, uint64_t old,
                                                uint64_t *now, int change)
 {
     const uint64_t time_mask = UINT64_MAX >> IOTIDE_FLIGHT_BITS, slack = 4096;
     uint64_t time = *now, last = old >> IOTIDE_FLIGHT_BITS, elapsed = (time - last) & time_mask;
-    /* The stamp wraps after days. Either that happened, or it lies between our time and now. */
+    /* The last stamp seems to be later than ours: either the stamps wrapped, which takes days, or
+     * it lies between our time and the present. */
     if (iotide_unlikely(elapsed > time_mask / 2)) {
         uint64_t behind = (last - time) & time_mask;
         if (behind <= slack || behind <= iotide_ticks(acc->from_counter) - time + slack) {

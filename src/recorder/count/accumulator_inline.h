@@ -1,8 +1,9 @@
-/* accumulator_inline.h: accumulator.h, inline, for a process whose one monitor is private.
+/* accumulator_inline.h: the fast path of accumulator.h, for a process whose only monitor is
+ * private.
  *
- * A system call leaves the branch predictor cold, so going through the boards costs more than all
- * of the counting does. Here a slot has a cell of its own, and a lone thread needs no busy word:
- * nobody can look while its call is in flight.
+ * A system call leaves the branch predictor cold, so walking the list of links would cost more than
+ * the counting does. Here each thread index has a cell of its own. A process with one thread skips
+ * the busy word, since nothing can read the monitor while its call is in flight.
  */
 #ifndef IOTIDE_RECORDER_COUNT_ACCUMULATOR_INLINE_H
 #define IOTIDE_RECORDER_COUNT_ACCUMULATOR_INLINE_H
@@ -11,7 +12,7 @@
 
 IOTIDE_INLINE unsigned iotide_filter_cache_index(iotide_ref file)
 {
-    _Static_assert(IOTIDE_FILTER_CACHE_SIZE == 1 << (32 - 26), "the hash covers the verdicts");
+    _Static_assert(IOTIDE_FILTER_CACHE_SIZE == 1 << (32 - 26), "the hash covers the cache");
     return file * 0x9e3779b1u >> 26;
 }
 
@@ -37,7 +38,7 @@ IOTIDE_INLINE enum iotide_backend iotide_backend_of(enum iotide_layer layer)
                                                : IOTIDE_BACKEND_POSIX;
 }
 
-/* A later life of the watch has a later epoch, so nothing strays into it. */
+/* A later incarnation has a later epoch, so a late operation of the previous monitor is dropped. */
 IOTIDE_INLINE void iotide_cell_add(const struct iotide_accumulator *acc, struct iotide_cell *cell,
                                    const struct iotide_monitored_op *operation, uint64_t start,
                                    uint64_t end)
@@ -52,12 +53,13 @@ IOTIDE_INLINE void iotide_cell_add(const struct iotide_accumulator *acc, struct 
     totals->errors += operation->failed;
 }
 
-/* For a lane's cell. The swap of the word that follows makes it known, as a reset needs. */
+/* Takes the seqlock of a thread's own cell. The compare-and-swap of the busy word that follows
+ * makes the odd serial visible to a concurrent reset. */
 IOTIDE_INLINE uint64_t iotide_cell_write_begin(struct iotide_cell *cell)
 {
     uint64_t serial = atomic_load_explicit(&cell->serial, memory_order_relaxed) | 1;
     atomic_store_explicit(&cell->serial, serial, memory_order_relaxed);
-    atomic_thread_fence(memory_order_release); /* whoever sees a new total sees that it is open */
+    atomic_thread_fence(memory_order_release); /* a reader of a new total sees the odd serial */
     return serial;
 }
 
@@ -94,7 +96,7 @@ IOTIDE_INLINE uint64_t iotide_monitors_enter_inline(const struct iotide_recorder
     return acc->bit;
 }
 
-/* False, with nothing done, if it takes iotide_monitors_count(). */
+/* False, with nothing done, if the operation needs iotide_monitors_count() instead. */
 IOTIDE_INLINE bool iotide_sole_accumulator_count(const struct iotide_recorder *recorder,
                                                  unsigned thread_index, uint64_t entered,
                                                  const struct iotide_monitored_op *operation)

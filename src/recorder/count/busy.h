@@ -1,8 +1,9 @@
 /* busy.h: the time during which at least one of a process's threads is inside a call.
  *
- * One word holds the calls in flight and the time of the last change. Whoever changes it while a
- * call was in flight credits the time since then to its own slot, so the slots add up to the union.
- * With one thread the word is not touched.
+ * One lock-free word holds the number of calls in flight and the time of the last change. It is
+ * updated by a compare-and-swap loop with relaxed ordering, as it publishes no other data. A thread
+ * that changes the word while a call was in flight credits the time since the last change to its
+ * own slot, so the slots add up to the union. With one thread the word is not touched.
  */
 #ifndef IOTIDE_RECORDER_COUNT_BUSY_H
 #define IOTIDE_RECORDER_COUNT_BUSY_H
@@ -39,8 +40,9 @@ IOTIDE_INLINE uint64_t iotide_busy_change(struct iotide_recorder *recorder, uint
     do {
         uint64_t last = old & ~count_mask;
         elapsed = stamp - last;
-        /* The stamp wraps after days. Either that happened, or another thread got in between our
-         * reading the clock and now; then its stamp lies between the two. */
+        /* The last stamp seems to be later than ours. Either the stamps wrapped, which takes days,
+         * or another thread changed the word after we read the clock. In that case its stamp lies
+         * between ours and the present. */
         if (iotide_unlikely((int64_t)elapsed < 0) &&
             last - stamp <= (iotide_now(recorder) << shift) - stamp + (UINT64_C(4096) << shift))
             elapsed = 0;

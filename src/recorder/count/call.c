@@ -1,3 +1,4 @@
+/* call.c: the out-of-line ways to begin a call. */
 #include "recorder/count/call.h"
 
 void iotide_begin(struct iotide_call *call, enum iotide_layer layer)
@@ -18,7 +19,8 @@ void iotide_begin_transfer(struct iotide_call *call, enum iotide_layer layer, in
     iotide_call_enter_monitors(call);
 }
 
-/* A signal handler forked, or jumped within itself, so the call was given up for lost. */
+/* After a fork the call is the parent's, and is dropped. After a longjmp() that stayed inside a
+ * signal handler, the call was counted as interrupted but has returned after all. */
 struct iotide_journal_slot *iotide_call_resume(struct iotide_recorder *recorder,
                                                uint32_t generation)
 {

@@ -1,7 +1,14 @@
 /* call.h: one wrapped call, from just before the real function to just after it.
  *
- * Between its beginning and its end a call holds its slot and nothing else, since the real function
- * may never return. Every end takes a call that is not recorded too, and leaves errno alone.
+ *   iotide_begin_on(&call, layer, fd);
+ *   result = real(...);
+ *   iotide_end_on(&call, kind, error);      or another end, of metadata.h or transfer.h
+ *
+ * Across the real function, which may never return, a call holds its slot and nothing else. Every
+ * end accepts a call that is not recorded, and leaves errno alone.
+ *
+ * This is the main header of count/, which times calls and adds them to the journal. All of count/
+ * is async-signal-safe: no malloc, mutex or stdio.
  */
 #ifndef IOTIDE_RECORDER_COUNT_CALL_H
 #define IOTIDE_RECORDER_COUNT_CALL_H
@@ -22,7 +29,8 @@ struct iotide_call {
     uint32_t serial, generation;
     enum iotide_layer layer;
     bool counts_as_busy, from_counter;
-    /* Constants in inline code, which they lay out for monitors, or for fast_path.h. */
+    /* In inline code these are constants, which let the compiler drop branches. The first is set in
+     * a process that counts for monitors and keeps no records; for the second, see fast_path.h. */
     bool is_monitors_only, is_fast_path;
     uint64_t start, end;
 };
@@ -48,7 +56,7 @@ IOTIDE_INLINE void iotide_call_start_in(struct iotide_call *call, struct iotide_
     call->serial = slot->serial;
     call->generation = iotide_generation;
     call->counts_as_busy =
-        call->is_fast_path || !slot->nested; /* the call around it has that time */
+        call->is_fast_path || !slot->nested; /* else the outer call has this time */
     call->from_counter = call->is_fast_path || recorder->from_counter;
     call->start = iotide_ticks(call->from_counter) - recorder->origin;
     if (call->counts_as_busy &&
@@ -78,7 +86,8 @@ IOTIDE_INLINE void iotide_begin_on_inline(struct iotide_call *call, enum iotide_
         iotide_call_start(call, recorder);
 }
 
-/* The same for a read or write, which monitors then know to be in flight. It must be counted. */
+/* iotide_begin_on() for a read or write, which monitors then know to be in flight. The caller must
+ * count the transfer, which also takes it out of flight. */
 void iotide_begin_transfer(struct iotide_call *call, enum iotide_layer layer, int fd);
 
 IOTIDE_INLINE bool iotide_call_is_monitored(const struct iotide_call *call)
@@ -100,11 +109,11 @@ IOTIDE_INLINE void iotide_call_enter_monitors(struct iotide_call *call)
             call->recorder, call->slot->thread_index, call->file, call->start);
 }
 
-/* A new slot for the call, or NULL. */
+/* A new slot for a call that lost its own, or NULL. */
 struct iotide_journal_slot *iotide_call_resume(struct iotide_recorder *recorder,
                                                uint32_t generation);
 
-/* False after a fork or a jump in a signal handler. */
+/* False if a signal handler forked or called longjmp() during the call. */
 IOTIDE_INLINE bool iotide_call_still_holds_slot(const struct iotide_call *call)
 {
     return iotide_likely(call->generation == iotide_generation) &&
@@ -113,7 +122,7 @@ IOTIDE_INLINE bool iotide_call_still_holds_slot(const struct iotide_call *call)
 
 IOTIDE_INLINE void iotide_call_read_end(struct iotide_call *call)
 {
-    /* The busy word is on its way from another core while the clock is read. */
+    /* Prefetch the busy words, so that their cache lines arrive while the clock is read. */
     if (iotide_unlikely(call->slot->shares_busy))
         iotide_fetch_to_change(&call->recorder->busy);
     const struct iotide_accumulator *acc = call->is_monitors_only && call->slot->entered_monitors

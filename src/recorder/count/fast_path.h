@@ -1,15 +1,16 @@
 /* fast_path.h: the usual case of the commonest calls, which gets code of its own.
  *
- * A plain call is a thread's outermost, in the POSIX layer, timed by the cycle counter, and not
- * traced. It is counted by the same inline functions as any other, from which the compiler then
- * drops every test of these things. Monitors see it only if it `is_monitors_only`.
+ * A call takes the fast path if it is its thread's outermost, in the POSIX layer, timed by the
+ * cycle counter, and not traced. It is counted by the same inline functions as any other call, from
+ * which the compiler drops every test of these conditions. Monitors see it only if
+ * `is_monitors_only` is set.
  */
 #ifndef IOTIDE_RECORDER_COUNT_FAST_PATH_H
 #define IOTIDE_RECORDER_COUNT_FAST_PATH_H
 
 #include "recorder/count/call.h"
 
-/* True if the call can be plain. It changes nothing but `call`. */
+/* True if the call can take the fast path. It changes nothing but `call`. */
 IOTIDE_INLINE bool iotide_fast_path_prepare(struct iotide_call *call)
 {
     struct iotide_recorder *recorder = &iotide_process_recorder;
@@ -21,7 +22,7 @@ IOTIDE_INLINE bool iotide_fast_path_prepare(struct iotide_call *call)
            iotide_likely(recorder->from_counter & recorder->layers >> IOTIDE_LAYER_POSIX);
 }
 
-/* The same for a descriptor, which has to be known as storage. */
+/* The same for a call on a descriptor, which must already be known as storage. */
 IOTIDE_INLINE bool iotide_fast_path_prepare_on(struct iotide_call *call, int fd)
 {
     if (!iotide_fast_path_prepare(call) || iotide_unlikely((unsigned)fd >= IOTIDE_DESCRIPTOR_PAGE))
@@ -45,7 +46,8 @@ IOTIDE_INLINE bool iotide_fast_path_holds(const struct iotide_call *call, bool f
            iotide_likely(!call->recorder->tracing);
 }
 
-/* A copy, so that the call's own address is never taken and it stays in registers. */
+/* The call as one for the slow path. It is a copy, so that the original's address is never taken
+ * and it stays in registers. */
 IOTIDE_INLINE struct iotide_call iotide_fast_path_leave(const struct iotide_call *call)
 {
     struct iotide_call general = *call;

@@ -1,3 +1,4 @@
+/* metadata.c: the out-of-line forms of metadata_inline.h, and the calls on paths. */
 #include "recorder/count/metadata.h"
 
 #include "recorder/count/metadata_inline.h"

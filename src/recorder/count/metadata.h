@@ -1,4 +1,4 @@
-/* metadata.h: counts the calls that move no data. `error` is an errno, or 0. */
+/* metadata.h: counts the calls that transfer no data. `error` is an errno, or 0. */
 #ifndef IOTIDE_RECORDER_COUNT_METADATA_H
 #define IOTIDE_RECORDER_COUNT_METADATA_H
 
@@ -8,7 +8,7 @@
 /* Counts a stopped call against `call->file`. Returns its record if it succeeded, else NULL. */
 struct iotide_journal_record *iotide_count_call(const struct iotide_call *call,
                                                 enum iotide_kind kind, int error);
-/* Sets a stopped call's file from a path, which is not read if the kernel could not read it. */
+/* Sets a stopped call's file from a path. After EFAULT the path is not read. */
 void iotide_call_names(struct iotide_call *call, int directory, const char *path, int error);
 
 /* Ends a call that was begun on a descriptor. */
@@ -26,7 +26,8 @@ struct iotide_opening {
 
 /* Ends an open; `fd` is negative if it failed. */
 void iotide_end_open(struct iotide_call *call, const struct iotide_opening *opening, int fd);
-/* Begins a close, and forgets the descriptor while its number cannot yet be reused. */
+/* Begins a close. The descriptor is forgotten first, since another thread may be given its number
+ * as soon as it is closed. */
 void iotide_begin_close(struct iotide_call *call, enum iotide_layer layer, int fd);
 /* Ends a seek; `position` is its result. */
 void iotide_end_seek(struct iotide_call *call, int64_t position, bool counts_as_seek);

@@ -18,7 +18,8 @@ IOTIDE_INLINE struct iotide_journal_record *iotide_call_record(const struct ioti
                    : iotide_record(call->recorder, call->slot, call->file, call->layer);
 }
 
-/* Everything but the count of calls. Takes NULL; true if there is a success to count. */
+/* Counts a stopped call's time and error, but not the call itself. `record` may be NULL. True if
+ * the call succeeded and has a record. */
 IOTIDE_INLINE bool iotide_count_time_in(const struct iotide_call *call,
                                         struct iotide_journal_record *record, enum iotide_kind kind,
                                         int error)

@@ -1,3 +1,4 @@
+/* pending.c: the out-of-line forms of pending_inline.h, and the names of URLs. */
 #include "recorder/count/pending.h"
 
 #include <fcntl.h>

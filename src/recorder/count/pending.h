@@ -1,11 +1,13 @@
 /* pending.h: a read or write that outlives the call that began it, and may end on another thread.
  *
  *   iotide_pending_begin(&pending, layer, file);
- *   iotide_suppress_begin(); real(...); iotide_suppress_end();      if the work beneath would be
- * counted again iotide_pending_end(&pending, &transfer);
+ *   iotide_suppress_begin();      if the real function's own I/O would be counted again
+ *   real(...);
+ *   iotide_suppress_end();
+ *   iotide_pending_end(&pending, &transfer);
  *
- * While it is pending the process is busy. None of this locks or uses the heap. A pending transfer
- * is a plain value, which may be copied, and must be ended or cancelled once.
+ * The process is busy while a transfer is pending. The structure is a plain value, which may be
+ * copied, and must be ended or cancelled exactly once.
  */
 #ifndef IOTIDE_RECORDER_COUNT_PENDING_H
 #define IOTIDE_RECORDER_COUNT_PENDING_H
@@ -20,11 +22,12 @@ struct iotide_pending {
     bool shares_busy;
 };
 
-/* What a path or URL counts under, or IOTIDE_FILE_OTHER. A URL loses its credentials and query. */
+/* The name that a path or URL is counted under, or IOTIDE_FILE_OTHER. A URL loses its credentials
+ * and query. */
 iotide_ref iotide_object_named(const char *name);
 
-/* False, and the rest do nothing, if the layer or the file is not recorded or the thread is
- * covered. Call it before iotide_begin() for the call that submits it, if that is timed at all. */
+/* False if the layer or the file is not recorded, or counting is suppressed; the other functions
+ * then do nothing. If the submitting call is timed too, call this before iotide_begin(). */
 bool iotide_pending_begin(struct iotide_pending *pending, enum iotide_layer layer, iotide_ref file);
 /* A negative offset is unknown. */
 void iotide_pending_end(struct iotide_pending *pending, const struct iotide_transfer *transfer);
@@ -38,8 +41,8 @@ bool iotide_pending_stop(struct iotide_pending *pending, struct iotide_call *cal
 struct iotide_journal_record *iotide_pending_count(const struct iotide_call *call,
                                                    const struct iotide_transfer *transfer);
 
-/* Between these, which nest, the thread's reads and writes of storage are not counted. Opens and
- * the like still are. Uncover before counting the call that covers them. */
+/* Between these two, which nest, the thread's reads and writes of storage are not counted. Opens
+ * and the like still are. End the suppression before counting the outer call. */
 IOTIDE_INLINE void iotide_suppress_begin(void)
 {
     iotide_thread.suppress_depth++;

@@ -5,7 +5,7 @@
 #include "recorder/count/pending.h"
 #include "recorder/count/transfer_inline.h"
 
-/* The busy word counts to 65,535, and threads need their share. */
+/* The busy word counts to 65,535. Pending transfers may use half, leaving the rest for threads. */
 enum { IOTIDE_MOST_SHARING_BUSY = 1 << (IOTIDE_BUSY_COUNT_BITS - 1) };
 
 /* Busy time is credited to slots, so one is held for a moment. */
@@ -75,9 +75,10 @@ IOTIDE_INLINE void iotide_pending_count_in(const struct iotide_call *call,
     if (located.offset < 0) {
         located.offset = INT64_MIN; /* the trace shows this as unknown */
         if (record)
-            record->just_opened = IOTIDE_BOTH_DIRECTIONS; /* and it makes no stride */
+            record->just_opened = IOTIDE_BOTH_DIRECTIONS; /* an unknown offset gives no stride */
     }
-    /* It was not covered when it began, whatever the thread that ends it is doing. */
+    /* Counting was not suppressed when the transfer began, whatever the thread that ends it is
+     * doing. */
     unsigned suppress_depth = iotide_thread.suppress_depth;
     iotide_thread.suppress_depth = 0;
     iotide_count_transfer_in(call, record, &located);

@@ -1,3 +1,4 @@
+/* records.c: allocates records and histograms, and flushes a record's buffered samples. */
 #include "recorder/count/records.h"
 
 #include "schema/library_layers.h"
@@ -37,7 +38,8 @@ struct iotide_journal_record *iotide_record_find(struct iotide_recorder *recorde
 {
     if (!recorder->keeps_records)
         return NULL;
-    /* A file that got its name in time gets its record too, if that is at all possible. */
+    /* A record has a higher priority than a name, so a file that has a name nearly always gets one.
+     */
     struct iotide_journal_record *record =
         record_of(recorder, slot, file, layer, IOTIDE_NEED_DIRECTORY);
     if (!record)
@@ -66,7 +68,7 @@ static struct iotide_journal_detail *own_detail(struct iotide_recorder *recorder
 struct iotide_journal_detail *iotide_detail_add(struct iotide_recorder *recorder,
                                                 struct iotide_journal_record *record)
 {
-    /* With no room at all, samples go where nobody reads them. */
+    /* With no room at all, samples go to this dummy. */
     static struct iotide_journal_detail nowhere;
     bool is_fold = iotide_file(recorder, record->file)->kind != IOTIDE_NAME_FILE;
     struct iotide_journal_detail *detail =
@@ -104,7 +106,7 @@ IOTIDE_INLINE void add_sizes(struct iotide_recorder *recorder, struct iotide_jou
         iotide_tally(recorder, &detail->sizes, size, count, IOTIDE_TALLY_SIZES);
 }
 
-/* The latest size makes way for another, and goes into `detail`. */
+/* Replaces the latest buffered size with `sample`, and adds the old one to `detail`. */
 IOTIDE_INLINE void replace_size(struct iotide_recorder *recorder,
                                 struct iotide_journal_record *record,
                                 struct iotide_journal_detail *detail, uint32_t sample)

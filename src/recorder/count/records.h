@@ -1,4 +1,8 @@
-/* records.h: finds a slot's counters for a file, and adds samples to their histograms. */
+/* records.h: finds a slot's record of a file, and adds samples to the record's histograms.
+ *
+ * Only the thread that holds a slot writes to the slot's records, so there are no atomic updates.
+ * Signal fences order the stores, so that a kill between any two leaves a record consistent.
+ */
 #ifndef IOTIDE_RECORDER_COUNT_RECORDS_H
 #define IOTIDE_RECORDER_COUNT_RECORDS_H
 
@@ -18,8 +22,8 @@ IOTIDE_INLINE iotide_ref *iotide_recent_record(struct iotide_journal_slot *slot,
     return &slot->recent_records[(file + layer) * 0x9e3779b1u >> 24];
 }
 
-/* Past the cap this may be the record of a fold. NULL if there is no room, which is a loss, and
- * while the recorder keeps no records. */
+/* In a full journal this may be the record of a fold (state/names.h). NULL if there is no room at
+ * all, which is counted as a loss, and while the recorder keeps no records. */
 IOTIDE_INLINE struct iotide_journal_record *iotide_record(struct iotide_recorder *recorder,
                                                           struct iotide_journal_slot *slot,
                                                           iotide_ref file, enum iotide_layer layer)
@@ -31,7 +35,7 @@ IOTIDE_INLINE struct iotide_journal_record *iotide_record(struct iotide_recorder
     return recorder->keeps_records ? iotide_record_find(recorder, slot, file, layer) : NULL;
 }
 
-/* The same for a file that has just been looked up by name, whose own link is at hand. */
+/* The same for a file that has just been looked up by name, so that its node is in the cache. */
 IOTIDE_INLINE struct iotide_journal_record *iotide_record_of_name(struct iotide_recorder *recorder,
                                                                   struct iotide_journal_slot *slot,
                                                                   iotide_ref file,
@@ -49,7 +53,7 @@ IOTIDE_INLINE struct iotide_journal_record *iotide_record_of_name(struct iotide_
 struct iotide_journal_detail *iotide_detail_add(struct iotide_recorder *recorder,
                                                 struct iotide_journal_record *record);
 
-/* The record's own, or past the cap the catch-all's. Never NULL. */
+/* The record's histograms, or in a full journal those of the catch-all record. Never NULL. */
 IOTIDE_INLINE struct iotide_journal_detail *iotide_detail(struct iotide_recorder *recorder,
                                                           struct iotide_journal_record *record)
 {
@@ -80,7 +84,7 @@ IOTIDE_INLINE void iotide_sample_latency(struct iotide_recorder *recorder,
 {
     unsigned bin = iotide_latency_bin((uint64_t)((__uint128_t)ticks * recorder->ns_per_tick >> 24));
     if (iotide_unlikely(record->latency_count >= IOTIDE_COUNT_OF(record->latencies) - 1)) {
-        /* The detail is rarely in the cache, so it is sent for one call ahead. */
+        /* The histograms are rarely in the cache, so prefetch them one call ahead of the flush. */
         const struct iotide_journal_detail *detail = iotide_at(recorder, record->detail);
         if (record->latency_count < IOTIDE_COUNT_OF(record->latencies))
             __builtin_prefetch(&detail->latency_bins[class][bin], 1);
@@ -100,8 +104,8 @@ IOTIDE_INLINE void iotide_count_kind(struct iotide_recorder *recorder,
         iotide_detail(recorder, record)->calls_high[kind]++;
 }
 
-/* The `count` words of the layer's own counters. Never NULL: for no record, or with no room (which
- * is a loss), they are words that nobody reads. */
+/* The `count` counters that schema/own_counters.h lists for the record's layer. Never NULL: if
+ * `record` is NULL or there is no room (a loss), they are dummies that nothing reads. */
 uint64_t *iotide_record_own(struct iotide_recorder *recorder, struct iotide_journal_record *record,
                             size_t count);
 

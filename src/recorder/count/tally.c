@@ -1,3 +1,4 @@
+/* tally.c: probing, growth and eviction. */
 #include "recorder/count/tally.h"
 
 #include "recorder/state/journal.h"
@@ -53,7 +54,7 @@ static struct iotide_journal_tally_table *grow(struct iotide_recorder *recorder,
     return table;
 }
 
-/* A resident seen n times gives way to one newcomer in about 8n. */
+/* An entry with a count of n is evicted by about one new value in 8n. */
 IOTIDE_INLINE void contend(struct iotide_journal_tally *tally,
                            struct iotide_journal_tally_table *table, uint64_t value, uint64_t count)
 {
@@ -67,7 +68,8 @@ IOTIDE_INLINE void contend(struct iotide_journal_tally *tally,
     }
     tally->untallied += entry->count;
     entry->count = 0;
-    atomic_signal_fence(memory_order_seq_cst); /* a kill must not give the newcomer the old count */
+    atomic_signal_fence(
+        memory_order_seq_cst); /* a kill must not give the new value the old count */
     entry->value = value;
     entry->count = count;
 }
@@ -102,7 +104,7 @@ void iotide_tally_miss(struct iotide_recorder *recorder, struct iotide_journal_t
 {
     iotide_ref ref = atomic_load_explicit(&tally->table, memory_order_relaxed);
     struct iotide_journal_tally_table *table = iotide_at(recorder, ref);
-    /* Random access ends up here for good. */
+    /* The steady state under random access: the table is full and cannot grow. */
     if (ref && table->mask + 1 >= largest && is_crowded(table))
         place(tally, table, value, count, CROWDED_REACH);
     else

@@ -1,8 +1,9 @@
-/* tally.h: counts how often each value occurs, in bounded memory.
+/* tally.h: counts how often each value occurs, in an open-addressing hash table of bounded size.
  *
- * Counts are exact until the table is at its largest and crowded. From then on a newcomer may push
- * out a rare value, so a frequent one gets in however late it comes. A count is never too high, and
- * what was dropped is counted as untallied.
+ * Counts are exact until the table is at its largest and crowded. From then on a new value may
+ * evict a rare one, so a frequent value gets in however late it comes. A count is never too high,
+ * and what was dropped is counted as untallied. A tally has one writer; a grown table is published
+ * with a release store.
  */
 #ifndef IOTIDE_RECORDER_COUNT_TALLY_H
 #define IOTIDE_RECORDER_COUNT_TALLY_H
@@ -11,7 +12,7 @@
 
 enum { IOTIDE_TALLY_SIZES = 4096, IOTIDE_TALLY_STRIDES = 256, IOTIDE_TALLY_ERRORS = 1024 };
 
-/* The top bits of this product spread evenly spaced values, as sizes often are, with no clash. */
+/* Fibonacci hashing, which spreads evenly spaced values, as sizes often are, without collisions. */
 IOTIDE_INLINE uint32_t iotide_tally_home(const struct iotide_journal_tally_table *table,
                                          uint64_t value)
 {

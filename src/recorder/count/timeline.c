@@ -1,3 +1,4 @@
+/* timeline.c: grows and coarsens a timeline, and spreads an operation over its bins. */
 #include "recorder/count/timeline.h"
 
 #include <string.h>
@@ -102,7 +103,8 @@ void iotide_timeline_spread(struct iotide_recorder *recorder, struct iotide_jour
         uint64_t due = until == end ? bytes : (uint64_t)((double)bytes * part);
         struct iotide_journal_bin *bin = &timeline->bins[number - timeline->first];
         bin->bytes[direction] += due - given;
-        /* Mapped pages were touched at some time in the span, which was not all spent on them. */
+        /* Mapped pages were touched at some time in the span, but the span is not time spent on
+         * I/O. */
         bin->busy_ticks += layer == IOTIDE_LAYER_MMAP ? 0 : until - at;
         given = due;
         at = until;

@@ -1,7 +1,8 @@
 /* timeline.h: each slot's bytes and busy time, a layer at a time, in bins.
  *
  * Bins are about 1 ms wide at first and double so that IOTIDE_TIMELINE_BINS of them cover the
- * process tree's life, or a recorded block. A slot holds only the stretch that it was active in.
+ * recording's life, or a recording scope. A slot holds only the stretch in which it was active.
+ * Doubling is double-buffered: it fills a twin timeline and publishes it with a release store.
  */
 #ifndef IOTIDE_RECORDER_COUNT_TIMELINE_H
 #define IOTIDE_RECORDER_COUNT_TIMELINE_H

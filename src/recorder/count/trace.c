@@ -1,3 +1,4 @@
+/* trace.c: encodes events, and spills a full buffer to its file. */
 #include "recorder/count/trace.h"
 
 #include <errno.h>
@@ -27,7 +28,8 @@ static bool write_all(int fd, const char *bytes, uint64_t size, uint64_t offset)
     return true;
 }
 
-/* `spilled` moves only once the bytes are in the file, so a kill leaves them in one of the two. */
+/* `spilled` advances only once the bytes are in the file, so after a kill they are in the buffer or
+ * in the file. */
 static bool spill(struct iotide_recorder *recorder, struct iotide_journal_slot *slot)
 {
     struct iotide_journal_trace *trace = &slot->trace;

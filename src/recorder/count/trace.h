@@ -1,4 +1,8 @@
-/* trace.h: keeps every operation, in the slot's buffer and from there in a file on disk. */
+/* trace.h: keeps every operation, in the slot's buffer and from there in a file on disk.
+ *
+ * schema/journal.h has the encoding. A trace has one writer, which publishes each event with a
+ * release store of the trace's size.
+ */
 #ifndef IOTIDE_RECORDER_COUNT_TRACE_H
 #define IOTIDE_RECORDER_COUNT_TRACE_H
 

@@ -1,3 +1,4 @@
+/* transfer.c: the out-of-line forms of transfer_inline.h. */
 #include "recorder/count/transfer.h"
 
 #include "recorder/count/transfer_inline.h"

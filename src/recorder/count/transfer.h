@@ -4,12 +4,12 @@
 
 #include "recorder/count/call.h"
 
-/* As an offset: wherever the descriptor stands. */
+/* As an offset: the descriptor's current position. */
 #define IOTIDE_AT_POSITION INT64_C(-1)
 
 struct iotide_transfer {
     enum iotide_kind direction;
-    int error; /* a transfer that failed and moved nothing is counted as an error alone */
+    int error; /* a failure that transferred nothing is counted only as an error */
     int64_t offset;
     uint64_t asked, transferred;
     uintptr_t address; /* of the buffer, or several or-ed together */
@@ -18,8 +18,7 @@ struct iotide_transfer {
 /* Ends a call that was begun on a descriptor. */
 void iotide_end_transfer(struct iotide_call *call, const struct iotide_transfer *transfer);
 
-/* For a call that is more than one transfer: between iotide_call_stop() and iotide_call_finish().
- */
+/* Counts one of a call's several transfers, between iotide_call_stop() and iotide_call_finish(). */
 void iotide_count_transfer(const struct iotide_call *call, const struct iotide_transfer *transfer);
 /* Bytes that went through something that is not recorded as storage. `descriptor` may be NULL. */
 void iotide_count_other(struct iotide_recorder *recorder, struct iotide_descriptor *descriptor,

@@ -8,7 +8,8 @@
 #include "recorder/count/transfer.h"
 #include "recorder/state/names.h"
 
-/* Linux moves no more in one call, so a request for "everything" does not swamp the totals. */
+/* Linux transfers no more in one call. Requests are capped at it, so that a request for
+ * "everything" does not swamp the totals. */
 #define IOTIDE_LARGEST_TRANSFER UINT64_C(0x7ffff000)
 
 IOTIDE_INLINE void iotide_count_pattern(struct iotide_recorder *recorder,
@@ -19,7 +20,7 @@ IOTIDE_INLINE void iotide_count_pattern(struct iotide_recorder *recorder,
     uint64_t next = totals->next_offset;
     totals->next_offset = offset + transferred;
     if (iotide_unlikely(record->just_opened >> direction & 1)) {
-        /* The first access after an open goes forward only if it skips something. */
+        /* The first access after an open is sequential only if it skips something. */
         record->just_opened ^= (uint8_t)(1 << direction);
         totals->sequential += offset > 0;
     } else if (offset == next) {
@@ -99,7 +100,7 @@ IOTIDE_INLINE void iotide_count_transfer_in(const struct iotide_call *call,
         if (iotide_unlikely(!iotide_sole_accumulator_count(recorder, call->slot->thread_index,
                                                            entered, &operation))) {
             struct iotide_monitored_op in_memory =
-                operation; /* which the other may then stay out of */
+                operation; /* a copy, so that `operation` stays in registers */
             iotide_monitors_count(entered, &in_memory);
         }
     }

@@ -1,3 +1,4 @@
+/* command.c: finds the command, and starts it with a minimal environment. */
 #include "recorder/process/command.h"
 
 #include <errno.h>
@@ -19,7 +20,7 @@ static int spawn_and_wait(const char *command, const posix_spawn_file_actions_t 
     if (((__typeof__(&posix_spawnp))iotide_real(&binding_posix_spawnp))(
             &child, command, actions, NULL, arguments, environment))
         return -1;
-    int status = 0; /* as it stays if the program reaps the child first */
+    int status = 0; /* stays 0 if the program reaps the child first */
     while (iotide_sys(SYS_wait4, child, &status, 0, NULL) == -EINTR)
         continue;
     return status;
@@ -36,7 +37,8 @@ static int run(const struct iotide_recording *recording, const posix_spawn_file_
         if (value)
             environment[count++] = (char *)value - strlen(KEPT[i]) - 1;
     }
-    /* The first "../" leaves the library for its folder. A build folder always has lib and bin. */
+    /* A relative path is appended to the library's own, so its first "../" removes the file name. A
+     * build directory always has lib/ and bin/. */
     const struct {
         const char *path;
         bool is_from_library;
@@ -84,8 +86,9 @@ static void stay_here(int number)
         iotide_sys(SYS_ppoll, NULL, 0, NULL, NULL);
 }
 
-/* Alone, the program would be gone by now. Its other threads live on while the log is written, and
- * may trip over what the destructors have freed, which must not change how it ends. */
+/* Without the recorder, the process would be gone by now. Its other threads run on while the log is
+ * written, and may crash on what the destructors have freed. Such a thread is parked, so that the
+ * exit status does not change. */
 static void contain_other_threads(void)
 {
     static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE};
@@ -100,7 +103,7 @@ static void contain_other_threads(void)
 
 void iotide_command_prepare_at_exit(void)
 {
-    /* The program's own handler must not hear of a child that it never had. */
+    /* The program's SIGCHLD handler must not run for a child that it never started. */
     uint64_t child_signal = UINT64_C(1) << (SIGCHLD - 1), mask = 0;
     iotide_sys(SYS_rt_sigprocmask, SIG_BLOCK, &child_signal, &mask, sizeof mask);
     if (!iotide_is_single_threaded())

@@ -11,8 +11,8 @@
  * `messages` names a file for its stderr; only then is the heap used. */
 int iotide_command_spawn(const struct iotide_recording *recording, char *const *arguments,
                          const char *messages);
-/* Before either, in a process that is ending: hides the child and any late crash from the program.
- */
+/* Call this before iotide_command_spawn() in a process that is exiting. It hides the child, and any
+ * late crash of another thread, from the program. */
 void iotide_command_prepare_at_exit(void);
 
 #endif

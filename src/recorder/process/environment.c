@@ -1,3 +1,6 @@
+/* environment.c: edits environments without the heap, since an exec may come from a vfork child or
+ * a signal handler.
+ */
 #include "recorder/process/environment.h"
 
 #include <unistd.h>
@@ -64,7 +67,8 @@ static void change(struct iotide_environment_changes *changes, const char *name,
     changes->items[changes->count++].value = value;
 }
 
-/* A program inherits a seccomp filter. Under one that is deadly it must not try to record. */
+/* A new program inherits the seccomp filter. If that might kill the recorder's system calls, the
+ * program must not try to record. */
 static void turn_off(struct iotide_environment_changes *changes, char *const *environment)
 {
     if (strcmp(iotide_variable_or_empty(environment, IOTIDE_RECORDING_VARIABLE),
@@ -74,7 +78,7 @@ static void turn_off(struct iotide_environment_changes *changes, char *const *en
         change(changes, IOTIDE_MONITORS_VARIABLE, "");
 }
 
-/* A block takes the place of an ancestor's "off", which `run` respects. */
+/* A recording scope overrides an ancestor's IOTIDE_TREE=off; `iotide run` does not. */
 static bool lacks_recording(const struct iotide_recording *recording, char *const *environment)
 {
     const char *path = iotide_variable(environment, IOTIDE_RECORDING_VARIABLE);
@@ -108,8 +112,8 @@ bool iotide_environment_needs(struct iotide_environment_changes *changes, char *
         strcmp(iotide_variable_or_empty(environment, IOTIDE_MONITORS_VARIABLE),
                changes->shm_names) != 0)
         change(changes, IOTIDE_MONITORS_VARIABLE, changes->shm_names);
-    /* In another root the library may be out of sight, and the loader would complain. So it would
-     * of a path that LD_PRELOAD cannot hold. */
+    /* Leave the environment alone if the loader would complain: after a chroot the library may be
+     * missing, and LD_PRELOAD cannot hold a path with a space or a colon. */
     struct stat status;
     return changes->count && iotide_sys_lstat(library, &status) == 0 &&
            !(lacks_library && strpbrk(library, " :"));

@@ -8,7 +8,8 @@
 #include "recorder/state/monitor_shm.h"
 #include "spool/launch.h"
 
-/* Sets IOTIDE_TREE in this process, without the heap. For start-up, or to turn it off. */
+/* Sets IOTIDE_TREE, the path of the recording, in this process and without the heap. It is for
+ * start-up, and for turning recording off. */
 void iotide_environment_name_recording(const char *path);
 /* The same for IOTIDE_LEAD; NULL empties it. */
 void iotide_environment_name_lead(const struct iotide_launch *launch);
@@ -21,8 +22,8 @@ struct iotide_environment_changes {
     char shm_names[IOTIDE_SHM_NAMES_SIZE];
 };
 
-/* Under `run`, in a recorded block and for a monitor that includes children, a child is followed
- * whatever environment it is given. True if that takes changes. */
+/* Under `iotide run`, in a recording scope, and for a monitor that includes children, a child is
+ * followed whatever environment it is given. True if `environment` needs changes for that. */
 bool iotide_environment_needs(struct iotide_environment_changes *changes, char *const *environment);
 /* The bytes that iotide_environment_change() needs. */
 size_t iotide_environment_changed_size(const struct iotide_environment_changes *changes,

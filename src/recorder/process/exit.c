@@ -18,7 +18,8 @@ extern int __cxa_at_quick_exit(void (*handler)(void *), void *object) __attribut
 
 static int exit_status;
 
-/* The journal outlives a guest, and the next one needs the room. */
+/* A child that counts in its parent's journal frees its slots, so that later children can use them.
+ */
 static void leave_shared_journal(struct iotide_recorder *recorder)
 {
     if (recorder && recorder->shares_journal && !iotide_thread_is_in_call())
@@ -87,7 +88,7 @@ static void after_quick_exit_handlers(void *unused)
 static void after_destructors(void)
 {
     iotide_lifecycle_hooks.destructors_done();
-    /* libc would flush the streams next, in the same way, but too late for the log. */
+    /* libc would flush the streams next in the same way, but too late for the log to count it. */
     bool writes_log = (iotide_own_recording && !iotide_own_recording->under_run) ||
                       iotide_activation_level >= IOTIDE_ACTIVE_RECORDS;
     if (writes_log && fcloseall)

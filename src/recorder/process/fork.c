@@ -1,4 +1,6 @@
-/* fork.c: the recorders of children that begin as a copy, or in their parent's memory. */
+/* fork.c: gives a recorder to the child of a fork, which is a copy, or of a vfork, which runs in
+ * its parent's memory.
+ */
 #include "recorder/process/hooks.h"
 #include "recorder/process/internal.h"
 #include "recorder/state/descriptors.h"
@@ -8,14 +10,15 @@
 #include "recorder/sys/program.h"
 #include "recorder/track/track.h"
 
-/* More than one, as a signal handler may make a call between iotide_before_vfork() and the vfork.
- */
+/* How many calls after iotide_before_vfork() check which process they are in. One would not do: a
+ * signal handler may make a call before the vfork itself. */
 enum { VFORK_CHECKS = 8 };
 
 extern int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
                              void *object) __attribute__((weak));
 
-/* Where a child's journal goes. It is private if its parent's is, unless a block wants it. */
+/* The recording for a child's journal: an open recording scope's, or else its parent's, which may
+ * be private. */
 static struct iotide_recording *recording_for_child(void)
 {
     struct iotide_recording *recording = iotide_own_recording;
@@ -86,7 +89,8 @@ static void after_fork_in_parent(void)
 static void record_fork_child(struct iotide_recorder *recorder)
 {
     struct iotide_journal *parent = recorder->journal;
-    /* A fork in a signal handler returns into a call that still points at the parent's journal. */
+    /* After a fork in a signal handler, the interrupted call still points into the parent's
+     * journal. That child goes on sharing it, as does a child that can get no journal. */
     if (!iotide_thread_is_in_call() && open_journal(recorder, parent->rank)) {
         iotide_descriptors_inherit(recorder, parent);
         recorder->journal->streams_inferred = parent->streams_inferred;

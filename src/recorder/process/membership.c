@@ -1,3 +1,4 @@
+/* membership.c: begins, joins and leaves a recording. */
 #include "recorder/process/membership.h"
 
 #include <errno.h>
@@ -15,7 +16,7 @@
 #include "spool/policy.h"
 #include "spool/warning.h"
 
-/* Then this program was found to be no launcher, for such a one begins none. */
+/* If set, this program is no launcher, since a launcher begins no recording. */
 static bool began_recording;
 
 static bool reads_terminal(void)
@@ -32,7 +33,7 @@ static bool is_launcher(const struct iotide_settings *settings,
 
 static void check_log_directory(struct iotide_recording *recording)
 {
-    /* Now, since many programs have closed their stderr by the time that they exit. */
+    /* Warn at start-up, since many programs have closed their stderr by the time that they exit. */
     const char *dir = iotide_setting_text(&recording->settings, IOTIDE_SETTING_LOG_DIR);
     const char *fault = iotide_log_directory_fault(dir);
     if (fault && iotide_may_warn(recording))
@@ -51,13 +52,14 @@ static void name_library(struct iotide_recording *recording)
     }
 }
 
-/* `lead` is NULL unless the process was started from a tree on another host. */
+/* `lead` is NULL unless the process was started from a recording on another host. */
 static void begin_recording(const struct iotide_program_args *program, const char *lead)
 {
     static struct iotide_settings settings;
     iotide_settings_resolve(&settings, environ);
     bool launches = is_launcher(&settings, program);
-    /* A job script has the environment of whatever submitted it, but is no part of that. */
+    /* A job script inherits the environment of whatever submitted it, but is no part of that
+     * recording. */
     if (launches && lead) {
         iotide_environment_name_recording("");
         iotide_environment_name_lead(NULL);
@@ -108,7 +110,7 @@ static bool spool_is_visible(const char *recording_path)
     return iotide_sys_lstat(spool, &status) == 0;
 }
 
-/* True if the process should begin a tree of its own after all. */
+/* True if the process should begin a recording of its own after all. */
 static bool join_recording(const char *path)
 {
     int failure;
@@ -118,8 +120,8 @@ static bool join_recording(const char *path)
     if (!iotide_starts_with(iotide_base_name(path), IOTIDE_RECORDING_RUN_PREFIX) ||
         iotide_distant_lead(environ))
         return true;
-    /* A daemon whose run is over has nothing to complain of, and `run` itself tells of a child that
-     * became another user. */
+    /* Two failures need no warning: a daemon that outlives its `iotide run`, and a child that
+     * became another user, which `run` reports itself. */
     if (failure != -EACCES && (failure != -ENOENT || !spool_is_visible(path)))
         iotide_warn("cannot reach the spool ", path, ": ",
                     failure == -EPROTO ? "it is another version's" : iotide_errno_str(-failure),
@@ -167,7 +169,8 @@ static void have_log_written(struct iotide_recording *recording)
         iotide_warn(IOTIDE_NO_COMMAND_STR "; `iotide recover` can write the log later");
 }
 
-/* The program may have used up its descriptors, and it is past caring about the limit. */
+/* Leaving needs a descriptor, and the program may have used them all. It is exiting, so raising its
+ * limit does no harm. */
 static bool stop_being_member(struct iotide_recording *recording)
 {
     struct rlimit limit = {0};

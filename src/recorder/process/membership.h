@@ -1,4 +1,4 @@
-/* membership.h: which process tree, and so which log, a process belongs to. */
+/* membership.h: which recording, and so which log, a process belongs to. */
 #ifndef IOTIDE_RECORDER_PROCESS_MEMBERSHIP_H
 #define IOTIDE_RECORDER_PROCESS_MEMBERSHIP_H
 
@@ -7,15 +7,18 @@
 
 /* True if an ancestor has ruled recording out. Makes no system call. */
 bool iotide_membership_is_off(void);
-/* Joins the tree that the environment names, or begins one. Returns false, with or without a tree,
- * if this program is not to be recorded. */
+/* Joins the recording that the environment names, or begins one, and sets iotide_own_recording.
+ * False if this program is not to be recorded; it may be a member all the same. */
 bool iotide_membership_begin(const struct iotide_program_args *program);
-/* For a process that counts without being recorded. NULL if there is no memory. */
+/* A recording in private memory, for a process that counts only for the public API. NULL if there
+ * is no memory. */
 struct iotide_recording *
 iotide_membership_private_recording(const struct iotide_program_args *program);
-/* True if the program's children are each to begin a log, though it was started inside one. */
+/* True if this program is a launcher, such as a shell, that was started inside a recording. It then
+ * leaves, and each of its children begins a recording of its own. */
 bool iotide_membership_ends_here(const struct iotide_program_args *program);
-/* Leaves the tree. Under plain preloading the last process out has the log written, and waits. */
+/* Leaves the recording. Without `iotide run`, the last process out starts the command that writes
+ * the log, and waits for it. */
 void iotide_membership_end(void);
 
 #endif

@@ -1,10 +1,12 @@
+/* record_exit.c: stores the exit status, the final clock anchor and the kernel's I/O counts. */
 #include "recorder/process/record_exit.h"
 
 #include "base/error.h"
 #include "base/sys.h"
 #include "recorder/state/names.h"
 
-/* Bytes moved outside system folders. It recurses no deeper than the trie, some ten levels. */
+/* Bytes transferred outside system directories, counted until there are `enough`. It recurses no
+ * deeper than the trie, some ten levels. */
 static uint64_t data_bytes(const struct iotide_recorder *recorder, iotide_ref ref, uint64_t enough)
 {
     const struct iotide_journal_file *file = iotide_file(recorder, ref);
@@ -21,8 +23,8 @@ static uint64_t data_bytes(const struct iotide_recorder *recorder, iotide_ref re
     return bytes;
 }
 
-/* So that the last process out can drop a tree that is not worth a log, without starting anything.
- */
+/* Adds this process's bytes to the recording's header. With that, the last process out can drop a
+ * recording that is not worth a log, without starting the command. */
 static void report_to_recording(const struct iotide_recorder *recorder)
 {
     struct iotide_recording *recording = recorder->recording;
@@ -41,7 +43,8 @@ void iotide_record_exit(struct iotide_recorder *recorder, int status)
         recorder && !recorder->shares_journal ? recorder->journal : NULL;
     if (!journal || journal->state == IOTIDE_STATE_EXITED)
         return;
-    /* Asking is slow, and of no use if no log will need it: `run` asks for itself. */
+    /* Reading /proc/self/io is slow, so a process without I/O does it only if a log is likely to
+     * need it. `iotide run` reads the kernel's counts itself. */
     const struct iotide_recording *recording = recorder->recording;
     bool log_is_likely = !recording->under_run &&
                          (recording->data_bytes || recording->members > 1 ||

@@ -1,4 +1,8 @@
-/* start.c: how a process starts to be recorded, and how a thread finds its recorder. */
+/* start.c: how a process starts to be recorded, and how a thread finds its recorder.
+ *
+ * The thread that wins a compare-and-swap of the stage does the start-up, with signals blocked.
+ * Other threads spin until it is done.
+ */
 #include <errno.h>
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -68,17 +72,19 @@ static bool begin_recording(void)
     return true;
 }
 
-/* Other libraries' constructors make calls before ours has run, so the first call starts us. */
+/* Other libraries' constructors may do I/O before ours has run, so the first wrapped call starts
+ * the recorder. */
 static void start(void)
 {
     enum iotide_lifecycle_stage expected = IOTIDE_NOT_STARTED;
     if (!environ || iotide_thread.starting)
-        return; /* libc itself is not ready, or this is our own doing */
+        return; /* libc is not ready yet, or start-up itself made this call */
 #ifndef IOTIDE_STATIC
     iotide_primary = iotide_earlier_instance();
     iotide_is_secondary = iotide_primary != NULL;
 #endif
-    /* The reason for "off" may be a seccomp filter, so not one call is made. */
+    /* Recording may be off because of a deadly seccomp filter, so this path makes no system call.
+     */
     if (iotide_membership_is_off() || iotide_is_secondary || !iotide_is_loaded_to_record()) {
         atomic_compare_exchange_strong(&iotide_lifecycle.stage, &expected, IOTIDE_PASSTHROUGH);
         return;
@@ -167,10 +173,12 @@ __attribute__((constructor(101))) static void at_load(int count, char **argument
 {
     int saved_errno = errno;
     if (count > 0)
-        iotide_program_offer_arguments(arguments); /* from musl it is garbage, but is never used */
+        iotide_program_offer_arguments(
+            arguments); /* under musl this is garbage, and is never read */
     iotide_recorder();
     iotide_is_passthrough = iotide_lifecycle.stage == IOTIDE_PASSTHROUGH && !iotide_is_secondary;
-    /* Even while dormant, for they must come in this order with the program's. */
+    /* Register even while dormant: the handlers' order relative to the program's own depends on
+     * registering first. */
     if (!iotide_is_secondary && iotide_register_exit_handlers())
         iotide_register_fork_handlers();
 #ifndef IOTIDE_STATIC

@@ -16,7 +16,7 @@ static void abandon(struct iotide_recorder *recorder, struct iotide_journal_slot
     if (slot->entered_monitors)
         iotide_monitors_leave(slot->entered_monitors);
     slot->entered_monitors = 0;
-    slot->trace.names_thread = false; /* its "previous" values may be half updated */
+    slot->trace.names_thread = false; /* the trace's "previous" values may be half updated */
     slot->serial++;
     recorder->journal->interrupted++;
 }
@@ -31,7 +31,7 @@ void iotide_slots_abandon(void)
 static void end_thread(void *unused)
 {
     (void)unused;
-    iotide_slots_abandon(); /* it was cancelled inside a call */
+    iotide_slots_abandon(); /* in case the thread was cancelled inside a call */
     iotide_rings_ask_kernel();
     iotide_thread.exiting = true;
     iotide_slots_disown();

@@ -1,3 +1,4 @@
+/* descriptors.c: the slow paths of the descriptor table, and the positions that dup() shares. */
 #include "recorder/state/descriptors.h"
 
 #include <sys/socket.h>
@@ -41,7 +42,7 @@ iotide_ref iotide_descriptor_learn(struct iotide_recorder *recorder, int fd)
     if (!slot)
         return IOTIDE_FILE_UNKNOWN;
     iotide_ref file = iotide_file_behind(recorder, slot->scratch, fd);
-    /* Whoever opened it may still be using it. */
+    /* The process that opened this descriptor may still share its position. */
     uint8_t flags = file == IOTIDE_FILE_OTHER && is_internet_socket(fd) ? IOTIDE_INTERNET_SOCKET
                                                                         : IOTIDE_POSITION_UNSURE;
     if (file != IOTIDE_FILE_UNKNOWN)
@@ -66,7 +67,8 @@ int64_t iotide_position_advance(struct iotide_recorder *recorder,
     return atomic_fetch_add_explicit(position, transferred, memory_order_relaxed);
 }
 
-/* Moves a descriptor's position to where another can share it. 0 if all places are taken. */
+/* Moves a descriptor's position into `positions`, where a duplicate can share it. Returns its index
+ * plus one, or 0 if all are in use. */
 static uint16_t share_position(struct iotide_recorder *recorder,
                                struct iotide_descriptor *descriptor)
 {

@@ -1,7 +1,10 @@
-/* descriptors.h: which file is behind a descriptor, and where in it the descriptor stands.
+/* descriptors.h: finds the file behind a descriptor, and follows the descriptor's file position.
  *
- * Entries are never freed, so a look-up that races with close() still reads valid memory. An entry
- * that is unknown is filled from the kernel at its first use, so forgetting one is always safe.
+ * The table is lock-free: two levels, whose pages are installed by compare-and-swap. Entries are
+ * never freed, so a lookup that races with close() still reads valid memory. An entry's `file` is
+ * stored last, with release ordering; loads are relaxed, since the program itself must order an
+ * open before any use of the descriptor. An unknown entry is filled from the kernel at its first
+ * use, so forgetting one is always safe.
  */
 #ifndef IOTIDE_RECORDER_STATE_DESCRIPTORS_H
 #define IOTIDE_RECORDER_STATE_DESCRIPTORS_H
@@ -9,8 +12,8 @@
 #include "recorder/state/recorder.h"
 
 enum {
-    IOTIDE_POSITION_INFERRED = 1, /* appending, or another process, may move it unseen */
-    IOTIDE_POSITION_STALE = 2,    /* ask the kernel once, after the next transfer */
+    IOTIDE_POSITION_INFERRED = 1, /* O_APPEND or another process may change the position */
+    IOTIDE_POSITION_STALE = 2,    /* ask the kernel for the position after the next transfer */
     IOTIDE_POSITION_UNSURE = IOTIDE_POSITION_INFERRED | IOTIDE_POSITION_STALE,
     IOTIDE_INTERNET_SOCKET = 4,
 };
@@ -27,7 +30,7 @@ IOTIDE_INLINE struct iotide_descriptor *iotide_descriptor(struct iotide_recorder
 
 iotide_ref iotide_descriptor_learn(struct iotide_recorder *recorder, int fd);
 
-/* A reference, IOTIDE_FILE_OTHER, or IOTIDE_FILE_UNKNOWN if it is not open. */
+/* The file's reference, IOTIDE_FILE_OTHER, or IOTIDE_FILE_UNKNOWN if `fd` is not open. */
 IOTIDE_INLINE iotide_ref iotide_descriptor_file(struct iotide_recorder *recorder,
                                                 struct iotide_descriptor *descriptor, int fd)
 {
@@ -37,7 +40,7 @@ IOTIDE_INLINE iotide_ref iotide_descriptor_file(struct iotide_recorder *recorder
     return iotide_likely(file) ? file : iotide_descriptor_learn(recorder, fd);
 }
 
-/* Takes NULL. */
+/* `descriptor` may be NULL. */
 IOTIDE_INLINE bool iotide_is_network(struct iotide_descriptor *descriptor)
 {
     return descriptor &&
@@ -51,11 +54,13 @@ IOTIDE_INLINE _Atomic int64_t *iotide_position(struct iotide_recorder *recorder,
     return shared ? &recorder->positions[shared - 1].position : &descriptor->position;
 }
 
-/* Moves the position on by a transfer that has just been made, and returns where that began. */
+/* Advances the position past a transfer that has just been made, and returns the transfer's offset.
+ */
 int64_t iotide_position_advance(struct iotide_recorder *recorder,
                                 struct iotide_descriptor *descriptor, int fd, int64_t transferred);
 
-/* NULL unless something is known; a loop that closes every number must not cost memory. */
+/* NULL if the entry is unknown. Never maps a page: a loop that closes every number must not cost
+ * memory. */
 IOTIDE_INLINE struct iotide_descriptor *iotide_descriptor_known(struct iotide_recorder *recorder,
                                                                 int fd)
 {
@@ -99,7 +104,7 @@ IOTIDE_INLINE void iotide_descriptor_fill(struct iotide_recorder *recorder, int 
     atomic_store_explicit(&descriptor->file, file, memory_order_release);
 }
 
-/* Takes NULL for a recorder. Returns the file that the descriptor was known to be. */
+/* `recorder` may be NULL. Returns the file that the entry had. */
 IOTIDE_INLINE iotide_ref iotide_descriptor_forget(struct iotide_recorder *recorder, int fd)
 {
     struct iotide_descriptor *descriptor = recorder ? iotide_descriptor_known(recorder, fd) : NULL;
@@ -113,13 +118,14 @@ IOTIDE_INLINE iotide_ref iotide_descriptor_forget(struct iotide_recorder *record
 void iotide_descriptor_duplicate(struct iotide_recorder *recorder, int from, int to);
 void iotide_descriptor_appends(struct iotide_recorder *recorder, int fd);
 
-/* These take NULL for a recorder. */
+/* In the next four, `recorder` may be NULL. */
 void iotide_descriptors_forget(struct iotide_recorder *recorder, unsigned first, unsigned last);
-/* Those that count under their system folder, so that their own names are found again. */
+/* Forgets the descriptors that are counted under a system directory, so that their own names are
+ * looked up again for a monitor's filter. */
 void iotide_descriptors_forget_system(struct iotide_recorder *recorder);
-/* A child is about to share every open file. */
+/* A child is about to share every open file, so no position can be trusted from now on. */
 void iotide_descriptors_share(struct iotide_recorder *recorder);
-/* A child has ended, and may have moved the files that it shared. */
+/* A child has ended, and may have changed the positions of the files that it shared. */
 void iotide_descriptors_refresh(struct iotide_recorder *recorder);
 
 /* After a fork: carries the names over from the parent's journal into the recorder's new one. */

@@ -1,3 +1,4 @@
+/* journal.c: the journal's file in the spool, and how its mapping grows and shrinks. */
 #include "recorder/state/journal.h"
 
 #include <errno.h>
@@ -46,7 +47,8 @@ static int open_file(const struct iotide_recording *recording, const char *name,
     return iotide_sys_open(path, O_RDWR | O_NOFOLLOW | flags);
 }
 
-/* Touching a page that a full file system cannot give raises SIGBUS, so pages are got first. */
+/* Touching a page that a full file system cannot supply raises SIGBUS, so each page is allocated
+ * before it is used. */
 static int reserve(struct iotide_recording *recording, const char *name, char *base, size_t from,
                    size_t to)
 {
@@ -113,13 +115,13 @@ void iotide_journal_reserve(struct iotide_recorder *recorder, size_t size)
     grow(recorder, least(recorder->journal->used + size, recorder->journal->capacity));
 }
 
-/* Address space is the program's to use. */
+/* The journal takes only a small share of a limited address space, which the program needs. */
 static size_t spare_address_space(void)
 {
     return iotide_sys_limit(RLIMIT_AS) / 32;
 }
 
-/* No less than is in use, with what another thread may be about to take. */
+/* Never below what is reserved, plus what another thread may be about to reserve. */
 static size_t lowered_capacity(size_t capacity, size_t reserved, size_t most)
 {
     size_t needed = reserved + 2 * LARGEST_STEP;
@@ -134,14 +136,15 @@ void iotide_journal_shrink(struct iotide_recorder *recorder, size_t most)
     size_t mapped = journal->capacity;
     most = least(most, spare_address_space());
     journal->capacity = (uint32_t)lowered_capacity(mapped, journal->reserved, most);
-    /* Again, for it may have grown until the new capacity was seen. */
+    /* Compute it again: another thread may have grown the journal before it saw the new capacity.
+     */
     atomic_thread_fence(memory_order_seq_cst);
     size_t kept = lowered_capacity(mapped, journal->reserved, journal->capacity);
     if (kept < mapped)
         iotide_sys_unmap((char *)journal + kept, mapped - kept);
 }
 
-/* A file past RLIMIT_FSIZE kills its maker. */
+/* Growing a file past RLIMIT_FSIZE would kill the process with SIGXFSZ. */
 static size_t capacity_for(const struct iotide_recording *recording)
 {
     size_t wanted = iotide_setting_number(&recording->settings, IOTIDE_SETTING_MEMORY_LIMIT);
@@ -205,7 +208,8 @@ static struct iotide_journal *create_private(struct iotide_recording *recording,
     return journal ? fill_header(journal, recording, capacity) : NULL;
 }
 
-/* The program before the exec may have lowered the limit on address space. */
+/* Maps the journal that this process had before an exec. The earlier program may have lowered
+ * RLIMIT_AS, so the capacity is chosen again. */
 static struct iotide_journal *take_over(int fd, int *failure)
 {
     struct stat status = {0};
@@ -251,7 +255,7 @@ int iotide_journal_open(struct iotide_recorder *recorder, struct iotide_recordin
     struct iotide_journal *journal = NULL;
     char name[sizeof recorder->journal_name];
     int failure = -EEXIST;
-    /* A name is taken only if /proc is missing, or after an exec that no wrapper saw. */
+    /* The name exists already only if /proc is missing, or after an exec that no wrapper saw. */
     for (unsigned serial = 0; !journal && failure == -EEXIST; serial++) {
         iotide_join(name, sizeof name, IOTIDE_JOURNAL_PREFIX,
                     iotide_decimal(identity.pid_namespace), "-", iotide_decimal(identity.pid), "-",

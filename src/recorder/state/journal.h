@@ -1,12 +1,17 @@
-/* journal.h: makes a process's journal and hands out room in it. */
+/* journal.h: creates a process's journal and allocates from it.
+ *
+ * The allocator is a lock-free bump allocator: a sequentially consistent compare-and-swap on
+ * `used`. Nothing is ever freed. schema/journal.h has the layout.
+ */
 #ifndef IOTIDE_RECORDER_STATE_JOURNAL_H
 #define IOTIDE_RECORDER_STATE_JOURNAL_H
 
 #include "recorder/state/recorder.h"
 
-/* As the journal fills, requests are refused in this order, so that totals stay exact. */
+/* The priority of an allocation. As the journal fills, the lower ones are refused first, so that
+ * totals stay exact. */
 enum iotide_need {
-    IOTIDE_NEED_DETAIL = 4, /* the numbers are eighths of the cap */
+    IOTIDE_NEED_DETAIL = 4, /* each may fill this many eighths of the capacity */
     IOTIDE_NEED_FILE = 6,
     IOTIDE_NEED_DIRECTORY = 7,
     IOTIDE_NEED_ESSENTIAL = 8,
@@ -18,14 +23,14 @@ int iotide_journal_open(struct iotide_recorder *recorder, struct iotide_recordin
                         int64_t rank);
 void iotide_journal_close(struct iotide_journal *journal);
 
-/* Gives up address space above `most`, and above what the process's limit now allows. Takes NULL.
- */
+/* Unmaps the unused end of the journal beyond `most` bytes, or beyond its share of RLIMIT_AS.
+ * `recorder` may be NULL. */
 void iotide_journal_shrink(struct iotide_recorder *recorder, size_t most);
 
-/* Zeroed room, or 0. */
+/* Zeroed memory, or 0. */
 iotide_ref iotide_allocate(struct iotide_recorder *recorder, size_t size, enum iotide_need need);
 
-/* Gets room ahead of need, as far as there is any. */
+/* Reserves pages for `size` more bytes now, as far as there are any. */
 void iotide_journal_reserve(struct iotide_recorder *recorder, size_t size);
 
 /* A struct iotide_journal_command, or 0. */
@@ -33,7 +38,8 @@ iotide_ref iotide_store_command(struct iotide_recorder *recorder, const char *pr
                                 char *const *arguments);
 void iotide_note_child(struct iotide_recorder *recorder, const struct iotide_journal_child *news);
 
-/* Puts `ref` at the head of a list, of which `next` is its link. */
+/* A lock-free push of the chunk `ref`, whose link is `next`. The compare-and-swap has release
+ * ordering, so a reader that finds the chunk finds it filled in. */
 static inline void iotide_publish(_Atomic iotide_ref *head, iotide_ref ref, iotide_ref *next)
 {
     *next = atomic_load_explicit(head, memory_order_relaxed);

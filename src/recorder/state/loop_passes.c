@@ -1,4 +1,6 @@
-/* loop_passes.c: the passes of a loop, as a series of bounded length. */
+/* loop_passes.c: the passes (iterations) of a loop region, as a series of bounded length. When the
+ * series is full, neighbouring entries are merged.
+ */
 #include "recorder/state/journal.h"
 #include "recorder/state/region_stack.h"
 

@@ -1,3 +1,4 @@
+/* lustre.c: reads the extended attribute that holds a file's layout. */
 #include "recorder/state/lustre.h"
 
 #include <errno.h>
@@ -14,7 +15,7 @@ static long read_layout(int fd, void *bytes, size_t room)
     return iotide_sys(SYS_fgetxattr, fd, IOTIDE_LAYOUT_ATTRIBUTE, bytes, room);
 }
 
-/* Asked last, since a network file system asks its servers. */
+/* The last resort, since statfs() on a network file system goes to its servers. */
 static bool says_it_is_lustre(int fd)
 {
     struct statfs facts = {0};
@@ -52,7 +53,8 @@ void iotide_lustre_read_layout(struct iotide_recorder *recorder, char *scratch, 
     long size = read_layout(fd, scratch, IOTIDE_PATH_SIZE);
     if (size < 0 && size != -ERANGE && size != -ENODATA && size != -EOPNOTSUPP)
         return;
-    /* A file has no layout yet if its maker, such as MPI-IO, is about to choose one. */
+    /* ENODATA may still be Lustre: a file has no layout while its creator, such as MPI-IO, is about
+     * to choose one. */
     bool is_lustre = size > 0 || size == -ERANGE || *verdict == (device << 2 | IS_LUSTRE) ||
                      (size == -ENODATA && says_it_is_lustre(fd));
     *verdict = device << 2 | (is_lustre ? IS_LUSTRE : IS_OTHER);

@@ -4,7 +4,8 @@
 
 #include "recorder/state/recorder.h"
 
-/* For a regular file that has just been met. It costs other file systems one call a device. */
+/* Call it when a regular file is first seen open. On other file systems it costs one system call
+ * for each device. */
 void iotide_lustre_read_layout(struct iotide_recorder *recorder, char *scratch, iotide_ref file,
                                int fd);
 

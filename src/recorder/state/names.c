@@ -1,3 +1,4 @@
+/* names.c: inserts into the trie of names, and folds the files that do not fit. */
 #include "recorder/state/names.h"
 
 #include <string.h>
@@ -22,7 +23,7 @@ iotide_ref iotide_name_add(struct iotide_recorder *recorder, enum iotide_name_ki
     file->kind = (uint8_t)kind;
     memcpy(file->name, name, length);
     file->traced = iotide_traces_path(&recorder->recording->settings, file->name);
-    /* Losing the race to the same name wastes the node, which nothing refers to. */
+    /* If another thread adds the same name first, our node is left unused. */
     for (iotide_ref empty = 0; !atomic_compare_exchange_strong(search.link, &empty, ref); empty = 0)
         if ((found = iotide_name_descend(recorder, &search, kind, name, length)))
             return found;

@@ -1,4 +1,9 @@
-/* names.h: the journal's table of names, and which of them a path is counted under. */
+/* names.h: the journal's table of file names, and the name that a path is counted under.
+ *
+ * The table is a lock-free, insert-only hash trie. A node is filled in and then linked by a
+ * sequentially consistent compare-and-swap; lookups follow links with acquire loads. A fold is a
+ * name that stands for many files, once the journal has no room for theirs.
+ */
 #ifndef IOTIDE_RECORDER_STATE_NAMES_H
 #define IOTIDE_RECORDER_STATE_NAMES_H
 
@@ -13,7 +18,7 @@ IOTIDE_INLINE struct iotide_journal_file *iotide_file(const struct iotide_record
 
 struct iotide_name_search {
     _Atomic iotide_ref *link;
-    uint64_t turns; /* two bits a level */
+    uint64_t turns; /* the rest of the hash: two bits choose the child at each level */
     uint32_t hash;
 };
 
@@ -25,7 +30,7 @@ IOTIDE_INLINE struct iotide_name_search iotide_name_search(struct iotide_recorde
                                        hash / IOTIDE_NAME_ROOTS, (uint32_t)(hash >> 32)};
 }
 
-/* Leaves the search at the empty link where the name would go. */
+/* Returns the name, or 0; the search then points at the empty link where the name would go. */
 IOTIDE_INLINE iotide_ref iotide_name_descend(struct iotide_recorder *recorder,
                                              struct iotide_name_search *search,
                                              enum iotide_name_kind kind, const char *name,
@@ -34,7 +39,7 @@ IOTIDE_INLINE iotide_ref iotide_name_descend(struct iotide_recorder *recorder,
     for (iotide_ref ref; (ref = atomic_load_explicit(search->link, memory_order_acquire));) {
         struct iotide_journal_file *file = iotide_file(recorder, ref);
         if (iotide_likely(file->hash == search->hash)) {
-            /* Its first record usually lies right behind it. */
+            /* The file's first record usually lies right after its name. */
             const char *record = file->name + length;
             __builtin_prefetch(record + offsetof(struct iotide_journal_record, meta_ticks), 1);
             __builtin_prefetch(record + offsetof(struct iotide_journal_record, latencies), 1);
@@ -57,20 +62,20 @@ IOTIDE_INLINE iotide_ref iotide_name_find(struct iotide_recorder *recorder,
     return iotide_name_descend(recorder, &search, kind, name, length);
 }
 
-/* Finds or adds it; 0 if there is no room. */
+/* Finds or adds the name; 0 if there is no room. */
 iotide_ref iotide_name_add(struct iotide_recorder *recorder, enum iotide_name_kind kind,
                            const char *name, size_t length, enum iotide_need need);
 
-/* After a fork: a name of the parent's journal, in the recorder's new one; 0 if there is no room.
- */
+/* After a fork: copies a name of the parent's journal into the child's; 0 if there is no room. */
 iotide_ref iotide_name_inherit(struct iotide_recorder *recorder,
                                const struct iotide_journal *parent, iotide_ref theirs);
 
-/* What a normalised path counts under: itself, its system folder, or past the cap its own folder.
- * IOTIDE_FILE_OTHER if it is excluded, or if nothing at all has room. */
+/* The name that a normalised path is counted under: the path itself, its system directory, or in a
+ * full journal its directory's fold. IOTIDE_FILE_OTHER if the path is excluded, or if not even a
+ * fold has room. */
 iotide_ref iotide_file_for_path(struct iotide_recorder *recorder, const char *path, size_t length);
 
-/* The fold for a path's folder, or 0. */
+/* The fold for a path's directory, or 0. */
 iotide_ref iotide_directory_fold(struct iotide_recorder *recorder, const char *path);
 /* The fold for whatever fits nowhere else, or 0. */
 iotide_ref iotide_catch_all(struct iotide_recorder *recorder);

@@ -1,3 +1,4 @@
+/* paths.c: makes paths absolute, and learns a file's type, device and block size. */
 #include "recorder/state/paths.h"
 
 #include <errno.h>
@@ -10,7 +11,8 @@
 #include "recorder/state/descriptors.h"
 #include "recorder/state/lustre.h"
 
-/* statx can be told not to ask a server, which for the size of a striped file is slow. */
+/* statx() comes first because it can be told not to ask a server. fstat() must fetch the size,
+ * which is slow for a striped file. */
 static bool facts_of(int fd, struct iotide_file_facts *facts)
 {
     struct statx brief = {0};
@@ -34,8 +36,9 @@ static enum iotide_file_type type_of(unsigned mode)
                                             : IOTIDE_TYPE_OTHER;
 }
 
-/* Another thread may be opening the same name. It trusts the facts once it sees `known_regular` or
- * `checked`, so those come last, and the type is never unknown in between. */
+/* Another thread that opens the same name trusts the facts once it sees `known_regular` or
+ * `checked`. Those are therefore stored last, with release ordering, and `type` is never reset in
+ * between. */
 static void store_facts(struct iotide_journal_file *file, const struct iotide_file_facts *facts)
 {
     atomic_store_explicit(&file->type, type_of(facts->mode), memory_order_relaxed);
@@ -67,7 +70,7 @@ static void keep_facts(struct iotide_recorder *recorder, char *scratch, iotide_r
         iotide_lustre_read_layout(recorder, scratch, ref, fd);
 }
 
-/* Without /proc, as in a chroot, the descriptor's number is all the name there is. */
+/* Without /proc, as in a chroot, the file is named after the descriptor's number. */
 size_t iotide_name_of_descriptor(int fd, char *scratch)
 {
     static const char DELETED[] = " (deleted)";

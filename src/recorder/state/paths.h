@@ -1,6 +1,7 @@
 /* paths.h: from a path as the program gave it, or from a bare descriptor, to a file of the journal.
  *
- * `scratch` is the caller's slot's. Results are references, or IOTIDE_FILE_OTHER.
+ * `scratch` is the buffer in the slot that the caller holds. Results are references, or
+ * IOTIDE_FILE_OTHER.
  */
 #ifndef IOTIDE_RECORDER_STATE_PATHS_H
 #define IOTIDE_RECORDER_STATE_PATHS_H
@@ -10,7 +11,8 @@
 iotide_ref iotide_file_at(struct iotide_recorder *recorder, char *scratch, int directory,
                           const char *path);
 
-/* Names in the table are normal, so a path that is there as it stands needs no normalising. */
+/* The fast path: names in the table are normalised, so a path that is found as given needs no
+ * normalising. 0 if it is not found. */
 IOTIDE_INLINE iotide_ref iotide_file_as_given(struct iotide_recorder *recorder, const char *path)
 {
     if (iotide_unlikely(*path != '/'))
@@ -18,14 +20,15 @@ IOTIDE_INLINE iotide_ref iotide_file_as_given(struct iotide_recorder *recorder, 
     return iotide_name_find(recorder, IOTIDE_NAME_FILE, path, strlen(path));
 }
 
-/* The same after a successful open. The first time, it asks what kind of thing was opened. */
+/* iotide_file_at() after a successful open. The first time, it asks the kernel for the file's type.
+ */
 iotide_ref iotide_file_opened(struct iotide_recorder *recorder, char *scratch, int directory,
                               const char *path, int fd);
 
-/* Asks the kernel. IOTIDE_FILE_UNKNOWN if the descriptor is not open. */
+/* Asks the kernel which file `fd` is. IOTIDE_FILE_UNKNOWN if the descriptor is not open. */
 iotide_ref iotide_file_behind(struct iotide_recorder *recorder, char *scratch, int fd);
 
-/* From a dev_t, without major() and minor(), which are calls into glibc. */
+/* Converts a dev_t without major() and minor(), which are calls into glibc. */
 static inline uint32_t iotide_device_of(uint64_t device)
 {
     return iotide_device((uint32_t)(device >> 8 & 0xfff),
@@ -37,10 +40,10 @@ struct iotide_file_facts {
     uint32_t block_size, device;
 };
 
-/* Keeps what a stat call told. */
+/* Keeps the result of the program's stat call, which saves one of ours at the next open. */
 void iotide_file_describe(struct iotide_journal_file *file, const struct iotide_file_facts *facts);
 
-/* Whatever has this name next may be of another type. */
+/* After an unlink or a rename: the next file with this name may be of another type. */
 static inline void iotide_file_loses_name(struct iotide_journal_file *file)
 {
     atomic_store_explicit(&file->checked, false, memory_order_relaxed);
@@ -53,7 +56,7 @@ static inline void iotide_forget_directory(struct iotide_recorder *recorder)
         recorder->directory = 0;
 }
 
-/* Writes the kernel's name for it, of up to IOTIDE_PATH_SIZE bytes, and returns its length. */
+/* Writes the kernel's name for `fd`, of up to IOTIDE_PATH_SIZE bytes, and returns its length. */
 size_t iotide_name_of_descriptor(int fd, char *scratch);
 
 #endif

@@ -1,7 +1,12 @@
 /* recorder.h: the state of a recorded process and of each of its threads.
  *
- * Nothing in the recorder locks, allocates from the heap or changes errno, so any of it may run in
- * a signal handler, under an allocator's lock, or in the child of a fork.
+ * This is the main header of state/, which holds the recorder's globals and data structures. All of
+ * sys/, state/ and count/ is async-signal-safe: it uses no malloc, mutex or stdio and leaves errno
+ * alone, so it may run in a signal handler, under an allocator's lock, or in the child of a fork.
+ * That is not true of the directories above them, which lock and allocate.
+ *
+ * An iotide_ref is an offset into the journal (schema/journal.h). A recording is the directory and
+ * shared header of one process tree (spool/recording.h).
  */
 #ifndef IOTIDE_RECORDER_STATE_RECORDER_H
 #define IOTIDE_RECORDER_STATE_RECORDER_H
@@ -11,7 +16,8 @@
 #include "recorder/sys/binding.h"
 #include "spool/recording.h"
 
-/* What a descriptor's `file` holds when it is not a reference. */
+/* Values of a file's iotide_ref that are no offset: not looked up yet, and not recorded as storage
+ * (a pipe, a socket, an excluded path). */
 enum { IOTIDE_FILE_UNKNOWN = 0, IOTIDE_FILE_OTHER = 1 };
 
 enum {
@@ -27,7 +33,7 @@ struct iotide_descriptor {
     _Atomic uint8_t flags;
     _Atomic uint16_t shared; /* one more than its index in `positions`, after a dup */
     _Atomic int64_t position;
-    const char *read_pointer, *write_pointer; /* of its stream, if libc's transfers are not seen */
+    const char *read_pointer, *write_pointer; /* its stream's, for stdio_inferred.c */
     uint64_t submitted_ends[2]; /* of the last asynchronous read and write, plus one; or 0 */
 };
 
@@ -38,17 +44,17 @@ struct iotide_shared_position {
 };
 
 struct iotide_recorder {
-    /* All that a common call reads, in one cache line. */
+    /* Everything that the fast path reads, in one cache line. */
     struct iotide_journal *journal;
     uint64_t origin, ns_per_tick, layers;
-    struct iotide_accumulator *_Atomic sole_accumulator; /* see accumulator_inline.h */
+    struct iotide_accumulator *_Atomic sole_accumulator; /* see count/accumulator_inline.h */
     _Atomic iotide_ref directory;
     _Atomic int highest_descriptor;
-    uint32_t segment; /* of the block that is being recorded, or 0 */
+    uint32_t segment; /* the number of the open recording scope, or 0 */
     bool from_counter, tracing;
     bool monitored;     /* a monitor exists, or did */
     bool keeps_records; /* false while only totals are wanted */
-    bool overlaps;      /* even one thread's operations may, so busy time takes the shared word */
+    bool overlaps;      /* one thread's operations may overlap, so `busy` is always used */
 
     struct iotide_recording *recording;
     bool shares_journal;  /* counts in its parent's journal, having failed to make its own */
@@ -57,9 +63,9 @@ struct iotide_recorder {
     uint64_t segment_start; /* when `segment` last changed */
     bool traces_scope;
     _Atomic uint64_t taken_thread_indexes;
-    struct iotide_recording *trace_recording; /* whose folder traces spill to */
+    struct iotide_recording *trace_recording; /* the recording that traces spill to */
     _Atomic uint32_t refusals;
-    _Atomic uint64_t devices[16]; /* which are Lustre, and which are not */
+    _Atomic uint64_t devices[16]; /* lustre.c's cache of which devices are Lustre */
     char journal_name[80];
     _Alignas(64) _Atomic uint64_t busy;
     struct iotide_descriptor first_descriptors[IOTIDE_DESCRIPTOR_PAGE];
@@ -67,30 +73,30 @@ struct iotide_recorder {
     struct iotide_shared_position positions[IOTIDE_SHARED_POSITIONS];
 };
 
-/* Where a thread stands in its regions. */
+/* A thread's innermost open region, as it is carried to another slot. */
 struct iotide_region_place {
     iotide_ref region;
     uint32_t folded_depth, inherited_depth;
     uint64_t left_at;
 };
 
-_Static_assert(offsetof(struct iotide_recorder, recording) <= 64, "that is one line");
+_Static_assert(offsetof(struct iotide_recorder, recording) <= 64,
+               "the fast path reads one cache line");
 
 struct iotide_thread {
-    /* Both are NULL whenever a call has to take the slow way. */
+    /* Both are NULL whenever a call has to take the slow path. */
     struct iotide_recorder *recorder;
     struct iotide_journal_slot *ready_slot;
-    unsigned
-        suppress_depth; /* while not 0, its reads and writes are parts of one that is counted */
+    unsigned suppress_depth; /* while not 0, reads and writes are not counted; see pending.h */
     bool forking, starting, exiting;
 
     struct iotide_journal_slot *slot;
-    /* A vfork child borrows this very structure, so its own state is kept apart. */
+    /* A vfork child shares this structure with its parent, so it has fields of its own. */
     struct iotide_recorder *vfork_recorder;
     struct iotide_journal_slot *vfork_slot;
-    uint8_t vfork_checks; /* calls that must still ask which process they are in */
+    uint8_t vfork_checks; /* how many more calls must check getpid() */
     struct iotide_region_place forked_in;
-    bool began_regions_unseen; /* while the process was dormant, so their ends may yet come */
+    bool began_regions_unseen; /* while dormant, so an unmatched end is no mistake */
     bool in_libaio;
     unsigned printing_to_descriptor; /* plus one, during dprintf() */
     int64_t buffered_bytes;          /* that libc has read into streams' buffers */
@@ -98,10 +104,10 @@ struct iotide_thread {
 
 extern __thread struct iotide_thread iotide_thread __attribute__((tls_model("initial-exec")));
 extern struct iotide_recorder iotide_process_recorder __attribute__((visibility("hidden")));
-/* Rises in the child of each fork: a call that began before belongs to the parent. */
+/* Rises in the child of each fork. A call that began under an earlier value is the parent's. */
 extern uint32_t iotide_generation __attribute__((visibility("hidden")));
 
-/* True while the process is dormant, or has stopped counting. Never in a spare copy. */
+/* True while the process is dormant, or has stopped counting. Never in a secondary instance. */
 extern bool iotide_is_passthrough;
 
 /* True if another instance of this library, iotide_primary, was loaded first and does the
@@ -121,21 +127,24 @@ enum iotide_lifecycle_stage {
 
 struct iotide_lifecycle {
     _Atomic enum iotide_lifecycle_stage stage;
-    int64_t pid; /* differs from the caller's in a child that has no state of its own yet */
+    int64_t pid; /* differs from getpid() in a child that has no state of its own yet */
     atomic_bool finished;
 };
 
 extern struct iotide_lifecycle iotide_lifecycle;
 
-/* Each includes those before it, and lasts for the rest of the process's life. */
+/* How much a process that is not recorded counts for the public API (api/activate.h). Each level
+ * includes those before it, and lasts for the rest of the process's life. */
 enum iotide_activation_level {
     IOTIDE_ACTIVE_TOTALS = 1, /* slots' totals, but nothing for each file */
     IOTIDE_ACTIVE_RECORDS,    /* all that a log has, for iotide_snapshot_take() */
 };
 
-/* The most that was asked of a process that is not recorded anyway; 0 if nothing was. */
+/* The highest level that was asked for; 0 if none was, or if the process is recorded anyway. */
 extern _Atomic enum iotide_activation_level iotide_activation_level;
 
+/* The slow path of iotide_recorder(), in process/start.c. Apart from process/hooks.h, it is the
+ * only upward call in the recorder. It starts the recording with signals blocked. */
 struct iotide_recorder *iotide_recorder_lazy_start(void);
 
 /* The recorder of the calling process, started if need be; NULL if it is not recorded. */
@@ -169,7 +178,7 @@ IOTIDE_INLINE bool iotide_is_single_threaded(void)
     if (iotide_likely(&__libc_single_threaded))
         return __libc_single_threaded;
 #if defined(__x86_64__)
-    /* Before 2.32 glibc's own locks ask this field of the thread's header. */
+    /* Before 2.32, glibc's own locks read this field of the thread control block. */
     int has_other_threads;
     __asm__ volatile("movl %%fs:0x18, %0" : "=r"(has_other_threads));
     return !has_other_threads;

@@ -1,5 +1,5 @@
-/* region_migration.c: takes a thread's open regions to another slot, in a forked child or a
- * recorded block.
+/* region_migration.c: takes a thread's open regions to another slot, in a forked child or at the
+ * edge of a recording scope.
  */
 #include "recorder/state/region_paths.h"
 
@@ -40,7 +40,7 @@ void iotide_regions_enter(struct iotide_journal_slot *slot, const struct iotide_
     stack->last_ticks = start > stack->last_ticks ? start : stack->last_ticks;
 }
 
-/* Empty if no region is open. */
+/* The place is zero if no region is open. */
 static struct iotide_region_place place_of(const struct iotide_journal_slot *slot)
 {
     if (!slot || !slot->region || !iotide_region_at(slot->region)->depth)
@@ -58,7 +58,8 @@ void iotide_regions_before_fork(void)
     iotide_thread.forked_in.inherited_depth = UINT32_MAX;
 }
 
-/* A thread moves at its first call after the block's edge, but its time is divided at the edge. */
+/* A thread changes slots at its first call after a scope begins or ends, but its regions' time is
+ * divided at that edge itself. */
 struct iotide_region_place iotide_regions_leave(struct iotide_journal_slot *slot)
 {
     struct iotide_region_place place = place_of(slot);
@@ -72,7 +73,7 @@ struct iotide_region_place iotide_regions_leave(struct iotide_journal_slot *slot
         struct iotide_journal_region *region = iotide_region_at(slot->region);
         struct iotide_journal_passes *passes = iotide_at(&iotide_process_recorder, region->passes);
         if (region->passes)
-            passes->is_open = false; /* a part of a pass would pass for a short one */
+            passes->is_open = false; /* a partial pass would look like a short one */
         iotide_stack_pop(slot, region, place.left_at);
     }
     return place;

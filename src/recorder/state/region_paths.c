@@ -1,9 +1,10 @@
+/* region_paths.c: the hash trie of each region's children. */
 #include "recorder/state/region_paths.h"
 
 #include "base/hash.h"
 #include "recorder/state/journal.h"
 
-/* Where the path is, or would be put. */
+/* The link that leads to the child, or the empty one where it would go. */
 static iotide_ref *link_for(struct iotide_journal_region *parent, enum iotide_region_kind kind,
                             const char *name, size_t length)
 {
@@ -19,7 +20,7 @@ static iotide_ref *link_for(struct iotide_journal_region *parent, enum iotide_re
     return link;
 }
 
-/* The caller publishes it. */
+/* Allocates a child of the innermost region, which the caller must publish. */
 static iotide_ref make(struct iotide_journal_slot *slot, enum iotide_region_kind kind,
                        const char *name, size_t length, enum iotide_need need)
 {

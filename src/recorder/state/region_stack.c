@@ -1,3 +1,4 @@
+/* region_stack.c: opens and unwinds a slot's stack of regions. */
 #include "recorder/state/region_stack.h"
 
 #include "recorder/state/journal.h"
@@ -13,10 +14,12 @@ static struct iotide_journal_io io_so_far(const struct iotide_journal_slot *slot
 void iotide_stack_attribute_io_slow(struct iotide_journal_slot *slot)
 {
     struct iotide_journal_stack *stack = iotide_stack_of(slot);
-    /* Inside a library's call, its own calls go on without changing the serial. */
+    /* While a library's call holds this slot, nested calls do I/O without changing its serial. An
+     * even value here never equals that odd serial, so the next mark looks again. */
     stack->serial = slot->serial & ~1u;
     struct iotide_journal_io now = io_so_far(slot), before = stack->settled;
-    /* In this order a kill leaves the I/O outside all regions; it is never counted twice. */
+    /* In this order, a kill between the two stores leaves the I/O outside all regions, and never
+     * counts it twice. */
     stack->settled = now;
     atomic_signal_fence(memory_order_seq_cst);
     iotide_io_add_since(&iotide_region_at(slot->region)->io, &now, &before);

@@ -1,7 +1,8 @@
-/* region_stack.h: a thread's open regions, and how its I/O is put down to them.
+/* region_stack.h: a thread's open regions, and how its I/O is attributed to them.
  *
- * Reads and writes know nothing of regions. Instead each begin and end settles what the thread's
- * running totals have gained since the one before. Nothing here locks or uses the heap.
+ * Reads and writes know nothing of regions. Instead, each begin and end attributes to the innermost
+ * region what the thread's running totals have gained since the previous begin or end. Only the
+ * slot's thread writes to its stack, so signal fences are all the ordering that it needs.
  */
 #ifndef IOTIDE_RECORDER_STATE_REGION_STACK_H
 #define IOTIDE_RECORDER_STATE_REGION_STACK_H
@@ -21,12 +22,13 @@ IOTIDE_INLINE struct iotide_journal_stack *iotide_stack_of(const struct iotide_j
     return iotide_at(&iotide_process_recorder, slot->stack);
 }
 
-/* Readies a slot that has no open region yet. False if there is no room. */
+/* Gives a slot that has no open region an empty stack. False if there is no room. */
 bool iotide_stack_open(struct iotide_journal_slot *slot);
 
 void iotide_stack_attribute_io_slow(struct iotide_journal_slot *slot);
 
-/* Every recorded call changes the serial, which is odd while one is under way. */
+/* Every recorded call changes the slot's serial, so an unchanged serial means that there is no new
+ * I/O to attribute. */
 IOTIDE_INLINE void iotide_stack_attribute_io(struct iotide_journal_slot *slot,
                                              const struct iotide_journal_stack *stack)
 {
@@ -34,13 +36,13 @@ IOTIDE_INLINE void iotide_stack_attribute_io(struct iotide_journal_slot *slot,
         iotide_stack_attribute_io_slow(slot);
 }
 
-/* These belong to loop_passes.c. The slot's I/O must have been settled. */
+/* These are in loop_passes.c. Call iotide_stack_attribute_io() first. */
 void iotide_pass_begin(struct iotide_journal_slot *slot, struct iotide_journal_region *loop,
                        int64_t number, uint64_t now);
 void iotide_pass_end(struct iotide_journal_slot *slot, struct iotide_journal_region *loop,
                      uint64_t now);
 
-/* Ends the innermost region, whose I/O must have been settled. */
+/* Ends the innermost region. Call iotide_stack_attribute_io() first. */
 IOTIDE_INLINE void iotide_stack_pop(struct iotide_journal_slot *slot,
                                     struct iotide_journal_region *region, uint64_t now)
 {
@@ -57,19 +59,20 @@ IOTIDE_INLINE void iotide_stack_pop(struct iotide_journal_slot *slot,
     slot->region = region->parent;
 }
 
-/* Ends, as unclosed, all that is open inside `outer`. */
+/* Ends every region that is open inside `outer`, and counts each as unclosed. */
 void iotide_stack_unwind(struct iotide_journal_slot *slot, iotide_ref outer);
 
-/* The slot's thread is gone. */
+/* Ends all regions of a slot whose thread is done with it. `slot` may be NULL. */
 void iotide_regions_close(struct iotide_journal_slot *slot);
 
-/* A recorded block has begun or ended, so the thread leaves its slot and enters another. Its open
- * regions go on there. */
+/* These carry a thread's open regions to another slot, at the start or end of a recording scope.
+ * `from` is the journal that `place` refers to: after a fork, the parent's. A slot may be NULL. */
 struct iotide_region_place iotide_regions_leave(struct iotide_journal_slot *slot);
 void iotide_regions_enter(struct iotide_journal_slot *slot, const struct iotide_journal *from,
                           struct iotide_region_place place);
 
-/* A parent goes on changing its journal, so where the thread stood is kept in its own memory. */
+/* Saves the thread's place in `forked_in`. The child cannot read it from the journal, which the
+ * parent goes on changing. */
 void iotide_regions_before_fork(void);
 
 #endif

@@ -1,3 +1,8 @@
+/* slots.c: acquires and frees the slots of threads.
+ *
+ * pthread_setspecific() is the one call here that POSIX does not list as async-signal-safe. In
+ * glibc it is a plain store for the first 32 keys, and ours is created at start-up.
+ */
 #include "recorder/state/slots.h"
 
 #include "base/sys.h"
@@ -55,7 +60,7 @@ static struct iotide_journal_slot *acquire_slot(struct iotide_recorder *recorder
     return slot;
 }
 
-/* A block has begun or ended. */
+/* A recording scope has begun or ended, so the thread needs a slot of the new segment. */
 static void move_to_segment(struct iotide_recorder *recorder)
 {
     struct iotide_region_place place = iotide_regions_leave(iotide_thread.slot);
@@ -117,7 +122,7 @@ struct iotide_journal_slot *iotide_slot_with_stack(void)
     struct iotide_recorder *recorder = iotide_recorder();
     if (recorder != &iotide_process_recorder || iotide_thread.exiting)
         return NULL;
-    /* Holding a slot is what gives a thread its own. */
+    /* Holding a slot for a moment makes the thread acquire one, if it has none yet. */
     struct iotide_journal_slot *slot = iotide_slot_hold(recorder);
     if (!slot)
         return NULL;

@@ -1,4 +1,10 @@
-/* slots.h: gives each call a slot of the journal that nothing else is writing to. */
+/* slots.h: gives each call a slot of the journal that nothing else is writing to.
+ *
+ * A thread owns a slot from its first call until it exits. It acquires one by an atomic exchange of
+ * `taken`, and disowns it with a release store. A call holds the slot by making `serial` odd; a
+ * nested call, as from a signal handler, finds it odd and uses an inner slot. With one writer to a
+ * slot, counters need no atomic operations, only signal fences.
+ */
 #ifndef IOTIDE_RECORDER_STATE_SLOTS_H
 #define IOTIDE_RECORDER_STATE_SLOTS_H
 
@@ -10,7 +16,9 @@
 extern pthread_key_t iotide_exit_key;
 extern bool iotide_has_exit_key;
 
+/* The slow path of iotide_slot_hold(): a slot of this thread that no call holds, or NULL. */
 struct iotide_journal_slot *iotide_slot_find(struct iotide_recorder *recorder);
+/* Ends this thread's open regions, and frees its slots for other threads. */
 void iotide_slots_disown(void);
 
 IOTIDE_INLINE bool iotide_slot_is_ready(const struct iotide_recorder *recorder,
@@ -45,7 +53,7 @@ IOTIDE_INLINE void iotide_slot_mark_idle(struct iotide_journal_slot *slot)
 IOTIDE_INLINE void iotide_slot_release(struct iotide_journal_slot *slot)
 {
     iotide_slot_mark_idle(slot);
-    /* Past the thread's destructor nobody would give the slot back later. */
+    /* After the thread's destructor has run, nothing else would disown the slot. */
     if (iotide_unlikely(iotide_thread.exiting) && !slot->nested)
         iotide_slots_disown();
 }
@@ -62,7 +70,7 @@ static inline bool iotide_thread_is_in_call(void)
     return iotide_thread.slot && iotide_thread.slot->serial & 1;
 }
 
-/* The thread's outermost slot, given a stack; NULL if its regions are not recorded. */
+/* The thread's outermost slot, with a region stack; NULL if its regions are not recorded. */
 struct iotide_journal_slot *iotide_slot_with_stack(void);
 
 #endif

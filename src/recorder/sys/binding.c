@@ -1,9 +1,12 @@
-/* binding.c: finds the functions that the wrappers hide.
+/* binding.c: finds the real functions behind the wrappers.
  *
  * A name is looked up at its first call, which may be in a signal handler or under an allocator's
  * lock. dlsym() locks, may allocate, clears dlerror() and misses retired versions such as __xstat,
- * so the loaded objects' hash tables are read directly. Only objects loaded at start-up are looked
- * at, since the search ends at libc, and those never go away.
+ * so the loaded objects' hash tables are read directly. The search ends at libc, so it visits only
+ * objects that were loaded at start-up and are never unloaded.
+ *
+ * Two rare cases do take the loader's recursive lock: dl_iterate_phdr() for librt's functions, and
+ * dlsym() for an indirect function or where the loader's list of objects cannot be found.
  */
 #include "recorder/sys/binding.h"
 
@@ -66,8 +69,8 @@ static int search_librt(struct dl_phdr_info *object, size_t size, void *context)
     return 1;
 }
 
-/* Before glibc 2.34 aio_read() and shm_open() are there, and it may come after libc or be loaded
- * later. It is never unloaded. */
+/* Before glibc 2.34, aio_read() and shm_open() are in librt, which may come after libc or be loaded
+ * later. librt is never unloaded. */
 static void *find_in_librt(const char *name)
 {
     struct librt_search search = {name, NULL};
@@ -80,14 +83,14 @@ static void *find_in_librt(const char *name)
 void *iotide_next_definition(const char *name)
 {
     if (strcmp(name, "shm_open") == 0 || iotide_starts_with(name, "aio_fsync"))
-        find_in_librt(name); /* to know where it is, even if it comes before libc */
+        find_in_librt(name); /* notes librt's address range, even if it precedes libc */
     for (const struct link_map *object = iotide_next_object(); object; object = object->l_next) {
         const Elf64_Sym *symbol =
             iotide_elf_find((struct iotide_elf){object->l_addr, object->l_ld}, name, NULL);
         if (symbol && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)
             return (void *)(object->l_addr + symbol->st_value);
         if (symbol)
-            break; /* an indirect function is the loader's business */
+            break; /* only the loader can resolve an indirect function */
         if (iotide_is_libc(object))
             return find_in_librt(name);
     }

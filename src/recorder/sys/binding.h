@@ -1,8 +1,12 @@
-/* binding.h: how a wrapper takes a libc name, and how it reaches the function that it hides.
+/* binding.h: how a wrapper interposes on a libc function, and how it reaches the real one.
  *
  *   IOTIDE_WRAP(int, fsync, (int fd)) { ... IOTIDE_REAL(fsync)(fd) ... }
  *
- * The shared library exports the name itself. The static one defines __wrap_NAME, for --wrap.
+ * The shared library exports the name itself. The static one defines __wrap_NAME, for ld --wrap.
+ *
+ * This is the main header of sys/, which knows the loader and the kernel but nothing of a
+ * recording. All of sys/ is async-signal-safe: no malloc, mutex or stdio. binding.c explains its
+ * two exceptions.
  */
 #ifndef IOTIDE_RECORDER_SYS_BINDING_H
 #define IOTIDE_RECORDER_SYS_BINDING_H
@@ -33,7 +37,8 @@ struct iotide_binding {
                                                                            (iotide_function *)0}
 #endif
 
-/* The C name differs from the symbol, so libc's declarations and redirections do not apply. */
+/* The wrapper's C name differs from its symbol, so that libc's declarations and redirections of
+ * that name do not apply to it. */
 #define IOTIDE_WRAP(type, name, parameters)                   \
     IOTIDE_BINDING(name);                                     \
     __attribute__((visibility("default")))                    \
@@ -42,7 +47,8 @@ struct iotide_binding {
 
 #define IOTIDE_REAL(name) ((__typeof__(&wrap_##name))iotide_real(&binding_##name))
 
-/* The next definition after ours. If there is none, a function that fails with ENOSYS. */
+/* Finds and caches the real function, or a stub that fails with ENOSYS. Racing threads store the
+ * same value, so the cache needs only relaxed ordering. */
 iotide_function *iotide_bind(struct iotide_binding *binding);
 
 IOTIDE_INLINE iotide_function *iotide_real(struct iotide_binding *binding)
@@ -51,11 +57,11 @@ IOTIDE_INLINE iotide_function *iotide_real(struct iotide_binding *binding)
     return iotide_likely(real) ? real : iotide_bind(binding);
 }
 
-/* What a call of `name` would reach but for this library, or NULL. */
+/* The function that a call of `name` would reach without this library, or NULL. */
 void *iotide_next_definition(const char *name);
 
-/* Before glibc 2.34, librt's aio_fsync() and shm_open() call names that are wrapped too. This knows
- * where librt is once either has been bound. */
+/* Before glibc 2.34, librt's aio_fsync() and shm_open() call functions that are wrapped too, which
+ * would count them twice. Always false until one of the two has been bound. */
 bool iotide_is_in_librt(const void *code);
 
 #endif

@@ -1,3 +1,4 @@
+/* elf_symbols.c: looks symbols up in an object's GNU or System V hash table. */
 #include "recorder/sys/elf_symbols.h"
 
 #include <stdbool.h>
@@ -15,7 +16,7 @@ Elf64_Xword iotide_elf_number(struct iotide_elf object, Elf64_Sxword tag)
 
 const void *iotide_elf_table(struct iotide_elf object, Elf64_Sxword tag)
 {
-    Elf64_Addr address = iotide_elf_number(object, tag); /* some loaders relocate it, some do not */
+    Elf64_Addr address = iotide_elf_number(object, tag); /* only some loaders relocate it */
     return (const void *)(address && address < object.bias ? address + object.bias : address);
 }
 
@@ -50,7 +51,7 @@ struct symbol_search {
     const Elf64_Sym *best;
 };
 
-/* True if there can be no better match. */
+/* Notes the symbol if it matches. True if the search can stop, as no better match can follow. */
 static bool consider(struct symbol_search *search, Elf64_Word index)
 {
     const Elf64_Sym *symbols = iotide_elf_table(search->object, DT_SYMTAB);

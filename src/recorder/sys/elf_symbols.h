@@ -9,12 +9,12 @@ struct iotide_elf {
     const Elf64_Dyn *dynamic;
 };
 
-/* These yield 0 or NULL if there is no such entry. */
+/* An entry of the dynamic section, as a number or as an address; 0 or NULL if it is absent. */
 Elf64_Xword iotide_elf_number(struct iotide_elf object, Elf64_Sxword tag);
 const void *iotide_elf_table(struct iotide_elf object, Elf64_Sxword tag);
 
-/* The object's definition of a name, or NULL. With no version: the default one, else a retired one.
- */
+/* The object's definition of a name, or NULL. If `version` is NULL, the default version is
+ * preferred to a retired one. */
 const Elf64_Sym *iotide_elf_find(struct iotide_elf object, const char *name, const char *version);
 /* The version that the symbol with this index has or asks for, or NULL. */
 const char *iotide_elf_version(struct iotide_elf object, Elf64_Word index);

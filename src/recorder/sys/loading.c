@@ -1,3 +1,4 @@
+/* loading.c: finds this library in the loader's list of objects, without calling the loader. */
 #include "recorder/sys/loading.h"
 
 #ifdef IOTIDE_STATIC
@@ -57,7 +58,8 @@ static const struct link_map *first_object(void)
     return loader ? loader->r_map : NULL;
 }
 
-/* The first call is at start-up or in our constructor, when nothing can be unloaded. */
+/* This library's entry in the list. The list is walked without a lock, which is safe because the
+ * first call comes at start-up or in our constructor, when nothing can be unloaded. */
 static const struct link_map *own_object(void)
 {
     if (own)

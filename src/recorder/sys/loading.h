@@ -1,4 +1,5 @@
-/* loading.h: how this library came into the process. None of it locks or uses the heap. */
+/* loading.h: how this library came into the process, and where it stands among the loaded objects.
+ */
 #ifndef IOTIDE_RECORDER_SYS_LOADING_H
 #define IOTIDE_RECORDER_SYS_LOADING_H
 
@@ -6,19 +7,21 @@
 
 /* The path that this library was loaded by; empty in a static program. */
 const char *iotide_library_path(void);
-/* True if it was preloaded, or linked in order to record. Otherwise it lies dormant. */
+/* True if this library was preloaded, or linked in order to record. Otherwise it is dormant: its
+ * wrappers pass calls through until the program uses the public API. */
 bool iotide_is_loaded_to_record(void);
 
 #ifndef IOTIDE_STATIC
 
 struct link_map;
 
-/* False if it comes after libc, as after dlopen(), so that no call reaches it by itself. */
+/* False if this library comes after libc, as after dlopen(). The loader then binds no call to our
+ * wrappers. */
 bool iotide_precedes_libc(void);
 /* Where the search for a wrapped function begins; NULL if the loader's list cannot be found. */
 const struct link_map *iotide_next_object(void);
 bool iotide_is_libc(const struct link_map *object);
-/* A copy of this library that was loaded before this one, or NULL. */
+/* An instance of this library that was loaded before this one, or NULL. */
 const struct link_map *iotide_earlier_instance(void);
 
 #endif

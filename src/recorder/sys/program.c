@@ -1,3 +1,4 @@
+/* program.c: copies the program's path and arguments into static memory. */
 #include "recorder/sys/program.h"
 
 #include <sys/auxv.h>
@@ -14,7 +15,8 @@ void iotide_program_offer_arguments(char *const *arguments)
     offered = arguments;
 }
 
-/* Copies, since a program may change its arguments. Returns the length, NULs included. */
+/* The arguments are copied because a program may overwrite them. Returns the length, NULs included.
+ */
 static size_t copy_arguments(char *text, size_t size)
 {
     if (!offered) {
@@ -32,7 +34,7 @@ static size_t copy_arguments(char *text, size_t size)
 const struct iotide_program_args *iotide_this_program(void)
 {
     enum { TEXT_SIZE = IOTIDE_COMMAND_SIZE + 2, PATH_SIZE = 1024 };
-    /* Packed one after the other, so that a short command line touches one page. */
+    /* The path, the text and the pointers are packed, so a short command line touches one page. */
     static char *room[(PATH_SIZE + TEXT_SIZE) / sizeof(char *) + TEXT_SIZE + 4];
     static struct iotide_program_args program;
     if (program.path)

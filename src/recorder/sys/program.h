@@ -7,10 +7,10 @@ struct iotide_program_args {
     char *const *arguments;
 };
 
-/* Start-up may come before our constructor is given the arguments; then they are read from /proc,
- * which is slower. */
+/* Takes argv from our constructor. If the lazy start comes first, the arguments are read from /proc
+ * instead, which is slower. */
 void iotide_program_offer_arguments(char *const *arguments);
-/* As they were at the first call, which start-up makes. */
+/* The path and arguments as they were at the first call, which start-up makes. */
 const struct iotide_program_args *iotide_this_program(void);
 
 #endif

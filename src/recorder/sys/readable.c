@@ -1,3 +1,4 @@
+/* readable.c: probes pages with a system call that can only fail. */
 #include "recorder/sys/readable.h"
 
 #include <errno.h>
@@ -15,7 +16,7 @@ bool iotide_is_readable_now(uintptr_t address, size_t size)
     if (address < PAGE || address + size < address)
         return false;
     for (uintptr_t page = address / PAGE; page * PAGE < address + size; page++) {
-        /* The kernel reads the signal mask before it refuses the request. */
+        /* The kernel reads the new mask before it rejects `how`, so EFAULT means unreadable. */
         if (iotide_sys(SYS_rt_sigprocmask, NO_SUCH_CHANGE, page * PAGE, NULL, 8) == -EFAULT)
             return false;
         iotide_readable_pages[page % IOTIDE_READABLE_PAGES] = page;

@@ -1,7 +1,8 @@
-/* readable.h: whether memory that the program named can be read.
+/* readable.h: whether memory that the program points to can be read.
  *
- * A request must be noted before the kernel sees it, since another thread may reap it at once. The
- * kernel answers a bad address with EFAULT, so reading one here must not crash.
+ * An asynchronous request must be noted before the kernel sees it, since another thread may reap it
+ * at once. The kernel would answer a bad address with EFAULT, so the recorder must not crash on
+ * one.
  */
 #ifndef IOTIDE_RECORDER_SYS_READABLE_H
 #define IOTIDE_RECORDER_SYS_READABLE_H
@@ -13,9 +14,11 @@
 #include "recorder/sys/binding.h"
 
 enum { IOTIDE_READABLE_SHIFT = 12, IOTIDE_READABLE_PAGES = 1024 };
+/* A direct-mapped cache of readable pages' numbers. Each entry stands alone, so loads are relaxed.
+ */
 extern _Atomic uintptr_t iotide_readable_pages[IOTIDE_READABLE_PAGES];
 
-/* Asks the kernel about each page. For memory that may have been freed. */
+/* Asks the kernel about each page, bypassing the cache. For memory that may have been freed. */
 bool iotide_is_readable_now(uintptr_t address, size_t size);
 bool iotide_is_readable_text(const char *text);
 

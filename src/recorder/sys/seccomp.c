@@ -1,3 +1,4 @@
+/* seccomp.c: runs a filter's BPF program on each system call that the recorder makes. */
 #include "recorder/sys/seccomp.h"
 
 #include <linux/audit.h>
@@ -29,7 +30,8 @@ static const uint32_t OWN_CALLS[] = {
     SYS_unlinkat, SYS_wait4, SYS_write, SYS_clone, CLONE3, SYS_execve, SYS_rt_sigaction};
 /* clang-format on */
 
-/* A way through the filter. A call's arguments are not known, so a test of one goes both ways. */
+/* One path through the filter. A call's arguments are not known, so a test of an argument forks the
+ * path. */
 struct bpf_branch {
     uint32_t value;
     uint16_t at;
@@ -39,7 +41,7 @@ struct bpf_branch {
 static bool is_harmless(uint32_t verdict)
 {
     uint32_t action = verdict & ~(uint32_t)SECCOMP_RET_DATA;
-    /* An error of 0 feigns success. */
+    /* SECCOMP_RET_ERRNO with an errno of 0 fakes success, which would mislead the recorder. */
     return action == SECCOMP_RET_ERRNO ? verdict != action
                                        : action > SECCOMP_RET_ERRNO && action <= SECCOMP_RET_ALLOW;
 }

@@ -1,4 +1,4 @@
-/* waiting.h: how a thread waits for another, which holds a lock or is writing. */
+/* waiting.h: the back-off of a thread that spins on a lock or a seqlock. */
 #ifndef IOTIDE_RECORDER_SYS_WAITING_H
 #define IOTIDE_RECORDER_SYS_WAITING_H
 
@@ -8,7 +8,7 @@
 
 enum { IOTIDE_WAIT_NS = 100 * 1000 };
 
-/* It soon sleeps, since yielding never lets a holder of lower priority run. */
+/* Yields at first and then sleeps, because yielding never lets a holder of lower priority run. */
 static inline void iotide_wait_briefly(unsigned waits_so_far)
 {
     if (waits_so_far < 16)

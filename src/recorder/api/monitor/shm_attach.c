@@ -1,4 +1,4 @@
-/* shm_attach.c: see shm_attach.h. */
+/* shm_attach.c: the System V calls behind shm_attach.h, and the table of member processes. */
 #include "recorder/api/monitor/shm_attach.h"
 
 #include <errno.h>
