@@ -72,8 +72,8 @@ struct iotide_journal_file {
         checked; /* the type was seen through a descriptor, and the name was not removed since */
     atomic_bool known_regular; /* a stat call said so, and the name was not removed since */
     bool traced;
-    atomic_bool has_reported_copies; /* a library reports its copies from the mapped file, so
-                                        touched pages are not counted */
+    /* A library reports its copies out of the mapped file, so touched pages are not counted too. */
+    atomic_bool has_reported_copies;
     char name[];
 };
 
@@ -309,15 +309,14 @@ struct iotide_journal {
     bool has_kernel, orphaned, streams_inferred, sandboxed, folded, unknown_mpi;
     atomic_bool
         blinded; /* a sandbox ended the recording of this process, or of a program that it ran */
-    _Atomic uint32_t guests;              /* children that could make no journal and count here */
-    _Atomic int64_t interrupted;          /* calls that never returned */
-    _Atomic uint64_t lost;                /* operations that found no room */
-    _Atomic uint64_t unseen_by_kernel[2]; /* bytes that /proc/PID/io leaves out */
-    _Atomic uint64_t own_bytes[2];        /* the recorder's own I/O, which /proc/PID/io includes */
-    _Atomic uint64_t socket_bytes[2];     /* on internet sockets, by recv and send */
-    _Atomic uint64_t
-        socket_file_bytes[2];            /* on sockets by read and write, which the kernel counts */
-    _Atomic uint64_t unfollowed_streams; /* transfers of cuFile whose end cannot be seen */
+    _Atomic uint32_t guests;               /* children that could make no journal and count here */
+    _Atomic int64_t interrupted;           /* calls that never returned */
+    _Atomic uint64_t lost;                 /* operations that found no room */
+    _Atomic uint64_t unseen_by_kernel[2];  /* bytes that /proc/PID/io leaves out */
+    _Atomic uint64_t own_bytes[2];         /* the recorder's own I/O, which /proc/PID/io includes */
+    _Atomic uint64_t socket_bytes[2];      /* on internet sockets, by recv and send */
+    _Atomic uint64_t socket_file_bytes[2]; /* on them by read and write, which the kernel counts */
+    _Atomic uint64_t unfollowed_streams;   /* transfers of cuFile whose end cannot be seen */
     _Atomic iotide_ref layouts;
     _Atomic iotide_ref keys, first_mismatch; /* the run's metadata; the first mismatch's text */
     _Atomic uint64_t mismatches, refused_metadata;

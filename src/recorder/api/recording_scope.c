@@ -15,7 +15,6 @@
 #include "recorder/api/scope_copy.h"
 #include "recorder/api/snapshot.h"
 #include "recorder/process/command.h"
-#include "recorder/process/membership.h"
 #include "recorder/track/track.h"
 #include "spool/policy.h"
 #include "spool/warning.h"

@@ -7,7 +7,6 @@
 
 #include "base/fixed_text.h"
 #include "base/sys.h"
-#include "recorder/process/membership.h"
 
 #define PRELOAD "LD_PRELOAD"
 

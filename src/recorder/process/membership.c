@@ -6,7 +6,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "base/fixed_text.h"
 #include "base/path.h"
 #include "base/sys.h"

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/sys.h"
-#include "schema/journal.h"
 
 enum { PAGE = 1 << IOTIDE_READABLE_SHIFT, NO_SUCH_CHANGE = -1 };
 

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "base/error.h"
 #include "recorder/api/instances.h"
 #include "recorder/count/pending.h"
 #include "recorder/state/names.h"
