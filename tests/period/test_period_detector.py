@@ -75,7 +75,7 @@ def test_checkpoints_outrank_log_lines_and_their_own_pieces(trace):
     assert found["bytes_per_burst"] == approx(20 * 64 * MIB, rel=1e-3)
 
 
-def test_a_second_rhythm_is_named(trace):
+def test_a_second_period_is_named(trace):
     pulses(trace, 10, 70, 0.05)
     found = period(pulses(trace, 17, 41, 0.03, first=3, size=3 * MIB))
     assert (found["period_s"], found["other_period_s"]) == approx((17, 10), rel=0.01)
@@ -90,7 +90,7 @@ def test_reads_and_writes_are_apart(trace):
     assert period(trace, "-m", "write")["period_s"] is None
 
 
-def test_no_burst_is_expected_once_the_rhythm_has_ended(trace):
+def test_no_burst_is_expected_once_the_bursts_have_ended(trace):
     pulses(trace, 10, 20)
     found = period(write_csv(trace, [290], 1))
     assert (found["period_s"], found["next_burst_s"]) == (approx(10, rel=1e-3), None)

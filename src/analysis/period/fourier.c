@@ -1,3 +1,5 @@
+/* fourier.c: calls KISS FFT, through Bluestein's algorithm if the length has a large prime
+ * factor. */
 #include "analysis/period/fourier.h"
 
 #include <math.h>
@@ -6,7 +8,7 @@
 
 #include "analysis/period/numbers.h"
 
-/* The library takes time in proportion to the largest prime factor. */
+/* KISS FFT's time grows with the length's largest prime factor. */
 enum { LARGEST_CHEAP_FACTOR = 61 };
 
 static bool has_factors_up_to(size_t count, size_t largest)
@@ -33,9 +35,10 @@ bool iotide_fourier_is_built_in(void)
     return true;
 }
 
-/* A short plan takes longer to make than to use, so those of the fast lengths are kept for good.
- * NULL if this is not one. */
-static kiss_fft_cfg kept_plan(size_t count, bool inverse)
+/* A short plan takes longer to make than to use, so forward plans of fast lengths are cached and
+ * never freed. The cache is lock-free: a thread that loses the compare-and-swap (sequentially
+ * consistent) frees its own plan. NULL if this plan is not of the cached kind. */
+static kiss_fft_cfg cached_plan(size_t count, bool inverse)
 {
     enum { LONGEST = 8192 };
     static _Atomic(kiss_fft_cfg) plans[LONGEST / 2 + 1];
@@ -51,14 +54,14 @@ static kiss_fft_cfg kept_plan(size_t count, bool inverse)
 
 static int transform(double complex *values, size_t count, bool inverse)
 {
-    /* Scaled, so that no number of bytes overflows single precision. */
+    /* Values are scaled to at most 1, so that no byte count overflows single precision. */
     double scale = 1e-300;
     for (size_t i = 0; i < count; i++) {
         double size = fabs(creal(values[i])) + fabs(cimag(values[i]));
         scale = size > scale ? size : scale;
     }
-    kiss_fft_cfg kept = kept_plan(count, inverse),
-                 plan = kept ? kept : kiss_fft_alloc((int)count, inverse, NULL, NULL);
+    kiss_fft_cfg cached = cached_plan(count, inverse),
+                 plan = cached ? cached : kiss_fft_alloc((int)count, inverse, NULL, NULL);
     kiss_fft_cpx *in = calloc(2 * count, sizeof *in);
     if (plan && in) {
         kiss_fft_cpx *out = in + count;
@@ -71,7 +74,7 @@ static int transform(double complex *values, size_t count, bool inverse)
             values[i] = out[i].r * scale + out[i].i * scale * I;
     }
     int status = plan && in ? 0 : -1;
-    if (!kept)
+    if (!cached)
         kiss_fft_free(plan);
     free(in);
     return status;
@@ -95,7 +98,7 @@ static double complex chirp(size_t at, size_t count, bool inverse)
     return cexp((inverse ? angle : -angle) * I);
 }
 
-/* Bluestein's way: a transform of any length is a convolution, which may be padded. */
+/* Bluestein's algorithm: a transform of any length is a convolution, which may be zero-padded. */
 static int transform_by_chirp(double complex *values, size_t count, bool inverse)
 {
     size_t length = iotide_fourier_fast_length(2 * count);
@@ -104,9 +107,9 @@ static int transform_by_chirp(double complex *values, size_t count, bool inverse
         return -1;
     double complex *kernel = signal + length;
     for (size_t i = 0; i < count; i++) {
-        double complex turn = chirp(i, count, inverse);
-        signal[i] = values[i] * turn;
-        kernel[i] = kernel[(length - i) % length] = conj(turn);
+        double complex twiddle = chirp(i, count, inverse);
+        signal[i] = values[i] * twiddle;
+        kernel[i] = kernel[(length - i) % length] = conj(twiddle);
     }
     bool failed = transform(signal, length, false) != 0 || transform(kernel, length, false) != 0;
     for (size_t i = 0; i < length; i++)

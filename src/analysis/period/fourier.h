@@ -10,7 +10,7 @@
 
 #include "base/arena.h"
 
-/* False in a build without the library, where all that follows fails. */
+/* False in a build without the library, where every transform fails. */
 bool iotide_fourier_is_built_in(void);
 /* The least length from `count` up whose transform is fastest. */
 size_t iotide_fourier_fast_length(size_t count);
@@ -22,10 +22,11 @@ int iotide_fourier(double complex *values, size_t count, bool inverse);
 /* The transform of the values less their mean, padded with zeros to `length`. */
 double complex *iotide_spectrum(struct iotide_arena *arena, const double *values, size_t count,
                                 size_t length);
-/* Its squared magnitudes, from 0 to length / 2. */
+/* The squared magnitudes of iotide_spectrum(), from bin 0 to bin length / 2. */
 double *iotide_power_spectrum(struct iotide_arena *arena, const double *values, size_t count,
                               size_t length);
-/* For every lag from 0 to count - 1, of the values less their mean, and 1 at lag 0. */
+/* The autocorrelation of the values less their mean, for lags 0 to count - 1. It is 1 at lag 0, or
+ * all 0 for constant values. */
 double *iotide_autocorrelation(struct iotide_arena *arena, const double *values, size_t count);
 
 static inline double iotide_power_of(double complex value)

@@ -1,3 +1,5 @@
+/* numbers.c: plain loops, with quickselect for the median and Kadane's algorithm for the maximum
+ * subarray. Sums run in index order, so results are the same on every machine. */
 #include "analysis/period/numbers.h"
 
 #include <math.h>
@@ -50,7 +52,7 @@ double iotide_correlation(const double *a, const double *b, size_t count)
 
 void iotide_sort(double *values, size_t count)
 {
-    enum { FEW = 48 };
+    enum { FEW = 48 }; /* up to here, insertion sort is faster than qsort() */
     if (count > FEW)
         qsort(values, count, sizeof *values, iotide_rising_reals);
     for (size_t i = 1; count <= FEW && i < count; i++) {
@@ -62,8 +64,8 @@ void iotide_sort(double *values, size_t count)
     }
 }
 
-/* Moves the values below the pivot, or up to it, to the front, and returns how many they are. It
- * has no branch that depends on them, since half of those would be mispredicted. */
+/* Moves the values below the pivot (or equal to it, if `inclusive`) to the front, and returns their
+ * count. No branch depends on the values, since half of such branches would be mispredicted. */
 static size_t partition(double *values, size_t count, double pivot, bool inclusive)
 {
     size_t front = 0;
@@ -76,7 +78,7 @@ static size_t partition(double *values, size_t count, double pivot, bool inclusi
     return front;
 }
 
-/* Quickselect. It sorts if the pivots keep being poor, so no input takes quadratic time. */
+/* Quickselect. After 64 rounds of poor pivots it sorts, so that no input takes quadratic time. */
 static double select_nth(double *values, size_t count, size_t nth)
 {
     for (int rounds = 0; count > 1 && rounds < 64; rounds++) {
@@ -103,12 +105,12 @@ double iotide_median(double *values, size_t count)
     return count % 2 ? upper : (upper + values[iotide_index_of_most(values, count / 2)]) / 2;
 }
 
-struct iotide_stretch iotide_best_stretch(const double *values, size_t count, double threshold)
+struct iotide_subarray iotide_max_subarray(const double *values, size_t count, double threshold)
 {
-    struct iotide_stretch best = {0}, open = {0};
+    struct iotide_subarray best = {0}, open = {0};
     for (size_t i = 0; i < count; i++) {
         if (open.gain <= 0)
-            open = (struct iotide_stretch){.first = i};
+            open = (struct iotide_subarray){.first = i};
         open.gain += values[i] - threshold;
         open.past = i + 1;
         if (open.gain > best.gain)

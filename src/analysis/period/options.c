@@ -1,3 +1,4 @@
+/* options.c: the default options of the period search, and the names of their values. */
 #include "analysis/period/options.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-/* options.h: what to look at, and how, in the search for a period. */
+/* options.h: which I/O the period search examines, how it is sampled, and by which method. */
 #ifndef IOTIDE_ANALYSIS_PERIOD_OPTIONS_H
 #define IOTIDE_ANALYSIS_PERIOD_OPTIONS_H
 
@@ -50,9 +50,9 @@ struct iotide_period_options {
     struct iotide_span window;
     int64_t rank_limit;      /* only ranks below this; 0 for all */
     enum iotide_layer layer; /* IOTIDE_LAYER_COUNT: every byte once */
-    bool layer_is_a_wish;    /* if the job lacks it, take every byte once */
+    bool layer_is_a_wish;    /* if the job lacks the layer, take every byte once */
     bool wanted[IOTIDE_DIRECTION_COUNT];
-    bool reads_if_no_writes; /* though they are not wanted */
+    bool reads_if_no_writes; /* examine reads, even if not wanted, when nothing was written */
     bool timelines_only;     /* leave the trace unread */
 
     /* How they are sampled. */
@@ -62,24 +62,24 @@ struct iotide_period_options {
     struct iotide_pass_band filter;
 
     /* How the period is found. */
-    bool ignores_ripples; /* I/O that stays within half of its mean is steady, unsearched */
+    bool ignores_ripples; /* skip the search if no bin is half the mean away from the mean */
     enum iotide_period_method method;
     enum iotide_outlier_method outlier;
     double tolerance;
     uint64_t seed;
     const char *wavelet; /* NULL: the transform's usual one */
     double stft_window;  /* 0: chosen to suit the signal */
-    int level;           /* of the wavelets; likewise */
+    int level;           /* wavelet levels or octaves; 0: chosen to suit the signal */
     bool stft_window_in_seconds;
     bool amplitudes; /* in place of power */
     bool autocorrelation;
 
-    /* What else is worked out. */
+    /* Extra results. */
     bool fit_waves, warping, cepstrum, burst_width, list_bursts;
     enum iotide_periodicity_measure measure;
     double burst_energy;
     size_t wave_count;
-    size_t redrawings[IOTIDE_MOST_REDRAWINGS], redrawing_count; /* waves in each */
+    size_t redrawings[IOTIDE_MOST_REDRAWINGS], redrawing_count; /* waves in each reconstruction */
 };
 
 /* Reads and writes, all the time, and iotide's own detector. */

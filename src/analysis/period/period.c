@@ -1,6 +1,7 @@
+/* period.c: runs the chosen method on each direction, predicts the next burst, and chooses which
+ * direction to show first. */
 #include "analysis/period/period.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "analysis/period/detector/detector.h"
@@ -8,11 +9,11 @@
 #include "analysis/period/ftio/ftio.h"
 #include "analysis/period/regularity.h"
 
-/* After so many periods with no burst, a rhythm has ended. */
+/* No next burst is predicted once this many periods have passed without one. */
 enum { PERIODS_OF_SILENCE = 4 };
 
-/* Periodic writes are shown first, unless they are a trickle beside periodic reads. */
-static const double TRICKLE = 0.01;
+/* Periodic writes are shown first, unless they move less than this share of periodic reads. */
+static const double NEGLIGIBLE_SHARE = 0.01;
 
 #define VERDICT_WORD(identifier, word, explanation) word,
 #define VERDICT_EXPLANATION(identifier, word, explanation) explanation,
@@ -33,8 +34,8 @@ struct iotide_phase iotide_unknown_phase(void)
 {
     return (struct iotide_phase){.span = {NAN, NAN},
                                  .period_s = NAN,
-                                 .bursts = -1,
-                                 .missed_bursts = -1,
+                                 .bursts = IOTIDE_UNKNOWN,
+                                 .missed_bursts = IOTIDE_UNKNOWN,
                                  .burst_s = NAN,
                                  .burst_bytes = NAN,
                                  .last_burst_s = NAN,
@@ -62,12 +63,14 @@ static double next_burst(const struct iotide_period *result)
 {
     const struct iotide_phase *last = &result->phases.items[result->phases.count - 1];
     double periods = (result->window.end_s - last->last_burst_s) / last->period_s;
-    /* A burst that is only a little late is still the next. */
+    /* A burst that is overdue by up to half a period still counts as the next. */
     double next_s = last->last_burst_s + fmax(ceil(periods - 0.5), 1) * last->period_s;
     return periods < PERIODS_OF_SILENCE ? next_s : NAN;
 }
 
-/* FTIO's methods are run beside iotide's own, which sets their sampling and checks their answer. */
+/* Replaces the answer of iotide's own detector in `result` by that of FTIO's method. The detector's
+ * answer sets the default sampling rate, and disputes a period that is over 10 % from all its
+ * phases. */
 static int run_ftio(const struct iotide_signal *signal, const struct iotide_period_options *options,
                     struct iotide_period *result, struct iotide_error *error)
 {
@@ -126,7 +129,7 @@ void iotide_period_free(struct iotide_period *result)
     *result = no_result();
 }
 
-static enum iotide_activity choose(const struct iotide_periods *periods)
+static enum iotide_activity choose_direction(const struct iotide_periods *periods)
 {
     const struct iotide_period *writes = &periods->of[IOTIDE_WRITING];
     const struct iotide_period *reads = &periods->of[IOTIDE_READING];
@@ -138,10 +141,11 @@ static enum iotide_activity choose(const struct iotide_periods *periods)
         return reads_repeat ? IOTIDE_READING : IOTIDE_WRITING;
     if (!writes_repeat)
         return reads->bytes > writes->bytes ? IOTIDE_READING : IOTIDE_WRITING;
-    bool is_trickle = writes->main.burst_bytes * (double)writes->main.bursts <
-                      TRICKLE * reads->main.burst_bytes * (double)reads->main.bursts;
-    return is_trickle || writes->main.confidence < reads->main.confidence - 0.25 ? IOTIDE_READING
-                                                                                 : IOTIDE_WRITING;
+    bool is_negligible = writes->main.burst_bytes * (double)writes->main.bursts <
+                         NEGLIGIBLE_SHARE * reads->main.burst_bytes * (double)reads->main.bursts;
+    return is_negligible || writes->main.confidence < reads->main.confidence - 0.25
+               ? IOTIDE_READING
+               : IOTIDE_WRITING;
 }
 
 int iotide_periods_find(const struct iotide_signal *signals,
@@ -160,7 +164,7 @@ int iotide_periods_find(const struct iotide_signal *signals,
         if (result->examined[direction] &&
             iotide_period_find(&signals[direction], options, &result->of[direction], error) != 0)
             return -1;
-    result->chosen = choose(result);
+    result->chosen = choose_direction(result);
     return 0;
 }
 

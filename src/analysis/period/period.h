@@ -1,12 +1,17 @@
-/* period.h: finds periodic I/O in a signal.
+/* period.h: finds periodic I/O in a signal (signal.h), by iotide's own detector (detector/) or by
+ * one of FTIO's methods (ftio/).
  *
- * A number that does not apply or cannot be known is NaN, which JSON shows as null.
+ * A double that does not apply or cannot be known is NaN, which JSON shows as null. Such a count is
+ * IOTIDE_UNKNOWN.
  */
 #ifndef IOTIDE_ANALYSIS_PERIOD_PERIOD_H
 #define IOTIDE_ANALYSIS_PERIOD_PERIOD_H
 
+#include <math.h>
+
 #include "analysis/period/options.h"
 #include "base/error.h"
+#include "base/order.h"
 
 /* X(identifier, word in JSON, explanation) */
 #define IOTIDE_VERDICTS(X)                                                                     \
@@ -33,20 +38,32 @@ struct iotide_phase {
     double confidence; /* 0 to 1 */
     int64_t bursts, missed_bursts;
     double burst_s, burst_bytes; /* medians */
-    double last_burst_s;         /* when it began */
-    double jitter;               /* deviation of the gaps between bursts, over the period */
+    double last_burst_s;         /* when the last burst began */
+    double jitter;               /* standard deviation of inter-arrival times, over the period */
 };
+
+/* For qsort(), of spans or of phases, which begin with their span. */
+static inline int iotide_earliest_first(const void *left, const void *right)
+{
+    const struct iotide_span *a = left, *b = right;
+    return iotide_order(a->start_s, b->start_s);
+}
 
 static inline double iotide_duty_cycle(const struct iotide_phase *phase)
 {
     return phase->burst_s > phase->period_s ? 1 : phase->burst_s / phase->period_s;
 }
 
-/* One of which nothing is known, and whose confidence is 0. */
+/* The time between one burst's end and the next one's start; 0 if the bursts were not measured. */
+static inline double iotide_idle_s(const struct iotide_phase *phase)
+{
+    return fmax(phase->period_s - phase->burst_s, 0);
+}
+
+/* A phase of which nothing is known, and whose confidence is 0. */
 struct iotide_phase iotide_unknown_phase(void);
 
-/* A cosine: amplitude * cos(2 pi frequency (t - start of the window) + phase), in bytes a second.
- */
+/* A sinusoid in bytes a second: amplitude * cos(2 pi frequency (t - window start) + phase). */
 struct iotide_wave {
     double frequency_hz, amplitude, phase;
     double share;             /* of the spectrum */
@@ -62,6 +79,7 @@ struct iotide_slice {
     double frequency_hz, confidence;
 };
 
+/* The signal reconstructed from its strongest waves. */
 struct iotide_redrawing {
     size_t wave_count;
     double explained; /* share of the variance */
@@ -71,7 +89,7 @@ struct iotide_redrawing {
 /* How far the signal is from repeating exactly. Both deviations lie in 0 to 0.5. */
 struct iotide_regularity {
     double volume_deviation, time_deviation;
-    double score;                      /* 1 less both */
+    double score;                      /* 1 minus both deviations */
     double busy_share, busy_bandwidth; /* of the time with more than the mean bandwidth */
 };
 
@@ -85,13 +103,13 @@ struct iotide_period {
     struct iotide_phase main;
     IOTIDE_ARRAY(struct iotide_phase) phases; /* in order of time; the last is the current one */
     double next_burst_s;                      /* by the last phase; NaN if that has ended */
-    double other_period_s;                    /* of a second rhythm at the same time */
+    double other_period_s;                    /* of a second burst train at the same time */
     struct iotide_regularity regularity;
-    /* On request, by iotide's own detector: in no order, and perhaps of phases that were dropped.
-     * A phase with very many has none here. */
+    /* Filled by iotide's own detector if `list_bursts` is set. They are unsorted and may belong to
+     * phases that were dropped. A phase of over 501 bursts lists none. */
     IOTIDE_ARRAY(struct iotide_span) bursts;
 
-    /* FTIO's methods, and what was asked for besides. */
+    /* From FTIO's methods, and from the options that ask for extra results. */
     struct iotide_bins samples; /* in bytes a second */
     IOTIDE_ARRAY(struct iotide_wave) candidates, waves;
     IOTIDE_ARRAY(struct iotide_slice) slices;
@@ -100,7 +118,7 @@ struct iotide_period {
     double autocorrelation_period_s, autocorrelation_confidence;
     double cepstrum_period_s, periodicity, burst_width_s;
     bool disputed;       /* iotide's own detector does not agree with the method asked for */
-    double own_period_s; /* and finds this */
+    double own_period_s; /* the period that iotide's own detector finds */
 };
 
 /* Looks at options->window of the signal. Free the result, whatever is returned. */

@@ -1,3 +1,4 @@
+/* regularity.c: cuts a phase into cycles, and measures how their bytes and busy time vary. */
 #include "analysis/period/regularity.h"
 
 #include <math.h>
@@ -32,13 +33,13 @@ static struct iotide_regularity measure(const struct iotide_bins *bins, size_t c
 int iotide_regularity_of(const struct iotide_signal *signal, const struct iotide_phase *phase,
                          struct iotide_regularity *regularity)
 {
-    /* Cycles are cut in the lulls, where a little jitter moves no bytes from one to the next. */
-    double lull_s = isnan(phase->burst_s) ? 0 : fmax(phase->period_s - phase->burst_s, 0);
-    double cycles = round((phase->span.end_s - phase->span.start_s + lull_s) / phase->period_s);
+    /* Cycles are cut midway between bursts, where slight jitter moves no bytes across the cut. */
+    double idle_s = iotide_idle_s(phase);
+    double cycles = round((iotide_span_length(phase->span) + idle_s) / phase->period_s);
     if (!(cycles >= 2))
         return 0;
     size_t count = (size_t)fmin(cycles, MOST_CYCLES);
-    struct iotide_bins bins = {phase->span.start_s - lull_s / 2, phase->period_s / BINS_A_CYCLE,
+    struct iotide_bins bins = {phase->span.start_s - idle_s / 2, phase->period_s / BINS_A_CYCLE,
                                count * BINS_A_CYCLE, NULL};
     if (iotide_signal_integrate(signal, &bins) != 0)
         return -1;

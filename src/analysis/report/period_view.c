@@ -1,30 +1,33 @@
+/* period_view.c: resamples a signal for display, and computes its spectrum, autocorrelation and
+ * continuous wavelet transform. */
 #include "analysis/report/period_view.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/period/ftio/steps.h"
+#include "analysis/period/ftio/methods.h"
 
 enum { MOST_SAMPLES = 2048, FEWEST_SAMPLES = 16, USUAL_SAMPLES = 512, USUAL_WAVES = 10 };
 enum { SAMPLES_A_PERIOD = 16, FEWEST_A_PERIOD = 8, SCALOGRAM_ROWS = 48, SCALOGRAM_COLUMNS = 192 };
 
 static const double MORLET_FREQUENCY = 6;
 
-/* The bins to show: those of the method if it has any, joined or cut to at most MOST_SAMPLES. */
+/* The bins to show: the method's own samples if it has any, merged down to MOST_SAMPLES. If that
+ * would leave too few samples a period, an excerpt from the main phase's start is shown. */
 static struct iotide_bins choose_bins(const struct iotide_signal *signal,
                                       const struct iotide_period *period, bool *is_excerpt)
 {
     double length_s = iotide_span_length(period->window), period_s = period->main.period_s;
-    double origin_s = period->window.start_s, grain_s = signal->resolution_s;
+    double origin_s = period->window.start_s, source_bin_s = signal->resolution_s;
     double width_s = fmin(length_s / USUAL_SAMPLES, period_s / SAMPLES_A_PERIOD);
     if (period->samples.values) {
         origin_s = period->samples.origin_s;
-        width_s = grain_s = period->samples.width_s;
+        width_s = source_bin_s = period->samples.width_s;
         length_s = iotide_duration_of(&period->samples);
     }
     width_s = fmax(width_s, fmin(length_s / MOST_SAMPLES, period_s / FEWEST_A_PERIOD));
-    if (grain_s > 0)
-        width_s = grain_s * fmax(ceil(width_s / grain_s - 1e-6), 1);
+    if (source_bin_s > 0)
+        width_s = source_bin_s * fmax(ceil(width_s / source_bin_s - 1e-6), 1);
     double count = width_s > 0 ? floor(length_s / width_s + 1e-6) : 0;
     *is_excerpt = count > MOST_SAMPLES;
     if (*is_excerpt)
@@ -53,8 +56,8 @@ static int take_samples(const struct iotide_signal *signal, const struct iotide_
     return 0;
 }
 
-/* One row: the spectrum weighted by the wavelet's, and transformed back. The wavelet has the
- * same energy at every period. */
+/* One row of the scalogram: the spectrum times the wavelet's, transformed back. The factor period_s
+ * gives the wavelet the same energy at every period. */
 static int add_scale(const struct iotide_bins *samples, const double complex *spectrum,
                      double complex *work, size_t length, double period_s, double *row,
                      size_t columns)
@@ -112,18 +115,19 @@ int iotide_period_view_of(const struct iotide_signal *signal, const struct iotid
     view->samples = bins;
     if (take_samples(signal, &period->samples, &view->samples) != 0)
         return -1;
-    struct iotide_shares shares =
-        iotide_shares_of(&view->arena, &view->samples, options->amplitudes);
+    struct iotide_periodogram shares =
+        iotide_periodogram_of(&view->arena, &view->samples, options->amplitudes);
     view->autocorrelation = iotide_autocorrelation(&view->arena, view->samples.values, bins.count);
     if (!shares.of || !view->autocorrelation)
         return -1;
     view->spectrum = shares.of + 1;
     view->line_count = shares.last;
-    struct iotide_period_options drawing = *options;
-    drawing.warping = false;
-    if (!drawing.redrawing_count)
-        drawing.redrawings[drawing.redrawing_count++] = USUAL_WAVES;
-    return add_scalogram(view) | iotide_ftio_waves(&view->samples, &drawing, &view->redrawn);
+    struct iotide_period_options wave_options = *options;
+    wave_options.warping = false;
+    if (!wave_options.redrawing_count)
+        wave_options.redrawings[wave_options.redrawing_count++] = USUAL_WAVES;
+    return add_scalogram(view) |
+           iotide_ftio_run(iotide_ftio_waves, &view->samples, &wave_options, &view->redrawn);
 }
 
 void iotide_period_view_free(struct iotide_period_view *view)

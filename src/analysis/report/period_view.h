@@ -1,17 +1,19 @@
-/* period_view.h: a signal as pictures of its period show it, in a bounded number of points. */
+/* period_view.h: the data for the report's charts of a period: samples, spectrum, autocorrelation,
+ * scalogram and bursts. Each has a bounded number of points, however long the job. */
 #ifndef IOTIDE_ANALYSIS_REPORT_PERIOD_VIEW_H
 #define IOTIDE_ANALYSIS_REPORT_PERIOD_VIEW_H
 
 #include "analysis/period/period.h"
 
-/* The power of a Morlet wavelet, over the greatest. Rows are evenly spaced in log(period). */
+/* Morlet wavelet power over time (columns) and period (rows, evenly spaced in its logarithm),
+ * scaled so that the greatest is 1. */
 struct iotide_scalogram {
     size_t columns, rows;
     double shortest_s, longest_s;
     double *power;
 };
 
-/* It has no samples if there is too little to show. */
+/* `samples` is empty if there is too little to show. */
 struct iotide_period_view {
     struct iotide_bins samples; /* bytes a second */
     bool is_excerpt;            /* the window has too many periods to show them all */
@@ -19,7 +21,7 @@ struct iotide_period_view {
     double *spectrum;        /* share of the power at k + 1 cycles in the samples */
     double *autocorrelation; /* at a lag of k samples, up to half their count */
     struct iotide_scalogram scalogram;
-    struct iotide_period redrawn; /* only its waves and redrawings */
+    struct iotide_period redrawn; /* only its waves and reconstructions are set */
     struct iotide_arena arena;
 };
 
@@ -34,7 +36,8 @@ struct iotide_bursts {
     bool are_phases; /* there are too many bursts to mark each */
 };
 
-/* For a period found with `list_bursts`. Free `spans.items`, even if memory ran out (-1). */
+/* The bursts to mark on a timeline, from a period found with `list_bursts`. Free `spans.items`,
+ * even if memory ran out (-1). */
 int iotide_bursts_of(const struct iotide_period *period, struct iotide_bursts *bursts);
 
 #endif

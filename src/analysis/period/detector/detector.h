@@ -1,4 +1,5 @@
-/* detector.h: iotide's own way to find periods. Both functions return -1 if memory ran out. */
+/* detector.h: iotide's own period detector, the default method; burst_train.h outlines how it
+ * works. Both functions return -1 if memory ran out. */
 #ifndef IOTIDE_ANALYSIS_PERIOD_DETECTOR_DETECTOR_H
 #define IOTIDE_ANALYSIS_PERIOD_DETECTOR_DETECTOR_H
 

@@ -1,18 +1,20 @@
-/* autocorrelation.c: the period as the distance between the peaks of the autocorrelation. */
+/* autocorrelation.c: estimates the period as the mean distance between the autocorrelation's peaks,
+ * and merges that estimate with the method's. */
 #include <math.h>
 
-#include "analysis/period/ftio/steps.h"
+#include "analysis/period/ftio/methods.h"
 
-static const double LEAST_HEIGHT = 0.15;
-static const double LEAST_CONFIDENCE = 0.2;
+static const double LEAST_HEIGHT = 0.15;    /* lower peaks are taken for noise */
+static const double LEAST_CONFIDENCE = 0.2; /* of the merged answer, to be a period */
 
-struct distances {
+struct peak_distances {
     double *lengths, *weights;
     size_t count;
 };
 
-/* Each stretch above zero is one peak, at its centre, so that ripples neither count nor move it. */
-static void find_distances(const double *correlation, size_t count, struct distances *distances)
+/* Each run above zero is one peak, at its centroid, so that noise on a peak does not split it. */
+static void find_distances(const double *correlation, size_t count,
+                           struct peak_distances *distances)
 {
     double previous = 0;
     size_t lag = 0;
@@ -34,7 +36,7 @@ static void find_distances(const double *correlation, size_t count, struct dista
 }
 
 /* The weighted mean of the distances that lie within `reach` of `centre`, and their deviation. */
-static double mean_near(const struct distances *distances, double centre, double reach,
+static double mean_near(const struct peak_distances *distances, double centre, double reach,
                         double *deviation)
 {
     double weight = 0, sum = 0, squares = 0;
@@ -55,6 +57,8 @@ static double agreement(double period_s, const struct iotide_period *result)
     return fmax(1 - fabs(period_s / result->autocorrelation_period_s - 1), 0);
 }
 
+/* Switches to the method's candidate that agrees best with the autocorrelation, and averages three
+ * confidences: the method's, the autocorrelation's, and their agreement. */
 static void merge(const struct iotide_bins *samples, struct iotide_period *result)
 {
     struct iotide_phase *main = &result->main;
@@ -67,13 +71,14 @@ static void merge(const struct iotide_bins *samples, struct iotide_period *resul
             main->confidence = wave->confidence;
         }
     }
-    double sure = result->autocorrelation_confidence;
-    /* A sure autocorrelation also overrules a spectrum that has picked a harmonic. */
-    if (had_period && (sure < 0.9 || result->autocorrelation_period_s < 1.8 * main->period_s)) {
-        main->confidence = (agreement(main->period_s, result) + main->confidence + sure) / 3;
+    double confidence = result->autocorrelation_confidence;
+    /* A confident autocorrelation overrules a spectrum that has picked a harmonic. */
+    if (had_period &&
+        (confidence < 0.9 || result->autocorrelation_period_s < 1.8 * main->period_s)) {
+        main->confidence = (agreement(main->period_s, result) + main->confidence + confidence) / 3;
     } else {
         main->period_s = result->autocorrelation_period_s;
-        main->confidence = sure / 3;
+        main->confidence = confidence / 3;
     }
     if (main->confidence >= LEAST_CONFIDENCE) {
         result->verdict = IOTIDE_VERDICT_PERIODIC;
@@ -83,26 +88,24 @@ static void merge(const struct iotide_bins *samples, struct iotide_period *resul
     }
 }
 
-int iotide_ftio_autocorrelate(const struct iotide_bins *samples, struct iotide_period *result)
+int iotide_ftio_autocorrelate(struct iotide_ftio *ftio)
 {
-    struct iotide_arena scratch = {0};
-    const double *correlation = iotide_autocorrelation(&scratch, samples->values, samples->count);
-    struct distances distances = {iotide_reals(&scratch, samples->count / 2),
-                                  iotide_reals(&scratch, samples->count / 2), 0};
-    int status = correlation && distances.lengths && distances.weights ? 0 : -1;
-    bool varies = iotide_deviation(samples->values, samples->count) >
-                  1e-6 * fabs(iotide_mean(samples->values, samples->count));
-    if (status == 0 && varies)
-        find_distances(correlation, samples->count, &distances);
-    if (distances.count >= 2) {
-        double spread, rest, mean = mean_near(&distances, 0, INFINITY, &spread);
-        mean = mean_near(&distances, mean, spread + 1e-6 * mean, &rest);
-        result->autocorrelation_period_s = mean * samples->width_s;
-        result->autocorrelation_confidence = fmax(1 - spread / mean, 0);
-        /* Phases have periods of their own, which one figure for the whole cannot confirm. */
-        if (result->phases.count == 0)
-            merge(samples, result);
-    }
-    iotide_arena_free(&scratch);
-    return status;
+    const struct iotide_bins *samples = ftio->samples;
+    const double *correlation =
+        iotide_autocorrelation(&ftio->scratch, samples->values, samples->count);
+    struct peak_distances distances = {iotide_reals(&ftio->scratch, samples->count / 2),
+                                       iotide_reals(&ftio->scratch, samples->count / 2), 0};
+    if (!correlation || !distances.lengths || !distances.weights)
+        return -1;
+    find_distances(correlation, samples->count, &distances);
+    if (distances.count < 2 || iotide_is_constant(samples))
+        return 0;
+    double spread, rest, mean = mean_near(&distances, 0, INFINITY, &spread);
+    mean = mean_near(&distances, mean, spread + 1e-6 * mean, &rest);
+    ftio->result->autocorrelation_period_s = mean * samples->width_s;
+    ftio->result->autocorrelation_confidence = fmax(1 - spread / mean, 0);
+    /* The STFT's phases have periods of their own, which one overall estimate cannot confirm. */
+    if (ftio->result->phases.count == 0)
+        merge(samples, ftio->result);
+    return 0;
 }

@@ -1,17 +1,29 @@
+/* ftio.c: samples and filters the signal, and runs the steps (methods.h) that the options name. */
 #include "analysis/period/ftio/ftio.h"
 
 #include <math.h>
 
 #include "analysis/period/detector/detector.h"
-#include "analysis/period/ftio/steps.h"
+#include "analysis/period/ftio/methods.h"
 
-enum { SAMPLES_A_PERIOD = 20, USUAL_SAMPLES = 2048 };
+enum { SAMPLES_A_PERIOD = 20, USUAL_SAMPLES = 2048, PERIODS_AN_STFT_WINDOW = 4 };
 
+int iotide_ftio_run(iotide_ftio_step *step, const struct iotide_bins *samples,
+                    const struct iotide_period_options *options, struct iotide_period *result)
+{
+    struct iotide_ftio ftio = {samples, options, result, {0}};
+    int status = step(&ftio);
+    iotide_arena_free(&ftio.scratch);
+    return status;
+}
+
+/* SAMPLES_A_PERIOD for the shortest period that iotide's detector found, in multiples of the
+ * source's bins, well above the filter's cutoff, and within the memory limit. */
 static double automatic_rate(const struct iotide_extent *extent,
                              const struct iotide_period_options *options,
                              const struct iotide_period *own)
 {
-    double length_s = fmax(extent->span.end_s - extent->span.start_s, 1e-9);
+    double length_s = fmax(iotide_span_length(extent->span), 1e-9);
     double rate_hz = own->phases.count ? 0 : USUAL_SAMPLES / length_s;
     for (size_t i = 0; i < own->phases.count; i++)
         rate_hz = fmax(rate_hz, SAMPLES_A_PERIOD / own->phases.items[i].period_s);
@@ -21,8 +33,7 @@ static double automatic_rate(const struct iotide_extent *extent,
     return fmin(rate_hz, (double)(options->most_samples - 1) / length_s);
 }
 
-/* The gain of a digital Butterworth filter run forwards and backwards, so that nothing is delayed.
- */
+/* The gain of a digital Butterworth filter run forwards and backwards (zero phase). */
 static double filter_gain(const struct iotide_pass_band *filter, double hertz, double rate_hz)
 {
     double at = tan(M_PI * hertz / rate_hz), low = tan(M_PI * filter->cutoff_hz[0] / rate_hz);
@@ -33,26 +44,25 @@ static double filter_gain(const struct iotide_pass_band *filter, double hertz, d
     return 1 / (1 + pow(ratio * ratio, filter->order));
 }
 
-static int apply_filter(const struct iotide_pass_band *filter, struct iotide_bins *samples,
-                        struct iotide_error *error)
+/* Filters the samples in place, in the frequency domain. */
+static int apply_filter(struct iotide_ftio *ftio)
 {
+    const struct iotide_pass_band *filter = &ftio->options->filter;
+    const struct iotide_bins *samples = ftio->samples;
     double rate_hz = 1 / samples->width_s, mean = iotide_mean(samples->values, samples->count);
-    if (fmax(filter->cutoff_hz[0], filter->cutoff_hz[1]) >= rate_hz / 2)
-        return iotide_fail(error, "the filter's cutoff must be below %g Hz, half the sampling rate",
-                           rate_hz / 2);
-    struct iotide_arena scratch = {0};
     size_t length = iotide_fourier_fast_length(2 * samples->count);
-    double complex *spectrum = iotide_spectrum(&scratch, samples->values, samples->count, length);
+    double complex *spectrum =
+        iotide_spectrum(&ftio->scratch, samples->values, samples->count, length);
     for (size_t k = 0; spectrum && k < length; k++) {
         double cycles = fmax((double)(k < length - k ? k : length - k), 1e-9);
         spectrum[k] *= filter_gain(filter, cycles * rate_hz / (double)length, rate_hz);
     }
-    bool done = spectrum && iotide_fourier(spectrum, length, true) == 0;
-    for (size_t i = 0; done && i < samples->count; i++)
+    if (!spectrum || iotide_fourier(spectrum, length, true) != 0)
+        return -1;
+    for (size_t i = 0; i < samples->count; i++)
         samples->values[i] =
             creal(spectrum[i]) + (filter->kind == IOTIDE_FILTER_LOWPASS ? mean : 0);
-    iotide_arena_free(&scratch);
-    return done ? 0 : iotide_fail_memory(error);
+    return 0;
 }
 
 static int take_samples(const struct iotide_signal *signal,
@@ -81,42 +91,43 @@ static int take_samples(const struct iotide_signal *signal,
         result->sampling_error = iotide_sum(samples->values, samples->count) / extent.bytes - 1;
     for (size_t i = 0; i < samples->count; i++)
         samples->values[i] *= rate_hz;
-    return options->filter.kind == IOTIDE_FILTER_NONE
-               ? 0
-               : apply_filter(&options->filter, samples, error);
+    if (options->filter.kind == IOTIDE_FILTER_NONE)
+        return 0;
+    double nyquist_hz = 1 / samples->width_s / 2;
+    if (fmax(options->filter.cutoff_hz[0], options->filter.cutoff_hz[1]) >= nyquist_hz)
+        return iotide_fail(error, "the filter's cutoff must be below %g Hz, half the sampling rate",
+                           nyquist_hz);
+    return iotide_ftio_run(apply_filter, samples, options, result) ? iotide_fail_memory(error) : 0;
 }
 
-static int run_method(const struct iotide_period_options *options, const struct iotide_period *own,
-                      struct iotide_period *result, struct iotide_error *error)
+static int run_method(struct iotide_period_options options, const struct iotide_period *own,
+                      struct iotide_period *result)
 {
-    const struct iotide_bins *samples = &result->samples;
-    if (options->method == IOTIDE_METHOD_WAVE_DISC)
-        return iotide_ftio_wave_disc(samples, options, result, error);
-    if (options->method == IOTIDE_METHOD_WAVE_CONT)
-        return iotide_ftio_wave_cont(samples, options, result, error);
-    double longest_s = NAN;
-    for (size_t i = 0; i < own->phases.count; i++)
-        longest_s = fmax(longest_s, own->phases.items[i].period_s);
-    int status = options->method == IOTIDE_METHOD_STFT
-                     ? iotide_ftio_stft(samples, options, longest_s, result)
-                     : iotide_ftio_dft(samples, options, result);
-    return status == 0 ? 0 : iotide_fail_memory(error);
+    static iotide_ftio_step *const METHODS[] = {[IOTIDE_METHOD_DFT] = iotide_ftio_dft,
+                                                [IOTIDE_METHOD_WAVE_DISC] = iotide_ftio_wave_disc,
+                                                [IOTIDE_METHOD_WAVE_CONT] = iotide_ftio_wave_cont,
+                                                [IOTIDE_METHOD_STFT] = iotide_ftio_stft};
+    /* The STFT's default window follows the longest period that iotide's detector found. */
+    if (options.stft_window <= 0) {
+        options.stft_window_in_seconds = true;
+        for (size_t i = 0; i < own->phases.count; i++)
+            options.stft_window =
+                fmax(options.stft_window, PERIODS_AN_STFT_WINDOW * own->phases.items[i].period_s);
+    }
+    return iotide_ftio_run(METHODS[options.method], &result->samples, &options, result);
 }
 
-/* A method that finds no phases of its own has one, for the whole window. */
+/* Measures each phase's bursts, and makes the longest phase the main one. A method that finds no
+ * phases gets one for the whole window. */
 static int describe_phases(const struct iotide_signal *signal, struct iotide_period *result)
 {
-    if (result->phases.count == 0) {
-        struct iotide_phase *whole = iotide_push(&result->phases);
-        if (!whole)
-            return -1;
-        *whole = result->main;
-        whole->span = result->window;
-    }
+    result->main.span = result->window;
+    if (result->phases.count == 0 && iotide_append(&result->phases, result->main) != 0)
+        return -1;
     double longest_s = -1;
     for (size_t i = 0; i < result->phases.count; i++) {
         struct iotide_phase *phase = &result->phases.items[i];
-        double length_s = phase->span.end_s - phase->span.start_s;
+        double length_s = iotide_span_length(phase->span);
         if (iotide_describe_phase(signal, phase) != 0)
             return -1;
         if (length_s > longest_s) {
@@ -130,8 +141,9 @@ static int describe_phases(const struct iotide_signal *signal, struct iotide_per
 static int add_extras(const struct iotide_period_options *options, struct iotide_period *result,
                       struct iotide_error *error)
 {
-    if (result->samples.values && (iotide_ftio_waves(&result->samples, options, result) != 0 ||
-                                   iotide_ftio_measures(&result->samples, options, result) != 0))
+    const struct iotide_bins *samples = &result->samples;
+    if (samples->values && (iotide_ftio_run(iotide_ftio_waves, samples, options, result) != 0 ||
+                            iotide_ftio_run(iotide_ftio_measures, samples, options, result) != 0))
         return iotide_fail_memory(error);
     return 0;
 }
@@ -150,11 +162,12 @@ int iotide_ftio_find(const struct iotide_signal *signal,
     result->verdict = IOTIDE_VERDICT_TOO_SHORT;
     if (!result->samples.values)
         return 0;
-    if (run_method(options, own, result, error) != 0)
+    if (iotide_check_wavelet(options, error) != 0)
         return -1;
-    if (options->autocorrelation && iotide_ftio_autocorrelate(&result->samples, result) != 0)
-        return iotide_fail_memory(error);
-    if (result->verdict == IOTIDE_VERDICT_PERIODIC && describe_phases(signal, result) != 0)
+    if (run_method(*options, own, result) != 0 ||
+        (options->autocorrelation &&
+         iotide_ftio_run(iotide_ftio_autocorrelate, &result->samples, options, result) != 0) ||
+        (result->verdict == IOTIDE_VERDICT_PERIODIC && describe_phases(signal, result) != 0))
         return iotide_fail_memory(error);
     return add_extras(options, result, error);
 }

@@ -1,14 +1,15 @@
-/* wavelets.c: the discrete and the continuous wavelet transform. */
+/* wavelets.c: the discrete (Mallat's algorithm, with Daubechies' filters) and the continuous
+ * (Morlet or Mexican hat) wavelet transform. Each gives the energy of its bands; the period then
+ * comes from the periodogram. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "analysis/period/ftio/steps.h"
+#include "analysis/period/ftio/methods.h"
 
 enum { MOST_TAPS = 8, SCALES_AN_OCTAVE = 8, SAMPLES_A_CYCLE = 8 /* kept in the approximation */ };
 
 /* Daubechies' low-pass filters. */
-static const struct wavelet {
+static const struct daubechies_filter {
     const char *name;
     size_t taps;
     double low[MOST_TAPS];
@@ -26,6 +27,26 @@ static const struct wavelet {
       -0.027983769416860, 0.630880767929859, 0.714846570552916, 0.230377813308897}},
 };
 
+/* The first wavelet for a NULL name, and NULL for an unknown one. */
+static const struct daubechies_filter *wavelet_named(const char *name)
+{
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(WAVELETS); i++)
+        if (!name || strcmp(WAVELETS[i].name, name) == 0)
+            return &WAVELETS[i];
+    return NULL;
+}
+
+int iotide_check_wavelet(const struct iotide_period_options *options, struct iotide_error *error)
+{
+    const char *name = options->wavelet;
+    if (options->method == IOTIDE_METHOD_WAVE_DISC && !wavelet_named(name))
+        return iotide_fail(error, "wave_disc has the wavelets haar and db1 to db4, not '%s'", name);
+    if (options->method == IOTIDE_METHOD_WAVE_CONT && name && strcmp(name, "mexh") != 0 &&
+        strcmp(name, "morl") != 0)
+        return iotide_fail(error, "wave_cont has the wavelets morl and mexh, not '%s'", name);
+    return 0;
+}
+
 /* The signal is mirrored at both ends. */
 static double mirrored(const struct iotide_bins *samples, ptrdiff_t at)
 {
@@ -35,9 +56,10 @@ static double mirrored(const struct iotide_bins *samples, ptrdiff_t at)
     return samples->values[at];
 }
 
-/* Replaces the samples by their approximation, and returns the energy of the detail, or -1. */
-static double descend(struct iotide_arena *scratch, const struct wavelet *wavelet,
-                      struct iotide_bins *samples)
+/* One level of the transform: replaces the samples by their approximation. Returns the energy of
+ * the detail, or -1 if memory ran out. */
+static double decompose(struct iotide_arena *scratch, const struct daubechies_filter *wavelet,
+                        struct iotide_bins *samples)
 {
     size_t count = (samples->count + wavelet->taps - 1) / 2;
     double *smooth = iotide_reals(scratch, count), energy = 0;
@@ -58,13 +80,11 @@ static double descend(struct iotide_arena *scratch, const struct wavelet *wavele
 
 static int add_band(struct iotide_period *result, double low_hz, double high_hz, double energy)
 {
-    struct iotide_slice *slice = energy >= 0 ? iotide_push(&result->slices) : NULL;
-    if (slice)
-        *slice = (struct iotide_slice){result->window, low_hz, high_hz, energy, NAN, NAN};
-    return slice ? 0 : -1;
+    struct iotide_slice slice = {result->window, low_hz, high_hz, energy, NAN, NAN};
+    return energy >= 0 ? iotide_append(&result->slices, slice) : -1;
 }
 
-static void share_out(struct iotide_period *result)
+static void normalise_energies(struct iotide_period *result)
 {
     double total = 0;
     for (size_t i = 0; i < result->slices.count; i++)
@@ -73,27 +93,30 @@ static void share_out(struct iotide_period *result)
         result->slices.items[i].share /= total;
 }
 
-/* The deepest level whose approximation still holds the strongest rhythm, or -1. */
+/* The deepest level whose approximation still resolves the strongest fundamental, or -1 if memory
+ * ran out. */
 static int deepest_useful_level(struct iotide_arena *scratch, const struct iotide_bins *samples)
 {
-    struct iotide_shares shares = iotide_shares_of(scratch, samples, false);
+    struct iotide_periodogram shares = iotide_periodogram_of(scratch, samples, false);
     if (!shares.of)
         return -1;
-    size_t point = 1 + iotide_index_of_most(shares.of + 1, shares.last);
-    double cycles = fmax((double)iotide_fundamental_of(shares, point), 16);
+    size_t bin = 1 + iotide_index_of_most(shares.of + 1, shares.last);
+    double cycles = fmax((double)iotide_fundamental_of(shares, bin), 16);
     return (int)fmax(floor(log2((double)samples->count / (SAMPLES_A_CYCLE * cycles))), 0);
 }
 
-static int decompose(struct iotide_arena *scratch, const struct wavelet *wavelet,
-                     struct iotide_bins level, const struct iotide_period_options *options,
-                     struct iotide_period *result)
+int iotide_ftio_wave_disc(struct iotide_ftio *ftio)
 {
-    int useful = deepest_useful_level(scratch, &level);
+    const struct iotide_period_options *options = ftio->options;
+    const struct daubechies_filter *wavelet = wavelet_named(options->wavelet);
+    struct iotide_period *result = ftio->result;
+    struct iotide_bins level = *ftio->samples;
+    int useful = deepest_useful_level(&ftio->scratch, &level);
     int deepest = (int)fmax(log2((double)level.count / (double)(wavelet->taps - 1)), 1);
     int levels = (int)fmin(options->level ? options->level : fmax(useful, 1), deepest);
     struct iotide_bins examined = level;
     for (int depth = 1; useful >= 0 && depth <= levels; depth++) {
-        double energy = descend(scratch, wavelet, &level);
+        double energy = decompose(&ftio->scratch, wavelet, &level);
         if (add_band(result, 0.5 / level.width_s, 1 / level.width_s, energy) != 0)
             return -1;
         examined = depth <= useful ? level : examined;
@@ -102,8 +125,8 @@ static int decompose(struct iotide_arena *scratch, const struct wavelet *wavelet
         (double)level.count * iotide_square(iotide_deviation(level.values, level.count));
     if (useful < 0 || add_band(result, 0, 0.5 / level.width_s, energy) != 0)
         return -1;
-    share_out(result);
-    if (iotide_ftio_dft(&examined, options, result) != 0)
+    normalise_energies(result);
+    if (iotide_ftio_run(iotide_ftio_dft, &examined, options, result) != 0)
         return -1;
     /* Each level makes the approximation larger by the square root of two. */
     for (size_t i = 0; i < result->candidates.count; i++)
@@ -111,25 +134,9 @@ static int decompose(struct iotide_arena *scratch, const struct wavelet *wavelet
     return 0;
 }
 
-int iotide_ftio_wave_disc(const struct iotide_bins *samples,
-                          const struct iotide_period_options *options, struct iotide_period *result,
-                          struct iotide_error *error)
-{
-    const struct wavelet *wavelet = WAVELETS, *past = WAVELETS + IOTIDE_COUNT_OF(WAVELETS);
-    while (options->wavelet && wavelet < past && strcmp(wavelet->name, options->wavelet) != 0)
-        wavelet++;
-    if (wavelet == past)
-        return iotide_fail(error, "wave_disc has the wavelets haar and db1 to db4, not '%s'",
-                           options->wavelet);
-    struct iotide_arena scratch = {0};
-    int status = decompose(&scratch, wavelet, *samples, options, result);
-    iotide_arena_free(&scratch);
-    return status == 0 ? 0 : iotide_fail_memory(error);
-}
-
 /* The mean squared coefficient at the scale that is tuned to so many cycles in the window. By
  * Parseval's theorem it is the spectrum weighted by the wavelet's, so no convolution is needed. */
-static double scale_energy(struct iotide_shares shares, double cycles, bool is_hat)
+static double scale_energy(struct iotide_periodogram shares, double cycles, bool is_hat)
 {
     double energy = 0;
     for (size_t k = 1; k <= shares.last && (double)k < 4 * cycles; k++) {
@@ -141,9 +148,15 @@ static double scale_energy(struct iotide_shares shares, double cycles, bool is_h
     return energy / cycles;
 }
 
-static int scan_scales(const struct iotide_bins *samples, struct iotide_shares shares, int octaves,
-                       bool is_hat, struct iotide_period *result)
+int iotide_ftio_wave_cont(struct iotide_ftio *ftio)
 {
+    const struct iotide_bins *samples = ftio->samples;
+    struct iotide_period *result = ftio->result;
+    int octaves = ftio->options->level;
+    bool is_hat = ftio->options->wavelet && strcmp(ftio->options->wavelet, "mexh") == 0;
+    struct iotide_periodogram shares = iotide_periodogram_of(&ftio->scratch, samples, false);
+    if (!shares.of)
+        return -1;
     double step = exp2(1.0 / SCALES_AN_OCTAVE), length_s = iotide_duration_of(samples);
     double cycles = (double)shares.last, best_cycles = 0, best_energy = 0;
     for (int scale = 0; cycles >= 2 && (!octaves || scale <= octaves * SCALES_AN_OCTAVE); scale++) {
@@ -157,35 +170,20 @@ static int scan_scales(const struct iotide_bins *samples, struct iotide_shares s
         }
         cycles /= step;
     }
-    share_out(result);
+    normalise_energies(result);
     result->verdict = IOTIDE_VERDICT_NO_PEAK;
     if (best_energy <= 0)
         return 0;
-    /* A wavelet is too broad to give the frequency, so that is the strongest in its band. */
+    /* A wavelet's band is too broad to give the frequency, so take the strongest bin in it. */
     size_t from = (size_t)(best_cycles / 1.5),
            to = (size_t)fmin(best_cycles * 1.5, (double)shares.last);
-    size_t point = from + iotide_index_of_most(shares.of + from, to - from + 1);
-    point = iotide_fundamental_of(shares, point);
-    if (point < IOTIDE_FEWEST_CYCLES || !iotide_stands_out(shares, point))
+    size_t bin = from + iotide_index_of_most(shares.of + from, to - from + 1);
+    bin = iotide_fundamental_of(shares, bin);
+    if (bin < IOTIDE_FEWEST_CYCLES || !iotide_stands_out(shares, bin))
         return 0;
     result->verdict = IOTIDE_VERDICT_PERIODIC;
-    result->main.period_s = 1 / iotide_wave_near(samples, (double)point).frequency_hz;
-    double line = iotide_sum(shares.of + point - 1, point < shares.last ? 3 : 2);
-    result->main.confidence = fmin(line / iotide_sum(shares.of + from, to - from + 1), 1);
+    result->main.period_s = 1 / iotide_wave_near(samples, (double)bin).frequency_hz;
+    double peak = iotide_sum(shares.of + bin - 1, bin < shares.last ? 3 : 2);
+    result->main.confidence = fmin(peak / iotide_sum(shares.of + from, to - from + 1), 1);
     return 0;
-}
-
-int iotide_ftio_wave_cont(const struct iotide_bins *samples,
-                          const struct iotide_period_options *options, struct iotide_period *result,
-                          struct iotide_error *error)
-{
-    const char *name = options->wavelet ? options->wavelet : "morl";
-    bool is_hat = strcmp(name, "mexh") == 0;
-    if (!is_hat && strcmp(name, "morl") != 0)
-        return iotide_fail(error, "wave_cont has the wavelets morl and mexh, not '%s'", name);
-    struct iotide_arena scratch = {0};
-    struct iotide_shares shares = iotide_shares_of(&scratch, samples, false);
-    int status = shares.of ? scan_scales(samples, shares, options->level, is_hat, result) : -1;
-    iotide_arena_free(&scratch);
-    return status == 0 ? 0 : iotide_fail_memory(error);
 }

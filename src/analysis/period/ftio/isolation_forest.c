@@ -1,24 +1,25 @@
-/* forest.c: an isolation forest (Liu, Ting and Zhou, 2008) over the points of a spectrum. */
+/* isolation_forest.c: an isolation forest (Liu, Ting and Zhou, 2008) over the points (bin, share)
+ * of a periodogram. */
 #include <math.h>
 
-#include "analysis/period/ftio/steps.h"
+#include "analysis/period/ftio/methods.h"
 
 enum { TREES = 100, SAMPLE = 256, MOST_NODES = 2 * SAMPLE };
 
 /* The score of a point that is no easier to isolate than the rest. */
 static const double ORDINARY = 0.5;
 
-struct node {
+struct isolation_node {
     int axis; /* -1 for a leaf */
     double split, depth;
     size_t below, above;
 };
 
-struct tree {
-    struct iotide_shares shares;
+struct isolation_tree {
+    struct iotide_periodogram shares;
     uint64_t random;
     size_t node_count;
-    struct node nodes[MOST_NODES];
+    struct isolation_node nodes[MOST_NODES];
 };
 
 /* SplitMix64, so that a seed gives the same forest everywhere. From 0 up to but not 1. */
@@ -30,23 +31,25 @@ static double draw(uint64_t *state)
     return (double)((bits ^ bits >> 31) >> 11) * 0x1p-53;
 }
 
-static double coordinate(const struct tree *tree, size_t point, int axis)
+static double coordinate(const struct isolation_tree *tree, size_t point, int axis)
 {
     return axis ? tree->shares.of[point] : (double)point;
 }
 
 /* The mean depth of a leaf in a random tree of so many points. */
-static double usual_depth(size_t points)
+static double expected_depth(size_t points)
 {
     double count = (double)points;
     return points <= 2 ? points == 2
                        : 2 * (log(count - 1) + 0.5772156649) - 2 * (count - 1) / count;
 }
 
-static size_t grow(struct tree *tree, size_t *points, size_t count, int depth, int most_depth)
+static size_t grow(struct isolation_tree *tree, size_t *points, size_t count, int depth,
+                   int most_depth)
 {
     size_t index = tree->node_count++, below = 0;
-    struct node node = {.axis = draw(&tree->random) < 0.5, .depth = depth + usual_depth(count)};
+    struct isolation_node node = {.axis = draw(&tree->random) < 0.5,
+                                  .depth = depth + expected_depth(count)};
     double least = INFINITY, most = -INFINITY;
     for (size_t i = 0; i < count; i++) {
         least = fmin(least, coordinate(tree, points[i], node.axis));
@@ -70,21 +73,22 @@ static size_t grow(struct tree *tree, size_t *points, size_t count, int depth, i
     return index;
 }
 
-static double depth_of(const struct tree *tree, size_t point)
+static double depth_of(const struct isolation_tree *tree, size_t point)
 {
-    const struct node *node = tree->nodes;
+    const struct isolation_node *node = tree->nodes;
     while (node->axis >= 0)
         node = &tree->nodes[coordinate(tree, point, node->axis) <= node->split ? node->below
                                                                                : node->above];
     return node->depth;
 }
 
-void iotide_forest_scores(struct iotide_shares shares, double bar, uint64_t seed, double *scores)
+void iotide_forest_scores(struct iotide_periodogram shares, double threshold, uint64_t seed,
+                          double *scores)
 {
-    struct tree tree = {.shares = shares, .random = seed};
+    struct isolation_tree tree = {.shares = shares, .random = seed};
     size_t count = shares.last < SAMPLE ? shares.last : SAMPLE, points[SAMPLE];
     for (int round = 0; round < TREES; round++) {
-        /* One point from each of equal parts, which is a sample without repeats. */
+        /* A stratified sample, one point from each of equal parts, so that none repeats. */
         for (size_t i = 0; i < count; i++) {
             size_t from = i * shares.last / count, past = (i + 1) * shares.last / count;
             points[i] = 1 + from + (size_t)(draw(&tree.random) * (double)(past - from));
@@ -92,11 +96,11 @@ void iotide_forest_scores(struct iotide_shares shares, double bar, uint64_t seed
         tree.node_count = 0;
         grow(&tree, points, count, 0, (int)ceil(log2((double)count)));
         for (size_t k = 1; k <= shares.last; k++)
-            if (shares.of[k] > bar)
+            if (shares.of[k] > threshold)
                 scores[k] += depth_of(&tree, k) / TREES;
     }
     for (size_t k = 1; k <= shares.last; k++) {
-        double score = shares.of[k] > bar ? exp2(-scores[k] / usual_depth(count)) : 0;
+        double score = shares.of[k] > threshold ? exp2(-scores[k] / expected_depth(count)) : 0;
         scores[k] = score > ORDINARY ? score : 0;
     }
 }
