@@ -4,24 +4,13 @@
 
 #include "formats/cali/recipes/builder.h"
 
-enum column_reduction {
-    MIN,
-    MAX,
-    MEAN,
-    TOTAL,
-    VARIANCE,
-    SHARE,
-    ORDER,
-    ITER_MIN,
-    ITER_MEAN,
-    ITER_MAX
-};
+enum cali_stat { MIN, MAX, MEAN, TOTAL, VARIANCE, SHARE, ORDER, ITER_MIN, ITER_MEAN, ITER_MAX };
 
 struct reduced_column {
     struct iotide_recipe_column definition;
     enum iotide_measure measure;
     enum iotide_scope scope;
-    enum column_reduction reduction;
+    enum cali_stat reduction;
 };
 
 /* clang-format off */
