@@ -39,11 +39,11 @@ static int show_neighbours(const char *log, const struct cluster_request *reques
     if (!job)
         return -1;
     struct iotide_program program = iotide_job_program(job);
-    struct iotide_member member = {.key = iotide_job_key(job),
-                                   .log = log,
-                                   .user = iotide_job_user(job),
-                                   .program = program.name,
-                                   .start_time = (double)job->start_unix_ns / 1e9};
+    struct iotide_fleet_job member = {.key = iotide_job_key(job),
+                                      .log = log,
+                                      .user = iotide_job_user(job),
+                                      .program = program.name,
+                                      .start_time = (double)job->start_unix_ns / 1e9};
     struct iotide_summary summary;
     struct iotide_profile profile;
     struct iotide_nearest_neighbours nearest = {0};

@@ -94,9 +94,9 @@ static void find_typical(const struct iotide_population *population, struct ioti
 static void describe(const struct iotide_population *population, const struct population_stats *all,
                      struct iotide_cluster *cluster)
 {
-    const struct iotide_member *members = population->members.items;
+    const struct iotide_fleet_job *members = population->members.items;
     for (size_t i = 0; i < cluster->size; i++) {
-        const struct iotide_member *member = &members[cluster->members[i]];
+        const struct iotide_fleet_job *member = &members[cluster->members[i]];
         cluster->bytes =
             iotide_known_sum(cluster->bytes, iotide_known_sum(member->bytes[0], member->bytes[1]));
         all->values[i] = member->throughput;

@@ -54,7 +54,7 @@ static void find_differences(const struct iotide_population *population,
 
 static void compare_speed(struct iotide_nearest_neighbours *nearest, double *values)
 {
-    const struct iotide_member *job = &nearest->job;
+    const struct iotide_fleet_job *job = &nearest->job;
     for (size_t i = 0; i < nearest->count; i++) {
         values[i] = nearest->neighbours[i].member->throughput;
         nearest->faster += values[i] > job->throughput && job->throughput >= 0;
@@ -69,7 +69,7 @@ static void compare_speed(struct iotide_nearest_neighbours *nearest, double *val
 }
 
 int iotide_nearest_neighbours_of(const struct iotide_population *population,
-                                 const struct iotide_member *job,
+                                 const struct iotide_fleet_job *job,
                                  const struct iotide_profile *profile, size_t most,
                                  struct iotide_nearest_neighbours *nearest)
 {

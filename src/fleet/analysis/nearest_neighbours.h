@@ -6,7 +6,7 @@
 #include "fleet/analysis/population.h"
 
 struct iotide_neighbour {
-    const struct iotide_member *member;
+    const struct iotide_fleet_job *member;
     double distance;
     double others_rate; /* see struct iotide_nearest_neighbours */
 };
@@ -17,7 +17,7 @@ struct iotide_contrast {
 };
 
 struct iotide_nearest_neighbours {
-    struct iotide_member job;
+    struct iotide_fleet_job job;
     float features[IOTIDE_FEATURE_COUNT];
     struct iotide_neighbour *neighbours; /* nearest first; never the job itself */
     size_t count;
@@ -33,7 +33,7 @@ struct iotide_nearest_neighbours {
 
 /* Free `neighbours`, even if memory ran out (-1). */
 int iotide_nearest_neighbours_of(const struct iotide_population *population,
-                                 const struct iotide_member *job,
+                                 const struct iotide_fleet_job *job,
                                  const struct iotide_profile *profile, size_t most,
                                  struct iotide_nearest_neighbours *nearest);
 /* Sets `others_rate.usual` from the neighbours' rates. Returns -1 if memory ran out. */

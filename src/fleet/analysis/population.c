@@ -5,7 +5,7 @@
 
 #include "base/order.h"
 
-void iotide_member_measure(struct iotide_member *member, const struct iotide_profile *profile)
+void iotide_member_measure(struct iotide_fleet_job *member, const struct iotide_profile *profile)
 {
     member->throughput = profile->throughput;
     member->io_s = iotide_usage_seconds(&profile->usage);
@@ -14,10 +14,11 @@ void iotide_member_measure(struct iotide_member *member, const struct iotide_pro
     member->bytes[IOTIDE_WRITING] = profile->usage.metrics[IOTIDE_BYTES_WRITTEN];
 }
 
-int iotide_population_add(struct iotide_population *population, const struct iotide_member *member,
+int iotide_population_add(struct iotide_population *population,
+                          const struct iotide_fleet_job *member,
                           const struct iotide_profile *profile)
 {
-    struct iotide_member copy = *member;
+    struct iotide_fleet_job copy = *member;
     const char **texts[] = {&copy.log, &copy.user, &copy.program};
     for (size_t i = 0; i < IOTIDE_COUNT_OF(texts); i++)
         if (!(*texts[i] = iotide_arena_text(&population->text, *texts[i], strlen(*texts[i]))))

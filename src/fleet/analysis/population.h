@@ -5,7 +5,7 @@
 #include "fleet/analysis/features.h"
 
 /* A number may be IOTIDE_UNKNOWN, and text empty. */
-struct iotide_member {
+struct iotide_fleet_job {
     int64_t id, key;
     const char *log, *user, *program;
     double start_time; /* seconds since 1970 */
@@ -14,16 +14,17 @@ struct iotide_member {
 };
 
 struct iotide_population {
-    IOTIDE_ARRAY(struct iotide_member) members; /* in order of start */
-    float *features;                            /* a row a member */
+    IOTIDE_ARRAY(struct iotide_fleet_job) members; /* in order of start */
+    float *features;                               /* a row a member */
     size_t feature_capacity;
     struct iotide_arena text;
 };
 
 /* Copies throughput, times and bytes from the profile. */
-void iotide_member_measure(struct iotide_member *member, const struct iotide_profile *profile);
+void iotide_member_measure(struct iotide_fleet_job *member, const struct iotide_profile *profile);
 /* Copies the member and its text. Returns -1 if memory ran out. */
-int iotide_population_add(struct iotide_population *population, const struct iotide_member *member,
+int iotide_population_add(struct iotide_population *population,
+                          const struct iotide_fleet_job *member,
                           const struct iotide_profile *profile);
 void iotide_population_free(struct iotide_population *population);
 

@@ -32,7 +32,7 @@ static void choose_bins(struct iotide_trends *trends)
 
 void iotide_trends_of(const struct iotide_population *population, struct iotide_trends *trends)
 {
-    const struct iotide_member *members = population->members.items;
+    const struct iotide_fleet_job *members = population->members.items;
     size_t first = 0, count = population->members.count;
     *trends = (struct iotide_trends){.unit = ""};
     while (first < count && members[first].start_time < 0)
@@ -41,7 +41,8 @@ void iotide_trends_of(const struct iotide_population *population, struct iotide_
         return;
     trends->starts = (struct iotide_span){members[first].start_time, members[count - 1].start_time};
     choose_bins(trends);
-    for (const struct iotide_member *member = members + first; member < members + count; member++) {
+    for (const struct iotide_fleet_job *member = members + first; member < members + count;
+         member++) {
         size_t bin = (size_t)fmin(fmax((member->start_time - trends->origin) / trends->width_s, 0),
                                   IOTIDE_TREND_BINS - 1);
         const double amounts[IOTIDE_TREND_COUNT] = {(double)member->bytes[IOTIDE_READING],

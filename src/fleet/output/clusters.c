@@ -170,7 +170,7 @@ int iotide_print_members(const struct iotide_screen *screen, enum iotide_table_f
     struct iotide_result_set set = {screen, form, names, .count = PLAIN + features};
     iotide_result_set_start(&set);
     for (size_t i = 0; i < population->members.count; i++) {
-        const struct iotide_member *member = &population->members.items[i];
+        const struct iotide_fleet_job *member = &population->members.items[i];
         struct iotide_number rate = iotide_rate_text(member->throughput);
         uint32_t label = clusters->found.labels[i];
         const struct iotide_table_cell cells[PLAIN] = {

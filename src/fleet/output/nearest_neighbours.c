@@ -30,7 +30,7 @@ static void print_speed(const struct iotide_screen *screen,
                            iotide_rate_text(nearest->others_rate.usual).text);
 }
 
-static void member_columns(struct iotide_table_writer *table, const struct iotide_member *member)
+static void member_columns(struct iotide_table_writer *table, const struct iotide_fleet_job *member)
 {
     struct iotide_number start = iotide_time_text(member->start_time);
     iotide_col_text(table, "log", NULL, 0, member->log);
@@ -44,7 +44,7 @@ static void member_columns(struct iotide_table_writer *table, const struct iotid
     iotide_col_text(table, NULL, "log", IOTIDE_AS_PATH, member->log);
 }
 
-static void neighbour_row(struct iotide_table_writer *table, const struct iotide_member *member,
+static void neighbour_row(struct iotide_table_writer *table, const struct iotide_fleet_job *member,
                           double distance)
 {
     iotide_col_int(table, "id", NULL, IOTIDE_AS_NUMBER, member->id);

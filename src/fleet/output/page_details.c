@@ -154,7 +154,7 @@ static void add_history(struct iotide_doc *doc, const struct shared_axes *axes,
                  .height = 190});
     struct iotide_mark *dots = iotide_chart_mark(chart, IOTIDE_SHAPE_DOTS, IOTIDE_COLOUR_SKY, NULL);
     for (size_t n = 0; n < most && n < cluster->size; n++) {
-        const struct iotide_member *member =
+        const struct iotide_fleet_job *member =
             &axes->population->members.items[sampled(cluster, n, most)];
         if (member->start_time >= 0 && member->throughput > 0)
             iotide_mark_add(dots, (struct iotide_datum){round(member->start_time),

@@ -38,13 +38,13 @@ int iotide_fleet_population(const struct iotide_fleet *fleet,
     iotide_bind_filter(rows, filter);
     int more = 1;
     while (more > 0 && (more = iotide_fleet_step(fleet, rows, error)) > 0) {
-        struct iotide_member member = {.id = sqlite3_column_int64(rows, ID),
-                                       .key = sqlite3_column_int64(rows, KEY),
-                                       .log = iotide_fleet_text(rows, LOG),
-                                       .user = iotide_fleet_text(rows, USER),
-                                       .program = iotide_fleet_text(rows, PROGRAM),
-                                       .start_time = iotide_fleet_double(rows, START_TIME),
-                                       .metadata_ops = iotide_fleet_int(rows, METADATA_OPS)};
+        struct iotide_fleet_job member = {.id = sqlite3_column_int64(rows, ID),
+                                          .key = sqlite3_column_int64(rows, KEY),
+                                          .log = iotide_fleet_text(rows, LOG),
+                                          .user = iotide_fleet_text(rows, USER),
+                                          .program = iotide_fleet_text(rows, PROGRAM),
+                                          .start_time = iotide_fleet_double(rows, START_TIME),
+                                          .metadata_ops = iotide_fleet_int(rows, METADATA_OPS)};
         struct iotide_profile profile;
         take_profile(rows, &profile);
         if (iotide_population_add(population, &member, &profile) < 0)
