@@ -121,7 +121,8 @@ TEST(arrow_has_typed_columns_and_nulls)
     assert_int_equal(batch.fields.count, 4);
     assert_string_equal(batch.fields.items[2].name, "time_s");
     assert_string_equal(batch.fields.items[2].format, "g");
-    assert_int_equal(iotide_batch_export(&batch, &array), 0);
+    if (iotide_batch_export(&batch, &array) < 0)
+        abort();
     assert_int_equal(array.length, 3);
     assert_memory_equal(array.children[0]->buffers[2], "a,bc\nd", 6);
     assert_memory_equal(array.children[1]->buffers[1], ((int64_t[]){2048, 0, 100}), 24);
