@@ -6,12 +6,12 @@
 
 enum { LONGEST_COMMAND = 100, MOST_FACTS = 100, LONGEST_FACT = 400 };
 
-static const char *title_of(struct iotide_doc *doc, const struct iotide_job_story *request)
+static const char *title_of(struct iotide_doc *doc, const struct iotide_job_story *contents)
 {
-    struct iotide_program program = iotide_job_program(request->report_data->summary.job);
-    return iotide_doc_format(doc, "I/O of %s%s%s",
-                             *program.name ? program.name : basename(request->input),
-                             request->choice ? " on " : "", request->choice ? request->choice : "");
+    struct iotide_program program = iotide_job_program(contents->report_data->summary.job);
+    return iotide_doc_format(
+        doc, "I/O of %s%s%s", *program.name ? program.name : basename(contents->input),
+        contents->choice ? " on " : "", contents->choice ? contents->choice : "");
 }
 
 /* Cuts the text to `most` bytes, at the boundary of a UTF-8 character. */
@@ -72,15 +72,15 @@ static void add_absences(struct iotide_doc *doc, const struct iotide_report_data
                         "No offsets are shown: they need a trace, as from iotide run --trace.");
 }
 
-static void add_facts(struct iotide_doc *doc, const struct iotide_job_story *request)
+static void add_facts(struct iotide_doc *doc, const struct iotide_job_story *contents)
 {
-    const struct iotide_facts *facts = &request->report_data->facts;
+    const struct iotide_facts *facts = &contents->report_data->facts;
     iotide_doc_section(doc, "job", "Job");
     iotide_doc_fact(doc, "input",
-                    iotide_doc_format(doc, "%s (%s)", basename(request->input),
-                                      request->report_data->summary.job->format));
-    if (*request->report_data->summary.job->command)
-        iotide_doc_fact(doc, "command", request->report_data->summary.job->command);
+                    iotide_doc_format(doc, "%s (%s)", basename(contents->input),
+                                      contents->report_data->summary.job->format));
+    if (*contents->report_data->summary.job->command)
+        iotide_doc_fact(doc, "command", contents->report_data->summary.job->command);
     for (size_t i = 0; i < facts->list.count && i < MOST_FACTS; i++) {
         const struct iotide_metadata *fact = &facts->list.items[i];
         if (is_worth_showing(fact))
@@ -104,16 +104,16 @@ static void add_periods(struct iotide_doc *doc, const struct iotide_report_data 
     }
 }
 
-struct iotide_doc *iotide_job_doc(const struct iotide_job_story *request)
+struct iotide_doc *iotide_job_doc(const struct iotide_job_story *contents)
 {
-    const struct iotide_report_data *report_data = request->report_data;
+    const struct iotide_report_data *report_data = contents->report_data;
     struct iotide_doc *doc = iotide_doc_new("", NULL);
-    iotide_doc_retitle(doc, title_of(doc, request), subtitle_of(doc, &report_data->summary));
+    iotide_doc_retitle(doc, title_of(doc, contents), subtitle_of(doc, &report_data->summary));
     iotide_add_overview(doc, report_data);
     iotide_add_findings(doc, &report_data->advice);
     iotide_add_heatmaps(doc, report_data);
-    if (request->modes)
-        iotide_add_modes(doc, request->modes, report_data->map.span);
+    if (contents->modes)
+        iotide_add_modes(doc, contents->modes, report_data->map.span);
     iotide_add_layers(doc, report_data);
     iotide_add_accesses(doc, report_data);
     iotide_add_files(doc, report_data);
@@ -122,7 +122,7 @@ struct iotide_doc *iotide_job_doc(const struct iotide_job_story *request)
     iotide_add_datasets(doc, report_data);
     add_periods(doc, report_data);
     iotide_add_offsets(doc, report_data);
-    add_facts(doc, request);
+    add_facts(doc, contents);
     add_absences(doc, report_data);
     return doc;
 }

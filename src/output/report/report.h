@@ -14,7 +14,7 @@ struct iotide_job_story {
     const struct iotide_modes *modes; /* may be NULL */
 };
 
-struct iotide_doc *iotide_job_doc(const struct iotide_job_story *request);
+struct iotide_doc *iotide_job_doc(const struct iotide_job_story *contents);
 struct iotide_doc *iotide_comparison_doc(const struct iotide_job_digest *digests, size_t count);
 
 /* Adds one direction's period to a document. */

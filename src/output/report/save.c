@@ -10,16 +10,16 @@ static bool would_replace(const char *path, const char *input)
            old.st_dev == source.st_dev && old.st_ino == source.st_ino;
 }
 
-int iotide_save_job_report(const struct iotide_job *job, struct iotide_job_story request,
+int iotide_save_job_report(const struct iotide_job *job, struct iotide_job_story contents,
                            const char *path, struct iotide_error *error)
 {
-    if (would_replace(path, request.input))
+    if (would_replace(path, contents.input))
         return iotide_fail(error, "%.800s: is the log itself; give the report another name", path);
     struct iotide_report_data report_data;
-    request.report_data = &report_data;
+    contents.report_data = &report_data;
     int result = iotide_report_data_of(job, &report_data, error);
     if (result == 0) {
-        struct iotide_doc *doc = iotide_job_doc(&request);
+        struct iotide_doc *doc = iotide_job_doc(&contents);
         result = iotide_doc_save(doc, path, error);
         iotide_doc_free(doc);
     }

@@ -5,9 +5,9 @@
 #include "formats/load.h"
 #include "output/report/report.h"
 
-/* Analyses the job, fills in `request.report_data`, and saves the report. Refuses to replace the
+/* Analyses the job, fills in `contents.report_data`, and saves the report. Refuses to replace the
  * input. */
-int iotide_save_job_report(const struct iotide_job *job, struct iotide_job_story request,
+int iotide_save_job_report(const struct iotide_job *job, struct iotide_job_story contents,
                            const char *path, struct iotide_error *error);
 
 struct iotide_per_file {
