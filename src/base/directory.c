@@ -3,11 +3,11 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/order.h"
 
 int iotide_names_add(struct iotide_names *names, const char *name)
 {
@@ -38,8 +38,7 @@ static int list(int fd, const char *start, const char *prefix, struct iotide_nam
         if (entry->d_name[0] != '.' && iotide_starts_with(entry->d_name, prefix))
             result = iotide_names_add(names, iotide_path_of(start, entry->d_name));
     closedir(directory);
-    if (names->count)
-        qsort(names->items, names->count, sizeof *names->items, by_version);
+    iotide_sort_items(names, by_version);
     return result;
 }
 

@@ -36,7 +36,7 @@ int iotide_step_lock(struct iotide_collect_context *context)
     context->options.without_trace = request->without_trace;
     if ((request->driver != IOTIDE_BY_LAST_OUT && iotide_recording_is_alive(path)) ||
         flock(directory, LOCK_EX | (request->driver == IOTIDE_BY_SWEEP ? LOCK_NB : 0)) < 0 ||
-        iotide_recording_discard_if_unborn(path, directory) || !close_recording(context))
+        iotide_recording_discard_if_unfinished(path, directory) || !close_recording(context))
         return IOTIDE_ON_NO_WORK;
     if (request->discard && iotide_recording_discard_if_other_release(path, directory))
         return IOTIDE_ON_DISCARD;

@@ -1,3 +1,5 @@
+/* load.c: finds each input's format, searches directories, and groups per-process traces into jobs.
+ */
 #include "formats/load.h"
 
 #include <dirent.h>
@@ -10,7 +12,7 @@
 #include "formats/stream/parser.h"
 #include "model/merge.h"
 
-enum { DEEPEST_FOLDER = 32 };
+enum { DEEPEST_DIRECTORY = 32 };
 
 struct loader {
     const struct iotide_load_options *options;
@@ -21,15 +23,15 @@ struct loader {
 };
 
 /* The traces that will make one job. */
-struct group {
+struct trace_group {
     struct iotide_sink *sink;
     const struct iotide_format *format;
     const char *name;
     unsigned depth; /* 0 for the paths that the user gave */
 };
 
-static int load_path(struct loader *loader, struct group *group, const char *path, unsigned depth,
-                     struct iotide_error *error);
+static int load_path(struct loader *loader, struct trace_group *group, const char *path,
+                     unsigned depth, struct iotide_error *error);
 
 const struct iotide_format *iotide_stream_format(const struct iotide_input *input, bool guess)
 {
@@ -51,8 +53,8 @@ const struct iotide_format *iotide_whole_format(const struct iotide_input *input
     return *format;
 }
 
-/* Hands over the group's job unless `result` tells of a failure, and empties the group. */
-static int close_group(struct loader *loader, struct group *group, int result,
+/* Passes the group's job to the visitor unless `result` is a failure, and empties the group. */
+static int close_group(struct loader *loader, struct trace_group *group, int result,
                        struct iotide_error *error)
 {
     struct iotide_sink *sink = group->sink;
@@ -65,14 +67,15 @@ static int close_group(struct loader *loader, struct group *group, int result,
     return job ? loader->visit(loader->context, job, group->name, error) : -1;
 }
 
-static int read_trace(struct loader *loader, struct group *group, const struct iotide_input *input,
-                      const struct iotide_format *format, struct iotide_error *error)
+static int read_trace(struct loader *loader, struct trace_group *group,
+                      const struct iotide_input *input, const struct iotide_format *format,
+                      struct iotide_error *error)
 {
     bool merge = loader->options->merge;
     bool joins = merge || (format->one_per_process &&
                            (!group->sink || strcmp(group->format->name, format->name) == 0));
-    struct group alone = {.name = input->path};
-    struct group *into = joins ? group : &alone;
+    struct trace_group alone = {.name = input->path};
+    struct trace_group *into = joins ? group : &alone;
     if (!into->sink) {
         into->format = format;
         into->name = into->depth ? into->name : input->path;
@@ -106,12 +109,13 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-/* Links to folders are not followed, as they can make loops; pipes would block. */
-static int load_entry(struct loader *loader, struct group *group, const char *folder,
+/* Skips links to directories, which can make loops, and pipes, which would block. */
+static int load_entry(struct loader *loader, struct trace_group *group, const char *directory,
                       const char *name, unsigned depth, struct iotide_error *error)
 {
     char *path;
-    if (asprintf(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name) < 0)
+    if (asprintf(&path, "%s%s%s", directory, directory[strlen(directory) - 1] == '/' ? "" : "/",
+                 name) < 0)
         return iotide_fail_memory(error);
     struct stat status;
     bool wanted = (lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
@@ -122,17 +126,17 @@ static int load_entry(struct loader *loader, struct group *group, const char *fo
     return result;
 }
 
-static int search_folder(struct loader *loader, struct group *outer, const char *path,
-                         unsigned depth, struct iotide_error *error)
+static int search_directory(struct loader *loader, struct trace_group *outer, const char *path,
+                            unsigned depth, struct iotide_error *error)
 {
-    if (depth >= DEEPEST_FOLDER)
-        return iotide_fail(error, "%s: lies more than %d folders deep", path, DEEPEST_FOLDER);
+    if (depth >= DEEPEST_DIRECTORY)
+        return iotide_fail(error, "%s: lies more than %d folders deep", path, DEEPEST_DIRECTORY);
     struct dirent **entries;
     int count = scandir(path, &entries, is_visible, versionsort);
     if (count < 0)
         return iotide_fail_errno(error, path, "list");
-    struct group own = {.name = path, .depth = depth + 1};
-    struct group *group = loader->options->merge ? outer : &own;
+    struct trace_group own = {.name = path, .depth = depth + 1};
+    struct trace_group *group = loader->options->merge ? outer : &own;
     size_t found_before = loader->found;
     int result = 0;
     for (int i = 0; i < count; i++) {
@@ -146,7 +150,7 @@ static int search_folder(struct loader *loader, struct group *outer, const char 
     return close_group(loader, &own, result, error);
 }
 
-static const struct iotide_format *folder_format(const struct iotide_input *input)
+static const struct iotide_format *directory_format(const struct iotide_input *input)
 {
     const struct iotide_format *const *format = iotide_formats;
     while (*format && !((*format)->gather && (*format)->recognises(input)))
@@ -192,12 +196,12 @@ static bool lacks_mode(const struct iotide_format *format, enum iotide_calls cal
            strcmp(format->name, "tmio") != 0;
 }
 
-static int load_input(struct loader *loader, struct group *group, struct iotide_input *input,
+static int load_input(struct loader *loader, struct trace_group *group, struct iotide_input *input,
                       unsigned depth, struct iotide_error *error)
 {
     const struct iotide_format *format = NULL;
-    if (input->is_folder && !(format = folder_format(input)))
-        return search_folder(loader, group, input->path, depth, error);
+    if (input->is_folder && !(format = directory_format(input)))
+        return search_directory(loader, group, input->path, depth, error);
     if (depth == 0 && iotide_input_is_database(input))
         return iotide_fail(error,
                            "%s: is a database, not one job; `iotide fleet` reads it, and so does "
@@ -220,8 +224,8 @@ static int load_input(struct loader *loader, struct group *group, struct iotide_
                         : read_trace(loader, group, input, format, error);
 }
 
-static int load_path(struct loader *loader, struct group *group, const char *path, unsigned depth,
-                     struct iotide_error *error)
+static int load_path(struct loader *loader, struct trace_group *group, const char *path,
+                     unsigned depth, struct iotide_error *error)
 {
     struct iotide_input input = {.path = path, .options = loader->options};
     if (iotide_input_open(&input, error) < 0)
@@ -234,16 +238,17 @@ static int load_path(struct loader *loader, struct group *group, const char *pat
 static int load_each(struct loader *loader, const char *const *paths, size_t count,
                      struct iotide_error *error)
 {
-    /* Merged traces may come from folders, whose entries' names do not last. */
-    struct group group = {.name = paths[0], .depth = loader->options->merge};
+    /* A merged group is named after the first path, because the paths of a directory's entries are
+     * freed before the group is closed. */
+    struct trace_group group = {.name = paths[0], .depth = loader->options->merge};
     int result = 0;
     for (size_t i = 0; i < count && result == 0; i++)
         result = load_path(loader, &group, paths[i], 0, error);
     return close_group(loader, &group, result, error);
 }
 
-/* A single job is handed over as it is. */
-struct merging {
+/* The merger is made only at the second job, so that a single job is passed on unchanged. */
+struct lazy_merger {
     struct iotide_job *first;
     struct iotide_merger *merger;
 };
@@ -251,7 +256,7 @@ struct merging {
 static int merge_job(void *context, struct iotide_job *job,
                      const char *name __attribute__((unused)), struct iotide_error *error)
 {
-    struct merging *merging = context;
+    struct lazy_merger *merging = context;
     if (!merging->first && !merging->merger) {
         merging->first = job;
         return 0;
@@ -272,7 +277,7 @@ static int load_all(struct loader *loader, const char *const *paths, size_t coun
 {
     if (!loader->options->merge)
         return load_each(loader, paths, count, error);
-    struct merging merging = {0};
+    struct lazy_merger merging = {0};
     struct loader inner = {.options = loader->options, .visit = merge_job, .context = &merging};
     int result = load_each(&inner, paths, count, error);
     struct iotide_job *job = merging.first;

@@ -74,7 +74,9 @@ FAMILY("SIZE_WRITE_*", COUNT, SUM,
         "Writes with a size in this range of bytes, upper limit included. 1K is 1,024.")
 FAMILY("STRIDE[1-4]_STRIDE", BYTES, TOP,
         "The four commonest forward gaps between one access and the next.")
+MEMBER(STRIDE1_STRIDE) MEMBER(STRIDE2_STRIDE) MEMBER(STRIDE3_STRIDE) MEMBER(STRIDE4_STRIDE)
 FAMILY("STRIDE[1-4]_COUNT", COUNT, TOP, "How often each of the four commonest gaps occurred.")
+MEMBER(STRIDE1_COUNT) MEMBER(STRIDE2_COUNT) MEMBER(STRIDE3_COUNT) MEMBER(STRIDE4_COUNT)
 COUNTER(STRIDES_UNTALLIED, COUNT, SUM,
         "Gaps that found no room in the tally. A STRIDE count is low by at most this.")
 FAMILY("ACCESS[1-4]_ACCESS", BYTES, TOP, "The four commonest access sizes.")

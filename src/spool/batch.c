@@ -1,3 +1,4 @@
+/* batch.c: reads job ids and ranks from the environment. No heap, no stdio. */
 #include "spool/batch.h"
 
 #include "base/error.h"
@@ -27,7 +28,7 @@ static int64_t number_in(char *const *environment, const char *name)
 struct iotide_rank_place iotide_launcher_place(char *const *environment)
 {
     /* Innermost launcher first. Some ranks count only beside a size: a job script has a
-     * SLURM_PROCID but is no step, and RANK alone could be anyone's. */
+     * SLURM_PROCID but is no step, and any program might set RANK alone. */
     static const struct {
         const char *rank, *size;
         bool needs_size;

@@ -1,3 +1,4 @@
+/* config_value.c: unquotes and expands a value from a configuration file. */
 #include "spool/config_value.h"
 
 #include "base/error.h"

@@ -1,3 +1,4 @@
+/* launch.c: works out a recording's role in a parallel job, and the key that its ranks share. */
 #include "spool/launch.h"
 
 #include <fcntl.h>
@@ -26,7 +27,7 @@ void iotide_key_text(uint64_t hash, char key[IOTIDE_KEY_LENGTH + 1])
     key[IOTIDE_KEY_LENGTH] = '\0';
 }
 
-/* False for empty text. */
+/* Hashes the text into the key. False for empty text. */
 static bool mix(uint64_t *key, const char *text)
 {
     *key = iotide_hash_word(*key ^ iotide_hash_bytes(text, strlen(text)));
@@ -36,17 +37,17 @@ static bool mix(uint64_t *key, const char *text)
 static bool mix_torchrun(uint64_t *key, char *const *environment)
 {
     const char *id = iotide_variable_or_empty(environment, "TORCHELASTIC_RUN_ID");
-    char folder[IOTIDE_PARTS_PATH_SIZE] = "";
-    /* On one node, the agent's own FOLDER/attempt_N/RANK/error.json tells launches apart. */
+    char directory[IOTIDE_PARTS_PATH_SIZE] = "";
+    /* On one node, the agent's own DIRECTORY/attempt_N/RANK/error.json tells launches apart. */
     if (strcmp(iotide_variable_or_empty(environment, "LOCAL_WORLD_SIZE"),
                iotide_variable_or_empty(environment, "WORLD_SIZE")) == 0)
-        iotide_join(folder, sizeof folder,
+        iotide_join(directory, sizeof directory,
                     iotide_variable_or_empty(environment, "TORCHELASTIC_ERROR_FILE"));
-    char *attempt = strstr(folder, "/attempt_");
+    char *attempt = strstr(directory, "/attempt_");
     if (!attempt)
         return *id && strcmp(id, "none") != 0 && mix(key, id);
     *attempt = '\0';
-    return mix(key, folder);
+    return mix(key, directory);
 }
 
 /* Hydra sets no variable that names a launch. But the far end of PMI_FD is its proxy, and every
@@ -78,17 +79,18 @@ static bool mix_pmix(uint64_t *key, char *const *environment)
 }
 
 /* The innermost launcher that names its launch decides: Open MPI's ranks on the first node, for
- * one, are in no Slurm step while the others are. False if nothing names it. */
-static bool find_key(const struct iotide_recording *tree, char *const *environment, uint64_t *key)
+ * example, are in no Slurm step while the others are. False if nothing names it. */
+static bool find_key(const struct iotide_recording *recording, char *const *environment,
+                     uint64_t *key)
 {
-    *key = (uint64_t)tree->launch.size << 32 | tree->uid;
+    *key = (uint64_t)recording->launch.size << 32 | recording->uid;
     mix(key, iotide_variable_or_empty(environment, "SLURM_RESTART_COUNT"));
     mix(key, iotide_variable_or_empty(environment, "TORCHELASTIC_RESTART_COUNT"));
-    bool has_job = mix(key, tree->batch_id);
+    bool has_job = mix(key, recording->batch_id);
     return mix_torchrun(key, environment) || mix_hydra(key, environment) ||
            mix_pmix(key, environment) ||
            mix(key, iotide_variable_or_empty(environment, "PALS_APID")) ||
-           mix(key, tree->launch.step) || has_job;
+           mix(key, recording->launch.step) || has_job;
 }
 
 static void place(struct iotide_launch *launch, const char *stem, const char *more)
@@ -118,26 +120,26 @@ static void describe_step(struct iotide_launch *launch, char *const *environment
                 iotide_variable_or_empty(environment, "SLURM_ARRAY_TASK_ID"));
 }
 
-void iotide_launch_describe(struct iotide_recording *tree, char *const *environment)
+void iotide_launch_describe(struct iotide_recording *recording, char *const *environment)
 {
-    struct iotide_launch *launch = &tree->launch;
+    struct iotide_launch *launch = &recording->launch;
     struct iotide_rank_place first = iotide_launcher_place(environment);
     launch->rank = first.rank;
     launch->size = first.size;
-    if (*tree->batch_id || first.rank >= 0)
+    if (*recording->batch_id || first.rank >= 0)
         describe_step(launch, environment);
     uint64_t key = (uint64_t)iotide_unix_ns();
-    /* What is typed into a step's terminal is not done by its other tasks. */
+    /* A command typed into a step's terminal (srun --pty) is not run by the step's other tasks. */
     if (first.size <= 1 || iotide_variable(environment, "SLURM_PTY_PORT")) {
         launch->role = IOTIDE_RECORDING_LEADS;
-        mix(&key, tree->boot_id);
-        mix(&key, tree->path);
-    } else if (!iotide_setting_number(&tree->settings, IOTIDE_SETTING_RANK_LOGS) &&
-               find_key(tree, environment, &key)) {
+        mix(&key, recording->boot_id);
+        mix(&key, recording->path);
+    } else if (!iotide_setting_number(&recording->settings, IOTIDE_SETTING_RANK_LOGS) &&
+               find_key(recording, environment, &key)) {
         launch->role = IOTIDE_RECORDING_IS_RANK;
     }
     iotide_key_text(key, launch->key);
-    place(launch, iotide_setting_text(&tree->settings, IOTIDE_SETTING_LOG_DIR),
+    place(launch, iotide_setting_text(&recording->settings, IOTIDE_SETTING_LOG_DIR),
           "/" IOTIDE_PARTS_UNNAMED);
 }
 

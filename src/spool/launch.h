@@ -1,7 +1,7 @@
-/* launch.h: how a process tree belongs to a job that has other trees, here or on other nodes.
+/* launch.h: how a recording belongs to a job that has other recordings, here or on other nodes.
  *
- * The trees of one job find each other through a folder of parts beside the log, whose name each
- * works out alone. No heap, no stdio.
+ * The recordings of one job find each other through a parts directory beside the log, whose name
+ * each recording works out by itself. No heap, no stdio.
  */
 #ifndef IOTIDE_SPOOL_LAUNCH_H
 #define IOTIDE_SPOOL_LAUNCH_H
@@ -9,13 +9,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* HOST:FOLDER. It tells a process that a launcher has started on another host where its part goes.
+/* HOST:DIRECTORY. It tells a process that a launcher has started on another host where its part
+ * goes.
  */
 #define IOTIDE_LEAD_VARIABLE "IOTIDE_LEAD"
-/* A folder of parts is STEM.KEY.parts. The stem is the log's path, if that was given. */
+/* A parts directory is STEM.KEY.parts. The stem is the log's path, if that was given. */
 #define IOTIDE_PARTS_SUFFIX ".parts"
 #define IOTIDE_PARTS_UNNAMED "iotide-ranks"
-/* In that folder, followed by a host's name: the host has a tree that is in no part yet. */
+/* In that directory, followed by a host's name: the host has a recording that is in no part yet. */
 #define IOTIDE_PARTS_AWAITED "awaited-"
 
 enum { IOTIDE_KEY_LENGTH = 16, IOTIDE_PARTS_PATH_SIZE = 1024, IOTIDE_HOST_SIZE = 72 };
@@ -23,15 +24,15 @@ enum { IOTIDE_KEY_LENGTH = 16, IOTIDE_PARTS_PATH_SIZE = 1024, IOTIDE_HOST_SIZE =
 enum iotide_role {
     IOTIDE_RECORDING_ALONE,
     IOTIDE_RECORDING_LEADS,   /* what it starts on other hosts follows it */
-    IOTIDE_RECORDING_FOLLOWS, /* it was started from a leading tree on another host */
+    IOTIDE_RECORDING_FOLLOWS, /* it was started from a leading recording on another host */
     IOTIDE_RECORDING_IS_RANK, /* a launcher outside the recording started it, and others like it */
 };
 
 struct iotide_launch {
     uint8_t role;
-    _Atomic bool handed_over; /* its records are in a part */
-    _Atomic bool unguarded;   /* `run` has lived to try that itself */
-    int64_t rank, size;       /* of its first process, or -1 */
+    _Atomic bool submitted; /* the recording has been saved as a part */
+    _Atomic bool unguarded; /* `run` survived and failed, so the rank guard must not retry */
+    int64_t rank, size;     /* of its first process, or -1 */
     char key[IOTIDE_KEY_LENGTH + 1];
     char step[24], attempt[24], array_job[24], array_task[24];
     char parts[IOTIDE_PARTS_PATH_SIZE];
@@ -39,17 +40,17 @@ struct iotide_launch {
 
 struct iotide_recording;
 
-/* For a new tree, whose settings, path and batch id are set. */
-void iotide_launch_describe(struct iotide_recording *tree, char *const *environment);
-/* Puts the parts beside this log. If the path is too long, the tree is alone. */
+/* For a new recording, whose settings, path and batch id are set. */
+void iotide_launch_describe(struct iotide_recording *recording, char *const *environment);
+/* Puts the parts directory beside this log. If that path is too long, the role becomes ALONE. */
 void iotide_launch_place(struct iotide_launch *launch, const char *log);
-/* Makes the tree follow the lead that the variable's value names. */
+/* Makes the recording follow the lead that the variable's value names. */
 void iotide_launch_follow(struct iotide_launch *launch, const char *lead);
-/* The variable's value for the tree's children. */
+/* The variable's value for the recording's children. */
 void iotide_launch_lead_value(const struct iotide_launch *launch, char *out, uint64_t size);
 /* The variable's value if it names another host, else NULL. */
 const char *iotide_distant_lead(char *const *environment);
-/* False if the tree makes a log by itself. */
+/* False if the recording makes a log by itself. */
 bool iotide_launch_has_parts(const struct iotide_launch *launch);
 
 void iotide_host_name(char name[IOTIDE_HOST_SIZE]);

@@ -1,3 +1,4 @@
+/* policy.c: decides which paths, programs, layers and ranks are recorded. */
 #include "spool/policy.h"
 
 #include "base/fixed_text.h"
@@ -5,9 +6,10 @@
 #include "schema/layers.h"
 
 /* Lists in the form of a setting's: each item ends with a NUL, and an empty one ends the list. */
-static const char SYSTEM_FOLDERS[] = "/usr\0/etc\0/proc\0/sys\0/dev\0/bin\0/sbin\0/lib\0/lib32\0"
-                                     "/lib64\0/boot\0/opt\0/var\0/run\0/snap\0";
-static const char DATA_FOLDERS[] =
+static const char SYSTEM_DIRECTORIES[] =
+    "/usr\0/etc\0/proc\0/sys\0/dev\0/bin\0/sbin\0/lib\0/lib32\0"
+    "/lib64\0/boot\0/opt\0/var\0/run\0/snap\0";
+static const char DATA_DIRECTORIES[] =
     "/dev/shm\0/var/tmp\0/run/media\0/var/opt/cray/dws/mounts\0/var/scratch\0";
 static const char SHELLS[] = "sh\0bash\0dash\0ash\0zsh\0ksh\0mksh\0csh\0tcsh\0fish\0";
 static const char LAUNCHERS[] =
@@ -42,11 +44,11 @@ static bool matches_program(const char *pattern, const char *path)
                                 : iotide_glob_matches(pattern, iotide_base_name(path));
 }
 
-static bool is_within(const char *folder, const char *path)
+static bool is_within(const char *directory, const char *path)
 {
-    while (*folder && *folder == *path)
-        folder++, path++;
-    return !*folder && (*path == '/' || !*path);
+    while (*directory && *directory == *path)
+        directory++, path++;
+    return !*directory && (*path == '/' || !*path);
 }
 
 bool iotide_path_passes(const char *includes, const char *excludes, const char *path)
@@ -70,18 +72,18 @@ bool iotide_records_program(const struct iotide_settings *settings, const char *
 const char *iotide_system_directory(const struct iotide_settings *settings, const char *path,
                                     const char *first_directory)
 {
-    const char *folder = SYSTEM_FOLDERS;
-    while (*folder && !is_within(folder, path))
-        folder = iotide_next_item(folder);
-    if (!*folder || longest_match(DATA_FOLDERS, path, is_within))
+    const char *directory = SYSTEM_DIRECTORIES;
+    while (*directory && !is_within(directory, path))
+        directory = iotide_next_item(directory);
+    if (!*directory || longest_match(DATA_DIRECTORIES, path, is_within))
         return NULL;
-    if (strlen(first_directory) > strlen(folder) && is_within(first_directory, path))
+    if (strlen(first_directory) > strlen(directory) && is_within(first_directory, path))
         return NULL;
     const char *include = iotide_setting_text(settings, IOTIDE_SETTING_INCLUDE);
     for (; *include; include = iotide_next_item(include))
-        if (is_within(folder, include) && iotide_glob_matches_path(include, path))
+        if (is_within(directory, include) && iotide_glob_matches_path(include, path))
             return NULL;
-    return folder;
+    return directory;
 }
 
 uint64_t iotide_recorded_layers(const struct iotide_settings *settings)

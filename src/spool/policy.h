@@ -12,8 +12,9 @@ bool iotide_path_passes(const char *includes, const char *excludes, const char *
 bool iotide_records_path(const struct iotide_settings *settings, const char *path);
 bool iotide_records_program(const struct iotide_settings *settings, const char *path);
 
-/* The system folder that the path folds into, or NULL. Whatever is under the job's first working
- * directory, or under an include pattern that names the system folder, is data and does not fold.
+/* The system directory that the path folds into, or NULL. Whatever is under the job's first working
+ * directory, or under an include pattern that names the system directory, is data and does not
+ * fold.
  */
 const char *iotide_system_directory(const struct iotide_settings *settings, const char *path,
                                     const char *first_directory);

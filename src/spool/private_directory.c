@@ -1,3 +1,4 @@
+/* private_directory.c: makes and checks directories that only their user can enter. */
 #include "spool/private_directory.h"
 
 #include <errno.h>

@@ -1,9 +1,10 @@
-/* profile_step.h: how a process asks the command for its profiles. It runs it under another name:
+/* profile_step.h: how a process asks the command for its profiles. The recorder runs the command
+ * under another name:
  *
- *   iotide-profile-step STEP TREE JOURNAL WINDOW CONFIG KEY RANK SIZE
+ *   iotide-profile-step STEP RECORDING JOURNAL WINDOW CONFIG KEY RANK SIZE
  *
- * WINDOW is a file with a manager's account, or empty. KEY is the same for the ranks that make one
- * profile together, and empty for a process that is alone.
+ * WINDOW is a file with a manager's running totals, or empty. KEY is the same for the ranks that
+ * make one profile together, and empty for a process that is alone.
  */
 #ifndef IOTIDE_SPOOL_PROFILE_STEP_H
 #define IOTIDE_SPOOL_PROFILE_STEP_H

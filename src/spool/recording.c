@@ -1,3 +1,5 @@
+/* recording.c: makes, joins and removes a recording. It runs inside the job, so it uses raw system
+ * calls only, and no heap or stdio. */
 #include "spool/recording.h"
 
 #include <errno.h>
@@ -28,7 +30,7 @@ static int open_header(const char *path, int flags)
 
 static struct iotide_recording *create_header(const char *path, int *failure)
 {
-    struct iotide_recording *tree = NULL;
+    struct iotide_recording *recording = NULL;
     int fd = open_header(path, O_CREAT | O_EXCL);
     *failure = fd;
     if (fd < 0)
@@ -36,80 +38,83 @@ static struct iotide_recording *create_header(const char *path, int *failure)
     iotide_sys(SYS_fchmod, fd, 0600);
     iotide_sys(SYS_flock, fd, LOCK_SH);
     /* Allocated now, since a full file system would answer a later touch with SIGBUS. */
-    static const char ZEROS[sizeof *tree];
-    long allocated = iotide_sys(SYS_fallocate, fd, 0, 0, sizeof *tree);
+    static const char ZEROS[sizeof *recording];
+    long allocated = iotide_sys(SYS_fallocate, fd, 0, 0, sizeof *recording);
     if (allocated == -EOPNOTSUPP && iotide_sys(SYS_write, fd, ZEROS, sizeof ZEROS) == sizeof ZEROS)
         allocated = 0;
     *failure = allocated < 0 ? -ENOSPC : -ENOMEM;
     if (allocated == 0)
-        tree = iotide_sys_map(fd, sizeof *tree);
+        recording = iotide_sys_map(fd, sizeof *recording);
     iotide_sys_close(fd);
-    return tree;
+    return recording;
 }
 
-/* The rate comes from the time that making the tree took, so nothing sleeps to learn it. */
-static void set_clock(struct iotide_recording *tree, bool from_counter, struct iotide_anchor before)
+/* Estimates the ticks' rate from the time that making the recording took, to avoid sleeping. */
+static void set_clock(struct iotide_recording *recording, bool from_counter,
+                      struct iotide_anchor before)
 {
     struct iotide_anchor now = iotide_anchor_now(from_counter);
     uint64_t ticks = now.ticks > before.ticks ? now.ticks - before.ticks : 1;
-    tree->from_counter = from_counter;
-    tree->origin = before;
-    tree->start_unix_ns = iotide_unix_ns() - (int64_t)(now.monotonic_ns - before.monotonic_ns);
-    tree->ns_per_tick = ((now.monotonic_ns - before.monotonic_ns) << 24) / ticks;
-    while (tree->first_shift < 32 && (tree->ns_per_tick << tree->first_shift) >> 24 < 700000)
-        tree->first_shift++;
+    recording->from_counter = from_counter;
+    recording->origin = before;
+    recording->start_unix_ns = iotide_unix_ns() - (int64_t)(now.monotonic_ns - before.monotonic_ns);
+    recording->ns_per_tick = ((now.monotonic_ns - before.monotonic_ns) << 24) / ticks;
+    while (recording->first_shift < 32 &&
+           (recording->ns_per_tick << recording->first_shift) >> 24 < 700000)
+        recording->first_shift++;
 }
 
-static void describe_job(struct iotide_recording *tree, const char *program, char *const *arguments,
-                         char *const *environment)
+static void describe_job(struct iotide_recording *recording, const char *program,
+                         char *const *arguments, char *const *environment)
 {
-    const char *id = iotide_setting_text(&tree->settings, IOTIDE_SETTING_JOB_ID);
-    iotide_join(tree->batch_id, sizeof tree->batch_id, *id ? id : iotide_batch_job_id(environment));
-    iotide_join(tree->program, sizeof tree->program, iotide_base_name(program));
-    iotide_command_line(tree->command, sizeof tree->command, arguments);
-    iotide_sys(SYS_getcwd, tree->first_directory, sizeof tree->first_directory);
-    iotide_boot_id(tree->boot_id);
-    tree->uid = (uint32_t)iotide_sys(SYS_geteuid);
-    tree->first_pid = iotide_sys(SYS_getpid);
+    const char *id = iotide_setting_text(&recording->settings, IOTIDE_SETTING_JOB_ID);
+    iotide_join(recording->batch_id, sizeof recording->batch_id,
+                *id ? id : iotide_batch_job_id(environment));
+    iotide_join(recording->program, sizeof recording->program, iotide_base_name(program));
+    iotide_command_line(recording->command, sizeof recording->command, arguments);
+    iotide_sys(SYS_getcwd, recording->first_directory, sizeof recording->first_directory);
+    iotide_boot_id(recording->boot_id);
+    recording->uid = (uint32_t)iotide_sys(SYS_geteuid);
+    recording->first_pid = iotide_sys(SYS_getpid);
     struct stat status = {0};
     iotide_sys(SYS_fstat, 2, &status);
-    tree->stderr_device = status.st_dev;
-    tree->stderr_inode = status.st_ino;
-    iotide_launch_describe(tree, environment);
+    recording->stderr_device = status.st_dev;
+    recording->stderr_inode = status.st_ino;
+    iotide_launch_describe(recording, environment);
 }
 
-/* Without this folder the trace is what fits in the journal, and the rest is counted as lost. */
-static void make_trace_folder(struct iotide_recording *tree)
+/* Without this directory the trace is what fits in the journal, and the rest is counted as lost. */
+static void make_trace_directory(struct iotide_recording *recording)
 {
-    char *path = tree->trace_path;
-    const char *parent = iotide_setting_text(&tree->settings, IOTIDE_SETTING_TRACE_DIR);
-    if (!iotide_private_directory_path(path, sizeof tree->trace_path, parent) ||
+    char *path = recording->trace_path;
+    const char *parent = iotide_setting_text(&recording->settings, IOTIDE_SETTING_TRACE_DIR);
+    if (!iotide_private_directory_path(path, sizeof recording->trace_path, parent) ||
         iotide_private_directory_prepare(path) ||
-        !iotide_join(path, sizeof tree->trace_path, path, "/" TRACE_PREFIX,
-                     iotide_base_name(tree->path)) ||
+        !iotide_join(path, sizeof recording->trace_path, path, "/" TRACE_PREFIX,
+                     iotide_base_name(recording->path)) ||
         iotide_private_directory_make(path) < 0)
         *path = '\0';
 }
 
-static void remove_entry(void *folder, const char *name)
+static void remove_entry(void *directory, const char *name)
 {
     char path[IOTIDE_RECORDING_ENTRY_PATH_SIZE];
-    if (iotide_join(path, sizeof path, folder, "/", name))
+    if (iotide_join(path, sizeof path, directory, "/", name))
         iotide_sys(SYS_unlinkat, AT_FDCWD, path, 0);
 }
 
-static void remove_unless_header(void *folder, const char *name)
+static void remove_unless_header(void *directory, const char *name)
 {
     if (strcmp(name, &IOTIDE_RECORDING_HEADER[1]) != 0)
-        remove_entry(folder, name);
+        remove_entry(directory, name);
 }
 
-static void remove_folder(char *path)
+static void remove_directory(char *path)
 {
-    /* Again, should a straggler have added a journal meanwhile. */
+    /* Retry, in case a process that is still running has added a journal meanwhile. */
     for (int attempt = 0; attempt < 3; attempt++) {
         iotide_sys_list(path, remove_unless_header, path);
-        remove_entry(path, &IOTIDE_RECORDING_HEADER[1]); /* last, for it says what the rest is */
+        remove_entry(path, &IOTIDE_RECORDING_HEADER[1]); /* last: it identifies the other files */
         if (iotide_sys(SYS_unlinkat, AT_FDCWD, path, AT_REMOVEDIR) != -ENOTEMPTY)
             break;
     }
@@ -128,12 +133,12 @@ static struct iotide_recording *create_in(const char *spool, bool under_run, int
         *failure = iotide_private_directory_make(path);
     if (*failure < 0)
         return NULL;
-    struct iotide_recording *tree = create_header(path, failure);
-    if (tree)
-        iotide_join(tree->path, sizeof tree->path, path);
+    struct iotide_recording *recording = create_header(path, failure);
+    if (recording)
+        iotide_join(recording->path, sizeof recording->path, path);
     else
-        remove_folder(path);
-    return tree;
+        remove_directory(path);
+    return recording;
 }
 
 static bool uses_counter(const struct iotide_settings *settings)
@@ -150,15 +155,15 @@ struct iotide_recording *iotide_recording_create_private(const struct iotide_set
     enum { ENOUGH_FOR_A_RATE_NS = 50000 };
     bool from_counter = uses_counter(settings);
     struct iotide_anchor before = iotide_anchor_now(from_counter);
-    struct iotide_recording *tree = iotide_sys_map(-1, sizeof *tree);
-    if (!tree)
+    struct iotide_recording *recording = iotide_sys_map(-1, sizeof *recording);
+    if (!recording)
         return NULL;
-    tree->settings = *settings;
-    describe_job(tree, program, arguments, environment);
+    recording->settings = *settings;
+    describe_job(recording, program, arguments, environment);
     while (iotide_monotonic_ns() - before.monotonic_ns < ENOUGH_FOR_A_RATE_NS)
         continue;
-    set_clock(tree, from_counter, before);
-    return tree;
+    set_clock(recording, from_counter, before);
+    return recording;
 }
 
 struct iotide_recording *iotide_recording_create(const struct iotide_settings *settings,
@@ -174,32 +179,34 @@ struct iotide_recording *iotide_recording_create(const struct iotide_settings *s
                             ? iotide_private_directory_prepare(spool)
                             : iotide_errno_str(ENAMETOOLONG);
     int failure = 0;
-    struct iotide_recording *tree = fault ? NULL : create_in(spool, under_run, &failure);
-    if (!tree) {
+    struct iotide_recording *recording = fault ? NULL : create_in(spool, under_run, &failure);
+    if (!recording) {
         iotide_join(why, why_size, "cannot use the spool ", spool, ": ",
                     fault ? fault : iotide_errno_str(-failure));
         return NULL;
     }
-    memcpy(&tree->settings, settings, offsetof(struct iotide_settings, pool) + settings->pool_used);
-    tree->version = IOTIDE_JOURNAL_VERSION;
-    tree->trace_path_offset = offsetof(struct iotide_recording, trace_path);
-    iotide_join(tree->release, sizeof tree->release, IOTIDE_VERSION);
-    tree->under_run = under_run;
-    /* Headers alone must not fill the spool either. */
-    failure = iotide_recording_charge(tree, HEADER_BYTES);
+    memcpy(&recording->settings, settings,
+           offsetof(struct iotide_settings, pool) + settings->pool_used);
+    recording->version = IOTIDE_JOURNAL_VERSION;
+    recording->trace_path_offset = offsetof(struct iotide_recording, trace_path);
+    iotide_join(recording->release, sizeof recording->release, IOTIDE_VERSION);
+    recording->under_run = under_run;
+    /* The header counts towards the limit too, so that many empty recordings cannot fill the spool.
+     */
+    failure = iotide_recording_charge(recording, HEADER_BYTES);
     if (failure < 0) {
         iotide_join(why, why_size, "cannot use the spool ", spool, ": ",
                     iotide_shortage_str(-failure));
-        iotide_recording_remove(tree);
-        iotide_recording_close(tree);
+        iotide_recording_remove(recording);
+        iotide_recording_close(recording);
         return NULL;
     }
-    describe_job(tree, program, arguments, environment);
+    describe_job(recording, program, arguments, environment);
     if (iotide_setting_number(settings, IOTIDE_SETTING_TRACE))
-        make_trace_folder(tree);
-    set_clock(tree, from_counter, before);
-    atomic_store_explicit(&tree->magic, IOTIDE_JOURNAL_MAGIC, memory_order_release);
-    return tree;
+        make_trace_directory(recording);
+    set_clock(recording, from_counter, before);
+    atomic_store_explicit(&recording->magic, IOTIDE_JOURNAL_MAGIC, memory_order_release);
+    return recording;
 }
 
 struct iotide_recording *iotide_recording_open(const char *path, bool as_member, int *failure)
@@ -208,38 +215,43 @@ struct iotide_recording *iotide_recording_open(const char *path, bool as_member,
     *failure = fd;
     if (fd < 0)
         return NULL;
-    /* The exclusive lock is held for moments only, to see whether any member is left. */
+    /* Blocking is safe: the exclusive lock is held only briefly, to see whether any member is left.
+     */
     while (as_member && iotide_sys(SYS_flock, fd, LOCK_SH) == -EINTR)
         continue;
     struct stat status = {0};
     iotide_sys(SYS_fstat, fd, &status);
-    struct iotide_recording *tree = NULL;
-    if (status.st_size == sizeof *tree)
-        tree = iotide_sys_map(fd, sizeof *tree);
+    struct iotide_recording *recording = NULL;
+    if (status.st_size == sizeof *recording)
+        recording = iotide_sys_map(fd, sizeof *recording);
     iotide_sys_close(fd);
-    bool is_ours =
-        tree && tree->magic == IOTIDE_JOURNAL_MAGIC && tree->version == IOTIDE_JOURNAL_VERSION;
-    /* Root must not follow a user's tree, whose header says where to write and what to run. */
+    bool is_ours = recording && recording->magic == IOTIDE_JOURNAL_MAGIC &&
+                   recording->version == IOTIDE_JOURNAL_VERSION;
+    /* Root must not follow a user's recording, whose header says where to write and what to run. */
     bool is_own = status.st_uid == (uid_t)iotide_sys(SYS_geteuid);
-    *failure = !is_ours ? -EPROTO : !as_member ? 0 : !is_own ? -EACCES : tree->closed ? -ENOENT : 0;
+    *failure = !is_ours            ? -EPROTO
+               : !as_member        ? 0
+               : !is_own           ? -EACCES
+               : recording->closed ? -ENOENT
+                                   : 0;
     if (*failure == 0)
-        return tree;
-    iotide_recording_close(tree);
+        return recording;
+    iotide_recording_close(recording);
     return NULL;
 }
 
-void iotide_recording_close(struct iotide_recording *tree)
+void iotide_recording_close(struct iotide_recording *recording)
 {
-    if (tree)
-        iotide_sys_unmap(tree, sizeof *tree);
+    if (recording)
+        iotide_sys_unmap(recording, sizeof *recording);
 }
 
-bool iotide_recording_stop_being_member(struct iotide_recording *tree)
+bool iotide_recording_stop_being_member(struct iotide_recording *recording)
 {
-    int fd = open_header(tree->path, 0);
+    int fd = open_header(recording->path, 0);
     if (fd < 0)
         return false;
-    long address = iotide_sys(SYS_mmap, tree, sizeof *tree, PROT_READ | PROT_WRITE,
+    long address = iotide_sys(SYS_mmap, recording, sizeof *recording, PROT_READ | PROT_WRITE,
                               MAP_SHARED | MAP_FIXED, fd, 0);
     iotide_sys_close(fd);
     return address > 0;
@@ -249,7 +261,8 @@ int iotide_recording_lock_members_out(const char *path)
 {
     int fd = open_header(path, 0);
     long locked = fd < 0 ? fd : iotide_sys(SYS_flock, fd, LOCK_EX | LOCK_NB);
-    /* The holder may be no member, only another who is asking. Then this waits a moment for it. */
+    /* The lock may be held by another process that is making this test, and not by a member.
+     * Taking the shared lock waits for such a holder to finish; then try again. */
     if (locked == -EWOULDBLOCK && iotide_sys(SYS_flock, fd, LOCK_SH) == 0) {
         iotide_sys(SYS_flock, fd, LOCK_UN);
         locked = iotide_sys(SYS_flock, fd, LOCK_EX | LOCK_NB);
@@ -259,10 +272,10 @@ int iotide_recording_lock_members_out(const char *path)
     return locked < 0 ? (int)locked : fd;
 }
 
-void iotide_recording_remove(struct iotide_recording *tree)
+void iotide_recording_remove(struct iotide_recording *recording)
 {
-    tree->closed = tree->spent = true;
-    if (iotide_starts_with(iotide_base_name(tree->trace_path), TRACE_PREFIX))
-        remove_folder(tree->trace_path);
-    remove_folder(tree->path);
+    recording->closed = recording->spent = true;
+    if (iotide_starts_with(iotide_base_name(recording->trace_path), TRACE_PREFIX))
+        remove_directory(recording->trace_path);
+    remove_directory(recording->path);
 }

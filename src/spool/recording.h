@@ -1,10 +1,12 @@
-/* recording.h: one process tree's folder in the spool: a shared header, and a journal a process.
+/* recording.h: a recording is one process tree's directory in the spool. It holds a header that
+ * all of those processes (its members) map, and a journal for each of them.
  *
  *   SPOOL/iotide-UID/KIND-PID-TIME/tree      this header; every member holds a shared lock on it
  *                                 /j-...     journals
  *
- * A lock is held through the mapping, so no descriptor stays open and a fork inherits it. Whoever
- * writes the log holds an exclusive lock on the folder. No heap, no stdio; failure is -errno.
+ * A member holds its lock through the mapping, so no descriptor stays open and a fork inherits it.
+ * The process that writes the log holds an exclusive lock on the directory. No heap, no stdio;
+ * failure is -errno.
  */
 #ifndef IOTIDE_SPOOL_RECORDING_H
 #define IOTIDE_SPOOL_RECORDING_H
@@ -16,9 +18,8 @@
 #include "spool/settings.h"
 
 #define IOTIDE_RECORDING_VARIABLE "IOTIDE_TREE"
-#define IOTIDE_RECORDING_OFF                                             \
-    "off" /* as its value: an ancestor could not record, and has said so \
-           */
+/* The variable's value when an ancestor could not record, and has already warned of that. */
+#define IOTIDE_RECORDING_OFF "off"
 #define IOTIDE_RECORDING_HEADER "/tree"
 #define IOTIDE_RECORDING_RUN_PREFIX "run-"
 #define IOTIDE_RECORDING_PRELOAD_PREFIX "preload-"
@@ -31,22 +32,22 @@ enum {
 };
 
 struct iotide_recording {
-    /* These six keep their places in every release, so that one can name, count and discard the
-     * trees of another. */
+    /* These six keep their places in every release, so that any release can name, count and
+     * discard the recordings of another. */
     _Atomic uint64_t magic; /* set last */
     uint32_t version, uid;
     _Atomic uint64_t spool_bytes;
     uint32_t trace_path_offset;
     char release[20];
 
-    _Atomic uint64_t others_bytes, others_counted_at; /* the user's other trees */
+    _Atomic uint64_t others_bytes, others_counted_at; /* the user's other recordings */
     _Atomic uint64_t trace_bytes;
-    _Atomic uint64_t data_bytes; /* moved outside system folders, by members that have left */
+    _Atomic uint64_t data_bytes; /* moved outside system directories, by members that have left */
     _Atomic uint32_t members;    /* journals that are not yet in data_bytes */
     _Atomic uint32_t unrecorded; /* processes that could make no journal */
     _Atomic int32_t shortage;    /* the errno of the first failure to get room */
     atomic_bool warned, warned_of_regions, closed;
-    atomic_bool has_regions; /* which are worth a log, whatever was moved */
+    atomic_bool has_regions; /* regions are worth a log, however little I/O there was */
     atomic_bool spent;       /* its journals are being deleted, so they must not make a log again */
     bool under_run;          /* `iotide run` writes the log, not the last process out */
     bool is_block;           /* it holds the children of iotide_record_start() */
@@ -62,7 +63,7 @@ struct iotide_recording {
     uint64_t stderr_device, stderr_inode;
     int64_t first_pid;
 
-    /* Every member reads these, so they share few pages. */
+    /* Every member reads these, so they are kept together on few pages. */
     char path[IOTIDE_SPOOL_PATH_SIZE], first_directory[1024];
     struct iotide_settings settings;
 
@@ -75,30 +76,32 @@ struct iotide_recording {
 
 _Static_assert(offsetof(struct iotide_recording, release) == 28, "as in every release");
 
-/* Makes a tree and joins it. On failure `why` has a sentence. */
+/* Makes a recording and joins it. On failure `why` has a sentence. */
 struct iotide_recording *iotide_recording_create(const struct iotide_settings *settings,
                                                  bool under_run, const char *program,
                                                  char *const *arguments, char *const *environment,
                                                  char *why, size_t why_size);
-/* A header in this process's memory alone, with no folder. NULL if there is no memory. */
+/* A header in this process's memory alone, with no directory. NULL if there is no memory. */
 struct iotide_recording *iotide_recording_create_private(const struct iotide_settings *settings,
                                                          const char *program,
                                                          char *const *arguments,
                                                          char *const *environment);
 
-static inline bool iotide_recording_is_private(const struct iotide_recording *tree)
+static inline bool iotide_recording_is_private(const struct iotide_recording *recording)
 {
-    return !*tree->path;
+    return !*recording->path;
 }
 
-/* Maps a tree's header, as a member or only to look. */
+/* Maps a recording's header, as a member or as an observer. */
 struct iotide_recording *iotide_recording_open(const char *path, bool as_member, int *failure);
-void iotide_recording_close(struct iotide_recording *tree);
-/* Gives up the lock but keeps the header where it is, for other threads may still use it. */
-bool iotide_recording_stop_being_member(struct iotide_recording *tree);
+void iotide_recording_close(struct iotide_recording *recording);
+/* Releases the member's lock but keeps the header mapped at the same address, because other
+ * threads may still use it. */
+bool iotide_recording_stop_being_member(struct iotide_recording *recording);
 /* Returns a descriptor that keeps new members out, or -errno while there are members. */
 int iotide_recording_lock_members_out(const char *path);
-/* Deletes the journals, the traces and the folder. `tree` is the shared header, not a copy. */
-void iotide_recording_remove(struct iotide_recording *tree);
+/* Deletes the journals, the traces and the directory. `recording` is the shared header, not a copy.
+ */
+void iotide_recording_remove(struct iotide_recording *recording);
 
 #endif

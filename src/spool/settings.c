@@ -1,3 +1,4 @@
+/* settings.c: parses and resolves the settings. No heap, no stdio. */
 #include "spool/settings.h"
 
 #include <errno.h>
@@ -137,11 +138,12 @@ static bool make_absolute(char *path, const char *end)
     if (!*path || *path == '/')
         return true;
     size_t size = strlen(path) + 1;
-    char *whole = path + size;
-    int fault = whole < end ? iotide_path_absolute(whole, (size_t)(end - whole), path) : -ERANGE;
+    char *absolute = path + size;
+    int fault =
+        absolute < end ? iotide_path_absolute(absolute, (size_t)(end - absolute), path) : -ERANGE;
     if (fault < 0)
         return fault != -ENAMETOOLONG; /* with no working directory it stays as it is */
-    memmove(path, whole, strlen(whole) + 1);
+    memmove(path, absolute, strlen(absolute) + 1);
     return true;
 }
 
@@ -173,7 +175,7 @@ const char *iotide_settings_set(struct iotide_settings *settings, enum iotide_se
     *out++ = '\0';
     settings->pool_used = (uint16_t)(out - settings->pool);
     *old = value;
-    /* The string is parsed only when the profile is written, which is too late for this. */
+    /* profile.mpi needs MPI regions from the start, but its string is parsed only at the end. */
     if (setting == IOTIDE_SETTING_PROFILE && strstr(settings->pool + value.text, "profile.mpi"))
         settings->values[IOTIDE_SETTING_MPI_REGIONS].number = 1;
     return NULL;
@@ -246,12 +248,12 @@ static void apply_text(struct iotide_settings *settings, char *text, const struc
     }
 }
 
-static void apply_file(struct iotide_settings *settings, const char *folder, const char *name,
+static void apply_file(struct iotide_settings *settings, const char *directory, const char *name,
                        bool must_exist, enum iotide_setting_source source, char *const *environment)
 {
     char *path = settings->pool + settings->pool_used;
     size_t room = sizeof settings->pool - settings->pool_used;
-    if (room < 2 || !iotide_join(path, room - 1, folder, name))
+    if (room < 2 || !iotide_join(path, room - 1, directory, name))
         return;
     settings->files[source - IOTIDE_FROM_SITE_FILE] = settings->pool_used;
     settings->pool_used += (uint16_t)(strlen(path) + 1);

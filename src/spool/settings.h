@@ -1,7 +1,7 @@
 /* settings.h: every setting, and the one resolver: flag, variable, configuration file, default.
  *
- * The first process of a tree resolves them into the tree's shared header, so this code runs inside
- * other people's programs: it uses no heap and no stdio.
+ * The first process of a recording resolves them into the recording's shared header, so this code
+ * runs inside other people's programs: it uses no heap and no stdio.
  */
 #ifndef IOTIDE_SPOOL_SETTINGS_H
 #define IOTIDE_SPOOL_SETTINGS_H
@@ -73,7 +73,7 @@ struct iotide_settings {
     struct iotide_setting_value values[IOTIDE_SETTING_COUNT];
     uint16_t files[2]; /* in the pool: the site's and the user's */
     uint16_t pool_used, fault_count;
-    char first_fault[384]; /* a bad line or value is skipped, and the first is told of here */
+    char first_fault[384]; /* a bad line or value is skipped, and the first is described here */
     char pool[12288];
 };
 

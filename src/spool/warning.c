@@ -1,3 +1,4 @@
+/* warning.c: prints warnings from inside a job, without blocking or raising a signal. */
 #include "spool/warning.h"
 
 #include <errno.h>
@@ -36,17 +37,17 @@ void iotide_warn_parts(const char *const *parts)
         iotide_sys(SYS_write, STDERR_FILENO, line, length);
 }
 
-bool iotide_stderr_is_recordings(const struct iotide_recording *tree)
+bool iotide_stderr_is_recordings(const struct iotide_recording *recording)
 {
     struct stat status = {0};
     return iotide_sys(SYS_fstat, STDERR_FILENO, &status) == 0 &&
-           status.st_dev == tree->stderr_device && status.st_ino == tree->stderr_inode;
+           status.st_dev == recording->stderr_device && status.st_ino == recording->stderr_inode;
 }
 
-bool iotide_may_warn(struct iotide_recording *tree)
+bool iotide_may_warn(struct iotide_recording *recording)
 {
-    return !tree->under_run && !tree->warned && iotide_stderr_is_recordings(tree) &&
-           !atomic_exchange(&tree->warned, true);
+    return !recording->under_run && !recording->warned && iotide_stderr_is_recordings(recording) &&
+           !atomic_exchange(&recording->warned, true);
 }
 
 void iotide_warn_of_settings(const struct iotide_settings *settings)
@@ -65,10 +66,10 @@ const char *iotide_shortage_str(int number)
                               : iotide_errno_str(number);
 }
 
-const char *iotide_log_directory_fault(const char *folder)
+const char *iotide_log_directory_fault(const char *directory)
 {
     char nearest[1024];
-    if (!iotide_join(nearest, sizeof nearest, folder, "/"))
+    if (!iotide_join(nearest, sizeof nearest, directory, "/"))
         return NULL;
     long result;
     while ((result = iotide_sys(SYS_faccessat, AT_FDCWD, nearest, W_OK | X_OK)) == -ENOENT) {

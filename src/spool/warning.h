@@ -11,16 +11,17 @@
 #define iotide_warn(...) iotide_warn_parts((const char *const[]){__VA_ARGS__, NULL})
 void iotide_warn_parts(const char *const *parts);
 
-/* False once descriptor 2 is not what the tree began with: it may be one of the program's files. */
-bool iotide_stderr_is_recordings(const struct iotide_recording *tree);
-/* True at most once a tree, and never under `run`, which speaks for itself. */
-bool iotide_may_warn(struct iotide_recording *tree);
+/* False once descriptor 2 is not what the recording began with: it may be one of the program's
+ * files. */
+bool iotide_stderr_is_recordings(const struct iotide_recording *recording);
+/* True at most once for each recording, and never under `run`, which prints its own warnings. */
+bool iotide_may_warn(struct iotide_recording *recording);
 
 /* Warns of the first bad line or value, if there was one. */
 void iotide_warn_of_settings(const struct iotide_settings *settings);
-/* Why the spool gave no more room, for the errno in a tree's `shortage`. */
+/* Why the spool gave no more room, for the errno in a recording's `shortage`. */
 const char *iotide_shortage_str(int number);
-/* Why no log could be written in a folder that is made on demand, or NULL. */
-const char *iotide_log_directory_fault(const char *folder);
+/* Why no log could be written in a directory that is made on demand, or NULL. */
+const char *iotide_log_directory_fault(const char *directory);
 
 #endif

@@ -1,3 +1,4 @@
+/* doctor.c: `iotide doctor`, which checks what recording needs and shows each setting. */
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,148 +19,150 @@
 #include "spool/room.h"
 #include "spool/warning.h"
 
-struct visit {
+struct checkup {
     const struct iotide_screen *screen;
     const struct iotide_settings *settings;
     int problems;
 };
 
-static void heading(const struct visit *visit, const char *title, bool is_first)
+static void heading(const struct checkup *checkup, const char *title, bool is_first)
 {
     fputs(is_first ? "" : "\n", stdout);
-    iotide_screen_print(visit->screen, IOTIDE_STYLE_STRONG, title);
+    iotide_screen_print(checkup->screen, IOTIDE_STYLE_STRONG, title);
     putchar('\n');
 }
 
-static void check(struct visit *visit, const char *label, const char *subject, const char *fault)
+static void check(struct checkup *checkup, const char *label, const char *subject,
+                  const char *fault)
 {
-    visit->problems += fault != NULL;
-    iotide_screen_fact(visit->screen, label, "%s%s%s%s", fault ? "PROBLEM: " : "", subject,
+    checkup->problems += fault != NULL;
+    iotide_screen_fact(checkup->screen, label, "%s%s%s%s", fault ? "PROBLEM: " : "", subject,
                        fault && *subject ? ": " : "", fault ? fault : "");
 }
 
-/* By making a tree and asking it for room, as a job would. */
-static void check_spool(struct visit *visit)
+/* Makes a recording and asks for spool space, as a job would. */
+static void check_spool(struct checkup *checkup)
 {
-    char why[640], folder[IOTIDE_PATH_SIZE];
-    struct iotide_recording *tree =
-        iotide_recording_create(visit->settings, false, "doctor", NULL, environ, why, sizeof why);
-    if (!tree) {
-        check(visit, "spool", "", why);
+    char why[640], directory[IOTIDE_PATH_SIZE];
+    struct iotide_recording *recording =
+        iotide_recording_create(checkup->settings, false, "doctor", NULL, environ, why, sizeof why);
+    if (!recording) {
+        check(checkup, "spool", "", why);
         return;
     }
-    int shortage = -iotide_recording_charge(tree, 64 * 1024);
-    iotide_private_directory_path(folder, sizeof folder,
-                                  iotide_setting_text(visit->settings, IOTIDE_SETTING_SPOOL));
-    check(visit, "spool", folder, shortage ? iotide_shortage_str(shortage) : NULL);
-    check(visit, "clock",
-          tree->from_counter ? "the cycle counter" : "clock_gettime, which costs more", NULL);
-    iotide_recording_remove(tree);
-    iotide_recording_close(tree);
+    int shortage = -iotide_recording_charge(recording, 64 * 1024);
+    iotide_private_directory_path(directory, sizeof directory,
+                                  iotide_setting_text(checkup->settings, IOTIDE_SETTING_SPOOL));
+    check(checkup, "spool", directory, shortage ? iotide_shortage_str(shortage) : NULL);
+    check(checkup, "clock",
+          recording->from_counter ? "the cycle counter" : "clock_gettime, which costs more", NULL);
+    iotide_recording_remove(recording);
+    iotide_recording_close(recording);
 }
 
-static void check_setup(struct visit *visit)
+static void check_setup(struct checkup *checkup)
 {
-    const struct iotide_settings *settings = visit->settings;
+    const struct iotide_settings *settings = checkup->settings;
     char path[IOTIDE_PATH_SIZE];
     struct iotide_error error;
     struct iotide_proc_io io;
-    heading(visit, "Set-up", true);
+    heading(checkup, "Set-up", true);
     bool found = iotide_find_library(path, sizeof path, &error) == 0;
-    check(visit, "recorder", found ? path : "", found ? NULL : error.message);
+    check(checkup, "recorder", found ? path : "", found ? NULL : error.message);
     const char *preload = getenv("LD_PRELOAD");
-    check(visit, "preloaded here",
+    check(checkup, "preloaded here",
           preload && strstr(preload, "libiotide") ? "yes" : "no, so only `iotide run` records",
           NULL);
-    const char *tree = getenv(IOTIDE_RECORDING_VARIABLE);
-    if (tree && strcmp(tree, IOTIDE_RECORDING_OFF) == 0)
-        check(visit, "environment", IOTIDE_RECORDING_VARIABLE "=" IOTIDE_RECORDING_OFF,
+    const char *recording = getenv(IOTIDE_RECORDING_VARIABLE);
+    if (recording && strcmp(recording, IOTIDE_RECORDING_OFF) == 0)
+        check(checkup, "environment", IOTIDE_RECORDING_VARIABLE "=" IOTIDE_RECORDING_OFF,
               "a parent process could not record; unset it for preloading to work again");
-    const char *folder = iotide_setting_text(settings, IOTIDE_SETTING_LOG_DIR);
-    check(visit, "log folder", folder, iotide_log_directory_fault(folder));
-    check_spool(visit);
+    const char *directory = iotide_setting_text(settings, IOTIDE_SETTING_LOG_DIR);
+    check(checkup, "log folder", directory, iotide_log_directory_fault(directory));
+    check_spool(checkup);
     if (iotide_setting_number(settings, IOTIDE_SETTING_TRACE)) {
         iotide_private_directory_path(path, sizeof path,
                                       iotide_setting_text(settings, IOTIDE_SETTING_TRACE_DIR));
-        check(visit, "trace folder", path, iotide_private_directory_prepare(path));
+        check(checkup, "trace folder", path, iotide_private_directory_prepare(path));
     }
-    check(visit, "kernel's counts",
+    check(checkup, "kernel's counts",
           iotide_own_io(&io) ? "available"
                              : "missing, so unattributed and cached bytes are not known",
           NULL);
     for (int i = 0; i < 2; i++) {
         const char *file = settings->pool + settings->files[i];
         if (*file)
-            iotide_screen_fact(visit->screen, i ? "user's file" : "site's file", "%s%s", file,
+            iotide_screen_fact(checkup->screen, i ? "user's file" : "site's file", "%s%s", file,
                                access(file, F_OK) < 0 ? " (none)" : "");
     }
     if (settings->fault_count)
-        check(visit, "configuration", "", settings->first_fault);
+        check(checkup, "configuration", "", settings->first_fault);
 }
 
-static int print_settings(const struct visit *visit)
+static int print_settings(const struct checkup *checkup)
 {
     static const struct iotide_grid_column COLUMNS[] = {
         {"setting", IOTIDE_ALIGN_LEFT}, {"from", IOTIDE_ALIGN_LEFT}, {"value", IOTIDE_ALIGN_LEFT}};
     static const char *const SOURCES[] = {"default", "site's file", "user's file", "environment",
                                           "flag"};
     struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
-    heading(visit, "Settings", false);
+    heading(checkup, "Settings", false);
     for (enum iotide_setting setting = 0; setting < IOTIDE_SETTING_COUNT; setting++) {
-        const struct iotide_setting_value *value = &visit->settings->values[setting];
-        enum iotide_text_style tone =
+        const struct iotide_setting_value *value = &checkup->settings->values[setting];
+        enum iotide_text_style style =
             value->source == IOTIDE_FROM_DEFAULT ? IOTIDE_STYLE_FAINT : IOTIDE_STYLE_PLAIN;
         char shown[1024];
-        iotide_setting_shown(visit->settings, setting, shown, sizeof shown);
-        iotide_grid_format(&grid, tone, "IOTIDE_%s", iotide_setting_name(setting));
-        iotide_grid_format(&grid, tone, "%s%s%s", SOURCES[value->source],
+        iotide_setting_shown(checkup->settings, setting, shown, sizeof shown);
+        iotide_grid_format(&grid, style, "IOTIDE_%s", iotide_setting_name(setting));
+        iotide_grid_format(&grid, style, "%s%s%s", SOURCES[value->source],
                            value->line ? ", line " : "",
                            value->line ? iotide_decimal(value->line) : "");
-        iotide_grid_styled(&grid, tone, shown);
+        iotide_grid_styled(&grid, style, shown);
     }
-    return iotide_grid_print(&grid, visit->screen);
+    return iotide_grid_print(&grid, checkup->screen);
 }
 
-static void list_recordings(const struct visit *visit)
+static void list_recordings(const struct checkup *checkup)
 {
-    struct iotide_names trees = {0};
-    struct iotide_error ignored; /* the check of the spool has told of it */
-    if (iotide_spool_recordings(visit->settings, false, &trees, &ignored) == 0 && trees.count)
-        heading(visit, "Recordings in the spool", false);
-    for (size_t i = 0; i < trees.count; i++) {
-        bool alive = iotide_recording_is_alive(trees.items[i]);
+    struct iotide_names recordings = {0};
+    struct iotide_error ignored; /* check_spool() has reported the fault */
+    if (iotide_spool_recordings(checkup->settings, false, &recordings, &ignored) == 0 &&
+        recordings.count)
+        heading(checkup, "Recordings in the spool", false);
+    for (size_t i = 0; i < recordings.count; i++) {
+        bool alive = iotide_recording_is_alive(recordings.items[i]);
         /* Not wrapped, for the path is there to be copied. */
         printf("  %-21s", alive ? "running" : "stale");
-        iotide_screen_print(visit->screen, IOTIDE_STYLE_PLAIN, trees.items[i]);
+        iotide_screen_print(checkup->screen, IOTIDE_STYLE_PLAIN, recordings.items[i]);
         puts(alive ? "" : " (`iotide recover` writes its log)");
     }
-    iotide_names_free(&trees);
+    iotide_names_free(&recordings);
 }
 
-static void check_preloading(const struct visit *visit, const char *path, char **command)
+static void check_preloading(const struct checkup *checkup, const char *path, char **command)
 {
-    const struct iotide_settings *settings = visit->settings;
+    const struct iotide_settings *settings = checkup->settings;
     const char *launcher = iotide_launcher_reason(settings, path, command, isatty(STDIN_FILENO));
     uint64_t least = iotide_setting_number(settings, IOTIDE_SETTING_MIN_BYTES);
     if (iotide_setting_number(settings, IOTIDE_SETTING_DISABLE))
-        iotide_screen_fact(visit->screen, "when preloaded", "no log: IOTIDE_DISABLE is set");
+        iotide_screen_fact(checkup->screen, "when preloaded", "no log: IOTIDE_DISABLE is set");
     else if (launcher)
-        iotide_screen_fact(visit->screen, "when preloaded",
+        iotide_screen_fact(checkup->screen, "when preloaded",
                            "no log of its own: %s, so each program that it starts has one",
                            launcher);
     else
         iotide_screen_fact(
-            visit->screen, "when preloaded",
+            checkup->screen, "when preloaded",
             "a log, if it moves at least %s outside system folders (IOTIDE_MIN_BYTES)",
             iotide_size_text((int64_t)least).text);
 }
 
-static void check_program(struct visit *visit, char **command)
+static void check_program(struct checkup *checkup, char **command)
 {
     char found[IOTIDE_PATH_SIZE], path[IOTIDE_PATH_SIZE];
-    heading(visit, "Program", false);
+    heading(checkup, "Program", false);
     if (!iotide_find_program(command[0], found, sizeof found)) {
-        check(visit, "program", command[0], "there is no such program");
+        check(checkup, "program", command[0], "there is no such program");
         return;
     }
     iotide_path_normal(path, sizeof path, found);
@@ -169,25 +172,25 @@ static void check_program(struct visit *visit, char **command)
                 obstacle ? obstacle
                          : "is left out by IOTIDE_EXCLUDE_PROGRAMS or IOTIDE_INCLUDE_PROGRAMS",
                 ", so its I/O is not recorded");
-    bool recorded = !obstacle && iotide_records_program(visit->settings, path);
-    check(visit, "program", path, recorded ? NULL : fault);
+    bool recorded = !obstacle && iotide_records_program(checkup->settings, path);
+    check(checkup, "program", path, recorded ? NULL : fault);
     if (recorded)
-        check_preloading(visit, path, command);
+        check_preloading(checkup, path, command);
 }
 
 static int run(const struct iotide_arguments *arguments)
 {
     struct iotide_view view;
-    struct visit visit = {&view.screen, iotide_command_settings(arguments), 0};
-    if (!visit.settings || !iotide_view_choose(arguments, stdout, &view))
+    struct checkup checkup = {&view.screen, iotide_command_settings(arguments), 0};
+    if (!checkup.settings || !iotide_view_choose(arguments, stdout, &view))
         return IOTIDE_EXIT_USAGE;
-    check_setup(&visit);
-    if (print_settings(&visit) < 0)
+    check_setup(&checkup);
+    if (print_settings(&checkup) < 0)
         return iotide_report_memory();
-    list_recordings(&visit);
+    list_recordings(&checkup);
     if (arguments->operand_count)
-        check_program(&visit, arguments->operands);
-    return visit.problems ? IOTIDE_EXIT_FAILED : IOTIDE_EXIT_DONE;
+        check_program(&checkup, arguments->operands);
+    return checkup.problems ? IOTIDE_EXIT_FAILED : IOTIDE_EXIT_DONE;
 }
 
 static const struct iotide_option OPTIONS[] = {IOTIDE_OPTION_COLOR, {0}};

@@ -1,11 +1,11 @@
+/* logs.c: `iotide logs`, which lists the logs in a directory and its date directories. */
 #include <errno.h>
 #include <fts.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/fixed_text.h"
-#include "base/json.h"
+#include "base/order.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/message.h"
@@ -14,29 +14,28 @@
 #include "collect/journal/spool.h"
 #include "formats/load.h"
 #include "formats/parts/parts.h"
-#include "output/csv.h"
-#include "output/grid.h"
+#include "output/table.h"
 
-enum { DATE_FOLDER_DEPTH = 3 };
+enum { DATE_DIRECTORY_DEPTH = 3 };
 
-struct log {
+struct listed_log {
     const char *path, *command, *batch_id;
     int64_t written_ns, start_unix_ns;
     double wall_s;
 };
 
-struct listing {
-    IOTIDE_ARRAY(struct log) logs;
+struct log_listing {
+    IOTIDE_ARRAY(struct listed_log) logs;
     struct iotide_arena text;
     bool has_others; /* logs of other users were passed over */
 };
 
-static const char *keep(struct listing *listing, const char *text)
+static const char *keep(struct log_listing *listing, const char *text)
 {
     return iotide_arena_text(&listing->text, text, strlen(text));
 }
 
-/* A job whose parts have never been merged is listed as their folder. */
+/* A job whose parts have never been merged is listed as their directory. */
 static bool is_log(const FTSENT *entry)
 {
     if (entry->fts_info != FTS_D)
@@ -44,31 +43,28 @@ static bool is_log(const FTSENT *entry)
     return entry->fts_level > 0 && iotide_parts_stand_for_log(entry->fts_path);
 }
 
-/* Below the top, only date folders are searched: the top may be a whole home directory. */
-static int find_logs(struct listing *listing, const char *folder, bool all_users,
+/* Below the top, only date directories are searched: the top may be a whole home directory. */
+static int find_logs(struct log_listing *listing, const char *directory, bool all_users,
                      struct iotide_error *error)
 {
-    char *tops[] = {(char *)folder, NULL};
+    char *tops[] = {(char *)directory, NULL};
     FTS *walk = fts_open(tops, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
-    int result = walk ? 0 : iotide_fail_errno(error, folder, "list");
+    int result = walk ? 0 : iotide_fail_errno(error, directory, "list");
     for (FTSENT *entry; result == 0 && (entry = fts_read(walk));) {
         const struct stat *status = entry->fts_statp;
         if (entry->fts_level == 0 && (entry->fts_info == FTS_NS || entry->fts_info == FTS_DNR)) {
             errno = entry->fts_errno;
-            result = iotide_fail_errno(error, folder, "list");
+            result = iotide_fail_errno(error, directory, "list");
         } else if (entry->fts_info == FTS_D && entry->fts_level > 0 && !is_log(entry)) {
-            if (entry->fts_level > DATE_FOLDER_DEPTH ||
+            if (entry->fts_level > DATE_DIRECTORY_DEPTH ||
                 entry->fts_name[strspn(entry->fts_name, "0123456789")])
                 fts_set(walk, entry, FTS_SKIP);
         } else if (is_log(entry) && (all_users || status->st_uid == geteuid())) {
             fts_set(walk, entry, FTS_SKIP);
-            struct log found = {keep(listing, entry->fts_path),
-                                .written_ns =
-                                    status->st_mtim.tv_sec * 1000000000 + status->st_mtim.tv_nsec};
-            struct log *log = found.path ? iotide_push(&listing->logs) : NULL;
-            if (log)
-                *log = found;
-            else
+            struct listed_log found = {keep(listing, entry->fts_path),
+                                       .written_ns = status->st_mtim.tv_sec * 1000000000 +
+                                                     status->st_mtim.tv_nsec};
+            if (!found.path || iotide_append(&listing->logs, found) < 0)
                 result = iotide_fail_memory(error);
         } else if (is_log(entry)) {
             listing->has_others = true;
@@ -81,10 +77,9 @@ static int find_logs(struct listing *listing, const char *folder, bool all_users
 
 static int by_age(const void *a, const void *b)
 {
-    const struct log *x = a, *y = b;
-    return x->written_ns == y->written_ns  ? strcmp(x->path, y->path)
-           : x->written_ns < y->written_ns ? -1
-                                           : 1;
+    const struct listed_log *x = a, *y = b;
+    return x->written_ns == y->written_ns ? strcmp(x->path, y->path)
+                                          : iotide_order(x->written_ns, y->written_ns);
 }
 
 /* PBS calls job 123 "123.server". */
@@ -110,12 +105,12 @@ static bool belongs_to(const struct iotide_job *job, const char *wanted)
 }
 
 /* Reads the logs, newest first, and leaves `command` NULL in those that are not wanted. */
-static size_t select_logs(struct listing *listing, const char *job_id, size_t most)
+static size_t select_logs(struct log_listing *listing, const char *job_id, size_t most)
 {
     static const struct iotide_load_options BRIEFLY = {.heading_only = true};
     size_t selected = 0;
     for (size_t i = listing->logs.count; i-- > 0 && selected < most;) {
-        struct log *log = &listing->logs.items[i];
+        struct listed_log *log = &listing->logs.items[i];
         struct iotide_error error;
         struct iotide_job *job = iotide_job_load_with(&log->path, 1, &BRIEFLY, &error);
         if (!job) {
@@ -131,86 +126,58 @@ static size_t select_logs(struct listing *listing, const char *job_id, size_t mo
     return selected;
 }
 
-static void print_json(const struct listing *listing)
+static void describe(struct iotide_table_writer *table, const struct listed_log *log)
+{
+    struct iotide_number start = iotide_date_text(log->start_unix_ns);
+    iotide_col_text(table, "path", NULL, IOTIDE_AS_NAME, log->path);
+    iotide_col_text(table, "command", NULL, IOTIDE_AS_WORDS, log->command);
+    iotide_col_text(table, "batch_id", NULL, IOTIDE_AS_NAME | IOTIDE_OPTIONAL, log->batch_id);
+    iotide_col_text(table, "start", NULL, IOTIDE_AS_NAME,
+                    log->start_unix_ns < 0 ? NULL : start.text);
+    iotide_col_text(table, NULL, "started", IOTIDE_AS_NAME, start.text);
+    iotide_col_double(table, "wall_s", "wall", IOTIDE_AS_SECONDS, log->wall_s);
+    /* The terminal has the long columns last. */
+    iotide_col_text(table, NULL, "job", IOTIDE_AS_NAME, log->batch_id);
+    iotide_col_text(table, NULL, "log", IOTIDE_AS_NAME, log->path);
+    iotide_col_text(table, NULL, "command", IOTIDE_AS_WORDS, log->command);
+    iotide_end_row(table);
+}
+
+static int print(const struct log_listing *listing, const struct iotide_view *view, bool is_long)
 {
     struct iotide_json json = {.out = stdout};
-    iotide_json_array(&json, NULL);
-    for (const struct log *log = listing->logs.items;
-         log < listing->logs.items + listing->logs.count; log++) {
-        if (!log->command)
-            continue;
-        iotide_json_line_object(&json, NULL);
-        iotide_json_text(&json, "path", log->path);
-        iotide_json_text(&json, "command", log->command);
-        iotide_json_known_text(&json, "batch_id", log->batch_id);
-        iotide_json_text(&json, "start",
-                         log->start_unix_ns < 0 ? NULL : iotide_date_text(log->start_unix_ns).text);
-        iotide_json_nonneg_double(&json, "wall_s", log->wall_s);
-        iotide_json_end(&json);
-    }
-    iotide_json_end(&json);
-}
-
-static void print_csv(const struct listing *listing)
-{
-    struct iotide_csv csv = {.out = stdout};
-    puts("path,command,batch_id,start,wall_s");
-    for (const struct log *log = listing->logs.items;
-         log < listing->logs.items + listing->logs.count; log++) {
-        if (!log->command)
-            continue;
-        iotide_csv_text(&csv, log->path);
-        iotide_csv_text(&csv, log->command);
-        iotide_csv_text(&csv, log->batch_id);
-        iotide_csv_text(&csv,
-                        log->start_unix_ns < 0 ? NULL : iotide_date_text(log->start_unix_ns).text);
-        iotide_csv_nonneg_double(&csv, log->wall_s);
-        iotide_csv_end_row(&csv);
-    }
-}
-
-static int print_text(const struct listing *listing, const struct iotide_screen *screen,
-                      bool is_long)
-{
-    static const struct iotide_grid_column COLUMNS[] = {{"started", IOTIDE_ALIGN_LEFT},
-                                                        {"wall", IOTIDE_ALIGN_RIGHT},
-                                                        {"job", IOTIDE_ALIGN_LEFT},
-                                                        {"log", IOTIDE_ALIGN_LEFT},
-                                                        {"command", IOTIDE_ALIGN_WORDS}};
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
-    grid.whole = !screen->is_terminal;
-    for (const struct log *log = listing->logs.items;
-         log < listing->logs.items + listing->logs.count; log++) {
-        if (log->command && !is_long) {
-            iotide_screen_print(screen, IOTIDE_STYLE_PLAIN, log->path);
-            fputc('\n', screen->out);
+    struct iotide_table_writer table =
+        view->form == IOTIDE_VIEW_JSON ? iotide_table_as_json(&json, NULL)
+        : view->form == IOTIDE_VIEW_CSV
+            ? iotide_table_as_csv(stdout)
+            : iotide_table_as_text(&view->screen,
+                                   view->screen.is_terminal ? 0 : IOTIDE_TABLE_UNCUT);
+    if (table.wants_header)
+        describe(&table, &(struct listed_log){0});
+    for (size_t i = 0; i < listing->logs.count; i++) {
+        const struct listed_log *log = &listing->logs.items[i];
+        if (log->command && (is_long || view->form != IOTIDE_VIEW_TEXT)) {
+            describe(&table, log);
         } else if (log->command) {
-            iotide_grid_cell(&grid, iotide_date_text(log->start_unix_ns).text);
-            iotide_grid_cell(&grid, iotide_duration_text(log->wall_s).text);
-            iotide_grid_cell(&grid, log->batch_id);
-            iotide_grid_cell(&grid, log->path);
-            iotide_grid_cell(&grid, log->command);
+            iotide_screen_print(&view->screen, IOTIDE_STYLE_PLAIN, log->path);
+            putchar('\n');
         }
     }
-    return is_long ? iotide_grid_print(&grid, screen) : 0;
+    return view->form == IOTIDE_VIEW_TEXT && !table.row_count ? 0 : iotide_table_end(&table);
 }
 
-static int show(struct listing *listing, const struct iotide_arguments *arguments,
-                const struct iotide_view *view, const char *folder)
+static int show(struct log_listing *listing, const struct iotide_arguments *arguments,
+                const struct iotide_view *view, const char *directory)
 {
-    if (listing->logs.count)
-        qsort(listing->logs.items, listing->logs.count, sizeof *listing->logs.items, by_age);
+    iotide_sort_items(&listing->logs, by_age);
     const char *job_id = iotide_value(arguments, "job");
     bool last = iotide_flag(arguments, "last");
     size_t selected = select_logs(listing, job_id, last ? 1 : SIZE_MAX);
-    if (view->form == IOTIDE_VIEW_JSON)
-        print_json(listing);
-    else if (view->form == IOTIDE_VIEW_CSV)
-        print_csv(listing);
-    else if (selected && print_text(listing, &view->screen, iotide_flag(arguments, "long")) < 0)
+    if (print(listing, view, iotide_flag(arguments, "long")) < 0)
         return iotide_report_memory();
     if (!selected)
-        iotide_say("no log%s%s in %s; %s", job_id ? " of job " : "", job_id ? job_id : "", folder,
+        iotide_say("no log%s%s in %s; %s", job_id ? " of job " : "", job_id ? job_id : "",
+                   directory,
                    listing->has_others && geteuid() == 0 ? "--all-users lists those of other users"
                                                          : "`iotide doctor PROGRAM` may tell why");
     return !selected && (last || job_id) ? IOTIDE_EXIT_FAILED : IOTIDE_EXIT_DONE;
@@ -222,14 +189,14 @@ static int run(const struct iotide_arguments *arguments)
     const struct iotide_settings *settings = iotide_command_settings(arguments);
     if (!settings || !iotide_view_choose(arguments, stdout, &view))
         return IOTIDE_EXIT_USAGE;
-    const char *folder = arguments->operand_count
-                             ? arguments->operands[0]
-                             : iotide_setting_text(settings, IOTIDE_SETTING_LOG_DIR);
-    struct listing listing = {0};
+    const char *directory = arguments->operand_count
+                                ? arguments->operands[0]
+                                : iotide_setting_text(settings, IOTIDE_SETTING_LOG_DIR);
+    struct log_listing listing = {0};
     struct iotide_error error;
-    int status = find_logs(&listing, folder, iotide_flag(arguments, "all-users"), &error) < 0
+    int status = find_logs(&listing, directory, iotide_flag(arguments, "all-users"), &error) < 0
                      ? iotide_report(&error)
-                     : show(&listing, arguments, &view, folder);
+                     : show(&listing, arguments, &view, directory);
     fflush(stdout);
     iotide_mention_stale_recordings(settings);
     free(listing.logs.items);

@@ -1,7 +1,7 @@
+/* collect.c: reads each journal of a recording in turn, and sums up the job. It also defines the
+ * format by which any command reads a recording's directory as it stands. */
 #include "collect/journal/collect.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <pwd.h>
 #include <stdlib.h>
@@ -10,29 +10,31 @@
 #include "base/fixed_text.h"
 #include "collect/journal/collector.h"
 #include "collect/journal/mask.h"
-#include "collect/journal/routes.h"
 #include "collect/journal/trace.h"
 #include "formats/format.h"
 #include "model/merge.h"
 
-/* The farthest pair of anchors gives the best rate, unless the machine slept or moved in between.
- */
+/* Sets the ticks' rate from the two anchors that are farthest apart. If that differs from the rough
+ * rate by 2 %, the machine was suspended or migrated between them, and the rough rate is used. */
 static void set_rate(struct iotide_collector *collector)
 {
-    const struct iotide_recording *tree = collector->tree;
+    const struct iotide_recording *recording = collector->recording;
     struct iotide_anchor last = collector->latest_anchor;
     if (!last.ticks && collector->is_same_boot)
-        last = iotide_anchor_now(tree->from_counter);
-    double rough = ldexp((double)tree->ns_per_tick, -24);
-    double fine = (double)(last.monotonic_ns - tree->origin.monotonic_ns) /
-                  (double)(last.ticks - tree->origin.ticks);
-    collector->ns_per_tick = !tree->from_counter ? 1 : fabs(fine / rough - 1) < 0.02 ? fine : rough;
+        last = iotide_anchor_now(recording->from_counter);
+    double rough = ldexp((double)recording->ns_per_tick, -24);
+    double fine = (double)(last.monotonic_ns - recording->origin.monotonic_ns) /
+                  (double)(last.ticks - recording->origin.ticks);
+    collector->ns_per_tick = !recording->from_counter        ? 1
+                             : fabs(fine / rough - 1) < 0.02 ? fine
+                                                             : rough;
 }
 
 static const char *masked(struct iotide_collector *collector, const char *line)
 {
     return iotide_mask_secrets(
-        collector->job, iotide_setting_text(&collector->tree->settings, IOTIDE_SETTING_MASK), line);
+        collector->job, iotide_setting_text(&collector->recording->settings, IOTIDE_SETTING_MASK),
+        line);
 }
 
 static struct iotide_kernel_io kernel_io(const struct iotide_proc_io *io)
@@ -49,11 +51,7 @@ static int read_slots(struct iotide_collector *collector, struct iotide_journal_
     uint64_t other[2] = {0}, interrupted = view->journal->interrupted > 0
                                                ? (uint64_t)view->journal->interrupted
                                                : 0;
-    size_t steps = 0;
-    const struct iotide_journal_slot *slot =
-        iotide_view_as(iotide_journal_slot, view, view->journal->slots);
-    for (; slot && iotide_view_step(view, &steps);
-         slot = iotide_view_as(iotide_journal_slot, view, slot->next)) {
+    iotide_view_each (iotide_journal_slot, slot, view, view->journal->slots) {
         *busy_ticks += slot->busy_ticks;
         other[0] += slot->other_bytes[0];
         other[1] += slot->other_bytes[1];
@@ -85,7 +83,7 @@ static void read_header(struct iotide_collector *collector, const struct iotide_
         return;
     process->kernel = kernel_io(&journal->kernel);
     /* A process's counts include those of the children that it reaped. */
-    bool is_first = process->pid == collector->tree->first_pid;
+    bool is_first = process->pid == collector->recording->first_pid;
     collector->has_kernel |= is_first;
     if (is_first || journal->orphaned) {
         collector->kernel.read += journal->kernel.read;
@@ -112,7 +110,7 @@ static int read_journal(struct iotide_collector *collector, struct iotide_journa
     uint64_t busy_ticks = 0;
     read_header(collector, reading->view.journal, process);
     if (read_slots(collector, reading, process, &busy_ticks) < 0 ||
-        iotide_collect_routes(collector, reading, process) < 0 ||
+        iotide_collect_async_mmap(collector, reading, process) < 0 ||
         (!collector->options->without_files && iotide_collect_files(collector, reading) < 0) ||
         iotide_collect_layouts(collector, reading) < 0 ||
         iotide_collect_timelines(collector, reading) < 0)
@@ -125,8 +123,8 @@ static int read_journal(struct iotide_collector *collector, struct iotide_journa
     if (iotide_collect_regions(collector, reading) < 0)
         return -1;
     collector->damaged += reading->view.damaged;
-    /* A call that turns out not to be on storage, or never returns, is in flight for a while too.
-     */
+    /* Busy ticks include calls that proved not to be on storage or never returned, so cap them at
+     * the time of the calls that were counted. */
     process->busy_s = iotide_seconds(
         collector, busy_ticks < reading->call_ticks ? busy_ticks : reading->call_ticks);
     return 0;
@@ -147,7 +145,7 @@ static int add_process(struct iotide_collector *collector, struct iotide_member 
     process->ending_code = member->ending_code;
     int result = 0;
     if (member->journal_name &&
-        iotide_view_open(&reading.view, collector->folder, member->journal_name) > 0)
+        iotide_view_open(&reading.view, collector->directory, member->journal_name) > 0)
         result = read_journal(collector, &reading, member, process);
     else
         collector->damaged += member->journal_name != NULL;
@@ -165,6 +163,7 @@ static int add_process(struct iotide_collector *collector, struct iotide_member 
     return result;
 }
 
+/* What the kernel counted and no wrapper saw is an upper bound on the I/O that the log lacks. */
 static void account_for_kernel(struct iotide_collector *collector)
 {
     struct iotide_job *job = collector->job;
@@ -196,20 +195,20 @@ static int describe_step(struct iotide_job *job, const struct iotide_launch *lau
 static int describe_job(struct iotide_collector *collector)
 {
     struct iotide_job *job = collector->job;
-    const struct iotide_recording *tree = collector->tree;
-    const struct passwd *account = getpwuid(tree->uid);
-    job->uid = tree->uid;
-    job->start_unix_ns = tree->start_unix_ns;
+    const struct iotide_recording *recording = collector->recording;
+    const struct passwd *account = getpwuid(recording->uid);
+    job->uid = recording->uid;
+    job->start_unix_ns = recording->start_unix_ns;
     job->wall_s = 0;
     job->rank_count = 0;
     job->ranks_are_processes = true;
-    if (iotide_collect_ranks(collector) < 0 || describe_step(job, &tree->launch) < 0)
+    if (iotide_collect_ranks(collector) < 0 || describe_step(job, &recording->launch) < 0)
         return -1;
     for (size_t i = 0; i < collector->members.count; i++)
         job->ranks_are_processes &= collector->members.items[i].rank < 0;
-    job->user = iotide_job_text(job, account ? account->pw_name : iotide_decimal(tree->uid));
-    job->batch_id = iotide_job_text(job, tree->batch_id);
-    job->command = masked(collector, tree->command);
+    job->user = iotide_job_text(job, account ? account->pw_name : iotide_decimal(recording->uid));
+    job->batch_id = iotide_job_text(job, recording->batch_id);
+    job->command = masked(collector, recording->command);
     if (!job->user || !job->batch_id || !job->command ||
         iotide_mounts_read(job, &collector->mounts) < 0)
         return -1;
@@ -220,12 +219,13 @@ static int collect(struct iotide_collector *collector)
 {
     char boot_id[IOTIDE_BOOT_ID_SIZE];
     iotide_boot_id(boot_id);
-    collector->is_same_boot = strcmp(boot_id, collector->tree->boot_id) == 0;
+    collector->is_same_boot = strcmp(boot_id, collector->recording->boot_id) == 0;
     if (iotide_collect_members(collector) < 0 || describe_job(collector) < 0)
         return -1;
     set_rate(collector);
-    bool wants_trace = iotide_setting_number(&collector->tree->settings, IOTIDE_SETTING_TRACE) &&
-                       !collector->options->without_trace;
+    bool wants_trace =
+        iotide_setting_number(&collector->recording->settings, IOTIDE_SETTING_TRACE) &&
+        !collector->options->without_trace;
     if (wants_trace && !(collector->streams = iotide_streams_attach(collector)))
         return -1;
     for (size_t i = 0; i < collector->members.count; i++)
@@ -234,53 +234,50 @@ static int collect(struct iotide_collector *collector)
     account_for_kernel(collector);
     if (iotide_finish_regions(collector) < 0 || iotide_collect_metadata(collector) < 0)
         return -1;
-    uint64_t block_start = collector->tree->block_start;
+    uint64_t block_start = collector->recording->block_start;
     if (block_start &&
-        (iotide_job_start_later(collector->job, iotide_seconds(collector, block_start)) < 0 ||
-         iotide_job_add_note(collector->job, IOTIDE_NOTE_INFO,
-                             "This log is of one block of the program's code.") < 0))
+        iotide_job_start_later(collector->job, iotide_seconds(collector, block_start)) < 0)
         return -1;
     return iotide_collect_notes(collector);
 }
 
-static int collect_folder(int folder, const char *path,
-                          const struct iotide_collect_options *options, struct iotide_job *job,
-                          struct iotide_error *error)
+static int collect_directory(int directory, const char *path,
+                             const struct iotide_collect_options *options, struct iotide_job *job,
+                             struct iotide_error *error)
 {
-    struct iotide_recording *tree = iotide_recording_read(folder, path, error);
-    if (!tree)
+    struct iotide_recording *recording = iotide_recording_read(directory, path, error);
+    if (!recording)
         return -1;
     struct iotide_collector collector = {
-        .job = job, .options = options, .tree = tree, .folder = folder};
+        .job = job, .options = options, .recording = recording, .directory = directory};
     int result = 0;
-    if (iotide_list_names(folder, ".", IOTIDE_JOURNAL_PREFIX, &collector.journal_names) < 0)
+    if (iotide_list_names(directory, ".", IOTIDE_JOURNAL_PREFIX, &collector.journal_names) < 0)
         result = iotide_fail_errno(error, path, "list");
     else if (collect(&collector) < 0)
         result = iotide_fail_memory(error);
     iotide_names_free(&collector.journal_names);
     iotide_map_free(&collector.laid_out);
     free(collector.members.items);
-    free(collector.sightings.items);
+    free(collector.child_events.items);
     free(collector.mounts.items);
     iotide_map_free(&collector.mounts.servers);
     free(collector.rows);
-    free(tree);
+    free(recording);
     return result;
 }
 
-struct iotide_job *iotide_collect(const char *tree_path,
-                                  const struct iotide_collect_options *options,
+struct iotide_job *iotide_collect(const char *path, const struct iotide_collect_options *options,
                                   struct iotide_error *error)
 {
-    int folder = open(tree_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0) {
-        iotide_error_set_errno(error, tree_path, "open");
+    int directory = iotide_open_directory(path);
+    if (directory < 0) {
+        iotide_error_set_errno(error, path, "open");
         return NULL;
     }
     struct iotide_job *job = iotide_job_new();
     int result =
-        job ? collect_folder(folder, tree_path, options, job, error) : iotide_fail_memory(error);
-    close(folder);
+        job ? collect_directory(directory, path, options, job, error) : iotide_fail_memory(error);
+    close(directory);
     if (result == 0)
         return job;
     iotide_job_free(job);
@@ -295,16 +292,18 @@ static bool recognises(const struct iotide_input *input)
     if (fd < 0)
         return false;
     uint64_t magic = 0;
-    bool is_tree = read(fd, &magic, sizeof magic) == sizeof magic && magic == IOTIDE_JOURNAL_MAGIC;
+    bool is_recording =
+        read(fd, &magic, sizeof magic) == sizeof magic && magic == IOTIDE_JOURNAL_MAGIC;
     close(fd);
-    return is_tree;
+    return is_recording;
 }
 
-static int read_tree(const struct iotide_input *input, struct iotide_job *job,
-                     struct iotide_error *error)
+static int read_recording(const struct iotide_input *input, struct iotide_job *job,
+                          struct iotide_error *error)
 {
-    return collect_folder(input->fd, input->path, &(struct iotide_collect_options){0}, job, error);
+    return collect_directory(input->fd, input->path, &(struct iotide_collect_options){0}, job,
+                             error);
 }
 
 const struct iotide_format iotide_format_journal = {
-    .name = "journal", .extension = "", .recognises = recognises, .read = read_tree};
+    .name = "journal", .extension = "", .recognises = recognises, .read = read_recording};

@@ -1,4 +1,5 @@
-/* collector.h: the state that the parts of a collection share. They return -1 if memory ran out. */
+/* collector.h: the state that the files of this directory share while they read one recording.
+ * collect.c calls the functions below, each of which returns -1 if memory ran out. */
 #ifndef IOTIDE_COLLECT_JOURNAL_COLLECTOR_H
 #define IOTIDE_COLLECT_JOURNAL_COLLECTOR_H
 
@@ -8,7 +9,7 @@
 #include "collect/journal/view.h"
 #include "schema/journal_regions.h"
 
-/* A process of the tree; its index is also that of the job's process. */
+/* A process of the recording; its index is also that of the job's process. */
 struct iotide_member {
     const char *journal_name; /* NULL if only its parent knows of it */
     const char *program, *command, *host;
@@ -16,21 +17,22 @@ struct iotide_member {
     int64_t parent_pid, rank;
     int64_t given_rank, launch_size;
     int launcher;
-    bool is_agent; /* of a launcher, and so of no rank */
+    bool is_agent; /* a launcher's own process, which has no rank */
     uint64_t start_ticks, end_ticks;
     enum iotide_ending ending;
     int ending_code;
-    bool is_unrecorded; /* the program that it ran last */
+    bool is_unrecorded; /* the last program that it ran was not recorded */
     bool has_metadata, inherits_regions;
     uint64_t region_ticks; /* of the thread that was in regions the longest */
     struct iotide_journal_io outside_regions;
 };
 
-struct iotide_route_totals {
+struct iotide_async_mmap_totals {
     uint64_t rings, completions, requests; /* of io_uring that was not followed */
     uint64_t left_mapped, unmeasured;
 };
 
+/* Mapped bytes that were touched after their process last counted them. */
 struct iotide_late_touch {
     iotide_ref file;
     bool is_written;
@@ -40,15 +42,17 @@ struct iotide_late_touch {
 struct iotide_collector {
     struct iotide_job *job;
     const struct iotide_collect_options *options;
-    const struct iotide_recording *tree;
-    int folder;
+    union {
+        const struct iotide_recording *recording, *tree; /* the header; `tree` is the same */
+    };
+    int directory;
     bool is_same_boot;
     double ns_per_tick;
     struct iotide_anchor latest_anchor;
     struct iotide_mount_table mounts;
     struct iotide_names journal_names;
     IOTIDE_ARRAY(struct iotide_member) members;
-    IOTIDE_ARRAY(struct iotide_child_exit_status) sightings;
+    IOTIDE_ARRAY(struct iotide_child_exit_status) child_events;
     struct iotide_map laid_out; /* the files that have their LUSTRE row */
     struct iotide_row_writer *rows;
     struct iotide_trace_streams *streams;
@@ -59,9 +63,10 @@ struct iotide_collector {
     uint64_t mismatches, unclosed_regions, refused_metadata;
     const char *first_mismatch;
     bool has_folded_regions;
-    struct iotide_route_totals routes;
+    struct iotide_async_mmap_totals async_mmap;
     struct iotide_proc_io kernel;
     bool has_kernel, unknown_mpi;
+    bool lost_a_note; /* memory ran out in notes.c */
 };
 
 /* What one journal adds up to, while it is being read. */
@@ -74,7 +79,7 @@ struct iotide_journal_reading {
     IOTIDE_ARRAY(struct iotide_late_touch) late_touches; /* by file */
 };
 
-/* In whole nanoseconds, which is what lets a log store a trace's times compactly. */
+/* Rounded to nanoseconds, which lets a log store a trace's times compactly. */
 static inline double iotide_ticks_as_seconds(uint64_t ticks, double ns_per_tick)
 {
     return __builtin_rint((double)ticks * ns_per_tick) / 1e9;
@@ -87,27 +92,40 @@ static inline double iotide_seconds(const struct iotide_collector *collector, ui
 
 static inline uint64_t iotide_collector_now(const struct iotide_collector *collector)
 {
-    return iotide_ticks(collector->tree->from_counter) - collector->tree->origin.ticks;
+    return iotide_ticks(collector->recording->from_counter) - collector->recording->origin.ticks;
+}
+
+/* A map's key for a process. */
+static inline uint64_t iotide_pid_key(uint64_t pid_namespace, uint64_t pid)
+{
+    return pid_namespace << 32 | (uint32_t)pid;
 }
 
 /* members.c: lists the processes in the order in which they began, with how each ended. */
 int iotide_collect_members(struct iotide_collector *collector);
-/* ranks.c: settles their ranks, and the job's number of them if a launcher gave that. */
+/* ranks.c: decides each process's rank, and the job's rank count if a launcher gave one. */
 int iotide_collect_ranks(struct iotide_collector *collector);
+/* async_mmap.c: requests and mappings that the process left uncounted. Call it before the files. */
+int iotide_collect_async_mmap(struct iotide_collector *collector,
+                              struct iotide_journal_reading *reading,
+                              struct iotide_process *process);
+/* Adds a file's late touches to its totals. */
+void iotide_add_late_touches(const struct iotide_journal_reading *reading, iotide_ref file,
+                             struct iotide_journal_transfers transfers[2]);
 /* files.c: a row for each file and layer. */
 int iotide_collect_files(struct iotide_collector *collector,
                          struct iotide_journal_reading *reading);
-/* layouts.c: after the files. */
+/* layouts.c: a LUSTRE row for each striped file. Call it after the files. */
 int iotide_collect_layouts(struct iotide_collector *collector,
                            struct iotide_journal_reading *reading);
-/* timelines.c */
+/* timelines.c: a timeline for each layer. */
 int iotide_collect_timelines(struct iotide_collector *collector,
                              struct iotide_journal_reading *reading);
 /* regions.c: a row for each region; and when all journals are read, those of the root. */
 int iotide_collect_regions(struct iotide_collector *collector,
                            struct iotide_journal_reading *reading);
 int iotide_finish_regions(struct iotide_collector *collector);
-/* metadata.c: when all journals are read. */
+/* metadata.c: the job's key-value pairs. Call it when all journals are read. */
 int iotide_collect_metadata(struct iotide_collector *collector);
 /* notes.c: what the user must know about the recording. */
 int iotide_collect_notes(struct iotide_collector *collector);

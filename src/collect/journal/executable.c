@@ -1,3 +1,4 @@
+/* executable.c: inspects a program's ELF headers, or a script's interpreter. */
 #include "collect/journal/executable.h"
 
 #include <elf.h>
@@ -11,20 +12,20 @@
 
 bool iotide_find_program(const char *name, char *path, size_t size)
 {
-    const char *folders = getenv("PATH");
+    const char *directories = getenv("PATH");
     if (strchr(name, '/'))
-        folders = "";
-    else if (!folders)
-        folders = "/bin:/usr/bin";
+        directories = "";
+    else if (!directories)
+        directories = "/bin:/usr/bin";
     do {
-        int length = (int)strcspn(folders, ":");
+        int length = (int)strcspn(directories, ":");
         struct stat status;
-        if ((size_t)snprintf(path, size, "%.*s%s%s", length, folders, length ? "/" : "", name) <
+        if ((size_t)snprintf(path, size, "%.*s%s%s", length, directories, length ? "/" : "", name) <
                 size &&
             stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0)
             return true;
-        folders += length;
-    } while (*folders++);
+        directories += length;
+    } while (*directories++);
     return false;
 }
 

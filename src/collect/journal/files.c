@@ -1,23 +1,19 @@
-#include <stdlib.h>
-
+/* files.c: walks a journal's name trie, and writes a row for each file and layer. */
 #include "base/order.h"
-#include "collect/journal/routes.h"
 #include "collect/journal/rows.h"
 #include "collect/journal/trace.h"
 #include "model/object_id.h"
 
-struct refs {
+struct file_refs {
     iotide_ref *items;
     size_t count, capacity;
 };
 
-static int add_refs(struct refs *refs, const _Atomic iotide_ref *links, size_t count)
+static int add_refs(struct file_refs *refs, const _Atomic iotide_ref *links, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        iotide_ref ref = links[i], *place = ref ? iotide_push(refs) : NULL;
-        if (place)
-            *place = ref;
-        else if (ref)
+        iotide_ref ref = links[i];
+        if (ref && iotide_append(refs, ref) < 0)
             return -1;
     }
     return 0;
@@ -29,8 +25,9 @@ static int by_ref(const void *a, const void *b)
     return iotide_order(x, y);
 }
 
-/* In the order in which the process met them. */
-static int list_files(struct iotide_journal_view *view, struct refs *refs)
+/* Lists the files in the order in which the process first used them, which is that of their refs.
+ */
+static int list_files(struct iotide_journal_view *view, struct file_refs *refs)
 {
     if (add_refs(refs, view->journal->names, IOTIDE_NAME_ROOTS) < 0)
         return -1;
@@ -40,8 +37,7 @@ static int list_files(struct iotide_journal_view *view, struct refs *refs)
         if (file && add_refs(refs, file->children, IOTIDE_COUNT_OF(file->children)) < 0)
             return -1;
     }
-    if (refs->count)
-        qsort(refs->items, refs->count, sizeof *refs->items, by_ref);
+    iotide_sort_items(refs, by_ref);
     return 0;
 }
 
@@ -60,7 +56,7 @@ static uint32_t object_of(struct iotide_collector *collector,
     uint32_t index = iotide_job_object(job, iotide_object_id(file->name, kind), file->name, kind);
     if (index == IOTIDE_NONE)
         return index;
-    /* One process may know more about it than another did. */
+    /* This process may know the file's type or device where an earlier one did not. */
     struct iotide_object *object = &job->objects.items[index];
     uint32_t device = collector->is_same_boot ? file->device : 0;
     if (kind == IOTIDE_OBJECT_DIRECTORY)
@@ -80,6 +76,8 @@ static void account(struct iotide_collector *collector, struct iotide_journal_re
             reading->last_ticks = ends[i];
     reading->call_ticks +=
         totals->meta_ticks + totals->transfers[0].ticks + totals->transfers[1].ticks;
+    /* The kernel's read and write counts include POSIX's and stdio's bytes. GDS uses neither those
+     * calls nor sockets; the other storage layers use sockets. */
     for (int direction = 0; direction < 2; direction++) {
         if (layer == IOTIDE_LAYER_POSIX || layer == IOTIDE_LAYER_STDIO)
             collector->seen_bytes[direction] += totals->transfers[direction].bytes;
@@ -93,10 +91,7 @@ static int sum_layer(struct iotide_journal_view *view, iotide_ref first, enum io
                      struct iotide_sums *sums, uint64_t *layers)
 {
     iotide_sums_clear(sums, layer);
-    size_t steps = 0;
-    const struct iotide_journal_record *record = iotide_view_as(iotide_journal_record, view, first);
-    for (; record && iotide_view_step(view, &steps);
-         record = iotide_view_as(iotide_journal_record, view, record->next)) {
+    iotide_view_each (iotide_journal_record, record, view, first) {
         if (record->layer < IOTIDE_LAYER_COUNT)
             *layers |= UINT64_C(1) << record->layer;
         if (record->layer == layer && iotide_sums_add(sums, view, record) < 0)
@@ -111,6 +106,7 @@ static uint64_t id_of(struct iotide_journal_view *view, iotide_ref ref)
     return file ? iotide_object_id(file->name, kind_of(file)) : 0;
 }
 
+/* In a journal, an own counter that names an object or holds text is a ref; resolve each. */
 static int follow_references(struct iotide_job *job, struct iotide_journal_view *view,
                              enum iotide_layer layer, struct iotide_sums *sums)
 {
@@ -129,6 +125,7 @@ static int follow_references(struct iotide_job *job, struct iotide_journal_view 
     return 0;
 }
 
+/* A name with no records of its own may stand for another in the trace. */
 static int name_successor(struct iotide_collector *collector,
                           struct iotide_journal_reading *reading, iotide_ref ref,
                           const struct iotide_journal_file *file)
@@ -186,7 +183,7 @@ static int collect_file(struct iotide_collector *collector, struct iotide_journa
 
 int iotide_collect_files(struct iotide_collector *collector, struct iotide_journal_reading *reading)
 {
-    struct refs refs = {0};
+    struct file_refs refs = {0};
     struct iotide_sums sums = {0};
     int result = list_files(&reading->view, &refs);
     for (size_t i = 0; result == 0 && i < refs.count; i++)

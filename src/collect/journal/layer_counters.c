@@ -1,3 +1,5 @@
+/* layer_counters.c: finds each layer's counters by writing one sample row and each Darshan layout.
+ */
 #include "formats/layer_counters.h"
 
 #include <errno.h>
@@ -6,15 +8,15 @@
 #include "collect/journal/rows.h"
 #include "model/darshan/modules.h"
 
-/* Lists, which follow a record's fields and so are in no layout. */
+/* Variable-length lists, which follow a Darshan record's fields and so are in no layout. */
 static const struct {
     enum iotide_layer layer;
-    const char *name;
+    enum iotide_counter_id id;
 } LISTS[] = {
-    {IOTIDE_LAYER_LUSTRE, "COMPONENTS"},
-    {IOTIDE_LAYER_LUSTRE, "OST_IDS"},
-    {IOTIDE_LAYER_LUSTRE, "POOL_NAMES"},
-    {IOTIDE_LAYER_MDHIM, "SERVER_OPERATIONS"},
+    {IOTIDE_LAYER_LUSTRE, IOTIDE_COUNTER_COMPONENTS},
+    {IOTIDE_LAYER_LUSTRE, IOTIDE_COUNTER_OST_IDS},
+    {IOTIDE_LAYER_LUSTRE, IOTIDE_COUNTER_POOL_NAMES},
+    {IOTIDE_LAYER_MDHIM, IOTIDE_COUNTER_SERVER_OPERATIONS},
 };
 
 /* Some counters are written only once there is something to count. */
@@ -30,10 +32,7 @@ static int count_one_of_each(struct iotide_sums *sums, enum iotide_layer layer)
     sums->totals.transfers[IOTIDE_KIND_READ].count = 1;
     if (layer == IOTIDE_LAYER_POSIX)
         sums->own[IOTIDE_POSIX_MAX_QUEUE_DEPTH] = 1;
-    struct iotide_journal_tally_entry *failure = iotide_push(&sums->errors.entries);
-    if (failure)
-        *failure = (struct iotide_journal_tally_entry){ENOENT, 1};
-    return failure ? 0 : -1;
+    return iotide_append(&sums->errors.entries, {ENOENT, 1});
 }
 
 static int add_recorded(struct iotide_job *job)
@@ -80,7 +79,7 @@ static int add_darshans(struct iotide_job *job)
             return -1;
     }
     for (size_t i = 0; i < IOTIDE_COUNT_OF(LISTS); i++)
-        if (!iotide_table_column_named(&job->layers[LISTS[i].layer], LISTS[i].name))
+        if (!iotide_table_column(&job->layers[LISTS[i].layer], LISTS[i].id))
             return -1;
     return 0;
 }

@@ -18,7 +18,7 @@ enum {
     LARGEST_ATTRIBUTE = 64 * 1024,
 };
 
-struct layout {
+struct lustre_layout {
     struct iotide_buffer components, osts, pools;
     uint64_t reach; /* the end of the extents that have their targets */
 };
@@ -30,7 +30,7 @@ static uint64_t pattern_of(uint32_t bits)
     return bits & ON_METADATA_SERVER ? 2 : bits & OVERSTRIPED ? 4 : 0;
 }
 
-static void add_component(struct layout *layout, struct iotide_cursor in, uint64_t *fields)
+static void add_component(struct lustre_layout *layout, struct iotide_cursor in, uint64_t *fields)
 {
     static const char NO_POOL[IOTIDE_POOL_NAME_BYTES];
     uint32_t magic = iotide_cursor_u32(&in);
@@ -54,7 +54,7 @@ static void add_component(struct layout *layout, struct iotide_cursor in, uint64
         layout->reach = fields[IOTIDE_STRIPE_END];
 }
 
-static void parse(struct layout *layout, const uint8_t *bytes, size_t size)
+static void parse(struct lustre_layout *layout, const uint8_t *bytes, size_t size)
 {
     layout->components.size = layout->osts.size = layout->pools.size = layout->reach = 0;
     uint64_t fields[IOTIDE_STRIPE_FIELDS] = {[IOTIDE_STRIPE_END] = UINT64_MAX};
@@ -82,18 +82,15 @@ static uint64_t end_of_writes(struct iotide_journal_view *view,
                               const struct iotide_journal_file *file)
 {
     uint64_t end = 0;
-    size_t steps = 0;
-    for (const struct iotide_journal_record *record =
-             iotide_view_as(iotide_journal_record, view, file->records);
-         record && iotide_view_step(view, &steps);
-         record = iotide_view_as(iotide_journal_record, view, record->next))
+    iotide_view_each (iotide_journal_record, record, view, file->records)
         if (record->transfers[IOTIDE_KIND_WRITE].end_offset > end)
             end = record->transfers[IOTIDE_KIND_WRITE].end_offset;
     return end;
 }
 
-/* Lustre gives an extent its targets when it is first written, which was after the open. */
-static void read_again(struct layout *layout, const char *path)
+/* The recorder read the layout at open, but Lustre gives an extent its targets at the first write.
+ */
+static void read_again(struct lustre_layout *layout, const char *path)
 {
     uint8_t *bytes = malloc(LARGEST_ATTRIBUTE);
     ssize_t size = bytes ? getxattr(path, IOTIDE_LAYOUT_ATTRIBUTE, bytes, LARGEST_ATTRIBUTE) : -1;
@@ -102,17 +99,16 @@ static void read_again(struct layout *layout, const char *path)
     free(bytes);
 }
 
-static int put_blob(struct iotide_job *job, size_t row, const char *name,
+static int put_blob(struct iotide_job *job, size_t row, enum iotide_counter_id id,
                     const struct iotide_buffer *bytes)
 {
-    struct iotide_column *column =
-        iotide_table_column_named(&job->layers[IOTIDE_LAYER_LUSTRE], name);
+    struct iotide_column *column = iotide_table_column(&job->layers[IOTIDE_LAYER_LUSTRE], id);
     int64_t cell = bytes->failed ? -1 : iotide_job_add_blob(job, bytes->bytes, bytes->size);
     return !column || cell < 0 ? -1 : iotide_column_set(column, row, cell);
 }
 
 static int add_row(struct iotide_collector *collector, struct iotide_journal_reading *reading,
-                   const struct iotide_journal_layout *kept, struct layout *layout)
+                   const struct iotide_journal_layout *kept, struct lustre_layout *layout)
 {
     struct iotide_job *job = collector->job;
     const struct iotide_journal_file *file = iotide_view_file(&reading->view, kept->file);
@@ -132,9 +128,9 @@ static int add_row(struct iotide_collector *collector, struct iotide_journal_rea
     uint32_t row =
         iotide_table_add_row(&job->layers[IOTIDE_LAYER_LUSTRE], object, reading->process);
     return row == IOTIDE_NONE || iotide_map_put(&collector->laid_out, id, row) < 0 ||
-                   put_blob(job, row, "COMPONENTS", &layout->components) < 0 ||
-                   put_blob(job, row, "OST_IDS", &layout->osts) < 0 ||
-                   put_blob(job, row, "POOL_NAMES", &layout->pools) < 0
+                   put_blob(job, row, IOTIDE_COUNTER_COMPONENTS, &layout->components) < 0 ||
+                   put_blob(job, row, IOTIDE_COUNTER_OST_IDS, &layout->osts) < 0 ||
+                   put_blob(job, row, IOTIDE_COUNTER_POOL_NAMES, &layout->pools) < 0
                ? -1
                : 0;
 }
@@ -143,7 +139,7 @@ int iotide_collect_layouts(struct iotide_collector *collector,
                            struct iotide_journal_reading *reading)
 {
     struct iotide_journal_view *view = &reading->view;
-    struct layout layout = {0};
+    struct lustre_layout layout = {0};
     size_t steps = 0;
     int result = 0;
     for (iotide_ref ref = view->journal->layouts; result == 0 && iotide_view_step(view, &steps);) {

@@ -1,3 +1,4 @@
+/* mask.c: scans a quoted command line, copying text and replacing each secret by ***. */
 #include "collect/journal/mask.h"
 
 #include <ctype.h>
@@ -52,24 +53,24 @@ static size_t value_length(const char *value, bool ends_at_quote)
     return length + (opening && value[length]);
 }
 
-/* What is copied, and then what is replaced. */
-struct step {
+/* The next `shown` bytes are copied, and the `hidden` bytes after them are replaced. */
+struct mask_step {
     size_t shown, hidden;
 };
 
 /* The secret part of USER:PASSWORD@, or of the token in TOKEN@ if `alone_too`. */
-static struct step credentials(const char *authority, bool alone_too)
+static struct mask_step credentials(const char *authority, bool alone_too)
 {
     const char *host = iotide_url_host(authority), *at = host > authority ? host - 1 : NULL;
     const char *colon = at ? memchr(authority, ':', (size_t)(at - authority)) : NULL;
     const char *secret = colon ? colon + 1 : authority;
     return at && (colon || alone_too)
-               ? (struct step){(size_t)(secret - authority), (size_t)(at - secret)}
-               : (struct step){0, 0};
+               ? (struct mask_step){(size_t)(secret - authority), (size_t)(at - secret)}
+               : (struct mask_step){0, 0};
 }
 
 /* USER:PASSWORD after an option that curl and its like take for it: --user, -u, -su, -uUSER. */
-static struct step login(const char *option, size_t length)
+static struct mask_step login(const char *option, size_t length)
 {
     bool is_long = option[1] == '-', is_apart = option[length] == ' ' || option[length] == '=';
     bool takes_it = is_long ? is_apart && length >= 6 && !strncmp(option + length - 4, "user", 4)
@@ -77,9 +78,9 @@ static struct step login(const char *option, size_t length)
     size_t start = is_apart ? length + 1 : 1;
     size_t user = takes_it ? start + strcspn(option + start, ": ") : 0;
     if (option[user] != ':' || option[user + 1] == '/')
-        return (struct step){0, 0};
+        return (struct mask_step){0, 0};
     bool is_quoted = option[start] == '\'' && option[start + 1] != '\\';
-    return (struct step){user + 1, value_length(option + user + 1, is_quoted)};
+    return (struct mask_step){user + 1, value_length(option + user + 1, is_quoted)};
 }
 
 static bool is_secret_header(const char *patterns, const char *name, size_t length)
@@ -97,33 +98,34 @@ static bool begins_query(const char *text)
     return name && text[name] == '=';
 }
 
-static struct step next_step(const char *patterns, const char *line, const char *at, bool *in_url)
+static struct mask_step next_step(const char *patterns, const char *line, const char *at,
+                                  bool *in_url)
 {
     size_t name = strspn(at, NAME_LETTERS);
-    struct step step = {0, 0};
+    struct mask_step step = {0, 0};
     *in_url = *in_url && *at != ' ';
     if (strncmp(at, "://", 3) == 0) {
         const char *scheme = at - (at > line && at[-1] == 's');
         *in_url = true;
         step = credentials(at + 3, scheme - line >= 4 && strncmp(scheme - 4, "http", 4) == 0);
-        return (struct step){3 + step.shown, step.hidden};
+        return (struct mask_step){3 + step.shown, step.hidden};
     }
-    /* Each store has its own names for the parts of a signature, so all of a query goes. */
+    /* Each store has its own names for the parts of a signature, so a whole query is hidden. */
     if (*at == '?' && (*in_url || begins_query(at + 1)))
-        return (struct step){1, strcspn(at + 1, " '\"")};
+        return (struct mask_step){1, strcspn(at + 1, " '\"")};
     bool takes_value = at[name] == '=' || (at[name] == ' ' && *at == '-');
     if (name && takes_value && iotide_is_secret_name(patterns, at, name)) {
         bool is_quoted_option = at[name] == '=' && *at == '-' && at > line && at[-1] == '\'';
-        return (struct step){name + 1, value_length(at + name + 1, is_quoted_option)};
+        return (struct mask_step){name + 1, value_length(at + name + 1, is_quoted_option)};
     }
     bool is_quoted = at > line && (at[-1] == '\'' || at[-1] == '"');
     if (name && at[name] == ':' && at[name + 1] != '/' && is_secret_header(patterns, at, name))
-        return (struct step){name + 1, strcspn(at + name + 1, is_quoted ? "'\"" : " '")};
+        return (struct mask_step){name + 1, strcspn(at + name + 1, is_quoted ? "'\"" : " '")};
     if (name > 1 && *at == '-')
         step = login(at, name);
     else if (name && at[name] == ':' && !*in_url)
         step = credentials(at, false);
-    return step.hidden ? step : (struct step){name ? name : 1, 0};
+    return step.hidden ? step : (struct mask_step){name ? name : 1, 0};
 }
 
 const char *iotide_mask_secrets(struct iotide_job *job, const char *patterns, const char *line)
@@ -131,8 +133,8 @@ const char *iotide_mask_secrets(struct iotide_job *job, const char *patterns, co
     struct iotide_buffer out = {0};
     bool in_url = false;
     for (const char *at = line; *at;) {
-        struct step step =
-            *patterns ? next_step(patterns, line, at, &in_url) : (struct step){strlen(at), 0};
+        struct mask_step step =
+            *patterns ? next_step(patterns, line, at, &in_url) : (struct mask_step){strlen(at), 0};
         iotide_buffer_add(&out, at, step.shown);
         iotide_buffer_add(&out, "***", step.hidden ? 3 : 0);
         at += step.shown + step.hidden;

@@ -1,28 +1,23 @@
-#include <stdlib.h>
+/* members.c: lists a recording's processes, and matches them to what their parents saw of them. */
 #include <sys/wait.h>
 
 #include "base/order.h"
 #include "collect/journal/collector.h"
 
-static int add_sightings(struct iotide_collector *collector, struct iotide_journal_view *view)
+static int add_child_events(struct iotide_collector *collector, struct iotide_journal_view *view)
 {
     const struct iotide_journal *journal = view->journal;
-    size_t steps = 0;
-    const struct iotide_journal_child *child =
-        iotide_view_as(iotide_journal_child, view, journal->children);
-    for (; child && iotide_view_step(view, &steps);
-         child = iotide_view_as(iotide_journal_child, view, child->next)) {
-        struct iotide_child_exit_status *sighting = iotide_push(&collector->sightings);
-        if (!sighting)
-            return -1;
-        *sighting = (struct iotide_child_exit_status){
+    iotide_view_each (iotide_journal_child, child, view, journal->children) {
+        struct iotide_child_exit_status event = {
             journal->identity.pid_namespace, child->ticks,  child->pid,
             (int64_t)journal->identity.pid,  journal->rank, .wait_status = child->wait_status};
-        if (!child->command)
-            continue;
-        iotide_view_command(view, child->command, &sighting->program, &sighting->command);
-        if (!(sighting->program = iotide_job_text(collector->job, sighting->program)) ||
-            !(sighting->command = iotide_job_text(collector->job, sighting->command)))
+        if (child->command) {
+            iotide_view_command(view, child->command, &event.program, &event.command);
+            if (!(event.program = iotide_job_text(collector->job, event.program)) ||
+                !(event.command = iotide_job_text(collector->job, event.command)))
+                return -1;
+        }
+        if (iotide_append(&collector->child_events, event) < 0)
             return -1;
     }
     return 0;
@@ -61,125 +56,103 @@ static int add_member(struct iotide_collector *collector, struct iotide_journal_
     member->command = iotide_job_text(job, member->command);
     member->host =
         iotide_arena_text(&job->arena, journal->host, strnlen(journal->host, sizeof journal->host));
-    return member->program && member->command && member->host ? add_sightings(collector, view) : -1;
-}
-
-static int compare(uint64_t a, uint64_t b)
-{
-    return iotide_order(a, b);
+    return member->program && member->command && member->host ? add_child_events(collector, view)
+                                                              : -1;
 }
 
 static int by_start(const void *a, const void *b)
 {
-    return compare(((const struct iotide_member *)a)->start_ticks,
-                   ((const struct iotide_member *)b)->start_ticks);
+    return iotide_order(((const struct iotide_member *)a)->start_ticks,
+                        ((const struct iotide_member *)b)->start_ticks);
 }
 
 static int by_time(const void *a, const void *b)
 {
-    return compare(((const struct iotide_child_exit_status *)a)->ticks,
-                   ((const struct iotide_child_exit_status *)b)->ticks);
+    return iotide_order(((const struct iotide_child_exit_status *)a)->ticks,
+                        ((const struct iotide_child_exit_status *)b)->ticks);
 }
 
-static uint64_t key_of(uint64_t pid_namespace, int64_t pid)
-{
-    return pid_namespace << 32 | (uint32_t)pid;
-}
-
-static void sort_members(struct iotide_collector *collector)
-{
-    if (collector->members.count)
-        qsort(collector->members.items, collector->members.count, sizeof *collector->members.items,
-              by_start);
-}
-
-/* Pids are reused, so both of the following go through time with the holder of each pid in hand. */
+/* Pids are reused, so add_unrecorded() and apply_endings() walk the events in time order, backwards
+ * and forwards, with a map from each pid to the process that has it at that time. */
 
 /* A spawned child that made no journal ran a program that could not be recorded. */
 static int add_unrecorded(struct iotide_collector *collector, struct iotide_map *next_holder)
 {
     size_t member = collector->members.count;
-    for (size_t i = collector->sightings.count; i-- > 0;) {
-        const struct iotide_child_exit_status *sighting = &collector->sightings.items[i];
-        while (member && collector->members.items[member - 1].start_ticks >= sighting->ticks) {
+    for (size_t i = collector->child_events.count; i-- > 0;) {
+        const struct iotide_child_exit_status *event = &collector->child_events.items[i];
+        while (member && collector->members.items[member - 1].start_ticks >= event->ticks) {
             const struct iotide_identity *identity = &collector->members.items[--member].identity;
-            if (iotide_map_put(next_holder, key_of(identity->pid_namespace, (int64_t)identity->pid),
+            if (iotide_map_put(next_holder, iotide_pid_key(identity->pid_namespace, identity->pid),
                                1) < 0)
                 return -1;
         }
-        uint64_t key = key_of(sighting->pid_namespace, sighting->pid);
+        uint64_t key = iotide_pid_key(event->pid_namespace, (uint64_t)event->pid);
         bool has_journal = iotide_map_get(next_holder, key) == 1;
         if (iotide_map_put(next_holder, key, 0) < 0)
             return -1;
-        if (!sighting->program || has_journal)
+        if (!event->program || has_journal)
             continue;
         struct iotide_member *added = iotide_push(&collector->members);
         if (!added)
             return -1;
-        *added = (struct iotide_member){
-            .program = sighting->program,
-            .command = sighting->command,
-            .host = "",
-            .identity = {sighting->pid_namespace, (uint64_t)sighting->pid, 0},
-            .parent_pid = sighting->parent_pid,
-            .rank = sighting->rank,
-            .start_ticks = sighting->ticks,
-            .is_unrecorded = true};
+        *added = (struct iotide_member){.program = event->program,
+                                        .command = event->command,
+                                        .host = "",
+                                        .identity = {event->pid_namespace, (uint64_t)event->pid, 0},
+                                        .parent_pid = event->parent_pid,
+                                        .rank = event->rank,
+                                        .start_ticks = event->ticks,
+                                        .is_unrecorded = true};
     }
     return 0;
 }
 
-static void apply_ending(struct iotide_member *member,
-                         const struct iotide_child_exit_status *sighting)
+static void apply_ending(struct iotide_member *member, const struct iotide_child_exit_status *event)
 {
-    int status = sighting->wait_status;
+    int status = event->wait_status;
     member->ending = WIFSIGNALED(status) ? IOTIDE_ENDING_KILLED : IOTIDE_ENDING_EXITED;
     member->ending_code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
     if (!member->end_ticks)
-        member->end_ticks = sighting->ticks;
+        member->end_ticks = event->ticks;
 }
 
 static int apply_endings(struct iotide_collector *collector, struct iotide_map *holder)
 {
     size_t member = 0;
-    for (size_t i = 0; i < collector->sightings.count; i++) {
-        const struct iotide_child_exit_status *sighting = &collector->sightings.items[i];
+    for (size_t i = 0; i < collector->child_events.count; i++) {
+        const struct iotide_child_exit_status *event = &collector->child_events.items[i];
         for (; member < collector->members.count &&
-               collector->members.items[member].start_ticks <= sighting->ticks;
+               collector->members.items[member].start_ticks <= event->ticks;
              member++) {
             const struct iotide_identity *identity = &collector->members.items[member].identity;
-            if (iotide_map_put(holder, key_of(identity->pid_namespace, (int64_t)identity->pid),
+            if (iotide_map_put(holder, iotide_pid_key(identity->pid_namespace, identity->pid),
                                (uint32_t)member) < 0)
                 return -1;
         }
-        uint64_t key = key_of(sighting->pid_namespace, sighting->pid);
-        uint32_t index = sighting->program ? IOTIDE_NONE : iotide_map_get(holder, key);
+        uint64_t key = iotide_pid_key(event->pid_namespace, (uint64_t)event->pid);
+        uint32_t index = event->program ? IOTIDE_NONE : iotide_map_get(holder, key);
         if (index >= collector->members.count)
             continue;
-        apply_ending(&collector->members.items[index], sighting);
+        apply_ending(&collector->members.items[index], event);
         if (iotide_map_put(holder, key, IOTIDE_NONE - 1) < 0)
             return -1;
     }
     return 0;
 }
 
-static int match_sightings(struct iotide_collector *collector)
+static int match_child_events(struct iotide_collector *collector)
 {
     const struct iotide_collect_options *options = collector->options;
-    for (size_t i = 0; i < options->child_count; i++) {
-        struct iotide_child_exit_status *sighting = iotide_push(&collector->sightings);
-        if (!sighting)
+    for (size_t i = 0; i < options->child_count; i++)
+        if (iotide_append(&collector->child_events, options->children[i]) < 0)
             return -1;
-        *sighting = options->children[i];
-    }
-    if (collector->sightings.count)
-        qsort(collector->sightings.items, collector->sightings.count,
-              sizeof *collector->sightings.items, by_time);
+    iotide_sort_items(&collector->child_events, by_time);
     struct iotide_map holders = {0};
-    sort_members(collector);
+    iotide_sort_items(&collector->members, by_start);
     int result = add_unrecorded(collector, &holders);
     iotide_map_free(&holders);
-    sort_members(collector);
+    iotide_sort_items(&collector->members, by_start);
     if (result == 0)
         result = apply_endings(collector, &holders);
     iotide_map_free(&holders);
@@ -194,12 +167,12 @@ int iotide_collect_members(struct iotide_collector *collector)
         if (only && strcmp(name, only) != 0)
             continue;
         struct iotide_journal_view view;
-        int found = iotide_view_open(&view, collector->folder, name);
+        int found = iotide_view_open(&view, collector->directory, name);
         collector->damaged += found < 0;
         int result = found > 0 ? add_member(collector, &view, name) : 0;
         iotide_view_close(&view);
         if (result < 0)
             return -1;
     }
-    return collector->options->only_journal ? 0 : match_sightings(collector);
+    return collector->options->only_journal ? 0 : match_child_events(collector);
 }

@@ -12,51 +12,48 @@
 #include "collect/journal/mask.h"
 #include "model/facts.h"
 
-struct gathering {
+struct metadata_builder {
     struct iotide_collector *collector;
     struct iotide_map seen;
     size_t own_count; /* of the items that the job had before */
 };
 
-static int add(struct gathering *gathering, const char *key, const char *type, const char *value)
+static int add(struct metadata_builder *builder, const char *key, const char *type,
+               const char *value)
 {
-    struct iotide_job *job = gathering->collector->job;
+    struct iotide_job *job = builder->collector->job;
     uint64_t hash = iotide_hash_bytes(key, strlen(key));
-    if (iotide_map_get(&gathering->seen, hash) != IOTIDE_NONE)
+    if (iotide_map_get(&builder->seen, hash) != IOTIDE_NONE)
         return 0;
     const char *patterns =
-        iotide_setting_text(&gathering->collector->tree->settings, IOTIDE_SETTING_MASK);
+        iotide_setting_text(&builder->collector->recording->settings, IOTIDE_SETTING_MASK);
     bool is_secret = iotide_is_secret_name(patterns, key, strlen(key));
     value = is_secret ? "***" : iotide_mask_secrets(job, patterns, value);
-    if (!value || iotide_map_put(&gathering->seen, hash, 0) < 0 ||
+    if (!value || iotide_map_put(&builder->seen, hash, 0) < 0 ||
         iotide_job_add_typed_metadata(job, key, is_secret ? "string" : type, value) < 0)
         return -1;
     /* A job has each key once, and what the user says wins. */
-    for (size_t i = 0; i < gathering->own_count; i++)
+    for (size_t i = 0; i < builder->own_count; i++)
         if (strcmp(job->metadata.items[i].key, key) == 0)
             job->metadata.items[i] = job->metadata.items[--job->metadata.count];
     return 0;
 }
 
 /* Backwards, so that the last value given for a key counts. */
-static int add_settings(struct gathering *gathering)
+static int add_settings(struct metadata_builder *builder)
 {
     IOTIDE_ARRAY(const char *) items = {0};
     int result = 0;
     for (const char *item =
-             iotide_setting_text(&gathering->collector->tree->settings, IOTIDE_SETTING_META);
-         result == 0 && *item; item = iotide_next_item(item)) {
-        const char **place = iotide_push(&items);
-        if (place)
-            *place = item;
-        result = place ? 0 : -1;
-    }
+             iotide_setting_text(&builder->collector->recording->settings, IOTIDE_SETTING_META);
+         result == 0 && *item; item = iotide_next_item(item))
+        result = iotide_append(&items, item);
     while (result == 0 && items.count) {
         const char *item = items.items[--items.count], *value = strchr(item, '=');
         if (!value)
             continue;
         char *key = strndup(item, (size_t)(value++ - item));
-        result = key ? add(gathering, key, iotide_guess_type(value), value) : -1;
+        result = key ? add(builder, key, iotide_guess_type(value), value) : -1;
         free(key);
     }
     free(items.items);
@@ -66,20 +63,20 @@ static int add_settings(struct gathering *gathering)
 static struct iotide_number number_text(const struct iotide_journal_value *value)
 {
     struct iotide_number number;
-    double real = iotide_double_of((int64_t)value->bits);
+    double as_double = iotide_double_of((int64_t)value->bits);
     if (value->form == IOTIDE_FORM_INT)
         snprintf(number.text, sizeof number.text, "%" PRId64, (int64_t)value->bits);
     else if (value->form == IOTIDE_FORM_UINT)
         snprintf(number.text, sizeof number.text, "%" PRIu64, value->bits);
-    else if (isfinite(real))
-        number = iotide_double_text(real);
+    else if (isfinite(as_double))
+        number = iotide_double_text(as_double);
     else
-        snprintf(number.text, sizeof number.text, "%g", real);
+        snprintf(number.text, sizeof number.text, "%g", as_double);
     return number;
 }
 
-static int add_key(struct gathering *gathering, struct iotide_journal_view *view, const char *name,
-                   iotide_ref ref)
+static int add_key(struct metadata_builder *builder, struct iotide_journal_view *view,
+                   const char *name, iotide_ref ref)
 {
     const size_t head = offsetof(struct iotide_journal_value, text);
     const struct iotide_journal_value *value = iotide_view_as(iotide_journal_value, view, ref);
@@ -87,11 +84,11 @@ static int add_key(struct gathering *gathering, struct iotide_journal_view *view
     const char *text = type ? iotide_view_text(view, ref, head + strlen(type) + 1) : NULL;
     if (!name || !text)
         return 0;
-    return add(gathering, name, type,
+    return add(builder, name, type,
                value->form == IOTIDE_FORM_TEXT ? text : number_text(value).text);
 }
 
-static int add_keys(struct gathering *gathering, struct iotide_journal_view *view)
+static int add_keys(struct metadata_builder *builder, struct iotide_journal_view *view)
 {
     /* The list is newest first. */
     iotide_ref refs[2 * IOTIDE_MOST_METADATA];
@@ -105,7 +102,7 @@ static int add_keys(struct gathering *gathering, struct iotide_journal_view *vie
         key = iotide_view_as(iotide_journal_key, view, refs[count]);
         const char *name =
             iotide_view_text(view, refs[count], offsetof(struct iotide_journal_key, name));
-        if (key && add_key(gathering, view, name, key->value) < 0)
+        if (key && add_key(builder, view, name, key->value) < 0)
             return -1;
     }
     return 0;
@@ -137,21 +134,21 @@ static const char *main_program(const struct iotide_collector *collector)
     return best ? best->program : NULL;
 }
 
-static int add_places(struct gathering *gathering)
+static int add_places(struct metadata_builder *builder)
 {
-    const char *folder = gathering->collector->tree->first_directory;
-    const char *program = main_program(gathering->collector);
+    const char *directory = builder->collector->recording->first_directory;
+    const char *program = main_program(builder->collector);
     if (!program)
         return 0;
-    return (*folder && add(gathering, "working_directory", "path", folder) < 0) ||
-                   (*program && add(gathering, "executablepath", "path", program) < 0)
+    return (*directory && add(builder, "working_directory", "path", directory) < 0) ||
+                   (*program && add(builder, "executablepath", "path", program) < 0)
                ? -1
                : 0;
 }
 
-static int add_programs(struct gathering *gathering)
+static int add_programs(struct metadata_builder *builder)
 {
-    const struct iotide_collector *collector = gathering->collector;
+    const struct iotide_collector *collector = builder->collector;
     struct iotide_member *setters = calloc(collector->members.count + 1, sizeof *setters);
     if (!setters)
         return -1;
@@ -163,8 +160,8 @@ static int add_programs(struct gathering *gathering)
     int result = 0;
     for (size_t i = 0; result == 0 && i < count; i++) {
         struct iotide_journal_view view;
-        if (iotide_view_open(&view, collector->folder, setters[i].journal_name) > 0)
-            result = add_keys(gathering, &view);
+        if (iotide_view_open(&view, collector->directory, setters[i].journal_name) > 0)
+            result = add_keys(builder, &view);
         iotide_view_close(&view);
     }
     free(setters);
@@ -174,16 +171,9 @@ static int add_programs(struct gathering *gathering)
 int iotide_collect_metadata(struct iotide_collector *collector)
 {
     struct iotide_job *job = collector->job;
-    struct gathering gathering = {.collector = collector, .own_count = job->metadata.count};
+    struct metadata_builder builder = {.collector = collector, .own_count = job->metadata.count};
     bool failed =
-        add_settings(&gathering) < 0 || add_programs(&gathering) < 0 || add_places(&gathering) < 0;
-    iotide_map_free(&gathering.seen);
-    if (failed)
-        return -1;
-    return collector->refused_metadata
-               ? iotide_job_add_note(job, IOTIDE_NOTE_INFO,
-                                     "Some metadata was not kept: a process has at most %d keys, "
-                                     "and a value %d bytes.",
-                                     IOTIDE_MOST_METADATA, IOTIDE_LONGEST_METADATA)
-               : 0;
+        add_settings(&builder) < 0 || add_programs(&builder) < 0 || add_places(&builder) < 0;
+    iotide_map_free(&builder.seen);
+    return failed ? -1 : 0;
 }

@@ -1,3 +1,4 @@
+/* mounts.c: parses /proc/self/mountinfo, and matches paths and URLs to mounts. */
 #include "collect/journal/mounts.h"
 
 #include <stdio.h>

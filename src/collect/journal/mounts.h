@@ -9,11 +9,11 @@ struct iotide_mount_key {
     size_t length;
 };
 
-/* Parallel to the job's mounts. */
+/* Item i describes the job's mount i. */
 struct iotide_mount_table {
     struct iotide_mount_key *items;
     size_t count, capacity;
-    struct iotide_map servers; /* their mounts follow the table's */
+    struct iotide_map servers; /* a URL's root to its mount, which comes after the table's */
 };
 
 /* Returns -1 if memory ran out. */

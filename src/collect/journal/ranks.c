@@ -1,12 +1,7 @@
-/* ranks.c: settles which rank each process belongs to, from what its launchers told it. */
+/* ranks.c: decides which rank each process belongs to, from what its launchers told it. */
 #include <stdlib.h>
 
 #include "collect/journal/collector.h"
-
-static uint64_t key_of(const struct iotide_member *member, int64_t pid)
-{
-    return member->identity.pid_namespace << 32 | (uint32_t)pid;
-}
 
 /* Members are in the order in which they began, so a parent comes before its children. */
 static int find_parents(const struct iotide_collector *collector, uint32_t *parents)
@@ -15,8 +10,9 @@ static int find_parents(const struct iotide_collector *collector, uint32_t *pare
     int result = 0;
     for (uint32_t i = 0; result == 0 && i < collector->members.count; i++) {
         const struct iotide_member *member = &collector->members.items[i];
-        parents[i] = iotide_map_get(&holders, key_of(member, member->parent_pid));
-        result = iotide_map_put(&holders, key_of(member, (int64_t)member->identity.pid), i);
+        uint64_t space = member->identity.pid_namespace;
+        parents[i] = iotide_map_get(&holders, iotide_pid_key(space, (uint64_t)member->parent_pid));
+        result = iotide_map_put(&holders, iotide_pid_key(space, member->identity.pid), i);
     }
     iotide_map_free(&holders);
     return result;
@@ -29,7 +25,7 @@ static bool launches(const struct iotide_member *outer, const struct iotide_memb
            outer->launch_size != inner->launch_size;
 }
 
-static void settle(struct iotide_member *members, size_t count, const uint32_t *parents)
+static void assign_ranks(struct iotide_member *members, size_t count, const uint32_t *parents)
 {
     for (size_t i = 0; i < count; i++)
         for (uint32_t above = parents[i]; members[i].launcher && above != IOTIDE_NONE;
@@ -57,12 +53,12 @@ int iotide_collect_ranks(struct iotide_collector *collector)
     uint32_t *parents = calloc(count + 1, sizeof *parents);
     int result = parents ? find_parents(collector, parents) : -1;
     if (result == 0)
-        settle(members, count, parents);
+        assign_ranks(members, count, parents);
     free(parents);
-    /* A rank that makes a log by itself says nothing of the others. */
-    bool speaks_for_job = collector->tree->launch.role != IOTIDE_RECORDING_ALONE &&
-                          (collector->tree->launch.role != IOTIDE_RECORDING_LEADS ||
-                           collector->tree->launch.size <= 1);
+    /* A rank that makes a log by itself must not report the other ranks as absent. */
+    bool speaks_for_job = collector->recording->launch.role != IOTIDE_RECORDING_ALONE &&
+                          (collector->recording->launch.role != IOTIDE_RECORDING_LEADS ||
+                           collector->recording->launch.size <= 1);
     for (size_t i = 0; speaks_for_job && i < count; i++)
         if (members[i].rank >= 0 && members[i].launch_size > collector->job->rank_count)
             collector->job->rank_count = members[i].launch_size;

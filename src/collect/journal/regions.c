@@ -1,43 +1,37 @@
 /* regions.c: a row for each region of a process, over all of its threads. */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/order.h"
 #include "collect/journal/collector.h"
 #include "collect/journal/trace.h"
 
-struct sums {
+struct region_sums {
     uint64_t calls, iterations, unclosed, ticks, own_ticks;
     struct iotide_journal_io io;
     bool is_timed;
 };
 
 /* One path of one thread. */
-struct node {
+struct region_node {
     iotide_ref ref;
     const struct iotide_journal_region *stored;
     size_t stack;
-    struct node *parent; /* NULL at the top */
-    struct sums sums;
+    struct region_node *parent; /* NULL at the top */
+    struct region_sums sums;
     uint64_t inner_ticks;
     uint32_t region;
     bool is_kept, is_innermost;
 };
 
-struct gathering {
+struct region_reader {
     struct iotide_collector *collector;
     struct iotide_journal_view *view;
     uint32_t process;
     uint64_t end_ticks;
-    IOTIDE_ARRAY(struct node) nodes;
+    IOTIDE_ARRAY(struct region_node) nodes;
     size_t stack_count;
     struct iotide_journal_io all_io, regions_io;
 };
-
-static const struct iotide_journal_slot *slot_at(struct iotide_journal_view *view, iotide_ref ref)
-{
-    return iotide_view_as(iotide_journal_slot, view, ref);
-}
 
 static const struct iotide_journal_region *region_at(struct iotide_journal_view *view,
                                                      iotide_ref ref)
@@ -51,75 +45,79 @@ static const struct iotide_journal_region *region_at(struct iotide_journal_view 
     return is_sound ? region : NULL;
 }
 
-static int add_nodes(struct gathering *gathering, const struct iotide_journal_slot *slot,
+static int add_nodes(struct region_reader *reader, const struct iotide_journal_slot *slot,
                      const struct iotide_journal_stack *stack)
 {
     const struct iotide_journal_region *stored;
-    size_t steps = gathering->nodes.count;
+    size_t steps = reader->nodes.count;
     for (iotide_ref ref = stack->regions;
-         (stored = region_at(gathering->view, ref)) && iotide_view_step(gathering->view, &steps);
+         (stored = region_at(reader->view, ref)) && iotide_view_step(reader->view, &steps);
          ref = stored->next) {
-        struct node *node = iotide_push(&gathering->nodes);
+        struct region_node *node = iotide_push(&reader->nodes);
         if (!node)
             return -1;
-        *node = (struct node){.ref = ref,
-                              .stored = stored,
-                              .stack = gathering->stack_count,
-                              .is_innermost = ref == slot->region};
-        node->sums = (struct sums){.calls = stored->calls,
-                                   .iterations = stored->iterations,
-                                   .unclosed = stored->unclosed,
-                                   .ticks = (uint64_t)stored->ticks,
-                                   .io = stored->io,
-                                   .is_timed = stored->calls || stored->continued};
-        /* A block's log lacks the slot in which such a call was counted. */
-        node->sums.calls += gathering->collector->tree->is_block ? stored->continued : 0;
+        *node = (struct region_node){.ref = ref,
+                                     .stored = stored,
+                                     .stack = reader->stack_count,
+                                     .is_innermost = ref == slot->region};
+        node->sums = (struct region_sums){.calls = stored->calls,
+                                          .iterations = stored->iterations,
+                                          .unclosed = stored->unclosed,
+                                          .ticks = (uint64_t)stored->ticks,
+                                          .io = stored->io,
+                                          .is_timed = stored->calls || stored->continued};
+        /* A call that began before iotide_record_start() was counted in a slot that this log lacks.
+         */
+        node->sums.calls += reader->collector->recording->is_block ? stored->continued : 0;
     }
-    gathering->stack_count++;
-    gathering->collector->has_folded_regions |= stack->has_folded != 0;
-    /* After the nodes, so that it is no earlier than their beginnings while the process runs. */
-    if (gathering->end_ticks < stack->last_ticks)
-        gathering->end_ticks = stack->last_ticks;
+    reader->stack_count++;
+    reader->collector->has_folded_regions |= stack->has_folded != 0;
+    /* Read last_ticks after the nodes, so that in a running process no region begins after it. */
+    if (reader->end_ticks < stack->last_ticks)
+        reader->end_ticks = stack->last_ticks;
     return 0;
 }
 
 static int by_ref(const void *a, const void *b)
 {
-    const struct node *x = a, *y = b;
+    const struct region_node *x = a, *y = b;
     return iotide_order(x->ref, y->ref);
 }
 
-static struct node *node_at(const struct gathering *gathering, iotide_ref ref)
+static struct region_node *node_at(const struct region_reader *reader, iotide_ref ref)
 {
-    return bsearch(&(struct node){.ref = ref}, gathering->nodes.items, gathering->nodes.count,
-                   sizeof(struct node), by_ref);
+    return bsearch(&(struct region_node){.ref = ref}, reader->nodes.items, reader->nodes.count,
+                   sizeof(struct region_node), by_ref);
 }
 
 /* What the thread has done since its last begin or end belongs to the region that is open. */
-static void settle(struct gathering *gathering, const struct iotide_journal_slot *slot)
+static void attribute_pending_io(struct region_reader *reader,
+                                 const struct iotide_journal_slot *slot)
 {
-    struct iotide_journal_view *view = gathering->view;
+    struct iotide_journal_view *view = reader->view;
     const struct iotide_journal_stack *stack =
         iotide_view_as(iotide_journal_stack, view, slot->stack);
-    struct node *node = stack ? node_at(gathering, slot->region) : NULL;
+    struct region_node *node = stack ? node_at(reader, slot->region) : NULL;
     if (!node)
         return;
     struct iotide_journal_io io = {0};
     size_t steps = 0;
-    for (; slot && iotide_view_step(view, &steps); slot = slot_at(view, slot->inner))
+    for (; slot && iotide_view_step(view, &steps);
+         slot = iotide_view_as(iotide_journal_slot, view, slot->inner))
         iotide_io_add_totals(&io, &slot->totals);
     iotide_io_add_since(&node->sums.io, &io, &stack->settled);
 }
 
 /* Children come after their parents, so going backwards finishes them first. */
-static void finish_nodes(struct gathering *gathering, bool goes_on)
+static void finish_nodes(struct region_reader *reader, bool is_running)
 {
-    for (size_t i = gathering->nodes.count; i--;) {
-        struct node *node = &gathering->nodes.items[i];
-        struct sums *sums = &node->sums;
+    for (size_t i = reader->nodes.count; i--;) {
+        struct region_node *node = &reader->nodes.items[i];
+        struct region_sums *sums = &node->sums;
+        /* A begin subtracts the time and an end adds it, so a negative total is an open region. */
         if ((int64_t)sums->ticks < 0) {
-            sums->ticks += gathering->end_ticks;
-            sums->unclosed += !goes_on;
+            sums->ticks += reader->end_ticks;
+            sums->unclosed += !is_running;
         }
         if ((int64_t)sums->ticks < (int64_t)node->inner_ticks) /* an inherited call is not timed */
             sums->ticks = node->inner_ticks;
@@ -150,9 +148,9 @@ static int set_io(struct iotide_collector *collector, uint32_t row,
     return 0;
 }
 
-static int add_row(struct gathering *gathering, uint32_t region, const struct sums *sums)
+static int add_row(struct region_reader *reader, uint32_t region, const struct region_sums *sums)
 {
-    struct iotide_collector *collector = gathering->collector;
+    struct iotide_collector *collector = reader->collector;
     const struct {
         bool exists;
         enum iotide_measure measure;
@@ -168,7 +166,7 @@ static int add_row(struct gathering *gathering, uint32_t region, const struct su
          (double)sums->iterations},
         {true, IOTIDE_MEASURE_UNCLOSED, IOTIDE_EXCLUSIVE, (double)sums->unclosed},
     };
-    uint32_t row = iotide_job_add_region_row(collector->job, region, gathering->process);
+    uint32_t row = iotide_job_add_region_row(collector->job, region, reader->process);
     for (size_t i = 0; i < IOTIDE_COUNT_OF(cells); i++)
         if (cells[i].exists && iotide_job_set_region_measure(collector->job, row, cells[i].measure,
                                                              cells[i].scope, cells[i].value) < 0)
@@ -177,11 +175,11 @@ static int add_row(struct gathering *gathering, uint32_t region, const struct su
     return set_io(collector, row, &sums->io);
 }
 
-static int add_blocks(struct gathering *gathering, const struct node *node)
+static int add_blocks(struct region_reader *reader, const struct region_node *node)
 {
-    struct iotide_collector *collector = gathering->collector;
+    struct iotide_collector *collector = reader->collector;
     const struct iotide_journal_passes *passes =
-        iotide_view_as(iotide_journal_passes, gathering->view, node->stored->passes);
+        iotide_view_as(iotide_journal_passes, reader->view, node->stored->passes);
     size_t count = passes ? passes->block_count : 0;
     for (size_t i = 0; i < count && i < IOTIDE_LOOP_BLOCKS; i++) {
         const struct iotide_journal_block *from = &passes->blocks[i];
@@ -190,7 +188,7 @@ static int add_blocks(struct gathering *gathering, const struct node *node)
             return -1;
         *block =
             (struct iotide_loop_block){.region = node->region,
-                                       .process = gathering->process,
+                                       .process = reader->process,
                                        .first = from->first,
                                        .count = (int64_t)from->count,
                                        .start_s = iotide_seconds(collector, from->start),
@@ -205,24 +203,24 @@ static int add_blocks(struct gathering *gathering, const struct node *node)
 }
 
 /* References rise with time, so this adds regions to the job in order of first visit. */
-static int name_nodes(struct gathering *gathering)
+static int name_nodes(struct region_reader *reader)
 {
-    struct iotide_collector *collector = gathering->collector;
-    for (size_t i = 0; i < gathering->nodes.count; i++) {
-        struct node *node = &gathering->nodes.items[i];
+    struct iotide_collector *collector = reader->collector;
+    for (size_t i = 0; i < reader->nodes.count; i++) {
+        struct region_node *node = &reader->nodes.items[i];
         node->region = node->parent ? node->parent->region : IOTIDE_ROOT_REGION;
         if (node->is_kept)
             node->region = iotide_job_region(collector->job, node->region, node->stored->name,
                                              node->stored->kind);
-        if (node->region == IOTIDE_NONE || (node->is_kept && add_blocks(gathering, node) < 0) ||
-            iotide_streams_name_region(collector->streams, gathering->process, node->ref,
+        if (node->region == IOTIDE_NONE || (node->is_kept && add_blocks(reader, node) < 0) ||
+            iotide_streams_name_region(collector->streams, reader->process, node->ref,
                                        node->region))
             return -1;
     }
     return 0;
 }
 
-static void add_sums(struct sums *to, const struct sums *from)
+static void add_sums(struct region_sums *to, const struct region_sums *from)
 {
     to->calls += from->calls;
     to->iterations += from->iterations;
@@ -235,40 +233,41 @@ static void add_sums(struct sums *to, const struct sums *from)
 
 static int by_region(const void *a, const void *b)
 {
-    const struct node *x = a, *y = b;
+    const struct region_node *x = a, *y = b;
     return iotide_order(x->region, y->region);
 }
 
 /* This sorts the nodes again, after which their links mean nothing. */
-static int add_rows(struct gathering *gathering)
+static int add_rows(struct region_reader *reader)
 {
-    struct node *nodes = gathering->nodes.items;
+    struct region_node *nodes = reader->nodes.items;
     size_t count = 0;
-    for (size_t i = 0; i < gathering->nodes.count; i++)
+    for (size_t i = 0; i < reader->nodes.count; i++)
         if (nodes[i].is_kept)
             nodes[count++] = nodes[i];
     qsort(nodes, count, sizeof *nodes, by_region);
     for (size_t i = 0; i < count;) {
-        struct sums sums = {0};
+        struct region_sums sums = {0};
         uint32_t region = nodes[i].region;
         for (; i < count && nodes[i].region == region; i++)
             add_sums(&sums, &nodes[i].sums);
-        iotide_io_add_since(&gathering->regions_io, &sums.io, &(struct iotide_journal_io){0});
-        if (add_row(gathering, region, &sums) < 0)
+        iotide_io_add_since(&reader->regions_io, &sums.io, &(struct iotide_journal_io){0});
+        if (add_row(reader, region, &sums) < 0)
             return -1;
     }
     return 0;
 }
 
-/* Notes how long the busiest thread was in regions, and where the first one with any stands. */
-static int place_threads(const struct gathering *gathering, struct iotide_member *member)
+/* Notes how long the busiest thread was in regions, and which region the first thread was last in.
+ */
+static int place_threads(const struct region_reader *reader, struct iotide_member *member)
 {
-    uint64_t *ticks = calloc(gathering->stack_count, sizeof *ticks);
+    uint64_t *ticks = calloc(reader->stack_count, sizeof *ticks);
     if (!ticks)
         return -1;
-    uint32_t *last = &gathering->collector->job->processes.items[gathering->process].region;
-    for (size_t i = 0; i < gathering->nodes.count; i++) {
-        const struct node *node = &gathering->nodes.items[i];
+    uint32_t *last = &reader->collector->job->processes.items[reader->process].region;
+    for (size_t i = 0; i < reader->nodes.count; i++) {
+        const struct region_node *node = &reader->nodes.items[i];
         if (!node->parent && (ticks[node->stack] += node->sums.ticks) > member->region_ticks)
             member->region_ticks = ticks[node->stack];
         member->inherits_regions |= !node->sums.is_timed;
@@ -279,26 +278,24 @@ static int place_threads(const struct gathering *gathering, struct iotide_member
     return 0;
 }
 
-static int read_regions(struct gathering *gathering, struct iotide_member *member)
+static int read_regions(struct region_reader *reader, struct iotide_member *member)
 {
-    struct iotide_journal_view *view = gathering->view;
-    qsort(gathering->nodes.items, gathering->nodes.count, sizeof(struct node), by_ref);
-    for (size_t i = 0; i < gathering->nodes.count; i++) {
-        struct node *node = &gathering->nodes.items[i];
+    struct iotide_journal_view *view = reader->view;
+    iotide_sort_items(&reader->nodes, by_ref);
+    for (size_t i = 0; i < reader->nodes.count; i++) {
+        struct region_node *node = &reader->nodes.items[i];
         if (node->stored->parent < node->ref)
-            node->parent = node_at(gathering, node->stored->parent);
+            node->parent = node_at(reader, node->stored->parent);
         if (node->parent >= node)
             node->parent = NULL;
     }
-    size_t steps = 0;
-    for (const struct iotide_journal_slot *slot = slot_at(view, view->journal->slots);
-         slot && iotide_view_step(view, &steps); slot = slot_at(view, slot->next))
-        settle(gathering, slot);
-    finish_nodes(gathering,
-                 member->ending == IOTIDE_ENDING_RUNNING || gathering->collector->tree->is_block);
-    if (name_nodes(gathering) < 0 || place_threads(gathering, member) < 0)
+    iotide_view_each (iotide_journal_slot, slot, view, view->journal->slots)
+        attribute_pending_io(reader, slot);
+    finish_nodes(reader,
+                 member->ending == IOTIDE_ENDING_RUNNING || reader->collector->recording->is_block);
+    if (name_nodes(reader) < 0 || place_threads(reader, member) < 0)
         return -1;
-    return add_rows(gathering);
+    return add_rows(reader);
 }
 
 static int note_mismatches(struct iotide_collector *collector, struct iotide_journal_view *view)
@@ -315,26 +312,24 @@ int iotide_collect_regions(struct iotide_collector *collector,
 {
     struct iotide_member *member = &collector->members.items[reading->process];
     struct iotide_journal_view *view = &reading->view;
-    struct gathering gathering = {collector, view, reading->process,
-                                  .end_ticks = member->end_ticks};
+    struct region_reader reader = {collector, view, reading->process,
+                                   .end_ticks = member->end_ticks};
     int result = note_mismatches(collector, view);
-    size_t steps = 0;
-    for (const struct iotide_journal_slot *slot = slot_at(view, view->journal->slots);
-         result == 0 && slot && iotide_view_step(view, &steps); slot = slot_at(view, slot->next)) {
+    iotide_view_each (iotide_journal_slot, slot, view, view->journal->slots) {
         const struct iotide_journal_stack *stack =
             iotide_view_as(iotide_journal_stack, view, slot->stack);
-        result = stack ? add_nodes(&gathering, slot, stack) : 0;
-        iotide_io_add_totals(&gathering.all_io, &slot->totals);
-        iotide_io_add_totals(&gathering.all_io, &slot->earlier_totals);
+        result |= stack ? add_nodes(&reader, slot, stack) : 0;
+        iotide_io_add_totals(&reader.all_io, &slot->totals);
+        iotide_io_add_totals(&reader.all_io, &slot->earlier_totals);
     }
-    if (result == 0 && gathering.nodes.count) {
+    if (result == 0 && reader.nodes.count) {
         if (member->ending == IOTIDE_ENDING_RUNNING)
-            gathering.end_ticks = iotide_collector_now(collector);
-        member->end_ticks = gathering.end_ticks;
-        result = read_regions(&gathering, member);
+            reader.end_ticks = iotide_collector_now(collector);
+        member->end_ticks = reader.end_ticks;
+        result = read_regions(&reader, member);
     }
-    iotide_io_add_since(&member->outside_regions, &gathering.all_io, &gathering.regions_io);
-    free(gathering.nodes.items);
+    iotide_io_add_since(&member->outside_regions, &reader.all_io, &reader.regions_io);
+    free(reader.nodes.items);
     return result;
 }
 
@@ -359,22 +354,5 @@ int iotide_finish_regions(struct iotide_collector *collector)
     for (uint32_t i = 0; job->regions.paths.count && i < collector->members.count; i++)
         if (add_root_row(collector, i) < 0)
             return -1;
-    if (collector->mismatches &&
-        iotide_job_add_note(job, IOTIDE_NOTE_INFO,
-                            IOTIDE_MISMATCH_WORDS ": %s (%" PRIu64 " such end%s in all).",
-                            collector->first_mismatch ? collector->first_mismatch : "unknown",
-                            collector->mismatches, collector->mismatches == 1 ? "" : "s") < 0)
-        return -1;
-    if (collector->unclosed_regions &&
-        iotide_job_add_note(job, IOTIDE_NOTE_INFO,
-                            "Some regions were never ended; they were closed with their thread, "
-                            "their program or the region around them.") < 0)
-        return -1;
-    return collector->has_folded_regions
-               ? iotide_job_add_note(job, IOTIDE_NOTE_INFO,
-                                     "Regions past a cap (%d paths a thread, %d deep, or "
-                                     "IOTIDE_MEMORY_LIMIT) were folded into '" IOTIDE_FOLDED_REGION
-                                     "'.",
-                                     IOTIDE_MOST_REGIONS, IOTIDE_DEEPEST_REGION)
-               : 0;
+    return 0;
 }

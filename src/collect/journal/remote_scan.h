@@ -1,4 +1,5 @@
-/* remote_scan.h: looks from outside at the files that a running process has mapped. */
+/* remote_scan.h: counts, from outside, the pages that a running process has touched in mapped
+ * files. */
 #ifndef IOTIDE_COLLECT_JOURNAL_REMOTE_SCAN_H
 #define IOTIDE_COLLECT_JOURNAL_REMOTE_SCAN_H
 
@@ -12,12 +13,12 @@ struct iotide_remote_scan {
     struct iotide_pagemap pagemap;
 };
 
-/* The bytes that are mapped in; if that cannot be seen, those that were at the last glimpse. */
-uint64_t iotide_remote_scan_process(struct iotide_remote_scan *glimpse,
+/* The bytes that are mapped in; if that cannot be seen, those that were at the last scan. */
+uint64_t iotide_remote_scan_process(struct iotide_remote_scan *scan,
                                     const struct iotide_journal_mapping *mapping);
-void iotide_remote_scan_end(struct iotide_remote_scan *glimpse);
+void iotide_remote_scan_end(struct iotide_remote_scan *scan);
 
-/* Keeps a glimpse in each journal of a tree's folder, since a kill leaves no time to look. */
+/* Stores a scan in each journal of a recording, since a killed process cannot scan itself. */
 void iotide_remote_scan_recording(const char *path);
 
 #endif

@@ -1,3 +1,5 @@
+/* rows.c: gives each field of a file's sums its counter. The order of the puts is that of the
+ * columns in a log. */
 #include "collect/journal/rows.h"
 
 #include <stdio.h>
@@ -8,9 +10,9 @@
 
 enum { MOST_FIXED_COUNTERS = 160 + IOTIDE_MOST_OWN_COUNTERS, MOST_ERRNO = 256, TOP = 4 };
 
-/* Every row of a layer puts the same counters in the same order, so a counter's column is found by
- * its place in that order. Members of a family appear when first needed, and have places of their
- * own. */
+/* A cache of a layer's columns. Every row puts the same counters in the same order, so `fixed` is
+ * indexed by the place in that order. Members of a family appear when first needed, and have caches
+ * of their own. */
 struct layer_columns {
     struct iotide_column *fixed[MOST_FIXED_COUNTERS];
     struct iotide_column *latencies[IOTIDE_CLASS_COUNT][IOTIDE_LATENCY_BIN_COUNT];
@@ -27,10 +29,13 @@ struct iotide_row_writer {
     bool failed;
 };
 
-static const char *const DIRECTION[] = {"READ", "WRITE"}, *const DONE[] = {"READ", "WRITTEN"};
-static const char *const NUMBER[] = {"1", "2", "3", "4"};
+/* Of a counter that exists for both directions, the id for reads or for writes. */
+#define EITHER(direction, read, write) \
+    ((direction) ? IOTIDE_COUNTER_##write : IOTIDE_COUNTER_##read)
 
-/* The counter's name is `pattern` with `part` in place of its %s. */
+static const char *const DIRECTION[] = {"READ", "WRITE"};
+
+/* For a name that is put together from the schema's lists: `pattern` with `part` for its %s. */
 static __attribute__((noinline)) void put_in(struct iotide_row_writer *writer,
                                              struct iotide_column **column, const char *pattern,
                                              const char *part, uint64_t value)
@@ -45,18 +50,23 @@ static __attribute__((noinline)) void put_in(struct iotide_row_writer *writer,
 }
 
 /* Most counters of most files are 0, which needs nothing but the column. */
-static inline void put(struct iotide_row_writer *writer, const char *pattern, const char *part,
-                       uint64_t value)
+static inline void put_named(struct iotide_row_writer *writer, const char *pattern,
+                             const char *part, uint64_t value)
 {
     struct iotide_column **column = &writer->columns->fixed[writer->place++];
     if (value || !*column)
         put_in(writer, column, pattern, part, value);
 }
 
-static void put_time(struct iotide_row_writer *writer, const char *pattern, const char *part,
-                     uint64_t ticks)
+static inline void put(struct iotide_row_writer *writer, enum iotide_counter_id id, uint64_t value)
 {
-    put(writer, pattern, part, (uint64_t)iotide_bits_of(iotide_seconds(writer->collector, ticks)));
+    put_named(writer, "%s", writer->columns->fixed[writer->place] ? "" : iotide_counter_name(id),
+              value);
+}
+
+static void put_time(struct iotide_row_writer *writer, enum iotide_counter_id id, uint64_t ticks)
+{
+    put(writer, id, (uint64_t)iotide_bits_of(iotide_seconds(writer->collector, ticks)));
 }
 
 static bool layer_has(enum iotide_layer layer, enum iotide_kind kind)
@@ -72,27 +82,34 @@ static void put_calls(struct iotide_row_writer *writer, const struct iotide_row 
     for (enum iotide_kind kind = 0; kind < IOTIDE_KIND_COUNT; kind++) {
         bool is_transfer = iotide_kind_moves_data(kind) && !is_stream;
         if (layer_has(row->layer, kind))
-            put(writer, "%s", iotide_kind_counter(kind),
-                is_transfer ? totals->transfers[kind].count : totals->calls[kind]);
+            put_named(writer, "%s", iotide_kind_counter(kind),
+                      is_transfer ? totals->transfers[kind].count : totals->calls[kind]);
     }
-    put(writer, "%s", "ERRORS", totals->errors);
+    put(writer, IOTIDE_COUNTER_ERRORS, totals->errors);
     for (int direction = 0; is_stream && direction < 2; direction++) {
-        put(writer, "BUFFER_%sS", DIRECTION[direction], totals->transfers[direction].count);
-        put(writer, "CALL_BYTES_%s", DONE[direction], totals->call_bytes[direction]);
+        put(writer, EITHER(direction, BUFFER_READS, BUFFER_WRITES),
+            totals->transfers[direction].count);
+        put(writer, EITHER(direction, CALL_BYTES_READ, CALL_BYTES_WRITTEN),
+            totals->call_bytes[direction]);
     }
     if (is_stream)
         return;
-    put(writer, "%s", "RENAMED_FROM", row->renamed_from);
-    put(writer, "%s", "MODE", totals->mode);
-    put(writer, "%s", "MEM_NOT_ALIGNED", totals->memory_misaligned);
-    put(writer, "%s", "MEM_ALIGNMENT", IOTIDE_MEMORY_ALIGNMENT);
+    put(writer, IOTIDE_COUNTER_RENAMED_FROM, row->renamed_from);
+    put(writer, IOTIDE_COUNTER_MODE, totals->mode);
+    put(writer, IOTIDE_COUNTER_MEM_NOT_ALIGNED, totals->memory_misaligned);
+    put(writer, IOTIDE_COUNTER_MEM_ALIGNMENT, IOTIDE_MEMORY_ALIGNMENT);
 }
 
-static void put_span(struct iotide_row_writer *writer, const char *name,
+static void put_span(struct iotide_row_writer *writer, enum iotide_kind kind,
                      struct iotide_journal_span span)
 {
-    put_time(writer, "F_%s_START_TIMESTAMP", name, span.first_start);
-    put_time(writer, "F_%s_END_TIMESTAMP", name, span.last_end);
+    _Static_assert(IOTIDE_COUNTER_F_CLOSE_START_TIMESTAMP ==
+                           IOTIDE_COUNTER_F_READ_START_TIMESTAMP + IOTIDE_KIND_CLOSE &&
+                       IOTIDE_COUNTER_F_CLOSE_END_TIMESTAMP ==
+                           IOTIDE_COUNTER_F_READ_END_TIMESTAMP + IOTIDE_KIND_CLOSE,
+                   "the timestamps' ids are in the order of the kinds");
+    put_time(writer, IOTIDE_COUNTER_F_READ_START_TIMESTAMP + kind, span.first_start);
+    put_time(writer, IOTIDE_COUNTER_F_READ_END_TIMESTAMP + kind, span.last_end);
 }
 
 static void put_transfers(struct iotide_row_writer *writer,
@@ -102,28 +119,29 @@ static void put_transfers(struct iotide_row_writer *writer,
 #define BIN_NAME(suffix, limit) {"SIZE_%s_" suffix, "SIZE_%s_AGG_" suffix},
     static const char *const BINS[][2] = {IOTIDE_SIZE_BINS(BIN_NAME)};
     const struct iotide_journal_transfers *sum = &totals->transfers[direction];
-    const char *name = DIRECTION[direction];
-    put(writer, "BYTES_%s", DONE[direction], sum->bytes);
-    put(writer, "BYTES_ASKED_%s", name, sum->bytes + sum->shortfall);
-    put(writer, "MAX_%s_TIME_SIZE", name, sum->slowest_size);
+    put(writer, EITHER(direction, BYTES_READ, BYTES_WRITTEN), sum->bytes);
+    put(writer, EITHER(direction, BYTES_ASKED_READ, BYTES_ASKED_WRITE),
+        sum->bytes + sum->shortfall);
+    put(writer, EITHER(direction, MAX_READ_TIME_SIZE, MAX_WRITE_TIME_SIZE), sum->slowest_size);
     for (int bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++)
-        put(writer, BINS[bin][are_aggregates], name, totals->size_bins[direction][bin]);
-    put_span(writer, name, sum->span);
-    put_time(writer, "F_%s_TIME", name, sum->ticks);
-    put_time(writer, "F_MAX_%s_TIME", name, sum->slowest_ticks);
+        put_named(writer, BINS[bin][are_aggregates], DIRECTION[direction],
+                  totals->size_bins[direction][bin]);
+    put_span(writer, direction, sum->span);
+    put_time(writer, EITHER(direction, F_READ_TIME, F_WRITE_TIME), sum->ticks);
+    put_time(writer, EITHER(direction, F_MAX_READ_TIME, F_MAX_WRITE_TIME), sum->slowest_ticks);
 }
 
-static void put_top(struct iotide_row_writer *writer, const char *value_name,
-                    const char *count_name, const char *rest_name,
-                    struct iotide_value_counts *counts)
+/* `value` and `count` are the ids of the commonest entry; those of the next three follow them. */
+static void put_top(struct iotide_row_writer *writer, enum iotide_counter_id value,
+                    enum iotide_counter_id count, enum iotide_counter_id untallied,
+                    const struct iotide_value_counts *counts)
 {
-    iotide_value_counts_rank(counts);
     for (size_t i = 0; i < TOP; i++) {
         bool exists = i < counts->entries.count;
-        put(writer, value_name, NUMBER[i], exists ? counts->entries.items[i].value : 0);
-        put(writer, count_name, NUMBER[i], exists ? counts->entries.items[i].count : 0);
+        put(writer, value + i, exists ? counts->entries.items[i].value : 0);
+        put(writer, count + i, exists ? counts->entries.items[i].count : 0);
     }
-    put(writer, "%s_UNTALLIED", rest_name, counts->untallied);
+    put(writer, untallied, counts->untallied);
 }
 
 static void put_shapes(struct iotide_row_writer *writer, struct iotide_shape_counts *counts)
@@ -135,18 +153,18 @@ static void put_shapes(struct iotide_row_writer *writer, struct iotide_shape_cou
     static const char *const NAMES[IOTIDE_SHAPE_DIMENSIONS][2] = {
         DIMENSION(1), DIMENSION(2), DIMENSION(3), DIMENSION(4), DIMENSION(5)};
     static const struct iotide_journal_shape NONE;
-    iotide_shape_counts_rank(counts);
+    static const char *const NUMBER[TOP] = {"1", "2", "3", "4"};
     for (size_t i = 0; i < TOP; i++) {
         const struct iotide_journal_shape *entry =
             i < counts->entries.count ? &counts->entries.items[i] : &NONE;
-        put(writer, "ACCESS%s_ACCESS", NUMBER[i], entry->shape.bytes);
-        put(writer, "ACCESS%s_COUNT", NUMBER[i], entry->count);
+        put(writer, IOTIDE_COUNTER_ACCESS1_ACCESS + i, entry->shape.bytes);
+        put(writer, IOTIDE_COUNTER_ACCESS1_COUNT + i, entry->count);
         for (int dimension = 0; dimension < IOTIDE_SHAPE_DIMENSIONS; dimension++) {
-            put(writer, NAMES[dimension][0], NUMBER[i], entry->shape.lengths[dimension]);
-            put(writer, NAMES[dimension][1], NUMBER[i], entry->shape.strides[dimension]);
+            put_named(writer, NAMES[dimension][0], NUMBER[i], entry->shape.lengths[dimension]);
+            put_named(writer, NAMES[dimension][1], NUMBER[i], entry->shape.strides[dimension]);
         }
     }
-    put(writer, "%s", "SIZES_UNTALLIED", counts->untallied);
+    put(writer, IOTIDE_COUNTER_SIZES_UNTALLIED, counts->untallied);
 }
 
 static void put_families(struct iotide_row_writer *writer, struct iotide_sums *sums)
@@ -162,7 +180,6 @@ static void put_families(struct iotide_row_writer *writer, struct iotide_sums *s
                        *column ? "" : iotide_decimal(iotide_latency_bin_start(bin)), count);
         }
     }
-    iotide_value_counts_rank(&sums->errors);
     for (size_t i = 0; i < sums->errors.entries.count; i++) {
         struct iotide_journal_tally_entry entry = sums->errors.entries.items[i];
         struct iotide_column *uncached = NULL;
@@ -187,7 +204,7 @@ static uint64_t own_cell(const struct iotide_row_writer *writer,
     return word;
 }
 
-/* Most files have none of these, and most logs no column for them. */
+/* Most files have none of POSIX's own counters, so their columns are added only when needed. */
 static void put_posix_own(struct iotide_row_writer *writer, const struct iotide_sums *sums)
 {
     bool any = false;
@@ -204,16 +221,18 @@ static void put_patterns(struct iotide_row_writer *writer, const struct iotide_r
     const struct iotide_record_totals *totals = &sums->totals;
     for (int direction = 0; direction < 2; direction++) {
         const struct iotide_journal_transfers *sum = &totals->transfers[direction];
-        put(writer, "MAX_BYTE_%s", DONE[direction], sum->end_offset ? sum->end_offset - 1 : 0);
-        put(writer, "CONSEC_%sS", DIRECTION[direction], sum->consecutive);
-        put(writer, "SEQ_%sS", DIRECTION[direction], sum->sequential);
+        put(writer, EITHER(direction, MAX_BYTE_READ, MAX_BYTE_WRITTEN),
+            sum->end_offset ? sum->end_offset - 1 : 0);
+        put(writer, EITHER(direction, CONSEC_READS, CONSEC_WRITES), sum->consecutive);
+        put(writer, EITHER(direction, SEQ_READS, SEQ_WRITES), sum->sequential);
     }
-    put(writer, "%s", "HELPER_WRITES", totals->helper_writes);
-    put(writer, "%s", "OFFSETS_INFERRED", totals->offsets_inferred);
-    put(writer, "%s", "FILE_NOT_ALIGNED", totals->file_misaligned);
-    put(writer, "%s", "FILE_ALIGNMENT",
+    put(writer, IOTIDE_COUNTER_HELPER_WRITES, totals->helper_writes);
+    put(writer, IOTIDE_COUNTER_OFFSETS_INFERRED, totals->offsets_inferred);
+    put(writer, IOTIDE_COUNTER_FILE_NOT_ALIGNED, totals->file_misaligned);
+    put(writer, IOTIDE_COUNTER_FILE_ALIGNMENT,
         row->block_size ? row->block_size : (uint64_t)IOTIDE_UNKNOWN);
-    put_top(writer, "STRIDE%s_STRIDE", "STRIDE%s_COUNT", "STRIDES", &sums->strides);
+    put_top(writer, IOTIDE_COUNTER_STRIDE1_STRIDE, IOTIDE_COUNTER_STRIDE1_COUNT,
+            IOTIDE_COUNTER_STRIDES_UNTALLIED, &sums->strides);
 }
 
 static void put_library(struct iotide_row_writer *writer,
@@ -221,28 +240,30 @@ static void put_library(struct iotide_row_writer *writer,
 {
     for (enum iotide_kind kind = 0; kind < IOTIDE_KIND_COUNT; kind++)
         if (library->kinds >> kind & 1)
-            put(writer, "%s", iotide_kind_counter(kind),
-                iotide_kind_moves_data(kind) ? sums->totals.transfers[kind].count
-                                             : sums->totals.calls[kind]);
-    put(writer, "%s", "ERRORS", sums->totals.errors);
+            put_named(writer, "%s", iotide_kind_counter(kind),
+                      iotide_kind_moves_data(kind) ? sums->totals.transfers[kind].count
+                                                   : sums->totals.calls[kind]);
+    put(writer, IOTIDE_COUNTER_ERRORS, sums->totals.errors);
     for (size_t i = 0; i < library->own.count; i++)
-        put(writer, "%s", library->own.names[i], own_cell(writer, library, sums, i));
+        put_named(writer, "%s", library->own.names[i], own_cell(writer, library, sums, i));
 }
 
-/* Only the copies that a library reports are counted and timed. The calls' times are POSIX's. */
+/* For MMAP. Only copies that a library reports have a count and a time; the time of mmap() and
+ * msync() themselves is in the POSIX layer. */
 static void put_touches(struct iotide_row_writer *writer, const struct iotide_record_totals *totals)
 {
     bool is_reported =
         totals->transfers[IOTIDE_KIND_READ].count || totals->transfers[IOTIDE_KIND_WRITE].count;
-    put(writer, "%s", "BYTES_ESTIMATED", !is_reported);
+    put(writer, IOTIDE_COUNTER_BYTES_ESTIMATED, !is_reported);
     for (int direction = 0; direction < 2; direction++) {
         const struct iotide_journal_transfers *sum = &totals->transfers[direction];
-        put(writer, "%sS", DIRECTION[direction], sum->count);
-        put(writer, "BYTES_%s", DONE[direction], sum->bytes);
-        put_span(writer, DIRECTION[direction], sum->span);
+        put(writer, EITHER(direction, READS, WRITES), sum->count);
+        put(writer, EITHER(direction, BYTES_READ, BYTES_WRITTEN), sum->bytes);
+        put_span(writer, direction, sum->span);
     }
     for (int direction = 0; is_reported && direction < 2; direction++)
-        put_time(writer, "F_%s_TIME", DIRECTION[direction], totals->transfers[direction].ticks);
+        put_time(writer, EITHER(direction, F_READ_TIME, F_WRITE_TIME),
+                 totals->transfers[direction].ticks);
 }
 
 int iotide_write_row(struct iotide_collector *collector, const struct iotide_row *row,
@@ -261,6 +282,7 @@ int iotide_write_row(struct iotide_collector *collector, const struct iotide_row
 
     const struct iotide_record_totals *totals = &sums->totals;
     const struct iotide_library_layer *library = iotide_library_layer(row->layer);
+    iotide_sums_rank(sums);
     if (library)
         put_library(writer, library, sums);
     else
@@ -275,16 +297,17 @@ int iotide_write_row(struct iotide_collector *collector, const struct iotide_row
         bool are_aggregates = library && !library->has_plain_sizes;
         put_transfers(writer, totals, IOTIDE_KIND_READ, are_aggregates);
         put_transfers(writer, totals, IOTIDE_KIND_WRITE, are_aggregates);
-        put(writer, "%s", "RW_SWITCHES", totals->switches);
+        put(writer, IOTIDE_COUNTER_RW_SWITCHES, totals->switches);
         if (library && library->has_shapes)
             put_shapes(writer, &sums->shapes);
         else
-            put_top(writer, "ACCESS%s_ACCESS", "ACCESS%s_COUNT", "SIZES", &sums->sizes);
+            put_top(writer, IOTIDE_COUNTER_ACCESS1_ACCESS, IOTIDE_COUNTER_ACCESS1_COUNT,
+                    IOTIDE_COUNTER_SIZES_UNTALLIED, &sums->sizes);
     }
-    put(writer, "%s", "HISTOGRAMS_FOLDED", totals->histograms_folded);
-    put_span(writer, "OPEN", totals->opens);
-    put_span(writer, "CLOSE", totals->closes);
-    put_time(writer, "F_%s_TIME", "META", totals->meta_ticks);
+    put(writer, IOTIDE_COUNTER_HISTOGRAMS_FOLDED, totals->histograms_folded);
+    put_span(writer, IOTIDE_KIND_OPEN, totals->opens);
+    put_span(writer, IOTIDE_KIND_CLOSE, totals->closes);
+    put_time(writer, IOTIDE_COUNTER_F_META_TIME, totals->meta_ticks);
     put_families(writer, sums);
     if (row->layer == IOTIDE_LAYER_POSIX)
         put_posix_own(writer, sums);

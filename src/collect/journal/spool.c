@@ -1,3 +1,4 @@
+/* spool.c: lists the recordings in the spool, reads their headers, and tells which are alive. */
 #include "collect/journal/spool.h"
 
 #include <errno.h>
@@ -46,6 +47,7 @@ int iotide_spool_recordings(const struct iotide_settings *settings, bool all_use
 
 #define END_TEXT(array) ((array)[sizeof(array) - 1] = '\0')
 
+/* A job may have overwritten its header, so terminate every string and check every offset. */
 static bool make_safe(struct iotide_recording *recording)
 {
     END_TEXT(recording->boot_id), END_TEXT(recording->batch_id), END_TEXT(recording->program),
@@ -65,11 +67,11 @@ static bool make_safe(struct iotide_recording *recording)
     return recording->ns_per_tick > 0;
 }
 
-struct iotide_recording *iotide_recording_read(int folder, const char *path,
+struct iotide_recording *iotide_recording_read(int directory, const char *path,
                                                struct iotide_error *error)
 {
     struct iotide_recording *recording = calloc(1, sizeof *recording);
-    int fd = recording ? openat(folder, &IOTIDE_RECORDING_HEADER[1],
+    int fd = recording ? openat(directory, &IOTIDE_RECORDING_HEADER[1],
                                 O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)
                        : -1;
     ssize_t size = fd < 0 ? -1 : pread(fd, recording, sizeof *recording, 0);
@@ -94,11 +96,11 @@ struct iotide_recording *iotide_recording_read(int folder, const char *path,
     return NULL;
 }
 
-bool iotide_recording_discard_if_other_release(const char *path, int folder)
+bool iotide_recording_discard_if_other_release(const char *path, int directory)
 {
     struct iotide_recording *recording = calloc(1, sizeof *recording);
-    int fd =
-        openat(folder, &IOTIDE_RECORDING_HEADER[1], O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    int fd = openat(directory, &IOTIDE_RECORDING_HEADER[1],
+                    O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     const ssize_t lasting = offsetof(struct iotide_recording, release);
     bool is_other = recording && fd >= 0 && pread(fd, recording, (size_t)lasting, 0) == lasting &&
                     recording->magic == IOTIDE_JOURNAL_MAGIC &&
@@ -114,32 +116,26 @@ bool iotide_recording_discard_if_other_release(const char *path, int folder)
     return is_other;
 }
 
-bool iotide_recording_has_running_journal(int folder, int64_t except_pid)
+static bool is_running_except(void *pid, struct iotide_journal_view *view)
 {
-    struct iotide_names names = {0};
-    bool running = false;
-    (void)iotide_list_names(folder, ".", IOTIDE_JOURNAL_PREFIX, &names);
-    for (size_t i = 0; i < names.count && !running; i++) {
-        struct iotide_journal_view view;
-        if (iotide_view_open(&view, folder, names.items[i]) > 0)
-            running =
-                (int64_t)view.journal->identity.pid != except_pid && iotide_view_is_running(&view);
-        iotide_view_close(&view);
-    }
-    iotide_names_free(&names);
-    return running;
+    return (int64_t)view->journal->identity.pid != *(int64_t *)pid && iotide_view_is_running(view);
+}
+
+bool iotide_recording_has_running_journal(int directory, int64_t except_pid)
+{
+    return iotide_visit_journals(directory, ".", is_running_except, &except_pid);
 }
 
 bool iotide_recording_is_alive(const char *path)
 {
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
+    int directory = iotide_open_directory(path);
+    if (directory < 0)
         return false;
-    /* The journals first: a test of the members' lock can make the last of them think that it is
-     * not the last, so that is kept for trees that seem dead. */
-    bool alive =
-        flock(folder, LOCK_SH | LOCK_NB) < 0 || iotide_recording_has_running_journal(folder, -1);
-    close(folder);
+    /* Check the journals first. Testing the members' lock can make the last member conclude that it
+     * is not the last, so that test is only for recordings that seem dead. */
+    bool alive = flock(directory, LOCK_SH | LOCK_NB) < 0 ||
+                 iotide_recording_has_running_journal(directory, -1);
+    close(directory);
     if (alive)
         return true;
     int lock = iotide_recording_lock_members_out(path);
@@ -148,24 +144,24 @@ bool iotide_recording_is_alive(const char *path)
     return lock == -EWOULDBLOCK;
 }
 
-static bool is_unborn(int folder)
+static bool is_unfinished(int directory)
 {
     uint64_t magic = 0;
-    int fd = openat(folder, &IOTIDE_RECORDING_HEADER[1], O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    bool unborn = fd < 0 ? errno == ENOENT : read(fd, &magic, sizeof magic) >= 0 && !magic;
+    int fd = openat(directory, &IOTIDE_RECORDING_HEADER[1], O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool unfinished = fd < 0 ? errno == ENOENT : read(fd, &magic, sizeof magic) >= 0 && !magic;
     if (fd >= 0)
         close(fd);
-    return unborn;
+    return unfinished;
 }
 
 static bool is_stale(const char *path)
 {
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
+    int directory = iotide_open_directory(path);
+    if (directory < 0)
         return false;
-    bool unborn = is_unborn(folder);
-    close(folder);
-    return !unborn && !iotide_recording_is_alive(path);
+    bool unfinished = is_unfinished(directory);
+    close(directory);
+    return !unfinished && !iotide_recording_is_alive(path);
 }
 
 void iotide_mention_stale_recordings(const struct iotide_settings *settings)
@@ -182,16 +178,16 @@ void iotide_mention_stale_recordings(const struct iotide_settings *settings)
     iotide_names_free(&paths);
 }
 
-bool iotide_recording_discard_if_unborn(const char *path, int folder)
+bool iotide_recording_discard_if_unfinished(const char *path, int directory)
 {
-    if (!is_unborn(folder))
+    if (!is_unfinished(directory))
         return false;
     const char *name = iotide_base_name(path);
     struct stat status;
     if ((iotide_starts_with(name, IOTIDE_RECORDING_RUN_PREFIX) ||
          iotide_starts_with(name, IOTIDE_RECORDING_PRELOAD_PREFIX)) &&
-        fstat(folder, &status) == 0 && status.st_mtime + 60 < time(NULL)) {
-        unlinkat(folder, &IOTIDE_RECORDING_HEADER[1], 0);
+        fstat(directory, &status) == 0 && status.st_mtime + 60 < time(NULL)) {
+        unlinkat(directory, &IOTIDE_RECORDING_HEADER[1], 0);
         rmdir(path);
     }
     return true;

@@ -1,9 +1,10 @@
+/* sums.c: adds up the records that a file has in one layer, one for each slot. */
 #include "collect/journal/sums.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "base/order.h"
 
 void iotide_sums_clear(struct iotide_sums *sums, enum iotide_layer layer)
 {
@@ -32,12 +33,7 @@ void iotide_sums_free(struct iotide_sums *sums)
 
 static int add_value(struct iotide_value_counts *counts, uint64_t value, uint64_t count)
 {
-    if (!value || !count)
-        return 0;
-    struct iotide_journal_tally_entry *entry = iotide_push(&counts->entries);
-    if (entry)
-        *entry = (struct iotide_journal_tally_entry){value, count};
-    return entry ? 0 : -1;
+    return value && count ? iotide_append(&counts->entries, {value, count}) : 0;
 }
 
 static int add_tally(struct iotide_value_counts *counts, struct iotide_journal_view *view,
@@ -135,6 +131,23 @@ static void add_own(struct iotide_sums *sums, struct iotide_journal_view *view,
     }
 }
 
+static int add_shapes(struct iotide_shape_counts *counts, struct iotide_journal_view *view,
+                      const struct iotide_journal_record *record)
+{
+    const struct iotide_library_layer *library = iotide_library_layer(record->layer);
+    if (!library || !library->has_shapes)
+        return 0;
+    counts->untallied += record->shapes_untallied;
+    const struct iotide_journal_shape *shape =
+        iotide_view_as(iotide_journal_shape, view, record->shapes);
+    for (int length = 0; shape && length < IOTIDE_MOST_SHAPES; length++) {
+        if (iotide_append(&counts->entries, *shape) < 0)
+            return -1;
+        shape = iotide_view_as(iotide_journal_shape, view, shape->next);
+    }
+    return 0;
+}
+
 int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
                     const struct iotide_journal_record *record)
 {
@@ -167,7 +180,7 @@ int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
     if (detail && add_detail(sums, view, detail) < 0)
         return -1;
     add_own(sums, view, record);
-    if (iotide_shape_counts_add(&sums->shapes, view, record) < 0)
+    if (add_shapes(&sums->shapes, view, record) < 0)
         return -1;
     return add_samples(sums, record);
 }
@@ -178,25 +191,57 @@ static int by_falling_value(const void *a, const void *b)
     return (x->value < y->value) - (x->value > y->value);
 }
 
-static int by_falling_count(const void *a, const void *b)
+static int by_falling_size(const void *a, const void *b)
 {
-    const struct iotide_journal_tally_entry *x = a, *y = b;
-    return x->count == y->count ? by_falling_value(a, b) : x->count < y->count ? 1 : -1;
+    const struct iotide_journal_shape *x = a, *y = b;
+    return x->shape.bytes != y->shape.bytes ? iotide_order(y->shape.bytes, x->shape.bytes)
+                                            : memcmp(&y->shape, &x->shape, sizeof x->shape);
 }
 
-void iotide_value_counts_rank(struct iotide_value_counts *counts)
+/* What rank() needs to know of a tally's entries. */
+struct tally_type {
+    size_t size, count_offset;
+    int (*by_value)(const void *a, const void *b);
+};
+
+static uint64_t *count_of(const struct tally_type *type, const void *entry)
 {
-    struct iotide_journal_tally_entry *entries = counts->entries.items;
-    if (counts->entries.count < 2)
+    return (uint64_t *)((char *)entry + type->count_offset);
+}
+
+static int by_falling_count(const void *a, const void *b, void *context)
+{
+    const struct tally_type *type = context;
+    uint64_t x = *count_of(type, a), y = *count_of(type, b);
+    return x == y ? type->by_value(a, b) : iotide_order(y, x);
+}
+
+static void rank(void *entries, size_t *count, struct tally_type type)
+{
+    if (*count < 2)
         return;
-    qsort(entries, counts->entries.count, sizeof *entries, by_falling_value);
-    size_t last = 0;
-    for (size_t i = 1; i < counts->entries.count; i++) {
-        if (entries[i].value == entries[last].value)
-            entries[last].count += entries[i].count;
+    qsort(entries, *count, type.size, type.by_value);
+    char *first = entries, *last = first;
+    for (char *entry = first + type.size; entry < first + *count * type.size; entry += type.size) {
+        if (type.by_value(entry, last) == 0)
+            *count_of(&type, last) += *count_of(&type, entry);
         else
-            entries[++last] = entries[i];
+            memmove(last += type.size, entry, type.size);
     }
-    counts->entries.count = last + 1;
-    qsort(entries, counts->entries.count, sizeof *entries, by_falling_count);
+    *count = (size_t)(last - first) / type.size + 1;
+    qsort_r(entries, *count, type.size, by_falling_count, &type);
+}
+
+void iotide_sums_rank(struct iotide_sums *sums)
+{
+    static const struct tally_type VALUES = {sizeof(struct iotide_journal_tally_entry),
+                                             offsetof(struct iotide_journal_tally_entry, count),
+                                             by_falling_value};
+    static const struct tally_type SHAPES = {sizeof(struct iotide_journal_shape),
+                                             offsetof(struct iotide_journal_shape, count),
+                                             by_falling_size};
+    rank(sums->sizes.entries.items, &sums->sizes.entries.count, VALUES);
+    rank(sums->strides.entries.items, &sums->strides.entries.count, VALUES);
+    rank(sums->errors.entries.items, &sums->errors.entries.count, VALUES);
+    rank(sums->shapes.entries.items, &sums->shapes.entries.count, SHAPES);
 }

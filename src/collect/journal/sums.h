@@ -3,7 +3,6 @@
 #define IOTIDE_COLLECT_JOURNAL_SUMS_H
 
 #include "base/array.h"
-#include "collect/journal/shapes.h"
 #include "collect/journal/view.h"
 #include "schema/counters.h"
 #include "schema/library_layers.h"
@@ -11,6 +10,12 @@
 
 struct iotide_value_counts {
     IOTIDE_ARRAY(struct iotide_journal_tally_entry) entries;
+    uint64_t untallied;
+};
+
+/* How often a dataset was accessed in each shape. */
+struct iotide_shape_counts {
+    IOTIDE_ARRAY(struct iotide_journal_shape) entries;
     uint64_t untallied;
 };
 
@@ -25,7 +30,7 @@ struct iotide_record_totals {
     iotide_ref renamed_from;
 };
 
-/* Zeroed it is empty. */
+/* A zeroed one is empty. */
 struct iotide_sums {
     struct iotide_record_totals totals;
     struct iotide_value_counts sizes, strides, errors;
@@ -41,8 +46,9 @@ void iotide_sums_clear(struct iotide_sums *sums, enum iotide_layer layer);
 /* Returns -1 if memory ran out. */
 int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
                     const struct iotide_journal_record *record);
-/* Leaves one entry a value, by falling count and then falling value. */
-void iotide_value_counts_rank(struct iotide_value_counts *counts);
+/* Leaves one entry for each value or shape in every tally, by falling count and then falling value.
+ */
+void iotide_sums_rank(struct iotide_sums *sums);
 void iotide_sums_free(struct iotide_sums *sums);
 
 #endif

@@ -1,3 +1,5 @@
+/* trace.c: decodes the slots' trace streams. A stream's older bytes are in a spill file, and its
+ * newest in a buffer in the journal. Events are delta-coded, so a stream is read from its start. */
 #include "collect/journal/trace.h"
 
 #include <fcntl.h>
@@ -11,7 +13,7 @@
 
 enum { BLOCK_OPERATIONS = 4096, CHUNK_BYTES = 2 * IOTIDE_TRACE_BUFFER_SIZE };
 
-struct stream {
+struct slot_stream {
     const char *journal_name;
     uint32_t process;
     iotide_ref slot;
@@ -20,18 +22,18 @@ struct stream {
 
 struct iotide_trace_streams {
     struct iotide_trace *trace;
-    int folder;
+    int directory;
     char trace_path[IOTIDE_SPOOL_PATH_SIZE];
     double ns_per_tick;
     uint64_t block_start;
-    IOTIDE_ARRAY(struct stream) list;
+    IOTIDE_ARRAY(struct slot_stream) list;
     struct iotide_map objects, regions;
     struct iotide_arena names;
 };
 
-struct decoder {
+struct slot_decoder {
     const struct iotide_trace_streams *streams;
-    const struct stream *stream;
+    const struct slot_stream *stream;
     iotide_trace_visitor *visit;
     void *context;
     struct iotide_operation last;
@@ -59,7 +61,7 @@ int iotide_streams_name_region(struct iotide_trace_streams *streams, uint32_t pr
     return streams ? iotide_map_put(&streams->regions, key_of(process, ref), region) : 0;
 }
 
-static void spill_path(const struct iotide_trace_streams *streams, const struct stream *stream,
+static void spill_path(const struct iotide_trace_streams *streams, const struct slot_stream *stream,
                        char *path, size_t size)
 {
     snprintf(path, size, "%s/%s.%u", streams->trace_path, stream->journal_name, stream->slot);
@@ -73,11 +75,11 @@ int iotide_streams_add(struct iotide_trace_streams *streams, uint32_t process,
     if (streams->trace->lost >= 0)
         streams->trace->lost += (int64_t)(slot->trace.lost & INT64_MAX >> 16);
     uint64_t spilled = slot->trace.spilled;
-    struct stream stream = {journal_name, process, slot->self, slot->trace.size};
+    struct slot_stream stream = {journal_name, process, slot->self, slot->trace.size};
     char path[IOTIDE_PATH_SIZE];
     spill_path(streams, &stream, path, sizeof path);
     struct stat status;
-    /* Each event leans on the one before, so without its file a stream is of no use. */
+    /* Events are delta-coded, so the journal's tail cannot be decoded without the spill file. */
     if (spilled && (stat(path, &status) < 0 || (uint64_t)status.st_size < spilled)) {
         streams->trace->lost = IOTIDE_UNKNOWN;
         return 0;
@@ -85,20 +87,17 @@ int iotide_streams_add(struct iotide_trace_streams *streams, uint32_t process,
     if (!stream.size)
         return 0;
     stream.journal_name = iotide_arena_text(&streams->names, journal_name, strlen(journal_name));
-    struct stream *place = stream.journal_name ? iotide_push(&streams->list) : NULL;
-    if (place)
-        *place = stream;
-    return place ? 0 : -1;
+    return stream.journal_name ? iotide_append(&streams->list, stream) : -1;
 }
 
-static double seconds(const struct decoder *decoder, uint64_t ticks)
+static double seconds(const struct slot_decoder *decoder, uint64_t ticks)
 {
     uint64_t start = decoder->streams->block_start;
     return iotide_ticks_as_seconds(ticks > start ? ticks - start : 0,
                                    decoder->streams->ns_per_tick);
 }
 
-static bool decode_event(struct decoder *decoder, struct iotide_cursor *cursor)
+static bool decode_event(struct slot_decoder *decoder, struct iotide_cursor *cursor)
 {
     struct iotide_operation *operation = &decoder->last;
     uint8_t tag = iotide_cursor_u8(cursor);
@@ -144,15 +143,15 @@ static bool decode_event(struct decoder *decoder, struct iotide_cursor *cursor)
            operation->layer < IOTIDE_LAYER_COUNT && operation->kind < IOTIDE_KIND_COUNT;
 }
 
-static int flush(struct decoder *decoder, struct iotide_error *error)
+static int flush(struct slot_decoder *decoder, struct iotide_error *error)
 {
     size_t count = decoder->block_size;
     decoder->block_size = 0;
     return count ? decoder->visit(decoder->context, decoder->block, count, error) : 0;
 }
 
-/* Decodes the bytes in hand, but for an event that may go on in the next chunk. */
-static int decode(struct decoder *decoder, bool is_last, struct iotide_error *error)
+/* Decodes the buffered bytes, except for an event that may continue in the next chunk. */
+static int decode(struct slot_decoder *decoder, bool is_last, struct iotide_error *error)
 {
     struct iotide_cursor cursor = iotide_cursor_over(decoder->bytes, decoder->byte_count);
     while (iotide_cursor_left(&cursor) > (is_last ? 0 : IOTIDE_TRACE_EVENT_MAX)) {
@@ -168,19 +167,19 @@ static int decode(struct decoder *decoder, bool is_last, struct iotide_error *er
 }
 
 /* Copies what is still in the journal, and returns where in the stream that begins, or -1. */
-static int64_t copy_tail(struct decoder *decoder)
+static int64_t copy_tail(struct slot_decoder *decoder)
 {
-    const struct stream *stream = decoder->stream;
+    const struct slot_stream *stream = decoder->stream;
     struct iotide_journal_view view;
-    if (iotide_view_open(&view, decoder->streams->folder, stream->journal_name) <= 0)
+    if (iotide_view_open(&view, decoder->streams->directory, stream->journal_name) <= 0)
         return -1;
     const struct iotide_journal_slot *slot =
         iotide_view_as(iotide_journal_slot, &view, stream->slot);
     const void *buffer =
         slot ? iotide_view_at(&view, slot->trace.buffer, sizeof decoder->tail) : NULL;
     int64_t start = -1;
-    /* If a running process spills meanwhile, the copy is spoilt, but all of it is then in the file.
-     */
+    /* A seqlock read, with `spilled` as the sequence: if the process spills during the copy, the
+     * copy is torn, and on the retry those bytes are in the file. */
     while (buffer && start < 0) {
         uint64_t spilled = slot->trace.spilled;
         uint64_t from = spilled < stream->size ? spilled : stream->size;
@@ -195,7 +194,7 @@ static int64_t copy_tail(struct decoder *decoder)
     return start;
 }
 
-static int decode_spilled(struct decoder *decoder, uint64_t size, struct iotide_error *error)
+static int decode_spilled(struct slot_decoder *decoder, uint64_t size, struct iotide_error *error)
 {
     char path[IOTIDE_PATH_SIZE];
     spill_path(decoder->streams, decoder->stream, path, sizeof path);
@@ -217,7 +216,7 @@ static int decode_spilled(struct decoder *decoder, uint64_t size, struct iotide_
     return result;
 }
 
-static int decode_stream(struct decoder *decoder, const struct stream *stream,
+static int decode_stream(struct slot_decoder *decoder, const struct slot_stream *stream,
                          struct iotide_error *error)
 {
     decoder->stream = stream;
@@ -236,7 +235,7 @@ static int decode_stream(struct decoder *decoder, const struct stream *stream,
 static int scan(void *source, iotide_trace_visitor *visit, void *context,
                 struct iotide_error *error)
 {
-    struct decoder *decoder = calloc(1, sizeof *decoder);
+    struct slot_decoder *decoder = calloc(1, sizeof *decoder);
     if (!decoder)
         return iotide_fail_memory(error);
     decoder->streams = source;
@@ -254,7 +253,7 @@ static int scan(void *source, iotide_trace_visitor *visit, void *context,
 static void release(void *source)
 {
     struct iotide_trace_streams *streams = source;
-    close(streams->folder);
+    close(streams->directory);
     free(streams->list.items);
     iotide_map_free(&streams->objects);
     iotide_map_free(&streams->regions);
@@ -267,10 +266,10 @@ struct iotide_trace_streams *iotide_streams_attach(struct iotide_collector *coll
     struct iotide_trace_streams *streams = calloc(1, sizeof *streams);
     if (!streams)
         return NULL;
-    streams->folder = openat(collector->folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    memcpy(streams->trace_path, collector->tree->trace_path, sizeof streams->trace_path);
+    streams->directory = openat(collector->directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    memcpy(streams->trace_path, collector->recording->trace_path, sizeof streams->trace_path);
     streams->ns_per_tick = collector->ns_per_tick;
-    streams->block_start = collector->tree->block_start;
+    streams->block_start = collector->recording->block_start;
     streams->trace = &collector->job->trace;
     *streams->trace = (struct iotide_trace){.scan = scan, .release = release, .source = streams};
     return streams;

@@ -1,15 +1,17 @@
 /* trace.h: the slots' trace streams, as a job's trace. They are read when the trace is scanned.
  *
- * The first two functions do nothing if `streams` is NULL, and return -1 if memory ran out.
+ * The first three functions do nothing if `streams` is NULL, and return -1 if memory ran out.
  */
 #ifndef IOTIDE_COLLECT_JOURNAL_TRACE_H
 #define IOTIDE_COLLECT_JOURNAL_TRACE_H
 
 #include "collect/journal/collector.h"
 
-/* Notes how long a slot's stream is now. Call it before listing the files, which then cover it. */
+/* Fixes the length of a slot's stream. Call it before listing the files, so that every file which
+ * the stream names is in the list. */
 int iotide_streams_add(struct iotide_trace_streams *streams, uint32_t process,
                        const char *journal_name, const struct iotide_journal_slot *slot);
+/* These map a journal's refs to the job's objects and regions. */
 int iotide_streams_name(struct iotide_trace_streams *streams, uint32_t process, iotide_ref file,
                         uint32_t object);
 int iotide_streams_name_region(struct iotide_trace_streams *streams, uint32_t process,

@@ -1,19 +1,21 @@
+/* view.c: maps a journal, and checks each reference into it. */
 #include "collect/journal/view.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/directory.h"
+#include "spool/recording.h"
 
 static int map(struct iotide_journal_view *view, int fd)
 {
     struct stat status;
     if (fstat(fd, &status) < 0)
         return -1;
-    /* Read, not mapped: touching a hole in a full file system is fatal. */
+    /* Read before mapping: touching a hole of a file on a full file system raises SIGBUS. */
     struct iotide_journal header;
     if (!S_ISREG(status.st_mode) || pread(fd, &header, sizeof header, 0) != sizeof header ||
         !header.magic)
@@ -32,10 +34,10 @@ static int map(struct iotide_journal_view *view, int fd)
     return 1;
 }
 
-int iotide_view_open(struct iotide_journal_view *view, int folder, const char *name)
+int iotide_view_open(struct iotide_journal_view *view, int directory, const char *name)
 {
-    *view = (struct iotide_journal_view){0};
-    int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    *view = (struct iotide_journal_view){.directory = directory, .name = name};
+    int fd = openat(directory, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (fd < 0)
         return errno == ENOENT ? 0 : -1;
     int result = map(view, fd), cause = errno;
@@ -49,6 +51,25 @@ void iotide_view_close(struct iotide_journal_view *view)
     if (view->journal)
         munmap((void *)view->journal, view->size);
     view->journal = NULL;
+}
+
+bool iotide_visit_journals(int at, const char *path, iotide_journal_visitor *visit, void *context)
+{
+    int directory = openat(at, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory < 0)
+        return false;
+    struct iotide_names names = {0};
+    bool is_stopped = false;
+    (void)iotide_list_names(directory, ".", IOTIDE_JOURNAL_PREFIX, &names);
+    for (size_t i = 0; i < names.count && !is_stopped; i++) {
+        struct iotide_journal_view view;
+        is_stopped =
+            iotide_view_open(&view, directory, names.items[i]) > 0 && visit(context, &view);
+        iotide_view_close(&view);
+    }
+    iotide_names_free(&names);
+    close(directory);
+    return is_stopped;
 }
 
 static size_t used_bytes(const struct iotide_journal_view *view)

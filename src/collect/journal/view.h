@@ -1,5 +1,5 @@
-/* view.h: a journal seen from outside. Its process may be writing to it, or may have scribbled on
- * it, so every reference is checked and every list is bounded.
+/* view.h: a read-only mapping of another process's journal. That process may still be writing to
+ * the journal, or may have corrupted it, so every reference is checked and every list is bounded.
  */
 #ifndef IOTIDE_COLLECT_JOURNAL_VIEW_H
 #define IOTIDE_COLLECT_JOURNAL_VIEW_H
@@ -11,13 +11,20 @@
 struct iotide_journal_view {
     const struct iotide_journal *journal;
     size_t size;
-    bool is_locked; /* a process has it mapped */
-    bool damaged;   /* a reference led nowhere; what is behind it was skipped */
+    int directory; /* these two are the caller's, as given to iotide_view_open() */
+    const char *name;
+    bool is_locked; /* a live process holds the journal's flock() */
+    bool damaged;   /* a reference was out of bounds, and what it led to was skipped */
 };
 
 /* 1, or 0 if the journal was never finished and so holds nothing, or -1 with errno set. */
-int iotide_view_open(struct iotide_journal_view *view, int folder, const char *name);
+int iotide_view_open(struct iotide_journal_view *view, int directory, const char *name);
 void iotide_view_close(struct iotide_journal_view *view);
+
+/* Calls `visit` on each readable journal of a recording until it returns true, and returns that.
+ * `at` and `path` are as for openat(). */
+typedef bool iotide_journal_visitor(void *context, struct iotide_journal_view *view);
+bool iotide_visit_journals(int at, const char *path, iotide_journal_visitor *visit, void *context);
 
 /* NULL for no reference or a bad one. */
 const void *iotide_view_at(struct iotide_journal_view *view, iotide_ref ref, size_t size);
@@ -32,8 +39,16 @@ const char *iotide_view_text(struct iotide_journal_view *view, iotide_ref ref, s
 void iotide_view_command(struct iotide_journal_view *view, iotide_ref ref, const char **program,
                          const char **line);
 
-/* Counts a step along a list or through the trie; false once there are more than could be real. */
+/* Counts a step along a list or through the trie. False once there have been more steps than the
+ * journal has room for nodes, which means that the links form a cycle. */
 bool iotide_view_step(struct iotide_journal_view *view, size_t *steps);
+
+/* Loops with `item` over a list of `struct type`, linked by `next`, that begins at `first`. */
+#define iotide_view_each(type, item, view, first)                                 \
+    for (size_t item##_steps = 0, item##_done = 0; !item##_done; item##_done = 1) \
+        for (const struct type *item = iotide_view_as(type, view, first);         \
+             item && iotide_view_step(view, &item##_steps);                       \
+             item = iotide_view_as(type, view, item->next))
 
 bool iotide_view_is_running(const struct iotide_journal_view *view);
 

@@ -79,7 +79,7 @@ int iotide_save_rank_snapshot(const struct iotide_recording *recording,
 {
     const struct iotide_launch *launch = &recording->launch;
     char path[PATH_MAX];
-    if (launch->handed_over)
+    if (launch->submitted)
         return 0; /* a snapshot beside the rank's part would count its I/O twice */
     name_snapshot(path, launch->parts, launch->rank);
     return prepare_parts(launch->parts, recording->log_is_ours, error) < 0 ? -1
@@ -167,12 +167,12 @@ static int submit_to_stage(struct iotide_collect_context *context)
     choose_directories(context);
     if (lock_stage(context) < 0)
         return IOTIDE_ON_ERROR;
-    if (context->recording && !context->recording->launch.handed_over && write_part(context) < 0) {
+    if (context->recording && !context->recording->launch.submitted && write_part(context) < 0) {
         close(context->stage_lock);
         return IOTIDE_ON_ERROR;
     }
     if (context->shared)
-        context->shared->launch.handed_over = true;
+        context->shared->launch.submitted = true;
     return IOTIDE_ON_SUCCESS;
 }
 
@@ -202,7 +202,7 @@ static enum peer_state peer_state_of(const struct iotide_collect_context *contex
     for (size_t i = 0; i < paths.count && peers != PEER_ALIVE; i++) {
         int failure;
         struct iotide_recording *peer = iotide_recording_open(paths.items[i], false, &failure);
-        if (peer && !peer->launch.handed_over && !peer->spent &&
+        if (peer && !peer->launch.submitted && !peer->spent &&
             peer->launch.role != IOTIDE_RECORDING_LEADS &&
             strncmp(peer->launch.parts, context->planned_parts, sizeof peer->launch.parts) == 0)
             peers = iotide_recording_is_alive(paths.items[i]) ? PEER_ALIVE : PEERS_DEAD;

@@ -73,9 +73,9 @@ static int submit_part(struct iotide_job **job, const struct iotide_config *conf
 
 static int flush(struct iotide_job **job, char **words, struct iotide_error *error)
 {
-    char folder[IOTIDE_PATH_SIZE];
+    char directory[IOTIDE_PATH_SIZE];
     struct iotide_profile_request request = {
-        words[CONFIG], getcwd(folder, sizeof folder) ? folder : "", .without_log = true};
+        words[CONFIG], getcwd(directory, sizeof directory) ? directory : "", .without_log = true};
     struct iotide_config config = {0};
     if (!strcmp(words[STEP], IOTIDE_STEP_FLUSH_SETTING) &&
         !iotide_profile_setting_is_valid(request.config, !strcmp(words[RANK], "0")))

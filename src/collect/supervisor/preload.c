@@ -13,7 +13,7 @@
 #ifdef IOTIDE_FROM_COMMANDS_TO_LIBRARIES
 int iotide_find_library(char *path, size_t size, struct iotide_error *error)
 {
-    /* As installed, and as in a build folder. */
+    /* As installed, and as in a build directory. */
     static const char *const PLACES[] = {"../" IOTIDE_FROM_COMMANDS_TO_LIBRARIES "/libiotide.so",
                                          "../../lib/libiotide.so"};
     for (size_t i = 0; i < IOTIDE_COUNT_OF(PLACES); i++) {

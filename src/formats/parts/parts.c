@@ -44,11 +44,11 @@ static void count_part(struct iotide_parts *parts, const char *name)
     parts->size = numbers[2];
 }
 
-int iotide_parts_list(const char *folder, struct iotide_parts *parts, struct iotide_error *error)
+int iotide_parts_list(const char *directory, struct iotide_parts *parts, struct iotide_error *error)
 {
     *parts = (struct iotide_parts){0};
-    if (iotide_list_names(AT_FDCWD, folder, "", &parts->names) < 0)
-        return iotide_fail_errno(error, folder, "list");
+    if (iotide_list_names(AT_FDCWD, directory, "", &parts->names) < 0)
+        return iotide_fail_errno(error, directory, "list");
     for (size_t i = 0; i < parts->names.count; i++) {
         const char *name = parts->names.items[i];
         parts->logs += is_log(name);
@@ -77,10 +77,10 @@ bool iotide_parts_are_complete(const struct iotide_parts *parts)
     return parts->size ? parts->recordings >= parts->size : parts->has_lead && !parts->awaited;
 }
 
-static int add_part(struct iotide_merger *merger, const char *folder, const char *name,
+static int add_part(struct iotide_merger *merger, const char *directory, const char *name,
                     struct iotide_error *error)
 {
-    struct iotide_input input = {.path = iotide_path_of(folder, "/", name)};
+    struct iotide_input input = {.path = iotide_path_of(directory, "/", name)};
     if (iotide_input_open(&input, error) < 0)
         return -1;
     struct iotide_job *job = iotide_job_new();
@@ -100,18 +100,18 @@ static int add_part(struct iotide_merger *merger, const char *folder, const char
     return iotide_merger_add(merger, job, error);
 }
 
-struct iotide_job *iotide_parts_merge(const char *folder, const struct iotide_parts *parts,
+struct iotide_job *iotide_parts_merge(const char *directory, const struct iotide_parts *parts,
                                       struct iotide_error *error)
 {
     if (!parts->logs) {
-        iotide_error_set(error, "%.800s: holds no part yet", folder);
+        iotide_error_set(error, "%.800s: holds no part yet", directory);
         return NULL;
     }
     struct iotide_merger *merger = iotide_merger_new(NULL, true);
     int result = merger ? 0 : iotide_fail_memory(error);
     for (size_t i = 0; result == 0 && i < parts->names.count; i++)
         if (is_log(parts->names.items[i]))
-            result = add_part(merger, folder, parts->names.items[i], error);
+            result = add_part(merger, directory, parts->names.items[i], error);
     struct iotide_job *job = result == 0 ? iotide_merger_finish(merger, error) : NULL;
     iotide_merger_free(merger);
     if (job && job->ranks_are_processes) {

@@ -34,11 +34,12 @@ void iotide_parts_named_log(const char *parts, char log[PATH_MAX]);
 /* True for a parts directory that holds a part, and of which no log has been written. */
 bool iotide_parts_stand_for_log(const char *path);
 /* The caller frees `names`, on failure too. */
-int iotide_parts_list(const char *folder, struct iotide_parts *parts, struct iotide_error *error);
+int iotide_parts_list(const char *directory, struct iotide_parts *parts,
+                      struct iotide_error *error);
 bool iotide_parts_are_complete(const struct iotide_parts *parts);
 /* Ranks are kept, and times move to the clock of the earliest part. The job's trace reads the
  * parts' files. */
-struct iotide_job *iotide_parts_merge(const char *folder, const struct iotide_parts *parts,
+struct iotide_job *iotide_parts_merge(const char *directory, const struct iotide_parts *parts,
                                       struct iotide_error *error);
 
 /* Adds notes that name the ranks with no process and, unless `parts` is NULL, the hosts that are

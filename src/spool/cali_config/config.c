@@ -1,3 +1,4 @@
+/* config.c: parses a configuration string into recipes, and writes recipes back as a string. */
 #include "spool/cali_config/config.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* name_filter.c: parses a list of names and patterns, and matches regions against it. */
 #include "spool/cali_config/name_filter.h"
 
 #include <regex.h>

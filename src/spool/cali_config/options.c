@@ -1,3 +1,4 @@
+/* options.c: looks up recipes and options, checks their values, and writes their manuals. */
 #include "spool/cali_config/options.h"
 
 #include <ctype.h>
@@ -115,7 +116,7 @@ static bool are_io_metrics(const char *list)
     return true;
 }
 
-/* Not by strtod(), as this runs in programs that have set a locale. */
+/* Avoids strtod(), because this code runs in programs that have set a locale. */
 static bool is_positive_decimal(const char *text)
 {
     size_t digits = strspn(text, "0123456789.");
@@ -161,7 +162,8 @@ const char *iotide_recipe_unsupported(const char *word)
                                                          : NULL;
 }
 
-/* A word that was only shortened, as in "hatchet" or "maxrows", is nearer than its length says. */
+/* A word that was only shortened, as in "hatchet" or "maxrows", is a closer match than its edit
+ * distance suggests. */
 static void consider(const char *typed, const char *known, const char **nearest, size_t *least)
 {
     size_t score = iotide_edits_between(typed, known) * 16;
