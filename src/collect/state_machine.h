@@ -68,7 +68,9 @@ struct iotide_collect_request {
     bool without_trace, discard;
 };
 
-/* Zeroed, apart from the request and whatever the first state reads. */
+/* Zeroed, apart from the request and what the first state reads: `path` and `directory` for
+ * LOCKING, `parts` for MERGING, and for STAGING either `recording` and `job` or `stage` and
+ * `planned_parts`. */
 struct iotide_collect_context {
     struct iotide_collect_request request;
     enum iotide_collect_state state;

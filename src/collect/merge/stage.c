@@ -71,7 +71,7 @@ static int publish_part(struct iotide_collect_context *context, const struct iot
 
 static void name_snapshot(char path[PATH_MAX], const char *parts, int64_t rank)
 {
-    iotide_join(path, PATH_MAX, parts, "/" IOTIDE_PART_SNAPSHOT, iotide_decimal(rank), ".iotide");
+    iotide_join(path, PATH_MAX, parts, "/", IOTIDE_PART_SNAPSHOT, iotide_decimal(rank), ".iotide");
 }
 
 int iotide_save_rank_snapshot(const struct iotide_recording *recording,

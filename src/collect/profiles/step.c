@@ -37,7 +37,7 @@ static const char *shared_directory(const struct iotide_config *config,
                : iotide_setting_text(&recording->settings, IOTIDE_SETTING_LOG_DIR);
 }
 
-/* Submits the job as one rank's part of a parallel job that wants no log. Takes over the job. */
+/* Submits the job as one rank's part of a parallel job that wants no log. May take over the job. */
 static int submit_part(struct iotide_job **job, const struct iotide_config *config,
                        struct iotide_profile_request request, char **words,
                        struct iotide_error *error)

@@ -1,5 +1,6 @@
 /* preload.c: finds the recorder, and sets the variables that make this process's children load it.
  */
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -66,15 +67,14 @@ static int set_preload(const char *library)
  */
 static int disable_asan_order_check(void)
 {
-    static const char OPTION[] = "verify_asan_link_order=0";
-    struct iotide_buffer options = {0};
     const char *others = getenv("ASAN_OPTIONS");
-    iotide_buffer_add(&options, OPTION, strlen(OPTION));
-    if (others) {
-        iotide_buffer_u8(&options, ':');
-        iotide_buffer_add(&options, others, strlen(others));
-    }
-    return set_from(&options, "ASAN_OPTIONS");
+    char *options;
+    if (asprintf(&options, "verify_asan_link_order=0%s%s", others ? ":" : "",
+                 others ? others : "") < 0)
+        return -1;
+    int result = setenv("ASAN_OPTIONS", options, 1);
+    free(options);
+    return result;
 }
 
 /* Processes on other hosts cannot read this recording's settings, so flags travel as variables. */
