@@ -1,3 +1,4 @@
+/* files.c: adds up, filters, groups and sorts the rows of a list of files. */
 #include "analysis/files.h"
 
 #include <stdlib.h>
@@ -6,27 +7,6 @@
 #include "base/hash.h"
 
 static const uint32_t LEFT_OUT = IOTIDE_NONE - 1;
-
-struct iotide_file iotide_file_for(const struct iotide_object *object, enum iotide_layer layer)
-{
-    return (struct iotide_file){.path = object->name,
-                                .usage = iotide_usage_unknown(),
-                                .mount = object->mount,
-                                .layer = layer,
-                                .kind = (enum iotide_file_kind)object->kind};
-}
-
-void iotide_file_settle_kind(struct iotide_file *file)
-{
-    if (file->kind <= IOTIDE_FILE_DIRECTORY && iotide_usage_only_failed(&file->usage))
-        file->kind = IOTIDE_FILE_FAILED;
-}
-
-const char *iotide_file_kind_name(enum iotide_file_kind kind)
-{
-    static const char *const NAMES[] = {"file", "directory", "system", "folded", "failed", "group"};
-    return NAMES[kind];
-}
 
 size_t iotide_folded_directories(const struct iotide_job *job)
 {
@@ -51,67 +31,55 @@ static bool wants_path(const struct iotide_file_query *query, const char *path)
            !matches_any(query->excluded.items, query->excluded.count, path);
 }
 
-/* Finds or adds the object's row. `place` remembers it. */
-static int place_object(const struct iotide_object *object, enum iotide_layer layer,
-                        const struct iotide_file_query *query, struct iotide_files *files,
-                        uint32_t *place)
-{
-    if (*place != IOTIDE_NONE)
-        return 0;
-    *place = LEFT_OUT;
-    if (!wants_path(query, object->name))
-        return 0;
-    *place = (uint32_t)files->rows.count;
-    struct iotide_file *file = iotide_push(&files->rows);
-    if (!file)
-        return -1;
-    *file = iotide_file_for(object, layer);
-    return 0;
-}
-
-static int add_layer(const struct iotide_job *job, enum iotide_layer layer,
+/* `places` remembers each object's row: IOTIDE_NONE if it has none yet, or LEFT_OUT. */
+static int add_layer(const struct iotide_rollup *rollup, enum iotide_layer layer,
                      const struct iotide_file_query *query, struct iotide_files *files,
                      uint32_t *places)
 {
-    const struct iotide_table *table = &job->layers[layer];
-    struct iotide_usage_reader reader;
-    iotide_usage_reader_for(job, layer, &reader);
+    const struct iotide_job *job = rollup->job;
     memset(places, 0xff, job->objects.count * sizeof *places);
-    uint32_t all_ranks =
-        job->rank_count > 0 && job->rank_count <= INT32_MAX ? (uint32_t)job->rank_count : 0;
-    for (size_t row = 0; row < table->row_count; row++) {
-        uint32_t object = iotide_table_object(table, row);
-        uint32_t process = iotide_table_process(table, row);
+    for (struct iotide_row_cursor it = {0};
+         iotide_next_row(rollup, iotide_only_layer(layer), &it);) {
+        const struct iotide_object *object = &job->objects.items[it.object];
+        uint32_t *place = &places[it.object];
         if (query->one_rank &&
-            (process == IOTIDE_NONE || job->processes.items[process].rank != query->rank)) {
-            files->rankless_rows += process == IOTIDE_NONE;
+            (it.process == IOTIDE_NONE || job->processes.items[it.process].rank != query->rank)) {
+            files->rankless_rows += it.process == IOTIDE_NONE;
             continue;
         }
-        if (place_object(&job->objects.items[object], layer, query, files, &places[object]) < 0)
-            return -1;
-        if (places[object] == LEFT_OUT)
+        if (*place == IOTIDE_NONE && !wants_path(query, object->name))
+            *place = LEFT_OUT;
+        if (*place == LEFT_OUT)
             continue;
-        struct iotide_file *file = &files->rows.items[places[object]];
-        struct iotide_usage usage = iotide_usage_of_row(&reader, row);
-        iotide_usage_add(&file->usage, &usage);
-        file->members += process == IOTIDE_NONE ? all_ranks : 1;
+        if (*place == IOTIDE_NONE) {
+            *place = (uint32_t)files->rows.count;
+            if (!iotide_push(&files->rows))
+                return -1;
+            files->rows.items[*place] = (struct iotide_file){object->name, iotide_usage_unknown(),
+                                                             object->mount, .layer = layer};
+        }
+        struct iotide_file *file = &files->rows.items[*place];
+        iotide_usage_add(&file->usage, &it.usage);
+        file->members += iotide_row_process_count(job, it.process);
+        file->kind = iotide_file_kind_of(object, &file->usage);
     }
     return 0;
 }
 
-/* The length of the folder that a row belongs to; a name with no slash is its own. */
-static size_t folder_length(const struct iotide_file *file, int64_t depth)
+/* The length of the path of a row's directory. A name without a slash is a directory of its own. */
+static size_t directory_length(const struct iotide_file *file, int64_t depth)
 {
     const char *path = file->path, *slash = strrchr(path, '/');
-    bool is_folder = file->kind != IOTIDE_FILE_PLAIN && file->kind != IOTIDE_FILE_FAILED;
-    size_t length = is_folder || !slash ? strlen(path) : (size_t)(slash - path);
+    bool is_directory = file->kind != IOTIDE_FILE_PLAIN && file->kind != IOTIDE_FILE_FAILED;
+    size_t length = is_directory || !slash ? strlen(path) : (size_t)(slash - path);
     for (size_t at = 1; depth > 0 && at < length; at++)
         if (path[at] == '/' && --depth == 0)
             return at;
     return length ? length : *path == '/';
 }
 
-/* The group's place among the first `count` rows, or IOTIDE_NONE with `key` free for it. */
+/* Returns the group's row, or IOTIDE_NONE with a free key in `key`. Colliding keys probe onwards.
+ */
 static uint32_t find_group(const struct iotide_files *files, const struct iotide_map *groups,
                            const struct iotide_file *file, size_t length, uint64_t *key)
 {
@@ -126,26 +94,26 @@ static uint32_t find_group(const struct iotide_files *files, const struct iotide
     }
 }
 
-/* In place: there are never more groups than rows already read. */
-static int group_by_folder(struct iotide_files *files, int64_t depth)
+/* Groups overwrite the rows in place, as there are never more groups than rows already read. */
+static int group_by_directory(struct iotide_files *files, int64_t depth)
 {
     struct iotide_map groups = {0};
     int result = 0;
     for (size_t i = 0; result == 0 && i < files->rows.count; i++) {
         struct iotide_file file = files->rows.items[i];
-        size_t length = folder_length(&file, depth);
+        size_t length = directory_length(&file, depth);
         uint64_t key;
         uint32_t place = find_group(files, &groups, &file, length, &key);
         if (place == IOTIDE_NONE) {
             place = (uint32_t)groups.count;
-            struct iotide_object folder = {iotide_arena_text(&files->arena, file.path, length),
-                                           .mount = file.mount};
-            files->rows.items[place] = iotide_file_for(&folder, file.layer);
-            result = folder.name ? iotide_map_put(&groups, key, place) : -1;
+            const char *path = iotide_arena_text(&files->arena, file.path, length);
+            files->rows.items[place] = (struct iotide_file){
+                path, iotide_usage_unknown(), file.mount, 0, file.layer, IOTIDE_FILE_GROUP};
+            result = path ? iotide_map_put(&groups, key, place) : -1;
         }
         struct iotide_file *group = &files->rows.items[place];
         iotide_usage_add(&group->usage, &file.usage);
-        group->kind = IOTIDE_FILE_GROUP;
+
         group->members += file.kind == IOTIDE_FILE_PLAIN;
         group->mount = group->mount == file.mount ? file.mount : IOTIDE_NONE;
     }
@@ -156,7 +124,7 @@ static int group_by_folder(struct iotide_files *files, int64_t depth)
 
 static double sort_value(const struct iotide_usage *usage, enum iotide_file_order order)
 {
-    static const enum iotide_metric FIGURES[] = {
+    static const enum iotide_metric METRICS[] = {
         [IOTIDE_BY_READ] = IOTIDE_BYTES_READ,       [IOTIDE_BY_WRITTEN] = IOTIDE_BYTES_WRITTEN,
         [IOTIDE_BY_OPERATIONS] = IOTIDE_OPERATIONS, [IOTIDE_BY_OPENS] = IOTIDE_OPENS,
         [IOTIDE_BY_READS] = IOTIDE_READS,           [IOTIDE_BY_WRITES] = IOTIDE_WRITES,
@@ -169,7 +137,7 @@ static double sort_value(const struct iotide_usage *usage, enum iotide_file_orde
     case IOTIDE_BY_TIME:
         return iotide_usage_seconds(usage);
     default:
-        return (double)usage->metrics[FIGURES[order]];
+        return (double)usage->metrics[METRICS[order]];
     }
 }
 
@@ -186,26 +154,33 @@ static int compare_files(const void *left, const void *right, void *order)
     return a->layer != b->layer ? (int)a->layer - (int)b->layer : (int)a->kind - (int)b->kind;
 }
 
-int iotide_files_of(const struct iotide_job *job, const struct iotide_file_query *query,
-                    struct iotide_files *files)
+int iotide_list_files(const struct iotide_rollup *rollup, const struct iotide_file_query *query,
+                      struct iotide_files *files)
 {
     *files = (struct iotide_files){0};
-    uint32_t *places = malloc((job->objects.count + 1) * sizeof *places);
+    uint32_t *places = malloc((rollup->job->objects.count + 1) * sizeof *places);
     int result = places ? 0 : -1;
     for (enum iotide_layer layer = 0; result == 0 && layer < IOTIDE_LAYER_COUNT; layer++)
-        if (iotide_layer_role(layer) != IOTIDE_ROLE_FACTS && job->layers[layer].row_count &&
-            (!query->layers || query->layers >> layer & 1))
-            result = add_layer(job, layer, query, files, places);
+        if (rollup->views[layer] && (!query->layers || iotide_has_layer(query->layers, layer)))
+            result = add_layer(rollup, layer, query, files, places);
     free(places);
-    for (size_t i = 0; i < files->rows.count; i++)
-        iotide_file_settle_kind(&files->rows.items[i]);
-    if (result < 0 || (query->by_folder && group_by_folder(files, query->depth) < 0))
+    if (result < 0 || (query->by_folder && group_by_directory(files, query->depth) < 0))
         return -1;
     enum iotide_file_order order = query->order;
     if (files->rows.count)
         qsort_r(files->rows.items, files->rows.count, sizeof *files->rows.items, compare_files,
                 &order);
     return 0;
+}
+
+int iotide_files_of(const struct iotide_job *job, const struct iotide_file_query *query,
+                    struct iotide_files *files)
+{
+    struct iotide_rollup rollup;
+    *files = (struct iotide_files){0};
+    int result = iotide_rollup_of(job, &rollup) < 0 ? -1 : iotide_list_files(&rollup, query, files);
+    iotide_rollup_free(&rollup);
+    return result;
 }
 
 void iotide_files_free(struct iotide_files *files)

@@ -53,7 +53,9 @@ static void put_usage(struct iotide_buffer *rows, const struct iotide_usage *usa
 int64_t iotide_job_key(const struct iotide_job *job)
 {
     static const enum iotide_layer LAYERS[] = {IOTIDE_LAYER_POSIX, IOTIDE_LAYER_STDIO};
-    static const char *const COUNTERS[] = {"READS", "WRITES", "BYTES_READ", "BYTES_WRITTEN"};
+    static const enum iotide_counter_id COUNTERS[] = {IOTIDE_COUNTER_READS, IOTIDE_COUNTER_WRITES,
+                                                      IOTIDE_COUNTER_BYTES_READ,
+                                                      IOTIDE_COUNTER_BYTES_WRITTEN};
     static const uint64_t NO_SECRET[2];
     struct iotide_buffer identity = {0};
     iotide_buffer_u64(&identity, (uint64_t)(job->uid > 0 ? job->uid : 0));
@@ -61,12 +63,8 @@ int64_t iotide_job_key(const struct iotide_job *job)
     iotide_buffer_u64(&identity, (uint64_t)iotide_darshan_job_id(job));
     for (size_t i = 0; i < IOTIDE_COUNT_OF(LAYERS) * IOTIDE_COUNT_OF(COUNTERS); i++) {
         const struct iotide_table *table = &job->layers[LAYERS[i / IOTIDE_COUNT_OF(COUNTERS)]];
-        const struct iotide_column *column =
-            iotide_table_find_named(table, COUNTERS[i % IOTIDE_COUNT_OF(COUNTERS)]);
-        int64_t sum = 0;
-        for (size_t row = 0; column && row < table->row_count; row++)
-            sum = iotide_known_sum(sum, iotide_column_get(column, row));
-        iotide_buffer_u64(&identity, (uint64_t)sum);
+        int64_t sum = iotide_table_sum(table, COUNTERS[i % IOTIDE_COUNT_OF(COUNTERS)]);
+        iotide_buffer_u64(&identity, (uint64_t)(sum > 0 ? sum : 0));
     }
     for (size_t i = 0; i < KEYED_COMMAND && job->command[i]; i++)
         if ((unsigned char)job->command[i] > ' ')

@@ -1,3 +1,4 @@
+/* job.c: makes and frees a job, and appends to its lists. */
 #include "model/job.h"
 
 #include <stdarg.h>

@@ -144,6 +144,12 @@ void iotide_job_free(struct iotide_job *job);
 /* False only if data was lost. */
 bool iotide_job_is_complete(const struct iotide_job *job);
 
+/* A trace that names no files has them all under one empty name. */
+static inline bool iotide_job_names_no_files(const struct iotide_job *job)
+{
+    return job->objects.count == 1 && !*job->objects.items[0].name;
+}
+
 /* The first value with this key, or NULL. */
 const char *iotide_job_metadata(const struct iotide_job *job, const char *key);
 /* The blob that a cell stands for. It is empty if there is none, or if `column` is NULL. */

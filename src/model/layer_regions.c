@@ -1,33 +1,33 @@
+/* layer_regions.c: builds a region for the program and one for each layer, with a row a rank. */
 #include "model/layer_regions.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "model/usage.h"
+#include "model/rollup.h"
 
-static const struct {
-    enum iotide_measure measure;
-    enum iotide_metric figure;
-} COUNTS[] = {{IOTIDE_MEASURE_BYTES_READ, IOTIDE_BYTES_READ},
-              {IOTIDE_MEASURE_BYTES_WRITTEN, IOTIDE_BYTES_WRITTEN},
-              {IOTIDE_MEASURE_OPERATIONS, IOTIDE_OPERATIONS}};
+const struct iotide_region_usage_metric iotide_region_usage_metrics[] = {
+    {IOTIDE_MEASURE_BYTES_READ, IOTIDE_BYTES_READ},
+    {IOTIDE_MEASURE_BYTES_WRITTEN, IOTIDE_BYTES_WRITTEN},
+    {IOTIDE_MEASURE_OPERATIONS, IOTIDE_OPERATIONS}};
 
-struct rank {
+struct rank_usage {
     double start_s, end_s;
-    struct iotide_usage layer, storage;
+    struct iotide_usage layer, counted;
     bool uses_layer;
 };
 
-struct builder {
+struct layer_region_builder {
     const struct iotide_job *job;
     struct iotide_layer_regions *result;
-    struct rank *ranks;
+    struct iotide_rollup rollup;
+    struct rank_usage *ranks;
     size_t rank_count;
     uint32_t root;
 };
 
-/* NULL for a process that belongs to none. A job that has no ranks at all is one. */
-static struct rank *rank_of(const struct builder *builder, uint32_t process)
+/* NULL for a process that belongs to no rank. A job without ranks counts as a single rank. */
+static struct rank_usage *rank_of(const struct layer_region_builder *builder, uint32_t process)
 {
     int64_t rank = builder->job->rank_count > 0 ? builder->job->processes.items[process].rank : 0;
     return (uint64_t)rank < builder->rank_count ? &builder->ranks[rank] : NULL;
@@ -36,20 +36,20 @@ static struct rank *rank_of(const struct builder *builder, uint32_t process)
 static int set_usage(struct iotide_job *job, uint32_t row, enum iotide_scope scope,
                      const struct iotide_usage *usage)
 {
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(COUNTS); i++)
-        if (usage->metrics[COUNTS[i].figure] >= 0 &&
-            iotide_job_set_region_measure(job, row, COUNTS[i].measure, scope,
-                                          fmin((double)usage->metrics[COUNTS[i].figure], 0x1p62)) <
-                0)
+    for (size_t i = 0; i < IOTIDE_REGION_METRIC_COUNT; i++) {
+        struct iotide_region_usage_metric pair = iotide_region_usage_metrics[i];
+        double value = fmin((double)usage->metrics[pair.metric], 0x1p62);
+        if (value >= 0 && iotide_job_set_region_measure(job, row, pair.measure, scope, value) < 0)
             return -1;
+    }
     double seconds = iotide_usage_seconds(usage);
     return seconds >= 0
                ? iotide_job_set_region_measure(job, row, IOTIDE_MEASURE_IO_TIME, scope, seconds)
                : 0;
 }
 
-/* The first ranks take the remainder, so that the total stays exact. */
-static void share_out(struct builder *builder, const struct iotide_usage *shared)
+/* Divides folded records evenly. The first ranks take the remainder, so the total stays exact. */
+static void share_out(struct layer_region_builder *builder, const struct iotide_usage *shared)
 {
     int64_t count = (int64_t)builder->rank_count;
     builder->result->shares_evenly |= count > 1;
@@ -66,39 +66,38 @@ static void share_out(struct builder *builder, const struct iotide_usage *shared
     }
 }
 
-static void tally_layer(struct builder *builder, enum iotide_layer layer)
+static void tally_layer(struct layer_region_builder *builder, enum iotide_layer layer)
 {
-    const struct iotide_table *table = &builder->job->layers[layer];
-    struct iotide_usage_reader reader;
+
     struct iotide_usage shared = iotide_usage_unknown();
     bool has_shared = false;
-    iotide_usage_reader_for(builder->job, layer, &reader);
+
     for (size_t i = 0; i < builder->rank_count; i++) {
         builder->ranks[i].layer = iotide_usage_unknown();
         builder->ranks[i].uses_layer = false;
     }
-    for (size_t row = 0; row < table->row_count; row++) {
-        struct iotide_usage usage = iotide_usage_of_row(&reader, row);
-        uint32_t process = iotide_table_process(table, row);
-        struct rank *rank = process == IOTIDE_NONE ? NULL : rank_of(builder, process);
+    for (struct iotide_row_cursor it = {0};
+         iotide_next_row(&builder->rollup, iotide_only_layer(layer), &it);) {
+        bool is_folded = it.process == IOTIDE_NONE;
+        struct rank_usage *rank = is_folded ? NULL : rank_of(builder, it.process);
         if (rank)
             rank->uses_layer = true;
-        if (rank || process == IOTIDE_NONE)
-            iotide_usage_add(rank ? &rank->layer : &shared, &usage);
+        if (rank || is_folded)
+            iotide_usage_add(rank ? &rank->layer : &shared, &it.usage);
         else
-            builder->result->leaves_some_out |= iotide_usage_bytes(&usage) > 0;
-        has_shared |= process == IOTIDE_NONE;
+            builder->result->leaves_some_out |= iotide_usage_bytes(&it.usage) > 0;
+        has_shared |= is_folded;
     }
     if (has_shared)
         share_out(builder, &shared);
 }
 
-static int add_layer(struct builder *builder, enum iotide_layer layer)
+static int add_layer(struct layer_region_builder *builder, enum iotide_layer layer)
 {
     struct iotide_job *out = builder->result->job;
     tally_layer(builder, layer);
     for (uint32_t i = 0; i < builder->rank_count; i++) {
-        struct rank *rank = &builder->ranks[i];
+        struct rank_usage *rank = &builder->ranks[i];
         if (!rank->uses_layer)
             continue;
         uint32_t region = iotide_job_region(out, builder->root, iotide_layer_name(layer),
@@ -110,24 +109,25 @@ static int add_layer(struct builder *builder, enum iotide_layer layer)
             (seconds >= 0 && iotide_job_set_region_measure(out, row, IOTIDE_MEASURE_TIME,
                                                            IOTIDE_EXCLUSIVE, seconds) < 0))
             return -1;
-        if (iotide_layer_role(layer) == IOTIDE_ROLE_STORAGE)
-            iotide_usage_add(&rank->storage, &rank->layer);
+        if (builder->rollup.layers[layer].counted)
+            iotide_usage_add(&rank->counted, &rank->layer);
     }
     return 0;
 }
 
-/* Both scopes are given, since a library's I/O is also that of the layers beside it. */
-static int add_root(struct builder *builder, uint32_t index)
+/* The root's inclusive I/O is set outright. Summing its children would count a library's bytes
+ * again in the layer beneath the library. */
+static int add_root(struct layer_region_builder *builder, uint32_t index)
 {
     struct iotide_job *out = builder->result->job;
-    const struct rank *rank = &builder->ranks[index];
-    struct iotide_usage none = iotide_usage_zero_like(&rank->storage);
-    double in_calls = fmax(iotide_usage_seconds(&rank->storage), 0);
+    const struct rank_usage *rank = &builder->ranks[index];
+    struct iotide_usage none = iotide_usage_zero_like(&rank->counted);
+    double in_calls = fmax(iotide_usage_seconds(&rank->counted), 0);
     double wall = rank->end_s >= rank->start_s ? rank->end_s - rank->start_s
                   : builder->job->wall_s >= 0  ? builder->job->wall_s
                                                : in_calls;
     uint32_t row = iotide_job_add_region_row(out, builder->root, index);
-    return row == IOTIDE_NONE || set_usage(out, row, IOTIDE_INCLUSIVE, &rank->storage) < 0 ||
+    return row == IOTIDE_NONE || set_usage(out, row, IOTIDE_INCLUSIVE, &rank->counted) < 0 ||
                    set_usage(out, row, IOTIDE_EXCLUSIVE, &none) < 0 ||
                    iotide_job_set_region_measure(out, row, IOTIDE_MEASURE_CALLS, IOTIDE_EXCLUSIVE,
                                                  1) < 0 ||
@@ -138,7 +138,7 @@ static int add_root(struct builder *builder, uint32_t index)
                                                fmax(wall - in_calls, 0));
 }
 
-static int build(struct builder *builder)
+static int build(struct layer_region_builder *builder)
 {
     const struct iotide_job *job = builder->job;
     struct iotide_job *out = builder->result->job;
@@ -149,19 +149,19 @@ static int build(struct builder *builder)
         if (!process)
             return -1;
         process->rank = (int64_t)i;
-        builder->ranks[i] = (struct rank){NAN, NAN, .storage = iotide_usage_unknown()};
+        builder->ranks[i] = (struct rank_usage){NAN, NAN, .counted = iotide_usage_unknown()};
     }
     for (uint32_t i = 0; i < job->processes.count; i++) {
         const struct iotide_process *process = &job->processes.items[i];
-        struct rank *rank = rank_of(builder, i);
+        struct rank_usage *rank = rank_of(builder, i);
         if (rank && process->start_s >= 0 && process->end_s >= 0) {
             rank->start_s = fmin(rank->start_s, process->start_s);
             rank->end_s = fmax(rank->end_s, process->end_s);
         }
     }
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
-        if (job->layers[layer].row_count && iotide_layer_role(layer) != IOTIDE_ROLE_FACTS &&
-            iotide_layer_role(layer) != IOTIDE_ROLE_ESTIMATE && add_layer(builder, layer) < 0)
+        if (builder->rollup.views[layer] && iotide_layer_role(layer) != IOTIDE_ROLE_ESTIMATE &&
+            add_layer(builder, layer) < 0)
             return -1;
     for (uint32_t i = 0; i < builder->rank_count; i++)
         if (add_root(builder, i) < 0)
@@ -173,13 +173,16 @@ int iotide_layers_as_regions(const struct iotide_job *job, const char *root,
                              struct iotide_layer_regions *result)
 {
     *result = (struct iotide_layer_regions){.job = iotide_job_new()};
-    struct builder builder = {job, result,
-                              .rank_count = job->rank_count > 0 ? (size_t)job->rank_count : 1};
+    struct layer_region_builder builder = {
+        job, result, .rank_count = job->rank_count > 0 ? (size_t)job->rank_count : 1};
     builder.ranks = calloc(builder.rank_count, sizeof *builder.ranks);
     builder.root = result->job ? iotide_job_region(result->job, IOTIDE_ROOT_REGION, root,
                                                    IOTIDE_REGION_TYPE_PLAIN)
                                : IOTIDE_NONE;
-    int status = builder.ranks && builder.root != IOTIDE_NONE ? build(&builder) : -1;
+    int status = iotide_rollup_of(job, &builder.rollup);
+    if (status == 0)
+        status = builder.ranks && builder.root != IOTIDE_NONE ? build(&builder) : -1;
+    iotide_rollup_free(&builder.rollup);
     free(builder.ranks);
     return status;
 }

@@ -2,7 +2,14 @@
 #ifndef IOTIDE_MODEL_LAYER_REGIONS_H
 #define IOTIDE_MODEL_LAYER_REGIONS_H
 
-#include "model/job.h"
+#include "model/usage.h"
+
+/* The measures of a region that are metrics of a usage too. */
+enum { IOTIDE_REGION_METRIC_COUNT = 3 };
+extern const struct iotide_region_usage_metric {
+    enum iotide_measure measure;
+    enum iotide_metric metric;
+} iotide_region_usage_metrics[IOTIDE_REGION_METRIC_COUNT];
 
 struct iotide_layer_regions {
     struct iotide_job *job; /* only regions, and a process a rank */
@@ -10,7 +17,7 @@ struct iotide_layer_regions {
     bool leaves_some_out; /* processes of no rank moved bytes */
 };
 
-/* The root lasts as long as the rank, and its I/O is that of the layers that reach storage. A
+/* The root lasts as long as the rank, and its I/O is that of the counted layers. A
  * layer's time is that in its calls. Returns -1 if memory ran out; the caller frees the job. */
 int iotide_layers_as_regions(const struct iotide_job *job, const char *root,
                              struct iotide_layer_regions *result);

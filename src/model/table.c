@@ -1,3 +1,4 @@
+/* table.c: adds rows and columns to a layer's table, and finds its columns by name. */
 #include "model/table.h"
 
 #include <stdlib.h>
@@ -61,6 +62,23 @@ const struct iotide_column *iotide_table_find(const struct iotide_table *table,
 struct iotide_column *iotide_table_column(struct iotide_table *table, enum iotide_counter_id id)
 {
     return iotide_table_column_named(table, iotide_counter_name(id));
+}
+
+int64_t iotide_table_column_sum(const struct iotide_table *table,
+                                const struct iotide_column *column)
+{
+    int64_t sum = column ? 0 : IOTIDE_UNKNOWN;
+    for (size_t page = 0; column && page < column->page_count; page++) {
+        size_t rows = table->row_count - page * IOTIDE_PAGE_ROWS;
+        for (size_t at = 0; column->pages[page].width && at < IOTIDE_PAGE_ROWS && at < rows; at++)
+            sum = iotide_known_sum(sum, iotide_page_get(&column->pages[page], at));
+    }
+    return sum;
+}
+
+int64_t iotide_table_sum(const struct iotide_table *table, enum iotide_counter_id id)
+{
+    return iotide_table_column_sum(table, iotide_table_find(table, id));
 }
 
 int64_t iotide_absent_cell(const struct iotide_counter *counter)

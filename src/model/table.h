@@ -13,8 +13,16 @@
 #include "model/column.h"
 #include "schema/counters.h"
 
-/* A count, size or time that the source does not give. */
+/* "Not measured": a count, size or time that the source does not give. */
 #define IOTIDE_UNKNOWN (-1)
+
+/* The sum of the known operands, saturated at INT64_MAX. It is unknown if neither is known. */
+static inline int64_t iotide_known_sum(int64_t a, int64_t b)
+{
+    if (a < 0 || b < 0)
+        return a >= 0 ? a : b >= 0 ? b : IOTIDE_UNKNOWN;
+    return a > INT64_MAX - b ? INT64_MAX : a + b;
+}
 
 struct iotide_counter_column {
     const struct iotide_counter *counter;
@@ -51,12 +59,17 @@ const struct iotide_column *iotide_table_find(const struct iotide_table *table,
 const struct iotide_column *iotide_table_find_named(const struct iotide_table *table,
                                                     const char *name);
 
-/* For the odd cell. */
+/* Looks the column up on each call, so it is for single cells and not for loops. */
 static inline int64_t iotide_table_get_or(const struct iotide_table *table,
                                           enum iotide_counter_id id, size_t row, int64_t absent)
 {
     return iotide_column_get_or(iotide_table_find(table, id), row, absent);
 }
+
+/* The sum of the known cells. It is unknown if the table lacks the counter, or `column` is NULL. */
+int64_t iotide_table_sum(const struct iotide_table *table, enum iotide_counter_id id);
+int64_t iotide_table_column_sum(const struct iotide_table *table,
+                                const struct iotide_column *column);
 
 /* Finds or adds a counter. NULL if memory ran out, or the schema does not know the name. */
 struct iotide_column *iotide_table_column(struct iotide_table *table, enum iotide_counter_id id);

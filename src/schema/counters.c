@@ -1,3 +1,4 @@
+/* counters.c: expands counter_list.inc into tables, and finds a counter by its name. */
 #include "schema/counters.h"
 
 #include <stdatomic.h>
@@ -26,7 +27,14 @@ const char *iotide_counter_name(enum iotide_counter_id id)
     return NAMES[id];
 }
 
-/* Settles most cases at once, which matters for a layer of 600 counters. */
+#define KIND_COUNTER(identifier, name, counter) IOTIDE_COUNTER_##counter,
+enum iotide_counter_id iotide_kind_counter_id(enum iotide_kind kind)
+{
+    static const enum iotide_counter_id IDS[] = {IOTIDE_KINDS(KIND_COUNTER)};
+    return IDS[kind];
+}
+
+/* Rejects most patterns by their first and last byte, which matters for a layer of 600 counters. */
 static bool may_match(const char *pattern, const char *name, size_t length)
 {
     if (*pattern != *name && *pattern != '*' && *pattern != '[')
@@ -35,7 +43,8 @@ static bool may_match(const char *pattern, const char *name, size_t length)
     return last == '*' || last == ']' || (length && last == name[length - 1]);
 }
 
-/* Every log asks for the same names. A memo is a name's hash, with its counter in the low bits. */
+/* Every log asks for the same names, so a direct-mapped cache keeps the answers. An entry is one
+ * word, the name's hash with the counter's index in its low bits, so relaxed atomics are enough. */
 enum { MEMOS = 2048 };
 _Static_assert(IOTIDE_COUNT_OF(COUNTERS) <= MEMOS, "the low bits hold an index");
 

@@ -10,6 +10,7 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "schema/layers.h"
 #include "schema/own_counters.h"
 
 /* Code names a counter by its id, so that the compiler catches a mistyped one. Logs store names. */
@@ -50,6 +51,8 @@ struct iotide_counter {
 };
 
 const char *iotide_counter_name(enum iotide_counter_id id);
+/* The counter of successful calls of this kind. */
+enum iotide_counter_id iotide_kind_counter_id(enum iotide_kind kind);
 /* The counter or family with this name, or NULL. */
 const struct iotide_counter *iotide_counter_named(const char *name);
 /* The whole list, in the order in which counters are shown. */

@@ -1,3 +1,4 @@
+/* layers.c: the names and roles of layers, and the names of the kinds of operation. */
 #include "schema/layers.h"
 
 #include <string.h>
@@ -9,7 +10,7 @@ static const struct {
     enum iotide_layer_role role;
 } LAYERS[] = {IOTIDE_LAYERS(DESCRIBE_LAYER)};
 
-#define DESCRIBE_KIND(identifier, name, counter) {name, counter},
+#define DESCRIBE_KIND(identifier, name, counter) {name, #counter},
 static const struct {
     const char *name, *counter;
 } KINDS[] = {IOTIDE_KINDS(DESCRIBE_KIND)};

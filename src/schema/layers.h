@@ -3,6 +3,7 @@
 #define IOTIDE_SCHEMA_LAYERS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* What a layer's bytes mean for job totals, which count a byte once. */
 enum iotide_layer_role {
@@ -50,39 +51,74 @@ enum iotide_layer_role {
 #define IOTIDE_LAYER_ENUM(identifier, ...) IOTIDE_LAYER_##identifier,
 enum iotide_layer { IOTIDE_LAYERS(IOTIDE_LAYER_ENUM) IOTIDE_LAYER_COUNT };
 
-#define IOTIDE_LAYER_IF_STORAGE(identifier, name, role, ...) \
-    | (IOTIDE_ROLE_##role == IOTIDE_ROLE_STORAGE ? 1ull : 0) << IOTIDE_LAYER_##identifier
+/* A set of layers has a bit for each. */
+typedef uint64_t iotide_layer_set;
+_Static_assert(IOTIDE_LAYER_COUNT < 64, "a layer is a bit");
+#define IOTIDE_ALL_LAYERS UINT64_MAX
+
+static inline iotide_layer_set iotide_only_layer(enum iotide_layer layer)
+{
+    return UINT64_C(1) << layer;
+}
+
+static inline bool iotide_has_layer(iotide_layer_set layers, enum iotide_layer layer)
+{
+    return layers >> layer & 1;
+}
+
+#define IOTIDE_LAYER_IF_ROLE(identifier, name, its_role, ...) \
+    | (IOTIDE_ROLE_##its_role == role ? 1ull : 0) << IOTIDE_LAYER_##identifier
+
+static inline iotide_layer_set iotide_layers_with_role(enum iotide_layer_role role)
+{
+    return 0 IOTIDE_LAYERS(IOTIDE_LAYER_IF_ROLE);
+}
 
 static inline bool iotide_layer_is_storage(enum iotide_layer layer)
 {
-    return (0 IOTIDE_LAYERS(IOTIDE_LAYER_IF_STORAGE)) >> layer & 1;
+    return iotide_has_layer(iotide_layers_with_role(IOTIDE_ROLE_STORAGE), layer);
+}
+
+/* The objects of these layers are datasets or variables inside a file. */
+#define IOTIDE_DATASET_LAYERS \
+    (iotide_only_layer(IOTIDE_LAYER_H5D) | iotide_only_layer(IOTIDE_LAYER_PNETCDF_VAR))
+
+static inline bool iotide_layer_names_datasets(enum iotide_layer layer)
+{
+    return iotide_has_layer(IOTIDE_DATASET_LAYERS, layer);
+}
+
+/* Objects on a server are never opened: each request names one, and pays for that. */
+static inline bool iotide_layer_is_by_request(enum iotide_layer layer)
+{
+    return layer == IOTIDE_LAYER_REMOTE_HTTP || layer == IOTIDE_LAYER_REMOTE_HDFS;
 }
 
 /* X(identifier, name, counter of successful calls). Logs store the name. */
-#define IOTIDE_KINDS(X)                         \
-    X(READ, "read", "READS")                    \
-    X(WRITE, "write", "WRITES")                 \
-    X(OPEN, "open", "OPENS")                    \
-    X(CLOSE, "close", "CLOSES")                 \
-    X(SEEK, "seek", "SEEKS")                    \
-    X(STAT, "stat", "STATS")                    \
-    X(DUP, "dup", "DUPS")                       \
-    X(FILENO, "fileno", "FILENOS")              \
-    X(FDOPEN, "fdopen", "FDOPENS")              \
-    X(MMAP, "mmap", "MMAPS")                    \
-    X(FSYNC, "fsync", "FSYNCS")                 \
-    X(FDATASYNC, "fdatasync", "FDSYNCS")        \
-    X(MSYNC, "msync", "MSYNCS")                 \
-    X(FLUSH, "flush", "FLUSHES")                \
-    X(RENAME, "rename", "RENAME_SOURCES")       \
-    X(RENAME_TO, "rename_to", "RENAME_TARGETS") \
-    X(ACCESS, "access", "ACCESSES")             \
-    X(UNLINK, "unlink", "UNLINKS")              \
-    X(MKDIR, "mkdir", "MKDIRS")                 \
-    X(RMDIR, "rmdir", "RMDIRS")                 \
-    X(TRUNCATE, "truncate", "TRUNCATES")        \
-    X(FALLOCATE, "fallocate", "FALLOCATES")     \
-    X(READDIR, "readdir", "READDIRS")
+#define IOTIDE_KINDS(X)                       \
+    X(READ, "read", READS)                    \
+    X(WRITE, "write", WRITES)                 \
+    X(OPEN, "open", OPENS)                    \
+    X(CLOSE, "close", CLOSES)                 \
+    X(SEEK, "seek", SEEKS)                    \
+    X(STAT, "stat", STATS)                    \
+    X(DUP, "dup", DUPS)                       \
+    X(FILENO, "fileno", FILENOS)              \
+    X(FDOPEN, "fdopen", FDOPENS)              \
+    X(MMAP, "mmap", MMAPS)                    \
+    X(FSYNC, "fsync", FSYNCS)                 \
+    X(FDATASYNC, "fdatasync", FDSYNCS)        \
+    X(MSYNC, "msync", MSYNCS)                 \
+    X(FLUSH, "flush", FLUSHES)                \
+    X(RENAME, "rename", RENAME_SOURCES)       \
+    X(RENAME_TO, "rename_to", RENAME_TARGETS) \
+    X(ACCESS, "access", ACCESSES)             \
+    X(UNLINK, "unlink", UNLINKS)              \
+    X(MKDIR, "mkdir", MKDIRS)                 \
+    X(RMDIR, "rmdir", RMDIRS)                 \
+    X(TRUNCATE, "truncate", TRUNCATES)        \
+    X(FALLOCATE, "fallocate", FALLOCATES)     \
+    X(READDIR, "readdir", READDIRS)
 
 #define IOTIDE_KIND_ENUM(identifier, name, counter) IOTIDE_KIND_##identifier,
 enum iotide_kind { IOTIDE_KINDS(IOTIDE_KIND_ENUM) IOTIDE_KIND_COUNT };

@@ -23,8 +23,12 @@ def test_the_page_is_current(tmp_path):
 
 
 def test_every_counter_of_the_schema_is_described():
-    schema = "".join(path.read_text() for path in sorted((ROOT / "src/schema").glob("*counters.*")))
-    entries = re.findall(r'\b(?:C\("|NEW\(L, )([^\s"]+)"?, \w+, \w+,[\s\\]+(".*?")\)', schema, re.S)
+    schema = "".join(
+        path.read_text() for path in sorted((ROOT / "src/schema").glob("*counter[s_]*"))
+    )
+    entries = re.findall(
+        r'\b(?:COUNTER\(|FAMILY\("|NEW\(L, )([^\s"]+)"?, \w+, \w+,[\s\\]+(".*?")\)', schema, re.S
+    )
     assert sorted(described()) == sorted(name for name, _ in entries)
     assert not [name for name, meaning in entries if not re.match(r'"[A-Z1].*\."$', meaning, re.S)]
 

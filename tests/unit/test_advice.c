@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "analysis/advice/advice.h"
-#include "analysis/advice/layer_view.h"
 #include "base/error.h"
 #include "base/hash.h"
+
 #include "model/object_id.h"
 #include "unit.h"
 
@@ -171,20 +171,11 @@ static size_t pick(size_t count)
     return iotide_hash_word(iotide_hash_word(++calls)) % count;
 }
 
-#define CLUE_NAME(name) #name,
 static void add_senseless_row(void)
 {
     static const enum iotide_layer LAYERS[] = {IOTIDE_LAYER_POSIX, IOTIDE_LAYER_STDIO,
                                                IOTIDE_LAYER_MPIIO, IOTIDE_LAYER_H5D,
                                                IOTIDE_LAYER_DFS};
-    static const char *const COUNTERS[] = {"READS",
-                                           "WRITES",
-                                           "OPENS",
-                                           "STATS",
-                                           "ERRORS",
-                                           "CHUNK_SIZE_D1",
-                                           "ACCESS1_LENGTH_D5",
-                                           IOTIDE_CLUES(CLUE_NAME)};
     static const char *const TIMES[] = {"F_READ_TIME", "F_WRITE_TIME", "F_META_TIME",
                                         "F_SLOWEST_RANK_TIME"};
     static const int64_t COUNTS[] = {-1, 0, 0, 0, 1, 3, 5000, 1 << 26, INT64_MAX, INT64_MIN};
@@ -192,9 +183,12 @@ static void add_senseless_row(void)
     enum iotide_layer layer = LAYERS[pick(IOTIDE_COUNT_OF(LAYERS))];
     size_t process = pick(job->processes.count + 1);
     add_small_writes(layer, pick(3) ? "/a" : "", process ? (uint32_t)process - 1 : IOTIDE_NONE, 1);
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(COUNTERS); i++)
-        if (pick(3))
-            set(layer, COUNTERS[i], COUNTS[pick(IOTIDE_COUNT_OF(COUNTS))]);
+    for (enum iotide_counter_id id = 0; id <= IOTIDE_COUNTER_ID_COUNT; id++) {
+        const char *name =
+            id < IOTIDE_COUNTER_ID_COUNT ? iotide_counter_name(id) : "ACCESS1_LENGTH_D5";
+        if (pick(3) && !iotide_unit_is_double(iotide_counter_named(name)->unit))
+            set(layer, name, COUNTS[pick(IOTIDE_COUNT_OF(COUNTS))]);
+    }
     for (size_t i = 0; i < IOTIDE_COUNT_OF(TIMES); i++)
         set(layer, TIMES[i], iotide_bits_of(SECONDS[pick(IOTIDE_COUNT_OF(SECONDS))]));
 }

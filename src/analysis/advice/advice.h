@@ -1,12 +1,12 @@
 /* advice.h: what is wrong with a job's I/O, what that costs, and what to change.
  *
- * It never reads the trace, keeps no state between calls, and takes time in step with the records.
+ * It keeps no state between calls, and its cost is linear in the number of records.
  * Every time is an estimate of wall time, and may be IOTIDE_UNKNOWN. Texts may quote users' bytes.
  */
 #ifndef IOTIDE_ANALYSIS_ADVICE_ADVICE_H
 #define IOTIDE_ANALYSIS_ADVICE_ADVICE_H
 
-#include "model/job.h"
+#include "model/busy_time.h"
 
 struct iotide_periods;
 
@@ -58,7 +58,7 @@ struct iotide_blind_spot {
 
 struct iotide_advice {
     const char *verdict;   /* a sentence, and another if a loop is starved of input */
-    double io_s, io_share; /* what I/O adds to the run: the slowest of ranks side by side */
+    double io_s, io_share; /* the job's I/O time, as model/busy_time.h defines it */
     bool is_negligible;    /* then there are no findings, unless all were asked for */
     IOTIDE_ARRAY(struct iotide_finding) findings; /* most time at stake first */
     size_t minor_count;                           /* findings of severity INFO, listed or not */
@@ -68,8 +68,10 @@ struct iotide_advice {
 
 /* Zero is the default. */
 struct iotide_advice_options {
-    bool all;                             /* list findings of severity INFO too */
-    const struct iotide_periods *periods; /* if already found; else they are found when needed */
+    bool all; /* list findings of severity INFO too */
+    /* These two save work if the caller has them already. */
+    const struct iotide_periods *periods;
+    const struct iotide_job_time *time;
 };
 
 /* The result points into the job, and must be freed even if memory ran out (-1). */

@@ -4,11 +4,11 @@
 
 #include "analysis/advice/rule.h"
 
-/* Finds what I/O adds to the run, and whether that is negligible. */
-void iotide_judge_time(struct iotide_inquiry *inquiry);
+/* Sets the advice's I/O time, and decides whether that is negligible. */
+void iotide_judge_time(struct iotide_advice_context *context, double io_s);
 /* Adds the rule's finding, if it has one, in its place by the time at stake. */
-void iotide_judge_case(struct iotide_case *found);
+void iotide_judge_rule(struct iotide_rule_state *state);
 /* Words the verdict, and what the input hides from every rule. */
-void iotide_judge_job(struct iotide_inquiry *inquiry);
+void iotide_judge_job(struct iotide_advice_context *context);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "analysis/advice/rule.h"
 
-void iotide_name_ranks(const struct iotide_case *found, struct iotide_finding *finding);
+void iotide_name_ranks(const struct iotide_rule_state *state, struct iotide_finding *finding);
 /* Sets its files and regions, and adds to its evidence the worst of each and of its ranks. */
-void iotide_name_places(const struct iotide_case *found, struct iotide_finding *finding);
+void iotide_name_places(const struct iotide_rule_state *state, struct iotide_finding *finding);
 
 #endif

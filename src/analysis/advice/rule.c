@@ -5,115 +5,116 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static bool is_worse(const struct iotide_suspect *a, const struct iotide_suspect *b)
+static bool is_worse(const struct iotide_top_file *a, const struct iotide_top_file *b)
 {
-    return a->seconds != b->seconds ? a->seconds > b->seconds : a->charge.calls > b->charge.calls;
+    return a->seconds != b->seconds ? a->seconds > b->seconds : a->cost.calls > b->cost.calls;
 }
 
 /* A file that is blamed in several layers takes one place, as the worst of them. */
-static void rank_suspect(struct iotide_case *found, struct iotide_suspect suspect)
+static void keep_if_among_top(struct iotide_rule_state *state, struct iotide_top_file top_file)
 {
-    struct iotide_suspect *list = found->suspects;
+    struct iotide_top_file *list = state->top_files;
     size_t at = 0;
-    while (at < found->suspect_count && list[at].object != suspect.object)
+    while (at < state->top_file_count && list[at].object != top_file.object)
         at++;
-    if (at < found->suspect_count) {
-        double seconds = list[at].seconds + suspect.seconds;
-        suspect = is_worse(&suspect, &list[at]) ? suspect : list[at];
-        suspect.seconds = seconds;
+    if (at < state->top_file_count) {
+        double seconds = list[at].seconds + top_file.seconds;
+        top_file = is_worse(&top_file, &list[at]) ? top_file : list[at];
+        top_file.seconds = seconds;
     } else if (at < IOTIDE_MOST_CULPRITS) {
-        found->suspect_count++;
-    } else if (!is_worse(&suspect, &list[--at])) {
+        state->top_file_count++;
+    } else if (!is_worse(&top_file, &list[--at])) {
         return;
     }
-    for (; at > 0 && is_worse(&suspect, &list[at - 1]); at--)
+    for (; at > 0 && is_worse(&top_file, &list[at - 1]); at--)
         list[at] = list[at - 1];
-    list[at] = suspect;
+    list[at] = top_file;
 }
 
-void iotide_blame(struct iotide_case *found, const struct iotide_surveyed_file *file,
-                  const struct iotide_use *use, const struct iotide_charge *charge)
+void iotide_attribute(struct iotide_rule_state *state, const struct iotide_file_stats *file,
+                      const struct iotide_file_layer_stats *stats, const struct iotide_cost *cost)
 {
-    if (!charge->activities)
+    if (!cost->activities)
         return;
-    struct iotide_suspect suspect = {file->index, use->layer, use->rows->row, 0, *charge};
-    found->activities |= charge->activities;
-    suspect.seconds =
-        iotide_use_charge(use, suspect.charge.shares, &found->inquiry->lanes, &found->load);
-    found->inquiry->failed |= suspect.seconds < 0;
-    found->file_count += !found->file_count || found->last_object != file->index;
-    found->last_object = file->index;
-    found->seconds += suspect.seconds;
-    found->calls += charge->calls;
-    found->bytes += charge->bytes;
-    found->base += charge->base;
-    rank_suspect(found, suspect);
+    struct iotide_top_file top_file = {file->index, stats->layer, stats->rows->row, 0, *cost};
+    state->activities |= cost->activities;
+    top_file.seconds = iotide_attribute_shares(stats, top_file.cost.shares,
+                                               state->context->processes, &state->per_process);
+    state->context->failed |= top_file.seconds < 0;
+    state->file_count += !state->file_count || state->last_object != file->index;
+    state->last_object = file->index;
+    state->seconds += top_file.seconds;
+    state->calls += cost->calls;
+    state->bytes += cost->bytes;
+    state->base += cost->base;
+    keep_if_among_top(state, top_file);
 }
 
-void iotide_blame_rank(struct iotide_case *found, int64_t rank, size_t direction)
+void iotide_attribute_to_rank(struct iotide_rule_state *state, int64_t rank, size_t direction)
 {
-    const struct iotide_inquiry *inquiry = found->inquiry;
-    struct iotide_surveyed_file file;
-    for (uint32_t object = 0; object < inquiry->job->objects.count; object++) {
-        if (!iotide_survey_file(&inquiry->survey, object, &file) || !iotide_is_users_file(&file))
+    const struct iotide_advice_context *context = state->context;
+    struct iotide_file_stats file;
+    for (uint32_t object = 0; object < context->job->objects.count; object++) {
+        if (!iotide_file_stats_of(context->rollup, object, &file) || !iotide_is_plain_file(&file) ||
+            iotide_belongs_to_mpi(context, file.object->name))
             continue;
-        for (size_t i = 0; i < file.use_count; i++) {
-            const struct iotide_use *use = &file.uses[i];
-            for (size_t at = 0; use->is_outermost && at < use->row_count; at++) {
-                uint32_t process = iotide_table_process(use->view->table, use->rows[at].row);
-                struct iotide_use one = iotide_use_of_row(&inquiry->survey, use, at);
-                struct iotide_charge charge = {0};
-                iotide_charge_share(&charge, direction, 1);
-                if (iotide_use_bytes(&one, direction) > 0 &&
-                    (process == IOTIDE_NONE || inquiry->lanes.all.items[process].rank == rank))
-                    iotide_blame(found, &file, &one, &charge);
+        for (size_t i = 0; i < file.layer_count; i++) {
+            const struct iotide_file_layer_stats *stats = &file.layers[i];
+            for (size_t at = 0; stats->is_outermost && at < stats->row_count; at++) {
+                uint32_t process = iotide_table_process(stats->view->table, stats->rows[at].row);
+                struct iotide_file_layer_stats one = iotide_stats_of_row(context->job, stats, at);
+                struct iotide_cost cost = {0};
+                iotide_cost_share(&cost, direction, 1);
+                if (iotide_stats_bytes(&one, direction) > 0 &&
+                    (process == IOTIDE_NONE || context->processes->all.items[process].rank == rank))
+                    iotide_attribute(state, &file, &one, &cost);
             }
         }
     }
 }
 
-const char *iotide_words(struct iotide_inquiry *inquiry, const char *format, ...)
+const char *iotide_advice_printf(struct iotide_advice_context *context, const char *format, ...)
 {
     va_list arguments, again;
     va_start(arguments, format);
     va_copy(again, arguments);
     int length = vsnprintf(NULL, 0, format, arguments);
     char *text =
-        length < 0 ? NULL : iotide_arena_alloc(&inquiry->advice->arena, (size_t)length + 1);
+        length < 0 ? NULL : iotide_arena_alloc(&context->advice->arena, (size_t)length + 1);
     if (text)
         vsnprintf(text, (size_t)length + 1, format, again);
     va_end(again);
     va_end(arguments);
-    inquiry->failed |= !text;
+    context->failed |= !text;
     return text ? text : "";
 }
 
-const char *iotide_count_str(struct iotide_inquiry *inquiry, double count, const char *noun)
+const char *iotide_count_str(struct iotide_advice_context *context, double count, const char *noun)
 {
-    return iotide_words(inquiry, "%s %s%s", iotide_rough_count(count).text, noun,
-                        round(count) == 1 ? "" : "s");
+    return iotide_advice_printf(context, "%s %s%s", iotide_rough_count(count).text, noun,
+                                round(count) == 1 ? "" : "s");
 }
 
-const char *iotide_files_words(const struct iotide_case *found)
+const char *iotide_files_str(const struct iotide_rule_state *state)
 {
-    if (found->file_count != 1)
-        return iotide_count_str(found->inquiry, (double)found->file_count, "file");
+    if (state->file_count != 1)
+        return iotide_count_str(state->context, (double)state->file_count, "file");
     const struct iotide_object *object =
-        &found->inquiry->job->objects.items[found->suspects[0].object];
+        &state->context->job->objects.items[state->top_files[0].object];
     if (object->kind == IOTIDE_OBJECT_SYSTEM || object->kind == IOTIDE_OBJECT_FOLDED)
-        return iotide_words(found->inquiry, "files under %s", object->name);
+        return iotide_advice_printf(state->context, "files under %s", object->name);
     return *object->name ? object->name : "unnamed files";
 }
 
-const char *iotide_directions_words(const struct iotide_case *found)
+const char *iotide_directions_str(const struct iotide_rule_state *state)
 {
-    bool reads = found->activities >> IOTIDE_READING & 1;
-    bool writes = found->activities >> IOTIDE_WRITING & 1;
+    bool reads = state->activities >> IOTIDE_READING & 1;
+    bool writes = state->activities >> IOTIDE_WRITING & 1;
     return reads && writes ? "reads and writes" : reads ? "reads" : writes ? "writes" : "calls";
 }
 
-const char *iotide_folder_words(struct iotide_inquiry *inquiry,
-                                const struct iotide_surveyed_file *file)
+const char *iotide_directory_str(struct iotide_advice_context *context,
+                                 const struct iotide_file_stats *file)
 {
     const char *name = file->object->name, *slash = strrchr(name, '/');
     size_t length = slash ? (size_t)(slash - name) : 0;
@@ -121,21 +122,21 @@ const char *iotide_folder_words(struct iotide_inquiry *inquiry,
         if (!isalnum((unsigned char)name[i]) && !strchr("/._-+", name[i]))
             return "FOLDER";
     return length > 1 && length < PATH_MAX && *name == '/'
-               ? iotide_words(inquiry, "%.*s", (int)length, name)
+               ? iotide_advice_printf(context, "%.*s", (int)length, name)
                : "FOLDER";
 }
 
-static int64_t whole(double value)
+static int64_t to_int(double value)
 {
     return !(value >= 0) ? IOTIDE_UNKNOWN : value < 9e18 ? llround(value) : INT64_MAX;
 }
 
 struct iotide_number iotide_rough_count(double count)
 {
-    return iotide_count_text(whole(count));
+    return iotide_count_text(to_int(count));
 }
 
 struct iotide_number iotide_rough_size(double bytes)
 {
-    return iotide_size_text(whole(bytes));
+    return iotide_size_text(to_int(bytes));
 }

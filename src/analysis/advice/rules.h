@@ -36,10 +36,10 @@
 IOTIDE_RULES(IOTIDE_DECLARE_RULE)
 
 /* Where one of these explains a file's reads or writes, the rules for its symptoms stay quiet. */
-bool iotide_is_random(const struct iotide_use *use, size_t direction);
-bool iotide_needs_collective(const struct iotide_surveyed_file *file, size_t direction);
-bool iotide_cuts_chunks(const struct iotide_surveyed_file *file, size_t direction);
+bool iotide_is_random(const struct iotide_file_layer_stats *stats, size_t direction);
+bool iotide_needs_collective(const struct iotide_file_stats *file, size_t direction);
+bool iotide_cuts_chunks(const struct iotide_file_stats *file, size_t direction);
 
-bool iotide_is_python_module(const struct iotide_surveyed_file *file);
+bool iotide_is_python_module(const struct iotide_file_stats *file);
 
 #endif

@@ -1,3 +1,4 @@
+/* signal.c: keeps a signal's intervals, and bins or samples them on request. */
 #include "analysis/period/signal.h"
 
 #include <math.h>
@@ -7,63 +8,15 @@ enum { MOST_KEPT = 1 << 20, FOLDED_BINS = 1 << 21 };
 
 static const double FARTHEST_S = 1e15;
 static const double MOST_BYTES = 1e30;
-/* What is left of a running sum after its terms have cancelled, relative to its peak. */
-static const double ROUNDING = 1e-12;
 
-/* `steps` takes the bins that the interval covers whole. What lies outside the bins is dropped. */
 static void deposit(const struct iotide_bins *bins, double *steps, struct iotide_interval interval)
 {
-    double from = (interval.start_s - bins->origin_s) / bins->width_s;
-    double to = (interval.end_s - bins->origin_s) / bins->width_s;
-    double count = (double)bins->count;
-    if (to < 0 || from > count)
-        return;
-    size_t first = from <= 0 ? 0 : from >= count ? bins->count - 1 : (size_t)from;
-    if (to - from < 1e-9) {
-        bins->values[first] += interval.bytes;
-        return;
-    }
-    size_t last = to >= count ? bins->count - 1 : (size_t)to;
-    double per_bin = interval.bytes / (to - from);
-    from = from < 0 ? 0 : from;
-    to = to > count ? count : to;
-    if (first == last) {
-        bins->values[first] += per_bin * (to - from);
-        return;
-    }
-    bins->values[first] += per_bin * ((double)first + 1 - from);
-    bins->values[last] += per_bin * (to - (double)last);
-    if (last > first + 1) {
-        steps[first + 1] += per_bin;
-        steps[last] -= per_bin;
-    }
+    iotide_bins_add_overlap(bins, steps, (struct iotide_span){interval.start_s, interval.end_s},
+                            interval.bytes);
 }
 
-struct running_sum {
-    double level, peak;
-};
-
-static double advance(struct running_sum *sum, double step)
-{
-    sum->level += step;
-    if (sum->level > sum->peak)
-        sum->peak = sum->level;
-    if (sum->level < ROUNDING * sum->peak)
-        *sum = (struct running_sum){0};
-    return sum->level;
-}
-
-static void settle(const struct iotide_bins *bins, double *steps)
-{
-    struct running_sum sum = {0};
-    for (size_t i = 0; i < bins->count; i++) {
-        bins->values[i] += advance(&sum, steps[i]);
-        steps[i] = 0;
-    }
-}
-
-/* Moves the folded bytes to bins that hold `needed` in their middle, with as much again to spare,
- * so that this happens only a logarithmic number of times. */
+/* Moves the folded bytes to wider bins, centred on `needed` and twice as long. The doubling keeps
+ * the number of such moves logarithmic. */
 static int refold(struct iotide_signal *signal, struct iotide_span needed)
 {
     struct iotide_bins *old = &signal->folded;
@@ -77,7 +30,7 @@ static int refold(struct iotide_signal *signal, struct iotide_span needed)
     if (!(bins.values = calloc(FOLDED_BINS, sizeof(double))))
         return -1;
     if (old->values)
-        settle(old, signal->folded_steps);
+        iotide_bins_apply_steps(old, signal->folded_steps);
     for (size_t i = 0; old->values && i < old->count; i++) {
         double centre_s = old->origin_s + ((double)i + 0.5) * old->width_s;
         if (old->values[i] > 0)
@@ -91,10 +44,7 @@ static int refold(struct iotide_signal *signal, struct iotide_span needed)
 
 static void widen(struct iotide_span *span, double start_s, double end_s)
 {
-    if (start_s < span->start_s)
-        span->start_s = start_s;
-    if (end_s > span->end_s)
-        span->end_s = end_s;
+    iotide_span_include(span, (struct iotide_span){start_s, end_s});
 }
 
 static int fold(struct iotide_signal *signal, struct iotide_interval interval)
@@ -156,13 +106,13 @@ void iotide_signal_free(struct iotide_signal *signal)
 }
 
 /* Goes through the kept intervals, and then the folded bins that are not empty. */
-struct walk {
+struct interval_cursor {
     const struct iotide_signal *signal;
     size_t kept, bin;
-    struct running_sum sum;
+    struct iotide_step_sum sum;
 };
 
-static bool next_interval(struct walk *walk, struct iotide_interval *interval)
+static bool next_interval(struct interval_cursor *walk, struct iotide_interval *interval)
 {
     const struct iotide_signal *signal = walk->signal;
     if (walk->kept < signal->kept.count) {
@@ -172,7 +122,7 @@ static bool next_interval(struct walk *walk, struct iotide_interval *interval)
     const struct iotide_bins *bins = &signal->folded;
     while (walk->bin < bins->count) {
         size_t i = walk->bin++;
-        double bytes = bins->values[i] + advance(&walk->sum, signal->folded_steps[i]);
+        double bytes = bins->values[i] + iotide_step_sum_add(&walk->sum, signal->folded_steps[i]);
         if (bytes > 0) {
             double start_s = bins->origin_s + (double)i * bins->width_s;
             *interval = (struct iotide_interval){start_s, start_s + bins->width_s, bytes};
@@ -190,7 +140,7 @@ struct iotide_extent iotide_signal_extent(const struct iotide_signal *signal,
     struct iotide_span lengths = nothing;
     double previous_end_s = NAN;
     bool some_touch = false;
-    struct walk walk = {.signal = signal};
+    struct interval_cursor walk = {.signal = signal};
     for (struct iotide_interval it; next_interval(&walk, &it);) {
         if (it.end_s < window.start_s || it.start_s > window.end_s)
             continue;
@@ -242,14 +192,14 @@ static int fill(const struct iotide_signal *signal, struct iotide_bins *bins, bo
         bins->values = NULL;
         return -1;
     }
-    struct walk walk = {.signal = signal};
+    struct interval_cursor walk = {.signal = signal};
     for (struct iotide_interval interval; next_interval(&walk, &interval);) {
         if (at_instants)
             deposit_samples(bins, steps, interval);
         else
             deposit(bins, steps, interval);
     }
-    settle(bins, steps);
+    iotide_bins_apply_steps(bins, steps);
     free(steps);
     return 0;
 }

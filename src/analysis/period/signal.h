@@ -10,36 +10,21 @@
 #include <stdint.h>
 
 #include "base/array.h"
+#include "model/bins.h"
 
 struct iotide_interval {
     double start_s, end_s, bytes;
-};
-
-struct iotide_span {
-    double start_s, end_s;
-};
-
-static inline double iotide_span_length(struct iotide_span span)
-{
-    return span.end_s - span.start_s;
-}
-
-/* Bin k covers origin_s + [k, k + 1) * width_s. */
-struct iotide_bins {
-    double origin_s, width_s;
-    size_t count;
-    double *values;
 };
 
 struct iotide_signal {
     struct iotide_span span; /* from the first start to the last end */
     double bytes;
     uint64_t interval_count;
-    double resolution_s; /* set by the feeder if the intervals are really bins this wide */
+    double resolution_s; /* the caller sets it if the intervals are bins of this width */
 
     IOTIDE_ARRAY(struct iotide_interval) kept;
     struct iotide_bins folded;
-    double *folded_steps; /* changes in the bytes a bin, so that a long interval is cheap to add */
+    double *folded_steps; /* a difference array, so that a long interval is cheap to add */
     struct iotide_span folded_span;
 };
 
@@ -50,7 +35,7 @@ int iotide_signal_add(struct iotide_signal *signal, double start_s, double end_s
 void iotide_signal_forget(struct iotide_signal *signal, double before_s);
 void iotide_signal_free(struct iotide_signal *signal);
 
-/* What lies in a window. */
+/* The part of a signal that lies in a window of time. */
 struct iotide_extent {
     struct iotide_span span;  /* of the intervals, clipped to the window */
     struct iotide_span edges; /* the first and last start or end that is inside the window */

@@ -1,45 +1,42 @@
+/* traffic.c: feeds the period signals from a job's trace, or else from its timelines. */
 #include "analysis/period/traffic.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+#include "model/rollup.h"
+#include "model/timeline.h"
+
 enum { MOST_MERGED_BINS = 1 << 18, WIDTH_CLASSES = 128 };
 
-/* A trace with less than this share of the timelines' bytes lacks too much. */
-static const double WHOLE_ENOUGH = 0.8;
 /* Timelines with less than this share of the bytes do not set the resolution. */
 static const double MINOR_SHARE = 0.1;
 
-struct feeder {
+struct signal_feeder {
     const struct iotide_job *job;
     const struct iotide_period_options *options;
     struct iotide_traffic *traffic;
+    iotide_layer_set layers;                                       /* that the signals are of */
     double traced[IOTIDE_LAYER_COUNT], binned[IOTIDE_LAYER_COUNT]; /* bytes, wanted or not */
 };
 
-static bool counts(enum iotide_layer chosen, enum iotide_layer layer)
-{
-    return chosen == IOTIDE_LAYER_COUNT ? iotide_layer_role(layer) == IOTIDE_ROLE_STORAGE
-                                        : layer == chosen;
-}
-
-static double bytes_in(const double *by_layer, enum iotide_layer chosen)
+static double bytes_in(const double *by_layer, iotide_layer_set layers)
 {
     double bytes = 0;
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
-        bytes += counts(chosen, layer) ? by_layer[layer] : 0;
+        bytes += iotide_has_layer(layers, layer) ? by_layer[layer] : 0;
     return bytes;
 }
 
-static bool wants(const struct feeder *feeder, enum iotide_layer layer, uint32_t process)
+static bool wants(const struct signal_feeder *feeder, enum iotide_layer layer, uint32_t process)
 {
     int64_t limit = feeder->options->rank_limit;
-    return counts(feeder->traffic->layer, layer) &&
+    return iotide_has_layer(feeder->layers, layer) &&
            (limit == 0 || process >= feeder->job->processes.count ||
             feeder->job->processes.items[process].rank < limit);
 }
 
-static int feed(const struct feeder *feeder, enum iotide_activity direction, double start_s,
+static int feed(const struct signal_feeder *feeder, enum iotide_activity direction, double start_s,
                 double end_s, double bytes)
 {
     const struct iotide_period_options *options = feeder->options;
@@ -52,7 +49,7 @@ static int feed(const struct feeder *feeder, enum iotide_activity direction, dou
 static int feed_operations(void *context, const struct iotide_operation *block, size_t count,
                            struct iotide_error *error)
 {
-    struct feeder *feeder = context;
+    struct signal_feeder *feeder = context;
     for (const struct iotide_operation *it = block; it < block + count; it++) {
         if (!iotide_kind_moves_data(it->kind) || it->moved <= 0)
             continue;
@@ -65,24 +62,19 @@ static int feed_operations(void *context, const struct iotide_operation *block, 
     return 0;
 }
 
-static const int64_t *bins_of(const struct iotide_timeline *timeline,
-                              enum iotide_activity direction)
-{
-    return direction == IOTIDE_READING ? timeline->read : timeline->written;
-}
-
+/* A damaged timeline, with times that no job has, counts as empty. */
 static double timeline_bytes(const struct iotide_timeline *timeline, enum iotide_activity direction)
 {
-    const int64_t *bins = bins_of(timeline, direction);
-    double bytes = 0;
-    for (size_t i = 0; i < timeline->bin_count; i++)
-        bytes += bins[i] > 0 ? (double)bins[i] : 0;
-    double end_s = timeline->origin_s + (double)timeline->bin_count * timeline->width_s;
-    return timeline->width_s > 1e-12 && fabs(timeline->origin_s) < 1e12 && end_s < 1e12 ? bytes : 0;
+    struct iotide_span span = iotide_timeline_span(timeline);
+    bool is_sound = timeline->width_s > 1e-12 && fabs(span.start_s) < 1e12 && span.end_s < 1e12;
+    return is_sound
+               ? (double)iotide_timeline_sum(timeline, iotide_timeline_series(timeline, direction))
+               : 0;
 }
 
 /* Bins in step with the coarsest timelines that matter, over all the time that any covers. */
-static struct iotide_bins common_bins(const struct feeder *feeder, enum iotide_activity direction)
+static struct iotide_bins common_bins(const struct signal_feeder *feeder,
+                                      enum iotide_activity direction)
 {
     struct {
         double bytes;
@@ -100,7 +92,7 @@ static struct iotide_bins common_bins(const struct feeder *feeder, enum iotide_a
         classes[at].bytes += bytes;
         total += bytes;
         from_s = fmin(from_s, it->origin_s);
-        to_s = fmax(to_s, it->origin_s + (double)it->bin_count * it->width_s);
+        to_s = fmax(to_s, iotide_timeline_span(it).end_s);
     }
     double coarser = 0;
     for (int at = WIDTH_CLASSES - 1; at >= 0; at--) {
@@ -120,8 +112,8 @@ static bool may_lie_within_call(const struct iotide_timeline *timeline, size_t b
     return !timeline->busy_ns || (double)timeline->busy_ns[bin] >= 0.99e9 * timeline->width_s;
 }
 
-/* A long call's bytes are dealt out whole, and the ripple of one byte that this leaves would pass
- * for a period. Returns the end of such a stretch from `start`, with its mean. */
+/* Bins hold integers, so a long call's bins differ by one byte in a regular pattern that would pass
+ * for a period. Returns the end of such a stretch from `start`, and sets its mean. */
 static size_t level_stretch(const struct iotide_timeline *timeline, const int64_t *bins,
                             size_t start, double *mean)
 {
@@ -143,21 +135,16 @@ static size_t level_stretch(const struct iotide_timeline *timeline, const int64_
 static void add_timeline(const struct iotide_bins *sum, const struct iotide_timeline *timeline,
                          const int64_t *bins)
 {
-    double first = (timeline->origin_s - sum->origin_s) / sum->width_s;
-    double step = timeline->width_s / sum->width_s, slack = 1e-6 * fmin(step, 1);
     double bytes = 0;
     for (size_t i = 0, level_until = 0; i < timeline->bin_count; i++) {
         if (i == level_until)
             level_until = level_stretch(timeline, bins, i, &bytes);
-        if (bytes <= 0)
-            continue;
-        double from = first + (double)i * step, to = from + step;
-        for (size_t at = (size_t)(from + slack); at < sum->count && (double)at < to - slack; at++)
-            sum->values[at] += bytes * (fmin(to, (double)at + 1) - fmax(from, (double)at)) / step;
+        if (bytes > 0)
+            iotide_bins_add(sum, NULL, iotide_timeline_bin(timeline, i), bytes);
     }
 }
 
-static int feed_timelines(const struct feeder *feeder, enum iotide_activity direction)
+static int feed_timelines(const struct signal_feeder *feeder, enum iotide_activity direction)
 {
     struct iotide_bins sum = common_bins(feeder, direction);
     if (sum.count == 0)
@@ -167,7 +154,7 @@ static int feed_timelines(const struct feeder *feeder, enum iotide_activity dire
     for (size_t i = 0; i < feeder->job->timelines.count; i++) {
         const struct iotide_timeline *it = &feeder->job->timelines.items[i];
         if (wants(feeder, it->layer, it->process) && timeline_bytes(it, direction) > 0)
-            add_timeline(&sum, it, bins_of(it, direction));
+            add_timeline(&sum, it, iotide_timeline_series(it, direction));
     }
     int status = 0;
     for (size_t i = 0; status == 0 && i < sum.count; i++)
@@ -178,18 +165,25 @@ static int feed_timelines(const struct feeder *feeder, enum iotide_activity dire
     return status;
 }
 
-static int feed_layer(struct feeder *feeder, enum iotide_layer layer, struct iotide_error *error)
+/* IOTIDE_LAYER_COUNT stands for the counted layers, which are named after their library if they
+ * include one. */
+static int feed_layer(struct signal_feeder *feeder, enum iotide_layer layer,
+                      struct iotide_error *error)
 {
     struct iotide_traffic *traffic = feeder->traffic;
-    traffic->layer = layer;
+    feeder->layers =
+        layer == IOTIDE_LAYER_COUNT ? iotide_counted_layers(feeder->job) : iotide_only_layer(layer);
+    iotide_layer_set library = feeder->layers & iotide_layers_with_role(IOTIDE_ROLE_LIBRARY);
+    traffic->layer = library ? (enum iotide_layer)__builtin_ctzll(library) : layer;
     for (enum iotide_layer each = 0; each < IOTIDE_LAYER_COUNT; each++)
         feeder->traced[each] = 0;
     if (!feeder->options->timelines_only &&
         iotide_trace_scan(&feeder->job->trace, feed_operations, feeder, error) != 0)
         return -1;
-    double traced = bytes_in(feeder->traced, layer), binned = bytes_in(feeder->binned, layer);
+    double traced = bytes_in(feeder->traced, feeder->layers),
+           binned = bytes_in(feeder->binned, feeder->layers);
     traffic->source = traced > 0 ? "trace" : NULL;
-    if (traced >= WHOLE_ENOUGH * binned)
+    if (traced >= IOTIDE_NEARLY_ALL_BYTES * binned)
         return 0;
     traffic->source = "timelines";
     for (int direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
@@ -201,7 +195,7 @@ static int feed_layer(struct feeder *feeder, enum iotide_layer layer, struct iot
 }
 
 /* The layer with most bytes, or IOTIDE_LAYER_COUNT if none has any. */
-static enum iotide_layer busiest_layer(const struct feeder *feeder)
+static enum iotide_layer busiest_layer(const struct signal_feeder *feeder)
 {
     enum iotide_layer busiest = IOTIDE_LAYER_COUNT;
     double most = 0;
@@ -219,7 +213,7 @@ int iotide_traffic_of(const struct iotide_job *job, const struct iotide_period_o
                       struct iotide_traffic *traffic, struct iotide_error *error)
 {
     *traffic = (struct iotide_traffic){.is_relative = job->trace.amounts_are_relative};
-    struct feeder feeder = {.job = job, .options = options, .traffic = traffic};
+    struct signal_feeder feeder = {.job = job, .options = options, .traffic = traffic};
     for (size_t i = 0; i < job->timelines.count; i++) {
         const struct iotide_timeline *it = &job->timelines.items[i];
         feeder.binned[it->layer] +=
@@ -235,9 +229,9 @@ int iotide_traffic_of(const struct iotide_job *job, const struct iotide_period_o
                            "no times were recorded for reads or writes of %s, but some "
                            "were for %s",
                            iotide_layer_name(options->layer), iotide_layer_name(busiest));
-    /* A source that saw only a library, such as MPI-IO, has each byte once in that. */
-    bool has_storage = counts(IOTIDE_LAYER_COUNT, busiest);
-    return feed_layer(&feeder, has_storage ? IOTIDE_LAYER_COUNT : busiest, error);
+    /* The layers that were asked for have no times, as when Darshan traced MPI-IO alone. */
+    return feed_layer(&feeder, iotide_layer_is_storage(busiest) ? IOTIDE_LAYER_COUNT : busiest,
+                      error);
 }
 
 void iotide_traffic_free(struct iotide_traffic *traffic)

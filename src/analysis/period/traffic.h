@@ -9,7 +9,7 @@
 struct iotide_traffic {
     struct iotide_signal signals[IOTIDE_DIRECTION_COUNT];
     const char *source;      /* "trace" or "timelines"; NULL if neither holds any bytes */
-    enum iotide_layer layer; /* IOTIDE_LAYER_COUNT for all that reach storage */
+    enum iotide_layer layer; /* IOTIDE_LAYER_COUNT for all the layers that reach storage */
     bool is_relative;        /* the amounts are not bytes */
 };
 

@@ -2,14 +2,12 @@
 #ifndef IOTIDE_ANALYSIS_REPORT_DATASETS_H
 #define IOTIDE_ANALYSIS_REPORT_DATASETS_H
 
-#include "model/usage.h"
+#include "model/rollup.h"
 
-enum { IOTIDE_MOST_EXTENTS = 5 };
-
-/* Elements along each dimension, the first one first. It has none if it is unknown. */
+/* The elements along each dimension, first dimension first. `count` is 0 if they are unknown. */
 struct iotide_extents {
     size_t count;
-    int64_t of[IOTIDE_MOST_EXTENTS];
+    int64_t of[IOTIDE_SHAPE_RANK];
 };
 
 struct iotide_dataset_use {
@@ -29,6 +27,7 @@ struct iotide_dataset_uses {
 };
 
 /* Free `all.items`, even if memory ran out (-1). */
-int iotide_dataset_uses_of(const struct iotide_job *job, struct iotide_dataset_uses *datasets);
+int iotide_dataset_uses_of(const struct iotide_rollup *rollup,
+                           struct iotide_dataset_uses *datasets);
 
 #endif

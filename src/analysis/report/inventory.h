@@ -25,7 +25,7 @@ enum iotide_inventory_class {
 struct iotide_listed_file {
     uint32_t object;
     enum iotide_file_kind kind;
-    int64_t users;             /* processes; all ranks for a folded record */
+    int64_t users;             /* distinct processes; all ranks for a folded record */
     struct iotide_usage usage; /* in the layers that count, or else in the lowest that used it */
     int64_t mapped_bytes;      /* touched through mmap; unknown if it was not mapped */
     bool is_counted_beneath;   /* its bytes are also those of a DAOS object in the list */

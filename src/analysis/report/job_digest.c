@@ -1,3 +1,4 @@
+/* job_digest.c: keeps a job's headline metrics and bandwidth curves, and TMIO's modes. */
 #include "analysis/report/job_digest.h"
 
 #include <math.h>
@@ -23,12 +24,11 @@ static double united_length(struct iotide_signal *signal)
     if (signal->kept.count != signal->interval_count)
         return IOTIDE_UNKNOWN;
     qsort(intervals, signal->kept.count, sizeof *intervals, earliest_first);
-    double length_s = 0, end_s = -INFINITY;
-    for (size_t i = 0; i < signal->kept.count; i++) {
-        length_s += fmax(intervals[i].end_s - fmax(intervals[i].start_s, end_s), 0);
-        end_s = fmax(end_s, intervals[i].end_s);
-    }
-    return length_s;
+    struct iotide_span_union spans = {0};
+    for (size_t i = 0; i < signal->kept.count; i++)
+        iotide_span_union_add(&spans,
+                              (struct iotide_span){intervals[i].start_s, intervals[i].end_s});
+    return iotide_span_union_length(&spans);
 }
 
 static int take_mode(struct iotide_signal *signal, struct iotide_mode_use *use)
@@ -77,54 +77,55 @@ static int keep_curve(struct iotide_arena *arena, const struct iotide_bins *from
     return to->values ? 0 : -1;
 }
 
-static int keep_figures(const struct iotide_summary *summary, const struct iotide_advice *advice,
-                        const struct iotide_heatmap *heatmap, struct iotide_job_digest *sketch)
+static int keep_metrics(const struct iotide_summary *summary, const struct iotide_heatmap *heatmap,
+                        struct iotide_job_digest *digest)
 {
     const struct iotide_job *job = summary->job;
-    sketch->is_complete = iotide_job_is_complete(job);
-    sketch->ranks = summary->by_process ? summary->process_count : job->rank_count;
-    sketch->files = summary->files;
-    sketch->wall_s = job->wall_s;
-    sketch->io_s = advice->io_s;
-    sketch->total = summary->total;
-    sketch->source = job->trace.amounts_are_relative ? IOTIDE_FROM_NOTHING : heatmap->source;
+    const struct iotide_advice *advice = &summary->advice;
+    digest->is_complete = iotide_job_is_complete(job);
+    digest->ranks = summary->by_process ? summary->process_count : job->rank_count;
+    digest->files = summary->files;
+    digest->wall_s = job->wall_s;
+    digest->io_s = advice->io_s;
+    digest->total = summary->total;
+    digest->busy_bytes_per_s = summary->busy_bytes_per_s;
+    digest->source = job->trace.amounts_are_relative ? IOTIDE_FROM_NOTHING : heatmap->source;
 
     if (advice->findings.count) {
         const char *title = advice->findings.items[0].title;
-        if (!(sketch->top_finding = iotide_arena_text(&sketch->arena, title, strlen(title))))
+        if (!(digest->top_finding = iotide_arena_text(&digest->arena, title, strlen(title))))
             return -1;
     }
-    for (size_t i = 0; sketch->source && i < IOTIDE_DIRECTION_COUNT; i++)
-        if (keep_curve(&sketch->arena, &heatmap->curves[i], &sketch->curves[i]) < 0)
+    for (size_t i = 0; digest->source && i < IOTIDE_DIRECTION_COUNT; i++)
+        if (keep_curve(&digest->arena, &heatmap->curves[i], &digest->curves[i]) < 0)
             return -1;
     return 0;
 }
 
 int iotide_job_digest_of(const struct iotide_job *job, const char *name,
-                         struct iotide_job_digest *sketch, struct iotide_error *error)
+                         struct iotide_job_digest *digest, struct iotide_error *error)
 {
     struct iotide_summary summary;
-    struct iotide_advice advice = {0};
+
     struct iotide_traffic_map map = {0};
-    *sketch = (struct iotide_job_digest){0};
-    sketch->name = iotide_arena_text(&sketch->arena, name, strlen(name));
-    int status = iotide_summarise(job, &(struct iotide_summary_options){0}, &summary);
-    struct iotide_advice_options advising = {.periods =
-                                                 summary.has_periods ? &summary.periods : NULL};
-    if (status < 0 || !sketch->name || iotide_advise(job, &advising, &advice) < 0)
+    *digest = (struct iotide_job_digest){0};
+    digest->name = iotide_arena_text(&digest->arena, name, strlen(name));
+    int status =
+        iotide_summarise(job, &(struct iotide_summary_options){.with_advice = true}, &summary);
+    if (status < 0 || !digest->name)
         status = iotide_fail_memory(error);
     if (status == 0)
         status = iotide_traffic_map_of(&summary, &map, error);
-    if (status == 0 && keep_figures(&summary, &advice, &map.heatmaps[0], sketch) < 0)
+    if (status == 0 && keep_metrics(&summary, &map.heatmaps[0], digest) < 0)
         status = iotide_fail_memory(error);
     iotide_traffic_map_free(&map);
-    iotide_advice_free(&advice);
+
     iotide_summary_free(&summary);
     return status;
 }
 
-void iotide_job_digest_free(struct iotide_job_digest *sketch)
+void iotide_job_digest_free(struct iotide_job_digest *digest)
 {
-    iotide_modes_free(&sketch->modes);
-    iotide_arena_free(&sketch->arena);
+    iotide_modes_free(&digest->modes);
+    iotide_arena_free(&digest->arena);
 }

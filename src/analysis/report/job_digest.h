@@ -29,7 +29,7 @@ struct iotide_job_digest {
     const char *name, *top_finding; /* the second may be NULL */
     bool is_complete;
     int64_t ranks, files;
-    double wall_s, io_s;
+    double wall_s, io_s, busy_bytes_per_s;
     struct iotide_usage total;
     enum iotide_time_source source;
     struct iotide_bins curves[IOTIDE_DIRECTION_COUNT];
@@ -37,9 +37,9 @@ struct iotide_job_digest {
     struct iotide_arena arena;
 };
 
-/* Free the sketch, whatever is returned. */
+/* Free the digest, whatever is returned. */
 int iotide_job_digest_of(const struct iotide_job *job, const char *name,
-                         struct iotide_job_digest *sketch, struct iotide_error *error);
-void iotide_job_digest_free(struct iotide_job_digest *sketch);
+                         struct iotide_job_digest *digest, struct iotide_error *error);
+void iotide_job_digest_free(struct iotide_job_digest *digest);
 
 #endif

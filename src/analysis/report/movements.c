@@ -1,6 +1,6 @@
 #include "analysis/report/movements.h"
 
-#include <math.h>
+#include "model/timeline.h"
 
 /* Beyond this, a time is damage. */
 static const double LONGEST_S = 1e12;
@@ -42,17 +42,17 @@ static int walk_operations(void *context, const struct iotide_operation *block, 
 static int walk_timeline(const struct walk *walk, const struct iotide_timeline *timeline,
                          enum iotide_activity direction)
 {
-    const int64_t *bins = direction == IOTIDE_READING ? timeline->read : timeline->written;
+    const int64_t *bins = iotide_timeline_series(timeline, direction);
     for (size_t bin = 0; bin < timeline->bin_count; bin++) {
         if (bins[bin] <= 0)
             continue;
-        double start_s = timeline->origin_s + (double)bin * timeline->width_s;
+        struct iotide_span span = iotide_timeline_bin(timeline, bin);
         struct iotide_movement movement = {
             IOTIDE_FROM_TIMELINES,
             timeline->layer,
             timeline->process,
             IOTIDE_NONE,
-            {start_s, start_s + timeline->width_s, IOTIDE_UNKNOWN, bins[bin], direction}};
+            {span.start_s, span.end_s, IOTIDE_UNKNOWN, bins[bin], direction}};
         if (offer(walk, &movement) < 0)
             return -1;
     }
@@ -62,13 +62,13 @@ static int walk_timeline(const struct walk *walk, const struct iotide_timeline *
 static int walk_records(const struct walk *walk, const struct iotide_job *job,
                         enum iotide_layer layer, enum iotide_activity direction)
 {
-    static const char *const NAMES[][3] = {
-        {"BYTES_READ", "F_READ_START_TIMESTAMP", "F_READ_END_TIMESTAMP"},
-        {"BYTES_WRITTEN", "F_WRITE_START_TIMESTAMP", "F_WRITE_END_TIMESTAMP"}};
     const struct iotide_table *table = &job->layers[layer];
-    const struct iotide_column *bytes = iotide_table_find_named(table, NAMES[direction][0]),
-                               *first = iotide_table_find_named(table, NAMES[direction][1]),
-                               *last = iotide_table_find_named(table, NAMES[direction][2]);
+    const struct iotide_column
+        *bytes = iotide_table_find(table, iotide_counter_for(IOTIDE_COUNTER_BYTES_READ, direction)),
+        *first = iotide_table_find(
+            table, iotide_counter_for(IOTIDE_COUNTER_F_READ_START_TIMESTAMP, direction)),
+        *last = iotide_table_find(
+            table, iotide_counter_for(IOTIDE_COUNTER_F_READ_END_TIMESTAMP, direction));
     for (size_t row = 0; bytes && first && last && row < table->row_count; row++) {
         struct iotide_movement movement = {IOTIDE_FROM_SPANS,
                                            layer,

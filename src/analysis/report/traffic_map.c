@@ -5,13 +5,11 @@
 #include "analysis/period/numbers.h"
 #include "analysis/report/movements.h"
 #include "base/hash.h"
+#include "model/timeline.h"
 
 enum { CURVE_BINS = 2048, COLUMNS = 256, MOST_ROWS = 128, SOURCE_COUNT = IOTIDE_FROM_SPANS + 1 };
 /* A track has about so many accesses, and any that is more than a so-manyth of its bytes. */
 enum { SAMPLED_ACCESSES = 2500, LARGE_ACCESS = 500 };
-
-/* A source with less than this share of the bytes that another one has lacks too much. */
-static const double WHOLE_ENOUGH = 0.8;
 
 struct reach {
     double bytes, widest_s;
@@ -21,7 +19,7 @@ struct reach {
 struct mapper {
     const struct iotide_summary *summary;
     struct iotide_traffic_map *map;
-    uint64_t counted;
+
     struct reach reaches[IOTIDE_LAYER_COUNT + 1][SOURCE_COUNT]; /* the last is of those counted */
     struct file_total {
         int64_t count, bytes;
@@ -33,7 +31,7 @@ struct mapper {
 
 static bool counts(const struct mapper *mapper, enum iotide_layer layer)
 {
-    return mapper->counted >> layer & 1;
+    return iotide_has_layer(mapper->summary->rollup.counted, layer);
 }
 
 static bool is_tracked(const struct mapper *mapper, const struct iotide_movement *movement)
@@ -51,10 +49,7 @@ static int measure(void *context, const struct iotide_movement *movement)
     reach->bytes += (double)access->bytes;
     if (access->end_s - access->start_s > reach->widest_s)
         reach->widest_s = access->end_s - access->start_s;
-    if (access->start_s < reach->span.start_s)
-        reach->span.start_s = access->start_s;
-    if (access->end_s > reach->span.end_s)
-        reach->span.end_s = access->end_s;
+    iotide_span_include(&reach->span, (struct iotide_span){access->start_s, access->end_s});
     if (is_tracked(mapper, movement)) {
         struct file_total *file = &mapper->files[movement->object];
         *file = (struct file_total){file->count + 1, iotide_known_sum(file->bytes, access->bytes)};
@@ -67,7 +62,7 @@ static enum iotide_time_source best_source(const struct reach *reaches)
 {
     double traced = reaches[IOTIDE_FROM_TRACE].bytes, binned = reaches[IOTIDE_FROM_TIMELINES].bytes;
     double spanned = reaches[IOTIDE_FROM_SPANS].bytes;
-    if (traced > 0 && traced >= WHOLE_ENOUGH * (binned > 0 ? binned : spanned))
+    if (traced > 0 && traced >= IOTIDE_NEARLY_ALL_BYTES * (binned > 0 ? binned : spanned))
         return IOTIDE_FROM_TRACE;
     return binned > 0    ? IOTIDE_FROM_TIMELINES
            : spanned > 0 ? IOTIDE_FROM_SPANS
@@ -156,21 +151,12 @@ static void choose_tracks(struct mapper *mapper)
     }
 }
 
-static void spread(const struct iotide_bins *bins, double *values,
-                   const struct iotide_access *access)
+/* The bins hold bytes a second. */
+static void spread(struct iotide_bins bins, double *values, const struct iotide_access *access)
 {
-    double limit = (double)bins->count, rate = (double)access->bytes / bins->width_s;
-    double from = iotide_clamp((access->start_s - bins->origin_s) / bins->width_s, 0, limit);
-    double to = iotide_clamp((access->end_s - bins->origin_s) / bins->width_s, from, limit);
-    /* Rounding must not put a trace of a bin into its neighbours. */
-    double slack = 1e-6 * (to - from < 1 ? to - from : 1);
-    size_t bin = from + slack < limit ? (size_t)(from + slack) : bins->count - 1;
-    if (to - slack <= (double)bin + 1) {
-        values[bin] += rate;
-        return;
-    }
-    for (; (double)bin < to - slack; bin++)
-        values[bin] += rate * (fmin(to, (double)bin + 1) - fmax(from, (double)bin)) / (to - from);
+    bins.values = values;
+    iotide_bins_add(&bins, NULL, (struct iotide_span){access->start_s, access->end_s},
+                    (double)access->bytes / bins.width_s);
 }
 
 static int add_to_track(struct mapper *mapper, const struct iotide_movement *movement)
@@ -202,9 +188,9 @@ static int fill(void *context, const struct iotide_movement *movement)
         bool is_folded = movement->process >= mapper->summary->job->processes.count;
         int64_t place = is_folded ? 0 : mapper->place_of[movement->process];
         size_t row = is_folded ? map->row_count : (size_t)place / map->places_a_row;
-        spread(curve, curve->values, access);
+        spread(*curve, curve->values, access);
         if (place >= 0)
-            spread(&heatmap->columns,
+            spread(heatmap->columns,
                    heatmap->cells[access->direction] + row * heatmap->columns.count, access);
     }
     return is_tracked(mapper, movement) ? add_to_track(mapper, movement) : 0;
@@ -227,8 +213,8 @@ static double share_out_folded(const struct iotide_traffic_map *map, double *cel
 static int fill_map(struct mapper *mapper, struct iotide_error *error)
 {
     struct iotide_traffic_map *map = mapper->map;
-    uint64_t layers_from[SOURCE_COUNT] = {[IOTIDE_FROM_TRACE] =
-                                              map->track_count ? mapper->counted : 0};
+    uint64_t layers_from[SOURCE_COUNT] = {
+        [IOTIDE_FROM_TRACE] = map->track_count ? mapper->summary->rollup.counted : 0};
     for (size_t i = 0; i < map->heatmap_count; i++)
         if (make_room(mapper, &map->heatmaps[i]) < 0)
             return iotide_fail_memory(error);
@@ -250,8 +236,6 @@ static int make_map(struct mapper *mapper, struct iotide_error *error)
 {
     const struct iotide_job *job = mapper->summary->job;
     struct iotide_traffic_map *map = mapper->map;
-    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
-        mapper->counted |= (uint64_t)mapper->summary->layers[layer].counted << layer;
     for (enum iotide_time_source it = IOTIDE_FROM_TRACE; it <= IOTIDE_FROM_SPANS; it++)
         if (iotide_each_movement(job, it, UINT64_MAX, measure, mapper, error) < 0)
             return -1;

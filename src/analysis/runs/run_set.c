@@ -1,3 +1,4 @@
+/* run_set.c: reduces each log of a set to its facts, its ranks' I/O and the cost of each region. */
 #include "analysis/runs/run_set.h"
 
 #include <inttypes.h>
@@ -11,13 +12,13 @@
 #include "model/facts.h"
 #include "model/failure.h"
 
-static const char *kept(struct iotide_run_set *campaign, const char *text)
+static const char *kept(struct iotide_run_set *set, const char *text)
 {
-    return iotide_arena_text(&campaign->sweep.arena, text, strlen(text));
+    return iotide_arena_text(&set->sweep.arena, text, strlen(text));
 }
 
-static int keep_facts(struct iotide_run_set *campaign, const struct iotide_job *job,
-                      const char *path, struct iotide_entry *entry)
+static int keep_facts(struct iotide_run_set *set, const struct iotide_job *job, const char *path,
+                      struct iotide_entry *entry)
 {
     struct iotide_facts facts;
     int result = iotide_job_facts(job, &facts);
@@ -25,21 +26,21 @@ static int keep_facts(struct iotide_run_set *campaign, const struct iotide_job *
     const struct iotide_metadata *size = iotide_fact(&facts, "jobsize");
     entry->ranks = size ? strtoll(size->value, NULL, 10) : job->rank_count;
     entry->ranks = entry->ranks > 0 ? entry->ranks : IOTIDE_UNKNOWN;
-    entry->path = kept(campaign, path);
-    entry->program = kept(campaign, executable ? iotide_base_name(executable->value) : "");
+    entry->path = kept(set, path);
+    entry->program = kept(set, executable ? iotide_base_name(executable->value) : "");
     entry->facts =
-        iotide_arena_alloc(&campaign->sweep.arena, (facts.list.count + 1) * sizeof *entry->facts);
+        iotide_arena_alloc(&set->sweep.arena, (facts.list.count + 1) * sizeof *entry->facts);
     if (!entry->path || !entry->program || !entry->facts) {
         iotide_facts_free(&facts);
         return -1;
     }
     if (result == 0 && entry->ranks > 0 && !iotide_fact(&facts, "ranks"))
         entry->facts[entry->fact_count++] = (struct iotide_metadata){
-            .key = "ranks", .value = kept(campaign, iotide_decimal(entry->ranks))};
+            .key = "ranks", .value = kept(set, iotide_decimal(entry->ranks))};
     for (size_t i = 0; result == 0 && i < facts.list.count; i++)
         entry->facts[entry->fact_count++] =
-            (struct iotide_metadata){.key = kept(campaign, facts.list.items[i].key),
-                                     .value = kept(campaign, facts.list.items[i].value)};
+            (struct iotide_metadata){.key = kept(set, facts.list.items[i].key),
+                                     .value = kept(set, facts.list.items[i].value)};
     for (size_t i = 0; i < entry->fact_count; i++)
         result = entry->facts[i].key && entry->facts[i].value ? result : -1;
     iotide_facts_free(&facts);
@@ -56,49 +57,23 @@ const char *iotide_entry_value(const struct iotide_entry *entry, const char *key
     return strcmp(key, "file") == 0 ? iotide_base_name(entry->path) : NULL;
 }
 
-/* A bit a layer for each rank, and under UINT64_MAX for the job. */
-static int find_backends(const struct iotide_summary *summary, struct iotide_map *used)
+static int add_rank(struct iotide_run_set *set, const struct iotide_rank *rank,
+                    iotide_layer_set layers, bool has_all_calls)
 {
-    _Static_assert(IOTIDE_LAYER_COUNT < 32, "a layer is a bit");
-    const struct iotide_job *job = summary->job;
-    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
-        struct iotide_usage_reader reader;
-        iotide_usage_reader_for(job, layer, &reader);
-        for (size_t row = 0; summary->layers[layer].counted && row < job->layers[layer].row_count;
-             row++) {
-            struct iotide_usage usage = iotide_usage_of_row(&reader, row);
-            uint32_t process = iotide_table_process(&job->layers[layer], row);
-            uint64_t keys[] = {UINT64_MAX, process == IOTIDE_NONE
-                                               ? UINT64_MAX
-                                               : (uint64_t)job->processes.items[process].rank};
-            for (size_t i = 0; i < 2 && iotide_usage_bytes(&usage) > 0; i++) {
-                uint32_t bits = iotide_map_get(used, keys[i]);
-                if (iotide_map_put(used, keys[i], (bits == IOTIDE_NONE ? 0 : bits) | 1u << layer) <
-                    0)
-                    return -1;
-            }
-        }
-    }
-    return 0;
-}
-
-static int add_rank(struct iotide_run_set *campaign, const struct iotide_rank *rank,
-                    uint32_t layers, bool has_all_calls)
-{
-    struct iotide_rank_io *io = iotide_run_add_rank(campaign->sweep.runs.items, rank->rank);
+    struct iotide_rank_io *io = iotide_run_add_rank(set->sweep.runs.items, rank->rank);
     char names[256] = "";
-    for (enum iotide_layer layer = 0; layers != IOTIDE_NONE && layer < IOTIDE_LAYER_COUNT; layer++)
-        if (layers >> layer & 1)
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        if (iotide_has_layer(layers, layer))
             snprintf(names + strlen(names), sizeof names - strlen(names), *names ? ",%s" : "%s",
                      iotide_layer_name(layer));
-    if (!io || !(io->backends = kept(campaign, names)))
+    if (!io || !(io->backends = kept(set, names)))
         return -1;
-    const int64_t *figures = rank->usage.metrics;
-    io->bytes_read = figures[IOTIDE_BYTES_READ];
-    io->bytes_written = figures[IOTIDE_BYTES_WRITTEN];
+    const int64_t *metrics = rank->usage.metrics;
+    io->bytes_read = metrics[IOTIDE_BYTES_READ];
+    io->bytes_written = metrics[IOTIDE_BYTES_WRITTEN];
     io->wall_s = rank->wall_s;
     if (has_all_calls) {
-        io->operations = iotide_known_sum(figures[IOTIDE_READS], figures[IOTIDE_WRITES]);
+        io->operations = iotide_known_sum(metrics[IOTIDE_READS], metrics[IOTIDE_WRITES]);
         io->busy_s = rank->busy.seconds;
         io->busy_is_estimate = rank->busy.is_estimate;
     }
@@ -106,31 +81,32 @@ static int add_rank(struct iotide_run_set *campaign, const struct iotide_rank *r
 }
 
 /* Processes that no launcher numbered are not peers, and folded records belong to no one rank. */
-static int add_ranks(struct iotide_run_set *campaign, const struct iotide_summary *summary)
+static int add_ranks(struct iotide_run_set *set, const struct iotide_summary *summary)
 {
-    struct iotide_map used = {0};
-    int result = find_backends(summary, &used);
+    iotide_layer_set all_layers = iotide_layers_with_bytes(&summary->rollup);
+    int result = 0;
     bool is_reduced = iotide_job_has_only_regions(summary->job) && !summary->job->processes.count;
     bool by_rank = !summary->by_process && !is_reduced &&
                    (!summary->has_shared || summary->bytes_from_timelines);
     for (size_t i = 0; result == 0 && by_rank && i < summary->ranks.count; i++) {
         const struct iotide_rank *rank = &summary->ranks.items[i];
-        uint64_t key = summary->has_shared ? UINT64_MAX : (uint64_t)rank->rank;
-        result = add_rank(campaign, rank, iotide_map_get(&used, key), !summary->has_shared);
+
+        result = add_rank(set, rank, summary->has_shared ? all_layers : rank->layers,
+                          !summary->has_shared);
     }
     struct iotide_rank all = {.rank = IOTIDE_UNKNOWN,
                               .usage = summary->total,
                               .wall_s = summary->job->wall_s,
                               .busy = summary->busy};
     if (result == 0 && !by_rank)
-        result = add_rank(campaign, &all, iotide_map_get(&used, UINT64_MAX), true);
-    iotide_map_free(&used);
+        result = add_rank(set, &all, all_layers, true);
+
     return result;
 }
 
-static double or_unknown(double figure)
+static double or_unknown(double value)
 {
-    return isnan(figure) ? IOTIDE_UNKNOWN : figure;
+    return isnan(value) ? IOTIDE_UNKNOWN : value;
 }
 
 static void set_costs(struct iotide_region_cost *cost, const struct iotide_region_node *node)
@@ -161,50 +137,45 @@ static void set_job_costs(struct iotide_region_cost *cost, const struct iotide_s
         cost->metrics[IOTIDE_COST_TIME] = summary->job->wall_s;
     if (!has_layers)
         return;
-    bool by_rank = !summary->by_process && !summary->has_shared && summary->ranks.count;
-    cost->metrics[IOTIDE_COST_IO_TIME] = by_rank ? IOTIDE_UNKNOWN : summary->busy.seconds;
-    for (size_t i = 0; by_rank && i < summary->ranks.count; i++)
-        cost->metrics[IOTIDE_COST_IO_TIME] =
-            fmax(cost->metrics[IOTIDE_COST_IO_TIME], summary->ranks.items[i].busy.seconds);
+    cost->metrics[IOTIDE_COST_IO_TIME] = summary->time.io_s;
     cost->metrics[IOTIDE_COST_BYTES_READ] = (double)summary->total.metrics[IOTIDE_BYTES_READ];
     cost->metrics[IOTIDE_COST_BYTES_WRITTEN] = (double)summary->total.metrics[IOTIDE_BYTES_WRITTEN];
 }
 
 /* Inputs differ in what they know of kinds, so regions go by name. A kind only keeps apart those of
  * one job that have the same path, such as a loop and a phase. */
-static uint32_t place_of(struct iotide_run_set *campaign, uint32_t parent, const char *name,
+static uint32_t place_of(struct iotide_run_set *set, uint32_t parent, const char *name,
                          struct iotide_map *taken)
 {
     uint32_t region = IOTIDE_NONE;
     for (int kind = 0; kind < IOTIDE_REGION_TYPE_COUNT; kind++) {
-        region = iotide_job_region(campaign->tree, parent, name, (enum iotide_region_type)kind);
+        region = iotide_job_region(set->tree, parent, name, (enum iotide_region_type)kind);
         if (region == IOTIDE_NONE || iotide_map_get(taken, region) == IOTIDE_NONE)
             break;
     }
     return region == IOTIDE_NONE || iotide_map_put(taken, region, 0) < 0 ? IOTIDE_NONE : region;
 }
 
-static int add_costs(struct iotide_run_set *campaign, const struct iotide_summary *summary,
+static int add_costs(struct iotide_run_set *set, const struct iotide_summary *summary,
                      struct iotide_entry *entry)
 {
     struct iotide_region_tree tree = {0};
     struct iotide_map taken = {0};
     int result = iotide_region_tree_of(summary->job, &tree);
-    entry->first_cost = campaign->costs.count;
+    entry->first_cost = set->costs.count;
     for (size_t i = 0; result == 0 && (i == 0 || i < tree.count); i++) {
         const struct iotide_region_node *node = tree.count ? &tree.nodes[i] : NULL;
         uint32_t region =
-            node && i
-                ? place_of(campaign, campaign->costs.items[entry->first_cost + node->parent].region,
-                           node->name, &taken)
-                : IOTIDE_ROOT_REGION;
-        struct iotide_region_cost *cost =
-            region == IOTIDE_NONE ? NULL : iotide_push(&campaign->costs);
+            node && i ? place_of(set, set->costs.items[entry->first_cost + node->parent].region,
+                                 node->name, &taken)
+                      : IOTIDE_ROOT_REGION;
+        struct iotide_region_cost *cost = region == IOTIDE_NONE ? NULL : iotide_push(&set->costs);
         if (!cost) {
             result = -1;
             break;
         }
-        *cost = (struct iotide_region_cost){region, {-1, -1, -1, -1}};
+        *cost = (struct iotide_region_cost){
+            region, {IOTIDE_UNKNOWN, IOTIDE_UNKNOWN, IOTIDE_UNKNOWN, IOTIDE_UNKNOWN}};
         if (node)
             set_costs(cost, node);
         if (!i)
@@ -216,42 +187,40 @@ static int add_costs(struct iotide_run_set *campaign, const struct iotide_summar
     return result;
 }
 
-static bool is_ready(struct iotide_run_set *campaign)
+static bool is_ready(struct iotide_run_set *set)
 {
-    return campaign->tree ||
-           ((campaign->tree = iotide_job_new()) && iotide_job_start_regions(campaign->tree) == 0 &&
-            iotide_sweep_add_run(&campaign->sweep));
+    return set->tree ||
+           ((set->tree = iotide_job_new()) && iotide_job_start_regions(set->tree) == 0 &&
+            iotide_sweep_add_run(&set->sweep));
 }
 
-int iotide_run_set_add(struct iotide_run_set *campaign, const struct iotide_job *job,
-                       const char *path)
+int iotide_run_set_add(struct iotide_run_set *set, const struct iotide_job *job, const char *path)
 {
-    struct iotide_entry *entry = is_ready(campaign) ? iotide_push(&campaign->entries) : NULL;
-    struct iotide_trial *trial =
-        entry ? iotide_run_add_trial(campaign->sweep.runs.items, "") : NULL;
+    struct iotide_entry *entry = is_ready(set) ? iotide_push(&set->entries) : NULL;
+    struct iotide_trial *trial = entry ? iotide_run_add_trial(set->sweep.runs.items, "") : NULL;
     if (!trial)
         return -1;
     struct iotide_summary summary;
     struct iotide_job_failure failure;
     int result = iotide_summarise(job, &(struct iotide_summary_options){0}, &summary);
-    if (result < 0 || keep_facts(campaign, job, path, entry) < 0 ||
-        add_costs(campaign, &summary, entry) < 0 || iotide_job_failure(job, &failure) < 0 ||
-        (*failure.text && !(trial->error = kept(campaign, failure.text)))) {
+    if (result < 0 || keep_facts(set, job, path, entry) < 0 ||
+        add_costs(set, &summary, entry) < 0 || iotide_job_failure(job, &failure) < 0 ||
+        (*failure.text && !(trial->error = kept(set, failure.text)))) {
         iotide_summary_free(&summary);
         return -1;
     }
     entry->start_unix_ns = job->start_unix_ns;
-    trial->duration_s = campaign->costs.items[entry->first_cost].metrics[IOTIDE_COST_TIME];
+    trial->duration_s = set->costs.items[entry->first_cost].metrics[IOTIDE_COST_TIME];
     if (summary.files > 0 || iotide_usage_bytes(&summary.total) > 0)
-        result = add_ranks(campaign, &summary);
+        result = add_ranks(set, &summary);
     iotide_summary_free(&summary);
     return result;
 }
 
-void iotide_run_set_free(struct iotide_run_set *campaign)
+void iotide_run_set_free(struct iotide_run_set *set)
 {
-    iotide_sweep_free(&campaign->sweep);
-    free(campaign->entries.items);
-    free(campaign->costs.items);
-    iotide_job_free(campaign->tree);
+    iotide_sweep_free(&set->sweep);
+    free(set->entries.items);
+    free(set->costs.items);
+    iotide_job_free(set->tree);
 }

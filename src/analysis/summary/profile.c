@@ -3,13 +3,7 @@
 
 #include "analysis/regions.h"
 #include "analysis/summary/parts.h"
-
-static const struct {
-    enum iotide_measure measure;
-    enum iotide_metric figure;
-} COUNTS[] = {{IOTIDE_MEASURE_BYTES_READ, IOTIDE_BYTES_READ},
-              {IOTIDE_MEASURE_BYTES_WRITTEN, IOTIDE_BYTES_WRITTEN},
-              {IOTIDE_MEASURE_OPERATIONS, IOTIDE_OPERATIONS}};
+#include "model/layer_regions.h"
 
 static int64_t count_of(double value)
 {
@@ -22,9 +16,9 @@ static int fill_rank(void *context, const struct iotide_region_sample *sample)
     if (sample->region != IOTIDE_ROOT_REGION || (uint64_t)sample->rank >= summary->ranks.count)
         return 0;
     struct iotide_rank *row = &summary->ranks.items[sample->rank];
-    for (size_t i = 0; row->rank == sample->rank && i < IOTIDE_COUNT_OF(COUNTS); i++)
-        row->usage.metrics[COUNTS[i].figure] =
-            count_of(sample->metrics[COUNTS[i].measure][IOTIDE_INCLUSIVE]);
+    for (size_t i = 0; row->rank == sample->rank && i < IOTIDE_REGION_METRIC_COUNT; i++)
+        row->usage.metrics[iotide_region_usage_metrics[i].metric] =
+            count_of(sample->metrics[iotide_region_usage_metrics[i].measure][IOTIDE_INCLUSIVE]);
     return 0;
 }
 
@@ -35,13 +29,9 @@ int iotide_summarise_profile(struct iotide_summary *summary)
         return 0;
     if (iotide_region_tree_of(summary->job, &tree) < 0)
         return -1;
-    summary->busy.seconds = IOTIDE_UNKNOWN;
-    summary->files = IOTIDE_UNKNOWN;
-    for (size_t i = 0; i < summary->ranks.count; i++)
-        summary->ranks.items[i].busy.seconds = IOTIDE_UNKNOWN;
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(COUNTS); i++)
-        summary->total.metrics[COUNTS[i].figure] =
-            count_of(tree.nodes->metrics[COUNTS[i].measure][IOTIDE_INCLUSIVE].total);
+    for (size_t i = 0; i < IOTIDE_REGION_METRIC_COUNT; i++)
+        summary->total.metrics[iotide_region_usage_metrics[i].metric] = count_of(
+            tree.nodes->metrics[iotide_region_usage_metrics[i].measure][IOTIDE_INCLUSIVE].total);
     iotide_region_tree_free(&tree);
     return iotide_regions_by_rank(summary->job, fill_rank, summary);
 }

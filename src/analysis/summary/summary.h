@@ -1,42 +1,16 @@
-/* summary.h: a job in a few numbers. It never reads the trace. Any number may be IOTIDE_UNKNOWN. */
+/* summary.h: a job in a few numbers, gathered from the model's rollup, ranks and busy time.
+ * Any number may be IOTIDE_UNKNOWN. */
 #ifndef IOTIDE_ANALYSIS_SUMMARY_SUMMARY_H
 #define IOTIDE_ANALYSIS_SUMMARY_SUMMARY_H
 
 #include "analysis/advice/advice.h"
 #include "analysis/files.h"
 #include "analysis/period/period.h"
-#include "schema/histograms.h"
+#include "model/file_systems.h"
+#include "model/ranks.h"
+#include "model/shared_files.h"
 
 enum { IOTIDE_CHART_BINS = 48 };
-
-struct iotide_busy {
-    double seconds;
-    bool is_estimate;
-};
-
-struct iotide_layer_summary {
-    bool present;
-    bool counted; /* in the job's totals, which count a byte once */
-    int64_t files;
-    struct iotide_usage usage;
-};
-
-struct iotide_file_system {
-    const struct iotide_mount *mount; /* NULL if unknown */
-    bool in_memory;
-    struct iotide_usage usage;
-};
-
-/* A rank, or one process. */
-struct iotide_rank {
-    int64_t rank;
-    size_t process_count;
-    const struct iotide_process *process; /* a killed one, else the first; NULL if it has none */
-    struct iotide_usage usage;
-    double wall_s;
-    struct iotide_busy busy;
-    double mpi_s; /* in MPI's communication, added over threads */
-};
 
 /* Where the time of the ranks whose communication was recorded went, added over those ranks. */
 struct iotide_time_split {
@@ -52,7 +26,7 @@ struct iotide_skew {
     double ratio;
 };
 
-/* All that a histogram can tell of a percentile. The last bin has no `high_s`. */
+/* The histogram bin that holds a percentile. The last bin has no `high_s`. */
 struct iotide_time_range {
     double low_s, high_s;
 };
@@ -81,36 +55,26 @@ struct iotide_layer_amplification {
     struct iotide_flow above, below;
 };
 
-struct iotide_rank_share {
-    int64_t rank, bytes;
-    double seconds; /* in calls */
-};
-
-struct iotide_shared_file {
-    const char *path;
-    enum iotide_layer layer;
-    int64_t ranks, bytes;
-    struct iotide_rank_share fastest, slowest;
-    double time_variance, bytes_variance; /* over the ranks that used it */
-};
-
 struct iotide_asynchrony {
     int64_t reads, writes;
     double mean_depth;
     int64_t most_depth; /* 0 if there were no such requests */
 };
 
-/* What was touched in them is the usage of the MMAP layer. */
+/* File mappings. The bytes that were touched in them are the usage of the MMAP layer. */
 struct iotide_mapped {
     int64_t mappings, bytes, syncs;
     struct iotide_files files; /* most bytes first */
     size_t top_count;
 };
 
+/* It points into itself, and so must not be moved. */
 struct iotide_summary {
     const struct iotide_job *job;
+    struct iotide_rollup rollup;
+    struct iotide_job_time time;
     int64_t process_count, files;
-    struct iotide_usage total;
+    struct iotide_usage total; /* the rollup's, or that of the regions of a profile without files */
     struct iotide_busy busy;
     double busy_share, busy_bytes_per_s;
     double cache_share;                          /* at least this much of the reading from disks */
@@ -121,13 +85,13 @@ struct iotide_summary {
     size_t killed, running, folded_directories;
     IOTIDE_ARRAY(struct iotide_failure) failures; /* commonest first */
 
-    struct iotide_layer_summary layers[IOTIDE_LAYER_COUNT];
-    IOTIDE_ARRAY(struct iotide_file_system) file_systems; /* most bytes first */
+    const struct iotide_layer_summary *layers;
+    struct iotide_file_systems file_systems;
     IOTIDE_ARRAY(struct iotide_file) top_files;
     size_t listable_files; /* of which those are the top */
     IOTIDE_ARRAY(struct iotide_layer_amplification) amplifications;
-    IOTIDE_ARRAY(struct iotide_shared_file) shared_files; /* most bytes first */
-    size_t shared_file_count;                             /* of which those are the top */
+    struct iotide_shared_files shared_files;
+    size_t shared_file_count; /* of which those are the top */
 
     struct iotide_asynchrony asynchrony;
     struct iotide_mapped mapped;
@@ -143,8 +107,8 @@ struct iotide_summary {
     struct iotide_advice advice;
 
     bool by_process;
-    IOTIDE_ARRAY(struct iotide_rank) ranks; /* in order */
-    struct iotide_usage outside_ranks;      /* of processes that belong to none */
+    struct iotide_ranks ranks;
+    struct iotide_usage outside_ranks; /* of processes that belong to none */
     /* Of records folded over all ranks. A rank's share of them is left out of its row, except for
      * its bytes if `bytes_from_timelines`, which are then close but not exact. */
     struct iotide_usage shared;
@@ -157,8 +121,8 @@ struct iotide_summary_options {
     size_t top_files;
     bool by_process; /* even if the job has ranks */
     bool with_advice;
-    /* For many jobs: no top or shared files, descents or routes, and no search for a period in I/O
-     * that only ripples. */
+    /* For many jobs: no top, shared or mapped files, no amplifications, and no search for a period
+     * in I/O that is nearly steady. */
     bool is_brief;
 };
 

@@ -1,4 +1,4 @@
-/* profile.h: the figures by which one job is compared with others. Any may be IOTIDE_UNKNOWN. */
+/* profile.h: the metrics by which one job is compared with others. Any may be IOTIDE_UNKNOWN. */
 #ifndef IOTIDE_FLEET_ANALYSIS_PROFILE_H
 #define IOTIDE_FLEET_ANALYSIS_PROFILE_H
 
@@ -23,7 +23,7 @@ enum iotide_profile_count { IOTIDE_PROFILE_COUNTS(IOTIDE_PROFILE_ENUM) IOTIDE_PR
 
 struct iotide_profile {
     double wall_s;
-    double throughput; /* bytes over the time in calls of the slowest process */
+    double throughput; /* bytes over busy time */
     struct iotide_usage usage;
     int64_t counts[IOTIDE_PROFILE_COUNT];
     int64_t sizes[IOTIDE_DIRECTION_COUNT][IOTIDE_SIZE_BIN_COUNT];

@@ -1,13 +1,16 @@
+/* heatmaps.c: rebins each rank's timelines onto Darshan's grid. */
 #include "model/darshan/heatmaps.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+#include "model/timeline.h"
+
 /* Darshan makes at most 200 bins, and its parser has room for 5117. */
 enum { USUAL_BINS = 200, MOST_BINS = 5117 };
 static const double FIRST_WIDTH_S = 0.1;
 
-struct entry {
+struct ranked_timeline {
     int64_t rank;
     const struct iotide_timeline *timeline;
 };
@@ -41,63 +44,49 @@ static double span_of(const struct iotide_job *job)
     return isfinite(span_s) ? span_s : 0;
 }
 
-static size_t bin_at(const struct iotide_timeline *grid, double time_s)
+/* Fills one direction of the grid with the sum of the timelines. False if they have no bytes. */
+static bool fill(const struct iotide_timeline *grid, const struct ranked_timeline *entries,
+                 size_t count, size_t direction, int64_t *series)
 {
-    return (size_t)fmin(fmax(time_s / grid->width_s, 0), (double)(grid->bin_count - 1));
-}
-
-/* Shares the bytes by overlap. Rounding the running sum keeps the total exact. */
-static void spread(const struct iotide_timeline *grid, int64_t *bins, double start_s,
-                   double width_s, int64_t bytes)
-{
-    size_t last = bin_at(grid, start_s + width_s);
-    int64_t given = 0;
-    for (size_t bin = bin_at(grid, start_s); bytes > 0 && bin <= last; bin++) {
-        double due = round(((double)(bin + 1) * grid->width_s - start_s) / width_s * (double)bytes);
-        int64_t so_far = bin < last && due < (double)bytes ? (int64_t)fmax(due, 0) : bytes;
-        bins[bin] = (int64_t)((uint64_t)bins[bin] + (uint64_t)(so_far - given));
-        given = so_far;
+    double values[USUAL_BINS] = {0};
+    struct iotide_bins bins = {0, grid->width_s, grid->bin_count, values};
+    int64_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int64_t *from = iotide_timeline_series(entries[i].timeline, direction);
+        iotide_timeline_rebin(entries[i].timeline, from, &bins);
+        total = iotide_known_sum(total, iotide_timeline_sum(entries[i].timeline, from));
     }
-}
-
-static void add_timeline(const struct iotide_timeline *grid, const struct iotide_timeline *from)
-{
-    for (size_t bin = 0; bin < from->bin_count; bin++) {
-        double start_s = from->origin_s + (double)bin * from->width_s;
-        if (from->read[bin])
-            spread(grid, grid->read, start_s, from->width_s, from->read[bin]);
-        if (from->written[bin])
-            spread(grid, grid->written, start_s, from->width_s, from->written[bin]);
-    }
+    return iotide_bins_apportion(&bins, total, series) == 0;
 }
 
 static int by_rank_and_layer(const void *left, const void *right)
 {
-    const struct entry *a = left, *b = right;
+    const struct ranked_timeline *a = left, *b = right;
     if (a->rank != b->rank)
         return a->rank < b->rank ? -1 : 1;
     return (int)a->timeline->layer - (int)b->timeline->layer;
 }
 
-static int visit_rebinned(const struct iotide_job *job, const struct entry *entries, size_t count,
-                          iotide_heatmap_visitor *visit, void *context)
+static int visit_rebinned(const struct iotide_job *job, const struct ranked_timeline *entries,
+                          size_t count, iotide_heatmap_visitor *visit, void *context)
 {
-    int64_t bins[2][USUAL_BINS] = {0};
-    static const int64_t NOTHING[2][USUAL_BINS];
+    int64_t bins[IOTIDE_DIRECTION_COUNT][USUAL_BINS];
     struct iotide_timeline grid = {.width_s = FIRST_WIDTH_S, .read = bins[0], .written = bins[1]};
     double span_s = span_of(job);
     while (span_s / grid.width_s > USUAL_BINS)
         grid.width_s *= 2;
     grid.bin_count = (size_t)fmax(ceil(span_s / grid.width_s), 1);
-    for (size_t i = 0; i < count; i++) {
-        add_timeline(&grid, entries[i].timeline);
-        if (i + 1 < count && by_rank_and_layer(&entries[i], &entries[i + 1]) == 0)
-            continue;
-        grid.process = entries[i].timeline->process;
-        grid.layer = entries[i].timeline->layer;
-        if (memcmp(bins, NOTHING, sizeof bins) != 0 && visit(context, &grid) != 0)
-            return -1;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && by_rank_and_layer(&entries[first], &entries[end]) == 0)
+            end++;
+        bool has_bytes = false;
         memset(bins, 0, sizeof bins);
+        for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
+            has_bytes |= fill(&grid, entries + first, end - first, direction, bins[direction]);
+        grid.process = entries[first].timeline->process;
+        grid.layer = entries[first].timeline->layer;
+        if (has_bytes && visit(context, &grid) != 0)
+            return -1;
     }
     return 0;
 }
@@ -106,7 +95,7 @@ int iotide_heatmaps_visit(const struct iotide_darshan_view *view, bool rebin,
                           iotide_heatmap_visitor *visit, void *context, struct iotide_error *error)
 {
     const struct iotide_job *job = view->job;
-    struct entry *entries = calloc(job->timelines.count + 1, sizeof *entries);
+    struct ranked_timeline *entries = calloc(job->timelines.count + 1, sizeof *entries);
     if (!entries)
         return iotide_fail_memory(error);
     size_t count = 0;
@@ -114,7 +103,7 @@ int iotide_heatmaps_visit(const struct iotide_darshan_view *view, bool rebin,
         const struct iotide_timeline *timeline = &job->timelines.items[i];
         if (is_heatmap(timeline))
             entries[count++] =
-                (struct entry){iotide_darshan_rank(view, timeline->process), timeline};
+                (struct ranked_timeline){iotide_darshan_rank(view, timeline->process), timeline};
     }
     int result = 0;
     if (rebin) {

@@ -55,6 +55,6 @@ def schema(scratch: Path) -> Iterator[str]:
         (rows,) = re.findall(rf"#define IOTIDE_{macro}\(X\)((?:.*\\\n)*.*)", headers)
         yield from (f"{kind} {name}" for name in re.findall(r'X\(\w+, "(.*?)"', rows))
     yield from (f"rule {name}" for name in re.findall('"(negligible-io)"', source("*.c")))
-    described = r'\b(?:C\("|NEW\(L, )([^a-z\s",]+)"?, (\w+),'
-    for name, unit in re.findall(described, source("*counters.*")):
+    described = r'\b(?:COUNTER\(|FAMILY\("|NEW\(L, )([^a-z\s",]+)"?, (\w+),'
+    for name, unit in re.findall(described, source("*counter[s_]*")):
         yield f"counter {name}: {unit.lower()}"

@@ -10,86 +10,89 @@ struct aggregators {
     double count, slowest_s;
 };
 
-static struct aggregators aggregators_of(const struct iotide_survey *survey,
-                                         const struct iotide_use *below, size_t way)
+static struct aggregators aggregators_of(const struct iotide_job *job,
+                                         const struct iotide_file_layer_stats *below,
+                                         size_t direction)
 {
-    struct aggregators found = {0};
-    double even_part = iotide_use_bytes(below, way) / (double)below->users;
+    struct aggregators state = {0};
+    double even_part = iotide_stats_bytes(below, direction) / (double)below->users;
     for (size_t at = 0; at < below->row_count; at++) {
-        struct iotide_use one = iotide_use_of_row(survey, below, at);
-        double count = iotide_use_bytes(&one, way) >= even_part / 2;
+        struct iotide_file_layer_stats one = iotide_stats_of_row(job, below, at);
+        double count = iotide_stats_bytes(&one, direction) >= even_part / 2;
         double seconds = iotide_usage_seconds(&one.usage);
         if (one.users > 1) {
-            double slowest = (double)iotide_use_cell(&one, 0, IOTIDE_CLUE_SLOWEST_RANK_BYTES);
+            double slowest = (double)iotide_stats_cell(&one, 0, IOTIDE_COUNTER_SLOWEST_RANK_BYTES);
             count = iotide_min((double)one.users, round((double)iotide_usage_bytes(&one.usage) /
                                                         iotide_max(1, slowest)));
             seconds = iotide_max(
                 seconds / iotide_max(1, count),
-                iotide_double_of(iotide_use_cell(&one, 0, IOTIDE_CLUE_F_SLOWEST_RANK_TIME)));
+                iotide_double_of(iotide_stats_cell(&one, 0, IOTIDE_COUNTER_F_SLOWEST_RANK_TIME)));
         }
-        found.count += count;
-        found.slowest_s = iotide_max(found.slowest_s, seconds);
+        state.count += count;
+        state.slowest_s = iotide_max(state.slowest_s, seconds);
     }
-    return found;
+    return state;
 }
 
 /* The calls that an aggregator makes for each collective call. */
-static double rounds_of(const struct iotide_use *mpi, const struct iotide_use *below, size_t way,
+static double rounds_of(const struct iotide_file_layer_stats *mpi,
+                        const struct iotide_file_layer_stats *below, size_t direction,
                         double aggregators)
 {
-    double collective = iotide_collective_calls(mpi, way);
-    if (collective < iotide_use_calls(mpi, way) / 2 || collective < 1 || aggregators < 1)
+    double collective = iotide_collective_calls(mpi, direction);
+    if (collective < iotide_stats_calls(mpi, direction) / 2 || collective < 1 || aggregators < 1)
         return 0;
-    return iotide_use_calls(below, way) / aggregators / (collective / (double)mpi->users);
+    return iotide_stats_calls(below, direction) / aggregators / (collective / (double)mpi->users);
 }
 
-static void examine(struct iotide_case *found, const struct iotide_surveyed_file *file)
+static void examine(struct iotide_rule_state *state, const struct iotide_file_stats *file)
 {
-    const struct iotide_use *mpi = iotide_use_in(file, IOTIDE_LAYER_MPIIO);
-    const struct iotide_use *below = mpi && mpi->users > 1 ? file->bottom : NULL;
-    struct iotide_charge charge = {0};
-    for (size_t way = 0; below && way < IOTIDE_DIRECTION_COUNT; way++) {
-        double calls = iotide_use_calls(below, way), bytes = iotide_use_bytes(below, way);
+    const struct iotide_file_layer_stats *mpi = iotide_stats_in(file, IOTIDE_LAYER_MPIIO);
+    const struct iotide_file_layer_stats *below = mpi && mpi->users > 1 ? file->bottom : NULL;
+    struct iotide_cost cost = {0};
+    for (size_t direction = 0; below && direction < IOTIDE_DIRECTION_COUNT; direction++) {
+        double calls = iotide_stats_calls(below, direction),
+               bytes = iotide_stats_bytes(below, direction);
         if (calls < LEAST_CALLS || bytes <= 0 || bytes > calls * LARGEST_MEAN)
             continue;
-        struct aggregators aggregators = aggregators_of(&found->inquiry->survey, below, way);
-        double rounds = rounds_of(mpi, below, way, aggregators.count);
+        struct aggregators aggregators = aggregators_of(state->context->job, below, direction);
+        double rounds = rounds_of(mpi, below, direction, aggregators.count);
         if (rounds < LEAST_ROUNDS)
             continue;
         double mean_s = iotide_usage_seconds(&mpi->usage) / (double)mpi->users;
-        iotide_charge_share(&charge, way, (1 - aggregators.slowest_s / mean_s) * SPARED_SHARE);
-        charge.calls += calls;
-        charge.bytes += bytes;
-        charge.base = iotide_max(charge.base, rounds);
+        iotide_cost_share(&cost, direction, (1 - aggregators.slowest_s / mean_s) * SPARED_SHARE);
+        cost.calls += calls;
+        cost.bytes += bytes;
+        cost.base = iotide_max(cost.base, rounds);
     }
-    iotide_blame(found, file, mpi, &charge);
+    iotide_attribute(state, file, mpi, &cost);
 }
 
-static void conclude(struct iotide_case *found, const struct iotide_surveyed_file *worst,
+static void conclude(struct iotide_rule_state *state, const struct iotide_file_stats *worst,
                      struct iotide_finding *finding)
 {
-    const struct iotide_charge *charge = &found->suspects[0].charge;
-    const struct iotide_use *mpi = iotide_use_in(worst, IOTIDE_LAYER_MPIIO);
-    size_t way = iotide_worst_direction(found);
-    struct aggregators aggregators = aggregators_of(&found->inquiry->survey, worst->bottom, way);
-    finding->evidence = iotide_words(
-        found->inquiry,
+    const struct iotide_cost *cost = &state->top_files[0].cost;
+    const struct iotide_file_layer_stats *mpi = iotide_stats_in(worst, IOTIDE_LAYER_MPIIO);
+    size_t direction = iotide_worst_direction(state);
+    struct aggregators aggregators = aggregators_of(state->context->job, worst->bottom, direction);
+    finding->evidence = iotide_advice_printf(
+        state->context,
         "A collective call on %s took about %s rounds, in each of which %s of %s moved %s. A rank "
         "spent %s in MPI-IO. The aggregators spent %s each on storage, and the slowest %s.",
-        worst->object->name, iotide_rough_count(charge->base).text,
+        worst->object->name, iotide_rough_count(cost->base).text,
         iotide_rough_count(aggregators.count).text,
-        iotide_count_str(found->inquiry, (double)mpi->users, "rank"),
-        iotide_rough_size(charge->bytes / charge->calls).text,
+        iotide_count_str(state->context, (double)mpi->users, "rank"),
+        iotide_rough_size(cost->bytes / cost->calls).text,
         iotide_rough_duration(iotide_usage_seconds(&mpi->usage) / (double)mpi->users).text,
         iotide_rough_duration(iotide_usage_seconds(&worst->bottom->usage) / aggregators.count).text,
         iotide_rough_duration(aggregators.slowest_s).text);
-    if (!(iotide_use_count(mpi, IOTIDE_CLUE_VIEWS) > 0) &&
-        iotide_use_bytes(mpi, way) >= iotide_use_calls(mpi, way) * IOTIDE_MIB) {
+    if (!(iotide_stats_count(mpi, IOTIDE_COUNTER_VIEWS) > 0) &&
+        iotide_stats_bytes(mpi, direction) >= iotide_stats_calls(mpi, direction) * IOTIDE_MIB) {
         finding->action = "Each rank's request is large and in one piece, so there is nothing to "
                           "join: turn collective buffering off.";
-        finding->snippet =
-            iotide_words(found->inquiry, "MPI_Info_set(info, \"romio_cb_%s\", \"disable\");",
-                         way == IOTIDE_WRITING ? "write" : "read");
+        finding->snippet = iotide_advice_printf(state->context,
+                                                "MPI_Info_set(info, \"romio_cb_%s\", \"disable\");",
+                                                direction == IOTIDE_WRITING ? "write" : "read");
         return;
     }
     finding->action =

@@ -19,13 +19,13 @@ struct striping {
 };
 
 static struct striping striping_of(const struct iotide_job *job,
-                                   const struct iotide_surveyed_file *file)
+                                   const struct iotide_file_stats *file)
 {
-    const struct iotide_use *use = file->layout ? file->bottom : NULL;
+    const struct iotide_file_layer_stats *stats = file->layout ? file->bottom : NULL;
     struct striping striping = {0};
-    if (!use)
+    if (!stats)
         return striping;
-    striping.extent = iotide_max(use->extents[IOTIDE_READING], use->extents[IOTIDE_WRITING]);
+    striping.extent = iotide_max(stats->extents[IOTIDE_READING], stats->extents[IOTIDE_WRITING]);
     struct iotide_stripes stripes =
         iotide_stripes_of(job, &job->layers[IOTIDE_LAYER_LUSTRE], file->layout->row);
     double most = 0;
@@ -44,90 +44,89 @@ static struct striping striping_of(const struct iotide_job *job,
 }
 
 /* Under collective buffering, fewer ranks may reach the file than use it. */
-static double sharers_of(const struct iotide_surveyed_file *file)
+static double sharers_of(const struct iotide_file_stats *file)
 {
-    const struct iotide_use *mpi = iotide_use_in(file, IOTIDE_LAYER_MPIIO);
+    const struct iotide_file_layer_stats *mpi = iotide_stats_in(file, IOTIDE_LAYER_MPIIO);
     return (double)(mpi ? mpi : file->bottom)->users;
 }
 
-static double wanted_stripes(const struct iotide_surveyed_file *file,
-                             const struct striping *striping)
+static double wanted_stripes(const struct iotide_file_stats *file, const struct striping *striping)
 {
     return floor(iotide_min(iotide_min(sharers_of(file), MOST_WANTED_STRIPES),
                             striping->extent / BYTES_A_WANTED_STRIPE));
 }
 
-static void examine_narrow(struct iotide_case *found, const struct iotide_surveyed_file *file)
+static void examine_narrow(struct iotide_rule_state *state, const struct iotide_file_stats *file)
 {
-    const struct iotide_job *job = found->inquiry->job;
-    const struct iotide_use *use = file->medium == IOTIDE_MEDIUM_REMOTE ? file->bottom : NULL;
-    if (!use || iotide_usage_bytes(&use->usage) < LEAST_SHARED_BYTES ||
+    const struct iotide_job *job = state->context->job;
+    const struct iotide_file_layer_stats *stats = file->is_remote ? file->bottom : NULL;
+    if (!stats || iotide_usage_bytes(&stats->usage) < LEAST_SHARED_BYTES ||
         sharers_of(file) < LEAST_SHARERS)
         return;
     struct striping striping = striping_of(job, file);
     if (!file->layout && file->object->mount != IOTIDE_NONE &&
         strcmp(job->mounts.items[file->object->mount].type, "lustre") == 0)
-        found->blind = "some files on Lustre have no layout in the input";
+        state->blind_spot = "some files on Lustre have no layout in the input";
     double wanted = wanted_stripes(file, &striping);
     if (striping.stripes < 1 || wanted < LEAST_SHARERS || striping.stripes * 2 > wanted)
         return;
-    struct iotide_charge charge = {.bytes = (double)iotide_usage_bytes(&use->usage)};
-    for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++)
-        if (iotide_use_bytes(use, way) > 0)
-            iotide_charge_share(
-                &charge, way, 1 - 1 / iotide_min(wanted / striping.stripes, IOTIDE_MOST_SPEED_UP));
-    iotide_blame(found, file, use, &charge);
+    struct iotide_cost cost = {.bytes = (double)iotide_usage_bytes(&stats->usage)};
+    for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
+        if (iotide_stats_bytes(stats, direction) > 0)
+            iotide_cost_share(&cost, direction,
+                              1 - 1 / iotide_min(wanted / striping.stripes, IOTIDE_MOST_SPEED_UP));
+    iotide_attribute(state, file, stats, &cost);
 }
 
-static void conclude_narrow(struct iotide_case *found, const struct iotide_surveyed_file *worst,
+static void conclude_narrow(struct iotide_rule_state *state, const struct iotide_file_stats *worst,
                             struct iotide_finding *finding)
 {
-    struct iotide_inquiry *inquiry = found->inquiry;
-    struct striping striping = striping_of(inquiry->job, worst);
+    struct iotide_advice_context *context = state->context;
+    struct striping striping = striping_of(context->job, worst);
     double wanted = wanted_stripes(worst, &striping);
-    finding->evidence = iotide_words(
-        inquiry, "%s processes moved %s of %s, which lies on only %s, in stripes of %s.",
+    finding->evidence = iotide_advice_printf(
+        context, "%s processes moved %s of %s, which lies on only %s, in stripes of %s.",
         iotide_rough_count(sharers_of(worst)).text,
-        iotide_rough_size(found->suspects[0].charge.bytes).text, worst->object->name,
-        iotide_count_str(inquiry, striping.stripes, "storage target"),
+        iotide_rough_size(state->top_files[0].cost.bytes).text, worst->object->name,
+        iotide_count_str(context, striping.stripes, "storage target"),
         iotide_rough_size(striping.stripe_size).text);
-    finding->action = iotide_words(
-        inquiry,
+    finding->action = iotide_advice_printf(
+        context,
         "Stripe its folder over more targets before the file is made, or give MPI-IO the hint "
         "striping_factor=%.0f. For a file that exists, use lfs migrate -c %.0f.",
         wanted, wanted);
-    finding->snippet = iotide_words(inquiry, "lfs setstripe -c %.0f -S 4M %s", wanted,
-                                    iotide_folder_words(inquiry, worst));
+    finding->snippet = iotide_advice_printf(context, "lfs setstripe -c %.0f -S 4M %s", wanted,
+                                            iotide_directory_str(context, worst));
 }
 
-static void examine_wide(struct iotide_case *found, const struct iotide_surveyed_file *file)
+static void examine_wide(struct iotide_rule_state *state, const struct iotide_file_stats *file)
 {
-    struct striping striping = striping_of(found->inquiry->job, file);
+    struct striping striping = striping_of(state->context->job, file);
     if (striping.stripes < LEAST_WIDE_STRIPES ||
         striping.extent >= striping.stripes * LEAST_BYTES_A_STRIPE)
         return;
-    const struct iotide_use *use = file->bottom;
-    struct iotide_charge charge = {
-        .calls = use->opens, .bytes = striping.extent, .base = striping.stripes};
-    iotide_charge_share(&charge, IOTIDE_METADATA, WIDE_SHARE);
-    iotide_blame(found, file, use, &charge);
+    const struct iotide_file_layer_stats *stats = file->bottom;
+    struct iotide_cost cost = {
+        .calls = stats->opens, .bytes = striping.extent, .base = striping.stripes};
+    iotide_cost_share(&cost, IOTIDE_METADATA, WIDE_SHARE);
+    iotide_attribute(state, file, stats, &cost);
 }
 
-static void conclude_wide(struct iotide_case *found, const struct iotide_surveyed_file *worst,
+static void conclude_wide(struct iotide_rule_state *state, const struct iotide_file_stats *worst,
                           struct iotide_finding *finding)
 {
-    double files = (double)found->file_count;
-    finding->evidence = iotide_words(
-        found->inquiry,
+    double files = (double)state->file_count;
+    finding->evidence = iotide_advice_printf(
+        state->context,
         "The stripes of %s hold only %s each: %s over %s storage targets a file. Opens and stats "
         "reach them all.",
-        iotide_files_words(found), iotide_rough_size(found->bytes / found->base).text,
-        iotide_rough_size(found->bytes / files).text, iotide_rough_count(found->base / files).text);
+        iotide_files_str(state), iotide_rough_size(state->bytes / state->base).text,
+        iotide_rough_size(state->bytes / files).text, iotide_rough_count(state->base / files).text);
     finding->action = "Give the folder a layout that widens as a file grows, and make the files "
                       "anew or lfs migrate them.";
     finding->snippet =
-        iotide_words(found->inquiry, "lfs setstripe -E 256M -c 1 -E 4G -c 4 -E -1 -c 16 %s",
-                     iotide_folder_words(found->inquiry, worst));
+        iotide_advice_printf(state->context, "lfs setstripe -E 256M -c 1 -E 4G -c 4 -E -1 -c 16 %s",
+                             iotide_directory_str(state->context, worst));
 }
 
 const struct iotide_rule iotide_rule_lustre_narrow = {examine_narrow, conclude_narrow};

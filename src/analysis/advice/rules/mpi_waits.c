@@ -9,42 +9,44 @@ static const double LEAST_WAIT_S = 0.1;
 static const double SPARED_SHARE = 0.5;
 
 /* `base` is the seconds beneath, and `calls` those in MPI-IO. */
-static void examine(struct iotide_case *found, const struct iotide_surveyed_file *file)
+static void examine(struct iotide_rule_state *state, const struct iotide_file_stats *file)
 {
-    const struct iotide_use *mpi = iotide_use_in(file, IOTIDE_LAYER_MPIIO);
-    const struct iotide_use *below = mpi && mpi->users > 1 ? file->bottom : NULL;
-    struct iotide_charge charge = {0};
-    for (size_t way = 0; below && way < IOTIDE_DIRECTION_COUNT; way++) {
-        double calls = iotide_use_calls(mpi, way), bytes = iotide_use_bytes(mpi, way);
-        double above_s = mpi->usage.seconds[way], below_s = below->usage.seconds[way];
+    const struct iotide_file_layer_stats *mpi = iotide_stats_in(file, IOTIDE_LAYER_MPIIO);
+    const struct iotide_file_layer_stats *below = mpi && mpi->users > 1 ? file->bottom : NULL;
+    struct iotide_cost cost = {0};
+    for (size_t direction = 0; below && direction < IOTIDE_DIRECTION_COUNT; direction++) {
+        double calls = iotide_stats_calls(mpi, direction),
+               bytes = iotide_stats_bytes(mpi, direction);
+        double above_s = mpi->usage.seconds[direction], below_s = below->usage.seconds[direction];
         /* MPI-IO may put off opening the file until the first call. */
         below_s += iotide_max(0, below->usage.seconds[IOTIDE_METADATA] -
                                      iotide_max(0, mpi->usage.seconds[IOTIDE_METADATA]));
-        if (calls <= 0 || bytes < calls * LEAST_MEAN || iotide_collective_calls(mpi, way) > 0 ||
-            iotide_use_bytes(below, way) < bytes / 2 || below_s <= 0 ||
+        if (calls <= 0 || bytes < calls * LEAST_MEAN ||
+            iotide_collective_calls(mpi, direction) > 0 ||
+            iotide_stats_bytes(below, direction) < bytes / 2 || below_s <= 0 ||
             above_s < below_s * LEAST_RATIO ||
             above_s - below_s < LEAST_WAIT_S * (double)mpi->users ||
-            iotide_needs_collective(file, way))
+            iotide_needs_collective(file, direction))
             continue;
-        iotide_charge_share(&charge, way, (1 - below_s / above_s) * SPARED_SHARE);
-        charge.calls += above_s;
-        charge.base += below_s;
-        charge.bytes += bytes;
+        iotide_cost_share(&cost, direction, (1 - below_s / above_s) * SPARED_SHARE);
+        cost.calls += above_s;
+        cost.base += below_s;
+        cost.bytes += bytes;
     }
-    iotide_blame(found, file, mpi, &charge);
+    iotide_attribute(state, file, mpi, &cost);
 }
 
-static void conclude(struct iotide_case *found, const struct iotide_surveyed_file *worst,
+static void conclude(struct iotide_rule_state *state, const struct iotide_file_stats *worst,
                      struct iotide_finding *finding)
 {
-    const struct iotide_job *job = found->inquiry->job;
+    const struct iotide_job *job = state->context->job;
     uint32_t mount = worst->object->mount;
-    finding->evidence = iotide_words(
-        found->inquiry,
+    finding->evidence = iotide_advice_printf(
+        state->context,
         "Independent MPI-IO %s of %s took %s over all ranks, but the calls beneath them only %s. "
         "The rest most likely went on waiting for file locks.",
-        iotide_directions_words(found), iotide_files_words(found),
-        iotide_rough_duration(found->calls).text, iotide_rough_duration(found->base).text);
+        iotide_directions_str(state), iotide_files_str(state),
+        iotide_rough_duration(state->calls).text, iotide_rough_duration(state->base).text);
     if (mount != IOTIDE_NONE && iotide_starts_with(job->mounts.items[mount].type, "nfs")) {
         finding->action = "On NFS, MPI-IO locks the file around each call. Put the file on a "
                           "parallel file system, or give each rank a file of its own.";

@@ -5,56 +5,59 @@ enum { LEAST_CALLS_A_FILE = 64, LEAST_CALLS = 1000, LARGEST_MEAN = IOTIDE_MIB };
 /* In a random order half of the calls go backwards. */
 static const double LEAST_BACKWARD_SHARE = 0.25;
 
-static double backward_calls(const struct iotide_use *use, size_t way)
+static double backward_calls(const struct iotide_file_layer_stats *stats, size_t direction)
 {
-    double forward = iotide_use_sum(use, iotide_clue_for(IOTIDE_CLUE_SEQ_READS, way));
-    double firsts = iotide_max(use->opens, (double)use->row_count);
-    return forward < 0 ? IOTIDE_UNKNOWN : iotide_max(0, use->transfers[way] - forward - firsts);
+    double forward =
+        iotide_stats_sum(stats, iotide_counter_for(IOTIDE_COUNTER_SEQ_READS, direction));
+    double firsts = iotide_max(stats->opens, (double)stats->row_count);
+    return forward < 0 ? IOTIDE_UNKNOWN
+                       : iotide_max(0, stats->transfers[direction] - forward - firsts);
 }
 
-bool iotide_is_random(const struct iotide_use *use, size_t direction)
+bool iotide_is_random(const struct iotide_file_layer_stats *stats, size_t direction)
 {
-    double calls = use->transfers[direction];
-    double mean = iotide_use_bytes(use, direction) / calls;
+    double calls = stats->transfers[direction];
+    double mean = iotide_stats_bytes(stats, direction) / calls;
     /* Going back over a few records is rereading or rewriting, not a random order. */
     return calls >= LEAST_CALLS_A_FILE && mean < LARGEST_MEAN &&
-           backward_calls(use, direction) >= calls * LEAST_BACKWARD_SHARE &&
-           use->extents[direction] >= mean * LEAST_CALLS_A_FILE;
+           backward_calls(stats, direction) >= calls * LEAST_BACKWARD_SHARE &&
+           stats->extents[direction] >= mean * LEAST_CALLS_A_FILE;
 }
 
-static void examine(struct iotide_case *found, const struct iotide_surveyed_file *file)
+static void examine(struct iotide_rule_state *state, const struct iotide_file_stats *file)
 {
-    const struct iotide_use *use = file->bottom;
-    struct iotide_charge charge = {0};
-    for (size_t way = 0; use && iotide_is_users_file(file) && way < IOTIDE_DIRECTION_COUNT; way++) {
-        if (use->layer == IOTIDE_LAYER_POSIX && use->transfers[way] >= LEAST_CALLS &&
-            backward_calls(use, way) < 0)
-            found->blind = "the input does not count accesses by their order";
-        if (!iotide_is_random(use, way) || iotide_needs_collective(file, way) ||
-            iotide_cuts_chunks(file, way))
+    const struct iotide_file_layer_stats *stats = file->bottom;
+    struct iotide_cost cost = {0};
+    for (size_t direction = 0;
+         stats && iotide_is_plain_file(file) && direction < IOTIDE_DIRECTION_COUNT; direction++) {
+        if (stats->layer == IOTIDE_LAYER_POSIX && stats->transfers[direction] >= LEAST_CALLS &&
+            backward_calls(stats, direction) < 0)
+            state->blind_spot = "the input does not count accesses by their order";
+        if (!iotide_is_random(stats, direction) || iotide_needs_collective(file, direction) ||
+            iotide_cuts_chunks(file, direction))
             continue;
-        double jumps = iotide_max(iotide_jumps(use, way), backward_calls(use, way));
-        iotide_charge_share(&charge, way,
-                            iotide_spared_share(use, way, jumps, iotide_jump_bytes(file)));
-        charge.calls += jumps;
-        charge.base += use->transfers[way];
-        charge.bytes += iotide_use_bytes(use, way);
+        double jumps = iotide_max(iotide_jumps(stats, direction), backward_calls(stats, direction));
+        iotide_cost_share(&cost, direction,
+                          iotide_spared_share(stats, direction, jumps, iotide_jump_bytes(file)));
+        cost.calls += jumps;
+        cost.base += stats->transfers[direction];
+        cost.bytes += iotide_stats_bytes(stats, direction);
     }
-    iotide_blame(found, file, use, &charge);
+    iotide_attribute(state, file, stats, &cost);
 }
 
-static void conclude(struct iotide_case *found, const struct iotide_surveyed_file *worst,
+static void conclude(struct iotide_rule_state *state, const struct iotide_file_stats *worst,
                      struct iotide_finding *finding)
 {
     (void)worst;
-    if (found->base < LEAST_CALLS)
+    if (state->base < LEAST_CALLS)
         return;
-    finding->evidence = iotide_words(
-        found->inquiry,
+    finding->evidence = iotide_advice_printf(
+        state->context,
         "%s of %s %s of %s jumped to another offset, often backwards. They moved %s a call.",
-        iotide_rough_count(found->calls).text, iotide_rough_count(found->base).text,
-        iotide_directions_words(found), iotide_files_words(found),
-        iotide_rough_size(found->bytes / found->base).text);
+        iotide_rough_count(state->calls).text, iotide_rough_count(state->base).text,
+        iotide_directions_str(state), iotide_files_str(state),
+        iotide_rough_size(state->bytes / state->base).text);
     finding->action = "Sort the requests by offset and join neighbours, or move the whole range "
                       "once and pick from it in memory. To shuffle samples, shuffle blocks of "
                       "1 MiB or more, and then within a buffer.";

@@ -9,73 +9,75 @@ enum {
     STREAM_LIMIT = 2 * IOTIDE_KIB, /* half of a stream's usual buffer */
 };
 
-static double limit_of(const struct iotide_surveyed_file *file)
+static double limit_of(const struct iotide_file_stats *file)
 {
-    return file->medium == IOTIDE_MEDIUM_REMOTE ? REMOTE_LIMIT : LOCAL_LIMIT;
+    return file->is_remote ? REMOTE_LIMIT : LOCAL_LIMIT;
 }
 
-static double small_calls(const struct iotide_surveyed_file *file, const struct iotide_use *use,
-                          size_t way)
+static double small_calls(const struct iotide_file_stats *file,
+                          const struct iotide_file_layer_stats *stats, size_t direction)
 {
-    double calls = use->transfers[way], bytes = iotide_use_bytes(use, way);
+    double calls = stats->transfers[direction], bytes = iotide_stats_bytes(stats, direction);
     double limit = limit_of(file);
-    if (use->layer == IOTIDE_LAYER_STDIO) {
+    if (stats->layer == IOTIDE_LAYER_STDIO) {
         /* Darshan does not see libc's transfers, but each flush is one. */
-        if (!use->view->clues[IOTIDE_CLUE_BUFFER_WRITES])
-            calls = way == IOTIDE_WRITING
-                        ? iotide_min(calls, iotide_use_count(use, IOTIDE_CLUE_FLUSHES))
+        if (!stats->view->counters[IOTIDE_COUNTER_BUFFER_WRITES])
+            calls = direction == IOTIDE_WRITING
+                        ? iotide_min(calls, iotide_stats_count(stats, IOTIDE_COUNTER_FLUSHES))
                         : 0;
         return bytes >= 0 && bytes < calls * STREAM_LIMIT ? calls : 0;
     }
     int64_t small = IOTIDE_UNKNOWN;
     for (unsigned bin = 0; bin <= iotide_size_bin((uint64_t)limit); bin++)
-        small = iotide_known_sum(small, iotide_use_column_sum(use, use->view->sizes[way][bin]));
+        small = iotide_known_sum(
+            small, iotide_stats_column_sum(stats, stats->view->sizes[direction][bin]));
     return small >= 0                             ? iotide_min((double)small, calls)
            : bytes >= 0 && bytes <= calls * limit ? calls
                                                   : 0;
 }
 
 /* Collective calls, and those that PnetCDF queues, are joined before they reach the file. */
-static bool is_joined(const struct iotide_use *use, size_t way)
+static bool is_joined(const struct iotide_file_layer_stats *stats, size_t direction)
 {
-    double joined = iotide_collective_calls(use, way);
-    if (use->layer == IOTIDE_LAYER_PNETCDF_VAR)
-        joined += iotide_use_count(use, iotide_clue_for(IOTIDE_CLUE_NB_READS, way));
-    return joined >= iotide_use_calls(use, way) / 2;
+    double joined = iotide_collective_calls(stats, direction);
+    if (stats->layer == IOTIDE_LAYER_PNETCDF_VAR)
+        joined += iotide_stats_count(stats, iotide_counter_for(IOTIDE_COUNTER_NB_READS, direction));
+    return joined >= iotide_stats_calls(stats, direction) / 2;
 }
 
-static void examine_use(struct iotide_case *found, const struct iotide_surveyed_file *file,
-                        const struct iotide_use *use)
+static void examine_layer(struct iotide_rule_state *state, const struct iotide_file_stats *file,
+                          const struct iotide_file_layer_stats *stats)
 {
-    struct iotide_charge charge = {0};
-    double opens = iotide_max(use->opens, (double)use->users);
-    for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++) {
-        if (use->transfers[way] < opens * LEAST_CALLS_AN_OPEN)
+    struct iotide_cost cost = {0};
+    double opens = iotide_max(stats->opens, (double)stats->users);
+    for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
+        if (stats->transfers[direction] < opens * LEAST_CALLS_AN_OPEN)
             continue;
-        double small = small_calls(file, use, way), calls = use->transfers[way];
-        if (small < iotide_max(opens * LEAST_CALLS_AN_OPEN, calls / 4) || is_joined(use, way) ||
-            iotide_is_random(use, way) || iotide_needs_collective(file, way) ||
-            iotide_cuts_chunks(file, way))
+        double small = small_calls(file, stats, direction), calls = stats->transfers[direction];
+        if (small < iotide_max(opens * LEAST_CALLS_AN_OPEN, calls / 4) ||
+            is_joined(stats, direction) || iotide_is_random(stats, direction) ||
+            iotide_needs_collective(file, direction) || iotide_cuts_chunks(file, direction))
             continue;
-        iotide_charge_share(&charge, way,
-                            iotide_spared_share(use, way, small - opens, iotide_call_bytes(file)));
-        charge.calls += small;
-        charge.base += calls;
-        charge.bytes += iotide_use_bytes(use, way);
+        iotide_cost_share(
+            &cost, direction,
+            iotide_spared_share(stats, direction, small - opens, iotide_call_bytes(file)));
+        cost.calls += small;
+        cost.base += calls;
+        cost.bytes += iotide_stats_bytes(stats, direction);
     }
-    iotide_blame(found, file, use, &charge);
+    iotide_attribute(state, file, stats, &cost);
 }
 
-static void examine(struct iotide_case *found, const struct iotide_surveyed_file *file)
+static void examine(struct iotide_rule_state *state, const struct iotide_file_stats *file)
 {
-    for (size_t i = 0; i < file->use_count; i++)
-        if (file->uses[i].is_topmost && file->object->kind != IOTIDE_OBJECT_DIRECTORY)
-            examine_use(found, file, &file->uses[i]);
+    for (size_t i = 0; i < file->layer_count; i++)
+        if (file->layers[i].is_topmost && file->object->kind != IOTIDE_OBJECT_DIRECTORY)
+            examine_layer(state, file, &file->layers[i]);
 }
 
-static void advise(const struct iotide_use *use, struct iotide_finding *finding)
+static void advise(const struct iotide_file_layer_stats *stats, struct iotide_finding *finding)
 {
-    switch (use->layer) {
+    switch (stats->layer) {
     case IOTIDE_LAYER_STDIO:
         finding->action = "Let the stream fill its buffer: drop the fflush, std::endl or line "
                           "buffering, and give it a larger buffer right after fopen.";
@@ -100,7 +102,7 @@ static void advise(const struct iotide_use *use, struct iotide_finding *finding)
     case IOTIDE_LAYER_REMOTE_HTTP:
     case IOTIDE_LAYER_REMOTE_HDFS:
         finding->action =
-            iotide_reads_ranges(use)
+            iotide_reads_ranges(stats)
                 ? "Ask for ranges of 8 MiB or more, and serve the small pieces from memory."
                 : "Make fewer requests: keep what was fetched, and ask for or send many items in "
                   "one.";
@@ -113,34 +115,34 @@ static void advise(const struct iotide_use *use, struct iotide_finding *finding)
 }
 
 /* The commonest size in the record that has it most often, or unknown. */
-static int64_t commonest_size(const struct iotide_use *use)
+static int64_t commonest_size(const struct iotide_file_layer_stats *stats)
 {
     int64_t size = IOTIDE_UNKNOWN, most = 0;
-    for (size_t at = 0; use->layer != IOTIDE_LAYER_STDIO && at < use->row_count; at++) {
-        if (iotide_use_cell(use, at, IOTIDE_CLUE_ACCESS1_COUNT) > most) {
-            most = iotide_use_cell(use, at, IOTIDE_CLUE_ACCESS1_COUNT);
-            size = iotide_use_cell(use, at, IOTIDE_CLUE_ACCESS1_ACCESS);
+    for (size_t at = 0; stats->layer != IOTIDE_LAYER_STDIO && at < stats->row_count; at++) {
+        if (iotide_stats_cell(stats, at, IOTIDE_COUNTER_ACCESS1_COUNT) > most) {
+            most = iotide_stats_cell(stats, at, IOTIDE_COUNTER_ACCESS1_COUNT);
+            size = iotide_stats_cell(stats, at, IOTIDE_COUNTER_ACCESS1_ACCESS);
         }
     }
     return size;
 }
 
-static void conclude(struct iotide_case *found, const struct iotide_surveyed_file *worst,
+static void conclude(struct iotide_rule_state *state, const struct iotide_file_stats *worst,
                      struct iotide_finding *finding)
 {
-    struct iotide_inquiry *inquiry = found->inquiry;
-    const struct iotide_use *use = iotide_use_in(worst, found->suspects[0].layer);
-    if (found->calls < LEAST_CALLS)
+    struct iotide_advice_context *context = state->context;
+    const struct iotide_file_layer_stats *stats = iotide_stats_in(worst, state->top_files[0].layer);
+    if (state->calls < LEAST_CALLS)
         return;
-    int64_t size = commonest_size(use);
-    bool is_telling = found->file_count == 1 && size > 0 && (double)size <= limit_of(worst);
-    finding->evidence = iotide_words(
-        inquiry, "%s of the %s %s %s of %s were small. The %s size was %s.",
-        iotide_rough_count(found->calls).text, iotide_rough_count(found->base).text,
-        iotide_layer_name(use->layer), iotide_directions_words(found), iotide_files_words(found),
-        is_telling ? "commonest" : "mean",
-        iotide_rough_size(is_telling ? (double)size : found->bytes / found->base).text);
-    advise(use, finding);
+    int64_t size = commonest_size(stats);
+    bool is_typical = state->file_count == 1 && size > 0 && (double)size <= limit_of(worst);
+    finding->evidence = iotide_advice_printf(
+        context, "%s of the %s %s %s of %s were small. The %s size was %s.",
+        iotide_rough_count(state->calls).text, iotide_rough_count(state->base).text,
+        iotide_layer_name(stats->layer), iotide_directions_str(state), iotide_files_str(state),
+        is_typical ? "commonest" : "mean",
+        iotide_rough_size(is_typical ? (double)size : state->bytes / state->base).text);
+    advise(stats, finding);
 }
 
 const struct iotide_rule iotide_rule_small_requests = {examine, conclude};

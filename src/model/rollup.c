@@ -1,0 +1,320 @@
+/* rollup.c: chooses the counted layers, adds up each layer, and indexes the rows by file. */
+#include "model/rollup.h"
+
+#include <stdlib.h>
+
+#include "base/extremes.h"
+#include "base/hash.h"
+#include "model/file_stats.h"
+#include "model/file_systems.h"
+#include "model/timeline.h"
+
+iotide_layer_set iotide_counted_layers_of(iotide_layer_set present, const int64_t *bytes)
+{
+    iotide_layer_set storage = iotide_layers_with_role(IOTIDE_ROLE_STORAGE);
+    enum iotide_layer library = IOTIDE_LAYER_COUNT; /* the lowest one that moved bytes */
+    int64_t stored = IOTIDE_UNKNOWN;
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        if (iotide_has_layer(present & storage, layer))
+            stored = iotide_known_sum(stored, bytes[layer]);
+        else if (iotide_has_layer(present, layer) &&
+                 iotide_layer_role(layer) == IOTIDE_ROLE_LIBRARY &&
+                 (library == IOTIDE_LAYER_COUNT || (bytes[library] <= 0 && bytes[layer] > 0)))
+            library = layer;
+    }
+    bool has_layer_beneath = iotide_has_layer(present, IOTIDE_LAYER_POSIX) ||
+                             iotide_has_layer(present, IOTIDE_LAYER_DAOS);
+    if (library == IOTIDE_LAYER_COUNT || has_layer_beneath ||
+        (present & storage && bytes[library] <= stored))
+        return storage;
+    return storage | iotide_only_layer(library);
+}
+
+/* Some inputs have a layer's timelines and none of its rows. Adds those timelines to `usages`, and
+ * returns the layers that hold I/O in any form. */
+static iotide_layer_set find_layers(const struct iotide_job *job, struct iotide_usage *usages)
+{
+    iotide_layer_set present = 0;
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        usages[layer] = iotide_usage_unknown();
+        if (job->layers[layer].row_count || job->layers[layer].columns.count)
+            present |= iotide_only_layer(layer);
+    }
+    for (size_t i = 0; i < job->timelines.count; i++) {
+        const struct iotide_timeline *timeline = &job->timelines.items[i];
+        if (job->layers[timeline->layer].row_count)
+            continue;
+        struct iotide_usage usage = iotide_timeline_usage(timeline);
+        iotide_usage_add(&usages[timeline->layer], &usage);
+        present |= iotide_only_layer(timeline->layer);
+    }
+    return present & ~iotide_layers_with_role(IOTIDE_ROLE_FACTS);
+}
+
+iotide_layer_set iotide_counted_layers(const struct iotide_job *job)
+{
+    struct iotide_usage usages[IOTIDE_LAYER_COUNT];
+    int64_t bytes[IOTIDE_LAYER_COUNT];
+    iotide_layer_set present = find_layers(job, usages);
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        const struct iotide_table *table = &job->layers[layer];
+        bytes[layer] = iotide_known_sum(
+            iotide_usage_bytes(&usages[layer]),
+            iotide_known_sum(iotide_table_sum(table, IOTIDE_COUNTER_BYTES_READ),
+                             iotide_table_sum(table, IOTIDE_COUNTER_BYTES_WRITTEN)));
+    }
+    return iotide_counted_layers_of(present, bytes);
+}
+
+bool iotide_next_row(const struct iotide_rollup *rollup, iotide_layer_set layers,
+                     struct iotide_row_cursor *cursor)
+{
+    for (; cursor->layer < IOTIDE_LAYER_COUNT; cursor->layer++, cursor->next_row = 0) {
+        const struct iotide_layer_view *view = rollup->views[cursor->layer];
+        if (!view || !iotide_has_layer(layers, cursor->layer) ||
+            cursor->next_row == view->table->row_count)
+            continue;
+        cursor->row = (uint32_t)cursor->next_row++;
+        cursor->object = iotide_table_object(view->table, cursor->row);
+        cursor->process = iotide_table_process(view->table, cursor->row);
+        cursor->usage = iotide_row_usage(view, cursor->row);
+        return true;
+    }
+    return false;
+}
+
+static int sum_layers(struct iotide_rollup *rollup)
+{
+    const struct iotide_job *job = rollup->job;
+    struct iotide_usage of_timelines[IOTIDE_LAYER_COUNT];
+    iotide_layer_set present = find_layers(job, of_timelines);
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        struct iotide_layer_summary *sum = &rollup->layers[layer];
+        sum->usage = of_timelines[layer];
+        sum->present = iotide_has_layer(present, layer);
+        if (!sum->present)
+            continue;
+        if (!(rollup->views[layer] = iotide_layer_view_of(job, layer)))
+            return -1;
+        sum->counted = iotide_has_layer(rollup->counted, layer);
+        if (job->layers[layer].row_count ? iotide_job_names_no_files(job)
+                                         : iotide_usage_bytes(&sum->usage) >= 0)
+            sum->files = IOTIDE_UNKNOWN;
+        if (!job->layers[layer].row_count) {
+            struct iotide_usage none = iotide_no_usage(rollup->views[layer]);
+            iotide_usage_add(&sum->usage, &none);
+        }
+    }
+    iotide_layer_set *seen_in = calloc(job->objects.count + 1, sizeof *seen_in);
+    for (struct iotide_row_cursor it = {0}; seen_in && iotide_next_row(rollup, present, &it);) {
+        struct iotide_layer_summary *sum = &rollup->layers[it.layer];
+        iotide_usage_add(&sum->usage, &it.usage);
+        if (sum->files < 0 || job->objects.items[it.object].kind != IOTIDE_OBJECT_FILE ||
+            iotide_usage_only_failed(&it.usage))
+            continue;
+        sum->files += !iotide_has_layer(seen_in[it.object], it.layer);
+        seen_in[it.object] |= iotide_only_layer(it.layer);
+    }
+    free(seen_in);
+    return seen_in ? 0 : -1;
+}
+
+/* iotide's recorder always watches POSIX and STDIO, so without records they did nothing. Its logs
+ * are known by their count of bytes that are not storage. */
+static void add_idle_layers(struct iotide_rollup *rollup)
+{
+    const struct iotide_job *job = rollup->job;
+    bool is_recorded = false;
+    for (size_t i = 0; !is_recorded && i < job->processes.count; i++)
+        is_recorded = job->processes.items[i].other_read >= 0;
+    for (enum iotide_layer layer = IOTIDE_LAYER_POSIX; layer <= IOTIDE_LAYER_STDIO; layer++)
+        if (is_recorded && !rollup->layers[layer].present)
+            rollup->layers[layer] = (struct iotide_layer_summary){.present = true, .counted = true};
+}
+
+static void sum_job(struct iotide_rollup *rollup)
+{
+    const struct iotide_job *job = rollup->job;
+    bool any_counted = false, are_files_known = !iotide_job_has_only_regions(job);
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        if (!rollup->layers[layer].counted)
+            continue;
+        any_counted = true;
+        iotide_usage_add(&rollup->total, &rollup->layers[layer].usage);
+        are_files_known &= rollup->layers[layer].files >= 0;
+    }
+    /* A complete log without records is of a job that did no I/O. */
+    if (!any_counted && iotide_job_is_complete(job) && !iotide_job_has_only_regions(job))
+        rollup->total = (struct iotide_usage){.metrics[IOTIDE_ERRORS] = IOTIDE_UNKNOWN};
+    rollup->files = are_files_known ? 0 : IOTIDE_UNKNOWN;
+    for (uint32_t object = 0; are_files_known && object < job->objects.count; object++) {
+        struct iotide_file file;
+        rollup->files += iotide_file_across_layers(rollup, object, rollup->counted, &file) &&
+                         file.kind == IOTIDE_FILE_PLAIN;
+    }
+}
+
+/* A dataset is named PATH:NAME, and either part may have colons of its own. */
+static uint32_t file_named_by(const struct iotide_map *files_by_name, const char *name)
+{
+    uint32_t file = IOTIDE_NONE;
+    for (const char *end = name + strlen(name); end && file == IOTIDE_NONE;
+         end = memrchr(name, ':', (size_t)(end - name)))
+        file = iotide_map_get(files_by_name, iotide_hash_bytes(name, (size_t)(end - name)));
+    return file;
+}
+
+/* Sets `files[object]` for each dataset whose file is in the job: by its name, or else by id. */
+static int find_dataset_files(const struct iotide_rollup *rollup, uint32_t *files)
+{
+    const struct iotide_job *job = rollup->job;
+    iotide_layer_set datasets = IOTIDE_DATASET_LAYERS;
+    struct iotide_map by_name = {0};
+    int status = 0;
+    if (!rollup->views[IOTIDE_LAYER_H5D] && !rollup->views[IOTIDE_LAYER_PNETCDF_VAR])
+        return 0;
+    for (struct iotide_row_cursor it = {0};
+         status == 0 && iotide_next_row(rollup, ~datasets, &it);) {
+        const struct iotide_object *file = &job->objects.items[it.object];
+        if (file->kind == IOTIDE_OBJECT_FILE)
+            status = iotide_map_put(&by_name, iotide_hash_bytes(file->name, strlen(file->name)),
+                                    it.object);
+    }
+    for (struct iotide_row_cursor it = {0}; iotide_next_row(rollup, datasets, &it);) {
+        int64_t id = iotide_row_int(rollup->views[it.layer], it.row, IOTIDE_COUNTER_FILE_REC_ID);
+        uint32_t file = file_named_by(&by_name, job->objects.items[it.object].name);
+        if (file == IOTIDE_NONE)
+            file = iotide_map_get(&job->object_by_id, (uint64_t)id);
+        if (file != IOTIDE_NONE)
+            files[it.object] = file;
+    }
+    iotide_map_free(&by_name);
+    return status;
+}
+
+/* A counting sort in two passes: the first counts each file's rows, and the second places them.
+ * Lustre's rows are indexed too, for the layout of a file. */
+static int sort_rows(struct iotide_rollup *rollup, const uint32_t *dataset_files, bool places)
+{
+    const struct iotide_job *job = rollup->job;
+    uint32_t *starts = rollup->starts;
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        const struct iotide_table *table = &job->layers[layer];
+        bool is_indexed = rollup->views[layer] || layer == IOTIDE_LAYER_LUSTRE;
+        for (uint32_t row = 0; is_indexed && row < table->row_count; row++) {
+            uint32_t file = iotide_table_object(table, row);
+            file = iotide_layer_names_datasets(layer) ? dataset_files[file] : file;
+            if (places)
+                rollup->rows[starts[file + 1]++] = (struct iotide_row_ref){layer, row};
+            else
+                starts[file + 2]++;
+        }
+    }
+    if (places)
+        return 0;
+    for (size_t i = 0; i < job->objects.count; i++)
+        starts[i + 2] += starts[i + 1];
+    rollup->rows = calloc((size_t)starts[job->objects.count + 1] + 1, sizeof *rollup->rows);
+    return rollup->rows ? 0 : -1;
+}
+
+static int index_rows(struct iotide_rollup *rollup)
+{
+    size_t count = rollup->job->objects.count;
+    uint32_t *files = malloc((count + 1) * sizeof *files);
+    for (uint32_t i = 0; files && i < count; i++)
+        files[i] = i;
+    bool failed = !files || find_dataset_files(rollup, files) < 0 ||
+                  sort_rows(rollup, files, false) < 0 || sort_rows(rollup, files, true) < 0;
+    free(files);
+    return failed ? -1 : 0;
+}
+
+int iotide_rollup_of(const struct iotide_job *job, struct iotide_rollup *rollup)
+{
+    *rollup =
+        (struct iotide_rollup){.job = job,
+                               .counted = iotide_counted_layers(job),
+                               .total = iotide_usage_unknown(),
+                               .starts = calloc(job->objects.count + 2, sizeof(uint32_t)),
+                               .process_marks = calloc(job->processes.count + 1, sizeof(bool)),
+                               .remote_mounts = calloc(job->mounts.count + 1, sizeof(bool))};
+    if (!rollup->starts || !rollup->process_marks || !rollup->remote_mounts ||
+        sum_layers(rollup) < 0 || index_rows(rollup) < 0)
+        return -1;
+    iotide_find_remote_mounts(job, rollup->remote_mounts);
+    add_idle_layers(rollup);
+    sum_job(rollup);
+    return 0;
+}
+
+void iotide_rollup_free(struct iotide_rollup *rollup)
+{
+    for (size_t layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        free(rollup->views[layer]);
+    free(rollup->rows);
+    free(rollup->starts);
+    free(rollup->process_marks);
+    free(rollup->remote_mounts);
+}
+
+iotide_layer_set iotide_layers_with_bytes(const struct iotide_rollup *rollup)
+{
+    iotide_layer_set layers = 0;
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        layers |=
+            iotide_usage_bytes(&rollup->layers[layer].usage) > 0 ? iotide_only_layer(layer) : 0;
+    return layers & rollup->counted;
+}
+
+int64_t iotide_rollup_sum(const struct iotide_rollup *rollup, iotide_layer_set layers,
+                          enum iotide_counter_id counter)
+{
+    int64_t sum = IOTIDE_UNKNOWN;
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        if (iotide_has_layer(layers, layer))
+            sum = iotide_known_sum(sum, iotide_table_sum(&rollup->job->layers[layer], counter));
+    return sum;
+}
+
+double iotide_rollup_max(const struct iotide_rollup *rollup, iotide_layer_set layers,
+                         enum iotide_counter_id counter)
+{
+    bool is_double =
+        iotide_unit_is_double(iotide_counter_named(iotide_counter_name(counter))->unit);
+    double most = IOTIDE_UNKNOWN;
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        const struct iotide_layer_view *view = rollup->views[layer];
+        if (!view || !iotide_has_layer(layers, layer) || !view->counters[counter])
+            continue;
+        for (size_t row = 0; row < view->table->row_count; row++)
+            most = iotide_max(most, is_double ? iotide_row_double(view, row, counter)
+                                              : (double)iotide_row_int(view, row, counter));
+    }
+    return most;
+}
+
+static void sum_bins(const struct iotide_table *table, const struct iotide_column *const *columns,
+                     size_t count, int64_t *sums)
+{
+    for (size_t bin = 0; bin < count; bin++)
+        sums[bin] = iotide_known_sum(sums[bin], iotide_table_column_sum(table, columns[bin]));
+}
+
+struct iotide_histograms iotide_rollup_histograms(const struct iotide_rollup *rollup,
+                                                  iotide_layer_set layers)
+{
+    struct iotide_histograms sums;
+    _Static_assert(IOTIDE_UNKNOWN == -1, "all bits set is unknown");
+    memset(&sums, 0xff, sizeof sums);
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
+        const struct iotide_layer_view *view = rollup->views[layer];
+        if (!view || !iotide_has_layer(layers, layer))
+            continue;
+        for (size_t i = 0; i < IOTIDE_DIRECTION_COUNT; i++)
+            sum_bins(view->table, view->sizes[i], IOTIDE_SIZE_BIN_COUNT, sums.sizes[i]);
+        for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
+            sum_bins(view->table, view->latencies[i], IOTIDE_LATENCY_BIN_COUNT, sums.latencies[i]);
+    }
+    return sums;
+}
