@@ -2,7 +2,8 @@
 """Runs every reading command with two builds of iotide, and lists the outputs that differ.
 
 The inputs are the stored files of each release and, if IOTIDE_CORPUS is set, the corpus. Outputs
-are kept in OUT/old and OUT/new for `diff -r`. Those of the old build are made only once.
+are kept in OUT/old and OUT/new for `diff -r`. Those of the old build are made only once. Decimal
+numbers are compared to eight digits.
 
 Usage: scripts/compare_builds.py OLD_IOTIDE NEW_IOTIDE OUT [PATTERN]
 """
@@ -44,6 +45,8 @@ FOR_A_FLEET = [
         for table in ("jobs", "layers", "file_systems", "findings", "periods", "timeline")
     ),
 ]
+# Another order of additions changes the last digits of a sum.
+LONG_NUMBER = re.compile(rb"\b\d+\.\d+(?:e[-+]\d+)?\b")
 LONGEST_KEPT = 2 << 20  # bytes; the rest of an output is compared by its hash
 
 
@@ -87,6 +90,7 @@ def run(iotide: str, commands: list[str], output: Path) -> bytes:
         text += converted.read_bytes()
     shutil.rmtree(scratch)
     text = text.replace(bytes(RELEASES), b"RELEASES").replace(bytes(scratch), b"CWD")
+    text = LONG_NUMBER.sub(lambda number: b"%.8g" % float(number[0]), text)
     if len(text) > LONGEST_KEPT:
         text = text[:LONGEST_KEPT] + b"\n" + hashlib.sha256(text).hexdigest().encode()
     output.write_bytes(text)
