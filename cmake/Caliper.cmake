@@ -2,7 +2,7 @@
 # folder of their own, so that only a build that asks for iotide-caliper finds them.
 
 file(GLOB caliper_sources CONFIGURE_DEPENDS src/recorder/caliper/*.c src/spool/cali_config/*.c)
-foreach(name base/arena base/array base/buffer base/error base/fixed_text base/safe_text base/spelling base/utf8
+foreach(name base/arena base/array base/buffer base/error base/fixed_text base/safe_text base/suggestion base/utf8
              spool/batch)
   list(APPEND caliper_sources src/${name}.c)
 endforeach()

@@ -16,17 +16,13 @@ struct darshan_totals {
 };
 
 /* The counter's index in `counters`, or `count` if this layout lacks it. */
-static size_t index_named(const struct darshan_totals *totals, const char *name)
+static size_t index_of(const struct darshan_totals *totals, enum iotide_counter_id id)
 {
+    const char *name = iotide_counter_name(id);
     size_t at = 0;
     while (at < totals->count && strcmp(totals->counters[at].name, name) != 0)
         at++;
     return at;
-}
-
-static size_t index_of(const struct darshan_totals *totals, enum iotide_counter_id id)
-{
-    return index_named(totals, iotide_counter_name(id));
 }
 
 static int64_t total_of_ints(const struct darshan_totals *totals,
@@ -179,7 +175,7 @@ void iotide_darshan_totals(const struct iotide_darshan_view *view, enum iotide_l
     total_slowest_size(&all, IOTIDE_COUNTER_MAX_READ_TIME_SIZE, IOTIDE_COUNTER_F_MAX_READ_TIME);
     total_slowest_size(&all, IOTIDE_COUNTER_MAX_WRITE_TIME_SIZE, IOTIDE_COUNTER_F_MAX_WRITE_TIME);
     total_commonest(&all, index_of(&all, IOTIDE_COUNTER_ACCESS1_ACCESS));
-    total_commonest(&all, index_named(&all, "STRIDE1_STRIDE"));
+    total_commonest(&all, index_of(&all, IOTIDE_COUNTER_STRIDE1_STRIDE));
     total_extreme_rank(&all, IOTIDE_COUNTER_FASTEST_RANK, IOTIDE_COUNTER_FASTEST_RANK_BYTES,
                        IOTIDE_COUNTER_F_FASTEST_RANK_TIME, -1);
     total_extreme_rank(&all, IOTIDE_COUNTER_SLOWEST_RANK, IOTIDE_COUNTER_SLOWEST_RANK_BYTES,

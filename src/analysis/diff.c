@@ -139,8 +139,8 @@ static int compare_layers(const struct iotide_summary *summaries, const struct i
                           struct iotide_diff *diff)
 {
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
-        const struct iotide_layer_summary *a = &summaries[0].layers[layer];
-        const struct iotide_layer_summary *b = &summaries[1].layers[layer];
+        const struct iotide_layer_total *a = &summaries[0].layers[layer];
+        const struct iotide_layer_total *b = &summaries[1].layers[layer];
         struct iotide_file before = {.layer = layer, .usage = a->usage};
         struct iotide_file after = {.layer = layer, .usage = b->usage};
         if (add_change(&diff->layers, a->present ? &before : NULL, b->present ? &after : NULL,

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "analysis/diff.h"
-#include "analysis/regions.h"
 #include "base/order.h"
+#include "model/region_tree.h"
 
 /* Adds one job's regions. `paths` is a scratch job whose region tree gives a path the same index on
  * both sides. */

@@ -39,7 +39,7 @@ struct iotide_log *iotide_log_load(const char *const *paths, size_t count,
     struct iotide_load_options chosen;
     struct iotide_log *log = NULL;
     if (iotide_api_begin(&call, "loading", OPTIONS, options) &&
-        iotide_inputs_choose(&call.arguments, &chosen)) {
+        iotide_input_options_read(&call.arguments, &chosen)) {
         if (count)
             log = log_of(iotide_job_load_with(paths, count, &chosen, &call.error), paths[0],
                          &call.error);
@@ -61,25 +61,25 @@ static int add_rows(struct iotide_parser *parser, const struct arrays *arrays,
     struct iotide_sink *sink = parser->sink;
     double time_unit = sink->options->seconds_per_unit > 0 ? sink->options->seconds_per_unit : 1;
     double size_unit = sink->options->bytes_per_unit > 0 ? sink->options->bytes_per_unit : 1;
-    struct iotide_transfer row = {.process =
-                                      iotide_sink_process(sink, IOTIDE_UNKNOWN, IOTIDE_UNKNOWN, ""),
-                                  .object = iotide_sink_object(sink, ""),
-                                  .layer = IOTIDE_LAYER_POSIX,
-                                  .kind = IOTIDE_KIND_WRITE,
-                                  .is_call = arrays->ends != NULL};
-    struct iotide_series series = {0};
-    int result = iotide_sink_assume(sink, &row.kind, error);
+    struct iotide_parsed_io row = {
+        .process = iotide_sink_process(sink, IOTIDE_UNKNOWN, IOTIDE_UNKNOWN, ""),
+        .object = iotide_sink_object(sink, ""),
+        .layer = IOTIDE_LAYER_POSIX,
+        .kind = iotide_sink_direction(sink, IOTIDE_KIND_WRITE),
+        .is_call = arrays->ends != NULL};
+    struct iotide_time_rows series = {0};
+    int result = sink->out_of_memory ? iotide_fail_memory(error) : 0;
     for (size_t i = 0; result == 0 && i < arrays->count; i++) {
         parser->line = i + 1;
         row.start_s = (long double)arrays->starts[i] * time_unit;
         row.end_s = arrays->ends ? (long double)arrays->ends[i] * time_unit : row.start_s;
         row.amount = arrays->bytes[i] * size_unit;
         result = arrays->ends ? iotide_parser_add(parser, &row, error)
-                              : iotide_series_add(&series, parser, &row, error);
+                              : iotide_time_rows_add(&series, parser, &row, error);
     }
     if (result == 0)
-        result = iotide_series_finish(&series, parser, error);
-    iotide_series_free(&series);
+        result = iotide_time_rows_finish(&series, parser, error);
+    iotide_time_rows_free(&series);
     return result;
 }
 
@@ -104,7 +104,7 @@ struct iotide_log *iotide_log_from_arrays(const double *starts, const double *en
     struct iotide_load_options chosen;
     struct iotide_log *log = NULL;
     if (iotide_api_begin(&call, "loading", OPTIONS, options) &&
-        iotide_inputs_choose(&call.arguments, &chosen))
+        iotide_input_options_read(&call.arguments, &chosen))
         log = log_of(job_of(&arrays, &chosen, &call.error), ARRAYS, &call.error);
     iotide_api_end(&call, log, error);
     return log;

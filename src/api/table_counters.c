@@ -2,8 +2,8 @@
  * each counter that any of the chosen layers has. */
 #include <stdlib.h>
 
-#include "analysis/files.h"
 #include "api/tables.h"
+#include "model/file_list.h"
 
 struct counter_source {
     const char *name;

@@ -1,6 +1,6 @@
 /* table_regions.c: the Arrow tables of the region tree, over all ranks and for each rank. */
-#include "analysis/regions.h"
 #include "api/tables.h"
+#include "model/region_tree.h"
 
 enum { TOTAL, MIN, MAX, MEAN, STATISTIC_COUNT };
 

@@ -79,7 +79,7 @@ bool iotide_glob_matches_path(const char *pattern, const char *path)
     return false;
 }
 
-const char *iotide_glob_fault(const char *pattern)
+const char *iotide_glob_error(const char *pattern)
 {
     if (!*pattern)
         return "it is empty";

@@ -17,6 +17,6 @@ bool iotide_glob_matches(const char *pattern, const char *text);
 bool iotide_glob_matches_path(const char *pattern, const char *path);
 
 /* What is wrong with the pattern, or NULL. */
-const char *iotide_glob_fault(const char *pattern);
+const char *iotide_glob_error(const char *pattern);
 
 #endif

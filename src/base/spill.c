@@ -17,7 +17,7 @@ static const char *temporary_directory(void)
     return directory && *directory ? directory : "/tmp";
 }
 
-int iotide_nameless_file(struct iotide_error *error)
+int iotide_temporary_file(struct iotide_error *error)
 {
     char name[PATH_MAX];
     snprintf(name, sizeof name, "%s/iotide-XXXXXX", temporary_directory());
@@ -29,7 +29,7 @@ int iotide_nameless_file(struct iotide_error *error)
     return fd;
 }
 
-int iotide_nameless_write(int fd, const void *bytes, size_t size, struct iotide_error *error)
+int iotide_temporary_write(int fd, const void *bytes, size_t size, struct iotide_error *error)
 {
     for (size_t done = 0; done < size;) {
         ssize_t written = TEMP_FAILURE_RETRY(write(fd, (const char *)bytes + done, size - done));
@@ -43,12 +43,12 @@ int iotide_nameless_write(int fd, const void *bytes, size_t size, struct iotide_
 
 static int move_to_disk(struct iotide_spill *spill, struct iotide_error *error)
 {
-    if (spill->on_disk == 0 && (spill->fd = iotide_nameless_file(error)) < 0)
+    if (spill->on_disk == 0 && (spill->fd = iotide_temporary_file(error)) < 0)
         return -1;
     size_t size = spill->newest.size;
     spill->on_disk += size;
     spill->newest.size = 0;
-    return iotide_nameless_write(spill->fd, spill->newest.bytes, size, error);
+    return iotide_temporary_write(spill->fd, spill->newest.bytes, size, error);
 }
 
 int iotide_spill_add(struct iotide_spill *spill, const void *bytes, size_t size,

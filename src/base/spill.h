@@ -7,8 +7,8 @@
 #include "base/error.h"
 
 /* Creates an unlinked file in TMPDIR. Returns its descriptor, or -1. */
-int iotide_nameless_file(struct iotide_error *error);
-int iotide_nameless_write(int fd, const void *bytes, size_t size, struct iotide_error *error);
+int iotide_temporary_file(struct iotide_error *error);
+int iotide_temporary_write(int fd, const void *bytes, size_t size, struct iotide_error *error);
 
 struct iotide_spill {
     struct iotide_buffer newest;

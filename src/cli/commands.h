@@ -10,7 +10,7 @@
 #include "cli/command.h"
 #include "cli/inputs.h"
 #include "cli/message.h"
-#include "cli/view.h"
+#include "cli/output_options.h"
 
 /* clang-format off */
 #define IOTIDE_COMMANDS(X) \

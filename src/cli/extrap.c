@@ -23,7 +23,7 @@ static int measure(void *context, struct iotide_job *job, const char *name,
         iotide_say_caveats(name, job);
     struct iotide_job_failure failure;
     if (iotide_job_failure(job, &failure) == 0 && *failure.text)
-        iotide_say("%s: this job failed (%s), and may spoil the models", name, failure.text);
+        iotide_notify("%s: this job failed (%s), and may spoil the models", name, failure.text);
     bool has_modes = strcmp(job->format, "tmio") == 0 && !export->options.merge;
     int result = iotide_measure_job(&export->all, job, name, error);
     iotide_job_free(job);
@@ -43,12 +43,14 @@ static void warn_of_gaps(const struct iotide_measurements *all)
         }
     }
     if (example)
-        iotide_say("%zu of %zu series are left out, since Extra-P needs each at every point; the "
-                   "first is %s of %s",
-                   count, all->series.count, example->metric, example->callpath);
+        iotide_notify(
+            "%zu of %zu series are left out, since Extra-P needs each at every point; the "
+            "first is %s of %s",
+            count, all->series.count, example->metric, example->callpath);
     if (all->points.count < POINTS_FOR_A_MODEL)
-        iotide_say("Extra-P needs %d values of each parameter for a model, and the inputs have %zu",
-                   POINTS_FOR_A_MODEL, all->points.count);
+        iotide_notify(
+            "Extra-P needs %d values of each parameter for a model, and the inputs have %zu",
+            POINTS_FOR_A_MODEL, all->points.count);
 }
 
 static int take_keys(const struct iotide_arguments *arguments, struct iotide_measurements *all)
@@ -82,7 +84,7 @@ static int export_to(const struct iotide_arguments *arguments, const char *path,
     struct extrap_export export = {0};
     struct iotide_output_file file;
     struct iotide_error error;
-    if (take_keys(arguments, &export.all) || !iotide_inputs_choose(arguments, &export.options))
+    if (take_keys(arguments, &export.all) || !iotide_input_options_read(arguments, &export.options))
         return IOTIDE_EXIT_USAGE;
     int result =
         iotide_jobs_load((const char *const *)arguments->operands, arguments->operand_count,

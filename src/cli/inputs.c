@@ -11,7 +11,7 @@ int iotide_inputs_each(const struct iotide_arguments *arguments, iotide_job_visi
 {
     struct iotide_load_options options;
     struct iotide_error error;
-    if (!iotide_inputs_choose(arguments, &options))
+    if (!iotide_input_options_read(arguments, &options))
         return IOTIDE_EXIT_USAGE;
     if (iotide_jobs_load((const char *const *)arguments->operands, arguments->operand_count,
                          &options, visit, context, &error) < 0)
@@ -23,7 +23,7 @@ int iotide_inputs_one(const struct iotide_arguments *arguments, struct iotide_jo
 {
     struct iotide_load_options options;
     struct iotide_error error;
-    if (!iotide_inputs_choose(arguments, &options))
+    if (!iotide_input_options_read(arguments, &options))
         return IOTIDE_EXIT_USAGE;
     *job = iotide_job_load_with((const char *const *)arguments->operands, arguments->operand_count,
                                 &options, &error);
@@ -44,7 +44,7 @@ int iotide_take_paths(const struct iotide_arguments *arguments, struct iotide_fi
         bool includes = strcmp(given->option->name, "include") == 0;
         if (!includes && strcmp(given->option->name, "exclude") != 0)
             continue;
-        const char *fault = iotide_glob_fault(given->value);
+        const char *fault = iotide_glob_error(given->value);
         if (fault)
             return iotide_usage_error(arguments->command, "--%s '%s': %s", given->option->name,
                                       given->value, fault);

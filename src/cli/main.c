@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/spelling.h"
+#include "base/suggestion.h"
 #include "cli/commands.h"
 #include "cli/help/help.h"
 #include "spool/profile_step.h"
@@ -50,13 +50,13 @@ static void print_version(void)
 
 static int refuse_command(const char *word)
 {
-    struct iotide_guess guess = {.typed = word, .before = ""};
+    struct iotide_suggestion guess = {.typed = word, .before = ""};
     for (const struct iotide_command *const *command = COMMANDS; *command; command++)
-        iotide_guess_consider(&guess, (*command)->name);
+        iotide_suggestion_consider(&guess, (*command)->name);
     bool is_path = !*guess.question && access(word, F_OK) == 0;
-    iotide_say("there is no command '%s'%s (see `iotide --help`)", word,
-               is_path ? "; `iotide summary` shows a log, and `iotide run` records a program"
-                       : guess.question);
+    iotide_notify("there is no command '%s'%s (see `iotide --help`)", word,
+                  is_path ? "; `iotide summary` shows a log, and `iotide run` records a program"
+                          : guess.question);
     return IOTIDE_EXIT_USAGE;
 }
 

@@ -15,8 +15,8 @@ int iotide_report_memory(void)
 
 static void say_caveat(void *path, enum iotide_note_kind kind, const char *sentence)
 {
-    iotide_say("%s: %s: %s", *(const char **)path, kind == IOTIDE_NOTE_LOSS ? "incomplete" : "note",
-               sentence);
+    iotide_notify("%s: %s: %s", *(const char **)path,
+                  kind == IOTIDE_NOTE_LOSS ? "incomplete" : "note", sentence);
 }
 
 void iotide_say_caveats(const char *path, const struct iotide_job *job)

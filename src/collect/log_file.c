@@ -11,9 +11,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/notify.h"
 #include "base/output_file.h"
 #include "base/path.h"
-#include "base/say.h"
 #include "formats/format.h"
 #include "formats/parts/parts.h"
 
@@ -203,9 +203,9 @@ static void share_with_group(const char *path, const char *name)
     uint64_t id = group ? group->gr_gid : 0;
     const char *rest = group ? "" : iotide_parse_decimal(name, &id);
     if (!rest || *rest)
-        iotide_say("IOTIDE_LOG_GROUP: there is no group %s, so %s stays private", name, path);
+        iotide_notify("IOTIDE_LOG_GROUP: there is no group %s, so %s stays private", name, path);
     else if (chown(path, (uid_t)-1, (gid_t)id) < 0 || chmod(path, 0640) < 0)
-        iotide_say("%s: cannot let the group %s read it: %s", path, name, strerror(errno));
+        iotide_notify("%s: cannot let the group %s read it: %s", path, name, strerror(errno));
 }
 
 int iotide_save_log(const struct iotide_job *job, struct iotide_recording *header,

@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/say.h"
+#include "base/notify.h"
 #include "collect/journal/spool.h"
 #include "collect/merge/merge.h"
 #include "collect/profiles/profiles.h"
@@ -24,7 +24,7 @@
 #include "spool/private_directory.h"
 
 /* Prints a message and yields -1. */
-#define complain(...) (iotide_say(__VA_ARGS__), -1)
+#define complain(...) (iotide_notify(__VA_ARGS__), -1)
 
 static void remember_parts(struct iotide_recovery *recovery, const char *path)
 {
@@ -50,7 +50,7 @@ static int drive(struct iotide_recovery *recovery, struct iotide_collect_context
     const struct iotide_job *job = context->logged ? context->logged : context->job;
     for (size_t i = 0; job && i < job->notes.count; i++)
         if (job->notes.items[i].kind == IOTIDE_NOTE_LOSS)
-            iotide_say("%s: %s", context->log, job->notes.items[i].text);
+            iotide_notify("%s: %s", context->log, job->notes.items[i].text);
     iotide_collect_context_free(context);
     return last == IOTIDE_COLLECT_FAILED && recovery->request.driver != IOTIDE_BY_SWEEP
                ? complain("%s", context->error.message)
@@ -142,10 +142,10 @@ static int recover_spool(struct iotide_recovery *recovery)
     if (!recovery->request.discard && !recovery->all_users)
         result |= recover_incomplete_parts(recovery);
     if (!result && !recovery->found && !recovery->all_users && !recovery->quiet)
-        iotide_say(paths.count ? "nothing to recover: what is in the spool is still running"
-                   : geteuid() == 0
-                       ? "nothing to recover; --all-users looks at other users' jobs too"
-                       : "nothing to recover");
+        iotide_notify(paths.count ? "nothing to recover: what is in the spool is still running"
+                      : geteuid() == 0
+                          ? "nothing to recover; --all-users looks at other users' jobs too"
+                          : "nothing to recover");
     iotide_names_free(&paths);
     return result;
 }

@@ -8,6 +8,7 @@
 
 #include "base/hash.h"
 #include "collect/journal/collect.h"
+#include "model/timeline.h"
 
 static struct iotide_recording *header_of(const char *path)
 {
@@ -65,13 +66,12 @@ int iotide_running_jobs(const char *wanted, bool all_users, struct iotide_names 
     return 0;
 }
 
-static uint64_t bytes_moved(const struct iotide_job *job)
+static int64_t bytes_moved(const struct iotide_job *job)
 {
-    uint64_t bytes = 0;
+    int64_t bytes = 0;
     for (size_t i = 0; i < job->timelines.count; i++) {
-        const struct iotide_timeline *timeline = &job->timelines.items[i];
-        for (size_t bin = 0; bin < timeline->bin_count; bin++)
-            bytes += (uint64_t)timeline->read[bin] + (uint64_t)timeline->written[bin];
+        struct iotide_usage usage = iotide_timeline_usage(&job->timelines.items[i]);
+        bytes = iotide_known_sum(bytes, iotide_usage_bytes(&usage));
     }
     return bytes;
 }

@@ -109,7 +109,8 @@ static void put_command(struct iotide_buffer *rows, const char *command)
 }
 
 static void put_job(struct iotide_buffer *rows, const struct iotide_job *job,
-                    const struct iotide_profile *profile, const struct iotide_loads *loads)
+                    const struct iotide_profile *profile,
+                    const struct iotide_file_system_loads *loads)
 {
     double start = (double)job->start_unix_ns / 1e9;
     iotide_buffer_u8(rows, IOTIDE_TABLE_JOBS);
@@ -139,7 +140,7 @@ static void put_job(struct iotide_buffer *rows, const struct iotide_job *job,
 static void put_layers(struct iotide_buffer *rows, const struct iotide_summary *summary)
 {
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
-        const struct iotide_layer_summary *sum = &summary->layers[layer];
+        const struct iotide_layer_total *sum = &summary->layers[layer];
         if (!sum->present)
             continue;
         iotide_buffer_u8(rows, IOTIDE_TABLE_LAYERS);
@@ -158,8 +159,8 @@ static bool is_about(int64_t bytes, int64_t first)
 }
 
 /* Neighbouring bins at about the same rate share a row, and idle ones have none. */
-static void put_timeline(struct iotide_buffer *rows, size_t place, const struct iotide_load *load,
-                         size_t bin_count)
+static void put_timeline(struct iotide_buffer *rows, size_t place,
+                         const struct iotide_file_system_load *load, size_t bin_count)
 {
     const int64_t *read = load->bins[IOTIDE_READING], *written = load->bins[IOTIDE_WRITING];
     for (size_t first = 0, end = 0; first < bin_count; first = end) {
@@ -183,7 +184,7 @@ static void put_timeline(struct iotide_buffer *rows, size_t place, const struct 
 }
 
 static void put_file_systems(struct iotide_buffer *rows, const struct iotide_summary *summary,
-                             const struct iotide_loads *loads)
+                             const struct iotide_file_system_loads *loads)
 {
     for (size_t place = 0; place < summary->file_systems.count; place++) {
         const struct iotide_file_system *system = &summary->file_systems.items[place];
@@ -233,13 +234,14 @@ static void put_periods(struct iotide_buffer *rows, const struct iotide_summary 
 int iotide_job_rows_of(const struct iotide_job *job, struct iotide_buffer *rows)
 {
     struct iotide_summary summary;
-    struct iotide_profile profile;
-    struct iotide_loads loads = {0};
+
+    struct iotide_file_system_loads loads = {0};
     struct iotide_summary_options options = {.with_advice = true, .is_brief = true};
     bool done = iotide_summarise(job, &options, &summary) == 0 &&
-                iotide_profile_of(&summary, &profile) == 0 &&
-                iotide_loads_of(&summary, &loads) == 0;
+
+                iotide_file_system_loads_of(&summary, &loads) == 0;
     if (done) {
+        struct iotide_profile profile = iotide_profile_of(&summary);
         iotide_job_rows_start(rows, iotide_job_key(job), job->format);
         put_job(rows, job, &profile, &loads);
         put_layers(rows, &summary);

@@ -14,7 +14,7 @@ struct iotide_sink;
 struct iotide_input {
     const char *path; /* for messages; "-" is standard input */
     int fd;           /* seekable, or a directory; a reader that keeps it must duplicate it */
-    bool is_folder;
+    bool is_directory;
     uint64_t size;
     size_t head_size;
     uint8_t head[4096];

@@ -29,14 +29,14 @@ static ssize_t from_decoder(void *decoder, char *chunk, size_t size, struct ioti
 static int replace_by_copy(struct iotide_input *input, chunk_source *next, void *source,
                            struct iotide_error *error)
 {
-    int copy = iotide_nameless_file(error);
+    int copy = iotide_temporary_file(error);
     if (copy < 0)
         return -1;
     char chunk[CHUNK_SIZE];
     ssize_t got;
     do
         got = next(source, chunk, sizeof chunk, error);
-    while (got > 0 && iotide_nameless_write(copy, chunk, (size_t)got, error) == 0);
+    while (got > 0 && iotide_temporary_write(copy, chunk, (size_t)got, error) == 0);
     close(got == 0 ? input->fd : copy);
     if (got != 0)
         return -1;
@@ -49,8 +49,8 @@ static int read_head(struct iotide_input *input, struct iotide_error *error)
     struct stat status;
     if (fstat(input->fd, &status) < 0)
         return iotide_fail_errno(error, input->path, "read");
-    input->is_folder = S_ISDIR(status.st_mode);
-    if (input->is_folder)
+    input->is_directory = S_ISDIR(status.st_mode);
+    if (input->is_directory)
         return 0;
     if (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode))
         return iotide_fail(error, "%s: is a device or a terminal, not a log", input->path);

@@ -45,7 +45,7 @@ const struct iotide_format *iotide_stream_format(const struct iotide_input *inpu
     return NULL;
 }
 
-const struct iotide_format *iotide_whole_format(const struct iotide_input *input)
+const struct iotide_format *iotide_job_format(const struct iotide_input *input)
 {
     const struct iotide_format *const *format = iotide_formats;
     while (*format && !((*format)->read && (*format)->recognises(input)))
@@ -155,18 +155,18 @@ static const struct iotide_format *directory_format(const struct iotide_input *i
     const struct iotide_format *const *format = iotide_formats;
     while (*format && !((*format)->gather && (*format)->recognises(input)))
         format++;
-    return *format ? *format : iotide_whole_format(input);
+    return *format ? *format : iotide_job_format(input);
 }
 
 /* Leaves `format` NULL if there is none. */
 static int identify_file(struct iotide_input *input, bool guess,
                          const struct iotide_format **format, struct iotide_error *error)
 {
-    if (input->head_size == 0 || (*format = iotide_whole_format(input)))
+    if (input->head_size == 0 || (*format = iotide_job_format(input)))
         return 0;
     if (iotide_input_decode_head(input, error) < 0)
         return -1;
-    if (input->head_size > 0 && (*format = iotide_whole_format(input)))
+    if (input->head_size > 0 && (*format = iotide_job_format(input)))
         return iotide_input_unpack(input, error);
     *format = input->head_size > 0 ? iotide_stream_format(input, guess) : NULL;
     return 0;
@@ -200,14 +200,14 @@ static int load_input(struct loader *loader, struct trace_group *group, struct i
                       unsigned depth, struct iotide_error *error)
 {
     const struct iotide_format *format = NULL;
-    if (input->is_folder && !(format = directory_format(input)))
+    if (input->is_directory && !(format = directory_format(input)))
         return search_directory(loader, group, input->path, depth, error);
     if (depth == 0 && iotide_input_is_database(input))
         return iotide_fail(error,
                            "%s: is a database, not one job; `iotide fleet` reads it, and so does "
                            "`iotide report` if it is the only input",
                            input->path);
-    if (!input->is_folder && identify_file(input, depth == 0, &format, error) < 0)
+    if (!input->is_directory && identify_file(input, depth == 0, &format, error) < 0)
         return -1;
     if (!format && depth > 0)
         return 0;

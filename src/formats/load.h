@@ -30,6 +30,6 @@ bool iotide_is_read_whole(const char *path, const struct iotide_load_options *op
 const struct iotide_format *iotide_stream_format(const struct iotide_input *input, bool guess);
 
 /* The same among the formats that are read whole. */
-const struct iotide_format *iotide_whole_format(const struct iotide_input *input);
+const struct iotide_format *iotide_job_format(const struct iotide_input *input);
 
 #endif

@@ -89,7 +89,7 @@ static int sum_layers(struct iotide_rollup *rollup)
     struct iotide_usage of_timelines[IOTIDE_LAYER_COUNT];
     iotide_layer_set present = find_layers(job, of_timelines);
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
-        struct iotide_layer_summary *sum = &rollup->layers[layer];
+        struct iotide_layer_total *sum = &rollup->layers[layer];
         sum->usage = of_timelines[layer];
         sum->present = iotide_has_layer(present, layer);
         if (!sum->present)
@@ -107,7 +107,7 @@ static int sum_layers(struct iotide_rollup *rollup)
     }
     iotide_layer_set *seen_in = calloc(job->objects.count + 1, sizeof *seen_in);
     for (struct iotide_row_cursor it = {0}; seen_in && iotide_next_row(rollup, present, &it);) {
-        struct iotide_layer_summary *sum = &rollup->layers[it.layer];
+        struct iotide_layer_total *sum = &rollup->layers[it.layer];
         iotide_usage_add(&sum->usage, &it.usage);
         if (sum->files < 0 || job->objects.items[it.object].kind != IOTIDE_OBJECT_FILE ||
             iotide_usage_only_failed(&it.usage))
@@ -129,7 +129,7 @@ static void add_idle_layers(struct iotide_rollup *rollup)
         is_recorded = job->processes.items[i].other_read >= 0;
     for (enum iotide_layer layer = IOTIDE_LAYER_POSIX; layer <= IOTIDE_LAYER_STDIO; layer++)
         if (is_recorded && !rollup->layers[layer].present)
-            rollup->layers[layer] = (struct iotide_layer_summary){.present = true, .counted = true};
+            rollup->layers[layer] = (struct iotide_layer_total){.present = true, .counted = true};
 }
 
 static void sum_job(struct iotide_rollup *rollup)

@@ -14,7 +14,7 @@ iotide_layer_set iotide_counted_layers(const struct iotide_job *job);
 /* The same for an input that has these layers, with these bytes or IOTIDE_UNKNOWN in each. */
 iotide_layer_set iotide_counted_layers_of(iotide_layer_set present, const int64_t *bytes);
 
-struct iotide_layer_summary {
+struct iotide_layer_total {
     bool present;
     bool counted; /* in the job's totals */
     int64_t files;
@@ -28,7 +28,7 @@ struct iotide_row_ref {
 struct iotide_rollup {
     const struct iotide_job *job;
     struct iotide_layer_view *views[IOTIDE_LAYER_COUNT]; /* NULL for a layer that holds no I/O */
-    struct iotide_layer_summary layers[IOTIDE_LAYER_COUNT];
+    struct iotide_layer_total layers[IOTIDE_LAYER_COUNT];
     iotide_layer_set counted;
     struct iotide_usage total; /* of the counted layers */
     int64_t files;             /* plain files that existed, in the counted layers */

@@ -99,7 +99,8 @@ int iotide_print_advice_briefly(const struct iotide_screen *screen,
     struct iotide_table_writer table = iotide_table_as_text(screen, IOTIDE_TABLE_SPACED);
     for (size_t i = 0; i < advice->findings.count && i < BRIEF_FINDINGS; i++) {
         const struct iotide_finding *finding = &advice->findings.items[i];
-        const struct iotide_culprit *worst = finding->files.count ? finding->files.items : NULL;
+        const struct iotide_finding_place *worst =
+            finding->files.count ? finding->files.items : NULL;
         iotide_col_text(&table, NULL, "findings (see iotide advise)", IOTIDE_AS_NAME,
                         finding->title);
         iotide_col_text(&table, NULL, "severity",
@@ -108,14 +109,14 @@ int iotide_print_advice_briefly(const struct iotide_screen *screen,
         iotide_col_text(&table, NULL, "at stake", finding->stake_s >= 0 ? IOTIDE_ESTIMATE : 0,
                         iotide_rough_duration(finding->stake_s).text);
         iotide_col_printf(&table, "worst file", IOTIDE_AS_PATH, "%s%s", worst ? worst->name : "",
-                          worst && worst->is_folder ? "/**" : "");
+                          worst && worst->is_directory ? "/**" : "");
         iotide_end_row(&table);
     }
     return iotide_table_end(&table);
 }
 
 static void put_top_list(struct iotide_json *json, const char *key,
-                         const struct iotide_culprits *top)
+                         const struct iotide_finding_places *top)
 {
     iotide_json_line_array(json, key);
     for (size_t i = 0; i < top->count; i++) {

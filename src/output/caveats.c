@@ -1,8 +1,8 @@
 /* caveats.c: see caveats.h. */
 #include "output/caveats.h"
 
-#include "analysis/files.h"
 #include "base/units.h"
+#include "model/file_list.h"
 
 void iotide_for_caveats(const struct iotide_job *job, iotide_caveat_visitor *visit, void *context)
 {

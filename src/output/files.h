@@ -2,7 +2,7 @@
 #ifndef IOTIDE_OUTPUT_FILES_H
 #define IOTIDE_OUTPUT_FILES_H
 
-#include "analysis/files.h"
+#include "model/file_list.h"
 #include "output/table.h"
 
 /* Writes and ends the table. Without a `job` the mounts are unknown. Returns -1 if the writer

@@ -60,7 +60,8 @@ static void fit(struct iotide_grid *grid, size_t screen_width)
             *width = title;
         total += *width ? *width + GAP : 0;
     }
-    for (size_t *width; !grid->whole && total > screen_width && (width = widest_elastic(grid));) {
+    for (size_t *width;
+         !grid->is_uncut && total > screen_width && (width = widest_elastic(grid));) {
         --*width;
         total--;
     }

@@ -29,7 +29,7 @@ struct iotide_grid_column {
 struct iotide_grid {
     const struct iotide_grid_column *columns;
     size_t column_count;
-    bool whole; /* never shorten a cell */
+    bool is_uncut; /* never shorten a cell */
     size_t cell_count, widths[IOTIDE_GRID_MOST_COLUMNS];
     struct iotide_buffer cells; /* a style, the text and a NUL each */
 };

@@ -2,8 +2,8 @@
 #ifndef IOTIDE_OUTPUT_REGIONS_H
 #define IOTIDE_OUTPUT_REGIONS_H
 
-#include "analysis/regions.h"
 #include "base/json.h"
+#include "model/region_tree.h"
 #include "output/screen.h"
 
 struct iotide_regions_page {
@@ -12,7 +12,7 @@ struct iotide_regions_page {
     int64_t rank;               /* the rank that the tree covers, or IOTIDE_UNKNOWN for all */
     enum iotide_scope io_scope; /* whether the text's I/O columns include inner regions */
     uint32_t most_depth;
-    bool whole; /* never shorten a name */
+    bool is_uncut; /* never shorten a name */
 };
 
 int iotide_print_regions_text(const struct iotide_screen *screen,

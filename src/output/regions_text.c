@@ -132,7 +132,7 @@ static int print_table(const struct iotide_screen *screen, const struct iotide_r
 {
     const struct iotide_region_node *nodes = page->tree->nodes;
     struct iotide_table_writer table =
-        iotide_table_as_text(screen, page->whole ? IOTIDE_TABLE_UNCUT : 0);
+        iotide_table_as_text(screen, page->is_uncut ? IOTIDE_TABLE_UNCUT : 0);
     for (size_t i = 1; i < page->tree->count; i++)
         if (nodes[i].depth <= page->most_depth)
             write_row(&table, &nodes[i], page->io_scope);

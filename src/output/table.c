@@ -206,7 +206,7 @@ int iotide_table_end(struct iotide_table_writer *table)
     if (table->options & IOTIDE_TABLE_SPACED && table->row_count)
         putc('\n', table->screen->out);
     table->grid.columns = table->columns;
-    table->grid.whole = table->options & IOTIDE_TABLE_UNCUT;
+    table->grid.is_uncut = table->options & IOTIDE_TABLE_UNCUT;
     return iotide_grid_print(&table->grid, table->screen);
 }
 

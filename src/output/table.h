@@ -123,7 +123,8 @@ struct iotide_table_writer iotide_table_as_json(struct iotide_json *json, const 
 /* One row, as members of the open object. This table is not to be ended. */
 struct iotide_table_writer iotide_row_as_json(struct iotide_json *json);
 /* At most IOTIDE_GRID_MOST_COLUMNS columns. A table with no rows is left out. */
-struct iotide_table_writer iotide_table_as_doc(struct iotide_doc *doc, enum iotide_breadth breadth,
+struct iotide_table_writer iotide_table_as_doc(struct iotide_doc *doc,
+                                               enum iotide_panel_width panel_width,
                                                const char *title, const char *caption);
 
 /* Returns -1 if no more rows can be taken, which happens only in Arrow. */

@@ -2,7 +2,7 @@
 #ifndef IOTIDE_OUTPUT_USAGE_COLUMNS_H
 #define IOTIDE_OUTPUT_USAGE_COLUMNS_H
 
-#include "analysis/files.h"
+#include "model/file_list.h"
 #include "output/table.h"
 
 /* Formats that these columns use, for others beside them. */

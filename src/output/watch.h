@@ -7,7 +7,7 @@
 
 struct iotide_watched_job {
     const char *id;
-    const struct iotide_live_sample *pulse;
+    const struct iotide_live_sample *sample;
 };
 
 struct iotide_watch_frame {

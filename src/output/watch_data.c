@@ -61,7 +61,7 @@ int iotide_rates_table(struct iotide_table_writer table, const struct iotide_job
 
 static void put_job(struct iotide_json *json, const struct iotide_watched_job *watched, size_t most)
 {
-    const struct iotide_live_sample *sample = watched->pulse;
+    const struct iotide_live_sample *sample = watched->sample;
     const struct iotide_job *job = sample->job;
     iotide_json_object(json, NULL);
     iotide_json_text(json, "id", watched->id);
@@ -154,7 +154,7 @@ static void print_label(FILE *out, const char *before, const char *value)
 /* The command's arguments stay out of the labels, because every user may read the metrics. */
 static void print_labels(FILE *out, const struct iotide_watched_job *watched)
 {
-    const struct iotide_job *job = watched->pulse->job;
+    const struct iotide_job *job = watched->sample->job;
     char program[256];
     snprintf(program, sizeof program, "%.*s", (int)strcspn(job->command, " "), job->command);
     print_label(out, "{id", watched->id);
@@ -175,7 +175,7 @@ void iotide_print_watch_metrics(FILE *out, const struct iotide_watch_frame *fram
         fprintf(out, "# HELP iotide_job_%s %s\n# TYPE iotide_job_%s %s\n", name,
                 DESCRIPTIONS[metric].help, name, DESCRIPTIONS[metric].type);
         for (size_t i = 0; i < frame->count; i++) {
-            double value = metric_of(frame->jobs[i].pulse, metric);
+            double value = metric_of(frame->jobs[i].sample, metric);
             if (!(value >= 0))
                 continue;
             fprintf(out, "iotide_job_%s", name);

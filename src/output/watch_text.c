@@ -63,7 +63,7 @@ static void print_facts(const struct iotide_screen *screen, const struct iotide_
 static int print_job(const struct iotide_screen *screen, const struct iotide_watched_job *watched,
                      const struct iotide_watch_frame *frame)
 {
-    const struct iotide_live_sample *sample = watched->pulse;
+    const struct iotide_live_sample *sample = watched->sample;
     size_t used = iotide_screen_print(screen, IOTIDE_STYLE_STRONG, "Job ");
     used += iotide_screen_print(screen, IOTIDE_STYLE_STRONG, watched->id);
     if (*sample->job->command && used + 10 < screen->width) {
@@ -84,7 +84,7 @@ static int print_overview(const struct iotide_screen *screen,
 {
     struct iotide_table_writer table = iotide_table_as_text(screen, 0);
     for (size_t i = 0; i < frame->count; i++) {
-        const struct iotide_live_sample *sample = frame->jobs[i].pulse;
+        const struct iotide_live_sample *sample = frame->jobs[i].sample;
         iotide_col_text(&table, NULL, "job", IOTIDE_AS_PATH, frame->jobs[i].id);
         iotide_bandwidth_columns(&table, &sample->total);
         iotide_col_text(&table, NULL, "next burst", 0,

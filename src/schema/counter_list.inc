@@ -2,8 +2,9 @@
  *
  *   COUNTER(name, unit, merge, meaning)     one counter; its id is IOTIDE_COUNTER_<name>
  *   FAMILY(pattern, unit, merge, meaning)   all counters whose names match a glob pattern
- *   MEMBER(name)                            an id for a member of a family; bins and places are in order
+ *   MEMBER(name)                            an id for a family's member; bins are in order
  *
+ * A counter of writes follows its counter of reads, which iotide_counter_for() relies on.
  * A name is looked up by its first match, so a counter stands before a family that would cover it.
  * counters.h and counters.c each define the macros and include this file.
  */
@@ -37,7 +38,7 @@ COUNTER(MODE, NUMBER, ANY,
         "Permission bits given to an open that may create. In MPI-IO, the access mode.")
 COUNTER(ERRORS, COUNT, SUM, "Failed calls. They are not among the OPENS, READS and so on.")
 FAMILY("FAILED_*", COUNT, SUM, "Failed calls with this errno, as in FAILED_ENOENT.")
-MEMBER(FAILED_ENOENT)
+MEMBER(FAILED_ENOENT) MEMBER(FAILED_ENOTDIR)
 COUNTER(BYTES_READ, BYTES, SUM, "Bytes that came from the file; in MPI-IO, those asked for.")
 COUNTER(BYTES_WRITTEN, BYTES, SUM, "Bytes that went to the file.")
 COUNTER(BYTES_ASKED_READ, BYTES, SUM, "Bytes that reads asked for, failed ones included.")

@@ -48,7 +48,7 @@ enum iotide_name_kind {
 enum iotide_file_type {
     IOTIDE_TYPE_UNKNOWN,
     IOTIDE_TYPE_DATA,
-    IOTIDE_TYPE_FOLDER,
+    IOTIDE_TYPE_DIRECTORY,
     IOTIDE_TYPE_OTHER
 };
 
@@ -279,9 +279,9 @@ struct iotide_journal_mapping {
     iotide_ref next;
     _Atomic iotide_ref file; /* 0 while it is unused */
     uint64_t start, end;
-    uint64_t counted;    /* resident bytes that the process has counted */
-    uint64_t glimpsed;   /* resident bytes at `run`'s last scan; only `run` raises this */
-    int64_t modified_ns; /* the file's time when it was mapped, or 0 */
+    uint64_t counted;         /* resident bytes that the process has counted */
+    uint64_t remote_resident; /* resident bytes at `run`'s last scan; only `run` raises this */
+    int64_t modified_ns;      /* the file's time when it was mapped, or 0 */
     _Atomic uint32_t changes;
     uint8_t makes_copies, writes_file;
 };
@@ -307,9 +307,9 @@ struct iotide_journal {
     struct iotide_anchor anchor; /* at the exit, as raw ticks */
     struct iotide_proc_io kernel;
     bool has_kernel, orphaned, streams_inferred, sandboxed, folded, unknown_mpi;
-    atomic_bool
-        blinded; /* a sandbox ended the recording of this process, or of a program that it ran */
-    _Atomic uint32_t guests;               /* children that could make no journal and count here */
+    atomic_bool stopped_by_sandbox;        /* a sandbox ended the recording of this process, or of a
+                                              program that it ran */
+    _Atomic uint32_t journal_sharers;      /* children that could make no journal and count here */
     _Atomic int64_t interrupted;           /* calls that never returned */
     _Atomic uint64_t lost;                 /* operations that found no room */
     _Atomic uint64_t unseen_by_kernel[2];  /* bytes that /proc/PID/io leaves out */

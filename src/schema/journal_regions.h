@@ -7,7 +7,7 @@
 #include "schema/journal.h"
 
 #define IOTIDE_FOLDED_REGION "(other regions)"
-#define IOTIDE_MISMATCH_WORDS "A region's end did not match"
+#define IOTIDE_MISMATCH_STR "A region's end did not match"
 
 enum {
     IOTIDE_MOST_REGIONS = 10000, /* paths of one thread */

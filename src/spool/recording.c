@@ -193,7 +193,7 @@ struct iotide_recording *iotide_recording_create(const struct iotide_settings *s
     recording->under_run = under_run;
     /* The header counts towards the limit too, so that many empty recordings cannot fill the spool.
      */
-    failure = iotide_recording_charge(recording, HEADER_BYTES);
+    failure = iotide_recording_reserve(recording, HEADER_BYTES);
     if (failure < 0) {
         iotide_join(why, why_size, "cannot use the spool ", spool, ": ",
                     iotide_shortage_str(-failure));

@@ -50,7 +50,7 @@ struct iotide_recording {
     atomic_bool has_regions; /* regions are worth a log, however little I/O there was */
     atomic_bool spent;       /* its journals are being deleted, so they must not make a log again */
     bool under_run;          /* `iotide run` writes the log, not the last process out */
-    bool is_block;           /* it holds the children of iotide_record_start() */
+    bool is_scope;           /* it holds the children of iotide_record_start() */
     bool log_is_ours;        /* a snapshot or --force: `run` may replace log_path */
 
     bool from_counter;
@@ -58,7 +58,7 @@ struct iotide_recording {
     uint64_t ns_per_tick; /* times 2^24; good to 1 %, for histograms only */
     struct iotide_anchor origin;
     int64_t start_unix_ns;
-    uint64_t block_start; /* in ticks: the log begins there */
+    uint64_t scope_start; /* in ticks: the log begins there */
     char boot_id[IOTIDE_BOOT_ID_SIZE];
     uint64_t stderr_device, stderr_inode;
     int64_t first_pid;

@@ -62,7 +62,7 @@ bool iotide_recording_may_spill(const struct iotide_recording *recording, uint64
             can_spare(&space, bytes));
 }
 
-int iotide_recording_charge(struct iotide_recording *recording, uint64_t bytes)
+int iotide_recording_reserve(struct iotide_recording *recording, uint64_t bytes)
 {
     uint64_t limit = iotide_setting_number(&recording->settings, IOTIDE_SETTING_SPOOL_LIMIT);
     uint64_t wanted = recording->spool_bytes + bytes;

@@ -6,7 +6,7 @@
 #include "spool/recording.h"
 
 /* Asks for more spool. Refuses past the user's limit, and when the file system is nearly full. */
-int iotide_recording_charge(struct iotide_recording *recording, uint64_t bytes);
+int iotide_recording_reserve(struct iotide_recording *recording, uint64_t bytes);
 /* The same question for the trace's directory and its limit. */
 bool iotide_recording_may_spill(const struct iotide_recording *recording, uint64_t bytes);
 

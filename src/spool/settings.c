@@ -102,7 +102,7 @@ static const char *check(enum type type, const char *item, uint64_t *number)
         rest = iotide_parse_decimal(item, number);
         return rest && !*rest ? NULL : "expected a whole number";
     case PATTERNS:
-        return iotide_glob_fault(item);
+        return iotide_glob_error(item);
     case LAYERS:
         *number |= UINT64_C(1) << iotide_layer_named(item);
         return *number >> IOTIDE_LAYER_COUNT ? "expected layers such as POSIX, STDIO" : NULL;

@@ -37,7 +37,7 @@ void iotide_warn_parts(const char *const *parts)
         iotide_sys(SYS_write, STDERR_FILENO, line, length);
 }
 
-bool iotide_stderr_is_recordings(const struct iotide_recording *recording)
+bool iotide_stderr_is_original(const struct iotide_recording *recording)
 {
     struct stat status = {0};
     return iotide_sys(SYS_fstat, STDERR_FILENO, &status) == 0 &&
@@ -46,7 +46,7 @@ bool iotide_stderr_is_recordings(const struct iotide_recording *recording)
 
 bool iotide_may_warn(struct iotide_recording *recording)
 {
-    return !recording->under_run && !recording->warned && iotide_stderr_is_recordings(recording) &&
+    return !recording->under_run && !recording->warned && iotide_stderr_is_original(recording) &&
            !atomic_exchange(&recording->warned, true);
 }
 

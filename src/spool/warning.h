@@ -4,7 +4,7 @@
 
 #include "spool/recording.h"
 
-#define IOTIDE_UNKNOWN_MPI_WORDS \
+#define IOTIDE_UNKNOWN_MPI_STR \
     "This MPI is of no known kind, so its calls are passed through and not recorded"
 
 /* Writes "iotide: " and the parts as one line, unless that could block or raise a signal. */
@@ -13,7 +13,7 @@ void iotide_warn_parts(const char *const *parts);
 
 /* False once descriptor 2 is not what the recording began with: it may be one of the program's
  * files. */
-bool iotide_stderr_is_recordings(const struct iotide_recording *recording);
+bool iotide_stderr_is_original(const struct iotide_recording *recording);
 /* True at most once for each recording, and never under `run`, which prints its own warnings. */
 bool iotide_may_warn(struct iotide_recording *recording);
 

@@ -59,10 +59,11 @@ static void summarise(const struct iotide_screen *screen, const struct iotide_jo
 }
 
 static void list_files(const struct iotide_screen *screen, const struct iotide_job *job,
-                       bool by_folder)
+                       bool by_directory)
 {
     struct iotide_files files;
-    check(iotide_files_of(job, &(struct iotide_file_query){.by_folder = by_folder}, &files) == 0);
+    check(iotide_files_of(job, &(struct iotide_file_query){.by_directory = by_directory}, &files) ==
+          0);
     iotide_print_files_text(screen, &files, files.rows.count);
     iotide_print_files_json(screen->out, job, &files, files.rows.count);
     iotide_print_files_csv(screen->out, job, &files, files.rows.count);
@@ -114,9 +115,9 @@ static void write_report(FILE *out, const struct iotide_job *job)
     struct iotide_error error;
     if (iotide_report_data_of(job, &report_data, &error) == 0) {
         struct iotide_doc *doc = iotide_job_doc(
-            &(struct iotide_job_story){.input = "input", .report_data = &report_data});
+            &(struct iotide_report_contents){.input = "input", .report_data = &report_data});
         check(doc && !doc->failed);
-        iotide_doc_settle(doc);
+        iotide_doc_finalise(doc);
         iotide_write_html(out, doc);
         iotide_doc_free(doc);
     }

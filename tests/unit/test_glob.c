@@ -30,9 +30,9 @@ TEST(a_relative_pattern_begins_at_any_component)
 
 TEST(faults_are_named)
 {
-    assert_null(iotide_glob_fault("/a/[]b]*\\["));
-    assert_string_equal(iotide_glob_fault("/a/[b"), "a [ is never closed");
-    assert_string_equal(iotide_glob_fault("a\\"), "it ends with a backslash");
+    assert_null(iotide_glob_error("/a/[]b]*\\["));
+    assert_string_equal(iotide_glob_error("/a/[b"), "a [ is never closed");
+    assert_string_equal(iotide_glob_error("a\\"), "it ends with a backslash");
 }
 
 int main(void)

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "analysis/period/fourier.h"
-#include "analysis/period/numbers.h"
 #include "analysis/period/period.h"
+#include "analysis/period/statistics.h"
 #include "unit.h"
 
 static const struct iotide_span ALWAYS = {-INFINITY, INFINITY};

@@ -1,10 +1,10 @@
 #include <math.h>
 
-#include "analysis/regions.h"
 #include "formats/log/log.h"
 #include "model/anonymise.h"
 #include "model/facts.h"
 #include "model/merge.h"
+#include "model/region_tree.h"
 #include "unit.h"
 
 static struct iotide_error error;

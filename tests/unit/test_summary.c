@@ -130,7 +130,7 @@ TEST(busy_time_is_exact_for_a_process_and_an_estimate_for_several)
     assert_float_equal(ranks[0].busy.seconds, 3, 0.01);
     assert_float_equal(ranks[1].busy.seconds, 1, 0);
     assert_float_equal(summary.busy.seconds, 3, 0.01);
-    assert_int_equal(summary.outside_ranks.metrics[IOTIDE_BYTES_READ], 7);
+    assert_int_equal(summary.ranks.outside.metrics[IOTIDE_BYTES_READ], 7);
 }
 
 TEST(a_rank_does_not_claim_to_know_its_part_of_a_folded_record)
@@ -144,7 +144,7 @@ TEST(a_rank_does_not_claim_to_know_its_part_of_a_folded_record)
     assert_int_equal(ranks[0].usage.metrics[IOTIDE_BYTES_WRITTEN], 5);
     assert_int_equal(ranks[0].usage.metrics[IOTIDE_BYTES_READ], IOTIDE_UNKNOWN);
     assert_int_equal(ranks[1].usage.metrics[IOTIDE_BYTES_WRITTEN], 0);
-    assert_int_equal(summary.shared.metrics[IOTIDE_BYTES_READ], 100);
+    assert_int_equal(summary.ranks.folded.metrics[IOTIDE_BYTES_READ], 100);
     assert_true(summary.busy.seconds < 0);
 }
 

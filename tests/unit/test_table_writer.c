@@ -92,7 +92,7 @@ TEST(a_document_has_its_own_titles_and_keeps_the_values)
     struct iotide_doc *doc = iotide_doc_new("", NULL);
     struct iotide_table_writer writer = iotide_table_as_doc(doc, IOTIDE_FULL_WIDTH, "", NULL);
     write_rows(&writer, 3);
-    iotide_doc_settle(doc);
+    iotide_doc_finalise(doc);
     const struct iotide_doc_table *table = doc->first->table;
     assert_int_equal(table->column_count, 3);
     assert_int_equal(iotide_row_count(table), 3);

@@ -70,12 +70,19 @@ def test_colour_adds_nothing_but_colour(log):
     assert re.sub(r"\x1b\[\d+m", "", coloured) == iotide("summary", log).stdout != coloured
 
 
-def test_the_trace_is_never_read(log):
+def test_a_damaged_trace_costs_only_the_exact_busy_time(log):
     expected = iotide_json("summary", log)
     data = bytearray(log.read_bytes())
     data[100:5000] = bytes(4900)
     log.write_bytes(data)
-    assert iotide_json("summary", log) == expected
+    found = iotide_json("summary", log)
+    exact, bounded = expected["totals"], found["totals"]
+    assert bounded["busy_low_s"] <= exact["busy_s"] <= bounded["busy_high_s"]
+    assert bounded["busy_is_estimate"]
+    for totals in exact, bounded:
+        for key in [key for key in totals if key.startswith("busy_")]:
+            del totals[key]
+    assert found == expected
 
 
 @pytest.mark.parametrize("command", ["summary", "files"])

@@ -1,8 +1,8 @@
 /* advice.c: shows each file to each rule, and ranks what they find. */
 #include <stdlib.h>
 
-#include "analysis/advice/judgement.h"
 #include "analysis/advice/rules.h"
+#include "analysis/advice/verdict.h"
 #include "base/fixed_text.h"
 
 const char *const IOTIDE_SEVERITY_NAMES[] = {"info", "low", "medium", "high", NULL};

@@ -21,18 +21,18 @@ enum iotide_severity {
 /* "info", "low", "medium", "high", and then NULL. */
 extern const char *const IOTIDE_SEVERITY_NAMES[];
 
-enum { IOTIDE_MOST_CULPRITS = 3 };
+enum { IOTIDE_MOST_PLACES = 3 };
 
 /* A file, dataset or code region that a finding is about. */
-struct iotide_culprit {
+struct iotide_finding_place {
     const char *name;
-    double share;   /* of the finding's time; unknown if the input has no times */
-    bool is_folder; /* it stands for all the files under a folder */
+    double share;      /* of the finding's time; unknown if the input has no times */
+    bool is_directory; /* it stands for all the files under a folder */
 };
 
-struct iotide_culprits {
+struct iotide_finding_places {
     size_t count;
-    struct iotide_culprit items[IOTIDE_MOST_CULPRITS]; /* the worst first */
+    struct iotide_finding_place items[IOTIDE_MOST_PLACES]; /* the worst first */
 };
 
 struct iotide_finding {
@@ -46,7 +46,7 @@ struct iotide_finding {
     const char *action;   /* sentences */
     const char *snippet;  /* one line of code or shell that goes with the action, or "" */
     int64_t file_count;   /* of which `files` has the worst */
-    struct iotide_culprits files, regions;
+    struct iotide_finding_places files, regions;
     int64_t rank_count, worst_rank; /* of those that lose time; unknown if the job has no ranks */
 };
 

@@ -13,7 +13,7 @@ static void name_files(const struct iotide_rule_state *state, struct iotide_find
     for (size_t i = 0; i < state->top_file_count; i++) {
         const struct iotide_object *object =
             &state->context->job->objects.items[state->top_files[i].object];
-        finding->files.items[i] = (struct iotide_culprit){
+        finding->files.items[i] = (struct iotide_finding_place){
             object->name, iotide_known_ratio(state->top_files[i].seconds, state->seconds),
             object->kind == IOTIDE_OBJECT_SYSTEM || object->kind == IOTIDE_OBJECT_FOLDED};
     }
@@ -78,7 +78,8 @@ static double like_seconds(const struct iotide_region_node *node,
 }
 
 /* Regions count their I/O but not by file, so they are matched by the kind and size of calls. */
-static void name_regions(const struct iotide_rule_state *state, struct iotide_culprits *regions)
+static void name_regions(const struct iotide_rule_state *state,
+                         struct iotide_finding_places *regions)
 {
     struct iotide_advice_context *context = state->context;
     struct iotide_file_stats worst;
@@ -99,30 +100,30 @@ static void name_regions(const struct iotide_rule_state *state, struct iotide_cu
         double share = like_seconds(&context->regions.nodes[i], stats, state->activities) / total_s;
         size_t at = regions->count;
         if (share < LEAST_TELLING_SHARE ||
-            (at == IOTIDE_MOST_CULPRITS && share <= regions->items[--at].share))
+            (at == IOTIDE_MOST_PLACES && share <= regions->items[--at].share))
             continue;
-        regions->count += regions->count < IOTIDE_MOST_CULPRITS;
+        regions->count += regions->count < IOTIDE_MOST_PLACES;
         for (; at > 0 && regions->items[at - 1].share < share; at--)
             regions->items[at] = regions->items[at - 1];
         struct iotide_region_path path =
             iotide_region_path(context->job, context->regions.nodes[i].region);
-        regions->items[at] =
-            (struct iotide_culprit){iotide_advice_printf(context, "%s", path.text), share, false};
+        regions->items[at] = (struct iotide_finding_place){
+            iotide_advice_printf(context, "%s", path.text), share, false};
     }
 }
 
 /* A folder's record outweighs any one file, even where the other files together take far longer. */
 static const char *about_directory(struct iotide_advice_context *context,
-                                   const struct iotide_culprits *files)
+                                   const struct iotide_finding_places *files)
 {
-    const struct iotide_culprit *directory = files->items;
+    const struct iotide_finding_place *directory = files->items;
     const char *text =
         directory->share >= 0
             ? iotide_advice_printf(context, " Those under %s take %s of the time.", directory->name,
                                    iotide_rough_percent(directory->share).text)
             : iotide_advice_printf(context, " Some are under %s.", directory->name);
     for (size_t i = 1; i < files->count; i++)
-        if (!files->items[i].is_folder && *files->items[i].name)
+        if (!files->items[i].is_directory && *files->items[i].name)
             return iotide_advice_printf(context, "%s One of the others is %s.", text,
                                         files->items[i].name);
     return text;
@@ -132,12 +133,12 @@ static const char *about_files(const struct iotide_rule_state *state,
                                const struct iotide_finding *finding)
 {
     struct iotide_advice_context *context = state->context;
-    const struct iotide_culprit *file = finding->files.items;
+    const struct iotide_finding_place *file = finding->files.items;
     if (finding->file_count < 2 || !*file->name)
         return "";
     if (strstr(finding->evidence, file->name))
         return iotide_advice_printf(context, " It is the worst of %s.", iotide_files_str(state));
-    if (file->is_folder)
+    if (file->is_directory)
         return about_directory(context, &finding->files);
     if (file->share >= LEAST_TELLING_SHARE)
         return iotide_advice_printf(context, " The worst file is %s, with %s of the time.",
@@ -172,7 +173,7 @@ static const char *about_ranks(const struct iotide_rule_state *state,
 
 void iotide_name_places(const struct iotide_rule_state *state, struct iotide_finding *finding)
 {
-    const struct iotide_culprit *region = finding->regions.items;
+    const struct iotide_finding_place *region = finding->regions.items;
     name_files(state, finding);
     name_regions(state, &finding->regions);
     finding->evidence =

@@ -21,7 +21,7 @@ static void keep_if_among_top(struct iotide_rule_state *state, struct iotide_top
         double seconds = list[at].seconds + top_file.seconds;
         top_file = is_worse(&top_file, &list[at]) ? top_file : list[at];
         top_file.seconds = seconds;
-    } else if (at < IOTIDE_MOST_CULPRITS) {
+    } else if (at < IOTIDE_MOST_PLACES) {
         state->top_file_count++;
     } else if (!is_worse(&top_file, &list[--at])) {
         return;

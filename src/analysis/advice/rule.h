@@ -10,11 +10,11 @@
 
 #include "analysis/advice/advice.h"
 #include "analysis/advice/balance.h"
-#include "analysis/regions.h"
 #include "base/error.h"
 #include "base/extremes.h"
 #include "base/units.h"
 #include "model/file_stats.h"
+#include "model/region_tree.h"
 
 /* One job under examination. When memory runs out `failed` is set, and is checked at the end. */
 struct iotide_advice_context {
@@ -62,8 +62,8 @@ struct iotide_rule_state {
     int64_t file_count;
     uint32_t last_object;
     size_t top_file_count;
-    struct iotide_top_file top_files[IOTIDE_MOST_CULPRITS]; /* the worst first */
-    const char *blind_spot;                                 /* why some files could not be judged */
+    struct iotide_top_file top_files[IOTIDE_MOST_PLACES]; /* the worst first */
+    const char *blind_spot;                               /* why some files could not be judged */
 };
 
 struct iotide_rule {

@@ -88,7 +88,7 @@ static int find_regions(struct iotide_live_sample *pulse)
 
 static int measure_ranks(struct iotide_live_sample *pulse, const struct iotide_summary *summary)
 {
-    pulse->by_process = summary->by_process || summary->job->ranks_are_processes;
+    pulse->by_process = summary->ranks.by_process || summary->job->ranks_are_processes;
     for (size_t i = 0; i < summary->ranks.count; i++) {
         const struct iotide_rank *rank = &summary->ranks.items[i];
         struct iotide_rate *pace = iotide_push(&pulse->ranks);
@@ -133,7 +133,7 @@ static int measure_job(struct iotide_live_sample *pulse)
         measure_ranks(pulse, &summary) == 0 && measure_files(pulse, &summary) == 0;
     pulse->operations = summary.total.metrics[IOTIDE_OPERATIONS];
     pulse->errors = summary.total.metrics[IOTIDE_ERRORS];
-    const struct iotide_layer_summary *mapped = &summary.layers[IOTIDE_LAYER_MMAP];
+    const struct iotide_layer_total *mapped = &summary.layers[IOTIDE_LAYER_MMAP];
     for (int direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
         pulse->mapped_bytes[direction] =
             mapped->present ? mapped->usage.metrics[IOTIDE_BYTES_READ + direction] : IOTIDE_UNKNOWN;

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "model/rollup.h"
+
 int iotide_signal_builder_open(struct iotide_signal_builder *builder,
                                const struct iotide_live_options *options,
                                struct iotide_error *error)
@@ -21,6 +23,8 @@ static void free_signals(struct iotide_signal_builder *builder)
     iotide_traffic_free(&builder->requested);
     iotide_traffic_free(&builder->storage);
     iotide_traffic_free(&builder->library);
+    builder->seen_layers = 0;
+    memset(builder->bytes, 0, sizeof builder->bytes);
 }
 
 void iotide_signal_builder_close(struct iotide_signal_builder *builder)
@@ -39,10 +43,13 @@ static struct iotide_traffic *traffic_in_use(struct iotide_signal_builder *build
 {
     const struct iotide_period_options *options = &builder->options->period;
     if (!is_empty(&builder->requested) ||
-        (options->layer != IOTIDE_LAYER_COUNT && !options->layer_is_a_wish))
+        (options->layer != IOTIDE_LAYER_COUNT && !options->layer_is_optional))
         return &builder->requested;
-    return is_empty(&builder->storage) && !is_empty(&builder->library) ? &builder->library
-                                                                       : &builder->storage;
+    iotide_layer_set counted = iotide_counted_layers_of(builder->seen_layers, builder->bytes);
+    bool counts_library = counted & iotide_layers_with_role(IOTIDE_ROLE_LIBRARY);
+    return counts_library || (is_empty(&builder->storage) && !is_empty(&builder->library))
+               ? &builder->library
+               : &builder->storage;
 }
 
 /* Tells log rotation from a new run, by the first transfer of the new file. A rotated file
@@ -71,13 +78,15 @@ static int take_block(void *context, const struct iotide_kept_transfer *block, s
         if (builder->may_start_over)
             settle_restart(builder, it->start_s);
         struct iotide_traffic *traffic = it->layer == builder->requested.layer ? &builder->requested
-                                         : iotide_layer_role(it->layer) == IOTIDE_ROLE_STORAGE
-                                             ? &builder->storage
-                                             : &builder->library;
+                                         : iotide_layer_is_storage(it->layer)  ? &builder->storage
+                                                                               : &builder->library;
         enum iotide_activity direction =
             it->kind == IOTIDE_KIND_READ ? IOTIDE_READING : IOTIDE_WRITING;
         if (iotide_signal_add(&traffic->signals[direction], it->start_s, it->end_s, it->amount) < 0)
             return iotide_fail_memory(error);
+        builder->seen_layers |= iotide_only_layer(it->layer);
+        builder->bytes[it->layer] =
+            iotide_known_sum(builder->bytes[it->layer], llrint(fmin(it->amount, 0x1p62)));
         builder->changed |= it->amount > 0;
     }
     return 0;

@@ -11,9 +11,11 @@ struct iotide_signal_builder {
     struct iotide_sink *sink;
     /* One transfer appears in several layers, so layers are never added together. The signals used
      * are those of the requested layer; if those are empty and the request was only a default, the
-     * storage layers'; failing that, the library layers'. */
+     * storage layers', unless the model counts a library layer. */
     struct iotide_traffic requested, storage, library;
-    bool may_start_over; /* a file was truncated or replaced; see settle_restart() */
+    iotide_layer_set seen_layers;
+    int64_t bytes[IOTIDE_LAYER_COUNT]; /* so far */
+    bool may_start_over;               /* a file was truncated or replaced; see settle_restart() */
     bool changed;
 };
 

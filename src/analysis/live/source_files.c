@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "analysis/live/signal_builder.h"
-#include "formats/stream/growing.h"
+#include "formats/stream/tail.h"
 
 /* An update reads at most about 64 MiB of a file, so that a fast writer cannot starve the
  * caller. */
@@ -19,11 +19,11 @@ struct file_source {
     struct iotide_signal_builder builder;
     int inotify;
     size_t count;
-    struct iotide_growing_file each[];
+    struct iotide_tail each[];
 };
 
 /* Errors are ignored: inotify misses writes from other nodes anyway, so the caller also polls. */
-static void watch(struct file_source *files, const struct iotide_growing_file *file)
+static void watch(struct file_source *files, const struct iotide_tail *file)
 {
     char path[PATH_MAX];
     struct epoll_event readable = {.events = EPOLLIN};
@@ -37,13 +37,13 @@ static void watch(struct file_source *files, const struct iotide_growing_file *f
     inotify_add_watch(files->inotify, dirname(path), IN_CREATE | IN_MOVED_TO);
 }
 
-static int read_file(struct file_source *files, struct iotide_growing_file *file,
+static int read_file(struct file_source *files, struct iotide_tail *file,
                      struct iotide_error *error)
 {
     watch(files, file);
     int got = 1;
     for (int piece = 0; got > 0 && piece < MOST_PIECES; piece++) {
-        got = iotide_growing_read(file, error);
+        got = iotide_tail_read(file, error);
         files->builder.may_start_over |= file->began_again;
         file->began_again = false;
         if (got >= 0 && iotide_signal_builder_drain(&files->builder, &files->source, error) < 0)
@@ -74,7 +74,7 @@ static void close_files(struct iotide_live_source *source)
 {
     struct file_source *files = (struct file_source *)source;
     for (size_t i = 0; i < files->count; i++)
-        iotide_growing_close(&files->each[i]);
+        iotide_tail_close(&files->each[i]);
     iotide_signal_builder_close(&files->builder);
     if (files->inotify >= 0)
         close(files->inotify);
@@ -105,7 +105,7 @@ struct iotide_live_source *iotide_follow_files(char *const *paths, size_t count,
         return NULL;
     }
     for (; files->count < count; files->count++) {
-        struct iotide_growing_file *file = &files->each[files->count];
+        struct iotide_tail *file = &files->each[files->count];
         file->input.path = paths[files->count];
         file->input.options = &options->inputs;
         file->sink = files->builder.sink;

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <zmq.h>
 
-#include "formats/stream/growing.h"
+#include "formats/stream/tail.h"
 
 /* clang-format off */
 #define ZMQ_FUNCTIONS(X)                                                                     \

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "analysis/period/numbers.h"
+#include "analysis/period/statistics.h"
 
 /* KISS FFT's time grows with the length's largest prime factor. */
 enum { LARGEST_CHEAP_FACTOR = 61 };
@@ -147,7 +147,7 @@ double *iotide_power_spectrum(struct iotide_arena *arena, const double *values, 
 {
     struct iotide_arena scratch = {0};
     const double complex *spectrum = iotide_spectrum(&scratch, values, count, length);
-    double *power = spectrum ? iotide_reals(arena, length / 2 + 1) : NULL;
+    double *power = spectrum ? iotide_doubles(arena, length / 2 + 1) : NULL;
     for (size_t k = 0; power && k <= length / 2; k++)
         power[k] = iotide_power_of(spectrum[k]);
     iotide_arena_free(&scratch);
@@ -163,7 +163,7 @@ double *iotide_autocorrelation(struct iotide_arena *arena, const double *values,
     for (size_t k = 0; spectrum && k < length; k++)
         spectrum[k] = iotide_power_of(spectrum[k]);
     if (spectrum && iotide_fourier(spectrum, length, true) == 0)
-        correlation = iotide_reals(arena, count);
+        correlation = iotide_doubles(arena, count);
     for (size_t lag = 0; correlation && creal(spectrum[0]) > 0 && lag < count; lag++)
         correlation[lag] = creal(spectrum[lag]) / creal(spectrum[0]);
     iotide_arena_free(&scratch);

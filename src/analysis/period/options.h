@@ -43,14 +43,14 @@ struct iotide_pass_band {
     int order;
 };
 
-enum { IOTIDE_MOST_REDRAWINGS = 8, IOTIDE_MOST_WAVES = 1000 };
+enum { IOTIDE_MOST_RECONSTRUCTIONS = 8, IOTIDE_MOST_WAVES = 1000 };
 
 struct iotide_period_options {
     /* Which operations count. */
     struct iotide_span window;
     int64_t rank_limit;      /* only ranks below this; 0 for all */
     enum iotide_layer layer; /* IOTIDE_LAYER_COUNT: every byte once */
-    bool layer_is_a_wish;    /* if the job lacks the layer, take every byte once */
+    bool layer_is_optional;  /* if the job lacks the layer, take every byte once */
     bool wanted[IOTIDE_DIRECTION_COUNT];
     bool reads_if_no_writes; /* examine reads, even if not wanted, when nothing was written */
     bool timelines_only;     /* leave the trace unread */
@@ -62,7 +62,7 @@ struct iotide_period_options {
     struct iotide_pass_band filter;
 
     /* How the period is found. */
-    bool ignores_ripples; /* skip the search if no bin is half the mean away from the mean */
+    bool skips_steady_io; /* skip the search if no bin is half the mean away from the mean */
     enum iotide_period_method method;
     enum iotide_outlier_method outlier;
     double tolerance;
@@ -79,7 +79,8 @@ struct iotide_period_options {
     enum iotide_periodicity_measure measure;
     double burst_energy;
     size_t wave_count;
-    size_t redrawings[IOTIDE_MOST_REDRAWINGS], redrawing_count; /* waves in each reconstruction */
+    size_t reconstructions[IOTIDE_MOST_RECONSTRUCTIONS],
+        reconstruction_count; /* waves in each reconstruction */
 };
 
 /* Reads and writes, all the time, and iotide's own detector. */
@@ -88,7 +89,7 @@ struct iotide_period_options iotide_period_defaults(void);
 static inline bool iotide_wants_waves(const struct iotide_period_options *options)
 {
     return options->wave_count || options->fit_waves || options->warping ||
-           options->redrawing_count;
+           options->reconstruction_count;
 }
 
 /* The words that flags and JSON use, by the enumerations above. Each list ends with NULL. */

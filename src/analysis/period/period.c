@@ -122,9 +122,9 @@ void iotide_period_free(struct iotide_period *result)
     free(result->candidates.items);
     free(result->waves.items);
     free(result->slices.items);
-    for (size_t i = 0; i < result->redrawings.count; i++)
-        free(result->redrawings.items[i].values);
-    free(result->redrawings.items);
+    for (size_t i = 0; i < result->reconstructions.count; i++)
+        free(result->reconstructions.items[i].values);
+    free(result->reconstructions.items);
     free(result->samples.values);
     *result = no_result();
 }

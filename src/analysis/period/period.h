@@ -80,7 +80,7 @@ struct iotide_slice {
 };
 
 /* The signal reconstructed from its strongest waves. */
-struct iotide_redrawing {
+struct iotide_reconstruction {
     size_t wave_count;
     double explained; /* share of the variance */
     double *values;   /* one for each sample */
@@ -113,7 +113,7 @@ struct iotide_period {
     struct iotide_bins samples; /* in bytes a second */
     IOTIDE_ARRAY(struct iotide_wave) candidates, waves;
     IOTIDE_ARRAY(struct iotide_slice) slices;
-    IOTIDE_ARRAY(struct iotide_redrawing) redrawings;
+    IOTIDE_ARRAY(struct iotide_reconstruction) reconstructions;
     double sampling_error; /* sampled volume against true volume */
     double autocorrelation_period_s, autocorrelation_confidence;
     double cepstrum_period_s, periodicity, burst_width_s;

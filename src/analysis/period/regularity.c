@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/period/numbers.h"
+#include "analysis/period/statistics.h"
 
 enum { BINS_A_CYCLE = 128, MOST_CYCLES = 1024 };
 
@@ -20,9 +20,8 @@ static struct iotide_regularity measure(const struct iotide_bins *bins, size_t c
             busy_bytes += bins->values[i];
         }
     }
-    struct iotide_regularity result = {.volume_deviation =
-                                           iotide_deviation(volumes, cycles) /
-                                           volumes[iotide_index_of_most(volumes, cycles)],
+    struct iotide_regularity result = {.volume_deviation = iotide_deviation(volumes, cycles) /
+                                                           volumes[iotide_argmax(volumes, cycles)],
                                        .time_deviation = iotide_deviation(busy, cycles),
                                        .busy_share = iotide_mean(busy, cycles)};
     result.score = 1 - result.volume_deviation - result.time_deviation;

@@ -224,7 +224,7 @@ int iotide_traffic_of(const struct iotide_job *job, const struct iotide_period_o
     enum iotide_layer busiest = busiest_layer(&feeder);
     if (traffic->source || busiest == IOTIDE_LAYER_COUNT)
         return 0;
-    if (options->layer != IOTIDE_LAYER_COUNT && !options->layer_is_a_wish)
+    if (options->layer != IOTIDE_LAYER_COUNT && !options->layer_is_optional)
         return iotide_fail(error,
                            "no times were recorded for reads or writes of %s, but some "
                            "were for %s",

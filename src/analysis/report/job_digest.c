@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "analysis/advice/advice.h"
-#include "analysis/period/numbers.h"
+#include "analysis/period/statistics.h"
 #include "analysis/period/traffic.h"
 #include "base/order.h"
 
@@ -71,7 +71,7 @@ static int keep_curve(struct iotide_arena *arena, const struct iotide_bins *from
 {
     size_t stride = (from->count - 1) / CURVE_BINS + 1, count = (from->count - 1) / stride + 1;
     *to = (struct iotide_bins){from->origin_s, from->width_s * (double)stride, count,
-                               iotide_reals(arena, count)};
+                               iotide_doubles(arena, count)};
     for (size_t i = 0; to->values && i < from->count; i++)
         to->values[i / stride] += from->values[i] / (double)stride;
     return to->values ? 0 : -1;
@@ -83,7 +83,7 @@ static int keep_metrics(const struct iotide_summary *summary, const struct iotid
     const struct iotide_job *job = summary->job;
     const struct iotide_advice *advice = &summary->advice;
     digest->is_complete = iotide_job_is_complete(job);
-    digest->ranks = summary->by_process ? summary->process_count : job->rank_count;
+    digest->ranks = summary->ranks.by_process ? summary->process_count : job->rank_count;
     digest->files = summary->files;
     digest->wall_s = job->wall_s;
     digest->io_s = advice->io_s;

@@ -105,8 +105,11 @@ int iotide_layer_detail_of(const struct iotide_job_time *time, enum iotide_layer
     memcpy(detail->sizes, sums.sizes, sizeof detail->sizes);
     memcpy(detail->latencies, sums.latencies, sizeof detail->latencies);
     count_calls(view, detail);
-    struct iotide_busy busy;
-    int status = iotide_busy_of_layer(time, layer, &busy);
-    detail->slowest_s = busy.seconds > 0 ? busy.seconds : IOTIDE_UNKNOWN;
+    int status = iotide_busy_of_layer(time, layer, &detail->busy);
+    const struct iotide_usage *usage = &time->rollup->layers[layer].usage;
+    bool is_timed = usage->seconds[IOTIDE_READING] > 0 || usage->seconds[IOTIDE_WRITING] > 0;
+    detail->bytes_per_s = is_timed && !usage->bytes_are_estimates
+                              ? iotide_busy_bytes_per_s(usage, detail->busy)
+                              : IOTIDE_UNKNOWN;
     return status | find_commonest(view, detail);
 }

@@ -19,7 +19,8 @@ struct iotide_size_count {
 
 struct iotide_layer_detail {
     enum iotide_layer layer;
-    double slowest_s; /* its busy time */
+    struct iotide_busy busy;
+    double bytes_per_s; /* while busy; unknown if the layer does not time its transfers */
     size_t call_kind_count;
     struct iotide_call_count calls[IOTIDE_MOST_CALL_KINDS]; /* the commonest first */
     int64_t sizes[IOTIDE_DIRECTION_COUNT][IOTIDE_SIZE_BIN_COUNT];

@@ -87,7 +87,7 @@ static int add_scalogram(struct iotide_period_view *view)
         iotide_spectrum(&view->arena, samples->values, samples->count, length);
     double complex *work = iotide_arena_alloc(&view->arena, length * sizeof *work);
     size_t count = it->columns * it->rows;
-    if (!spectrum || !work || !(it->power = iotide_reals(&view->arena, count)))
+    if (!spectrum || !work || !(it->power = iotide_doubles(&view->arena, count)))
         return -1;
     for (size_t row = 0; row < it->rows; row++) {
         double period_s = it->shortest_s *
@@ -96,7 +96,7 @@ static int add_scalogram(struct iotide_period_view *view)
                       it->columns) != 0)
             return -1;
     }
-    double most = it->power[iotide_index_of_most(it->power, count)];
+    double most = it->power[iotide_argmax(it->power, count)];
     for (size_t i = 0; most > 0 && i < count; i++)
         it->power[i] /= most;
     return 0;
@@ -124,15 +124,15 @@ int iotide_period_view_of(const struct iotide_signal *signal, const struct iotid
     view->line_count = shares.last;
     struct iotide_period_options wave_options = *options;
     wave_options.warping = false;
-    if (!wave_options.redrawing_count)
-        wave_options.redrawings[wave_options.redrawing_count++] = USUAL_WAVES;
+    if (!wave_options.reconstruction_count)
+        wave_options.reconstructions[wave_options.reconstruction_count++] = USUAL_WAVES;
     return add_scalogram(view) |
-           iotide_ftio_run(iotide_ftio_waves, &view->samples, &wave_options, &view->redrawn);
+           iotide_ftio_run(iotide_ftio_waves, &view->samples, &wave_options, &view->reconstructed);
 }
 
 void iotide_period_view_free(struct iotide_period_view *view)
 {
     free(view->samples.values);
-    iotide_period_free(&view->redrawn);
+    iotide_period_free(&view->reconstructed);
     iotide_arena_free(&view->arena);
 }

@@ -21,7 +21,7 @@ struct iotide_period_view {
     double *spectrum;        /* share of the power at k + 1 cycles in the samples */
     double *autocorrelation; /* at a lag of k samples, up to half their count */
     struct iotide_scalogram scalogram;
-    struct iotide_period redrawn; /* only its waves and reconstructions are set */
+    struct iotide_period reconstructed; /* only its waves and reconstructions are set */
     struct iotide_arena arena;
 };
 

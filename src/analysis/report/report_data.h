@@ -2,18 +2,17 @@
 #ifndef IOTIDE_ANALYSIS_REPORT_REPORT_DATA_H
 #define IOTIDE_ANALYSIS_REPORT_REPORT_DATA_H
 
-#include "analysis/advice/advice.h"
-#include "analysis/regions.h"
 #include "analysis/report/datasets.h"
 #include "analysis/report/inventory.h"
 #include "analysis/report/layer_detail.h"
 #include "analysis/report/period_view.h"
 #include "analysis/report/traffic_map.h"
 #include "model/facts.h"
+#include "model/region_tree.h"
 
 struct iotide_report_data {
     struct iotide_summary summary;
-    struct iotide_advice advice;
+
     struct iotide_traffic_map map;
     IOTIDE_ARRAY(struct iotide_layer_detail) layers; /* those that did anything */
     struct iotide_inventory inventory;

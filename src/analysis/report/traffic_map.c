@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/period/numbers.h"
-#include "analysis/report/movements.h"
+#include "analysis/period/statistics.h"
+#include "analysis/report/transfers.h"
 #include "base/hash.h"
 #include "model/timeline.h"
 
@@ -34,13 +34,13 @@ static bool counts(const struct mapper *mapper, enum iotide_layer layer)
     return iotide_has_layer(mapper->summary->rollup.counted, layer);
 }
 
-static bool is_tracked(const struct mapper *mapper, const struct iotide_movement *movement)
+static bool is_tracked(const struct mapper *mapper, const struct iotide_timed_transfer *movement)
 {
     return movement->source == IOTIDE_FROM_TRACE && counts(mapper, movement->layer) &&
            movement->access.offset >= 0 && movement->object < mapper->summary->job->objects.count;
 }
 
-static int measure(void *context, const struct iotide_movement *movement)
+static int measure(void *context, const struct iotide_timed_transfer *movement)
 {
     struct mapper *mapper = context;
     const struct iotide_access *access = &movement->access;
@@ -109,9 +109,9 @@ static int make_room(struct mapper *mapper, struct iotide_heatmap *heatmap)
     for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
         struct iotide_bins *curve = &heatmap->curves[direction];
         *curve = bins_over(map->span, CURVE_BINS, heatmap->source, reach);
-        curve->values = iotide_reals(&map->arena, curve->count);
+        curve->values = iotide_doubles(&map->arena, curve->count);
         heatmap->cells[direction] =
-            iotide_reals(&map->arena, (map->row_count + 1) * heatmap->columns.count);
+            iotide_doubles(&map->arena, (map->row_count + 1) * heatmap->columns.count);
         if (!curve->values || !heatmap->cells[direction])
             return -1;
     }
@@ -123,10 +123,10 @@ static void place_processes(struct mapper *mapper)
     const struct iotide_summary *summary = mapper->summary;
     const struct iotide_job *job = summary->job;
     struct iotide_traffic_map *map = mapper->map;
-    int64_t count = summary->by_process ? (int64_t)summary->ranks.count : job->rank_count;
-    for (size_t i = 0; summary->by_process && i < summary->ranks.count; i++)
+    int64_t count = summary->ranks.by_process ? (int64_t)summary->ranks.count : job->rank_count;
+    for (size_t i = 0; summary->ranks.by_process && i < summary->ranks.count; i++)
         mapper->place_of[summary->ranks.items[i].process - job->processes.items] = (int64_t)i;
-    for (size_t i = 0; !summary->by_process && i < job->processes.count; i++) {
+    for (size_t i = 0; !summary->ranks.by_process && i < job->processes.count; i++) {
         int64_t rank = job->processes.items[i].rank;
         mapper->place_of[i] = rank < count ? rank : IOTIDE_UNKNOWN;
     }
@@ -159,7 +159,7 @@ static void spread(struct iotide_bins bins, double *values, const struct iotide_
                     (double)access->bytes / bins.width_s);
 }
 
-static int add_to_track(struct mapper *mapper, const struct iotide_movement *movement)
+static int add_to_track(struct mapper *mapper, const struct iotide_timed_transfer *movement)
 {
     struct iotide_traffic_map *map = mapper->map;
     for (struct iotide_track *it = map->tracks; it < map->tracks + map->track_count; it++) {
@@ -177,7 +177,7 @@ static int add_to_track(struct mapper *mapper, const struct iotide_movement *mov
     return 0;
 }
 
-static int fill(void *context, const struct iotide_movement *movement)
+static int fill(void *context, const struct iotide_timed_transfer *movement)
 {
     struct mapper *mapper = context;
     const struct iotide_traffic_map *map = mapper->map;
@@ -222,8 +222,8 @@ static int fill_map(struct mapper *mapper, struct iotide_error *error)
         if (mapper->heatmap_of[layer])
             layers_from[mapper->heatmap_of[layer]->source] |= UINT64_C(1) << layer;
     for (enum iotide_time_source it = IOTIDE_FROM_TRACE; it <= IOTIDE_FROM_SPANS; it++)
-        if (iotide_each_movement(mapper->summary->job, it, layers_from[it], fill, mapper, error) <
-            0)
+        if (iotide_for_each_transfer(mapper->summary->job, it, layers_from[it], fill, mapper,
+                                     error) < 0)
             return -1;
     for (size_t i = 0; i < map->heatmap_count; i++)
         for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
@@ -237,7 +237,7 @@ static int make_map(struct mapper *mapper, struct iotide_error *error)
     const struct iotide_job *job = mapper->summary->job;
     struct iotide_traffic_map *map = mapper->map;
     for (enum iotide_time_source it = IOTIDE_FROM_TRACE; it <= IOTIDE_FROM_SPANS; it++)
-        if (iotide_each_movement(job, it, UINT64_MAX, measure, mapper, error) < 0)
+        if (iotide_for_each_transfer(job, it, UINT64_MAX, measure, mapper, error) < 0)
             return -1;
     map->span.end_s = job->wall_s > 0 && job->wall_s < 1e12 ? job->wall_s : 0;
     add_heatmap(mapper, IOTIDE_LAYER_COUNT);

@@ -7,12 +7,12 @@
 
 #include "analysis/period/fourier.h"
 #include "analysis/period/traffic.h"
-#include "analysis/regions.h"
 #include "analysis/summary/summary.h"
 #include "base/buffer.h"
 #include "base/fixed_text.h"
 #include "base/hash.h"
 #include "model/facts.h"
+#include "model/region_tree.h"
 
 /* ioparse's names, and more in their style. */
 static const char SIZE[] = "Size (B)", HITS[] = "Hits", TIME[] = "Time (s)",
@@ -98,11 +98,11 @@ static void put_direction(struct meter *meter, const struct iotide_summary *summ
     put(meter, "total_io_ops", HITS,
         (double)total->metrics[direction ? IOTIDE_WRITES : IOTIDE_READS]);
     double most = IOTIDE_UNKNOWN;
-    for (size_t i = 0; !summary->by_process && !summary->has_shared && i < summary->ranks.count;
-         i++)
+    for (size_t i = 0;
+         !summary->ranks.by_process && !summary->ranks.has_folded && i < summary->ranks.count; i++)
         most = fmax(most, (double)summary->ranks.items[i].usage.metrics[bytes]);
     put(meter, "max_bytes_per_rank", SIZE, most);
-    double ranks = summary->by_process ? 1 : (double)summary->job->rank_count;
+    double ranks = summary->ranks.by_process ? 1 : (double)summary->job->rank_count;
     double seconds = iotide_known_ratio(total->seconds[direction], ranks);
     put(meter, "time_per_rank", TIME, seconds);
     put(meter, "bandwidth", BANDWIDTH, iotide_known_ratio((double)total->metrics[bytes], seconds));

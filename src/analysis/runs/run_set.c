@@ -6,11 +6,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/regions.h"
 #include "analysis/summary/summary.h"
 #include "base/fixed_text.h"
 #include "model/facts.h"
 #include "model/failure.h"
+#include "model/region_tree.h"
 
 static const char *kept(struct iotide_run_set *set, const char *text)
 {
@@ -86,13 +86,13 @@ static int add_ranks(struct iotide_run_set *set, const struct iotide_summary *su
     iotide_layer_set all_layers = iotide_layers_with_bytes(&summary->rollup);
     int result = 0;
     bool is_reduced = iotide_job_has_only_regions(summary->job) && !summary->job->processes.count;
-    bool by_rank = !summary->by_process && !is_reduced &&
-                   (!summary->has_shared || summary->bytes_from_timelines);
+    bool by_rank = !summary->ranks.by_process && !is_reduced &&
+                   (!summary->ranks.has_folded || summary->ranks.bytes_from_timelines);
     for (size_t i = 0; result == 0 && by_rank && i < summary->ranks.count; i++) {
         const struct iotide_rank *rank = &summary->ranks.items[i];
 
-        result = add_rank(set, rank, summary->has_shared ? all_layers : rank->layers,
-                          !summary->has_shared);
+        result = add_rank(set, rank, summary->ranks.has_folded ? all_layers : rank->layers,
+                          !summary->ranks.has_folded);
     }
     struct iotide_rank all = {.rank = IOTIDE_UNKNOWN,
                               .usage = summary->total,

@@ -2,7 +2,7 @@
  *
  * Counters do not say which call caused which, so the layers are joined by file.
  */
-#include "analysis/summary/parts.h"
+#include "analysis/summary/steps.h"
 
 static const enum iotide_layer UPPER[] = {IOTIDE_LAYER_H5D, IOTIDE_LAYER_PNETCDF_VAR,
                                           IOTIDE_LAYER_MPIIO};

@@ -2,7 +2,7 @@
  */
 #include <math.h>
 
-#include "analysis/summary/parts.h"
+#include "analysis/summary/steps.h"
 
 /* Unknown if more than 1 % of the bytes are in folded records, and so in no rank's row. */
 static struct iotide_skew skew_of(const struct iotide_summary *summary, enum iotide_metric metric)

@@ -1,7 +1,7 @@
 /* counters.c: sums families of counters over the job: sizes, latencies and kinds of failure. */
 #include <stdlib.h>
 
-#include "analysis/summary/parts.h"
+#include "analysis/summary/steps.h"
 #include "base/extremes.h"
 
 static struct iotide_time_range percentile(const int64_t *bins, double share)

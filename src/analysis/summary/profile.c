@@ -1,9 +1,9 @@
 /* profile.c: the totals of a profile that has regions, but no records of files. */
 #include <math.h>
 
-#include "analysis/regions.h"
-#include "analysis/summary/parts.h"
+#include "analysis/summary/steps.h"
 #include "model/layer_regions.h"
+#include "model/region_tree.h"
 
 static int64_t count_of(double value)
 {

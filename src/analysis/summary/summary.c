@@ -4,7 +4,7 @@
 
 #include "analysis/period/fourier.h"
 #include "analysis/period/traffic.h"
-#include "analysis/summary/parts.h"
+#include "analysis/summary/steps.h"
 #include "model/timeline.h"
 
 static void sum_processes(struct iotide_summary *summary)
@@ -101,13 +101,13 @@ static int find_mapped(struct iotide_summary *summary, size_t most_files)
     return 0;
 }
 
-static int find_periods(struct iotide_summary *summary, bool ignores_ripples)
+static int find_periods(struct iotide_summary *summary, bool skips_steady_io)
 {
     struct iotide_period_options options = iotide_period_defaults();
     struct iotide_traffic traffic;
     struct iotide_error error;
     options.timelines_only = true;
-    options.ignores_ripples = ignores_ripples;
+    options.skips_steady_io = skips_steady_io;
     summary->has_periods = summary->job->timelines.count > 0 && iotide_fourier_is_built_in();
     if (!summary->has_periods)
         return 0;
@@ -148,11 +148,6 @@ int iotide_summarise(const struct iotide_job *job, const struct iotide_summary_o
     summary->total = summary->rollup.total;
     summary->files = summary->rollup.files;
     summary->busy = summary->time.busy;
-    summary->by_process = summary->ranks.by_process;
-    summary->outside_ranks = summary->ranks.outside;
-    summary->shared = summary->ranks.folded;
-    summary->has_shared = summary->ranks.has_folded;
-    summary->bytes_from_timelines = summary->ranks.bytes_from_timelines;
     sum_processes(summary);
     iotide_summarise_balance(summary);
     if (iotide_summarise_failures(summary) < 0 || iotide_summarise_profile(summary) < 0 ||

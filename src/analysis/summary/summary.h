@@ -4,8 +4,8 @@
 #define IOTIDE_ANALYSIS_SUMMARY_SUMMARY_H
 
 #include "analysis/advice/advice.h"
-#include "analysis/files.h"
 #include "analysis/period/period.h"
+#include "model/file_list.h"
 #include "model/file_systems.h"
 #include "model/ranks.h"
 #include "model/shared_files.h"
@@ -85,7 +85,7 @@ struct iotide_summary {
     size_t killed, running, folded_directories;
     IOTIDE_ARRAY(struct iotide_failure) failures; /* commonest first */
 
-    const struct iotide_layer_summary *layers;
+    const struct iotide_layer_total *layers;
     struct iotide_file_systems file_systems;
     IOTIDE_ARRAY(struct iotide_file) top_files;
     size_t listable_files; /* of which those are the top */
@@ -106,13 +106,7 @@ struct iotide_summary {
     bool has_advice;
     struct iotide_advice advice;
 
-    bool by_process;
     struct iotide_ranks ranks;
-    struct iotide_usage outside_ranks; /* of processes that belong to none */
-    /* Of records folded over all ranks. A rank's share of them is left out of its row, except for
-     * its bytes if `bytes_from_timelines`, which are then close but not exact. */
-    struct iotide_usage shared;
-    bool has_shared, bytes_from_timelines;
     struct iotide_time_split time_split;
     struct iotide_skew skews[IOTIDE_DIRECTION_COUNT];
 };

@@ -1,7 +1,7 @@
 /* top_files.c: the files that moved most, each added up over the counted layers. */
 #include <stdlib.h>
 
-#include "analysis/summary/parts.h"
+#include "analysis/summary/steps.h"
 #include "base/order.h"
 
 struct file_weight {

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/say.h"
-#include "base/spelling.h"
+#include "base/notify.h"
+#include "base/suggestion.h"
 #include "formats/stream/number.h"
 
 int iotide_usage_error(const struct iotide_command *command, const char *format, ...)
@@ -23,8 +23,8 @@ int iotide_usage_error(const struct iotide_command *command, const char *format,
     if (command->complaint)
         iotide_error_set(command->complaint, "%s", message);
     else
-        iotide_say("%s (see `%s%s --help`)", message, command->is_program ? "" : "iotide ",
-                   command->name);
+        iotide_notify("%s (see `%s%s --help`)", message, command->is_program ? "" : "iotide ",
+                      command->name);
     return IOTIDE_EXIT_USAGE;
 }
 
@@ -81,7 +81,7 @@ static int out_of_memory(const struct iotide_command *command)
 {
     if (command->complaint)
         return iotide_usage_error(command, "out of memory");
-    iotide_say("out of memory");
+    iotide_notify("out of memory");
     return IOTIDE_EXIT_FAILED;
 }
 
@@ -90,10 +90,10 @@ static int refuse_option(const struct iotide_command *command, const char *word)
     char typed[64], known[64];
     const char *name = word + strspn(word, "-");
     snprintf(typed, sizeof typed, "%.*s", (int)strcspn(name, "="), name);
-    struct iotide_guess guess = {.typed = typed, .before = "--"};
+    struct iotide_suggestion guess = {.typed = typed, .before = "--"};
     for (const struct iotide_option *option = command->options; option && option->name; option++) {
         snprintf(known, sizeof known, "%.*s", (int)strcspn(option->name, "|"), option->name);
-        iotide_guess_consider(&guess, known);
+        iotide_suggestion_consider(&guess, known);
     }
     return iotide_usage_error(command, "%s has no option %s%s", command->name, word,
                               guess.question);

@@ -45,8 +45,8 @@ static enum iotide_assumed direction_of(const char *mode)
     return mode && (*mode == 'w' || *mode == 'W') ? IOTIDE_ASSUME_WRITES : IOTIDE_ASSUME_USUAL;
 }
 
-bool iotide_inputs_choose(const struct iotide_arguments *arguments,
-                          struct iotide_load_options *options)
+bool iotide_input_options_read(const struct iotide_arguments *arguments,
+                               struct iotide_load_options *options)
 {
     static const char *const MARKS[] = {"auto", "point", "comma", NULL};
     static const char *const ROWS[] = {"auto", "events", "samples", NULL};

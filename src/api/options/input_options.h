@@ -22,7 +22,7 @@
 
 /* Reads those options, and `mode` and `limit` if the command has them. On a bad value it prints a
  * usage error and returns false. */
-bool iotide_inputs_choose(const struct iotide_arguments *arguments,
-                          struct iotide_load_options *options);
+bool iotide_input_options_read(const struct iotide_arguments *arguments,
+                               struct iotide_load_options *options);
 
 #endif

@@ -216,17 +216,17 @@ static bool read_sampling(const struct iotide_arguments *arguments,
 static bool read_redrawings(const struct iotide_arguments *arguments,
                             struct iotide_period_options *options)
 {
-    double counts[IOTIDE_MOST_REDRAWINGS] = {USUAL_REDRAWING};
-    size_t count = read_numbers(arguments, "reconstruction", counts, IOTIDE_MOST_REDRAWINGS);
+    double counts[IOTIDE_MOST_RECONSTRUCTIONS] = {USUAL_REDRAWING};
+    size_t count = read_numbers(arguments, "reconstruction", counts, IOTIDE_MOST_RECONSTRUCTIONS);
     if (count == 0 && iotide_flag(arguments, "reconstruction"))
         count = 1;
     for (size_t i = 0; i < count; i++) {
-        if (count > IOTIDE_MOST_REDRAWINGS || counts[i] < 1 || counts[i] > IOTIDE_MOST_WAVES ||
+        if (count > IOTIDE_MOST_RECONSTRUCTIONS || counts[i] < 1 || counts[i] > IOTIDE_MOST_WAVES ||
             counts[i] != floor(counts[i]))
             return iotide_reject(arguments,
                                  "--reconstruction takes up to %d whole numbers from 1 to %d",
-                                 IOTIDE_MOST_REDRAWINGS, IOTIDE_MOST_WAVES);
-        options->redrawings[options->redrawing_count++] = (size_t)counts[i];
+                                 IOTIDE_MOST_RECONSTRUCTIONS, IOTIDE_MOST_WAVES);
+        options->reconstructions[options->reconstruction_count++] = (size_t)counts[i];
     }
     return true;
 }
@@ -258,7 +258,7 @@ bool iotide_period_options_read(const struct iotide_arguments *arguments, bool a
         options->wanted[IOTIDE_READING] = false;
         options->reads_if_no_writes = true;
         options->layer = IOTIDE_LAYER_MPIIO;
-        options->layer_is_a_wish = true;
+        options->layer_is_optional = true;
         options->sampling_hz = FTIO_SAMPLING_HZ;
         options->method = IOTIDE_METHOD_DFT;
     }
@@ -269,7 +269,7 @@ bool iotide_period_options_read(const struct iotide_arguments *arguments, bool a
 bool iotide_period_inputs_read(const struct iotide_arguments *arguments, bool as_ftio,
                                struct iotide_load_options *options)
 {
-    if (!iotide_inputs_choose(arguments, options))
+    if (!iotide_input_options_read(arguments, options))
         return false;
     if (as_ftio && !iotide_flag(arguments, "mode"))
         options->calls = IOTIDE_CALLS_SYNC;

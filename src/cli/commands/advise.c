@@ -3,7 +3,7 @@
 #include "cli/commands.h"
 #include "output/advice.h"
 
-static void print(const struct iotide_view *out, const struct iotide_advice *advice,
+static void print(const struct iotide_output_options *out, const struct iotide_advice *advice,
                   const char *input)
 {
     if (out->form == IOTIDE_IN_TEXT) {
@@ -12,7 +12,7 @@ static void print(const struct iotide_view *out, const struct iotide_advice *adv
     }
     iotide_print_advice_json(stdout, advice);
     for (size_t at = 0; at < advice->blind_spots.count;)
-        iotide_say("%s: note: %s", input, iotide_blind_sentence(advice, &at).text);
+        iotide_notify("%s: note: %s", input, iotide_blind_sentence(advice, &at).text);
 }
 
 static int check(const struct iotide_advice *advice, enum iotide_severity least)
@@ -21,17 +21,17 @@ static int check(const struct iotide_advice *advice, enum iotide_severity least)
     fflush(stdout);
     for (; count < advice->findings.count && advice->findings.items[count].severity >= least;
          count++)
-        iotide_say("%s has severity %s, and --fail-on is %s", advice->findings.items[count].rule,
-                   IOTIDE_SEVERITY_NAMES[advice->findings.items[count].severity],
-                   IOTIDE_SEVERITY_NAMES[least]);
+        iotide_notify("%s has severity %s, and --fail-on is %s", advice->findings.items[count].rule,
+                      IOTIDE_SEVERITY_NAMES[advice->findings.items[count].severity],
+                      IOTIDE_SEVERITY_NAMES[least]);
     return count ? IOTIDE_EXIT_FAILED : IOTIDE_EXIT_DONE;
 }
 
 static int run(const struct iotide_arguments *arguments)
 {
-    struct iotide_view out;
+    struct iotide_output_options out;
     int failing = -1;
-    if (!iotide_view_choose(arguments, stdout, &out) ||
+    if (!iotide_output_options_read(arguments, stdout, &out) ||
         !iotide_value_choice(arguments, "fail-on", IOTIDE_SEVERITY_NAMES, &failing))
         return IOTIDE_EXIT_USAGE;
     struct iotide_job *job;

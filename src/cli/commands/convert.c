@@ -40,7 +40,7 @@ static int choose_recipe(const struct iotide_arguments *arguments, const char *t
     if (iotide_config_add(config, text, &error) < 0)
         return iotide_usage_error(arguments->command, "--to: %s", error.message);
     if (*config->warning)
-        iotide_say("--to: %s", config->warning);
+        iotide_notify("--to: %s", config->warning);
     struct iotide_recipe *recipe = config->recipes.items;
     if (config->recipes.count > 1 || recipe->values[IOTIDE_CALI_OPTION_OUTPUT] ||
         recipe->values[IOTIDE_CALI_OPTION_OUTDIR])
@@ -156,7 +156,7 @@ static int change(const struct iotide_arguments *arguments, const struct anonymi
 
 static void tell(const char *sentence)
 {
-    iotide_say("in this format, %s", sentence);
+    iotide_notify("in this format, %s", sentence);
 }
 
 static int convert(const struct iotide_arguments *arguments, const struct convert_target *target,

@@ -54,13 +54,13 @@ static int check_thresholds(const struct iotide_diff_page *page,
         const struct iotide_diff_metric *metric = change->metric;
         const struct diff_threshold *limit = &thresholds[metric - iotide_diff_metrics];
         if (has_regressed(change, limit))
-            iotide_say("regression: %s went from %s to %s (%s), and the threshold is %g %%",
-                       metric->key, iotide_metric_text(metric->unit, change->before).text,
-                       iotide_metric_text(metric->unit, change->after).text,
-                       iotide_growth_text(iotide_metric_growth(change)).text, limit->percent);
+            iotide_notify("regression: %s went from %s to %s (%s), and the threshold is %g %%",
+                          metric->key, iotide_metric_text(metric->unit, change->before).text,
+                          iotide_metric_text(metric->unit, change->after).text,
+                          iotide_growth_text(iotide_metric_growth(change)).text, limit->percent);
         else if (limit->is_named && change->effect < 0)
-            iotide_say("%s: cannot check %s, which this input does not tell",
-                       page->paths[change->before >= 0], metric->key);
+            iotide_notify("%s: cannot check %s, which this input does not tell",
+                          page->paths[change->before >= 0], metric->key);
         else
             continue;
         status = IOTIDE_EXIT_FAILED;
@@ -69,7 +69,7 @@ static int check_thresholds(const struct iotide_diff_page *page,
 }
 
 static int compare(struct iotide_job *const *jobs, struct iotide_diff_page page,
-                   const struct iotide_view *out, const struct diff_threshold *thresholds)
+                   const struct iotide_output_options *out, const struct diff_threshold *thresholds)
 {
     struct iotide_diff diff;
     int result = iotide_diff_jobs(jobs[0], jobs[1], &diff);
@@ -92,9 +92,9 @@ static int compare(struct iotide_job *const *jobs, struct iotide_diff_page page,
 
 static int run(const struct iotide_arguments *arguments)
 {
-    struct iotide_view out;
+    struct iotide_output_options out;
     struct diff_threshold thresholds[IOTIDE_DIFF_METRIC_COUNT] = {0};
-    if (!iotide_view_choose(arguments, stdout, &out))
+    if (!iotide_output_options_read(arguments, stdout, &out))
         return IOTIDE_EXIT_USAGE;
     int64_t top =
         iotide_flag(arguments, "all") || out.form == IOTIDE_IN_JSON ? INT64_MAX : USUAL_FILES;

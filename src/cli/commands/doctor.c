@@ -8,8 +8,8 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/output_options.h"
 #include "cli/settings.h"
-#include "cli/view.h"
 #include "collect/journal/executable.h"
 #include "collect/journal/spool.h"
 #include "collect/supervisor/supervisor.h"
@@ -50,7 +50,7 @@ static void check_spool(struct checkup *checkup)
         check(checkup, "spool", "", why);
         return;
     }
-    int shortage = -iotide_recording_charge(recording, 64 * 1024);
+    int shortage = -iotide_recording_reserve(recording, 64 * 1024);
     iotide_private_directory_path(directory, sizeof directory,
                                   iotide_setting_text(checkup->settings, IOTIDE_SETTING_SPOOL));
     check(checkup, "spool", directory, shortage ? iotide_shortage_str(shortage) : NULL);
@@ -180,9 +180,9 @@ static void check_program(struct checkup *checkup, char **command)
 
 static int run(const struct iotide_arguments *arguments)
 {
-    struct iotide_view view;
+    struct iotide_output_options view;
     struct checkup checkup = {&view.screen, iotide_command_settings(arguments), 0};
-    if (!checkup.settings || !iotide_view_choose(arguments, stdout, &view))
+    if (!checkup.settings || !iotide_output_options_read(arguments, stdout, &view))
         return IOTIDE_EXIT_USAGE;
     check_setup(&checkup);
     if (print_settings(&checkup) < 0)

@@ -49,7 +49,7 @@ static int print(const struct iotide_arguments *arguments, struct iotide_dump_op
         iotide_say_caveats(path, job);
     if (arguments->command == &iotide_command_dump && options.form != IOTIDE_DUMP_COUNTERS &&
         !iotide_trace_exists(&job->trace))
-        iotide_say("%s: has no trace; `iotide run --trace` records one", path);
+        iotide_notify("%s: has no trace; `iotide run --trace` records one", path);
     iotide_job_free(job);
     return status;
 }

@@ -18,7 +18,7 @@ static int take_query(const struct iotide_arguments *arguments, struct iotide_fi
         return IOTIDE_EXIT_USAGE;
     query->order = (enum iotide_file_order)order;
     query->one_rank = iotide_flag(arguments, "rank");
-    query->by_folder = iotide_flag(arguments, "by-folder") || query->depth;
+    query->by_directory = iotide_flag(arguments, "by-folder") || query->depth;
     const char *name;
     for (size_t at = 0; (name = iotide_next_value(arguments, "layer", &at));) {
         enum iotide_layer layer = iotide_layer_named(name);
@@ -37,7 +37,7 @@ static int take_query(const struct iotide_arguments *arguments, struct iotide_fi
 }
 
 static int show(const struct iotide_arguments *arguments, const struct iotide_file_query *query,
-                const struct iotide_view *out, size_t most)
+                const struct iotide_output_options *out, size_t most)
 {
     const char *path = arguments->operands[0];
     struct iotide_job *job;
@@ -56,11 +56,11 @@ static int show(const struct iotide_arguments *arguments, const struct iotide_fi
     fflush(stdout);
     iotide_say_caveats(path, job);
     if (query->one_rank && job->rank_count > 0 && query->rank >= job->rank_count)
-        iotide_say("%s: note: Its last rank is %" PRId64 ".", path, job->rank_count - 1);
+        iotide_notify("%s: note: Its last rank is %" PRId64 ".", path, job->rank_count - 1);
     else if (files.rankless_rows)
-        iotide_say("%s: note: Files shared by all ranks are left out: the log does not tell one "
-                   "rank's part in them.",
-                   path);
+        iotide_notify("%s: note: Files shared by all ranks are left out: the log does not tell one "
+                      "rank's part in them.",
+                      path);
     iotide_files_free(&files);
     iotide_job_free(job);
     return result < 0 ? iotide_report_memory() : IOTIDE_EXIT_DONE;
@@ -68,8 +68,8 @@ static int show(const struct iotide_arguments *arguments, const struct iotide_fi
 
 static int run(const struct iotide_arguments *arguments)
 {
-    struct iotide_view out;
-    if (!iotide_view_choose(arguments, stdout, &out))
+    struct iotide_output_options out;
+    if (!iotide_output_options_read(arguments, stdout, &out))
         return IOTIDE_EXIT_USAGE;
     int64_t top =
         out.form == IOTIDE_IN_TEXT && out.screen.is_terminal ? ROWS_ON_A_TERMINAL : INT64_MAX;

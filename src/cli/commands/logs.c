@@ -9,8 +9,8 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/output_options.h"
 #include "cli/settings.h"
-#include "cli/view.h"
 #include "collect/journal/spool.h"
 #include "formats/load.h"
 #include "formats/parts/parts.h"
@@ -143,12 +143,13 @@ static void describe(struct iotide_table_writer *table, const struct listed_log 
     iotide_end_row(table);
 }
 
-static int print(const struct log_listing *listing, const struct iotide_view *view, bool is_long)
+static int print(const struct log_listing *listing, const struct iotide_output_options *view,
+                 bool is_long)
 {
     struct iotide_json json = {.out = stdout};
     struct iotide_table_writer table =
-        view->form == IOTIDE_VIEW_JSON ? iotide_table_as_json(&json, NULL)
-        : view->form == IOTIDE_VIEW_CSV
+        view->form == IOTIDE_IN_JSON ? iotide_table_as_json(&json, NULL)
+        : view->form == IOTIDE_IN_CSV
             ? iotide_table_as_csv(stdout)
             : iotide_table_as_text(&view->screen,
                                    view->screen.is_terminal ? 0 : IOTIDE_TABLE_UNCUT);
@@ -156,18 +157,18 @@ static int print(const struct log_listing *listing, const struct iotide_view *vi
         describe(&table, &(struct listed_log){0});
     for (size_t i = 0; i < listing->logs.count; i++) {
         const struct listed_log *log = &listing->logs.items[i];
-        if (log->command && (is_long || view->form != IOTIDE_VIEW_TEXT)) {
+        if (log->command && (is_long || view->form != IOTIDE_IN_TEXT)) {
             describe(&table, log);
         } else if (log->command) {
             iotide_screen_print(&view->screen, IOTIDE_STYLE_PLAIN, log->path);
             putchar('\n');
         }
     }
-    return view->form == IOTIDE_VIEW_TEXT && !table.row_count ? 0 : iotide_table_end(&table);
+    return view->form == IOTIDE_IN_TEXT && !table.row_count ? 0 : iotide_table_end(&table);
 }
 
 static int show(struct log_listing *listing, const struct iotide_arguments *arguments,
-                const struct iotide_view *view, const char *directory)
+                const struct iotide_output_options *view, const char *directory)
 {
     iotide_sort_items(&listing->logs, by_age);
     const char *job_id = iotide_value(arguments, "job");
@@ -176,18 +177,18 @@ static int show(struct log_listing *listing, const struct iotide_arguments *argu
     if (print(listing, view, iotide_flag(arguments, "long")) < 0)
         return iotide_report_memory();
     if (!selected)
-        iotide_say("no log%s%s in %s; %s", job_id ? " of job " : "", job_id ? job_id : "",
-                   directory,
-                   listing->has_others && geteuid() == 0 ? "--all-users lists those of other users"
-                                                         : "`iotide doctor PROGRAM` may tell why");
+        iotide_notify(
+            "no log%s%s in %s; %s", job_id ? " of job " : "", job_id ? job_id : "", directory,
+            listing->has_others && geteuid() == 0 ? "--all-users lists those of other users"
+                                                  : "`iotide doctor PROGRAM` may tell why");
     return !selected && (last || job_id) ? IOTIDE_EXIT_FAILED : IOTIDE_EXIT_DONE;
 }
 
 static int run(const struct iotide_arguments *arguments)
 {
-    struct iotide_view view;
+    struct iotide_output_options view;
     const struct iotide_settings *settings = iotide_command_settings(arguments);
-    if (!settings || !iotide_view_choose(arguments, stdout, &view))
+    if (!settings || !iotide_output_options_read(arguments, stdout, &view))
         return IOTIDE_EXIT_USAGE;
     const char *directory = arguments->operand_count
                                 ? arguments->operands[0]

@@ -6,7 +6,7 @@
 
 #include "api/options/period_options.h"
 #include "cli/commands.h"
-#include "cli/report/output.h"
+#include "cli/report_file.h"
 
 enum { MOST_PLOTTED = 100 };
 
@@ -21,7 +21,7 @@ struct period_result {
 
 struct period_state {
     struct iotide_period_options options;
-    struct iotide_view out;
+    struct iotide_output_options out;
     struct iotide_json json;
     bool verbose;
     size_t printed;
@@ -108,7 +108,7 @@ static int choose_plot(const struct iotide_arguments *arguments, char path[PATH_
     const char *given = iotide_value(arguments, "plot"), *extension;
     struct iotide_error error;
     if (!iotide_engine_extension(arguments, &extension) ||
-        (given && !iotide_report_name_is_good(arguments, given)))
+        (given && !iotide_check_report_name(arguments, given)))
         return IOTIDE_EXIT_USAGE;
     *path = '\0';
     if (given && snprintf(path, PATH_MAX, "%s", given) >= PATH_MAX)
@@ -144,7 +144,7 @@ static int run(const struct iotide_arguments *arguments)
     struct period_state state = {.json = {.out = stdout},
                                  .verbose = iotide_flag(arguments, "verbose")};
     struct iotide_load_options inputs;
-    if (!iotide_view_choose(arguments, stdout, &state.out) ||
+    if (!iotide_output_options_read(arguments, stdout, &state.out) ||
         !iotide_period_options_read(arguments, as_ftio, &state.options) ||
         !iotide_period_inputs_read(arguments, as_ftio, &inputs))
         return IOTIDE_EXIT_USAGE;

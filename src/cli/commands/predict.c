@@ -15,7 +15,7 @@ static const double LULL_S = 0.03, LONGEST_WAIT_S = 1;
 
 struct predict_state {
     struct iotide_live_options options;
-    struct iotide_view out;
+    struct iotide_output_options out;
     struct iotide_predictor predictor;
     struct iotide_prediction latest;
     double interval_s;
@@ -24,7 +24,7 @@ struct predict_state {
 
 static void say_skipped(const struct iotide_error *error)
 {
-    iotide_say("%s (passed over)", error->message);
+    iotide_notify("%s (passed over)", error->message);
 }
 
 static int predict(struct predict_state *state, struct iotide_live_source *source,
@@ -135,11 +135,11 @@ static struct iotide_live_source *open_source(const struct iotide_arguments *arg
 static int run(const struct iotide_arguments *arguments)
 {
     bool as_ftio = arguments->command->is_program;
-    struct predict_state state = {.options = {.warn = iotide_say, .on_bad_record = say_skipped},
+    struct predict_state state = {.options = {.warn = iotide_notify, .on_bad_record = say_skipped},
                                   .verbose = iotide_flag(arguments, "verbose"),
                                   .once = iotide_flag(arguments, "once")};
     struct iotide_endpoint endpoint;
-    if (!iotide_view_choose(arguments, stdout, &state.out) ||
+    if (!iotide_output_options_read(arguments, stdout, &state.out) ||
         !iotide_period_options_read(arguments, as_ftio, &state.options.period) ||
         !iotide_period_inputs_read(arguments, as_ftio, &state.options.inputs) ||
         !read_adaptation(arguments, as_ftio, &state) || !read_endpoint(arguments, &endpoint) ||

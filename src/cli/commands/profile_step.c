@@ -9,7 +9,7 @@ int iotide_run_as_profile_step(const char *name, char **words)
 {
     for (int i = 0; i < IOTIDE_STEP_WORD_COUNT; i++) {
         if (!words[i]) {
-            iotide_say("%s is only for the recorder to run", name);
+            iotide_notify("%s is only for the recorder to run", name);
             return IOTIDE_EXIT_USAGE;
         }
     }
@@ -18,6 +18,6 @@ int iotide_run_as_profile_step(const char *name, char **words)
     struct iotide_error error;
     if (iotide_profile_step(words, &error) == 0)
         return IOTIDE_EXIT_DONE;
-    iotide_say("no profile: %s", error.message);
+    iotide_notify("no profile: %s", error.message);
     return IOTIDE_EXIT_FAILED;
 }

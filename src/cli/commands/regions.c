@@ -9,7 +9,7 @@
 
 enum { WIDTH_OFF_A_TERMINAL = 100 };
 
-static int print(struct iotide_view *out, const struct iotide_regions_page *page)
+static int print(struct iotide_output_options *out, const struct iotide_regions_page *page)
 {
     if (out->form == IOTIDE_IN_JSON)
         return iotide_print_regions_json(stdout, page);
@@ -30,7 +30,8 @@ static bool gives_io(const struct iotide_regions *regions)
     return false;
 }
 
-static int show(const char *path, struct iotide_view *out, struct iotide_regions_page page)
+static int show(const char *path, struct iotide_output_options *out,
+                struct iotide_regions_page page)
 {
     struct iotide_region_tree tree;
     if (iotide_region_tree_of_rank(page.job, page.rank, &tree) < 0)
@@ -39,20 +40,21 @@ static int show(const char *path, struct iotide_view *out, struct iotide_regions
     int status = IOTIDE_EXIT_DONE;
     if (page.rank >= 0 && tree.count == 1) {
         if (page.job->processes.count)
-            iotide_say("%s: has no regions of rank %" PRId64, path, page.rank);
+            iotide_notify("%s: has no regions of rank %" PRId64, path, page.rank);
         else
-            iotide_say("%s: is already reduced over ranks, so it has none for --rank", path);
+            iotide_notify("%s: is already reduced over ranks, so it has none for --rank", path);
         status = IOTIDE_EXIT_FAILED;
     } else if (print(out, &page) < 0) {
         status = iotide_report_memory();
     }
     fflush(stdout);
     if (page.job->regions.paths.count < 2)
-        iotide_say("%s: note: It has no regions. A program marks them with iotide_region_begin(), "
-                   "iotide.region() or Caliper's macros.",
-                   path);
+        iotide_notify(
+            "%s: note: It has no regions. A program marks them with iotide_region_begin(), "
+            "iotide.region() or Caliper's macros.",
+            path);
     else if (!gives_io(&page.job->regions))
-        iotide_say("%s: note: It does not give the regions' I/O.", path);
+        iotide_notify("%s: note: It does not give the regions' I/O.", path);
     iotide_say_caveats(path, page.job);
     iotide_region_tree_free(&tree);
     return status;
@@ -64,7 +66,7 @@ static int load(const struct iotide_arguments *arguments, struct iotide_job **jo
     int status = iotide_inputs_one(arguments, job);
     size_t kept = 0;
     for (size_t i = 0; status == IOTIDE_EXIT_DONE && i < (*job)->notes.count; i++)
-        if (strcmp((*job)->notes.items[i].text, IOTIDE_CALI_LACKS_WORDS) != 0)
+        if (strcmp((*job)->notes.items[i].text, IOTIDE_CALI_LACKS_NOTE) != 0)
             (*job)->notes.items[kept++] = (*job)->notes.items[i];
     if (status == IOTIDE_EXIT_DONE)
         (*job)->notes.count = kept;
@@ -96,9 +98,9 @@ static int run(const struct iotide_arguments *arguments)
 {
     if (iotide_flag(arguments, "cali-query"))
         return show_as_cali_query(arguments);
-    struct iotide_view out;
+    struct iotide_output_options out;
     int64_t rank = IOTIDE_UNKNOWN, depth = UINT32_MAX;
-    if (!iotide_view_choose(arguments, stdout, &out) ||
+    if (!iotide_output_options_read(arguments, stdout, &out) ||
         !iotide_value_int(arguments, "rank", 0, INT64_MAX, &rank) ||
         !iotide_value_int(arguments, "depth", 1, UINT32_MAX, &depth))
         return IOTIDE_EXIT_USAGE;
@@ -113,7 +115,7 @@ static int run(const struct iotide_arguments *arguments)
                                                                ? IOTIDE_EXCLUSIVE
                                                                : IOTIDE_INCLUSIVE,
                                                .most_depth = (uint32_t)depth,
-                                               .whole = iotide_flag(arguments, "wide")});
+                                               .is_uncut = iotide_flag(arguments, "wide")});
     iotide_job_free(job);
     return status;
 }

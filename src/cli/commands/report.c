@@ -5,7 +5,7 @@
 #include "base/fixed_text.h"
 #include "cli/commands.h"
 #include "cli/fleet/fleet.h"
-#include "cli/report/output.h"
+#include "cli/report_file.h"
 #include "formats/input.h"
 
 /* The first job is kept whole. A second job turns the report into a comparison, for which each
@@ -92,10 +92,11 @@ static int report_one(const struct report_request *request, const char *path,
     const char *joint = *choice ? ", but not " : "all but ";
     for (size_t i = 0; i < filter->excluded.count; i++)
         iotide_join(choice, sizeof choice, choice, i ? ", " : joint, filter->excluded.items[i]);
-    struct iotide_job_story story = {request->first_name, *choice ? choice : NULL, NULL, &modes};
-    int status = iotide_read_modes(request->first, story.input, &request->inputs, &modes, error);
+    struct iotide_report_contents contents = {request->first_name, *choice ? choice : NULL, NULL,
+                                              &modes};
+    int status = iotide_read_modes(request->first, contents.input, &request->inputs, &modes, error);
     if (status == 0)
-        status = iotide_deliver_job(request->first, story, path, false, error);
+        status = iotide_write_job_report(request->first, contents, path, false, error);
     iotide_modes_free(&modes);
     return status;
 }
@@ -139,8 +140,7 @@ static int choose_output(struct report_request *request)
         request->extension = format ? ".pdf" : ".html";
     if (!request->output || request->per_file)
         return IOTIDE_EXIT_DONE;
-    if (strcmp(request->output, "-") != 0 &&
-        !iotide_report_name_is_good(arguments, request->output))
+    if (strcmp(request->output, "-") != 0 && !iotide_check_report_name(arguments, request->output))
         return IOTIDE_EXIT_USAGE;
     if (format >= 0 && format != iotide_doc_is_pdf(request->output))
         return iotide_usage_error(arguments->command, "--to %s does not go with -o %s",
@@ -161,7 +161,7 @@ static int make_report(const struct iotide_arguments *arguments, const char *ext
                                      .force = iotide_flag(arguments, "force"),
                                      .per_file = iotide_flag(arguments, "per-file"),
                                      .is_database = is_database};
-    int status = is_database || iotide_inputs_choose(arguments, &request.inputs)
+    int status = is_database || iotide_input_options_read(arguments, &request.inputs)
                      ? iotide_take_paths(arguments, &request.filter)
                      : IOTIDE_EXIT_USAGE;
     if (status == IOTIDE_EXIT_DONE)

@@ -4,9 +4,9 @@
 
 #include "cli/commands.h"
 #include "cli/message.h"
-#include "cli/report/output.h"
+#include "cli/output_options.h"
+#include "cli/report_file.h"
 #include "cli/settings.h"
-#include "cli/view.h"
 #include "collect/journal/spool.h"
 #include "collect/state_machine.h"
 #include "output/summary/summary.h"
@@ -18,11 +18,11 @@ static void print_warnings(const struct iotide_collect_context *context)
     const struct iotide_job *job = context->logged;
     int shortage = context->recording->shortage;
     if (shortage && iotide_job_is_complete(job))
-        iotide_say("%s, so the log lacks some detail", iotide_shortage_str(shortage));
+        iotide_notify("%s, so the log lacks some detail", iotide_shortage_str(shortage));
     for (size_t i = 0; i < job->notes.count; i++)
         if (job->notes.items[i].kind == IOTIDE_NOTE_LOSS ||
-            iotide_starts_with(job->notes.items[i].text, IOTIDE_MISMATCH_WORDS))
-            iotide_say("%s", job->notes.items[i].text);
+            iotide_starts_with(job->notes.items[i].text, IOTIDE_MISMATCH_STR))
+            iotide_notify("%s", job->notes.items[i].text);
 }
 
 static void print_summary(const struct iotide_collect_context *context, struct iotide_screen screen)
@@ -36,7 +36,7 @@ static void print_summary(const struct iotide_collect_context *context, struct i
         fputc('\n', screen.out);
         fclose(screen.out);
     }
-    iotide_say("the log is %s", context->log);
+    iotide_notify("the log is %s", context->log);
     iotide_mention_stale_recordings(&context->recording->settings);
 }
 
@@ -45,9 +45,9 @@ static void write_report(const char *log, const char *report, bool quiet)
 {
     struct iotide_error error;
     struct iotide_job *job = iotide_job_load(log, &error);
-    if (!job ||
-        iotide_deliver_job(job, (struct iotide_job_story){.input = log}, report, quiet, &error) < 0)
-        iotide_say("no report: %s", error.message);
+    if (!job || iotide_write_job_report(job, (struct iotide_report_contents){.input = log}, report,
+                                        quiet, &error) < 0)
+        iotide_notify("no report: %s", error.message);
     iotide_job_free(job);
 }
 
@@ -56,9 +56,9 @@ static int run(const struct iotide_arguments *arguments)
     const struct iotide_settings *settings = iotide_command_settings(arguments);
     const char *report = iotide_value(arguments, "report");
     bool quiet = iotide_flag(arguments, "quiet"), force = iotide_flag(arguments, "force");
-    struct iotide_view view = {0};
-    if (!settings || !iotide_view_choose(arguments, stderr, &view) ||
-        (report && !iotide_report_name_is_good(arguments, report)))
+    struct iotide_output_options view = {0};
+    if (!settings || !iotide_output_options_read(arguments, stderr, &view) ||
+        (report && !iotide_check_report_name(arguments, report)))
         return IOTIDE_EXIT_USAGE;
     if (report && iotide_flag(arguments, "rank-logs"))
         return iotide_usage_error(arguments->command,

@@ -15,11 +15,11 @@ static bool has_damage;
 
 static void complain(const struct iotide_error *error)
 {
-    iotide_say("%s; that run is left out", error->message);
+    iotide_notify("%s; that run is left out", error->message);
     has_damage = true;
 }
 
-static int print(const struct iotide_view *out, const struct iotide_runs_page *page)
+static int print(const struct iotide_output_options *out, const struct iotide_runs_page *page)
 {
     if (out->form == IOTIDE_IN_JSON)
         iotide_print_runs_json(stdout, page);
@@ -58,8 +58,9 @@ static int read_results(const char *path, struct iotide_sweep *sweep, struct iot
                : result;
 }
 
-static int show_results(const struct iotide_arguments *arguments, const struct iotide_view *out,
-                        struct iotide_runs_page page, const struct iotide_sweep *sweep)
+static int show_results(const struct iotide_arguments *arguments,
+                        const struct iotide_output_options *out, struct iotide_runs_page page,
+                        const struct iotide_sweep *sweep)
 {
     if (iotide_flag(arguments, "by") || iotide_flag(arguments, "baseline"))
         return iotide_usage_error(arguments->command,
@@ -68,7 +69,7 @@ static int show_results(const struct iotide_arguments *arguments, const struct i
     page.runs = sweep->runs.items + sweep->runs.count - page.run_count;
     page.most_ranks = SIZE_MAX;
     if (page.run_count < sweep->runs.count)
-        iotide_say("this is the last of %zu runs; --all shows each", sweep->runs.count);
+        iotide_notify("this is the last of %zu runs; --all shows each", sweep->runs.count);
     int status = print(out, &page);
     return has_damage ? IOTIDE_EXIT_FAILED : status;
 }
@@ -83,8 +84,8 @@ static int add_job(void *run_set, struct iotide_job *job, const char *name,
     return result < 0 ? iotide_fail_memory(error) : 0;
 }
 
-static int show_logs(const struct iotide_arguments *arguments, const struct iotide_view *out,
-                     struct iotide_runs_page page)
+static int show_logs(const struct iotide_arguments *arguments,
+                     const struct iotide_output_options *out, struct iotide_runs_page page)
 {
     const char *keys[MOST_KEYS], *key;
     size_t key_count = 0;
@@ -111,7 +112,7 @@ static int show_logs(const struct iotide_arguments *arguments, const struct ioti
         fflush(stdout);
         if (out->form == IOTIDE_IN_TEXT && !key_count && comparison.groups.count == 1 &&
             run_set.entries.count > 1)
-            iotide_say(
+            iotide_notify(
                 "note: These count as repeats of one run; --by file sets them side by side.");
     }
     iotide_comparison_free(&comparison);
@@ -121,8 +122,8 @@ static int show_logs(const struct iotide_arguments *arguments, const struct ioti
 
 static int run(const struct iotide_arguments *arguments)
 {
-    struct iotide_view out;
-    if (!iotide_view_choose(arguments, stdout, &out))
+    struct iotide_output_options out;
+    if (!iotide_output_options_read(arguments, stdout, &out))
         return IOTIDE_EXIT_USAGE;
     struct iotide_runs_page page = {.with_io = !iotide_flag(arguments, "no-io"),
                                     .most_ranks =

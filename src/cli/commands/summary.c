@@ -2,7 +2,8 @@
 #include "output/summary/summary.h"
 #include "cli/commands.h"
 
-static int print(const struct iotide_view *out, const struct iotide_summary *summary, bool all)
+static int print(const struct iotide_output_options *out, const struct iotide_summary *summary,
+                 bool all)
 {
     if (out->form == IOTIDE_IN_TEXT)
         return iotide_print_summary_text(&out->screen, summary, all);
@@ -17,8 +18,8 @@ static int run(const struct iotide_arguments *arguments)
 {
     bool all = iotide_flag(arguments, "all");
     int64_t top = all ? INT64_MAX : IOTIDE_SUMMARY_TOP_FILES;
-    struct iotide_view out;
-    if (!iotide_view_choose(arguments, stdout, &out) ||
+    struct iotide_output_options out;
+    if (!iotide_output_options_read(arguments, stdout, &out) ||
         !iotide_value_int(arguments, "top", 0, INT64_MAX, &top))
         return IOTIDE_EXIT_USAGE;
     struct iotide_job *job;

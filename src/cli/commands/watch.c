@@ -13,7 +13,7 @@ enum { USUAL_ROWS = 5 };
 
 struct watch_state {
     const struct iotide_arguments *arguments;
-    struct iotide_view out;
+    struct iotide_output_options out;
     struct iotide_job_list list;
     struct iotide_watched_job *shown;
     size_t shown_capacity;
@@ -132,7 +132,7 @@ static int run(const struct iotide_arguments *arguments)
                                 .metrics_path = iotide_value(arguments, "prometheus"),
                                 .rows = USUAL_ROWS,
                                 .scan_limit = iotide_flag(arguments, "once")};
-    if (!iotide_view_choose(arguments, stdout, &state.out) ||
+    if (!iotide_output_options_read(arguments, stdout, &state.out) ||
         !iotide_value_interval(arguments, &state.interval_s) ||
         !iotide_value_int(arguments, "top", 0, INT64_MAX, &state.rows) ||
         !iotide_value_int(arguments, "count", 1, INT64_MAX, &state.scan_limit))

@@ -11,7 +11,7 @@
 enum { USUAL_NEIGHBOURS = 20 };
 
 struct cluster_request {
-    struct iotide_view out;
+    struct iotide_output_options out;
     struct iotide_hdbscan_options options;
     size_t neighbours;
 };
@@ -21,7 +21,7 @@ static int show_clusters(const struct iotide_arguments *arguments,
                          const struct iotide_population *population)
 {
     struct iotide_clusters clusters;
-    const struct iotide_view *out = &request->out;
+    const struct iotide_output_options *out = &request->out;
     int result = iotide_clusters_of(population, &request->options, &clusters);
     if (result == 0 && iotide_flag(arguments, "members"))
         result = iotide_print_members(&out->screen, out->form, &clusters);
@@ -45,13 +45,13 @@ static int show_neighbours(const char *log, const struct cluster_request *reques
                                       .program = program.name,
                                       .start_time = (double)job->start_unix_ns / 1e9};
     struct iotide_summary summary;
-    struct iotide_profile profile;
+
     struct iotide_nearest_neighbours nearest = {0};
-    int status;
-    if (iotide_summarise(job, &(struct iotide_summary_options){0}, &summary) < 0 ||
-        iotide_profile_of(&summary, &profile) < 0 ||
-        iotide_nearest_neighbours_of(population, &member, &profile, request->neighbours, &nearest) <
-            0)
+    int status = iotide_summarise(job, &(struct iotide_summary_options){0}, &summary);
+    struct iotide_profile profile =
+        status == 0 ? iotide_profile_of(&summary) : (struct iotide_profile){0};
+    if (status < 0 || iotide_nearest_neighbours_of(population, &member, &profile,
+                                                   request->neighbours, &nearest) < 0)
         status = iotide_fail_memory(error);
     else
         status = iotide_fleet_query_contention(fleet, &summary, &nearest, error);
@@ -85,7 +85,7 @@ static int run(const struct iotide_arguments *arguments)
     struct cluster_request request;
     int64_t size = 0, samples = 0, neighbours = USUAL_NEIGHBOURS;
     double epsilon = 0;
-    if (!iotide_view_choose(arguments, stdout, &request.out) ||
+    if (!iotide_output_options_read(arguments, stdout, &request.out) ||
         !iotide_value_int(arguments, "min-size", 2, INT64_MAX, &size) ||
         !iotide_value_int(arguments, "min-samples", 1, IOTIDE_MOST_SAMPLES, &samples) ||
         !iotide_value_int(arguments, "neighbours", 1, INT64_MAX, &neighbours) ||

@@ -40,7 +40,7 @@ static void show_problem(void *context, const char *path, const char *problem)
     struct index_progress *progress = context;
     clear_progress(progress);
     if (path)
-        iotide_say("%s: %s", path, problem);
+        iotide_notify("%s: %s", path, problem);
     else
         progress->status = iotide_report_failure("%s", problem);
 }
@@ -72,8 +72,8 @@ static int run(const struct iotide_arguments *arguments)
         return iotide_usage_error(arguments->command, "--timeout takes seconds above 0");
     options.readers = readers < MOST_READERS ? (size_t)readers : MOST_READERS;
     const char *path = iotide_database_named(arguments);
-    struct iotide_view out;
-    if (!path || !iotide_view_choose(arguments, stdout, &out))
+    struct iotide_output_options out;
+    if (!path || !iotide_output_options_read(arguments, stdout, &out))
         return IOTIDE_EXIT_USAGE;
 
     struct iotide_index_tally tally;

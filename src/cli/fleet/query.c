@@ -45,7 +45,7 @@ static int put_cell(struct iotide_result_set *set, sqlite3_stmt *row, int column
 }
 
 static int print_rows(const struct iotide_fleet *fleet, sqlite3_stmt *rows,
-                      const struct iotide_view *out, struct iotide_error *error)
+                      const struct iotide_output_options *out, struct iotide_error *error)
 {
     size_t count = (size_t)sqlite3_column_count(rows);
     const char **names = calloc(count + 1, sizeof *names);
@@ -99,8 +99,8 @@ static int execute(struct iotide_fleet_query *query, void *out, struct iotide_er
 
 static int run(const struct iotide_arguments *arguments)
 {
-    struct iotide_view out;
-    if (!iotide_view_choose(arguments, stdout, &out))
+    struct iotide_output_options out;
+    if (!iotide_output_options_read(arguments, stdout, &out))
         return IOTIDE_EXIT_USAGE;
     return iotide_run_query(arguments, iotide_database_named(arguments), execute, &out);
 }

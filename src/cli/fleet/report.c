@@ -1,7 +1,7 @@
 /* report.c: `iotide report` on a fleet database: runs the rankings and the clustering, and saves
  * the page. */
 #include "cli/fleet/fleet.h"
-#include "cli/report/output.h"
+#include "cli/report_file.h"
 #include "fleet/output/page.h"
 
 enum { LISTED_ROWS = 200 };

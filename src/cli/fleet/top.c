@@ -37,7 +37,7 @@ static size_t take_subjects(const struct iotide_arguments *arguments, enum iotid
 }
 
 struct top_request {
-    struct iotide_view out;
+    struct iotide_output_options out;
     enum iotide_subject subjects[IOTIDE_SUBJECT_COUNT];
     size_t subject_count;
     int measure;
@@ -64,7 +64,7 @@ static int run(const struct iotide_arguments *arguments)
 {
     struct top_request request = {.measure = IOTIDE_RANK_BY_BYTES, .most = USUAL_ROWS};
     request.subject_count = take_subjects(arguments, request.subjects);
-    if (!request.subject_count || !iotide_view_choose(arguments, stdout, &request.out) ||
+    if (!request.subject_count || !iotide_output_options_read(arguments, stdout, &request.out) ||
         !iotide_value_choice(arguments, "by", iotide_rank_measure_str, &request.measure) ||
         !iotide_value_int(arguments, "top", 1, INT64_MAX, &request.most))
         return IOTIDE_EXIT_USAGE;

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "base/say.h"
+#include "base/notify.h"
 #include "cli/help/help.h"
 #include "cli/message.h"
-#include "formats/layer_counters.h"
+#include "collect/journal/layer_counters.h"
 #include "model/darshan/modules.h"
 #include "output/screen.h"
 
@@ -155,7 +155,7 @@ static int print_named(const struct iotide_job *all, const char *name)
     const struct iotide_counter *counter = counter_called(name);
     if (counter)
         return print_counter(all, counter, IOTIDE_LAYER_COUNT);
-    iotide_say("there is no layer or counter '%s' (see `iotide help counters`)", name);
+    iotide_notify("there is no layer or counter '%s' (see `iotide help counters`)", name);
     return IOTIDE_EXIT_USAGE;
 }
 

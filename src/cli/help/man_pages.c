@@ -262,7 +262,7 @@ int iotide_write_man_pages(const struct iotide_command *const *commands, char **
 {
     struct iotide_error error;
     if (!words[0] || words[1]) {
-        iotide_say("help --man needs one FOLDER, in which it writes the pages");
+        iotide_notify("help --man needs one FOLDER, in which it writes the pages");
         return IOTIDE_EXIT_USAGE;
     }
     return write_pages(words[0], commands, &error) < 0 ? iotide_report(&error) : IOTIDE_EXIT_DONE;

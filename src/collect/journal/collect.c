@@ -75,9 +75,9 @@ static void read_header(struct iotide_collector *collector, const struct iotide_
     collector->unfollowed_streams += journal->unfollowed_streams;
     collector->refused_metadata += journal->refused_metadata;
     collector->unknown_mpi |= journal->unknown_mpi != 0;
-    collector->guests += journal->guests;
+    collector->journal_sharers += journal->journal_sharers;
     collector->sandboxed += journal->sandboxed != 0;
-    collector->blinded += journal->blinded != 0;
+    collector->stopped_by_sandbox += journal->stopped_by_sandbox != 0;
     collector->inferred_streams += journal->streams_inferred != 0;
     if (!journal->has_kernel)
         return;
@@ -234,9 +234,9 @@ static int collect(struct iotide_collector *collector)
     account_for_kernel(collector);
     if (iotide_finish_regions(collector) < 0 || iotide_collect_metadata(collector) < 0)
         return -1;
-    uint64_t block_start = collector->recording->block_start;
-    if (block_start &&
-        iotide_job_start_later(collector->job, iotide_seconds(collector, block_start)) < 0)
+    uint64_t scope_start = collector->recording->scope_start;
+    if (scope_start &&
+        iotide_job_start_later(collector->job, iotide_seconds(collector, scope_start)) < 0)
         return -1;
     return iotide_collect_notes(collector);
 }
@@ -286,7 +286,7 @@ struct iotide_job *iotide_collect(const char *path, const struct iotide_collect_
 
 static bool recognises(const struct iotide_input *input)
 {
-    int fd = input->is_folder
+    int fd = input->is_directory
                  ? openat(input->fd, &IOTIDE_RECORDING_HEADER[1], O_RDONLY | O_CLOEXEC | O_NONBLOCK)
                  : -1;
     if (fd < 0)

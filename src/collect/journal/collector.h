@@ -42,9 +42,7 @@ struct iotide_late_touch {
 struct iotide_collector {
     struct iotide_job *job;
     const struct iotide_collect_options *options;
-    union {
-        const struct iotide_recording *recording, *tree; /* the header; `tree` is the same */
-    };
+    const struct iotide_recording *recording; /* its header */
     int directory;
     bool is_same_boot;
     double ns_per_tick;
@@ -58,7 +56,8 @@ struct iotide_collector {
     struct iotide_trace_streams *streams;
 
     /* Totals over the journals. */
-    uint64_t seen_bytes[2], lost, guests, damaged, sandboxed, blinded, inferred_streams;
+    uint64_t seen_bytes[2], lost, journal_sharers, damaged, sandboxed, stopped_by_sandbox,
+        inferred_streams;
     uint64_t unfollowed_streams;
     uint64_t mismatches, unclosed_regions, refused_metadata;
     const char *first_mismatch;

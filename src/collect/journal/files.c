@@ -44,7 +44,7 @@ static int list_files(struct iotide_journal_view *view, struct file_refs *refs)
 static enum iotide_object_kind kind_of(const struct iotide_journal_file *file)
 {
     if (file->kind == IOTIDE_NAME_FILE)
-        return file->type == IOTIDE_TYPE_FOLDER ? IOTIDE_OBJECT_DIRECTORY : IOTIDE_OBJECT_FILE;
+        return file->type == IOTIDE_TYPE_DIRECTORY ? IOTIDE_OBJECT_DIRECTORY : IOTIDE_OBJECT_FILE;
     return file->kind == IOTIDE_NAME_SYSTEM ? IOTIDE_OBJECT_SYSTEM : IOTIDE_OBJECT_FOLDED;
 }
 

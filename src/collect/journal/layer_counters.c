@@ -1,6 +1,6 @@
 /* layer_counters.c: finds each layer's counters by writing one sample row and each Darshan layout.
  */
-#include "formats/layer_counters.h"
+#include "collect/journal/layer_counters.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -40,7 +40,7 @@ static void note_annotations(struct iotide_collector *collector)
 {
     if (collector->mismatches)
         note(collector, IOTIDE_NOTE_INFO,
-             IOTIDE_MISMATCH_WORDS ": %s (%" PRIu64 " such end%s in all).",
+             IOTIDE_MISMATCH_STR ": %s (%" PRIu64 " such end%s in all).",
              collector->first_mismatch ? collector->first_mismatch : "unknown",
              collector->mismatches, collector->mismatches == 1 ? "" : "s");
     if (collector->unclosed_regions)
@@ -56,7 +56,7 @@ static void note_annotations(struct iotide_collector *collector)
         note(collector, IOTIDE_NOTE_INFO,
              "Some metadata was not kept: a process has at most %d keys, and a value %d bytes.",
              IOTIDE_MOST_METADATA, IOTIDE_LONGEST_METADATA);
-    if (collector->recording->block_start)
+    if (collector->recording->scope_start)
         note(collector, IOTIDE_NOTE_INFO, "This log is of one block of the program's code.");
 }
 
@@ -132,7 +132,7 @@ static void note_losses(struct iotide_collector *collector)
                "processes were not recorded", cause);
     note_count(collector, IOTIDE_NOTE_LOSS, collector->lost, "operation was not recorded",
                "operations were not recorded", cause);
-    note_count(collector, IOTIDE_NOTE_LOSS, collector->blinded, "process", "processes",
+    note_count(collector, IOTIDE_NOTE_LOSS, collector->stopped_by_sandbox, "process", "processes",
                " entered a sandbox (seccomp) in which not all could be recorded.");
     note_count(collector, IOTIDE_NOTE_LOSS, collector->unfollowed_streams, "stream call of cuFile",
                "stream calls of cuFile",
@@ -209,13 +209,13 @@ int iotide_collect_notes(struct iotide_collector *collector)
              "have run for longer than its wall time, which stops at the last thing recorded.");
     note_losses(collector);
     note_programs(collector);
-    note_count(collector, IOTIDE_NOTE_INFO, collector->guests, "forked child is",
+    note_count(collector, IOTIDE_NOTE_INFO, collector->journal_sharers, "forked child is",
                "forked children are", " counted under the parent, for want of a journal.");
     note_count(collector, IOTIDE_NOTE_INFO, collector->inferred_streams, "process", "processes",
                " had stdio's bytes and times inferred from the calls, as libc's own transfers were "
                "not seen.");
     if (collector->unknown_mpi)
-        note(collector, IOTIDE_NOTE_INFO, IOTIDE_UNKNOWN_MPI_WORDS ".");
+        note(collector, IOTIDE_NOTE_INFO, IOTIDE_UNKNOWN_MPI_STR ".");
     note_async_mmap(collector);
     note_filters(collector);
     return collector->lost_a_note ? -1 : 0;

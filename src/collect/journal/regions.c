@@ -68,7 +68,7 @@ static int add_nodes(struct region_reader *reader, const struct iotide_journal_s
                                           .is_timed = stored->calls || stored->continued};
         /* A call that began before iotide_record_start() was counted in a slot that this log lacks.
          */
-        node->sums.calls += reader->collector->recording->is_block ? stored->continued : 0;
+        node->sums.calls += reader->collector->recording->is_scope ? stored->continued : 0;
     }
     reader->stack_count++;
     reader->collector->has_folded_regions |= stack->has_folded != 0;
@@ -292,7 +292,7 @@ static int read_regions(struct region_reader *reader, struct iotide_member *memb
     iotide_view_each (iotide_journal_slot, slot, view, view->journal->slots)
         attribute_pending_io(reader, slot);
     finish_nodes(reader,
-                 member->ending == IOTIDE_ENDING_RUNNING || reader->collector->recording->is_block);
+                 member->ending == IOTIDE_ENDING_RUNNING || reader->collector->recording->is_scope);
     if (name_nodes(reader) < 0 || place_threads(reader, member) < 0)
         return -1;
     return add_rows(reader);

@@ -23,7 +23,7 @@ uint64_t iotide_remote_scan_process(struct iotide_remote_scan *scan,
     if (!scan->has_opened)
         scan->pagemap.fd = open_pagemap(scan->identity);
     scan->has_opened = true;
-    uint64_t start = mapping->start, end = mapping->end, before = mapping->glimpsed;
+    uint64_t start = mapping->start, end = mapping->end, before = mapping->remote_resident;
     if (end <= start || end > INT64_MAX)
         return 0;
     int64_t bytes = scan->pagemap.fd < 0 ? -1
@@ -53,9 +53,9 @@ static bool scan_journal(void *unused __attribute__((unused)), struct iotide_jou
         uint64_t bytes = then.file ? iotide_remote_scan_process(&scan, &then) : 0;
         /* If `changes` has moved, the process scanned the mapping itself, and this count is stale.
          */
-        if (bytes > then.glimpsed && mapping->changes == then.changes &&
+        if (bytes > then.remote_resident && mapping->changes == then.changes &&
             pwrite(fd, &bytes, sizeof bytes,
-                   (const char *)&mapping->glimpsed - (const char *)view->journal) < 0)
+                   (const char *)&mapping->remote_resident - (const char *)view->journal) < 0)
             break;
     }
     iotide_remote_scan_end(&scan);

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/say.h"
+#include "base/notify.h"
 #include "collect/journal/view.h"
 #include "spool/private_directory.h"
 
@@ -173,8 +173,8 @@ void iotide_mention_stale_recordings(const struct iotide_settings *settings)
         for (size_t i = 0; i < paths.count; i++)
             stale += is_stale(paths.items[i]);
     if (stale)
-        iotide_say("%zu earlier %s no log yet; `iotide recover` writes %s", stale,
-                   stale == 1 ? "recording has" : "recordings have", stale == 1 ? "it" : "them");
+        iotide_notify("%zu earlier %s no log yet; `iotide recover` writes %s", stale,
+                      stale == 1 ? "recording has" : "recordings have", stale == 1 ? "it" : "them");
     iotide_names_free(&paths);
 }
 

@@ -100,7 +100,7 @@ int iotide_collect_timelines(struct iotide_collector *collector,
     int result = merged ? 0 : -1;
     for (enum iotide_layer layer = 0; result == 0 && layer < IOTIDE_LAYER_COUNT; layer++) {
         merged->shift = 0;
-        merged->since = collector->tree->block_start;
+        merged->since = collector->recording->scope_start;
         merged->first = merged->end = 0;
         size_t steps = 0;
         const struct iotide_journal_slot *slot =

@@ -25,7 +25,7 @@ struct iotide_trace_streams {
     int directory;
     char trace_path[IOTIDE_SPOOL_PATH_SIZE];
     double ns_per_tick;
-    uint64_t block_start;
+    uint64_t scope_start;
     IOTIDE_ARRAY(struct slot_stream) list;
     struct iotide_map objects, regions;
     struct iotide_arena names;
@@ -92,7 +92,7 @@ int iotide_streams_add(struct iotide_trace_streams *streams, uint32_t process,
 
 static double seconds(const struct slot_decoder *decoder, uint64_t ticks)
 {
-    uint64_t start = decoder->streams->block_start;
+    uint64_t start = decoder->streams->scope_start;
     return iotide_ticks_as_seconds(ticks > start ? ticks - start : 0,
                                    decoder->streams->ns_per_tick);
 }
@@ -269,7 +269,7 @@ struct iotide_trace_streams *iotide_streams_attach(struct iotide_collector *coll
     streams->directory = openat(collector->directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     memcpy(streams->trace_path, collector->recording->trace_path, sizeof streams->trace_path);
     streams->ns_per_tick = collector->ns_per_tick;
-    streams->block_start = collector->recording->block_start;
+    streams->scope_start = collector->recording->scope_start;
     streams->trace = &collector->job->trace;
     *streams->trace = (struct iotide_trace){.scan = scan, .release = release, .source = streams};
     return streams;

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/directory.h"
+#include "base/notify.h"
 #include "base/output_file.h"
-#include "base/say.h"
 #include "formats/cali/cali.h"
 #include "formats/cali/recipes/recipes.h"
 #include "formats/parts/parts.h"
@@ -33,7 +33,7 @@ bool iotide_profile_setting_is_valid(const char *text, bool reports)
     struct iotide_error error;
     int result = iotide_config_add(&config, text, &error);
     if (reports && (result < 0 || *config.warning))
-        iotide_say("IOTIDE_PROFILE: %s", result < 0 ? error.message : config.warning);
+        iotide_notify("IOTIDE_PROFILE: %s", result < 0 ? error.message : config.warning);
     bool is_valid = config.recipes.count > 0;
     iotide_config_free(&config);
     return is_valid;
@@ -112,7 +112,7 @@ static void add_expanded(struct iotide_buffer *path, const char *pattern,
         const struct iotide_cali_cell *cell = iotide_cali_global_named(profile, key);
         iotide_buffer_add(path, pattern, (size_t)(open - pattern));
         add(path, !strcmp(key, IOTIDE_CALI_RANK) ? iotide_decimal(rank < 0 ? 0 : rank)
-                  : cell                         ? iotide_cali_shown(cell, false, &digits)
+                  : cell                         ? iotide_cali_cell_str(cell, false, &digits)
                                                  : "");
     }
     add(path, pattern);
@@ -225,7 +225,7 @@ static int write_one(const struct iotide_job *job, const struct iotide_recipe_or
 
 static void tell(const char *sentence)
 {
-    iotide_say("in the profile, %s", sentence);
+    iotide_notify("in the profile, %s", sentence);
 }
 
 static int write_each_rank(const struct iotide_job *job, struct iotide_recipe_order order,
@@ -250,14 +250,14 @@ void iotide_write_profiles(const struct iotide_job *job, struct iotide_profile_r
     struct iotide_config config = {0};
     struct iotide_error error;
     if (request.config && iotide_config_add(&config, request.config, &error) < 0)
-        iotide_say("no profile is written: %s", error.message);
+        iotide_notify("no profile is written: %s", error.message);
     for (size_t i = 0; i < config.recipes.count; i++) {
         struct iotide_recipe_order one = {&config.recipes.items[i], IOTIDE_UNKNOWN,
                                           request.directory, tell};
         bool is_one = iotide_recipe_joins_ranks(one.recipe) || job->ranks_are_processes ||
                       job->rank_count <= 1;
         if ((is_one ? write_one(job, &one, &error) : write_each_rank(job, one, &error)) < 0)
-            iotide_say("%s: %s", iotide_recipe_name(one.recipe->kind), error.message);
+            iotide_notify("%s: %s", iotide_recipe_name(one.recipe->kind), error.message);
     }
     iotide_config_free(&config);
 }

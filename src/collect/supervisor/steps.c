@@ -5,7 +5,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/say.h"
+#include "base/notify.h"
 #include "collect/log_file.h"
 #include "collect/merge/merge.h"
 #include "collect/profiles/profiles.h"
@@ -44,7 +44,7 @@ int iotide_step_start(struct iotide_collect_context *context)
     flock(iotide_open_directory(recording->path), LOCK_EX); /* held until this process ends */
     if (iotide_choose_log_path(context, recording) < 0 ||
         iotide_preload_into_children(recording, context->request.library, error) < 0) {
-        iotide_say("%s", error->message);
+        iotide_notify("%s", error->message);
         context->start_failure = EXIT_FAILURE;
     } else {
         context->start_failure = iotide_supervisor_start(&context->supervisor, recording, command);
@@ -92,7 +92,7 @@ int iotide_step_supervise(struct iotide_collect_context *context)
     options.is_snapshot = true;
     options.without_trace = context->state == IOTIDE_COLLECT_RUNNING;
     if (save_snapshot(context, &options, &context->error) < 0 && !context->failed_snapshots++)
-        iotide_say("no snapshot: %s", context->error.message);
+        iotide_notify("no snapshot: %s", context->error.message);
     return event;
 }
 
@@ -114,8 +114,8 @@ int iotide_step_salvage(struct iotide_collect_context *context)
     if (context->request.driver != IOTIDE_BY_RUN)
         return IOTIDE_ON_SUCCESS;
     context->shared->launch.unguarded = true; /* the rank guard would only fail in the same way */
-    iotide_say("%s; `iotide recover --log-dir FOLDER` can write the log later",
-               context->error.message);
+    iotide_notify("%s; `iotide recover --log-dir FOLDER` can write the log later",
+                  context->error.message);
     /* The node may be wiped before anyone recovers it, and the counters alone may fit. */
     context->options.without_trace = true;
     if (is_tracing(context))

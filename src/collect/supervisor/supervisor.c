@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/say.h"
+#include "base/notify.h"
 #include "collect/journal/remote_scan.h"
 #include "collect/state_machine.h"
 
@@ -21,8 +21,9 @@ int iotide_exec_command(char **command)
 {
     execvp(command[0], command);
     int cause = errno;
-    iotide_say("cannot run %s: %s", command[0],
-               cause == ENOENT && !strchr(command[0], '/') ? "command not found" : strerror(cause));
+    iotide_notify("cannot run %s: %s", command[0],
+                  cause == ENOENT && !strchr(command[0], '/') ? "command not found"
+                                                              : strerror(cause));
     return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
@@ -64,7 +65,7 @@ int iotide_supervisor_start(struct iotide_supervisor *supervisor,
     struct iotide_child_exit_status *start = add_child_event(supervisor, 0);
     int failure[2];
     if (pipe2(failure, O_CLOEXEC) < 0 || (supervisor->child = fork()) < 0) {
-        iotide_say("cannot start %s: %s", command[0], strerror(errno));
+        iotide_notify("cannot start %s: %s", command[0], strerror(errno));
         return EXIT_CANNOT_RUN;
     }
     unsigned char status = 0;

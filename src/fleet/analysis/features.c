@@ -54,7 +54,7 @@ void iotide_features_of(const struct iotide_profile *profile, float *features)
     const int64_t *metrics = profile->usage.metrics, *counts = profile->counts;
     double bytes = (double)iotide_usage_bytes(&profile->usage), sized = 0,
            files = (double)counts[IOTIDE_PROFILE_FILES],
-           placed = (double)counts[IOTIDE_PROFILE_PLACED];
+           placed = (double)counts[IOTIDE_PROFILE_POSITIONAL];
     features[IOTIDE_FEATURE_READ] = share(metrics[IOTIDE_BYTES_READ], bytes);
     features[IOTIDE_FEATURE_UNIQUE] = share(counts[IOTIDE_PROFILE_UNIQUE_FILES], files);
     features[IOTIDE_FEATURE_READ_ONLY] = share(counts[IOTIDE_PROFILE_READ_ONLY_FILES], files);

@@ -49,7 +49,7 @@ static int64_t calls_of(const struct iotide_usage *usage)
 
 /* `weights` and the loads have a spare item, for rows that are on no listed file system. */
 static void add_row(const struct iotide_summary *summary, const struct iotide_row_cursor *it,
-                    struct iotide_loads *loads, struct bin_weights *weights)
+                    struct iotide_file_system_loads *loads, struct bin_weights *weights)
 {
     const struct iotide_layer_view *view = summary->rollup.views[it->layer];
     size_t place = place_of(summary, it->object);
@@ -76,7 +76,8 @@ static void add_row(const struct iotide_summary *summary, const struct iotide_ro
 }
 
 /* How much the job's timelines say moved in each bin, for each byte of weight there. */
-static void find_scales(const struct iotide_summary *summary, const struct iotide_loads *loads,
+static void find_scales(const struct iotide_summary *summary,
+                        const struct iotide_file_system_loads *loads,
                         const struct bin_weights *weights, size_t direction, double *scales)
 {
     size_t group = BINS / loads->bin_count;
@@ -103,13 +104,14 @@ static void share_out(int64_t bytes, double *weights, const double *scales, size
                               bins);
 }
 
-int iotide_loads_of(const struct iotide_summary *summary, struct iotide_loads *loads)
+int iotide_file_system_loads_of(const struct iotide_summary *summary,
+                                struct iotide_file_system_loads *loads)
 {
     size_t count = summary->file_systems.count;
-    *loads = (struct iotide_loads){.span_s = span_of(summary),
-                                   .bin_count = BINS,
-                                   .metadata_ops = calls_of(&summary->total),
-                                   .items = calloc(count + 1, sizeof *loads->items)};
+    *loads = (struct iotide_file_system_loads){.span_s = span_of(summary),
+                                               .bin_count = BINS,
+                                               .metadata_ops = calls_of(&summary->total),
+                                               .items = calloc(count + 1, sizeof *loads->items)};
     while (loads->bin_count > 1 &&
            (BINS % loads->bin_count || loads->span_s < LEAST_BIN_S * (double)loads->bin_count))
         loads->bin_count--;

@@ -4,23 +4,25 @@
 
 #include "analysis/summary/summary.h"
 
-struct iotide_load {
+struct iotide_file_system_load {
     /* Calls that reach a metadata server: opens, stats, changes of names, listings, failures. */
     int64_t metadata_ops;
     /* They add up to the file system's bytes. */
     int64_t bins[IOTIDE_DIRECTION_COUNT][IOTIDE_CHART_BINS];
 };
 
-struct iotide_loads {
+struct iotide_file_system_loads {
     double span_s; /* the wall time, or else up to the last thing known */
     double bin_s;
     size_t bin_count;
     int64_t metadata_ops;
-    struct iotide_load *items; /* one for each of the summary's file systems; the caller frees it */
+    struct iotide_file_system_load
+        *items; /* one for each of the summary's file systems; the caller frees it */
 };
 
 /* Timelines do not tell file systems apart, so each bin is shared out by the times at which the
  * files were in use. Those times are all that a job without timelines has. -1 if memory ran out. */
-int iotide_loads_of(const struct iotide_summary *summary, struct iotide_loads *loads);
+int iotide_file_system_loads_of(const struct iotide_summary *summary,
+                                struct iotide_file_system_loads *loads);
 
 #endif

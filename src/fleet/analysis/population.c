@@ -53,7 +53,7 @@ static double quantile(const double *sorted, size_t count, double share)
 struct iotide_quantiles iotide_quantiles_of(double *values, size_t count)
 {
     if (count)
-        qsort(values, count, sizeof *values, iotide_rising_reals);
+        qsort(values, count, sizeof *values, iotide_compare_doubles);
     for (; count && *values < 0; count--)
         values++;
     return (struct iotide_quantiles){count,

@@ -50,20 +50,20 @@ static void count_accesses(const struct iotide_rollup *rollup, int64_t *counts)
             accesses = iotide_known_sum(
                 accesses, iotide_known_sum(metrics[IOTIDE_READS], metrics[IOTIDE_WRITES]));
     }
-    counts[IOTIDE_PROFILE_PLACED] = accesses;
+    counts[IOTIDE_PROFILE_POSITIONAL] = accesses;
 }
 
-int iotide_profile_of(const struct iotide_summary *summary, struct iotide_profile *profile)
+struct iotide_profile iotide_profile_of(const struct iotide_summary *summary)
 {
     double rate = summary->busy_bytes_per_s;
-    *profile = (struct iotide_profile){
+    struct iotide_profile profile = {
         .wall_s = summary->job->wall_s,
         .throughput = rate > 0 && isfinite(rate) ? rate : IOTIDE_UNKNOWN,
         .usage = summary->total,
         .counts[IOTIDE_PROFILE_PROCESSES] = summary->process_count,
     };
-    memcpy(profile->sizes, summary->sizes, sizeof profile->sizes);
-    count_files(&summary->rollup, profile->counts);
-    count_accesses(&summary->rollup, profile->counts);
-    return 0;
+    memcpy(profile.sizes, summary->sizes, sizeof profile.sizes);
+    count_files(&summary->rollup, profile.counts);
+    count_accesses(&summary->rollup, profile.counts);
+    return profile;
 }

@@ -13,7 +13,7 @@
     X(WRITE_ONLY_FILES, "write_only_files") \
     X(SEEKS, "seeks")                       \
     X(SYNCS, "syncs")                       \
-    X(PLACED, "placed_accesses")            \
+    X(POSITIONAL, "placed_accesses")        \
     X(SEQUENTIAL, "sequential")             \
     X(CONSECUTIVE, "consecutive")           \
     X(MISALIGNED, "misaligned")
@@ -29,7 +29,6 @@ struct iotide_profile {
     int64_t sizes[IOTIDE_DIRECTION_COUNT][IOTIDE_SIZE_BIN_COUNT];
 };
 
-/* Returns -1 if memory ran out. */
-int iotide_profile_of(const struct iotide_summary *summary, struct iotide_profile *profile);
+struct iotide_profile iotide_profile_of(const struct iotide_summary *summary);
 
 #endif

@@ -1,8 +1,8 @@
 /* prune.c: marks logs that have disappeared as gone, and deletes them on request. */
 #include <string.h>
 
-#include "collect/parts/parts.h"
 #include "fleet/index/store_internal.h"
+#include "formats/parts/parts.h"
 
 /* `logs` yields id, job and path. Marks each log that `is_gone` confirms, or deletes them all if
  * `is_gone` is NULL. SQLite allows a scan to update or delete its current row. */

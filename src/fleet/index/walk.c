@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 
 #include "base/fixed_text.h"
-#include "collect/parts/parts.h"
+#include "formats/parts/parts.h"
 
 struct log_walk {
     const struct iotide_walker *walker;

@@ -46,21 +46,21 @@ static void add_totals(struct iotide_doc *doc, const struct iotide_fleet_report 
 {
     const struct iotide_ranking *rankings = report->by_bytes;
     const struct iotide_consumer *total = &rankings->total;
-    iotide_doc_figure(
+    iotide_doc_key_metric(
         doc, "Jobs", iotide_count_text(total->jobs).text,
         iotide_doc_format(
             doc, "%s, %s",
             iotide_amount_phrase((int64_t)rankings[IOTIDE_SUBJECT_USERS].row_total, "user").text,
             iotide_amount_phrase((int64_t)rankings[IOTIDE_SUBJECT_PROGRAMS].row_total, "program")
                 .text));
-    iotide_doc_figure(doc, "Read", iotide_size_text(total->bytes_read).text, NULL);
-    iotide_doc_figure(doc, "Written", iotide_size_text(total->bytes_written).text, NULL);
-    iotide_doc_figure(doc, "I/O time", iotide_duration_text(total->io_s).text,
-                      "added over processes");
-    iotide_doc_figure(doc, "Metadata calls", iotide_short_count_text(total->metadata_ops).text,
-                      NULL);
+    iotide_doc_key_metric(doc, "Read", iotide_size_text(total->bytes_read).text, NULL);
+    iotide_doc_key_metric(doc, "Written", iotide_size_text(total->bytes_written).text, NULL);
+    iotide_doc_key_metric(doc, "I/O time", iotide_duration_text(total->io_s).text,
+                          "added over processes");
+    iotide_doc_key_metric(doc, "Metadata calls", iotide_short_count_text(total->metadata_ops).text,
+                          NULL);
     if (report->clusters.count)
-        iotide_doc_figure(
+        iotide_doc_key_metric(
             doc, "Clusters", iotide_count_text((int64_t)report->clusters.count).text,
             iotide_doc_format(doc, "hold %.0f %% of the jobs",
                               100 - 100 * (double)report->clusters.noise / (double)total->jobs));
@@ -77,7 +77,7 @@ static void add_trend(struct iotide_doc *doc, const struct iotide_trends *trends
     struct iotide_chart *chart = iotide_doc_chart(
         doc, &(struct iotide_chart_plan){
                  .title = iotide_doc_format(doc, "%s per %s", title, trends->unit),
-                 .breadth = IOTIDE_HALF_WIDTH,
+                 .panel_width = IOTIDE_HALF_WIDTH,
                  .x = {.quantity = IOTIDE_AS_DATE,
                        .low = trends->origin,
                        .high = trends->origin + trends->width_s * (double)trends->bin_count,
@@ -134,7 +134,7 @@ static void add_leaders(struct iotide_doc *doc, const char *title,
         [IOTIDE_RANK_BY_METADATA] = {{NULL, IOTIDE_COLOUR_METADATA, calls}}};
     struct iotide_chart *chart = iotide_doc_chart(
         doc, &(struct iotide_chart_plan){.title = title,
-                                         .breadth = IOTIDE_HALF_WIDTH,
+                                         .panel_width = IOTIDE_HALF_WIDTH,
                                          .x = {.quantity = QUANTITIES[ranking->measure]},
                                          .y = {.names = names, .name_count = count}});
     iotide_chart_bars(chart, series[ranking->measure],

@@ -56,7 +56,7 @@ static struct iotide_chart *chart_of_rows(struct iotide_doc *doc, const char *ti
     return iotide_doc_chart(doc,
                             &(struct iotide_chart_plan){.title = title,
                                                         .caption = caption,
-                                                        .breadth = IOTIDE_HALF_WIDTH,
+                                                        .panel_width = IOTIDE_HALF_WIDTH,
                                                         .x = x,
                                                         .y = {.names = names, .name_count = count},
                                                         .height = ROW_HEIGHT * (unsigned)count});

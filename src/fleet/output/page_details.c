@@ -132,7 +132,7 @@ static void add_sizes(struct iotide_doc *doc, const struct iotide_cluster *clust
         {"Write", IOTIDE_COLOUR_WRITE, shares + IOTIDE_SIZE_BIN_COUNT}};
     struct iotide_chart *chart = iotide_doc_chart(
         doc, &(struct iotide_chart_plan){.title = "Access sizes, as shares of a job's calls",
-                                         .breadth = IOTIDE_HALF_WIDTH,
+                                         .panel_width = IOTIDE_HALF_WIDTH,
                                          .x = {.quantity = IOTIDE_AS_SHARE, .high = 1},
                                          .y = {.names = names, .name_count = IOTIDE_SIZE_BIN_COUNT},
                                          .height = 190});
@@ -148,7 +148,7 @@ static void add_history(struct iotide_doc *doc, const struct shared_axes *axes,
                  .title = cluster->size > most
                               ? iotide_doc_format(doc, "Throughput of %zu of its jobs", most)
                               : "Throughput of its jobs",
-                 .breadth = IOTIDE_HALF_WIDTH,
+                 .panel_width = IOTIDE_HALF_WIDTH,
                  .x = {.quantity = IOTIDE_AS_DATE, .is_tight = true},
                  .y = {.quantity = IOTIDE_AS_RATE, .is_log = true, .is_tight = true},
                  .height = 190});
@@ -173,7 +173,7 @@ static void add_card(struct iotide_doc *doc, const struct iotide_clusters *clust
                                    iotide_trait_phrase(&cluster->traits.items[i]).text,
                                    i + 1 == cluster->traits.count ? "." : "");
     iotide_doc_card(
-        doc, &(struct iotide_card){.mood = IOTIDE_DOC_SEVERITY_NOTICE,
+        doc, &(struct iotide_card){.severity = IOTIDE_DOC_SEVERITY_NOTICE,
                                    .tag = iotide_doc_format(doc, "Cluster %zu", index + 1),
                                    .aside = iotide_doc_format(
                                        doc, "%s · %s",

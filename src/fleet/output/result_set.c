@@ -71,7 +71,7 @@ static void put_text(struct iotide_result_set *set, size_t column, struct iotide
     }
     set->grid.columns = set->columns;
     set->grid.column_count = set->count;
-    set->grid.whole = true;
+    set->grid.is_uncut = true;
     if (is_text)
         set->columns[column].align = IOTIDE_ALIGN_LEFT;
     iotide_grid_cell(&set->grid, text);

@@ -95,7 +95,7 @@ static int describe_job(const struct iotide_cali_profile *profile, struct iotide
         const struct iotide_cali_attribute *attribute = &profile->attributes.items[cell->attribute];
         struct iotide_cali_digits digits;
         if (iotide_job_add_typed_metadata(job, attribute->name, type_str(attribute, cell),
-                                          iotide_cali_shown(cell, false, &digits)) < 0)
+                                          iotide_cali_cell_str(cell, false, &digits)) < 0)
             return -1;
     }
     double start = global_number(profile, "launchdate", 0, LATEST_S), nanoseconds = 0;
@@ -223,7 +223,7 @@ static int set_cell(struct cali_importer *importer, uint32_t row,
         bits = iotide_bits_of(iotide_cali_number(cell));
     } else if (target->metric_info.type == IOTIDE_CELL_TEXT) {
         struct iotide_cali_digits digits;
-        const char *text = iotide_cali_shown(cell, true, &digits);
+        const char *text = iotide_cali_cell_str(cell, true, &digits);
         if ((bits = iotide_job_add_blob(job, text, strlen(text))) < 0)
             return -1;
     }
@@ -290,7 +290,7 @@ static int add_notes(const struct iotide_cali_profile *profile, struct iotide_jo
     bool has_calls = false;
     for (size_t i = 0; i < job->regions.columns.count; i++)
         has_calls |= strstr(job->regions.columns.items[i].metric.name, "rc.count") != NULL;
-    if (iotide_job_add_note(job, IOTIDE_NOTE_INFO, IOTIDE_CALI_LACKS_WORDS) < 0 ||
+    if (iotide_job_add_note(job, IOTIDE_NOTE_INFO, IOTIDE_CALI_LACKS_NOTE) < 0 ||
         (has_calls && iotide_job_metadata(job, "cali.caliper.version") &&
          iotide_job_add_note(job, IOTIDE_NOTE_INFO,
                              "Caliper's calls also count a region's iterations and I/O calls.") <

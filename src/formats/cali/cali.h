@@ -17,7 +17,7 @@
 #define IOTIDE_CALI_LOSSES "iotide.incomplete"
 
 /* The note that every job read from such a file has. */
-#define IOTIDE_CALI_LACKS_WORDS \
+#define IOTIDE_CALI_LACKS_NOTE \
     "A Caliper profile has code regions, which `iotide regions` shows, but no files or timeline."
 
 /* In a column's source_flags, beside the attribute's properties. */

@@ -194,8 +194,8 @@ double iotide_cali_number(const struct iotide_cali_cell *cell)
     }
 }
 
-const char *iotide_cali_shown(const struct iotide_cali_cell *cell, bool for_table,
-                              struct iotide_cali_digits *digits)
+const char *iotide_cali_cell_str(const struct iotide_cali_cell *cell, bool for_table,
+                                 struct iotide_cali_digits *digits)
 {
     char *out = digits->text;
     size_t size = sizeof digits->text;

@@ -140,8 +140,8 @@ struct iotide_cali_digits {
 };
 
 /* The value as text: exact as in a file, or with six decimals if `for_table`. */
-const char *iotide_cali_shown(const struct iotide_cali_cell *cell, bool for_table,
-                              struct iotide_cali_digits *digits);
+const char *iotide_cali_cell_str(const struct iotide_cali_cell *cell, bool for_table,
+                                 struct iotide_cali_digits *digits);
 
 /* read_records.c, read_split.c: these fill an empty profile. */
 int iotide_cali_read_records(const struct iotide_input *input, struct iotide_cali_profile *profile,

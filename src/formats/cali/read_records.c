@@ -264,7 +264,7 @@ static int read_row(struct cali_record_reader *reader, const struct cali_record 
     for (size_t i = reader->nested.count; i-- > 0;) {
         struct iotide_cali_digits digits;
         const struct iotide_cali_cell *step = &reader->nested.items[i];
-        const char *name = iotide_cali_shown(step, true, &digits);
+        const char *name = iotide_cali_cell_str(step, true, &digits);
         reader->steps += strlen(name) / 32;
         path = iotide_cali_path(profile, path, step->attribute, name);
     }

@@ -146,7 +146,7 @@ static void write_row(struct cali_writer *writer, const struct iotide_cali_row *
     for (cell = cells, count = 0; cell < end; cell++)
         if (!iotide_cali_is_text(cell->type))
             fprintf(writer->out, "%s=%s", count++ ? "" : ",data",
-                    iotide_cali_shown(cell, false, &digits));
+                    iotide_cali_cell_str(cell, false, &digits));
     fputc('\n', writer->out);
 }
 
@@ -159,7 +159,7 @@ static void write_globals(struct cali_writer *writer)
     for (size_t i = 0; i < writer->profile->globals.count; i++) {
         const struct iotide_cali_cell *cell = &writer->profile->globals.items[i];
         write_node(writer, writer->attribute_ids[cell->attribute],
-                   iotide_cali_shown(cell, false, &digits), NO_PARENT);
+                   iotide_cali_cell_str(cell, false, &digits), NO_PARENT);
     }
     for (uint64_t id = first; id < writer->next_id; id++)
         fprintf(writer->out, "%s=%" PRIu64 "%s", id == first ? "__rec=globals,ref" : "", id,

@@ -130,7 +130,7 @@ static int define_rank(struct dftracer_parser *trace, struct iotide_error *error
 }
 
 static void set_amount(const struct dftracer_event *event, struct iotide_sink *sink,
-                       struct iotide_transfer *transfer)
+                       struct iotide_parsed_io *transfer)
 {
     long double items = isnan(event->result) ? event->count : event->result;
     bool in_items = transfer->layer == IOTIDE_LAYER_STDIO && !isnan(event->item_size);
@@ -152,7 +152,7 @@ static int add_call(struct dftracer_parser *trace, struct iotide_error *error)
     const struct dftracer_event *event = &trace->event;
     struct iotide_parser *parser = &trace->document.parser;
     struct iotide_sink *sink = parser->sink;
-    struct iotide_transfer transfer = {.failed = event->result < 0};
+    struct iotide_parsed_io transfer = {.failed = event->result < 0};
     if (!iotide_call_classify(event->name, &transfer) || transfer.layer == IOTIDE_LAYER_MPIIO)
         return 0;
     double unit = sink->options->seconds_per_unit ? sink->options->seconds_per_unit

@@ -16,7 +16,7 @@ struct section_plan {
     uint64_t count;
     uint64_t phases_per_rank; /* if all ranks have as many */
     bool ranks_step_back;     /* else: time steps back exactly where each rank begins */
-    struct iotide_transfer transfer;
+    struct iotide_parsed_io transfer;
 };
 
 static uint64_t length_of(const struct iotide_section_array *array)
@@ -153,7 +153,7 @@ static int add_intervals(struct section_plan *plan, struct iotide_parser *parser
     struct iotide_spill_reader starts = {.spill = &plan->starts->values};
     struct iotide_spill_reader amounts = {.spill = &plan->amounts->values};
     struct iotide_spill_reader ends = {.spill = &(plan->ends ? plan->ends : plan->starts)->values};
-    struct iotide_transfer *transfer = &plan->transfer;
+    struct iotide_parsed_io *transfer = &plan->transfer;
     long double per_second = 1.0L / plan->seconds_per_unit;
     per_second = per_second > 1 ? rintl(per_second) : per_second;
     double start, end = NAN, amount, previous = -INFINITY;
@@ -184,7 +184,7 @@ static int flush(const struct iotide_section *section, struct iotide_parser *par
     struct iotide_sink *sink = parser->sink;
     struct section_plan plan = {.transfer.layer =
                                     section->is_tmio ? IOTIDE_LAYER_MPIIO : IOTIDE_LAYER_POSIX};
-    struct iotide_transfer *transfer = &plan.transfer;
+    struct iotide_parsed_io *transfer = &plan.transfer;
     if (choose_arrays(section, parser, &plan, error) < 0)
         return -1;
     if (section->is_tmio && section->has_kind)

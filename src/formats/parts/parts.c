@@ -125,7 +125,7 @@ struct iotide_job *iotide_parts_merge(const char *directory, const struct iotide
 /* Resolves links, because a log that is still in parts is a link to their directory. */
 static bool recognises(const struct iotide_input *input)
 {
-    char *path = input->is_folder ? realpath(input->path, NULL) : NULL;
+    char *path = input->is_directory ? realpath(input->path, NULL) : NULL;
     bool is_parts = path && iotide_is_parts_name(path);
     free(path);
     return is_parts;

@@ -120,7 +120,7 @@ static int add_readings(struct iotide_parser *parser, const char *name,
     double lowest = 0, seconds = options->seconds_per_unit ? options->seconds_per_unit : 1;
     for (size_t i = 0; i < count && sink->amounts_are_levels; i++)
         lowest = fmin(lowest, readings[i].value);
-    struct iotide_transfer transfer = {
+    struct iotide_parsed_io transfer = {
         .process = iotide_sink_process(sink, IOTIDE_UNKNOWN, IOTIDE_UNKNOWN, ""),
         .object = iotide_sink_object(sink, name),
         .layer = IOTIDE_LAYER_POSIX,

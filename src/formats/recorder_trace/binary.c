@@ -114,9 +114,9 @@ static int read_call(void *context, const struct iotide_signature *signature,
     if (fread(ticks, sizeof ticks, 1, reader->times) != 1)
         return iotide_parser_fail(&reader->parser, error, "has fewer times than there are calls");
     long double tick_s = reader->directory->seconds_per_tick;
-    struct iotide_transfer call = {.start_s = (long double)(reader->ticks + ticks[0]) * tick_s,
-                                   .end_s = (long double)(reader->ticks + ticks[1]) * tick_s,
-                                   .thread = signature->thread};
+    struct iotide_parsed_io call = {.start_s = (long double)(reader->ticks + ticks[0]) * tick_s,
+                                    .end_s = (long double)(reader->ticks + ticks[1]) * tick_s,
+                                    .thread = signature->thread};
     reader->ticks += ticks[0];
     const char *function = reader->directory->functions[signature->function];
     char arguments[LONGEST_ARGUMENTS];
@@ -229,7 +229,7 @@ static int gather(const struct iotide_input *input, struct iotide_sink *sink,
 static bool recognises(const struct iotide_input *input)
 {
     char version[32];
-    return input->is_folder && faccessat(input->fd, "recorder.mt", F_OK, 0) == 0 &&
+    return input->is_directory && faccessat(input->fd, "recorder.mt", F_OK, 0) == 0 &&
            (has_known_version(input, version, sizeof version) ||
             faccessat(input->fd, "_text", F_OK, 0) != 0);
 }

@@ -60,7 +60,7 @@ static const char *path_at(const struct argument_list *args, size_t first, size_
 }
 
 static const char *describe_libc_call(const char *function, const struct argument_list *args,
-                                      struct iotide_transfer *call)
+                                      struct iotide_parsed_io *call)
 {
     size_t count = args->count;
     if (!iotide_kind_moves_data(call->kind)) {
@@ -90,7 +90,7 @@ static double datatype_size(const char *name)
 }
 
 static int describe_mpi_call(struct iotide_recorder_rank *rank, const char *function,
-                             const struct argument_list *args, struct iotide_transfer *call,
+                             const struct argument_list *args, struct iotide_parsed_io *call,
                              struct iotide_error *error)
 {
     struct iotide_sink *sink = rank->parser->sink;
@@ -117,7 +117,7 @@ static int describe_mpi_call(struct iotide_recorder_rank *rank, const char *func
     return 0;
 }
 
-int iotide_recorder_rank_add(struct iotide_recorder_rank *rank, struct iotide_transfer call,
+int iotide_recorder_rank_add(struct iotide_recorder_rank *rank, struct iotide_parsed_io call,
                              const char *function, char *arguments, struct iotide_error *error)
 {
     if (!iotide_call_classify(function, &call))

@@ -16,7 +16,7 @@ struct iotide_recorder_rank {
 void iotide_recorder_rank_start(struct iotide_recorder_rank *rank, struct iotide_parser *parser,
                                 int64_t number);
 /* `call` has its times and thread set. The arguments stand between spaces, and are changed. */
-int iotide_recorder_rank_add(struct iotide_recorder_rank *rank, struct iotide_transfer call,
+int iotide_recorder_rank_add(struct iotide_recorder_rank *rank, struct iotide_parsed_io call,
                              const char *function, char *arguments, struct iotide_error *error);
 void iotide_recorder_rank_free(struct iotide_recorder_rank *rank);
 

@@ -32,7 +32,7 @@ static bool take_time(char **at, const char *end, long double *seconds)
 }
 
 /* Ends the function's name and the arguments with NULs. False if the line is no call. */
-static bool split_call(char *line, size_t length, struct iotide_transfer *call, char **function,
+static bool split_call(char *line, size_t length, struct iotide_parsed_io *call, char **function,
                        char **arguments)
 {
     char *at = line, *end = line + length;
@@ -51,7 +51,7 @@ static bool split_call(char *line, size_t length, struct iotide_transfer *call, 
 static int read_line(struct iotide_parser *parser, char *line, size_t length,
                      struct iotide_error *error)
 {
-    struct iotide_transfer call = {0};
+    struct iotide_parsed_io call = {0};
     char *function, *arguments, first = line[strspn(line, " \t")];
     if (!first || first == '#')
         return 0;
@@ -72,7 +72,7 @@ static void release(struct iotide_parser *parser)
 static bool recognises(const struct iotide_input *input)
 {
     char text[sizeof input->head + 1], *function, *arguments, *rest;
-    struct iotide_transfer call;
+    struct iotide_parsed_io call;
     memcpy(text, input->head, input->head_size);
     text[input->head_size] = '\0';
     char *line = strtok_r(text, "\r\n", &rest);

@@ -259,7 +259,7 @@ bool iotide_may_be_results(const struct iotide_input *input)
 {
     struct iotide_input decoded = *input;
     struct iotide_error ignored;
-    if (input->is_folder || iotide_input_decode_head(&decoded, &ignored) < 0)
+    if (input->is_directory || iotide_input_decode_head(&decoded, &ignored) < 0)
         return false;
     size_t blanks = 0;
     while (blanks < decoded.head_size && isspace(decoded.head[blanks]))
@@ -267,7 +267,7 @@ bool iotide_may_be_results(const struct iotide_input *input)
     return blanks == decoded.head_size ||
            (iotide_head_is_json(&decoded) &&
             (iotide_head_mentions(&decoded, "\"records\"|\"run_id\"|\"engine_name\"") ||
-             (!iotide_stream_format(&decoded, false) && !iotide_whole_format(&decoded) &&
+             (!iotide_stream_format(&decoded, false) && !iotide_job_format(&decoded) &&
               !iotide_head_mentions(&decoded, "\"callpath\""))));
 }
 

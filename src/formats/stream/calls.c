@@ -30,7 +30,7 @@ static const struct {
 };
 
 /* A split collective moves its bytes in the call that begins it. */
-static bool classify_mpi_transfer(const char *function, struct iotide_transfer *transfer)
+static bool classify_mpi_transfer(const char *function, struct iotide_parsed_io *transfer)
 {
     static const char PREFIX[] = "MPI_File_";
     if (strncmp(function, PREFIX, sizeof PREFIX - 1) != 0 || strstr(function, "_end"))
@@ -40,7 +40,7 @@ static bool classify_mpi_transfer(const char *function, struct iotide_transfer *
     return transfer->kind == IOTIDE_KIND_READ || strstr(function, "write");
 }
 
-bool iotide_call_classify(const char *function, struct iotide_transfer *transfer)
+bool iotide_call_classify(const char *function, struct iotide_parsed_io *transfer)
 {
     char barred[40] = "|";
     function += strspn(function, "_");

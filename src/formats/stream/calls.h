@@ -5,7 +5,7 @@
 #include "formats/stream/sink.h"
 
 /* Sets the layer and kind for a libc or MPI-IO function. False if it is no operation. */
-bool iotide_call_classify(const char *function, struct iotide_transfer *transfer);
+bool iotide_call_classify(const char *function, struct iotide_parsed_io *transfer);
 
 /* Declares that the tracer records all of a layer's reads, writes and opens, so that finding none
  * means 0 and not "not measured". */

@@ -190,7 +190,7 @@ int iotide_parse_file(const struct iotide_parser_type *type, struct iotide_sink 
     return result;
 }
 
-int iotide_parser_add(struct iotide_parser *parser, const struct iotide_transfer *interval,
+int iotide_parser_add(struct iotide_parser *parser, const struct iotide_parsed_io *interval,
                       struct iotide_error *error)
 {
     double start = (double)interval->start_s, end = (double)interval->end_s;

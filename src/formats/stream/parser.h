@@ -63,7 +63,7 @@ void iotide_parser_set_error(const struct iotide_parser *parser, struct iotide_e
 
 /* Checks an interval and passes it to the sink, or fails with the position and the cause. An
  * interval with a NaN in it is left out and counted. */
-int iotide_parser_add(struct iotide_parser *parser, const struct iotide_transfer *interval,
+int iotide_parser_add(struct iotide_parser *parser, const struct iotide_parsed_io *interval,
                       struct iotide_error *error);
 /* Notes that the input stops in the middle of its last record. */
 int iotide_parser_note_cut(struct iotide_parser *parser, struct iotide_error *error);

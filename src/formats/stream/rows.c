@@ -130,7 +130,7 @@ static enum iotide_kind kind_of(const char *word)
 }
 
 static int set_rank_and_file(struct iotide_row_reader *reader, const char *const *cells,
-                             struct iotide_transfer *interval, struct iotide_error *error)
+                             struct iotide_parsed_io *interval, struct iotide_error *error)
 {
     struct iotide_sink *sink = reader->parser->sink;
     long double rank = NAN;
@@ -148,14 +148,14 @@ static int set_rank_and_file(struct iotide_row_reader *reader, const char *const
     return 0;
 }
 
-static int add_amount(struct iotide_row_reader *reader, struct iotide_transfer interval,
+static int add_amount(struct iotide_row_reader *reader, struct iotide_parsed_io interval,
                       enum iotide_field field, double amount, struct iotide_error *error)
 {
     interval.amount = amount;
     if (field == IOTIDE_FIELD_BYTES_READ || field == IOTIDE_FIELD_BYTES_WRITTEN)
         interval.kind = field == IOTIDE_FIELD_BYTES_READ ? IOTIDE_KIND_READ : IOTIDE_KIND_WRITE;
     if (!reader->has[IOTIDE_FIELD_END] && !reader->has[IOTIDE_FIELD_DURATION])
-        return iotide_series_add(&reader->series, reader->parser, &interval, error);
+        return iotide_time_rows_add(&reader->series, reader->parser, &interval, error);
     if (field == IOTIDE_FIELD_RATE)
         interval.amount *= (double)(interval.end_s - interval.start_s);
     interval.is_call = field == IOTIDE_FIELD_BYTES;
@@ -166,7 +166,7 @@ int iotide_rows_add(struct iotide_row_reader *reader, const char *const cells[IO
                     struct iotide_error *error)
 {
     const bool *has = reader->has;
-    struct iotide_transfer interval = {.layer = IOTIDE_LAYER_POSIX, .kind = reader->assumed_kind};
+    struct iotide_parsed_io interval = {.layer = IOTIDE_LAYER_POSIX, .kind = reader->assumed_kind};
     reader->row_count++;
     if (has[IOTIDE_FIELD_DIRECTION] &&
         (interval.kind = kind_of(cells[IOTIDE_FIELD_DIRECTION])) == IOTIDE_KIND_COUNT) {
@@ -219,7 +219,7 @@ int iotide_rows_finish(struct iotide_row_reader *reader, struct iotide_error *er
                             "Rows left out as neither reads nor writes, such as '%s': %" PRIu64 ".",
                             reader->unknown_direction, reader->unknown_directions) < 0)
         return iotide_fail_memory(error);
-    if (iotide_series_finish(&reader->series, parser, error) < 0)
+    if (iotide_time_rows_finish(&reader->series, parser, error) < 0)
         return -1;
     note_day_numbers(reader);
     return 0;
@@ -227,5 +227,5 @@ int iotide_rows_finish(struct iotide_row_reader *reader, struct iotide_error *er
 
 void iotide_rows_free(struct iotide_row_reader *reader)
 {
-    iotide_series_free(&reader->series);
+    iotide_time_rows_free(&reader->series);
 }

@@ -11,7 +11,7 @@ struct iotide_row_reader {
     struct iotide_notation notation;
     double units[IOTIDE_FIELD_COUNT]; /* 0 where nothing has named one */
     bool has[IOTIDE_FIELD_COUNT];
-    struct iotide_series series;
+    struct iotide_time_rows series;
     uint32_t unnamed_object;
     enum iotide_kind assumed_kind;
     long double latest_clock_s, midnights_s;

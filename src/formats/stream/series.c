@@ -18,7 +18,7 @@ struct time_row {
 
 /* A log of bursts has no idle rows, and its sizes are alike. A monitor's readings vary, and include
  * zeros. */
-static bool amounts_vary_like_samples(const struct iotide_series *series)
+static bool amounts_vary_like_samples(const struct iotide_time_rows *series)
 {
     const double wide_ratio = 4;
     const uint64_t many = 100;
@@ -26,8 +26,8 @@ static bool amounts_vary_like_samples(const struct iotide_series *series)
            (series->count >= many && series->most > series->least);
 }
 
-static int add_spanning(const struct iotide_series *series, struct iotide_parser *parser,
-                        struct iotide_transfer interval, long double span_s,
+static int add_spanning(const struct iotide_time_rows *series, struct iotide_parser *parser,
+                        struct iotide_parsed_io interval, long double span_s,
                         struct iotide_error *error)
 {
     interval.end_s = interval.start_s + span_s;
@@ -37,8 +37,8 @@ static int add_spanning(const struct iotide_series *series, struct iotide_parser
 
 /* For a growing input. The next row's time is not known yet, so a sample lasts as long as the
  * previous gap. */
-static int add_immediately(struct iotide_series *series, struct iotide_parser *parser,
-                           const struct iotide_transfer *interval, struct iotide_error *error)
+static int add_immediately(struct iotide_time_rows *series, struct iotide_parser *parser,
+                           const struct iotide_parsed_io *interval, struct iotide_error *error)
 {
     if (series->count == 1 || interval->start_s > series->latest_s) {
         double gap_s = series->count == 1 ? 0 : (double)(interval->start_s - series->latest_s);
@@ -53,8 +53,8 @@ static int add_immediately(struct iotide_series *series, struct iotide_parser *p
     return add_spanning(series, parser, *interval, are_samples ? series->gap_s : 0, error);
 }
 
-int iotide_series_add(struct iotide_series *series, struct iotide_parser *parser,
-                      const struct iotide_transfer *interval, struct iotide_error *error)
+int iotide_time_rows_add(struct iotide_time_rows *series, struct iotide_parser *parser,
+                         const struct iotide_parsed_io *interval, struct iotide_error *error)
 {
     if (!isfinite((double)interval->start_s) || !isfinite(interval->amount) || interval->amount < 0)
         return add_spanning(series, parser, *interval, series->holds_rates, error);
@@ -81,10 +81,10 @@ int iotide_series_add(struct iotide_series *series, struct iotide_parser *parser
     return iotide_spill_add(&series->points, &point, sizeof point, error);
 }
 
-static void sort_times(struct iotide_series *series)
+static void sort_times(struct iotide_time_rows *series)
 {
     double *times = series->times.items;
-    qsort(times, series->times.count, sizeof *times, iotide_rising_reals);
+    qsort(times, series->times.count, sizeof *times, iotide_compare_doubles);
     size_t distinct = 1;
     for (size_t i = 1; i < series->times.count; i++)
         if (times[i] != times[distinct - 1])
@@ -93,7 +93,7 @@ static void sort_times(struct iotide_series *series)
 }
 
 /* The median gap. Sets `even` if nearly all gaps are close to it. */
-static double median_step(const struct iotide_series *series, bool *even)
+static double median_step(const struct iotide_time_rows *series, bool *even)
 {
     const double share = 0.8;
     double gaps[MOST_GAPS_COMPARED];
@@ -106,7 +106,7 @@ static double median_step(const struct iotide_series *series, bool *even)
         const double *time = &series->times.items[i * all / count];
         gaps[i] = time[1] - time[0];
     }
-    qsort(gaps, count, sizeof *gaps, iotide_rising_reals);
+    qsort(gaps, count, sizeof *gaps, iotide_compare_doubles);
     double step = gaps[count / 2];
     size_t close = 0;
     for (size_t i = 0; i < count; i++)
@@ -116,7 +116,7 @@ static double median_step(const struct iotide_series *series, bool *even)
 }
 
 /* How long a sample lasts. Bytes are not spread over a gap where idle rows were left out. */
-static double sample_span(const struct iotide_series *series, double time_s, double step_s,
+static double sample_span(const struct iotide_time_rows *series, double time_s, double step_s,
                           size_t *hint)
 {
     const double *times = series->times.items, longest_steps = 1.5;
@@ -125,14 +125,14 @@ static double sample_span(const struct iotide_series *series, double time_s, dou
         ++*hint;
     if (times[*hint] != time_s)
         *hint = (size_t)((const double *)bsearch(&time_s, times, count, sizeof *times,
-                                                 iotide_rising_reals) -
+                                                 iotide_compare_doubles) -
                          times);
     double gap_s = *hint + 1 < count ? times[*hint + 1] - time_s : step_s;
     return series->holds_rates || gap_s <= longest_steps * step_s ? gap_s : step_s;
 }
 
 /* Passes the stored rows to the sink: as samples, or as instantaneous events if `step_s` is 0. */
-static int add_points(const struct iotide_series *series, struct iotide_parser *parser,
+static int add_points(const struct iotide_time_rows *series, struct iotide_parser *parser,
                       double step_s, struct iotide_error *error)
 {
     struct iotide_spill_reader reader = {.spill = &series->points};
@@ -141,12 +141,12 @@ static int add_points(const struct iotide_series *series, struct iotide_parser *
         const struct time_row *point = iotide_spill_next(&reader, sizeof *point, error);
         if (!point)
             return -1;
-        struct iotide_transfer interval = {.start_s = series->origin_s + point->time_s,
-                                           .amount = point->amount,
-                                           .process = point->process,
-                                           .object = point->object,
-                                           .layer = IOTIDE_LAYER_POSIX,
-                                           .kind = point->kind};
+        struct iotide_parsed_io interval = {.start_s = series->origin_s + point->time_s,
+                                            .amount = point->amount,
+                                            .process = point->process,
+                                            .object = point->object,
+                                            .layer = IOTIDE_LAYER_POSIX,
+                                            .kind = point->kind};
         double span_s = step_s > 0 ? sample_span(series, point->time_s, step_s, &hint) : 0;
         parser->line = point->line;
         if (add_spanning(series, parser, interval, span_s, error) < 0)
@@ -155,8 +155,8 @@ static int add_points(const struct iotide_series *series, struct iotide_parser *
     return 0;
 }
 
-int iotide_series_finish(struct iotide_series *series, struct iotide_parser *parser,
-                         struct iotide_error *error)
+int iotide_time_rows_finish(struct iotide_time_rows *series, struct iotide_parser *parser,
+                            struct iotide_error *error)
 {
     if (series->times.count == 0)
         return 0;
@@ -177,7 +177,7 @@ int iotide_series_finish(struct iotide_series *series, struct iotide_parser *par
     return add_points(series, parser, are_samples ? step_s : 0, error);
 }
 
-void iotide_series_free(struct iotide_series *series)
+void iotide_time_rows_free(struct iotide_time_rows *series)
 {
     iotide_spill_free(&series->points);
     free(series->times.items);

@@ -6,7 +6,7 @@
 
 #include "formats/stream/parser.h"
 
-struct iotide_series {
+struct iotide_time_rows {
     bool holds_rates; /* an amount is bytes a second, so rows are samples */
     struct iotide_spill points;
     IOTIDE_ARRAY(double) times; /* from `origin_s` */
@@ -22,10 +22,10 @@ struct iotide_series {
 };
 
 /* Only the start time of `interval` is used. */
-int iotide_series_add(struct iotide_series *series, struct iotide_parser *parser,
-                      const struct iotide_transfer *interval, struct iotide_error *error);
-int iotide_series_finish(struct iotide_series *series, struct iotide_parser *parser,
-                         struct iotide_error *error);
-void iotide_series_free(struct iotide_series *series);
+int iotide_time_rows_add(struct iotide_time_rows *series, struct iotide_parser *parser,
+                         const struct iotide_parsed_io *interval, struct iotide_error *error);
+int iotide_time_rows_finish(struct iotide_time_rows *series, struct iotide_parser *parser,
+                            struct iotide_error *error);
+void iotide_time_rows_free(struct iotide_time_rows *series);
 
 #endif

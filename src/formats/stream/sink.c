@@ -78,7 +78,7 @@ uint32_t iotide_sink_object(struct iotide_sink *sink, const char *name)
                              IOTIDE_OBJECT_FILE);
 }
 
-static uint32_t row_for(struct iotide_sink *sink, const struct iotide_transfer *interval)
+static uint32_t row_for(struct iotide_sink *sink, const struct iotide_parsed_io *interval)
 {
     struct iotide_map *rows = &sink->layers[interval->layer].row_by_pair;
     uint64_t pair = (uint64_t)interval->object << 32 | interval->process;
@@ -90,7 +90,7 @@ static uint32_t row_for(struct iotide_sink *sink, const struct iotide_transfer *
     return row == IOTIDE_NONE || iotide_map_put(rows, pair, row) < 0 ? IOTIDE_NONE : row;
 }
 
-int iotide_sink_add(struct iotide_sink *sink, const struct iotide_transfer *interval,
+int iotide_sink_add(struct iotide_sink *sink, const struct iotide_parsed_io *interval,
                     struct iotide_error *error)
 {
     if (sink->out_of_memory || interval->process == IOTIDE_NONE || interval->object == IOTIDE_NONE)

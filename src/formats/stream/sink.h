@@ -6,7 +6,7 @@
 #include "base/spill.h"
 #include "formats/load.h"
 
-struct iotide_transfer {
+struct iotide_parsed_io {
     long double start_s, end_s; /* wide enough for nanoseconds since 1970 */
     double amount;              /* bytes */
     int64_t offset;             /* if `has_offset` */
@@ -74,20 +74,13 @@ static inline void iotide_sink_cover(struct iotide_sink *sink, enum iotide_layer
 }
 
 /* Parsers go through iotide_parser_add(), which checks the numbers. */
-int iotide_sink_add(struct iotide_sink *sink, const struct iotide_transfer *interval,
+int iotide_sink_add(struct iotide_sink *sink, const struct iotide_parsed_io *interval,
                     struct iotide_error *error);
 /* Adds a note, unless the job has it already. If memory runs out, the next iotide_sink_add() or
  * iotide_sink_finish() fails. */
 void iotide_sink_note(struct iotide_sink *sink, enum iotide_note_kind kind, const char *text);
 /* The direction of input that names none: the user's choice, or else `usual`. Adds a note. */
 enum iotide_kind iotide_sink_direction(struct iotide_sink *sink, enum iotide_kind usual);
-/* The same in place, for a caller that adds nothing unless the note could be stored. */
-static inline int iotide_sink_assume(struct iotide_sink *sink, enum iotide_kind *kind,
-                                     struct iotide_error *error)
-{
-    *kind = iotide_sink_direction(sink, *kind);
-    return sink->out_of_memory ? iotide_fail_memory(error) : 0;
-}
 
 typedef int iotide_kept_visitor(void *context, const struct iotide_kept_transfer *block,
                                 size_t count, struct iotide_error *error);

@@ -33,7 +33,7 @@ struct iotide_chart *iotide_doc_chart(struct iotide_doc *doc, const struct iotid
                                    .x = keep_axis(doc, plan->x),
                                    .y = keep_axis(doc, plan->y),
                                    .height = plan->height};
-    block->breadth = plan->breadth;
+    block->panel_width = plan->panel_width;
     return block->chart = chart;
 }
 
@@ -45,7 +45,7 @@ struct iotide_mark *iotide_chart_mark(struct iotide_chart *chart, enum iotide_sh
         return NULL;
     *mark = (struct iotide_mark){.doc = chart->doc,
                                  .shape = shape,
-                                 .ink = colour,
+                                 .colour = colour,
                                  .name = iotide_doc_keep(chart->doc, name)};
     *(chart->last ? &chart->last->next : &chart->first) = mark;
     return chart->last = mark;
@@ -155,7 +155,7 @@ void iotide_chart_bars(struct iotide_chart *chart, const struct iotide_series *s
             continue;
         struct iotide_mark *mark =
             iotide_chart_mark(chart, is_horizontal ? IOTIDE_SHAPE_BARS : IOTIDE_SHAPE_COLUMNS,
-                              series[i].ink, series[i].name);
+                              series[i].colour, series[i].name);
         for (size_t k = 0; k < names; k++) {
             double value = series[i].values[k], base = stacked ? stack_of(series, i, k) : 0;
             double from = (double)k - BAR_ROOM / 2 + thickness * (double)slot,
@@ -178,7 +178,7 @@ void iotide_chart_steps(struct iotide_chart *chart, const struct iotide_series *
                         size_t bin_count, double origin, double width)
 {
     struct iotide_mark *mark =
-        iotide_chart_mark(chart, IOTIDE_SHAPE_AREA, series->ink, series->name);
+        iotide_chart_mark(chart, IOTIDE_SHAPE_AREA, series->colour, series->name);
     const double *values = series->values;
     for (size_t from = 0, to = 1; from < bin_count; from = to++) {
         while (to < bin_count && fabs(values[to] - values[from]) <= 1e-9 * values[from])

@@ -57,7 +57,7 @@ struct iotide_mark {
     struct iotide_mark *next;
     struct iotide_doc *doc;
     enum iotide_shape shape;
-    enum iotide_palette_colour ink;
+    enum iotide_palette_colour colour;
     const char *name; /* in the legend, where marks of one name are one entry; may be NULL */
     IOTIDE_ARRAY(struct iotide_datum) data;
     struct iotide_cells cells;
@@ -83,7 +83,7 @@ struct iotide_chart {
 
 struct iotide_chart_plan {
     const char *title, *caption;
-    enum iotide_breadth breadth;
+    enum iotide_panel_width panel_width;
     struct iotide_axis x, y;
     unsigned height; /* 0: the usual one, or what the names on the y axis need */
 };
@@ -102,7 +102,7 @@ void iotide_chart_cells(struct iotide_chart *chart, enum iotide_palette_colour c
 
 struct iotide_series {
     const char *name;
-    enum iotide_palette_colour ink;
+    enum iotide_palette_colour colour;
     const double *values; /* one for each name of the axis; NaN or negative if unknown */
 };
 

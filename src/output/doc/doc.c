@@ -109,13 +109,13 @@ struct iotide_block *iotide_doc_add(struct iotide_doc *doc, enum iotide_block_ki
     if (!block)
         return NULL;
     block->kind = kind;
-    block->words = (struct iotide_card){.mood = content->mood,
-                                        .tag = iotide_doc_keep(doc, content->tag),
-                                        .aside = iotide_doc_keep(doc, content->aside),
-                                        .title = iotide_doc_keep(doc, content->title),
-                                        .text = iotide_doc_keep(doc, content->text),
-                                        .action = iotide_doc_keep(doc, content->action),
-                                        .code = keep(doc, content->code, true)};
+    block->content = (struct iotide_card){.severity = content->severity,
+                                          .tag = iotide_doc_keep(doc, content->tag),
+                                          .aside = iotide_doc_keep(doc, content->aside),
+                                          .title = iotide_doc_keep(doc, content->title),
+                                          .text = iotide_doc_keep(doc, content->text),
+                                          .action = iotide_doc_keep(doc, content->action),
+                                          .code = keep(doc, content->code, true)};
     *(doc->last ? &doc->last->next : &doc->first) = block;
     return doc->last = block;
 }
@@ -132,20 +132,21 @@ void iotide_doc_text(struct iotide_doc *doc, enum iotide_doc_severity severity, 
     va_start(arguments, format);
     const char *text = format_list(doc, format, arguments);
     va_end(arguments);
-    iotide_doc_add(doc, IOTIDE_BLOCK_TEXT, &(struct iotide_card){.mood = severity, .text = text});
+    iotide_doc_add(doc, IOTIDE_BLOCK_TEXT,
+                   &(struct iotide_card){.severity = severity, .text = text});
 }
 
 void iotide_doc_banner(struct iotide_doc *doc, enum iotide_doc_severity severity,
                        const char *headline, const char *detail)
 {
     iotide_doc_add(doc, IOTIDE_BLOCK_BANNER,
-                   &(struct iotide_card){.mood = severity, .title = headline, .text = detail});
+                   &(struct iotide_card){.severity = severity, .title = headline, .text = detail});
 }
 
-void iotide_doc_figure(struct iotide_doc *doc, const char *label, const char *value,
-                       const char *detail)
+void iotide_doc_key_metric(struct iotide_doc *doc, const char *label, const char *value,
+                           const char *detail)
 {
-    iotide_doc_add(doc, IOTIDE_BLOCK_FIGURE,
+    iotide_doc_add(doc, IOTIDE_BLOCK_KEY_METRIC,
                    &(struct iotide_card){.tag = label, .title = value, .text = detail});
 }
 

@@ -30,7 +30,7 @@ enum iotide_doc_severity {
 
 /* Only the title is needed. Cards that follow each other stand side by side. */
 struct iotide_card {
-    enum iotide_doc_severity mood;
+    enum iotide_doc_severity severity;
     const char *tag;   /* a word or two that say what the colour says */
     const char *aside; /* beside the tag: "12 s at stake" */
     const char *title, *text;
@@ -70,7 +70,7 @@ enum iotide_block_kind {
     IOTIDE_BLOCK_SECTION,
     IOTIDE_BLOCK_TEXT,
     IOTIDE_BLOCK_BANNER,
-    IOTIDE_BLOCK_FIGURE,
+    IOTIDE_BLOCK_KEY_METRIC,
     IOTIDE_BLOCK_FACT,
     IOTIDE_BLOCK_CARD,
     IOTIDE_BLOCK_TABLE,
@@ -78,13 +78,13 @@ enum iotide_block_kind {
 };
 
 /* Half-width tables and charts that follow each other pair up, where there is room. */
-enum iotide_breadth { IOTIDE_FULL_WIDTH, IOTIDE_HALF_WIDTH };
+enum iotide_panel_width { IOTIDE_FULL_WIDTH, IOTIDE_HALF_WIDTH };
 
 struct iotide_block {
     struct iotide_block *next;
     enum iotide_block_kind kind;
-    enum iotide_breadth breadth;
-    struct iotide_card words; /* the text of any kind of block; a section's id is its tag */
+    enum iotide_panel_width panel_width;
+    struct iotide_card content; /* the text of any kind of block; a section's id is its tag */
     struct iotide_doc_table *table;
     struct iotide_chart *chart;
 };
@@ -115,8 +115,8 @@ void iotide_doc_text(struct iotide_doc *doc, enum iotide_doc_severity severity, 
 void iotide_doc_banner(struct iotide_doc *doc, enum iotide_doc_severity severity,
                        const char *headline, const char *detail);
 /* A number in large type. Those that follow each other form a row. */
-void iotide_doc_figure(struct iotide_doc *doc, const char *label, const char *value,
-                       const char *detail);
+void iotide_doc_key_metric(struct iotide_doc *doc, const char *label, const char *value,
+                           const char *detail);
 /* A line of a list of names and values. */
 void iotide_doc_fact(struct iotide_doc *doc, const char *name, const char *value);
 void iotide_doc_card(struct iotide_doc *doc, const struct iotide_card *card);

@@ -158,15 +158,15 @@ static void keep_only(struct iotide_doc *doc, bool (*is_kept)(struct iotide_bloc
     }
 }
 
-void iotide_doc_settle(struct iotide_doc *doc)
+void iotide_doc_finalise(struct iotide_doc *doc)
 {
     keep_only(doc, has_content);
     keep_only(doc, heads_something);
     for (struct iotide_block *block = doc->first; block; block = block->next) {
-        if (block->breadth == IOTIDE_HALF_WIDTH && block->next &&
-            block->next->breadth == IOTIDE_HALF_WIDTH)
+        if (block->panel_width == IOTIDE_HALF_WIDTH && block->next &&
+            block->next->panel_width == IOTIDE_HALF_WIDTH)
             block = block->next;
         else
-            block->breadth = IOTIDE_FULL_WIDTH;
+            block->panel_width = IOTIDE_FULL_WIDTH;
     }
 }

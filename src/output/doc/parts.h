@@ -19,7 +19,7 @@ struct iotide_block *iotide_doc_add(struct iotide_doc *doc, enum iotide_block_ki
 
 /* finalise.c: drops what is empty, widens a half that has no partner, and fits the axes. Writers
  * rely on it: every axis then has finite ends, and low < high. */
-void iotide_doc_settle(struct iotide_doc *doc);
+void iotide_doc_finalise(struct iotide_doc *doc);
 
 static inline size_t iotide_row_count(const struct iotide_doc_table *table)
 {

@@ -53,7 +53,7 @@ int iotide_doc_save(struct iotide_doc *doc, const char *path, struct iotide_erro
 {
     if (!doc || doc->failed)
         return iotide_fail_memory(error);
-    iotide_doc_settle(doc);
+    iotide_doc_finalise(doc);
     if (strcmp(path, "-") == 0) {
         iotide_write_html(stdout, doc);
         return 0;

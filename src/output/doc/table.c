@@ -53,7 +53,8 @@ static void put_doc(struct iotide_table_writer *writer, const char *key, const c
                  iotide_table_number(cell), 0);
 }
 
-struct iotide_table_writer iotide_table_as_doc(struct iotide_doc *doc, enum iotide_breadth breadth,
+struct iotide_table_writer iotide_table_as_doc(struct iotide_doc *doc,
+                                               enum iotide_panel_width panel_width,
                                                const char *title, const char *caption)
 {
     struct iotide_table_writer writer = {.form = IOTIDE_IN_DOC, .put = put_doc};
@@ -64,7 +65,7 @@ struct iotide_table_writer iotide_table_as_doc(struct iotide_doc *doc, enum ioti
         iotide_doc_alloc(doc, IOTIDE_GRID_MOST_COLUMNS * sizeof *columns);
     if (block && table && columns) {
         *table = (struct iotide_doc_table){.doc = doc, .columns = columns};
-        block->breadth = breadth;
+        block->panel_width = panel_width;
         block->table = writer.doc = table;
     }
     return writer;

@@ -54,13 +54,13 @@ static void put_reconstructions(struct iotide_json *json, const struct iotide_pe
                                 bool with_values)
 {
     iotide_json_array(json, "reconstructions");
-    for (size_t i = 0; i < period->redrawings.count; i++) {
-        const struct iotide_redrawing *redrawing = &period->redrawings.items[i];
+    for (size_t i = 0; i < period->reconstructions.count; i++) {
+        const struct iotide_reconstruction *reconstruction = &period->reconstructions.items[i];
         iotide_json_line_object(json, NULL);
-        iotide_json_unsigned(json, "waves", redrawing->wave_count);
-        iotide_json_double(json, "explained", redrawing->explained);
+        iotide_json_unsigned(json, "waves", reconstruction->wave_count);
+        iotide_json_double(json, "explained", reconstruction->explained);
         if (with_values)
-            put_series(json, redrawing->values, period->samples.count);
+            put_series(json, reconstruction->values, period->samples.count);
         iotide_json_end(json);
     }
     iotide_json_end(json);
@@ -94,7 +94,7 @@ static void put_extras(struct iotide_json *json, const struct iotide_period *per
     const struct iotide_period_options *options = report->options;
     if (iotide_wants_waves(options))
         iotide_waves_table(iotide_table_as_json(json, "waves"), period, false, false);
-    if (options->redrawing_count)
+    if (options->reconstruction_count)
         put_reconstructions(json, period, report->verbose);
     if (options->measure != IOTIDE_MEASURE_NONE)
         iotide_json_double(json, "periodicity", period->periodicity);

@@ -58,14 +58,15 @@ static void print_chart(const struct iotide_period_page *page, const char *label
 static void print_reconstructions(const struct iotide_period_page *page)
 {
     print_chart(page, "start of the signal", page->period->samples.values);
-    for (size_t i = 0; i < page->period->redrawings.count; i++) {
-        const struct iotide_redrawing *redrawing = &page->period->redrawings.items[i];
+    for (size_t i = 0; i < page->period->reconstructions.count; i++) {
+        const struct iotide_reconstruction *reconstruction =
+            &page->period->reconstructions.items[i];
         char label[64];
-        snprintf(label, sizeof label, "from %zu wave%s", redrawing->wave_count,
-                 redrawing->wave_count == 1 ? "" : "s");
-        print_chart(page, label, redrawing->values);
+        snprintf(label, sizeof label, "from %zu wave%s", reconstruction->wave_count,
+                 reconstruction->wave_count == 1 ? "" : "s");
+        print_chart(page, label, reconstruction->values);
         iotide_screen_fact(page->screen, "", "with %s of the variance",
-                           iotide_percent_text(redrawing->explained).text);
+                           iotide_percent_text(reconstruction->explained).text);
     }
 }
 
@@ -85,7 +86,7 @@ void iotide_print_method_facts(const struct iotide_period_page *page)
         iotide_screen_fact(page->screen, "burst width", "%s for %s of the energy",
                            iotide_duration_text(period->burst_width_s).text,
                            iotide_percent_text(options->burst_energy).text);
-    if (period->redrawings.count)
+    if (period->reconstructions.count)
         print_reconstructions(page);
 }
 

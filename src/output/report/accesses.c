@@ -33,7 +33,7 @@ static void add_layer_sizes(struct iotide_doc *doc, const struct iotide_layer_de
     struct iotide_chart *chart = iotide_doc_chart(
         doc, &(struct iotide_chart_plan){
                  .title = iotide_doc_format(doc, "Sizes · %s", iotide_layer_name(detail->layer)),
-                 .breadth = IOTIDE_HALF_WIDTH,
+                 .panel_width = IOTIDE_HALF_WIDTH,
                  .x = {.title = "Calls", .quantity = IOTIDE_AS_COUNT},
                  .y = {.names = names, .name_count = count},
                  .height = BIN_HEIGHT * (unsigned)count});
@@ -109,7 +109,7 @@ static void add_patterns(struct iotide_doc *doc, const struct iotide_report_data
         doc,
         &(struct iotide_chart_plan){.title = "Patterns",
                                     .caption = "Where each transfer began, given the one before.",
-                                    .breadth = IOTIDE_HALF_WIDTH,
+                                    .panel_width = IOTIDE_HALF_WIDTH,
                                     .x = {"Share of transfers", IOTIDE_AS_SHARE, .high = 1},
                                     .y = {.names = names, .name_count = count},
                                     .height = 40 * (unsigned)count});
@@ -131,7 +131,7 @@ static void add_latency(struct iotide_doc *doc, const struct iotide_layer_detail
     struct iotide_chart *chart = iotide_doc_chart(
         doc, &(struct iotide_chart_plan){
                  .title = iotide_doc_format(doc, "Latency · %s", iotide_layer_name(detail->layer)),
-                 .breadth = IOTIDE_HALF_WIDTH,
+                 .panel_width = IOTIDE_HALF_WIDTH,
                  .x = {"Duration of a call", IOTIDE_AS_SECONDS, .is_log = true},
                  .y = {"Calls", IOTIDE_AS_COUNT, 0.6, fmax(1.5 * most, 10), .is_log = true},
                  .height = 150});

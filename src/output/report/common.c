@@ -1,7 +1,7 @@
 /* common.c: names, axes and limits that several sections of a report use. */
 #include <inttypes.h>
 
-#include "analysis/period/numbers.h"
+#include "analysis/period/statistics.h"
 #include "analysis/program.h"
 #include "base/safe_text.h"
 #include "output/report/sections.h"
@@ -16,14 +16,14 @@ const char IOTIDE_MODES_CAPTION[] =
 
 const char *iotide_rank_title(const struct iotide_summary *summary)
 {
-    return summary->by_process ? "Process" : "Rank";
+    return summary->ranks.by_process ? "Process" : "Rank";
 }
 
 const char *iotide_rank_name(struct iotide_doc *doc, const struct iotide_summary *summary,
                              size_t row)
 {
     const struct iotide_rank *rank = &summary->ranks.items[row];
-    if (!summary->by_process)
+    if (!summary->ranks.by_process)
         return iotide_doc_format(doc, "%" PRId64, rank->rank);
     struct iotide_program program = iotide_program_of(rank->process->command);
     return iotide_doc_format(doc, "%s%s%zu", program.name, *program.name ? " · " : "", row);

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/period/numbers.h"
+#include "analysis/period/statistics.h"
 #include "output/report/sections.h"
 
 enum { MOST_BARS = 24, MOST_CURVES = 12 };
@@ -40,7 +40,7 @@ static const char *name_of(const struct runs *runs, size_t run)
 
 static double bandwidth_of(const struct iotide_job_digest *run)
 {
-    return iotide_known_ratio((double)iotide_usage_bytes(&run->total), run->io_s);
+    return run->busy_bytes_per_s;
 }
 
 static void add_verdict(const struct runs *runs)
@@ -76,12 +76,12 @@ static void add_table(const struct runs *runs)
         shown++;
     struct iotide_table_writer table = iotide_table_as_doc(
         runs->doc, IOTIDE_FULL_WIDTH, "Runs",
-        iotide_doc_format(runs->doc,
-                          "Time in I/O is an estimate of what it adds to the run, and bandwidth is "
-                          "the bytes over it. A job without ranks counts its processes.%s",
-                          shown < runs->count
-                              ? iotide_doc_format(runs->doc, " These are the first %zu.", shown)
-                              : ""));
+        iotide_doc_format(
+            runs->doc,
+            "Time in I/O is an estimate of what it adds to the run, and bandwidth is "
+            "the bytes over the busy time. A job without ranks counts its processes.%s",
+            shown < runs->count ? iotide_doc_format(runs->doc, " These are the first %zu.", shown)
+                                : ""));
     for (size_t i = 0; i < shown; i++) {
         const struct iotide_job_digest *run = &runs->all[i];
         iotide_col_text(&table, NULL, "Run", IOTIDE_AS_PATH, name_of(runs, i));
@@ -109,7 +109,7 @@ static struct iotide_chart *chart_by_run(const struct runs *runs, const char *ti
             .caption = runs->with_bars < runs->count
                            ? iotide_doc_format(runs->doc, "The first %zu runs.", runs->with_bars)
                            : NULL,
-            .breadth = IOTIDE_HALF_WIDTH,
+            .panel_width = IOTIDE_HALF_WIDTH,
             .x = axis,
             .y = {.names = runs->names, .name_count = runs->with_bars}});
 }
@@ -136,7 +136,7 @@ static struct iotide_chart *chart_by_ranks(const struct runs *runs, const char *
 {
     return iotide_doc_chart(
         runs->doc, &(struct iotide_chart_plan){.title = title,
-                                               .breadth = IOTIDE_HALF_WIDTH,
+                                               .panel_width = IOTIDE_HALF_WIDTH,
                                                .x = {"Ranks", IOTIDE_AS_INDEX, .is_log = true},
                                                .y = {.quantity = quantity}});
 }
@@ -239,7 +239,7 @@ static void add_mode_chart(const struct runs *runs, enum iotide_activity directi
         series[mode] =
             (struct iotide_series){IOTIDE_MODE_TITLES[mode], IOTIDE_MODE_COLOURS[mode], bars[mode]};
         if (runs->scales)
-            add_trend(runs, chart, series[mode].name, series[mode].ink);
+            add_trend(runs, chart, series[mode].name, series[mode].colour);
     }
     if (!runs->scales)
         iotide_chart_bars(chart, series, IOTIDE_MODE_COUNT, false);
@@ -279,7 +279,7 @@ static void add_curves(const struct runs *runs)
             runs->doc, &(struct iotide_chart_plan){
                            .title = name_of(runs, i),
                            .caption = is_estimate ? "Estimated from first and last calls." : NULL,
-                           .breadth = count > 3 ? IOTIDE_HALF_WIDTH : IOTIDE_FULL_WIDTH,
+                           .panel_width = count > 3 ? IOTIDE_HALF_WIDTH : IOTIDE_FULL_WIDTH,
                            .x = iotide_time_axis(span),
                            .y = iotide_bandwidth_axis(false),
                            .height = 120});

@@ -6,7 +6,7 @@
 
 enum { LONGEST_COMMAND = 100, MOST_FACTS = 100, LONGEST_FACT = 400 };
 
-static const char *title_of(struct iotide_doc *doc, const struct iotide_job_story *contents)
+static const char *title_of(struct iotide_doc *doc, const struct iotide_report_contents *contents)
 {
     struct iotide_program program = iotide_job_program(contents->report_data->summary.job);
     return iotide_doc_format(
@@ -33,14 +33,14 @@ static const char *subtitle_of(struct iotide_doc *doc, const struct iotide_summa
 {
     const struct iotide_job *job = summary->job;
     const char *line = "";
-    int64_t count = summary->by_process ? summary->process_count : job->rank_count;
+    int64_t count = summary->ranks.by_process ? summary->process_count : job->rank_count;
     if (count > 0)
         line = joined(doc, line,
                       iotide_doc_format(doc, "%s %s%s", iotide_count_text(count).text,
-                                        summary->by_process ? "process" : "rank",
-                                        count == 1            ? ""
-                                        : summary->by_process ? "es"
-                                                              : "s"));
+                                        summary->ranks.by_process ? "process" : "rank",
+                                        count == 1                  ? ""
+                                        : summary->ranks.by_process ? "es"
+                                                                    : "s"));
     if (*job->batch_id)
         line = joined(doc, line, iotide_doc_format(doc, "job %s", job->batch_id));
     if (job->start_unix_ns > 0) {
@@ -72,7 +72,7 @@ static void add_absences(struct iotide_doc *doc, const struct iotide_report_data
                         "No offsets are shown: they need a trace, as from iotide run --trace.");
 }
 
-static void add_facts(struct iotide_doc *doc, const struct iotide_job_story *contents)
+static void add_facts(struct iotide_doc *doc, const struct iotide_report_contents *contents)
 {
     const struct iotide_facts *facts = &contents->report_data->facts;
     iotide_doc_section(doc, "job", "Job");
@@ -104,13 +104,13 @@ static void add_periods(struct iotide_doc *doc, const struct iotide_report_data 
     }
 }
 
-struct iotide_doc *iotide_job_doc(const struct iotide_job_story *contents)
+struct iotide_doc *iotide_job_doc(const struct iotide_report_contents *contents)
 {
     const struct iotide_report_data *report_data = contents->report_data;
     struct iotide_doc *doc = iotide_doc_new("", NULL);
     iotide_doc_retitle(doc, title_of(doc, contents), subtitle_of(doc, &report_data->summary));
     iotide_add_overview(doc, report_data);
-    iotide_add_findings(doc, &report_data->advice);
+    iotide_add_findings(doc, &report_data->summary.advice);
     iotide_add_heatmaps(doc, report_data);
     if (contents->modes)
         iotide_add_modes(doc, contents->modes, report_data->map.span);

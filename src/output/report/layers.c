@@ -12,25 +12,16 @@ static const char *layer_title(struct iotide_doc *doc, enum iotide_layer layer)
                              is_estimate ? " (bytes estimated)" : "");
 }
 
-/* A layer that does not time its transfers has no bandwidth. */
-static double bandwidth_of(const struct iotide_usage *usage,
-                           const struct iotide_layer_detail *detail)
-{
-    bool is_timed = usage->seconds[IOTIDE_READING] > 0 || usage->seconds[IOTIDE_WRITING] > 0;
-    if (!is_timed || iotide_layer_role(detail->layer) == IOTIDE_ROLE_ESTIMATE)
-        return IOTIDE_UNKNOWN;
-    return iotide_known_ratio((double)iotide_usage_bytes(usage), detail->slowest_s);
-}
-
 static void add_totals(struct iotide_doc *doc, const struct iotide_report_data *report_data)
 {
-    struct iotide_table_writer table = iotide_table_as_doc(
-        doc, IOTIDE_FULL_WIDTH, "Totals and bandwidth",
-        "The time is that of the slowest rank in calls, and the estimate is the bytes over it. A "
-        "library's bytes show again in the layer below it.");
+    struct iotide_table_writer table =
+        iotide_table_as_doc(doc, IOTIDE_FULL_WIDTH, "Totals and bandwidth",
+                            "A layer is busy while one of its calls is under way. The estimate is "
+                            "its bytes over that time. A "
+                            "library's bytes show again in the layer below it.");
     for (size_t i = 0; i < report_data->layers.count; i++) {
         const struct iotide_layer_detail *detail = &report_data->layers.items[i];
-        const struct iotide_layer_summary *layer = &report_data->summary.layers[detail->layer];
+        const struct iotide_layer_total *layer = &report_data->summary.layers[detail->layer];
         iotide_col_text(&table, NULL, "Layer", IOTIDE_AS_WORDS, layer_title(doc, detail->layer));
         iotide_col_int(&table, NULL, "Files", IOTIDE_AS_COUNT, layer->files);
         iotide_usage_columns(&table, &layer->usage, IOTIDE_SHOW_BARS);
@@ -38,9 +29,10 @@ static void add_totals(struct iotide_doc *doc, const struct iotide_report_data *
                        layer->usage.metrics[IOTIDE_OPERATIONS]);
         iotide_col_int(&table, NULL, "Failed", IOTIDE_AS_COUNT,
                        layer->usage.metrics[IOTIDE_ERRORS]);
-        iotide_col_double(&table, NULL, "Time", IOTIDE_AS_SECONDS | IOTIDE_BAR, detail->slowest_s);
+        iotide_col_double(&table, NULL, "Busy time", IOTIDE_AS_SECONDS | IOTIDE_BAR,
+                          detail->busy.seconds > 0 ? detail->busy.seconds : IOTIDE_UNKNOWN);
         iotide_col_double(&table, NULL, "Bandwidth estimate", IOTIDE_AS_RATE | IOTIDE_BAR,
-                          bandwidth_of(&layer->usage, detail));
+                          detail->bytes_per_s);
         iotide_end_row(&table);
     }
 }
@@ -73,7 +65,7 @@ static double all_wall_s(const struct iotide_summary *summary, double *places)
     double count = (double)summary->ranks.count, wall_s = 0;
     for (size_t i = 0; i < summary->ranks.count; i++)
         wall_s += fmax(summary->ranks.items[i].wall_s, 0);
-    *places = summary->by_process ? count : fmax(count, (double)summary->job->rank_count);
+    *places = summary->ranks.by_process ? count : fmax(count, (double)summary->job->rank_count);
     return wall_s + (*places - count) * fmax(summary->job->wall_s, 0);
 }
 
@@ -103,13 +95,14 @@ static void add_time_split(struct iotide_doc *doc, const struct iotide_report_da
         series[i] = (struct iotide_series){IOTIDE_ACTIVITY_TITLES[i], (enum iotide_palette_colour)i,
                                            seconds[i]};
     struct iotide_chart *chart = iotide_doc_chart(
-        doc, &(struct iotide_chart_plan){
-                 .title = "Where the time went",
-                 .caption = "With each layer's share of the whole. Calls that overlap add up, and "
-                            "may exceed it.",
-                 .x = {.title = summary->by_process ? "Mean time a process" : "Mean time a rank",
-                       .quantity = IOTIDE_AS_SECONDS},
-                 .y = {.names = names, .name_count = count}});
+        doc,
+        &(struct iotide_chart_plan){
+            .title = "Where the time went",
+            .caption = "With each layer's share of the whole. Calls that overlap add up, and "
+                       "may exceed it.",
+            .x = {.title = summary->ranks.by_process ? "Mean time a process" : "Mean time a rank",
+                  .quantity = IOTIDE_AS_SECONDS},
+            .y = {.names = names, .name_count = count}});
     iotide_chart_bars(chart, series, IOTIDE_COUNT_OF(series), true);
 }
 
@@ -147,7 +140,7 @@ static void add_calls(struct iotide_doc *doc, const struct iotide_layer_detail *
     struct iotide_chart *chart = iotide_doc_chart(
         doc, &(struct iotide_chart_plan){
                  .title = iotide_doc_format(doc, "Calls · %s", iotide_layer_name(detail->layer)),
-                 .breadth = IOTIDE_HALF_WIDTH,
+                 .panel_width = IOTIDE_HALF_WIDTH,
                  .x = {.title = "Calls", .quantity = IOTIDE_AS_COUNT},
                  .y = {.names = names, .name_count = detail->call_kind_count}});
     iotide_chart_bars(chart, series, IOTIDE_COUNT_OF(series), true);

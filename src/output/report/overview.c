@@ -31,37 +31,39 @@ static const char *counted(struct iotide_doc *doc, int64_t count, const char *no
 static void add_key_metrics(struct iotide_doc *doc, const struct iotide_report_data *report_data)
 {
     const struct iotide_summary *summary = &report_data->summary;
-    const struct iotide_advice *advice = &report_data->advice;
+    const struct iotide_advice *advice = &report_data->summary.advice;
     const int64_t *metrics = summary->total.metrics;
-    double rate = iotide_known_ratio((double)iotide_usage_bytes(&summary->total), advice->io_s);
+    double rate = summary->busy_bytes_per_s;
     if (summary->job->wall_s >= 0)
-        iotide_doc_figure(doc, "Run time", iotide_duration_text(summary->job->wall_s).text,
-                          "wall clock");
+        iotide_doc_key_metric(doc, "Run time", iotide_duration_text(summary->job->wall_s).text,
+                              "wall clock");
     if (advice->io_s >= 0)
-        iotide_doc_figure(doc, "Time in I/O", iotide_rough_duration(advice->io_s).text,
-                          advice->io_share < 0
-                              ? NULL
-                              : iotide_doc_format(doc, "%s of the run",
-                                                  iotide_rough_percent(advice->io_share).text));
+        iotide_doc_key_metric(doc, "Time in I/O", iotide_rough_duration(advice->io_s).text,
+                              advice->io_share < 0
+                                  ? NULL
+                                  : iotide_doc_format(doc, "%s of the run",
+                                                      iotide_rough_percent(advice->io_share).text));
     if (metrics[IOTIDE_BYTES_READ] >= 0)
-        iotide_doc_figure(doc, "Read", iotide_size_text(metrics[IOTIDE_BYTES_READ]).text,
-                          counted(doc, metrics[IOTIDE_READS], "call"));
+        iotide_doc_key_metric(doc, "Read", iotide_size_text(metrics[IOTIDE_BYTES_READ]).text,
+                              counted(doc, metrics[IOTIDE_READS], "call"));
     if (metrics[IOTIDE_BYTES_WRITTEN] >= 0)
-        iotide_doc_figure(doc, "Written", iotide_size_text(metrics[IOTIDE_BYTES_WRITTEN]).text,
-                          counted(doc, metrics[IOTIDE_WRITES], "call"));
+        iotide_doc_key_metric(doc, "Written", iotide_size_text(metrics[IOTIDE_BYTES_WRITTEN]).text,
+                              counted(doc, metrics[IOTIDE_WRITES], "call"));
     if (rate > 0)
-        iotide_doc_figure(doc, "Bandwidth", iotide_rate_text(rate).text, "over the time in I/O");
+        iotide_doc_key_metric(doc, "Bandwidth", iotide_rate_text(rate).text,
+                              iotide_doc_format(doc, "over %s of busy time",
+                                                iotide_duration_text(summary->busy.seconds).text));
     if (summary->files > 0)
-        iotide_doc_figure(doc, "Files", iotide_count_text(summary->files).text,
-                          metrics[IOTIDE_ERRORS] > 0
-                              ? counted(doc, metrics[IOTIDE_ERRORS], "failed call")
-                              : counted(doc, metrics[IOTIDE_OPENS], "open"));
+        iotide_doc_key_metric(doc, "Files", iotide_count_text(summary->files).text,
+                              metrics[IOTIDE_ERRORS] > 0
+                                  ? counted(doc, metrics[IOTIDE_ERRORS], "failed call")
+                                  : counted(doc, metrics[IOTIDE_OPENS], "open"));
 }
 
 static struct iotide_card card_of(struct iotide_doc *doc, const struct iotide_finding *finding)
 {
     return (struct iotide_card){
-        .mood = SEVERITIES[finding->severity],
+        .severity = SEVERITIES[finding->severity],
         .tag = IOTIDE_SEVERITY_NAMES[finding->severity],
         .aside = finding->stake_s < 0
                      ? NULL
@@ -99,7 +101,7 @@ static void add_caveats(struct iotide_doc *doc, const struct iotide_job *job,
 
 void iotide_add_overview(struct iotide_doc *doc, const struct iotide_report_data *report_data)
 {
-    const struct iotide_advice *advice = &report_data->advice;
+    const struct iotide_advice *advice = &report_data->summary.advice;
     add_verdict(doc, advice);
     add_caveats(doc, report_data->summary.job, IOTIDE_NOTE_LOSS);
     add_key_metrics(doc, report_data);

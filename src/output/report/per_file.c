@@ -51,7 +51,7 @@ static int report_file(struct iotide_job *job, const struct iotide_object *file,
 {
     char path[PATH_MAX], name[PATH_MAX];
     snprintf(name, sizeof name, "%s", file->name);
-    struct iotide_job_story contents = {.input = plan->input, .choice = name};
+    struct iotide_report_contents contents = {.input = plan->input, .choice = name};
     struct iotide_job *part =
         name_report(file, plan, path, error) == 0 ? only_file(job, file, error) : NULL;
     int result = part ? iotide_save_job_report(part, contents, path, error) : -1;

@@ -14,25 +14,26 @@ static void add_key_metrics(struct iotide_doc *doc, const struct iotide_period *
                             bool is_relative)
 {
     const struct iotide_phase *main = &period->main;
-    iotide_doc_figure(doc, "Period", iotide_period_text(main->period_s).text,
-                      iotide_frequency_text(1 / main->period_s).text);
-    iotide_doc_figure(
+    iotide_doc_key_metric(doc, "Period", iotide_period_text(main->period_s).text,
+                          iotide_frequency_text(1 / main->period_s).text);
+    iotide_doc_key_metric(
         doc, "Confidence", iotide_confidence_text(main->confidence).text,
         isnan(main->jitter)
             ? NULL
             : iotide_doc_format(doc, "gaps vary by %s", iotide_percent_text(main->jitter).text));
     if (main->bursts <= 0)
         return;
-    iotide_doc_figure(doc, "Bursts", iotide_count_text(main->bursts).text,
-                      iotide_doc_format(doc, "from %s to %s",
-                                        iotide_moment_text(main->span.start_s).text,
-                                        iotide_moment_text(main->span.end_s).text));
-    iotide_doc_figure(doc, "Burst length", iotide_duration_text(main->burst_s).text,
-                      iotide_doc_format(doc, "%s of the period",
-                                        iotide_percent_text(iotide_duty_cycle(main)).text));
+    iotide_doc_key_metric(doc, "Bursts", iotide_count_text(main->bursts).text,
+                          iotide_doc_format(doc, "from %s to %s",
+                                            iotide_moment_text(main->span.start_s).text,
+                                            iotide_moment_text(main->span.end_s).text));
+    iotide_doc_key_metric(doc, "Burst length", iotide_duration_text(main->burst_s).text,
+                          iotide_doc_format(doc, "%s of the period",
+                                            iotide_percent_text(iotide_duty_cycle(main)).text));
     if (!is_relative)
-        iotide_doc_figure(doc, "Bytes a burst",
-                          iotide_quantity_text(IOTIDE_AS_BYTES, main->burst_bytes).text, "median");
+        iotide_doc_key_metric(doc, "Bytes a burst",
+                              iotide_quantity_text(IOTIDE_AS_BYTES, main->burst_bytes).text,
+                              "median");
 }
 
 static void add_phases(struct iotide_doc *doc, const struct iotide_period *period)
@@ -53,7 +54,7 @@ static void add_line(struct iotide_chart *chart, const struct iotide_series *ser
                      double origin, double step)
 {
     struct iotide_mark *mark =
-        iotide_chart_mark(chart, IOTIDE_SHAPE_LINE, series->ink, series->name);
+        iotide_chart_mark(chart, IOTIDE_SHAPE_LINE, series->colour, series->name);
     for (size_t i = 0; i < count; i++)
         iotide_mark_add(
             mark, (struct iotide_datum){.x = origin + (double)i * step, .y = series->values[i]});
@@ -96,8 +97,8 @@ static void add_reconstruction(struct iotide_doc *doc, enum iotide_palette_colou
             .y = iotide_bandwidth_axis(is_relative)});
     iotide_chart_steps(chart, &(struct iotide_series){"Signal", colour, samples->values},
                        samples->count, samples->origin_s, samples->width_s);
-    for (size_t i = 0; i < view->redrawn.redrawings.count; i++) {
-        const struct iotide_redrawing *it = &view->redrawn.redrawings.items[i];
+    for (size_t i = 0; i < view->reconstructed.reconstructions.count; i++) {
+        const struct iotide_reconstruction *it = &view->reconstructed.reconstructions.items[i];
         const char *name = iotide_doc_format(doc, "%zu strongest wave%s: %s of its variance",
                                              it->wave_count, it->wave_count == 1 ? "" : "s",
                                              iotide_confidence_text(fmax(it->explained, 0)).text);
@@ -116,7 +117,7 @@ static void add_spectrum(struct iotide_doc *doc, enum iotide_palette_colour colo
         doc, &(struct iotide_chart_plan){
                  .title = "Spectrum",
                  .caption = "Short bursts also show at multiples of their frequency.",
-                 .breadth = IOTIDE_HALF_WIDTH,
+                 .panel_width = IOTIDE_HALF_WIDTH,
                  .x = {"Frequency", IOTIDE_AS_HERTZ, .is_log = true},
                  .y = {.title = "Share of the spectrum", .quantity = IOTIDE_AS_SHARE},
                  .height = 160});
@@ -135,7 +136,7 @@ static void add_autocorrelation(struct iotide_doc *doc, enum iotide_palette_colo
         doc,
         &(struct iotide_chart_plan){.title = "Autocorrelation",
                                     .caption = "How closely the signal matches itself after a lag.",
-                                    .breadth = IOTIDE_HALF_WIDTH,
+                                    .panel_width = IOTIDE_HALF_WIDTH,
                                     .x = {.title = "Lag", .quantity = IOTIDE_AS_SECONDS},
                                     .y = {.title = "Correlation", .quantity = IOTIDE_AS_NUMBER},
                                     .height = 160});

@@ -30,7 +30,7 @@ static double total_of(rank_metric *value, const struct iotide_rank *rank)
 
 static double position_of(const struct iotide_summary *summary, size_t row)
 {
-    return summary->by_process ? (double)row : (double)summary->ranks.items[row].rank;
+    return summary->ranks.by_process ? (double)row : (double)summary->ranks.items[row].rank;
 }
 
 /* Where a column stands for several ranks it shows their greatest, so that no straggler is lost. */
@@ -43,7 +43,7 @@ static void add_balance(struct iotide_doc *doc, const struct iotide_summary *sum
         plan.caption =
             iotide_doc_format(doc, "%s%sA column shows the greatest of %zu.",
                               plan.caption ? plan.caption : "", plan.caption ? " " : "", stride);
-    plan.breadth = IOTIDE_HALF_WIDTH;
+    plan.panel_width = IOTIDE_HALF_WIDTH;
     plan.x = (struct iotide_axis){iotide_rank_title(summary), IOTIDE_AS_INDEX,
                                   .low = position_of(summary, 0) - 0.5,
                                   .high = position_of(summary, count - 1) + 0.5};
@@ -110,7 +110,7 @@ static void add_rank_table(struct iotide_doc *doc, const struct iotide_summary *
     }
     qsort(order, count, sizeof(void *), slowest_first);
     struct iotide_table_writer table = iotide_table_as_doc(
-        doc, IOTIDE_FULL_WIDTH, summary->by_process ? "Busiest processes" : "Busiest ranks",
+        doc, IOTIDE_FULL_WIDTH, summary->ranks.by_process ? "Busiest processes" : "Busiest ranks",
         "Busy time is the time with at least one call under way.");
     for (size_t i = 0; i < count && i < MOST_LISTED; i++) {
         const struct iotide_process *process = order[i]->process;
@@ -152,17 +152,18 @@ void iotide_add_ranks(struct iotide_doc *doc, const struct iotide_summary *summa
     if (!doc || summary->ranks.count < 2 || !did_any)
         return;
     iotide_doc_section(doc, "balance", "Balance");
-    bool bytes_are_complete = !summary->has_shared || summary->bytes_from_timelines;
+    bool bytes_are_complete = !summary->ranks.has_folded || summary->ranks.bytes_from_timelines;
     if (!is_mostly_unknown(summary, bytes_of))
         add_balance(doc, summary, bytes_of,
                     (struct iotide_chart_plan){.title = "Bytes moved",
                                                .caption = bytes_are_complete ? NULL : PARTIAL,
                                                .y.quantity = IOTIDE_AS_BYTES});
     if (!is_mostly_unknown(summary, seconds_of))
-        add_balance(doc, summary, seconds_of,
-                    (struct iotide_chart_plan){.title = "Time in calls",
-                                               .caption = summary->has_shared ? PARTIAL : NULL,
-                                               .y.quantity = IOTIDE_AS_SECONDS});
+        add_balance(
+            doc, summary, seconds_of,
+            (struct iotide_chart_plan){.title = "Time in calls",
+                                       .caption = summary->ranks.has_folded ? PARTIAL : NULL,
+                                       .y.quantity = IOTIDE_AS_SECONDS});
     if (!is_mostly_unknown(summary, seconds_of))
         add_rank_table(doc, summary);
     add_shared_files(doc, summary);

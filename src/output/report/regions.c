@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/period/numbers.h"
+#include "analysis/period/statistics.h"
 #include "output/report/sections.h"
 
 enum { TOP_REGIONS = 10 };
@@ -89,7 +89,7 @@ static void add_top(struct iotide_doc *doc, const struct iotide_region_tree *tre
     for (size_t i = 0; i < tree->count; i++)
         own_s[i] = fmax(mean(&tree->nodes[i], IOTIDE_MEASURE_TIME, IOTIDE_EXCLUSIVE), 0);
     for (; count < TOP_REGIONS; count++) {
-        size_t best = iotide_index_of_most(own_s, tree->count);
+        size_t best = iotide_argmax(own_s, tree->count);
         const struct iotide_region_node *node = &tree->nodes[best];
         if (own_s[best] <= 0)
             break;

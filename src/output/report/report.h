@@ -7,14 +7,14 @@
 #include "analysis/report/report_data.h"
 #include "output/doc/doc.h"
 
-struct iotide_job_story {
+struct iotide_report_contents {
     const char *input;
     const char *choice; /* the files that it was narrowed to, or NULL */
     const struct iotide_report_data *report_data;
     const struct iotide_modes *modes; /* may be NULL */
 };
 
-struct iotide_doc *iotide_job_doc(const struct iotide_job_story *contents);
+struct iotide_doc *iotide_job_doc(const struct iotide_report_contents *contents);
 struct iotide_doc *iotide_comparison_doc(const struct iotide_job_digest *digests, size_t count);
 
 /* Adds one direction's period to a document. */

@@ -10,7 +10,7 @@ static bool would_replace(const char *path, const char *input)
            old.st_dev == source.st_dev && old.st_ino == source.st_ino;
 }
 
-int iotide_save_job_report(const struct iotide_job *job, struct iotide_job_story contents,
+int iotide_save_job_report(const struct iotide_job *job, struct iotide_report_contents contents,
                            const char *path, struct iotide_error *error)
 {
     if (would_replace(path, contents.input))

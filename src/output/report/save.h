@@ -7,7 +7,7 @@
 
 /* Analyses the job, fills in `contents.report_data`, and saves the report. Refuses to replace the
  * input. */
-int iotide_save_job_report(const struct iotide_job *job, struct iotide_job_story contents,
+int iotide_save_job_report(const struct iotide_job *job, struct iotide_report_contents contents,
                            const char *path, struct iotide_error *error);
 
 struct iotide_per_file {

@@ -86,12 +86,12 @@ static struct iotide_chart *heatmap_chart(struct iotide_doc *doc,
     const struct iotide_summary *summary = &report_data->summary;
     const char *names[MOST_NAMED_ROWS] = {"all ranks"};
     size_t name_count = is_one_row ? 1
-                        : summary->by_process && map->place_count <= MOST_NAMED_ROWS
+                        : summary->ranks.by_process && map->place_count <= MOST_NAMED_ROWS
                             ? map->place_count
                             : 0;
     for (size_t i = 0; !is_one_row && i < name_count; i++)
         names[i] = iotide_rank_name(doc, summary, i);
-    double tallest = plan.breadth == IOTIDE_HALF_WIDTH ? HEATMAP_HEIGHT / 2.0 : HEATMAP_HEIGHT;
+    double tallest = plan.panel_width == IOTIDE_HALF_WIDTH ? HEATMAP_HEIGHT / 2.0 : HEATMAP_HEIGHT;
     plan.height =
         (unsigned)(name_count ? NAMED_ROW_HEIGHT * ((double)name_count + 1)
                               : fmin(NAMED_ROW_HEIGHT * ((double)map->row_count + 2), tallest));
@@ -116,10 +116,11 @@ static void add_heatmap(struct iotide_doc *doc, const struct iotide_report_data 
     /* Folded records are spread evenly over ranks. Identical rows would suggest a measured balance.
      */
     bool is_one_row = heatmap->folded_shares[direction] > NEARLY_ALL;
-    const char *grouping = map->places_a_row == 1 || is_one_row
-                               ? ""
-                               : iotide_doc_format(doc, " A row adds up %zu %s.", map->places_a_row,
-                                                   summary->by_process ? "processes" : "ranks");
+    const char *grouping =
+        map->places_a_row == 1 || is_one_row
+            ? ""
+            : iotide_doc_format(doc, " A row adds up %zu %s.", map->places_a_row,
+                                summary->ranks.by_process ? "processes" : "ranks");
     const char *folding = is_one_row ? " The records do not tell the ranks apart."
                           : heatmap->folded_shares[direction] > 0
                               ? " Records of all ranks are shared out evenly."
@@ -129,7 +130,7 @@ static void add_heatmap(struct iotide_doc *doc, const struct iotide_report_data 
                                    layers_in(doc, summary, heatmap, direction)),
         .caption = iotide_doc_format(
             doc, "%s%s%s", source_note(doc, heatmap->source, columns->width_s), grouping, folding),
-        .breadth = is_minor ? IOTIDE_HALF_WIDTH : IOTIDE_FULL_WIDTH};
+        .panel_width = is_minor ? IOTIDE_HALF_WIDTH : IOTIDE_FULL_WIDTH};
     struct iotide_cells cells = {columns->count, map->row_count, heatmap->cells[direction],
                                  .quantity = IOTIDE_AS_RATE};
     if (is_one_row) {
@@ -173,7 +174,7 @@ static void add_track(struct iotide_doc *doc, const struct iotide_report_data *r
                                                  : iotide_doc_format(doc, "A sample of %s of the",
                                                                      iotide_count_text(shown).text),
                                              iotide_count_text(track->count).text, path),
-                                         .breadth = IOTIDE_HALF_WIDTH,
+                                         .panel_width = IOTIDE_HALF_WIDTH,
                                          .x = iotide_time_axis(report_data->map.span),
                                          .y = {.title = "Offset", .quantity = IOTIDE_AS_BYTES}});
     struct iotide_mark *marks[IOTIDE_DIRECTION_COUNT];
@@ -221,7 +222,7 @@ void iotide_add_modes(struct iotide_doc *doc, const struct iotide_modes *modes,
             doc, &(struct iotide_chart_plan){.title = direction == IOTIDE_READING
                                                           ? "Read bandwidth by mode"
                                                           : "Write bandwidth by mode",
-                                             .breadth = IOTIDE_HALF_WIDTH,
+                                             .panel_width = IOTIDE_HALF_WIDTH,
                                              .x = iotide_time_axis(span),
                                              .y = iotide_bandwidth_axis(false)});
         for (enum iotide_mode mode = 0; mode < IOTIDE_MODE_COUNT; mode++) {

@@ -26,7 +26,7 @@ static void put_job(struct iotide_json *json, const struct iotide_summary *summa
     int64_t end_ns = has_end ? iotide_known_sum(start_ns, (int64_t)(job->wall_s * 1e9)) : 0;
     iotide_json_text(json, "start", start_ns >= 0 ? iotide_date_text(start_ns).text : NULL);
     iotide_json_text(json, "end", has_end ? iotide_date_text(end_ns).text : NULL);
-    iotide_json_bool(json, "ranks_are_processes", summary->by_process);
+    iotide_json_bool(json, "ranks_are_processes", summary->ranks.by_process);
     iotide_json_bool(json, "has_trace", iotide_trace_exists(&job->trace));
     iotide_json_nonneg_int(json, "killed_processes", (int64_t)summary->killed);
     iotide_json_nonneg_int(json, "running_processes", (int64_t)summary->running);
@@ -44,6 +44,8 @@ static void put_totals(struct iotide_json *json, const struct iotide_summary *su
     iotide_json_nonneg_int(json, "bytes_asked", summary->asked_bytes);
     iotide_json_nonneg_double(json, "busy_s", summary->busy.seconds);
     iotide_json_bool(json, "busy_is_estimate", summary->busy.is_estimate);
+    iotide_json_nonneg_double(json, "busy_low_s", summary->busy.low_s);
+    iotide_json_nonneg_double(json, "busy_high_s", summary->busy.high_s);
     iotide_json_nonneg_double(json, "busy_share", summary->busy_share);
     iotide_json_nonneg_double(json, "busy_bytes_per_s", summary->busy_bytes_per_s);
     iotide_json_nonneg_double(json, "least_cache_share", summary->cache_share);
@@ -163,8 +165,8 @@ static void put_ranks(struct iotide_json *json, const struct iotide_summary *sum
         if (iotide_rank_is_idle(summary, &summary->ranks.items[i]))
             iotide_json_nonneg_int(json, NULL, summary->ranks.items[i].rank);
     iotide_json_end(json);
-    iotide_json_usage_object(json, "outside_ranks", &summary->outside_ranks);
-    iotide_json_usage_object(json, "shared_by_ranks", &summary->shared);
+    iotide_json_usage_object(json, "outside_ranks", &summary->ranks.outside);
+    iotide_json_usage_object(json, "shared_by_ranks", &summary->ranks.folded);
     iotide_json_object(json, "skew");
     put_skew(json, "read", &summary->skews[IOTIDE_READING]);
     put_skew(json, "write", &summary->skews[IOTIDE_WRITING]);
@@ -230,6 +232,6 @@ void iotide_print_summary_csv(FILE *out, const struct iotide_summary *summary)
         put_row(&csv, "rank", row->rank >= 0 ? iotide_double_text((double)row->rank).text : NULL,
                 &row->usage, row);
     }
-    if (summary->has_shared)
-        put_row(&csv, "shared_by_ranks", NULL, &summary->shared, NULL);
+    if (summary->ranks.has_folded)
+        put_row(&csv, "shared_by_ranks", NULL, &summary->ranks.folded, NULL);
 }

@@ -36,7 +36,7 @@ static int64_t pid_of(const struct iotide_rank *row)
 
 static bool goes_by_pid(const struct iotide_summary *summary, const struct iotide_rank *row)
 {
-    return summary->by_process && pid_of(row) >= 0;
+    return summary->ranks.by_process && pid_of(row) >= 0;
 }
 
 static struct iotide_number id_text(int64_t id)
@@ -60,12 +60,12 @@ void iotide_rank_row(struct iotide_table_writer *table, const struct iotide_summ
     bool has_rank = !by_pid || (!summary->job->ranks_are_processes && rank->rank >= 0);
     unsigned unless_pid = by_pid ? IOTIDE_BLANK : 0, if_pid = by_pid ? 0 : IOTIDE_BLANK;
     double busy_s = rank->busy.seconds;
-    double rate = iotide_known_ratio((double)iotide_usage_bytes(&rank->usage), busy_s);
+    double rate = iotide_busy_bytes_per_s(&rank->usage, rank->busy);
     iotide_col_int(table, "rank", "rank", IOTIDE_AS_INDEX | (has_rank ? 0 : IOTIDE_BLANK),
                    rank->rank);
     iotide_col_int(table, NULL, "pid", IOTIDE_AS_INDEX | if_pid, process->pid);
     iotide_usage_columns(table, &rank->usage, IOTIDE_SHOW_OPS);
-    iotide_col_bool(table, "is_exact", NULL, !summary->has_shared);
+    iotide_col_bool(table, "is_exact", NULL, !summary->ranks.has_folded);
     iotide_col_double(table, "wall_s", NULL, IOTIDE_AS_SECONDS, rank->wall_s);
     iotide_col_double(
         table, "busy_s", "busy",
@@ -73,8 +73,9 @@ void iotide_rank_row(struct iotide_table_writer *table, const struct iotide_summ
     iotide_col_bool(table, "busy_is_estimate", NULL, rank->busy.is_estimate);
     iotide_col_double(table, "busy_share", "share", IOTIDE_AS_SHARE | unless_pid,
                       iotide_known_ratio(busy_s, rank->wall_s));
-    iotide_col_double(table, "busy_bytes_per_s", summary->has_shared ? NULL : "bandwidth",
-                      IOTIDE_AS_RATE | unless_pid, summary->has_shared ? IOTIDE_UNKNOWN : rate);
+    iotide_col_double(table, "busy_bytes_per_s", summary->ranks.has_folded ? NULL : "bandwidth",
+                      IOTIDE_AS_RATE | unless_pid,
+                      summary->ranks.has_folded ? IOTIDE_UNKNOWN : rate);
     iotide_col_double(table, "mpi_s", NULL, IOTIDE_AS_SECONDS, rank->mpi_s);
     iotide_col_int(table, "processes", NULL, IOTIDE_AS_COUNT, (int64_t)rank->process_count);
     iotide_identity_columns(table, process);
@@ -118,7 +119,7 @@ static size_t choose_rows(const struct iotide_summary *summary, const struct iot
         killed = chosen[i] == killed ? NULL : killed;
     if (killed)
         chosen[count++] = killed;
-    if (!summary->by_process && lightest != killed)
+    if (!summary->ranks.by_process && lightest != killed)
         chosen[count++] = lightest;
     return count;
 }
@@ -212,7 +213,7 @@ int iotide_print_summary_ranks(const struct iotide_summary_page *page)
     const struct iotide_summary *summary = page->summary;
     bool has_table = page->all ? summary->ranks.count > 0
                                : summary->process_count > 1 && any_row_has_io(summary);
-    if (!has_table && !summary->has_shared)
+    if (!has_table && !summary->ranks.has_folded)
         return 0;
     putc('\n', page->screen->out);
     if (has_table && print_table(page) < 0)
@@ -220,10 +221,10 @@ int iotide_print_summary_ranks(const struct iotide_summary_page *page)
     print_skew(page, IOTIDE_READING);
     print_skew(page, IOTIDE_WRITING);
     print_idle(page);
-    print_rest(page->screen, "outside the ranks", &summary->outside_ranks, "");
-    print_rest(page->screen, "shared by all ranks", &summary->shared,
+    print_rest(page->screen, "outside the ranks", &summary->ranks.outside, "");
+    print_rest(page->screen, "shared by all ranks", &summary->ranks.folded,
                !has_table ? "; the log does not tell each rank's part"
-               : summary->bytes_from_timelines
+               : summary->ranks.bytes_from_timelines
                    ? "; the rows above lack these ops, and estimate their bytes from timelines"
                    : "; the rows above lack these");
     return 0;

@@ -47,11 +47,11 @@ static void print_chart(const struct iotide_screen *screen, const struct iotide_
 
 static bool is_listed(const struct iotide_summary *summary, enum iotide_layer layer)
 {
-    const struct iotide_layer_summary *sum = &summary->layers[layer];
+    const struct iotide_layer_total *sum = &summary->layers[layer];
     return sum->present && (summary->job->layers[layer].row_count || sum->files != 0);
 }
 
-static bool is_counted_below(const struct iotide_layer_summary *sum)
+static bool is_counted_below(const struct iotide_layer_total *sum)
 {
     return !sum->counted && !sum->usage.bytes_are_estimates;
 }
@@ -60,7 +60,7 @@ static bool is_counted_below(const struct iotide_layer_summary *sum)
 void iotide_layer_rows(struct iotide_table_writer *table, const struct iotide_summary *summary)
 {
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
-        const struct iotide_layer_summary *sum = &summary->layers[layer];
+        const struct iotide_layer_total *sum = &summary->layers[layer];
         if (table->form == IOTIDE_IN_TEXT ? !is_listed(summary, layer) : !sum->present)
             continue;
         iotide_col_nest(table, iotide_layer_name(layer));

@@ -13,12 +13,12 @@
  * program. */
 enum { LOADER_BYTES = 64 << 10, MOST_ERRNOS = 3 };
 
-struct line {
+struct fact_line {
     char text[512];
     size_t length;
 };
 
-IOTIDE_PRINTF(2, 3) static void append(struct line *line, const char *format, ...)
+IOTIDE_PRINTF(2, 3) static void append(struct fact_line *line, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -27,7 +27,7 @@ IOTIDE_PRINTF(2, 3) static void append(struct line *line, const char *format, ..
     line->length = strlen(line->text);
 }
 
-static void append_count(struct line *line, const char *before, int64_t count, const char *one,
+static void append_count(struct fact_line *line, const char *before, int64_t count, const char *one,
                          const char *many)
 {
     append(line, "%s%s %s", before, iotide_count_text(count).text, count == 1 ? one : many);
@@ -48,7 +48,7 @@ static void print_title(const struct iotide_screen *screen, const struct iotide_
 static void print_job(const struct iotide_screen *screen, const struct iotide_summary *summary)
 {
     const struct iotide_job *job = summary->job;
-    struct line line = {0};
+    struct fact_line line = {0};
     bool has_ranks = !job->ranks_are_processes && job->rank_count > 0;
     if (has_ranks)
         append_count(&line, "", job->rank_count, "rank", "ranks");
@@ -71,7 +71,7 @@ static void print_job(const struct iotide_screen *screen, const struct iotide_su
 static void print_times(const struct iotide_screen *screen, const struct iotide_summary *summary)
 {
     const char *about = summary->busy.is_estimate && summary->busy.seconds > 0 ? "~" : "";
-    struct line busy = {0};
+    struct fact_line busy = {0};
     if (summary->job->wall_s >= 0)
         iotide_screen_fact(screen, "wall time", "%s",
                            iotide_duration_text(summary->job->wall_s).text);
@@ -83,6 +83,12 @@ static void print_times(const struct iotide_screen *screen, const struct iotide_
     if (summary->busy_bytes_per_s > 0)
         iotide_screen_fact(screen, "busy bandwidth", "%s%s", about,
                            iotide_rate_text(summary->busy_bytes_per_s).text);
+    /* The verdict of `advise` and `report` quotes this time, so show it where it is another one. */
+    if (summary->time.io_s >= 0 && summary->time.io_s < summary->busy.seconds * 0.95)
+        iotide_screen_fact(
+            screen, "I/O time", "~%s (%s), in the slowest of parallel processes",
+            iotide_duration_text(summary->time.io_s).text,
+            iotide_percent_text(iotide_known_ratio(summary->time.io_s, summary->job->wall_s)).text);
 }
 
 static void print_time_split(const struct iotide_screen *screen,
@@ -101,7 +107,7 @@ static void print_operations(const struct iotide_screen *screen, const int64_t *
 {
     int64_t all = metrics[IOTIDE_OPERATIONS];
     int64_t moving = iotide_known_sum(metrics[IOTIDE_READS], metrics[IOTIDE_WRITES]);
-    struct line line = {0};
+    struct fact_line line = {0};
     append(&line, "%s", all >= 0 ? iotide_count_text(all).text : "not in this input");
     if (all > 0 && moving >= 0)
         append(&line, " (%s read, %s write, %s other)",
@@ -121,7 +127,7 @@ static void print_directions(const struct iotide_screen *screen, const char *lab
 static void print_bytes(const struct iotide_screen *screen, const struct iotide_summary *summary)
 {
     const int64_t *metrics = summary->total.metrics, *other = summary->other_bytes;
-    struct line files = {0};
+    struct fact_line files = {0};
     if (summary->files > 0)
         append_count(&files, ", ", summary->files, "file", "files");
     if (iotide_usage_bytes(&summary->total) < 0)
@@ -149,7 +155,7 @@ static void print_bytes(const struct iotide_screen *screen, const struct iotide_
 static void print_errors(const struct iotide_screen *screen, const struct iotide_summary *summary)
 {
     int64_t errors = summary->total.metrics[IOTIDE_ERRORS];
-    struct line line = {0};
+    struct fact_line line = {0};
     append(&line, "%s", errors >= 0 ? iotide_count_text(errors).text : "not in this input");
     for (size_t i = 0; i < summary->failures.count && i < MOST_ERRNOS; i++)
         append(&line, "%s%s %.24s", i ? ", " : " (",
@@ -181,7 +187,7 @@ static void print_caveat(void *context, enum iotide_note_kind kind, const char *
 static void print_count_caveat(struct footer *footer, int64_t count, const char *one,
                                const char *many, const char *what)
 {
-    struct line line = {0};
+    struct fact_line line = {0};
     append_count(&line, "", count, one, many);
     append(&line, " %s.", what);
     if (count > 0)
@@ -199,7 +205,7 @@ static void print_unattributed(struct footer *footer, const struct iotide_summar
     if (unexplained <= 0 ||
         (unexplained < loaders && unexplained < (double)iotide_usage_bytes(&summary->total) / 100))
         return;
-    struct line line = {0};
+    struct fact_line line = {0};
     append(&line,
            "At most %s unattributed (%s read, %s written): the kernel counted bytes that no "
            "recorded call moved, as with a static or Go program or raw system calls.",

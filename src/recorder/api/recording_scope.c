@@ -67,8 +67,8 @@ static int begin(struct iotide_recording_scope *scope, bool traces, struct iotid
     iotide_track_poll(IOTIDE_POLL_FULL);
     memcpy(&scope->before, recorder->journal, sizeof scope->before);
     scope->segment = ++last_segment;
-    scope->recording->is_block = true;
-    scope->recording->block_start = recorder->segment_start = iotide_now(recorder);
+    scope->recording->is_scope = true;
+    scope->recording->scope_start = recorder->segment_start = iotide_now(recorder);
     if (!iotide_own_recording)
         iotide_own_recording = scope->recording;
     if (!*recorder->recording->trace_path)

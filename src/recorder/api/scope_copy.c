@@ -15,7 +15,7 @@ enum { PATH_SIZE = IOTIDE_SPOOL_PATH_SIZE + 256 };
 /* What the header counts over the process's whole life. */
 /* clang-format off */
 #define RUNNING_COUNTS(X) \
-    X(guests) X(interrupted) X(lost) X(mismatches) X(unmeasured_mappings) X(unfollowed_streams) \
+    X(journal_sharers) X(interrupted) X(lost) X(mismatches) X(unmeasured_mappings) X(unfollowed_streams) \
     X(unfollowed_completions) X(unfollowed_requests) X(socket_bytes[0]) X(socket_bytes[1]) \
     X(socket_file_bytes[0]) X(socket_file_bytes[1])
 /* clang-format on */
@@ -72,7 +72,7 @@ static void cut_to_scope(struct iotide_journal *copy, const struct iotide_record
     RUNNING_COUNTS(SUBTRACT)
     copy->queues = copy->mappings = 0;
     copy->has_kernel = false;
-    copy->start_ticks = scope->recording->block_start;
+    copy->start_ticks = scope->recording->scope_start;
     copy->end_ticks = scope->end.ticks - scope->recording->origin.ticks;
     copy->anchor = scope->end;
     copy->exit_status = 0;
@@ -116,7 +116,7 @@ static void consider_journal(void *context, const char *name)
     iotide_sys_close(fd);
     iotide_process_recorder.journal->own_bytes[IOTIDE_KIND_READ] += size > 0 ? (uint64_t)size : 0;
     if (size != sizeof *header || header->magic != IOTIDE_JOURNAL_MAGIC ||
-        header->start_ticks < search->scope->recording->block_start)
+        header->start_ticks < search->scope->recording->scope_start)
         return;
     struct child_journal *child_journal = malloc(sizeof *child_journal);
     search->lacks_memory |= !child_journal;

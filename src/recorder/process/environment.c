@@ -81,7 +81,7 @@ static void turn_off(struct iotide_environment_changes *changes, char *const *en
 static bool lacks_recording(const struct iotide_recording *recording, char *const *environment)
 {
     const char *path = iotide_variable(environment, IOTIDE_RECORDING_VARIABLE);
-    return !path || (recording->is_block && (!*path || strcmp(path, IOTIDE_RECORDING_OFF) == 0));
+    return !path || (recording->is_scope && (!*path || strcmp(path, IOTIDE_RECORDING_OFF) == 0));
 }
 
 bool iotide_environment_needs(struct iotide_environment_changes *changes, char *const *environment)

@@ -32,7 +32,7 @@ iotide_ref iotide_before_exec(const char *program, char *const *arguments)
     iotide_track_poll(IOTIDE_POLL_FINAL);
     leave_shared_journal(recorder);
     if (recorder && iotide_sys_forbidden)
-        recorder->journal->blinded = true;
+        recorder->journal->stopped_by_sandbox = true;
     if (!recorder || recorder->shares_journal)
         return 0;
     struct iotide_journal *journal = recorder->journal;

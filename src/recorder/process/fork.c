@@ -22,7 +22,7 @@ extern int __register_atfork(void (*prepare)(void), void (*parent)(void), void (
 static struct iotide_recording *recording_for_child(void)
 {
     struct iotide_recording *recording = iotide_own_recording;
-    return recording && recording->is_block ? recording : iotide_process_recorder.recording;
+    return recording && recording->is_scope ? recording : iotide_process_recorder.recording;
 }
 
 static bool open_journal(struct iotide_recorder *recorder, int64_t rank)
@@ -97,7 +97,7 @@ static void record_fork_child(struct iotide_recorder *recorder)
     } else {
         recorder->shares_journal = true;
         recorder->directory = 0;
-        parent->guests++;
+        parent->journal_sharers++;
     }
     iotide_thread.slot = NULL;
     recorder->busy = recorder->taken_thread_indexes = 0;

@@ -159,7 +159,7 @@ bool iotide_membership_ends_here(const struct iotide_program_args *program)
 
 static void have_log_written(struct iotide_recording *recording)
 {
-    bool may_speak = !recording->warned && iotide_stderr_is_recordings(recording);
+    bool may_speak = !recording->warned && iotide_stderr_is_original(recording);
     char *arguments[] = {
         "iotide", "recover", "--last-out", recording->path, may_speak ? NULL : "--quiet", NULL};
 

@@ -33,7 +33,7 @@ static void report_to_recording(const struct iotide_recorder *recorder)
     for (size_t i = 0; i < IOTIDE_NAME_ROOTS && recording->data_bytes < enough; i++)
         if (journal->names[i])
             recording->data_bytes += data_bytes(recorder, journal->names[i], enough);
-    if (!journal->guests)
+    if (!journal->journal_sharers)
         recording->members--;
 }
 

@@ -163,7 +163,7 @@ struct iotide_recorder *iotide_recorder_lazy_start(void)
 void iotide_stop_recording(void)
 {
     if (iotide_lifecycle.stage == IOTIDE_COUNTING)
-        iotide_process_recorder.journal->blinded = true;
+        iotide_process_recorder.journal->stopped_by_sandbox = true;
     iotide_lifecycle.stage = IOTIDE_PASSTHROUGH;
     iotide_is_passthrough = true;
     iotide_force_slow_path();

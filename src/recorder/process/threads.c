@@ -40,7 +40,7 @@ static void end_thread(void *unused)
 void iotide_threads_start(struct iotide_recorder *recorder)
 {
     /* Free the slots of the threads that an exec ended, unless children still count in some. */
-    for (iotide_ref ref = recorder->journal->guests ? 0 : recorder->journal->slots; ref;) {
+    for (iotide_ref ref = recorder->journal->journal_sharers ? 0 : recorder->journal->slots; ref;) {
         struct iotide_journal_slot *slot = iotide_at(recorder, ref);
         slot->entered_monitors = 0;
         abandon(recorder, slot);

@@ -54,7 +54,7 @@ static int reserve(struct iotide_recording *recording, const char *name, char *b
 {
     if (iotide_recording_is_private(recording))
         return 0;
-    long result = iotide_recording_charge(recording, to - from);
+    long result = iotide_recording_reserve(recording, to - from);
     if (result < 0)
         return (int)result;
     result = iotide_sys(SYS_madvise, base + from, to - from, POPULATE_WRITE);

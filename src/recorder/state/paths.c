@@ -31,7 +31,7 @@ static bool facts_of(int fd, struct iotide_file_facts *facts)
 
 static enum iotide_file_type type_of(unsigned mode)
 {
-    return S_ISDIR(mode)                    ? IOTIDE_TYPE_FOLDER
+    return S_ISDIR(mode)                    ? IOTIDE_TYPE_DIRECTORY
            : S_ISREG(mode) || S_ISBLK(mode) ? IOTIDE_TYPE_DATA
                                             : IOTIDE_TYPE_OTHER;
 }

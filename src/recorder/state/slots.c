@@ -45,7 +45,7 @@ static struct iotide_journal_slot *acquire_slot(struct iotide_recorder *recorder
         slot = iotide_at(recorder, ref);
         slot->self = ref;
         slot->segment = segment;
-        slot->segment_start = segment ? recorder->segment_start : recorder->recording->block_start;
+        slot->segment_start = segment ? recorder->segment_start : recorder->recording->scope_start;
         slot->taken = true;
         iotide_publish(&recorder->journal->slots, ref, &slot->next);
     }

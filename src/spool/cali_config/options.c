@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/fixed_text.h"
-#include "base/spelling.h"
+#include "base/suggestion.h"
 #include "spool/cali_config/name_filter.h"
 
 enum type { SWITCH, TEXT, COUNT, SECONDS, FORMAT, LEVEL, FILTER, IO_METRICS };
@@ -166,7 +166,7 @@ const char *iotide_recipe_unsupported(const char *word)
  * distance suggests. */
 static void consider(const char *typed, const char *known, const char **nearest, size_t *least)
 {
-    size_t score = iotide_edits_between(typed, known) * 16;
+    size_t score = iotide_edit_distance(typed, known) * 16;
     if (strlen(typed) >= 3 && strstr(known, typed))
         score = 16 + score / 16;
     if (score < *least) {

@@ -93,11 +93,9 @@ static void examine_failures(struct iotide_rule_state *state, const struct iotid
             state->blind_spot = "the input does not count failed calls";
         if (!iotide_layer_is_storage(stats->layer) || stats->usage.metrics[IOTIDE_ERRORS] <= 0)
             continue;
-        struct iotide_cost cost = {
-            .calls = iotide_stats_count(stats, IOTIDE_COUNTER_FAILED_ENOENT) +
-                     iotide_max(0, (double)iotide_stats_column_sum(
-                                       stats, iotide_table_find_named(stats->view->table,
-                                                                      "FAILED_ENOTDIR")))};
+        struct iotide_cost cost = {.calls =
+                                       iotide_stats_count(stats, IOTIDE_COUNTER_FAILED_ENOENT) +
+                                       iotide_stats_count(stats, IOTIDE_COUNTER_FAILED_ENOTDIR)};
         if (cost.calls > 0 && iotide_layer_is_by_request(stats->layer))
             add_failed_requests_share(&cost, file, stats);
         else if (cost.calls > 0)

@@ -13,8 +13,8 @@
 #ifndef IOTIDE_ANALYSIS_PERIOD_DETECTOR_BURST_TRAIN_H
 #define IOTIDE_ANALYSIS_PERIOD_DETECTOR_BURST_TRAIN_H
 
-#include "analysis/period/numbers.h"
 #include "analysis/period/period.h"
+#include "analysis/period/statistics.h"
 
 enum { IOTIDE_LEAST_BURSTS = 4 };
 #define IOTIDE_ENOUGH_EVIDENCE 4.0      /* to accept a train; its confidence is then about 50 % */

@@ -137,7 +137,7 @@ static int cover_window(struct phase_cover *cover, struct iotide_span window)
     struct iotide_train_choice choice = {.evidence = -INFINITY};
     struct iotide_phase phase;
     int status = iotide_search_open(&search, cover->signal, window, cover->options);
-    if (status == 0 && !(cover->options->ignores_ripples && is_steady(&search)))
+    if (status == 0 && !(cover->options->skips_steady_io && is_steady(&search)))
         status = iotide_search_choose(&search, &choice);
     if (status == 0 && cover->searches == 0)
         note_whole_window(cover, &search, &choice);

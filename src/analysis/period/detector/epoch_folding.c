@@ -99,7 +99,7 @@ int iotide_train_fold(const struct iotide_search *search, struct iotide_burst_tr
 
     struct iotide_arena scratch = {0};
     size_t count = train->count;
-    double *sizes = iotide_reals(&scratch, count);
+    double *sizes = iotide_doubles(&scratch, count);
     if (!sizes)
         return -1;
     double lead = train->cycle.burst_from * train->period;
@@ -146,7 +146,7 @@ int iotide_train_of_period(struct iotide_search *search, double period,
     train->count = 0;
     if (period < IOTIDE_SHORTEST_PERIOD_BINS || period > window)
         return 0;
-    if (!(train->times = iotide_reals(&search->arena, (size_t)(window / period) + 3)))
+    if (!(train->times = iotide_doubles(&search->arena, (size_t)(window / period) + 3)))
         return -1;
     place_bursts(train, 0, window);
     if (iotide_train_fold(search, train) != 0)

@@ -64,7 +64,7 @@ static int take_spectrum(const struct iotide_search *search, struct iotide_arena
 {
     size_t merged = (search->bins.count - 1) / MOST_SAMPLES + 1;
     size_t count = (search->bins.count - 1) / merged + 1;
-    double *roots = iotide_reals(scratch, count);
+    double *roots = iotide_doubles(scratch, count);
     if (!roots)
         return -1;
     for (size_t i = 0; i < search->bins.count; i++)
@@ -74,7 +74,7 @@ static int take_spectrum(const struct iotide_search *search, struct iotide_arena
     size_t length = iotide_fourier_fast_length((count < 2048 ? 4 : 2) * count);
     *spectrum =
         (struct whitened_spectrum){.power = iotide_power_spectrum(scratch, roots, count, length),
-                                   .height = iotide_reals(scratch, length / 2),
+                                   .height = iotide_doubles(scratch, length / 2),
                                    .count = length / 2,
                                    .per_cycle = (double)length / (double)count,
                                    .span = (double)(length * merged)};
@@ -150,7 +150,7 @@ static double peak_power(const struct whitened_spectrum *spectrum, double freque
     size_t k = index_at(frequency);
     if (k < 2 || k + 1 >= spectrum->count)
         return 0;
-    k += iotide_index_of_most(spectrum->power + k - 1, 3) - 1;
+    k += iotide_argmax(spectrum->power + k - 1, 3) - 1;
     return spectrum->height[k] > 3.5 ? spectrum->power[k] * (1 - 1 / spectrum->height[k]) : 0;
 }
 
@@ -245,7 +245,7 @@ static int try_frequency(struct iotide_search *search, const struct whitened_spe
         return -1;
     if (train.count < IOTIDE_LEAST_BURSTS || train.cycle.duty >= 1)
         return 0;
-    double *contrasts = iotide_reals(&search->arena, train.count);
+    double *contrasts = iotide_doubles(&search->arena, train.count);
     if (!contrasts)
         return -1;
     contrasts_of(search, &train, contrasts);

@@ -244,10 +244,10 @@ int iotide_fit_inter_arrivals(struct iotide_arena *scratch, const struct iotide_
 {
     size_t count = onsets->count;
     *train = (struct iotide_burst_train){.evidence = -INFINITY};
-    struct period_trial trial = {iotide_reals(scratch, count),
+    struct period_trial trial = {iotide_doubles(scratch, count),
                                  iotide_arena_alloc(scratch, count * sizeof(size_t)),
-                                 iotide_reals(scratch, count), 0};
-    double *spare = iotide_reals(scratch, count), guesses[GUESSES] = {0};
+                                 iotide_doubles(scratch, count), 0};
+    double *spare = iotide_doubles(scratch, count), guesses[GUESSES] = {0};
     if (!trial.times || !trial.spurious || !trial.scores || !spare)
         return -1;
     if (count < IOTIDE_LEAST_BURSTS)

@@ -127,7 +127,7 @@ static int try_cut(struct iotide_search *search, const struct pyramid_level *sca
     double shortest =
         scale->width > 1 ? SHORTEST_SMOOTHED_PERIOD * scale->width : IOTIDE_SHORTEST_PERIOD_BINS;
     if (status == 0 && train.evidence > 0 && train.period >= shortest) {
-        double *copy = iotide_reals(&search->arena, train.count);
+        double *copy = iotide_doubles(&search->arena, train.count);
         if (copy)
             train.times = memcpy(copy, train.times, train.count * sizeof *copy);
         status = copy ? iotide_append(&search->trains, train) : -1;
@@ -176,9 +176,9 @@ int iotide_search_onsets(struct iotide_search *search)
 {
     struct iotide_arena scratch = {0};
     size_t room = search->bins.count + SHORTEST_SCALE;
-    struct pyramid_level scale = {-0.5, 1, search->bins.count + 2, iotide_reals(&scratch, room),
-                                  iotide_reals(&scratch, room)};
-    double *work = iotide_reals(&scratch, room);
+    struct pyramid_level scale = {-0.5, 1, search->bins.count + 2, iotide_doubles(&scratch, room),
+                                  iotide_doubles(&scratch, room)};
+    double *work = iotide_doubles(&scratch, room);
     struct prominent_peak *peaks = iotide_arena_alloc(&scratch, room / 2 * sizeof *peaks);
     int status = scale.bytes && scale.heights && work && peaks ? 0 : -1;
     if (status == 0)

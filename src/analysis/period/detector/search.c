@@ -47,7 +47,7 @@ int iotide_search_open(struct iotide_search *search, const struct iotide_signal 
     bins->count =
         (size_t)fmax(ceil((search->extent.span.end_s - bins->origin_s) / bins->width_s - 1e-6), 1);
     if (iotide_signal_integrate(signal, bins) != 0 ||
-        !(search->totals = iotide_reals(&search->arena, bins->count + 1)))
+        !(search->totals = iotide_doubles(&search->arena, bins->count + 1)))
         return -1;
     for (size_t i = 0; i < bins->count; i++)
         search->totals[i + 1] = search->totals[i] + bins->values[i];

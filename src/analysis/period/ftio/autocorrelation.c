@@ -93,8 +93,8 @@ int iotide_ftio_autocorrelate(struct iotide_ftio *ftio)
     const struct iotide_bins *samples = ftio->samples;
     const double *correlation =
         iotide_autocorrelation(&ftio->scratch, samples->values, samples->count);
-    struct peak_distances distances = {iotide_reals(&ftio->scratch, samples->count / 2),
-                                       iotide_reals(&ftio->scratch, samples->count / 2), 0};
+    struct peak_distances distances = {iotide_doubles(&ftio->scratch, samples->count / 2),
+                                       iotide_doubles(&ftio->scratch, samples->count / 2), 0};
     if (!correlation || !distances.lengths || !distances.weights)
         return -1;
     find_distances(correlation, samples->count, &distances);

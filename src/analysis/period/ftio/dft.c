@@ -173,7 +173,7 @@ static double confidence_of(struct iotide_periodogram shares, const struct dft_c
     case IOTIDE_OUTLIER_ZSCORE:
         return fmin((score / picks->all_scores + score / picks->top_scores) / 2, 1);
     case IOTIDE_OUTLIER_DBSCAN:
-        return shares.of[bin] / shares.of[iotide_index_of_most(shares.of, shares.last + 1)];
+        return shares.of[bin] / shares.of[iotide_argmax(shares.of, shares.last + 1)];
     case IOTIDE_OUTLIER_PEAK:
         return 1;
     default:
@@ -207,7 +207,7 @@ int iotide_ftio_dft(struct iotide_ftio *ftio)
     struct iotide_period *result = ftio->result;
     struct iotide_periodogram shares =
         iotide_periodogram_of(&ftio->scratch, ftio->samples, options->amplitudes);
-    double *scores = iotide_reals(&ftio->scratch, shares.last + 1);
+    double *scores = iotide_doubles(&ftio->scratch, shares.last + 1);
     if (!shares.of || !scores || iotide_score_outliers(ftio, shares, scores) != 0)
         return -1;
     bool as_ftio = options->at_instants && options->outlier == IOTIDE_OUTLIER_ZSCORE;

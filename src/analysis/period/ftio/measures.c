@@ -102,7 +102,7 @@ int iotide_ftio_measures(struct iotide_ftio *ftio)
         return 0;
     struct iotide_periodogram shares =
         iotide_periodogram_of(&ftio->scratch, samples, options->amplitudes);
-    double *work = iotide_reals(&ftio->scratch, samples->count);
+    double *work = iotide_doubles(&ftio->scratch, samples->count);
     if (!shares.of || !work)
         return -1;
     if (!(iotide_sum(shares.of, shares.last + 1) > 0))

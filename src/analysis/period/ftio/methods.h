@@ -6,8 +6,8 @@
 #define IOTIDE_ANALYSIS_PERIOD_FTIO_METHODS_H
 
 #include "analysis/period/fourier.h"
-#include "analysis/period/numbers.h"
 #include "analysis/period/period.h"
+#include "analysis/period/statistics.h"
 
 enum { IOTIDE_FEWEST_SAMPLES = 6, IOTIDE_FEWEST_CYCLES = 3 };
 

@@ -23,7 +23,7 @@ static double distance(struct iotide_periodogram shares, size_t a, size_t b)
 static void score_peaks(struct iotide_periodogram shares, double tolerance, double *scores)
 {
     const double *of = shares.of;
-    double top = of[iotide_index_of_most(of, shares.last + 1)];
+    double top = of[iotide_argmax(of, shares.last + 1)];
     for (size_t k = 2; k < shares.last; k++)
         if (of[k] > of[k - 1] && of[k] >= of[k + 1] && of[k] >= tolerance * top)
             scores[k] = of[k] / top;
@@ -35,7 +35,7 @@ static int score_dbscan(struct iotide_arena *scratch, struct iotide_periodogram 
                         double tolerance, double *scores)
 {
     const double *of = shares.of;
-    double top = of[iotide_index_of_most(of, shares.last + 1)], bottom = top;
+    double top = of[iotide_argmax(of, shares.last + 1)], bottom = top;
     for (size_t k = 1; k <= shares.last; k++)
         bottom = fmin(bottom, of[k]);
     double rise = (1 - tolerance) * (top - bottom), radius = hypot(rise, 1 / (double)shares.last);
@@ -106,7 +106,7 @@ static double mean_reachability(struct iotide_periodogram shares, const double *
 static int score_lof(struct iotide_arena *scratch, struct iotide_periodogram shares,
                      double threshold, double *scores)
 {
-    double *radii = iotide_reals(scratch, shares.last + 1), highest = 0;
+    double *radii = iotide_doubles(scratch, shares.last + 1), highest = 0;
     if (!radii)
         return -1;
     for (size_t k = 1; k <= shares.last; k++) {

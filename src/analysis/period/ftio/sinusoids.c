@@ -22,7 +22,7 @@ static int fit_waves(struct iotide_arena *scratch, const struct iotide_bins *sam
 {
     enum { ROUNDS = 3 };
     struct iotide_bins residual = *samples;
-    if (!(residual.values = iotide_reals(scratch, samples->count)))
+    if (!(residual.values = iotide_doubles(scratch, samples->count)))
         return -1;
     memcpy(residual.values, samples->values, samples->count * sizeof *residual.values);
     double variance = iotide_square(iotide_deviation(samples->values, samples->count));
@@ -36,7 +36,7 @@ static int fit_waves(struct iotide_arena *scratch, const struct iotide_bins *sam
                 struct iotide_periodogram shares = iotide_periodogram_of(&own, &residual, false);
                 if (!shares.of)
                     return -1;
-                cycles = (double)(1 + iotide_index_of_most(shares.of + 1, shares.last));
+                cycles = (double)(1 + iotide_argmax(shares.of + 1, shares.last));
                 iotide_arena_free(&own);
             }
             *wave = iotide_wave_near(&residual, fmax(cycles, 1));
@@ -84,8 +84,8 @@ static void synthesise(const struct iotide_bins *samples, const struct iotide_wa
 static int warp_waves(struct iotide_arena *scratch, const struct iotide_bins *samples,
                       struct iotide_period *result)
 {
-    double *synthesised = iotide_reals(scratch, samples->count);
-    double *rows = iotide_reals(scratch, 2 * (samples->count + 1));
+    double *synthesised = iotide_doubles(scratch, samples->count);
+    double *rows = iotide_doubles(scratch, 2 * (samples->count + 1));
     for (size_t i = 0; synthesised && rows && i < result->waves.count && i < WARPED_WAVES; i++) {
         synthesise(samples, &result->waves.items[i], 1, synthesised);
         result->waves.items[i].distance = warping_distance(samples, synthesised, rows);
@@ -96,15 +96,16 @@ static int warp_waves(struct iotide_arena *scratch, const struct iotide_bins *sa
 static int reconstruct(const struct iotide_bins *samples, size_t wanted,
                        struct iotide_period *result)
 {
-    struct iotide_redrawing *redrawing = iotide_push(&result->redrawings);
-    if (!redrawing || !(redrawing->values = calloc(samples->count, sizeof(double))))
+    struct iotide_reconstruction *reconstruction = iotide_push(&result->reconstructions);
+    if (!reconstruction || !(reconstruction->values = calloc(samples->count, sizeof(double))))
         return -1;
-    redrawing->wave_count = wanted < result->waves.count ? wanted : result->waves.count;
-    synthesise(samples, result->waves.items, redrawing->wave_count, redrawing->values);
+    reconstruction->wave_count = wanted < result->waves.count ? wanted : result->waves.count;
+    synthesise(samples, result->waves.items, reconstruction->wave_count, reconstruction->values);
     double error = 0;
     for (size_t i = 0; i < samples->count; i++)
-        error += iotide_square(samples->values[i] - redrawing->values[i]) / (double)samples->count;
-    redrawing->explained =
+        error +=
+            iotide_square(samples->values[i] - reconstruction->values[i]) / (double)samples->count;
+    reconstruction->explained =
         1 - error / iotide_square(iotide_deviation(samples->values, samples->count));
     return 0;
 }
@@ -142,8 +143,8 @@ int iotide_ftio_waves(struct iotide_ftio *ftio)
     size_t wanted = options->wave_count;
     if (wanted < WARPED_WAVES && (options->warping || (options->fit_waves && !wanted)))
         wanted = WARPED_WAVES;
-    for (size_t i = 0; i < options->redrawing_count; i++)
-        wanted = options->redrawings[i] > wanted ? options->redrawings[i] : wanted;
+    for (size_t i = 0; i < options->reconstruction_count; i++)
+        wanted = options->reconstructions[i] > wanted ? options->reconstructions[i] : wanted;
     if (wanted == 0)
         return 0;
     int status = list_waves(ftio, wanted);
@@ -151,7 +152,7 @@ int iotide_ftio_waves(struct iotide_ftio *ftio)
         status = fit_waves(&ftio->scratch, ftio->samples, result->waves.items, result->waves.count);
     if (status == 0 && options->warping)
         status = warp_waves(&ftio->scratch, ftio->samples, result);
-    for (size_t i = 0; status == 0 && i < options->redrawing_count; i++)
-        status = reconstruct(ftio->samples, options->redrawings[i], result);
+    for (size_t i = 0; status == 0 && i < options->reconstruction_count; i++)
+        status = reconstruct(ftio->samples, options->reconstructions[i], result);
     return status;
 }

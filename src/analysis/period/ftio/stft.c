@@ -33,7 +33,7 @@ static int examine(const struct iotide_bins *window, struct iotide_slice *slice)
     /* In so short a window noise may exceed the true peak, so the next peaks are tried too. */
     shares.of[1] = 0;
     for (int tried = 0; tried < PEAKS_TRIED; tried++) {
-        size_t peak = iotide_index_of_most(shares.of, shares.last + 1);
+        size_t peak = iotide_argmax(shares.of, shares.last + 1);
         if (peak == 0)
             break;
         double cycles = (double)iotide_fundamental_of(shares, peak);

@@ -62,7 +62,7 @@ static double decompose(struct iotide_arena *scratch, const struct daubechies_fi
                         struct iotide_bins *samples)
 {
     size_t count = (samples->count + wavelet->taps - 1) / 2;
-    double *smooth = iotide_reals(scratch, count), energy = 0;
+    double *smooth = iotide_doubles(scratch, count), energy = 0;
     if (!smooth)
         return -1;
     for (size_t i = 0; i < count; i++) {
@@ -100,7 +100,7 @@ static int deepest_useful_level(struct iotide_arena *scratch, const struct iotid
     struct iotide_periodogram shares = iotide_periodogram_of(scratch, samples, false);
     if (!shares.of)
         return -1;
-    size_t bin = 1 + iotide_index_of_most(shares.of + 1, shares.last);
+    size_t bin = 1 + iotide_argmax(shares.of + 1, shares.last);
     double cycles = fmax((double)iotide_fundamental_of(shares, bin), 16);
     return (int)fmax(floor(log2((double)samples->count / (SAMPLES_A_CYCLE * cycles))), 0);
 }
@@ -177,7 +177,7 @@ int iotide_ftio_wave_cont(struct iotide_ftio *ftio)
     /* A wavelet's band is too broad to give the frequency, so take the strongest bin in it. */
     size_t from = (size_t)(best_cycles / 1.5),
            to = (size_t)fmin(best_cycles * 1.5, (double)shares.last);
-    size_t bin = from + iotide_index_of_most(shares.of + from, to - from + 1);
+    size_t bin = from + iotide_argmax(shares.of + from, to - from + 1);
     bin = iotide_fundamental_of(shares, bin);
     if (bin < IOTIDE_FEWEST_CYCLES || !iotide_stands_out(shares, bin))
         return 0;

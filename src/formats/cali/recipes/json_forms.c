@@ -18,7 +18,7 @@ static void print_value(struct iotide_json *json, const char *key,
     else if (cell->type == IOTIDE_CALI_DOUBLE)
         iotide_json_double(json, key, cell->as_double);
     else
-        iotide_json_text(json, key, iotide_cali_shown(cell, false, &digits));
+        iotide_json_text(json, key, iotide_cali_cell_str(cell, false, &digits));
 }
 
 static void print_rows(struct iotide_json *json, const struct iotide_cali_profile *profile,
@@ -91,7 +91,7 @@ int iotide_print_cali_split(FILE *out, const struct iotide_cali_profile *profile
     for (size_t i = 0; i < profile->globals.count; i++) {
         const struct iotide_cali_cell *cell = &profile->globals.items[i];
         iotide_json_text(&json, profile->attributes.items[cell->attribute].name,
-                         iotide_cali_shown(cell, false, &digits));
+                         iotide_cali_cell_str(cell, false, &digits));
     }
     iotide_json_end(&json);
     free(is_column);

@@ -177,7 +177,7 @@ static void add_losses(struct iotide_cali_profile *profile, const struct iotide_
         add_text(profile, IOTIDE_FAILURE_KEY, failure.text);
     struct iotide_buffer losses = {0};
     for (size_t i = 0; i < job->notes.count; i++) {
-        if (iotide_starts_with(job->notes.items[i].text, IOTIDE_MISMATCH_WORDS))
+        if (iotide_starts_with(job->notes.items[i].text, IOTIDE_MISMATCH_STR))
             add_text(profile, "iotide.mismatch", job->notes.items[i].text);
         if (job->notes.items[i].kind != IOTIDE_NOTE_LOSS)
             continue;

@@ -92,7 +92,7 @@ static void find_widths(struct cali_table *table, size_t widest)
             size_t *width = &table->widths[cell->attribute];
             if (!(attribute->properties & IOTIDE_CALI_HIDDEN))
                 *width = fitted(larger(larger(*width, strlen(iotide_cali_heading(attribute))),
-                                       strlen(iotide_cali_shown(cell, true, &digits))),
+                                       strlen(iotide_cali_cell_str(cell, true, &digits))),
                                 widest);
         }
     }
@@ -146,7 +146,7 @@ static void print_values(const struct cali_table *table, const struct iotide_cal
         enum iotide_cali_type type = profile->attributes.items[i].type;
         if (table->widths[i])
             print_cell(table->out,
-                       table->cells[i] ? iotide_cali_shown(table->cells[i], true, &digits) : "",
+                       table->cells[i] ? iotide_cali_cell_str(table->cells[i], true, &digits) : "",
                        table->widths[i], !iotide_cali_is_text(type) && type != IOTIDE_CALI_BOOL);
         table->cells[i] = NULL;
     }
@@ -198,7 +198,7 @@ static void print_metadata(FILE *out, const struct iotide_cali_profile *profile)
         print_cell(out, profile->attributes.items[cell->attribute].name,
                    fitted(width, IOTIDE_CALI_WIDEST_COLUMN), false);
         fputs(": ", out);
-        iotide_safe_print(out, iotide_cali_shown(cell, false, &digits));
+        iotide_safe_print(out, iotide_cali_cell_str(cell, false, &digits));
         fputc('\n', out);
     }
 }

@@ -94,7 +94,7 @@ void iotide_html_chart_data(FILE *out, const struct iotide_chart *chart)
     write_axis(out, "y", &chart->y);
     fputs("\"marks\":[", out);
     for (const struct iotide_mark *mark = chart->first; mark; mark = mark->next) {
-        fprintf(out, "\n{\"shape\":\"%s\",\"ink\":%d,\"name\":", SHAPES[mark->shape], mark->ink);
+        fprintf(out, "\n{\"shape\":\"%s\",\"ink\":%d,\"name\":", SHAPES[mark->shape], mark->colour);
         write_text(out, mark->name);
         if (mark->cells.values)
             write_cells(out, &mark->cells);

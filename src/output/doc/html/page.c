@@ -64,9 +64,9 @@ static void write_navigation(FILE *out, const struct iotide_doc *doc)
         if (block->kind != IOTIDE_BLOCK_SECTION)
             continue;
         fputs("<a href=\"#", out);
-        iotide_html_text(out, block->words.tag);
+        iotide_html_text(out, block->content.tag);
         fputs("\">", out);
-        iotide_html_text(out, block->words.title);
+        iotide_html_text(out, block->content.title);
         fputs("</a>", out);
     }
     fputs("</div></nav>\n", out);
@@ -74,7 +74,7 @@ static void write_navigation(FILE *out, const struct iotide_doc *doc)
 
 static void write_card(FILE *out, const struct iotide_card *card)
 {
-    fprintf(out, "<article class=\"card mood%d\"><header>", card->mood);
+    fprintf(out, "<article class=\"card mood%d\"><header>", card->severity);
     element(out, "span class=\"tag\"", card->tag);
     element(out, "span class=\"aside\"", card->aside);
     fputs("</header>", out);
@@ -88,9 +88,9 @@ static void write_card(FILE *out, const struct iotide_card *card)
 static void write_panel(FILE *out, const struct iotide_block *block)
 {
     fprintf(out, "<figure class=\"panel %s%s\"><figcaption>", block->chart ? "chart" : "table",
-            block->breadth == IOTIDE_HALF_WIDTH ? " half" : "");
-    element(out, "h3", block->words.title);
-    element(out, "p", block->words.text);
+            block->panel_width == IOTIDE_HALF_WIDTH ? " half" : "");
+    element(out, "h3", block->content.title);
+    element(out, "p", block->content.text);
     fputs("</figcaption>", out);
     if (block->chart) {
         iotide_html_chart_data(out, block->chart);
@@ -103,7 +103,7 @@ static void write_panel(FILE *out, const struct iotide_block *block)
 
 static void write_block(FILE *out, const struct iotide_block *block)
 {
-    const struct iotide_card *content = &block->words;
+    const struct iotide_card *content = &block->content;
     switch (block->kind) {
     case IOTIDE_BLOCK_SECTION:
         fputs("</section>\n<section id=\"", out);
@@ -113,17 +113,17 @@ static void write_block(FILE *out, const struct iotide_block *block)
         break;
     case IOTIDE_BLOCK_TEXT:
         fprintf(out, "<p class=\"%s mood%d\">",
-                content->mood > IOTIDE_DOC_SEVERITY_QUIET ? "note" : "text", content->mood);
+                content->severity > IOTIDE_DOC_SEVERITY_QUIET ? "note" : "text", content->severity);
         iotide_html_text(out, content->text);
         fputs("</p>", out);
         break;
     case IOTIDE_BLOCK_BANNER:
-        fprintf(out, "<div class=\"banner mood%d\">", content->mood);
+        fprintf(out, "<div class=\"banner mood%d\">", content->severity);
         element(out, "strong", content->title);
         element(out, "p", content->text);
         fputs("</div>", out);
         break;
-    case IOTIDE_BLOCK_FIGURE:
+    case IOTIDE_BLOCK_KEY_METRIC:
         fputs("<div>", out);
         element(out, "dt", content->tag);
         element(out, "dd class=\"value\"", content->title);
@@ -153,7 +153,7 @@ static void write_blocks(FILE *out, const struct iotide_doc *doc)
     static const struct {
         const char *before, *after;
     } RUNS[IOTIDE_BLOCK_CHART + 1] = {
-        [IOTIDE_BLOCK_FIGURE] = {"<dl class=\"figures\">", "</dl>"},
+        [IOTIDE_BLOCK_KEY_METRIC] = {"<dl class=\"figures\">", "</dl>"},
         [IOTIDE_BLOCK_FACT] = {"<dl class=\"facts panel\">", "</dl>"},
         [IOTIDE_BLOCK_CARD] = {"<div class=\"cards\">", "</div>"},
     };

@@ -30,7 +30,7 @@ static struct iotide_datum on_page(const struct canvas *canvas, const struct iot
 static void stroke(struct iotide_pdf_context pdf, const struct iotide_mark *mark, double width,
                    double opacity)
 {
-    iotide_pdf_colour(pdf, iotide_colours[mark->ink].light, opacity);
+    iotide_pdf_colour(pdf, iotide_colours[mark->colour].light, opacity);
     iotide_cairo.set_line_width(pdf.cr, width);
     iotide_cairo.stroke(pdf.cr);
 }
@@ -67,7 +67,7 @@ static void draw_area(const struct canvas *canvas, const struct iotide_mark *mar
         iotide_cairo.line_to(cr, end = at.x2, at.y);
     }
     iotide_cairo.line_to(cr, end, ground);
-    iotide_pdf_colour(canvas->pdf, iotide_colours[mark->ink].light,
+    iotide_pdf_colour(canvas->pdf, iotide_colours[mark->colour].light,
                       canvas->area_count > CROWDED_AREAS ? 0.14 : 0.45);
     iotide_cairo.fill_preserve(cr);
     stroke(canvas->pdf, mark, 1, 1);
@@ -81,7 +81,7 @@ static void draw_boxes(const struct canvas *canvas, const struct iotide_mark *ma
         iotide_cairo.rectangle(canvas->pdf.cr, (at.x + at.x2 - width) / 2,
                                (at.y + at.y2 - height) / 2, width, height);
     }
-    iotide_pdf_colour(canvas->pdf, iotide_colours[mark->ink].light, 1);
+    iotide_pdf_colour(canvas->pdf, iotide_colours[mark->colour].light, 1);
     iotide_cairo.fill(canvas->pdf.cr);
 }
 
@@ -92,9 +92,9 @@ static void draw_bands(const struct canvas *canvas, const struct iotide_mark *ma
         double width = fmax(fabs(at.x2 - at.x), 3);
         struct iotide_box box = {(at.x + at.x2 - width) / 2, canvas->plot.y - 4, width,
                                  canvas->plot.height + 4};
-        iotide_pdf_fill(canvas->pdf, box, iotide_colours[mark->ink].light, 0.11);
+        iotide_pdf_fill(canvas->pdf, box, iotide_colours[mark->colour].light, 0.11);
         box.height = 3;
-        iotide_pdf_fill(canvas->pdf, box, iotide_colours[mark->ink].light, 1);
+        iotide_pdf_fill(canvas->pdf, box, iotide_colours[mark->colour].light, 1);
     }
 }
 
@@ -155,7 +155,7 @@ static uint32_t pixel_of(const struct iotide_mark *mark, double value)
         return 0;
     double share = log(value / cells->low) / log(cells->high / cells->low);
     double opacity = opacity_of(fmin(fmax(floor(share * IOTIDE_SHADES), 0), IOTIDE_SHADES - 1));
-    uint32_t colour = 0xff000000 | iotide_colours[mark->ink].light, pixel = 0;
+    uint32_t colour = 0xff000000 | iotide_colours[mark->colour].light, pixel = 0;
     for (int shift = 0; shift < 32; shift += 8)
         pixel |= (uint32_t)lround((colour >> shift & 255) * opacity) << shift;
     return pixel;
@@ -247,7 +247,7 @@ static double draw_ramp(struct iotide_pdf_context pdf, struct iotide_pdf_place a
     at.x += iotide_pdf_text(pdf, FAINT, at, IOTIDE_PDF_LEFT, low) + 5;
     for (int shade = 0; shade < IOTIDE_SHADES; shade++)
         iotide_pdf_fill(pdf, (struct iotide_box){at.x + 10 * shade, at.y - 9, 10, 10},
-                        iotide_colours[mark->ink].light, opacity_of(shade));
+                        iotide_colours[mark->colour].light, opacity_of(shade));
     at.x += 10 * IOTIDE_SHADES + 5;
     return at.x - start +
            iotide_pdf_text(pdf, FAINT, at, IOTIDE_PDF_LEFT,
@@ -263,7 +263,7 @@ static double draw_entry(struct iotide_pdf_context pdf, struct iotide_pdf_place 
                    mark->shape == IOTIDE_SHAPE_BANDS;
     double height = is_thin ? 3 : 9;
     iotide_pdf_fill(pdf, (struct iotide_box){at.x, at.y - 4 - height / 2, 9, height},
-                    iotide_colours[mark->ink].light, 1);
+                    iotide_colours[mark->colour].light, 1);
     return 14 + iotide_pdf_text(pdf, SMALL,
                                 (struct iotide_pdf_place){at.x + 14, at.y, at.width - 14},
                                 IOTIDE_PDF_LEFT, mark->name);

@@ -53,7 +53,7 @@ static double draw_callout(struct iotide_pdf_context pdf, struct iotide_box box,
                            const struct iotide_card *card)
 {
     double padding = card->title ? 10 : 5;
-    uint32_t colour = iotide_doc_severities[card->mood].light;
+    uint32_t colour = iotide_doc_severities[card->severity].light;
     struct iotide_pdf_place at =
         inside((struct iotide_pdf_place){box.x, box.y, box.width}, 16, padding);
     iotide_pdf_fill(pdf, box, colour, 0.09);
@@ -68,7 +68,7 @@ static double draw_card(struct iotide_pdf_context pdf, struct iotide_box box,
 {
     struct iotide_pdf_place at =
         inside((struct iotide_pdf_place){box.x, box.y, box.width}, PADDING, 10);
-    struct iotide_font tag = {11, iotide_doc_severities[card->mood].light, true, false};
+    struct iotide_font tag = {11, iotide_doc_severities[card->severity].light, true, false};
     iotide_pdf_frame(pdf, box);
     double used =
         iotide_pdf_text(pdf, tag, (struct iotide_pdf_place){at.x, at.y + 11, at.width / 2},
@@ -116,7 +116,7 @@ static double draw_metric(struct iotide_pdf_context pdf, struct iotide_pdf_place
 static double draw_block(struct iotide_pdf_context pdf, struct iotide_box box,
                          const struct iotide_block *block)
 {
-    const struct iotide_card *card = &block->words;
+    const struct iotide_card *card = &block->content;
     struct iotide_pdf_place at = {box.x, box.y, box.width};
     switch (block->kind) {
     case IOTIDE_BLOCK_SECTION:
@@ -124,13 +124,14 @@ static double draw_block(struct iotide_pdf_context pdf, struct iotide_box box,
         iotide_pdf_fill(pdf, (struct iotide_box){at.x, at.y + 2, at.width, 1}, IOTIDE_PDF_LINE, 1);
         break;
     case IOTIDE_BLOCK_TEXT:
-        if (card->mood > IOTIDE_DOC_SEVERITY_QUIET)
+        if (card->severity > IOTIDE_DOC_SEVERITY_QUIET)
             return draw_callout(pdf, box, card);
-        put_text(pdf, card->mood == IOTIDE_DOC_SEVERITY_QUIET ? DETAIL : BODY, &at, card->text, 0);
+        put_text(pdf, card->severity == IOTIDE_DOC_SEVERITY_QUIET ? DETAIL : BODY, &at, card->text,
+                 0);
         break;
     case IOTIDE_BLOCK_BANNER:
         return draw_callout(pdf, box, card);
-    case IOTIDE_BLOCK_FIGURE:
+    case IOTIDE_BLOCK_KEY_METRIC:
         return draw_metric(pdf, at, card);
     case IOTIDE_BLOCK_FACT:
         iotide_pdf_text(pdf, DETAIL, (struct iotide_pdf_place){at.x, at.y + 13, 190},
@@ -152,16 +153,16 @@ static double draw_block(struct iotide_pdf_context pdf, struct iotide_box box,
 
 static struct block_row row_from(const struct pdf_pages *pages, const struct iotide_block *first)
 {
-    bool is_half = first->breadth == IOTIDE_HALF_WIDTH;
-    int most = is_half                              ? 2
-               : first->kind == IOTIDE_BLOCK_FIGURE ? MAX_METRICS
-               : first->kind == IOTIDE_BLOCK_CARD   ? 3 - pages->is_in_section
-                                                    : 1;
+    bool is_half = first->panel_width == IOTIDE_HALF_WIDTH;
+    int most = is_half                                  ? 2
+               : first->kind == IOTIDE_BLOCK_KEY_METRIC ? MAX_METRICS
+               : first->kind == IOTIDE_BLOCK_CARD       ? 3 - pages->is_in_section
+                                                        : 1;
     struct block_row row = {first, first->next, 1, .gap = is_half ? PANEL_GAP : GAP};
     for (; row.count < most && row.after && (is_half || row.after->kind == first->kind);
          row.count++)
         row.after = row.after->next;
-    row.gap = first->kind == IOTIDE_BLOCK_FIGURE ? 0 : row.gap;
+    row.gap = first->kind == IOTIDE_BLOCK_KEY_METRIC ? 0 : row.gap;
     row.width = (WIDTH - row.gap * (row.count - 1)) / row.count;
     for (const struct iotide_block *it = first; it != row.after; it = it->next)
         row.height = fmax(row.height,
@@ -171,7 +172,7 @@ static struct block_row row_from(const struct pdf_pages *pages, const struct iot
 
 static void draw_row(struct pdf_pages *pages, const struct block_row *row)
 {
-    bool has_metrics = row->first->kind == IOTIDE_BLOCK_FIGURE;
+    bool has_metrics = row->first->kind == IOTIDE_BLOCK_KEY_METRIC;
     struct iotide_box box = {MARGIN, pages->y, row->width, row->height};
     if (has_metrics)
         iotide_pdf_frame(pages->pdf, (struct iotide_box){MARGIN, pages->y, WIDTH, row->height});
@@ -231,7 +232,7 @@ static void draw_pages(struct pdf_pages *pages)
         if (pages->y > MARGIN && pages->y + height_to_keep(pages, row) > PAGE_HEIGHT - MARGIN)
             end_page(pages);
         if (block->kind == IOTIDE_BLOCK_SECTION)
-            add_bookmark(pages, block->words.title);
+            add_bookmark(pages, block->content.title);
         draw_row(pages, &row);
         block = row.after;
     }

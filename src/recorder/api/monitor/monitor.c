@@ -89,7 +89,7 @@ static bool add_pattern(char *list, const char *pattern)
 static int add_patterns(char *list, const char *const *patterns, struct iotide_reason *reason)
 {
     for (; patterns && *patterns; patterns++) {
-        const char *fault = **patterns ? iotide_glob_fault(*patterns) : "it is empty";
+        const char *fault = **patterns ? iotide_glob_error(*patterns) : "it is empty";
         if (fault)
             return iotide_refuse(reason, EINVAL, "bad pattern '", *patterns, "': ", fault);
         if (strlen(*patterns) >= PATH_MAX / 2 || !add_pattern(list, *patterns))

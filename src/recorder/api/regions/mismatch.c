@@ -40,10 +40,9 @@ static void report(enum iotide_region_kind kind, const char *name, size_t length
     describe(iotide_at(recorder, ref), kind, name, length, open);
     recorder->journal->first_mismatch = ref;
     /* `run` tells of it from the log, and a monitor alone has no use for regions. */
-    if (recorder->keeps_records && !recording->under_run &&
-        iotide_stderr_is_recordings(recording) &&
+    if (recorder->keeps_records && !recording->under_run && iotide_stderr_is_original(recording) &&
         !atomic_exchange(&recording->warned_of_regions, true))
-        iotide_warn(IOTIDE_MISMATCH_WORDS ": ", iotide_at(recorder, ref));
+        iotide_warn(IOTIDE_MISMATCH_STR ": ", iotide_at(recorder, ref));
 }
 
 void iotide_end_mismatched(struct iotide_journal_slot *slot, enum iotide_region_kind kind,

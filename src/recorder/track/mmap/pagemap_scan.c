@@ -137,7 +137,7 @@ void iotide_scan_publish(struct iotide_pagemap_scan *scan, struct iotide_mapping
     published->start = mapping->start;
     published->end = mapping->end;
     published->counted = mapping->resident;
-    published->glimpsed = 0;
+    published->remote_resident = 0;
     published->modified_ns = mapping->writes.modified_ns;
     published->makes_copies = mapping->makes_copies;
     published->writes_file = mapping->writes.are_possible;

@@ -13,7 +13,7 @@ static void end_naming(struct iotide_call *call, enum iotide_kind kind, int dire
         return;
     iotide_file_loses_name(file);
     if (kind != IOTIDE_KIND_UNLINK)
-        file->type = IOTIDE_TYPE_FOLDER;
+        file->type = IOTIDE_TYPE_DIRECTORY;
 }
 
 static void count_target(struct iotide_call *call, iotide_ref source)

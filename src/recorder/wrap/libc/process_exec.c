@@ -58,7 +58,7 @@ static int spawn(launcher *run, struct launch launch)
     uint64_t began = recorder ? iotide_now(recorder) : 0;
     int error = launch_followed(run, launch);
     if (recorder && !error && iotide_sys_forbidden)
-        recorder->journal->blinded = true;
+        recorder->journal->stopped_by_sandbox = true;
     iotide_ref command =
         recorder && !error ? iotide_store_command(recorder, launch.path, launch.arguments) : 0;
     if (command)

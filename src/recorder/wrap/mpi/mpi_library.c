@@ -72,7 +72,7 @@ static void tell_of_unknown(void)
         return;
     recorder->journal->unknown_mpi = true;
     if (iotide_may_warn(recorder->recording))
-        iotide_warn(IOTIDE_UNKNOWN_MPI_WORDS);
+        iotide_warn(IOTIDE_UNKNOWN_MPI_STR);
 }
 
 const struct iotide_mpi *iotide_mpi_of(struct iotide_library *library)

@@ -1,6 +1,7 @@
-/* output.h: chooses the name and format of a report's file from the flags, and saves the report. */
-#ifndef IOTIDE_CLI_REPORT_OUTPUT_H
-#define IOTIDE_CLI_REPORT_OUTPUT_H
+/* report_file.h: chooses the name and format of a report's file from the flags, and saves the
+ * report. */
+#ifndef IOTIDE_CLI_REPORT_FILE_H
+#define IOTIDE_CLI_REPORT_FILE_H
 
 #include <limits.h>
 
@@ -22,12 +23,12 @@ bool iotide_engine_extension(const struct iotide_arguments *arguments, const cha
 /* A path in the working directory: the input's base name, with `ending` for its extension. */
 void iotide_derive_path(const char *input, const char *ending, char path[PATH_MAX]);
 /* Prints a usage error and returns false unless the name says which format to write. */
-bool iotide_report_name_is_good(const struct iotide_arguments *arguments, const char *path);
+bool iotide_check_report_name(const struct iotide_arguments *arguments, const char *path);
 
 /* Saves and frees the document, and prints its path on stderr. */
 int iotide_save_report(struct iotide_doc *doc, const char *path, struct iotide_error *error);
 /* iotide_save_job_report(), which also prints the path unless `quiet`. */
-int iotide_deliver_job(const struct iotide_job *job, struct iotide_job_story story,
-                       const char *path, bool quiet, struct iotide_error *error);
+int iotide_write_job_report(const struct iotide_job *job, struct iotide_report_contents contents,
+                            const char *path, bool quiet, struct iotide_error *error);
 
 #endif

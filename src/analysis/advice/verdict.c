@@ -1,4 +1,4 @@
-#include "analysis/advice/judgement.h"
+#include "analysis/advice/verdict.h"
 
 #include <ctype.h>
 

@@ -1,13 +1,13 @@
-/* numbers.h: statistics, sorting and selection on arrays of doubles. */
-#ifndef IOTIDE_ANALYSIS_PERIOD_NUMBERS_H
-#define IOTIDE_ANALYSIS_PERIOD_NUMBERS_H
+/* statistics.h: statistics, sorting and selection on arrays of doubles. */
+#ifndef IOTIDE_ANALYSIS_PERIOD_STATISTICS_H
+#define IOTIDE_ANALYSIS_PERIOD_STATISTICS_H
 
 #include <stddef.h>
 
 #include "base/arena.h"
 
 /* An array of zeros, or NULL if memory ran out. */
-static inline double *iotide_reals(struct iotide_arena *arena, size_t count)
+static inline double *iotide_doubles(struct iotide_arena *arena, size_t count)
 {
     return iotide_arena_alloc(arena, (count + 1) * sizeof(double));
 }
@@ -26,7 +26,7 @@ static inline double iotide_clamp(double value, double least, double most)
 double iotide_sum(const double *values, size_t count);
 double iotide_mean(const double *values, size_t count);
 double iotide_deviation(const double *values, size_t count); /* of the population */
-size_t iotide_index_of_most(const double *values, size_t count);
+size_t iotide_argmax(const double *values, size_t count);
 /* Pearson's coefficient; 0 if either array is constant. */
 double iotide_correlation(const double *a, const double *b, size_t count);
 

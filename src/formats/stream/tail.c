@@ -1,5 +1,5 @@
-/* growing.c: follows a file or pipe as `tail -F` does, and feeds new bytes to a parser. */
-#include "formats/stream/growing.h"
+/* tail.c: follows a file or pipe as `tail -F` does, and feeds new bytes to a parser. */
+#include "formats/stream/tail.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 enum { CHUNK_SIZE = 65536 };
 static const char NO_FORMAT[] = "not a trace in a format that iotide can follow";
 
-static int open_file(struct iotide_growing_file *file, struct iotide_error *error)
+static int open_file(struct iotide_tail *file, struct iotide_error *error)
 {
     struct iotide_input *input = &file->input;
     input->fd = strcmp(input->path, "-") == 0
@@ -28,7 +28,7 @@ static int open_file(struct iotide_growing_file *file, struct iotide_error *erro
     return 0;
 }
 
-static void close_file(struct iotide_growing_file *file)
+static void close_file(struct iotide_tail *file)
 {
     if (file->is_decoding)
         iotide_decoder_close(&file->decoder);
@@ -37,7 +37,7 @@ static void close_file(struct iotide_growing_file *file)
     file->is_open = file->is_decoding = false;
 }
 
-void iotide_growing_close(struct iotide_growing_file *file)
+void iotide_tail_close(struct iotide_tail *file)
 {
     close_file(file);
     iotide_parser_free(file->parser);
@@ -45,7 +45,7 @@ void iotide_growing_close(struct iotide_growing_file *file)
 
 /* Leaves the parser NULL while the head is too short to recognise. The looser `resembles` tests
  * wait for a complete line. */
-static int choose_parser(struct iotide_growing_file *file, struct iotide_error *error)
+static int choose_parser(struct iotide_tail *file, struct iotide_error *error)
 {
     const struct iotide_input *input = &file->input;
     bool is_all = file->ended || input->head_size == sizeof input->head;
@@ -61,7 +61,7 @@ static int choose_parser(struct iotide_growing_file *file, struct iotide_error *
     return 0;
 }
 
-static int finish_pipe(struct iotide_growing_file *file, struct iotide_error *error)
+static int finish_pipe(struct iotide_tail *file, struct iotide_error *error)
 {
     if (iotide_parser_finish(file->parser, error) == 0)
         return 1;
@@ -71,7 +71,7 @@ static int finish_pipe(struct iotide_growing_file *file, struct iotide_error *er
     return 1;
 }
 
-static int read_pipe(struct iotide_growing_file *file, struct iotide_error *error)
+static int read_pipe(struct iotide_tail *file, struct iotide_error *error)
 {
     struct iotide_input *input = &file->input;
     if (file->ended || poll(&(struct pollfd){input->fd, POLLIN, 0}, 1, 0) <= 0)
@@ -97,7 +97,7 @@ static int read_pipe(struct iotide_growing_file *file, struct iotide_error *erro
     return file->ended && file->parser ? finish_pipe(file, error) : 1;
 }
 
-static size_t read_mark(const struct iotide_growing_file *file, char *mark)
+static size_t read_mark(const struct iotide_tail *file, char *mark)
 {
     size_t size =
         file->offset < (off_t)sizeof file->mark ? (size_t)file->offset : sizeof file->mark;
@@ -105,7 +105,7 @@ static size_t read_mark(const struct iotide_growing_file *file, char *mark)
     return got > 0 ? (size_t)got : 0;
 }
 
-static bool was_rewritten(const struct iotide_growing_file *file)
+static bool was_rewritten(const struct iotide_tail *file)
 {
     char mark[sizeof file->mark];
     return read_mark(file, mark) != file->mark_size ||
@@ -113,7 +113,7 @@ static bool was_rewritten(const struct iotide_growing_file *file)
 }
 
 /* While the new file is empty, the writer may still be adding to the old one. */
-static bool was_replaced(const struct iotide_growing_file *file)
+static bool was_replaced(const struct iotide_tail *file)
 {
     struct stat named, opened;
     return stat(file->input.path, &named) == 0 && named.st_size > 0 &&
@@ -123,7 +123,7 @@ static bool was_replaced(const struct iotide_growing_file *file)
 
 /* Starts again after truncation or rotation. A line parser is kept, because a rotated table may not
  * repeat its header. */
-static int restart(struct iotide_growing_file *file)
+static int restart(struct iotide_tail *file)
 {
     close_file(file);
     file->began_again = true;
@@ -137,7 +137,7 @@ static int restart(struct iotide_growing_file *file)
     return 1;
 }
 
-static int start_decoding(struct iotide_growing_file *file, struct iotide_error *error)
+static int start_decoding(struct iotide_tail *file, struct iotide_error *error)
 {
     const off_t least_size = 4; /* to tell gzip and byte-order marks */
     if (lseek(file->input.fd, 0, SEEK_END) < least_size)
@@ -155,7 +155,7 @@ static int start_decoding(struct iotide_growing_file *file, struct iotide_error 
     return 0;
 }
 
-int iotide_growing_read(struct iotide_growing_file *file, struct iotide_error *error)
+int iotide_tail_read(struct iotide_tail *file, struct iotide_error *error)
 {
     if (!file->is_open && open_file(file, error) < 0)
         return -1;

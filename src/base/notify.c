@@ -1,12 +1,12 @@
-/* say.c: the "iotide: " line on stderr. */
-#include "base/say.h"
+/* notify.c: the "iotide: " line on stderr. */
+#include "base/notify.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "base/safe_text.h"
 
-void iotide_say(const char *format, ...)
+void iotide_notify(const char *format, ...)
 {
     char text[2048], safe[4 * sizeof text];
     va_list arguments;

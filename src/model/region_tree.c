@@ -1,7 +1,7 @@
-/* regions.c: reduces the figures over ranks, and puts the tree in order. */
+/* region_tree.c: reduces the figures over ranks, and puts the tree in order. */
 #include <stdlib.h>
 
-#include "analysis/regions.h"
+#include "model/region_tree.h"
 
 static const struct iotide_rank_spread NO_SPREAD = {NAN, NAN, NAN, NAN};
 

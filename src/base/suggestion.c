@@ -1,5 +1,5 @@
-/* spelling.c: edit distance (optimal string alignment) between short words. */
-#include "base/spelling.h"
+/* suggestion.c: edit distance (optimal string alignment) between short words. */
+#include "base/suggestion.h"
 
 #include <ctype.h>
 #include <stdbool.h>
@@ -9,7 +9,7 @@
 
 enum { LONGEST_WORD = 48, LEAST_PREFIX = 2, LETTERS_AN_EDIT = 4 };
 
-size_t iotide_edits_between(const char *typed, const char *known)
+size_t iotide_edit_distance(const char *typed, const char *known)
 {
     size_t rows = strnlen(typed, LONGEST_WORD), columns = strnlen(known, LONGEST_WORD);
     uint8_t table[LONGEST_WORD + 1][LONGEST_WORD + 1];
@@ -31,9 +31,9 @@ size_t iotide_edits_between(const char *typed, const char *known)
     return table[rows][columns];
 }
 
-void iotide_guess_consider(struct iotide_guess *guess, const char *known)
+void iotide_suggestion_consider(struct iotide_suggestion *guess, const char *known)
 {
-    size_t length = strlen(guess->typed), edits = iotide_edits_between(guess->typed, known);
+    size_t length = strlen(guess->typed), edits = iotide_edit_distance(guess->typed, known);
     bool is_prefix = length >= LEAST_PREFIX && strncmp(known, guess->typed, length) == 0;
     if ((!is_prefix && edits > (length + 1) / LETTERS_AN_EDIT) ||
         (*guess->question && edits >= guess->edits))

@@ -1,7 +1,7 @@
-/* parts.h: the steps of iotide_summarise(). Each needs the summary's rollup and ranks, and those
+/* steps.h: the steps of iotide_summarise(). Each needs the summary's rollup and ranks, and those
  * that return an int return -1 if memory ran out. */
-#ifndef IOTIDE_ANALYSIS_SUMMARY_PARTS_H
-#define IOTIDE_ANALYSIS_SUMMARY_PARTS_H
+#ifndef IOTIDE_ANALYSIS_SUMMARY_STEPS_H
+#define IOTIDE_ANALYSIS_SUMMARY_STEPS_H
 
 #include "analysis/summary/summary.h"
 

@@ -1,6 +1,6 @@
-/* numbers.c: plain loops, with quickselect for the median and Kadane's algorithm for the maximum
+/* statistics.c: plain loops, with quickselect for the median and Kadane's algorithm for the maximum
  * subarray. Sums run in index order, so results are the same on every machine. */
-#include "analysis/period/numbers.h"
+#include "analysis/period/statistics.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -29,7 +29,7 @@ double iotide_deviation(const double *values, size_t count)
     return sqrt(squares / (double)count);
 }
 
-size_t iotide_index_of_most(const double *values, size_t count)
+size_t iotide_argmax(const double *values, size_t count)
 {
     size_t best = 0;
     for (size_t i = 1; i < count; i++)
@@ -54,7 +54,7 @@ void iotide_sort(double *values, size_t count)
 {
     enum { FEW = 48 }; /* up to here, insertion sort is faster than qsort() */
     if (count > FEW)
-        qsort(values, count, sizeof *values, iotide_rising_reals);
+        qsort(values, count, sizeof *values, iotide_compare_doubles);
     for (size_t i = 1; count <= FEW && i < count; i++) {
         double value = values[i];
         size_t at = i;
@@ -102,7 +102,7 @@ static double select_nth(double *values, size_t count, size_t nth)
 double iotide_median(double *values, size_t count)
 {
     double upper = select_nth(values, count, count / 2);
-    return count % 2 ? upper : (upper + values[iotide_index_of_most(values, count / 2)]) / 2;
+    return count % 2 ? upper : (upper + values[iotide_argmax(values, count / 2)]) / 2;
 }
 
 struct iotide_subarray iotide_max_subarray(const double *values, size_t count, double threshold)

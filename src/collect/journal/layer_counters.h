@@ -1,7 +1,7 @@
 /* layer_counters.h: which counters each layer can have. The code that writes rows is asked, so
  * there is no second list to keep in step. */
-#ifndef IOTIDE_FORMATS_LAYER_COUNTERS_H
-#define IOTIDE_FORMATS_LAYER_COUNTERS_H
+#ifndef IOTIDE_COLLECT_JOURNAL_LAYER_COUNTERS_H
+#define IOTIDE_COLLECT_JOURNAL_LAYER_COUNTERS_H
 
 #include "model/job.h"
 

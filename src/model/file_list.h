@@ -1,7 +1,7 @@
-/* files.h: lists a job's records by file and layer, or by directory and layer. A dataset is listed
- * by itself here, and not under its file. */
-#ifndef IOTIDE_ANALYSIS_FILES_H
-#define IOTIDE_ANALYSIS_FILES_H
+/* file_list.h: lists a job's records by file and layer, or by directory and layer. A dataset is
+ * listed by itself here, and not under its file. */
+#ifndef IOTIDE_MODEL_FILE_LIST_H
+#define IOTIDE_MODEL_FILE_LIST_H
 
 #include "model/file_stats.h"
 
@@ -26,7 +26,7 @@ enum iotide_file_order { IOTIDE_FILE_ORDERS(IOTIDE_FILE_ORDER_ENUM) };
 struct iotide_file_query {
     IOTIDE_ARRAY(const char *) included, excluded; /* patterns of base/glob.h */
     iotide_layer_set layers;                       /* 0 for all */
-    bool one_rank, by_folder;
+    bool one_rank, by_directory;
     int64_t rank;
     int64_t depth; /* directories are cut to this many components; 0 for no limit */
     enum iotide_file_order order;

@@ -1,6 +1,6 @@
-/* judgement.h: the steps of iotide_advise() that weigh what was found, in their order. */
-#ifndef IOTIDE_ANALYSIS_ADVICE_JUDGEMENT_H
-#define IOTIDE_ANALYSIS_ADVICE_JUDGEMENT_H
+/* verdict.h: the steps of iotide_advise() that weigh what was found, in their order. */
+#ifndef IOTIDE_ANALYSIS_ADVICE_VERDICT_H
+#define IOTIDE_ANALYSIS_ADVICE_VERDICT_H
 
 #include "analysis/advice/rule.h"
 

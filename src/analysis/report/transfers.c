@@ -1,4 +1,4 @@
-#include "analysis/report/movements.h"
+#include "analysis/report/transfers.h"
 
 #include "model/timeline.h"
 
@@ -7,11 +7,11 @@ static const double LONGEST_S = 1e12;
 
 struct walk {
     uint64_t layers;
-    iotide_movement_visitor *visit;
+    iotide_timed_transfer_visitor *visit;
     void *context;
 };
 
-static int offer(const struct walk *walk, const struct iotide_movement *movement)
+static int offer(const struct walk *walk, const struct iotide_timed_transfer *movement)
 {
     const struct iotide_access *access = &movement->access;
     bool is_sound = access->bytes > 0 && access->start_s > -LONGEST_S &&
@@ -26,7 +26,7 @@ static int walk_operations(void *context, const struct iotide_operation *block, 
     for (const struct iotide_operation *it = block; it < block + count; it++) {
         if (!iotide_kind_moves_data(it->kind) || !(walk->layers >> it->layer & 1))
             continue;
-        struct iotide_movement movement = {
+        struct iotide_timed_transfer movement = {
             IOTIDE_FROM_TRACE,
             it->layer,
             it->process,
@@ -47,7 +47,7 @@ static int walk_timeline(const struct walk *walk, const struct iotide_timeline *
         if (bins[bin] <= 0)
             continue;
         struct iotide_span span = iotide_timeline_bin(timeline, bin);
-        struct iotide_movement movement = {
+        struct iotide_timed_transfer movement = {
             IOTIDE_FROM_TIMELINES,
             timeline->layer,
             timeline->process,
@@ -70,22 +70,22 @@ static int walk_records(const struct walk *walk, const struct iotide_job *job,
         *last = iotide_table_find(
             table, iotide_counter_for(IOTIDE_COUNTER_F_READ_END_TIMESTAMP, direction));
     for (size_t row = 0; bytes && first && last && row < table->row_count; row++) {
-        struct iotide_movement movement = {IOTIDE_FROM_SPANS,
-                                           layer,
-                                           iotide_table_process(table, row),
-                                           iotide_table_object(table, row),
-                                           {iotide_column_get_double(first, row),
-                                            iotide_column_get_double(last, row), IOTIDE_UNKNOWN,
-                                            iotide_column_get(bytes, row), direction}};
+        struct iotide_timed_transfer movement = {
+            IOTIDE_FROM_SPANS,
+            layer,
+            iotide_table_process(table, row),
+            iotide_table_object(table, row),
+            {iotide_column_get_double(first, row), iotide_column_get_double(last, row),
+             IOTIDE_UNKNOWN, iotide_column_get(bytes, row), direction}};
         if (movement.access.start_s >= 0 && movement.access.end_s > 0 && offer(walk, &movement) < 0)
             return -1;
     }
     return 0;
 }
 
-int iotide_each_movement(const struct iotide_job *job, enum iotide_time_source source,
-                         uint64_t layers, iotide_movement_visitor *visit, void *context,
-                         struct iotide_error *error)
+int iotide_for_each_transfer(const struct iotide_job *job, enum iotide_time_source source,
+                             uint64_t layers, iotide_timed_transfer_visitor *visit, void *context,
+                             struct iotide_error *error)
 {
     struct walk walk = {layers, visit, context};
     if (source == IOTIDE_FROM_TRACE)

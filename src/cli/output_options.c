@@ -1,8 +1,8 @@
-/* view.c: reads --json, --csv and --color. */
-#include "cli/view.h"
+/* output_options.c: reads --json, --csv and --color. */
+#include "cli/output_options.h"
 
-bool iotide_view_choose(const struct iotide_arguments *arguments, FILE *stream,
-                        struct iotide_view *out)
+bool iotide_output_options_read(const struct iotide_arguments *arguments, FILE *stream,
+                                struct iotide_output_options *out)
 {
     static const char *const WHEN[] = {"auto", "always", "never", NULL};
     bool json = iotide_flag(arguments, "json"), csv = iotide_flag(arguments, "csv");

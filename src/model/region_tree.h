@@ -1,9 +1,9 @@
-/* regions.h: the tree of code regions, with the same figures whatever the source.
+/* region_tree.h: the tree of code regions, with the same figures whatever the source.
  *
  * A figure that the source neither gives nor implies is NAN. A rank's threads and processes add up.
  */
-#ifndef IOTIDE_ANALYSIS_REGIONS_H
-#define IOTIDE_ANALYSIS_REGIONS_H
+#ifndef IOTIDE_MODEL_REGION_TREE_H
+#define IOTIDE_MODEL_REGION_TREE_H
 
 #include "model/region_samples.h"
 

@@ -1,6 +1,6 @@
-/* view.h: the options by which every command selects text, JSON or CSV, and colour. */
-#ifndef IOTIDE_CLI_VIEW_H
-#define IOTIDE_CLI_VIEW_H
+/* output_options.h: the options by which every command selects text, JSON or CSV, and colour. */
+#ifndef IOTIDE_CLI_OUTPUT_OPTIONS_H
+#define IOTIDE_CLI_OUTPUT_OPTIONS_H
 
 #include "cli/command.h"
 #include "output/table.h"
@@ -13,18 +13,14 @@
     {"color", NULL, "WHEN", "auto (on a terminal, unless NO_COLOR is set), always or never"}
 /* clang-format on */
 
-#define IOTIDE_VIEW_TEXT IOTIDE_IN_TEXT
-#define IOTIDE_VIEW_JSON IOTIDE_IN_JSON
-#define IOTIDE_VIEW_CSV IOTIDE_IN_CSV
-
-struct iotide_view {
+struct iotide_output_options {
     enum iotide_table_form form;
     struct iotide_screen screen;
 };
 
 /* Reads those of the three options that the command has. On a bad value it prints a usage error
  * and returns false. */
-bool iotide_view_choose(const struct iotide_arguments *arguments, FILE *stream,
-                        struct iotide_view *out);
+bool iotide_output_options_read(const struct iotide_arguments *arguments, FILE *stream,
+                                struct iotide_output_options *out);
 
 #endif

@@ -1,5 +1,5 @@
-/* output.c: names a report's file, and saves it; see output.h. */
-#include "cli/report/output.h"
+/* report_file.c: names a report's file, and saves it; see output.h. */
+#include "cli/report_file.h"
 
 #include <strings.h>
 
@@ -39,7 +39,7 @@ void iotide_derive_path(const char *input, const char *ending, char path[PATH_MA
              ending);
 }
 
-bool iotide_report_name_is_good(const struct iotide_arguments *arguments, const char *path)
+bool iotide_check_report_name(const struct iotide_arguments *arguments, const char *path)
 {
     const char *dot = strrchr(path, '.');
     if (dot && (!strcasecmp(dot, ".html") || !strcasecmp(dot, ".htm") || !strcasecmp(dot, ".pdf")))
@@ -50,7 +50,7 @@ bool iotide_report_name_is_good(const struct iotide_arguments *arguments, const 
 static int announce(int result, const char *path, bool quiet)
 {
     if (result == 0 && !quiet && strcmp(path, "-") != 0)
-        iotide_say("the report is %s", path);
+        iotide_notify("the report is %s", path);
     return result;
 }
 
@@ -61,8 +61,8 @@ int iotide_save_report(struct iotide_doc *doc, const char *path, struct iotide_e
     return announce(result, path, false);
 }
 
-int iotide_deliver_job(const struct iotide_job *job, struct iotide_job_story story,
-                       const char *path, bool quiet, struct iotide_error *error)
+int iotide_write_job_report(const struct iotide_job *job, struct iotide_report_contents contents,
+                            const char *path, bool quiet, struct iotide_error *error)
 {
-    return announce(iotide_save_job_report(job, story, path, error), path, quiet);
+    return announce(iotide_save_job_report(job, contents, path, error), path, quiet);
 }

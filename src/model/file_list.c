@@ -1,5 +1,5 @@
-/* files.c: adds up, filters, groups and sorts the rows of a list of files. */
-#include "analysis/files.h"
+/* file_list.c: adds up, filters, groups and sorts the rows of a list of files. */
+#include "model/file_list.h"
 
 #include <stdlib.h>
 
@@ -164,7 +164,7 @@ int iotide_list_files(const struct iotide_rollup *rollup, const struct iotide_fi
         if (rollup->views[layer] && (!query->layers || iotide_has_layer(query->layers, layer)))
             result = add_layer(rollup, layer, query, files, places);
     free(places);
-    if (result < 0 || (query->by_folder && group_by_directory(files, query->depth) < 0))
+    if (result < 0 || (query->by_directory && group_by_directory(files, query->depth) < 0))
         return -1;
     enum iotide_file_order order = query->order;
     if (files->rows.count)

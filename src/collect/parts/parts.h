@@ -1,2 +1,0 @@
-/* parts.h: forwards to formats/parts/parts.h. */
-#include "formats/parts/parts.h"
