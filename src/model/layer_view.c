@@ -149,14 +149,14 @@ struct iotide_layer_view *iotide_layer_view_of(const struct iotide_job *job,
 }
 
 /* A damaged log may hold any bits. */
-static double known_seconds(const struct iotide_layer_view *view, size_t row,
-                            enum iotide_counter_id counter)
+static inline double known_seconds(const struct iotide_layer_view *view, size_t row,
+                                   enum iotide_counter_id counter)
 {
     double seconds = iotide_row_double(view, row, counter);
     return seconds >= 0 && isfinite(seconds) ? seconds : IOTIDE_UNKNOWN;
 }
 
-static void read_seconds(const struct iotide_layer_view *view, size_t row, double *seconds)
+static inline void read_seconds(const struct iotide_layer_view *view, size_t row, double *seconds)
 {
     seconds[IOTIDE_READING] = known_seconds(view, row, ID(F_READ_TIME));
     seconds[IOTIDE_WRITING] = known_seconds(view, row, ID(F_WRITE_TIME));
