@@ -1,4 +1,7 @@
-/* adiak_facts.c: Adiak's built-in values. */
+/* adiak_facts.c: Adiak's built-in values (adiak_user(), adiak_libraries() and so on), stored as the
+ * job's metadata through held.h. These functions use malloc and stdio, and are not
+ * async-signal-safe.
+ */
 #include <ctype.h>
 #include <dlfcn.h>
 #include <limits.h>
@@ -23,7 +26,7 @@ static int store(const char *name, const char *type, const char *text)
     return 0;
 }
 
-/* These follow from the job itself; see model/facts.h. */
+/* These values are derived from the log when it is read (model/facts.h), so nothing is stored. */
 #define ALWAYS_KNOWN(name) \
     int adiak_##name(void) \
     {                      \
@@ -126,7 +129,7 @@ int adiak_libraries(void)
     return result;
 }
 
-/* MPI allows these two calls at any time, and they talk to no other rank. */
+/* MPI allows its two version queries even before MPI_Init(), and they do not communicate. */
 
 int adiak_mpi_version(void)
 {

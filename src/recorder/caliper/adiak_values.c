@@ -1,4 +1,7 @@
-/* adiak_values.c: turns a value of one of Adiak's types into text. */
+/* adiak_values.c: adiak_namevalue(), which parses an Adiak type string such as "{%d}", formats the
+ * value as text, and stores it as metadata through held.h. It allocates, so it is not
+ * async-signal-safe.
+ */
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,31 +15,31 @@
 #include "recorder/caliper/held.h"
 
 enum { MOST_PARTS = 32, LONGEST_TEXT = 1 << 20 };
-enum adiak_form { SIGNED, UNSIGNED, REAL, TEXT, SPAN, SET, LIST, RANGE, TUPLE };
+enum adiak_form { SIGNED, UNSIGNED, DOUBLE, TEXT, TIMEVAL, SET, LIST, RANGE, TUPLE };
 
 static const struct {
-    const char *code, *words;
+    const char *code, *type_name;
     enum adiak_form form;
     size_t size;
 } SCALARS[] = {
     {"lld", "long long", SIGNED, 8}, {"llu", "unsigned long long", UNSIGNED, 8},
     {"ld", "long", SIGNED, 8},       {"lu", "unsigned long", UNSIGNED, 8},
-    {"lf", "double", REAL, 8},       {"d", "int", SIGNED, 4},
+    {"lf", "double", DOUBLE, 8},     {"d", "int", SIGNED, 4},
     {"i", "int", SIGNED, 4},         {"u", "unsigned int", UNSIGNED, 4},
-    {"f", "double", REAL, 8},        {"D", "date", UNSIGNED, 8},
-    {"t", "timeval", SPAN, 8},       {"s", "string", TEXT, 8},
+    {"f", "double", DOUBLE, 8},      {"D", "date", UNSIGNED, 8},
+    {"t", "timeval", TIMEVAL, 8},    {"s", "string", TEXT, 8},
     {"v", "version", TEXT, 8},       {"p", "path", TEXT, 8},
     {"r", "catstring", TEXT, 8},     {"j", "jsonstring", TEXT, 8},
 };
 
 static const struct {
-    const char *marks, *words, *shown;
+    const char *brackets, *type_name, *punctuation;
 } COMPOUNDS[] = {[SET] = {"[]", "set of ", "[,]"},
                  [LIST] = {"{}", "list of ", "{,}"},
                  [RANGE] = {"<>", "range of ", "\0-"},
                  [TUPLE] = {"()", "tuple of (", "(,)"}};
 
-/* A compound's parts follow it. */
+/* One node of a parsed type. A compound's parts follow it in the array. */
 struct part {
     enum adiak_form form;
     size_t size, alignment, count;
@@ -48,7 +51,7 @@ struct adiak_parsed_value {
     size_t part_count;
     const char *at;
     va_list *arguments;
-    struct iotide_buffer words, text;
+    struct iotide_buffer type_name, text;
 };
 
 void iotide_adiak_format_real(double value, int is_float, char *text)
@@ -58,7 +61,7 @@ void iotide_adiak_format_real(double value, int is_float, char *text)
         if (is_float ? strtof(text, NULL) == (float)value : strtod(text, NULL) == value)
             break;
     }
-    char *comma = strchr(text, ','); /* the program's locale may have put one */
+    char *comma = strchr(text, ','); /* the program's locale may use a decimal comma */
     if (comma)
         *comma = '.';
 }
@@ -78,11 +81,11 @@ static bool parse_scalar(struct adiak_parsed_value *value, struct part *part)
         value->at = end;
         part->form = SCALARS[i].form;
         part->size = part->alignment = bits ? bits / 8 : SCALARS[i].size;
-        add(&value->words, bits == 64 && part->form == SIGNED     ? "long"
-                           : bits == 64 && part->form == UNSIGNED ? "unsigned long"
-                                                                  : SCALARS[i].words);
-        return !bits || (part->form <= REAL && (bits == 32 || bits == 64)) ||
-               (part->form < REAL && (bits == 8 || bits == 16));
+        add(&value->type_name, bits == 64 && part->form == SIGNED     ? "long"
+                               : bits == 64 && part->form == UNSIGNED ? "unsigned long"
+                                                                      : SCALARS[i].type_name);
+        return !bits || (part->form <= DOUBLE && (bits == 32 || bits == 64)) ||
+               (part->form < DOUBLE && (bits == 8 || bits == 16));
     }
     return false;
 }
@@ -99,14 +102,14 @@ static bool parse_compound(struct adiak_parsed_value *value, struct part *part)
 {
     bool is_tuple = part->form == TUPLE;
     int count = part->form == RANGE ? 2 : va_arg(*value->arguments, int);
-    add(&value->words, COMPOUNDS[part->form].words);
+    add(&value->type_name, COMPOUNDS[part->form].type_name);
     part->size = is_tuple ? 0 : sizeof(void *);
     part->alignment = is_tuple ? 1 : sizeof(void *);
     part->count = is_tuple ? 0 : (size_t)count;
     for (struct part *before = NULL, *inner; !before || (is_tuple && *value->at == ',');
          before = inner) {
         value->at += before != NULL;
-        add(&value->words, before ? ", " : "");
+        add(&value->type_name, before ? ", " : "");
         if (!(inner = parse(value)))
             return false;
         if (before)
@@ -119,8 +122,8 @@ static bool parse_compound(struct adiak_parsed_value *value, struct part *part)
         }
     }
     part->size = aligned(part->size, part->alignment);
-    add(&value->words, is_tuple ? ")" : "");
-    return (is_tuple || count >= 0) && *value->at++ == COMPOUNDS[part->form].marks[1];
+    add(&value->type_name, is_tuple ? ")" : "");
+    return (is_tuple || count >= 0) && *value->at++ == COMPOUNDS[part->form].brackets[1];
 }
 
 static struct part *parse(struct adiak_parsed_value *value)
@@ -130,10 +133,10 @@ static struct part *parse(struct adiak_parsed_value *value)
         return NULL;
     struct part *part = &value->parts[value->part_count++];
     char mark = *value->at++;
-    for (part->form = SET; part->form < TUPLE && *COMPOUNDS[part->form].marks != mark;)
+    for (part->form = SET; part->form < TUPLE && *COMPOUNDS[part->form].brackets != mark;)
         part->form++;
     if (mark == '%' ? !parse_scalar(value, part)
-                    : mark != *COMPOUNDS[part->form].marks || !parse_compound(value, part))
+                    : mark != *COMPOUNDS[part->form].brackets || !parse_compound(value, part))
         return NULL;
     value->at += strspn(value->at, " ");
     return part;
@@ -154,18 +157,18 @@ static void add_scalar(struct adiak_parsed_value *value, const struct part *part
 {
     char digits[32] = "";
     const struct timeval *span = cell.pointer;
-    int64_t whole = part->size == 1   ? cell.i8
-                    : part->size == 2 ? cell.i16
-                    : part->size == 4 ? cell.i32
-                                      : cell.i64;
+    int64_t integer = part->size == 1   ? cell.i8
+                      : part->size == 2 ? cell.i16
+                      : part->size == 4 ? cell.i32
+                                        : cell.i64;
     if (part->form == SIGNED)
-        snprintf(digits, sizeof digits, "%" PRId64, whole);
+        snprintf(digits, sizeof digits, "%" PRId64, integer);
     else if (part->form == UNSIGNED)
         snprintf(digits, sizeof digits, "%" PRIu64,
-                 (uint64_t)whole & UINT64_MAX >> (64 - 8 * part->size));
-    else if (part->form == REAL)
+                 (uint64_t)integer & UINT64_MAX >> (64 - 8 * part->size));
+    else if (part->form == DOUBLE)
         iotide_adiak_format_real(part->size == 4 ? cell.f32 : cell.f64, part->size == 4, digits);
-    else if (part->form == SPAN && span)
+    else if (part->form == TIMEVAL && span)
         iotide_adiak_format_real((double)(span->tv_sec * 1000000 + span->tv_usec) / 1e6, false,
                                  digits);
     add(&value->text, part->form == TEXT && cell.pointer ? cell.pointer : digits);
@@ -173,13 +176,13 @@ static void add_scalar(struct adiak_parsed_value *value, const struct part *part
 
 static void add_items(struct adiak_parsed_value *value, const struct part *part, const char *items)
 {
-    const char *shown = COMPOUNDS[part->form].shown;
+    const char *punctuation = COMPOUNDS[part->form].punctuation;
     const struct part *inner = part + 1;
-    iotide_buffer_add(&value->text, shown, *shown != '\0');
+    iotide_buffer_add(&value->text, punctuation, *punctuation != '\0');
     for (size_t i = 0, offset = 0;
          items && inner && i < part->count && value->text.size < LONGEST_TEXT; i++) {
         union adiak_cell cell = {0};
-        iotide_buffer_add(&value->text, shown + 1, i > 0);
+        iotide_buffer_add(&value->text, punctuation + 1, i > 0);
         offset = aligned(offset, inner->alignment);
         if (inner->form != TUPLE)
             memcpy(&cell, items + offset, inner->size);
@@ -190,18 +193,18 @@ static void add_items(struct adiak_parsed_value *value, const struct part *part,
         offset += inner->size;
         inner = part->form == TUPLE ? inner->next : inner;
     }
-    add(&value->text, shown + 2);
+    add(&value->text, punctuation + 2);
 }
 
-/* What is narrower than an int or a double was widened by the call. */
+/* Reads a scalar variadic argument, which the call has promoted to at least an int or a double. */
 static void add_argument(struct adiak_parsed_value *value, struct part *part)
 {
     union adiak_cell cell;
-    if (part->form == REAL) {
+    if (part->form == DOUBLE) {
         cell.f64 = va_arg(*value->arguments, double);
         if (part->size == 4)
             cell.f32 = (float)cell.f64;
-    } else if (part->form > REAL) {
+    } else if (part->form > DOUBLE) {
         cell.pointer = va_arg(*value->arguments, const void *);
     } else if (part->size == 8) {
         cell.i64 = va_arg(*value->arguments, long);
@@ -236,14 +239,14 @@ int adiak_namevalue(const char *name, int category, const char *subcategory, con
     else if (is_valid)
         add_argument(&value, part);
     va_end(arguments);
-    iotide_buffer_u8(&value.words, '\0');
+    iotide_buffer_u8(&value.type_name, '\0');
     iotide_buffer_u8(&value.text, '\0');
     int result =
-        is_valid && !value.words.failed && !value.text.failed && value.text.size < LONGEST_TEXT
-            ? iotide_adiak_store(name, category, (const char *)value.words.bytes,
+        is_valid && !value.type_name.failed && !value.text.failed && value.text.size < LONGEST_TEXT
+            ? iotide_adiak_store(name, category, (const char *)value.type_name.bytes,
                                  (const char *)value.text.bytes)
             : -1;
-    iotide_buffer_free(&value.words);
+    iotide_buffer_free(&value.type_name);
     iotide_buffer_free(&value.text);
     return result;
 }

@@ -1,3 +1,4 @@
+/* held.c: buffers Caliper's marks and metadata while the recorder is dormant; see the header. */
 #include "recorder/caliper/held.h"
 
 #include <pthread.h>
@@ -13,10 +14,11 @@
 
 enum { MOST_DEPTH = 4096, MOST_KEYS = 4096 };
 
+/* Set once, with a release store, after `stack_key` has been created. */
 int iotide_cali_may_hold;
 static atomic_bool is_released;
 
-/* Each entry is a kind, a name and a NUL. */
+/* The thread's held regions. Each entry is a byte (the kind plus one), a name and a NUL. */
 static __thread struct stack {
     struct iotide_buffer entries;
     size_t depth, too_deep;

@@ -1,4 +1,7 @@
-/* manager.c: CALI_CONFIG and ConfigManager. Strings are checked here, and acted on by the command.
+/* manager.c: Caliper's CALI_CONFIG and ConfigManager.
+ *
+ * Configuration strings are only validated here; the `iotide` command acts on them, at each start,
+ * stop and flush, or at exit. These functions use malloc and stdio, and are not async-signal-safe.
  */
 #include <errno.h>
 #include <stdatomic.h>
@@ -32,7 +35,7 @@ struct manager {
 
 static bool has_config_variable;
 
-/* Every rank finds the same fault, so only the first tells of it. */
+/* Every rank finds the same error, so only rank 0 prints it. */
 static void warn(const char *subject, const char *text)
 {
     char safe[sizeof(struct iotide_error)];
@@ -189,8 +192,8 @@ bool cali_ConfigManager_error(cali_ConfigManager *manager)
     return !own || *own->error.message;
 }
 
-/* Takes over the text, which may be NULL. */
-static void hand_out(char *text, cali_SHROUD_array *out)
+/* Returns `text` to the caller in a Shroud array, which then owns it. `text` may be NULL. */
+static void return_text(char *text, cali_SHROUD_array *out)
 {
     *out = (cali_SHROUD_array){.cxx.addr = text,
                                .addr.ccharp = text ? text : "",
@@ -201,7 +204,7 @@ static void hand_out(char *text, cali_SHROUD_array *out)
 void cali_ConfigManager_error_msg_bufferify(cali_ConfigManager *manager, cali_SHROUD_array *message)
 {
     const struct manager *own = manager->addr;
-    hand_out(strdup(own ? own->error.message : "out of memory"), message);
+    return_text(strdup(own ? own->error.message : "out of memory"), message);
 }
 
 void cali_SHROUD_memory_destructor(cali_SHROUD_capsule_data *capsule)
@@ -227,10 +230,10 @@ void iotide_cali_describe(const char *recipe, bool in_full, cali_SHROUD_array *t
     iotide_buffer_u8(&out, '\0');
     if (out.failed)
         iotide_buffer_free(&out);
-    hand_out((char *)out.bytes, text);
+    return_text((char *)out.bytes, text);
 }
 
-static void take_step(struct manager *own, const char *step, const char *config)
+static void run_step(struct manager *own, const char *step, const char *config)
 {
     struct iotide_reason reason;
     int saved_errno = errno;
@@ -245,14 +248,14 @@ void cali_ConfigManager_start(cali_ConfigManager *manager)
     struct iotide_reason reason;
     if (!own || !own->config.recipes.count)
         return;
-    bool has_past = iotide_private_profile_is_recording();
+    bool was_recording = iotide_private_profile_is_recording();
     if (iotide_private_profile_wake(iotide_config_wants_mpi(&own->config), &reason) < 0) {
         warn("ConfigManager", reason.text);
         return;
     }
     iotide_held_catch_up();
-    if (has_past && !own->is_started)
-        take_step(own, IOTIDE_STEP_START, "");
+    if (was_recording && !own->is_started)
+        run_step(own, IOTIDE_STEP_START, "");
     own->is_started = own->was_started = true;
 }
 
@@ -260,7 +263,7 @@ void cali_ConfigManager_stop(cali_ConfigManager *manager)
 {
     struct manager *own = manager->addr;
     if (own && own->is_started) {
-        take_step(own, IOTIDE_STEP_STOP, "");
+        run_step(own, IOTIDE_STEP_STOP, "");
         own->is_started = false;
     }
 }
@@ -272,6 +275,6 @@ void cali_ConfigManager_flush(cali_ConfigManager *manager)
     if (!config)
         return;
     fflush(stdout); /* a report comes after what the program has printed */
-    take_step(own, own->is_started ? IOTIDE_STEP_FLUSH : IOTIDE_STEP_FLUSH_STOPPED, config);
+    run_step(own, own->is_started ? IOTIDE_STEP_FLUSH : IOTIDE_STEP_FLUSH_STOPPED, config);
     free(config);
 }

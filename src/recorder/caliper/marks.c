@@ -1,4 +1,9 @@
-/* marks.c: Caliper's regions, attributes and global values. */
+/* marks.c: Caliper's annotation calls, mapped to iotide's regions and metadata.
+ *
+ * A nested attribute's values become regions, a global attribute's become metadata, and other
+ * values are dropped. Creating an attribute or setting metadata takes a mutex and allocates, as may
+ * a mark that is held (held.h).
+ */
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -12,13 +17,14 @@
 
 enum { REGION, LOOP, PHASE, COMMUNICATION, ITERATION, FIRST_OF_PROGRAM, MOST_ATTRIBUTES = 1024 };
 
-/* An entry never changes once it is counted, so it is read with no lock. */
+/* An append-only table. A writer holds `attribute_lock` and publishes an entry by a sequentially
+ * consistent increment of `attribute_count`. Entries never change, so reads are lock-free. */
 static struct attribute {
     const char *name;
     cali_attr_type type;
     int properties;
 } program_attributes[MOST_ATTRIBUTES - FIRST_OF_PROGRAM];
-static const struct attribute GIVEN[] = {
+static const struct attribute BUILT_IN[] = {
     {"region", CALI_TYPE_STRING, CALI_ATTR_NESTED},
     {"loop", CALI_TYPE_STRING, CALI_ATTR_NESTED},
     {"phase", CALI_TYPE_STRING, CALI_ATTR_NESTED | CALI_ATTR_LEVEL_4},
@@ -27,7 +33,8 @@ static const struct attribute GIVEN[] = {
 static atomic_size_t attribute_count = FIRST_OF_PROGRAM;
 static pthread_mutex_t attribute_lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* Of each nested attribute, so that setting it can replace its value. */
+/* How many values of each nested attribute are open, so that cali_set() can replace the innermost.
+ */
 static __thread uint8_t open_values[MOST_ATTRIBUTES];
 
 cali_id_t cali_loop_attr_id = LOOP;
@@ -48,7 +55,7 @@ static void end(enum iotide_region_kind kind, const char *name)
         iotide_region_end_as(kind, name, name ? strlen(name) : 0);
 }
 
-/* The commonest two do not even measure the name unless it is wanted. */
+/* The two commonest calls skip strlen(), which the recorder does only if it needs the name. */
 void cali_begin_region(const char *name)
 {
     if (IOTIDE_CALI_MAY_HOLD)
@@ -109,7 +116,7 @@ static struct digits unsigned_text(uint64_t value)
     return digits;
 }
 
-static struct digits real_text(double value)
+static struct digits double_text(double value)
 {
     struct digits digits;
     iotide_adiak_format_real(value, false, digits.text);
@@ -133,13 +140,13 @@ void cali_set_global_uint_byname(const char *key, uint64_t value)
 
 void cali_set_global_double_byname(const char *key, double value)
 {
-    iotide_held_metadata(key, "double", real_text(value).text);
+    iotide_held_metadata(key, "double", double_text(value).text);
 }
 
 static const struct attribute *attribute_of(cali_id_t id)
 {
     static const struct attribute NONE = {NULL, CALI_TYPE_INV, 0};
-    return id < FIRST_OF_PROGRAM  ? &GIVEN[id]
+    return id < FIRST_OF_PROGRAM  ? &BUILT_IN[id]
            : id < attribute_count ? &program_attributes[id - FIRST_OF_PROGRAM]
                                   : &NONE;
 }
@@ -213,7 +220,7 @@ void cali_end(cali_id_t attribute)
     }
 }
 
-static void give(cali_id_t id, const char *type, const char *value, bool replaces)
+static void apply_value(cali_id_t id, const char *type, const char *value, bool replaces)
 {
     const struct attribute *attribute = attribute_of(id);
     if (attribute->properties & CALI_ATTR_NESTED) {
@@ -228,7 +235,7 @@ static void give(cali_id_t id, const char *type, const char *value, bool replace
 
 void cali_begin(cali_id_t attribute)
 {
-    give(attribute, "bool", "true", false);
+    apply_value(attribute, "bool", "true", false);
 }
 
 void cali_begin_int(cali_id_t attribute, int value)
@@ -236,18 +243,18 @@ void cali_begin_int(cali_id_t attribute, int value)
     if (attribute == ITERATION && (!IOTIDE_CALI_MAY_HOLD || iotide_held_catch_up()))
         iotide_iteration_begin(value);
     else if (is_kept(attribute))
-        give(attribute, "int", signed_text(value).text, false);
+        apply_value(attribute, "int", signed_text(value).text, false);
 }
 
 void cali_begin_double(cali_id_t attribute, double value)
 {
     if (is_kept(attribute))
-        give(attribute, "double", real_text(value).text, false);
+        apply_value(attribute, "double", double_text(value).text, false);
 }
 
 void cali_begin_string(cali_id_t attribute, const char *value)
 {
-    give(attribute, "string", value, false);
+    apply_value(attribute, "string", value, false);
 }
 
 void cali_set_int(cali_id_t attribute, int value)
@@ -255,18 +262,18 @@ void cali_set_int(cali_id_t attribute, int value)
     if (attribute == ITERATION)
         cali_begin_int(attribute, value);
     else if (is_kept(attribute))
-        give(attribute, "int", signed_text(value).text, true);
+        apply_value(attribute, "int", signed_text(value).text, true);
 }
 
 void cali_set_double(cali_id_t attribute, double value)
 {
     if (is_kept(attribute))
-        give(attribute, "double", real_text(value).text, true);
+        apply_value(attribute, "double", double_text(value).text, true);
 }
 
 void cali_set_string(cali_id_t attribute, const char *value)
 {
-    give(attribute, "string", value, true);
+    apply_value(attribute, "string", value, true);
 }
 
 void cali_set(cali_id_t attribute, const void *value, size_t size)
@@ -277,7 +284,7 @@ void cali_set(cali_id_t attribute, const void *value, size_t size)
         int64_t wide;
         int32_t narrow;
         uint32_t narrow_bits;
-        double real;
+        double as_double;
     } number = {0};
     if (!is_kept(attribute) || !value)
         return;
@@ -287,20 +294,21 @@ void cali_set(cali_id_t attribute, const void *value, size_t size)
     snprintf(address.text, sizeof address.text, "%" PRIx64, number.bits);
     char *text = type == CALI_TYPE_STRING ? strndup(value, size) : NULL;
     if (text || type == CALI_TYPE_ADDR)
-        give(attribute, "string", text ? text : address.text, true);
+        apply_value(attribute, "string", text ? text : address.text, true);
     else if (type == CALI_TYPE_INT)
-        give(attribute, "int", signed_text(is_narrow ? number.narrow : number.wide).text, true);
+        apply_value(attribute, "int", signed_text(is_narrow ? number.narrow : number.wide).text,
+                    true);
     else if (type == CALI_TYPE_UINT)
-        give(attribute, "uint", unsigned_text(is_narrow ? number.narrow_bits : number.bits).text,
-             true);
+        apply_value(attribute, "uint",
+                    unsigned_text(is_narrow ? number.narrow_bits : number.bits).text, true);
     else if (type == CALI_TYPE_DOUBLE)
-        give(attribute, "double", real_text(number.real).text, true);
+        apply_value(attribute, "double", double_text(number.as_double).text, true);
     else if (type == CALI_TYPE_BOOL)
-        give(attribute, "bool", number.bits ? "true" : "false", true);
+        apply_value(attribute, "bool", number.bits ? "true" : "false", true);
     free(text);
 }
 
-/* An attribute that nobody created would have no properties, so its values are dropped. */
+/* An attribute that was never created has no properties, so the _byname calls drop its values. */
 
 void cali_begin_byname(const char *attribute)
 {

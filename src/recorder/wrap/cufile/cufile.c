@@ -1,4 +1,6 @@
-/* cufile.c: cuFile's handles and blocking calls. */
+/* cufile.c: GOT hooks for cuFile's handles and blocking transfers, counted under GDS. The hooks
+ * lock and allocate (library/handles.h), so they are not async-signal-safe.
+ */
 #include "recorder/wrap/cufile/cufile.h"
 
 #include <sys/uio.h>
@@ -11,7 +13,7 @@
 IOTIDE_FAMILY(cufile, "cuFileHandleRegister");
 IOTIDE_FAMILY_OF_ITS_IMPORTS(within_cufile, "cuFileHandleRegister");
 
-enum { FIRST_OWN_CODE = 5000, HANDLE_IS_DESCRIPTOR = 1 };
+enum { FIRST_CUFILE_ERROR = 5000, HANDLE_IS_DESCRIPTOR = 1 };
 
 struct cufile_description {
     int type;
@@ -21,7 +23,7 @@ struct cufile_description {
     };
 };
 
-/* For a handle that was registered before recording began, or is not of a descriptor. */
+/* The name for a handle that was registered before recording began, or without a descriptor. */
 static const char UNKNOWN_FILE[] = "cufile://unknown";
 
 iotide_ref iotide_cufile_file(const struct iotide_library *library, const void *handle)
@@ -37,7 +39,7 @@ void iotide_cufile_end(struct iotide_cufile_request *request, int64_t result)
     struct iotide_call call;
     if (!iotide_pending_stop(&request->pending, &call))
         return;
-    int error = result >= 0 ? 0 : result > -FIRST_OWN_CODE ? (int)-result : EIO;
+    int error = result >= 0 ? 0 : result > -FIRST_CUFILE_ERROR ? (int)-result : EIO;
     struct iotide_journal_record *record = iotide_pending_count(
         &call, &(struct iotide_transfer){request->direction, error, request->offset, request->asked,
                                          error ? 0 : (uint64_t)result, 0});
@@ -79,34 +81,34 @@ IOTIDE_GOT_HOOK(cufile, void, cuFileHandleDeregister, (void *handle))
     iotide_end_on(&call, IOTIDE_KIND_CLOSE, 0);
 }
 
-typedef ssize_t five_word_call(IOTIDE_WORDS_5(uintptr_t));
+typedef ssize_t five_arg_call(IOTIDE_WORDS_5(uintptr_t));
 
-static ssize_t transfer(const struct iotide_import *import, const uintptr_t *words,
+static ssize_t transfer(const struct iotide_import *import, const uintptr_t *args,
                         enum iotide_kind direction, bool is_vector)
 {
     enum { HANDLE, DATA, SIZE, OFFSET, LAST };
     struct iotide_cufile_request request = {
-        .direction = direction, .counter = -1, .offset = (int64_t)words[OFFSET]};
+        .direction = direction, .counter = -1, .offset = (int64_t)args[OFFSET]};
     iotide_pending_begin(&request.pending, IOTIDE_LAYER_GDS,
-                         iotide_cufile_file(import->library, (void *)words[HANDLE]));
-    ssize_t result = ((five_word_call *)import->real)(words[HANDLE], words[DATA], words[SIZE],
-                                                      words[OFFSET], words[LAST]);
+                         iotide_cufile_file(import->library, (void *)args[HANDLE]));
+    ssize_t result = ((five_arg_call *)import->real)(args[HANDLE], args[DATA], args[SIZE],
+                                                     args[OFFSET], args[LAST]);
     int saved_errno = errno;
-    request.asked = is_vector ? 0 : words[SIZE];
-    for (size_t i = 0; is_vector && result > 0 && i < words[SIZE]; i++)
-        request.asked += ((const struct iovec *)words[DATA])[i].iov_len;
+    request.asked = is_vector ? 0 : args[SIZE];
+    for (size_t i = 0; is_vector && result > 0 && i < args[SIZE]; i++)
+        request.asked += ((const struct iovec *)args[DATA])[i].iov_len;
     iotide_cufile_end(&request, result == -1 ? -iotide_error_if(true) : result);
     errno = saved_errno;
     return result;
 }
 
-/* With no path to the GPU, cuFile makes these calls, from threads of its own too. They are parts of
- * a transfer that is counted as GDS. */
-static ssize_t part(const struct iotide_import *import, const uintptr_t *words,
-                    enum iotide_kind direction)
+/* In compatibility mode cuFile calls pread() and pwrite(), on its own threads too. Those calls are
+ * parts of a transfer that is counted under GDS, so they are suppressed under POSIX. */
+static ssize_t internal_transfer(const struct iotide_import *import, const uintptr_t *args,
+                                 enum iotide_kind direction)
 {
     iotide_suppress_begin();
-    ssize_t result = ((five_word_call *)import->real)(words[0], words[1], words[2], words[3], 0);
+    ssize_t result = ((five_arg_call *)import->real)(args[0], args[1], args[2], args[3], 0);
     iotide_suppress_end();
     struct iotide_recorder *recorder = iotide_recorder();
     if (recorder && result > 0)
@@ -126,11 +128,11 @@ WRAP(cufile, cuFileWrite, transfer, IOTIDE_KIND_WRITE, false)
 WRAP(cufile, cuFileReadv, transfer, IOTIDE_KIND_READ, true)
 WRAP(cufile, cuFileWritev, transfer, IOTIDE_KIND_WRITE, true)
 
-WRAP(within_cufile, pread, part, IOTIDE_KIND_READ)
+WRAP(within_cufile, pread, internal_transfer, IOTIDE_KIND_READ)
 IOTIDE_GOT_HOOK_ALIAS(within_cufile, pread64, pread);
 IOTIDE_GOT_HOOK_ALIAS(within_cufile, preadv, pread);
 IOTIDE_GOT_HOOK_ALIAS(within_cufile, preadv64, pread);
-WRAP(within_cufile, pwrite, part, IOTIDE_KIND_WRITE)
+WRAP(within_cufile, pwrite, internal_transfer, IOTIDE_KIND_WRITE)
 IOTIDE_GOT_HOOK_ALIAS(within_cufile, pwrite64, pwrite);
 IOTIDE_GOT_HOOK_ALIAS(within_cufile, pwritev, pwrite);
 IOTIDE_GOT_HOOK_ALIAS(within_cufile, pwritev64, pwrite);

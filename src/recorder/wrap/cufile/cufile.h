@@ -1,4 +1,4 @@
-/* cufile.h: what the plain, batch and stream calls of cuFile (GPUDirect Storage) share. */
+/* cufile.h: what the blocking, batch and stream calls of cuFile (GPUDirect Storage) share. */
 #ifndef IOTIDE_RECORDER_WRAP_CUFILE_CUFILE_H
 #define IOTIDE_RECORDER_WRAP_CUFILE_CUFILE_H
 
@@ -12,14 +12,14 @@ struct iotide_cufile_status {
 struct iotide_cufile_request {
     struct iotide_pending pending;
     enum iotide_kind direction;
-    int counter; /* of its form of the call; negative for the plain one */
+    int counter; /* the batch or stream read counter; negative if blocking */
     int64_t offset;
     uint64_t asked;
 };
 
 /* The file of a registered handle. */
 iotide_ref iotide_cufile_file(const struct iotide_library *library, const void *handle);
-/* `result` is bytes, or a negated errno or code of cuFile's. */
+/* Counts a request. `result` is the bytes transferred, or a negated errno or cuFile error. */
 void iotide_cufile_end(struct iotide_cufile_request *request, int64_t result);
 
 #endif

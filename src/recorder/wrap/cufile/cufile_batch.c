@@ -1,4 +1,7 @@
-/* cufile_batch.c: a batch's requests, each from its submission until the program asks its status.
+/* cufile_batch.c: GOT hooks for cuFile's batch calls, counted under GDS.
+ *
+ * A request lasts from its submission until the program reads its status. Requests are on the heap,
+ * in a list under the batch's mutex, so the hooks are not async-signal-safe.
  */
 #include <pthread.h>
 #include <stdlib.h>
@@ -87,10 +90,10 @@ IOTIDE_GOT_HOOK(cufile, struct iotide_cufile_status, cuFileBatchIOSubmit,
     struct batch *batch = handle ? batch_of(handle, true) : NULL;
     if (!batch)
         return IOTIDE_IMPORTED(import, cuFileBatchIOSubmit)(handle, count, all, flags);
-    /* Held throughout, so that no other thread meets an event before its request. */
+    /* Lock across the submission, so that no thread sees an event before its request is listed. */
     pthread_mutex_lock(&batch->lock);
     struct cufile_entry *entries = begin_all(import.library, count, all), **last = &batch->entries;
-    iotide_suppress_begin(); /* it may hand them to the kernel's asynchronous calls */
+    iotide_suppress_begin(); /* cuFile may submit the requests through kernel AIO */
     struct iotide_cufile_status status =
         IOTIDE_IMPORTED(import, cuFileBatchIOSubmit)(handle, count, all, flags);
     iotide_suppress_end();
@@ -104,8 +107,9 @@ IOTIDE_GOT_HOOK(cufile, struct iotide_cufile_status, cuFileBatchIOSubmit,
     return status;
 }
 
-/* Cookies need not differ, so among equals the size decides. */
-static struct cufile_entry *take(struct batch *batch, const struct cufile_event *event)
+/* Unlinks the request that `event` completes. Cookies need not be unique, so among equal cookies
+ * the closest size wins. */
+static struct cufile_entry *take_entry(struct batch *batch, const struct cufile_event *event)
 {
     uint64_t transferred = event->result > 0 ? (uint64_t)event->result : 0;
     struct cufile_entry **best = NULL;
@@ -129,13 +133,13 @@ static int64_t result_of(const struct cufile_event *event)
 }
 
 IOTIDE_GOT_HOOK(cufile, struct iotide_cufile_status, cuFileBatchIOGetStatus,
-                (void *handle, unsigned least, unsigned *count, struct cufile_event *events,
+                (void *handle, unsigned min_events, unsigned *count, struct cufile_event *events,
                  void *timeout))
 {
     struct iotide_import import = iotide_import();
     iotide_suppress_begin();
     struct iotide_cufile_status status =
-        IOTIDE_IMPORTED(import, cuFileBatchIOGetStatus)(handle, least, count, events, timeout);
+        IOTIDE_IMPORTED(import, cuFileBatchIOGetStatus)(handle, min_events, count, events, timeout);
     iotide_suppress_end();
     struct batch *batch = status.code ? NULL : batch_of(handle, false);
     if (!batch)
@@ -143,7 +147,7 @@ IOTIDE_GOT_HOOK(cufile, struct iotide_cufile_status, cuFileBatchIOGetStatus,
     pthread_mutex_lock(&batch->lock);
     for (const struct cufile_event *event = events; event < events + *count; event++) {
         struct cufile_entry *entry =
-            event->status & (WAITING | PENDING) ? NULL : take(batch, event);
+            event->status & (WAITING | PENDING) ? NULL : take_entry(batch, event);
         if (entry)
             iotide_cufile_end(&entry->request, result_of(event));
         free(entry);
@@ -152,7 +156,7 @@ IOTIDE_GOT_HOOK(cufile, struct iotide_cufile_status, cuFileBatchIOGetStatus,
     return status;
 }
 
-/* Nobody asked how they ended, so they are left out and counted as interrupted. */
+/* Drops the requests whose status the program never read, and counts them as interrupted. */
 static void abandon(struct batch *batch)
 {
     struct iotide_recorder *recorder = iotide_recorder();

@@ -1,7 +1,9 @@
-/* cufile_stream.c: transfers that run in the order of a CUDA stream.
+/* cufile_stream.c: GOT hooks for cuFile's transfers on a CUDA stream, counted under GDS.
  *
- * Their size and offset are read, and their result written, only when the stream gets to them. So a
- * host function is queued before each and another behind it.
+ * A transfer's size and offset are read, and its result written, only when the stream reaches it. A
+ * host function is therefore queued before each transfer and another after it; both run on a thread
+ * of the driver. They share a heap object with a sequentially consistent reference count. The hooks
+ * lock and allocate, so they are not async-signal-safe.
  */
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -19,14 +21,14 @@ struct queued {
     iotide_ref file;
     const size_t *size;
     const int64_t *offset, *result;
-    _Atomic int users;
+    _Atomic int references;
 };
 
 typedef struct iotide_cufile_status stream_call(void *handle, void *buffer, const size_t *size,
                                                 const int64_t *offset, const int64_t *buffer_offset,
                                                 int64_t *result, void *stream);
 
-/* cuFile loads the driver itself, so it is not among the libraries that it needs. */
+/* cuFile loads the CUDA driver with dlopen(), so the driver is not among its dependencies. */
 static const struct driver *driver_of(struct iotide_library *library)
 {
     struct driver *driver = library->state;
@@ -44,20 +46,20 @@ static const struct driver *driver_of(struct iotide_library *library)
 
 static void release(struct queued *queued)
 {
-    if (--queued->users)
+    if (--queued->references)
         return;
     iotide_pending_cancel(&queued->request.pending);
     free(queued);
 }
 
-static void before(void *argument)
+static void before_transfer(void *argument)
 {
     struct queued *queued = argument;
     iotide_pending_begin(&queued->request.pending, IOTIDE_LAYER_GDS, queued->file);
     release(queued);
 }
 
-static void behind(void *argument)
+static void after_transfer(void *argument)
 {
     struct queued *queued = argument;
     queued->request.offset = *queued->offset;
@@ -69,9 +71,9 @@ static void behind(void *argument)
 static bool enqueue(const struct driver *driver, void *stream, void (*function)(void *),
                     struct queued *queued)
 {
-    queued->users++;
+    queued->references++;
     bool is_queued = driver->launch(stream, function, queued) == 0;
-    queued->users -= !is_queued;
+    queued->references -= !is_queued;
     return is_queued;
 }
 
@@ -88,7 +90,8 @@ static struct iotide_cufile_status submit(const struct iotide_import *import,
     if (!recorder || !iotide_pending_begin(&refused.pending, IOTIDE_LAYER_GDS, file))
         return ((stream_call *)import->real)(handle, buffer, size, offset, buffer_offset, result,
                                              stream);
-    /* What is captured in a graph runs any number of times, and nothing says when the last is. */
+    /* A transfer captured in a CUDA graph is not followed: it may run any number of times, so its
+     * state could never be freed. */
     const struct driver *driver = driver_of(import->library);
     int capture = 0;
     struct queued *queued = driver && driver->is_capturing(stream, &capture) == 0 && !capture
@@ -98,14 +101,14 @@ static struct iotide_cufile_status submit(const struct iotide_import *import,
         *queued = (struct queued){refused, file, size, offset, result, 1};
         queued->request.pending = (struct iotide_pending){0};
     }
-    bool is_followed = queued && enqueue(driver, stream, before, queued);
+    bool is_followed = queued && enqueue(driver, stream, before_transfer, queued);
     struct iotide_cufile_status status =
         ((stream_call *)import->real)(handle, buffer, size, offset, buffer_offset, result, stream);
     int saved_errno = errno;
     if (status.code)
         iotide_cufile_end(&refused, -EIO);
     else if (!is_followed || !size || !offset || !result ||
-             !enqueue(driver, stream, behind, queued))
+             !enqueue(driver, stream, after_transfer, queued))
         recorder->journal->unfollowed_streams++;
     iotide_pending_cancel(&refused.pending);
     if (queued)

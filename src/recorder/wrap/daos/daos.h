@@ -1,5 +1,8 @@
-/* daos.h: what the layers of libdaos and libdfs share. Their handles are structures of one word,
- * and an object's id is one of two, so they travel as words do. */
+/* daos.h: what the DAOS and DFS layers share, declared without DAOS's headers.
+ *
+ * A DAOS handle is a structure of one 64-bit integer and an object id is one of two, so both are
+ * passed as integer arguments are. These functions lock and allocate (library/handles.h).
+ */
 #ifndef IOTIDE_RECORDER_WRAP_DAOS_DAOS_H
 #define IOTIDE_RECORDER_WRAP_DAOS_DAOS_H
 
@@ -10,11 +13,11 @@
 
 enum {
     IOTIDE_UUID_BYTES = 16,
-    IOTIDE_DAOS_UNFOLLOWED = -1, /* as an error: its event could not be watched */
+    IOTIDE_DAOS_UNFOLLOWED = -1, /* as an error: no callback could be added to the event */
 };
 
 struct iotide_daos_container {
-    bool was_asked;
+    bool was_queried;
     uint64_t pool_handle;
     uint8_t pool[IOTIDE_UUID_BYTES], uuid[IOTIDE_UUID_BYTES]; /* zero if unknown */
 };
@@ -25,14 +28,15 @@ struct iotide_daos_id {
 
 struct iotide_daos_bytes {
     void *data;
-    size_t room, size;
+    size_t capacity, size;
 };
 
 /* daos_container.c */
-/* The first call for a handle asks the servers. `pool_handle` may be 0. */
+/* Returns a container's UUIDs. The first call for a handle queries the servers. `pool_handle` may
+ * be 0. */
 struct iotide_daos_container iotide_daos_container(const struct iotide_library *library,
                                                    uint64_t handle, uint64_t pool_handle);
-/* "SCHEME://CONTAINER/" and then `path`, or the id if that is NULL. */
+/* Returns the object named "SCHEME://CONTAINER/PATH", with the id as PATH if `path` is NULL. */
 iotide_ref iotide_daos_name(const char *scheme, const struct iotide_daos_container *container,
                             const char *path, struct iotide_daos_id id);
 /* Sets the counters of IOTIDE_DAOS_PLACE. */
@@ -43,17 +47,18 @@ void iotide_daos_describe(const struct iotide_call *call, uint64_t *counters,
 struct iotide_daos_call {
     void (*end)(struct iotide_daos_call *call, int error);
     const struct iotide_library *library;
-    uintptr_t words[IOTIDE_MOST_WORDS];
+    uintptr_t args[IOTIDE_MOST_WORDS];
     bool has_event;
     atomic_bool has_ended;
-    _Atomic int users;
+    _Atomic int references;
 };
 
-/* `call` begins a structure of `size` bytes, which is copied if it has to outlive this. Its `end`
- * is called once. While the real function runs, the thread is covered if `suppresses`. */
-int iotide_daos_run(const struct iotide_import *import, const uintptr_t *words, uintptr_t event,
+/* Makes the real call. `call` is the first member of a structure of `size` bytes, which is copied
+ * to the heap if there is an event. `call->end` runs exactly once. With `suppresses`, transfers
+ * that the real function makes on this thread are not counted. */
+int iotide_daos_run(const struct iotide_import *import, const uintptr_t *args, uintptr_t event,
                     struct iotide_daos_call *call, size_t size, bool suppresses);
-/* As iotide_pending_stop(), but a call that was not followed is a loss. */
+/* As iotide_pending_stop(), but IOTIDE_DAOS_UNFOLLOWED counts as a lost call and returns false. */
 bool iotide_daos_stop(struct iotide_pending *pending, int error, struct iotide_call *call);
 
 #endif

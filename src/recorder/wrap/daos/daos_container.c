@@ -1,13 +1,15 @@
-/* daos_container.c: which pool and container a handle is of, and what its objects are called. */
+/* daos_container.c: GOT hooks that track each container handle's pool and UUID, from which DAOS
+ * objects are named. The hooks count nothing. They lock and allocate (library/handles.h).
+ */
 #include "base/fixed_text.h"
 #include "recorder/wrap/daos/daos.h"
 #include "recorder/wrap/library/handles.h"
 
 static const char CONTAINERS;
 
-/* Both answers begin with the UUID. Zeroes ask for no more, and leave room for any version's rest.
- */
-struct daos_answer {
+/* Stands for daos_pool_info_t and daos_cont_info_t, which both begin with the UUID. Zeroes in the
+ * rest request no optional fields, and leave space for any version's structure. */
+struct daos_query_info {
     _Alignas(8) uint8_t uuid[IOTIDE_UUID_BYTES];
     uint8_t rest[1008];
 };
@@ -23,25 +25,25 @@ struct iotide_daos_container iotide_daos_container(const struct iotide_library *
 {
     struct iotide_daos_container container = {.pool_handle = pool_handle};
     iotide_handle_get(&CONTAINERS, handle, &container, sizeof container);
-    if (container.was_asked || !handle)
+    if (container.was_queried || !handle)
         return container;
-    int (*ask_pool)(uint64_t, void *, struct daos_answer *, void *, void *);
-    int (*ask_container)(uint64_t, struct daos_answer *, void *, void *);
-    *(void **)&ask_pool = iotide_library_symbol(library, "daos_pool_query");
-    *(void **)&ask_container = iotide_library_symbol(library, "daos_cont_query");
-    struct daos_answer answer = {0};
-    if (ask_container && ask_container(handle, &answer, NULL, NULL) == 0)
-        memcpy(container.uuid, answer.uuid, sizeof answer.uuid);
-    answer = (struct daos_answer){0};
-    if (ask_pool && container.pool_handle &&
-        ask_pool(container.pool_handle, NULL, &answer, NULL, NULL) == 0)
-        memcpy(container.pool, answer.uuid, sizeof answer.uuid);
-    container.was_asked = true;
+    int (*query_pool)(uint64_t, void *, struct daos_query_info *, void *, void *);
+    int (*query_container)(uint64_t, struct daos_query_info *, void *, void *);
+    *(void **)&query_pool = iotide_library_symbol(library, "daos_pool_query");
+    *(void **)&query_container = iotide_library_symbol(library, "daos_cont_query");
+    struct daos_query_info info = {0};
+    if (query_container && query_container(handle, &info, NULL, NULL) == 0)
+        memcpy(container.uuid, info.uuid, sizeof info.uuid);
+    info = (struct daos_query_info){0};
+    if (query_pool && container.pool_handle &&
+        query_pool(container.pool_handle, NULL, &info, NULL, NULL) == 0)
+        memcpy(container.pool, info.uuid, sizeof info.uuid);
+    container.was_queried = true;
     iotide_handle_put(&CONTAINERS, handle, &container, sizeof container);
     return container;
 }
 
-static void spell(const uint8_t *uuid, char *text)
+static void format_uuid(const uint8_t *uuid, char *text)
 {
     for (int i = 0; i < IOTIDE_UUID_BYTES; i++) {
         if (i == 4 || i == 6 || i == 8 || i == 10)
@@ -60,7 +62,7 @@ iotide_ref iotide_daos_name(const char *scheme, const struct iotide_daos_contain
     if (!slot)
         return IOTIDE_FILE_OTHER;
     char uuid[40], number[48];
-    spell(container->uuid, uuid);
+    format_uuid(container->uuid, uuid);
     iotide_join(number, sizeof number, iotide_decimal(id.high), ".", iotide_decimal(id.low));
     iotide_join(slot->scratch, sizeof slot->scratch, scheme, "://", uuid, "/",
                 path ? path + strspn(path, "/") : number);
@@ -89,14 +91,14 @@ enum { POOL, OPENED = 3, EVENT = 5 };
 static void end_open(struct iotide_daos_call *call, int error)
 {
     if (!error)
-        note_pool(*(const uint64_t *)call->words[OPENED], call->words[POOL]);
+        note_pool(*(const uint64_t *)call->args[OPENED], call->args[POOL]);
 }
 
-static int open_container(const struct iotide_import *import, const uintptr_t *words,
+static int open_container(const struct iotide_import *import, const uintptr_t *args,
                           bool suppresses)
 {
     struct iotide_daos_call call = {.end = end_open};
-    return iotide_daos_run(import, words, words[EVENT], &call, sizeof call, suppresses);
+    return iotide_daos_run(import, args, args[EVENT], &call, sizeof call, suppresses);
 }
 
 IOTIDE_GOT_HOOK_BY_WORDS(daos, daos_cont_open2, 6, open_container, false)

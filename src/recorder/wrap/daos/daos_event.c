@@ -1,3 +1,9 @@
+/* daos_event.c: ends a DAOS call when it returns or, if it has an event, when the event completes.
+ *
+ * The caller and the completion callback, perhaps on different threads, share a heap copy of the
+ * call. An atomic exchange picks which of them ends it, and a reference count frees it; both are
+ * sequentially consistent.
+ */
 #include <stdlib.h>
 
 #include "recorder/wrap/daos/daos.h"
@@ -6,18 +12,18 @@ typedef int on_completion(void *argument, void *event, int result);
 
 static int errno_of(int result)
 {
-    /* libdfs gives errno's numbers, and libdaos its own, from -1001 down. */
-    static const uint8_t OWN[] = {EPERM,  EBADF,    EINVAL, EEXIST, ENOENT,   EHOSTUNREACH,
-                                  ENOSPC, EALREADY, ENOMEM, ENOSYS, ETIMEDOUT};
+    /* libdfs returns errno values; libdaos returns its own codes, from -1001 down. */
+    static const uint8_t ERRNOS[] = {EPERM,  EBADF,    EINVAL, EEXIST, ENOENT,   EHOSTUNREACH,
+                                     ENOSPC, EALREADY, ENOMEM, ENOSYS, ETIMEDOUT};
     unsigned index = (unsigned)(-1001 - (long)result);
-    return result >= 0 ? result : index < sizeof OWN ? OWN[index] : EIO;
+    return result >= 0 ? result : index < sizeof ERRNOS ? ERRNOS[index] : EIO;
 }
 
 static void release(struct iotide_daos_call *call, bool ends, int result)
 {
     if (ends && !atomic_exchange(&call->has_ended, true))
         call->end(call, errno_of(result));
-    if (!--call->users)
+    if (!--call->references)
         free(call);
 }
 
@@ -28,7 +34,7 @@ static int completed(void *argument, void *event, int result)
     return 0;
 }
 
-/* A copy of the call that the event will end, or NULL. */
+/* Returns a heap copy of the call, which the event's completion will end; or NULL. */
 static struct iotide_daos_call *attach(struct iotide_daos_call *call, size_t size, uintptr_t event)
 {
     struct iotide_library *library = (struct iotide_library *)call->library;
@@ -40,27 +46,28 @@ static struct iotide_daos_call *attach(struct iotide_daos_call *call, size_t siz
     if (!copy)
         return NULL;
     memcpy(copy, call, size);
-    copy->users = 2;
+    copy->references = 2;
     if (add(event, completed, copy) == 0)
         return copy;
     free(copy);
     return NULL;
 }
 
-int iotide_daos_run(const struct iotide_import *import, const uintptr_t *words, uintptr_t event,
+int iotide_daos_run(const struct iotide_import *import, const uintptr_t *args, uintptr_t event,
                     struct iotide_daos_call *call, size_t size, bool suppresses)
 {
     call->library = import->library;
     call->has_event = event != 0;
-    memcpy(call->words, words, sizeof call->words);
+    memcpy(call->args, args, sizeof call->args);
     struct iotide_daos_call *copy = event ? attach(call, size, event) : NULL;
     if (suppresses)
         iotide_suppress_begin();
-    int result = iotide_forward(import, words);
+    int result = iotide_forward(import, args);
     if (suppresses)
         iotide_suppress_end();
     int saved_errno = errno;
-    /* A call that is refused may never launch its event, whose next use then finds it ended. */
+    /* A refused call may never launch its event, so it is ended now. The callback then fires at the
+     * event's next use, and finds `has_ended` set. */
     if (copy)
         release(copy, result != 0, result);
     else

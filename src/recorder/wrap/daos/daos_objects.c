@@ -1,4 +1,6 @@
-/* daos_objects.c: libdaos's objects, arrays and key-value stores. */
+/* daos_objects.c: GOT hooks for libdaos's objects, arrays and key-value stores, counted under DAOS.
+ * The hooks lock and allocate (library/handles.h), so they are not async-signal-safe.
+ */
 #include "recorder/wrap/daos/daos.h"
 #include "recorder/wrap/library/handles.h"
 
@@ -36,7 +38,7 @@ struct object_call {
     struct object object;
     enum iotide_kind kind;
     int counter;
-    /* Of an open. */
+    /* For opens only. The `_at` members are argument indexes. */
     struct iotide_daos_container container;
     unsigned handle_at, sizes_at;
     bool sizes_by_address;
@@ -44,7 +46,8 @@ struct object_call {
 
 static const char OBJECTS;
 
-/* A handle that came from another process does not say which object it is of. */
+/* A handle imported from another process does not identify its object, so it is "daos://unknown".
+ */
 static struct object object_of(const struct iotide_library *library, uint64_t handle, bool is_array)
 {
     struct object object = {.cell_size = 1};
@@ -68,12 +71,13 @@ static uint64_t cells_in(const struct daos_range *ranges, uint64_t count)
     return cells;
 }
 
-/* Only for a call that succeeded, whose arguments can be trusted. */
+/* Fills in the transfer's size and offset. The call must have succeeded, so that its pointer
+ * arguments are valid. */
 static void measure(const struct object_call *on, struct iotide_transfer *transfer)
 {
-    const uintptr_t *words = on->base.words;
+    const uintptr_t *args = on->base.args;
     if (on->counter == IOTIDE_DAOS_ARRAY_READS || on->counter == IOTIDE_DAOS_ARRAY_WRITES) {
-        const struct array_access *access = (const void *)words[2];
+        const struct array_access *access = (const void *)args[2];
         transfer->asked = cells_in(access->ranges, access->count) * on->object.cell_size;
         if (access->count && access->ranges)
             transfer->offset = (int64_t)(access->ranges->start * on->object.cell_size);
@@ -83,12 +87,12 @@ static void measure(const struct object_call *on, struct iotide_transfer *transf
     }
     /* With no buffer, a read asks only for the size. */
     if (on->counter == IOTIDE_DAOS_KV_GETS || on->counter == IOTIDE_DAOS_KV_PUTS) {
-        if (words[5])
+        if (args[5])
             transfer->transferred =
-                on->kind == IOTIDE_KIND_READ ? *(const uint64_t *)words[4] : words[4];
-    } else if (words[6]) {
-        const struct object_access *access = (const void *)words[5];
-        for (unsigned i = 0; i < (unsigned)words[4]; i++, access++)
+                on->kind == IOTIDE_KIND_READ ? *(const uint64_t *)args[4] : args[4];
+    } else if (args[6]) {
+        const struct object_access *access = (const void *)args[5];
+        for (unsigned i = 0; i < (unsigned)args[4]; i++, access++)
             transfer->transferred +=
                 access->size *
                 (access->type == SINGLE_VALUE ? 1 : cells_in(access->ranges, access->count));
@@ -98,27 +102,27 @@ static void measure(const struct object_call *on, struct iotide_transfer *transf
 
 static uint64_t size_given(const struct object_call *on, unsigned which)
 {
-    uintptr_t word = on->base.words[on->sizes_at + which];
-    return on->sizes_by_address ? *(const uint64_t *)word : word;
+    uintptr_t arg = on->base.args[on->sizes_at + which];
+    return on->sizes_by_address ? *(const uint64_t *)arg : arg;
 }
 
-static struct iotide_daos_id id_opened(const uintptr_t *words)
+static struct iotide_daos_id id_opened(const uintptr_t *args)
 {
-    return (struct iotide_daos_id){words[1], words[2]};
+    return (struct iotide_daos_id){args[1], args[2]};
 }
 
 static void note_open(struct object_call *on)
 {
     on->object.cell_size = on->sizes_at ? size_given(on, 0) : 1;
-    on->object.is_bytes = id_opened(on->base.words).high >> TYPE_SHIFT == TYPE_BYTE_ARRAY;
-    iotide_handle_put(&OBJECTS, *(const uint64_t *)on->base.words[on->handle_at], &on->object,
+    on->object.is_bytes = id_opened(on->base.args).high >> TYPE_SHIFT == TYPE_BYTE_ARRAY;
+    iotide_handle_put(&OBJECTS, *(const uint64_t *)on->base.args[on->handle_at], &on->object,
                       sizeof on->object);
 }
 
 static void describe(const struct object_call *on, const struct iotide_call *call,
                      uint64_t *counters)
 {
-    struct iotide_daos_id id = id_opened(on->base.words);
+    struct iotide_daos_id id = id_opened(on->base.args);
     iotide_daos_describe(call, counters, &on->container, id);
     counters[IOTIDE_DAOS_OBJ_OTYPE] = id.high >> TYPE_SHIFT;
     if (on->sizes_at) {
@@ -155,40 +159,41 @@ static void end(struct iotide_daos_call *base, int error)
     iotide_call_finish(&call);
 }
 
-static int open_object(const struct iotide_import *import, const uintptr_t *words, int counter,
+static int open_object(const struct iotide_import *import, const uintptr_t *args, int counter,
                        unsigned handle_at, unsigned sizes_at, bool sizes_by_address)
 {
     if (!iotide_records_layer(IOTIDE_LAYER_DAOS))
-        return iotide_forward(import, words);
+        return iotide_forward(import, args);
     struct object_call on = {.base.end = end,
                              .kind = IOTIDE_KIND_OPEN,
                              .counter = counter,
-                             .container = iotide_daos_container(import->library, words[0], 0),
+                             .container = iotide_daos_container(import->library, args[0], 0),
                              .handle_at = handle_at,
                              .sizes_at = sizes_at,
                              .sizes_by_address = sizes_by_address};
-    on.object.file = iotide_daos_name("daos", &on.container, NULL, id_opened(words));
+    on.object.file = iotide_daos_name("daos", &on.container, NULL, id_opened(args));
     iotide_pending_begin(&on.pending, IOTIDE_LAYER_DAOS, on.object.file);
-    return iotide_daos_run(import, words, words[handle_at + 1], &on.base, sizeof on, false);
+    return iotide_daos_run(import, args, args[handle_at + 1], &on.base, sizeof on, false);
 }
 
-static int use_object(const struct iotide_import *import, const uintptr_t *words, unsigned event_at,
+static int use_object(const struct iotide_import *import, const uintptr_t *args, unsigned event_at,
                       enum iotide_kind kind, int counter)
 {
     bool is_array = counter == IOTIDE_DAOS_ARRAY_READS || counter == IOTIDE_DAOS_ARRAY_WRITES;
     if (iotide_kind_moves_data(kind) && (iotide_thread.suppress_depth || iotide_is_beneath_libc()))
-        return iotide_forward(import, words);
+        return iotide_forward(import, args);
     struct object_call on = {.base.end = end,
-                             .object = object_of(import->library, words[0], is_array),
+                             .object = object_of(import->library, args[0], is_array),
                              .kind = kind,
                              .counter = counter};
     if (kind == IOTIDE_KIND_CLOSE)
-        iotide_handle_forget(&OBJECTS, words[0]);
+        iotide_handle_forget(&OBJECTS, args[0]);
     if (!iotide_pending_begin(&on.pending, IOTIDE_LAYER_DAOS, on.object.file))
-        return iotide_forward(import, words);
-    return iotide_daos_run(import, words, words[event_at], &on.base, sizeof on, false);
+        return iotide_forward(import, args);
+    return iotide_daos_run(import, args, args[event_at], &on.base, sizeof on, false);
 }
 
+/* `count` is the number of arguments. The event is the last; an open's handle comes before it. */
 #define OPEN(name, count, counter, ...)                                                    \
     IOTIDE_GOT_HOOK_BY_WORDS(daos, daos_##name, count, open_object, IOTIDE_DAOS_##counter, \
                              (count)-2, __VA_ARGS__)

@@ -1,7 +1,8 @@
-/* dfs.c: libdfs, the files of DAOS.
+/* dfs.c: GOT hooks for libdfs, DAOS's file system, counted under DFS.
  *
- * A file's reads and writes are counted here for its object too, since libdfs makes some of them
- * without passing through libdaos's public functions.
+ * A file's reads and writes are also counted here under DAOS, for its object, since libdfs makes
+ * some of them without passing through libdaos's public functions. The hooks lock and allocate
+ * (library/handles.h), so they are not async-signal-safe.
  */
 #include "base/fixed_text.h"
 #include "base/path.h"
@@ -66,7 +67,7 @@ static struct iotide_daos_container container_of(const struct iotide_library *li
     return iotide_daos_container(library, container, pool);
 }
 
-/* With no `file`, it is named by its id. */
+/* Remembers an open handle. If `file` is 0, the file is named by its object id. */
 static struct dfs_file note_open(const struct iotide_library *library, uintptr_t dfs,
                                  uintptr_t handle, iotide_ref file)
 {
@@ -126,20 +127,20 @@ static void count(struct iotide_call *call, iotide_ref file, const struct dfs_fi
     iotide_call_finish(call);
 }
 
-/* An argument that a function lacks is at 0. */
-static int by_name(const struct iotide_import *import, const uintptr_t *words, unsigned parent_at,
+/* Handles a metadata call. Each `_at` is an argument's index, or 0 if the function lacks it. */
+static int by_name(const struct iotide_import *import, const uintptr_t *args, unsigned parent_at,
                    unsigned name_at, unsigned opened_at, enum iotide_kind kind, int counter)
 {
     struct iotide_call call;
     iotide_library_begin(&call, IOTIDE_LAYER_DFS);
-    int result = iotide_forward(import, words);
+    int result = iotide_forward(import, args);
     if (!iotide_call_stop(&call))
         return result;
-    iotide_ref file = file_within(import->library, words[DFS], parent_at ? words[parent_at] : 0,
-                                  name_at ? (const char *)words[name_at] : NULL);
+    iotide_ref file = file_within(import->library, args[DFS], parent_at ? args[parent_at] : 0,
+                                  name_at ? (const char *)args[name_at] : NULL);
     struct dfs_file open;
     if (opened_at && !result)
-        open = note_open(import->library, words[DFS], *(const uintptr_t *)words[opened_at], file);
+        open = note_open(import->library, args[DFS], *(const uintptr_t *)args[opened_at], file);
     count(&call, file, opened_at && !result ? &open : NULL, kind, counter, result);
     return result;
 }
@@ -199,25 +200,25 @@ static void end_transfer(struct iotide_daos_call *base, int error)
     }
 }
 
-static int transfer(const struct iotide_import *import, const uintptr_t *words,
+static int transfer(const struct iotide_import *import, const uintptr_t *args,
                     enum iotide_kind direction, bool is_list)
 {
     if (!iotide_records_layer(IOTIDE_LAYER_DFS))
-        return iotide_forward(import, words);
-    const struct scatter_list *list = (const void *)words[is_list ? 3 : 2];
+        return iotide_forward(import, args);
+    const struct scatter_list *list = (const void *)args[is_list ? 3 : 2];
     bool is_read = direction == IOTIDE_KIND_READ;
     struct file_call on = {
         .base.end = end_transfer,
-        .file = open_file_of(import->library, words[DFS], words[OBJECT]),
-        .transfer = {.direction = direction, .offset = is_list ? -1 : (int64_t)words[3]},
-        .bytes_read = is_read ? (const uint64_t *)words[4] : NULL,
+        .file = open_file_of(import->library, args[DFS], args[OBJECT]),
+        .transfer = {.direction = direction, .offset = is_list ? -1 : (int64_t)args[3]},
+        .bytes_read = is_read ? (const uint64_t *)args[4] : NULL,
         .counter = is_list ? IOTIDE_DFS_READXS : IOTIDE_DFS_READS};
     for (uint32_t i = 0; list && list->parts && i < list->count; i++)
         on.transfer.asked += list->parts[i].size;
     iotide_pending_begin(&on.in_file, IOTIDE_LAYER_DFS, on.file.file);
     if (!iotide_is_beneath_libc())
         iotide_pending_begin(&on.in_object, IOTIDE_LAYER_DAOS, on.file.object);
-    return iotide_daos_run(import, words, words[is_read ? 5 : 4], &on.base, sizeof on, true);
+    return iotide_daos_run(import, args, args[is_read ? 5 : 4], &on.base, sizeof on, true);
 }
 
 #define NAMED(name, count, parent_at, name_at, opened_at, kind, counter)                     \

@@ -1,4 +1,8 @@
-/* hdf5.c: the wrapped calls of HDF5. Parameters that are only passed on have short names. */
+/* hdf5.c: GOT hooks for HDF5's calls, counted under H5F and H5D by the functions of hdf5.h.
+ *
+ * Parameters that are only passed on have one-letter names. The hooks lock and allocate
+ * (library/handles.h), so they are not async-signal-safe.
+ */
 #include "recorder/wrap/hdf5/hdf5.h"
 
 /* HDF5 1.8, whose ids have 32 bits, lacks this function and is left alone. */
@@ -23,7 +27,7 @@ struct token {
         return result;                                       \
     }
 
-/* An _async form takes the place in the source first, and an event set last. */
+/* An _async form takes the caller's source location first, and an event set last. */
 #define LIST(...) __VA_ARGS__
 #define WRAP_BOTH(type, name, async_name, parameters, arguments, begin, end)                       \
     WRAP(type, name, parameters, arguments, begin, end)                                            \

@@ -1,8 +1,8 @@
-/* hdf5.h: the layers H5F and H5D, for HDF5 1.10 and later, with none of its headers.
+/* hdf5.h: the layers H5F and H5D, for HDF5 1.10 and later, declared without HDF5's headers.
  *
- * Almost any call of HDF5 clears its error stack, and one that fails prints. So the library is
- * asked nothing until the program's call has succeeded, and then only about ids that the call
- * accepted. The functions that end a call may change errno; the wrappers in hdf5.c restore it.
+ * Almost any HDF5 call clears the error stack, and a call that fails prints. The recorder therefore
+ * queries HDF5 only after the program's call has succeeded, and only about ids that the call
+ * accepted. The functions that end a call may change errno; the hooks in hdf5.c restore it.
  */
 #ifndef IOTIDE_RECORDER_WRAP_HDF5_HDF5_H
 #define IOTIDE_RECORDER_WRAP_HDF5_HDF5_H
@@ -16,7 +16,7 @@ typedef int64_t iotide_hid;
 
 enum { IOTIDE_HDF5_DEFAULT = 0, IOTIDE_HDF5_MOST_DIMENSIONS = 32 };
 
-/* X(result, name, parameters). Those from H5FDdriver_query on are not in every copy. */
+/* X(result, name, parameters). The functions from H5FDdriver_query on are optional. */
 #define IOTIDE_HDF5_FUNCTIONS(X)                                                                   \
     X(iotide_hid, H5Dget_create_plist, (iotide_hid))                                               \
     X(iotide_hid, H5Dget_space, (iotide_hid))                                                      \
@@ -47,10 +47,10 @@ enum { IOTIDE_HDF5_DEFAULT = 0, IOTIDE_HDF5_MOST_DIMENSIONS = 32 };
 
 #define IOTIDE_HDF5_FIELD(result, name, parameters) result(*name) parameters;
 
-/* One loaded copy. */
+/* One loaded copy of HDF5. */
 struct iotide_hdf5 {
     IOTIDE_HDF5_FUNCTIONS(IOTIDE_HDF5_FIELD)
-    _Atomic uint32_t lifetime; /* ids are unique only until H5close */
+    _Atomic uint32_t lifetime; /* incremented by H5close(), after which ids are reused */
 };
 
 /* What is known about the id of a file or dataset. */
@@ -85,10 +85,10 @@ struct iotide_hdf5_transfer {
     iotide_hid properties;
 };
 
-/* hdf5_handles.c. A wrapper begins with one of the first three; the first times nothing. */
+/* hdf5_handles.c. A hook begins with one of the next three functions; the first times nothing. */
 void iotide_hdf5_enter(struct iotide_hdf5_call *call);
 void iotide_hdf5_begin(struct iotide_hdf5_call *call, enum iotide_layer layer);
-/* Timed, in its layer, only if the id is known. */
+/* Times the call, under the id's layer, only if the id is known. */
 void iotide_hdf5_begin_on(struct iotide_hdf5_call *call, iotide_hid id);
 bool iotide_hdf5_find(const struct iotide_hdf5 *hdf5, iotide_hid id,
                       struct iotide_hdf5_handle *handle);
@@ -121,8 +121,8 @@ void iotide_hdf5_end_transfer(struct iotide_hdf5_call *call, enum iotide_kind di
                               const struct iotide_hdf5_transfer *transfer, int result);
 void iotide_hdf5_end_chunk_write(struct iotide_hdf5_call *call, iotide_hid dataset, size_t size,
                                  int result);
-/* `room` is the size of the buffer: a chunk that does not fit is not read. */
+/* `capacity` is the size of the buffer: a chunk that does not fit is not read. */
 void iotide_hdf5_end_chunk_read(struct iotide_hdf5_call *call, iotide_hid dataset,
-                                const uint64_t *offset, size_t room, int result);
+                                const uint64_t *offset, size_t capacity, int result);
 
 #endif

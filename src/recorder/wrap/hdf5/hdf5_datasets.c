@@ -1,10 +1,13 @@
-/* hdf5_datasets.c: names and describes a dataset when it is opened. */
+/* hdf5_datasets.c: names and describes a dataset when it is opened, under H5D. It calls HDF5, by
+ * the rules in hdf5.h, and locks and allocates (library/handles.h).
+ */
 #include "base/fixed_text.h"
 #include "recorder/wrap/hdf5/hdf5.h"
 
 enum { TYPE_DATASET = 5, LAYOUT_CHUNKED = 2, LAYOUT_VIRTUAL = 3 };
 
-/* Asked for a name that it does not have, HDF5 would search the whole file. */
+/* Names a dataset. One opened by reference gets a placeholder, since H5Iget_name() would search the
+ * entire file for its path. */
 static iotide_ref object_of(const struct iotide_hdf5_call *call, iotide_hid id, iotide_ref file,
                             enum iotide_hdf5_open_kind how)
 {
@@ -30,7 +33,7 @@ static uint64_t element_size(const struct iotide_hdf5 *hdf5, iotide_hid dataset)
 }
 
 /* Returns the kind of layout. */
-static int describe_layout(const struct iotide_hdf5 *hdf5, iotide_hid dataset, uint64_t *own)
+static int describe_layout(const struct iotide_hdf5 *hdf5, iotide_hid dataset, uint64_t *counters)
 {
     iotide_hid creation = hdf5->H5Dget_create_plist(dataset);
     if (creation < 0)
@@ -41,15 +44,15 @@ static int describe_layout(const struct iotide_hdf5 *hdf5, iotide_hid dataset, u
                    ? hdf5->H5Pget_chunk(creation, IOTIDE_HDF5_MOST_DIMENSIONS, chunk)
                    : 0;
     for (int i = 0; i < IOTIDE_SHAPE_DIMENSIONS; i++)
-        own[IOTIDE_H5D_CHUNK_SIZE_D1 + i] = i < rank ? chunk[rank - 1 - i] : 0;
+        counters[IOTIDE_H5D_CHUNK_SIZE_D1 + i] = i < rank ? chunk[rank - 1 - i] : 0;
     hdf5->H5Idec_ref(creation);
     return layout;
 }
 
-static void describe_space(const struct iotide_hdf5 *hdf5, iotide_hid space, uint64_t *own)
+static void describe_space(const struct iotide_hdf5 *hdf5, iotide_hid space, uint64_t *counters)
 {
-    own[IOTIDE_H5D_DATASPACE_NDIMS] = (uint64_t)hdf5->H5Sget_simple_extent_ndims(space);
-    own[IOTIDE_H5D_DATASPACE_NPOINTS] = (uint64_t)hdf5->H5Sget_simple_extent_npoints(space);
+    counters[IOTIDE_H5D_DATASPACE_NDIMS] = (uint64_t)hdf5->H5Sget_simple_extent_ndims(space);
+    counters[IOTIDE_H5D_DATASPACE_NPOINTS] = (uint64_t)hdf5->H5Sget_simple_extent_npoints(space);
 }
 
 static void publish(const struct iotide_call *timed, const struct iotide_hdf5_handle *handle,
@@ -59,15 +62,15 @@ static void publish(const struct iotide_call *timed, const struct iotide_hdf5_ha
         return;
     struct iotide_journal_record *record =
         iotide_record(timed->recorder, timed->slot, handle->object, IOTIDE_LAYER_H5D);
-    uint64_t *own = iotide_own_counters(timed, record, IOTIDE_H5D_COUNT);
+    uint64_t *counters = iotide_own_counters(timed, record, IOTIDE_H5D_COUNT);
     bool is_one = iotide_is_one_dataset(timed, record);
-    own[IOTIDE_H5D_FILE_REC_ID] = is_one ? handle->file : 0;
+    counters[IOTIDE_H5D_FILE_REC_ID] = is_one ? handle->file : 0;
     for (int i = IOTIDE_H5D_DATASPACE_NDIMS; i <= IOTIDE_H5D_CHUNK_SIZE_D5; i++)
-        own[i] = is_one && has_name ? facts[i] : UINT64_MAX;
+        counters[i] = is_one && has_name ? facts[i] : UINT64_MAX;
 }
 
-static struct iotide_hdf5_handle learn(struct iotide_hdf5_call *call, iotide_hid id,
-                                       enum iotide_hdf5_open_kind how)
+static struct iotide_hdf5_handle describe_dataset(struct iotide_hdf5_call *call, iotide_hid id,
+                                                  enum iotide_hdf5_open_kind how)
 {
     const struct iotide_hdf5 *hdf5 = call->hdf5;
     uint64_t facts[IOTIDE_H5D_COUNT];
@@ -98,12 +101,12 @@ void iotide_hdf5_end_open(struct iotide_hdf5_call *call, enum iotide_hdf5_open_k
     if (!iotide_call_stop(&call->timed))
         return;
     if (result >= 0 && call->hdf5->H5Iget_type(result) == TYPE_DATASET) {
-        learn(call, result, how);
+        describe_dataset(call, result, how);
         struct iotide_journal_record *record = iotide_count_call(&call->timed, IOTIDE_KIND_OPEN, 0);
         iotide_own_counters(&call->timed, record, IOTIDE_H5D_COUNT)[IOTIDE_H5D_USE_DEPRECATED] |=
             how == IOTIDE_HDF5_DEPRECATED;
     } else if (result >= 0) {
-        call->timed.file = iotide_hdf5_file_of(call, result); /* so that it counts as busy time */
+        call->timed.file = iotide_hdf5_file_of(call, result); /* a group or type: only busy time */
     }
     iotide_call_finish(&call->timed);
 }
@@ -140,7 +143,7 @@ bool iotide_hdf5_dataset(struct iotide_hdf5_call *call, iotide_hid id, bool fail
     if (!iotide_hdf5_find(call->hdf5, id, handle) || handle->layer != IOTIDE_LAYER_H5D) {
         if (failed)
             return false;
-        *handle = learn(call, id, IOTIDE_HDF5_BY_NAME);
+        *handle = describe_dataset(call, id, IOTIDE_HDF5_BY_NAME);
     }
     call->timed.file = handle->object;
     return handle->object > IOTIDE_FILE_OTHER;

@@ -1,7 +1,8 @@
-/* hdf5_files.c: the layer H5F, and which file an object is in.
+/* hdf5_files.c: counts file opens and flushes under H5F, and finds the file that holds an object.
  *
- * HDF5 knows a file by the name that it was given, and the working directory may have changed
- * since. So what each relative name stood for is kept while it is open.
+ * HDF5 reports a file by the name that it was opened with, and the working directory may have
+ * changed since. What each relative name resolved to is therefore kept while the file is open, in
+ * library/handles.h, which locks and allocates.
  */
 #include "recorder/wrap/hdf5/hdf5.h"
 #include "recorder/wrap/library/handles.h"
@@ -9,7 +10,7 @@
 enum { DRIVER_HAS_MPI = 0x100 };
 
 struct relative_name {
-    iotide_ref file; /* IOTIDE_FILE_UNKNOWN if it stands for several */
+    iotide_ref file; /* IOTIDE_FILE_UNKNOWN if several open files share the name */
     uint32_t opens;
 };
 
@@ -44,7 +45,7 @@ void iotide_hdf5_forget_name(const struct iotide_hdf5 *hdf5, uint64_t name_hash)
         iotide_handle_forget(&hdf5->lifetime, name_hash);
 }
 
-/* The last resort, since it makes an id if the file has none left. */
+/* A last resort, since H5Iget_file_id() creates an id if the file has none left. */
 static iotide_ref file_by_id(const struct iotide_hdf5 *hdf5, iotide_hid object)
 {
     struct iotide_hdf5_handle handle;

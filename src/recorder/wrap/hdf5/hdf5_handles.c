@@ -1,4 +1,6 @@
-/* hdf5_handles.c: finds a copy of HDF5, and follows its ids until they are closed. */
+/* hdf5_handles.c: resolves the functions of a loaded HDF5, and tracks its ids until they are
+ * closed, in library/handles.h, which locks and allocates.
+ */
 #include "recorder/wrap/hdf5/hdf5.h"
 #include "recorder/wrap/library/handles.h"
 
@@ -56,7 +58,7 @@ void iotide_hdf5_keep(const struct iotide_hdf5 *hdf5, iotide_hid id,
     iotide_handle_put(hdf5, (uint64_t)id, handle, sizeof *handle);
 }
 
-/* A close only drops a reference. It counts when that was the last. */
+/* An HDF5 close only drops a reference, so it is counted only if the id is no longer valid. */
 void iotide_hdf5_end_close(struct iotide_hdf5_call *call, iotide_hid id, int result)
 {
     bool is_recorded = iotide_call_stop(&call->timed);

@@ -1,7 +1,9 @@
-/* hdf5_transfers.c: the size, selection and shape of a dataset's reads and writes. */
+/* hdf5_transfers.c: counts a dataset's reads and writes under H5D, with their size, selection and
+ * shape. It calls HDF5, by the rules in hdf5.h, and locks and allocates (library/handles.h).
+ */
 #include "recorder/wrap/hdf5/hdf5.h"
 
-/* What may stand in place of a dataspace. Real ids are far larger. */
+/* H5S_ALL, H5S_BLOCK and H5S_PLIST, which may replace a dataspace id. Actual ids are far larger. */
 enum { SPACE_ALL, SPACE_BLOCK, SPACE_IN_PROPERTIES };
 enum { SELECTS_POINTS = 1, SELECTS_HYPERSLABS = 2, TRANSFER_COLLECTIVE = 1, NO_COUNTER = -1 };
 
@@ -26,7 +28,7 @@ static int64_t points_in_properties(const struct iotide_hdf5 *hdf5, iotide_hid p
     return selection ? (int64_t)hdf5->H5S_get_select_npoints(selection) : 0;
 }
 
-/* Both sides select as many elements, so either will do. */
+/* The file and memory dataspaces select equally many elements, so either gives the count. */
 static int64_t points_transferred(const struct iotide_hdf5 *hdf5,
                                   const struct iotide_hdf5_transfer *transfer, size_t index,
                                   const struct iotide_hdf5_handle *handle)
@@ -83,11 +85,11 @@ static void count_dataset(struct iotide_hdf5_call *call, enum iotide_kind direct
     int64_t points = points_transferred(call->hdf5, transfer, index, &handle);
     shape.bytes = points > 0 ? (uint64_t)points * handle.element_size : 0;
     int selects = describe_selection(call->hdf5, transfer->file_spaces[index], &shape);
-    uint64_t *own = iotide_own_counters(
+    uint64_t *counters = iotide_own_counters(
         &share, iotide_count_shaped(&share, direction, &shape, false), IOTIDE_H5D_COUNT);
     if (selects != NO_COUNTER)
-        own[selects]++;
-    own[IOTIDE_H5D_USE_MPIIO_COLLECTIVE] |= is_collective(call->hdf5, transfer->properties);
+        counters[selects]++;
+    counters[IOTIDE_H5D_USE_MPIIO_COLLECTIVE] |= is_collective(call->hdf5, transfer->properties);
 }
 
 void iotide_hdf5_end_transfer(struct iotide_hdf5_call *call, enum iotide_kind direction,
@@ -113,16 +115,16 @@ void iotide_hdf5_end_chunk_write(struct iotide_hdf5_call *call, iotide_hid datas
 }
 
 void iotide_hdf5_end_chunk_read(struct iotide_hdf5_call *call, iotide_hid dataset,
-                                const uint64_t *offset, size_t room, int result)
+                                const uint64_t *offset, size_t capacity, int result)
 {
     if (!iotide_call_stop(&call->timed))
         return;
     struct iotide_hdf5_handle handle;
     struct iotide_shape shape = {0};
-    if (room && iotide_hdf5_dataset(call, dataset, result < 0, &handle)) {
+    if (capacity && iotide_hdf5_dataset(call, dataset, result < 0, &handle)) {
         if (result >= 0 && call->hdf5->H5Dget_chunk_storage_size)
             call->hdf5->H5Dget_chunk_storage_size(dataset, offset, &shape.bytes);
-        if (shape.bytes <= room)
+        if (shape.bytes <= capacity)
             iotide_count_shaped(&call->timed, IOTIDE_KIND_READ, &shape, result < 0);
     }
     iotide_call_finish(&call->timed);

@@ -1,5 +1,9 @@
-/* curl.c: follows libcurl's handles. Its calls of its own functions are not rebound, so a transfer
- * of the easy interface is not seen again in the multi interface. */
+/* curl.c: GOT hooks that track libcurl's handles, for the layers REMOTE_HTTP and REMOTE_HDFS.
+ *
+ * libcurl's calls to its own functions are not hooked, so a transfer of the easy interface is not
+ * counted again in the multi interface. The hooks lock and allocate (library/handles.h), so they
+ * are not async-signal-safe.
+ */
 #include "recorder/wrap/http/curl.h"
 
 #include "recorder/wrap/library/handles.h"
@@ -54,7 +58,7 @@ static void note_option(const struct iotide_library *library, void *easy, int op
     keep(library, easy, &state);
 }
 
-/* The one variable argument is a word, and travels as a named one would. */
+/* The one variadic argument is an integer or a pointer, which is passed as a named one would be. */
 IOTIDE_GOT_HOOK(curl, int, curl_easy_setopt, (void *easy, int option, void *value))
 {
     struct iotide_import import = iotide_import();
@@ -77,7 +81,7 @@ static void end(struct iotide_library *library, void *easy, int code)
     errno = saved_errno;
 }
 
-/* False if one is under way already. */
+/* Begins a transfer. Returns false if the handle already has one in progress. */
 static bool begin(struct iotide_library *library, void *easy)
 {
     struct iotide_curl_handle state = state_of(library, easy);

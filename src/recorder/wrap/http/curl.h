@@ -1,4 +1,4 @@
-/* curl.h: one easy handle of libcurl, known without its header. */
+/* curl.h: the recorder's state for one easy handle of libcurl, declared without curl's headers. */
 #ifndef IOTIDE_RECORDER_WRAP_HTTP_CURL_H
 #define IOTIDE_RECORDER_WRAP_HTTP_CURL_H
 
@@ -6,7 +6,7 @@
 #include "recorder/track/got/hook.h"
 #include "recorder/wrap/http/http_request.h"
 
-/* In place of a CURLcode: the program took the handle away without asking how it ended. */
+/* Used as a CURLcode when the program removes a handle without reading the transfer's result. */
 enum { IOTIDE_CURL_UNFINISHED = -1 };
 
 struct iotide_curl_list {
@@ -14,7 +14,7 @@ struct iotide_curl_list {
     const struct iotide_curl_list *next;
 };
 
-/* The options that cannot be asked for afterwards, and the transfer under way. */
+/* The options that curl_easy_getinfo() cannot report, and the transfer in progress. */
 struct iotide_curl_handle {
     bool has_url, has_range, has_no_body;
     struct iotide_http_target target;
@@ -25,7 +25,7 @@ struct iotide_curl_handle {
     struct iotide_pending pending;
     bool asks_for_range;
     struct iotide_byte_range asked;
-    int64_t time_before; /* of the transfer before, whose figures stay until this one starts */
+    int64_t time_before; /* the previous transfer's, which libcurl reports until this starts */
 };
 
 void iotide_curl_begin(struct iotide_library *library, void *easy,

@@ -1,4 +1,6 @@
-/* curl_transfer.c: counts one transfer, from what libcurl says of it afterwards. */
+/* curl_transfer.c: counts one transfer under REMOTE_HTTP or REMOTE_HDFS, from what
+ * curl_easy_getinfo() reports afterwards. Not async-signal-safe, since it calls libcurl.
+ */
 #include <strings.h>
 
 #include "recorder/wrap/http/curl.h"
@@ -29,14 +31,14 @@ struct curl_outcome {
     uint64_t bodies[2], transferred;
 };
 
-/* A number or a pointer; 0 if this version does not tell. */
-static int64_t ask(struct iotide_library *library, void *easy, int question)
+/* Returns a number or a pointer from curl_easy_getinfo(); 0 if this version lacks the item. */
+static int64_t get_info(struct iotide_library *library, void *easy, int item)
 {
     if (!library->state)
         library->state = iotide_library_symbol(library, "curl_easy_getinfo");
     int (*get)(void *, int, ...) = (int (*)(void *, int, ...))(uintptr_t)library->state;
-    int64_t answer = 0;
-    return get && get(easy, question, &answer) == 0 && answer > 0 ? answer : 0;
+    int64_t value = 0;
+    return get && get(easy, item, &value) == 0 && value > 0 ? value : 0;
 }
 
 static void choose_range(struct iotide_curl_handle *state)
@@ -62,7 +64,7 @@ void iotide_curl_begin(struct iotide_library *library, void *easy, struct iotide
     if (state->target.layer == IOTIDE_LAYER_COUNT)
         return;
     choose_range(state);
-    state->time_before = ask(library, easy, INFO_TOTAL_TIME);
+    state->time_before = get_info(library, easy, INFO_TOTAL_TIME);
     iotide_pending_begin(&state->pending, state->target.layer,
                          iotide_object_named(state->target.name));
 }
@@ -73,7 +75,7 @@ static int errno_of(int code, long status)
     if (status >= 400 || !code)
         return iotide_http_errno(status);
     switch (code) {
-    case IOTIDE_CURL_UNFINISHED: /* a reader that has enough takes the handle away */
+    case IOTIDE_CURL_UNFINISHED: /* a reader may remove the handle once it has enough */
         return status ? 0 : ECANCELED;
     case NO_HOST:
         return EHOSTUNREACH;
@@ -93,10 +95,10 @@ static struct curl_outcome outcome_of(struct iotide_library *library, void *easy
                                       const struct iotide_curl_handle *state, int code)
 {
     struct curl_outcome outcome = {.kind = state->target.kind,
-                                   .status = ask(library, easy, INFO_STATUS),
-                                   .bodies = {(uint64_t)ask(library, easy, INFO_DOWNLOADED),
-                                              (uint64_t)ask(library, easy, INFO_UPLOADED)}};
-    const char *method = (const char *)ask(library, easy, INFO_METHOD);
+                                   .status = get_info(library, easy, INFO_STATUS),
+                                   .bodies = {(uint64_t)get_info(library, easy, INFO_DOWNLOADED),
+                                              (uint64_t)get_info(library, easy, INFO_UPLOADED)}};
+    const char *method = (const char *)get_info(library, easy, INFO_METHOD);
     if (!method) /* before 7.72 */
         method = state->has_no_body ? "HEAD" : outcome.bodies[IOTIDE_KIND_WRITE] ? "POST" : "GET";
     if (outcome.kind == IOTIDE_KIND_COUNT)
@@ -104,13 +106,13 @@ static struct curl_outcome outcome_of(struct iotide_library *library, void *easy
                                         outcome.bodies[IOTIDE_KIND_WRITE]);
     outcome.error = errno_of(code, outcome.status);
     if (outcome.status / 100 == 3 && iotide_kind_moves_data(outcome.kind))
-        outcome.kind = IOTIDE_KIND_OPEN; /* it learnt where the data is, or that it has it */
+        outcome.kind = IOTIDE_KIND_OPEN; /* a redirect or "not modified" carries no data */
     if (iotide_kind_moves_data(outcome.kind) && outcome.status < 300)
         outcome.transferred = outcome.bodies[outcome.kind];
     return outcome;
 }
 
-/* A server may ignore a range, and then sends all from the start. */
+/* A server may ignore a range request and send the entire object. */
 static struct iotide_byte_range range_of(const struct iotide_curl_handle *state,
                                          const struct curl_outcome *outcome)
 {
@@ -123,7 +125,9 @@ static struct iotide_byte_range range_of(const struct iotide_curl_handle *state,
     return (struct iotide_byte_range){0, -1};
 }
 
-/* A retry is the same request after a failure that might pass, on whichever handle. */
+/* A retry is the same request, on any handle, after a failure that may be transient. Failures are
+ * kept in a lock-free, direct-mapped table of hashes, with sequentially consistent loads and
+ * stores. A collision or a race can only miscount retries. */
 static bool is_retry(const struct iotide_call *call, const struct iotide_curl_handle *state,
                      const struct curl_outcome *outcome)
 {
@@ -131,28 +135,28 @@ static bool is_retry(const struct iotide_call *call, const struct iotide_curl_ha
     int64_t offset = state->asks_for_range ? state->asked.offset : state->target.range.offset;
     uint64_t request = iotide_hash_word((uint64_t)call->file << 8 | outcome->kind) ^
                        iotide_hash_word((uint64_t)offset);
-    _Atomic uint64_t *place = &failures[request % IOTIDE_COUNT_OF(failures)];
-    bool was_failure = *place == request;
-    bool may_pass = outcome->error && outcome->error != ENOENT && outcome->error != ECANCELED;
-    if (may_pass || was_failure)
-        *place = may_pass ? request : 0;
+    _Atomic uint64_t *entry = &failures[request % IOTIDE_COUNT_OF(failures)];
+    bool was_failure = *entry == request;
+    bool is_transient = outcome->error && outcome->error != ENOENT && outcome->error != ECANCELED;
+    if (is_transient || was_failure)
+        *entry = is_transient ? request : 0;
     return was_failure;
 }
 
 static void count_exchange(struct iotide_library *library, void *easy, uint64_t *counters,
                            const struct curl_outcome *outcome)
 {
-    int64_t connections = ask(library, easy, INFO_CONNECTIONS);
+    int64_t connections = get_info(library, easy, INFO_CONNECTIONS);
     if (connections) {
-        int64_t lookup = ask(library, easy, INFO_LOOKUP_TIME);
-        int64_t ready = ask(library, easy, INFO_HANDSHAKE_TIME);
-        ready = ready ? ready : ask(library, easy, INFO_CONNECT_TIME);
+        int64_t lookup = get_info(library, easy, INFO_LOOKUP_TIME);
+        int64_t ready = get_info(library, easy, INFO_HANDSHAKE_TIME);
+        ready = ready ? ready : get_info(library, easy, INFO_CONNECT_TIME);
         counters[IOTIDE_REMOTE_CONNECTIONS] += (uint64_t)connections;
         counters[IOTIDE_REMOTE_F_LOOKUP_TIME] += (uint64_t)lookup * NS_PER_US;
         counters[IOTIDE_REMOTE_F_CONNECT_TIME] +=
             ready > lookup ? (uint64_t)(ready - lookup) * NS_PER_US : 0;
     }
-    counters[IOTIDE_REMOTE_REDIRECTS] += (uint64_t)ask(library, easy, INFO_REDIRECTS);
+    counters[IOTIDE_REMOTE_REDIRECTS] += (uint64_t)get_info(library, easy, INFO_REDIRECTS);
     if (outcome->status >= 200 && outcome->status < 600)
         counters[IOTIDE_REMOTE_STATUS_2XX + outcome->status / 100 - 2]++;
     counters[IOTIDE_REMOTE_OTHER_BODY_BYTES] +=
@@ -162,12 +166,12 @@ static void count_exchange(struct iotide_library *library, void *easy, uint64_t 
 void iotide_curl_end(struct iotide_library *library, void *easy, struct iotide_curl_handle *state,
                      int code)
 {
-    const char *url = state->has_url ? NULL : (const char *)ask(library, easy, INFO_URL);
+    const char *url = state->has_url ? NULL : (const char *)get_info(library, easy, INFO_URL);
     if (url)
         iotide_http_target(url, &state->target);
-    bool never_started =
-        code == IOTIDE_CURL_UNFINISHED && ask(library, easy, INFO_TOTAL_TIME) == state->time_before;
-    /* In a URL that cannot be parsed, a password may be anywhere. */
+    bool never_started = code == IOTIDE_CURL_UNFINISHED &&
+                         get_info(library, easy, INFO_TOTAL_TIME) == state->time_before;
+    /* A malformed URL is not recorded, since a password could be anywhere in it. */
     if (never_started || code == CODE_BAD_URL || state->target.layer == IOTIDE_LAYER_COUNT) {
         iotide_pending_cancel(&state->pending);
         return;

@@ -1,3 +1,4 @@
+/* http_request.c: parses URLs, ranges, methods and statuses. Pure functions: no lock or malloc. */
 #include "recorder/wrap/http/http_request.h"
 
 #include <errno.h>
@@ -8,7 +9,7 @@
 #include "base/fixed_text.h"
 #include "base/url.h"
 
-/* Negative if there is no digit. */
+/* Parses a decimal number and advances `*text`. Returns -1 if there is no digit. */
 static int64_t number_at(const char **text)
 {
     int64_t number = -1;
@@ -58,7 +59,7 @@ static void read_webhdfs_query(const char *query, struct iotide_http_target *tar
             strchr("&_", operation[size]))
             target->kind = OPERATIONS[i].kind;
     }
-    /* Its answer is only the address of a data node. */
+    /* With noredirect, the response holds only a data node's address. */
     if (strncasecmp(parameter(query, "noredirect="), "true", 4) == 0)
         target->kind = IOTIDE_KIND_OPEN;
     target->range =

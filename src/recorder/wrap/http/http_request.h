@@ -1,4 +1,6 @@
-/* http_request.h: what a URL, a method, a range and a status mean as storage. */
+/* http_request.h: maps a URL, a method, a range and a status to a file, a kind of call and an
+ * errno.
+ */
 #ifndef IOTIDE_RECORDER_WRAP_HTTP_HTTP_REQUEST_H
 #define IOTIDE_RECORDER_WRAP_HTTP_HTTP_REQUEST_H
 
@@ -6,7 +8,7 @@
 
 #include "schema/layers.h"
 
-/* A part that is not known is negative. */
+/* An unknown offset or length is negative. */
 struct iotide_byte_range {
     int64_t offset, length;
 };
@@ -19,7 +21,7 @@ struct iotide_http_target {
 };
 
 void iotide_http_target(const char *url, struct iotide_http_target *target);
-/* Of "FIRST-LAST", "FIRST-", "-LENGTH" or a list of those. */
+/* Parses "FIRST-LAST", "FIRST-" or "-LENGTH". A list of ranges gives an unknown range. */
 struct iotide_byte_range iotide_http_range(const char *text);
 enum iotide_kind iotide_http_kind(const char *method, uint64_t downloaded, uint64_t uploaded);
 /* 0 for a status below 400. */

@@ -1,7 +1,8 @@
-/* libaio.c: its calls return a negated errno.
+/* libaio.c: GOT hooks for libaio, whose requests track/async_io/kernel_aio.h counts under POSIX.
  *
- * Older releases enter the kernel themselves. Newer ones call syscall(), whose wrapper does the
- * same as these for programs that have no libaio, and so must be told to let the call pass.
+ * libaio's calls return a negated errno. Older releases enter the kernel themselves. Newer ones
+ * call syscall(), whose wrapper would count the requests again, so `in_libaio` tells it to pass
+ * them through. The hooks take the queue's spin lock and never call malloc.
  */
 #include "recorder/state/recorder.h"
 #include "recorder/track/async_io/kernel_aio.h"
@@ -9,25 +10,26 @@
 
 IOTIDE_FAMILY(libaio, "io_queue_init");
 
-IOTIDE_GOT_HOOK(libaio, int, io_submit, (uintptr_t context, long count, struct iocb **blocks))
+IOTIDE_GOT_HOOK(libaio, int, io_submit, (uintptr_t context, long count, struct iocb **iocbs))
 {
     struct iotide_import import = iotide_import();
-    long noted = iotide_aio_submitting(context, count, blocks);
+    long noted = iotide_aio_submitting(context, count, iocbs);
     iotide_thread.in_libaio = true;
-    int result = IOTIDE_IMPORTED(import, io_submit)(context, count, blocks);
+    int result = IOTIDE_IMPORTED(import, io_submit)(context, count, iocbs);
     iotide_thread.in_libaio = false;
-    iotide_aio_submitted(context, noted, blocks, result);
+    iotide_aio_submitted(context, noted, iocbs, result);
     return result;
 }
 
-/* io_pgetevents() takes a signal mask as well. */
+/* Also serves io_pgetevents(), which alone uses `mask`. */
 IOTIDE_GOT_HOOK(libaio, int, io_getevents,
-                (uintptr_t context, long least, long most, struct io_event *events, void *timeout,
-                 void *mask))
+                (uintptr_t context, long min_events, long max_events, struct io_event *events,
+                 void *timeout, void *mask))
 {
     struct iotide_import import = iotide_import();
     iotide_thread.in_libaio = true;
-    int result = IOTIDE_IMPORTED(import, io_getevents)(context, least, most, events, timeout, mask);
+    int result = IOTIDE_IMPORTED(import, io_getevents)(context, min_events, max_events, events,
+                                                       timeout, mask);
     iotide_thread.in_libaio = false;
     iotide_aio_reaped(context, events, result);
     return result;

@@ -1,7 +1,10 @@
-/* mapped.c: mapping files, and every call through which their pages can leave the page tables.
+/* mapped.c: interposes on mmap() and on every call that can remove a file's pages from the page
+ * tables, so that track/mmap/ can count those pages first, under the MMAP layer. mmap() and msync()
+ * themselves count under POSIX.
  *
- * Allocators use these on anonymous memory before anything is set up, so that touches nothing of
- * ours but two counts.
+ * Allocators make these calls on anonymous memory before the recorder has started, so that path
+ * only makes lock-free checks. A file mapping takes the mapping table's lock, with signals blocked.
+ * Nothing here calls malloc.
  */
 #include <stdarg.h>
 #include <sys/mman.h>
@@ -62,20 +65,20 @@ IOTIDE_WRAP(void *, mremap, (void *start, size_t size, size_t new_size, int flag
 {
     va_list rest;
     va_start(rest, flags);
-    void *target = va_arg(rest, void *); /* libc reads it only for the flags that have one */
+    void *target = va_arg(rest, void *); /* libc ignores it unless a flag needs it */
     va_end(rest);
     if (flags & MREMAP_FIXED && iotide_may_be_mapped(target, new_size))
         iotide_mappings_end(target, new_size, NULL);
     if (!iotide_may_be_mapped(start, size))
         return IOTIDE_REAL(mremap)(start, size, new_size, flags, target);
-    struct iotide_mapping taken = {0};
-    iotide_mappings_end(start, size, &taken);
-    void *moved = IOTIDE_REAL(mremap)(start, size, new_size, flags, target);
-    if (taken.file && moved == MAP_FAILED)
-        iotide_mapping_resume(&taken, (void *)taken.start, taken.end - taken.start);
-    else if (taken.file)
-        iotide_mapping_resume(&taken, moved, new_size);
-    return moved;
+    struct iotide_mapping removed = {0};
+    iotide_mappings_end(start, size, &removed);
+    void *new_start = IOTIDE_REAL(mremap)(start, size, new_size, flags, target);
+    if (removed.file && new_start == MAP_FAILED)
+        iotide_mapping_resume(&removed, (void *)removed.start, removed.end - removed.start);
+    else if (removed.file)
+        iotide_mapping_resume(&removed, new_start, new_size);
+    return new_start;
 }
 
 IOTIDE_WRAP(int, madvise, (void *start, size_t size, int advice))

@@ -1,6 +1,8 @@
-/* network.c: bytes on internet sockets, so that a client of an object store does not look idle.
+/* network.c: counts the bytes that send() and recv() carry on internet sockets, so that a client of
+ * an object store does not look idle.
  *
- * These calls are neither timed nor counted: waiting on a socket is not storage's time.
+ * The bytes go to a per-process total, by a relaxed atomic add, and to no layer. The calls are not
+ * timed, since waiting on a socket is not storage time. The wrappers are async-signal-safe.
  */
 #include <string.h>
 #include <sys/socket.h>
@@ -10,7 +12,7 @@
 
 static ssize_t count_bytes(enum iotide_kind direction, int fd, int flags, ssize_t result)
 {
-    /* A peek leaves its bytes for the next call, and the queue of errors holds none. */
+    /* MSG_PEEK leaves its bytes for the next call, and MSG_ERRQUEUE returns no payload. */
     struct iotide_recorder *recorder =
         result > 0 && !(flags & (MSG_PEEK | MSG_ERRQUEUE)) ? iotide_recorder() : NULL;
     struct iotide_descriptor *descriptor = recorder ? iotide_descriptor(recorder, fd) : NULL;
@@ -20,24 +22,25 @@ static ssize_t count_bytes(enum iotide_kind direction, int fd, int flags, ssize_
     return result;
 }
 
+/* A descriptor received by SCM_RIGHTS may reuse the number of a file that was closed unseen. */
 static void forget_passed_descriptors(const struct msghdr *message)
 {
-    for (const struct cmsghdr *part = CMSG_FIRSTHDR(message); part;) {
+    for (const struct cmsghdr *header = CMSG_FIRSTHDR(message); header;) {
         size_t left = (size_t)((const char *)message->msg_control + message->msg_controllen -
-                               (const char *)part);
-        bool has_descriptors = part->cmsg_level == SOL_SOCKET && part->cmsg_type == SCM_RIGHTS;
+                               (const char *)header);
+        bool has_descriptors = header->cmsg_level == SOL_SOCKET && header->cmsg_type == SCM_RIGHTS;
         int fd;
         for (size_t at = CMSG_LEN(0);
-             has_descriptors && at + sizeof fd <= part->cmsg_len && at + sizeof fd <= left;
+             has_descriptors && at + sizeof fd <= header->cmsg_len && at + sizeof fd <= left;
              at += sizeof fd) {
-            memcpy(&fd, (const char *)part + at, sizeof fd);
+            memcpy(&fd, (const char *)header + at, sizeof fd);
             iotide_descriptor_forget(iotide_recorder(), fd);
         }
-        /* CMSG_NXTHDR may call into glibc. */
-        size_t step = CMSG_ALIGN(part->cmsg_len);
-        part = step >= sizeof *part && step + sizeof *part <= left
-                   ? (const void *)((const char *)part + step)
-                   : NULL;
+        /* Advance by hand, since CMSG_NXTHDR may call into glibc. */
+        size_t step = CMSG_ALIGN(header->cmsg_len);
+        header = step >= sizeof *header && step + sizeof *header <= left
+                     ? (const void *)((const char *)header + step)
+                     : NULL;
     }
 }
 
@@ -55,13 +58,13 @@ IOTIDE_WRAP(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags))
 
 /* clang-format off */
 WRAP(recv, READ, (int fd, void *data, size_t count, int flags), (fd, data, count, flags))
-WRAP(__recv_chk, READ, (int fd, void *data, size_t count, size_t room, int flags),
-     (fd, data, count, room, flags))
+WRAP(__recv_chk, READ, (int fd, void *data, size_t count, size_t buffer_size, int flags),
+     (fd, data, count, buffer_size, flags))
 WRAP(recvfrom, READ, (int fd, void *data, size_t count, int flags, void *peer, void *size),
      (fd, data, count, flags, peer, size))
 WRAP(__recvfrom_chk, READ,
-     (int fd, void *data, size_t count, size_t room, int flags, void *peer, void *size),
-     (fd, data, count, room, flags, peer, size))
+     (int fd, void *data, size_t count, size_t buffer_size, int flags, void *peer, void *size),
+     (fd, data, count, buffer_size, flags, peer, size))
 WRAP(send, WRITE, (int fd, const void *data, size_t count, int flags), (fd, data, count, flags))
 WRAP(sendto, WRITE,
      (int fd, const void *data, size_t count, int flags, const void *peer, socklen_t size),

@@ -1,7 +1,8 @@
-/* other_descriptors.c: calls that make descriptors which are not files.
+/* other_descriptors.c: interposes on the calls that create pipes, sockets and other non-files.
  *
- * A file may be closed by a system call that no wrapper sees. Whatever gets its number next must
- * not be counted as that file, so every new descriptor is forgotten here.
+ * A file may be closed by a system call that no wrapper sees. The next descriptor with its number
+ * must not be counted as that file, so each new descriptor's entry is cleared here. Nothing is
+ * counted, and the wrappers are async-signal-safe.
  */
 #include "recorder/state/descriptors.h"
 #include "recorder/wrap/libc/wrapper.h"
@@ -33,8 +34,8 @@ WRAP_TWO(pipe, (int *fds), (fds), fds[0], fds[1])
 WRAP_TWO(pipe2, (int *fds, int flags), (fds, flags), fds[0], fds[1])
 WRAP_TWO(socketpair, (int family, int type, int protocol, int *fds), (family, type, protocol, fds),
          fds[0], fds[1])
-WRAP_TWO(openpty, (int *near, int *far, char *name, const void *modes, const void *size),
-         (near, far, name, modes, size), *near, *far)
+WRAP_TWO(openpty, (int *master, int *slave, char *name, const void *modes, const void *size),
+         (master, slave, name, modes, size), *master, *slave)
 WRAP_ONE(socket, (int family, int type, int protocol), (family, type, protocol))
 WRAP_ONE(accept, (int fd, void *peer, void *size), (fd, peer, size))
 WRAP_ONE(accept4, (int fd, void *peer, void *size, int flags), (fd, peer, size, flags))

@@ -1,8 +1,13 @@
-/* posix_aio.c: aio_read() and its kin.
+/* posix_aio.c: interposes on POSIX AIO (aio_read() and its family), counted under POSIX.
  *
- * glibc's worker threads read and write through its inner names, which reach no wrapper. So a
- * request ends when the program learns its result; failing that, when its control block is used
- * again, or at the exit. The result is read from the block, since aio_error() takes a lock.
+ * glibc's worker threads read and write through internal symbols, which reach no wrapper. A request
+ * therefore ends when the program learns its result; failing that, when its control block (struct
+ * aiocb) is reused, or at exit. The result is read from the control block, since aio_error() takes
+ * a lock.
+ *
+ * The wrappers take the queue's spin lock (track/async_io/queue.h) and never call malloc. A signal
+ * handler that interrupts the lock's holder counts nothing, so signals are blocked around the lock
+ * once the program has asked for completion signals.
  */
 #include <aio.h>
 #include <fcntl.h>
@@ -12,71 +17,74 @@
 #include "recorder/sys/readable.h"
 #include "recorder/track/async_io/queue.h"
 
-/* Its address names the process's one queue. Once set, handlers are likely to call in here. */
+/* Set once a request asks for a completion signal, whose handler is likely to call these wrappers.
+ * The variable's address is also the id of the process's one queue. */
 static atomic_bool notifies_by_signal;
 
-struct hold {
+struct guard {
     struct iotide_queue *queue;
     uint64_t signals;
     bool blocks_signals;
 };
 
-static void let_go(const struct hold *hold)
+static void unlock_queue(const struct guard *guard)
 {
-    if (hold->queue)
-        iotide_queue_unlock(hold->queue);
-    if (hold->blocks_signals)
-        iotide_sys_restore_signals(hold->signals);
+    if (guard->queue)
+        iotide_queue_unlock(guard->queue);
+    if (guard->blocks_signals)
+        iotide_sys_restore_signals(guard->signals);
 }
 
-static bool take_hold(struct hold *hold)
+static bool lock_queue(struct guard *guard)
 {
-    hold->blocks_signals = notifies_by_signal && iotide_sys_block_signals(&hold->signals);
-    if (!(hold->queue = iotide_queue_open((uintptr_t)&notifies_by_signal)))
-        let_go(hold);
-    return hold->queue != NULL;
+    guard->blocks_signals = notifies_by_signal && iotide_sys_block_signals(&guard->signals);
+    if (!(guard->queue = iotide_queue_open((uintptr_t)&notifies_by_signal)))
+        unlock_queue(guard);
+    return guard->queue != NULL;
 }
 
-static int64_t result_in(const struct aiocb *block)
+static int64_t result_in(const struct aiocb *aiocb)
 {
-    int error = __atomic_load_n(&block->__error_code, __ATOMIC_ACQUIRE);
-    return error ? -(int64_t)error : block->__return_value;
+    int error = __atomic_load_n(&aiocb->__error_code, __ATOMIC_ACQUIRE);
+    return error ? -(int64_t)error : aiocb->__return_value;
 }
 
-/* For a block that the program may have put to another use. */
-static bool is_possible(const struct iotide_request *request, int64_t result)
+/* Whether `result` is plausible for the request: the program may have reused the control block. */
+static bool is_plausible(const struct iotide_request *request, int64_t result)
 {
-    enum { MOST_ERRNO = 4095 };
-    return result != -EINPROGRESS && result >= -MOST_ERRNO && result <= (int64_t)request->asked;
+    enum { MAX_ERRNO = 4095 };
+    return result != -EINPROGRESS && result >= -MAX_ERRNO && result <= (int64_t)request->asked;
 }
 
-static bool still_holds(const struct aiocb *block, const struct iotide_request *request)
+static bool still_describes(const struct aiocb *aiocb, const struct iotide_request *request)
 {
-    return iotide_is_readable_now((uintptr_t)block, sizeof *block) &&
-           block->aio_fildes == request->fd &&
+    return iotide_is_readable_now((uintptr_t)aiocb, sizeof *aiocb) &&
+           aiocb->aio_fildes == request->fd &&
            (!iotide_kind_moves_data(request->kind) ||
-            ((uintptr_t)block->aio_buf == request->address && block->aio_nbytes == request->asked));
+            ((uintptr_t)aiocb->aio_buf == request->address && aiocb->aio_nbytes == request->asked));
 }
 
-/* Any sooner, a block that another thread is submitting might still hold its last result. */
+/* Polls only at the end. Earlier, a control block that another thread is submitting might still
+ * hold its previous result. */
 static void poll_completions(struct iotide_queue *queue, enum iotide_poll_mode mode)
 {
     struct iotide_request *request = NULL;
     while (mode == IOTIDE_POLL_FINAL && (request = iotide_queue_each(queue, request))) {
-        const struct aiocb *block = (const struct aiocb *)request->key;
-        if (still_holds(block, request) && is_possible(request, result_in(block)))
-            iotide_queue_end(queue, request, result_in(block));
+        const struct aiocb *aiocb = (const struct aiocb *)request->key;
+        if (still_describes(aiocb, request) && is_plausible(request, result_in(aiocb)))
+            iotide_queue_end(queue, request, result_in(aiocb));
     }
 }
 
-/* A block that was cleared looks like a read at the end of the file. */
-static void end_last_use(struct iotide_queue *queue, const struct aiocb *block)
+/* Ends the previous request of a control block that is being reused. A zeroed control block looks
+ * like a read at the end of the file, so a result of 0 is not trusted. */
+static void end_previous_request(struct iotide_queue *queue, const struct aiocb *aiocb)
 {
-    struct iotide_request *request = iotide_queue_newest(queue, (uintptr_t)block);
+    struct iotide_request *request = iotide_queue_newest(queue, (uintptr_t)aiocb);
     if (!request)
         return;
-    int64_t result = result_in(block);
-    if (is_possible(request, result) && (result || !request->asked))
+    int64_t result = result_in(aiocb);
+    if (is_plausible(request, result) && (result || !request->asked))
         iotide_queue_end(queue, request, result);
     else
         iotide_queue_abandon(queue, request);
@@ -88,115 +96,116 @@ static void note_signal(const struct sigevent *event)
         notifies_by_signal = true;
 }
 
-static void submitting(const struct aiocb *block, enum iotide_kind kind)
+static void submitting(const struct aiocb *aiocb, enum iotide_kind kind)
 {
-    struct hold hold;
-    note_signal(&block->aio_sigevent);
-    if (!take_hold(&hold))
+    struct guard guard;
+    note_signal(&aiocb->aio_sigevent);
+    if (!lock_queue(&guard))
         return;
-    hold.queue->poll_completions = poll_completions;
-    hold.queue->kernel_counts_bytes = true;
-    end_last_use(hold.queue, block);
-    struct iotide_request *request = iotide_queue_add(hold.queue, (uintptr_t)block);
+    guard.queue->poll_completions = poll_completions;
+    guard.queue->kernel_counts_bytes = true;
+    end_previous_request(guard.queue, aiocb);
+    struct iotide_request *request = iotide_queue_add(guard.queue, (uintptr_t)aiocb);
     if (request) {
         request->kind = kind;
         if (iotide_kind_moves_data(kind)) {
-            request->offset = block->aio_offset & INT64_MAX;
-            request->asked = block->aio_nbytes;
-            request->address = (uintptr_t)block->aio_buf;
+            request->offset = aiocb->aio_offset & INT64_MAX;
+            request->asked = aiocb->aio_nbytes;
+            request->address = (uintptr_t)aiocb->aio_buf;
         }
-        iotide_queue_begin(hold.queue, request, iotide_request_on(request, block->aio_fildes));
+        iotide_queue_begin(guard.queue, request, iotide_request_on(request, aiocb->aio_fildes));
     }
-    let_go(&hold);
+    unlock_queue(&guard);
 }
 
-/* Ends those that are complete; or with an error, all of them. A block is read only while it is in
- * flight, since another thread may have learnt its result and freed it. */
-static void learn(const struct aiocb *const *blocks, int count, int error)
+/* Ends the requests that have completed or, given an `error`, all of them. A control block is read
+ * only while its request is in the queue: another thread may have learnt the result and freed it.
+ */
+static void end_completed(const struct aiocb *const *aiocbs, int count, int error)
 {
-    struct hold hold;
-    if (!take_hold(&hold))
+    struct guard guard;
+    if (!lock_queue(&guard))
         return;
     for (int i = 0; i < count; i++) {
-        struct iotide_request *request = iotide_queue_newest(hold.queue, (uintptr_t)blocks[i]);
-        int64_t result = !request ? -EINPROGRESS : error ? -error : result_in(blocks[i]);
+        struct iotide_request *request = iotide_queue_newest(guard.queue, (uintptr_t)aiocbs[i]);
+        int64_t result = !request ? -EINPROGRESS : error ? -error : result_in(aiocbs[i]);
         if (result != -EINPROGRESS)
-            iotide_queue_end(hold.queue, request, result);
+            iotide_queue_end(guard.queue, request, result);
     }
-    let_go(&hold);
+    unlock_queue(&guard);
 }
 
-static int submitted(const struct aiocb *block, int result)
+static int submitted(const struct aiocb *aiocb, int result)
 {
     if (result < 0)
-        learn(&block, 1, iotide_error_if(true));
+        end_completed(&aiocb, 1, iotide_error_if(true));
     return result;
 }
 
-typedef int list_call(int mode, struct aiocb *const *blocks, int count, struct sigevent *event);
+typedef int list_call(int mode, struct aiocb *const *aiocbs, int count, struct sigevent *event);
 
-static int submit_list(int mode, struct aiocb *const *blocks, int count, struct sigevent *event,
+static int submit_list(int mode, struct aiocb *const *aiocbs, int count, struct sigevent *event,
                        list_call *real)
 {
     if (mode != LIO_WAIT && mode != LIO_NOWAIT)
-        return real(mode, blocks, count, event);
+        return real(mode, aiocbs, count, event);
     note_signal(mode == LIO_NOWAIT ? event : NULL);
     for (int i = 0; i < count; i++) {
-        int operation = blocks[i] ? blocks[i]->aio_lio_opcode : LIO_NOP;
+        int operation = aiocbs[i] ? aiocbs[i]->aio_lio_opcode : LIO_NOP;
         if (operation == LIO_READ || operation == LIO_WRITE)
-            submitting(blocks[i], operation == LIO_READ ? IOTIDE_KIND_READ : IOTIDE_KIND_WRITE);
+            submitting(aiocbs[i], operation == LIO_READ ? IOTIDE_KIND_READ : IOTIDE_KIND_WRITE);
     }
-    int result = real(mode, blocks, count, event);
+    int result = real(mode, aiocbs, count, event);
     if (mode == LIO_WAIT || result < 0)
-        learn((const struct aiocb *const *)blocks, count, 0);
+        end_completed((const struct aiocb *const *)aiocbs, count, 0);
     return result;
 }
 
 #define WRAP_TRANSFER(name, kind)                          \
-    IOTIDE_WRAP(int, name, (struct aiocb * block))         \
+    IOTIDE_WRAP(int, name, (struct aiocb * aiocb))         \
     {                                                      \
-        submitting(block, IOTIDE_KIND_##kind);             \
-        return submitted(block, IOTIDE_REAL(name)(block)); \
+        submitting(aiocb, IOTIDE_KIND_##kind);             \
+        return submitted(aiocb, IOTIDE_REAL(name)(aiocb)); \
     }
 
 #define WRAP_SYNC(name)                                                               \
-    IOTIDE_WRAP(int, name, (int how, struct aiocb *block))                            \
+    IOTIDE_WRAP(int, name, (int how, struct aiocb *aiocb))                            \
     {                                                                                 \
         if (how != O_SYNC && how != O_DSYNC)                                          \
-            return IOTIDE_REAL(name)(how, block);                                     \
-        submitting(block, how == O_SYNC ? IOTIDE_KIND_FSYNC : IOTIDE_KIND_FDATASYNC); \
-        return submitted(block, IOTIDE_REAL(name)(how, block));                       \
+            return IOTIDE_REAL(name)(how, aiocb);                                     \
+        submitting(aiocb, how == O_SYNC ? IOTIDE_KIND_FSYNC : IOTIDE_KIND_FDATASYNC); \
+        return submitted(aiocb, IOTIDE_REAL(name)(how, aiocb));                       \
     }
 
 #define WRAP_LIST(name)                                                                     \
     IOTIDE_WRAP(int, name,                                                                  \
-                (int mode, struct aiocb *const *blocks, int count, struct sigevent *event)) \
+                (int mode, struct aiocb *const *aiocbs, int count, struct sigevent *event)) \
     {                                                                                       \
-        return submit_list(mode, blocks, count, event, IOTIDE_REAL(name));                  \
+        return submit_list(mode, aiocbs, count, event, IOTIDE_REAL(name));                  \
     }
 
 #define WRAP_ERROR(name)                                \
-    IOTIDE_WRAP(int, name, (const struct aiocb *block)) \
+    IOTIDE_WRAP(int, name, (const struct aiocb *aiocb)) \
     {                                                   \
-        int status = IOTIDE_REAL(name)(block);          \
+        int status = IOTIDE_REAL(name)(aiocb);          \
         if (status != EINPROGRESS)                      \
-            learn(&block, 1, 0);                        \
+            end_completed(&aiocb, 1, 0);                \
         return status;                                  \
     }
 
 #define WRAP_RETURN(name)                                   \
-    IOTIDE_WRAP(ssize_t, name, (const struct aiocb *block)) \
+    IOTIDE_WRAP(ssize_t, name, (const struct aiocb *aiocb)) \
     {                                                       \
-        learn(&block, 1, 0);                                \
-        return IOTIDE_REAL(name)(block);                    \
+        end_completed(&aiocb, 1, 0);                        \
+        return IOTIDE_REAL(name)(aiocb);                    \
     }
 
 #define WRAP_SUSPEND(name)                                                                   \
-    IOTIDE_WRAP(int, name, (const struct aiocb *const *blocks, int count, const void *time)) \
+    IOTIDE_WRAP(int, name, (const struct aiocb *const *aiocbs, int count, const void *time)) \
     {                                                                                        \
-        int result = IOTIDE_REAL(name)(blocks, count, time);                                 \
+        int result = IOTIDE_REAL(name)(aiocbs, count, time);                                 \
         if (result == 0)                                                                     \
-            learn(blocks, count, 0);                                                         \
+            end_completed(aiocbs, count, 0);                                                 \
         return result;                                                                       \
     }
 

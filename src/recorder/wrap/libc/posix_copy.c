@@ -1,7 +1,8 @@
-/* posix_copy.c: calls that read one descriptor and write another.
+/* posix_copy.c: interposes on copy_file_range(), splice() and sendfile().
  *
- * Each is a read and a write. When both ends are storage they get half the time each, so that the
- * times still add up.
+ * Each call counts under POSIX as a read of one descriptor and a write of the other. When both are
+ * storage, each gets half the time, so that the times still add up. The wrappers are
+ * async-signal-safe.
  */
 #include "recorder/count/transfer.h"
 
@@ -31,7 +32,7 @@ static void begin_copy(struct copy *copy, int from, const off_t *from_offset, in
     iotide_begin_transfer(&copy->call, IOTIDE_LAYER_POSIX, writes_storage ? to : from);
 }
 
-static void count_end(const struct copy *copy, enum iotide_kind direction, bool is_shared,
+static void count_end(const struct copy *copy, enum iotide_kind direction, bool splits_time,
                       ssize_t result)
 {
     const struct end *end = &copy->ends[direction];
@@ -40,11 +41,11 @@ static void count_end(const struct copy *copy, enum iotide_kind direction, bool 
     part.descriptor = end->descriptor;
     part.file = end->file;
     uint64_t middle = part.start + (part.end - part.start) / 2;
-    if (is_shared)
+    if (splits_time)
         *(direction == IOTIDE_KIND_READ ? &part.end : &part.start) = middle;
     uint64_t transferred = result < 0 ? 0 : (uint64_t)result;
     int64_t offset = !end->offset ? IOTIDE_AT_POSITION : result < 0 ? 0 : *end->offset - result;
-    /* Callers ask for "all there is", so the size asked for would say nothing. */
+    /* Callers pass a huge size to mean "everything", so the bytes transferred stand in for it. */
     iotide_count_transfer(&part, &(struct iotide_transfer){direction, iotide_error_if(result < 0),
                                                            offset, transferred, transferred, 0});
 }
@@ -55,7 +56,7 @@ static ssize_t end_copy(struct copy *copy, bool kernel_counts_it, ssize_t result
     bool recorded = iotide_call_stop(&copy->call);
     bool reads = recorded && copy->ends[IOTIDE_KIND_READ].file > IOTIDE_FILE_OTHER;
     bool writes = recorded && copy->ends[IOTIDE_KIND_WRITE].file > IOTIDE_FILE_OTHER;
-    /* At the end of the source nothing is written, and a failure is one error. */
+    /* At the source's end only the read counts; a failure counts once, against the write. */
     if (reads && writes && result <= 0)
         *(result == 0 ? &writes : &reads) = false;
     if (reads)

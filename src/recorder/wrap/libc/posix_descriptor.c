@@ -1,4 +1,6 @@
-/* posix_descriptor.c: closing and duplicating. */
+/* posix_descriptor.c: interposes on close(), dup() and fcntl(), counted under POSIX, and keeps the
+ * descriptor table in step with them. The wrappers are async-signal-safe.
+ */
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -9,7 +11,7 @@
 
 enum { ONLY_ON_EXEC = 4 }; /* CLOSE_RANGE_CLOEXEC */
 
-static __attribute__((noinline)) int close_any(int fd, int (*real)(int))
+static __attribute__((noinline)) int close_slow_path(int fd, int (*real)(int))
 {
     struct iotide_call call;
     iotide_begin_close(&call, IOTIDE_LAYER_POSIX, fd);
@@ -22,7 +24,7 @@ static __attribute__((noinline)) int close_descriptor(int fd, int (*real)(int))
 {
     struct iotide_call call;
     if (!iotide_fast_path_prepare_on(&call, fd))
-        return close_any(fd, real);
+        return close_slow_path(fd, real);
     iotide_descriptor_clear(call.recorder, call.descriptor);
     iotide_fast_path_start(&call);
     int result = real(fd);
@@ -79,7 +81,7 @@ static int control(int (*real)(int, int, ...), int fd, int command, void *argume
     return real(fd, command, argument);
 }
 
-/* libc too takes the third argument as a pointer, whatever the command. */
+/* The third argument is read as a pointer whatever the command, as libc itself reads it. */
 #define WRAP_CONTROL(name)                                        \
     IOTIDE_WRAP(int, name, (int fd, int command, ...))            \
     {                                                             \

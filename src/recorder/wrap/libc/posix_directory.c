@@ -1,4 +1,7 @@
-/* posix_directory.c: listing folders, and following the working directory. */
+/* posix_directory.c: interposes on the calls that list a directory, counted under POSIX, and on
+ * those that change the working directory, which invalidate the recorder's cached copy of it. The
+ * wrappers add no lock or allocation to libc's own.
+ */
 #include <dirent.h>
 #include <fcntl.h>
 #include <fts.h>
@@ -12,7 +15,7 @@ static int descriptor_of(DIR *dir)
     return dir ? dirfd(dir) : -1;
 }
 
-/* Only errno tells a failure from the end of the folder. */
+/* readdir() returns NULL both on failure and at the end of the directory; only errno differs. */
 IOTIDE_INLINE void *next_entry(void *(*real)(DIR *), DIR *dir)
 {
     struct iotide_call call;
@@ -50,6 +53,7 @@ static void end_scan(struct iotide_call *call, int directory, const char *path, 
 #define WRAP_CHDIR(name, parameters, arguments) \
     IOTIDE_WRAP_THEN(int, name, parameters, arguments, iotide_forget_directory(iotide_recorder()))
 
+/* nftw() and fts may change directory inside libc, where no wrapper sees it. */
 static void note_walk(bool changes_directory)
 {
     struct iotide_recorder *recorder = changes_directory ? iotide_recorder() : NULL;
@@ -80,10 +84,10 @@ WRAP_NEXT(readdir) WRAP_NEXT(readdir64)
 NEXT_INTO(readdir_r) NEXT_INTO(readdir64_r)
 
 #define ENTRIES(name) \
-    WRAP_LIST(ssize_t, name, (int fd, void *room, size_t size, off_t *base), (fd, room, size, base), \
-              fd, iotide_error_if(result < 0))
+    WRAP_LIST(ssize_t, name, (int fd, void *buffer, size_t size, off_t *base), \
+              (fd, buffer, size, base), fd, iotide_error_if(result < 0))
 ENTRIES(getdirentries) ENTRIES(getdirentries64)
-WRAP_LIST(ssize_t, getdents64, (int fd, void *room, size_t size), (fd, room, size), fd,
+WRAP_LIST(ssize_t, getdents64, (int fd, void *buffer, size_t size), (fd, buffer, size), fd,
           iotide_error_if(result < 0))
 
 #define SCAN(name, ...) WRAP_SCAN(name, __VA_ARGS__) WRAP_SCAN(name##64, __VA_ARGS__)
@@ -97,13 +101,13 @@ WRAP_CHDIR(fchdir, (int fd), (fd))
 WRAP_CHDIR(chroot, (const char *path), (path))
 WRAP_CHDIR(setns, (int fd, int type), (fd, type))
 
-#define TREE_WALK(name) \
-    WRAP_WALK(int, name, (const char *path, iotide_function *visit, int most, int flags), \
-              (path, visit, most, flags), flags & FTW_CHDIR)
-TREE_WALK(nftw) TREE_WALK(nftw64)
+#define NFTW(name) \
+    WRAP_WALK(int, name, (const char *path, iotide_function *visit, int max_open, int flags), \
+              (path, visit, max_open, flags), flags & FTW_CHDIR)
+NFTW(nftw) NFTW(nftw64)
 
-#define TREE_OPEN(name) \
+#define FTS_OPEN(name) \
     WRAP_WALK(void *, name, (char *const *paths, int flags, iotide_function *order), \
               (paths, flags, order), !(flags & FTS_NOCHDIR))
-TREE_OPEN(fts_open) TREE_OPEN(fts64_open)
+FTS_OPEN(fts_open) FTS_OPEN(fts64_open)
     /* clang-format on */

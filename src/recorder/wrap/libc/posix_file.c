@@ -1,4 +1,6 @@
-/* posix_file.c: seeking, syncing and sizing. */
+/* posix_file.c: interposes on the calls that seek, sync, truncate or preallocate a file, counted
+ * under POSIX. The wrappers are async-signal-safe.
+ */
 #include <fcntl.h>
 
 #include "recorder/wrap/libc/wrapper.h"
@@ -7,7 +9,8 @@
     IOTIDE_WRAP_ON_FD(off_t, name, (int fd, off_t offset, int whence), (fd, offset, whence), fd, \
                       iotide_end_seek(&call, result, true))
 
-/* The posix_ calls return their errno. A sync that librt makes is counted as a request. */
+/* posix_fallocate() returns its errno. A sync that librt makes for aio_fsync() is skipped, since
+ * posix_aio.c counts that request. */
 #define WRAP_ON(name, kind, parameters, arguments)                        \
     IOTIDE_WRAP(int, name, parameters)                                    \
     {                                                                     \

@@ -1,4 +1,6 @@
-/* posix_names.c: calls that make, remove or change a name. */
+/* posix_names.c: interposes on the unlink, mkdir, rmdir and rename families, counted under POSIX.
+ * The wrappers are async-signal-safe.
+ */
 #include <fcntl.h>
 
 #include "recorder/state/paths.h"
@@ -51,7 +53,7 @@ static void end_rename(struct iotide_call *call, int from_directory, const char 
         }
         iotide_call_finish(call);
     }
-    iotide_forget_directory(call->recorder); /* it may have been a folder above us */
+    iotide_forget_directory(call->recorder); /* an ancestor may have been renamed */
 }
 
 #define WRAP(name, parameters, arguments, end, ...) \

@@ -1,4 +1,6 @@
-/* posix_open.c: the open, creat and mkstemp families. */
+/* posix_open.c: interposes on the open, creat and mkstemp families, counted under POSIX. open() and
+ * openat() have a fast path (count/fast_path.h). The wrappers are async-signal-safe.
+ */
 #include <fcntl.h>
 
 #include "recorder/count/fast_path.h"
@@ -22,19 +24,19 @@ IOTIDE_INLINE int opened(struct iotide_call *call, int directory, const char *pa
                         opened(&call, directory, path, flags, mode, result))
 
 /* `real` is openat() if `is_at`, else open(). */
-IOTIDE_INLINE int really_open(int at, const char *path, int flags, mode_t mode, bool is_at,
-                              iotide_function *real)
+IOTIDE_INLINE int call_real(int at, const char *path, int flags, mode_t mode, bool is_at,
+                            iotide_function *real)
 {
     return is_at ? ((__typeof__(&openat))real)(at, path, flags, mode)
                  : ((__typeof__(&open))real)(path, flags, mode);
 }
 
-static __attribute__((noinline)) int open_any(int at, const char *path, int flags, mode_t mode,
-                                              bool is_at, iotide_function *real)
+static __attribute__((noinline)) int open_slow_path(int at, const char *path, int flags,
+                                                    mode_t mode, bool is_at, iotide_function *real)
 {
     struct iotide_call call;
     iotide_begin(&call, IOTIDE_LAYER_POSIX);
-    int fd = really_open(at, path, flags, mode, is_at, real);
+    int fd = call_real(at, path, flags, mode, is_at, real);
     return opened(&call, at, path, flags, mode, fd);
 }
 
@@ -43,9 +45,9 @@ IOTIDE_INLINE int open_file(int at, const char *path, int flags, mode_t mode, bo
 {
     struct iotide_call call;
     if (!iotide_fast_path_prepare(&call))
-        return open_any(at, path, flags, mode, is_at, real);
+        return open_slow_path(at, path, flags, mode, is_at, real);
     iotide_fast_path_start(&call);
-    int fd = really_open(at, path, flags, mode, is_at, real);
+    int fd = call_real(at, path, flags, mode, is_at, real);
     if (iotide_fast_path_holds(&call, (unsigned)fd >= IOTIDE_DESCRIPTOR_PAGE)) {
         iotide_end_open_inline(&call, &(struct iotide_opening){at, path, flags, mode}, fd);
         return fd;
@@ -54,8 +56,8 @@ IOTIDE_INLINE int open_file(int at, const char *path, int flags, mode_t mode, bo
     return opened(&general, at, path, flags, mode, fd);
 }
 
-static __attribute__((noinline)) int open_here(const char *path, int flags, mode_t mode,
-                                               iotide_function *real)
+static __attribute__((noinline)) int open_in_cwd(const char *path, int flags, mode_t mode,
+                                                 iotide_function *real)
 {
     return open_file(AT_FDCWD, path, flags, mode, false, real);
 }
@@ -66,8 +68,8 @@ static __attribute__((noinline)) int open_at(int at, const char *path, int flags
     return open_file(at, path, flags, mode, true, real);
 }
 
-/* Declared with the mode, which Linux's calling conventions allow for a variadic function; with a
- * va_list the wrapper could not simply jump. */
+/* `mode` is declared as a named parameter, which Linux's calling conventions allow for a variadic
+ * function. With a va_list the wrapper could not be a tail call. */
 #define WRAP_OPEN(name, parameters, function, ...)                        \
     IOTIDE_WRAP(int, name, parameters)                                    \
     {                                                                     \
@@ -76,7 +78,7 @@ static __attribute__((noinline)) int open_at(int at, const char *path, int flags
     }
 
 /* clang-format off */
-#define OPEN(name) WRAP_OPEN(name, (const char *path, int flags, mode_t mode), open_here, path)
+#define OPEN(name) WRAP_OPEN(name, (const char *path, int flags, mode_t mode), open_in_cwd, path)
 OPEN(open) OPEN(open64) OPEN(__open) OPEN(__open64)
 
 #define OPEN_AT(name) \
@@ -111,7 +113,7 @@ IOTIDE_WRAP(int, shm_open, (const char *name, int flags, mode_t mode))
 {
     __typeof__(&wrap_shm_open) real = IOTIDE_REAL(shm_open);
     if (iotide_is_in_librt((const void *)real))
-        return real(name, flags, mode); /* which calls open() */
+        return real(name, flags, mode); /* librt calls open(), which counts it */
     struct iotide_call call;
     iotide_begin(&call, IOTIDE_LAYER_POSIX);
     return opened(&call, AT_FDCWD, NULL, flags, flags & O_CREAT ? mode : 0,

@@ -1,4 +1,6 @@
-/* posix_stat.c: the stat and access families. */
+/* posix_stat.c: interposes on the stat and access families, counted under POSIX. A successful stat
+ * of a path also records the file's type and device. The wrappers are async-signal-safe.
+ */
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -67,7 +69,7 @@ STAT(fstat, (int fd, struct stat *status), (fd, status), fd, NULL, AT_EMPTY_PATH
 STAT(fstatat, (int at, const char *path, struct stat *status, int flags),
      (at, path, status, flags), at, path, flags)
 
-/* What programs built before glibc 2.33 call. */
+/* Programs built against glibc before 2.33 call these instead. */
 STAT(__xstat, (int abi, const char *path, struct stat *status), (abi, path, status), AT_FDCWD, path, 0)
 STAT(__lxstat, (int abi, const char *path, struct stat *status), (abi, path, status), AT_FDCWD, path, 0)
 STAT(__fxstat, (int abi, int fd, struct stat *status), (abi, fd, status), fd, NULL, AT_EMPTY_PATH)

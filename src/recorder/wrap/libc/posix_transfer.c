@@ -1,4 +1,9 @@
-/* posix_transfer.c: every read and write. */
+/* posix_transfer.c: interposes on the read and write families, counted under POSIX.
+ *
+ * read(), write(), pread() and pwrite() are the hottest wrappers. Each takes one of three paths,
+ * all specialised from the same inline code: the fast path (count/fast_path.h), the fast path for a
+ * process with monitors only, or the slow path. The wrappers are async-signal-safe.
+ */
 #include <sys/uio.h>
 
 #include "recorder/count/fast_path.h"
@@ -38,7 +43,7 @@ IOTIDE_INLINE int64_t offset_of(off_t offset, bool is_positional)
     return is_positional ? offset & INT64_MAX : IOTIDE_AT_POSITION;
 }
 
-/* Each of these has all of a call in one function. */
+/* Instantiates `body` as one function with everything inlined, kept out of the fast path's code. */
 #define OUT_OF_LINE(name, body, is_positional)                                                    \
     static __attribute__((noinline)) ssize_t name(int fd, void *data, size_t count, off_t offset, \
                                                   iotide_function *real,                          \
@@ -83,7 +88,7 @@ IOTIDE_INLINE ssize_t fast_path(bool for_monitors, enum iotide_kind direction, i
                                  result);
 }
 
-/* A process that has monitors and keeps no records gets a layout of its own. */
+/* A process that has monitors but keeps no per-file records gets its own copy of the fast path. */
 IOTIDE_INLINE ssize_t monitored_path(enum iotide_kind direction, int fd, void *data, size_t count,
                                      off_t offset, bool is_positional, iotide_function *real)
 {
@@ -162,12 +167,14 @@ SEQUENTIAL(read, read_on) SEQUENTIAL(__read, read_on) SEQUENTIAL(write, write_on
 POSITIONAL(pread, read_at) POSITIONAL(pread64, read_at) POSITIONAL(__pread64, read_at)
 POSITIONAL(pwrite, write_at) POSITIONAL(pwrite64, write_at) POSITIONAL(__pwrite64, write_at)
 
-WRAP(iotide_end_read_write, __read_chk, READ, (int fd, void *data, size_t count, size_t room),
-     (fd, data, count, room), IOTIDE_AT_POSITION)
+WRAP(iotide_end_read_write, __read_chk, READ,
+     (int fd, void *data, size_t count, size_t buffer_size),
+     (fd, data, count, buffer_size), IOTIDE_AT_POSITION)
 
 #define CHECKED_POSITIONAL(name) \
-    WRAP(iotide_end_read_write, name, READ, (int fd, void *data, size_t count, off_t offset, size_t room), \
-         (fd, data, count, offset, room), offset)
+    WRAP(iotide_end_read_write, name, READ, \
+         (int fd, void *data, size_t count, off_t offset, size_t buffer_size), \
+         (fd, data, count, offset, buffer_size), offset)
 CHECKED_POSITIONAL(__pread_chk) CHECKED_POSITIONAL(__pread64_chk)
 
 #define VECTOR(name, direction) \
@@ -181,7 +188,7 @@ VECTOR(readv, READ) VECTOR(writev, WRITE)
 POSITIONAL_VECTOR(preadv, READ) POSITIONAL_VECTOR(preadv64, READ)
 POSITIONAL_VECTOR(pwritev, WRITE) POSITIONAL_VECTOR(pwritev64, WRITE)
 
-/* Here too an offset of -1 means the descriptor's position. */
+/* For these calls an offset of -1 means the descriptor's position, as IOTIDE_AT_POSITION does. */
 #define FLAGGED_VECTOR(name, direction) \
     WRAP(end_vector, name, direction, \
          (int fd, const struct iovec *data, int count, off_t offset, int flags), \

@@ -1,4 +1,9 @@
-/* process_end.c: exits, jumps out of calls, and seeing children end. */
+/* process_end.c: interposes on _exit(), longjmp() and the wait family.
+ *
+ * _exit() runs no destructors, so the journal is finished here. The wait calls record each child's
+ * exit status. No layer counts these calls. They may run in a signal handler or a vfork child, and
+ * their wrappers follow the rules of process/lifecycle.h.
+ */
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -21,16 +26,18 @@ IOTIDE_WRAP(void, quick_exit, (int status))
     IOTIDE_REAL(quick_exit)(status);
 }
 
-/* A jump out of a signal handler may leave a call for good. If not, the call resumes by itself. */
-#define WRAP_JUMP(name)                               \
-    IOTIDE_WRAP(void, name, (void *place, int value)) \
-    {                                                 \
-        if (iotide_thread_is_in_call())               \
-            iotide_slots_abandon();                   \
-        IOTIDE_REAL(name)(place, value);              \
+/* A longjmp() out of a signal handler may abandon the wrapped call that the signal interrupted, so
+ * the thread's calls in progress are counted as interrupted. If the jump stays within the handler,
+ * the call later resumes by itself. */
+#define WRAP_JUMP(name)                             \
+    IOTIDE_WRAP(void, name, (void *env, int value)) \
+    {                                               \
+        if (iotide_thread_is_in_call())             \
+            iotide_slots_abandon();                 \
+        IOTIDE_REAL(name)(env, value);              \
     }
 
-static void note_ending(pid_t child, int status)
+static void note_child_exit(pid_t child, int status)
 {
     struct iotide_recorder *recorder = iotide_recorder();
     if (!recorder || child <= 0 || !(WIFEXITED(status) || WIFSIGNALED(status)))
@@ -46,21 +53,21 @@ static void note_ending(pid_t child, int status)
 #define WRAP_WAIT(name, parameters, arguments)     \
     IOTIDE_WRAP(pid_t, name, parameters)           \
     {                                              \
-        int own = 0;                               \
-        status = status ? status : &own;           \
+        int own_status = 0;                        \
+        status = status ? status : &own_status;    \
         pid_t child = IOTIDE_REAL(name) arguments; \
         if (child > 0)                             \
-            note_ending(child, *status);           \
+            note_child_exit(child, *status);       \
         return child;                              \
     }
 
-IOTIDE_WRAP(int, waitid, (idtype_t type, id_t id, siginfo_t *news, int options))
+IOTIDE_WRAP(int, waitid, (idtype_t type, id_t id, siginfo_t *info, int options))
 {
-    int result = IOTIDE_REAL(waitid)(type, id, news, options);
-    if (result == 0 && news && news->si_code == CLD_EXITED)
-        note_ending(news->si_pid, W_EXITCODE(news->si_status, 0));
-    else if (result == 0 && news && (news->si_code == CLD_KILLED || news->si_code == CLD_DUMPED))
-        note_ending(news->si_pid, W_EXITCODE(0, news->si_status));
+    int result = IOTIDE_REAL(waitid)(type, id, info, options);
+    if (result == 0 && info && info->si_code == CLD_EXITED)
+        note_child_exit(info->si_pid, W_EXITCODE(info->si_status, 0));
+    else if (result == 0 && info && (info->si_code == CLD_KILLED || info->si_code == CLD_DUMPED))
+        note_child_exit(info->si_pid, W_EXITCODE(0, info->si_status));
     return result;
 }
 

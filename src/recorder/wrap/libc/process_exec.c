@@ -1,4 +1,9 @@
-/* process_exec.c: the ways to start another program. */
+/* process_exec.c: interposes on the exec and posix_spawn families, system() and popen(), so that
+ * the new program's environment keeps it in the recording.
+ *
+ * No layer counts these calls. exec may run in a signal handler or a vfork child, so memory comes
+ * from the stack or mmap(), never from malloc.
+ */
 #include <alloca.h>
 #include <errno.h>
 #include <stdarg.h>
@@ -22,8 +27,10 @@ struct launch {
 
 typedef int launcher(const struct launch *launch);
 
-/* The stack serves a vfork child best, but a thread's may be small. */
-static int launch_followed(launcher *run, struct launch launch)
+/* Runs `run` with the recorder's variables added to the environment. The copy goes on the stack
+ * where possible, because a mapping made by a vfork child would leak in its parent; a large copy is
+ * mapped, because a thread's stack may be small. */
+static int launch_recorded(launcher *run, struct launch launch)
 {
     enum { ON_STACK = 4096 };
     struct iotide_environment_changes changes;
@@ -31,19 +38,19 @@ static int launch_followed(launcher *run, struct launch launch)
         return run(&launch);
     size_t size = iotide_environment_changed_size(&changes, launch.environment);
     bool on_stack = size <= ON_STACK || iotide_sys_forbidden;
-    void *room = on_stack ? alloca(size) : iotide_sys_map(-1, size);
-    if (room)
-        launch.environment = iotide_environment_change(&changes, launch.environment, room);
+    void *memory = on_stack ? alloca(size) : iotide_sys_map(-1, size);
+    if (memory)
+        launch.environment = iotide_environment_change(&changes, launch.environment, memory);
     int result = run(&launch);
-    if (room && !on_stack)
-        iotide_sys_unmap(room, size);
+    if (memory && !on_stack)
+        iotide_sys_unmap(memory, size);
     return result;
 }
 
 static int replace_process(launcher *run, struct launch launch)
 {
     iotide_ref old_command = iotide_before_exec(launch.path, launch.arguments);
-    int result = launch_followed(run, launch);
+    int result = launch_recorded(run, launch);
     iotide_after_failed_exec(old_command);
     return result;
 }
@@ -51,12 +58,12 @@ static int replace_process(launcher *run, struct launch launch)
 static int spawn(launcher *run, struct launch launch)
 {
     struct iotide_recorder *recorder = iotide_recorder();
-    pid_t own;
+    pid_t own_pid;
     if (!launch.child)
-        launch.child = &own;
+        launch.child = &own_pid;
     iotide_descriptors_share(recorder);
     uint64_t began = recorder ? iotide_now(recorder) : 0;
-    int error = launch_followed(run, launch);
+    int error = launch_recorded(run, launch);
     if (recorder && !error && iotide_sys_forbidden)
         recorder->journal->stopped_by_sandbox = true;
     iotide_ref command =
@@ -116,7 +123,7 @@ static int replace_from_list(launcher *run, const char *path, const char *first,
     va_list counting;
     va_copy(counting, rest);
     size_t count = 1;
-    for (const char *word = first; word; word = va_arg(counting, const char *))
+    for (const char *argument = first; argument; argument = va_arg(counting, const char *))
         count++;
     va_end(counting);
     char **argv = alloca(count * sizeof *argv);

@@ -1,4 +1,7 @@
-/* process_fork.c: the ways to copy a process. */
+/* process_fork.c: interposes on fork(), vfork(), clone() and the libc functions that fork, so that
+ * process/lifecycle.h can give each child its own journal. No layer counts these calls, and the
+ * wrappers never call malloc.
+ */
 #include <sched.h>
 #include <stdarg.h>
 #include <sys/types.h>
@@ -18,7 +21,8 @@
 /* clang-format off */
 WRAP_FORK(fork) WRAP_FORK(__fork) WRAP_FORK(_Fork)
 
-/* These two fork inside libc, where the fork handlers see it, and then replace descriptors. */
+/* daemon() and forkpty() fork inside libc, where the fork handlers see it, and then replace the
+ * standard descriptors, which no wrapper sees. */
 IOTIDE_WRAP(int, daemon, (int keep_directory, int keep_streams))
 /* clang-format on */
 {
@@ -27,13 +31,13 @@ IOTIDE_WRAP(int, daemon, (int keep_directory, int keep_streams))
     return result;
 }
 
-IOTIDE_WRAP(pid_t, forkpty, (int *near, char *name, const void *modes, const void *size))
+IOTIDE_WRAP(pid_t, forkpty, (int *master, char *name, const void *modes, const void *size))
 {
-    pid_t child = IOTIDE_REAL(forkpty)(near, name, modes, size);
+    pid_t child = IOTIDE_REAL(forkpty)(master, name, modes, size);
     if (child == 0)
         iotide_descriptors_forget(iotide_recorder(), 0, 2);
     else if (child > 0)
-        iotide_descriptor_forget(iotide_recorder(), *near);
+        iotide_descriptor_forget(iotide_recorder(), *master);
     return child;
 }
 

@@ -1,11 +1,14 @@
-/* process_limits.c: calls after which the journal's unused address space would cost the program. */
+/* process_limits.c: interposes on setrlimit() and mlockall(), after which the journal's unused
+ * address space would count against the program. The wrappers shrink the journal and count nothing.
+ * They are async-signal-safe.
+ */
 #include <sys/resource.h>
 #include <sys/types.h>
 
 #include "recorder/state/journal.h"
 #include "recorder/wrap/libc/wrapper.h"
 
-/* Locking makes every mapped page real memory. */
+/* mlockall() makes every mapped page resident, used or not. */
 enum { CAPACITY_WHEN_LOCKED = 16 << 20 };
 
 static void after_limit(int resource, int result)

@@ -1,8 +1,9 @@
-/* raw_calls.c: syscall() and prctl(), through which a program can change what the recorder relies
- * on.
+/* raw_calls.c: interposes on syscall() and prctl(), through which a program can close descriptors,
+ * fork, exec or install a seccomp filter behind the other wrappers' backs.
  *
- * Reads and writes through syscall() are not counted, and show as unattributed bytes. Asynchronous
- * ones are, since libc has no other name for them.
+ * Reads and writes through syscall() are not counted, and show as unattributed bytes. Kernel AIO is
+ * counted, under POSIX, since libc has no other entry point for it. The AIO and io_uring cases take
+ * track/async_io/'s spin locks; nothing here calls malloc.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -22,7 +23,7 @@
 #include "recorder/track/async_io/kernel_aio.h"
 #include "recorder/track/async_io/unfollowed_rings.h"
 
-/* The same on every architecture, and newer than some headers. */
+/* System call numbers that older headers lack. They are the same on every architecture. */
 enum { IO_URING_SETUP = 425, CLONE3 = 435, CLOSE_RANGE = 436, OPENAT2 = 437, PIDFD_GETFD = 438 };
 
 struct raw_request {
@@ -36,8 +37,9 @@ static long forward(syscall_function *real, const struct raw_request *r)
     return real(r->number, r->a[0], r->a[1], r->a[2], r->a[3], r->a[4], r->a[5]);
 }
 
-/* A filter may kill the process for any call that the program does not make itself. So room and
- * names are got beforehand, and under such a filter the recorder makes no call. */
+/* A seccomp filter may kill the process for any system call that the program does not make itself.
+ * Journal space and file names are therefore obtained beforehand, and the recorder's own system
+ * calls are then forbidden. Returns whether they already were. */
 static bool before_sandbox(void)
 {
     struct iotide_recorder *recorder = iotide_recorder();
@@ -56,13 +58,14 @@ static bool before_sandbox(void)
     return was_forbidden;
 }
 
-/* Strict mode has no filter. */
+/* Allows the recorder's system calls again if the filter failed or is harmless. `filter` is NULL
+ * for strict mode. */
 static long after_sandbox(bool was_forbidden, const struct sock_fprog *filter, long result)
 {
     if (result < 0 || (filter && iotide_filter_spares_recorder(filter))) {
         iotide_sys_forbidden = was_forbidden;
     } else if (!filter) {
-        iotide_stop_recording(); /* strict mode takes the cycle counter away too */
+        iotide_stop_recording(); /* strict mode also disables the cycle counter */
     } else if (iotide_sys_forbidden && !was_forbidden) {
         iotide_process_recorder.journal->sandboxed = true;
         iotide_environment_name_recording(IOTIDE_RECORDING_OFF);
@@ -80,7 +83,7 @@ static long copy_process(syscall_function *real, const struct raw_request *reque
     return result;
 }
 
-/* `program` points at the path and the arguments. */
+/* `program` points at two arguments of the system call: the path, then argv. */
 static long replace_process(syscall_function *real, const struct raw_request *request,
                             const long *program)
 {
@@ -94,10 +97,10 @@ static long replace_process(syscall_function *real, const struct raw_request *re
 static long submit(syscall_function *real, const struct raw_request *request)
 {
     uintptr_t context = (uintptr_t)request->a[0];
-    struct iocb *const *blocks = (struct iocb *const *)request->a[2];
-    long noted = iotide_aio_submitting(context, request->a[1], blocks);
+    struct iocb *const *iocbs = (struct iocb *const *)request->a[2];
+    long noted = iotide_aio_submitting(context, request->a[1], iocbs);
     long result = forward(real, request);
-    iotide_aio_submitted(context, noted, blocks, result < 0 ? -errno : result);
+    iotide_aio_submitted(context, noted, iocbs, result < 0 ? -errno : result);
     return result;
 }
 
@@ -161,7 +164,7 @@ static long dispatch(syscall_function *real, const struct raw_request *request)
 #endif
     case SYS_clone:
         return copy_process(real, request, (uint64_t)a[0]);
-    case CLONE3: /* a probe for the call passes no arguments */
+    case CLONE3: /* a feature probe passes no valid struct clone_args */
         return copy_process(real, request,
                             a[0] > 4096 && a[1] >= 64 ? *(const uint64_t *)a[0] : CLONE_VM);
     case SYS_execve:
@@ -194,8 +197,8 @@ static long dispatch(syscall_function *real, const struct raw_request *request)
 static __attribute__((noinline)) long examine(long number, long a, long b, long c, long d, long e,
                                               long f);
 
-/* Both architectures pass a variable list of words as they do a fixed one. So a call that libaio's
- * layer has seen jumps on, and leaves no frame to return through. */
+/* x86-64 and AArch64 pass variadic integers as they do named ones, so the arguments are declared. A
+ * call that libaio.c has already counted is then a tail call, with no frame to return through. */
 IOTIDE_WRAP(long, syscall, (long number, long a, long b, long c, long d, long e, long f))
 {
     if (iotide_thread.in_libaio &&

@@ -1,7 +1,11 @@
-/* stdio_buffer.c: libc's own reads and writes never reach a wrapper, and neither does an inline
- * putc. But every file stream does its I/O through four entries of a table in libc, and replacing
- * those gives exact bytes and times. The entries are found by their values; if anything is not as
- * expected nothing is changed, and stdio_inferred.c takes over.
+/* stdio_buffer.c: counts the transfers between a stream's buffer and its file, under STDIO.
+ *
+ * libc's own reads and writes never reach a wrapper, and neither does an inline putc. But every
+ * file stream does its I/O through four entries of a vtable in libc, and replacing those gives
+ * exact bytes and times. The entries are found by their values. If anything is not as expected,
+ * nothing is changed and stdio_inferred.c takes over.
+ *
+ * The hooks are async-signal-safe. Installing them takes the loader's lock, in dl_iterate_phdr().
  */
 #include "recorder/wrap/libc/stdio_buffer.h"
 
@@ -41,7 +45,7 @@ static ssize_t on_write(FILE *stream, const void *data, ssize_t size)
     struct iotide_call call;
     iotide_begin_transfer(&call, IOTIDE_LAYER_STDIO, stream->_fileno);
     ssize_t result = _IO_file_write(stream, data, size);
-    /* It writes until all is written or a write fails. */
+    /* _IO_file_write() loops until everything is written, so a short count means an error. */
     iotide_end_transfer(
         &call, &(struct iotide_transfer){IOTIDE_KIND_WRITE, iotide_error_if(result < size),
                                          IOTIDE_AT_POSITION, (uint64_t)size,
@@ -51,7 +55,8 @@ static ssize_t on_write(FILE *stream, const void *data, ssize_t size)
 
 static off_t on_seek(FILE *stream, off_t offset, int whence)
 {
-    /* Inside fopen() the descriptor is not yet the stream's, and freopen() throws it away. */
+    /* Skip seeks within fopen(), whose descriptor is not yet known, and within freopen(), which
+     * discards its descriptor. */
     if (iotide_thread_is_in_call())
         return _IO_file_seek(stream, offset, whence);
     struct iotide_call call;
@@ -71,7 +76,7 @@ static int on_close(FILE *stream)
 }
 
 static const struct {
-    iotide_function *libcs, *ours;
+    iotide_function *original, *hook;
 } HOOKS[] = {
     {(iotide_function *)_IO_file_read, (iotide_function *)on_read},
     {(iotide_function *)_IO_file_write, (iotide_function *)on_write},
@@ -91,7 +96,8 @@ struct pages {
     uintptr_t start, end, size;
 };
 
-/* Narrows the pages to those that the loader made read-only, or to none. */
+/* A dl_iterate_phdr() callback that narrows the pages to those that the loader made read-only.
+ * Returns 1 if there are some, -1 if they are also executable, else 0. */
 static int find_protected(struct dl_phdr_info *object, size_t size, void *context)
 {
     struct pages *pages = context;
@@ -116,7 +122,7 @@ static bool install_hooks(void)
 {
     iotide_function **tables[] = {_IO_file_jumps, _IO_wfile_jumps};
     for (size_t i = 0; i < 2 * IOTIDE_COUNT_OF(HOOKS); i++)
-        if (!entry_for(tables[i % 2], HOOKS[i / 2].libcs))
+        if (!entry_for(tables[i % 2], HOOKS[i / 2].original))
             return false;
     bool in_order = (uintptr_t)tables[0] < (uintptr_t)tables[1];
     uintptr_t page = getauxval(AT_PAGESZ);
@@ -129,9 +135,9 @@ static bool install_hooks(void)
                                     PROT_READ | PROT_WRITE) < 0))
         return false;
     for (size_t i = 0; i < 2 * IOTIDE_COUNT_OF(HOOKS); i++) {
-        iotide_function **entry = entry_for(tables[i % 2], HOOKS[i / 2].libcs);
+        iotide_function **entry = entry_for(tables[i % 2], HOOKS[i / 2].original);
         if (entry)
-            *entry = HOOKS[i / 2].ours;
+            *entry = HOOKS[i / 2].hook;
     }
     if (is_protected)
         iotide_sys(SYS_mprotect, pages.start, pages.end - pages.start, PROT_READ);

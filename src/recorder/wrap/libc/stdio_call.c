@@ -1,3 +1,4 @@
+/* stdio_call.c: counts a stream call and its size under STDIO, untimed. Async-signal-safe. */
 #include "recorder/wrap/libc/stdio_call.h"
 
 IOTIDE_INLINE void count(int fd, enum iotide_kind kind, size_t size)
@@ -22,8 +23,8 @@ void iotide_count_sized_call(int fd, enum iotide_kind kind, size_t size)
 void iotide_count_stream_call(FILE *stream, enum iotide_kind kind, size_t size)
 {
     if (!iotide_recorder() || !stream)
-        return; /* the stream may not even be glibc's */
-    /* A failure is counted where the transfer failed. */
+        return; /* with no recorder, the stream may not even be glibc's */
+    /* A failed read or write is counted by stdio_buffer.c, where the transfer failed. */
     if (size || !iotide_kind_moves_data(kind) || !(stream->_flags & _IO_ERR_SEEN))
         count(iotide_stream_descriptor(stream), kind, size);
 }

@@ -1,5 +1,7 @@
-/* stdio_call.h: counts the program's own calls on a stream. Most only touch a buffer, so they are
- * not timed; bytes and times come from stdio_buffer.c.
+/* stdio_call.h: counts the program's own calls on a stream, under STDIO.
+ *
+ * Most calls only touch a buffer, so they are not timed; bytes and times come from stdio_buffer.c.
+ * The counting takes no lock, not even the stream's, and does not allocate.
  */
 #ifndef IOTIDE_RECORDER_WRAP_LIBC_STDIO_CALL_H
 #define IOTIDE_RECORDER_WRAP_LIBC_STDIO_CALL_H
@@ -8,7 +10,7 @@
 #include "recorder/wrap/libc/stdio_buffer.h"
 #include "recorder/wrap/libc/stdio_inferred.h"
 
-/* -1 for a stream in memory, whose `_fileno` may hold anything. */
+/* Returns -1 for a memory stream, whose `_fileno` may hold anything. */
 IOTIDE_INLINE int iotide_stream_descriptor(const FILE *stream)
 {
     enum { IS_FILE = 0x2000 }; /* _IO_IS_FILEBUF */
@@ -18,6 +20,7 @@ IOTIDE_INLINE int iotide_stream_descriptor(const FILE *stream)
 void iotide_count_sized_call(int fd, enum iotide_kind kind, size_t size);
 void iotide_count_stream_call(FILE *stream, enum iotide_kind kind, size_t size);
 
+/* Returns true if streams are inferred; the caller must then call iotide_inferred_end(). */
 IOTIDE_INLINE bool iotide_stream_begin(struct iotide_call *call, FILE *stream)
 {
     bool inferred = iotide_recorder() && iotide_streams_are_inferred;
@@ -40,7 +43,7 @@ IOTIDE_INLINE bool iotide_stream_begin(struct iotide_call *call, FILE *stream)
         return result;                                                            \
     }
 
-/* A variadic function, by way of the wrapper that takes a va_list, `rest`. */
+/* A wrapper for a variadic function. `call` forwards the va_list `rest` to the v-form's wrapper. */
 #define IOTIDE_WRAP_VARIADIC(name, parameters, call) \
     IOTIDE_WRAP(int, name, parameters)               \
     {                                                \

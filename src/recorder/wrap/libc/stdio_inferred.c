@@ -1,3 +1,4 @@
+/* stdio_inferred.c: infers stdio's transfers from its calls and buffer pointers; see the header. */
 #include "recorder/wrap/libc/stdio_inferred.h"
 
 #include "recorder/count/transfer.h"
@@ -5,6 +6,7 @@
 
 extern FILE *_IO_list_all __attribute__((weak));
 
+/* Counts, as a transfer that took no time, the bytes by which a buffer pointer has advanced. */
 static void count_advance(const struct iotide_call *call, enum iotide_kind direction,
                           const char *then, const char *now, const FILE *stream)
 {
@@ -29,7 +31,7 @@ void iotide_inferred_begin(struct iotide_call *call, FILE *stream)
     if (!call->slot)
         return;
     struct iotide_descriptor *descriptor = call->descriptor;
-    /* The kernel's position is ahead of the program's, or behind it, by what is in the buffer. */
+    /* Do not refresh the position from the kernel, whose own differs by what is in the buffer. */
     descriptor->flags &= (uint8_t)~IOTIDE_POSITION_STALE;
     if (iotide_is_single_threaded() && stream->_mode <= 0) {
         count_advance(call, IOTIDE_KIND_READ, descriptor->read_pointer, stream->_IO_read_ptr,

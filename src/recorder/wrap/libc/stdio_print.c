@@ -1,11 +1,14 @@
-/* stdio_print.c: the printf family, narrow and wide. */
+/* stdio_print.c: interposes on the printf family, narrow and wide, counted under STDIO. The
+ * wrappers add no lock or allocation to libc's own.
+ */
 #include <stdarg.h>
 
 #include "recorder/count/transfer.h"
 #include "recorder/wrap/libc/stdio_call.h"
 #include "recorder/wrap/libc/wrapper.h"
 
-/* Some libcs print to a descriptor through a stream and some do not, so it is counted here. */
+/* dprintf() writes through a temporary stream in some versions of libc and not in others. Its
+ * transfer is therefore counted here, and `printing_to_descriptor` makes stdio_buffer.c skip it. */
 static void begin_direct(struct iotide_call *call, int fd)
 {
     iotide_begin_transfer(call, IOTIDE_LAYER_STDIO, fd);
@@ -29,28 +32,30 @@ static void end_direct(struct iotide_call *call, int fd, int result)
 #define PRINT(name, parameters, arguments, stream) \
     IOTIDE_WRAP_STREAM(int, name, parameters, arguments, stream, WRITE, result < 0 ? 0 : result)
 
-#define TO_STREAM(name, listed) \
-    PRINT(listed, (FILE *stream, const void *format, va_list rest), (stream, format, rest), stream) \
+#define TO_STREAM(name, v_name) \
+    PRINT(v_name, (FILE *stream, const void *format, va_list rest), (stream, format, rest), \
+          stream) \
     IOTIDE_WRAP_VARIADIC(name, (FILE *stream, const void *format, ...), \
-                         wrap_##listed(stream, format, rest))
+                         wrap_##v_name(stream, format, rest))
 TO_STREAM(fprintf, vfprintf) TO_STREAM(fwprintf, vfwprintf) TO_STREAM(_IO_fprintf, _IO_vfprintf)
 
-#define TO_STANDARD(name, listed) \
-    PRINT(listed, (const void *format, va_list rest), (format, rest), stdout) \
-    IOTIDE_WRAP_VARIADIC(name, (const void *format, ...), wrap_##listed(format, rest))
+#define TO_STANDARD(name, v_name) \
+    PRINT(v_name, (const void *format, va_list rest), (format, rest), stdout) \
+    IOTIDE_WRAP_VARIADIC(name, (const void *format, ...), wrap_##v_name(format, rest))
 TO_STANDARD(printf, vprintf) TO_STANDARD(wprintf, vwprintf)
 IOTIDE_WRAP_VARIADIC(_IO_printf, (const void *format, ...), wrap_vprintf(format, rest))
 
-#define CHECKED_TO_STREAM(name, listed) \
-    PRINT(listed, (FILE *stream, int level, const void *format, va_list rest), \
+#define CHECKED_TO_STREAM(name, v_name) \
+    PRINT(v_name, (FILE *stream, int level, const void *format, va_list rest), \
           (stream, level, format, rest), stream) \
     IOTIDE_WRAP_VARIADIC(name, (FILE *stream, int level, const void *format, ...), \
-                         wrap_##listed(stream, level, format, rest))
+                         wrap_##v_name(stream, level, format, rest))
 CHECKED_TO_STREAM(__fprintf_chk, __vfprintf_chk) CHECKED_TO_STREAM(__fwprintf_chk, __vfwprintf_chk)
 
-#define CHECKED_TO_STANDARD(name, listed) \
-    PRINT(listed, (int level, const void *format, va_list rest), (level, format, rest), stdout) \
-    IOTIDE_WRAP_VARIADIC(name, (int level, const void *format, ...), wrap_##listed(level, format, rest))
+#define CHECKED_TO_STANDARD(name, v_name) \
+    PRINT(v_name, (int level, const void *format, va_list rest), (level, format, rest), stdout) \
+    IOTIDE_WRAP_VARIADIC(name, (int level, const void *format, ...), \
+                         wrap_##v_name(level, format, rest))
 CHECKED_TO_STANDARD(__printf_chk, __vprintf_chk) CHECKED_TO_STANDARD(__wprintf_chk, __vwprintf_chk)
 
 WRAP_DIRECT(vdprintf, (int fd, const char *format, va_list rest), (fd, format, rest))

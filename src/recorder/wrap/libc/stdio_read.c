@@ -1,4 +1,6 @@
-/* stdio_read.c: reading from streams. A wide call's size is in characters. */
+/* stdio_read.c: interposes on the calls that read a stream, counted under STDIO. A wide call's size
+ * is in characters. The wrappers add no lock or allocation to libc's own.
+ */
 #include <string.h>
 #include <wchar.h>
 
@@ -8,17 +10,17 @@
 #define READ(type, name, parameters, arguments, size) \
     IOTIDE_WRAP_STREAM(type, name, parameters, arguments, stream, READ, size)
 
-#define BLOCK(name) \
+#define FREAD(name) \
     READ(size_t, name, (void *data, size_t size, size_t count, FILE *stream), \
          (data, size, count, stream), result * size)
-BLOCK(fread) BLOCK(fread_unlocked) BLOCK(_IO_fread)
+FREAD(fread) FREAD(fread_unlocked) FREAD(_IO_fread)
 
-#define CHECKED_BLOCK(name) \
-    READ(size_t, name, (void *data, size_t room, size_t size, size_t count, FILE *stream), \
-         (data, room, size, count, stream), result * size)
-CHECKED_BLOCK(__fread_chk) CHECKED_BLOCK(__fread_unlocked_chk)
+#define CHECKED_FREAD(name) \
+    READ(size_t, name, (void *data, size_t capacity, size_t size, size_t count, FILE *stream), \
+         (data, capacity, size, count, stream), result * size)
+CHECKED_FREAD(__fread_chk) CHECKED_FREAD(__fread_unlocked_chk)
 
-/* Inline getc calls __uflow when the buffer is empty, so it counts once a buffer. */
+/* Inline getc calls __uflow only when the buffer is empty, so it counts as one call per refill. */
 #define CHARACTER(name) READ(int, name, (FILE *stream), (stream), result != EOF)
 CHARACTER(fgetc) CHARACTER(fgetc_unlocked) CHARACTER(getc) CHARACTER(getc_unlocked)
 CHARACTER(_IO_getc) CHARACTER(__uflow)
@@ -40,15 +42,15 @@ LINE(char *, fgets, strlen) LINE(char *, fgets_unlocked, strlen) LINE(char *, _I
 LINE(wchar_t *, fgetws, wcslen) LINE(wchar_t *, fgetws_unlocked, wcslen)
 
 #define CHECKED_LINE(type, name, length) \
-    READ(type, name, (type text, size_t room, int size, FILE *stream), (text, room, size, stream), \
-         result ? length(result) : 0)
+    READ(type, name, (type text, size_t capacity, int size, FILE *stream), \
+         (text, capacity, size, stream), result ? length(result) : 0)
 CHECKED_LINE(char *, __fgets_chk, strlen) CHECKED_LINE(char *, __fgets_unlocked_chk, strlen)
 CHECKED_LINE(wchar_t *, __fgetws_chk, wcslen) CHECKED_LINE(wchar_t *, __fgetws_unlocked_chk, wcslen)
 
 #define DELIMITED(name) \
-    READ(ssize_t, name, (char **text, size_t *room, int end, FILE *stream), \
-         (text, room, end, stream), result < 0 ? 0 : result)
+    READ(ssize_t, name, (char **text, size_t *capacity, int end, FILE *stream), \
+         (text, capacity, end, stream), result < 0 ? 0 : result)
 DELIMITED(getdelim) DELIMITED(__getdelim)
-READ(ssize_t, getline, (char **text, size_t *room, FILE *stream), (text, room, stream),
+READ(ssize_t, getline, (char **text, size_t *capacity, FILE *stream), (text, capacity, stream),
      result < 0 ? 0 : result)
     /* clang-format on */

@@ -1,10 +1,14 @@
-/* stdio_scan.c: the scanf family, narrow and wide, in each language standard's version. */
+/* stdio_scan.c: interposes on the scanf family, narrow and wide, in each C standard's version,
+ * counted under STDIO. The wrappers do not allocate. Where streams are inferred they call ftello(),
+ * which takes the stream's lock.
+ */
 #include <stdarg.h>
 
 #include "recorder/wrap/libc/stdio_call.h"
 
-/* scanf does not say how much it took, so that is the change in this. It is 0 if unknown. */
-static int64_t bytes_taken(FILE *stream)
+/* scanf() does not report the bytes that it consumed, so they are measured as the change in this
+ * position across the call. Returns 0 if the position is unknown. */
+static int64_t scan_position(FILE *stream)
 {
     struct iotide_recorder *recorder = iotide_recorder();
     int fd = recorder && stream && stream->_mode <= 0 ? iotide_stream_descriptor(stream) : -1;
@@ -29,13 +33,13 @@ static void begin_scan(struct scanf_call *scan, FILE *stream)
 {
     scan->stream = stream;
     scan->inferred = iotide_stream_begin(&scan->call, stream);
-    scan->before = bytes_taken(stream);
+    scan->before = scan_position(stream);
 }
 
 static int end_scan(struct scanf_call *scan, int result)
 {
-    int64_t taken = bytes_taken(scan->stream) - scan->before;
-    size_t size = taken > 0 && scan->stream->_mode <= 0 ? (size_t)taken : 0;
+    int64_t consumed = scan_position(scan->stream) - scan->before;
+    size_t size = consumed > 0 && scan->stream->_mode <= 0 ? (size_t)consumed : 0;
     if (scan->inferred)
         iotide_inferred_end(&scan->call, scan->stream, IOTIDE_KIND_READ, size);
     iotide_count_stream_call(scan->stream, IOTIDE_KIND_READ, size);
@@ -51,11 +55,11 @@ static int end_scan(struct scanf_call *scan, int result)
     }
 
 /* clang-format off */
-#define LISTED(name) \
+#define VFSCANF(name) \
     WRAP_SCAN(name, (FILE *stream, const void *format, va_list rest), (stream, format, rest), stream)
 
 #define FAMILY(prefix, suffix) \
-    LISTED(prefix##vf##suffix) \
+    VFSCANF(prefix##vf##suffix) \
     IOTIDE_WRAP_VARIADIC(prefix##f##suffix, (FILE *stream, const void *format, ...), \
                          wrap_##prefix##vf##suffix(stream, format, rest)) \
     WRAP_SCAN(prefix##v##suffix, (const void *format, va_list rest), (format, rest), stdin) \
@@ -64,5 +68,5 @@ static int end_scan(struct scanf_call *scan, int result)
 
 FAMILY(, scanf) FAMILY(__isoc99_, scanf) FAMILY(__isoc23_, scanf)
 FAMILY(, wscanf) FAMILY(__isoc99_, wscanf) FAMILY(__isoc23_, wscanf)
-LISTED(__vfscanf)
+VFSCANF(__vfscanf)
     /* clang-format on */

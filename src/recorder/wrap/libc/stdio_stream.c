@@ -1,4 +1,6 @@
-/* stdio_stream.c: opening, closing, flushing and positioning streams. */
+/* stdio_stream.c: interposes on the calls that open, close, flush and position a stream, counted
+ * under STDIO (fileno() under POSIX). The wrappers add no lock or allocation to libc's own.
+ */
 #include <fcntl.h>
 #include <string.h>
 
@@ -31,7 +33,8 @@ IOTIDE_INLINE void adopted(int fd, const char *mode, FILE *stream)
     IOTIDE_WRAP_THEN(FILE *, name, (int fd, const char *mode), (fd, mode), \
                      adopted(fd, mode, result))
 
-/* Normally the close itself is seen in stdio_buffer.c, after the last flush. */
+/* Counts the close only where streams are inferred. Otherwise stdio_buffer.c counts it, after the
+ * last flush. */
 static int close_stream(int (*real)(FILE *), FILE *stream)
 {
     struct iotide_call call;
@@ -85,6 +88,7 @@ FLUSH(fflush) FLUSH(fflush_unlocked) FLUSH(_IO_fflush)
 SEEK(fseek) SEEK(fseeko) SEEK(fseeko64)
 
 #define SET_POSITION(name) \
-    IOTIDE_WRAP_STREAM(int, name, (FILE *stream, const void *place), (stream, place), stream, SEEK, 0)
+    IOTIDE_WRAP_STREAM(int, name, (FILE *stream, const void *position), (stream, position), \
+                       stream, SEEK, 0)
 SET_POSITION(fsetpos) SET_POSITION(fsetpos64) SET_POSITION(_IO_fsetpos) SET_POSITION(_IO_fsetpos64)
     /* clang-format on */

@@ -1,4 +1,6 @@
-/* stdio_write.c: writing to streams. A wide call's size is in characters. */
+/* stdio_write.c: interposes on the calls that write a stream, counted under STDIO. A wide call's
+ * size is in characters. The wrappers add no lock or allocation to libc's own.
+ */
 #include <string.h>
 #include <wchar.h>
 
@@ -8,24 +10,24 @@
 #define WRITE(type, name, parameters, arguments, size) \
     IOTIDE_WRAP_STREAM(type, name, parameters, arguments, stream, WRITE, size)
 
-#define BLOCK(name) \
+#define FWRITE(name) \
     WRITE(size_t, name, (const void *data, size_t size, size_t count, FILE *stream), \
           (data, size, count, stream), result * size)
-BLOCK(fwrite) BLOCK(fwrite_unlocked) BLOCK(_IO_fwrite)
+FWRITE(fwrite) FWRITE(fwrite_unlocked) FWRITE(_IO_fwrite)
 
 #define CHARACTER(name) WRITE(int, name, (int byte, FILE *stream), (byte, stream), result != EOF)
 CHARACTER(fputc) CHARACTER(fputc_unlocked) CHARACTER(putc) CHARACTER(putc_unlocked) CHARACTER(_IO_putc)
-WRITE(int, putw, (int word, FILE *stream), (word, stream), result == EOF ? 0 : sizeof word)
-/* Inline putc calls this when the buffer is full, so it counts once a buffer. */
+WRITE(int, putw, (int value, FILE *stream), (value, stream), result == EOF ? 0 : sizeof value)
+/* Inline putc calls __overflow only when the buffer is full, so it counts as one call per flush. */
 WRITE(int, __overflow, (FILE *stream, int byte), (stream, byte), byte != EOF && result != EOF)
 
 #define WIDE_CHARACTER(name) \
-    WRITE(wint_t, name, (wchar_t letter, FILE *stream), (letter, stream), result != WEOF)
+    WRITE(wint_t, name, (wchar_t character, FILE *stream), (character, stream), result != WEOF)
 WIDE_CHARACTER(fputwc) WIDE_CHARACTER(fputwc_unlocked)
 WIDE_CHARACTER(putwc) WIDE_CHARACTER(putwc_unlocked)
 
 #define STANDARD(type, name, end) \
-    IOTIDE_WRAP_STREAM(type, name, (type letter), (letter), stdout, WRITE, result != (end))
+    IOTIDE_WRAP_STREAM(type, name, (type character), (character), stdout, WRITE, result != (end))
 STANDARD(int, putchar, EOF) STANDARD(int, putchar_unlocked, EOF)
 STANDARD(wint_t, putwchar, WEOF) STANDARD(wint_t, putwchar_unlocked, WEOF)
 

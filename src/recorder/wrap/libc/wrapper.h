@@ -1,7 +1,11 @@
-/* wrapper.h: the two shapes that most wrappers of libc have.
+/* wrapper.h: the shapes that most wrappers of libc have.
  *
  * `parameters` and `arguments` are lists in parentheses. `begin` and `end` are expressions, which
  * may use the parameters; `end` may use `result` too, and must leave errno alone.
+ *
+ * A program may call libc from a signal handler, under an allocator's lock or in the child of a
+ * fork. The wrappers in this directory therefore use no malloc, mutex or stdio of their own, unless
+ * their file says otherwise.
  */
 #ifndef IOTIDE_RECORDER_WRAP_LIBC_WRAPPER_H
 #define IOTIDE_RECORDER_WRAP_LIBC_WRAPPER_H
@@ -19,8 +23,7 @@
         return result;                                                   \
     }
 
-/* The same in the POSIX layer, for a call on a path, which `end` names, and for one on a
- * descriptor. */
+/* Timed calls in the POSIX layer: on a path, which `end` must resolve, and on a descriptor. */
 #define IOTIDE_WRAP_ON_PATH(type, name, parameters, arguments, end)                               \
     IOTIDE_WRAP_TIMED(type, name, parameters, arguments, iotide_begin(&call, IOTIDE_LAYER_POSIX), \
                       end)

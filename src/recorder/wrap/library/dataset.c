@@ -1,10 +1,11 @@
+/* dataset.c: access shapes, renaming and function tables for HDF5 and PnetCDF; see the header. */
 #include "recorder/wrap/library/dataset.h"
 
 #include <stdlib.h>
 
-/* Once the list is full a newcomer takes the place of a shape that was seen once, so a frequent
- * shape can get in late. A count is never too high, and what was dropped is counted as untallied.
- */
+/* Counts a shape in the record's list, whose only writer is the slot's holder. Once the list is
+ * full, a new shape evicts one that was seen once, so a frequent shape can get in late. A count is
+ * never too high, and what was dropped is counted as untallied. */
 static void tally(struct iotide_recorder *recorder, struct iotide_journal_record *record,
                   const struct iotide_shape *shape)
 {

@@ -1,3 +1,4 @@
+/* handles.c: a chained hash table of handles, under one mutex; see the header. */
 #include "recorder/wrap/library/handles.h"
 
 #include <pthread.h>
@@ -21,7 +22,9 @@ struct handle_table {
     struct handle_entry **buckets;
 };
 
-/* The parent's table is left behind at a fork, for another thread may have been changing it. */
+/* Returns the table, locked, or NULL. The child of a fork abandons its parent's table, which
+ * another thread may have been changing, and installs a new one by a sequentially consistent
+ * compare-and-swap. */
 static struct handle_table *lock_table(void)
 {
     static struct handle_table *_Atomic current;
@@ -70,7 +73,7 @@ static void grow(struct handle_table *table)
     table->bucket_count = grown.bucket_count;
 }
 
-static void take_out(struct handle_table *table, const void *space, uint64_t handle)
+static void remove_entry(struct handle_table *table, const void *space, uint64_t handle)
 {
     struct handle_entry **link = table->count ? link_to(table, space, handle) : NULL,
                         *entry = link ? *link : NULL;
@@ -86,7 +89,7 @@ void iotide_handle_put(const void *space, uint64_t handle, const void *state, si
     struct handle_table *table = lock_table();
     if (!table)
         return;
-    take_out(table, space, handle);
+    remove_entry(table, space, handle);
     if (table->count >= table->bucket_count)
         grow(table);
     struct handle_entry *entry = table->bucket_count ? malloc(sizeof *entry + size) : NULL;
@@ -117,6 +120,6 @@ void iotide_handle_forget(const void *space, uint64_t handle)
     struct handle_table *table = lock_table();
     if (!table)
         return;
-    take_out(table, space, handle);
+    remove_entry(table, space, handle);
     pthread_mutex_unlock(&table->lock);
 }

@@ -1,5 +1,8 @@
-/* handles.h: what a layer knows about a library's handles. State is copied in and out, so no thread
- * ever holds a pointer to it. The child of a fork begins with none, as its journal is a new one.
+/* handles.h: maps a library's handles to what a layer knows about them.
+ *
+ * State is copied in and out, so no thread ever holds a pointer to it. The child of a fork begins
+ * with an empty table, as its journal is a new one. Every function takes a mutex and may call
+ * malloc, so none is async-signal-safe.
  */
 #ifndef IOTIDE_RECORDER_WRAP_LIBRARY_HANDLES_H
 #define IOTIDE_RECORDER_WRAP_LIBRARY_HANDLES_H

@@ -1,3 +1,4 @@
+/* library_call.c: begins and counts a library's call; see the header. Uses no lock or malloc. */
 #include "recorder/wrap/library/library_call.h"
 
 #include <fcntl.h>
@@ -6,6 +7,7 @@
 #include "recorder/count/transfer.h"
 #include "recorder/state/paths.h"
 
+/* Whether this thread is already in a call of `layer`. A slot with an odd serial is in use. */
 static bool is_inside(const struct iotide_recorder *recorder, enum iotide_layer layer)
 {
     const struct iotide_journal_slot *slot =
@@ -71,7 +73,7 @@ struct iotide_journal_record *iotide_count_library_transfer(const struct iotide_
         return NULL;
     struct iotide_journal_record *record =
         iotide_record(call->recorder, call->slot, call->file, call->layer);
-    /* An unknown offset makes no stride, and so costs no table of them. */
+    /* With an unknown offset there is no stride, so avoid allocating a tally of strides. */
     if (record && offset < 0)
         record->just_opened = IOTIDE_BOTH_DIRECTIONS;
     /* The trace shows an offset past INT64_MAX as unknown. */

@@ -20,17 +20,17 @@ IOTIDE_INLINE bool iotide_records_layer(enum iotide_layer layer)
     return recorder && recorder->layers >> layer & 1;
 }
 
-/* True beneath a call of libc's that is being counted, where a library that stands in for a file
- * system would count its bytes again. */
+/* True within a libc call that is being counted. A library that implements a file system beneath
+ * libc must not count those bytes again. */
 bool iotide_is_beneath_libc(void);
 
-/* A call inside another of the same layer is not recorded: MPI_x may well call PMPI_x. Afterwards
- * `call->slot` says whether this one is. */
+/* Begins a call, unless the thread is inside another of the same layer (MPI_x may call PMPI_x).
+ * Afterwards `call->slot` is non-NULL if the call is recorded. */
 void iotide_library_begin(struct iotide_call *call, enum iotide_layer layer);
 
-/* These need a call that is recorded. They yield a reference, or IOTIDE_FILE_OTHER. */
+/* The next two functions need a recorded call. They return a reference, or IOTIDE_FILE_OTHER. */
 iotide_ref iotide_object_for_path(const struct iotide_call *call, const char *path);
-/* "PATH:NAME". Within a file that is folded or excluded, it is that file. */
+/* Returns the object named "PATH:NAME", or `file` itself if that is folded or excluded. */
 iotide_ref iotide_object_within(const struct iotide_call *call, iotide_ref file, const char *name);
 
 /* `offset` is negative if it is not known. Returns the record if it succeeded, else NULL. */

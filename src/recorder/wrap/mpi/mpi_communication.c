@@ -1,7 +1,8 @@
-/* mpi_communication.c: the layer APMPI: calls, bytes and time of each MPI function.
+/* mpi_communication.c: GOT hooks that count each MPI function's calls, bytes and time under APMPI.
  *
  * A call made inside another recorded call is left out, and none is busy time, so that a thread's
- * time splits into I/O, communication and the rest with nothing counted twice.
+ * time splits into I/O, communication and the rest with nothing counted twice. The hooks query MPI,
+ * and the first allocates, so they are not async-signal-safe.
  */
 #include "recorder/wrap/mpi/mpi_message.h"
 
@@ -62,27 +63,28 @@ static void count_size(uint64_t *counters, uint64_t bytes)
     counters[IOTIDE_APMPI_BINS + bin]++;
 }
 
-static int communicate(const struct iotide_import *import, mpi_word *words,
+static int communicate(const struct iotide_import *import, mpi_arg *args,
                        struct iotide_mpi_function function)
 {
     const struct iotide_mpi *mpi = iotide_mpi_of(import->library);
     if (!mpi)
-        return iotide_forward(import, words);
-    /* Only a status tells how much came. This is larger than any MPI's. */
+        return iotide_forward(import, args);
+    /* Only a status gives the bytes received, so one replaces MPI_STATUS_IGNORE. This buffer is
+     * larger than any MPI's MPI_Status. */
     uint64_t status[8] = {0};
-    mpi_word *last = &words[function.word_count - 1], given = *last;
+    mpi_arg *last = &args[function.arg_count - 1], given = *last;
     if (iotide_mpi_needs_status(function) && given == mpi->abi.no_status)
-        *last = (mpi_word)status;
+        *last = (mpi_arg)status;
     struct iotide_call call;
     begin(&call);
-    int result = iotide_forward(import, words);
+    int result = iotide_forward(import, args);
     if (iotide_call_stop(&call)) {
         uint64_t *all = counters_of(&call, RANK_RECORD, strlen(RANK_RECORD));
         all[IOTIDE_APMPI_TOTAL_TICKS] += call.end - call.start;
         if (!result)
             count_time(all + function.counters_at, call.end - call.start);
         if (!result && function.rule != IOTIDE_MPI_NO_SIZE)
-            count_size(all + function.counters_at, iotide_mpi_message_bytes(mpi, function, words));
+            count_size(all + function.counters_at, iotide_mpi_message_bytes(mpi, function, args));
         iotide_call_finish(&call);
     }
     *last = given;
@@ -90,15 +92,15 @@ static int communicate(const struct iotide_import *import, mpi_word *words,
 }
 
 /* clang-format off */
-#define WRAP(name, words, ...) \
-    IOTIDE_MPI_BY_WORDS(name, words, iotide_records_layer(IOTIDE_LAYER_APMPI), communicate, \
+#define WRAP(name, args, ...) \
+    IOTIDE_MPI_BY_ARGS(name, args, iotide_records_layer(IOTIDE_LAYER_APMPI), communicate, \
                         (struct iotide_mpi_function){__VA_ARGS__})
-#define MESSAGE(id, name, words, rule, count, peer) \
-    WRAP(name, words, IOTIDE_APMPI_AT_##id, IOTIDE_MPI_RULE_##rule, words, count, peer, false) \
-    WRAP(name##_c, words, IOTIDE_APMPI_AT_##id, IOTIDE_MPI_RULE_##rule, words, count, peer, true)
-#define PLAIN(id, name, words) \
-    WRAP(name, words, IOTIDE_APMPI_AT_##id, IOTIDE_MPI_NO_SIZE, words, 0, 0, false)
+#define MESSAGE(id, name, args, rule, count, peer) \
+    WRAP(name, args, IOTIDE_APMPI_AT_##id, IOTIDE_MPI_RULE_##rule, args, count, peer, false) \
+    WRAP(name##_c, args, IOTIDE_APMPI_AT_##id, IOTIDE_MPI_RULE_##rule, args, count, peer, true)
+#define SIZELESS(id, name, args) \
+    WRAP(name, args, IOTIDE_APMPI_AT_##id, IOTIDE_MPI_NO_SIZE, args, 0, 0, false)
 
 IOTIDE_MPI_MESSAGE_CALLS(MESSAGE)
-IOTIDE_MPI_PLAIN_CALLS(PLAIN)
+IOTIDE_MPI_PLAIN_CALLS(SIZELESS)
 /* clang-format on */

@@ -1,4 +1,6 @@
-/* mpi_file.c: the calls of MPI-IO that move no data. */
+/* mpi_file.c: GOT hooks for MPI-IO's metadata calls, counted under MPIIO. The hooks lock and
+ * allocate (library/handles.h), so they are not async-signal-safe.
+ */
 #include "recorder/wrap/mpi/mpi_file.h"
 
 #include <unistd.h>
@@ -8,7 +10,7 @@
 #include "recorder/wrap/library/handles.h"
 
 bool iotide_mpi_find_file(struct iotide_mpi_call *on, const struct iotide_import *import,
-                          mpi_word handle)
+                          mpi_arg handle)
 {
     on->mpi = iotide_mpi_of(import->library);
     return on->mpi && iotide_handle_get(on->mpi, handle, &on->file, sizeof on->file);
@@ -26,54 +28,53 @@ const char *iotide_mpi_without_driver(const char *name)
 }
 
 static void count_open(const struct iotide_call *call, struct iotide_journal_record *record,
-                       const struct iotide_mpi *mpi, const mpi_word *words)
+                       const struct iotide_mpi *mpi, const mpi_arg *args)
 {
     enum { COMM, NAME, MODE, INFO, HANDLE };
     uint64_t *counters = iotide_mpiio_counters(call, record);
-    int size = 0, mode = (int)words[MODE];
-    mpi->Comm_size(words[COMM], &size);
+    int size = 0, mode = (int)args[MODE];
+    mpi->Comm_size(args[COMM], &size);
     counters[size == 1 ? IOTIDE_MPIIO_INDEP_OPENS : IOTIDE_MPIIO_COLL_OPENS]++;
-    counters[IOTIDE_MPIIO_HINTS] += !iotide_mpi_is_same(mpi, words[INFO], mpi->abi.no_info);
+    counters[IOTIDE_MPIIO_HINTS] += !iotide_mpi_is_same(mpi, args[INFO], mpi->abi.no_info);
     counters[IOTIDE_MPIIO_MODE] = (unsigned)mode;
     bool is_sequential = mode & mpi->abi.sequential_mode;
     struct iotide_mpi_file file = {call->file, is_sequential, !is_sequential};
-    iotide_handle_put(mpi, *(const mpi_word *)words[HANDLE], &file, sizeof file);
+    iotide_handle_put(mpi, *(const mpi_arg *)args[HANDLE], &file, sizeof file);
 }
 
-static int on_name(const struct iotide_import *import, const mpi_word *words, size_t name_at,
+static int on_name(const struct iotide_import *import, const mpi_arg *args, size_t name_at,
                    enum iotide_kind kind)
 {
     const struct iotide_mpi *mpi = iotide_mpi_of(import->library);
     if (!mpi)
-        return iotide_forward(import, words);
+        return iotide_forward(import, args);
     struct iotide_call call;
     iotide_library_begin(&call, IOTIDE_LAYER_MPIIO);
-    int result = iotide_forward(import, words);
+    int result = iotide_forward(import, args);
     if (!iotide_call_stop(&call))
         return result;
     call.file =
-        iotide_object_for_path(&call, iotide_mpi_without_driver((const char *)words[name_at]));
+        iotide_object_for_path(&call, iotide_mpi_without_driver((const char *)args[name_at]));
     struct iotide_journal_record *record =
         iotide_count_call(&call, kind, iotide_mpi_errno(mpi, result));
     if (kind == IOTIDE_KIND_OPEN && !result)
-        count_open(&call, record, mpi, words);
+        count_open(&call, record, mpi, args);
     iotide_call_finish(&call);
     return result;
 }
 
-static int on_handle(const struct iotide_import *import, const mpi_word *words,
-                     enum iotide_kind kind)
+static int on_handle(const struct iotide_import *import, const mpi_arg *args, enum iotide_kind kind)
 {
     struct iotide_mpi_call on;
     bool closes = kind == IOTIDE_KIND_CLOSE; /* MPI_File_close takes the handle's address */
-    mpi_word handle = closes && words[0] ? *(const mpi_word *)words[0] : words[0];
+    mpi_arg handle = closes && args[0] ? *(const mpi_arg *)args[0] : args[0];
     if (!iotide_mpi_find_file(&on, import, handle))
-        return iotide_forward(import, words);
-    /* Forgotten now, while no other thread can be given the same handle. */
+        return iotide_forward(import, args);
+    /* Forget the handle before the close, after which another thread may be given the same one. */
     if (closes)
         iotide_handle_forget(on.mpi, handle);
     iotide_mpi_begin(&on);
-    int result = iotide_forward(import, words);
+    int result = iotide_forward(import, args);
     if (!iotide_call_stop(&on.call))
         return result;
     struct iotide_journal_record *record =
@@ -84,23 +85,22 @@ static int on_handle(const struct iotide_import *import, const mpi_word *words,
     return result;
 }
 
-static bool has_room(const struct iotide_mpi *mpi, mpi_word type)
+static bool is_nonempty_type(const struct iotide_mpi *mpi, mpi_arg type)
 {
     int64_t start = 0, extent = 0;
     mpi->Type_get_extent(type, &start, &extent);
     return extent > 0 && iotide_mpi_bytes(mpi, 1, type) > 0;
 }
 
-/* A new view moves the file pointers, so the trace shows it as a seek. */
-static int set_view(const struct iotide_import *import, const mpi_word *words,
-                    enum iotide_kind kind)
+/* A new view resets the file pointers, so the trace shows it as a seek. */
+static int set_view(const struct iotide_import *import, const mpi_arg *args, enum iotide_kind kind)
 {
     enum { HANDLE, DISPLACEMENT, ELEMENT, PATTERN, REPRESENTATION, INFO };
     struct iotide_mpi_call on;
-    if (!iotide_mpi_find_file(&on, import, words[HANDLE]))
-        return iotide_forward(import, words);
+    if (!iotide_mpi_find_file(&on, import, args[HANDLE]))
+        return iotide_forward(import, args);
     iotide_mpi_begin(&on);
-    int result = iotide_forward(import, words);
+    int result = iotide_forward(import, args);
     if (!iotide_call_stop(&on.call))
         return result;
     struct iotide_journal_record *record = iotide_call_record(&on.call, false);
@@ -108,11 +108,12 @@ static int set_view(const struct iotide_import *import, const mpi_word *words,
         uint64_t *counters = iotide_mpiio_counters(&on.call, record);
         counters[IOTIDE_MPIIO_VIEWS]++;
         counters[IOTIDE_MPIIO_HINTS] +=
-            !iotide_mpi_is_same(on.mpi, words[INFO], on.mpi->abi.no_info);
+            !iotide_mpi_is_same(on.mpi, args[INFO], on.mpi->abi.no_info);
     }
-    on.file.has_offsets = !result && !on.file.is_sequential && has_room(on.mpi, words[ELEMENT]) &&
-                          has_room(on.mpi, words[PATTERN]);
-    iotide_handle_put(on.mpi, words[HANDLE], &on.file, sizeof on.file);
+    on.file.has_offsets = !result && !on.file.is_sequential &&
+                          is_nonempty_type(on.mpi, args[ELEMENT]) &&
+                          is_nonempty_type(on.mpi, args[PATTERN]);
+    iotide_handle_put(on.mpi, args[HANDLE], &on.file, sizeof on.file);
     iotide_call_finish(&on.call);
     return result;
 }

@@ -1,4 +1,4 @@
-/* mpi_file.h: a call on an MPI file handle. */
+/* mpi_file.h: what mpi_file.c and mpi_transfer.c share: an MPI file handle, and a call on one. */
 #ifndef IOTIDE_RECORDER_WRAP_MPI_MPI_FILE_H
 #define IOTIDE_RECORDER_WRAP_MPI_MPI_FILE_H
 
@@ -7,7 +7,7 @@
 struct iotide_mpi_file {
     iotide_ref object;
     bool is_sequential;
-    bool has_offsets; /* MPI may be asked for them: with an empty view some divide by zero */
+    bool has_offsets; /* safe to query: some MPIs divide by zero on an empty view */
 };
 
 struct iotide_mpi_call {
@@ -16,9 +16,9 @@ struct iotide_mpi_call {
     struct iotide_mpi_file file;
 };
 
-/* Finds the file, and does not begin the call. False if the handle is not one that was seen. */
+/* Finds the handle's file without beginning the call. Returns false for an unknown handle. */
 bool iotide_mpi_find_file(struct iotide_mpi_call *on, const struct iotide_import *import,
-                          mpi_word handle);
+                          mpi_arg handle);
 
 static inline void iotide_mpi_begin(struct iotide_mpi_call *on)
 {
@@ -33,9 +33,10 @@ static inline uint64_t *iotide_mpiio_counters(const struct iotide_call *call,
 }
 
 #define IOTIDE_MPIIO(name, count, handler, ...) \
-    IOTIDE_MPI_BY_WORDS(name, count, iotide_records_layer(IOTIDE_LAYER_MPIIO), handler, __VA_ARGS__)
+    IOTIDE_MPI_BY_ARGS(name, count, iotide_records_layer(IOTIDE_LAYER_MPIIO), handler, __VA_ARGS__)
 
-/* ROMIO takes "lustre:/a/b" to name a driver. Open MPI's own I/O takes it as it stands. */
+/* Strips a ROMIO driver prefix, as in "lustre:/a/b", unless a file of that literal name exists:
+ * Open MPI's own I/O does not interpret prefixes. */
 const char *iotide_mpi_without_driver(const char *name);
 
 #endif

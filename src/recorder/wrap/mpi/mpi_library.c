@@ -1,4 +1,8 @@
-/* mpi_library.c: tells which MPI a library is, and takes the rank from it. */
+/* mpi_library.c: identifies a loaded MPI's ABI, and hooks MPI_Init() to learn the process's rank.
+ *
+ * The first call for a library allocates its description, and publishes that by a sequentially
+ * consistent compare-and-swap. Nothing here is async-signal-safe.
+ */
 #include "recorder/wrap/mpi/mpi_library.h"
 
 #include <stdlib.h>
@@ -24,13 +28,13 @@ static const struct iotide_mpi_abi MPICH = {.has_int_handles = true,
                                             .root = -3,
                                             .sequential_mode = 256,
                                             .error_classes = {20, 25, 36, 37, 39, 40}};
-/* Its handles are the addresses of variables. */
+/* Open MPI's handles are the addresses of variables, which find_abi() fills in. */
 static const struct iotide_mpi_abi OPEN_MPI = {.in_place = 1,
                                                .no_process = -2,
                                                .root = -4,
                                                .sequential_mode = 256,
                                                .error_classes = {20, 28, 41, 42, 44, 45}};
-/* The standard's own, from MPI 5.0. */
+/* The standard ABI, from MPI 5.0. */
 static const struct iotide_mpi_abi STANDARD = {.world = 0x101,
                                                .no_info = 0x130,
                                                .in_place = 1,
@@ -39,7 +43,8 @@ static const struct iotide_mpi_abi STANDARD = {.world = 0x101,
                                                .sequential_mode = 64,
                                                .error_classes = {20, 28, 41, 42, 44, 45}};
 
-/* Only the library's own definitions tell: a shim of another kind may stand on a known MPI. */
+/* Only symbols that the library itself defines identify it: a shim with another ABI may be linked
+ * against a known MPI. */
 static bool find_abi(const struct iotide_library *library, struct iotide_mpi_abi *abi)
 {
     static const char STANDARD_NAME[] = "libmpi_abi.so";
@@ -47,8 +52,8 @@ static bool find_abi(const struct iotide_library *library, struct iotide_mpi_abi
         *abi = STANDARD;
     } else if (iotide_elf_find(library->object, "ompi_mpi_comm_world", NULL)) {
         *abi = OPEN_MPI;
-        abi->world = (mpi_word)iotide_library_symbol(library, "ompi_mpi_comm_world");
-        abi->no_info = (mpi_word)iotide_library_symbol(library, "ompi_mpi_info_null");
+        abi->world = (mpi_arg)iotide_library_symbol(library, "ompi_mpi_comm_world");
+        abi->no_info = (mpi_arg)iotide_library_symbol(library, "ompi_mpi_info_null");
     } else if (iotide_elf_find(library->object, "MPIR_Dup_fn", NULL)) {
         *abi = MPICH;
     }
@@ -65,7 +70,7 @@ static bool find_queries(const struct iotide_library *library, struct iotide_mpi
     return all;
 }
 
-static void tell_of_unknown(void)
+static void warn_unknown_mpi(void)
 {
     struct iotide_recorder *recorder = iotide_recorder();
     if (!recorder)
@@ -85,7 +90,7 @@ const struct iotide_mpi *iotide_mpi_of(struct iotide_library *library)
             return NULL;
         bool is_known = find_abi(library, &mpi->abi) && find_queries(library, mpi);
         if (!is_known)
-            tell_of_unknown();
+            warn_unknown_mpi();
         atomic_compare_exchange_strong(&library->state, &state, is_known ? (void *)mpi : &unknown);
         if ((state = library->state) != mpi)
             free(mpi);
@@ -102,7 +107,7 @@ int iotide_mpi_errno(const struct iotide_mpi *mpi, int result)
     return !result ? 0 : class < FIRST_FILE_CLASS ? EINVAL : EIO;
 }
 
-uint64_t iotide_mpi_bytes(const struct iotide_mpi *mpi, int64_t count, mpi_word type)
+uint64_t iotide_mpi_bytes(const struct iotide_mpi *mpi, int64_t count, mpi_arg type)
 {
     int64_t size = 0;
     if (count > 0)
@@ -129,15 +134,15 @@ static int initialised(struct iotide_library *library, int result)
     return result;
 }
 
-IOTIDE_MPI(Init, (int *count, char ***words))
+IOTIDE_MPI(Init, (int *count, char ***argv))
 {
     struct iotide_import import = iotide_import();
-    return initialised(import.library, IOTIDE_IMPORTED(import, MPI_Init)(count, words));
+    return initialised(import.library, IOTIDE_IMPORTED(import, MPI_Init)(count, argv));
 }
 
-IOTIDE_MPI(Init_thread, (int *count, char ***words, int required, int *provided))
+IOTIDE_MPI(Init_thread, (int *count, char ***argv, int required, int *provided))
 {
     struct iotide_import import = iotide_import();
     return initialised(import.library,
-                       IOTIDE_IMPORTED(import, MPI_Init_thread)(count, words, required, provided));
+                       IOTIDE_IMPORTED(import, MPI_Init_thread)(count, argv, required, provided));
 }

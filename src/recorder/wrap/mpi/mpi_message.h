@@ -16,7 +16,7 @@ enum iotide_mpi_rule { IOTIDE_MPI_NO_SIZE, IOTIDE_MPI_RULES(IOTIDE_MPI_RULE_ENUM
 
 struct iotide_mpi_function {
     uint16_t counters_at;
-    uint8_t rule, word_count, count_at, peer_at;
+    uint8_t rule, arg_count, count_at, peer_at;
     bool is_large;
 };
 
@@ -26,6 +26,6 @@ static inline bool iotide_mpi_needs_status(struct iotide_mpi_function function)
 }
 
 uint64_t iotide_mpi_message_bytes(const struct iotide_mpi *mpi, struct iotide_mpi_function function,
-                                  const mpi_word *words);
+                                  const mpi_arg *args);
 
 #endif

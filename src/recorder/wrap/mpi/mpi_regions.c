@@ -1,4 +1,6 @@
-/* mpi_regions.c: with IOTIDE_MPI_REGIONS, each of the program's MPI calls is a region. */
+/* mpi_regions.c: with IOTIDE_MPI_REGIONS, makes each of the program's MPI calls a region, through
+ * api/regions/. It counts under no layer.
+ */
 #include "recorder/state/region_stack.h"
 #include "recorder/wrap/mpi/mpi_library.h"
 

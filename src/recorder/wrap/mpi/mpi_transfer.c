@@ -1,45 +1,49 @@
-/* mpi_transfer.c: the reads and writes of MPI-IO. A size is the one asked for, as in Darshan. */
+/* mpi_transfer.c: GOT hooks for MPI-IO's reads and writes, counted under MPIIO.
+ *
+ * A transfer's size is the size requested, as in Darshan. The hooks lock and allocate
+ * (library/handles.h), so they are not async-signal-safe.
+ */
 #include "recorder/count/metadata_inline.h"
 #include "recorder/wrap/mpi/mpi_file.h"
 
-/* Asking for the shared pointer would lock and read a file, and another rank may move it first. */
+/* Where a transfer starts. The shared pointer is never queried: that would lock and read a file,
+ * and another rank may advance the pointer first. */
 enum mpi_position { EXPLICIT, OWN_POINTER, SHARED_POINTER };
 
 struct variant {
     enum iotide_kind direction;
-    unsigned reads; /* a place among the own counters; that of writes follows it */
-    enum mpi_position place;
+    unsigned reads; /* index of the read counter; the write counter follows it */
+    enum mpi_position positioning;
     bool is_large;
 };
 
-/* In elements of the view; negative if it is not known, or no trace wants it. */
-static int64_t position_of(const struct iotide_mpi_call *on, const mpi_word *words,
-                           enum mpi_position place)
+/* Returns the position in elements of the view; negative if it is unknown or tracing is off. */
+static int64_t position_of(const struct iotide_mpi_call *on, const mpi_arg *args,
+                           enum mpi_position positioning)
 {
     int64_t position = -1;
-    if (!on->file.has_offsets || place == SHARED_POINTER || !iotide_recorder()->tracing)
+    if (!on->file.has_offsets || positioning == SHARED_POINTER || !iotide_recorder()->tracing)
         return -1;
-    if (place == EXPLICIT)
-        return (int64_t)words[1];
-    return on->mpi->File_get_position(words[0], &position) ? -1 : position;
+    if (positioning == EXPLICIT)
+        return (int64_t)args[1];
+    return on->mpi->File_get_position(args[0], &position) ? -1 : position;
 }
 
-static int transfer(const struct iotide_import *import, const mpi_word *words,
-                    struct variant variant)
+static int transfer(const struct iotide_import *import, const mpi_arg *args, struct variant variant)
 {
     struct iotide_mpi_call on;
-    if (!iotide_mpi_find_file(&on, import, words[0]))
-        return iotide_forward(import, words);
-    int64_t position = position_of(&on, words, variant.place), offset = -1;
+    if (!iotide_mpi_find_file(&on, import, args[0]))
+        return iotide_forward(import, args);
+    int64_t position = position_of(&on, args, variant.positioning), offset = -1;
     iotide_mpi_begin(&on);
-    int result = iotide_forward(import, words);
+    int result = iotide_forward(import, args);
     if (!iotide_call_stop(&on.call))
         return result;
-    const mpi_word *amount = words + (variant.place == EXPLICIT ? 3 : 2);
+    const mpi_arg *amount = args + (variant.positioning == EXPLICIT ? 3 : 2);
     uint64_t bytes =
         result ? 0
                : iotide_mpi_bytes(on.mpi, iotide_mpi_count(amount[0], variant.is_large), amount[1]);
-    if (!result && position >= 0 && on.mpi->File_get_byte_offset(words[0], position, &offset))
+    if (!result && position >= 0 && on.mpi->File_get_byte_offset(args[0], position, &offset))
         offset = -1;
     struct iotide_journal_record *record = iotide_count_library_transfer(
         &on.call, variant.direction, offset, bytes, iotide_mpi_errno(on.mpi, result));
@@ -49,14 +53,14 @@ static int transfer(const struct iotide_import *import, const mpi_word *words,
 }
 
 /* A split call counts when it begins, but may do its work when it ends. */
-static int end_split(const struct iotide_import *import, const mpi_word *words,
+static int end_split(const struct iotide_import *import, const mpi_arg *args,
                      enum iotide_kind direction)
 {
     struct iotide_mpi_call on;
-    if (!iotide_mpi_find_file(&on, import, words[0]))
-        return iotide_forward(import, words);
+    if (!iotide_mpi_find_file(&on, import, args[0]))
+        return iotide_forward(import, args);
     iotide_mpi_begin(&on);
-    int result = iotide_forward(import, words);
+    int result = iotide_forward(import, args);
     struct iotide_call *call = &on.call;
     if (!iotide_call_stop(call))
         return result;
@@ -72,11 +76,11 @@ static int end_split(const struct iotide_import *import, const mpi_word *words,
 }
 
 /* clang-format off */
-#define VARIANT(name, count, direction, mode, place) \
+#define VARIANT(name, count, direction, mode, positioning) \
     IOTIDE_MPIIO(File_##name, count, transfer, \
-                 (struct variant){direction, IOTIDE_MPIIO_##mode##_READS, place, false}) \
+                 (struct variant){direction, IOTIDE_MPIIO_##mode##_READS, positioning, false}) \
     IOTIDE_MPIIO(File_##name##_c, count, transfer, \
-                 (struct variant){direction, IOTIDE_MPIIO_##mode##_READS, place, true})
+                 (struct variant){direction, IOTIDE_MPIIO_##mode##_READS, positioning, true})
 
 #define VARIANTS(verb, direction) \
     VARIANT(verb, 5, direction, INDEP, OWN_POINTER) \

@@ -1,7 +1,7 @@
-/* pnetcdf.h: the layers PNETCDF_FILE and PNETCDF_VAR, with none of PnetCDF's or MPI's headers.
+/* pnetcdf.h: the layers PNETCDF_FILE and PNETCDF_VAR, declared without PnetCDF's or MPI's headers.
  *
- * PnetCDF answers questions from its copy of the header, with no I/O and no communication. So only
- * files are remembered, and a variable is looked up at each call, however its id was come by.
+ * PnetCDF answers queries from its cached file header, with no I/O and no communication. Only files
+ * are therefore remembered; a variable is looked up at each call, however the program got its id.
  */
 #ifndef IOTIDE_RECORDER_WRAP_PNETCDF_PNETCDF_H
 #define IOTIDE_RECORDER_WRAP_PNETCDF_PNETCDF_H
@@ -9,7 +9,7 @@
 #include "recorder/wrap/library/dataset.h"
 #include "schema/own_counters.h"
 
-/* X(name, parameters); all return an int. An MPI handle, be it an int or a pointer, fits a word. */
+/* X(name, parameters); all return an int. An MPI handle, int or pointer, fits in an intptr_t. */
 #define IOTIDE_PNETCDF_FUNCTIONS(X)                                  \
     X(ncmpi_inq_dimlen, (int, int, int64_t *))                       \
     X(ncmpi_inq_get_size, (int, int64_t *))                          \
@@ -35,7 +35,7 @@ struct iotide_pnetcdf_call {
 
 /* A wrapper's first statement. A call on an unknown file is not timed; an open passes -1. */
 void iotide_pnetcdf_begin(struct iotide_pnetcdf_call *call, enum iotide_layer layer, int ncid);
-/* Brings the file's bytes up to what the library has moved, in a call that is recorded. */
+/* Updates the file's byte counters from PnetCDF's own totals. The call must be recorded. */
 void iotide_pnetcdf_count_file_bytes(const struct iotide_pnetcdf_call *call);
 
 /* In the order of IOTIDE_PNETCDF_FORMS. */
@@ -49,10 +49,10 @@ enum iotide_pnetcdf_form {
     IOTIDE_NC_vard,
 };
 
-/* What a function's name says. */
+/* What a read or write function's name says about it. */
 struct iotide_pnetcdf_api {
     uint8_t form;
-    uint8_t verb;     /* the counter of its form VAR */
+    uint8_t verb;     /* the verb's counter for the form VAR */
     uint8_t mode;     /* INDEP_READS, or one of the five counters after it */
     bool is_list;     /* mput and mget: each argument is an array, with an entry a variable */
     bool is_flexible; /* the buffer is followed by a count and an MPI type */
@@ -60,7 +60,7 @@ struct iotide_pnetcdf_api {
 
 enum { IOTIDE_PNETCDF_MOST_ARGUMENTS = 10 };
 
-/* Makes a read or write. Every argument of those is an integer or a pointer, and so a word. */
+/* Makes and counts a read or write. Every argument is an integer or a pointer. */
 int iotide_pnetcdf_transfer(struct iotide_pnetcdf_api api, const intptr_t *arguments);
 
 #endif

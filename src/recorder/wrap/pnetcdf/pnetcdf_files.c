@@ -1,4 +1,6 @@
-/* pnetcdf_files.c: the layer PNETCDF_FILE. */
+/* pnetcdf_files.c: GOT hooks for PnetCDF's file calls, counted under PNETCDF_FILE. The hooks lock
+ * and allocate (library/handles.h), so they are not async-signal-safe.
+ */
 #include "recorder/count/records.h"
 #include "recorder/wrap/library/handles.h"
 #include "recorder/wrap/mpi/mpi_file.h"
@@ -62,10 +64,10 @@ void iotide_pnetcdf_count_file_bytes(const struct iotide_pnetcdf_call *call)
         call->pnetcdf->ncmpi_inq_put_size(call->ncid, &transferred[IOTIDE_KIND_WRITE]) != 0 ||
         memcmp(transferred, open.counted, sizeof transferred) == 0)
         return;
-    uint64_t *own = counters_of_file(call);
+    uint64_t *counters = counters_of_file(call);
     for (int direction = 0; direction < 2; direction++) {
         if (transferred[direction] > open.counted[direction])
-            own[IOTIDE_NC_FILE_BYTES_READ + direction] +=
+            counters[IOTIDE_NC_FILE_BYTES_READ + direction] +=
                 (uint64_t)(transferred[direction] - open.counted[direction]);
         open.counted[direction] = transferred[direction];
     }
@@ -74,12 +76,12 @@ void iotide_pnetcdf_count_file_bytes(const struct iotide_pnetcdf_call *call)
 
 typedef int open_function(intptr_t, const char *, int, intptr_t, int *);
 
-static int open_file(intptr_t ranks, const char *path, int mode, intptr_t hints, int *ncid,
+static int open_file(intptr_t comm, const char *path, int mode, intptr_t hints, int *ncid,
                      int counter)
 {
     struct iotide_pnetcdf_call call;
     iotide_pnetcdf_begin(&call, IOTIDE_LAYER_PNETCDF_FILE, -1);
-    int result = ((open_function *)call.real)(ranks, path, mode, hints, ncid);
+    int result = ((open_function *)call.real)(comm, path, mode, hints, ncid);
     int saved_errno = errno;
     /* Variables need their file even where only their own layer is recorded. */
     bool is_counted = call.timed.slot;
@@ -103,15 +105,15 @@ static int open_file(intptr_t ranks, const char *path, int mode, intptr_t hints,
 }
 
 IOTIDE_GOT_HOOK(pnetcdf, int, ncmpi_create,
-                (intptr_t ranks, const char *path, int mode, intptr_t hints, int *ncid))
+                (intptr_t comm, const char *path, int mode, intptr_t hints, int *ncid))
 {
-    return open_file(ranks, path, mode, hints, ncid, IOTIDE_NC_FILE_CREATES);
+    return open_file(comm, path, mode, hints, ncid, IOTIDE_NC_FILE_CREATES);
 }
 
 IOTIDE_GOT_HOOK(pnetcdf, int, ncmpi_open,
-                (intptr_t ranks, const char *path, int mode, intptr_t hints, int *ncid))
+                (intptr_t comm, const char *path, int mode, intptr_t hints, int *ncid))
 {
-    return open_file(ranks, path, mode, hints, ncid, IOTIDE_NC_FILE_OPENS);
+    return open_file(comm, path, mode, hints, ncid, IOTIDE_NC_FILE_OPENS);
 }
 
 IOTIDE_GOT_HOOK(pnetcdf, int, ncmpi_close, (int ncid))
@@ -129,20 +131,21 @@ IOTIDE_GOT_HOOK(pnetcdf, int, ncmpi_close, (int ncid))
 }
 IOTIDE_GOT_HOOK_ALIAS(pnetcdf, ncmpi_abort, ncmpi_close);
 
-static void move_time_to_waits(const struct iotide_pnetcdf_call *call, bool failed)
+static void count_as_wait(const struct iotide_pnetcdf_call *call, bool failed)
 {
     struct iotide_journal_record *record = record_of_file(call);
-    uint64_t *own = counters_of_file(call), ticks = call->timed.end - call->timed.start;
+    uint64_t *counters = counters_of_file(call), ticks = call->timed.end - call->timed.start;
     if (record)
         record->meta_ticks -= ticks;
-    own[IOTIDE_NC_FILE_F_WAIT_TIME] += ticks;
-    own[IOTIDE_NC_FILE_WAIT_FAILURES] += failed;
-    if (!own[IOTIDE_NC_FILE_F_WAIT_START_TIMESTAMP])
-        own[IOTIDE_NC_FILE_F_WAIT_START_TIMESTAMP] = call->timed.start;
-    own[IOTIDE_NC_FILE_F_WAIT_END_TIMESTAMP] = call->timed.end;
+    counters[IOTIDE_NC_FILE_F_WAIT_TIME] += ticks;
+    counters[IOTIDE_NC_FILE_WAIT_FAILURES] += failed;
+    if (!counters[IOTIDE_NC_FILE_F_WAIT_START_TIMESTAMP])
+        counters[IOTIDE_NC_FILE_F_WAIT_START_TIMESTAMP] = call->timed.start;
+    counters[IOTIDE_NC_FILE_F_WAIT_END_TIMESTAMP] = call->timed.end;
 }
 
-/* All of these write out what the library holds, so a trace shows them as flushes. */
+/* Ends a call that writes out what PnetCDF has buffered. A trace shows each such call as a flush.
+ */
 static int end_flush(struct iotide_pnetcdf_call *call, int counter, int result)
 {
     if (!iotide_call_stop(&call->timed))
@@ -152,7 +155,7 @@ static int end_flush(struct iotide_pnetcdf_call *call, int counter, int result)
         counter != NO_COUNTER)
         counters_of_file(call)[counter]++;
     if (counter == IOTIDE_NC_FILE_INDEP_WAITS || counter == IOTIDE_NC_FILE_COLL_WAITS)
-        move_time_to_waits(call, result != 0);
+        count_as_wait(call, result != 0);
     iotide_pnetcdf_count_file_bytes(call);
     iotide_call_finish(&call->timed);
     errno = saved_errno;

@@ -1,7 +1,8 @@
-/* pnetcdf_list.c: the list from which the wrappers of PnetCDF's 810 reads and writes are made.
+/* pnetcdf_list.c: generates the GOT hooks for PnetCDF's 810 reads and writes. Each calls
+ * iotide_pnetcdf_transfer(), which counts under PNETCDF_VAR, and locks and allocates.
  *
  * A name is ncmpi_VERB_FORM[_TYPE][_all]. The twelve typed functions differ only in what their
- * buffer points to, so they share one wrapper.
+ * buffer points to, so they share one hook.
  */
 #include "recorder/wrap/pnetcdf/pnetcdf.h"
 
@@ -15,13 +16,13 @@
 #define BEFORE_BLOCKING(X) X(variable)
 #define BEFORE_REQUEST(X) X(variable)
 #define BEFORE_LIST(X) X(number) X(variables)
-#define PLACE_var(X)
-#define PLACE_var1(X) X(start)
-#define PLACE_vara(X) X(start) X(count)
-#define PLACE_vars(X) X(start) X(count) X(stride)
-#define PLACE_varm(X) X(start) X(count) X(stride) X(map)
-#define PLACE_varn(X) X(number) X(starts) X(counts)
-#define PLACE_vard(X) X(file_type)
+#define SELECTION_var(X)
+#define SELECTION_var1(X) X(start)
+#define SELECTION_vara(X) X(start) X(count)
+#define SELECTION_vars(X) X(start) X(count) X(stride)
+#define SELECTION_varm(X) X(start) X(count) X(stride) X(map)
+#define SELECTION_varn(X) X(number) X(starts) X(counts)
+#define SELECTION_vard(X) X(file_type)
 #define BUFFER_0(X) X(buffer)
 #define BUFFER_1(X) X(buffer) X(buffer_count) X(buffer_type)
 #define AFTER_BLOCKING(X)
@@ -32,16 +33,16 @@ enum { IS_BLOCKING, IS_REQUEST, IS_LIST };
 
 #define PARAMETER(name) , intptr_t name
 #define ARGUMENT(name) , name
-#define WORDS(X, kind, form, flexible) \
-    BEFORE_##kind(X) PLACE_##form(X) BUFFER_##flexible(X) AFTER_##kind(X)
+#define ARGS(X, kind, form, flexible) \
+    BEFORE_##kind(X) SELECTION_##form(X) BUFFER_##flexible(X) AFTER_##kind(X)
 
 #define WRAPPER(name, form, flexible, kind, counter, mode)                                       \
-    IOTIDE_GOT_HOOK(pnetcdf, int, name, (intptr_t file WORDS(PARAMETER, kind, form, flexible)))   \
+    IOTIDE_GOT_HOOK(pnetcdf, int, name, (intptr_t file ARGS(PARAMETER, kind, form, flexible)))   \
     {                                                                                            \
         return iotide_pnetcdf_transfer(                                                          \
             (struct iotide_pnetcdf_api){IOTIDE_NC_##form, IOTIDE_NC_VAR_##counter##_VAR,         \
                                         IOTIDE_NC_VAR_##mode, IS_##kind == IS_LIST, flexible},   \
-            (intptr_t[IOTIDE_PNETCDF_MOST_ARGUMENTS]){file WORDS(ARGUMENT, kind, form, flexible)}); \
+            (intptr_t[IOTIDE_PNETCDF_MOST_ARGUMENTS]){file ARGS(ARGUMENT, kind, form, flexible)}); \
     }
 #define ALIAS(type, stem, all) IOTIDE_GOT_HOOK_ALIAS(pnetcdf, stem##_##type##all, stem##_text##all);
 

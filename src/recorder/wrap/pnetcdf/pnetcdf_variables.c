@@ -1,4 +1,6 @@
-/* pnetcdf_variables.c: the layer PNETCDF_VAR. */
+/* pnetcdf_variables.c: counts the opens, reads and writes of PnetCDF's variables under PNETCDF_VAR.
+ * The hooks lock and allocate, so they are not async-signal-safe.
+ */
 #include <stdlib.h>
 
 #include "recorder/wrap/pnetcdf/pnetcdf.h"
@@ -10,7 +12,7 @@ struct variable {
     uint64_t element_size;
 };
 
-/* Sets the stopped call's object. */
+/* Looks up a variable, and makes it the stopped call's object. Returns false for a bad id. */
 static bool find_variable(struct iotide_pnetcdf_call *call, int id, struct variable *variable)
 {
     /* By nc_type, from NC_NAT to NC_UINT64. */
@@ -54,19 +56,19 @@ static uint64_t *counters_of(const struct iotide_pnetcdf_call *call,
                              struct iotide_journal_record *record, const struct variable *variable,
                              bool is_open)
 {
-    uint64_t *own = iotide_own_counters(&call->timed, record, IOTIDE_NC_VAR_COUNT);
+    uint64_t *counters = iotide_own_counters(&call->timed, record, IOTIDE_NC_VAR_COUNT);
     if (!iotide_is_one_dataset(&call->timed, record)) {
-        own[IOTIDE_NC_VAR_NDIMS] = own[IOTIDE_NC_VAR_NPOINTS] = UINT64_MAX;
-        own[IOTIDE_NC_VAR_DATATYPE_SIZE] = UINT64_MAX;
-    } else if (is_open || !own[IOTIDE_NC_VAR_FILE_REC_ID]) {
+        counters[IOTIDE_NC_VAR_NDIMS] = counters[IOTIDE_NC_VAR_NPOINTS] = UINT64_MAX;
+        counters[IOTIDE_NC_VAR_DATATYPE_SIZE] = UINT64_MAX;
+    } else if (is_open || !counters[IOTIDE_NC_VAR_FILE_REC_ID]) {
         struct pnetcdf_extent extent = extent_of(call, variable);
-        own[IOTIDE_NC_VAR_FILE_REC_ID] = call->file;
-        own[IOTIDE_NC_VAR_NDIMS] = (uint64_t)variable->dimensions;
-        own[IOTIDE_NC_VAR_NPOINTS] = extent.points;
-        own[IOTIDE_NC_VAR_DATATYPE_SIZE] = variable->element_size;
-        own[IOTIDE_NC_VAR_IS_RECORD_VAR] = extent.has_records;
+        counters[IOTIDE_NC_VAR_FILE_REC_ID] = call->file;
+        counters[IOTIDE_NC_VAR_NDIMS] = (uint64_t)variable->dimensions;
+        counters[IOTIDE_NC_VAR_NPOINTS] = extent.points;
+        counters[IOTIDE_NC_VAR_DATATYPE_SIZE] = variable->element_size;
+        counters[IOTIDE_NC_VAR_IS_RECORD_VAR] = extent.has_records;
     }
-    return own;
+    return counters;
 }
 
 static int end_open(struct iotide_pnetcdf_call *call, const int *id, int result)
@@ -121,7 +123,7 @@ static uint64_t product(const int64_t *counts, int dimensions)
     return points;
 }
 
-/* Of more than five dimensions, the last five. */
+/* A shape holds five dimensions; a variable with more keeps its last five. */
 static void set_dimensions(struct iotide_shape *shape, int dimensions, const int64_t *counts,
                            const int64_t *strides, bool is_strided)
 {
@@ -140,58 +142,60 @@ static uint64_t points_in_list(int count, const int64_t *const *counts, int dime
     return points;
 }
 
-/* `place` is the form's own arguments: start, count, stride; or number, starts, counts; or type. */
+/* `selection` is the form's own arguments: start, count, stride; number, starts, counts; or type.
+ */
 static struct iotide_shape shape_of(const struct iotide_pnetcdf_call *call,
                                     const struct variable *variable, enum iotide_pnetcdf_form form,
-                                    const intptr_t *place)
+                                    const intptr_t *selection)
 {
     struct iotide_shape shape = {.bytes = variable->element_size};
     if (form == IOTIDE_NC_var) {
         struct pnetcdf_extent extent = extent_of(call, variable);
         shape.bytes *= extent.points * extent.records;
     } else if (form == IOTIDE_NC_varn) {
-        shape.bytes *= points_in_list((int)place[0], (void *)place[2], variable->dimensions);
+        shape.bytes *=
+            points_in_list((int)selection[0], (void *)selection[2], variable->dimensions);
     } else if (form == IOTIDE_NC_vard) {
-        shape.bytes = size_of_type(call->pnetcdf, place[0]);
+        shape.bytes = size_of_type(call->pnetcdf, selection[0]);
     } else if (form != IOTIDE_NC_var1) {
-        const int64_t *counts = (void *)place[1];
+        const int64_t *counts = (void *)selection[1];
         bool is_strided = form != IOTIDE_NC_vara;
         shape.bytes *= product(counts, variable->dimensions);
-        set_dimensions(&shape, variable->dimensions, counts, is_strided ? (void *)place[2] : NULL,
-                       is_strided);
+        set_dimensions(&shape, variable->dimensions, counts,
+                       is_strided ? (void *)selection[2] : NULL, is_strided);
     }
     return shape;
 }
 
 /* How many arguments lie between the variable and the buffer. */
-static const uint8_t PLACE_LENGTHS[] = {
+static const uint8_t SELECTION_LENGTHS[] = {
     [IOTIDE_NC_var1] = 1, [IOTIDE_NC_vara] = 2, [IOTIDE_NC_vars] = 3,
     [IOTIDE_NC_varm] = 4, [IOTIDE_NC_varn] = 3, [IOTIDE_NC_vard] = 1,
 };
 
-/* A rank may join a collective call with an empty buffer, whatever place it names. */
+/* A rank may join a collective call with an empty buffer, whatever selection it passes. */
 static bool has_empty_buffer(const struct iotide_pnetcdf *pnetcdf, struct iotide_pnetcdf_api api,
-                             const intptr_t *place)
+                             const intptr_t *selection)
 {
-    const intptr_t *buffer = place + PLACE_LENGTHS[api.form];
+    const intptr_t *buffer = selection + SELECTION_LENGTHS[api.form];
     return api.is_flexible && !api.is_list && buffer[1] == 0 && !is_no_type(pnetcdf, buffer[2]);
 }
 
 static void count_variable(struct iotide_pnetcdf_call *call, struct iotide_pnetcdf_api api, int id,
-                           const intptr_t *place, bool failed)
+                           const intptr_t *selection, bool failed)
 {
     struct variable variable;
     if (!find_variable(call, id, &variable))
         return;
     struct iotide_shape shape = {0};
-    if (!failed && !has_empty_buffer(call->pnetcdf, api, place))
-        shape = shape_of(call, &variable, api.form, place);
+    if (!failed && !has_empty_buffer(call->pnetcdf, api, selection))
+        shape = shape_of(call, &variable, api.form, selection);
     enum iotide_kind direction = (api.mode - IOTIDE_NC_VAR_INDEP_READS) % 2;
     struct iotide_journal_record *record =
         iotide_count_shaped(&call->timed, direction, &shape, failed);
-    uint64_t *own = counters_of(call, record, &variable, false);
-    own[api.mode]++;
-    own[api.verb + api.form]++;
+    uint64_t *counters = counters_of(call, record, &variable, false);
+    counters[api.mode]++;
+    counters[api.verb + api.form]++;
 }
 
 static void count_list(const struct iotide_pnetcdf_call *call, struct iotide_pnetcdf_api api,
@@ -202,16 +206,16 @@ static void count_list(const struct iotide_pnetcdf_call *call, struct iotide_pne
     for (int i = 0; ids && i < count; i++) {
         struct iotide_pnetcdf_call share = *call;
         share.timed = iotide_call_share(&call->timed, (size_t)i, (size_t)count);
-        intptr_t place[IOTIDE_PNETCDF_MOST_ARGUMENTS] = {0};
-        for (int part = 0; !failed && part < PLACE_LENGTHS[api.form]; part++) {
+        intptr_t selection[IOTIDE_PNETCDF_MOST_ARGUMENTS] = {0};
+        for (int part = 0; !failed && part < SELECTION_LENGTHS[api.form]; part++) {
             const intptr_t *array = (void *)arguments[3 + part];
-            place[part] = array ? array[i] : 0;
+            selection[part] = array ? array[i] : 0;
         }
-        count_variable(&share, api, ids[i], place, failed);
+        count_variable(&share, api, ids[i], selection, failed);
     }
 }
 
-/* A function that takes fewer arguments never looks at the rest. */
+/* A function that takes fewer arguments ignores the rest. */
 typedef int transfer_function(intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t, intptr_t,
                               intptr_t, intptr_t, intptr_t);
 

@@ -1,4 +1,9 @@
-/* uring.c: the calls that liburing and liburing-ffi export. Each takes the ring first. */
+/* uring.c: GOT hooks for the calls that liburing and liburing-ffi export.
+ *
+ * Around each call, uring_requests.c reads the ring's new entries and completions, which count
+ * under POSIX. A ring is "followed" if it can be read that way. The hooks take the queue's spin
+ * lock, and the table of fixed files is on the heap, so they are not async-signal-safe.
+ */
 #include "recorder/wrap/uring/uring.h"
 
 #include <stdlib.h>
@@ -9,9 +14,9 @@
 
 IOTIDE_FAMILY(liburing, "io_uring_queue_init_params");
 
-/* Later flags give entries of mixed sizes, or an order of their own. */
+/* IORING_SETUP_ flags. Those from LATER up allow entries of mixed sizes or in another order. */
 enum { KERNEL_POLLS = 1 << 1, BIG_ENTRIES = 1 << 10, BIG_COMPLETIONS = 1 << 11, LATER = 1 << 18 };
-enum { WAITS_TAKE_TIMEOUTS = 1 << 8 }; /* a feature, from Linux 5.11 */
+enum { WAITS_TAKE_TIMEOUTS = 1 << 8 }; /* IORING_FEAT_EXT_ARG, from Linux 5.11 */
 
 static void poll_completions(struct iotide_queue *queue, enum iotide_poll_mode mode)
 {
@@ -76,11 +81,11 @@ static void scan(const struct iotide_uring *ring, bool submits)
     iotide_queue_unlock(queue);
 }
 
-/* Every argument after the first is a word, and none has more than this many. */
+/* After the ring, each call takes at most five arguments, all integers or pointers. */
 #define REST long a, long b, long c, long d, long e
 typedef int ring_call(struct iotide_uring *ring, REST);
 
-static int around(struct iotide_uring *ring, bool submits, const long *rest)
+static int call_with_scans(struct iotide_uring *ring, bool submits, const long *rest)
 {
     ring_call *real = (ring_call *)iotide_import().real;
     scan(ring, submits);
@@ -92,7 +97,7 @@ static int around(struct iotide_uring *ring, bool submits, const long *rest)
 #define WRAP_ENTER(name, submits)                                            \
     IOTIDE_GOT_HOOK(liburing, int, name, (struct iotide_uring * ring, REST)) \
     {                                                                        \
-        return around(ring, submits, (long[]){a, b, c, d, e});               \
+        return call_with_scans(ring, submits, (long[]){a, b, c, d, e});      \
     }
 
 WRAP_ENTER(io_uring_submit, true)
@@ -106,12 +111,13 @@ WRAP_ENTER(__io_uring_get_cqe, false)
 IOTIDE_GOT_HOOK_ALIAS(liburing, io_uring_get_events, __io_uring_get_cqe);
 IOTIDE_GOT_HOOK_ALIAS(liburing, io_uring_peek_batch_cqe, __io_uring_get_cqe);
 IOTIDE_GOT_HOOK_ALIAS(liburing, io_uring_wait_cqes_min_timeout, __io_uring_get_cqe);
-/* These are inline, except in liburing-ffi. */
+/* The calls below are inline in liburing, and exported only by liburing-ffi. */
 IOTIDE_GOT_HOOK_ALIAS(liburing, io_uring_wait_cqe, __io_uring_get_cqe);
 IOTIDE_GOT_HOOK_ALIAS(liburing, io_uring_wait_cqe_nr, __io_uring_get_cqe);
 IOTIDE_GOT_HOOK_ALIAS(liburing, io_uring_peek_cqe, __io_uring_get_cqe);
 
-/* On an old kernel a timeout is one more entry, which takes those before it along. */
+/* Before Linux 5.11, liburing submits a timeout as one more entry, and with it all prepared ones.
+ */
 static bool submits_timeout(const struct iotide_uring *ring, long timeout)
 {
     return timeout && ring && !(ring->features & WAITS_TAKE_TIMEOUTS);
@@ -129,14 +135,14 @@ static void forget(uintptr_t id)
     iotide_queue_close(queue);
 }
 
-/* io_uring_queue_init_params() and io_uring_queue_init_mem() begin alike. */
+/* Also serves the _params and _mem forms, whose first two parameters are the same. */
 IOTIDE_GOT_HOOK(liburing, int, io_uring_queue_init,
                 (unsigned size, struct iotide_uring *ring, long a, long b, long c))
 {
     struct iotide_import import = iotide_import();
     int result = IOTIDE_IMPORTED(import, io_uring_queue_init)(size, ring, a, b, c);
     if (result >= 0) {
-        forget(id_of(ring)); /* of a ring that was unmapped unseen */
+        forget(id_of(ring)); /* an earlier ring here may have been unmapped unseen */
         scan(ring, false);
     }
     return result;
@@ -147,7 +153,7 @@ IOTIDE_GOT_HOOK_ALIAS(liburing, io_uring_queue_init_mem, io_uring_queue_init);
 IOTIDE_GOT_HOOK(liburing, void, io_uring_queue_exit, (struct iotide_uring * ring))
 {
     struct iotide_import import = iotide_import();
-    /* It may be given a ring that failed to start, or that has ended already. */
+    /* The program may pass a ring that failed to start, or that has already been closed. */
     if (iotide_queue_find(id_of(ring))) {
         scan(ring, false);
         iotide_rings_unmapping(ring->completions.tail, 1);
@@ -156,7 +162,7 @@ IOTIDE_GOT_HOOK(liburing, void, io_uring_queue_exit, (struct iotide_uring * ring
     IOTIDE_IMPORTED(import, io_uring_queue_exit)(ring);
 }
 
-/* It makes a ring and ends it. */
+/* liburing creates and closes a ring for the probe, which must not be reported as unfollowed. */
 IOTIDE_GOT_HOOK(liburing, void *, io_uring_get_probe, (void))
 {
     struct iotide_import import = iotide_import();
@@ -164,7 +170,8 @@ IOTIDE_GOT_HOOK(liburing, void *, io_uring_get_probe, (void))
     return IOTIDE_IMPORTED(import, io_uring_get_probe)();
 }
 
-/* The kernel moves what is in the rings, and keeps their heads and tails. */
+/* The kernel copies the rings' contents and keeps their heads and tails, so the cursors stay valid.
+ */
 IOTIDE_GOT_HOOK(liburing, int, io_uring_resize_rings,
                 (struct iotide_uring * ring, void *parameters))
 {
@@ -183,8 +190,8 @@ IOTIDE_GOT_HOOK(liburing, int, io_uring_resize_rings,
     return result;
 }
 
-static int fixed(const struct iotide_uring *ring, uint32_t first, const int *fds, uint32_t count,
-                 int result)
+static int note_fixed_files(const struct iotide_uring *ring, uint32_t first, const int *fds,
+                            uint32_t count, int result)
 {
     struct iotide_queue *queue = result < 0 ? NULL : catch_up(ring);
     if (!queue)
@@ -198,25 +205,26 @@ IOTIDE_GOT_HOOK(liburing, int, io_uring_register_files,
                 (struct iotide_uring * ring, const int *fds, unsigned count))
 {
     struct iotide_import import = iotide_import();
-    return fixed(ring, 0, fds, count,
-                 IOTIDE_IMPORTED(import, io_uring_register_files)(ring, fds, count));
+    return note_fixed_files(ring, 0, fds, count,
+                            IOTIDE_IMPORTED(import, io_uring_register_files)(ring, fds, count));
 }
 
 IOTIDE_GOT_HOOK(liburing, int, io_uring_register_files_tags,
                 (struct iotide_uring * ring, const int *fds, const void *tags, unsigned count))
 {
     struct iotide_import import = iotide_import();
-    return fixed(ring, 0, fds, count,
-                 IOTIDE_IMPORTED(import, io_uring_register_files_tags)(ring, fds, tags, count));
+    return note_fixed_files(
+        ring, 0, fds, count,
+        IOTIDE_IMPORTED(import, io_uring_register_files_tags)(ring, fds, tags, count));
 }
 
-/* An update returns how many places it changed. */
+/* An update returns how many slots of the fixed-file table it changed. */
 IOTIDE_GOT_HOOK(liburing, int, io_uring_register_files_update,
                 (struct iotide_uring * ring, unsigned first, const int *fds, unsigned count))
 {
     struct iotide_import import = iotide_import();
     int changed = IOTIDE_IMPORTED(import, io_uring_register_files_update)(ring, first, fds, count);
-    return fixed(ring, first, fds, (uint32_t)changed, changed);
+    return note_fixed_files(ring, first, fds, (uint32_t)changed, changed);
 }
 
 IOTIDE_GOT_HOOK(liburing, int, io_uring_register_files_update_tag,
@@ -226,11 +234,12 @@ IOTIDE_GOT_HOOK(liburing, int, io_uring_register_files_update_tag,
     struct iotide_import import = iotide_import();
     int changed =
         IOTIDE_IMPORTED(import, io_uring_register_files_update_tag)(ring, first, fds, tags, count);
-    return fixed(ring, first, fds, (uint32_t)changed, changed);
+    return note_fixed_files(ring, first, fds, (uint32_t)changed, changed);
 }
 
 IOTIDE_GOT_HOOK(liburing, int, io_uring_unregister_files, (struct iotide_uring * ring))
 {
     struct iotide_import import = iotide_import();
-    return fixed(ring, 0, NULL, 0, IOTIDE_IMPORTED(import, io_uring_unregister_files)(ring));
+    return note_fixed_files(ring, 0, NULL, 0,
+                            IOTIDE_IMPORTED(import, io_uring_unregister_files)(ring));
 }

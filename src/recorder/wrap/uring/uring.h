@@ -1,4 +1,5 @@
-/* uring.h: io_uring as liburing shows it. The layouts are those of liburing.so.2 and of the kernel.
+/* uring.h: io_uring's structures, laid out as in liburing.so.2 and the kernel, and the recorder's
+ * state for one ring.
  */
 #ifndef IOTIDE_RECORDER_WRAP_URING_URING_H
 #define IOTIDE_RECORDER_WRAP_URING_URING_H
@@ -13,7 +14,7 @@ struct iotide_uring_entry {
     uint32_t length, operation_flags;
     uint64_t user_data;
     uint16_t buffer, personality;
-    uint32_t file_slot; /* plus one */
+    uint32_t file_slot; /* the fixed-file slot plus one, or 0 */
     uint64_t rest[2];
 };
 
@@ -44,17 +45,18 @@ struct iotide_uring {
 };
 
 struct iotide_fixed_file {
-    iotide_ref file; /* 0 if the place is empty, or was filled unseen */
+    iotide_ref file; /* 0 if the slot is empty, or was filled unseen */
     uint64_t submitted_ends[2];
 };
 
-/* A queue's state. It has its own pointers, since a program may move its struct io_uring. */
+/* The recorder's state for a ring. It copies the ring's pointers, since a program may relocate its
+ * struct io_uring. */
 struct iotide_uring_state {
     const _Atomic uint32_t *taken, *tail;
     const struct iotide_uring_entry *entries;
     const struct iotide_uring_completion *completions;
     uint32_t entry_mask, completion_mask;
-    uint8_t entry_shift, completion_shift; /* 1 for big ones */
+    uint8_t entry_shift, completion_shift; /* 1 for double-size entries */
     bool is_followed;
     uint32_t entry_cursor, completion_cursor;
     struct iotide_fixed_file *files;
@@ -72,7 +74,7 @@ static inline struct iotide_uring_state *iotide_uring_state(struct iotide_queue 
 /* Notes the entries before `prepared`, which are about to be submitted. */
 void iotide_uring_read_entries(struct iotide_queue *queue, uint32_t prepared);
 void iotide_uring_read_completions(struct iotide_queue *queue);
-/* `fds` may be NULL, to empty the places. */
+/* Sets `count` slots of the fixed-file table from `first`. A NULL `fds` empties them. */
 void iotide_uring_fix_files(struct iotide_queue *queue, uint32_t first, const int *fds,
                             uint32_t count);
 

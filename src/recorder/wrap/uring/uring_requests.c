@@ -1,7 +1,12 @@
-/* uring_requests.c: reads a ring's entries and completions, with cursors of our own.
+/* uring_requests.c: reads a ring's entries and completions, and counts them under POSIX.
  *
- * A program peeks at completions and frees them inline, but they stay in the ring until it has come
- * round. That takes more submissions, and each of those passes through here first.
+ * A program consumes completions with inline code that no hook sees, but they stay in the ring
+ * until it wraps around. Wrapping takes more submissions, each of which passes through here first,
+ * so the recorder's own cursors keep up. The completion ring is single-producer: an acquire load of
+ * its tail pairs with the kernel's release store.
+ *
+ * A "silent" entry has IOSQE_CQE_SKIP_SUCCESS, and posts a completion only if it fails. Callers
+ * hold the queue's lock. The table of fixed files grows by realloc().
  */
 #include <stdlib.h>
 
@@ -36,16 +41,16 @@ enum operation {
 };
 
 enum { FIXED_FILE = 1, LINKED = 4, HARD_LINKED = 8, SKIPS_SUCCESS = 64 }; /* an entry's flags */
-enum { MORE_TO_COME = 2, ONLY_DATA = 1, KEEP_PLACE = -2, MOST_FIXED_FILES = 1 << 20 };
+enum { MORE_TO_COME = 2, ONLY_DATA = 1, SKIP_SLOT = -2, MOST_FIXED_FILES = 1 << 20 };
 #define ANY_SLOT UINT32_MAX
-#define LIBURINGS_OWN UINT64_MAX /* the user_data of a timeout that it adds on old kernels */
+#define LIBURING_TIMEOUT UINT64_MAX /* user_data of liburing's own timeouts */
 
 static void count_unfollowed(uint64_t requests)
 {
     iotide_process_recorder.journal->unfollowed_requests += requests;
 }
 
-static void fix_file(struct iotide_uring_state *ring, uint32_t slot, iotide_ref file)
+static void set_fixed_file(struct iotide_uring_state *ring, uint32_t slot, iotide_ref file)
 {
     if (slot >= ring->file_count && file && slot < MOST_FIXED_FILES) {
         uint32_t count = 2 * slot + 16;
@@ -68,9 +73,9 @@ void iotide_uring_fix_files(struct iotide_queue *queue, uint32_t first, const in
     struct iotide_recorder *recorder = &iotide_process_recorder;
     for (uint32_t i = 0; i < count; i++) {
         int fd = fds ? fds[i] : -1;
-        if (fd != KEEP_PLACE)
-            fix_file(iotide_uring_state(queue), first + i,
-                     iotide_descriptor_file(recorder, iotide_descriptor(recorder, fd), fd));
+        if (fd != SKIP_SLOT)
+            set_fixed_file(iotide_uring_state(queue), first + i,
+                           iotide_descriptor_file(recorder, iotide_descriptor(recorder, fd), fd));
     }
 }
 
@@ -165,7 +170,8 @@ static bool makes_descriptor(enum operation operation)
            operation == SOCKET || operation == FIXED_FD_INSTALL;
 }
 
-/* At submission, since the entry that uses a place may be linked to the one that fills it. */
+/* Updates the fixed files at submission, not completion, since the entry that uses a slot may be
+ * linked to the entry that fills it. */
 static void change_files(struct iotide_queue *queue, const struct iotide_uring_entry *entry,
                          struct iotide_request *request)
 {
@@ -174,8 +180,8 @@ static void change_files(struct iotide_queue *queue, const struct iotide_uring_e
         request->ring.slot = entry->file_slot;
         iotide_ref file = request->kind == IOTIDE_KIND_OPEN ? request->file : IOTIDE_FILE_OTHER;
         if (entry->file_slot)
-            fix_file(iotide_uring_state(queue), entry->file_slot - 1,
-                     operation == CLOSE ? 0 : file);
+            set_fixed_file(iotide_uring_state(queue), entry->file_slot - 1,
+                           operation == CLOSE ? 0 : file);
         else if (operation == CLOSE)
             iotide_descriptor_forget(&iotide_process_recorder, entry->fd);
     } else if (operation == FILES_UPDATE && entry->offset < MOST_FIXED_FILES &&
@@ -192,8 +198,7 @@ static const struct iotide_uring_entry *entry_at(const struct iotide_uring_state
     return &ring->entries[(number & ring->entry_mask) << ring->entry_shift];
 }
 
-/* An entry that skips its completion is known to have succeeded once a later one of its chain runs.
- */
+/* Whether a later entry of the chain posts a completion, which proves this silent one succeeded. */
 static bool has_witness(const struct iotide_uring_state *ring, uint32_t number, uint32_t prepared)
 {
     while (entry_at(ring, number)->flags & (LINKED | HARD_LINKED) && ++number != prepared) {
@@ -204,7 +209,7 @@ static bool has_witness(const struct iotide_uring_state *ring, uint32_t number, 
     return false;
 }
 
-/* These may move a file's bytes, in ways that an entry does not spell out. */
+/* Whether the entry may transfer a file's bytes in a way that its fields do not describe. */
 static bool is_opaque(const struct iotide_uring_entry *entry)
 {
     return entry->operation == SPLICE || entry->operation == URING_CMD;
@@ -244,7 +249,8 @@ void iotide_uring_read_entries(struct iotide_queue *queue, uint32_t prepared)
     }
 }
 
-/* The program may have used a descriptor since, so it is forgotten and never filled in. */
+/* The program may have used a descriptor since its request completed, so the descriptor's entry is
+ * only cleared, never filled in. */
 static void follow_descriptors(struct iotide_queue *queue, const struct iotide_request *request,
                                int32_t result)
 {
@@ -253,8 +259,8 @@ static void follow_descriptors(struct iotide_queue *queue, const struct iotide_r
     if (!makes_descriptor(request->ring.operation) || result < 0)
         return;
     if (request->ring.slot == ANY_SLOT)
-        fix_file(iotide_uring_state(queue), (uint32_t)result,
-                 request->kind == IOTIDE_KIND_OPEN ? request->file : IOTIDE_FILE_OTHER);
+        set_fixed_file(iotide_uring_state(queue), (uint32_t)result,
+                       request->kind == IOTIDE_KIND_OPEN ? request->file : IOTIDE_FILE_OTHER);
     else if (!request->ring.slot)
         iotide_descriptor_forget(&iotide_process_recorder, result);
 }
@@ -266,8 +272,10 @@ static void end(struct iotide_queue *queue, struct iotide_request *request, int6
     iotide_queue_end(queue, request, result);
 }
 
-/* When a silent entry fails, the kernel cancels the rest of its chain in silence too. */
-static void end_silent_ones(struct iotide_queue *queue, const struct iotide_request *done)
+/* Ends the requests of `done`'s chain that will post no completion: earlier silent ones, which
+ * succeeded, and, if `done` is a silent entry that failed, the later ones that the kernel cancels.
+ */
+static void end_silent_requests(struct iotide_queue *queue, const struct iotide_request *done)
 {
     bool breaks_chain = done->is_silent && !(done->ring.flags & HARD_LINKED);
     for (struct iotide_request *other = NULL; (other = iotide_queue_each(queue, other));) {
@@ -292,18 +300,19 @@ static void complete(struct iotide_queue *queue, struct iotide_uring_completion 
         return;
     if (iotide_unlikely(request->is_silent || request->ring.follows_silent) &&
         request->ring.operation != LINK_TIMEOUT)
-        end_silent_ones(queue, request);
+        end_silent_requests(queue, request);
     end(queue, request, completion.result);
 }
 
-/* The program may enter the kernel by itself. */
+/* Counts as unfollowed the entries that the program submitted by calling io_uring_enter() itself.
+ */
 static void skip_entries_taken_unseen(struct iotide_uring_state *ring)
 {
     uint32_t taken = atomic_load_explicit(ring->taken, memory_order_relaxed);
     if (iotide_likely((int32_t)(taken - ring->entry_cursor) <= 0))
         return;
     count_unfollowed(taken - ring->entry_cursor -
-                     (entry_at(ring, taken - 1)->user_data == LIBURINGS_OWN));
+                     (entry_at(ring, taken - 1)->user_data == LIBURING_TIMEOUT));
     ring->entry_cursor = taken;
 }
 
@@ -312,7 +321,8 @@ void iotide_uring_read_completions(struct iotide_queue *queue)
     struct iotide_uring_state *ring = iotide_uring_state(queue);
     skip_entries_taken_unseen(ring);
     uint32_t tail = atomic_load_explicit(ring->tail, memory_order_acquire);
-    /* Only with more in flight than the ring holds. Those that are gone end as interrupted. */
+    /* The ring wraps past the cursor only if more requests were in flight than it holds. Requests
+     * whose completions were overwritten end as interrupted. */
     if (tail - ring->completion_cursor > ring->completion_mask)
         ring->completion_cursor = tail - ring->completion_mask - 1;
     for (; ring->completion_cursor != tail; ring->completion_cursor++)
