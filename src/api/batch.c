@@ -160,10 +160,8 @@ static uint32_t index_of_text(struct iotide_batch *batch, struct iotide_batch_co
         if (strcmp(column->labels.items[index], text) == 0)
             return index;
     index = (uint32_t)column->labels.count;
-    const char **label = iotide_push(&column->labels);
-    if (label)
-        *label = text;
-    batch->failed |= !label || iotide_map_put(&column->label_by_hash, key, index) < 0;
+    batch->failed |= iotide_append(&column->labels, text) < 0 ||
+                     iotide_map_put(&column->label_by_hash, key, index) < 0;
     add_text(batch, column, text);
     return index;
 }
@@ -213,11 +211,8 @@ static void put_field(struct iotide_table_writer *table, const char *key, const 
                                           [IOTIDE_TABLE_STRING] = STRING};
     (void)title;
     struct iotide_batch *batch = (struct iotide_batch *)table;
-    struct iotide_arrow_field *field = key ? iotide_push(&batch->fields) : NULL;
-    if (field)
-        *field = (struct iotide_arrow_field){
-            key, cell.format & IOTIDE_DICTIONARY ? DICTIONARY : FORMATS[cell.type]};
-    batch->failed |= key && !field;
+    const char *format = cell.format & IOTIDE_DICTIONARY ? DICTIONARY : FORMATS[cell.type];
+    batch->failed |= key && iotide_append(&batch->fields, {key, format}) < 0;
 }
 
 struct iotide_batch iotide_batch_new(int (*end_row)(struct iotide_table_writer *table))

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "api/tables.h"
+#include "base/order.h"
 #include "model/file_list.h"
 
 struct counter_source {
@@ -32,14 +33,12 @@ static int find_counters(const struct iotide_table_request *request, struct coun
         for (size_t i = 0; iotide_request_has_layer(request, layer) && i < rows->columns.count;
              i++) {
             const struct iotide_counter_column *column = rows->columns.items[i];
-            struct counter_source *source = iotide_push(all);
-            if (!source)
+            struct counter_source source = {column->name, column->counter, NULL};
+            if (iotide_append(all, source) < 0)
                 return -1;
-            *source = (struct counter_source){column->name, column->counter, NULL};
         }
     }
-    if (all->count)
-        qsort(all->items, all->count, sizeof *all->items, compare_sources);
+    iotide_sort_items(all, compare_sources);
     size_t kept = 0;
     for (size_t i = 0; i < all->count; i++)
         if (all->items[i].counter->unit != IOTIDE_UNIT_BLOB &&

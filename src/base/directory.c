@@ -11,12 +11,11 @@
 
 int iotide_names_add(struct iotide_names *names, const char *name)
 {
-    char *copy = strdup(name), **place = copy ? iotide_push(names) : NULL;
-    if (place)
-        *place = copy;
-    else
-        free(copy);
-    return place ? 0 : -1;
+    char *copy = strdup(name);
+    if (copy && iotide_append(names, copy) == 0)
+        return 0;
+    free(copy);
+    return -1;
 }
 
 static int by_version(const void *a, const void *b)

@@ -48,11 +48,10 @@ int iotide_take_paths(const struct iotide_arguments *arguments, struct iotide_fi
         if (fault)
             return iotide_usage_error(arguments->command, "--%s '%s': %s", given->option->name,
                                       given->value, fault);
-        const char **path =
-            includes ? iotide_push(&filter->included) : iotide_push(&filter->excluded);
-        if (!path)
+        int added = includes ? iotide_append(&filter->included, given->value)
+                             : iotide_append(&filter->excluded, given->value);
+        if (added < 0)
             return iotide_report_memory();
-        *path = given->value;
     }
     return IOTIDE_EXIT_DONE;
 }

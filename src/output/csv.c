@@ -54,11 +54,6 @@ void iotide_csv_double(struct iotide_csv *csv, double value)
         fputs_unlocked(iotide_double_text(value).text, csv->out);
 }
 
-void iotide_csv_nonneg_double(struct iotide_csv *csv, double value)
-{
-    iotide_csv_double(csv, value >= 0 ? value : NAN);
-}
-
 void iotide_csv_end_row(struct iotide_csv *csv)
 {
     putc_unlocked('\n', csv->out);

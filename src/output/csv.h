@@ -18,8 +18,6 @@ struct iotide_csv {
 void iotide_csv_text(struct iotide_csv *csv, const char *text); /* NULL is unknown */
 void iotide_csv_int(struct iotide_csv *csv, int64_t value);
 void iotide_csv_double(struct iotide_csv *csv, double value); /* NaN and inf are unknown */
-/* For what cannot be negative: a negative value is unknown. */
-void iotide_csv_nonneg_double(struct iotide_csv *csv, double value);
 void iotide_csv_end_row(struct iotide_csv *csv);
 
 #endif

@@ -1,43 +1,27 @@
 /* grid.c: see grid.h. */
 #include "output/grid.h"
 
-#include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/safe_text.h"
 
 enum { GAP = 2, LEAST_SHORTENED_WIDTH = 10 };
 
-void iotide_grid_styled(struct iotide_grid *grid, enum iotide_text_style style, const char *text)
+void iotide_grid_styled(struct iotide_grid *grid, enum iotide_text_style style, const char *prefix,
+                        const char *text)
 {
     size_t *widest = &grid->widths[grid->cell_count++ % grid->column_count];
-    size_t width = iotide_safe_width(text);
+    size_t width = strlen(prefix) + iotide_safe_width(text);
     if (width > *widest)
         *widest = width;
     iotide_buffer_u8(&grid->cells, (uint8_t)style);
+    iotide_buffer_add(&grid->cells, prefix, strlen(prefix));
     iotide_buffer_add(&grid->cells, text, strlen(text) + 1);
 }
 
 void iotide_grid_cell(struct iotide_grid *grid, const char *text)
 {
-    iotide_grid_styled(grid, IOTIDE_STYLE_PLAIN, text);
-}
-
-void iotide_grid_format(struct iotide_grid *grid, enum iotide_text_style style, const char *format,
-                        ...)
-{
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    if (length < 0) {
-        grid->cells.failed = true;
-        return;
-    }
-    iotide_grid_styled(grid, style, text);
-    free(text);
+    iotide_grid_styled(grid, IOTIDE_STYLE_PLAIN, "", text);
 }
 
 /* The widest column that may still be shortened, or NULL. */

@@ -1,7 +1,7 @@
 /* grid.h: lays out cells of text in aligned columns, for output/table.h.
  * Every cell is printed as safe text.
  *
- *     struct iotide_grid grid = IOTIDE_GRID(columns);
+ *     struct iotide_grid grid = {.columns = columns, .column_count = count};
  *     iotide_grid_cell(&grid, ...);    every cell, row by row
  *     iotide_grid_print(&grid, &screen);
  */
@@ -34,16 +34,10 @@ struct iotide_grid {
     struct iotide_buffer cells; /* a style, the text and a NUL each */
 };
 
-#define IOTIDE_GRID(array)                                         \
-    {                                                              \
-        .columns = (array), .column_count = IOTIDE_COUNT_OF(array) \
-    }
-
 void iotide_grid_cell(struct iotide_grid *grid, const char *text);
-void iotide_grid_styled(struct iotide_grid *grid, enum iotide_text_style style, const char *text);
-IOTIDE_PRINTF(3, 4)
-void iotide_grid_format(struct iotide_grid *grid, enum iotide_text_style style, const char *format,
-                        ...);
+/* `prefix` is printable ASCII that goes before the text. */
+void iotide_grid_styled(struct iotide_grid *grid, enum iotide_text_style style, const char *prefix,
+                        const char *text);
 /* Prints titles and rows, indented by two, and frees the grid. Returns -1 if memory ran out. */
 int iotide_grid_print(struct iotide_grid *grid, const struct iotide_screen *screen);
 

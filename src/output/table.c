@@ -66,10 +66,9 @@ static void put_text(struct iotide_table_writer *table, const char *key, const c
     if (cell.format & IOTIDE_BLANK || (is_zero && cell.format & IOTIDE_BLANK_ZERO) ||
         (!cell.is_known && (is_string || cell.format & IOTIDE_OPTIONAL)))
         iotide_grid_cell(grid, "");
-    else if (cell.format & IOTIDE_ESTIMATE)
-        iotide_grid_format(grid, style, "~%s", is_string ? cell.text : terminal_text(cell).text);
     else
-        iotide_grid_styled(grid, style, is_string ? cell.text : terminal_text(cell).text);
+        iotide_grid_styled(grid, style, cell.format & IOTIDE_ESTIMATE ? "~" : "",
+                           is_string ? cell.text : terminal_text(cell).text);
 }
 
 struct iotide_table_writer iotide_table_as_text(const struct iotide_screen *screen,

@@ -5,7 +5,6 @@
 #include <sys/socket.h>
 #include <sys/utsname.h>
 
-#include "base/error.h"
 #include "base/fixed_text.h"
 #include "base/hash.h"
 #include "base/sys.h"

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "base/error.h"
 #include "base/fixed_text.h"
 #include "base/sys.h"
 

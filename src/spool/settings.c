@@ -12,14 +12,14 @@
 #include "schema/layers.h"
 #include "spool/config_value.h"
 
-enum type { SWITCH, SIZE, COUNT, TEXT, PATH, PATTERNS, LAYERS, PAIRS, RANKS };
+enum setting_type { SWITCH, SIZE, COUNT, TEXT, PATH, PATTERNS, LAYERS, PAIRS, RANKS };
 enum { FILE_LIMIT = 64 * 1024, ROOM = 2 * FILE_LIMIT + 2 };
 
 #define DESCRIBE(identifier, type, fallback, meaning) \
     {"IOTIDE_" #identifier, fallback, meaning, type},
 static const struct {
     const char *variable, *fallback, *meaning;
-    enum type type;
+    enum setting_type type;
 } SETTINGS[] = {IOTIDE_SETTINGS(DESCRIBE)};
 
 static const char BLANKS[] = " \t\r\n";
@@ -88,7 +88,7 @@ static bool parse_size(const char *text, uint64_t *size)
 }
 
 /* Returns what is wrong with one item, or NULL; adds its value to `number`. */
-static const char *check(enum type type, const char *item, uint64_t *number)
+static const char *check(enum setting_type type, const char *item, uint64_t *number)
 {
     uint64_t first, last;
     const char *rest;
@@ -150,7 +150,7 @@ static bool make_absolute(char *path, const char *end)
 const char *iotide_settings_set(struct iotide_settings *settings, enum iotide_setting setting,
                                 const char *text, enum iotide_setting_source source)
 {
-    enum type type = SETTINGS[setting].type;
+    enum setting_type type = SETTINGS[setting].type;
     struct iotide_setting_value *old = &settings->values[setting];
     struct iotide_setting_value value = {.text = settings->pool_used, .source = (uint8_t)source};
     char *out = settings->pool + value.text, *end = settings->pool + sizeof settings->pool - 2;

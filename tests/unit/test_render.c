@@ -81,7 +81,7 @@ TEST(csv_holds_no_formulas)
 {
     struct iotide_csv csv = {.out = capture()};
     iotide_csv_text(&csv, " =SUM(1,\"2\")\n");
-    iotide_csv_nonneg_double(&csv, -1);
+    iotide_csv_double(&csv, NAN);
     iotide_csv_text(&csv, "@x");
     iotide_csv_int(&csv, -3);
     iotide_csv_end_row(&csv);
@@ -94,7 +94,7 @@ TEST(a_grid_fits_the_screen_and_drops_empty_columns)
         {"path", IOTIDE_ALIGN_PATH}, {"unused", IOTIDE_ALIGN_LEFT}, {"n", IOTIDE_ALIGN_RIGHT}};
     static const char *const CELLS[] = {"/scratch/someone/日本/out.h5", "", "1", "/a", "", "200"};
     struct iotide_screen screen = {.out = capture(), .width = 23};
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
+    struct iotide_grid grid = {.columns = COLUMNS, .column_count = IOTIDE_COUNT_OF(COLUMNS)};
     for (size_t i = 0; i < IOTIDE_COUNT_OF(CELLS); i++)
         iotide_grid_cell(&grid, CELLS[i]);
     assert_int_equal(iotide_grid_print(&grid, &screen), 0);

@@ -117,10 +117,8 @@ static int take_option(struct iotide_arguments *arguments, char ***argv)
     else if (option->value && takes_first(option, (*argv)[1]) && !(value = *++*argv))
         return iotide_usage_error(command, "%s needs a value: %s", word, option->value);
     for (;; value = *++*argv) {
-        struct iotide_given *given = iotide_push(&arguments->options);
-        if (!given)
+        if (iotide_append(&arguments->options, {option, value}) < 0)
             return out_of_memory(command);
-        *given = (struct iotide_given){option, value};
         if (!takes_more(option, (*argv)[1]))
             return IOTIDE_PARSED;
     }
@@ -153,7 +151,8 @@ int iotide_command_parse(const struct iotide_command *command, char **argv,
     return IOTIDE_PARSED;
 }
 
-bool iotide_given_is(const struct iotide_given *given, const char *name)
+/* Whether `name` is one of the option's spellings. */
+static bool given_is(const struct iotide_given *given, const char *name)
 {
     return is_among(given->option->name, name, strlen(name));
 }
@@ -162,7 +161,7 @@ static const struct iotide_given *last_given(const struct iotide_arguments *argu
                                              const char *name)
 {
     for (size_t i = arguments->options.count; i-- > 0;)
-        if (iotide_given_is(&arguments->options.items[i], name))
+        if (given_is(&arguments->options.items[i], name))
             return &arguments->options.items[i];
     return NULL;
 }
@@ -184,7 +183,7 @@ const char *iotide_next_value(const struct iotide_arguments *arguments, const ch
 {
     while (*at < arguments->options.count) {
         const struct iotide_given *given = &arguments->options.items[(*at)++];
-        if (given->value && iotide_given_is(given, name))
+        if (given->value && given_is(given, name))
             return given->value;
     }
     return NULL;

@@ -63,8 +63,6 @@ int iotide_command_parse(const struct iotide_command *command, char **argv,
                          struct iotide_arguments *arguments);
 
 bool iotide_flag(const struct iotide_arguments *arguments, const char *name);
-/* Whether `name` is one of the option's spellings. */
-bool iotide_given_is(const struct iotide_given *given, const char *name);
 /* The first of `names`, which end with NULL, that was given; or NULL. */
 const char *iotide_any_flag(const struct iotide_arguments *arguments, const char *const *names);
 /* Iterates over the values of a repeated option. Start with `*at` 0; NULL ends the iteration. */

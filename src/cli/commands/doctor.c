@@ -13,7 +13,7 @@
 #include "collect/journal/executable.h"
 #include "collect/journal/spool.h"
 #include "collect/supervisor/supervisor.h"
-#include "output/grid.h"
+#include "output/table.h"
 #include "spool/policy.h"
 #include "spool/private_directory.h"
 #include "spool/room.h"
@@ -101,25 +101,25 @@ static void check_setup(struct checkup *checkup)
 
 static int print_settings(const struct checkup *checkup)
 {
-    static const struct iotide_grid_column COLUMNS[] = {
-        {"setting", IOTIDE_ALIGN_LEFT}, {"from", IOTIDE_ALIGN_LEFT}, {"value", IOTIDE_ALIGN_LEFT}};
     static const char *const SOURCES[] = {"default", "site's file", "user's file", "environment",
                                           "flag"};
-    struct iotide_grid grid = IOTIDE_GRID(COLUMNS);
+    struct iotide_table_writer table = iotide_table_as_text(checkup->screen, 0);
     heading(checkup, "Settings", false);
     for (enum iotide_setting setting = 0; setting < IOTIDE_SETTING_COUNT; setting++) {
         const struct iotide_setting_value *value = &checkup->settings->values[setting];
         enum iotide_text_style style =
             value->source == IOTIDE_FROM_DEFAULT ? IOTIDE_STYLE_FAINT : IOTIDE_STYLE_PLAIN;
+        unsigned format = IOTIDE_AS_NAME | IOTIDE_STYLED(style);
         char shown[1024];
         iotide_setting_shown(checkup->settings, setting, shown, sizeof shown);
-        iotide_grid_format(&grid, style, "IOTIDE_%s", iotide_setting_name(setting));
-        iotide_grid_format(&grid, style, "%s%s%s", SOURCES[value->source],
-                           value->line ? ", line " : "",
-                           value->line ? iotide_decimal(value->line) : "");
-        iotide_grid_styled(&grid, style, shown);
+        iotide_col_printf(&table, "setting", format, "IOTIDE_%s", iotide_setting_name(setting));
+        iotide_col_printf(&table, "from", format, "%s%s%s", SOURCES[value->source],
+                          value->line ? ", line " : "",
+                          value->line ? iotide_decimal(value->line) : "");
+        iotide_col_text(&table, NULL, "value", format, shown);
+        iotide_end_row(&table);
     }
-    return iotide_grid_print(&grid, checkup->screen);
+    return iotide_table_end(&table);
 }
 
 static void list_recordings(const struct checkup *checkup)

@@ -2,7 +2,6 @@
 #include <signal.h>
 
 #include "cli/commands.h"
-#include "cli/message.h"
 #include "collect/profiles/profiles.h"
 
 int iotide_run_as_profile_step(const char *name, char **words)

@@ -93,17 +93,16 @@ static int add_unrecorded(struct iotide_collector *collector, struct iotide_map 
             return -1;
         if (!event->program || has_journal)
             continue;
-        struct iotide_member *added = iotide_push(&collector->members);
-        if (!added)
+        struct iotide_member added = {.program = event->program,
+                                      .command = event->command,
+                                      .host = "",
+                                      .identity = {event->pid_namespace, (uint64_t)event->pid, 0},
+                                      .parent_pid = event->parent_pid,
+                                      .rank = event->rank,
+                                      .start_ticks = event->ticks,
+                                      .is_unrecorded = true};
+        if (iotide_append(&collector->members, added) < 0)
             return -1;
-        *added = (struct iotide_member){.program = event->program,
-                                        .command = event->command,
-                                        .host = "",
-                                        .identity = {event->pid_namespace, (uint64_t)event->pid, 0},
-                                        .parent_pid = event->parent_pid,
-                                        .rank = event->rank,
-                                        .start_ticks = event->ticks,
-                                        .is_unrecorded = true};
     }
     return 0;
 }

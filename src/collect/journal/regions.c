@@ -183,21 +183,19 @@ static int add_blocks(struct region_reader *reader, const struct region_node *no
     size_t count = passes ? passes->block_count : 0;
     for (size_t i = 0; i < count && i < IOTIDE_LOOP_BLOCKS; i++) {
         const struct iotide_journal_block *from = &passes->blocks[i];
-        struct iotide_loop_block *block = iotide_push(&collector->job->regions.blocks);
-        if (!block)
+        struct iotide_loop_block block = {.region = node->region,
+                                          .process = reader->process,
+                                          .first = from->first,
+                                          .count = (int64_t)from->count,
+                                          .start_s = iotide_seconds(collector, from->start),
+                                          .time_s = iotide_seconds(collector, from->ticks),
+                                          .shortest_s = iotide_seconds(collector, from->shortest),
+                                          .longest_s = iotide_seconds(collector, from->longest),
+                                          .io_s = iotide_seconds(collector, from->io_ticks),
+                                          .bytes_read = (int64_t)from->bytes[IOTIDE_KIND_READ],
+                                          .bytes_written = (int64_t)from->bytes[IOTIDE_KIND_WRITE]};
+        if (iotide_append(&collector->job->regions.blocks, block) < 0)
             return -1;
-        *block =
-            (struct iotide_loop_block){.region = node->region,
-                                       .process = reader->process,
-                                       .first = from->first,
-                                       .count = (int64_t)from->count,
-                                       .start_s = iotide_seconds(collector, from->start),
-                                       .time_s = iotide_seconds(collector, from->ticks),
-                                       .shortest_s = iotide_seconds(collector, from->shortest),
-                                       .longest_s = iotide_seconds(collector, from->longest),
-                                       .io_s = iotide_seconds(collector, from->io_ticks),
-                                       .bytes_read = (int64_t)from->bytes[IOTIDE_KIND_READ],
-                                       .bytes_written = (int64_t)from->bytes[IOTIDE_KIND_WRITE]};
     }
     return 0;
 }

@@ -55,10 +55,7 @@ static int add_branch(struct iotide_hdbscan *result, uint32_t parent, struct lin
                       double distance)
 {
     node->branch = (uint32_t)result->branches.count;
-    struct iotide_hdbscan_branch *branch = iotide_push(&result->branches);
-    if (branch)
-        *branch = (struct iotide_hdbscan_branch){parent, node->size, distance, distance, 0, 0};
-    return branch ? 0 : -1;
+    return iotide_append(&result->branches, {parent, node->size, distance, distance, 0, 0});
 }
 
 /* Builds the condensed tree by removing edges, longest first. A split makes two new branches

@@ -2,7 +2,6 @@
  * table `met` lists the logs that this pass has seen, for prune.c. */
 #include "fleet/index/store_internal.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/clock.h"

@@ -1,6 +1,5 @@
 /* page_clusters.c: the fleet report's overview of the clusters: a dendrogram, box plots of
  * throughput, and a table. */
-#include <math.h>
 #include <stdlib.h>
 
 #include "fleet/output/fleet.h"

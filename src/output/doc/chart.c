@@ -1,6 +1,5 @@
 /* chart.c: adds charts and marks to a document, and builds bars, steps and heatmaps from marks. */
 #include <math.h>
-#include <string.h>
 
 #include "output/doc/parts.h"
 
@@ -37,7 +36,7 @@ struct iotide_chart *iotide_doc_chart(struct iotide_doc *doc, const struct iotid
     return block->chart = chart;
 }
 
-struct iotide_mark *iotide_chart_mark(struct iotide_chart *chart, enum iotide_shape shape,
+struct iotide_mark *iotide_chart_mark(struct iotide_chart *chart, enum iotide_mark_shape shape,
                                       enum iotide_palette_colour colour, const char *name)
 {
     struct iotide_mark *mark = chart ? iotide_doc_alloc(chart->doc, sizeof *mark) : NULL;
@@ -58,11 +57,8 @@ void iotide_mark_add(struct iotide_mark *mark, struct iotide_datum datum)
     bool is_break = mark->shape == IOTIDE_SHAPE_LINE && isnan(datum.y);
     if (!is_break && !isfinite(datum.x + datum.y + datum.x2 + datum.y2))
         return;
-    struct iotide_datum *added = iotide_push(&mark->data);
     datum.label = iotide_doc_keep(mark->doc, datum.label);
-    if (added)
-        *added = datum;
-    else
+    if (iotide_append(&mark->data, datum) < 0)
         mark->doc->failed = true;
 }
 

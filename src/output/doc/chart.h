@@ -37,7 +37,7 @@ enum iotide_palette_colour {
     X(CELLS, "cells")       /* a heatmap: see iotide_chart_cells() */
 
 #define IOTIDE_SHAPE_ENUM(identifier, name) IOTIDE_SHAPE_##identifier,
-enum iotide_shape { IOTIDE_SHAPES(IOTIDE_SHAPE_ENUM) };
+enum iotide_mark_shape { IOTIDE_SHAPES(IOTIDE_SHAPE_ENUM) };
 
 struct iotide_datum {
     double x, y, x2, y2;
@@ -56,7 +56,7 @@ struct iotide_cells {
 struct iotide_mark {
     struct iotide_mark *next;
     struct iotide_doc *doc;
-    enum iotide_shape shape;
+    enum iotide_mark_shape shape;
     enum iotide_palette_colour colour;
     const char *name; /* in the legend, where marks of one name are one entry; may be NULL */
     IOTIDE_ARRAY(struct iotide_datum) data;
@@ -91,7 +91,7 @@ struct iotide_chart_plan {
 /* A chart with no data is left out. */
 struct iotide_chart *iotide_doc_chart(struct iotide_doc *doc, const struct iotide_chart_plan *plan);
 /* Later marks are drawn over earlier ones. */
-struct iotide_mark *iotide_chart_mark(struct iotide_chart *chart, enum iotide_shape shape,
+struct iotide_mark *iotide_chart_mark(struct iotide_chart *chart, enum iotide_mark_shape shape,
                                       enum iotide_palette_colour colour, const char *name);
 void iotide_mark_add(struct iotide_mark *mark, struct iotide_datum datum);
 /* A heatmap that fills the box from (x, y) to (x2, y2). The values are copied. */

@@ -23,7 +23,7 @@ static struct extent extent_of(const struct iotide_chart *chart, const struct io
     bool is_x = axis == &chart->x;
     struct extent extent = {INFINITY, -INFINITY};
     for (const struct iotide_mark *mark = chart->first; mark; mark = mark->next) {
-        enum iotide_shape shape = mark->shape;
+        enum iotide_mark_shape shape = mark->shape;
         bool is_upright = shape == IOTIDE_SHAPE_BANDS || shape == IOTIDE_SHAPE_RULES;
         bool has_box = shape == IOTIDE_SHAPE_COLUMNS || shape == IOTIDE_SHAPE_BARS ||
                        shape == IOTIDE_SHAPE_SEGMENTS || shape == IOTIDE_SHAPE_CELLS;

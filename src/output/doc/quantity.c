@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-bool iotide_quantity_is_known(enum iotide_quantity quantity, double value)
+static bool is_known(enum iotide_quantity quantity, double value)
 {
     return isfinite(value) && (value >= 0 || quantity == IOTIDE_AS_NUMBER);
 }
@@ -40,7 +40,7 @@ static struct iotide_number duration_text(double seconds)
 struct iotide_number iotide_quantity_text(enum iotide_quantity quantity, double value)
 {
     struct iotide_number number = {"-"};
-    if (!iotide_quantity_is_known(quantity, value))
+    if (!is_known(quantity, value))
         return number;
     switch (quantity) {
     case IOTIDE_AS_COUNT:

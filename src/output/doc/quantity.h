@@ -22,7 +22,6 @@
 enum iotide_quantity { IOTIDE_QUANTITIES(IOTIDE_QUANTITY_ENUM) IOTIDE_QUANTITY_COUNT };
 
 /* NaN is unknown, as is a negative value of any quantity but a number: "-". */
-bool iotide_quantity_is_known(enum iotide_quantity quantity, double value);
 struct iotide_number iotide_quantity_text(enum iotide_quantity quantity, double value);
 
 #endif

@@ -24,10 +24,7 @@ static void add_column(struct iotide_doc_table *table, const char *title, unsign
 
 static void add_cell(struct iotide_doc_table *table, const char *text, double value, unsigned depth)
 {
-    struct iotide_doc_cell *cell = iotide_push(&table->cells);
-    if (cell)
-        *cell = (struct iotide_doc_cell){iotide_doc_keep(table->doc, text), value, depth};
-    else
+    if (iotide_append(&table->cells, {iotide_doc_keep(table->doc, text), value, depth}) < 0)
         table->doc->failed = true;
 }
 

@@ -1,5 +1,4 @@
 /* overview.c: the report's first screen, and its section of findings. */
-#include "analysis/advice/rule.h"
 #include "output/caveats.h"
 #include "output/report/sections.h"
 

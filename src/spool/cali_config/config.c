@@ -63,7 +63,7 @@ static int take_metadata(struct parser *parser, struct iotide_recipe *recipe)
     if (!skip(parser, '('))
         return iotide_fail(parser->error, "'metadata' takes a list, as in metadata(key=value)");
     do {
-        struct iotide_config_pair pair, *added;
+        struct iotide_config_pair pair;
         if (take_pair(parser, &pair) < 0)
             return -1;
         if (!*pair.key && !pair.value)
@@ -71,9 +71,8 @@ static int take_metadata(struct parser *parser, struct iotide_recipe *recipe)
         if (!*pair.key || !pair.value)
             return iotide_fail(parser->error, "metadata takes KEY=VALUE, not '%.200s'",
                                pair.value ? pair.value : pair.key);
-        if (!(added = iotide_push(&recipe->metadata)))
+        if (iotide_append(&recipe->metadata, pair) < 0)
             return iotide_fail_memory(parser->error);
-        *added = pair;
     } while (skip(parser, ','));
     return close_list(parser, "metadata");
 }
@@ -86,12 +85,9 @@ static int take_unknown(struct parser *parser, struct iotide_config_pair pair, b
              " of Caliper's that iotide does not support");
         return *parser->at == '(' ? take_word(parser, ",)", &ignored) : 0;
     }
-    if (is_outside && pair.value && parser->config->takes_extras) {
-        struct iotide_config_pair *added = iotide_push(&parser->config->extras);
-        if (added)
-            *added = pair;
-        return added ? 0 : iotide_fail_memory(parser->error);
-    }
+    if (is_outside && pair.value && parser->config->takes_extras)
+        return iotide_append(&parser->config->extras, pair) < 0 ? iotide_fail_memory(parser->error)
+                                                                : 0;
     if (iotide_recipe_named(pair.key) != IOTIDE_RECIPE_KIND_COUNT)
         return iotide_fail(parser->error, "the recipe '%s' %s", pair.key,
                            is_outside ? "takes its options in parentheses, not after '='"
@@ -160,12 +156,9 @@ static int take_item(struct parser *parser)
 
 static int finish_recipe(struct parser *parser, struct iotide_recipe *recipe)
 {
-    for (size_t i = 0; i < parser->for_all.metadata.count; i++) {
-        struct iotide_config_pair *added = iotide_push(&recipe->metadata);
-        if (!added)
+    for (size_t i = 0; i < parser->for_all.metadata.count; i++)
+        if (iotide_append(&recipe->metadata, parser->for_all.metadata.items[i]) < 0)
             return iotide_fail_memory(parser->error);
-        *added = parser->for_all.metadata.items[i];
-    }
     for (enum iotide_recipe_option option = IOTIDE_CALI_OPTION_SERIES_ITERATIONS;
          option <= IOTIDE_CALI_OPTION_SERIES_METRICS; option++)
         if (recipe->values[option] && !iotide_recipe_is_on(recipe, IOTIDE_CALI_OPTION_SERIES))

@@ -11,14 +11,14 @@
 #include "base/suggestion.h"
 #include "spool/cali_config/name_filter.h"
 
-enum type { SWITCH, TEXT, COUNT, SECONDS, FORMAT, LEVEL, FILTER, IO_METRICS };
+enum option_type { SWITCH, TEXT, COUNT, SECONDS, FORMAT, LEVEL, FILTER, IO_METRICS };
 enum { HELP_COLUMN = 24, LINE_WIDTH = 80 };
 
 #define DESCRIBE(identifier, name, type, takers, on_in, meaning) \
     {name, takers, on_in, meaning, type},
 static const struct {
     const char *name, *takers, *on_in, *meaning;
-    enum type type;
+    enum option_type type;
 } OPTIONS[] = {IOTIDE_RECIPE_OPTIONS(DESCRIBE)};
 
 static const struct {
@@ -215,7 +215,7 @@ void iotide_recipe_describe(enum iotide_recipe_kind kind, struct iotide_buffer *
                 "\n\nOptions:\n");
     iotide_buffer_add(out, text, strlen(text));
     for (enum iotide_recipe_option option = 0; option < IOTIDE_CALI_OPTION_COUNT; option++) {
-        enum type type = OPTIONS[option].type;
+        enum option_type type = OPTIONS[option].type;
         iotide_join(usage, sizeof usage, OPTIONS[option].name,
                     type == SWITCH                     ? ""
                     : type == COUNT || type == SECONDS ? "=N"

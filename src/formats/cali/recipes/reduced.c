@@ -93,7 +93,6 @@ struct region_totals {
 struct rank_reducer {
     struct iotide_cali_builder *builder;
     const struct reduced_column *columns;
-    size_t column_count;
     uint32_t attributes[IOTIDE_COUNT_OF(SPOT)];
     struct region_totals *totals;
     double time_in_regions;
@@ -193,7 +192,7 @@ static int reduce(struct iotide_cali_builder *builder, const struct reduced_colu
                   size_t count)
 {
     size_t region_count = builder->job->regions.paths.count;
-    struct rank_reducer reducer = {builder, columns, count,
+    struct rank_reducer reducer = {builder, columns,
                                    .totals = calloc(region_count + 1, sizeof *reducer.totals)};
     int result = reducer.totals ? iotide_builder_visit(builder, add_sample, &reducer) : -1;
     for (size_t i = 0; i < count; i++)
