@@ -2,6 +2,7 @@
  *
  * A function that can fail takes an error last, which may be NULL, and returns -1 or NULL. Nothing
  * here prints, exits or depends on the locale. A log never changes, so threads may share one.
+ * These functions allocate, and are not async-signal-safe.
  *
  * `options` is NULL, or flags of the matching command that end with NULL:
  * {"--time-unit=ms", "--column", "bytes=size", NULL}.
@@ -28,8 +29,9 @@ struct iotide_log_error {
 /* One job. */
 struct iotide_log;
 
-/* Reads files or folders that hold one job. The options are those by which every command reads its
- * input, and `iotide period`'s --mode and --limit. A trace stays in its file until it is needed. */
+/* Reads files or directories that hold one job. The options are those by which every command reads
+ * its input, and `iotide period`'s --mode and --limit. A trace stays in its file until it is
+ * needed. */
 IOTIDE_API struct iotide_log *iotide_log_load(const char *const *paths, size_t count,
                                               const char *const *options,
                                               struct iotide_log_error *error);
@@ -42,10 +44,10 @@ IOTIDE_API struct iotide_log *iotide_log_from_arrays(const double *starts, const
                                                      const char *const *options,
                                                      struct iotide_log_error *error);
 
-/* Takes NULL too. Streams and answers stay valid. */
+/* Accepts NULL. Streams and answers stay valid after their log is freed. */
 IOTIDE_API void iotide_log_free(struct iotide_log *log);
 
-/* What it was read from, such as "darshan". */
+/* The format that the log was read from, such as "darshan". */
 IOTIDE_API const char *iotide_log_format(const struct iotide_log *log);
 /* False only if data was lost; the table "notes" then says what. */
 IOTIDE_API bool iotide_log_is_complete(const struct iotide_log *log);
@@ -76,7 +78,7 @@ IOTIDE_API struct iotide_log_answer *iotide_log_period(const struct iotide_log *
 /* Both are UTF-8, and last as long as the answer. */
 IOTIDE_API const char *iotide_log_answer_json(const struct iotide_log_answer *answer);
 IOTIDE_API const char *iotide_log_answer_text(const struct iotide_log_answer *answer);
-/* Takes NULL too. */
+/* Accepts NULL. */
 IOTIDE_API void iotide_log_answer_free(struct iotide_log_answer *answer);
 
 #endif

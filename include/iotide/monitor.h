@@ -12,7 +12,7 @@
 
 #include "iotide/api.h"
 
-/* Each operation belongs to one. stdio, MPI-IO, HDF5 and DAOS traffic counts once, under POSIX. */
+/* An operation has one backend. stdio, MPI-IO, HDF5 and DAOS traffic counts once, under POSIX. */
 enum iotide_backend {
     IOTIDE_BACKEND_POSIX,
     IOTIDE_BACKEND_GDS,
@@ -70,8 +70,8 @@ enum {
 struct iotide_monitor_options {
     size_t size; /* sizeof(struct iotide_monitor_options) */
     uint64_t flags;
-    /* NULL, or patterns that end with a NULL. One matches a path or URL, or a folder above it; the
-     * longest match decides. With `include`, what matches neither list is left out. */
+    /* NULL, or patterns that end with a NULL. One matches a path or URL, or a directory above it;
+     * the longest match decides. With `include`, what matches neither list is left out. */
     const char *const *include, *const *exclude;
 };
 
@@ -81,9 +81,9 @@ IOTIDE_API int iotide_monitor_create(const struct iotide_monitor_options *option
 /* The totals so far. */
 IOTIDE_API void iotide_monitor_get(struct iotide_monitor *monitor,
                                    struct iotide_io_summary *summary);
-/* Starts a new span. An operation in flight adds only its remaining time, to busy time. `last` may
- * be NULL; else it gets the span that ends, and no operation that completes falls between the two
- * unless it was in flight. */
+/* Starts a new span. Unless `last` is NULL, it gets the span that ends. An operation in flight at
+ * the reset adds only its remaining time, to the new span's busy time. Every other operation is
+ * counted in one of the two spans. */
 IOTIDE_API void iotide_monitor_reset(struct iotide_monitor *monitor,
                                      struct iotide_io_summary *last);
 /* Freezes the totals for good. It may be repeated; a reset after it leaves an empty summary. */
@@ -93,7 +93,7 @@ IOTIDE_API int iotide_monitor_since(struct iotide_monitor *monitor,
                                     const struct iotide_io_summary *before,
                                     struct iotide_io_summary *interval,
                                     struct iotide_reason *reason);
-/* Stops it and frees it. Takes NULL. No other thread may be using this monitor. */
+/* Stops and frees the monitor, which may be NULL. No other thread may be using it. */
 IOTIDE_API void iotide_monitor_destroy(struct iotide_monitor *monitor);
 
 /* ---- Summaries ---- */
@@ -116,7 +116,7 @@ enum { IOTIDE_TEXT_SIZE = 4096, IOTIDE_SERIALIZED_SIZE = 5120 };
 
 enum { IOTIDE_REPORT_ALL_ROWS = 1 /* a row for each unused backend too */ };
 
-/* These write as snprintf() does, whatever the locale, and return the whole text's length. */
+/* These write as snprintf() does, whatever the locale, and return the full text's length. */
 IOTIDE_API size_t iotide_io_summary_report(const struct iotide_io_summary *summary, unsigned flags,
                                            char *text, size_t size);
 IOTIDE_API size_t iotide_io_summary_json(const struct iotide_io_summary *summary, char *text,
@@ -125,7 +125,8 @@ IOTIDE_API size_t iotide_io_summary_json(const struct iotide_io_summary *summary
 /* The same bytes on every machine. Returns their number, and writes them only if they fit. */
 IOTIDE_API size_t iotide_io_summary_serialize(const struct iotide_io_summary *summary, void *bytes,
                                               size_t size);
-/* -EINVAL for foreign or damaged bytes, which leave `summary` as it was. */
+/* Returns -EINVAL, and leaves `summary` unchanged, if the bytes are damaged or are not a
+ * summary. */
 IOTIDE_API int iotide_io_summary_deserialize(const void *bytes, size_t size,
                                              struct iotide_io_summary *summary,
                                              struct iotide_reason *reason);
@@ -145,7 +146,8 @@ struct iotide_io_combination {
     /* 1 if each summary with busy time has a timeline. Only then is `busy_ns` an estimate, not 0.
      */
     uint64_t has_busy_ns, busy_ns;
-    /* The most that one summary has over the least: 1 if they are equal, infinite if that is 0. */
+    /* The largest summary's value over the smallest's: 1 if they are equal, else infinite if the
+     * smallest is 0. */
     double read_skew, write_skew, busy_skew;
     uint64_t reserved[IOTIDE_RESERVED_WORDS];
 };

@@ -6,8 +6,8 @@
  *   on whichever finishes last:
  *       iotide_operation_end(operation, bytes, error);
  *
- * It shows in monitors, logs, timelines and traces. These functions leave errno alone, and all take
- * a NULL operation.
+ * The operation appears in monitors, logs, timelines and traces. These functions leave errno alone
+ * and accept a NULL operation. They use the heap, so they are not async-signal-safe.
  */
 #ifndef IOTIDE_OPERATION_H
 #define IOTIDE_OPERATION_H
@@ -28,10 +28,11 @@ IOTIDE_API struct iotide_io_operation *iotide_operation_begin(enum iotide_backen
  * counted again. They nest. Leaving does not use the operation, which may have ended. */
 IOTIDE_API void iotide_operation_enter(const struct iotide_io_operation *operation);
 IOTIDE_API void iotide_operation_leave(const struct iotide_io_operation *operation);
-/* Counts it and frees it, on any thread. `error` is an errno, or 0; a short read is no error. */
+/* Counts and frees the operation, on any thread. `error` is an errno, or 0; a short read is no
+ * error. */
 IOTIDE_API void iotide_operation_end(struct iotide_io_operation *operation,
                                      uint64_t bytes_transferred, int error);
-/* Frees it without counting it. */
+/* Frees the operation without counting it. */
 IOTIDE_API void iotide_operation_cancel(struct iotide_io_operation *operation);
 
 #endif

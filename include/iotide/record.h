@@ -1,8 +1,8 @@
-/* record.h: writes a full log of one block of code, with no LD_PRELOAD.
+/* record.h: writes a full log of one part of a program, a recording scope, with no LD_PRELOAD.
  *
- * The log has all threads, and the processes that the block starts. If the process is being
- * recorded anyway, that log has the block too. Both functions give 0, or a negated errno with a
- * reason.
+ * The log covers all threads, and the processes started within the scope. If the process is already
+ * being recorded, its own log includes the scope too. Both functions return 0, or a negated errno
+ * with a reason. They lock and allocate, so they are not async-signal-safe.
  */
 #ifndef IOTIDE_RECORD_H
 #define IOTIDE_RECORD_H
@@ -19,10 +19,10 @@ struct iotide_record_options {
     uint64_t flags;
 };
 
-/* A file at `path` will be replaced. `options` may be NULL. -EBUSY if a block is being recorded. */
+/* A file at `path` will be replaced. `options` may be NULL. -EBUSY if a scope is already open. */
 IOTIDE_API int iotide_record_start(const char *path, const struct iotide_record_options *options,
                                    struct iotide_reason *reason);
-/* Returns once the log is written. A block that is still open at exit() is stopped then. */
+/* Returns once the log is written. A scope that is still open at exit() is stopped then. */
 IOTIDE_API int iotide_record_stop(struct iotide_reason *reason);
 
 #endif

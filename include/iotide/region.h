@@ -1,4 +1,4 @@
-/* region.h: names the parts of a program, so that time and I/O can be put down to them, and
+/* region.h: names the parts of a program, so that time and I/O can be attributed to them, and
  * describes a run with typed metadata. docs/regions.md is the manual.
  *
  * Regions nest, and each thread has its own stack of them. Every function here may be called from
@@ -13,7 +13,7 @@
 
 #include "api.h"
 
-/* Calling past the linkage table makes a mark cheaper, which matters most when it is off. */
+/* Bypassing the PLT makes an annotation cheaper, which matters most when nothing is recorded. */
 #ifdef __has_attribute
 #if __has_attribute(noplt)
 #define IOTIDE_MARK_API IOTIDE_API __attribute__((noplt))
@@ -41,8 +41,8 @@ IOTIDE_MARK_API void iotide_phase_end(const char *name);
 IOTIDE_MARK_API void iotide_loop_begin(const char *name);
 IOTIDE_MARK_API void iotide_loop_end(const char *name);
 
-/* One pass of the innermost loop. It is not a region: what begins inside it belongs to the loop. A
- * pass that is still open is ended by the next one, or by the end of the loop. */
+/* One iteration of the innermost loop. It is not a region: a region that begins inside it is a
+ * child of the loop. An open iteration is ended by the next one, or by the end of the loop. */
 IOTIDE_MARK_API void iotide_iteration_begin(int64_t number);
 IOTIDE_MARK_API void iotide_iteration_end(void);
 
@@ -94,7 +94,7 @@ class region
 #define IOTIDE_JOIN_(first, second) first##second
 #define IOTIDE_GUARD_(line) IOTIDE_JOIN_(iotide_region_on_line_, line)
 
-/* Each marks the rest of the enclosing block. */
+/* Each annotates the rest of the enclosing C++ scope. */
 #define IOTIDE_REGION(name) const ::iotide::region IOTIDE_GUARD_(__LINE__)(name)
 #define IOTIDE_PHASE(name) const ::iotide::region IOTIDE_GUARD_(__LINE__)(name, IOTIDE_REGION_PHASE)
 #define IOTIDE_LOOP(name) const ::iotide::region IOTIDE_GUARD_(__LINE__)(name, IOTIDE_REGION_LOOP)

@@ -116,7 +116,7 @@ COUNTER(F_SLOWEST_RANK_TIME, SECONDS, RANKS, "I/O time of the slowest rank.")
 COUNTER(F_VARIANCE_RANK_TIME, REAL, RANKS, "Variance of I/O time over the ranks.")
 COUNTER(F_VARIANCE_RANK_BYTES, REAL, RANKS, "Variance of bytes moved over the ranks.")
 
-/* Those that one layer keeps for itself, from own_counters.h */
+/* The counters specific to one layer, from own_counters.h */
 #define LISTED_ELSEWHERE(list, name)
 #define OWN_COUNTER(list, ...) COUNTER(__VA_ARGS__)
 #define OWN_LIST(list) IOTIDE_##list##_COUNTERS(list, LISTED_ELSEWHERE, OWN_COUNTER)

@@ -43,8 +43,9 @@ static bool may_match(const char *pattern, const char *name, size_t length)
     return last == '*' || last == ']' || (length && last == name[length - 1]);
 }
 
-/* Every log asks for the same names, so a direct-mapped cache keeps the answers. An entry is one
- * word, the name's hash with the counter's index in its low bits, so relaxed atomics are enough. */
+/* Every log asks for the same names, so a lock-free, direct-mapped cache keeps the answers. An
+ * entry is one word, the name's hash with the counter's index in its low bits, so relaxed atomics
+ * are enough. */
 enum { MEMOS = 2048 };
 _Static_assert(IOTIDE_COUNT_OF(COUNTERS) <= MEMOS, "the low bits hold an index");
 

@@ -1,7 +1,7 @@
 /* counters.h: what every counter means and how two values of it merge.
  *
  * A name means the same in every layer that has it, and is Darshan's, less the module prefix, where
- * Darshan has one. The list itself is in counter_list.inc.
+ * Darshan has one. The list itself is in counter_list.inc. Nothing here locks or allocates.
  */
 #ifndef IOTIDE_SCHEMA_COUNTERS_H
 #define IOTIDE_SCHEMA_COUNTERS_H
@@ -27,8 +27,8 @@ enum iotide_unit {
     IOTIDE_UNIT_BYTES,
     IOTIDE_UNIT_NUMBER,    /* a mode, a rank, a flag */
     IOTIDE_UNIT_ID,        /* an object's id: unsigned, 0 for none */
-    IOTIDE_UNIT_SECONDS,   /* real */
-    IOTIDE_UNIT_TIMESTAMP, /* real seconds since the job began; 0 is never */
+    IOTIDE_UNIT_SECONDS,   /* a double */
+    IOTIDE_UNIT_TIMESTAMP, /* a double: seconds since the job began; 0 is never */
     IOTIDE_UNIT_REAL,
     IOTIDE_UNIT_BLOB, /* an index into the job's blobs, plus one; 0 for none */
 };
@@ -36,7 +36,7 @@ enum iotide_unit {
 enum iotide_merge {
     IOTIDE_MERGE_SUM,
     IOTIDE_MERGE_MAX,
-    IOTIDE_MERGE_MIN,     /* the least above 0 */
+    IOTIDE_MERGE_MIN,     /* the least value above 0 */
     IOTIDE_MERGE_ANY,     /* describes the object: any value that is set will do */
     IOTIDE_MERGE_SLOWEST, /* X_TIME_SIZE: goes with the larger F_X_TIME */
     IOTIDE_MERGE_TOP,     /* part of a table of the four commonest values */
@@ -55,10 +55,11 @@ const char *iotide_counter_name(enum iotide_counter_id id);
 enum iotide_counter_id iotide_kind_counter_id(enum iotide_kind kind);
 /* The counter or family with this name, or NULL. */
 const struct iotide_counter *iotide_counter_named(const char *name);
-/* The whole list, in the order in which counters are shown. */
+/* Every counter and family, in the order in which they are shown. */
 const struct iotide_counter *iotide_counters(size_t *count);
 
-/* Bins and kinds of failure, whose members appear when first needed. */
+/* Whether this is a family of histogram bins or of errnos, whose members a table gains as they
+ * occur. */
 static inline bool iotide_counter_is_family(const struct iotide_counter *counter)
 {
     return counter->unit == IOTIDE_UNIT_COUNT && counter->name[strlen(counter->name) - 1] == '*';

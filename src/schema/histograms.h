@@ -1,4 +1,5 @@
-/* histograms.h: the bins of access sizes and of latencies. */
+/* histograms.h: the bins of access sizes and of latencies. These functions are
+ * async-signal-safe. */
 #ifndef IOTIDE_SCHEMA_HISTOGRAMS_H
 #define IOTIDE_SCHEMA_HISTOGRAMS_H
 
@@ -34,7 +35,7 @@ static inline unsigned iotide_size_bin(uint64_t bytes)
 static inline unsigned iotide_latency_bin(uint64_t ns)
 {
     ns = ns < 64 ? 64 : ns;
-    unsigned shift = 63 ^ (unsigned)__builtin_clzll(ns >> 1); /* that leaves two bits */
+    unsigned shift = 63 ^ (unsigned)__builtin_clzll(ns >> 1); /* keeps the top two bits */
     unsigned bin = shift * 2 + (unsigned)(ns >> shift) - 12;
     return bin < IOTIDE_LATENCY_BIN_COUNT ? bin : IOTIDE_LATENCY_BIN_COUNT - 1;
 }

@@ -1,4 +1,4 @@
-/* journal.h: the layout of a journal, the whole state of one recorded process.
+/* journal.h: the layout of a journal, the entire state of one recorded process.
  *
  * A journal is a shared mapping of a file, so it outlives its process and can be read from outside.
  * Chunks are appended and never freed. They refer to each other by offset (0 is none), and each is
@@ -34,7 +34,8 @@ enum {
     IOTIDE_TRACE_BUFFER_SIZE = 128 * 1024,
 };
 
-/* Reads and writes index arrays by their kind; a latency's class is one of them, or this. */
+/* Arrays by class are indexed by IOTIDE_KIND_READ, IOTIDE_KIND_WRITE or, for every other call,
+ * IOTIDE_CLASS_META. */
 enum { IOTIDE_CLASS_META = 2, IOTIDE_CLASS_COUNT };
 _Static_assert(IOTIDE_KIND_READ == 0 && IOTIDE_KIND_WRITE == 1, "directions index arrays");
 
@@ -133,7 +134,7 @@ struct iotide_journal_record {
     uint64_t errors;
     struct iotide_journal_span opens, closes;
     uint64_t meta_ticks;
-    uint32_t calls[IOTIDE_KIND_COUNT]; /* the low half; reads and writes of streams only */
+    uint32_t calls[IOTIDE_KIND_COUNT]; /* low 32 bits; reads and writes only for streams */
 
     iotide_ref file, slot;
     _Atomic iotide_ref detail;
@@ -147,7 +148,7 @@ struct iotide_journal_record {
     uint8_t latency_count, size_count;
     uint8_t latencies[22]; /* bin << 2 | class */
     uint32_t sizes[4];     /* size << 1 | direction */
-    uint32_t size_repeats; /* of the last of them */
+    uint32_t size_repeats; /* of the last entry of `sizes` */
 
     uint64_t switches, memory_misaligned, file_misaligned;
     union {
@@ -170,7 +171,7 @@ struct iotide_journal_bin {
 /* Bin k covers ticks [(first + k) << shift, (first + k + 1) << shift). */
 struct iotide_journal_timeline {
     uint32_t shift, first, capacity;
-    iotide_ref spare; /* the twin that the next doubling fills, so that a kill tears neither */
+    iotide_ref spare; /* double buffer: the next doubling fills it, so a kill tears neither */
     struct iotide_journal_bin bins[];
 };
 
@@ -217,7 +218,8 @@ static inline void iotide_totals_add(struct iotide_journal_totals *sum,
     sum->bytes[IOTIDE_KIND_WRITE] += more->bytes[IOTIDE_KIND_WRITE];
 }
 
-/* Where one thread counts. A call nested in another, as from a signal handler, takes `inner`. */
+/* The counters of one thread (recorder/state/slots.h). A call nested in another, as from a signal
+ * handler, takes the slot `inner`. */
 struct iotide_journal_slot {
     volatile uint32_t serial; /* odd while a call holds the slot */
     uint32_t segment;         /* the number of the recording scope that it counts for, or 0 */
@@ -225,7 +227,7 @@ struct iotide_journal_slot {
     bool nested, shares_busy;
     uint8_t thread_index; /* unique among taken slots, or 0; picks a monitor's cell */
     uint8_t bin_layer;
-    iotide_ref bin; /* of that layer's timeline; it covers the ticks below */
+    iotide_ref bin; /* the current bin of that layer's timeline, and its ticks */
     uint64_t bin_start, bin_end;
     uint64_t busy_ticks;
     struct iotide_journal_totals totals;
@@ -292,6 +294,7 @@ enum iotide_journal_state {
     IOTIDE_STATE_EXITED,
 };
 
+/* The header, at offset 0. */
 struct iotide_journal {
     _Atomic uint64_t magic; /* set last */
     uint32_t version, capacity;

@@ -69,22 +69,23 @@ struct iotide_journal_region {
     char name[];
 };
 
+/* The totals of consecutive iterations of a loop. */
 struct iotide_journal_block {
     int64_t first;
     uint64_t count, start, ticks, shortest, longest, io_ticks, bytes[2];
 };
 
-/* A loop's passes, `width` to a block. When the blocks are full, neighbours are joined. */
+/* A loop's iterations, `width` to a bucket. When the buckets are full, neighbours are merged. */
 struct iotide_journal_passes {
     bool is_open;
-    _Atomic uint32_t block_count; /* 0 while they are being joined */
+    _Atomic uint32_t block_count; /* 0 while buckets are being merged */
     uint64_t width, start;
     int64_t number;
     struct iotide_journal_io io_before;
     struct iotide_journal_block blocks[IOTIDE_LOOP_BLOCKS];
 };
 
-/* The regions of a slot. Threads that hold it one after another add up. */
+/* The regions of a slot, summed over the threads that have held it. */
 struct iotide_journal_stack {
     uint32_t serial;       /* the slot's, when its I/O was last attributed */
     uint32_t folded_depth; /* open regions inside the innermost that have no path of their own */

@@ -1,4 +1,5 @@
-/* layers.h: the layers at which operations are seen, and the kinds of operation. */
+/* layers.h: the layers at which operations are seen, and the kinds of operation. The functions only
+ * read constant tables: they neither lock nor allocate. */
 #ifndef IOTIDE_SCHEMA_LAYERS_H
 #define IOTIDE_SCHEMA_LAYERS_H
 
@@ -9,7 +10,7 @@
 enum iotide_layer_role {
     IOTIDE_ROLE_STORAGE,  /* reaches storage itself: counted */
     IOTIDE_ROLE_LIBRARY,  /* becomes traffic of a layer below: shown, not added */
-    IOTIDE_ROLE_ESTIMATE, /* reaches storage with no calls to count: shown as such, not added */
+    IOTIDE_ROLE_ESTIMATE, /* reaches storage without calls: shown as an estimate, not added */
     IOTIDE_ROLE_FACTS,    /* describes the machine, a file's layout or communication */
 };
 
@@ -88,7 +89,7 @@ static inline bool iotide_layer_names_datasets(enum iotide_layer layer)
     return iotide_has_layer(IOTIDE_DATASET_LAYERS, layer);
 }
 
-/* Objects on a server are never opened: each request names one, and pays for that. */
+/* Whether the layer's objects are on a server and never opened: each request names its object. */
 static inline bool iotide_layer_is_by_request(enum iotide_layer layer)
 {
     return layer == IOTIDE_LAYER_REMOTE_HTTP || layer == IOTIDE_LAYER_REMOTE_HDFS;

@@ -1,3 +1,4 @@
+/* library_layers.c: expands the table of layers and the lists of own_counters.h into arrays. */
 #include "schema/library_layers.h"
 
 #include "base/error.h"
@@ -19,7 +20,7 @@ static const char *const APMPI_NAMES[] = {
 _Static_assert(IOTIDE_COUNT_OF(APMPI_NAMES) == IOTIDE_APMPI_COUNT, "every word has a name");
 _Static_assert(IOTIDE_COUNT_OF(APMPI_NAMES) <= IOTIDE_MOST_OWN_COUNTERS, "the collector has room");
 
-/* The words of the table of layers. */
+/* The macros that the last column of IOTIDE_LAYERS uses. */
 #define KIND_BIT(identifier, name, counter) identifier = 1 << IOTIDE_KIND_##identifier,
 enum { IOTIDE_KINDS(KIND_BIT) };
 #define OWN(list) .own = {list##_NAMES, IOTIDE_##list##_COUNT}

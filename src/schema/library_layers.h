@@ -1,4 +1,5 @@
-/* library_layers.h: what a layer's records hold, as the table in layers.h says. */
+/* library_layers.h: what a layer's records hold, as the table in layers.h says. The functions only
+ * read constant tables: they neither lock nor allocate. */
 #ifndef IOTIDE_SCHEMA_LIBRARY_LAYERS_H
 #define IOTIDE_SCHEMA_LIBRARY_LAYERS_H
 
@@ -14,14 +15,14 @@ struct iotide_own_list {
     size_t count;
 };
 
-/* Of own_counters.h. It may be empty. */
+/* The layer's list in own_counters.h, which may be empty. */
 const struct iotide_own_list *iotide_own_list_of(enum iotide_layer layer);
 
 struct iotide_library_layer {
     enum iotide_layer layer;
     bool moves_data;      /* it has bytes, sizes, and read and write times */
     bool has_shapes;      /* its commonest accesses are told apart by their dimensions too */
-    bool has_offsets;     /* and patterns of access, as a file has */
+    bool has_offsets;     /* it has offsets and access patterns, as a file does */
     bool has_plain_sizes; /* its bins are SIZE_READ_*, not SIZE_READ_AGG_* */
     bool is_backend;      /* programs report operations on it too, which have no own counters */
     bool times_in_ns;     /* its own times are the library's, not ticks */

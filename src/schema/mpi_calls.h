@@ -1,4 +1,5 @@
-/* mpi_calls.h: the functions of the layer APMPI, and the words that it keeps for each. */
+/* mpi_calls.h: the MPI functions that the APMPI layer counts, and the layout of their counters,
+ * which are an array of 64-bit words in the journal. */
 #ifndef IOTIDE_SCHEMA_MPI_CALLS_H
 #define IOTIDE_SCHEMA_MPI_CALLS_H
 
@@ -9,8 +10,8 @@
     X(identifier, name, words, rule, count, peer) \
     X(I##identifier, nonblocking, more, rule, count, peer)
 
-/* X(identifier, function, number of arguments, rule for its bytes, place of the count, place of
- * the peer or root). Places count from 0; a peer's place of 0 means that there is none. */
+/* X(identifier, function, number of arguments, rule for its bytes, index of the count argument,
+ * index of the peer or root). Indexes start at 0, but a peer's index of 0 means that there is none. */
 #define IOTIDE_MPI_MESSAGE_CALLS(X) \
     X(SEND, Send, 6, counted, 1, 3) \
     X(SSEND, Ssend, 6, counted, 1, 3) \
@@ -63,7 +64,7 @@
     X(function, "8K_256K", 256 << 10) X(function, "256K_1M", 1 << 20) \
     X(function, "1M_PLUS", UINT64_MAX)
 
-/* A function's words. One that has no size has only those before the bytes. */
+/* The counters of one function. A function without a message size has only those before BYTES. */
 enum {
     IOTIDE_APMPI_CALLS, IOTIDE_APMPI_TICKS, IOTIDE_APMPI_LEAST_TICKS, IOTIDE_APMPI_MOST_TICKS,
     IOTIDE_APMPI_BYTES, IOTIDE_APMPI_BINS, IOTIDE_APMPI_WORDS = IOTIDE_APMPI_BINS + 6

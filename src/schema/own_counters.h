@@ -5,13 +5,13 @@
  * indexes counters that differ in direction, dimension or form, so add to the end of a list.
  *
  *   NEW(L, name, unit, merge, meaning)   a counter, as in counters.h
- *   X(L, name)                           one that is described already, or is of a family
+ *   X(L, name)                           a counter described elsewhere, or a family's member
  */
 #ifndef IOTIDE_SCHEMA_OWN_COUNTERS_H
 #define IOTIDE_SCHEMA_OWN_COUNTERS_H
 
 /* clang-format off */
-/* Beside those that every record has room for. A log has them once one is above 0. */
+/* A log has these POSIX counters only if one of them is above 0. */
 #define IOTIDE_POSIX_COUNTERS(L, X, NEW) \
     X(L, ASYNC_READS) X(L, ASYNC_WRITES) X(L, QUEUE_DEPTH_SUM) X(L, MAX_QUEUE_DEPTH)
 
@@ -134,7 +134,7 @@
 #define IOTIDE_OWN_LISTS(X) \
     X(POSIX) X(MMAP) X(MPIIO) X(H5F) X(H5D) X(NC_FILE) X(NC_VAR) X(DFS) X(DAOS) X(GDS) X(REMOTE)
 
-/* IOTIDE_GDS_BATCH_READS is a word's place, and IOTIDE_GDS_COUNT the number of words. */
+/* IOTIDE_GDS_BATCH_READS is a counter's index, and IOTIDE_GDS_COUNT the number of words. */
 #define IOTIDE_OWN_PLACE(list, name, ...) IOTIDE_##list##_##name,
 #define IOTIDE_OWN_PLACES(list) \
     enum { IOTIDE_##list##_COUNTERS(list, IOTIDE_OWN_PLACE, IOTIDE_OWN_PLACE) IOTIDE_##list##_COUNT };

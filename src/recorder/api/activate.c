@@ -1,3 +1,4 @@
+/* activate.c: starts a private recording and installs the GOT hooks, on demand. */
 #include "recorder/api/activate.h"
 
 #include <errno.h>
@@ -27,7 +28,8 @@ int iotide_activate(enum iotide_activation_level wanted, struct iotide_reason *r
     if (obstacle)
         return iotide_refuse(reason, ENOTSUP, "cannot count this process's I/O: ", obstacle);
 #ifndef IOTIDE_STATIC
-    /* Not under our lock, for a constructor may call this while it holds the loader's. */
+    /* Attach outside our lock. Attaching takes the loader's lock, and a constructor that already
+     * holds the loader's may be waiting here for ours. */
     iotide_got_attach();
 #endif
     pthread_mutex_lock(&lock);

@@ -1,5 +1,9 @@
 /* caliper_hook.h: what libiotide.so exports for libiotide-caliper.so of the same release. It is not
- * public. Failure is -errno with a reason, and a step is one of spool/profile_step.h. */
+ * public. Failure is -errno with a reason, and a step is one of spool/profile_step.h.
+ *
+ * profile.c defines these functions. They allocate and may run the `iotide` command, so they are
+ * not async-signal-safe.
+ */
 #ifndef IOTIDE_RECORDER_API_CALIPER_HOOK_H
 #define IOTIDE_RECORDER_API_CALIPER_HOOK_H
 
@@ -8,18 +12,21 @@
 
 #include "iotide/api.h"
 
-/* A manager's account of the times in which it was stopped. Only the command reads it. */
+/* A ConfigManager's record of the periods in which it was stopped. Only the `iotide` command
+ * interprets the bytes. */
 struct iotide_profile_window {
     void *bytes; /* from malloc() */
     size_t size;
 };
 
 IOTIDE_API bool iotide_private_profile_is_recording(void);
+/* Activates the recorder, so that it keeps records. */
 IOTIDE_API int iotide_private_profile_wake(bool with_mpi_calls, struct iotide_reason *reason);
-/* Wakes the recorder, and has these recipes written when the process ends. */
+/* Activates the recorder, and arranges for the recipes in `config` to be written at exit. */
 IOTIDE_API int iotide_private_profile_at_exit(const char *config, bool with_mpi_calls,
                                               struct iotide_reason *reason);
-/* The command tells of its own failures, and the reason is then empty. */
+/* Runs one step in the `iotide` command. The command prints its own errors, and `reason` is then
+ * empty. */
 IOTIDE_API int iotide_private_profile_step(const char *step, const char *config,
                                            struct iotide_profile_window *window,
                                            struct iotide_reason *reason);

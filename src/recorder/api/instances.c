@@ -1,3 +1,4 @@
+/* instances.c: looks up functions in the primary instance's dynamic symbol table. */
 #include "recorder/api/instances.h"
 
 #include <errno.h>

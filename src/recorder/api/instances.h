@@ -6,6 +6,8 @@
  *
  *   if (iotide_is_secondary)
  *       return IOTIDE_IN_PRIMARY(iotide_record_stop)(reason);
+ *
+ * Forwarding neither locks nor allocates.
  */
 #ifndef IOTIDE_RECORDER_API_INSTANCES_H
 #define IOTIDE_RECORDER_API_INSTANCES_H
@@ -13,10 +15,11 @@
 #include "iotide/api.h"
 #include "recorder/state/recorder.h"
 
-/* If not, `reason` says which two copies there are. */
+/* Whether the primary defines the function. If not, `reason` names both instances. */
 bool iotide_primary_has(const char *function, struct iotide_reason *reason);
 
-/* If the first copy is too old to have the function: one that does nothing and returns 0. */
+/* Finds and caches the primary's function. If the primary is too old to have it, returns a stub
+ * that returns 0. */
 iotide_function *iotide_primary_function(struct iotide_binding *binding);
 
 #define IOTIDE_IN_PRIMARY(function)                                               \

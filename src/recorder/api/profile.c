@@ -1,3 +1,4 @@
+/* profile.c: implements profile.h and caliper_hook.h. */
 #include "recorder/api/profile.h"
 
 #include <errno.h>
@@ -16,7 +17,8 @@
 #include "spool/batch.h"
 #include "spool/warning.h"
 
-/* NULL in a process that nobody asked for a profile. */
+/* NULL until a profile is requested. Published once, by a sequentially consistent
+ * compare-and-swap. */
 static struct profile_plan {
     int64_t pid; /* a forked child leaves the profiles to its parent */
     struct iotide_rank_place place;
@@ -26,7 +28,8 @@ static struct profile_plan {
     bool acts_on_setting;
 } * _Atomic the_plan;
 
-/* Now, since MPI_Finalize closes the socket that tells one launch of MPICH's from another. */
+/* An id that all ranks of this launch share, or 0. It must be found early: MPI_Finalize closes the
+ * socket that tells one MPICH launch from another. */
 static uint64_t find_launch(const struct iotide_recording *recording)
 {
     struct iotide_recording *own = malloc(sizeof *own);
@@ -89,7 +92,7 @@ int iotide_private_profile_at_exit(const char *config, bool with_mpi_calls,
     return the_plan->caliper_config ? 0 : iotide_refuse(reason, ENOMEM, "out of memory");
 }
 
-/* By raw calls, so that none of it is recorded. */
+/* Writes the window with raw system calls, so that this I/O is not recorded. */
 static long put_window(const char *path, const struct iotide_profile_window *window)
 {
     int fd = iotide_sys_open(path, O_RDWR | O_CREAT | O_TRUNC);

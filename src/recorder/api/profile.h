@@ -1,4 +1,6 @@
-/* profile.h: Caliper's profiles of one process. The `iotide` command writes them from a snapshot.
+/* profile.h: Caliper's profiles of one process, which the `iotide` command writes from a snapshot.
+ *
+ * These functions allocate and start the command, so they are not async-signal-safe.
  */
 #ifndef IOTIDE_RECORDER_API_PROFILE_H
 #define IOTIDE_RECORDER_API_PROFILE_H
@@ -8,6 +10,7 @@
 
 /* At load, in a process that only links the library: acts on IOTIDE_PROFILE. */
 void iotide_profile_start(void);
+/* At exit: writes the profiles that were requested. */
 void iotide_profile_finish(void);
 
 #endif

@@ -1,3 +1,4 @@
+/* reason.c: copies size-prefixed options across releases. */
 #include "recorder/api/reason.h"
 
 #include <errno.h>

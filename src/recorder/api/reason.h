@@ -1,4 +1,5 @@
-/* reason.h: how a public function fails. */
+/* reason.h: how a public function reports failure and accepts its options. Nothing here locks or
+ * allocates. */
 #ifndef IOTIDE_RECORDER_API_REASON_H
 #define IOTIDE_RECORDER_API_REASON_H
 
@@ -17,8 +18,8 @@ static inline int iotide_refuse_with(struct iotide_reason *reason, int number,
     return -number;
 }
 
-/* Copies options that begin with their size, which a newer or older header may have given. What
- * they lack is 0, and what is not known here must be. */
+/* Copies an options structure that begins with its size, and may come from an older or a newer
+ * header. Fields that the caller lacks become 0. Fields unknown to this release must be 0. */
 int iotide_take_options(void *known, size_t known_size, const void *given,
                         struct iotide_reason *reason);
 

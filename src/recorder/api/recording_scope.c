@@ -1,3 +1,4 @@
+/* recording_scope.c: opens and closes a scope, and runs `iotide convert` to write its log. */
 #include "recorder/api/recording_scope.h"
 
 #include <errno.h>
@@ -21,7 +22,8 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct iotide_recording_scope *_Atomic open_scope;
-/* Unmapped a block late, as another thread may be starting a child with it. */
+/* Keep the previous scope's header mapped until the next scope ends: another thread may still be
+ * reading it to start a child. */
 static struct iotide_recording *last_recording;
 static uint32_t last_segment;
 
@@ -32,7 +34,8 @@ void iotide_scope_after_fork(void)
     last_recording = NULL;
 }
 
-/* Now, so that nobody learns of a bad path only when the work is done. */
+/* Checks the log's path at the start, so that a bad one is not discovered after the work is
+ * done. */
 static int choose_path(char *absolute, size_t size, const char *path, struct iotide_reason *reason)
 {
     if (!path || !*path)
@@ -139,7 +142,8 @@ static int write_log(struct iotide_recording_scope *scope, struct iotide_reason 
     int status = iotide_command_spawn(scope->recording, arguments, messages);
     if (status < 0)
         return iotide_refuse(reason, ENOENT, IOTIDE_NO_COMMAND_STR);
-    /* The status is lost if the program reaps its children, but the complaint is not. */
+    /* If the program reaps the command, its exit status is lost. Its error message still shows a
+     * failure. */
     if (iotide_sys_read_text(messages, text, sizeof text) <= 0 && status == 0)
         return 0;
     text[strcspn(text, "\n")] = '\0';

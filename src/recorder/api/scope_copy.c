@@ -1,3 +1,5 @@
+/* scope_copy.c: cuts a copy of the journal down to one scope, and links in its children's
+ * journals. */
 #include "recorder/api/scope_copy.h"
 
 #include <errno.h>
@@ -12,7 +14,7 @@
 
 enum { PATH_SIZE = IOTIDE_SPOOL_PATH_SIZE + 256 };
 
-/* What the header counts over the process's whole life. */
+/* Header fields that count over the process's lifetime. A scope's share is their increase. */
 /* clang-format off */
 #define RUNNING_COUNTS(X) \
     X(journal_sharers) X(interrupted) X(lost) X(mismatches) X(unmeasured_mappings) X(unfollowed_streams) \
@@ -25,7 +27,7 @@ static void *in_copy(struct iotide_journal *copy, iotide_ref ref)
     return (char *)copy + ref;
 }
 
-/* It recurses no deeper than the trie, some ten levels. */
+/* Unlinks the records of other segments. Recursion is as deep as the trie, some ten levels. */
 static void keep_records(struct iotide_journal *copy, iotide_ref name, uint32_t segment)
 {
     struct iotide_journal_file *file = in_copy(copy, name);
@@ -45,7 +47,7 @@ static void keep_slots(struct iotide_journal *copy, uint32_t segment)
 {
     for (iotide_ref *link = (iotide_ref *)&copy->slots; *link;) {
         struct iotide_journal_slot *slot = in_copy(copy, *link);
-        slot->serial &= ~1u; /* a call in flight ends outside the block, but is not lost */
+        slot->serial &= ~1u; /* a call in flight is not lost: it ends after the scope */
         if (slot->segment == segment)
             link = &slot->next;
         else
@@ -87,7 +89,7 @@ static bool link_into(const char *from, const char *to, const char *name)
     return link(old, new) == 0;
 }
 
-/* A process of the surrounding tree that began during the block. */
+/* A process of the enclosing recording that began during the scope. */
 struct child_journal {
     struct child_journal *next;
     struct iotide_identity identity;
@@ -144,7 +146,8 @@ static void adopt_children(const struct child_search *search, const struct iotid
     }
 }
 
-/* Children of a process that is recorded anyway have joined that tree, not the block's. */
+/* If the process was already being recorded, its children joined that recording and not the
+ * scope's. Hard-links their journals into the scope's. Returns false if memory ran out. */
 static bool link_descendants(const struct iotide_recording_scope *scope)
 {
     struct child_search search = {.scope = scope};
@@ -157,7 +160,7 @@ static bool link_descendants(const struct iotide_recording_scope *scope)
     return !search.lacks_memory;
 }
 
-/* The collector itself tells of one that is missing. */
+/* A failure is ignored here, because the collector reports a missing trace. */
 static void link_trace(void *recording, const char *name)
 {
     link_into(iotide_process_recorder.recording->trace_path,

@@ -1,4 +1,7 @@
-/* scope_copy.h: fills a block's tree with what belongs in the block's log. */
+/* scope_copy.h: fills a recording scope's own recording with the journals and traces for its log.
+ *
+ * The caller holds recording_scope.c's mutex. This allocates, so it is not async-signal-safe.
+ */
 #ifndef IOTIDE_RECORDER_API_SCOPE_COPY_H
 #define IOTIDE_RECORDER_API_SCOPE_COPY_H
 
@@ -9,7 +12,7 @@ struct iotide_recording_scope {
     struct iotide_recording *recording;
     uint32_t segment;
     struct iotide_anchor end;
-    struct iotide_journal before; /* the header as the block began */
+    struct iotide_journal before; /* the journal's header when the scope began */
     char path[IOTIDE_PATH_SIZE];
 };
 

@@ -1,3 +1,4 @@
+/* snapshot.c: copies a journal while other threads continue to write to it. */
 #include "recorder/api/snapshot.h"
 
 #include <errno.h>
@@ -21,7 +22,7 @@ int iotide_snapshot_recording(bool traces, struct iotide_recording **made,
         return iotide_refuse(reason, ENOMEM, "out of memory");
     *settings = own->settings;
     settings->values[IOTIDE_SETTING_TRACE].number = traces;
-    settings->values[IOTIDE_SETTING_PROFILE].text = 0; /* that is written once, at the end */
+    settings->values[IOTIDE_SETTING_PROFILE].text = 0; /* profiles are written only at exit */
     char why[sizeof reason->text];
     struct iotide_recording *recording = *made = iotide_recording_create(
         settings, true, program->path, program->arguments, environ, why, sizeof why);
@@ -38,8 +39,9 @@ int iotide_snapshot_recording(bool traces, struct iotide_recording **made,
     return 0;
 }
 
-/* Other threads go on. But the kernel copies in order, and a list's head lies before its members,
- * so whatever the copy refers to was whole before it was copied. */
+/* Other threads keep appending meanwhile. The kernel copies in ascending order, a list's head lies
+ * before its members, and the loop follows `used` as it grows. So every chunk that the copy refers
+ * to was complete before it was copied. */
 static long copy_used(int fd, const struct iotide_journal *journal)
 {
     size_t copied = 0;

@@ -1,3 +1,4 @@
+/* track.c: forwards polls and forks to async_io/ and mmap/. */
 #include "recorder/track/track.h"
 
 #include "recorder/track/async_io/queue.h"

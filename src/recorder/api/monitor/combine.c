@@ -1,7 +1,10 @@
-/* combine.c: the summaries of several processes as one job.
+/* combine.c: iotide_io_combine(), which merges the summaries of several processes into one job.
  *
- * Each summary is a row of pieces of time, of which each has a known amount of busy time at unknown
- * places: its timeline's bins, or without one its whole span.
+ * Totals add up, but busy times overlap. Each summary is therefore split into pieces: the bins of
+ * its timeline, or its entire span if it has none. A piece has a known amount of busy time, at
+ * unknown moments. Sweeps over the pieces' edges bound and estimate the union of the busy times.
+ *
+ * This file has no shared state. It allocates, so it is not async-signal-safe.
  */
 #include <errno.h>
 #include <math.h>
@@ -26,7 +29,7 @@ struct pieces {
     struct piece *items;
     size_t count;
     struct edge *edges; /* two a piece, in order of time */
-    struct edge *heap;  /* the open pieces, by their ends */
+    struct edge *heap;  /* the open pieces: a min-heap by end time */
     size_t heap_count;
 };
 
@@ -72,7 +75,8 @@ static int by_time(const void *a, const void *b)
     return x->time != y->time ? (x->time > y->time) - (x->time < y->time) : opens(x) - opens(y);
 }
 
-/* Pieces that do not overlap add up for certain, so this takes the best choice of those. */
+/* The lower bound. The busy times of disjoint pieces certainly add up, so this finds the heaviest
+ * set of disjoint pieces (weighted interval scheduling). */
 static uint64_t least_union(const struct pieces *pieces)
 {
     uint64_t best = 0;
@@ -84,7 +88,8 @@ static uint64_t least_union(const struct pieces *pieces)
     return best;
 }
 
-/* Takes the processes to be independent of each other within a piece. */
+/* The estimate, which assumes that processes are busy independently of each other within a
+ * piece. */
 static uint64_t likely_union(const struct pieces *pieces)
 {
     /* The chance that all are idle is idle * TINY ^ scale, or 0 if some piece is full. */
@@ -134,7 +139,8 @@ static void pop(struct pieces *pieces)
     heap[at] = moved;
 }
 
-/* Fills as much time as can be, always from the piece that ends first. Uses the pieces up. */
+/* The upper bound. Fills as much time as possible, always from the piece that ends first. This
+ * consumes the pieces' `busy`. */
 static uint64_t greatest_union(struct pieces *pieces)
 {
     uint64_t sum = 0, now = 0;

@@ -1,4 +1,8 @@
-/* monitor.c: the public monitors. One lock covers them all; no read or write ever takes it. */
+/* monitor.c: creates, reads, resets and destroys the monitors of iotide/monitor.h.
+ *
+ * One mutex covers all monitors, and creation allocates, so none of this is async-signal-safe. The
+ * program's reads and writes never take the mutex: count/accumulator.h counts them lock-free.
+ */
 #include "recorder/api/monitor/monitor.h"
 
 #include <errno.h>
@@ -67,22 +71,23 @@ static void quote(char *out, size_t size, const char *path)
     out[length] = '\0';
 }
 
-/* A file is known by the path that it was opened by, or if that was not seen, by its real one. */
+/* A file is recorded under the path that opened it or, if no wrapper saw the open, under its
+ * canonical path. So a pattern that is a path is added in both forms. */
 static bool add_pattern(char *list, const char *pattern)
 {
-    char path[PATH_MAX], real[PATH_MAX];
+    char path[PATH_MAX], resolved[PATH_MAX];
     bool is_relative = *pattern == '.' && strchr("/", pattern[1 + (pattern[1] == '.')]);
     if (!is_relative && *pattern != '/')
         return append(list, pattern);
     *path = '\0';
-    if (is_relative && iotide_sys(SYS_getcwd, real, sizeof real) > 2)
-        quote(path, sizeof path, real);
+    if (is_relative && iotide_sys(SYS_getcwd, resolved, sizeof resolved) > 2)
+        quote(path, sizeof path, resolved);
     iotide_path_append(path, strlen(path), sizeof path, pattern);
     if (!append(list, path))
         return false;
-    if (!realpath(pattern, real))
+    if (!realpath(pattern, resolved))
         return true;
-    quote(path, sizeof path, real);
+    quote(path, sizeof path, resolved);
     return append(list, path);
 }
 
@@ -139,7 +144,7 @@ static int start(struct iotide_monitor *monitor, uint64_t flags, const struct pa
     if (acc->filters) {
         memcpy(acc->include, filter->include, sizeof acc->include);
         memcpy(acc->exclude, filter->exclude, sizeof acc->exclude);
-        acc->incarnation++; /* a straggler may have judged a file by half-written patterns */
+        acc->incarnation++; /* voids filter results cached from half-written patterns */
     }
     iotide_reader_init(&monitor->reader, link, acc);
     iotide_reader_restart(&monitor->reader, NULL);

@@ -1,4 +1,5 @@
-/* operation.c: the public operations, which are pending transfers on the heap. */
+/* operation.c: the operations of iotide/operation.h, each a pending transfer (count/pending.h) on
+ * the heap. Begin allocates, and end and cancel free, so those are not async-signal-safe. */
 #include "iotide/operation.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* reading.c: samples an accumulator's cells, and converts ticks to nanoseconds. */
 #include "recorder/api/monitor/reading.h"
 
 #include <string.h>
@@ -14,8 +15,9 @@ struct sample {
     struct iotide_anchor now;
 };
 
-/* A writer may be off its core for long. One that takes two seconds is taken to have been killed.
- */
+/* The read side of a cell's seqlock: load the serial, copy, acquire fence, load again. A writer may
+ * be descheduled for a long time. After two seconds it is presumed killed, and the cell is read as
+ * it stands. */
 static void copy_cell(struct iotide_cell *cell, struct iotide_cell_totals *backends)
 {
     enum { SPINS = 100, MOST_WAITS = 2 * (1000 * 1000 * 1000 / IOTIDE_WAIT_NS) };
@@ -67,7 +69,8 @@ static long double ns_per_tick(const struct iotide_reader *reader, struct iotide
 {
     if (!reader->link->shm->from_counter)
         return 1;
-    /* The farthest anchor gives the best rate, unless the machine has slept since. */
+    /* The oldest clock anchor gives the most precise rate. A rate over 2 % from the calibrated one
+     * means that the machine has slept since, and is not used. */
     const struct iotide_recording *recording = iotide_process_recorder.recording;
     struct iotide_anchor first = recording->from_counter ? recording->origin : reader->created;
     long double rough = (long double)reader->link->shm->ns_per_tick / (1 << 24);
@@ -132,7 +135,7 @@ static int64_t unix_ns(const struct iotide_reader *reader, uint64_t monotonic_ns
     return reader->created_unix_ns + (int64_t)(monotonic_ns - reader->created.monotonic_ns);
 }
 
-/* `level` is the timeline's. */
+/* `level` is how many times the timeline's bins have doubled. */
 static void summarise(struct iotide_reader *reader, const struct sample *sample, unsigned level,
                       struct iotide_io_summary *summary)
 {
@@ -141,7 +144,7 @@ static void summarise(struct iotide_reader *reader, const struct sample *sample,
     for (size_t backend = 0; backend < IOTIDE_BACKEND_COUNT; backend++)
         add_backend(reader, sample, backend, rate, summary);
 
-    /* Busy time that does not fit in this interval's wall time waits for the next. */
+    /* Busy time must not grow faster than wall time. Any excess is held for the next reading. */
     uint64_t now_ns =
         sample->now.monotonic_ns > reader->last_ns ? sample->now.monotonic_ns : reader->last_ns;
     reader->busy_ns += (long double)(sample->busy - reader->last_busy) * rate;
@@ -177,7 +180,7 @@ void iotide_reader_init(struct iotide_reader *reader, struct iotide_shm_link *li
 void iotide_reader_restart(struct iotide_reader *reader, struct iotide_io_summary *last)
 {
     struct iotide_accumulator *acc = reader->acc;
-    /* In a forked child the watch may be the parent's, whose span must go on. */
+    /* In a forked child the accumulator may be the parent's, whose span must not be reset. */
     bool is_own = reader->link->is_own;
     uint64_t now = iotide_ticks(reader->link->shm->from_counter);
     unsigned level = level_at(acc, now);
@@ -199,7 +202,7 @@ void iotide_reader_restart(struct iotide_reader *reader, struct iotide_io_summar
     reader->last_busy = sample.busy;
     reader->busy_ns = 0;
     reader->shown_busy_ns = 0;
-    /* A start is what tells spans apart, so no two are the same even on a coarse clock. */
+    /* Spans are told apart by their start, so keep starts distinct even on a coarse clock. */
     static int64_t latest_start;
     reader->start_ns = sample.now.monotonic_ns;
     reader->start_ns += unix_ns(reader, reader->start_ns) == latest_start;

@@ -1,11 +1,15 @@
-/* reading.h: turns a watch's running totals into the summaries of one span. */
+/* reading.h: turns an accumulator's running totals into the summaries of one span, which is the
+ * time since a monitor was created or reset.
+ *
+ * Callers hold monitor.c's mutex. Nothing here allocates, but a reading may wait for a writer.
+ */
 #ifndef IOTIDE_RECORDER_API_MONITOR_READING_H
 #define IOTIDE_RECORDER_API_MONITOR_READING_H
 
 #include "recorder/state/monitor_shm.h"
 
-/* Each reading adds what is new at the clock's rate as it is known by then, so none ever shrinks.
- */
+/* The length of a tick is known better as time passes. Each reading converts only the ticks that
+ * are new since the previous reading, so a reported time never shrinks. */
 struct iotide_reader {
     struct iotide_shm_link *link;
     struct iotide_accumulator *acc;
@@ -18,10 +22,9 @@ struct iotide_reader {
     long double duration_ns[IOTIDE_BACKEND_COUNT], busy_ns;
 };
 
-/* One thread at a time may call any of these. */
 void iotide_reader_init(struct iotide_reader *reader, struct iotide_shm_link *link,
                         struct iotide_accumulator *acc);
-/* Starts a span. `last` may be NULL; else it gets the span that this ends. */
+/* Starts a new span. Unless `last` is NULL, it gets the summary of the span that ends. */
 void iotide_reader_restart(struct iotide_reader *reader, struct iotide_io_summary *last);
 void iotide_reader_read(struct iotide_reader *reader, struct iotide_io_summary *summary);
 

@@ -1,7 +1,9 @@
-/* serialize.c: a summary as bytes: "IOTS", a version and the whole length (2 bytes each), the
- * structure's 8-byte fields in order, and a CRC-32 of all that, everything little-endian. The
- * timeline's last bins are left out if they are 0, and all of it if there is none. So is the room
- * for later backends and fields: a release that uses it needs a new version.
+/* serialize.c: converts a summary to and from portable bytes. It neither locks nor allocates.
+ *
+ * The format is "IOTS", a version and the total length (2 bytes each), the structure's 8-byte
+ * fields in order, and a CRC-32 of all that, everything little-endian. Trailing zero bins of the
+ * timeline are omitted, as is an absent timeline. So is the space reserved for later backends and
+ * fields: a release that uses that space needs a new version.
  */
 #include <errno.h>
 
@@ -24,7 +26,7 @@ _Static_assert(FEWEST_WORDS == 32, "version 1 has five backends, and must stay r
 _Static_assert(HEAD + sizeof(struct iotide_io_summary) + CHECKSUM <= IOTIDE_SERIALIZED_SIZE,
                "as promised");
 
-/* zlib's, which the recorder cannot link. */
+/* The same CRC-32 as zlib's, which the recorder does not link. */
 static uint32_t crc32_of(const uint8_t *bytes, size_t size)
 {
     uint32_t crc = UINT32_MAX;

@@ -11,19 +11,19 @@
 #include "recorder/sys/loading.h"
 #include "spool/warning.h"
 
-/* Raise it with any change to struct iotide_monitor_shm. */
+/* Raise this with any change to struct iotide_monitor_shm. */
 enum { SHM_VERSION = 1 };
 
 static bool is_dead(const struct iotide_shm_member *member, uint64_t pid)
 {
-    /* Of a process in another namespace, or with no /proc, nothing can be told. */
+    /* A process in another PID namespace, or one without /proc, is presumed alive. */
     struct iotide_identity identity = {member->pid_namespace, pid, member->start_jiffies};
     return identity.start_jiffies &&
            identity.pid_namespace == iotide_process_recorder.journal->identity.pid_namespace &&
            !iotide_identity_is_alive(&identity);
 }
 
-static void take_back(struct iotide_monitor_shm *shm, struct iotide_shm_member *member)
+static void forget_in_flight(struct iotide_monitor_shm *shm, struct iotide_shm_member *member)
 {
     for (unsigned i = 0; i < IOTIDE_SHM_ACCUMULATORS; i++)
         if (member->in_flight[i])
@@ -46,11 +46,11 @@ void iotide_shm_reap_dead(struct iotide_monitor_shm *shm)
         struct iotide_shm_member *member = &shm->members[i];
         uint64_t pid = member->pid;
         if (pid != own && has_in_flight(member) && is_dead(member, pid))
-            take_back(shm, member);
+            forget_in_flight(shm, member);
     }
 }
 
-/* NULL if every place has a live process. */
+/* Claims an entry for this process. Returns NULL if every entry belongs to a live process. */
 static struct iotide_shm_member *become_member(struct iotide_monitor_shm *shm)
 {
     struct iotide_identity own = iotide_own_identity();
@@ -58,7 +58,7 @@ static struct iotide_shm_member *become_member(struct iotide_monitor_shm *shm)
     for (size_t i = 0; i < count && i < IOTIDE_SHM_MEMBERS; i++) {
         struct iotide_shm_member *member = &shm->members[i];
         if (member->pid == own.pid && member->pid_namespace == own.pid_namespace) {
-            take_back(shm, member); /* from threads that an exec ended */
+            forget_in_flight(shm, member); /* of threads that an exec ended */
             member->start_jiffies = own.start_jiffies;
             return member;
         }
@@ -72,10 +72,10 @@ static struct iotide_shm_member *become_member(struct iotide_monitor_shm *shm)
         uint64_t pid = member->pid;
         if (pid && !is_dead(member, pid))
             continue;
-        member->start_jiffies = 0; /* so that nobody takes the newcomer for dead */
+        member->start_jiffies = 0; /* so that the new member is not judged dead */
         if (!atomic_compare_exchange_strong(&member->pid, &pid, own.pid))
             continue;
-        take_back(shm, member);
+        forget_in_flight(shm, member);
         member->pid_namespace = own.pid_namespace;
         member->start_jiffies = own.start_jiffies;
         return member;
@@ -171,12 +171,12 @@ void iotide_choose_sole_accumulator(void)
     int count = 0;
     for (struct iotide_shm_link *link = iotide_shm_links; link; link = link->next) {
         uint32_t active = link->shm->active;
-        /* An ancestor may start a monitor at any time. */
+        /* An ancestor may start a monitor at any time, so its segment rules out the fast path. */
         count += link->is_own ? __builtin_popcount(active) : 2;
         if (active && link->shm_id < 0 && link->first_bit < 64) {
             unsigned index = (unsigned)__builtin_ctz(active);
             sole = &link->shm->accumulators[index];
-            if (!sole->bit) { /* they never change, and calls may be reading them */
+            if (!sole->bit) { /* set once only: calls may be reading them */
                 sole->bit = UINT64_C(1) << (link->first_bit + index);
                 sole->filter_cache = link->filter_cache[index];
             }
@@ -189,7 +189,7 @@ void iotide_shm_after_fork(void)
 {
     for (struct iotide_shm_link *link = iotide_shm_links; link; link = link->next) {
         memset(link->filter_cache, 0,
-               sizeof link->filter_cache); /* files have other references now */
+               sizeof link->filter_cache); /* the child's file references differ */
         if (link->shm_id >= 0) {
             link->is_own = false;
             link->member = become_member(link->shm);

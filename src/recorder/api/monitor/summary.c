@@ -1,4 +1,5 @@
-/* summary.c: a summary's derived figures, and the difference of two. */
+/* summary.c: a summary's derived metrics, and the difference of two summaries. These are pure
+ * functions, which neither lock nor allocate. */
 #include <errno.h>
 
 #include "iotide/monitor.h"
@@ -37,7 +38,8 @@ static void subtract(uint64_t *from, uint64_t amount)
     *from -= amount < *from ? amount : *from;
 }
 
-/* Bins only ever double, though their width in nanoseconds is known better with each reading. */
+/* Between two readings the bins can only have doubled. The ratio of their widths is rounded,
+ * because `bin_ns` also drifts as the length of a tick becomes better known. */
 static void subtract_timeline(struct iotide_busy_timeline *now,
                               const struct iotide_io_summary *before)
 {

@@ -1,4 +1,5 @@
-/* summary.h: what the functions on summaries share. */
+/* summary.h: the field lists and arithmetic that summary.c, combine.c and text.c share. Nothing
+ * here locks or allocates. */
 #ifndef IOTIDE_RECORDER_API_MONITOR_SUMMARY_H
 #define IOTIDE_RECORDER_API_MONITOR_SUMMARY_H
 

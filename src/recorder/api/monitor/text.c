@@ -1,4 +1,8 @@
-/* text.c: summaries and combinations as a report and as JSON. */
+/* text.c: formats summaries and combinations, as a report and as JSON.
+ *
+ * The calling thread is switched to the C locale meanwhile, so that a decimal point is always '.'.
+ * This uses newlocale() and vsnprintf(), and is not async-signal-safe.
+ */
 #include <inttypes.h>
 #include <locale.h>
 #include <math.h>
@@ -13,7 +17,7 @@
 struct summary_text {
     char *out;
     size_t size, length;
-    locale_t c_locale, programs;
+    locale_t c_locale, previous_locale;
 };
 
 static struct summary_text begin(char *out, size_t size)
@@ -24,7 +28,7 @@ static struct summary_text begin(char *out, size_t size)
 
 static size_t end(const struct summary_text *text)
 {
-    uselocale(text->programs);
+    uselocale(text->previous_locale);
     if (text->c_locale)
         freelocale(text->c_locale);
     return text->length;
@@ -57,7 +61,7 @@ static struct iotide_number rate_text(uint64_t bytes, uint64_t ns)
     return iotide_rate_text(iotide_ratio(bytes, ns) * 1e9);
 }
 
-/* Pages touched take no time that can be measured, unlike the copies that a library reports. */
+/* Bytes estimated from touched pages have no duration, unlike the copies that a library reports. */
 static bool is_estimate(enum iotide_backend backend, const struct iotide_backend_totals *totals)
 {
     return backend == IOTIDE_BACKEND_MMAP && totals->bytes_transferred &&

@@ -1,4 +1,8 @@
-/* marks.c: the public functions that begin and end regions. */
+/* marks.c: the annotations of iotide/region.h, which begin and end regions and loop iterations.
+ *
+ * A thread changes only the region stack of its own slot (state/region_stack.h), so nothing here
+ * locks or uses the heap. A signal fence orders a begin against a signal handler's own regions.
+ */
 #include "base/hash.h"
 #include "recorder/api/instances.h"
 #include "recorder/api/regions/mismatch.h"
@@ -10,10 +14,10 @@
     _Static_assert((int)IOTIDE_REGION_##identifier == IOTIDE_REGION_TYPE_##identifier, name);
 IOTIDE_REGION_TYPES(IS_STORED_AS_IT_IS)
 
-/* The length of a name that ends with a NUL, which the common case never has to measure. */
+/* Stands for the length of a NUL-terminated name, which the fast path never measures. */
 #define UNMEASURED SIZE_MAX
 
-IOTIDE_INLINE struct iotide_journal_slot *marking_slot(void)
+IOTIDE_INLINE struct iotide_journal_slot *region_slot(void)
 {
     struct iotide_journal_slot *slot = iotide_thread.ready_slot;
     return iotide_likely(slot && slot->region && slot->segment == iotide_process_recorder.segment)
@@ -21,8 +25,10 @@ IOTIDE_INLINE struct iotide_journal_slot *marking_slot(void)
                : iotide_slot_with_stack();
 }
 
-/* For a mark that finds no slot. A spare copy of the library never does. */
-static void pass_on(bool begins, enum iotide_region_kind kind, const char *name, size_t length)
+/* For an annotation that found no slot. A secondary instance never finds one, and forwards the call
+ * to the primary. */
+static void forward_to_primary(bool begins, enum iotide_region_kind kind, const char *name,
+                               size_t length)
 {
     if (!iotide_is_secondary)
         return;
@@ -33,7 +39,7 @@ static void pass_on(bool begins, enum iotide_region_kind kind, const char *name,
         IOTIDE_IN_PRIMARY(iotide_region_end_as)(kind, name, length);
 }
 
-/* A long name is cut between characters. */
+/* How much of a name is kept. A long name is cut at a UTF-8 character boundary. */
 IOTIDE_INLINE size_t kept_length(const char *name, size_t length)
 {
     if (length == UNMEASURED)
@@ -46,8 +52,8 @@ IOTIDE_INLINE size_t kept_length(const char *name, size_t length)
     return length;
 }
 
-IOTIDE_INLINE bool is_surely(const struct iotide_journal_region *region,
-                             enum iotide_region_kind kind, const char *name, size_t length)
+IOTIDE_INLINE bool region_matches(const struct iotide_journal_region *region,
+                                  enum iotide_region_kind kind, const char *name, size_t length)
 {
     return region->kind == kind &&
            (length == UNMEASURED ? strcmp(region->name, name) == 0
@@ -64,12 +70,12 @@ IOTIDE_INLINE bool is_child(const struct iotide_journal_slot *slot, iotide_ref r
                             enum iotide_region_kind kind, const char *name, size_t length)
 {
     return ref && iotide_region_at(ref)->parent == slot->region &&
-           is_surely(iotide_region_at(ref), kind, name, length);
+           region_matches(iotide_region_at(ref), kind, name, length);
 }
 
-/* For a name in a buffer, which the hint `stale` stood for last time. Programs repeat themselves,
- * so what followed that region before is tried first, and then a hint by the name's hash: a walk
- * through the trie is hard on the branch predictor. */
+/* Finds the child when the hint by address is stale, as when the program reuses a buffer for its
+ * names. Programs repeat themselves, so try the region that followed `stale` last time, then a hint
+ * by the name's hash. The trie comes last, because walking it causes branch mispredictions. */
 IOTIDE_INLINE iotide_ref child_after(struct iotide_journal_slot *slot, iotide_ref stale,
                                      enum iotide_region_kind kind, const char *name, size_t length)
 {
@@ -84,7 +90,8 @@ IOTIDE_INLINE iotide_ref child_after(struct iotide_journal_slot *slot, iotide_re
     return *follower = ref;
 }
 
-/* A name's address is only a hint, but for a literal it is always right. */
+/* Finds or creates the child of the innermost region. The name's address is a hint, which is
+ * checked against the name's bytes. */
 IOTIDE_INLINE iotide_ref child_named(struct iotide_journal_slot *slot, enum iotide_region_kind kind,
                                      const char *name, size_t length)
 {
@@ -97,9 +104,9 @@ IOTIDE_INLINE iotide_ref child_named(struct iotide_journal_slot *slot, enum ioti
 static __attribute__((noinline)) void begin(enum iotide_region_kind kind, const char *name,
                                             size_t length)
 {
-    struct iotide_journal_slot *slot = marking_slot();
+    struct iotide_journal_slot *slot = region_slot();
     if (iotide_unlikely(!slot)) {
-        pass_on(true, kind, name, length);
+        forward_to_primary(true, kind, name, length);
         return;
     }
     struct iotide_journal_stack *stack = iotide_stack_of(slot);
@@ -112,7 +119,8 @@ static __attribute__((noinline)) void begin(enum iotide_region_kind kind, const 
     }
     iotide_stack_attribute_io(slot, stack);
     struct iotide_journal_region *region = iotide_region_at(ref);
-    /* First, so that a signal handler's regions go inside this one and leave its counts alone. */
+    /* Push first, so that a signal handler's regions nest in this one and leave its counts
+     * alone. */
     slot->region = ref;
     atomic_signal_fence(memory_order_seq_cst);
     region->calls++;
@@ -123,9 +131,9 @@ static __attribute__((noinline)) void begin(enum iotide_region_kind kind, const 
 static __attribute__((noinline)) void end(enum iotide_region_kind kind, const char *name,
                                           size_t length)
 {
-    struct iotide_journal_slot *slot = marking_slot();
+    struct iotide_journal_slot *slot = region_slot();
     if (iotide_unlikely(!slot)) {
-        pass_on(false, kind, name, length);
+        forward_to_primary(false, kind, name, length);
         return;
     }
     struct iotide_journal_stack *stack = iotide_stack_of(slot);
@@ -134,9 +142,9 @@ static __attribute__((noinline)) void end(enum iotide_region_kind kind, const ch
         stack->folded_depth--;
         return;
     }
-    if (iotide_unlikely(!region->depth || (name && !is_surely(region, kind, name, length)))) {
+    if (iotide_unlikely(!region->depth || (name && !region_matches(region, kind, name, length)))) {
         length = name ? kept_length(name, length) : 0;
-        if (!region->depth || !(region->is_fold || is_surely(region, kind, name, length))) {
+        if (!region->depth || !(region->is_fold || region_matches(region, kind, name, length))) {
             iotide_end_mismatched(slot, kind, name, length);
             return;
         }
@@ -145,11 +153,12 @@ static __attribute__((noinline)) void end(enum iotide_region_kind kind, const ch
     iotide_stack_pop(slot, region, iotide_now(&iotide_process_recorder));
 }
 
-/* With the slot's I/O settled; NULL if there is none, or it began before a fork. */
+/* Attributes the slot's pending I/O and returns the innermost loop. Returns NULL if there is no
+ * loop, or if the loop began before a fork. */
 static struct iotide_journal_region *innermost_loop(struct iotide_journal_slot *slot)
 {
     struct iotide_journal_region *region = iotide_region_at(slot->region);
-    /* A fold may stand for a loop, whose passes are not those of the loop around it. */
+    /* A fold may stand for a loop, whose iterations are not those of the loop around it. */
     if (region->is_fold || iotide_stack_of(slot)->folded_depth)
         return NULL;
     while (region->depth && region->kind != IOTIDE_REGION_LOOP)
@@ -158,9 +167,9 @@ static struct iotide_journal_region *innermost_loop(struct iotide_journal_slot *
     return region->depth && !region->is_inherited ? region : NULL;
 }
 
-static __attribute__((noinline)) void mark_pass(bool begins, int64_t number)
+static __attribute__((noinline)) void annotate_iteration(bool begins, int64_t number)
 {
-    struct iotide_journal_slot *slot = marking_slot();
+    struct iotide_journal_slot *slot = region_slot();
     struct iotide_journal_region *loop = slot ? innermost_loop(slot) : NULL;
     if (loop && begins)
         iotide_pass_begin(slot, loop, number, iotide_now(&iotide_process_recorder));
@@ -172,7 +181,7 @@ static __attribute__((noinline)) void mark_pass(bool begins, int64_t number)
         IOTIDE_IN_PRIMARY(iotide_iteration_end)();
 }
 
-/* The hint favours being off, where a jump is a large part of the cost. */
+/* The branch hint favours passthrough, where a taken jump would be much of a call's cost. */
 IOTIDE_INLINE bool is_on(void)
 {
     return iotide_unlikely(!iotide_is_passthrough);
@@ -186,7 +195,7 @@ IOTIDE_INLINE void begin_if_on(enum iotide_region_kind kind, const char *name, s
         iotide_thread.began_regions_unseen = true;
 }
 
-/* A kind of a later release is a plain region. */
+/* A kind that only a later release knows is treated as a plain region. */
 static enum iotide_region_kind known(enum iotide_region_kind kind)
 {
     return (unsigned)kind <= IOTIDE_REGION_WAIT ? kind : IOTIDE_REGION_PLAIN;
@@ -239,13 +248,13 @@ void iotide_loop_end(const char *name)
 void iotide_iteration_begin(int64_t number)
 {
     if (is_on())
-        mark_pass(true, number);
+        annotate_iteration(true, number);
 }
 
 void iotide_iteration_end(void)
 {
     if (is_on())
-        mark_pass(false, 0);
+        annotate_iteration(false, 0);
 }
 
 const char *iotide_region_current(void)

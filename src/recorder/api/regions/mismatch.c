@@ -1,3 +1,4 @@
+/* mismatch.c: describes a process's first mismatch, and unwinds the region stack. */
 #include "recorder/api/regions/mismatch.h"
 
 #include "base/fixed_text.h"
@@ -39,7 +40,8 @@ static void report(enum iotide_region_kind kind, const char *name, size_t length
         return;
     describe(iotide_at(recorder, ref), kind, name, length, open);
     recorder->journal->first_mismatch = ref;
-    /* `run` tells of it from the log, and a monitor alone has no use for regions. */
+    /* Warn once per recording. `run` reports mismatches from the log instead, and a process with
+     * only monitors does not use its regions. */
     if (recorder->keeps_records && !recording->under_run && iotide_stderr_is_original(recording) &&
         !atomic_exchange(&recording->warned_of_regions, true))
         iotide_warn(IOTIDE_MISMATCH_STR ": ", iotide_at(recorder, ref));

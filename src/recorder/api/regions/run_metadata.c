@@ -1,5 +1,9 @@
-/* run_metadata.c: the public functions that describe a run. Numbers stay numbers until they are
- * collected, so neither stdio nor the program's locale is involved. */
+/* run_metadata.c: the iotide_metadata_*() functions, which describe a run.
+ *
+ * Nothing here waits for a lock or uses the heap. Keys form an insert-only list, published by
+ * compare-and-swap. A value is double-buffered and swapped in by a sequentially consistent
+ * exchange. Numbers are stored in binary, so neither stdio nor the program's locale is involved.
+ */
 #include "recorder/api/regions/run_metadata.h"
 
 #include <string.h>
@@ -18,7 +22,8 @@ struct run_value {
     const char *type, *text;
 };
 
-/* Two threads may add one key at once; the newer is then found by all, and by the collector. */
+/* Finds or adds a key. If two threads add the same key at once, every later lookup and the
+ * collector find the newer entry. */
 static struct iotide_journal_key *key_named(struct iotide_recorder *recorder, const char *name)
 {
     struct iotide_journal_key *key;
@@ -69,7 +74,7 @@ static bool store(struct iotide_recorder *recorder, struct iotide_journal_key *k
 static void set_in(struct iotide_recorder *recorder, const char *name, struct run_value value)
 {
     struct iotide_journal_key *key = key_named(recorder, name);
-    /* Of two values that are set at the same time, either may be the last. */
+    /* If another thread is setting this key, drop this value: either could have been the last. */
     if (key && atomic_exchange(&key->is_being_set, true))
         return;
     if (!key || !store(recorder, key, &value))
@@ -78,7 +83,8 @@ static void set_in(struct iotide_recorder *recorder, const char *name, struct ru
         key->is_being_set = false;
 }
 
-/* Holds what a dormant process is told, in case it wakes. Only the pages that are used cost. */
+/* A stand-in journal for the metadata of a dormant process, in case it is activated later. Only the
+ * pages that are touched use memory. */
 static struct iotide_recorder *_Atomic dormant_store;
 
 static struct iotide_recorder *dormant_recorder(void)

@@ -1,4 +1,5 @@
-/* run_metadata.h: what the rest of the recorder needs of a run's metadata. */
+/* run_metadata.h: carries a dormant process's metadata into its journal. It neither locks nor uses
+ * the heap. */
 #ifndef IOTIDE_RECORDER_API_REGIONS_RUN_METADATA_H
 #define IOTIDE_RECORDER_API_REGIONS_RUN_METADATA_H
 

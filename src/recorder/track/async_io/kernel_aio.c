@@ -1,3 +1,4 @@
+/* kernel_aio.c: decodes iocbs into requests, and reads completions from the kernel's ring. */
 #include "recorder/track/async_io/kernel_aio.h"
 
 #include "recorder/sys/readable.h"
@@ -5,6 +6,7 @@
 
 #define RING_MAGIC 0xa10a10a1u
 
+/* The kernel's layout, from fs/aio.c. */
 struct aio_ring {
     uint32_t id, size, head;
     _Atomic uint32_t tail;
@@ -13,7 +15,7 @@ struct aio_ring {
 };
 
 struct context {
-    const struct aio_ring *ring; /* NULL under a kernel that keeps its events to itself */
+    const struct aio_ring *ring; /* NULL if the kernel does not map the ring */
     uint32_t cursor;
 };
 
@@ -22,10 +24,11 @@ static struct context *context_of(struct iotide_queue *queue)
     return (struct context *)queue->state;
 }
 
-/* The kernel copies a block, so a program may fill one again while it is in flight. */
-static uint64_t key_of(uint64_t block, uint64_t data)
+/* The kernel copies an iocb, so a program may reuse one that is still in flight. The key therefore
+ * mixes the iocb's address with its user data. */
+static uint64_t key_of(uint64_t iocb, uint64_t data)
 {
-    return block + data * UINT64_C(0xd6e8feb86659fd93);
+    return iocb + data * UINT64_C(0xd6e8feb86659fd93);
 }
 
 IOTIDE_INLINE void complete(struct iotide_queue *queue, const struct io_event *event)
@@ -33,8 +36,9 @@ IOTIDE_INLINE void complete(struct iotide_queue *queue, const struct io_event *e
     iotide_queue_complete(queue, key_of(event->obj, event->data), event->res);
 }
 
-/* Each submission comes after this, and the kernel takes no more than the ring holds. So the tail
- * never laps the cursor. */
+/* Ends the requests whose events lie between the cursor and the tail. The acquire load pairs with
+ * the kernel's store of the tail. This runs before every submission, and the kernel accepts no more
+ * requests than the ring holds, so the tail never laps the cursor. */
 IOTIDE_INLINE void read_events(struct iotide_queue *queue)
 {
     struct context *context = context_of(queue);
@@ -62,9 +66,9 @@ static void poll_completions(struct iotide_queue *queue, enum iotide_poll_mode m
         read_events(queue);
 }
 
-IOTIDE_INLINE enum iotide_kind kind_of(const struct iocb *block)
+IOTIDE_INLINE enum iotide_kind kind_of(const struct iocb *iocb)
 {
-    switch (block->aio_lio_opcode) {
+    switch (iocb->aio_lio_opcode) {
     case IOCB_CMD_PREAD:
     case IOCB_CMD_PREADV:
         return IOTIDE_KIND_READ;
@@ -80,28 +84,28 @@ IOTIDE_INLINE enum iotide_kind kind_of(const struct iocb *block)
     }
 }
 
-static bool note(struct iotide_queue *queue, struct iocb *const *place)
+static bool note_iocb(struct iotide_queue *queue, struct iocb *const *entry)
 {
-    if (!iotide_is_readable((uintptr_t)place, sizeof(void *)) ||
-        !iotide_is_readable((uintptr_t)*place, sizeof **place))
+    if (!iotide_is_readable((uintptr_t)entry, sizeof(void *)) ||
+        !iotide_is_readable((uintptr_t)*entry, sizeof **entry))
         return false;
-    const struct iocb *block = *place;
+    const struct iocb *iocb = *entry;
     struct iotide_request *request =
-        iotide_queue_add(queue, key_of((uintptr_t)block, block->aio_data));
+        iotide_queue_add(queue, key_of((uintptr_t)iocb, iocb->aio_data));
     if (!request)
         return false;
-    request->kind = kind_of(block);
-    request->offset = block->aio_offset & INT64_MAX;
-    request->asked = block->aio_nbytes;
-    request->address = block->aio_buf;
-    if (iotide_unlikely(block->aio_lio_opcode == IOCB_CMD_PREADV ||
-                        block->aio_lio_opcode == IOCB_CMD_PWRITEV))
-        iotide_request_of_vector(request, block->aio_buf, block->aio_nbytes);
-    iotide_queue_begin(queue, request, iotide_request_on(request, (int)block->aio_fildes));
+    request->kind = kind_of(iocb);
+    request->offset = iocb->aio_offset & INT64_MAX;
+    request->asked = iocb->aio_nbytes;
+    request->address = iocb->aio_buf;
+    if (iotide_unlikely(iocb->aio_lio_opcode == IOCB_CMD_PREADV ||
+                        iocb->aio_lio_opcode == IOCB_CMD_PWRITEV))
+        iotide_request_of_vector(request, iocb->aio_buf, iocb->aio_nbytes);
+    iotide_queue_begin(queue, request, iotide_request_on(request, (int)iocb->aio_fildes));
     return true;
 }
 
-long iotide_aio_submitting(uintptr_t context, long count, struct iocb *const *blocks)
+long iotide_aio_submitting(uintptr_t context, long count, struct iocb *const *iocbs)
 {
     struct iotide_queue *queue = iotide_queue_open(context);
     if (!queue)
@@ -113,28 +117,30 @@ long iotide_aio_submitting(uintptr_t context, long count, struct iocb *const *bl
     }
     read_events(queue);
     long noted = 0;
-    while (noted < count && note(queue, &blocks[noted]))
+    while (noted < count && note_iocb(queue, &iocbs[noted]))
         noted++;
     iotide_queue_unlock(queue);
     return noted;
 }
 
-void iotide_aio_submitted(uintptr_t context, long noted, struct iocb *const *blocks, long result)
+void iotide_aio_submitted(uintptr_t context, long noted, struct iocb *const *iocbs, long result)
 {
     struct iotide_queue *queue = noted ? iotide_queue_find(context) : NULL;
     if (!iotide_queue_lock(queue))
         return;
-    /* An error is that of the first block. A full queue is none: the program will try again. */
+    /* io_submit() fails only for its first iocb. EAGAIN is not counted as an error, because the
+     * program will submit again. */
     for (long i = noted - 1; iotide_unlikely(i >= result) && i >= 0; i--) {
         struct iotide_request *request =
-            iotide_queue_newest(queue, key_of((uintptr_t)blocks[i], blocks[i]->aio_data));
+            iotide_queue_newest(queue, key_of((uintptr_t)iocbs[i], iocbs[i]->aio_data));
         if (request && i == 0 && result < 0 && result != -EAGAIN)
             iotide_queue_end(queue, request, result);
         else if (request)
             iotide_queue_withdraw(queue, request);
     }
     read_events(queue);
-    /* What was taken for a context may be none, and its address may become one later. */
+    /* The program may have passed an invalid context, whose address could later become a valid one.
+     * Keep no queue for it. */
     if (iotide_unlikely(result < 0) && !context_of(queue)->ring && !queue->count)
         iotide_queue_close(queue);
     else

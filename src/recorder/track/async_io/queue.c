@@ -1,3 +1,4 @@
+/* queue.c: the list of queues, and each queue's chained hash table of requests. */
 #include "recorder/track/async_io/queue.h"
 
 #include <string.h>
@@ -7,12 +8,13 @@
 #include "recorder/track/async_io/request_inline.h"
 
 enum { FIRST_CAPACITY = 64, MOST_CANDIDATES = 256 };
-/* Only a holder that was left by a jump out of a signal handler takes this long. */
+/* About 10 s. A lock is held this long only if a signal handler jumped out of its holder. The queue
+ * is then marked as stuck, and nobody waits for it again. */
 enum { MOST_WAITS = 10 * (1000 * 1000 * 1000 / IOTIDE_WAIT_NS) };
 
 struct iotide_queue *_Atomic iotide_recent_queues[IOTIDE_RECENT_QUEUES];
 static struct iotide_queue *_Atomic queues;
-static struct iotide_queue making; /* only its lock is used */
+static struct iotide_queue creation; /* only its lock is used, to serialise creation */
 
 static struct iotide_queue *search(uintptr_t id)
 {
@@ -43,9 +45,9 @@ bool iotide_queue_wait(struct iotide_queue *queue)
     return false;
 }
 
-static struct iotide_queue *make(void)
+static struct iotide_queue *create_queue(void)
 {
-    static struct iotide_journal_queue nowhere;
+    static struct iotide_journal_queue unpublished;
     struct iotide_recorder *recorder = &iotide_process_recorder;
     struct iotide_queue *queue = iotide_sys_map(-1, sizeof *queue);
     if (!queue)
@@ -55,7 +57,7 @@ static struct iotide_queue *make(void)
     published = iotide_at(recorder, ref);
     if (ref)
         iotide_publish(&recorder->journal->queues, ref, &published->next);
-    queue->published = ref ? published : &nowhere;
+    queue->published = ref ? published : &unpublished;
     queue->next = queues;
     queues = queue;
     return queue;
@@ -64,11 +66,11 @@ static struct iotide_queue *make(void)
 struct iotide_queue *iotide_queue_make(uintptr_t id)
 {
     struct iotide_queue *queue;
-    if (!id || iotide_recorder() != &iotide_process_recorder || !iotide_queue_lock(&making))
+    if (!id || iotide_recorder() != &iotide_process_recorder || !iotide_queue_lock(&creation))
         return NULL;
-    if (!(queue = search(id)) && ((queue = search(0)) || (queue = make())))
+    if (!(queue = search(id)) && ((queue = search(0)) || (queue = create_queue())))
         queue->id = id;
-    iotide_queue_unlock(&making);
+    iotide_queue_unlock(&creation);
     iotide_process_recorder.journal->lost += !queue;
     return queue;
 }
@@ -84,7 +86,7 @@ void iotide_queue_close(struct iotide_queue *queue)
     iotide_queue_unlock(queue);
 }
 
-static struct iotide_request *numbered(const struct iotide_queue *queue, uint32_t number)
+static struct iotide_request *request_at(const struct iotide_queue *queue, uint32_t number)
 {
     return number ? &queue->requests[number - 1] : NULL;
 }
@@ -147,7 +149,8 @@ struct iotide_request *iotide_queue_add(struct iotide_queue *queue, uint64_t key
         return NULL;
     }
     struct iotide_request *request = &queue->requests[number - 1];
-    /* A field at a time: a whole structure is cleared by an instruction that is slow to start. */
+    /* Set field by field: clearing the structure compiles to a string instruction, which is slow to
+     * start. */
     request->key = key;
     request->kind = IOTIDE_NOT_COUNTED;
     request->fd = -1;
@@ -170,15 +173,15 @@ void iotide_queue_begin(struct iotide_queue *queue, struct iotide_request *reque
 
 static struct iotide_request *first_in_bucket(const struct iotide_queue *queue, uint64_t key)
 {
-    return queue->capacity ? numbered(queue, bucket_of(queue, key)->oldest) : NULL;
+    return queue->capacity ? request_at(queue, bucket_of(queue, key)->oldest) : NULL;
 }
 
 IOTIDE_INLINE struct iotide_request *match(const struct iotide_queue *queue, uint64_t key,
                                            int64_t result)
 {
-    struct iotide_request *request = first_in_bucket(queue, key), *likely = NULL, *oldest = NULL;
+    struct iotide_request *request = first_in_bucket(queue, key), *plausible = NULL, *oldest = NULL;
     for (int seen = 0; request && seen < MOST_CANDIDATES;
-         request = numbered(queue, request->next)) {
+         request = request_at(queue, request->next)) {
         if (iotide_unlikely(request->key != key))
             continue;
         bool falls_short = result < 0 || (uint64_t)result < request->asked;
@@ -186,12 +189,12 @@ IOTIDE_INLINE struct iotide_request *match(const struct iotide_queue *queue, uin
             continue;
         if (iotide_likely((uint64_t)result == request->asked))
             return request;
-        if (!likely && (falls_short || !request->asked))
-            likely = request;
+        if (!plausible && (falls_short || !request->asked))
+            plausible = request;
         if (!seen++)
             oldest = request;
     }
-    return likely ? likely : oldest;
+    return plausible ? plausible : oldest;
 }
 
 struct iotide_request *iotide_queue_match(const struct iotide_queue *queue, uint64_t key,
@@ -203,7 +206,7 @@ struct iotide_request *iotide_queue_match(const struct iotide_queue *queue, uint
 struct iotide_request *iotide_queue_newest(const struct iotide_queue *queue, uint64_t key)
 {
     struct iotide_request *request = first_in_bucket(queue, key), *newest = NULL;
-    for (; request; request = numbered(queue, request->next))
+    for (; request; request = request_at(queue, request->next))
         newest = request->key == key ? request : newest;
     return newest;
 }
@@ -217,8 +220,8 @@ struct iotide_request *iotide_queue_each(const struct iotide_queue *queue,
     return NULL;
 }
 
-IOTIDE_INLINE struct iotide_request *take(struct iotide_queue *queue,
-                                          struct iotide_request *request)
+IOTIDE_INLINE struct iotide_request *unlink_request(struct iotide_queue *queue,
+                                                    struct iotide_request *request)
 {
     struct iotide_bucket *bucket = bucket_of(queue, request->key);
     uint32_t number = (uint32_t)(request - queue->requests) + 1, before = 0,
@@ -239,7 +242,7 @@ IOTIDE_INLINE struct iotide_request *take(struct iotide_queue *queue,
 
 IOTIDE_INLINE void end(struct iotide_queue *queue, struct iotide_request *request, int64_t result)
 {
-    uint64_t transferred = iotide_request_end(take(queue, request), result);
+    uint64_t transferred = iotide_request_end(unlink_request(queue, request), result);
     if (iotide_likely(transferred && !queue->kernel_counts_bytes))
         queue->published->unseen_by_kernel[request->kind] += transferred;
 }
@@ -258,12 +261,12 @@ void iotide_queue_complete(struct iotide_queue *queue, uint64_t key, int64_t res
 
 void iotide_queue_withdraw(struct iotide_queue *queue, struct iotide_request *request)
 {
-    iotide_request_withdraw(take(queue, request));
+    iotide_request_withdraw(unlink_request(queue, request));
 }
 
 void iotide_queue_abandon(struct iotide_queue *queue, struct iotide_request *request)
 {
-    iotide_request_abandon(take(queue, request));
+    iotide_request_abandon(unlink_request(queue, request));
 }
 
 void iotide_queues_poll(enum iotide_poll_mode mode)
@@ -279,10 +282,10 @@ void iotide_queues_poll(enum iotide_poll_mode mode)
 
 void iotide_queues_forget(void)
 {
-    if (!queues && !making.holder)
+    if (!queues && !creation.holder)
         return;
     queues = NULL;
-    iotide_queue_unlock(&making);
+    iotide_queue_unlock(&creation);
     for (size_t i = 0; i < IOTIDE_RECENT_QUEUES; i++)
         iotide_recent_queues[i] = NULL;
 }

@@ -1,7 +1,13 @@
-/* queue.h: the requests in flight in one ring or context, found by the key that completions carry.
+/* queue.h: the requests in flight in one io_uring or AIO context, found by their completion key.
  *
- * One thread may submit while another reaps, so a queue has a lock. It is held only while counting,
- * never across a real call. No heap is used, and a queue's own memory is never freed but reused.
+ * One thread may submit while another reaps, so each queue has a spin lock, `holder`: taken by a
+ * sequentially consistent compare-and-swap and dropped by a release store. The lock is held only
+ * while counting, never across a real call. A signal handler that interrupts the holder fails to
+ * get the lock instead of waiting. Every function that takes a request or a key needs the lock.
+ *
+ * Finding a queue is lock-free. Queues form an insert-only list with a sequentially consistent
+ * head, behind a direct-mapped cache. They come from mmap(), not the heap, and are reused but never
+ * freed, so a stale pointer still reads valid memory.
  */
 #ifndef IOTIDE_RECORDER_TRACK_ASYNC_IO_QUEUE_H
 #define IOTIDE_RECORDER_TRACK_ASYNC_IO_QUEUE_H
@@ -10,30 +16,32 @@
 #include "recorder/track/track.h"
 
 struct iotide_queue;
-/* Ends the requests that are found to be complete. What it reads may have been unmapped. */
+/* Ends the requests that have completed. The program may have unmapped the ring, so a poller must
+ * check that the ring is readable. */
 typedef void iotide_queue_poller(struct iotide_queue *queue, enum iotide_poll_mode mode);
 
 struct iotide_queue {
-    _Atomic uintptr_t id; /* an address that the route chooses; 0 while it is spare */
+    _Atomic uintptr_t id; /* an address chosen by the queue's user; 0 if unused */
     const void *_Atomic holder;
-    _Atomic uint32_t count; /* of requests */
-    uint32_t depth;         /* of those that are on storage */
+    _Atomic uint32_t count; /* requests in the queue */
+    uint32_t depth;         /* those of them that are on recorded storage */
     struct iotide_journal_queue *published;
     uint32_t capacity, used, first_free;
-    bool kernel_counts_bytes; /* in /proc/PID/io */
+    bool kernel_counts_bytes; /* /proc/PID/io includes this queue's transfers */
     bool is_stuck;
     struct iotide_request *requests;
     struct iotide_bucket {
-        uint32_t oldest, newest; /* plus one */
+        uint32_t oldest, newest; /* indexes into `requests`, plus one */
     } * buckets;
     struct iotide_queue *next;
-    iotide_queue_poller *poll_completions; /* NULL until the route has filled in its state */
-    _Alignas(16) char state[128];          /* the route's own, zero at first */
+    iotide_queue_poller *poll_completions; /* NULL until `state` is filled in */
+    _Alignas(16) char state[128];          /* private to the queue's user; zero at first */
 };
 
 enum { IOTIDE_RECENT_QUEUES = 256 };
 extern struct iotide_queue *_Atomic iotide_recent_queues[IOTIDE_RECENT_QUEUES];
 
+/* The slow paths of iotide_queue_find(), iotide_queue_open() and iotide_queue_lock(). */
 struct iotide_queue *iotide_queue_search(uintptr_t id);
 struct iotide_queue *iotide_queue_make(uintptr_t id);
 bool iotide_queue_wait(struct iotide_queue *queue);
@@ -43,7 +51,7 @@ IOTIDE_INLINE uint32_t iotide_queue_hash(uint64_t key)
     return (uint32_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
-/* NULL if there is none, or if the process is not recorded. */
+/* Returns NULL if no queue has this id, or if the process is not recorded. */
 IOTIDE_INLINE struct iotide_queue *iotide_queue_find(uintptr_t id)
 {
     if (iotide_unlikely(!id || iotide_recorder() != &iotide_process_recorder))
@@ -52,11 +60,13 @@ IOTIDE_INLINE struct iotide_queue *iotide_queue_find(uintptr_t id)
     return iotide_likely(queue && queue->id == id) ? queue : iotide_queue_search(id);
 }
 
-/* Takes NULL. False in a signal handler that interrupted the holder. */
+/* Returns false for a NULL queue, for a stuck one, and in a signal handler that interrupted the
+ * holder. */
 IOTIDE_INLINE bool iotide_queue_lock(struct iotide_queue *queue)
 {
     const void *nobody = NULL;
-    /* A lone thread's only rival is a signal handler, which is over before it goes on. */
+    /* With one thread only a signal handler can contend, and a handler finishes before the thread
+     * resumes, so no compare-and-swap is needed. */
     if (iotide_likely(queue && iotide_is_single_threaded() && !queue->holder)) {
         atomic_store_explicit(&queue->holder, &iotide_thread, memory_order_relaxed);
         atomic_signal_fence(memory_order_seq_cst);
@@ -67,7 +77,7 @@ IOTIDE_INLINE bool iotide_queue_lock(struct iotide_queue *queue)
                                     iotide_queue_wait(queue));
 }
 
-/* Finds it or makes it, and locks it; or NULL. */
+/* Finds or creates the queue and locks it. Returns NULL on failure. */
 IOTIDE_INLINE struct iotide_queue *iotide_queue_open(uintptr_t id)
 {
     struct iotide_queue *queue = iotide_queue_find(id);
@@ -81,34 +91,35 @@ IOTIDE_INLINE void iotide_queue_unlock(struct iotide_queue *queue)
     atomic_store_explicit(&queue->holder, NULL, memory_order_release);
 }
 
-/* Abandons what is in flight, and unlocks it. */
+/* Abandons the requests in flight, frees the queue for reuse, and unlocks it. */
 void iotide_queue_close(struct iotide_queue *queue);
 
-/* A blank request, which lasts until the next is added; or NULL, which is counted as a loss. */
+/* Adds a blank request. The pointer is valid until the next add, which may move the array. Returns
+ * NULL, and counts a lost operation, if there is no memory. */
 struct iotide_request *iotide_queue_add(struct iotide_queue *queue, uint64_t key);
-/* `ends`, which may be NULL, are the open file's `previous_end` for each direction. */
+/* Starts timing a request. `ends` is the descriptor's `submitted_ends`, or NULL. */
 void iotide_queue_begin(struct iotide_queue *queue, struct iotide_request *request, uint64_t *ends);
 
-/* Of several with the key: the oldest that asked for just this much, else the oldest that might
- * give this result. NULL if there is none. */
+/* Finds the request behind a completion, or NULL. If several have the key, prefers the oldest that
+ * asked for exactly `result` bytes, then the oldest that could give this result. */
 struct iotide_request *iotide_queue_match(const struct iotide_queue *queue, uint64_t key,
                                           int64_t result);
 struct iotide_request *iotide_queue_newest(const struct iotide_queue *queue, uint64_t key);
-/* In no order. `after` is NULL at first, and may have been taken out since. */
+/* Iterates in no particular order. `after` is NULL at first, and may have been removed since. */
 struct iotide_request *iotide_queue_each(const struct iotide_queue *queue,
                                          struct iotide_request *after);
 
-/* These take the request out. `result` is bytes, or a negated errno. */
+/* The next four remove the request from the queue. `result` is bytes, or a negated errno. */
 void iotide_queue_end(struct iotide_queue *queue, struct iotide_request *request, int64_t result);
-/* Matches and ends at once. */
+/* iotide_queue_match(), then iotide_queue_end(). */
 void iotide_queue_complete(struct iotide_queue *queue, uint64_t key, int64_t result);
-/* It was not taken, and may be submitted again. Withdraw the latest first. */
+/* For a request that the kernel did not accept: nothing is counted. Withdraw the newest first. */
 void iotide_queue_withdraw(struct iotide_queue *queue, struct iotide_request *request);
-/* Its result will never be known, so it counts as interrupted. */
+/* For a request whose result will never be known: it counts as interrupted. */
 void iotide_queue_abandon(struct iotide_queue *queue, struct iotide_request *request);
 
 void iotide_queues_poll(enum iotide_poll_mode mode);
-/* In the child of a fork: the requests are the parent's. */
+/* For the child of a fork: drops every queue, since their requests belong to the parent. */
 void iotide_queues_forget(void);
 
 #endif

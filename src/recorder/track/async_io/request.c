@@ -1,3 +1,4 @@
+/* request.c: sizes a vectored request. */
 #include "recorder/track/async_io/request.h"
 
 #include <sys/uio.h>

@@ -1,11 +1,13 @@
 /* request.h: one asynchronous request, counted under POSIX from its submission to its completion.
+ *
+ * A request belongs to a queue (queue.h), whose lock protects it. Nothing here locks or allocates.
  */
 #ifndef IOTIDE_RECORDER_TRACK_ASYNC_IO_REQUEST_H
 #define IOTIDE_RECORDER_TRACK_ASYNC_IO_REQUEST_H
 
 #include "recorder/count/pending.h"
 
-/* As a kind: it has a completion to match, and nothing to count. */
+/* The kind of a request whose completion must be matched but is not counted. */
 #define IOTIDE_NOT_COUNTED IOTIDE_KIND_COUNT
 
 struct iotide_request {
@@ -13,22 +15,22 @@ struct iotide_request {
     uint64_t key; /* what its completion will carry */
     enum iotide_kind kind;
     iotide_ref file;
-    int fd;         /* -1 if it names the file in another way */
+    int fd;         /* -1 if the request names its file in another way */
     int64_t offset; /* may be IOTIDE_AT_POSITION */
     uint64_t asked;
     uintptr_t address;
-    bool is_silent; /* it has a completion only if it fails or falls short */
+    bool is_silent; /* completes visibly only if it fails or falls short */
     struct iotide_ring_request {
-        uint32_t number, chain; /* of its entry, and of the first that is linked to it */
-        uint32_t slot;          /* of a fixed file that it opens or closes, plus one */
+        uint32_t number, chain; /* its submission entry, and the first of its linked chain */
+        uint32_t slot;          /* the fixed file that it opens or closes, plus one */
         uint8_t operation, flags;
         bool follows_silent;
     } ring;
 
     struct iotide_pending pending;
-    uint64_t previous_end; /* of the last one submitted on its descriptor, plus one; or 0 */
+    uint64_t previous_end; /* end offset of the descriptor's previous request, plus one; or 0 */
     uint32_t depth;
-    uint32_t next; /* in its queue's bucket, or among the free ones; plus one */
+    uint32_t next; /* index in the bucket's chain or the free list, plus one */
     bool is_live;
 };
 
@@ -38,7 +40,7 @@ iotide_request_descriptor(const struct iotide_request *request)
     return request->fd < 0 ? NULL : iotide_descriptor(&iotide_process_recorder, request->fd);
 }
 
-/* Sets the descriptor and the file behind it. Returns what iotide_queue_begin() needs. */
+/* Sets the request's descriptor and file. Returns the `ends` for iotide_queue_begin(). */
 IOTIDE_INLINE uint64_t *iotide_request_on(struct iotide_request *request, int fd)
 {
     request->fd = fd;

@@ -1,4 +1,5 @@
-/* request_inline.h: the counting behind queue.h, inline, since each frame shows in the IOPS. */
+/* request_inline.h: counts a request for queue.c, under the queue's lock. The functions are inline
+ * because each extra call measurably lowers a program's IOPS. */
 #ifndef IOTIDE_RECORDER_TRACK_ASYNC_IO_REQUEST_INLINE_H
 #define IOTIDE_RECORDER_TRACK_ASYNC_IO_REQUEST_INLINE_H
 
@@ -12,7 +13,7 @@ IOTIDE_INLINE bool iotide_request_is_positional(const struct iotide_request *req
     return iotide_kind_moves_data(request->kind) && request->offset >= 0;
 }
 
-/* `depth` includes this request. False if it is not on storage that is recorded. */
+/* `depth` includes this request. Returns false if the request is not on recorded storage. */
 IOTIDE_INLINE bool iotide_request_begin(struct iotide_request *request, uint64_t *ends,
                                         uint32_t depth)
 {
@@ -41,7 +42,8 @@ IOTIDE_INLINE void iotide_request_abandon(struct iotide_request *request)
     iotide_pending_cancel(&request->pending);
 }
 
-/* Requests complete in any order, so each is judged against the one submitted before it. */
+/* Requests complete in any order. To classify an access as sequential or not, point the record at
+ * the end of the request that was submitted before this one. */
 IOTIDE_INLINE void iotide_request_restore_order(struct iotide_journal_record *record,
                                                 const struct iotide_request *request)
 {

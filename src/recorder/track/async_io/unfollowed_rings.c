@@ -1,3 +1,4 @@
+/* unfollowed_rings.c: the table of unfollowed rings, and a probe for rings that no wrapper saw. */
 #include "recorder/track/async_io/unfollowed_rings.h"
 
 #include <errno.h>
@@ -7,11 +8,12 @@
 #include "recorder/sys/seccomp.h"
 
 enum { MOST_RINGS = 256, IO_URING_ENTER = 426, BY_REGISTERED_RING = 1 << 4 };
-/* Of struct io_uring_params, in 32-bit words; and where the completions are mapped from. */
+/* The indexes of `features` and `cq_off.tail` in struct io_uring_params, in 32-bit words; then
+ * IORING_FEAT_SINGLE_MMAP and IORING_OFF_CQ_RING. */
 enum { FEATURES_WORD = 5, TAIL_OFFSET_WORD = 21, IN_ONE_MAPPING = 1, COMPLETIONS_AT = 0x8000000 };
 
 struct unfollowed_ring {
-    _Atomic int fd; /* plus one; 0 for a free place */
+    _Atomic int fd; /* plus one; 0 for a free entry */
     uint32_t tail_offset;
     bool is_one_mapping;
     const _Atomic uint32_t *_Atomic tail;
@@ -27,7 +29,7 @@ static struct iotide_journal *own_journal(void)
     return iotide_recorder() == &iotide_process_recorder ? iotide_process_recorder.journal : NULL;
 }
 
-static struct unfollowed_ring *add(struct iotide_journal *journal, int fd)
+static struct unfollowed_ring *add_ring(struct iotide_journal *journal, int fd)
 {
     are_seen = true;
     journal->unfollowed_rings++;
@@ -51,8 +53,9 @@ static void count_completions(struct iotide_journal *journal, struct unfollowed_
     journal->unfollowed_completions += (uint32_t)(now - atomic_exchange(&ring->counted, now));
 }
 
-/* A ring that did nothing, like one that probes the kernel, leaves nothing out of the log. */
-static void take_out(struct iotide_journal *journal, struct unfollowed_ring *ring)
+/* Frees the entry. A ring with no completions, such as one that only probed the kernel, hid no I/O
+ * and is not reported. */
+static void remove_ring(struct iotide_journal *journal, struct unfollowed_ring *ring)
 {
     if (!ring->counted)
         journal->unfollowed_rings--;
@@ -65,7 +68,7 @@ void iotide_ring_made(int fd, const void *parameters)
 {
     const uint32_t *words = parameters;
     struct iotide_journal *journal = own_journal();
-    struct unfollowed_ring *ring = journal ? add(journal, fd) : NULL;
+    struct unfollowed_ring *ring = journal ? add_ring(journal, fd) : NULL;
     if (!ring)
         return;
     ring->tail_offset = words[TAIL_OFFSET_WORD];
@@ -88,7 +91,7 @@ void iotide_rings_unmapping(const void *start, size_t size)
             tail && (uintptr_t)tail - (uintptr_t)start < size ? own_journal() : NULL;
         if (journal) {
             count_completions(journal, ring);
-            take_out(journal, ring);
+            remove_ring(journal, ring);
         }
     }
 }
@@ -101,8 +104,8 @@ void iotide_ring_adopted(int fd, const _Atomic uint32_t *tail)
     are_seen = true;
     for (size_t i = 0; iotide_unfollowed_ring_count && i < MOST_RINGS; i++)
         if (fd >= 0 && rings[i].fd == fd + 1)
-            take_out(journal, &rings[i]);
-    struct unfollowed_ring *ring = tail ? add(journal, fd < 0 ? INT32_MAX - 1 : fd) : NULL;
+            remove_ring(journal, &rings[i]);
+    struct unfollowed_ring *ring = tail ? add_ring(journal, fd < 0 ? INT32_MAX - 1 : fd) : NULL;
     if (ring)
         ring->tail = tail;
 }
@@ -112,9 +115,9 @@ void iotide_rings_are_seen(void)
     are_seen = true;
 }
 
-/* From Linux 5.18 a ring can be named by its place in a table that a thread gets with its first
- * ring. Asked to do nothing on the first place, the kernel says EINVAL only if there is no such
- * table. */
+/* Since Linux 5.18, io_uring_enter() can name a ring by its index in a per-thread table, which the
+ * kernel creates with the thread's first ring. An empty call on index 0 fails with EINVAL only if
+ * that table does not exist. */
 void iotide_rings_ask_kernel(void)
 {
     struct iotide_journal *journal = own_journal();
@@ -133,7 +136,7 @@ void iotide_rings_poll(bool is_last)
             continue;
         count_completions(journal, &rings[i]);
         if (is_last && !rings[i].counted)
-            take_out(journal, &rings[i]);
+            remove_ring(journal, &rings[i]);
     }
     if (is_last)
         iotide_rings_ask_kernel();

@@ -1,3 +1,4 @@
+/* imports.c: the thunks, in assembly; the index of hooks by name; and the hook for dlsym(). */
 #include "recorder/track/got/imports.h"
 
 #include <dlfcn.h>
@@ -21,9 +22,10 @@ extern const char iotide_thunks[];
 iotide_function iotide_dlsym_trampoline;
 void *iotide_dlsym_on_handle(void *handle, const char *name);
 
-/* Thunk i notes i in the thread's variable and jumps to import i's wrapper, with every argument
- * where it was. dlsym's meaning for RTLD_DEFAULT (0) and RTLD_NEXT (-1) depends on who calls it, so
- * for those its wrapper jumps on to the real one, through the registers that the thunk left. */
+/* Thunk i stores i in iotide_current_import and jumps to import i's wrapper, leaving the arguments
+ * in place. With RTLD_DEFAULT (0) or RTLD_NEXT (-1), dlsym()'s result depends on its caller's
+ * address. For those handles the trampoline therefore tail-jumps to the real dlsym(), which it
+ * finds through the registers that the thunk left. */
 #if defined(__x86_64__)
 #define THUNK "endbr64; mov $index, %r11d; jmp 2f\n"
 #define DISPATCH                                                              \
@@ -54,7 +56,7 @@ __asm__(".pushsection .text\n.balign " AS_TEXT(
                                 ".section iotide_got_hooks, \"a\"\n.section iotide_families, "
                                 "\"a\"\n.byte 0\n.popsection\n");
 
-/* Each is an offset from its own address. */
+/* Each field is an offset from the field's own address. */
 struct hook_entry {
     int32_t name, wrapper, marker;
 };
@@ -69,8 +71,9 @@ static const char *at_offset(const int32_t *field)
     return (const char *)((uintptr_t)field + (uintptr_t)(intptr_t)*field);
 }
 
-/* The place of the name in an index that is made at the first call, or the free place for it. */
-static uint16_t *place_of(const char *name)
+/* The name's entry in an open-addressing hash index, or the free entry where it belongs.
+ * iotide_wrapped_named() fills the index at its first call. */
+static uint16_t *index_entry(const char *name)
 {
     static uint16_t index[8192];
     size_t at = iotide_hash_bytes(name, strlen(name)) % 8192;
@@ -83,8 +86,8 @@ struct iotide_wrapped iotide_wrapped_named(const char *name, const struct iotide
 {
     static uint16_t indexed;
     for (; __start_iotide_got_hooks + indexed < __stop_iotide_got_hooks; indexed++)
-        *place_of(at_offset(&__start_iotide_got_hooks[indexed].name)) = indexed + 1;
-    uint16_t number = *place_of(name);
+        *index_entry(at_offset(&__start_iotide_got_hooks[indexed].name)) = indexed + 1;
+    uint16_t number = *index_entry(name);
     if (!number)
         return (struct iotide_wrapped){strcmp(name, "dlsym") == 0 ? iotide_dlsym_trampoline : NULL,
                                        NULL};
@@ -152,7 +155,7 @@ uintptr_t iotide_thunk_for(const struct iotide_objects *objects, struct iotide_w
         return real;
     struct iotide_import import = {wrapped.wrapper, (iotide_function *)real, NULL};
     if (wrapped.marker) {
-        /* `real` may be a tool's, which stands in front of the library. */
+        /* `real` may belong to a tool that interposes on the library, so look for the marker. */
         home =
             iotide_object_at(objects, iotide_definition_near(objects, home, wrapped.marker, NULL));
         if (!home || !(import.library = library_in(home, wrapped.marker)))
@@ -170,7 +173,7 @@ uintptr_t iotide_thunk_for(const struct iotide_objects *objects, struct iotide_w
     return (uintptr_t)iotide_thunks + (uintptr_t)number * THUNK_SIZE;
 }
 
-struct question {
+struct symbol_lookup {
     const struct iotide_library *library;
     const char *name;
     uintptr_t address;
@@ -178,45 +181,46 @@ struct question {
 
 static void replace_by_thunk(const struct iotide_objects *objects, void *context)
 {
-    struct question *question = context;
-    struct iotide_wrapped wrapped = iotide_wrapped_named(question->name, NULL);
+    struct symbol_lookup *lookup = context;
+    struct iotide_wrapped wrapped = iotide_wrapped_named(lookup->name, NULL);
     if (wrapped.marker)
-        question->address = iotide_thunk_for(objects, wrapped, question->address);
+        lookup->address = iotide_thunk_for(objects, wrapped, lookup->address);
 }
 
 void *iotide_dlsym_on_handle(void *handle, const char *name)
 {
-    struct question question = {.name = name};
-    question.address = (uintptr_t)((__typeof__(&dlsym))iotide_import().real)(handle, name);
+    struct symbol_lookup lookup = {.name = name};
+    lookup.address = (uintptr_t)((__typeof__(&dlsym))iotide_import().real)(handle, name);
     int saved_errno = errno;
-    if (question.address)
-        iotide_with_objects(replace_by_thunk, &question);
+    if (lookup.address)
+        iotide_with_objects(replace_by_thunk, &lookup);
     errno = saved_errno;
-    return (void *)question.address;
+    return (void *)lookup.address;
 }
 
 static void find_symbol(const struct iotide_objects *objects, void *context)
 {
-    struct question *question = context;
-    struct iotide_elf own = question->library->object;
+    struct symbol_lookup *lookup = context;
+    struct iotide_elf own = lookup->library->object;
     const struct iotide_loaded *home = iotide_object_at(objects, (uintptr_t)own.dynamic);
     if (!home)
         return;
-    /* A program has its own copy of each variable that it uses, and the library then uses that. */
-    const Elf64_Sym *symbol = iotide_elf_find(own, question->name, NULL);
+    /* An executable has its own copy of each variable that it uses (a copy relocation), and the
+     * library then uses that copy too. */
+    const Elf64_Sym *symbol = iotide_elf_find(own, lookup->name, NULL);
     if (symbol && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT) {
         const Elf64_Sym *symbols = iotide_elf_table(own, DT_SYMTAB);
-        question->address =
-            iotide_definition(objects->items[0].elf, question->name,
+        lookup->address =
+            iotide_definition(objects->items[0].elf, lookup->name,
                               iotide_elf_version(own, (Elf64_Word)(symbol - symbols)));
     }
-    if (!question->address)
-        question->address = iotide_definition_near(objects, home, question->name, NULL);
+    if (!lookup->address)
+        lookup->address = iotide_definition_near(objects, home, lookup->name, NULL);
 }
 
 void *iotide_library_symbol(const struct iotide_library *library, const char *name)
 {
-    struct question question = {library, name, 0};
-    iotide_with_objects(find_symbol, &question);
-    return (void *)question.address;
+    struct symbol_lookup lookup = {library, name, 0};
+    iotide_with_objects(find_symbol, &lookup);
+    return (void *)lookup.address;
 }

@@ -1,4 +1,9 @@
-/* imports.h: the table of foreign wrappers, and the thunks that lead to them. */
+/* imports.h: the table of GOT hooks, the loaded copies of hooked libraries, and the thunks.
+ *
+ * Call these functions only inside iotide_with_objects(): the loader's lock is all that protects
+ * the tables. They may allocate, and are not async-signal-safe. An import is filled in before its
+ * thunk is handed out and never changes, so a hooked call reads it without a lock.
+ */
 #ifndef IOTIDE_RECORDER_TRACK_GOT_IMPORTS_H
 #define IOTIDE_RECORDER_TRACK_GOT_IMPORTS_H
 
@@ -10,14 +15,14 @@ struct iotide_wrapped {
     const char *marker;       /* of its family; NULL for dlsym */
 };
 
-/* All of these need the loader's lock. */
-
-/* Takes note of the copies of known libraries among the objects from `first` on. */
+/* Registers the copies of hooked libraries among the objects from `first` on. Returns whether any
+ * was new. */
 bool iotide_find_new_libraries(const struct iotide_objects *objects, size_t first);
 bool iotide_holds_bindings(const struct iotide_loaded *object);
-/* `importer` is NULL if it is not known. */
+/* Finds the hook for a function's name. `importer` is NULL if it is not known. */
 struct iotide_wrapped iotide_wrapped_named(const char *name, const struct iotide_loaded *importer);
-/* What to call in place of `real`; `real` itself if no thunk is left or it is one already. */
+/* Returns the thunk to call in place of `real`. Returns `real` itself if it is a thunk already, if
+ * it belongs to no known library, or if no thunk is left. */
 uintptr_t iotide_thunk_for(const struct iotide_objects *objects, struct iotide_wrapped wrapped,
                            uintptr_t real);
 

@@ -1,3 +1,4 @@
+/* objects.c: builds the list with dl_iterate_phdr(), and searches DT_NEEDED breadth first. */
 #include "recorder/track/got/objects.h"
 
 #include <link.h>
@@ -29,7 +30,8 @@ static int add_object(struct dl_phdr_info *found, size_t size, void *context)
     return 0;
 }
 
-/* Runs inside the outer iteration's first step, which holds the lock. */
+/* Runs as the first callback of an outer dl_iterate_phdr(), which holds the loader's lock until
+ * this returns. */
 static int list_and_work(struct dl_phdr_info *first, size_t size, void *context)
 {
     struct object_listing *listing = context;
@@ -95,7 +97,7 @@ static bool is_called(const struct iotide_loaded *object, const char *needed)
            strcmp(iotide_base_name(object->path), iotide_base_name(needed)) == 0;
 }
 
-/* Looks at exactly the objects that are `depth` steps of dependency away. */
+/* Searches only the objects that are exactly `depth` dependencies away. */
 static uintptr_t definition_at_depth(const struct iotide_objects *objects,
                                      const struct iotide_loaded *object, const char *name,
                                      const char *version, int depth)

@@ -1,4 +1,8 @@
-/* objects.h: the loaded objects, and which of them would serve a name. */
+/* objects.h: lists the loaded ELF objects, and finds which of them defines a symbol.
+ *
+ * iotide_with_objects() takes the loader's lock, so it is not async-signal-safe. The other
+ * functions only read the list that it provides. None uses the heap.
+ */
 #ifndef IOTIDE_RECORDER_TRACK_GOT_OBJECTS_H
 #define IOTIDE_RECORDER_TRACK_GOT_OBJECTS_H
 
@@ -32,9 +36,11 @@ const Elf64_Phdr *iotide_segment_at(const struct iotide_loaded *object, Elf64_Wo
 const struct iotide_loaded *iotide_object_at(const struct iotide_objects *objects,
                                              uintptr_t address);
 
-/* The address of its definition, or 0. Indirect functions and thread-local variables have none. */
+/* The address of the object's definition of `name`, or 0. Indirect functions and thread-local
+ * variables give 0. */
 uintptr_t iotide_definition(struct iotide_elf object, const char *name, const char *version);
-/* The first definition in the object or in what it depends on, or else the first of all; or 0. */
+/* The nearest definition in the object or its dependencies, else the first in load order, else
+ * 0. */
 uintptr_t iotide_definition_near(const struct iotide_objects *objects,
                                  const struct iotide_loaded *object, const char *name,
                                  const char *version);

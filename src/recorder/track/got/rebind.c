@@ -1,3 +1,8 @@
+/* rebind.c: walks each object's relocations and patches its GOT. Here a slot is a GOT entry.
+ *
+ * A slot is changed by one aligned release store, so a thread that calls through it at that moment
+ * reaches either the old target or the new one.
+ */
 #include "recorder/track/got/rebind.h"
 
 #include <dlfcn.h>
@@ -30,9 +35,10 @@ static bool is_in_library(const struct iotide_objects *objects, uintptr_t addres
     return home && marker && iotide_definition(home->elf, marker, NULL);
 }
 
-/* What the loader would put in a slot that it has not bound yet; 0 if that cannot be told. */
-static uintptr_t foresee(const struct iotide_objects *objects, const struct iotide_loaded *importer,
-                         const char *name, const char *version, const char *marker)
+/* Predicts what lazy binding would put in an unbound slot. Returns 0 if that is uncertain. */
+static uintptr_t predict_binding(const struct iotide_objects *objects,
+                                 const struct iotide_loaded *importer, const char *name,
+                                 const char *version, const char *marker)
 {
     uintptr_t first = 0;
     size_t definers = 0;
@@ -51,15 +57,16 @@ static uintptr_t foresee(const struct iotide_objects *objects, const struct ioti
         return near;
     }
     uintptr_t global = iotide_definition(holder->elf, name, version);
-    /* Between two whole copies RTLD_DEEPBIND decides, and whether it was given is not known. */
+    /* Between two complete copies of the library, RTLD_DEEPBIND decides, and the loader does not
+     * reveal whether that flag was given. */
     return global == near || !is_in_library(objects, global, marker) ? global : 0;
 }
 
-static void store(const struct iotide_loaded *object, uintptr_t *slot, uintptr_t value)
+static void store_slot(const struct iotide_loaded *object, uintptr_t *slot, uintptr_t value)
 {
     uintptr_t page_size = getauxval(AT_PAGESZ), page = (uintptr_t)slot & ~(page_size - 1);
     const Elf64_Phdr *segment = iotide_segment_at(object, PT_LOAD, (uintptr_t)slot);
-    /* The loader protects only the whole pages of this part. */
+    /* The loader makes a page read-only only if the RELRO segment reaches the page's end. */
     bool is_protected = iotide_segment_at(object, PT_GNU_RELRO, page + page_size - 1);
     if (!segment || !(segment->p_flags & PF_W) ||
         (is_protected && iotide_sys(SYS_mprotect, page, page_size, PROT_READ | PROT_WRITE) < 0))
@@ -80,15 +87,16 @@ static void rebind(const struct iotide_objects *objects, const struct iotide_loa
     if (iotide_segment_at(object, PT_LOAD, real)) {
         const char *version = iotide_elf_version(object->elf, ELF64_R_SYM(relocation->r_info));
         real = ELF64_R_TYPE(relocation->r_info) == JUMP_SLOT
-                   ? foresee(objects, object, name, version, wrapped.marker)
+                   ? predict_binding(objects, object, name, version, wrapped.marker)
                    : 0;
     }
     uintptr_t thunk = iotide_thunk_for(objects, wrapped, real);
     if (thunk != real)
-        store(object, slot, thunk);
+        store_slot(object, slot, thunk);
 }
 
-/* Where this library comes after libc, its exports take no calls until they are put in place. */
+/* If this library was loaded after libc, the loader binds calls to libc and not to our exports.
+ * This points such a slot at our wrapper. */
 static void rebind_libc(const struct iotide_objects *objects, const struct iotide_loaded *object,
                         const Elf64_Rela *relocation, const char *name)
 {
@@ -100,13 +108,13 @@ static void rebind_libc(const struct iotide_objects *objects, const struct iotid
         return;
     bool is_unbound =
         ELF64_R_TYPE(relocation->r_info) == JUMP_SLOT && iotide_segment_at(object, PT_LOAD, *slot);
-    /* A slot that holds something else is some other tool's, or the program's own choice. */
+    /* Leave alone a slot with any other target: another tool or the program put it there. */
     const struct iotide_loaded *home = iotide_object_at(objects, *slot);
     const char *version = iotide_elf_version(object->elf, ELF64_R_SYM(relocation->r_info));
     if (is_unbound || *slot == real ||
         (home == iotide_object_at(objects, real) && home &&
          *slot == iotide_definition(home->elf, name, version)))
-        store(object, slot, wrapper);
+        store_slot(object, slot, wrapper);
 }
 
 typedef void rebinder(const struct iotide_objects *objects, const struct iotide_loaded *object,
@@ -163,8 +171,9 @@ static void scan(const struct iotide_objects *objects, void *unused)
         rebind_objects(objects, first, rebind);
 }
 
-/* Nearly every library calls this after it is relocated and before its constructors, while the
- * loader is locked. Wrapping dlopen() instead would break $ORIGIN and RTLD_NEXT. */
+/* The _init code of nearly every library calls __gmon_start__, after relocation and before the
+ * constructors, with the loader's lock held. That announces each new library. Interposing on
+ * dlopen() instead would break $ORIGIN and RTLD_NEXT. */
 __attribute__((visibility("default"))) void __gmon_start__(void);
 void __gmon_start__(void)
 {
@@ -181,9 +190,9 @@ void iotide_got_start(void)
     iotide_with_objects(scan, NULL);
 }
 
-/* Another thread may be loading a library, which is listed before it is relocated. The lock that
- * would keep it out cannot be taken, but dlsym() holds it while it asks an indirect function where
- * it is. So this is one. */
+/* Another thread may be in dlopen(), which lists a library before relocating it. The lock that
+ * excludes dlopen() is private to the loader, but dlsym() holds it while it calls the resolver of
+ * an indirect function (ifunc). So the scan runs as such a resolver. */
 static __attribute__((used)) iotide_function *start_under_lock(void)
 {
     iotide_got_start();
@@ -195,8 +204,8 @@ __asm__(".globl iotide_private_attach\n.type iotide_private_attach, %gnu_indirec
 
 void iotide_got_attach(void)
 {
-    /* Libraries that are loaded later find __gmon_start__ only in the global scope. libc's names
-     * still come before ours there. */
+    /* Libraries loaded later find our __gmon_start__ only in the global scope, so add this library
+     * to that scope. libc's symbols still precede ours there. */
     void *own = dlopen(iotide_library_path(), RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
     if (!own || !dlsym(own, "iotide_private_attach")) {
         dlerror();

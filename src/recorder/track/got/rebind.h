@@ -1,12 +1,15 @@
-/* rebind.h: points every import of a foreign wrapper's name at its thunk, now and in objects that
- * are loaded later. A program with none of those libraries is left as it is.
+/* rebind.h: points the GOT entries of hooked functions at their thunks, in the objects loaded now
+ * and in those loaded later. A program with no hooked library is left as it is.
+ *
+ * These functions take the loader's lock and allocate, so they are not async-signal-safe.
  */
 #ifndef IOTIDE_RECORDER_TRACK_GOT_REBIND_H
 #define IOTIDE_RECORDER_TRACK_GOT_REBIND_H
 
-/* From a constructor. Unless this library precedes libc, libc's names are rebound too. */
+/* Call from a constructor. If this library was loaded after libc, the GOT entries of wrapped libc
+ * functions are patched too. */
 void iotide_got_start(void);
-/* The same at any later time, from any thread. */
+/* Like iotide_got_start(), but safe at any later time and from any thread. */
 void iotide_got_attach(void);
 
 #endif

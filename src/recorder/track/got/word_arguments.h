@@ -1,6 +1,7 @@
 /* word_arguments.h: one handler for many functions whose arguments are all integers or pointers.
  *
- * Each travels as one word. Where it is really an int, the upper half of the word is rubbish.
+ * Each argument is passed as one 64-bit word. If the argument is an int, the upper half of its word
+ * is undefined. Nothing here locks or allocates.
  */
 #ifndef IOTIDE_RECORDER_TRACK_GOT_WORD_ARGUMENTS_H
 #define IOTIDE_RECORDER_TRACK_GOT_WORD_ARGUMENTS_H
@@ -22,14 +23,14 @@ enum { IOTIDE_MOST_WORDS = 12 };
 #define IOTIDE_WORDS_11(type) IOTIDE_WORDS_10(type), type w10
 #define IOTIDE_WORDS_12(type) IOTIDE_WORDS_11(type), type w11
 
-/* Calls the real function, which takes no notice of the words beyond its own. */
+/* Calls the real function with all twelve words. It ignores those beyond its own arguments. */
 static inline int iotide_forward(const struct iotide_import *import, const uintptr_t *w)
 {
     return ((int (*)(IOTIDE_WORDS_12(uintptr_t)))import->real)(
         w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11]);
 }
 
-/* Hands the arguments to `handler(import, words, ...)`. */
+/* Defines a hook that calls `handler(import, words, ...)` with its `count` arguments. */
 #define IOTIDE_GOT_HOOK_BY_WORDS(family, name, count, handler, ...)                     \
     IOTIDE_GOT_HOOK(family, int, name, (IOTIDE_WORDS_##count(uintptr_t)))               \
     {                                                                                   \

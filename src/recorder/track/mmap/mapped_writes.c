@@ -1,3 +1,4 @@
+/* mapped_writes.c: gathers the evidence of writes from stat, cachestat and /proc/PID/io. */
 #include "recorder/track/mmap/mapped_writes.h"
 
 #include <fcntl.h>
@@ -18,7 +19,7 @@ enum {
     WRITEBACK_SECONDS = 35 /* by default a dirty page is written within this */
 };
 
-/* UINT64_MAX if the kernel does not say. */
+/* The bytes that this process has dirtied, or UINT64_MAX if the kernel does not say. */
 static uint64_t dirtied_so_far(struct iotide_recorder *recorder)
 {
     struct iotide_proc_io io;
@@ -32,8 +33,9 @@ static int64_t modified_ns(const struct stat *status)
     return status->st_mtim.tv_sec * INT64_C(1000000000) + status->st_mtim.tv_nsec;
 }
 
-/* A network file system sets the time only when the page is sent. */
-static bool dates_stores(const struct statfs *system)
+/* Whether a store through a mapping updates mtime at once. A network file system updates it only at
+ * writeback. */
+static bool store_updates_mtime(const struct statfs *system)
 {
     switch ((uint32_t)system->f_type) {
     case EXT4_SUPER_MAGIC:
@@ -83,9 +85,9 @@ struct iotide_mapped_writes iotide_mapped_writes_begin(struct iotide_recorder *r
     int64_t age_ns = now.tv_sec * INT64_C(1000000000) + now.tv_nsec - modified_ns(&status);
     struct iotide_mapped_writes writes = {.are_possible = true,
                                           .dirtied_before = dirtied_so_far(recorder)};
-    if (dates_stores(&system) && (age_ns > LONGEST_TICK_NS || has_fine_file_times()))
+    if (store_updates_mtime(&system) && (age_ns > LONGEST_TICK_NS || has_fine_file_times()))
         writes.modified_ns = modified_ns(&status);
-    /* Pages that have no device to go to are not counted as they are dirtied. */
+    /* tmpfs pages are missing from write_bytes. Without that count, any page may be dirty. */
     writes.dirty_at_first = system.f_type == TMPFS_MAGIC || writes.dirtied_before == UINT64_MAX
                                 ? UINT64_MAX / 2
                                 : dirty_bytes(fd, offset, size, age_ns);

@@ -1,3 +1,4 @@
+/* mapping_table.c: a fixed array of entries, with a sorted index for binary search. */
 #include "recorder/track/mmap/mapping_table.h"
 
 #include <signal.h>
@@ -7,16 +8,16 @@
 #include "recorder/sys/waiting.h"
 
 struct mapping_table {
-    /* The places in use, highest address first, as the kernel hands addresses out downwards; then
-     * the places that are free again. */
+    /* Indexes of the entries in use, highest address first, because the kernel hands out addresses
+     * downwards. The indexes of freed entries follow. */
     uint16_t order[IOTIDE_MOST_MAPPINGS];
-    struct iotide_mapping places[IOTIDE_MOST_MAPPINGS];
+    struct iotide_mapping entries[IOTIDE_MOST_MAPPINGS];
 };
 
 _Atomic uint32_t iotide_mapping_count;
 static struct mapping_table *table;
-static uint32_t places_used;
-static _Atomic uint32_t version; /* odd during a change of the order */
+static uint32_t entries_used;
+static _Atomic uint32_t version; /* the seqlock: odd while `order` is changing */
 static atomic_bool locked;
 
 /* The first position whose mapping begins below `end`. */
@@ -25,7 +26,7 @@ static uint32_t position_below(uint64_t end, uint32_t count)
     uint32_t low = 0, high = count;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
-        if (table->places[table->order[middle]].start >= end)
+        if (table->entries[table->order[middle]].start >= end)
             low = middle + 1;
         else
             high = middle;
@@ -36,7 +37,7 @@ static uint32_t position_below(uint64_t end, uint32_t count)
 struct iotide_mapping *iotide_mapping_within(uint64_t start, uint64_t end)
 {
     uint32_t count = iotide_mapping_count, at = position_below(end, count);
-    struct iotide_mapping *found = at < count ? &table->places[table->order[at]] : NULL;
+    struct iotide_mapping *found = at < count ? &table->entries[table->order[at]] : NULL;
     return found && found->end > start && start < end ? found : NULL;
 }
 
@@ -52,7 +53,8 @@ bool iotide_mappings_lock(const struct iotide_recorder *recorder, uint64_t *sign
 {
     if (!iotide_sys_block_signals(signals))
         return false;
-    /* After a fork that no wrapper saw, the holder may be a thread that was left behind. */
+    /* After a fork that no wrapper saw, the holder may be a thread that exists only in the parent.
+     */
     for (unsigned waits = 0; atomic_exchange(&locked, true); waits++) {
         if (waits && !recorder->shares_journal && iotide_sys(SYS_getpid) != recorder->pid) {
             iotide_sys_restore_signals(*signals);
@@ -72,7 +74,7 @@ void iotide_mappings_unlock(uint64_t signals)
 static void begin_change(void)
 {
     version++;
-    atomic_thread_fence(memory_order_release); /* whoever sees the change sees the odd version */
+    atomic_thread_fence(memory_order_release); /* a reader of the change sees the odd version */
 }
 
 struct iotide_mapping *iotide_mapping_insert(const struct iotide_mapping *mapping)
@@ -81,17 +83,17 @@ struct iotide_mapping *iotide_mapping_insert(const struct iotide_mapping *mappin
     if (count == IOTIDE_MOST_MAPPINGS || (!table && !(table = iotide_sys_map(-1, sizeof *table))))
         return NULL;
     begin_change();
-    uint16_t number = count < places_used ? table->order[count] : (uint16_t)places_used++;
-    struct iotide_mapping *place = &table->places[number];
-    iotide_ref published = place->published;
-    *place = *mapping;
-    place->published = published;
+    uint16_t number = count < entries_used ? table->order[count] : (uint16_t)entries_used++;
+    struct iotide_mapping *entry = &table->entries[number];
+    iotide_ref published = entry->published;
+    *entry = *mapping;
+    entry->published = published;
     uint32_t at = position_below(mapping->start, count);
     memmove(&table->order[at + 1], &table->order[at], (count - at) * sizeof *table->order);
     table->order[at] = number;
     iotide_mapping_count = count + 1;
     version++;
-    return place;
+    return entry;
 }
 
 void iotide_mapping_remove(const struct iotide_mapping *mapping)
@@ -109,9 +111,9 @@ bool iotide_mapping_table_inherit(void)
 {
     bool is_intact = !(version & 1);
     locked = false;
-    for (uint32_t i = 0; i < places_used; i++)
-        table->places[i].published = 0;
+    for (uint32_t i = 0; i < entries_used; i++)
+        table->entries[i].published = 0;
     if (!is_intact)
-        iotide_mapping_count = version = places_used = 0;
+        iotide_mapping_count = version = entries_used = 0;
     return is_intact;
 }

@@ -1,8 +1,11 @@
-/* mapping_table.h: the file mappings that a process has, by address.
+/* mapping_table.h: a process's file mappings, sorted by address.
  *
- * Allocators unmap anonymous memory all the time, so asking whether a range holds a mapping takes
- * no lock. All else needs the lock, which also holds signals back. The table is private memory, so
- * that the child of a fork has its own.
+ * Allocators unmap anonymous memory all the time, so iotide_mappings_overlap() takes no lock. It
+ * reads under a seqlock (acquire load, search, acquire fence, reload), and answers true instead of
+ * retrying if a writer interfered. Everything else needs the table's spin lock, a sequentially
+ * consistent exchange. Signals are blocked while the lock is held, so a handler cannot deadlock.
+ *
+ * The table comes from mmap(), not the heap, and is private memory: a forked child has its own.
  */
 #ifndef IOTIDE_RECORDER_TRACK_MMAP_MAPPING_TABLE_H
 #define IOTIDE_RECORDER_TRACK_MMAP_MAPPING_TABLE_H
@@ -15,26 +18,26 @@ enum { IOTIDE_MOST_MAPPINGS = 65536 };
 struct iotide_mapping {
     uint64_t start, end;
     uint64_t resident;   /* bytes that were counted, and are still mapped in as far as is known */
-    uint64_t scanned_at; /* when that was */
+    uint64_t scanned_at; /* time of the last scan */
     iotide_ref file;
     bool makes_copies;
     struct iotide_mapped_writes writes;
-    iotide_ref
-        published; /* its struct iotide_journal_mapping; it stays with the place in the table */
+    iotide_ref published; /* its struct iotide_journal_mapping; reused with the entry */
 };
 
 extern _Atomic uint32_t iotide_mapping_count;
 
 bool iotide_mappings_overlap(uint64_t start, uint64_t end);
 
-/* False if the lock cannot be had. `signals` is for iotide_mappings_unlock(). */
+/* Returns false if the lock cannot be taken. `signals` gets the mask for
+ * iotide_mappings_unlock(). */
 bool iotide_mappings_lock(const struct iotide_recorder *recorder, uint64_t *signals);
 void iotide_mappings_unlock(uint64_t signals);
 
 /* The highest mapping that overlaps the range, or NULL. */
 struct iotide_mapping *iotide_mapping_within(uint64_t start, uint64_t end);
-/* The range must be free. Returns the copy, which keeps its place's `published`; NULL if none fits.
- */
+/* Inserts a copy of `mapping`, whose range must be free. Returns the table's entry, which keeps its
+ * own `published`, or NULL if there is no room. */
 struct iotide_mapping *iotide_mapping_insert(const struct iotide_mapping *mapping);
 void iotide_mapping_remove(const struct iotide_mapping *mapping);
 

@@ -1,3 +1,4 @@
+/* mappings.c: keeps the table of mappings in step with mmap(), munmap(), mremap() and fork(). */
 #include "recorder/track/mmap/mappings.h"
 
 #include <sys/auxv.h>
@@ -24,7 +25,7 @@ struct page_range {
     uint64_t start, end;
 };
 
-/* The kernel refuses a start within a page, and rounds the size up. */
+/* The pages that a call affects: none if `start` is unaligned, which the kernel refuses. */
 static struct page_range pages_of(const void *start, size_t size)
 {
     uint64_t mask = getauxval(AT_PAGESZ) - 1, first = (uintptr_t)start;
@@ -33,15 +34,16 @@ static struct page_range pages_of(const void *start, size_t size)
 
 static void insert(struct iotide_pagemap_scan *scan, const struct iotide_mapping *mapping)
 {
-    struct iotide_mapping *place = iotide_mapping_insert(mapping);
-    if (place)
-        iotide_scan_publish(scan, place, true);
+    struct iotide_mapping *entry = iotide_mapping_insert(mapping);
+    if (entry)
+        iotide_scan_publish(scan, entry, true);
     else
         scan->recorder->journal->unmeasured_mappings++;
 }
 
-/* Counts the pages of a part that is about to lose them. Which of them were counted before is not
- * known, so as many as possible are taken to be; the rest of the mapping then makes up for it. */
+/* Counts the resident pages of a range that is about to lose them. Which pages were counted before
+ * is unknown, so assume that as many as possible were. The next scan of the rest of the mapping
+ * corrects the total. */
 static void drop_part(struct iotide_pagemap_scan *scan, struct iotide_mapping *mapping,
                       struct page_range range)
 {
@@ -77,7 +79,8 @@ static void cut(struct iotide_pagemap_scan *scan, struct iotide_mapping *mapping
         insert(scan, &low);
 }
 
-/* A fold has its folder's name, so then the kernel is asked for the file's. */
+/* Whether the file is a shared library. A fold has only its directory's name, so then the kernel is
+ * asked for the file's. The table's lock protects the static buffer. */
 static bool is_library(const struct iotide_journal_file *file, int fd)
 {
     static char path[IOTIDE_PATH_SIZE];
@@ -87,7 +90,8 @@ static bool is_library(const struct iotide_journal_file *file, int fd)
     return iotide_glob_matches("*.so", name) || iotide_glob_matches("*.so.[0-9]*", name);
 }
 
-/* What is written in /dev/shm itself, as by shm_open() and MPI, is a message to another process. */
+/* Code is not data. Nor is a writable shared mapping directly in /dev/shm, as shm_open() and MPI
+ * create: that is communication between processes. */
 static bool may_be_data(const struct iotide_journal_file *file, int access, bool is_shared)
 {
     bool is_memory = iotide_starts_with(file->name, "/dev/shm/") &&
@@ -108,7 +112,8 @@ void iotide_mapping_made(iotide_ref file, const void *start,
         iotide_scan_end(&scan);
         return;
     }
-    /* These were unmapped by a raw system call. */
+    /* A mapping that still overlaps the new one was unmapped by a system call that no wrapper
+     * saw. */
     for (struct iotide_mapping *old; (old = iotide_mapping_within(range.start, range.end));) {
         cut(&scan, old, range);
         scan.recorder->journal->unmeasured_mappings++;
@@ -227,7 +232,8 @@ iotide_ref iotide_mapping_synced(const void *start, size_t size, bool succeeded)
     return file;
 }
 
-/* A page is touched for the first time only through a fault. */
+/* Whether the process has had a page fault since the last call. Without one, no new page was
+ * touched. */
 static bool has_faulted(void)
 {
     static long faults_before;
@@ -254,9 +260,10 @@ void iotide_mappings_poll(enum iotide_poll_mode mode)
     iotide_scan_end(&scan);
 }
 
-/* The kernel copies a mapping's page tables only if it has private copies of pages. */
-static void begin_again(struct iotide_pagemap_scan *scan, struct iotide_mapping *mapping,
-                        struct page_range range)
+/* Resets a mapping in the child of a fork. The child inherits a mapping's page tables only if the
+ * mapping has copy-on-write pages. */
+static void reset_in_child(struct iotide_pagemap_scan *scan, struct iotide_mapping *mapping,
+                           struct page_range range)
 {
     mapping->resident = 0;
     mapping->scanned_at = scan->now;
@@ -278,6 +285,6 @@ void iotide_mappings_inherit(struct iotide_recorder *recorder, const struct ioti
             iotide_mapping_remove(mapping);
     if (!iotide_mapping_count || !iotide_scan_begin(&scan))
         return;
-    visit_within(&scan, (struct page_range){0, UINT64_MAX}, begin_again);
+    visit_within(&scan, (struct page_range){0, UINT64_MAX}, reset_in_child);
     iotide_scan_end(&scan);
 }

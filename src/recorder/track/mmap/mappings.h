@@ -1,7 +1,9 @@
-/* mappings.h: the MMAP layer: which pages of mapped files a process has touched.
+/* mappings.h: the MMAP layer, which estimates the bytes of mapped files that a process touches.
  *
- * A load or store passes no wrapper. So the page tables are looked at before pages leave them, and
- * whatever is there beyond what the last look found is counted.
+ * No wrapper sees a load or a store. Instead the page tables are scanned, at each poll and before
+ * pages are unmapped or dropped, and resident bytes beyond those of the previous scan are counted.
+ *
+ * iotide_may_be_mapped() is lock-free. The rest take the lock of mapping_table.h, and use no heap.
  */
 #ifndef IOTIDE_RECORDER_TRACK_MMAP_MAPPINGS_H
 #define IOTIDE_RECORDER_TRACK_MMAP_MAPPINGS_H
@@ -25,14 +27,16 @@ struct iotide_map_request {
 
 void iotide_mapping_made(iotide_ref file, const void *start,
                          const struct iotide_map_request *request);
-/* Before the range is unmapped. `taken`, unless NULL, gets its lowest mapping, or a file of 0. */
+/* Before the range is unmapped. Unless `taken` is NULL, it gets the range's lowest mapping, if
+ * there is one. */
 void iotide_mappings_end(const void *start, size_t size, struct iotide_mapping *taken);
-/* After mremap() has moved what was taken, or has left it where it was. */
+/* After mremap(): follows `taken` again, at its new address or, after a failure, its old one. */
 void iotide_mapping_resume(const struct iotide_mapping *taken, const void *start, size_t size);
-/* Before the range's pages are dropped; and afterwards, if some may have stayed. */
+/* Call the first before madvise() drops the range's pages, and the second afterwards if some pages
+ * may have stayed. */
 void iotide_mappings_drop(const void *start, size_t size);
 void iotide_mappings_kept(const void *start, size_t size);
-/* Counts an msync() in the MMAP layer, and returns the file that it was of, or 0. */
+/* Counts an msync() in the MMAP layer. Returns the mapped file, or 0. */
 iotide_ref iotide_mapping_synced(const void *start, size_t size, bool succeeded);
 
 void iotide_mappings_poll(enum iotide_poll_mode mode);

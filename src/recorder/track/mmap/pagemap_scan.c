@@ -1,3 +1,4 @@
+/* pagemap_scan.c: reads the page map, and adds touched bytes to records, timelines and monitors. */
 #include "recorder/track/mmap/pagemap_scan.h"
 
 #include <fcntl.h>
@@ -46,7 +47,7 @@ uint64_t iotide_scan_resident(struct iotide_pagemap_scan *scan,
     start = start > mapping->start ? start : mapping->start;
     end = end < mapping->end ? end : mapping->end;
     if (!scan->has_opened) {
-        /* The process's own entry is empty once its first thread has ended. */
+        /* /proc/self/pagemap would be empty once the main thread has exited. */
         pagemap.fd = iotide_sys_open("/proc/thread-self/pagemap", O_RDONLY);
         scan->has_opened = true;
     }
