@@ -1,4 +1,5 @@
-/* advice.c: shows each file to each rule, and ranks what they find. */
+/* advice.c: passes every file to every rule, then has verdict.c turn each rule's totals into a
+ * finding. */
 #include <stdlib.h>
 
 #include "analysis/advice/rules.h"

@@ -1,7 +1,8 @@
 /* advice.h: what is wrong with a job's I/O, what that costs, and what to change.
  *
- * It keeps no state between calls, and its cost is linear in the number of records.
- * Every time is an estimate of wall time, and may be IOTIDE_UNKNOWN. Texts may quote users' bytes.
+ * iotide_advise() keeps no state between calls, and takes time linear in the number of records.
+ * Every time is an estimate of wall time, and may be IOTIDE_UNKNOWN. Texts may quote file and
+ * region names unescaped.
  */
 #ifndef IOTIDE_ANALYSIS_ADVICE_ADVICE_H
 #define IOTIDE_ANALYSIS_ADVICE_ADVICE_H
@@ -10,7 +11,7 @@
 
 struct iotide_periods;
 
-/* By the share of the run that is at stake. */
+/* A finding's severity follows from the share of the run that is at stake. */
 enum iotide_severity {
     IOTIDE_SEVERITY_INFO, /* too little to matter */
     IOTIDE_SEVERITY_LOW,
@@ -21,38 +22,38 @@ enum iotide_severity {
 /* "info", "low", "medium", "high", and then NULL. */
 extern const char *const IOTIDE_SEVERITY_NAMES[];
 
-enum { IOTIDE_MOST_PLACES = 3 };
+enum { IOTIDE_MOST_LOCATIONS = 3 };
 
 /* A file, dataset or code region that a finding is about. */
 struct iotide_finding_place {
     const char *name;
     double share;      /* of the finding's time; unknown if the input has no times */
-    bool is_directory; /* it stands for all the files under a folder */
+    bool is_directory; /* stands for all the files under a directory */
 };
 
 struct iotide_finding_places {
     size_t count;
-    struct iotide_finding_place items[IOTIDE_MOST_PLACES]; /* the worst first */
+    struct iotide_finding_place items[IOTIDE_MOST_LOCATIONS]; /* the worst first */
 };
 
 struct iotide_finding {
     const char *rule;  /* "small-requests": never changes */
     const char *title; /* "Small requests" */
     enum iotide_severity severity;
-    /* What mending it could save: at most the advice's `io_s`. Two findings may claim the same
-     * seconds, so these do not add up. */
+    /* The time that a fix could save: at most the advice's `io_s`. Two findings may claim the
+     * same seconds, so stakes must not be added up. */
     double stake_s, stake_share;
     const char *evidence; /* sentences with the numbers, and the worst file, rank and region */
     const char *action;   /* sentences */
     const char *snippet;  /* one line of code or shell that goes with the action, or "" */
-    int64_t file_count;   /* of which `files` has the worst */
+    int64_t file_count;   /* all affected files; `files` lists the worst */
     struct iotide_finding_places files, regions;
-    int64_t rank_count, worst_rank; /* of those that lose time; unknown if the job has no ranks */
+    int64_t rank_count, worst_rank; /* ranks that lose time; unknown if the job has none */
 };
 
-/* A rule that the input does not allow to be applied, or only in part. */
+/* A rule that could not be applied, or only in part, because the input lacks the data. */
 struct iotide_blind_spot {
-    const char *rule;   /* NULL if it concerns them all */
+    const char *rule;   /* NULL if every rule is affected */
     const char *reason; /* a clause: "the input has no timelines" */
 };
 
@@ -66,10 +67,10 @@ struct iotide_advice {
     struct iotide_arena arena;
 };
 
-/* Zero is the default. */
+/* A zeroed struct gives the defaults. */
 struct iotide_advice_options {
     bool all; /* list findings of severity INFO too */
-    /* These two save work if the caller has them already. */
+    /* Optional: results that the caller already has, so that they are not computed again. */
     const struct iotide_periods *periods;
     const struct iotide_job_time *time;
 };

@@ -1,10 +1,11 @@
+/* balance.c: adds up each rank's bytes and seconds, and finds the ranks that stand out. */
 #include "analysis/advice/balance.h"
 
 #include <stdlib.h>
 
 #include "base/extremes.h"
 
-/* A rank takes part if it moves this much of what the one in question does. */
+/* A rank is a peer of the outlier if it moves at least this share of the outlier's bytes. */
 static const double LEAST_PART = 0.01;
 
 double iotide_attribute_shares(const struct iotide_file_layer_stats *stats,
@@ -63,7 +64,8 @@ int iotide_balance_add(struct iotide_balance *balance, const struct iotide_proce
     return 0;
 }
 
-/* Moves what a rank's later processes did into the lane of its first. */
+/* Moves the amounts of a rank's other processes into its first process, so that each rank has
+ * one total. Times are first scaled down where threads overlap. */
 static void gather_ranks(const struct iotide_process_set *processes,
                          struct iotide_per_process *per_process, bool is_time)
 {
@@ -88,6 +90,7 @@ static void add_peers(struct iotide_rank_outlier *outlier, double count, double 
     outlier->peer_seconds += count * seconds;
 }
 
+/* The rank with the largest value in `key`, which is either `bytes` or `seconds`. */
 static struct iotide_rank_outlier outlier_of(const struct iotide_process_set *processes,
                                              const struct iotide_per_process *bytes,
                                              const struct iotide_per_process *seconds,

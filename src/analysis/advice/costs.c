@@ -1,3 +1,4 @@
+/* costs.c: estimates how a file's measured time divides between calls, bytes and syncs. */
 #include "analysis/advice/costs.h"
 
 #include <math.h>
@@ -15,16 +16,17 @@ double iotide_jump_bytes(const struct iotide_file_stats *file)
     return (file->is_remote ? 512 : 64) * IOTIDE_KIB;
 }
 
-double iotide_jumps(const struct iotide_file_layer_stats *stats, size_t direction)
+double iotide_transfers_not_in(const struct iotide_file_layer_stats *stats,
+                               enum iotide_counter_id read_counter, size_t direction)
 {
-    double following =
-        iotide_stats_sum(stats, iotide_counter_for(IOTIDE_COUNTER_CONSEC_READS, direction));
+    double counted = iotide_stats_sum(stats, iotide_counter_for(read_counter, direction));
     double firsts = iotide_max(stats->opens, (double)stats->row_count);
-    return following < 0 ? IOTIDE_UNKNOWN
-                         : iotide_max(0, stats->transfers[direction] - following - firsts);
+    return counted < 0 ? IOTIDE_UNKNOWN
+                       : iotide_max(0, stats->transfers[direction] - counted - firsts);
 }
 
-/* Only libcurl's ranges are counted; others show as reads of less than the object. */
+/* Only libcurl's range requests have a counter. For other clients, ranges are inferred from a
+ * mean read of at most half the object. */
 bool iotide_reads_ranges(const struct iotide_file_layer_stats *stats)
 {
     double reads = stats->transfers[IOTIDE_READING];
@@ -39,17 +41,17 @@ double iotide_collective_calls(const struct iotide_file_layer_stats *stats, size
            iotide_stats_count(stats, iotide_counter_for(IOTIDE_COUNTER_SPLIT_READS, direction));
 }
 
-static double syncs_of(const struct iotide_file_layer_stats *stats)
+double iotide_sync_calls(const struct iotide_file_layer_stats *stats)
 {
     return iotide_stats_count(stats, IOTIDE_COUNTER_FSYNCS) +
            iotide_stats_count(stats, IOTIDE_COUNTER_FDSYNCS);
 }
 
-/* Syncs are in the time of writes but not in their histogram, so that tells the two apart. */
+/* Write time includes syncs but the write latency histogram does not, so the difference is the
+ * sync time. Without a complete histogram, a sync is priced at SYNC_BYTES. */
 double iotide_sync_share(const struct iotide_file_layer_stats *stats)
 {
-    double syncs = syncs_of(stats),
-           writes = iotide_max(0, iotide_stats_calls(stats, IOTIDE_WRITING));
+    double syncs = iotide_sync_calls(stats), writes = iotide_metric_or_zero(stats, IOTIDE_WRITES);
     if (!(syncs > 0))
         return 0;
     double binned = 0, binned_s = 0, seconds = stats->usage.seconds[IOTIDE_WRITING];
@@ -62,8 +64,7 @@ double iotide_sync_share(const struct iotide_file_layer_stats *stats)
     }
     if (binned >= writes && seconds > 0)
         return iotide_max(0, 1 - binned_s / seconds);
-    double rest =
-        writes * 4 * IOTIDE_KIB + iotide_max(0, iotide_stats_bytes(stats, IOTIDE_WRITING));
+    double rest = writes * 4 * IOTIDE_KIB + iotide_metric_or_zero(stats, IOTIDE_BYTES_WRITTEN);
     return syncs * SYNC_BYTES / (syncs * SYNC_BYTES + rest);
 }
 
@@ -83,20 +84,20 @@ double iotide_spared_share(const struct iotide_file_layer_stats *stats, size_t d
 struct iotide_metadata_calls iotide_metadata_calls(const struct iotide_file_layer_stats *stats)
 {
     const int64_t *metrics = stats->usage.metrics;
-    double opens = iotide_max(0, (double)metrics[IOTIDE_OPENS]);
+    double opens = iotide_metric_or_zero(stats, IOTIDE_OPENS);
     double light = iotide_stats_count(stats, IOTIDE_COUNTER_SEEKS) +
                    iotide_stats_count(stats, IOTIDE_COUNTER_READDIRS) +
                    iotide_stats_count(stats, IOTIDE_COUNTER_FLUSHES);
     struct iotide_metadata_calls calls = {
         .opening = opens + iotide_stats_count(stats, IOTIDE_COUNTER_CLOSES) +
-                   iotide_min(iotide_max(0, (double)metrics[IOTIDE_STATS]), STATS_AN_OPEN * opens),
-        .failed = iotide_max(0, (double)metrics[IOTIDE_ERRORS])};
+                   iotide_min(iotide_metric_or_zero(stats, IOTIDE_STATS), STATS_AN_OPEN * opens),
+        .failed = iotide_metric_or_zero(stats, IOTIDE_ERRORS)};
     if (stats->view->counters[IOTIDE_COUNTER_CLOSES])
         light += iotide_stats_count(stats, IOTIDE_COUNTER_DUPS) +
                  iotide_stats_count(stats, IOTIDE_COUNTER_FILENOS) +
                  iotide_stats_count(stats, IOTIDE_COUNTER_FDOPENS);
-    double moving = iotide_max(0, (double)metrics[IOTIDE_READS]) +
-                    iotide_max(0, (double)metrics[IOTIDE_WRITES]) + syncs_of(stats);
+    double moving = iotide_metric_or_zero(stats, IOTIDE_READS) +
+                    iotide_metric_or_zero(stats, IOTIDE_WRITES) + iotide_sync_calls(stats);
     calls.queries = iotide_max(0, (double)metrics[IOTIDE_OPERATIONS] - moving - light -
                                       calls.opening - calls.failed);
     calls.weight = iotide_max(1, calls.opening + calls.queries + calls.failed + light * LIGHT_CALL);

@@ -1,7 +1,7 @@
-/* costs.h: the one model of what calls cost, and the measures of a use that several rules take.
+/* costs.h: the cost model of I/O calls, and the per-file metrics that several rules share.
  *
- * A call costs as much as moving a fixed number of bytes. That divides the time that was measured
- * between calls and bytes; it never adds any. docs/advise.md gives the reasons for the figures.
+ * A call is priced as a fixed number of bytes. The model only divides the measured time between
+ * calls and bytes; it never adds time. docs/advise.md gives the reasons for the constants.
  */
 #ifndef IOTIDE_ANALYSIS_ADVICE_COSTS_H
 #define IOTIDE_ANALYSIS_ADVICE_COSTS_H
@@ -11,22 +11,40 @@
 
 enum { IOTIDE_KIB = 1 << 10, IOTIDE_MIB = 1 << 20 };
 
-/* The most that spreading work over more ranks or servers is taken to speed it up. */
+/* The largest speed-up assumed from spreading work over more ranks or servers. */
 enum { IOTIDE_MOST_SPEED_UP = 4 };
 
-/* What a call costs, and what one costs that does not go on where the last ended. */
+/* The price in bytes of one call, and of one jump (a call that is not consecutive). */
 double iotide_call_bytes(const struct iotide_file_stats *file);
 double iotide_jump_bytes(const struct iotide_file_stats *file);
 
-/* The transfers that did not go on where the last one ended, or unknown. */
-double iotide_jumps(const struct iotide_file_layer_stats *stats, size_t direction);
-/* Of MPI-IO, split ones included. */
+/* A metric of the layer's usage, with unknown taken as 0. */
+static inline double iotide_metric_or_zero(const struct iotide_file_layer_stats *stats,
+                                           enum iotide_metric metric)
+{
+    return stats->usage.metrics[metric] > 0 ? (double)stats->usage.metrics[metric] : 0;
+}
+
+/* The transfers that an order counter (CONSEC_READS or SEQ_READS) leaves out, or unknown. The first
+ * transfer after each open has no predecessor, and is not included. */
+double iotide_transfers_not_in(const struct iotide_file_layer_stats *stats,
+                               enum iotide_counter_id read_counter, size_t direction);
+
+/* The transfers that did not start where the previous one ended, or unknown. */
+static inline double iotide_jumps(const struct iotide_file_layer_stats *stats, size_t direction)
+{
+    return iotide_transfers_not_in(stats, IOTIDE_COUNTER_CONSEC_READS, direction);
+}
+
+/* Calls to fsync() and fdatasync(). */
+double iotide_sync_calls(const struct iotide_file_layer_stats *stats);
+/* Collective MPI-IO calls, including split collectives. */
 double iotide_collective_calls(const struct iotide_file_layer_stats *stats, size_t direction);
 
-/* The share of the time in writes that went on syncs. */
+/* The share of the write time that was spent in syncs. */
 double iotide_sync_share(const struct iotide_file_layer_stats *stats);
-/* The share of the time in a direction that would go if `spared` calls did, each costing
- * `cost_bytes`. What the bytes need at the best of speeds stays, and so do syncs. */
+/* The share of a direction's time saved by removing `spared` calls, each priced at `cost_bytes`.
+ * Sync time is never saved, nor the time that the bytes need at 2 GB/s. */
 double iotide_spared_share(const struct iotide_file_layer_stats *stats, size_t direction,
                            double spared, double cost_bytes);
 
@@ -35,11 +53,11 @@ struct iotide_metadata_calls {
     double opening; /* opens, closes, and the few stats that go with an open */
     double queries; /* the other calls on names: stat, access, unlink, mkdir, rename... */
     double failed;
-    double weight; /* of all, with a seek or a directory entry as a fraction of a call */
+    double weight; /* all of them; a seek or directory entry counts as a tenth */
 };
 struct iotide_metadata_calls iotide_metadata_calls(const struct iotide_file_layer_stats *stats);
 
-/* Of an object on a server: whether parts of it were asked for, and not the whole. */
+/* Whether a remote object was read in ranges rather than in its entirety. */
 bool iotide_reads_ranges(const struct iotide_file_layer_stats *stats);
 
 #endif

@@ -1,3 +1,5 @@
+/* rule.c: accumulates the costs that a rule attributes to files, and formats the text of
+ * findings. */
 #include "analysis/advice/rule.h"
 
 #include <ctype.h>
@@ -10,7 +12,7 @@ static bool is_worse(const struct iotide_top_file *a, const struct iotide_top_fi
     return a->seconds != b->seconds ? a->seconds > b->seconds : a->cost.calls > b->cost.calls;
 }
 
-/* A file that is blamed in several layers takes one place, as the worst of them. */
+/* A file with costs in several layers has one entry: its worst layer's, with the seconds of all. */
 static void keep_if_among_top(struct iotide_rule_state *state, struct iotide_top_file top_file)
 {
     struct iotide_top_file *list = state->top_files;
@@ -21,7 +23,7 @@ static void keep_if_among_top(struct iotide_rule_state *state, struct iotide_top
         double seconds = list[at].seconds + top_file.seconds;
         top_file = is_worse(&top_file, &list[at]) ? top_file : list[at];
         top_file.seconds = seconds;
-    } else if (at < IOTIDE_MOST_PLACES) {
+    } else if (at < IOTIDE_MOST_LOCATIONS) {
         state->top_file_count++;
     } else if (!is_worse(&top_file, &list[--at])) {
         return;
@@ -32,7 +34,8 @@ static void keep_if_among_top(struct iotide_rule_state *state, struct iotide_top
 }
 
 void iotide_attribute(struct iotide_rule_state *state, const struct iotide_file_stats *file,
-                      const struct iotide_file_layer_stats *stats, const struct iotide_cost *cost)
+                      const struct iotide_file_layer_stats *stats,
+                      const struct iotide_rule_cost *cost)
 {
     if (!cost->activities)
         return;
@@ -63,7 +66,7 @@ void iotide_attribute_to_rank(struct iotide_rule_state *state, int64_t rank, siz
             for (size_t at = 0; stats->is_outermost && at < stats->row_count; at++) {
                 uint32_t process = iotide_table_process(stats->view->table, stats->rows[at].row);
                 struct iotide_file_layer_stats one = iotide_stats_of_row(context->job, stats, at);
-                struct iotide_cost cost = {0};
+                struct iotide_rule_cost cost = {0};
                 iotide_cost_share(&cost, direction, 1);
                 if (iotide_stats_bytes(&one, direction) > 0 &&
                     (process == IOTIDE_NONE || context->processes->all.items[process].rank == rank))

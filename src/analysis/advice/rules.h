@@ -35,10 +35,11 @@
     extern const struct iotide_rule iotide_rule_##identifier;
 IOTIDE_RULES(IOTIDE_DECLARE_RULE)
 
-/* Where one of these explains a file's reads or writes, the rules for its symptoms stay quiet. */
+/* Root causes that rules share. Where one of the first three explains a file's reads or writes,
+ * the rules for its symptoms skip them, so that one problem gives one finding. */
 bool iotide_is_random(const struct iotide_file_layer_stats *stats, size_t direction);
 bool iotide_needs_collective(const struct iotide_file_stats *file, size_t direction);
-bool iotide_cuts_chunks(const struct iotide_file_stats *file, size_t direction);
+bool iotide_wastes_chunks(const struct iotide_file_stats *file, size_t direction);
 
 bool iotide_is_python_module(const struct iotide_file_stats *file);
 

@@ -1,15 +1,16 @@
+/* verdict.c: gives each finding its severity and order, and writes the verdict on the job. */
 #include "analysis/advice/verdict.h"
 
 #include <ctype.h>
 
-#include "analysis/advice/places.h"
+#include "analysis/advice/locations.h"
 
-/* docs/advise.md gives the reasons. */
+/* docs/advise.md gives the reasons for these thresholds. */
 static const double NEGLIGIBLE_SHARE = 0.02, NEGLIGIBLE_S = 0.001;
 static const double LEAST_SHARES[] = {
     [IOTIDE_SEVERITY_LOW] = 0.01, [IOTIDE_SEVERITY_MEDIUM] = 0.05, [IOTIDE_SEVERITY_HIGH] = 0.2};
 static const double STARVED_SHARE = 0.2;
-static const double LEAST_UNTIMED_BYTES = 4 << 20; /* a process */
+static const double LEAST_UNTIMED_BYTES = 4 << 20; /* per process */
 
 void iotide_judge_time(struct iotide_advice_context *context, double io_s)
 {
@@ -21,7 +22,8 @@ void iotide_judge_time(struct iotide_advice_context *context, double io_s)
         (io_s < NEGLIGIBLE_S || (advice->io_share >= 0 && advice->io_share < NEGLIGIBLE_SHARE));
 }
 
-static void weigh(const struct iotide_advice_context *context, struct iotide_finding *finding)
+static void set_severity(const struct iotide_advice_context *context,
+                         struct iotide_finding *finding)
 {
     const struct iotide_advice *advice = context->advice;
     finding->stake_s = advice->io_s >= 0 ? iotide_max(0, iotide_min(finding->stake_s, advice->io_s))
@@ -46,13 +48,13 @@ static void add_blind_spot(struct iotide_advice_context *context, const char *ru
 
 static void add_finding(struct iotide_advice_context *context, const struct iotide_finding *finding)
 {
-    struct iotide_finding *place = iotide_push(&context->advice->findings);
-    context->failed |= !place;
-    if (!place)
+    struct iotide_finding *slot = iotide_push(&context->advice->findings);
+    context->failed |= !slot;
+    if (!slot)
         return;
-    for (; place > context->advice->findings.items && place[-1].stake_s < finding->stake_s; place--)
-        place[0] = place[-1];
-    *place = *finding;
+    for (; slot > context->advice->findings.items && slot[-1].stake_s < finding->stake_s; slot--)
+        slot[0] = slot[-1];
+    *slot = *finding;
 }
 
 void iotide_judge_rule(struct iotide_rule_state *state)
@@ -76,11 +78,11 @@ void iotide_judge_rule(struct iotide_rule_state *state)
             add_blind_spot(context, state->name, state->blind_spot);
         return;
     }
-    weigh(context, &finding);
+    set_severity(context, &finding);
     context->advice->minor_count += finding.severity == IOTIDE_SEVERITY_INFO;
     if (finding.severity == IOTIDE_SEVERITY_INFO && !context->options->all)
         return;
-    iotide_name_places(state, &finding);
+    iotide_name_locations(state, &finding);
     add_finding(context, &finding);
 }
 
@@ -111,8 +113,9 @@ static const char *verdict_of(struct iotide_advice_context *context, const char 
                                 tolower(*top->title), top->title + 1);
 }
 
-/* A loader's workers may do their I/O outside the loop's regions, so the wait is set against all
- * of the job's I/O. That can clear storage, and cannot convict it. */
+/* A data loader's workers may do their I/O outside the loop's regions, so the loop's wait is
+ * compared with all of the job's I/O time. That can rule storage out as the cause, but cannot
+ * prove it to be the cause. */
 static const char *about_starving(struct iotide_advice_context *context, bool is_partial)
 {
     if (context->job->regions.paths.count < 2)
@@ -136,7 +139,8 @@ static const char *about_starving(struct iotide_advice_context *context, bool is
                                     : "");
 }
 
-/* Bytes that moved with no call to time. True if there are enough of them to matter. */
+/* Adds a blind spot for bytes that moved outside any timed call, if they are enough to matter.
+ * Returns whether they are. */
 static bool add_untimed(struct iotide_advice_context *context, double bytes, const char *how)
 {
     bool matters =

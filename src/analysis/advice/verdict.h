@@ -6,9 +6,9 @@
 
 /* Sets the advice's I/O time, and decides whether that is negligible. */
 void iotide_judge_time(struct iotide_advice_context *context, double io_s);
-/* Adds the rule's finding, if it has one, in its place by the time at stake. */
+/* Concludes a rule, and inserts its finding, if any, in order of time at stake. */
 void iotide_judge_rule(struct iotide_rule_state *state);
-/* Words the verdict, and what the input hides from every rule. */
+/* Writes the verdict, and adds the blind spots that affect every rule. */
 void iotide_judge_job(struct iotide_advice_context *context);
 
 #endif

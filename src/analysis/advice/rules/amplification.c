@@ -1,4 +1,9 @@
-/* amplification.c: a library's calls that become far more bytes, or far more calls, below it. */
+/* amplification.c: a library's calls that become far more bytes, or far more calls, in storage.
+ *
+ * A file counts if storage reads 3 times or writes 1.9 times the bytes asked for, or makes 8 times
+ * the calls at under 64 KiB each. Fires at 1,000 excess calls or 4 MiB of excess bytes. `calls` and
+ * `bytes` hold those excesses; `base` is unused.
+ */
 #include "analysis/advice/rules.h"
 
 enum {
@@ -7,7 +12,8 @@ enum {
     LARGEST_MEAN = 64 * IOTIDE_KIB,
     LEAST_EXCESS = 4 * IOTIDE_MIB
 };
-/* A plain copy or checksum of the file in the same job doubles the reads. */
+/* By direction. Reads need more, because a copy or checksum in the same job already doubles
+ * them. */
 static const double LEAST_MORE_BYTES[] = {3, 1.9};
 
 static bool has_more_bytes(const struct iotide_file_layer_stats *above,
@@ -26,7 +32,8 @@ static bool has_more_calls(const struct iotide_file_layer_stats *above,
            iotide_stats_bytes(below, direction) < calls * LARGEST_MEAN;
 }
 
-/* The library reads what lies between the pieces of a write, to write it back with them. */
+/* Read-modify-write: the library reads the gaps between the pieces of a write to write them
+ * back. */
 static bool reads_to_write(const struct iotide_file_layer_stats *above,
                            const struct iotide_file_layer_stats *below)
 {
@@ -34,16 +41,17 @@ static bool reads_to_write(const struct iotide_file_layer_stats *above,
            has_more_bytes(above, below, IOTIDE_WRITING);
 }
 
-/* More bytes cost time in storage. More calls cost it in the library too, which prepares each. */
+/* Excess bytes are attributed to the storage layer. Excess calls are attributed to the library,
+ * which also spends time preparing each call. */
 static void examine(struct iotide_rule_state *state, const struct iotide_file_stats *file)
 {
     const struct iotide_file_layer_stats *above = file->layer_count > 1 ? file->library : NULL;
     const struct iotide_file_layer_stats *below = above ? file->bottom : NULL;
-    struct iotide_cost for_bytes = {0}, for_calls = {0};
+    struct iotide_rule_cost for_bytes = {0}, for_calls = {0};
     for (size_t direction = 0; below && direction < IOTIDE_DIRECTION_COUNT; direction++) {
         bool more_bytes = has_more_bytes(above, below, direction);
         if ((!more_bytes && !has_more_calls(above, below, direction)) ||
-            iotide_needs_collective(file, direction) || iotide_cuts_chunks(file, direction))
+            iotide_needs_collective(file, direction) || iotide_wastes_chunks(file, direction))
             continue;
         if (more_bytes) {
             double excess =

@@ -1,4 +1,9 @@
-/* bulk_stdio.c: much data through a stream, whose buffer cuts it into pieces of a few KiB. */
+/* bulk_stdio.c: bulk data through a stdio stream, whose buffer splits it into small transfers.
+ *
+ * A file counts if it moves at least 1 MiB in transfers of 2 to 512 KiB on average, and not in
+ * random order. Fires at 16 MiB in all. `calls` holds the program's stdio calls, `base` libc's
+ * transfers, and `bytes` the bytes moved.
+ */
 #include "analysis/advice/rules.h"
 
 enum {
@@ -11,11 +16,12 @@ enum {
 static void examine(struct iotide_rule_state *state, const struct iotide_file_stats *file)
 {
     const struct iotide_file_layer_stats *stats = iotide_stats_in(file, IOTIDE_LAYER_STDIO);
-    struct iotide_cost cost = {0};
+    struct iotide_rule_cost cost = {0};
     for (size_t direction = 0; stats && direction < IOTIDE_DIRECTION_COUNT; direction++) {
         double bytes = iotide_stats_bytes(stats, direction),
                transfers = stats->transfers[direction];
-        /* Darshan counts only the program's calls, which the buffer joins. */
+        /* Darshan counts only the program's calls, so estimate libc's from the usual buffer
+         * size. */
         if (!stats->view->counters[IOTIDE_COUNTER_BUFFER_READS])
             transfers = iotide_min(transfers, bytes / USUAL_BUFFER);
         if (bytes < LEAST_BYTES_A_FILE || bytes > transfers * LARGEST_MEAN ||

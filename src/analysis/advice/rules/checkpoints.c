@@ -1,4 +1,8 @@
-/* checkpoints.c: periodic bursts of writes that the program waits for, and could compute through.
+/* checkpoints.c: periodic bursts of writes that block the program, and could overlap computation.
+ *
+ * Fires if writes are periodic (confidence 0.5, period 50 ms or more) in at least 4 bursts of 1 MiB
+ * that take at most half of each period. Files written asynchronously or by helper threads do not
+ * count. `bytes` holds the bytes written; `calls` and `base` are unused.
  */
 #include "analysis/advice/rules.h"
 #include "analysis/period/fourier.h"
@@ -6,10 +10,10 @@
 
 enum { LEAST_BURSTS = 4, LEAST_BURST_BYTES = IOTIDE_MIB };
 static const double LEAST_CONFIDENCE = 0.5, MOST_DUTY_CYCLE = 0.5;
-/* On a busy node, the scheduler cuts steady writing into bursts that come faster than this. */
+/* On a busy node the scheduler cuts steady writing into bursts, whose period is shorter than
+ * this. */
 static const double LEAST_PERIOD_S = 0.05;
-/* Below this share of the run the finding would not be listed, so the search for a period is
- * spared. */
+/* A finding below this share of the run would not be listed, so the period search is skipped. */
 static const double LEAST_SHARE = 0.01;
 
 static bool overlaps_already(const struct iotide_file_stats *file)
@@ -41,7 +45,7 @@ static void examine(struct iotide_rule_state *state, const struct iotide_file_st
                 "waits for them";
         return;
     }
-    struct iotide_cost cost = {.bytes = bytes};
+    struct iotide_rule_cost cost = {.bytes = bytes};
     iotide_cost_share(&cost, IOTIDE_WRITING, 1);
     for (size_t i = 0; i < file->layer_count; i++) {
         if (file->layers[i].is_outermost) {
@@ -105,7 +109,8 @@ static void conclude(struct iotide_rule_state *state, const struct iotide_file_s
           iotide_duty_cycle(&phase) <= MOST_DUTY_CYCLE &&
           state->bytes >= bursts * phase.burst_bytes / 2))
         return;
-    /* The last burst has nothing to hide behind, and none can hide behind more than the pauses. */
+    /* No computation follows the last burst, and each other burst can overlap only the pause
+     * after it. */
     finding->stake_s *= iotide_min(1, (bursts - 1) * phase.burst_bytes / state->bytes);
     finding->stake_s =
         iotide_min(finding->stake_s, (bursts - 1) * (phase.period_s - phase.burst_s));

@@ -1,9 +1,14 @@
-/* collective_rounds.c: collective calls whose data passes through a few small buffers, so that all
- * ranks meet many times a call. */
+/* collective_rounds.c: collective MPI-IO whose data passes through a few small aggregator buffers,
+ * so that the ranks synchronise many times in each call.
+ *
+ * Fires for any shared, mostly collective file with at least 100 storage calls of up to 2 MiB on
+ * average, and 16 rounds per collective call. `calls` and `bytes` hold the storage layer's totals,
+ * and `base` the rounds per call.
+ */
 #include "analysis/advice/rules.h"
 
 enum { LEAST_ROUNDS = 16, LARGEST_MEAN = 2 * IOTIDE_MIB, LEAST_CALLS = 100 };
-/* Of the time that ranks spend beyond what the slowest aggregator spends on storage. */
+/* The share assumed saved of the ranks' time beyond the slowest aggregator's time in storage. */
 static const double SPARED_SHARE = 0.5;
 
 struct aggregators {
@@ -14,7 +19,7 @@ static struct aggregators aggregators_of(const struct iotide_job *job,
                                          const struct iotide_file_layer_stats *below,
                                          size_t direction)
 {
-    struct aggregators state = {0};
+    struct aggregators found = {0};
     double even_part = iotide_stats_bytes(below, direction) / (double)below->users;
     for (size_t at = 0; at < below->row_count; at++) {
         struct iotide_file_layer_stats one = iotide_stats_of_row(job, below, at);
@@ -28,10 +33,10 @@ static struct aggregators aggregators_of(const struct iotide_job *job,
                 seconds / iotide_max(1, count),
                 iotide_double_of(iotide_stats_cell(&one, 0, IOTIDE_COUNTER_F_SLOWEST_RANK_TIME)));
         }
-        state.count += count;
-        state.slowest_s = iotide_max(state.slowest_s, seconds);
+        found.count += count;
+        found.slowest_s = iotide_max(found.slowest_s, seconds);
     }
-    return state;
+    return found;
 }
 
 /* The calls that an aggregator makes for each collective call. */
@@ -49,7 +54,7 @@ static void examine(struct iotide_rule_state *state, const struct iotide_file_st
 {
     const struct iotide_file_layer_stats *mpi = iotide_stats_in(file, IOTIDE_LAYER_MPIIO);
     const struct iotide_file_layer_stats *below = mpi && mpi->users > 1 ? file->bottom : NULL;
-    struct iotide_cost cost = {0};
+    struct iotide_rule_cost cost = {0};
     for (size_t direction = 0; below && direction < IOTIDE_DIRECTION_COUNT; direction++) {
         double calls = iotide_stats_calls(below, direction),
                bytes = iotide_stats_bytes(below, direction);
@@ -71,7 +76,7 @@ static void examine(struct iotide_rule_state *state, const struct iotide_file_st
 static void conclude(struct iotide_rule_state *state, const struct iotide_file_stats *worst,
                      struct iotide_finding *finding)
 {
-    const struct iotide_cost *cost = &state->top_files[0].cost;
+    const struct iotide_rule_cost *cost = &state->top_files[0].cost;
     const struct iotide_file_layer_stats *mpi = iotide_stats_in(worst, IOTIDE_LAYER_MPIIO);
     size_t direction = iotide_worst_direction(state);
     struct aggregators aggregators = aggregators_of(state->context->job, worst->bottom, direction);

@@ -1,8 +1,12 @@
-/* frequent_sync.c: waiting for the device after every few writes. */
+/* frequent_sync.c: fsync() or fdatasync() after every few writes.
+ *
+ * A file counts if it has at most 8 writes and 1 MiB per sync. Fires at 50 syncs in all. `calls`
+ * holds the syncs, `base` the writes, and `bytes` the bytes written.
+ */
 #include "analysis/advice/rules.h"
 
 enum { LEAST_SYNCS = 50, MOST_WRITES_A_SYNC = 8, MOST_BYTES_A_SYNC = IOTIDE_MIB };
-/* What the data would still take if it were synced once. */
+/* The assumed device speed, which gives the time that a single final sync would still take. */
 static const double DEVICE_BYTES_PER_S = 5e8;
 
 static void examine(struct iotide_rule_state *state, const struct iotide_file_stats *file)
@@ -10,16 +14,15 @@ static void examine(struct iotide_rule_state *state, const struct iotide_file_st
     const struct iotide_file_layer_stats *stats = iotide_stats_in(file, IOTIDE_LAYER_POSIX);
     if (!stats)
         return;
-    struct iotide_cost cost = {.calls = iotide_stats_count(stats, IOTIDE_COUNTER_FSYNCS) +
-                                        iotide_stats_count(stats, IOTIDE_COUNTER_FDSYNCS)};
+    struct iotide_rule_cost cost = {.calls = iotide_sync_calls(stats)};
     if (!stats->view->counters[IOTIDE_COUNTER_FSYNCS] &&
         iotide_stats_calls(stats, IOTIDE_WRITING) >= LEAST_SYNCS)
         state->blind_spot = "the input does not count syncs";
-    /* A stream is synced through its descriptor. */
+    /* A stream is synced through its descriptor, so count the writes of every storage layer. */
     for (size_t i = 0; cost.calls > 0 && i < file->layer_count; i++) {
         if (iotide_layer_is_storage(file->layers[i].layer)) {
             cost.base += iotide_max(0, file->layers[i].transfers[IOTIDE_WRITING]);
-            cost.bytes += iotide_max(0, iotide_stats_bytes(&file->layers[i], IOTIDE_WRITING));
+            cost.bytes += iotide_metric_or_zero(&file->layers[i], IOTIDE_BYTES_WRITTEN);
         }
     }
     if (!(cost.calls > 0) || cost.base > cost.calls * MOST_WRITES_A_SYNC ||

@@ -1,4 +1,10 @@
-/* hdf5_chunks.c: selections that use a little of each chunk that they touch. */
+/* hdf5_chunks.c: HDF5 selections that use only a small part of each chunk that they touch.
+ *
+ * An access counts if it uses at most 25 % of the chunks touched, and storage moves 2 times the
+ * bytes or makes 8 times the calls. With no storage layer in the input, it must touch more than the
+ * default 1 MiB chunk cache. Fires at 8 such accesses, which `calls` holds; `bytes` and `base` are
+ * unused.
+ */
 #include "analysis/advice/rules.h"
 #include "analysis/program.h"
 
@@ -11,7 +17,7 @@ enum {
 };
 
 /* One of a dataset's commonest accesses. Extents are in the dataset's order of dimensions. */
-struct cut {
+struct selection {
     size_t rank;
     double access[IOTIDE_SHAPE_RANK], chunk[IOTIDE_SHAPE_RANK];
     double count, chunks, touched_bytes;
@@ -23,41 +29,46 @@ static double cell(const struct iotide_column *column, uint32_t row)
     return column ? (double)iotide_column_get(column, row) : 0;
 }
 
-/* A chunk's D1 is the last dimension. Offsets are not recorded, so an
- * access is taken to begin on a chunk's corner. */
-static struct cut cut_of(const struct iotide_layer_view *view, uint32_t row, size_t place)
+/* CHUNK_SIZE_D1 is the last dimension, so chunk sizes are read in reverse. Offsets are not
+ * recorded, so an access is assumed to start at a chunk's corner. */
+static struct selection selection_of(const struct iotide_layer_view *view, uint32_t row,
+                                     size_t shape_index)
 {
-    struct cut cut = {.count = cell(view->counters[IOTIDE_COUNTER_ACCESS1_COUNT + place], row),
-                      .chunks = 1,
-                      .waste = 1};
-    cut.touched_bytes = cell(view->counters[IOTIDE_COUNTER_DATATYPE_SIZE], row);
-    while (cut.rank < IOTIDE_SHAPE_RANK &&
-           cell(view->counters[IOTIDE_COUNTER_CHUNK_SIZE_D1 + cut.rank], row) > 0)
-        cut.rank++;
-    if (!cut.rank || cut.count <= 0 ||
+    struct selection selection = {
+        .count = cell(view->counters[IOTIDE_COUNTER_ACCESS1_COUNT + shape_index], row),
+        .chunks = 1,
+        .waste = 1};
+    selection.touched_bytes = cell(view->counters[IOTIDE_COUNTER_DATATYPE_SIZE], row);
+    while (selection.rank < IOTIDE_SHAPE_RANK &&
+           cell(view->counters[IOTIDE_COUNTER_CHUNK_SIZE_D1 + selection.rank], row) > 0)
+        selection.rank++;
+    if (!selection.rank || selection.count <= 0 ||
         cell(view->counters[IOTIDE_COUNTER_DATASPACE_NDIMS], row) > IOTIDE_SHAPE_RANK)
-        return (struct cut){0};
-    for (size_t i = 0; i < cut.rank; i++) {
-        cut.chunk[i] = cell(view->counters[IOTIDE_COUNTER_CHUNK_SIZE_D1 + cut.rank - 1 - i], row);
-        cut.access[i] = cell(view->shapes[place][i], row);
-        if (cut.access[i] <= 0)
-            return (struct cut){0};
-        double across = ceil(cut.access[i] / cut.chunk[i]);
-        cut.chunks *= across;
-        cut.touched_bytes *= across * cut.chunk[i];
-        cut.waste *= across * cut.chunk[i] / cut.access[i];
+        return (struct selection){0};
+    for (size_t i = 0; i < selection.rank; i++) {
+        selection.chunk[i] =
+            cell(view->counters[IOTIDE_COUNTER_CHUNK_SIZE_D1 + selection.rank - 1 - i], row);
+        selection.access[i] = cell(view->shapes[shape_index][i], row);
+        if (selection.access[i] <= 0)
+            return (struct selection){0};
+        double across = ceil(selection.access[i] / selection.chunk[i]);
+        selection.chunks *= across;
+        selection.touched_bytes *= across * selection.chunk[i];
+        selection.waste *= across * selection.chunk[i] / selection.access[i];
     }
-    return cut;
+    return selection;
 }
 
-/* The most frequent access that is wasteful; one of no count if there is none. */
-static struct cut worst_cut(const struct iotide_layer_view *view, uint32_t row, double least_bytes)
+/* The most frequent wasteful access. Its `count` is 0 if there is none. */
+static struct selection worst_selection(const struct iotide_layer_view *view, uint32_t row,
+                                        double least_bytes)
 {
-    struct cut worst = {0};
-    for (size_t place = 0; place < IOTIDE_COMMON_SHAPES; place++) {
-        struct cut cut = cut_of(view, row, place);
-        if (cut.waste >= LEAST_WASTE && cut.touched_bytes > least_bytes && cut.count > worst.count)
-            worst = cut;
+    struct selection worst = {0};
+    for (size_t shape_index = 0; shape_index < IOTIDE_COMMON_SHAPES; shape_index++) {
+        struct selection selection = selection_of(view, row, shape_index);
+        if (selection.waste >= LEAST_WASTE && selection.touched_bytes > least_bytes &&
+            selection.count > worst.count)
+            worst = selection;
     }
     return worst;
 }
@@ -80,15 +91,16 @@ static double least_touched(const struct iotide_file_stats *file)
     return file->bottom ? 0 : USUAL_CACHE;
 }
 
-bool iotide_cuts_chunks(const struct iotide_file_stats *file, size_t direction)
+bool iotide_wastes_chunks(const struct iotide_file_stats *file, size_t direction)
 {
     const struct iotide_file_layer_stats *datasets = iotide_stats_in(file, IOTIDE_LAYER_H5D);
     if (!datasets || !reaches_storage(file, datasets, direction))
         return false;
-    double cutting = 0;
+    double wasteful = 0;
     for (size_t at = 0; at < datasets->row_count; at++)
-        cutting += worst_cut(datasets->view, datasets->rows[at].row, least_touched(file)).count;
-    return cutting >= iotide_max(LEAST_CALLS, iotide_stats_calls(datasets, direction) / 4);
+        wasteful +=
+            worst_selection(datasets->view, datasets->rows[at].row, least_touched(file)).count;
+    return wasteful >= iotide_max(LEAST_CALLS, iotide_stats_calls(datasets, direction) / 4);
 }
 
 static void examine(struct iotide_rule_state *state, const struct iotide_file_stats *file)
@@ -99,16 +111,18 @@ static void examine(struct iotide_rule_state *state, const struct iotide_file_st
     bool reaches[] = {reaches_storage(file, datasets, IOTIDE_READING),
                       reaches_storage(file, datasets, IOTIDE_WRITING)};
     for (size_t at = 0; at < datasets->row_count; at++) {
-        struct cut cut = worst_cut(datasets->view, datasets->rows[at].row, least_touched(file));
-        if (!(cut.count > 0))
+        struct selection selection =
+            worst_selection(datasets->view, datasets->rows[at].row, least_touched(file));
+        if (!(selection.count > 0))
             continue;
         struct iotide_file_layer_stats one = iotide_stats_of_row(state->context->job, datasets, at);
-        struct iotide_cost cost = {.calls = cut.count};
+        struct iotide_rule_cost cost = {.calls = selection.count};
         for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
             double calls = iotide_stats_calls(&one, direction);
             if (reaches[direction] && calls > 0)
                 iotide_cost_share(&cost, direction,
-                                  iotide_min(1, cut.count / calls) * (1 - 1 / cut.waste));
+                                  iotide_min(1, selection.count / calls) *
+                                      (1 - 1 / selection.waste));
         }
         iotide_attribute(state, file, &one, &cost);
     }
@@ -123,9 +137,9 @@ static const char *shape_text(struct iotide_advice_context *context, const doubl
     return text;
 }
 
-/* Each process has a row of its own for the dataset. */
+/* Counts the accesses of this shape over all processes, each of which has its own row. */
 static double count_everywhere(const struct iotide_file_layer_stats *datasets, uint32_t row,
-                               const struct cut *cut)
+                               const struct selection *selection)
 {
     const struct iotide_table *table = datasets->view->table;
     double count = 0;
@@ -133,12 +147,12 @@ static double count_everywhere(const struct iotide_file_layer_stats *datasets, u
         uint32_t other = datasets->rows[at].row;
         if (iotide_table_object(table, other) != iotide_table_object(table, row))
             continue;
-        for (size_t place = 0; place < IOTIDE_COMMON_SHAPES; place++) {
-            struct cut its = cut_of(datasets->view, other, place);
-            bool is_same = its.rank == cut->rank;
-            for (size_t i = 0; is_same && i < its.rank; i++)
-                is_same = its.access[i] == cut->access[i];
-            count += is_same ? its.count : 0;
+        for (size_t shape_index = 0; shape_index < IOTIDE_COMMON_SHAPES; shape_index++) {
+            struct selection candidate = selection_of(datasets->view, other, shape_index);
+            bool is_same = candidate.rank == selection->rank;
+            for (size_t i = 0; is_same && i < candidate.rank; i++)
+                is_same = candidate.access[i] == selection->access[i];
+            count += is_same ? candidate.count : 0;
         }
     }
     return count;
@@ -151,26 +165,27 @@ static void conclude(struct iotide_rule_state *state, const struct iotide_file_s
     const struct iotide_file_layer_stats *datasets = iotide_stats_in(worst, IOTIDE_LAYER_H5D),
                                          *below = worst->bottom;
     uint32_t row = state->top_files[0].row;
-    struct cut cut = worst_cut(datasets->view, row, least_touched(worst));
+    struct selection selection = worst_selection(datasets->view, row, least_touched(worst));
     if (state->calls < LEAST_CALLS)
         return;
     finding->evidence = iotide_advice_printf(
         context,
         "%s accesses of %s each select %s from chunks of %s, and so touch %s (%s) to use %s of "
         "that.",
-        iotide_rough_count(count_everywhere(datasets, row, &cut)).text,
+        iotide_rough_count(count_everywhere(datasets, row, &selection)).text,
         context->job->objects.items[iotide_table_object(datasets->view->table, row)].name,
-        shape_text(context, cut.access, cut.rank, "x"),
-        shape_text(context, cut.chunk, cut.rank, "x"),
-        iotide_count_str(context, cut.chunks, "chunk"), iotide_rough_size(cut.touched_bytes).text,
-        iotide_rough_percent(1 / cut.waste).text);
+        shape_text(context, selection.access, selection.rank, "x"),
+        shape_text(context, selection.chunk, selection.rank, "x"),
+        iotide_count_str(context, selection.chunks, "chunk"),
+        iotide_rough_size(selection.touched_bytes).text,
+        iotide_rough_percent(1 / selection.waste).text);
     if (below)
         finding->evidence = iotide_advice_printf(
             context, "%s The file's datasets moved %s, and storage %s.", finding->evidence,
             iotide_size_text(iotide_usage_bytes(&datasets->usage)).text,
             iotide_size_text(iotide_usage_bytes(&below->usage)).text);
-    double cache = exp2(ceil(log2(iotide_max(cut.touched_bytes * 2, 16 * IOTIDE_MIB))));
-    const char *shape = shape_text(context, cut.access, cut.rank, ", ");
+    double cache = exp2(ceil(log2(iotide_max(selection.touched_bytes * 2, 16 * IOTIDE_MIB))));
+    const char *shape = shape_text(context, selection.access, selection.rank, ", ");
     bool is_python = iotide_runs_python(context->job);
     finding->action = iotide_advice_printf(
         context,
@@ -178,9 +193,9 @@ static void conclude(struct iotide_rule_state *state, const struct iotide_file_s
         "those), or go through it a whole chunk at a time. Failing that, give it a "
         "cache that holds what an access touches.",
         is_python ? iotide_advice_printf(context, "chunks=(%s%s) in h5py", shape,
-                                         cut.rank == 1 ? "," : "")
+                                         selection.rank == 1 ? "," : "")
                   : iotide_advice_printf(context, "H5Pset_chunk with {%s}", shape));
-    double slots = iotide_min(100 * cut.chunks, 1e7) + 1, bytes = iotide_min(cache, 0x1p40);
+    double slots = iotide_min(100 * selection.chunks, 1e7) + 1, bytes = iotide_min(cache, 0x1p40);
     finding->snippet =
         is_python
             ? iotide_advice_printf(context,

@@ -1,4 +1,10 @@
-/* independent_io.c: ranks that each move their own scattered pieces of a shared file. */
+/* independent_io.c: ranks that use independent MPI-IO for scattered pieces of a shared file.
+ *
+ * A file counts if at least 80 % of its MPI-IO calls are independent, and either data sieving
+ * doubles its bytes, or storage sees 4 requests per rank, under 256 KiB on average, of which half
+ * are jumps. Fires at 100 storage requests or 25 MiB. `calls` holds the independent calls, `base`
+ * the storage requests, and `bytes` their bytes.
+ */
 #include "analysis/advice/rules.h"
 
 enum {
@@ -8,10 +14,10 @@ enum {
     LEAST_SIEVING = 2
 };
 static const double LEAST_INDEPENDENT_SHARE = 0.8;
-/* The exchange that a collective call makes is not free. */
+/* Caps the share saved, because a collective call spends time exchanging data between ranks. */
 static const double MOST_SHARE = 0.8;
 
-/* MPI-IO may move the gaps between a rank's pieces too, and so make few calls of many bytes. */
+/* Data sieving: MPI-IO also moves the gaps between a rank's pieces, in a few large calls. */
 static bool is_sieved(const struct iotide_file_layer_stats *mpi,
                       const struct iotide_file_layer_stats *below, size_t direction)
 {
@@ -19,6 +25,14 @@ static bool is_sieved(const struct iotide_file_layer_stats *mpi,
            iotide_stats_bytes(mpi, direction) > 0 &&
            iotide_stats_bytes(below, direction) >=
                iotide_stats_bytes(mpi, direction) * LEAST_SIEVING;
+}
+
+/* The storage layer, or MPI-IO itself if storage shows no calls in this direction. */
+static const struct iotide_file_layer_stats *lowest_layer(const struct iotide_file_stats *file,
+                                                          const struct iotide_file_layer_stats *mpi,
+                                                          size_t direction)
+{
+    return file->bottom && iotide_stats_calls(file->bottom, direction) > 0 ? file->bottom : mpi;
 }
 
 bool iotide_needs_collective(const struct iotide_file_stats *file, size_t direction)
@@ -30,8 +44,7 @@ bool iotide_needs_collective(const struct iotide_file_stats *file, size_t direct
     if (calls <= 0 ||
         iotide_collective_calls(mpi, direction) > calls * (1 - LEAST_INDEPENDENT_SHARE))
         return false;
-    const struct iotide_file_layer_stats *below = file->bottom;
-    below = below && iotide_stats_calls(below, direction) > 0 ? below : mpi;
+    const struct iotide_file_layer_stats *below = lowest_layer(file, mpi, direction);
     double pieces = iotide_stats_calls(below, direction), jumps = iotide_jumps(below, direction);
     return is_sieved(mpi, below, direction) ||
            (pieces >= (double)mpi->users * LEAST_CALLS_A_RANK &&
@@ -42,17 +55,16 @@ bool iotide_needs_collective(const struct iotide_file_stats *file, size_t direct
 static void examine(struct iotide_rule_state *state, const struct iotide_file_stats *file)
 {
     const struct iotide_file_layer_stats *mpi = iotide_stats_in(file, IOTIDE_LAYER_MPIIO);
-    struct iotide_cost cost = {0};
+    struct iotide_rule_cost cost = {0};
     for (size_t direction = 0; mpi && direction < IOTIDE_DIRECTION_COUNT; direction++) {
         if (!iotide_needs_collective(file, direction))
             continue;
-        const struct iotide_file_layer_stats *below = file->bottom;
-        below = below && iotide_stats_calls(below, direction) > 0 ? below : mpi;
+        const struct iotide_file_layer_stats *below = lowest_layer(file, mpi, direction);
         double pieces = iotide_stats_calls(below, direction),
                bytes = iotide_stats_bytes(below, direction);
         double jump_bytes = pieces * iotide_jump_bytes(file);
-        double share =
-            1 - iotide_max(0, iotide_stats_bytes(mpi, direction)) / (jump_bytes + iotide_max(0, bytes));
+        double share = 1 - iotide_max(0, iotide_stats_bytes(mpi, direction)) /
+                               (jump_bytes + iotide_max(0, bytes));
         iotide_cost_share(&cost, direction, iotide_min(share, MOST_SHARE));
         cost.calls += iotide_stats_calls(mpi, direction) - iotide_collective_calls(mpi, direction);
         cost.base += pieces;

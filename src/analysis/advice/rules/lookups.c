@@ -1,9 +1,17 @@
-/* lookups.c: calls on names that move no data: a storm of them, and those that find nothing. */
+/* lookups.c: two rules about calls on names, which move no data.
+ *
+ * metadata-storm fires at 1,000 calls such as stat, access and unlink, beyond those that go with an
+ * open. `calls` holds them, and `base` those that repeat a name in the same process.
+ *
+ * failed-lookups fires at 500 calls that fail with ENOENT or ENOTDIR, which `calls` holds. Neither
+ * rule uses `bytes`.
+ */
 #include "analysis/advice/rules.h"
 #include "base/fixed_text.h"
 
 enum { LEAST_QUERIES = 1000, LEAST_FAILURES = 500 };
-/* A name's first query may be needed. Its repeats can be answered from memory. */
+/* The share assumed saved of a name's first query, which may be needed. Repeats are saved in
+ * full, because the program could cache the answer. */
 static const double FIRST_QUERY_SHARE = 0.5;
 
 bool iotide_is_python_module(const struct iotide_file_stats *file)
@@ -26,7 +34,7 @@ static void examine_storm(struct iotide_rule_state *state, const struct iotide_f
         bool is_one_name = file->object->kind == IOTIDE_OBJECT_FILE ||
                            file->object->kind == IOTIDE_OBJECT_DIRECTORY;
         double repeats = is_one_name ? iotide_max(0, calls.queries - (double)stats->users) : 0;
-        struct iotide_cost cost = {.calls = calls.queries, .base = repeats};
+        struct iotide_rule_cost cost = {.calls = calls.queries, .base = repeats};
         iotide_cost_share(&cost, IOTIDE_METADATA,
                           (repeats + (calls.queries - repeats) * FIRST_QUERY_SHARE) / calls.weight);
         iotide_attribute(state, file, stats, &cost);
@@ -72,8 +80,9 @@ static void conclude_storm(struct iotide_rule_state *state, const struct iotide_
                           "an index of the tree in one file.";
 }
 
-/* A request that fails is timed as what it asked for, among those that moved bytes. */
-static void add_failed_requests_share(struct iotide_cost *cost,
+/* A failed remote request is timed under the activity that it asked for, not under metadata, so
+ * the failures get a share of every activity. */
+static void add_failed_requests_share(struct iotide_rule_cost *cost,
                                       const struct iotide_file_stats *file,
                                       const struct iotide_file_layer_stats *stats)
 {
@@ -93,9 +102,9 @@ static void examine_failures(struct iotide_rule_state *state, const struct iotid
             state->blind_spot = "the input does not count failed calls";
         if (!iotide_layer_is_storage(stats->layer) || stats->usage.metrics[IOTIDE_ERRORS] <= 0)
             continue;
-        struct iotide_cost cost = {.calls =
-                                       iotide_stats_count(stats, IOTIDE_COUNTER_FAILED_ENOENT) +
-                                       iotide_stats_count(stats, IOTIDE_COUNTER_FAILED_ENOTDIR)};
+        struct iotide_rule_cost cost = {
+            .calls = iotide_stats_count(stats, IOTIDE_COUNTER_FAILED_ENOENT) +
+                     iotide_stats_count(stats, IOTIDE_COUNTER_FAILED_ENOTDIR)};
         if (cost.calls > 0 && iotide_layer_is_by_request(stats->layer))
             add_failed_requests_share(&cost, file, stats);
         else if (cost.calls > 0)

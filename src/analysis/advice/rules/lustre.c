@@ -1,4 +1,12 @@
-/* lustre.c: a large shared file on too few storage targets, and small files on too many. */
+/* lustre.c: two rules about Lustre striping. Each fires for any file that counts.
+ *
+ * lustre-narrow: at least 4 processes move 64 MiB of a file that has at most half the wanted
+ * stripes. The wanted number is one per process and per 16 MiB, up to 32, and must be at least 4.
+ * `bytes` holds the bytes moved; `calls` and `base` are unused.
+ *
+ * lustre-wide: a file has 8 or more stripes with under 4 MiB each. `calls` holds the opens, `bytes`
+ * the file sizes, and `base` the stripes.
+ */
 #include "analysis/advice/rules.h"
 #include "model/stripes.h"
 
@@ -10,10 +18,11 @@ enum {
     LEAST_WIDE_STRIPES = 8,
     LEAST_BYTES_A_STRIPE = 4 * IOTIDE_MIB,
 };
-/* Opening, closing and stat reach every target of a file, besides the metadata server. */
+/* The share of metadata time assumed saved: open, close and stat contact each of a file's
+ * storage targets as well as the metadata server. */
 static const double WIDE_SHARE = 0.5;
 
-/* The layout where most of the file's bytes are. Its stripes are 0 if it is not known. */
+/* The layout component that covers most of the file. `stripes` is 0 if the layout is unknown. */
 struct striping {
     double stripes, stripe_size, extent;
 };
@@ -43,7 +52,8 @@ static struct striping striping_of(const struct iotide_job *job,
     return striping;
 }
 
-/* Under collective buffering, fewer ranks may reach the file than use it. */
+/* Prefers MPI-IO's count of ranks, because with collective buffering only aggregators reach
+ * storage. */
 static double sharers_of(const struct iotide_file_stats *file)
 {
     const struct iotide_file_layer_stats *mpi = iotide_stats_in(file, IOTIDE_LAYER_MPIIO);
@@ -70,7 +80,7 @@ static void examine_narrow(struct iotide_rule_state *state, const struct iotide_
     double wanted = wanted_stripes(file, &striping);
     if (striping.stripes < 1 || wanted < LEAST_SHARERS || striping.stripes * 2 > wanted)
         return;
-    struct iotide_cost cost = {.bytes = (double)iotide_usage_bytes(&stats->usage)};
+    struct iotide_rule_cost cost = {.bytes = (double)iotide_usage_bytes(&stats->usage)};
     for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
         if (iotide_stats_bytes(stats, direction) > 0)
             iotide_cost_share(&cost, direction,
@@ -106,7 +116,7 @@ static void examine_wide(struct iotide_rule_state *state, const struct iotide_fi
         striping.extent >= striping.stripes * LEAST_BYTES_A_STRIPE)
         return;
     const struct iotide_file_layer_stats *stats = file->bottom;
-    struct iotide_cost cost = {
+    struct iotide_rule_cost cost = {
         .calls = stats->opens, .bytes = striping.extent, .base = striping.stripes};
     iotide_cost_share(&cost, IOTIDE_METADATA, WIDE_SHARE);
     iotide_attribute(state, file, stats, &cost);

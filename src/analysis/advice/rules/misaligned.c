@@ -1,8 +1,13 @@
-/* misaligned.c: requests of a block or more that begin inside a block, and so touch one more. */
+/* misaligned.c: requests of a block or more that start inside a block, and so touch one extra.
+ *
+ * A file counts if at least 16 of its POSIX requests, and at least half, are misaligned. Fires at
+ * 100 misaligned requests in all. `calls` holds those, and `base` all requests in the directions
+ * whose mean size is a block or more; `bytes` is unused.
+ */
 #include "analysis/advice/rules.h"
 
 enum { LEAST_CALLS_A_FILE = 16, LEAST_CALLS = 100, LEAST_STRIPE = 64 * IOTIDE_KIB };
-/* The cache joins the partial blocks of one process that goes straight through a file. */
+/* Discounts a file that one process accesses in order: the page cache joins its partial blocks. */
 static const double STREAMING_WEIGHT = 0.25;
 
 static void examine(struct iotide_rule_state *state, const struct iotide_file_stats *file)
@@ -10,8 +15,8 @@ static void examine(struct iotide_rule_state *state, const struct iotide_file_st
     const struct iotide_file_layer_stats *stats = iotide_stats_in(file, IOTIDE_LAYER_POSIX);
     if (!stats || !iotide_is_plain_file(file))
         return;
-    double calls = iotide_max(0, iotide_stats_calls(stats, IOTIDE_READING)) +
-                   iotide_max(0, iotide_stats_calls(stats, IOTIDE_WRITING));
+    double calls =
+        iotide_metric_or_zero(stats, IOTIDE_READS) + iotide_metric_or_zero(stats, IOTIDE_WRITES);
     if (calls < LEAST_CALLS_A_FILE)
         return;
     double misaligned = iotide_stats_sum(stats, IOTIDE_COUNTER_FILE_NOT_ALIGNED);
@@ -21,14 +26,15 @@ static void examine(struct iotide_rule_state *state, const struct iotide_file_st
     if (misaligned < calls / 2 || block <= 1 ||
         iotide_stats_max(stats, IOTIDE_COUNTER_OFFSETS_INFERRED) > 0)
         return;
-    struct iotide_cost cost = {0};
+    struct iotide_rule_cost cost = {0};
     bool counts[IOTIDE_DIRECTION_COUNT];
     for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
         double own = iotide_stats_calls(stats, direction);
         counts[direction] = own > 0 && iotide_stats_bytes(stats, direction) >= own * block;
         cost.base += counts[direction] ? own : 0;
     }
-    /* The counter does not tell reads from writes, so small requests may explain it. */
+    /* FILE_NOT_ALIGNED covers both directions, so assume that a direction of small requests is
+     * all misaligned, and subtract it. */
     cost.calls = iotide_min(misaligned, calls) - (calls - cost.base);
     for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
         if (!counts[direction] || cost.calls < iotide_max(LEAST_CALLS_A_FILE, cost.base / 2))

@@ -1,24 +1,29 @@
-/* mpi_waits.c: large independent calls that take far longer than the calls beneath them, as when
- * the ranks queue for a lock on the file. */
+/* mpi_waits.c: large independent MPI-IO calls that take far longer than the storage calls beneath
+ * them, as when ranks queue for a file lock.
+ *
+ * Fires for any shared file whose calls average 256 KiB or more, and take twice the time of the
+ * storage calls and 0.1 s more per rank. `calls` holds the seconds in MPI-IO (not a count), `base`
+ * the seconds in storage, and `bytes` the bytes moved.
+ */
 #include "analysis/advice/rules.h"
 #include "base/fixed_text.h"
 
 enum { LEAST_MEAN = 256 * IOTIDE_KIB, LEAST_RATIO = 2 };
 static const double LEAST_WAIT_S = 0.1;
-/* On NFS, taking and dropping a lock also moves data, which would have to move anyway. */
+/* The share of the wait assumed saved. On NFS, locking also flushes data that had to move
+ * anyway. */
 static const double SPARED_SHARE = 0.5;
 
-/* `base` is the seconds beneath, and `calls` those in MPI-IO. */
 static void examine(struct iotide_rule_state *state, const struct iotide_file_stats *file)
 {
     const struct iotide_file_layer_stats *mpi = iotide_stats_in(file, IOTIDE_LAYER_MPIIO);
     const struct iotide_file_layer_stats *below = mpi && mpi->users > 1 ? file->bottom : NULL;
-    struct iotide_cost cost = {0};
+    struct iotide_rule_cost cost = {0};
     for (size_t direction = 0; below && direction < IOTIDE_DIRECTION_COUNT; direction++) {
         double calls = iotide_stats_calls(mpi, direction),
                bytes = iotide_stats_bytes(mpi, direction);
         double above_s = mpi->usage.seconds[direction], below_s = below->usage.seconds[direction];
-        /* MPI-IO may put off opening the file until the first call. */
+        /* MPI-IO may defer the open until the first transfer, so count that time as storage's. */
         below_s += iotide_max(0, below->usage.seconds[IOTIDE_METADATA] -
                                      iotide_max(0, mpi->usage.seconds[IOTIDE_METADATA]));
         if (calls <= 0 || bytes < calls * LEAST_MEAN ||

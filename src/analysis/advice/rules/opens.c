@@ -1,4 +1,11 @@
-/* opens.c: too many opens: of very many small files, or of the same files again and again. */
+/* opens.c: two rules about too many opens.
+ *
+ * small-files fires at 200 small files (up to 64 KiB on a local disk, 1 MiB on remote storage) with
+ * 500 opens. `calls` holds the opens, `base` the files, and `bytes` their sizes.
+ *
+ * reopening counts a file that is opened at least 10 times per process, and fires at 100 needless
+ * opens in all. `calls` holds the opens, and `base` the processes, which need one open each.
+ */
 #include "analysis/advice/rules.h"
 
 enum {
@@ -10,7 +17,8 @@ enum {
     LEAST_REOPENS = 100,
 };
 
-/* One record for a folder's files. Those of /proc, /etc and the like cannot be packed. */
+/* Whether the record stands for many files that could be packed into one. Files under /proc,
+ * /etc and the like cannot be. */
 static bool holds_many(const struct iotide_file_stats *file)
 {
     const struct iotide_object *object = file->object;
@@ -20,7 +28,8 @@ static bool holds_many(const struct iotide_file_stats *file)
              strcmp(object->name, "/var") == 0));
 }
 
-/* A request for a whole object stands for an open. One for a range says nothing of its size. */
+/* A request for an entire remote object counts as an open. Range requests count as none, because
+ * they do not show that the object is small. */
 static double opens_of(const struct iotide_file_layer_stats *stats)
 {
     if (!iotide_layer_is_by_request(stats->layer))
@@ -30,7 +39,8 @@ static double opens_of(const struct iotide_file_layer_stats *stats)
                                             iotide_max(0, stats->transfers[IOTIDE_WRITING]);
 }
 
-static void add_opening_share(struct iotide_cost *cost, const struct iotide_file_layer_stats *stats)
+static void add_opening_share(struct iotide_rule_cost *cost,
+                              const struct iotide_file_layer_stats *stats)
 {
     struct iotide_metadata_calls calls = iotide_metadata_calls(stats);
     iotide_cost_share(cost, IOTIDE_METADATA, calls.opening / calls.weight);
@@ -50,7 +60,7 @@ static void examine_small_files(struct iotide_rule_state *state,
     size = is_many || size < 0 ? bytes / opens : size;
     if (size > (file->is_remote ? REMOTE_LIMIT : LOCAL_LIMIT))
         return;
-    struct iotide_cost cost = {.calls = opens, .base = is_many ? opens : 1};
+    struct iotide_rule_cost cost = {.calls = opens, .base = is_many ? opens : 1};
     cost.bytes = size * cost.base;
     add_opening_share(&cost, stats);
     for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
@@ -62,7 +72,7 @@ static void examine_small_files(struct iotide_rule_state *state,
                                     iotide_call_bytes(file)));
     iotide_attribute(state, file, stats, &cost);
     if (stats->opener) {
-        struct iotide_cost of_opens = {0};
+        struct iotide_rule_cost of_opens = {0};
         add_opening_share(&of_opens, stats->opener);
         iotide_attribute(state, file, stats->opener, &of_opens);
     }
@@ -74,7 +84,7 @@ static void conclude_small_files(struct iotide_rule_state *state,
 {
     if (state->base < LEAST_FILES || state->calls < LEAST_OPENS)
         return;
-    /* A folder's record does not say how many files it stands for. */
+    /* A directory's record does not say how many files it stands for. */
     bool is_counted = state->base == (double)state->file_count;
     bool is_by_request = iotide_layer_is_by_request(state->top_files[0].layer);
     finding->evidence = iotide_advice_printf(
@@ -113,7 +123,7 @@ static void examine_reopening(struct iotide_rule_state *state, const struct ioti
         if (opens < users * LEAST_OPENS_A_PROCESS)
             continue;
         struct iotide_metadata_calls calls = iotide_metadata_calls(stats);
-        struct iotide_cost cost = {.calls = opens, .base = users};
+        struct iotide_rule_cost cost = {.calls = opens, .base = users};
         iotide_cost_share(&cost, IOTIDE_METADATA,
                           calls.opening / calls.weight * (1 - users / opens));
         iotide_attribute(state, file, stats, &cost);

@@ -1,4 +1,9 @@
-/* random_access.c: short reads or writes that keep going backwards, as in a random order. */
+/* random_access.c: short reads or writes that often seek backwards, as in a random order.
+ *
+ * A file counts if it has at least 64 transfers, under 1 MiB on average, of which 25 % go
+ * backwards. Fires at 1,000 transfers in such files. `calls` holds the jumps, `base` all the
+ * transfers, and `bytes` their bytes.
+ */
 #include "analysis/advice/rules.h"
 
 enum { LEAST_CALLS_A_FILE = 64, LEAST_CALLS = 1000, LARGEST_MEAN = IOTIDE_MIB };
@@ -7,11 +12,7 @@ static const double LEAST_BACKWARD_SHARE = 0.25;
 
 static double backward_calls(const struct iotide_file_layer_stats *stats, size_t direction)
 {
-    double forward =
-        iotide_stats_sum(stats, iotide_counter_for(IOTIDE_COUNTER_SEQ_READS, direction));
-    double firsts = iotide_max(stats->opens, (double)stats->row_count);
-    return forward < 0 ? IOTIDE_UNKNOWN
-                       : iotide_max(0, stats->transfers[direction] - forward - firsts);
+    return iotide_transfers_not_in(stats, IOTIDE_COUNTER_SEQ_READS, direction);
 }
 
 bool iotide_is_random(const struct iotide_file_layer_stats *stats, size_t direction)
@@ -27,14 +28,14 @@ bool iotide_is_random(const struct iotide_file_layer_stats *stats, size_t direct
 static void examine(struct iotide_rule_state *state, const struct iotide_file_stats *file)
 {
     const struct iotide_file_layer_stats *stats = file->bottom;
-    struct iotide_cost cost = {0};
+    struct iotide_rule_cost cost = {0};
     for (size_t direction = 0;
          stats && iotide_is_plain_file(file) && direction < IOTIDE_DIRECTION_COUNT; direction++) {
         if (stats->layer == IOTIDE_LAYER_POSIX && stats->transfers[direction] >= LEAST_CALLS &&
             backward_calls(stats, direction) < 0)
             state->blind_spot = "the input does not count accesses by their order";
         if (!iotide_is_random(stats, direction) || iotide_needs_collective(file, direction) ||
-            iotide_cuts_chunks(file, direction))
+            iotide_wastes_chunks(file, direction))
             continue;
         double jumps = iotide_max(iotide_jumps(stats, direction), backward_calls(stats, direction));
         iotide_cost_share(&cost, direction,

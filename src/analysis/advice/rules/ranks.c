@@ -1,4 +1,10 @@
-/* ranks.c: one rank that the others wait for: it moves all the data, or more, or is slower. */
+/* ranks.c: three rules about one rank that the others wait for.
+ *
+ * one-rank fires if a rank moves at least 4 MiB and 90 % of all bytes, or has no peers. Otherwise
+ * imbalance fires if it moves at least 4 MiB and twice its peers' mean. straggler fires if a rank
+ * moves less than that, yet takes twice their mean time and 0.25 s more. These rules read the
+ * context's balance (balance.h), and leave `calls`, `bytes` and `base` unused.
+ */
 #include "analysis/advice/rules.h"
 
 enum { LEAST_BYTES = 4 * IOTIDE_MIB, LEAST_RATIO = 2 };
@@ -28,11 +34,12 @@ static double stake_of(const struct iotide_rank_outlier *outlier, enum fault fau
     if (fault == ONE_RANK)
         return outlier->seconds * (1 - 1 / iotide_min(ranks, IOTIDE_MOST_SPEED_UP));
     double lag_s = outlier->seconds - outlier->peer_seconds;
-    /* What the slowest rank sheds, the others take on. */
+    /* Rebalancing moves the excess to the peers, so only part of the lag is saved. */
     return fault == IMBALANCE ? lag_s * outlier->peers / (outlier->peers + 1) : lag_s;
 }
 
-/* Only Darshan, which measures no busy time, leaves out the ranks that did nothing. */
+/* Whether ranks are missing from the input. A Darshan log, recognised by having no busy times,
+ * omits idle ranks on purpose, so its absent ranks are not missing. */
 static bool lacks_ranks(const struct iotide_advice_context *context)
 {
     const struct iotide_job *job = context->job;
@@ -40,7 +47,7 @@ static bool lacks_ranks(const struct iotide_advice_context *context)
            job->processes.count && job->processes.items[0].busy_s >= 0;
 }
 
-/* Several files are named after the evidence, as in any finding. */
+/* Names a single file. If there are several, locations.c names the worst. */
 static const char *about_file(const struct iotide_rule_state *state)
 {
     return state->file_count == 1
@@ -48,47 +55,11 @@ static const char *about_file(const struct iotide_rule_state *state)
                : "";
 }
 
-/* Of the directions with this fault, the one with more at stake; NULL if neither has it. */
-static const struct iotide_rank_outlier *find(struct iotide_rule_state *state, enum fault fault,
-                                              struct iotide_finding *finding, const char **verb)
+static void describe_one_rank(struct iotide_rule_state *state,
+                              const struct iotide_rank_outlier *outlier, size_t direction,
+                              struct iotide_finding *finding)
 {
-    const struct iotide_balance *balance = &state->context->balance;
-    const struct iotide_rank_outlier *outliers =
-                                         fault == STRAGGLER ? balance->slowest : balance->busiest,
-                                     *worst = NULL;
-    double ranks = (double)state->context->processes->rank_count;
-    if (lacks_ranks(state->context)) {
-        state->blind_spot = "some ranks are not in the input";
-        return NULL;
-    }
-    if (balance->lacks_slowest_rank)
-        state->blind_spot = "some records are folded over all ranks";
-    for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
-        const struct iotide_rank_outlier *outlier = &outliers[direction];
-        if (fault_of(outlier, ranks) == fault &&
-            (!worst || stake_of(outlier, fault, ranks) > finding->stake_s)) {
-            worst = outlier;
-            finding->stake_s = stake_of(outlier, fault, ranks);
-        }
-    }
-    if (!worst)
-        return NULL;
-    size_t direction = (size_t)(worst - outliers);
-    *verb = VERBS[direction];
-    finding->rank_count = 1;
-    finding->worst_rank = worst->rank;
-    iotide_attribute_to_rank(state, worst->rank, direction);
-    return worst;
-}
-
-static void conclude_one_rank(struct iotide_rule_state *state,
-                              const struct iotide_file_stats *worst, struct iotide_finding *finding)
-{
-    (void)worst;
-    const char *verb;
-    const struct iotide_rank_outlier *outlier = find(state, ONE_RANK, finding, &verb);
-    if (!outlier)
-        return;
+    const char *verb = VERBS[direction];
     finding->evidence = iotide_advice_printf(
         state->context, "Rank %lld %s %s of the %s that all %s %s. It took %s.%s",
         (long long)outlier->rank, verb,
@@ -97,14 +68,14 @@ static void conclude_one_rank(struct iotide_rule_state *state,
         iotide_count_str(state->context, (double)state->context->processes->rank_count, "rank"),
         verb, iotide_rough_duration(outlier->seconds).text, about_file(state));
     finding->action =
-        verb == VERBS[IOTIDE_READING]
+        direction == IOTIDE_READING
             ? "Let each rank read its own part, with MPI-IO or parallel HDF5 (H5Pset_fapl_mpio). "
               "If every rank needs all of the data, one read and a broadcast is right as it is."
             : "Let each rank write its own part, with MPI-IO or parallel HDF5 (H5Pset_fapl_mpio), "
               "in place of gathering it all in one.";
     finding->snippet = iotide_advice_printf(
         state->context, "MPI_File_%s_at_all(file, my_offset, my_part, count, type, &status);",
-        verb == VERBS[IOTIDE_READING] ? "read" : "write");
+        direction == IOTIDE_READING ? "read" : "write");
 }
 
 static const char *comparison(struct iotide_rule_state *state,
@@ -122,36 +93,54 @@ static const char *comparison(struct iotide_rule_state *state,
         iotide_count_str(state->context, outlier->peers, "other rank"), about_file(state));
 }
 
-static void conclude_imbalance(struct iotide_rule_state *state,
-                               const struct iotide_file_stats *worst,
-                               struct iotide_finding *finding)
+/* Reports the fault in the direction with more time at stake, if either direction has the fault. */
+static void conclude(struct iotide_rule_state *state, const struct iotide_file_stats *worst_file,
+                     struct iotide_finding *finding)
 {
-    (void)worst;
-    const char *verb;
-    const struct iotide_rank_outlier *outlier = find(state, IMBALANCE, finding, &verb);
-    if (!outlier)
+    (void)worst_file;
+    enum fault fault = state->rule == &iotide_rule_one_rank    ? ONE_RANK
+                       : state->rule == &iotide_rule_imbalance ? IMBALANCE
+                                                               : STRAGGLER;
+    const struct iotide_balance *balance = &state->context->balance;
+    const struct iotide_rank_outlier *outliers =
+                                         fault == STRAGGLER ? balance->slowest : balance->busiest,
+                                     *worst = NULL;
+    double ranks = (double)state->context->processes->rank_count;
+    if (lacks_ranks(state->context)) {
+        state->blind_spot = "some ranks are not in the input";
         return;
-    finding->evidence = comparison(state, outlier, verb);
-    finding->action = "Share the data out by bytes, not by the number of files or records. "
-                      "Collective MPI-IO does that for a shared file.";
+    }
+    if (balance->lacks_slowest_rank)
+        state->blind_spot = "some records are folded over all ranks";
+    for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
+        const struct iotide_rank_outlier *outlier = &outliers[direction];
+        if (fault_of(outlier, ranks) == fault &&
+            (!worst || stake_of(outlier, fault, ranks) > finding->stake_s)) {
+            worst = outlier;
+            finding->stake_s = stake_of(outlier, fault, ranks);
+        }
+    }
+    if (!worst)
+        return;
+    size_t direction = (size_t)(worst - outliers);
+    finding->rank_count = 1;
+    finding->worst_rank = worst->rank;
+    iotide_attribute_to_rank(state, worst->rank, direction);
+    if (fault == ONE_RANK) {
+        describe_one_rank(state, worst, direction, finding);
+        return;
+    }
+    finding->evidence = comparison(state, worst, VERBS[direction]);
+    if (fault == IMBALANCE)
+        finding->action = "Share the data out by bytes, not by the number of files or records. "
+                          "Collective MPI-IO does that for a shared file.";
+    else
+        finding->action =
+            "Its share of the data does not explain that. Compare its calls with the "
+            "others' (iotide summary --all). If they are alike, suspect its node or the "
+            "server that holds its files (lfs getstripe), and see if it moves in another run.";
 }
 
-static void conclude_straggler(struct iotide_rule_state *state,
-                               const struct iotide_file_stats *worst,
-                               struct iotide_finding *finding)
-{
-    (void)worst;
-    const char *verb;
-    const struct iotide_rank_outlier *outlier = find(state, STRAGGLER, finding, &verb);
-    if (!outlier)
-        return;
-    finding->evidence = comparison(state, outlier, verb);
-    finding->action =
-        "Its share of the data does not explain that. Compare its calls with the "
-        "others' (iotide summary --all). If they are alike, suspect its node or the "
-        "server that holds its files (lfs getstripe), and see if it moves in another run.";
-}
-
-const struct iotide_rule iotide_rule_one_rank = {NULL, conclude_one_rank};
-const struct iotide_rule iotide_rule_imbalance = {NULL, conclude_imbalance};
-const struct iotide_rule iotide_rule_straggler = {NULL, conclude_straggler};
+const struct iotide_rule iotide_rule_one_rank = {NULL, conclude};
+const struct iotide_rule iotide_rule_imbalance = {NULL, conclude};
+const struct iotide_rule iotide_rule_straggler = {NULL, conclude};

@@ -1,10 +1,18 @@
-/* rereading.c: the same bytes read again, by one process or by every rank. */
+/* rereading.c: two rules about reading the same bytes more than once. In both, `bytes` holds the
+ * bytes read, and `base` the bytes that one pass would read.
+ *
+ * rereading counts a process that reads a file at least 1.9 times over, and fires at 4 MiB of
+ * excess.
+ *
+ * same-input counts an unwritten file of which at least 4 processes each read 75 % on average. It
+ * fires at 4 MiB of excess or 100 redundant copies, which `calls` holds.
+ */
 #include "analysis/advice/rules.h"
 
 enum { LEAST_BYTES = 4 * IOTIDE_MIB, LEAST_RANKS = 4, LEAST_COPIES = 100 };
 /* Just under two, as a second pass may skip a header. */
 static const double LEAST_PASSES = 1.9;
-/* One rank still reads, and the others wait for it and for the broadcast. */
+/* The share assumed saved: one rank still reads, and the others wait for its broadcast. */
 static const double BROADCAST_SHARE = 0.5;
 
 static const struct iotide_file_layer_stats *reading_layer(struct iotide_rule_state *state,
@@ -26,7 +34,7 @@ static void examine_rereading(struct iotide_rule_state *state, const struct ioti
     const struct iotide_file_layer_stats *stats = reading_layer(state, file);
     if (!stats ||
         iotide_stats_bytes(stats, IOTIDE_READING) < stats->extents[IOTIDE_READING] * LEAST_PASSES ||
-        iotide_cuts_chunks(file, IOTIDE_READING))
+        iotide_wastes_chunks(file, IOTIDE_READING))
         return;
     /* What a library reads beyond what it was asked for is amplification. */
     const struct iotide_file_layer_stats *library = file->library;
@@ -39,7 +47,7 @@ static void examine_rereading(struct iotide_rule_state *state, const struct ioti
         /* A file that is written over has new bytes at the old offsets. */
         double fresh = iotide_max(one.extents[IOTIDE_READING] * (double)one.users,
                                   iotide_stats_bytes(stats, IOTIDE_WRITING));
-        struct iotide_cost cost = {.bytes = bytes, .base = fresh};
+        struct iotide_rule_cost cost = {.bytes = bytes, .base = fresh};
         if (fresh > 0 && bytes >= fresh * LEAST_PASSES)
             iotide_cost_share(&cost, IOTIDE_READING, 1 - fresh / bytes);
         iotide_attribute(state, file, &one, &cost);
@@ -73,8 +81,8 @@ static void examine_same_input(struct iotide_rule_state *state,
     if (!stats || stats->users < LEAST_RANKS || file->library ||
         iotide_stats_bytes(stats, IOTIDE_WRITING) > 0)
         return;
-    struct iotide_cost cost = {.bytes = iotide_stats_bytes(stats, IOTIDE_READING),
-                               .base = stats->extents[IOTIDE_READING]};
+    struct iotide_rule_cost cost = {.bytes = iotide_stats_bytes(stats, IOTIDE_READING),
+                                    .base = stats->extents[IOTIDE_READING]};
     if (cost.bytes < cost.base * (double)stats->users * 3 / 4)
         return;
     cost.calls = (double)stats->users - 1;

@@ -1,4 +1,9 @@
-/* small_requests.c: many reads or writes that cost more as calls than for their bytes. */
+/* small_requests.c: many reads or writes whose per-call overhead outweighs their bytes.
+ *
+ * Fires at 1,000 small requests (up to 10 KiB on a local disk, 100 KiB on remote storage, or a mean
+ * under 2 KiB for a stream). A file counts if at least 25 % of its requests are small, and at least
+ * 8 per open. `calls` holds the small requests, `base` all requests, and `bytes` all their bytes.
+ */
 #include "analysis/advice/rules.h"
 
 enum {
@@ -48,7 +53,7 @@ static bool is_joined(const struct iotide_file_layer_stats *stats, size_t direct
 static void examine_layer(struct iotide_rule_state *state, const struct iotide_file_stats *file,
                           const struct iotide_file_layer_stats *stats)
 {
-    struct iotide_cost cost = {0};
+    struct iotide_rule_cost cost = {0};
     double opens = iotide_max(stats->opens, (double)stats->users);
     for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
         if (stats->transfers[direction] < opens * LEAST_CALLS_AN_OPEN)
@@ -56,7 +61,7 @@ static void examine_layer(struct iotide_rule_state *state, const struct iotide_f
         double small = small_calls(file, stats, direction), calls = stats->transfers[direction];
         if (small < iotide_max(opens * LEAST_CALLS_AN_OPEN, calls / 4) ||
             is_joined(stats, direction) || iotide_is_random(stats, direction) ||
-            iotide_needs_collective(file, direction) || iotide_cuts_chunks(file, direction))
+            iotide_needs_collective(file, direction) || iotide_wastes_chunks(file, direction))
             continue;
         iotide_cost_share(
             &cost, direction,

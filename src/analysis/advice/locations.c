@@ -1,10 +1,12 @@
-#include "analysis/advice/places.h"
+/* locations.c: picks a finding's worst files, ranks and regions, and describes them in its
+ * evidence. */
+#include "analysis/advice/locations.h"
 
 #include "analysis/advice/costs.h"
 
-/* A region's calls are like a file's if their mean sizes are within this factor. */
-enum { LIKE_SIZE = 4 };
-static const double LEAST_TELLING_SHARE = 0.1;
+/* A region's calls are similar to a file's if their mean sizes are within this factor. */
+enum { SIMILAR_SIZE = 4 };
+static const double LEAST_NAMED_SHARE = 0.1;
 
 static void name_files(const struct iotide_rule_state *state, struct iotide_finding *finding)
 {
@@ -19,7 +21,7 @@ static void name_files(const struct iotide_rule_state *state, struct iotide_find
     }
 }
 
-/* A rank counts if it loses a tenth of what the worst one does. */
+/* A rank is counted as affected if it loses at least a tenth as much time as the worst rank. */
 void iotide_name_ranks(const struct iotide_rule_state *state, struct iotide_finding *finding)
 {
     const struct iotide_process_set *processes = state->context->processes;
@@ -44,40 +46,42 @@ void iotide_name_ranks(const struct iotide_rule_state *state, struct iotide_find
     iotide_map_free(&seen);
 }
 
-/* The mean sizes that a region may have seen of the worst file: of its calls, or libc's. */
-static bool is_like_size(const struct iotide_file_layer_stats *stats, size_t direction, double mean)
+/* Whether `mean` is near the mean size of either the program's calls on the file or libc's. */
+static bool is_similar_size(const struct iotide_file_layer_stats *stats, size_t direction,
+                            double mean)
 {
     double bytes = iotide_stats_bytes(stats, direction);
-    return mean * LIKE_SIZE >= bytes / iotide_max(iotide_stats_calls(stats, direction),
-                                                  stats->transfers[direction]) &&
+    return mean * SIMILAR_SIZE >= bytes / iotide_max(iotide_stats_calls(stats, direction),
+                                                     stats->transfers[direction]) &&
            mean <=
-               LIKE_SIZE * bytes /
+               SIMILAR_SIZE * bytes /
                    iotide_min(iotide_stats_calls(stats, direction), stats->transfers[direction]);
 }
 
-/* The region's own time in calls like those that were blamed. */
-static double like_seconds(const struct iotide_region_node *node,
-                           const struct iotide_file_layer_stats *stats, unsigned activities)
+/* The region's exclusive time in calls similar to those attributed to the rule. */
+static double similar_seconds(const struct iotide_region_node *node,
+                              const struct iotide_file_layer_stats *stats, unsigned activities)
 {
     static const enum iotide_measure CALLS[] = {IOTIDE_MEASURE_READS, IOTIDE_MEASURE_WRITES};
     static const enum iotide_measure BYTES[] = {IOTIDE_MEASURE_BYTES_READ,
                                                 IOTIDE_MEASURE_BYTES_WRITTEN};
     double all = node->metrics[IOTIDE_MEASURE_OPERATIONS][IOTIDE_EXCLUSIVE].total, others = all,
-           like = 0;
+           similar = 0;
     for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
         double calls = node->metrics[CALLS[direction]][IOTIDE_EXCLUSIVE].total;
         others -= calls;
         if (activities >> direction & 1 && calls > 0 && iotide_stats_calls(stats, direction) > 0 &&
-            is_like_size(stats, direction,
-                         node->metrics[BYTES[direction]][IOTIDE_EXCLUSIVE].total / calls))
-            like += calls;
+            is_similar_size(stats, direction,
+                            node->metrics[BYTES[direction]][IOTIDE_EXCLUSIVE].total / calls))
+            similar += calls;
     }
-    like += activities >> IOTIDE_METADATA & 1 ? others : 0;
-    double seconds = node->metrics[IOTIDE_MEASURE_IO_TIME][IOTIDE_EXCLUSIVE].total * like / all;
+    similar += activities >> IOTIDE_METADATA & 1 ? others : 0;
+    double seconds = node->metrics[IOTIDE_MEASURE_IO_TIME][IOTIDE_EXCLUSIVE].total * similar / all;
     return seconds > 0 && isfinite(seconds) ? seconds : 0;
 }
 
-/* Regions count their I/O but not by file, so they are matched by the kind and size of calls. */
+/* Regions do not record I/O by file, so they are matched to the worst file by kind and size of
+ * call. */
 static void name_regions(const struct iotide_rule_state *state,
                          struct iotide_finding_places *regions)
 {
@@ -95,14 +99,15 @@ static void name_regions(const struct iotide_rule_state *state,
         return;
     double total_s = 0;
     for (size_t i = 0; i < context->regions.count; i++)
-        total_s += like_seconds(&context->regions.nodes[i], stats, state->activities);
+        total_s += similar_seconds(&context->regions.nodes[i], stats, state->activities);
     for (uint32_t i = 1; total_s > 0 && i < context->regions.count; i++) {
-        double share = like_seconds(&context->regions.nodes[i], stats, state->activities) / total_s;
+        double share =
+            similar_seconds(&context->regions.nodes[i], stats, state->activities) / total_s;
         size_t at = regions->count;
-        if (share < LEAST_TELLING_SHARE ||
-            (at == IOTIDE_MOST_PLACES && share <= regions->items[--at].share))
+        if (share < LEAST_NAMED_SHARE ||
+            (at == IOTIDE_MOST_LOCATIONS && share <= regions->items[--at].share))
             continue;
-        regions->count += regions->count < IOTIDE_MOST_PLACES;
+        regions->count += regions->count < IOTIDE_MOST_LOCATIONS;
         for (; at > 0 && regions->items[at - 1].share < share; at--)
             regions->items[at] = regions->items[at - 1];
         struct iotide_region_path path =
@@ -112,7 +117,8 @@ static void name_regions(const struct iotide_rule_state *state,
     }
 }
 
-/* A folder's record outweighs any one file, even where the other files together take far longer. */
+/* A directory's record covers many files, so it can outweigh each single file even when those
+ * files together take far longer. The sentence therefore names a single file too. */
 static const char *about_directory(struct iotide_advice_context *context,
                                    const struct iotide_finding_places *files)
 {
@@ -140,13 +146,13 @@ static const char *about_files(const struct iotide_rule_state *state,
         return iotide_advice_printf(context, " It is the worst of %s.", iotide_files_str(state));
     if (file->is_directory)
         return about_directory(context, &finding->files);
-    if (file->share >= LEAST_TELLING_SHARE)
+    if (file->share >= LEAST_NAMED_SHARE)
         return iotide_advice_printf(context, " The worst file is %s, with %s of the time.",
                                     file->name, iotide_rough_percent(file->share).text);
     return iotide_advice_printf(context, " One such file is %s.", file->name);
 }
 
-/* The rules about ranks name theirs themselves. */
+/* Empty for the rules of rules/ranks.c, whose evidence already names the rank. */
 static const char *about_ranks(const struct iotide_rule_state *state,
                                const struct iotide_finding *finding)
 {
@@ -171,7 +177,7 @@ static const char *about_ranks(const struct iotide_rule_state *state,
                                 iotide_count_text(all).text, most);
 }
 
-void iotide_name_places(const struct iotide_rule_state *state, struct iotide_finding *finding)
+void iotide_name_locations(const struct iotide_rule_state *state, struct iotide_finding *finding)
 {
     const struct iotide_finding_place *region = finding->regions.items;
     name_files(state, finding);
