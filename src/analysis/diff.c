@@ -1,3 +1,4 @@
+/* diff.c: compares two jobs' summaries, layers and files. diff_regions.c compares their regions. */
 #include "analysis/diff.h"
 
 #include <math.h>
@@ -74,9 +75,9 @@ static void compare_metrics(const struct iotide_summary *summaries, struct iotid
     qsort(diff->metrics, IOTIDE_DIFF_METRIC_COUNT, sizeof *diff->metrics, largest_metric_first);
 }
 
-static double share_changed(double before, double after, double whole)
+static double share_changed(double before, double after, double total)
 {
-    return before >= 0 && after >= 0 && before != after ? fabs(after - before) / fmax(whole, 1e-9)
+    return before >= 0 && after >= 0 && before != after ? fabs(after - before) / fmax(total, 1e-9)
                                                         : 0;
 }
 
@@ -86,11 +87,11 @@ static double effect_of(const struct iotide_usage_change *change, const struct i
     double effect =
         share_changed(iotide_usage_seconds(&change->before), iotide_usage_seconds(&change->after),
                       iotide_usage_seconds(scale));
-    for (enum iotide_metric figure = 0; figure < IOTIDE_METRIC_COUNT; figure++) {
-        bool is_bytes = figure == IOTIDE_BYTES_READ || figure == IOTIDE_BYTES_WRITTEN;
-        int64_t whole = is_bytes ? iotide_usage_bytes(scale) : scale->metrics[IOTIDE_OPERATIONS];
-        effect = fmax(effect, share_changed((double)change->before.metrics[figure],
-                                            (double)change->after.metrics[figure], (double)whole));
+    for (enum iotide_metric metric = 0; metric < IOTIDE_METRIC_COUNT; metric++) {
+        bool is_bytes = metric == IOTIDE_BYTES_READ || metric == IOTIDE_BYTES_WRITTEN;
+        int64_t total = is_bytes ? iotide_usage_bytes(scale) : scale->metrics[IOTIDE_OPERATIONS];
+        effect = fmax(effect, share_changed((double)change->before.metrics[metric],
+                                            (double)change->after.metrics[metric], (double)total));
     }
     return effect;
 }
@@ -114,10 +115,10 @@ static int add_change(struct iotide_usage_changes *changes, const struct iotide_
     change.effect = effect_of(&change, scale);
     if (change.effect == 0)
         return 0;
-    struct iotide_usage_change *place = iotide_push(changes);
-    if (place)
-        *place = change;
-    return place ? 0 : -1;
+    struct iotide_usage_change *added = iotide_push(changes);
+    if (added)
+        *added = change;
+    return added ? 0 : -1;
 }
 
 static int largest_change_first(const void *left, const void *right)
@@ -151,7 +152,8 @@ static int compare_layers(const struct iotide_summary *summaries, const struct i
     return 0;
 }
 
-/* A name that failed in one run and exists in the other is one file; a fold is not its folder. */
+/* Orders files for pairing. A name that failed in one run and exists in the other is the same
+ * file, but a system or folded record differs from the directory of the same name. */
 static int by_identity(const void *left, const void *right)
 {
     const struct iotide_file *a = left, *b = right;
@@ -183,8 +185,8 @@ static int by_base_name(const void *left, const void *right)
     return order ? order : (int)a->layer - (int)b->layer;
 }
 
-/* Runs often differ in their folder. Of the files left without a partner, two are paired if they
- * alone have their name. */
+/* Runs often use different directories. Pairs two unmatched files, one from each run, if no
+ * other unmatched file in their layer has their base name. */
 static void pair_moved_files(struct iotide_usage_changes *changes, const struct iotide_usage *scale)
 {
     struct iotide_usage_change *items = changes->items;
@@ -250,12 +252,12 @@ int iotide_diff_jobs(const struct iotide_job *before, const struct iotide_job *a
                  iotide_summarise(after, &options, &summaries[1]);
     if (result == 0) {
         struct iotide_usage scale = larger_of(summaries[0].total, &summaries[1].total);
-        /* Mapped bytes are not in the totals, and may be all that there is. */
+        /* Mapped bytes are not in the totals, and may be a job's only I/O. */
         scale = larger_of(larger_of(scale, &summaries[0].layers[IOTIDE_LAYER_MMAP].usage),
                           &summaries[1].layers[IOTIDE_LAYER_MMAP].usage);
         compare_metrics(summaries, diff);
         result = iotide_diff_regions(diff);
-        /* A profile of regions did not watch files, so none is gone or new in it. */
+        /* A profile of regions records no files, so it cannot show that a file is gone or new. */
         if (!iotide_job_has_only_regions(before) && !iotide_job_has_only_regions(after))
             result |= compare_layers(summaries, &scale, diff) | compare_files(&scale, diff);
     }

@@ -30,10 +30,10 @@ struct iotide_metric_change {
 
 enum iotide_presence { IOTIDE_IN_BOTH, IOTIDE_ONLY_BEFORE, IOTIDE_ONLY_AFTER };
 
-/* Of a file in a layer, or of a whole layer if `path` is NULL. */
+/* The change in one file in one layer, or in an entire layer if `path` is NULL. */
 struct iotide_usage_change {
     const char *path;
-    const char *path_before; /* NULL unless it was in another folder */
+    const char *path_before; /* NULL unless the file was in another directory */
     enum iotide_layer layer;
     enum iotide_file_kind kind;
     enum iotide_presence presence;
@@ -46,10 +46,10 @@ struct iotide_usage_changes {
     size_t count, capacity;
 };
 
-/* Of a code region. Its figures are exclusive totals over ranks: before, then after. They are 0
- * where a job lacks the region, and NAN where it does not give the figure. */
+/* The change in a code region. `totals` are exclusive and added over ranks: before, then after.
+ * They are 0 where a job lacks the region, and NAN where it does not give the metric. */
 struct iotide_region_change {
-    const struct iotide_job *job; /* one that has the region */
+    const struct iotide_job *job; /* a job that has the region */
     uint32_t region;
     enum iotide_presence presence;
     double totals[2][IOTIDE_MEASURE_COUNT];
@@ -72,7 +72,7 @@ int iotide_diff_regions(struct iotide_diff *diff);
 
 /* By what share of its first value the metric grew: infinite from zero, NaN if unknown. */
 double iotide_metric_growth(const struct iotide_metric_change *change);
-/* The same, but positive for the worse. */
+/* The growth, with its sign chosen so that positive means worse. */
 double iotide_metric_worsening(const struct iotide_metric_change *change);
 
 #endif

@@ -34,10 +34,10 @@ static int measure(void *context, struct iotide_job *job, const char *name,
 
 static void warn_of_gaps(const struct iotide_measurements *all)
 {
-    const struct iotide_series *example = NULL;
+    const struct iotide_measurement_series *example = NULL;
     size_t count = 0;
     for (size_t i = all->series.count; i-- > 0;) {
-        if (!iotide_series_is_whole(all, i)) {
+        if (!iotide_series_is_complete(all, i)) {
             example = &all->series.items[i];
             count++;
         }

@@ -1,3 +1,9 @@
+/* rows.c: encodes a job's database rows as tagged values, and binds them to SQLite statements.
+ *
+ * A value is a tag byte and a native 64-bit word; for text the word is the length, and the bytes
+ * follow. Values must be written in the order of their table's columns. Unknown numbers and empty
+ * text become NULL, and text that is not UTF-8 becomes a blob.
+ */
 #include "fleet/rows.h"
 
 #include <inttypes.h>
@@ -12,7 +18,7 @@
 #include "fleet/analysis/profile.h"
 #include "model/darshan/view.h"
 
-enum tag { END, NOTHING, WHOLE, REAL, TEXT, BYTES };
+enum tag { END, NULL_VALUE, INT, DOUBLE, TEXT, BYTES };
 enum { LONGEST_COMMAND = 4096, KEYED_COMMAND = 256, REMEMBERED_USERS = 1024 };
 
 static void put_word(struct iotide_buffer *rows, enum tag tag, int64_t word)
@@ -26,18 +32,22 @@ static void put_word(struct iotide_buffer *rows, enum tag tag, int64_t word)
 
 static void put_count(struct iotide_buffer *rows, int64_t value)
 {
-    put_word(rows, value < 0 ? NOTHING : WHOLE, value);
+    put_word(rows, value < 0 ? NULL_VALUE : INT, value);
 }
 
-static void put_measure(struct iotide_buffer *rows, double value)
+static void put_nonneg_double(struct iotide_buffer *rows, double value)
 {
-    put_word(rows, value >= 0 && isfinite(value) ? REAL : NOTHING, iotide_bits_of(value));
+    put_word(rows, value >= 0 && isfinite(value) ? DOUBLE : NULL_VALUE, iotide_bits_of(value));
 }
 
 static void put_text(struct iotide_buffer *rows, const char *text)
 {
     size_t size = strlen(text) + 1;
-    put_word(rows, size == 1 ? NOTHING : iotide_fleet_is_utf8(text) ? TEXT : BYTES, (int64_t)size);
+    put_word(rows,
+             size == 1                    ? NULL_VALUE
+             : iotide_fleet_is_utf8(text) ? TEXT
+                                          : BYTES,
+             (int64_t)size);
     iotide_buffer_add(rows, text, size == 1 ? 0 : size);
 }
 
@@ -46,10 +56,11 @@ static void put_usage(struct iotide_buffer *rows, const struct iotide_usage *usa
     for (size_t i = 0; i < IOTIDE_METRIC_COUNT; i++)
         put_count(rows, usage->metrics[i]);
     for (size_t i = 0; i < IOTIDE_ACTIVITY_COUNT; i++)
-        put_measure(rows, usage->seconds[i]);
+        put_nonneg_double(rows, usage->seconds[i]);
 }
 
-/* Of what survives conversion. Totals are in it, since old logs give times in whole seconds. */
+/* Hashes only what survives conversion between log formats. The totals are included because old
+ * logs give start times in whole seconds, which alone might not tell two jobs apart. */
 int64_t iotide_job_key(const struct iotide_job *job)
 {
     static const enum iotide_layer LAYERS[] = {IOTIDE_LAYER_POSIX, IOTIDE_LAYER_STDIO};
@@ -74,7 +85,7 @@ int64_t iotide_job_key(const struct iotide_job *job)
     return key;
 }
 
-/* A look-up may ask a directory server, so answers are kept. */
+/* getpwuid() may query a directory server such as LDAP, so answers are cached. */
 const char *iotide_job_user(const struct iotide_job *job)
 {
     static _Thread_local struct {
@@ -96,7 +107,7 @@ const char *iotide_job_user(const struct iotide_job *job)
     return known[at].name;
 }
 
-/* A long one is cut between characters. */
+/* Truncates a long command at a UTF-8 character boundary. */
 static void put_command(struct iotide_buffer *rows, const char *command)
 {
     char kept[LONGEST_COMMAND + 1];
@@ -119,21 +130,21 @@ static void put_job(struct iotide_buffer *rows, const struct iotide_job *job,
     put_text(rows, iotide_job_program(job).name);
     put_command(rows, job->command);
     put_text(rows, job->batch_id);
-    put_measure(rows, start);
-    put_measure(rows, start < 0 ? start : start + loads->span_s);
-    put_measure(rows, loads->bin_s);
+    put_nonneg_double(rows, start);
+    put_nonneg_double(rows, start < 0 ? start : start + loads->span_s);
+    put_nonneg_double(rows, loads->bin_s);
     put_count(rows, job->rank_count);
     put_count(rows, iotide_job_is_complete(job));
-    put_measure(rows, iotide_usage_seconds(&profile->usage));
+    put_nonneg_double(rows, iotide_usage_seconds(&profile->usage));
     put_count(rows, loads->metadata_ops);
-    put_measure(rows, profile->wall_s);
-    put_measure(rows, profile->throughput);
+    put_nonneg_double(rows, profile->wall_s);
+    put_nonneg_double(rows, profile->throughput);
     put_usage(rows, &profile->usage);
     for (size_t i = 0; i < IOTIDE_PROFILE_COUNT; i++)
         put_count(rows, profile->counts[i]);
-    for (size_t way = 0; way < IOTIDE_DIRECTION_COUNT; way++)
+    for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++)
         for (size_t bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++)
-            put_count(rows, profile->sizes[way][bin]);
+            put_count(rows, profile->sizes[direction][bin]);
     iotide_buffer_u8(rows, END);
 }
 
@@ -152,14 +163,14 @@ static void put_layers(struct iotide_buffer *rows, const struct iotide_summary *
     }
 }
 
-/* Within a tenth, or rounding. */
+/* Whether `bytes` is within 10 % of `first`, allowing for rounding. Zero matches only zero. */
 static bool is_about(int64_t bytes, int64_t first)
 {
     return !bytes == !first && llabs(bytes - first) <= first / 10 + 1;
 }
 
 /* Neighbouring bins at about the same rate share a row, and idle ones have none. */
-static void put_timeline(struct iotide_buffer *rows, size_t place,
+static void put_timeline(struct iotide_buffer *rows, size_t index,
                          const struct iotide_file_system_load *load, size_t bin_count)
 {
     const int64_t *read = load->bins[IOTIDE_READING], *written = load->bins[IOTIDE_WRITING];
@@ -174,7 +185,7 @@ static void put_timeline(struct iotide_buffer *rows, size_t place,
         if (!sums[IOTIDE_READING] && !sums[IOTIDE_WRITING])
             continue;
         iotide_buffer_u8(rows, IOTIDE_TABLE_TIMELINE);
-        put_count(rows, (int64_t)place);
+        put_count(rows, (int64_t)index);
         put_count(rows, (int64_t)first);
         put_count(rows, (int64_t)(end - first));
         put_count(rows, sums[IOTIDE_READING]);
@@ -186,17 +197,17 @@ static void put_timeline(struct iotide_buffer *rows, size_t place,
 static void put_file_systems(struct iotide_buffer *rows, const struct iotide_summary *summary,
                              const struct iotide_file_system_loads *loads)
 {
-    for (size_t place = 0; place < summary->file_systems.count; place++) {
-        const struct iotide_file_system *system = &summary->file_systems.items[place];
+    for (size_t index = 0; index < summary->file_systems.count; index++) {
+        const struct iotide_file_system *system = &summary->file_systems.items[index];
         iotide_buffer_u8(rows, IOTIDE_TABLE_FILE_SYSTEMS);
-        put_count(rows, (int64_t)place);
+        put_count(rows, (int64_t)index);
         put_text(rows, system->mount ? system->mount->path : "");
         put_text(rows, system->mount ? system->mount->type : "");
-        put_measure(rows, iotide_usage_seconds(&system->usage));
-        put_count(rows, loads->items[place].metadata_ops);
+        put_nonneg_double(rows, iotide_usage_seconds(&system->usage));
+        put_count(rows, loads->items[index].metadata_ops);
         put_usage(rows, &system->usage);
         iotide_buffer_u8(rows, END);
-        put_timeline(rows, place, &loads->items[place], loads->bin_count);
+        put_timeline(rows, index, &loads->items[index], loads->bin_count);
     }
 }
 
@@ -208,7 +219,7 @@ static void put_findings(struct iotide_buffer *rows, const struct iotide_advice 
         put_count(rows, (int64_t)i);
         put_text(rows, finding->rule);
         put_text(rows, IOTIDE_SEVERITY_NAMES[finding->severity]);
-        put_measure(rows, finding->stake_s);
+        put_nonneg_double(rows, finding->stake_s);
         put_text(rows, finding->evidence);
         iotide_buffer_u8(rows, END);
     }
@@ -216,17 +227,18 @@ static void put_findings(struct iotide_buffer *rows, const struct iotide_advice 
 
 static void put_periods(struct iotide_buffer *rows, const struct iotide_summary *summary)
 {
-    for (size_t way = 0; summary->has_periods && way < IOTIDE_DIRECTION_COUNT; way++) {
-        const struct iotide_period *period = &summary->periods.of[way];
-        if (!summary->periods.examined[way] || period->verdict != IOTIDE_VERDICT_PERIODIC)
+    for (size_t direction = 0; summary->has_periods && direction < IOTIDE_DIRECTION_COUNT;
+         direction++) {
+        const struct iotide_period *period = &summary->periods.of[direction];
+        if (!summary->periods.examined[direction] || period->verdict != IOTIDE_VERDICT_PERIODIC)
             continue;
         iotide_buffer_u8(rows, IOTIDE_TABLE_PERIODS);
-        put_text(rows, iotide_direction_names[way]);
-        put_measure(rows, period->main.period_s);
-        put_measure(rows, period->main.confidence);
+        put_text(rows, iotide_direction_names[direction]);
+        put_nonneg_double(rows, period->main.period_s);
+        put_nonneg_double(rows, period->main.confidence);
         put_count(rows, period->main.bursts);
-        put_measure(rows, period->main.burst_s);
-        put_measure(rows, period->main.burst_bytes);
+        put_nonneg_double(rows, period->main.burst_s);
+        put_nonneg_double(rows, period->main.burst_bytes);
         iotide_buffer_u8(rows, END);
     }
 }
@@ -256,7 +268,7 @@ int iotide_job_rows_of(const struct iotide_job *job, struct iotide_buffer *rows)
 
 void iotide_job_rows_start(struct iotide_buffer *rows, int64_t key, const char *format)
 {
-    put_word(rows, WHOLE, key);
+    put_word(rows, INT, key);
     put_text(rows, format);
 }
 
@@ -274,14 +286,15 @@ void iotide_job_rows_copy(struct iotide_buffer *rows, enum iotide_fleet_table ta
         if (type == SQLITE_INTEGER)
             put_count(rows, sqlite3_column_int64(statement, i));
         else if (type == SQLITE_FLOAT)
-            put_measure(rows, sqlite3_column_double(statement, i));
+            put_nonneg_double(rows, sqlite3_column_double(statement, i));
         else
             put_text(rows, iotide_fleet_text(statement, i));
     }
     iotide_buffer_u8(rows, END);
 }
 
-/* END if there is no whole value. `text` is NULL unless it is one. */
+/* Reads one value. Returns END at the row's end or if it is truncated. `text` is NULL for a
+ * number. */
 static enum tag take_value(struct iotide_cursor *rows, int64_t *word, const char **text)
 {
     enum tag tag = iotide_cursor_u8(rows);
@@ -315,9 +328,9 @@ sqlite3_stmt *iotide_job_rows_bind_next(struct iotide_cursor *rows, sqlite3_stmt
     const char *text;
     for (enum tag tag; (tag = take_value(rows, &word, &text)) != END;) {
         at++;
-        if (tag == WHOLE)
+        if (tag == INT)
             sqlite3_bind_int64(insert, at, word);
-        else if (tag == REAL)
+        else if (tag == DOUBLE)
             sqlite3_bind_double(insert, at, iotide_double_of(word));
         else if (tag == TEXT)
             sqlite3_bind_text(insert, at, text, (int)word - 1, SQLITE_STATIC);

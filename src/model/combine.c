@@ -1,3 +1,4 @@
+/* combine.c: groups a table's rows by object and owner, and merges each group column by column. */
 #include "model/combine.h"
 
 #include <stdio.h>
@@ -23,7 +24,7 @@ uint32_t *iotide_rank_leaders(const struct iotide_job *job)
     return leaders;
 }
 
-static int64_t merge_wholes(enum iotide_merge merge, int64_t a, int64_t b)
+static int64_t merge_ints(enum iotide_merge merge, int64_t a, int64_t b)
 {
     int64_t sum;
     switch (merge) {
@@ -40,7 +41,7 @@ static int64_t merge_wholes(enum iotide_merge merge, int64_t a, int64_t b)
     }
 }
 
-static int64_t merge_reals(enum iotide_merge merge, int64_t a_bits, int64_t b_bits)
+static int64_t merge_doubles(enum iotide_merge merge, int64_t a_bits, int64_t b_bits)
 {
     double a = iotide_double_of(a_bits), b = iotide_double_of(b_bits);
     switch (merge) {
@@ -57,7 +58,7 @@ static int64_t merge_reals(enum iotide_merge merge, int64_t a_bits, int64_t b_bi
     }
 }
 
-/* The time that X_TIME_SIZE goes with, or NULL. */
+/* For a counter such as MAX_READ_TIME_SIZE, the column of its time (F_MAX_READ_TIME); else NULL. */
 static const struct iotide_column *time_of(const struct iotide_table *table,
                                            const struct iotide_counter_column *column)
 {
@@ -75,7 +76,7 @@ static int combine_column(const struct iotide_row_groups *groups,
     struct iotide_column *to = iotide_table_column_named(groups->to, from->name);
     const struct iotide_column *time = time_of(groups->from, from);
     enum iotide_merge merge = from->counter->merge;
-    bool is_real = iotide_unit_is_double(from->counter->unit);
+    bool is_double = iotide_unit_is_double(from->counter->unit);
     for (size_t group = 0; to && group < groups->to->row_count; group++) {
         uint32_t slowest = groups->rows[groups->starts[group]];
         int64_t value = iotide_column_get(&from->cells, slowest);
@@ -87,7 +88,7 @@ static int combine_column(const struct iotide_row_groups *groups,
                 slowest = row;
                 value = next;
             }
-            value = is_real ? merge_reals(merge, value, next) : merge_wholes(merge, value, next);
+            value = is_double ? merge_doubles(merge, value, next) : merge_ints(merge, value, next);
         }
         if (iotide_column_set(to, group, value) < 0)
             return -1;
@@ -130,7 +131,7 @@ static int sort_rows(struct iotide_row_groups *groups, const uint32_t *group_of_
     return 0;
 }
 
-/* `owners` has the process that each row is to belong to; it is freed. */
+/* `owners` gives the process that each row will belong to. This function frees it. */
 static int combine(struct iotide_row_groups groups, uint32_t *owners)
 {
     groups.to->partial = groups.from->partial;
@@ -157,13 +158,14 @@ int iotide_table_by_rank(const struct iotide_job *job, const struct iotide_table
     return combine((struct iotide_row_groups){job, from, to, NULL, NULL}, owners);
 }
 
-/* Rows of a process that has no rank are never folded. */
+/* Each row's owner: IOTIDE_NONE if several ranks used its object, otherwise its own process. The
+ * first pass finds the shared objects. Rows of a process with no rank are never folded. */
 static uint32_t *shared_owners(const struct iotide_job *job, const struct iotide_table *table,
                                const uint32_t *leaders)
 {
     const uint32_t unused = 0, shared = IOTIDE_NONE;
     uint32_t *owners = calloc(table->row_count + 1, sizeof *owners);
-    uint32_t *users = calloc(job->objects.count + 1, sizeof *users); /* else a leader, plus one */
+    uint32_t *users = calloc(job->objects.count + 1, sizeof *users); /* or a leader plus one */
     for (int pass = 0; owners && users && pass < 2; pass++) {
         for (size_t row = 0; row < table->row_count; row++) {
             uint32_t process = owners[row] = iotide_table_process(table, row);

@@ -1,13 +1,13 @@
-/* combine.h: makes one row of several, by the schema's merge rules, in linear time. */
+/* combine.h: merges rows of a counter table by the schema's merge rules, in linear time. */
 #ifndef IOTIDE_MODEL_COMBINE_H
 #define IOTIDE_MODEL_COMBINE_H
 
 #include "model/job.h"
 
-/* These yield NULL or -1 if memory ran out. */
+/* These functions return NULL or -1 if memory ran out. */
 
-/* For each process, the first one that has its rank; those of no rank are alike in this. The
- * caller frees the array. */
+/* Each process's leader: the first process with the same rank. All processes with no rank share
+ * one leader. The caller frees the array. */
 uint32_t *iotide_rank_leaders(const struct iotide_job *job);
 
 /* Fills the empty table `to` with one row for each object and rank in `from`, which belongs to the

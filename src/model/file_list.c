@@ -31,34 +31,34 @@ static bool wants_path(const struct iotide_file_query *query, const char *path)
            !matches_any(query->excluded.items, query->excluded.count, path);
 }
 
-/* `places` remembers each object's row: IOTIDE_NONE if it has none yet, or LEFT_OUT. */
+/* `row_of` caches each object's row: IOTIDE_NONE if it has none yet, or LEFT_OUT by the filter. */
 static int add_layer(const struct iotide_rollup *rollup, enum iotide_layer layer,
                      const struct iotide_file_query *query, struct iotide_files *files,
-                     uint32_t *places)
+                     uint32_t *row_of)
 {
     const struct iotide_job *job = rollup->job;
-    memset(places, 0xff, job->objects.count * sizeof *places);
+    memset(row_of, 0xff, job->objects.count * sizeof *row_of);
     for (struct iotide_row_cursor it = {0};
          iotide_next_row(rollup, iotide_only_layer(layer), &it);) {
         const struct iotide_object *object = &job->objects.items[it.object];
-        uint32_t *place = &places[it.object];
+        uint32_t *index = &row_of[it.object];
         if (query->one_rank &&
             (it.process == IOTIDE_NONE || job->processes.items[it.process].rank != query->rank)) {
             files->rankless_rows += it.process == IOTIDE_NONE;
             continue;
         }
-        if (*place == IOTIDE_NONE && !wants_path(query, object->name))
-            *place = LEFT_OUT;
-        if (*place == LEFT_OUT)
+        if (*index == IOTIDE_NONE && !wants_path(query, object->name))
+            *index = LEFT_OUT;
+        if (*index == LEFT_OUT)
             continue;
-        if (*place == IOTIDE_NONE) {
-            *place = (uint32_t)files->rows.count;
+        if (*index == IOTIDE_NONE) {
+            *index = (uint32_t)files->rows.count;
             if (!iotide_push(&files->rows))
                 return -1;
-            files->rows.items[*place] = (struct iotide_file){object->name, iotide_usage_unknown(),
+            files->rows.items[*index] = (struct iotide_file){object->name, iotide_usage_unknown(),
                                                              object->mount, .layer = layer};
         }
-        struct iotide_file *file = &files->rows.items[*place];
+        struct iotide_file *file = &files->rows.items[*index];
         iotide_usage_add(&file->usage, &it.usage);
         file->members += iotide_row_process_count(job, it.process);
         file->kind = iotide_file_kind_of(object, &file->usage);
@@ -84,13 +84,13 @@ static uint32_t find_group(const struct iotide_files *files, const struct iotide
                            const struct iotide_file *file, size_t length, uint64_t *key)
 {
     for (*key = iotide_hash_bytes(file->path, length) + file->layer;; ++*key) {
-        uint32_t place = iotide_map_get(groups, *key);
-        if (place == IOTIDE_NONE)
-            return place;
-        const struct iotide_file *group = &files->rows.items[place];
+        uint32_t index = iotide_map_get(groups, *key);
+        if (index == IOTIDE_NONE)
+            return index;
+        const struct iotide_file *group = &files->rows.items[index];
         if (group->layer == file->layer && strncmp(group->path, file->path, length) == 0 &&
             !group->path[length])
-            return place;
+            return index;
     }
 }
 
@@ -103,15 +103,15 @@ static int group_by_directory(struct iotide_files *files, int64_t depth)
         struct iotide_file file = files->rows.items[i];
         size_t length = directory_length(&file, depth);
         uint64_t key;
-        uint32_t place = find_group(files, &groups, &file, length, &key);
-        if (place == IOTIDE_NONE) {
-            place = (uint32_t)groups.count;
+        uint32_t index = find_group(files, &groups, &file, length, &key);
+        if (index == IOTIDE_NONE) {
+            index = (uint32_t)groups.count;
             const char *path = iotide_arena_text(&files->arena, file.path, length);
-            files->rows.items[place] = (struct iotide_file){
+            files->rows.items[index] = (struct iotide_file){
                 path, iotide_usage_unknown(), file.mount, 0, file.layer, IOTIDE_FILE_GROUP};
-            result = path ? iotide_map_put(&groups, key, place) : -1;
+            result = path ? iotide_map_put(&groups, key, index) : -1;
         }
-        struct iotide_file *group = &files->rows.items[place];
+        struct iotide_file *group = &files->rows.items[index];
         iotide_usage_add(&group->usage, &file.usage);
 
         group->members += file.kind == IOTIDE_FILE_PLAIN;
@@ -158,12 +158,12 @@ int iotide_list_files(const struct iotide_rollup *rollup, const struct iotide_fi
                       struct iotide_files *files)
 {
     *files = (struct iotide_files){0};
-    uint32_t *places = malloc((rollup->job->objects.count + 1) * sizeof *places);
-    int result = places ? 0 : -1;
+    uint32_t *row_of = malloc((rollup->job->objects.count + 1) * sizeof *row_of);
+    int result = row_of ? 0 : -1;
     for (enum iotide_layer layer = 0; result == 0 && layer < IOTIDE_LAYER_COUNT; layer++)
         if (rollup->views[layer] && (!query->layers || iotide_has_layer(query->layers, layer)))
-            result = add_layer(rollup, layer, query, files, places);
-    free(places);
+            result = add_layer(rollup, layer, query, files, row_of);
+    free(row_of);
     if (result < 0 || (query->by_directory && group_by_directory(files, query->depth) < 0))
         return -1;
     enum iotide_file_order order = query->order;

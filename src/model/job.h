@@ -14,7 +14,7 @@
 
 /* Logs store the numbers of these enumerations: add to the end. */
 enum iotide_ending {
-    IOTIDE_ENDING_UNKNOWN, /* the source does not say, or it died with no recorded parent looking */
+    IOTIDE_ENDING_UNKNOWN, /* not in the source, or no recorded parent saw the exit */
     IOTIDE_ENDING_EXITED,  /* `ending_code` is the exit status */
     IOTIDE_ENDING_KILLED,  /* `ending_code` is the signal */
     IOTIDE_ENDING_RUNNING, /* still alive when the log was written */
@@ -29,9 +29,9 @@ static inline const char *iotide_ending_name(enum iotide_ending ending)
 
 enum iotide_object_kind {
     IOTIDE_OBJECT_FILE,      /* or a dataset, or whatever else a layer names */
-    IOTIDE_OBJECT_DIRECTORY, /* a folder's own opens, listings and so on */
-    IOTIDE_OBJECT_SYSTEM,    /* everything under a system folder; the name is that folder */
-    IOTIDE_OBJECT_FOLDED,    /* files of this folder past the memory cap; "/" is the catch-all */
+    IOTIDE_OBJECT_DIRECTORY, /* a directory's own opens, listings and so on */
+    IOTIDE_OBJECT_SYSTEM,    /* everything under the system directory that it names */
+    IOTIDE_OBJECT_FOLDED,    /* a directory's files past the memory cap; "/" is the catch-all */
 };
 
 enum iotide_note_kind {
@@ -57,7 +57,7 @@ struct iotide_process {
     int64_t other_read, other_written;     /* pipes, terminals, devices, excluded paths */
     int64_t network_read, network_written; /* on internet sockets, beyond what a layer counted */
     struct iotide_kernel_io kernel;
-    uint32_t region; /* that its first thread with one was in, when it was last seen */
+    uint32_t region; /* last seen region of the first thread that was in one */
 };
 
 struct iotide_object {
@@ -86,10 +86,10 @@ struct iotide_metadata {
     const char *type; /* in Adiak's words: "string", "int", "date", "set of path"...; see facts.h */
 };
 
-/* The batch system's names for the launch. Plain ones such as "step" are the user's to set. */
+/* Keys for the batch system's metadata. The prefix leaves names such as "step" free for users. */
 #define IOTIDE_BATCH_KEY(name) "batch." name
 
-/* Keys that begin so describe the file that the job was first read from, not the job. */
+/* Keys with this prefix describe the file that the job was first read from, not the job. */
 #define IOTIDE_SOURCE_KEY_PREFIX "iotide.source."
 
 static inline bool iotide_is_source_key(const char *key)
@@ -119,8 +119,8 @@ struct iotide_job {
     double wall_s;
     int64_t rank_count;
     bool ranks_are_processes; /* no launcher gave ranks, so processes are numbered as they began */
-    struct iotide_kernel_io kernel;                  /* of the whole tree */
-    int64_t unattributed_read, unattributed_written; /* at most this much went unseen */
+    struct iotide_kernel_io kernel;                  /* of the entire process tree */
+    int64_t unattributed_read, unattributed_written; /* upper bounds on unrecorded bytes */
 
     IOTIDE_ARRAY(struct iotide_process) processes;
     IOTIDE_ARRAY(struct iotide_object) objects;
@@ -137,7 +137,7 @@ struct iotide_job {
     struct iotide_map object_by_id;
 };
 
-/* A job about which nothing is known, or NULL. */
+/* A new job with every field unknown, or NULL if memory ran out. */
 struct iotide_job *iotide_job_new(void);
 void iotide_job_free(struct iotide_job *job);
 
@@ -159,13 +159,14 @@ struct iotide_blob iotide_job_blob(const struct iotide_job *job, const struct io
 /* All that follow yield NULL, IOTIDE_NONE or -1 if memory ran out, and copy the text given. */
 
 const char *iotide_job_text(struct iotide_job *job, const char *text);
-/* A process about which nothing is known. The pointer lasts until the next one is added. */
+/* Adds a process with every field unknown. The pointer is valid until the next is added. */
 struct iotide_process *iotide_job_add_process(struct iotide_job *job);
 /* The object with this id; it is added, with no mount, if it is new. */
 uint32_t iotide_job_object(struct iotide_job *job, uint64_t id, const char *name,
                            enum iotide_object_kind kind);
 uint32_t iotide_job_add_mount(struct iotide_job *job, const char *path, const char *type);
-/* Its bins are zero, and the caller sets the rest. The pointer lasts until the next is added. */
+/* Adds a timeline of zeroed bins for the caller to fill in. The pointer is valid until the next
+ * timeline is added. */
 struct iotide_timeline *iotide_job_add_timeline(struct iotide_job *job, size_t bin_count,
                                                 bool with_busy);
 /* The first form adds a string. */
@@ -175,7 +176,7 @@ int iotide_job_add_typed_metadata(struct iotide_job *job, const char *key, const
 IOTIDE_PRINTF(3, 4)
 int iotide_job_add_note(struct iotide_job *job, enum iotide_note_kind kind, const char *format,
                         ...);
-/* Returns what a cell of unit IOTIDE_UNIT_BLOB holds for it. */
+/* Returns the value that refers to the blob in a cell of unit IOTIDE_UNIT_BLOB. */
 int64_t iotide_job_add_blob(struct iotide_job *job, const void *bytes, size_t size);
 
 #endif

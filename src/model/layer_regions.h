@@ -17,8 +17,9 @@ struct iotide_layer_regions {
     bool leaves_some_out; /* processes of no rank moved bytes */
 };
 
-/* The root lasts as long as the rank, and its I/O is that of the counted layers. A
- * layer's time is that in its calls. Returns -1 if memory ran out; the caller frees the job. */
+/* Builds the regions under a root named `root`, which has each rank's lifetime and its I/O in
+ * the counted layers. A layer's time is the time in its calls. Returns -1 if memory ran out. The
+ * caller frees `result->job`. */
 int iotide_layers_as_regions(const struct iotide_job *job, const char *root,
                              struct iotide_layer_regions *result);
 

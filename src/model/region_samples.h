@@ -1,4 +1,5 @@
-/* region_samples.h: each rank's figures in each region, with both scopes complete. */
+/* region_samples.h: each rank's metrics in each region, both inclusive and exclusive. Unknown is
+ * NAN. */
 #ifndef IOTIDE_MODEL_REGION_SAMPLES_H
 #define IOTIDE_MODEL_REGION_SAMPLES_H
 
@@ -6,7 +7,7 @@
 
 #include "model/job.h"
 
-/* Over the ranks that entered the region. */
+/* Statistics of one metric over the ranks that entered a region. */
 struct iotide_rank_spread {
     double min, max, mean, total;
 };
@@ -17,8 +18,8 @@ struct iotide_region_sample {
     double metrics[IOTIDE_MEASURE_COUNT][IOTIDE_SCOPE_COUNT];
 };
 
-/* Visits each rank in turn, with every region that it entered, parents first. Reduced rows are left
- * out. Returns -1 if memory ran out or the visitor returned it. */
+/* Visits each rank in turn, with every region that it entered, parents first. Rows already
+ * reduced over ranks are skipped. Returns -1 if memory ran out or the visitor returned -1. */
 typedef int iotide_region_visitor(void *context, const struct iotide_region_sample *sample);
 int iotide_regions_by_rank(const struct iotide_job *job, iotide_region_visitor *visit,
                            void *context);
@@ -29,7 +30,8 @@ static inline void iotide_add_known(double *sum, double value)
         *sum = isnan(*sum) ? value : *sum + value;
 }
 
-/* Completes one scope from the other. `inside` is the sum of the children's inclusive figures. */
+/* Derives a missing scope from the other. `inside` is the sum of the children's inclusive
+ * values. */
 static inline void iotide_complete_scopes(double *exclusive, double *inclusive, double inside)
 {
     if (isnan(*inclusive)) {

@@ -1,4 +1,4 @@
-/* region_tree.c: reduces the figures over ranks, and puts the tree in order. */
+/* region_tree.c: reduces each region's metrics over ranks, and sorts the tree depth first. */
 #include <stdlib.h>
 
 #include "model/region_tree.h"
@@ -15,7 +15,7 @@ struct reduction {
     bool has_ranks;
 };
 
-/* Sources leave out a zero, so a figure that only some ranks have is 0 in the rest. */
+/* Sources omit zeros, so a metric that only some ranks have is taken as 0 in the others. */
 static void add_value(struct iotide_rank_spread *spread, double value, uint32_t ranks_before)
 {
     if (ranks_before && isnan(value) != isnan(spread->total))
@@ -33,7 +33,7 @@ static int add_sample(void *context, const struct iotide_region_sample *sample)
         return 0;
     struct iotide_region_node *node = &reduction->nodes[sample->region];
     bool is_timed = !isnan(sample->metrics[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE]);
-    /* What a launcher read and wrote is part of the job's total, but it is no rank. */
+    /* A launcher's I/O counts in the job's total, but not in the statistics over ranks. */
     bool is_launcher = sample->rank < 0 && reduction->has_ranks && !sample->region && !is_timed;
     reduction->has_ranks |= sample->rank >= 0;
     for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++) {
@@ -71,7 +71,7 @@ static double *statistic_in(struct iotide_rank_spread *spread, enum iotide_stati
                                                : &spread->total;
 }
 
-/* The ranks behind a spread, from its total and its mean. */
+/* The number of ranks behind a spread, derived from its total and mean. */
 static double ranks_in(const struct iotide_rank_spread *spread)
 {
     return spread->mean > 0 ? spread->total / spread->mean : NAN;
@@ -118,7 +118,8 @@ static void add_reduced_row(const struct iotide_regions *regions, size_t row,
     node->ranks = IOTIDE_UNKNOWN;
 }
 
-/* Of figures that came reduced, the least and the most cannot be carried to the other scope. */
+/* Derives the missing scope of rows already reduced over ranks. Minimum and maximum cannot be
+ * derived, except in a leaf, where both scopes are equal. */
 static void complete_reduced(const struct iotide_regions *regions, struct iotide_region_node *nodes,
                              enum iotide_measure measure, double *inside)
 {
@@ -162,11 +163,12 @@ static void find_waiting(const struct iotide_regions *regions, struct iotide_reg
 {
     for (size_t i = 1; i < regions->paths.count; i++) {
         struct iotide_region_node *loop = &nodes[regions->paths.items[i].parent];
-        double whole = loop->metrics[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total;
+        double inclusive = loop->metrics[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total;
         if (nodes[i].kind == IOTIDE_REGION_TYPE_WAIT && loop->kind == IOTIDE_REGION_TYPE_LOOP &&
-            whole > 0)
+            inclusive > 0)
             iotide_add_known(&loop->waiting_share,
-                             nodes[i].metrics[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total / whole);
+                             nodes[i].metrics[IOTIDE_MEASURE_TIME][IOTIDE_INCLUSIVE].total /
+                                 inclusive);
     }
 }
 
@@ -183,13 +185,13 @@ static void find_passes(const struct iotide_job *job, int64_t rank,
         passes->min = block->shortest_s < 0 ? passes->min : fmin(passes->min, block->shortest_s);
         passes->max = block->longest_s < 0 ? passes->max : fmax(passes->max, block->longest_s);
         iotide_add_known(&passes->total, block->time_s);
-        iotide_add_known(&passes->mean, (double)block->count); /* until it is divided, below */
+        iotide_add_known(&passes->mean, (double)block->count); /* a count until divided below */
     }
     for (size_t i = 0; i < job->regions.paths.count; i++)
         nodes[i].pass_s.mean = nodes[i].pass_s.total / nodes[i].pass_s.mean;
 }
 
-static bool has_figures(const struct iotide_region_node *node)
+static bool has_metrics(const struct iotide_region_node *node)
 {
     for (int measure = 0; measure < IOTIDE_MEASURE_COUNT; measure++)
         for (int scope = 0; scope < IOTIDE_SCOPE_COUNT; scope++) {
@@ -200,42 +202,42 @@ static bool has_figures(const struct iotide_region_node *node)
     return false;
 }
 
-/* Without recursion, since a file may nest to any depth. */
+/* Copies the nodes in depth-first order. Iterative, because an input may nest to any depth. */
 static int put_in_order(const struct iotide_regions *regions,
                         const struct iotide_region_node *nodes, bool keeps_unknown,
                         struct iotide_region_tree *tree)
 {
     size_t count = regions->paths.count;
     struct {
-        uint32_t size, place, next_child_place; /* `size` counts the node and all below it */
-    } *spots = calloc(count, sizeof *spots);
+        uint32_t size, position, next_child; /* `size` counts the node and all below it */
+    } *layout = calloc(count, sizeof *layout);
     struct iotide_region_node *ordered = calloc(count, sizeof *ordered);
-    if (!spots || !ordered) {
-        free(spots);
+    if (!layout || !ordered) {
+        free(layout);
         free(ordered);
         return -1;
     }
     for (size_t i = 1; i < count; i++)
-        keeps_unknown = keeps_unknown && !has_figures(&nodes[i]);
+        keeps_unknown = keeps_unknown && !has_metrics(&nodes[i]);
     for (size_t i = count; --i;) {
-        spots[i].size += spots[i].size || keeps_unknown || has_figures(&nodes[i]);
-        spots[regions->paths.items[i].parent].size += spots[i].size;
+        layout[i].size += layout[i].size || keeps_unknown || has_metrics(&nodes[i]);
+        layout[regions->paths.items[i].parent].size += layout[i].size;
     }
     ordered[0] = nodes[0];
-    spots[0].next_child_place = 1;
+    layout[0].next_child = 1;
     for (size_t i = 1; i < count; i++) {
-        if (!spots[i].size)
+        if (!layout[i].size)
             continue;
-        uint32_t parent = regions->paths.items[i].parent, place = spots[parent].next_child_place;
-        spots[parent].next_child_place += spots[i].size;
-        spots[i].place = place;
-        spots[i].next_child_place = place + 1;
-        ordered[place] = nodes[i];
-        ordered[place].parent = spots[parent].place;
-        ordered[place].depth = ordered[spots[parent].place].depth + 1;
+        uint32_t parent = regions->paths.items[i].parent, position = layout[parent].next_child;
+        layout[parent].next_child += layout[i].size;
+        layout[i].position = position;
+        layout[i].next_child = position + 1;
+        ordered[position] = nodes[i];
+        ordered[position].parent = layout[parent].position;
+        ordered[position].depth = ordered[layout[parent].position].depth + 1;
     }
-    *tree = (struct iotide_region_tree){ordered, spots[0].size + 1};
-    free(spots);
+    *tree = (struct iotide_region_tree){ordered, layout[0].size + 1};
+    free(layout);
     return 0;
 }
 
@@ -279,10 +281,10 @@ double iotide_region_tree_most(const struct iotide_region_tree *tree, enum iotid
 {
     if (!tree->count)
         return NAN;
-    const struct iotide_rank_spread *whole = &tree->nodes->metrics[measure][IOTIDE_INCLUSIVE];
-    if (!isnan(whole->max))
-        return whole->max;
-    double most = ranks > 0 ? whole->total / (double)ranks : NAN;
+    const struct iotide_rank_spread *inclusive = &tree->nodes->metrics[measure][IOTIDE_INCLUSIVE];
+    if (!isnan(inclusive->max))
+        return inclusive->max;
+    double most = ranks > 0 ? inclusive->total / (double)ranks : NAN;
     for (size_t i = 0; i < tree->count; i++)
         for (int scope = 0; scope < IOTIDE_SCOPE_COUNT; scope++)
             most = fmax(most, tree->nodes[i].metrics[measure][scope].max);

@@ -1,4 +1,5 @@
-/* row_groups.h: what the parts of combining share. A group of rows becomes one row. */
+/* row_groups.h: internal to combine.c and its helpers: the groups of rows that each merge into
+ * one row. */
 #ifndef IOTIDE_MODEL_ROW_GROUPS_H
 #define IOTIDE_MODEL_ROW_GROUPS_H
 
@@ -12,8 +13,8 @@ struct iotide_row_groups {
     uint32_t *rows, *starts;
 };
 
-/* These redo, for groups of several rows, the counters that merge as a set. They return -1 if
- * memory ran out. */
+/* For groups of several rows, these recompute the counters that cannot be merged one column at a
+ * time: commonest values, and fastest and slowest ranks. They return -1 if memory ran out. */
 int iotide_combine_commonest(const struct iotide_row_groups *groups, const char *table_name,
                              const char *untallied_name);
 int iotide_combine_rank_metrics(const struct iotide_row_groups *groups);

@@ -1,3 +1,4 @@
+/* sample.c: turns successive snapshots of a running job into rates and a period prediction. */
 #include "analysis/live/sample.h"
 
 #include <math.h>
@@ -7,38 +8,38 @@
 #include "base/hash.h"
 #include "base/order.h"
 
-struct iotide_mark {
+struct iotide_previous_total {
     int64_t bytes[IOTIDE_DIRECTION_COUNT];
     double busy_s;
 };
 
 enum { JOB_KEY };
 
-/* Sets the pace from the totals now, and keeps those for the next look. */
-static int measure(struct iotide_live_sample *pulse, uint64_t key, const struct iotide_usage *usage,
-                   double busy_s, struct iotide_rate *pace)
+/* Sets `rate` from the growth since the previous sample, and saves the totals for the next. */
+static int update_rate(struct iotide_live_sample *sample, uint64_t key,
+                       const struct iotide_usage *usage, double busy_s, struct iotide_rate *rate)
 {
-    struct iotide_marks *marks = &pulse->marks;
-    uint32_t index = iotide_map_get(&marks->by_key, key);
+    struct iotide_previous_totals *previous = &sample->previous;
+    uint32_t index = iotide_map_get(&previous->by_key, key);
     if (index == IOTIDE_NONE) {
-        index = (uint32_t)marks->all.count;
-        if (!iotide_push(&marks->all) || iotide_map_put(&marks->by_key, key, index) < 0)
+        index = (uint32_t)previous->all.count;
+        if (!iotide_push(&previous->all) || iotide_map_put(&previous->by_key, key, index) < 0)
             return -1;
     }
-    struct iotide_mark *mark = &marks->all.items[index];
-    pace->bytes[IOTIDE_READING] = usage->metrics[IOTIDE_BYTES_READ];
-    pace->bytes[IOTIDE_WRITING] = usage->metrics[IOTIDE_BYTES_WRITTEN];
+    struct iotide_previous_total *last = &previous->all.items[index];
+    rate->bytes[IOTIDE_READING] = usage->metrics[IOTIDE_BYTES_READ];
+    rate->bytes[IOTIDE_WRITING] = usage->metrics[IOTIDE_BYTES_WRITTEN];
     for (int direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
-        int64_t bytes = pace->bytes[direction];
+        int64_t bytes = rate->bytes[direction];
         double moved =
-            bytes < 0 ? IOTIDE_UNKNOWN : fmax((double)(bytes - mark->bytes[direction]), 0);
-        pace->bytes_per_s[direction] = iotide_known_ratio(moved, pulse->span_s);
-        mark->bytes[direction] = bytes < 0 ? 0 : bytes;
+            bytes < 0 ? IOTIDE_UNKNOWN : fmax((double)(bytes - last->bytes[direction]), 0);
+        rate->bytes_per_s[direction] = iotide_known_ratio(moved, sample->span_s);
+        last->bytes[direction] = bytes < 0 ? 0 : bytes;
     }
-    /* A call counts when it ends, so a long one can exceed the span. */
-    double busy_since_s = busy_s < 0 ? IOTIDE_UNKNOWN : fmax(busy_s - mark->busy_s, 0);
-    pace->busy_share = fmin(iotide_known_ratio(busy_since_s, pulse->span_s), 1);
-    mark->busy_s = fmax(busy_s, 0);
+    /* A call is counted when it ends, so a long call can exceed the span: cap the share at 1. */
+    double busy_since_s = busy_s < 0 ? IOTIDE_UNKNOWN : fmax(busy_s - last->busy_s, 0);
+    rate->busy_share = fmin(iotide_known_ratio(busy_since_s, sample->span_s), 1);
+    last->busy_s = fmax(busy_s, 0);
     return 0;
 }
 
@@ -54,151 +55,151 @@ static int fastest_first(const void *left, const void *right)
     return all_a != all_b ? (all_a > all_b ? -1 : 1) : iotide_order(a->rank, b->rank);
 }
 
-static void sort_paces(struct iotide_rates *paces)
+static void sort_rates(struct iotide_rates *rates)
 {
-    if (paces->count > 0)
-        qsort(paces->items, paces->count, sizeof *paces->items, fastest_first);
+    if (rates->count > 0)
+        qsort(rates->items, rates->count, sizeof *rates->items, fastest_first);
 }
 
 /* A rank's program may be the child of a shell, so it need not be the rank's first process. */
-static int find_regions(struct iotide_live_sample *pulse)
+static int find_regions(struct iotide_live_sample *sample)
 {
-    const struct iotide_job *job = pulse->job;
+    const struct iotide_job *job = sample->job;
     struct iotide_map region_of = {0};
     int result = 0;
-    pulse->total.region = IOTIDE_ROOT_REGION;
+    sample->total.region = IOTIDE_ROOT_REGION;
     for (size_t i = job->processes.count; result == 0 && i--;) {
         const struct iotide_process *process = &job->processes.items[i];
         if (!process->region || process->ending != IOTIDE_ENDING_RUNNING)
             continue;
-        pulse->total.region = process->region;
-        result =
-            iotide_map_put(&region_of, (uint64_t)(pulse->by_process ? process->pid : process->rank),
-                           process->region);
+        sample->total.region = process->region;
+        result = iotide_map_put(&region_of,
+                                (uint64_t)(sample->by_process ? process->pid : process->rank),
+                                process->region);
     }
-    for (size_t i = 0; i < pulse->ranks.count; i++) {
-        struct iotide_rate *pace = &pulse->ranks.items[i];
+    for (size_t i = 0; i < sample->ranks.count; i++) {
+        struct iotide_rate *rate = &sample->ranks.items[i];
         uint32_t region =
-            iotide_map_get(&region_of, (uint64_t)(pulse->by_process ? pace->pid : pace->rank));
-        pace->region = region == IOTIDE_NONE ? IOTIDE_ROOT_REGION : region;
+            iotide_map_get(&region_of, (uint64_t)(sample->by_process ? rate->pid : rate->rank));
+        rate->region = region == IOTIDE_NONE ? IOTIDE_ROOT_REGION : region;
     }
     iotide_map_free(&region_of);
     return result;
 }
 
-static int measure_ranks(struct iotide_live_sample *pulse, const struct iotide_summary *summary)
+static int measure_ranks(struct iotide_live_sample *sample, const struct iotide_summary *summary)
 {
-    pulse->by_process = summary->ranks.by_process || summary->job->ranks_are_processes;
+    sample->by_process = summary->ranks.by_process || summary->job->ranks_are_processes;
     for (size_t i = 0; i < summary->ranks.count; i++) {
         const struct iotide_rank *rank = &summary->ranks.items[i];
-        struct iotide_rate *pace = iotide_push(&pulse->ranks);
-        if (!pace)
+        struct iotide_rate *rate = iotide_push(&sample->ranks);
+        if (!rate)
             return -1;
-        pace->rank = pulse->by_process ? IOTIDE_UNKNOWN : rank->rank;
-        pace->pid = rank->process ? rank->process->pid : IOTIDE_UNKNOWN;
+        rate->rank = sample->by_process ? IOTIDE_UNKNOWN : rank->rank;
+        rate->pid = rank->process ? rank->process->pid : IOTIDE_UNKNOWN;
         uint64_t key =
-            iotide_hash_word((uint64_t)(pulse->by_process ? -2 - pace->pid : pace->rank));
-        if (measure(pulse, key, &rank->usage, rank->busy.seconds, pace) < 0)
+            iotide_hash_word((uint64_t)(sample->by_process ? -2 - rate->pid : rate->rank));
+        if (update_rate(sample, key, &rank->usage, rank->busy.seconds, rate) < 0)
             return -1;
-        pulse->total.busy_share = fmax(pulse->total.busy_share, pace->busy_share);
+        sample->total.busy_share = fmax(sample->total.busy_share, rate->busy_share);
     }
-    sort_paces(&pulse->ranks);
-    return find_regions(pulse);
+    sort_rates(&sample->ranks);
+    return find_regions(sample);
 }
 
-static int measure_files(struct iotide_live_sample *pulse, const struct iotide_summary *summary)
+static int measure_files(struct iotide_live_sample *sample, const struct iotide_summary *summary)
 {
     for (size_t i = 0; i < summary->top_files.count; i++) {
         const struct iotide_file *file = &summary->top_files.items[i];
         if (iotide_usage_bytes(&file->usage) <= 0)
             continue;
-        struct iotide_rate *pace = iotide_push(&pulse->files);
+        struct iotide_rate *rate = iotide_push(&sample->files);
         uint64_t key = iotide_hash_bytes(file->path, strlen(file->path)) + file->kind;
-        if (!pace || measure(pulse, key, &file->usage, IOTIDE_UNKNOWN, pace) < 0)
+        if (!rate || update_rate(sample, key, &file->usage, IOTIDE_UNKNOWN, rate) < 0)
             return -1;
-        pace->path = file->path;
+        rate->path = file->path;
     }
-    sort_paces(&pulse->files);
+    sort_rates(&sample->files);
     return 0;
 }
 
-static int measure_job(struct iotide_live_sample *pulse)
+static int measure_job(struct iotide_live_sample *sample)
 {
     struct iotide_summary summary;
-    pulse->ranks.count = pulse->files.count = 0;
+    sample->ranks.count = sample->files.count = 0;
     bool done =
-        iotide_summarise(pulse->job, &(struct iotide_summary_options){.top_files = SIZE_MAX},
+        iotide_summarise(sample->job, &(struct iotide_summary_options){.top_files = SIZE_MAX},
                          &summary) == 0 &&
-        measure(pulse, JOB_KEY, &summary.total, IOTIDE_UNKNOWN, &pulse->total) == 0 &&
-        measure_ranks(pulse, &summary) == 0 && measure_files(pulse, &summary) == 0;
-    pulse->operations = summary.total.metrics[IOTIDE_OPERATIONS];
-    pulse->errors = summary.total.metrics[IOTIDE_ERRORS];
+        update_rate(sample, JOB_KEY, &summary.total, IOTIDE_UNKNOWN, &sample->total) == 0 &&
+        measure_ranks(sample, &summary) == 0 && measure_files(sample, &summary) == 0;
+    sample->operations = summary.total.metrics[IOTIDE_OPERATIONS];
+    sample->errors = summary.total.metrics[IOTIDE_ERRORS];
     const struct iotide_layer_total *mapped = &summary.layers[IOTIDE_LAYER_MMAP];
     for (int direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
-        pulse->mapped_bytes[direction] =
+        sample->mapped_bytes[direction] =
             mapped->present ? mapped->usage.metrics[IOTIDE_BYTES_READ + direction] : IOTIDE_UNKNOWN;
-        pulse->network_bytes[direction] = summary.network_bytes[direction];
+        sample->network_bytes[direction] = summary.network_bytes[direction];
     }
-    pulse->process_count = summary.process_count;
-    pulse->running = (int64_t)summary.running;
+    sample->process_count = summary.process_count;
+    sample->running = (int64_t)summary.running;
     iotide_summary_free(&summary);
     return done ? 0 : -1;
 }
 
-/* A job whose period cannot be looked for is still worth watching. */
-static void predict(struct iotide_live_sample *pulse)
+/* A failed prediction is not an error: the sample then has rates but no period. */
+static void predict(struct iotide_live_sample *sample)
 {
     struct iotide_error ignored;
     struct iotide_traffic traffic;
     struct iotide_prediction prediction = {0};
-    bool done = iotide_traffic_of(pulse->job, &pulse->options, &traffic, &ignored) == 0 &&
-                iotide_predict(&pulse->predictor, traffic.signals, &prediction, &ignored) == 0;
+    bool done = iotide_traffic_of(sample->job, &sample->options, &traffic, &ignored) == 0 &&
+                iotide_predict(&sample->predictor, traffic.signals, &prediction, &ignored) == 0;
     const struct iotide_period *period = &prediction.periods.of[prediction.periods.chosen];
     bool repeats = done && period->verdict == IOTIDE_VERDICT_PERIODIC;
-    pulse->period_s = repeats ? period->main.period_s : NAN;
-    pulse->confidence = repeats ? period->main.confidence : NAN;
-    pulse->next_burst_s = repeats ? period->next_burst_s : NAN;
-    pulse->direction = prediction.periods.chosen;
+    sample->period_s = repeats ? period->main.period_s : NAN;
+    sample->confidence = repeats ? period->main.confidence : NAN;
+    sample->next_burst_s = repeats ? period->next_burst_s : NAN;
+    sample->direction = prediction.periods.chosen;
     iotide_prediction_free(&prediction);
     iotide_traffic_free(&traffic);
 }
 
-int iotide_live_sample_take(struct iotide_live_sample *pulse, struct iotide_job *job,
+int iotide_live_sample_take(struct iotide_live_sample *sample, struct iotide_job *job,
                             struct iotide_error *error)
 {
-    bool is_first = !pulse->job;
-    if (!is_first && job->wall_s == pulse->job->wall_s) {
+    bool is_first = !sample->job;
+    if (!is_first && job->wall_s == sample->job->wall_s) {
         iotide_job_free(job);
         return 0;
     }
-    /* Time runs backwards where a log was replaced by that of a new run. */
-    if (!is_first && job->wall_s < pulse->job->wall_s) {
-        iotide_live_sample_free(pulse);
+    /* Wall time goes backwards if a new run has replaced the log, so start again. */
+    if (!is_first && job->wall_s < sample->job->wall_s) {
+        iotide_live_sample_free(sample);
         is_first = true;
     }
     if (is_first) {
-        pulse->options = iotide_period_defaults();
-        pulse->options.timelines_only = job->timelines.count > 0;
-        pulse->predictor = iotide_predictor_new(&pulse->options, IOTIDE_ADAPT_AUTO, 1);
+        sample->options = iotide_period_defaults();
+        sample->options.timelines_only = job->timelines.count > 0;
+        sample->predictor = iotide_predictor_new(&sample->options, IOTIDE_ADAPT_AUTO, 1);
     }
-    struct iotide_rate before = pulse->total;
-    pulse->span_s = job->wall_s - (is_first ? 0 : pulse->job->wall_s);
-    iotide_job_free(pulse->job);
-    pulse->job = job;
-    if (measure_job(pulse) < 0)
+    struct iotide_rate before = sample->total;
+    sample->span_s = job->wall_s - (is_first ? 0 : sample->job->wall_s);
+    iotide_job_free(sample->job);
+    sample->job = job;
+    if (measure_job(sample) < 0)
         return iotide_fail_memory(error);
-    if (is_first || memcmp(before.bytes, pulse->total.bytes, sizeof before.bytes) != 0)
-        predict(pulse);
+    if (is_first || memcmp(before.bytes, sample->total.bytes, sizeof before.bytes) != 0)
+        predict(sample);
     return 0;
 }
 
-void iotide_live_sample_free(struct iotide_live_sample *pulse)
+void iotide_live_sample_free(struct iotide_live_sample *sample)
 {
-    iotide_job_free(pulse->job);
-    iotide_predictor_free(&pulse->predictor);
-    iotide_map_free(&pulse->marks.by_key);
-    free(pulse->marks.all.items);
-    free(pulse->ranks.items);
-    free(pulse->files.items);
-    memset(pulse, 0, sizeof *pulse);
+    iotide_job_free(sample->job);
+    iotide_predictor_free(&sample->predictor);
+    iotide_map_free(&sample->previous.by_key);
+    free(sample->previous.all.items);
+    free(sample->ranks.items);
+    free(sample->files.items);
+    memset(sample, 0, sizeof *sample);
 }

@@ -1,15 +1,16 @@
-/* sample.h: what a job did between two looks at it. The first look covers all of its life. */
+/* sample.h: a running job's rates between two snapshots. The first sample covers the time since
+ * the job started. */
 #ifndef IOTIDE_ANALYSIS_LIVE_SAMPLE_H
 #define IOTIDE_ANALYSIS_LIVE_SAMPLE_H
 
 #include "analysis/live/predictor.h"
 #include "analysis/summary/summary.h"
 
-/* A job, a rank or a file. Any number may be IOTIDE_UNKNOWN. */
+/* The rates of a job, a rank or a file. Any number may be IOTIDE_UNKNOWN. */
 struct iotide_rate {
     const char *path;  /* of a file */
     int64_t rank, pid; /* of a rank or process */
-    uint32_t region;   /* that it is in; a job's is that of its first process in one */
+    uint32_t region;   /* the current one; for a job, that of its first process inside a region */
     int64_t bytes[IOTIDE_DIRECTION_COUNT]; /* so far */
     double bytes_per_s[IOTIDE_DIRECTION_COUNT];
     double busy_share; /* a job's is that of its busiest rank */
@@ -20,13 +21,13 @@ struct iotide_rates {
     size_t count, capacity;
 };
 
-/* Totals at the previous look, by a key for each rank and file. */
-struct iotide_marks {
+/* The totals at the previous sample, keyed by rank or file. */
+struct iotide_previous_totals {
     struct iotide_map by_key;
-    IOTIDE_ARRAY(struct iotide_mark) all;
+    IOTIDE_ARRAY(struct iotide_previous_total) all;
 };
 
-/* A zeroed pulse has not looked yet. It must not move once it has. */
+/* Zero before first use. The struct points into itself afterwards, so it must not be moved. */
 struct iotide_live_sample {
     struct iotide_job *job;
     double span_s; /* that the rates cover */
@@ -40,14 +41,14 @@ struct iotide_live_sample {
     double period_s, confidence, next_burst_s; /* NaN if there is no period */
     enum iotide_activity direction;
 
-    struct iotide_marks marks;
+    struct iotide_previous_totals previous;
     struct iotide_period_options options;
     struct iotide_predictor predictor;
 };
 
-/* Takes over the job, on failure too. */
-int iotide_live_sample_take(struct iotide_live_sample *pulse, struct iotide_job *job,
+/* Updates the sample from a new snapshot. Takes ownership of `job`, even on failure. */
+int iotide_live_sample_take(struct iotide_live_sample *sample, struct iotide_job *job,
                             struct iotide_error *error);
-void iotide_live_sample_free(struct iotide_live_sample *pulse);
+void iotide_live_sample_free(struct iotide_live_sample *sample);
 
 #endif

@@ -2,8 +2,9 @@
 #include "analysis/report/datasets.h"
 
 #include <math.h>
-
 #include <stdlib.h>
+
+#include "base/order.h"
 
 static struct iotide_extents extents_of(const struct iotide_column *const *columns, size_t row,
                                         int64_t count, bool is_reversed)
@@ -23,7 +24,7 @@ static void take_shapes(struct iotide_dataset_use *dataset, const struct iotide_
         view, row,
         view->layer == IOTIDE_LAYER_H5D ? IOTIDE_COUNTER_DATASPACE_NDIMS : IOTIDE_COUNTER_NDIMS);
     int64_t count = iotide_row_int(view, row, IOTIDE_COUNTER_ACCESS1_COUNT);
-    /* A chunk's D1 is the last dimension. */
+    /* CHUNK_SIZE_D1 is the last dimension, so chunk sizes are read in reverse. */
     if (!dataset->chunk.count)
         dataset->chunk =
             extents_of(&view->counters[IOTIDE_COUNTER_CHUNK_SIZE_D1], row, dimensions, true);
@@ -46,20 +47,20 @@ static void compare_shapes(struct iotide_dataset_use *dataset)
 }
 
 static int add_rows(const struct iotide_rollup *rollup, struct iotide_dataset_uses *datasets,
-                    struct iotide_map *places)
+                    struct iotide_map *index_by_key)
 {
     for (struct iotide_row_cursor it = {0}; iotide_next_row(rollup, IOTIDE_DATASET_LAYERS, &it);) {
         uint64_t key = (uint64_t)it.layer << 32 | it.object;
-        uint32_t place = iotide_map_get(places, key);
-        if (place == IOTIDE_NONE) {
-            place = (uint32_t)datasets->all.count;
-            if (!iotide_push(&datasets->all) || iotide_map_put(places, key, place) < 0)
+        uint32_t index = iotide_map_get(index_by_key, key);
+        if (index == IOTIDE_NONE) {
+            index = (uint32_t)datasets->all.count;
+            if (!iotide_push(&datasets->all) || iotide_map_put(index_by_key, key, index) < 0)
                 return -1;
-            datasets->all.items[place] = (struct iotide_dataset_use){
+            datasets->all.items[index] = (struct iotide_dataset_use){
                 it.object, it.layer, iotide_usage_unknown(), .access_bytes = IOTIDE_UNKNOWN};
         }
-        iotide_usage_add(&datasets->all.items[place].usage, &it.usage);
-        take_shapes(&datasets->all.items[place], rollup->views[it.layer], it.row);
+        iotide_usage_add(&datasets->all.items[index].usage, &it.usage);
+        take_shapes(&datasets->all.items[index], rollup->views[it.layer], it.row);
     }
     return 0;
 }
@@ -70,15 +71,15 @@ static int most_bytes_first(const void *left, const void *right)
     int64_t a_bytes = iotide_usage_bytes(&a->usage), b_bytes = iotide_usage_bytes(&b->usage);
     if (a_bytes != b_bytes)
         return a_bytes < b_bytes ? 1 : -1;
-    return (a->object > b->object) - (a->object < b->object);
+    return iotide_order(a->object, b->object);
 }
 
 int iotide_dataset_uses_of(const struct iotide_rollup *rollup, struct iotide_dataset_uses *datasets)
 {
-    struct iotide_map places = {0};
+    struct iotide_map index_by_key = {0};
     *datasets = (struct iotide_dataset_uses){0};
-    int status = add_rows(rollup, datasets, &places);
-    iotide_map_free(&places);
+    int status = add_rows(rollup, datasets, &index_by_key);
+    iotide_map_free(&index_by_key);
     for (size_t i = 0; i < datasets->all.count; i++)
         compare_shapes(&datasets->all.items[i]);
     if (datasets->all.count)

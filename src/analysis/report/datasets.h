@@ -17,8 +17,8 @@ struct iotide_dataset_use {
     /* The access that one process repeated most. */
     int64_t access_bytes, access_count;
     struct iotide_extents access, chunk;
-    /* The fewest chunks that such an access touches, and the share of them that it then uses.
-     * Unknown if the dataset has no chunks. */
+    /* The fewest chunks that the access touches, and the share of their elements that it uses.
+     * Unknown if the dataset is not chunked. */
     double chunks_touched, chunk_share;
 };
 

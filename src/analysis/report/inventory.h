@@ -28,14 +28,14 @@ struct iotide_listed_file {
     int64_t users;             /* distinct processes; all ranks for a folded record */
     struct iotide_usage usage; /* in the layers that count, or else in the lowest that used it */
     int64_t mapped_bytes;      /* touched through mmap; unknown if it was not mapped */
-    bool is_counted_beneath;   /* its bytes are also those of a DAOS object in the list */
+    bool is_counted_beneath;   /* a listed DAOS object already counts the same bytes */
     double first_s, last_s;    /* of any call; unknown if the input has no such times */
 };
 
 struct iotide_class_total {
     int64_t files;
     struct iotide_usage usage;
-    int64_t largest; /* up to the highest offset that was used */
+    int64_t largest; /* file size, judged by the highest offset used */
 };
 
 struct iotide_inventory {

@@ -17,8 +17,9 @@ static int earliest_first(const void *left, const void *right)
     return iotide_order(a->start_s, b->start_s);
 }
 
-/* Unknown once the signal has more intervals than it keeps. */
-static double united_length(struct iotide_signal *signal)
+/* The length of the union of the signal's intervals. Unknown if the signal did not keep them
+ * all. */
+static double union_length(struct iotide_signal *signal)
 {
     struct iotide_interval *intervals = signal->kept.items;
     if (signal->kept.count != signal->interval_count)
@@ -42,7 +43,7 @@ static int take_mode(struct iotide_signal *signal, struct iotide_mode_use *use)
         return -1;
     for (size_t i = 0; i < CURVE_BINS; i++)
         use->curve.values[i] /= width_s;
-    use->active_s = united_length(signal);
+    use->active_s = union_length(signal);
     return 0;
 }
 
@@ -66,6 +67,7 @@ void iotide_modes_free(struct iotide_modes *modes)
             free(modes->of[mode][i].curve.values);
 }
 
+/* Copies a curve of rates into the arena, merging bins to leave at most CURVE_BINS. */
 static int keep_curve(struct iotide_arena *arena, const struct iotide_bins *from,
                       struct iotide_bins *to)
 {
@@ -73,7 +75,7 @@ static int keep_curve(struct iotide_arena *arena, const struct iotide_bins *from
     *to = (struct iotide_bins){from->origin_s, from->width_s * (double)stride, count,
                                iotide_doubles(arena, count)};
     for (size_t i = 0; to->values && i < from->count; i++)
-        to->values[i / stride] += from->values[i] / (double)stride;
+        iotide_bins_add(to, NULL, iotide_bin_span(from, i), from->values[i] / (double)stride);
     return to->values ? 0 : -1;
 }
 

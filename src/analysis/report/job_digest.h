@@ -1,15 +1,15 @@
-/* job_digest.h: the little of a job that is kept to compare it with others. It outlasts the job.
- * Any number may be IOTIDE_UNKNOWN. */
+/* job_digest.h: the few metrics of a job that a comparison report needs. A digest does not point
+ * into the job, which may be freed. Any number may be IOTIDE_UNKNOWN. */
 #ifndef IOTIDE_ANALYSIS_REPORT_JOB_DIGEST_H
 #define IOTIDE_ANALYSIS_REPORT_JOB_DIGEST_H
 
 #include "analysis/report/traffic_map.h"
 
-/* TMIO's ways of timing a transfer. An asynchronous one is required by the time at which the
- * program begins to wait for it. */
+/* TMIO's ways of timing a transfer. In REQUIRED, an asynchronous transfer ends when the program
+ * starts to wait for it. */
 enum iotide_mode { IOTIDE_MODE_SYNC, IOTIDE_MODE_ASYNC, IOTIDE_MODE_REQUIRED, IOTIDE_MODE_COUNT };
 
-/* One direction in one mode. It has no curve if there was none of it. */
+/* The I/O of one direction in one mode. `curve` is empty if there was none. */
 struct iotide_mode_use {
     struct iotide_bins curve; /* bytes a second */
     double bytes;
@@ -26,7 +26,7 @@ int iotide_modes_add(struct iotide_modes *modes, enum iotide_mode mode,
 void iotide_modes_free(struct iotide_modes *modes);
 
 struct iotide_job_digest {
-    const char *name, *top_finding; /* the second may be NULL */
+    const char *name, *top_finding; /* `top_finding` may be NULL */
     bool is_complete;
     int64_t ranks, files;
     double wall_s, io_s, busy_bytes_per_s;

@@ -23,10 +23,10 @@ static void count_calls(const struct iotide_layer_view *view, struct iotide_laye
                                           : term->metric == IOTIDE_WRITES ? IOTIDE_WRITING
                                                                           : IOTIDE_METADATA,
                                           iotide_table_column_sum(table, term->column)};
-        for (size_t place = 0; calls.count > 0 && place < IOTIDE_MOST_CALL_KINDS; place++) {
-            struct iotide_call_count other = detail->calls[place];
+        for (size_t index = 0; calls.count > 0 && index < IOTIDE_MOST_CALL_KINDS; index++) {
+            struct iotide_call_count other = detail->calls[index];
             if (calls.count > other.count) {
-                detail->calls[place] = calls;
+                detail->calls[index] = calls;
                 detail->call_kind_count += other.count == 0;
                 calls = other;
             }
@@ -35,21 +35,22 @@ static void count_calls(const struct iotide_layer_view *view, struct iotide_laye
 }
 
 struct size_tally {
-    struct iotide_map places;
+    struct iotide_map index_by_size;
     IOTIDE_ARRAY(struct iotide_size_count) sizes;
 };
 
 static int tally_size(struct size_tally *tally, int64_t bytes, int64_t count)
 {
-    uint32_t place = iotide_map_get(&tally->places, (uint64_t)bytes);
-    if (place >= tally->sizes.count) {
-        place = (uint32_t)tally->sizes.count;
-        if (place == MOST_TALLIED)
+    uint32_t index = iotide_map_get(&tally->index_by_size, (uint64_t)bytes);
+    if (index >= tally->sizes.count) {
+        index = (uint32_t)tally->sizes.count;
+        if (index == MOST_TALLIED)
             return 0;
-        if (!iotide_push(&tally->sizes) || iotide_map_put(&tally->places, (uint64_t)bytes, place))
+        if (!iotide_push(&tally->sizes) ||
+            iotide_map_put(&tally->index_by_size, (uint64_t)bytes, index))
             return -1;
     }
-    struct iotide_size_count *size = &tally->sizes.items[place];
+    struct iotide_size_count *size = &tally->sizes.items[index];
     *size = (struct iotide_size_count){bytes, iotide_known_sum(size->count, count)};
     return 0;
 }
@@ -67,9 +68,9 @@ static int find_commonest(const struct iotide_layer_view *view, struct iotide_la
     const struct iotide_table *table = view->table;
     struct size_tally tally = {0};
     int status = 0;
-    for (int place = 0; place < IOTIDE_COMMONEST_SIZES; place++) {
-        const struct iotide_column *sizes = view->counters[IOTIDE_COUNTER_ACCESS1_ACCESS + place];
-        const struct iotide_column *counts = view->counters[IOTIDE_COUNTER_ACCESS1_COUNT + place];
+    for (int index = 0; index < IOTIDE_COMMONEST_SIZES; index++) {
+        const struct iotide_column *sizes = view->counters[IOTIDE_COUNTER_ACCESS1_ACCESS + index];
+        const struct iotide_column *counts = view->counters[IOTIDE_COUNTER_ACCESS1_COUNT + index];
         for (size_t row = 0; sizes && counts && status == 0 && row < table->row_count; row++)
             if (iotide_column_get(counts, row) > 0 && iotide_column_get(sizes, row) >= 0)
                 status = tally_size(&tally, iotide_column_get(sizes, row),
@@ -79,7 +80,7 @@ static int find_commonest(const struct iotide_layer_view *view, struct iotide_la
         qsort(tally.sizes.items, tally.sizes.count, sizeof *tally.sizes.items, commonest_first);
     for (size_t i = 0; i < tally.sizes.count && i < IOTIDE_COMMONEST_SIZES; i++)
         detail->commonest[detail->commonest_count++] = tally.sizes.items[i];
-    iotide_map_free(&tally.places);
+    iotide_map_free(&tally.index_by_size);
     free(tally.sizes.items);
     return status;
 }

@@ -37,22 +37,19 @@ static struct iotide_bins choose_bins(const struct iotide_signal *signal,
                                 NULL};
 }
 
+/* Fills `samples` with bytes a second: from the method's own samples if `given` has any, otherwise
+ * from the signal. */
 static int take_samples(const struct iotide_signal *signal, const struct iotide_bins *given,
                         struct iotide_bins *samples)
 {
-    if (!given->values) {
-        if (iotide_signal_integrate(signal, samples) != 0)
-            return -1;
-        for (size_t i = 0; i < samples->count; i++)
-            samples->values[i] /= samples->width_s;
-        return 0;
-    }
-    size_t stride = (size_t)llround(samples->width_s / given->width_s);
-    size_t first = (size_t)llround((samples->origin_s - given->origin_s) / given->width_s);
-    if (!(samples->values = calloc(samples->count, sizeof *samples->values)))
+    if (given->values ? !(samples->values = calloc(samples->count, sizeof *samples->values))
+                      : iotide_signal_integrate(signal, samples) != 0)
         return -1;
-    for (size_t i = 0; i < samples->count && first + (i + 1) * stride <= given->count; i++)
-        samples->values[i] = iotide_mean(given->values + first + i * stride, stride);
+    for (size_t i = 0; given->values && i < given->count; i++)
+        iotide_bins_add_overlap(samples, NULL, iotide_bin_span(given, i),
+                                given->values[i] * given->width_s);
+    for (size_t i = 0; i < samples->count; i++)
+        samples->values[i] /= samples->width_s;
     return 0;
 }
 

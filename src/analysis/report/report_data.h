@@ -20,7 +20,8 @@ struct iotide_report_data {
     struct iotide_region_tree regions;
     struct iotide_facts facts;
 
-    /* From the trace if there is one. Views and bursts are only of a direction that repeats. */
+    /* Periods come from the trace if there is one. Only a periodic direction has a view and
+     * bursts. */
     struct iotide_periods periods;
     struct iotide_period_view views[IOTIDE_DIRECTION_COUNT];
     struct iotide_bursts bursts[IOTIDE_DIRECTION_COUNT];

@@ -5,7 +5,7 @@
 
 #include "analysis/summary/summary.h"
 
-enum { IOTIDE_MOST_HEATMAPS = 3, IOTIDE_MOST_TRACKS = 4 };
+enum { IOTIDE_MOST_HEATMAPS = 3, IOTIDE_MOST_TRACED_FILES = 4 };
 
 enum iotide_time_source {
     IOTIDE_FROM_NOTHING,
@@ -14,14 +14,14 @@ enum iotide_time_source {
     IOTIDE_FROM_SPANS, /* each record's bytes, spread from its first call to its last */
 };
 
-/* Of one library layer, or of all that count in the job's totals. Values are bytes a second. */
+/* Bytes a second by rank and time, for one library layer or for all counted layers together. */
 struct iotide_heatmap {
-    enum iotide_layer layer; /* IOTIDE_LAYER_COUNT for those that count */
+    enum iotide_layer layer; /* IOTIDE_LAYER_COUNT for the counted layers */
     enum iotide_time_source source;
     struct iotide_bins curves[IOTIDE_DIRECTION_COUNT];
     struct iotide_bins columns; /* has no values */
-    /* A row after another. Records that were folded over all ranks are shared out evenly among
-     * them, and stand alone in one more row at the end. */
+    /* Row-major. Records folded over all ranks are divided evenly among the rows, and are also
+     * kept by themselves in one extra row at the end. */
     double *cells[IOTIDE_DIRECTION_COUNT];
     double folded_shares[IOTIDE_DIRECTION_COUNT]; /* of the bytes */
 };
@@ -41,12 +41,11 @@ struct iotide_track {
 
 struct iotide_traffic_map {
     struct iotide_span span;
-    /* A place is a rank, or a row of the summary if that is by process. */
+    /* The ranks (or processes, if the summary is by process), and how many share a heatmap row. */
     size_t place_count, places_a_row, row_count;
-    struct iotide_heatmap
-        heatmaps[IOTIDE_MOST_HEATMAPS]; /* the first is of the layers that count */
+    struct iotide_heatmap heatmaps[IOTIDE_MOST_HEATMAPS]; /* the first has the counted layers */
     size_t heatmap_count;
-    struct iotide_track tracks[IOTIDE_MOST_TRACKS]; /* most bytes first */
+    struct iotide_track tracks[IOTIDE_MOST_TRACED_FILES]; /* most bytes first */
     size_t track_count;
     struct iotide_arena arena;
 };

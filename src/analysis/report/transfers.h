@@ -1,4 +1,5 @@
-/* transfers.h: the bytes that a job moved and when, from any one of the places that can tell. */
+/* transfers.h: iterates over the bytes that a job moved and when, from its trace, its timelines
+ * or its records' timestamps. */
 #ifndef IOTIDE_ANALYSIS_REPORT_TRANSFERS_H
 #define IOTIDE_ANALYSIS_REPORT_TRANSFERS_H
 
@@ -13,10 +14,10 @@ struct iotide_timed_transfer {
 
 /* Returns -1 if memory ran out. */
 typedef int iotide_timed_transfer_visitor(void *context,
-                                          const struct iotide_timed_transfer *movement);
+                                          const struct iotide_timed_transfer *transfer);
 
-/* Visits what the source holds for the layers, a bit each. Every movement has bytes, and finite
- * times in order. */
+/* Visits the source's transfers in `layers`, a bit mask. Every transfer visited has bytes, and
+ * finite times with start <= end. */
 int iotide_for_each_transfer(const struct iotide_job *job, enum iotide_time_source source,
                              uint64_t layers, iotide_timed_transfer_visitor *visit, void *context,
                              struct iotide_error *error);

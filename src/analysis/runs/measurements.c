@@ -1,3 +1,5 @@
+/* measurements.c: turns each job's summary and regions into Extra-P call paths, metrics and
+ * values. */
 #include "analysis/runs/measurements.h"
 
 #include <ctype.h>
@@ -14,42 +16,43 @@
 #include "model/facts.h"
 #include "model/region_tree.h"
 
-/* ioparse's names, and more in their style. */
+/* Metric names: those of FTIO's ioparse, and more in the same style. */
 static const char SIZE[] = "Size (B)", HITS[] = "Hits", TIME[] = "Time (s)",
                   BANDWIDTH[] = "Bandwidth (B/s)", IO_TIME[] = "I/O time (s)", READ[] = "Read (B)",
                   WRITTEN[] = "Written (B)";
 
-struct meter {
+struct measurement_builder {
     struct iotide_measurements *all;
     struct iotide_buffer path;         /* the call path so far */
     struct iotide_map value_by_series; /* of this job */
     bool failed;
 };
 
-/* Returns the length to go back to. A name's own arrows would make levels. */
-static size_t descend(struct meter *meter, const char *name)
+/* Appends a level to the call path, and returns the previous length. "->" separates levels, so
+ * any in the name is replaced. */
+static size_t push_path(struct measurement_builder *builder, const char *name)
 {
-    size_t before = meter->path.size;
-    iotide_buffer_add(&meter->path, "->", before ? 2 : 0);
+    size_t before = builder->path.size;
+    iotide_buffer_add(&builder->path, "->", before ? 2 : 0);
     for (const char *arrow; (arrow = strstr(name, "->")); name = arrow + 2) {
-        iotide_buffer_add(&meter->path, name, (size_t)(arrow - name));
-        iotide_buffer_add(&meter->path, "→", strlen("→"));
+        iotide_buffer_add(&builder->path, name, (size_t)(arrow - name));
+        iotide_buffer_add(&builder->path, "→", strlen("→"));
     }
-    iotide_buffer_add(&meter->path, name, strlen(name));
+    iotide_buffer_add(&builder->path, name, strlen(name));
     return before;
 }
 
-static uint32_t series_of(struct meter *meter, const char *metric)
+static uint32_t series_of(struct measurement_builder *builder, const char *metric)
 {
-    struct iotide_measurements *all = meter->all;
-    const char *path = (const char *)meter->path.bytes;
+    struct iotide_measurements *all = builder->all;
+    const char *path = (const char *)builder->path.bytes;
     uint64_t key =
-        iotide_hash_bytes(path, meter->path.size) + iotide_hash_bytes(metric, strlen(metric));
+        iotide_hash_bytes(path, builder->path.size) + iotide_hash_bytes(metric, strlen(metric));
     uint32_t index = iotide_map_get(&all->series_by_hash, key);
     if (index != IOTIDE_NONE)
         return index;
-    struct iotide_series series = {iotide_arena_text(&all->arena, path, meter->path.size), metric,
-                                   0};
+    struct iotide_measurement_series series = {
+        iotide_arena_text(&all->arena, path, builder->path.size), metric, 0};
     index = (uint32_t)all->series.count;
     if (!series.callpath || !iotide_push(&all->series) ||
         iotide_map_put(&all->series_by_hash, key, index) < 0)
@@ -58,23 +61,25 @@ static uint32_t series_of(struct meter *meter, const char *metric)
     return index;
 }
 
-/* Under `leaf`, unless that is NULL. What is not known is left out. */
-static void put(struct meter *meter, const char *leaf, const char *metric, double value)
+/* Adds a value at the current call path, or under `leaf` if given. Unknown values are skipped. */
+static void put(struct measurement_builder *builder, const char *leaf, const char *metric,
+                double value)
 {
-    struct iotide_measurements *all = meter->all;
+    struct iotide_measurements *all = builder->all;
     if (!(value >= 0) || isinf(value))
         return;
-    size_t length = leaf ? descend(meter, leaf) : meter->path.size;
-    uint32_t series = meter->path.failed ? IOTIDE_NONE : series_of(meter, metric);
-    meter->path.size = length;
-    /* Regions that differ only in kind have one call path; twice there would be a repetition. */
-    uint32_t earlier = iotide_map_get(&meter->value_by_series, series);
+    size_t length = leaf ? push_path(builder, leaf) : builder->path.size;
+    uint32_t series = builder->path.failed ? IOTIDE_NONE : series_of(builder, metric);
+    builder->path.size = length;
+    /* Regions that differ only in kind share a call path. Add their values, because Extra-P
+     * would take two values as repetitions of a measurement. */
+    uint32_t earlier = iotide_map_get(&builder->value_by_series, series);
     if (earlier != IOTIDE_NONE) {
         all->values.items[earlier].value += value;
         return;
     }
     if (series != IOTIDE_NONE &&
-        iotide_map_put(&meter->value_by_series, series, (uint32_t)all->values.count) < 0)
+        iotide_map_put(&builder->value_by_series, series, (uint32_t)all->values.count) < 0)
         series = IOTIDE_NONE;
     struct iotide_measurement *added = series == IOTIDE_NONE ? NULL : iotide_push(&all->values);
     uint64_t cell = (uint64_t)series << 32 | all->point;
@@ -83,37 +88,38 @@ static void put(struct meter *meter, const char *leaf, const char *metric, doubl
     if (added && iotide_map_put(&all->filled, cell, 0) == 0)
         *added = (struct iotide_measurement){series, all->point, value};
     else
-        meter->failed = true;
+        builder->failed = true;
 }
 
-static void put_direction(struct meter *meter, const struct iotide_summary *summary,
+static void put_direction(struct measurement_builder *builder, const struct iotide_summary *summary,
                           const struct iotide_period *period, int direction, const char *suffix)
 {
     const enum iotide_metric bytes = direction ? IOTIDE_BYTES_WRITTEN : IOTIDE_BYTES_READ;
     const struct iotide_usage *total = &summary->total;
     char name[32];
     iotide_join(name, sizeof name, iotide_direction_names[direction], suffix);
-    size_t length = descend(meter, name);
-    put(meter, "total_bytes", SIZE, (double)total->metrics[bytes]);
-    put(meter, "total_io_ops", HITS,
+    size_t length = push_path(builder, name);
+    put(builder, "total_bytes", SIZE, (double)total->metrics[bytes]);
+    put(builder, "total_io_ops", HITS,
         (double)total->metrics[direction ? IOTIDE_WRITES : IOTIDE_READS]);
     double most = IOTIDE_UNKNOWN;
     for (size_t i = 0;
          !summary->ranks.by_process && !summary->ranks.has_folded && i < summary->ranks.count; i++)
         most = fmax(most, (double)summary->ranks.items[i].usage.metrics[bytes]);
-    put(meter, "max_bytes_per_rank", SIZE, most);
+    put(builder, "max_bytes_per_rank", SIZE, most);
     double ranks = summary->ranks.by_process ? 1 : (double)summary->job->rank_count;
     double seconds = iotide_known_ratio(total->seconds[direction], ranks);
-    put(meter, "time_per_rank", TIME, seconds);
-    put(meter, "bandwidth", BANDWIDTH, iotide_known_ratio((double)total->metrics[bytes], seconds));
+    put(builder, "time_per_rank", TIME, seconds);
+    put(builder, "bandwidth", BANDWIDTH,
+        iotide_known_ratio((double)total->metrics[bytes], seconds));
     if (period && period->verdict == IOTIDE_VERDICT_PERIODIC) {
-        put(meter, "period", "Period (s)", period->main.period_s);
-        put(meter, "period", "Frequency (Hz)", 1 / period->main.period_s);
+        put(builder, "period", "Period (s)", period->main.period_s);
+        put(builder, "period", "Frequency (Hz)", 1 / period->main.period_s);
     }
-    meter->path.size = length;
+    builder->path.size = length;
 }
 
-static int put_directions(struct meter *meter, const struct iotide_summary *summary,
+static int put_directions(struct measurement_builder *builder, const struct iotide_summary *summary,
                           const char *suffix, struct iotide_error *error)
 {
     struct iotide_period_options options = iotide_period_defaults();
@@ -123,57 +129,57 @@ static int put_directions(struct meter *meter, const struct iotide_summary *summ
                      ? iotide_periods_of(summary->job, &options, &traffic, &periods, error)
                      : 0;
     for (int direction = 0; result == 0 && direction < IOTIDE_DIRECTION_COUNT; direction++)
-        put_direction(meter, summary, periods.examined[direction] ? &periods.of[direction] : NULL,
+        put_direction(builder, summary, periods.examined[direction] ? &periods.of[direction] : NULL,
                       direction, suffix);
     iotide_periods_free(&periods);
     return result;
 }
 
-static void put_layers(struct meter *meter, const struct iotide_summary *summary)
+static void put_layers(struct measurement_builder *builder, const struct iotide_summary *summary)
 {
-    descend(meter, "layers");
+    push_path(builder, "layers");
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
         const struct iotide_usage *usage = &summary->layers[layer].usage;
         const char *name = iotide_layer_name(layer);
         if (!summary->layers[layer].present || iotide_layer_role(layer) == IOTIDE_ROLE_ESTIMATE)
             continue;
-        put(meter, name, HITS, (double)usage->metrics[IOTIDE_OPERATIONS]);
-        put(meter, name, IO_TIME, iotide_usage_seconds(usage));
-        put(meter, name, READ, (double)usage->metrics[IOTIDE_BYTES_READ]);
-        put(meter, name, WRITTEN, (double)usage->metrics[IOTIDE_BYTES_WRITTEN]);
+        put(builder, name, HITS, (double)usage->metrics[IOTIDE_OPERATIONS]);
+        put(builder, name, IO_TIME, iotide_usage_seconds(usage));
+        put(builder, name, READ, (double)usage->metrics[IOTIDE_BYTES_READ]);
+        put(builder, name, WRITTEN, (double)usage->metrics[IOTIDE_BYTES_WRITTEN]);
     }
-    meter->path.size = 0;
+    builder->path.size = 0;
 }
 
-/* Extra-P adds a path's children to it, so these are exclusive. */
-static void put_regions(struct meter *meter, const struct iotide_job *job)
+/* Region values are exclusive, because Extra-P adds a path's children to it. */
+static void put_regions(struct measurement_builder *builder, const struct iotide_job *job)
 {
     struct iotide_region_tree tree = {0};
     size_t *lengths =
         iotide_region_tree_of(job, &tree) == 0 ? calloc(tree.count + 1, sizeof *lengths) : NULL;
-    meter->failed |= !lengths;
+    builder->failed |= !lengths;
     if (!(job->wall_s > 0) && iotide_job_has_only_regions(job)) {
-        descend(meter, "io_time");
-        put(meter, "total_time", TIME,
+        push_path(builder, "io_time");
+        put(builder, "total_time", TIME,
             iotide_region_tree_most(&tree, IOTIDE_MEASURE_TIME, job->rank_count));
     }
     for (size_t i = 0; lengths && i < tree.count; i++) {
         const struct iotide_region_node *node = &tree.nodes[i];
-        meter->path.size = i ? lengths[node->parent] : 0;
-        descend(meter, i ? node->name : "regions");
-        lengths[i] = meter->path.size;
-        put(meter, NULL, TIME, node->metrics[IOTIDE_MEASURE_TIME][IOTIDE_EXCLUSIVE].mean);
-        put(meter, NULL, IO_TIME, node->metrics[IOTIDE_MEASURE_IO_TIME][IOTIDE_EXCLUSIVE].mean);
-        put(meter, NULL, HITS, node->metrics[IOTIDE_MEASURE_CALLS][IOTIDE_EXCLUSIVE].total);
-        put(meter, NULL, READ, node->metrics[IOTIDE_MEASURE_BYTES_READ][IOTIDE_EXCLUSIVE].total);
-        put(meter, NULL, WRITTEN,
+        builder->path.size = i ? lengths[node->parent] : 0;
+        push_path(builder, i ? node->name : "regions");
+        lengths[i] = builder->path.size;
+        put(builder, NULL, TIME, node->metrics[IOTIDE_MEASURE_TIME][IOTIDE_EXCLUSIVE].mean);
+        put(builder, NULL, IO_TIME, node->metrics[IOTIDE_MEASURE_IO_TIME][IOTIDE_EXCLUSIVE].mean);
+        put(builder, NULL, HITS, node->metrics[IOTIDE_MEASURE_CALLS][IOTIDE_EXCLUSIVE].total);
+        put(builder, NULL, READ, node->metrics[IOTIDE_MEASURE_BYTES_READ][IOTIDE_EXCLUSIVE].total);
+        put(builder, NULL, WRITTEN,
             node->metrics[IOTIDE_MEASURE_BYTES_WRITTEN][IOTIDE_EXCLUSIVE].total);
     }
     free(lengths);
     iotide_region_tree_free(&tree);
 }
 
-/* As ioparse takes it, for a trace that does not say. */
+/* The last number in the file's name, or NULL. ioparse takes it as the rank count of a trace. */
 static const char *last_number(const char *path)
 {
     const char *name = iotide_base_name(path), *end = strchrnul(name, '.');
@@ -208,8 +214,9 @@ static int find_value(const struct iotide_facts *facts, const char *key, const c
                              key, fact->value);
 }
 
-static int place_job(struct iotide_measurements *all, const struct iotide_job *job,
-                     const char *path, struct iotide_error *error)
+/* Sets `all->point` to the point with the job's parameter values, adding it if it is new. */
+static int choose_point(struct iotide_measurements *all, const struct iotide_job *job,
+                        const char *path, struct iotide_error *error)
 {
     struct iotide_facts facts;
     struct iotide_point point = {0};
@@ -232,36 +239,36 @@ static int place_job(struct iotide_measurements *all, const struct iotide_job *j
     return result;
 }
 
-/* With no suffix, all of the job. */
+/* Measures the entire job if `suffix` is empty, otherwise only its reads and writes. */
 static int measure(struct iotide_measurements *all, const struct iotide_job *job,
                    const char *suffix, struct iotide_error *error)
 {
-    struct meter meter = {.all = all};
+    struct measurement_builder builder = {.all = all};
     struct iotide_summary summary;
     int result = iotide_summarise(job, &(struct iotide_summary_options){0}, &summary) < 0
                      ? iotide_fail_memory(error)
                      : 0;
     if (result == 0 && !*suffix) {
-        descend(&meter, "io_time");
-        put(&meter, "total_time", TIME, job->wall_s > 0 ? job->wall_s : NAN);
-        put(&meter, "busy_time", TIME, summary.busy.seconds);
-        meter.path.size = 0;
-        put_layers(&meter, &summary);
-        put_regions(&meter, job);
-        meter.path.size = 0;
+        push_path(&builder, "io_time");
+        put(&builder, "total_time", TIME, job->wall_s > 0 ? job->wall_s : NAN);
+        put(&builder, "busy_time", TIME, summary.busy.seconds);
+        builder.path.size = 0;
+        put_layers(&builder, &summary);
+        put_regions(&builder, job);
+        builder.path.size = 0;
     }
     if (result == 0 && (summary.files || iotide_usage_bytes(&summary.total) > 0))
-        result = put_directions(&meter, &summary, suffix, error);
+        result = put_directions(&builder, &summary, suffix, error);
     iotide_summary_free(&summary);
-    iotide_buffer_free(&meter.path);
-    iotide_map_free(&meter.value_by_series);
-    return result == 0 && meter.failed ? iotide_fail_memory(error) : result;
+    iotide_buffer_free(&builder.path);
+    iotide_map_free(&builder.value_by_series);
+    return result == 0 && builder.failed ? iotide_fail_memory(error) : result;
 }
 
 int iotide_measure_job(struct iotide_measurements *all, const struct iotide_job *job,
                        const char *path, struct iotide_error *error)
 {
-    return place_job(all, job, path, error) < 0 ? -1 : measure(all, job, "", error);
+    return choose_point(all, job, path, error) < 0 ? -1 : measure(all, job, "", error);
 }
 
 int iotide_measure_mode(struct iotide_measurements *all, const struct iotide_job *job,

@@ -12,7 +12,7 @@
 #include "model/failure.h"
 #include "model/region_tree.h"
 
-static const char *kept(struct iotide_run_set *set, const char *text)
+static const char *copy_text(struct iotide_run_set *set, const char *text)
 {
     return iotide_arena_text(&set->sweep.arena, text, strlen(text));
 }
@@ -26,8 +26,8 @@ static int keep_facts(struct iotide_run_set *set, const struct iotide_job *job, 
     const struct iotide_metadata *size = iotide_fact(&facts, "jobsize");
     entry->ranks = size ? strtoll(size->value, NULL, 10) : job->rank_count;
     entry->ranks = entry->ranks > 0 ? entry->ranks : IOTIDE_UNKNOWN;
-    entry->path = kept(set, path);
-    entry->program = kept(set, executable ? iotide_base_name(executable->value) : "");
+    entry->path = copy_text(set, path);
+    entry->program = copy_text(set, executable ? iotide_base_name(executable->value) : "");
     entry->facts =
         iotide_arena_alloc(&set->sweep.arena, (facts.list.count + 1) * sizeof *entry->facts);
     if (!entry->path || !entry->program || !entry->facts) {
@@ -36,11 +36,11 @@ static int keep_facts(struct iotide_run_set *set, const struct iotide_job *job, 
     }
     if (result == 0 && entry->ranks > 0 && !iotide_fact(&facts, "ranks"))
         entry->facts[entry->fact_count++] = (struct iotide_metadata){
-            .key = "ranks", .value = kept(set, iotide_decimal(entry->ranks))};
+            .key = "ranks", .value = copy_text(set, iotide_decimal(entry->ranks))};
     for (size_t i = 0; result == 0 && i < facts.list.count; i++)
         entry->facts[entry->fact_count++] =
-            (struct iotide_metadata){.key = kept(set, facts.list.items[i].key),
-                                     .value = kept(set, facts.list.items[i].value)};
+            (struct iotide_metadata){.key = copy_text(set, facts.list.items[i].key),
+                                     .value = copy_text(set, facts.list.items[i].value)};
     for (size_t i = 0; i < entry->fact_count; i++)
         result = entry->facts[i].key && entry->facts[i].value ? result : -1;
     iotide_facts_free(&facts);
@@ -66,7 +66,7 @@ static int add_rank(struct iotide_run_set *set, const struct iotide_rank *rank,
         if (iotide_has_layer(layers, layer))
             snprintf(names + strlen(names), sizeof names - strlen(names), *names ? ",%s" : "%s",
                      iotide_layer_name(layer));
-    if (!io || !(io->backends = kept(set, names)))
+    if (!io || !(io->backends = copy_text(set, names)))
         return -1;
     const int64_t *metrics = rank->usage.metrics;
     io->bytes_read = metrics[IOTIDE_BYTES_READ];
@@ -80,7 +80,8 @@ static int add_rank(struct iotide_run_set *set, const struct iotide_rank *rank,
     return 0;
 }
 
-/* Processes that no launcher numbered are not peers, and folded records belong to no one rank. */
+/* Adds a row per rank, or one row for the job if per-rank numbers would mislead: processes that
+ * no launcher numbered are not peers, and folded records belong to no single rank. */
 static int add_ranks(struct iotide_run_set *set, const struct iotide_summary *summary)
 {
     iotide_layer_set all_layers = iotide_layers_with_bytes(&summary->rollup);
@@ -121,7 +122,7 @@ static void set_costs(struct iotide_region_cost *cost, const struct iotide_regio
     }
 }
 
-/* A profile with no files has only its regions to go by. */
+/* Sets the root's metrics from the job's totals, or from its regions if it has no file records. */
 static void set_job_costs(struct iotide_region_cost *cost, const struct iotide_summary *summary,
                           const struct iotide_region_tree *tree)
 {
@@ -142,10 +143,11 @@ static void set_job_costs(struct iotide_region_cost *cost, const struct iotide_s
     cost->metrics[IOTIDE_COST_BYTES_WRITTEN] = (double)summary->total.metrics[IOTIDE_BYTES_WRITTEN];
 }
 
-/* Inputs differ in what they know of kinds, so regions go by name. A kind only keeps apart those of
- * one job that have the same path, such as a loop and a phase. */
-static uint32_t place_of(struct iotide_run_set *set, uint32_t parent, const char *name,
-                         struct iotide_map *taken)
+/* Finds or adds a region in the set's shared tree. Regions match by name, because not every
+ * input records their kind. The kind only separates one job's regions that have the same path,
+ * such as a loop and a phase. */
+static uint32_t shared_region_of(struct iotide_run_set *set, uint32_t parent, const char *name,
+                                 struct iotide_map *taken)
 {
     uint32_t region = IOTIDE_NONE;
     for (int kind = 0; kind < IOTIDE_REGION_TYPE_COUNT; kind++) {
@@ -166,9 +168,10 @@ static int add_costs(struct iotide_run_set *set, const struct iotide_summary *su
     for (size_t i = 0; result == 0 && (i == 0 || i < tree.count); i++) {
         const struct iotide_region_node *node = tree.count ? &tree.nodes[i] : NULL;
         uint32_t region =
-            node && i ? place_of(set, set->costs.items[entry->first_cost + node->parent].region,
-                                 node->name, &taken)
-                      : IOTIDE_ROOT_REGION;
+            node && i
+                ? shared_region_of(set, set->costs.items[entry->first_cost + node->parent].region,
+                                   node->name, &taken)
+                : IOTIDE_ROOT_REGION;
         struct iotide_region_cost *cost = region == IOTIDE_NONE ? NULL : iotide_push(&set->costs);
         if (!cost) {
             result = -1;
@@ -187,7 +190,7 @@ static int add_costs(struct iotide_run_set *set, const struct iotide_summary *su
     return result;
 }
 
-static bool is_ready(struct iotide_run_set *set)
+static bool ensure_started(struct iotide_run_set *set)
 {
     return set->tree ||
            ((set->tree = iotide_job_new()) && iotide_job_start_regions(set->tree) == 0 &&
@@ -196,7 +199,7 @@ static bool is_ready(struct iotide_run_set *set)
 
 int iotide_run_set_add(struct iotide_run_set *set, const struct iotide_job *job, const char *path)
 {
-    struct iotide_entry *entry = is_ready(set) ? iotide_push(&set->entries) : NULL;
+    struct iotide_entry *entry = ensure_started(set) ? iotide_push(&set->entries) : NULL;
     struct iotide_trial *trial = entry ? iotide_run_add_trial(set->sweep.runs.items, "") : NULL;
     if (!trial)
         return -1;
@@ -205,7 +208,7 @@ int iotide_run_set_add(struct iotide_run_set *set, const struct iotide_job *job,
     int result = iotide_summarise(job, &(struct iotide_summary_options){0}, &summary);
     if (result < 0 || keep_facts(set, job, path, entry) < 0 ||
         add_costs(set, &summary, entry) < 0 || iotide_job_failure(job, &failure) < 0 ||
-        (*failure.text && !(trial->error = kept(set, failure.text)))) {
+        (*failure.text && !(trial->error = copy_text(set, failure.text)))) {
         iotide_summary_free(&summary);
         return -1;
     }

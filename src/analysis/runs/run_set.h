@@ -15,7 +15,7 @@
 #define IOTIDE_COST_ENUM(name, key) IOTIDE_COST_##name,
 enum iotide_cost { IOTIDE_COSTS(IOTIDE_COST_ENUM) IOTIDE_COST_COUNT };
 
-/* Of a region, with what is inside it. A figure that is not known is negative. */
+/* A region's inclusive metrics. An unknown metric is negative. */
 struct iotide_region_cost {
     uint32_t region; /* in `tree`; the root stands for the whole job */
     double metrics[IOTIDE_COST_COUNT];
@@ -29,7 +29,7 @@ struct iotide_entry {
     size_t group;
 };
 
-/* Entry k is the run's trial k, until the grouping sorts those. A zeroed one is empty. */
+/* Entry k is the run's trial k until iotide_compare() sorts the trials. A zeroed set is empty. */
 struct iotide_run_set {
     struct iotide_sweep sweep; /* one run */
     IOTIDE_ARRAY(struct iotide_entry) entries;
@@ -38,10 +38,9 @@ struct iotide_run_set {
 };
 
 /* Returns -1 if memory ran out. */
-int iotide_run_set_add(struct iotide_run_set *campaign, const struct iotide_job *job,
-                       const char *path);
+int iotide_run_set_add(struct iotide_run_set *set, const struct iotide_job *job, const char *path);
 /* The job's metadata, or "ranks", "program" or "file"; NULL if it has none. */
 const char *iotide_entry_value(const struct iotide_entry *entry, const char *key);
-void iotide_run_set_free(struct iotide_run_set *campaign);
+void iotide_run_set_free(struct iotide_run_set *set);
 
 #endif

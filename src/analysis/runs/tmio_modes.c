@@ -1,4 +1,5 @@
-/* tmio_modes.c: a job does not keep TMIO's modes apart, so the trace is read again for each. */
+/* tmio_modes.c: loads a TMIO trace once for each mode, because a loaded job does not keep modes
+ * apart. */
 #include "analysis/runs/tmio_modes.h"
 
 int iotide_measure_tmio_modes(struct iotide_measurements *all, const char *path,

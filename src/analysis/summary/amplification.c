@@ -16,6 +16,7 @@ static void add(struct iotide_flow *flow, const struct iotide_usage *usage, size
     flow->seconds = iotide_known_double_sum(flow->seconds, usage->seconds[direction]);
 }
 
+/* Adds one entry per direction for the files that both layers used. */
 static int add_pair(struct iotide_summary *summary, enum iotide_layer upper,
                     enum iotide_layer lower)
 {

@@ -31,7 +31,7 @@ static void add_to_split(struct iotide_time_split *split, const struct iotide_ra
 {
     if (!(rank->mpi_s >= 0 && rank->wall_s >= 0 && rank->busy.seconds >= 0))
         return;
-    /* Threads that communicate at the same time, or during I/O, can add up to more than is left. */
+    /* MPI time is added over threads and may overlap I/O, so it can exceed the time left. */
     double left_s = fmax(0, rank->wall_s - rank->busy.seconds);
     split->ranks++;
     split->io_s += rank->busy.seconds;

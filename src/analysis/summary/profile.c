@@ -1,4 +1,4 @@
-/* profile.c: the totals of a profile that has regions, but no records of files. */
+/* profile.c: takes a summary's totals from the regions, for a profile that has no file records. */
 #include <math.h>
 
 #include "analysis/summary/steps.h"

@@ -1,4 +1,5 @@
-/* summary.c: gathers a summary's parts, and works out the small ones. */
+/* summary.c: runs the steps of steps.h, and computes the parts of a summary too small for a file
+ * of their own. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -30,14 +31,13 @@ static void sum_processes(struct iotide_summary *summary)
     summary->process_count = (int64_t)job->processes.count;
     if (!has_pids && job->rank_count > summary->process_count)
         summary->process_count = job->rank_count;
-    /* A trace that names no processes has them all under one with no rank and no pid. */
+    /* A trace that names no processes has one placeholder process, with no rank and no pid. */
     if (!has_pids && job->rank_count < 0 && job->processes.count == 1 &&
         job->processes.items[0].rank < 0)
         summary->process_count = IOTIDE_UNKNOWN;
 }
 
-/* For a stream, the bytes that libc moved stand in: its calls ask only for what the program wants.
- */
+/* The bytes requested by reads and writes. For stdio the bytes moved are used instead. */
 static int64_t asked_bytes(const struct iotide_rollup *rollup)
 {
     iotide_layer_set unbuffered = rollup->counted & ~iotide_only_layer(IOTIDE_LAYER_STDIO);

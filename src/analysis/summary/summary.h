@@ -47,8 +47,7 @@ struct iotide_flow {
     double seconds;
 };
 
-/* A library's reads or writes, and all that a layer below did in that direction to the same files.
- */
+/* A library's reads or writes, and a lower layer's I/O in that direction on the same files. */
 struct iotide_layer_amplification {
     enum iotide_layer upper, lower;
     enum iotide_activity direction;
@@ -68,7 +67,7 @@ struct iotide_mapped {
     size_t top_count;
 };
 
-/* It points into itself, and so must not be moved. */
+/* A summary points into itself, so it must not be moved or copied. */
 struct iotide_summary {
     const struct iotide_job *job;
     struct iotide_rollup rollup;
@@ -77,9 +76,9 @@ struct iotide_summary {
     struct iotide_usage total; /* the rollup's, or that of the regions of a profile without files */
     struct iotide_busy busy;
     double busy_share, busy_bytes_per_s;
-    double cache_share;                          /* at least this much of the reading from disks */
+    double cache_share;                          /* lower bound on disk reads served by the cache */
     int64_t asked_bytes;                         /* of read and write calls, failed ones included */
-    int64_t other_bytes[IOTIDE_DIRECTION_COUNT]; /* not storage */
+    int64_t other_bytes[IOTIDE_DIRECTION_COUNT]; /* pipes, terminals and devices */
     int64_t network_bytes[IOTIDE_DIRECTION_COUNT]; /* on sockets, of no known object */
     int64_t interrupted;
     size_t killed, running, folded_directories;
@@ -88,10 +87,10 @@ struct iotide_summary {
     const struct iotide_layer_total *layers;
     struct iotide_file_systems file_systems;
     IOTIDE_ARRAY(struct iotide_file) top_files;
-    size_t listable_files; /* of which those are the top */
+    size_t listable_files; /* candidates for `top_files` */
     IOTIDE_ARRAY(struct iotide_layer_amplification) amplifications;
     struct iotide_shared_files shared_files;
-    size_t shared_file_count; /* of which those are the top */
+    size_t shared_file_count; /* before `shared_files` was cut short */
 
     struct iotide_asynchrony asynchrony;
     struct iotide_mapped mapped;
@@ -115,8 +114,8 @@ struct iotide_summary_options {
     size_t top_files;
     bool by_process; /* even if the job has ranks */
     bool with_advice;
-    /* For many jobs: no top, shared or mapped files, no amplifications, and no search for a period
-     * in I/O that is nearly steady. */
+    /* Faster, for indexing many jobs: omits top, shared and mapped files and amplifications, and
+     * does not search for a period in I/O that is nearly steady. */
     bool is_brief;
 };
 

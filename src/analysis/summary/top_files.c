@@ -7,7 +7,7 @@
 struct file_weight {
     int64_t bytes, operations;
     uint32_t object;
-    bool is_system; /* it stands for a system directory, and comes after the user's files */
+    bool is_system; /* a system directory's record, which sorts after the user's files */
 };
 
 static int heaviest_first(const void *left, const void *right)
@@ -23,7 +23,8 @@ static int heaviest_first(const void *left, const void *right)
                                           : iotide_order(a->object, b->object);
 }
 
-/* Leaves the heaviest in `weights`, in order. At most twice `most` are ever sorted at once. */
+/* Leaves the `most` heaviest files in `weights`, in order, and returns their number. Sorting in
+ * batches of about twice `most` avoids a sort of all files. */
 static size_t find_heaviest(struct iotide_summary *summary, struct file_weight *weights,
                             size_t most)
 {

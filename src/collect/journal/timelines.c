@@ -1,18 +1,24 @@
+/* timelines.c: merges the per-thread timelines in a process's journal into one for each layer.
+ *
+ * A bin is 2^shift clock ticks wide, and each thread has its own shift, so the merged bins are
+ * widened until every thread's fit. The journal may be damaged or still being written, so each
+ * timeline's header is copied and bounds-checked before use.
+ */
 #include <stdlib.h>
 
 #include "collect/journal/collector.h"
 
 enum { WIDEST_SHIFT = 48 };
 
-/* A process's timeline, over the whole of the tree's life or of its block. */
-struct merged {
+/* A process's timeline in one layer, over the entire recording or over its recording scope. */
+struct merged_timeline {
     uint32_t shift;
-    uint64_t since; /* the ticks that the first bin holds */
+    uint64_t since; /* the tick at which the scope starts; bin 0 contains it */
     struct iotide_journal_bin bins[IOTIDE_TIMELINE_BINS];
-    size_t first, end; /* all outside is zero, and may be stale */
+    size_t first, end; /* bins outside this range count as zero, but may hold stale data */
 };
 
-static void add_bin(struct merged *merged, size_t at, struct iotide_journal_bin bin)
+static void add_bin(struct merged_timeline *merged, size_t at, struct iotide_journal_bin bin)
 {
     if (merged->first == merged->end)
         merged->first = merged->end = at;
@@ -25,7 +31,7 @@ static void add_bin(struct merged *merged, size_t at, struct iotide_journal_bin 
     merged->bins[at].busy_ticks += bin.busy_ticks;
 }
 
-static void halve(struct merged *merged)
+static void double_bin_width(struct merged_timeline *merged)
 {
     size_t first = merged->first, end = merged->end;
     merged->first = merged->end = 0;
@@ -35,13 +41,14 @@ static void halve(struct merged *merged)
         add_bin(merged, (at + odd) / 2, merged->bins[at]);
 }
 
-static uint64_t place_of(const struct merged *merged, uint64_t number, uint32_t shift)
+static uint64_t index_of(const struct merged_timeline *merged, uint64_t number, uint32_t shift)
 {
     uint64_t at = number >> (merged->shift - shift), first = merged->since >> merged->shift;
     return at > first ? at - first : 0;
 }
 
-static void add_timeline(struct merged *merged, struct iotide_journal_view *view, iotide_ref ref)
+static void add_timeline(struct merged_timeline *merged, struct iotide_journal_view *view,
+                         iotide_ref ref)
 {
     const struct iotide_journal_timeline *timeline =
         iotide_view_as(iotide_journal_timeline, view, ref);
@@ -52,23 +59,23 @@ static void add_timeline(struct merged *merged, struct iotide_journal_view *view
         !iotide_view_at(view, ref, sizeof head + head.capacity * sizeof *head.bins))
         return;
     while (merged->shift < head.shift)
-        halve(merged);
+        double_bin_width(merged);
     for (size_t i = 0; i < head.capacity; i++) {
         struct iotide_journal_bin bin = timeline->bins[i];
         if (!bin.busy_ticks && !bin.bytes[0] && !bin.bytes[1])
             continue;
-        /* A block's bins are finer than the whole tree's life allows. */
+        /* In a recording scope, a thread's bins can lie beyond the merged range: widen to fit. */
         while (merged->shift < WIDEST_SHIFT &&
-               place_of(merged, head.first + i, head.shift) >= IOTIDE_TIMELINE_BINS)
-            halve(merged);
-        uint64_t at = place_of(merged, head.first + i, head.shift);
+               index_of(merged, head.first + i, head.shift) >= IOTIDE_TIMELINE_BINS)
+            double_bin_width(merged);
+        uint64_t at = index_of(merged, head.first + i, head.shift);
         if (at < IOTIDE_TIMELINE_BINS)
             add_bin(merged, at, bin);
     }
 }
 
 static int store(struct iotide_collector *collector, struct iotide_journal_reading *reading,
-                 enum iotide_layer layer, const struct merged *merged)
+                 enum iotide_layer layer, const struct merged_timeline *merged)
 {
     struct iotide_timeline *timeline =
         iotide_job_add_timeline(collector->job, merged->end - merged->first, true);
@@ -96,7 +103,7 @@ int iotide_collect_timelines(struct iotide_collector *collector,
                              struct iotide_journal_reading *reading)
 {
     struct iotide_journal_view *view = &reading->view;
-    struct merged *merged = malloc(sizeof *merged);
+    struct merged_timeline *merged = malloc(sizeof *merged);
     int result = merged ? 0 : -1;
     for (enum iotide_layer layer = 0; result == 0 && layer < IOTIDE_LAYER_COUNT; layer++) {
         merged->shift = 0;

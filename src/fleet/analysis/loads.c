@@ -29,15 +29,16 @@ static double span_of(const struct iotide_summary *summary)
     return isfinite(span_s) && span_s > LEAST_SPAN_S ? span_s : LEAST_SPAN_S;
 }
 
-static size_t place_of(const struct iotide_summary *summary, uint32_t object)
+static size_t file_system_of(const struct iotide_summary *summary, uint32_t object)
 {
     uint32_t index = summary->job->objects.items[object].mount;
     const struct iotide_mount *mount =
         index == IOTIDE_NONE ? NULL : &summary->job->mounts.items[index];
-    size_t place = 0;
-    while (place < summary->file_systems.count && summary->file_systems.items[place].mount != mount)
-        place++;
-    return place;
+    size_t file_system = 0;
+    while (file_system < summary->file_systems.count &&
+           summary->file_systems.items[file_system].mount != mount)
+        file_system++;
+    return file_system;
 }
 
 static int64_t calls_of(const struct iotide_usage *usage)
@@ -52,9 +53,10 @@ static void add_row(const struct iotide_summary *summary, const struct iotide_ro
                     struct iotide_file_system_loads *loads, struct bin_weights *weights)
 {
     const struct iotide_layer_view *view = summary->rollup.views[it->layer];
-    size_t place = place_of(summary, it->object);
+    size_t file_system = file_system_of(summary, it->object);
     for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
-        struct iotide_bins bins = {0, loads->bin_s, loads->bin_count, weights[place].of[direction]};
+        struct iotide_bins bins = {0, loads->bin_s, loads->bin_count,
+                                   weights[file_system].of[direction]};
         struct iotide_span span = {
             iotide_row_double(view, it->row,
                               iotide_counter_for(IOTIDE_COUNTER_F_READ_START_TIMESTAMP, direction)),
@@ -69,13 +71,13 @@ static void add_row(const struct iotide_summary *summary, const struct iotide_ro
         int64_t count = iotide_row_int(view, it->row, NAME_CALLS[i]);
         if (count <= 0)
             continue;
-        loads->items[place].metadata_ops =
-            iotide_known_sum(loads->items[place].metadata_ops, count);
+        loads->items[file_system].metadata_ops =
+            iotide_known_sum(loads->items[file_system].metadata_ops, count);
         loads->metadata_ops = iotide_known_sum(loads->metadata_ops, count);
     }
 }
 
-/* How much the job's timelines say moved in each bin, for each byte of weight there. */
+/* For each bin, the factor that scales the weights to the traffic in the job's timelines. */
 static void find_scales(const struct iotide_summary *summary,
                         const struct iotide_file_system_loads *loads,
                         const struct bin_weights *weights, size_t direction, double *scales)
@@ -83,8 +85,8 @@ static void find_scales(const struct iotide_summary *summary,
     size_t group = BINS / loads->bin_count;
     for (size_t bin = 0; bin < loads->bin_count; bin++) {
         double weight = 0, moved = 0;
-        for (size_t place = 0; place < summary->file_systems.count; place++)
-            weight += weights[place].of[direction][bin];
+        for (size_t file_system = 0; file_system < summary->file_systems.count; file_system++)
+            weight += weights[file_system].of[direction][bin];
         for (size_t i = 0; summary->chart_bin_s > 0 && i < group; i++)
             moved += summary->chart[direction][bin * group + i];
         scales[bin] = weight > 0 ? moved / weight : 0;
@@ -119,20 +121,21 @@ int iotide_file_system_loads_of(const struct iotide_summary *summary,
     struct bin_weights *weights = loads->items ? calloc(count + 1, sizeof *weights) : NULL;
     if (!weights)
         return -1;
-    for (size_t place = 0; place < count; place++)
-        loads->items[place].metadata_ops = calls_of(&summary->file_systems.items[place].usage);
+    for (size_t file_system = 0; file_system < count; file_system++)
+        loads->items[file_system].metadata_ops =
+            calls_of(&summary->file_systems.items[file_system].usage);
     for (struct iotide_row_cursor it = {0};
          iotide_next_row(&summary->rollup, summary->rollup.counted, &it);)
         add_row(summary, &it, loads, weights);
     for (size_t direction = 0; direction < IOTIDE_DIRECTION_COUNT; direction++) {
         double scales[BINS];
         find_scales(summary, loads, weights, direction, scales);
-        for (size_t place = 0; place < count; place++) {
-            int64_t bytes =
-                summary->file_systems.items[place].usage.metrics[IOTIDE_BYTES_READ + direction];
+        for (size_t file_system = 0; file_system < count; file_system++) {
+            int64_t bytes = summary->file_systems.items[file_system]
+                                .usage.metrics[IOTIDE_BYTES_READ + direction];
             if (bytes > 0)
-                share_out(bytes, weights[place].of[direction], scales, loads->bin_count,
-                          loads->items[place].bins[direction]);
+                share_out(bytes, weights[file_system].of[direction], scales, loads->bin_count,
+                          loads->items[file_system].bins[direction]);
         }
     }
     free(weights);

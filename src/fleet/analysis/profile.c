@@ -39,8 +39,7 @@ static void count_accesses(const struct iotide_rollup *rollup, int64_t *counts)
         sum_of_two(rollup, IOTIDE_COUNTER_CONSEC_READS, IOTIDE_COUNTER_CONSEC_WRITES);
     counts[IOTIDE_PROFILE_MISALIGNED] =
         iotide_rollup_sum(rollup, rollup->counted, IOTIDE_COUNTER_FILE_NOT_ALIGNED);
-    /* The accesses that those are counted among: the reads and writes of layers that track offsets.
-     */
+    /* The denominator of those three: the reads and writes of layers that record offsets. */
     int64_t accesses = IOTIDE_UNKNOWN;
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
         const struct iotide_table *table = &rollup->job->layers[layer];

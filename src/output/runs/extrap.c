@@ -7,7 +7,7 @@ void iotide_print_extrap(FILE *out, const struct iotide_measurements *all)
 {
     for (size_t i = 0; i < all->values.count; i++) {
         const struct iotide_measurement *one = &all->values.items[i];
-        if (!iotide_series_is_whole(all, one->series))
+        if (!iotide_series_is_complete(all, one->series))
             continue;
         struct iotide_json json = {.out = out};
         iotide_json_line_object(&json, NULL);
