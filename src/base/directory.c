@@ -33,9 +33,12 @@ static int list(int fd, const char *start, const char *prefix, struct iotide_nam
         return -1;
     }
     int result = 0;
-    for (const struct dirent *entry; result == 0 && (entry = readdir(directory));)
+    const struct dirent *entry;
+    while (result == 0 && (errno = 0, entry = readdir(directory)))
         if (entry->d_name[0] != '.' && iotide_starts_with(entry->d_name, prefix))
             result = iotide_names_add(names, iotide_path_of(start, entry->d_name));
+    /* readdir() tells an error from the end of the directory only by errno. */
+    result = result < 0 || errno ? -1 : 0;
     closedir(directory);
     iotide_sort_items(names, by_version);
     return result;

@@ -99,7 +99,7 @@ int iotide_print_advice_briefly(const struct iotide_screen *screen,
     struct iotide_table_writer table = iotide_table_as_text(screen, IOTIDE_TABLE_SPACED);
     for (size_t i = 0; i < advice->findings.count && i < BRIEF_FINDINGS; i++) {
         const struct iotide_finding *finding = &advice->findings.items[i];
-        const struct iotide_finding_place *worst =
+        const struct iotide_finding_location *worst =
             finding->files.count ? finding->files.items : NULL;
         iotide_col_text(&table, NULL, "findings (see iotide advise)", IOTIDE_AS_NAME,
                         finding->title);
@@ -116,7 +116,7 @@ int iotide_print_advice_briefly(const struct iotide_screen *screen,
 }
 
 static void put_top_list(struct iotide_json *json, const char *key,
-                         const struct iotide_finding_places *top)
+                         const struct iotide_finding_locations *top)
 {
     iotide_json_line_array(json, key);
     for (size_t i = 0; i < top->count; i++) {

@@ -104,14 +104,14 @@ struct iotide_journal_detail {
 enum { IOTIDE_SHAPE_DIMENSIONS = 5, IOTIDE_MOST_SHAPES = 32 };
 
 /* An access to a dataset. Lengths and strides are in elements, and 0 where it has none. */
-struct iotide_shape {
+struct iotide_access_shape {
     uint64_t bytes, lengths[IOTIDE_SHAPE_DIMENSIONS], strides[IOTIDE_SHAPE_DIMENSIONS];
 };
 
 struct iotide_journal_shape {
     iotide_ref next;
     uint64_t count;
-    struct iotide_shape shape;
+    struct iotide_access_shape shape;
 };
 
 struct iotide_journal_span {

@@ -14,7 +14,7 @@ enum {
     IOTIDE_DEEPEST_REGION = 128,
     IOTIDE_LONGEST_REGION_NAME = 1024,
     IOTIDE_REGION_HINT_BITS = 10,
-    IOTIDE_LOOP_BLOCKS = 64,
+    IOTIDE_LOOP_BUCKETS = 64,
     IOTIDE_MOST_METADATA = 1024, /* keys of one process */
     IOTIDE_LONGEST_METADATA = 64 * 1024,
 };
@@ -62,7 +62,7 @@ struct iotide_journal_region {
     uint64_t calls;
     bool is_fold;
     bool is_inherited; /* the open call began before a fork, so only its I/O is this process's */
-    iotide_ref passes, next;
+    iotide_ref iteration_buckets, next;
     uint64_t unclosed, iterations;
     uint64_t continued; /* calls that began in another slot, before the edge of a recording scope */
     struct iotide_journal_io io; /* exclusive */
@@ -70,19 +70,19 @@ struct iotide_journal_region {
 };
 
 /* The totals of consecutive iterations of a loop. */
-struct iotide_journal_block {
+struct iotide_journal_iteration_bucket {
     int64_t first;
     uint64_t count, start, ticks, shortest, longest, io_ticks, bytes[2];
 };
 
 /* A loop's iterations, `width` to a bucket. When the buckets are full, neighbours are merged. */
-struct iotide_journal_passes {
+struct iotide_journal_iterations {
     bool is_open;
-    _Atomic uint32_t block_count; /* 0 while buckets are being merged */
+    _Atomic uint32_t bucket_count; /* 0 while buckets are being merged */
     uint64_t width, start;
     int64_t number;
     struct iotide_journal_io io_before;
-    struct iotide_journal_block blocks[IOTIDE_LOOP_BLOCKS];
+    struct iotide_journal_iteration_bucket buckets[IOTIDE_LOOP_BUCKETS];
 };
 
 /* The regions of a slot, summed over the threads that have held it. */

@@ -46,7 +46,7 @@
     X(GET_ACCUMULATE, Get_accumulate, 12, counted, 8, 6)
 
 /* X(identifier, function, number of arguments): calls that have no size. */
-#define IOTIDE_MPI_PLAIN_CALLS(X) \
+#define IOTIDE_MPI_SIZELESS_CALLS(X) \
     X(PROBE, Probe, 4) X(IPROBE, Iprobe, 5) X(BARRIER, Barrier, 1) X(IBARRIER, Ibarrier, 2) \
     X(TEST, Test, 3) X(TESTANY, Testany, 5) X(TESTALL, Testall, 4) X(TESTSOME, Testsome, 5) \
     X(WAIT, Wait, 2) X(WAITANY, Waitany, 4) X(WAITALL, Waitall, 3) X(WAITSOME, Waitsome, 5) \
@@ -77,7 +77,7 @@ enum {
 #define IOTIDE_APMPI_PLAIN_SPAN(identifier, ...) IOTIDE_APMPI_SPAN(identifier, IOTIDE_APMPI_BYTES)
 enum {
     IOTIDE_MPI_MESSAGE_CALLS(IOTIDE_APMPI_MESSAGE_SPAN)
-    IOTIDE_MPI_PLAIN_CALLS(IOTIDE_APMPI_PLAIN_SPAN)
+    IOTIDE_MPI_SIZELESS_CALLS(IOTIDE_APMPI_PLAIN_SPAN)
     IOTIDE_APMPI_TOTAL_TICKS, IOTIDE_APMPI_IS_SUMMARY, IOTIDE_APMPI_COUNT
 };
 /* clang-format on */

@@ -25,15 +25,15 @@ extern const char *const IOTIDE_SEVERITY_NAMES[];
 enum { IOTIDE_MOST_LOCATIONS = 3 };
 
 /* A file, dataset or code region that a finding is about. */
-struct iotide_finding_place {
+struct iotide_finding_location {
     const char *name;
     double share;      /* of the finding's time; unknown if the input has no times */
     bool is_directory; /* stands for all the files under a directory */
 };
 
-struct iotide_finding_places {
+struct iotide_finding_locations {
     size_t count;
-    struct iotide_finding_place items[IOTIDE_MOST_LOCATIONS]; /* the worst first */
+    struct iotide_finding_location items[IOTIDE_MOST_LOCATIONS]; /* the worst first */
 };
 
 struct iotide_finding {
@@ -47,7 +47,7 @@ struct iotide_finding {
     const char *action;   /* sentences */
     const char *snippet;  /* one line of code or shell that goes with the action, or "" */
     int64_t file_count;   /* all affected files; `files` lists the worst */
-    struct iotide_finding_places files, regions;
+    struct iotide_finding_locations files, regions;
     int64_t rank_count, worst_rank; /* ranks that lose time; unknown if the job has none */
 };
 

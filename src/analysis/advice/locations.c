@@ -15,7 +15,7 @@ static void name_files(const struct iotide_rule_state *state, struct iotide_find
     for (size_t i = 0; i < state->top_file_count; i++) {
         const struct iotide_object *object =
             &state->context->job->objects.items[state->top_files[i].object];
-        finding->files.items[i] = (struct iotide_finding_place){
+        finding->files.items[i] = (struct iotide_finding_location){
             object->name, iotide_known_ratio(state->top_files[i].seconds, state->seconds),
             object->kind == IOTIDE_OBJECT_SYSTEM || object->kind == IOTIDE_OBJECT_FOLDED};
     }
@@ -83,7 +83,7 @@ static double similar_seconds(const struct iotide_region_node *node,
 /* Regions do not record I/O by file, so they are matched to the worst file by kind and size of
  * call. */
 static void name_regions(const struct iotide_rule_state *state,
-                         struct iotide_finding_places *regions)
+                         struct iotide_finding_locations *regions)
 {
     struct iotide_advice_context *context = state->context;
     struct iotide_file_stats worst;
@@ -112,7 +112,7 @@ static void name_regions(const struct iotide_rule_state *state,
             regions->items[at] = regions->items[at - 1];
         struct iotide_region_path path =
             iotide_region_path(context->job, context->regions.nodes[i].region);
-        regions->items[at] = (struct iotide_finding_place){
+        regions->items[at] = (struct iotide_finding_location){
             iotide_advice_printf(context, "%s", path.text), share, false};
     }
 }
@@ -120,9 +120,9 @@ static void name_regions(const struct iotide_rule_state *state,
 /* A directory's record covers many files, so it can outweigh each single file even when those
  * files together take far longer. The sentence therefore names a single file too. */
 static const char *about_directory(struct iotide_advice_context *context,
-                                   const struct iotide_finding_places *files)
+                                   const struct iotide_finding_locations *files)
 {
-    const struct iotide_finding_place *directory = files->items;
+    const struct iotide_finding_location *directory = files->items;
     const char *text =
         directory->share >= 0
             ? iotide_advice_printf(context, " Those under %s take %s of the time.", directory->name,
@@ -139,7 +139,7 @@ static const char *about_files(const struct iotide_rule_state *state,
                                const struct iotide_finding *finding)
 {
     struct iotide_advice_context *context = state->context;
-    const struct iotide_finding_place *file = finding->files.items;
+    const struct iotide_finding_location *file = finding->files.items;
     if (finding->file_count < 2 || !*file->name)
         return "";
     if (strstr(finding->evidence, file->name))
@@ -179,7 +179,7 @@ static const char *about_ranks(const struct iotide_rule_state *state,
 
 void iotide_name_locations(const struct iotide_rule_state *state, struct iotide_finding *finding)
 {
-    const struct iotide_finding_place *region = finding->regions.items;
+    const struct iotide_finding_location *region = finding->regions.items;
     name_files(state, finding);
     name_regions(state, &finding->regions);
     finding->evidence =

@@ -17,7 +17,7 @@ static struct iotide_extents extents_of(const struct iotide_column *const *colum
     return extents;
 }
 
-static void take_shapes(struct iotide_dataset_use *dataset, const struct iotide_layer_view *view,
+static void take_shapes(struct iotide_dataset_stats *dataset, const struct iotide_layer_view *view,
                         size_t row)
 {
     int64_t dimensions = iotide_row_int(
@@ -35,7 +35,7 @@ static void take_shapes(struct iotide_dataset_use *dataset, const struct iotide_
     dataset->access = extents_of(view->shapes[0], row, dimensions, false);
 }
 
-static void compare_shapes(struct iotide_dataset_use *dataset)
+static void compare_shapes(struct iotide_dataset_stats *dataset)
 {
     bool is_known = dataset->chunk.count && dataset->chunk.count == dataset->access.count;
     dataset->chunks_touched = dataset->chunk_share = is_known ? 1 : IOTIDE_UNKNOWN;
@@ -46,7 +46,7 @@ static void compare_shapes(struct iotide_dataset_use *dataset)
     }
 }
 
-static int add_rows(const struct iotide_rollup *rollup, struct iotide_dataset_uses *datasets,
+static int add_rows(const struct iotide_rollup *rollup, struct iotide_dataset_list *datasets,
                     struct iotide_map *index_by_key)
 {
     for (struct iotide_row_cursor it = {0}; iotide_next_row(rollup, IOTIDE_DATASET_LAYERS, &it);) {
@@ -56,7 +56,7 @@ static int add_rows(const struct iotide_rollup *rollup, struct iotide_dataset_us
             index = (uint32_t)datasets->all.count;
             if (!iotide_push(&datasets->all) || iotide_map_put(index_by_key, key, index) < 0)
                 return -1;
-            datasets->all.items[index] = (struct iotide_dataset_use){
+            datasets->all.items[index] = (struct iotide_dataset_stats){
                 it.object, it.layer, iotide_usage_unknown(), .access_bytes = IOTIDE_UNKNOWN};
         }
         iotide_usage_add(&datasets->all.items[index].usage, &it.usage);
@@ -67,17 +67,17 @@ static int add_rows(const struct iotide_rollup *rollup, struct iotide_dataset_us
 
 static int most_bytes_first(const void *left, const void *right)
 {
-    const struct iotide_dataset_use *a = left, *b = right;
+    const struct iotide_dataset_stats *a = left, *b = right;
     int64_t a_bytes = iotide_usage_bytes(&a->usage), b_bytes = iotide_usage_bytes(&b->usage);
     if (a_bytes != b_bytes)
         return a_bytes < b_bytes ? 1 : -1;
     return iotide_order(a->object, b->object);
 }
 
-int iotide_dataset_uses_of(const struct iotide_rollup *rollup, struct iotide_dataset_uses *datasets)
+int iotide_dataset_list_of(const struct iotide_rollup *rollup, struct iotide_dataset_list *datasets)
 {
     struct iotide_map index_by_key = {0};
-    *datasets = (struct iotide_dataset_uses){0};
+    *datasets = (struct iotide_dataset_list){0};
     int status = add_rows(rollup, datasets, &index_by_key);
     iotide_map_free(&index_by_key);
     for (size_t i = 0; i < datasets->all.count; i++)

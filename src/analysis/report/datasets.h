@@ -10,7 +10,7 @@ struct iotide_extents {
     int64_t of[IOTIDE_SHAPE_RANK];
 };
 
-struct iotide_dataset_use {
+struct iotide_dataset_stats {
     uint32_t object;
     enum iotide_layer layer;
     struct iotide_usage usage;
@@ -22,12 +22,12 @@ struct iotide_dataset_use {
     double chunks_touched, chunk_share;
 };
 
-struct iotide_dataset_uses {
-    IOTIDE_ARRAY(struct iotide_dataset_use) all; /* most bytes first */
+struct iotide_dataset_list {
+    IOTIDE_ARRAY(struct iotide_dataset_stats) all; /* most bytes first */
 };
 
 /* Free `all.items`, even if memory ran out (-1). */
-int iotide_dataset_uses_of(const struct iotide_rollup *rollup,
-                           struct iotide_dataset_uses *datasets);
+int iotide_dataset_list_of(const struct iotide_rollup *rollup,
+                           struct iotide_dataset_list *datasets);
 
 #endif

@@ -32,13 +32,13 @@ static double union_length(struct iotide_signal *signal)
     return iotide_span_union_length(&spans);
 }
 
-static int take_mode(struct iotide_signal *signal, struct iotide_mode_use *use)
+static int take_mode(struct iotide_signal *signal, struct iotide_mode_stats *use)
 {
     double origin_s = fmin(signal->span.start_s, 0);
     double width_s = (signal->span.end_s - origin_s) / (CURVE_BINS - 1);
     if (!signal->interval_count || !isnormal(width_s))
         return 0;
-    *use = (struct iotide_mode_use){{origin_s, width_s, CURVE_BINS, NULL}, signal->bytes, 0};
+    *use = (struct iotide_mode_stats){{origin_s, width_s, CURVE_BINS, NULL}, signal->bytes, 0};
     if (iotide_signal_integrate(signal, &use->curve) != 0)
         return -1;
     for (size_t i = 0; i < CURVE_BINS; i++)

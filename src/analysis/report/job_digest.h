@@ -10,14 +10,14 @@
 enum iotide_mode { IOTIDE_MODE_SYNC, IOTIDE_MODE_ASYNC, IOTIDE_MODE_REQUIRED, IOTIDE_MODE_COUNT };
 
 /* The I/O of one direction in one mode. `curve` is empty if there was none. */
-struct iotide_mode_use {
+struct iotide_mode_stats {
     struct iotide_bins curve; /* bytes a second */
     double bytes;
     double active_s; /* with at least one transfer under way */
 };
 
 struct iotide_modes {
-    struct iotide_mode_use of[IOTIDE_MODE_COUNT][IOTIDE_DIRECTION_COUNT];
+    struct iotide_mode_stats of[IOTIDE_MODE_COUNT][IOTIDE_DIRECTION_COUNT];
 };
 
 /* Adds a job that was read with one mode's transfers alone. */

@@ -58,7 +58,7 @@ int iotide_report_data_of(const struct iotide_job *job, struct iotide_report_dat
         return -1;
 
     if (add_layers(data) < 0 || iotide_inventory_of(summary, &data->inventory) < 0 ||
-        iotide_dataset_uses_of(&summary->rollup, &data->datasets) < 0 ||
+        iotide_dataset_list_of(&summary->rollup, &data->datasets) < 0 ||
         iotide_region_tree_of(job, &data->regions) < 0 || iotide_job_facts(job, &data->facts) < 0)
         return iotide_fail_memory(error);
     return 0;

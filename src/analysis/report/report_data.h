@@ -16,7 +16,7 @@ struct iotide_report_data {
     struct iotide_traffic_map map;
     IOTIDE_ARRAY(struct iotide_layer_detail) layers; /* those that did anything */
     struct iotide_inventory inventory;
-    struct iotide_dataset_uses datasets;
+    struct iotide_dataset_list datasets;
     struct iotide_region_tree regions;
     struct iotide_facts facts;
 

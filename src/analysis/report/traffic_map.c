@@ -135,24 +135,24 @@ static void position_processes(struct mapper *mapper)
         int64_t rank = job->processes.items[i].rank;
         mapper->position_of[i] = rank < count ? rank : IOTIDE_UNKNOWN;
     }
-    map->place_count = count > 0 ? (size_t)count : 1;
-    map->places_a_row = (map->place_count - 1) / MOST_ROWS + 1;
-    map->row_count = (map->place_count - 1) / map->places_a_row + 1;
+    map->rank_count = count > 0 ? (size_t)count : 1;
+    map->ranks_per_row = (map->rank_count - 1) / MOST_ROWS + 1;
+    map->row_count = (map->rank_count - 1) / map->ranks_per_row + 1;
 }
 
 static void choose_traced_files(struct mapper *mapper)
 {
     struct iotide_traffic_map *map = mapper->map;
-    while (map->track_count < IOTIDE_MOST_TRACED_FILES) {
-        struct iotide_track best = {0};
+    while (map->traced_file_count < IOTIDE_MOST_TRACED_FILES) {
+        struct iotide_traced_file best = {0};
         for (uint32_t i = 0; i < mapper->summary->job->objects.count; i++)
             if (mapper->files[i].count > 1 && mapper->files[i].bytes > best.bytes)
-                best =
-                    (struct iotide_track){i, mapper->files[i].count, mapper->files[i].bytes, {0}};
+                best = (struct iotide_traced_file){
+                    i, mapper->files[i].count, mapper->files[i].bytes, {0}};
         if (!best.count)
             return;
         mapper->files[best.object].count = 0;
-        map->tracks[map->track_count++] = best;
+        map->traced_files[map->traced_file_count++] = best;
     }
 }
 
@@ -167,7 +167,8 @@ static void spread(struct iotide_bins bins, double *values, const struct iotide_
 static int sample_access(struct mapper *mapper, const struct iotide_timed_transfer *transfer)
 {
     struct iotide_traffic_map *map = mapper->map;
-    for (struct iotide_track *it = map->tracks; it < map->tracks + map->track_count; it++) {
+    for (struct iotide_traced_file *it = map->traced_files;
+         it < map->traced_files + map->traced_file_count; it++) {
         if (it->object != transfer->object)
             continue;
         uint64_t draw = iotide_hash_word(iotide_hash_word(++mapper->accesses_seen));
@@ -192,7 +193,7 @@ static int fill(void *context, const struct iotide_timed_transfer *transfer)
         struct iotide_bins *curve = &heatmap->curves[access->direction];
         bool is_folded = transfer->process >= mapper->summary->job->processes.count;
         int64_t position = is_folded ? 0 : mapper->position_of[transfer->process];
-        size_t row = is_folded ? map->row_count : (size_t)position / map->places_a_row;
+        size_t row = is_folded ? map->row_count : (size_t)position / map->ranks_per_row;
         spread(*curve, curve->values, access);
         if (position >= 0)
             spread(heatmap->columns,
@@ -209,9 +210,9 @@ static double share_out_folded(const struct iotide_traffic_map *map, double *cel
     double total = iotide_sum(cells, (map->row_count + 1) * columns);
     for (size_t row = 0; row < map->row_count; row++) {
         double ranks =
-            fmin((double)map->places_a_row, (double)(map->place_count - row * map->places_a_row));
+            fmin((double)map->ranks_per_row, (double)(map->rank_count - row * map->ranks_per_row));
         for (size_t column = 0; column < columns; column++)
-            cells[row * columns + column] += folded[column] * ranks / (double)map->place_count;
+            cells[row * columns + column] += folded[column] * ranks / (double)map->rank_count;
     }
     return total > 0 ? iotide_sum(folded, columns) / total : 0;
 }
@@ -220,7 +221,7 @@ static int fill_map(struct mapper *mapper, struct iotide_error *error)
 {
     struct iotide_traffic_map *map = mapper->map;
     uint64_t layers_from[SOURCE_COUNT] = {
-        [IOTIDE_FROM_TRACE] = map->track_count ? mapper->summary->rollup.counted : 0};
+        [IOTIDE_FROM_TRACE] = map->traced_file_count ? mapper->summary->rollup.counted : 0};
     for (size_t i = 0; i < map->heatmap_count; i++)
         if (allocate_heatmap(mapper, &map->heatmaps[i]) < 0)
             return iotide_fail_memory(error);
@@ -276,7 +277,7 @@ int iotide_traffic_map_of(const struct iotide_summary *summary, struct iotide_tr
 
 void iotide_traffic_map_free(struct iotide_traffic_map *map)
 {
-    for (size_t i = 0; i < map->track_count; i++)
-        free(map->tracks[i].accesses.items);
+    for (size_t i = 0; i < map->traced_file_count; i++)
+        free(map->traced_files[i].accesses.items);
     iotide_arena_free(&map->arena);
 }

@@ -33,7 +33,7 @@ struct iotide_access {
 };
 
 /* The traced reads and writes of one file: all, or a random sample and the largest. */
-struct iotide_track {
+struct iotide_traced_file {
     uint32_t object;
     int64_t count, bytes;
     IOTIDE_ARRAY(struct iotide_access) accesses;
@@ -42,11 +42,11 @@ struct iotide_track {
 struct iotide_traffic_map {
     struct iotide_span span;
     /* The ranks (or processes, if the summary is by process), and how many share a heatmap row. */
-    size_t place_count, places_a_row, row_count;
+    size_t rank_count, ranks_per_row, row_count;
     struct iotide_heatmap heatmaps[IOTIDE_MOST_HEATMAPS]; /* the first has the counted layers */
     size_t heatmap_count;
-    struct iotide_track tracks[IOTIDE_MOST_TRACED_FILES]; /* most bytes first */
-    size_t track_count;
+    struct iotide_traced_file traced_files[IOTIDE_MOST_TRACED_FILES]; /* most bytes first */
+    size_t traced_file_count;
     struct iotide_arena arena;
 };
 

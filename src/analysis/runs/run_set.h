@@ -13,7 +13,7 @@
     X(BYTES_WRITTEN, "bytes_written")
 
 #define IOTIDE_COST_ENUM(name, key) IOTIDE_COST_##name,
-enum iotide_cost { IOTIDE_COSTS(IOTIDE_COST_ENUM) IOTIDE_COST_COUNT };
+enum iotide_run_metric { IOTIDE_COSTS(IOTIDE_COST_ENUM) IOTIDE_COST_COUNT };
 
 /* A region's inclusive metrics. An unknown metric is negative. */
 struct iotide_region_cost {

@@ -178,11 +178,11 @@ static int add_row(struct region_reader *reader, uint32_t region, const struct r
 static int add_blocks(struct region_reader *reader, const struct region_node *node)
 {
     struct iotide_collector *collector = reader->collector;
-    const struct iotide_journal_passes *passes =
-        iotide_view_as(iotide_journal_passes, reader->view, node->stored->passes);
-    size_t count = passes ? passes->block_count : 0;
-    for (size_t i = 0; i < count && i < IOTIDE_LOOP_BLOCKS; i++) {
-        const struct iotide_journal_block *from = &passes->blocks[i];
+    const struct iotide_journal_iterations *iterations =
+        iotide_view_as(iotide_journal_iterations, reader->view, node->stored->iteration_buckets);
+    size_t count = iterations ? iterations->bucket_count : 0;
+    for (size_t i = 0; i < count && i < IOTIDE_LOOP_BUCKETS; i++) {
+        const struct iotide_journal_iteration_bucket *from = &iterations->buckets[i];
         struct iotide_loop_block block = {.region = node->region,
                                           .process = reader->process,
                                           .first = from->first,

@@ -214,7 +214,7 @@ static void add_scaling(const struct runs *runs)
     }
 }
 
-static double mode_metric(const struct iotide_mode_use *use, bool as_rate)
+static double mode_metric(const struct iotide_mode_stats *use, bool as_rate)
 {
     if (!use->curve.values)
         return IOTIDE_UNKNOWN;

@@ -25,7 +25,7 @@ static const char *short_name(const char *name)
 void iotide_add_datasets(struct iotide_doc *doc, const struct iotide_report_data *report_data)
 {
     const struct iotide_object *objects = report_data->summary.job->objects.items;
-    const struct iotide_dataset_use *datasets = report_data->datasets.all.items;
+    const struct iotide_dataset_stats *datasets = report_data->datasets.all.items;
     size_t count = report_data->datasets.all.count, shown = 0, name_bytes = 0;
     while (shown < count && shown < MOST_LISTED &&
            iotide_table_takes(shown, short_name(objects[datasets[shown].object].name), &name_bytes))
@@ -41,7 +41,7 @@ void iotide_add_datasets(struct iotide_doc *doc, const struct iotide_report_data
     struct iotide_table_writer table =
         iotide_table_as_doc(doc, IOTIDE_FULL_WIDTH, "Access shape against chunk shape", caption);
     for (size_t i = 0; i < shown; i++) {
-        const struct iotide_dataset_use *dataset = &datasets[i];
+        const struct iotide_dataset_stats *dataset = &datasets[i];
         iotide_col_text(&table, NULL, "Dataset", IOTIDE_AS_PATH,
                         short_name(objects[dataset->object].name));
         iotide_usage_columns(&table, &dataset->usage, IOTIDE_SHOW_BARS | IOTIDE_SHOW_TIME);

@@ -86,8 +86,8 @@ static struct iotide_chart *heatmap_chart(struct iotide_doc *doc,
     const struct iotide_summary *summary = &report_data->summary;
     const char *names[MOST_NAMED_ROWS] = {"all ranks"};
     size_t name_count = is_one_row ? 1
-                        : summary->ranks.by_process && map->place_count <= MOST_NAMED_ROWS
-                            ? map->place_count
+                        : summary->ranks.by_process && map->rank_count <= MOST_NAMED_ROWS
+                            ? map->rank_count
                             : 0;
     for (size_t i = 0; !is_one_row && i < name_count; i++)
         names[i] = iotide_rank_name(doc, summary, i);
@@ -99,7 +99,7 @@ static struct iotide_chart *heatmap_chart(struct iotide_doc *doc,
     plan.y = (struct iotide_axis){is_one_row ? NULL : iotide_rank_title(summary),
                                   IOTIDE_AS_INDEX,
                                   -0.5,
-                                  (double)map->place_count - 0.5,
+                                  (double)map->rank_count - 0.5,
                                   .is_reversed = true,
                                   .names = names,
                                   .name_count = name_count};
@@ -117,9 +117,9 @@ static void add_heatmap(struct iotide_doc *doc, const struct iotide_report_data 
      */
     bool is_one_row = heatmap->folded_shares[direction] > NEARLY_ALL;
     const char *grouping =
-        map->places_a_row == 1 || is_one_row
+        map->ranks_per_row == 1 || is_one_row
             ? ""
-            : iotide_doc_format(doc, " A row adds up %zu %s.", map->places_a_row,
+            : iotide_doc_format(doc, " A row adds up %zu %s.", map->ranks_per_row,
                                 summary->ranks.by_process ? "processes" : "ranks");
     const char *folding = is_one_row ? " The records do not tell the ranks apart."
                           : heatmap->folded_shares[direction] > 0
@@ -137,7 +137,7 @@ static void add_heatmap(struct iotide_doc *doc, const struct iotide_report_data 
         cells.values += cells.rows * cells.columns;
         cells.rows = 1;
     }
-    double places = is_one_row ? 1 : (double)(map->row_count * map->places_a_row);
+    double places = is_one_row ? 1 : (double)(map->row_count * map->ranks_per_row);
     double end_s = columns->origin_s + (double)columns->count * columns->width_s;
     iotide_chart_cells(
         heatmap_chart(doc, report_data, plan, is_one_row), (enum iotide_palette_colour)direction,
@@ -147,7 +147,7 @@ static void add_heatmap(struct iotide_doc *doc, const struct iotide_report_data 
 void iotide_add_heatmaps(struct iotide_doc *doc, const struct iotide_report_data *report_data)
 {
     const struct iotide_traffic_map *map = &report_data->map;
-    if (map->place_count < 2 || report_data->summary.job->trace.amounts_are_relative)
+    if (map->rank_count < 2 || report_data->summary.job->trace.amounts_are_relative)
         return;
     iotide_doc_section(doc, "activity", "Activity");
     /* The direction with most bytes comes first, and large. */
@@ -161,7 +161,7 @@ void iotide_add_heatmaps(struct iotide_doc *doc, const struct iotide_report_data
 }
 
 static void add_track(struct iotide_doc *doc, const struct iotide_report_data *report_data,
-                      const struct iotide_track *track)
+                      const struct iotide_traced_file *track)
 {
     int64_t shown = (int64_t)track->accesses.count;
     const char *path = report_data->summary.job->objects.items[track->object].name;
@@ -192,12 +192,12 @@ static void add_track(struct iotide_doc *doc, const struct iotide_report_data *r
 void iotide_add_offsets(struct iotide_doc *doc, const struct iotide_report_data *report_data)
 {
     iotide_doc_section(doc, "offsets", "Offsets");
-    for (size_t i = 0; i < report_data->map.track_count; i++)
-        add_track(doc, report_data, &report_data->map.tracks[i]);
+    for (size_t i = 0; i < report_data->map.traced_file_count; i++)
+        add_track(doc, report_data, &report_data->map.traced_files[i]);
 }
 
 static void add_mode_row(struct iotide_table_writer *table, enum iotide_mode mode,
-                         enum iotide_activity direction, const struct iotide_mode_use *use)
+                         enum iotide_activity direction, const struct iotide_mode_stats *use)
 {
     iotide_col_text(table, NULL, "Mode", IOTIDE_AS_WORDS, IOTIDE_MODE_TITLES[mode]);
     iotide_col_text(table, NULL, "Direction", IOTIDE_AS_WORDS, IOTIDE_ACTIVITY_TITLES[direction]);
@@ -211,7 +211,7 @@ static void add_mode_row(struct iotide_table_writer *table, enum iotide_mode mod
 void iotide_add_modes(struct iotide_doc *doc, const struct iotide_modes *modes,
                       struct iotide_span span)
 {
-    const struct iotide_mode_use *async = modes->of[IOTIDE_MODE_ASYNC];
+    const struct iotide_mode_stats *async = modes->of[IOTIDE_MODE_ASYNC];
     if (!async[IOTIDE_READING].curve.values && !async[IOTIDE_WRITING].curve.values)
         return;
     iotide_doc_section(doc, "modes", "Modes");
@@ -226,7 +226,7 @@ void iotide_add_modes(struct iotide_doc *doc, const struct iotide_modes *modes,
                                              .x = iotide_time_axis(span),
                                              .y = iotide_bandwidth_axis(false)});
         for (enum iotide_mode mode = 0; mode < IOTIDE_MODE_COUNT; mode++) {
-            const struct iotide_mode_use *use = &modes->of[mode][direction];
+            const struct iotide_mode_stats *use = &modes->of[mode][direction];
             struct iotide_series series = {IOTIDE_MODE_TITLES[mode], IOTIDE_MODE_COLOURS[mode],
                                            use->curve.values};
             if (!use->curve.values)

@@ -22,7 +22,7 @@ static void name_column(struct iotide_table_writer *table, const struct iotide_r
 
 /* A value that no input has is a blank cell, so that a column of them is left out. */
 static void time_columns(struct iotide_table_writer *table, const char *title,
-                         const struct iotide_compared *row, enum iotide_cost cost,
+                         const struct iotide_compared *row, enum iotide_run_metric cost,
                          bool hides_change)
 {
     double change = hides_change ? NAN : row->changes[cost];

@@ -21,7 +21,7 @@ struct iotide_profile_window {
 
 IOTIDE_API bool iotide_private_profile_is_recording(void);
 /* Activates the recorder, so that it keeps records. */
-IOTIDE_API int iotide_private_profile_wake(bool with_mpi_calls, struct iotide_reason *reason);
+IOTIDE_API int iotide_private_profile_activate(bool with_mpi_calls, struct iotide_reason *reason);
 /* Activates the recorder, and arranges for the recipes in `config` to be written at exit. */
 IOTIDE_API int iotide_private_profile_at_exit(const char *config, bool with_mpi_calls,
                                               struct iotide_reason *reason);

@@ -57,10 +57,10 @@ bool iotide_private_profile_is_recording(void)
     return !iotide_is_passthrough && iotide_recorder();
 }
 
-int iotide_private_profile_wake(bool with_mpi_calls, struct iotide_reason *reason)
+int iotide_private_profile_activate(bool with_mpi_calls, struct iotide_reason *reason)
 {
     if (iotide_is_secondary)
-        return IOTIDE_IN_PRIMARY(iotide_private_profile_wake)(with_mpi_calls, reason);
+        return IOTIDE_IN_PRIMARY(iotide_private_profile_activate)(with_mpi_calls, reason);
     int result = iotide_activate(IOTIDE_ACTIVE_RECORDS, reason);
     const struct iotide_recorder *recorder = iotide_recorder();
     if (result < 0 || !recorder)
@@ -85,7 +85,7 @@ int iotide_private_profile_at_exit(const char *config, bool with_mpi_calls,
 {
     if (iotide_is_secondary)
         return IOTIDE_IN_PRIMARY(iotide_private_profile_at_exit)(config, with_mpi_calls, reason);
-    int result = iotide_private_profile_wake(with_mpi_calls, reason);
+    int result = iotide_private_profile_activate(with_mpi_calls, reason);
     if (result < 0 || the_plan->caliper_config)
         return result;
     the_plan->caliper_config = strdup(config);
@@ -172,7 +172,7 @@ void iotide_profile_start(void)
     const char *config = iotide_variable(environ, "IOTIDE_PROFILE");
     if (!config || !*config || iotide_membership_is_off())
         return;
-    if (iotide_private_profile_wake(false, &reason) < 0)
+    if (iotide_private_profile_activate(false, &reason) < 0)
         iotide_warn("IOTIDE_PROFILE: ", reason.text);
     else
         the_plan->acts_on_setting = true;

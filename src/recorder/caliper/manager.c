@@ -249,7 +249,7 @@ void cali_ConfigManager_start(cali_ConfigManager *manager)
     if (!own || !own->config.recipes.count)
         return;
     bool was_recording = iotide_private_profile_is_recording();
-    if (iotide_private_profile_wake(iotide_config_wants_mpi(&own->config), &reason) < 0) {
+    if (iotide_private_profile_activate(iotide_config_wants_mpi(&own->config), &reason) < 0) {
         warn("ConfigManager", reason.text);
         return;
     }

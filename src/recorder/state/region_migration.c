@@ -71,9 +71,10 @@ struct iotide_region_place iotide_regions_leave(struct iotide_journal_slot *slot
     iotide_stack_attribute_io_slow(slot);
     while (slot->region != stack->root) {
         struct iotide_journal_region *region = iotide_region_at(slot->region);
-        struct iotide_journal_passes *passes = iotide_at(&iotide_process_recorder, region->passes);
-        if (region->passes)
-            passes->is_open = false; /* a partial pass would look like a short one */
+        struct iotide_journal_iterations *iteration_buckets =
+            iotide_at(&iotide_process_recorder, region->iteration_buckets);
+        if (region->iteration_buckets)
+            iteration_buckets->is_open = false; /* a partial pass would look like a short one */
         iotide_stack_pop(slot, region, place.left_at);
     }
     return place;

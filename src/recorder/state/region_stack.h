@@ -37,10 +37,10 @@ IOTIDE_INLINE void iotide_stack_attribute_io(struct iotide_journal_slot *slot,
 }
 
 /* These are in loop_passes.c. Call iotide_stack_attribute_io() first. */
-void iotide_pass_begin(struct iotide_journal_slot *slot, struct iotide_journal_region *loop,
-                       int64_t number, uint64_t now);
-void iotide_pass_end(struct iotide_journal_slot *slot, struct iotide_journal_region *loop,
-                     uint64_t now);
+void iotide_loop_iteration_begin(struct iotide_journal_slot *slot,
+                                 struct iotide_journal_region *loop, int64_t number, uint64_t now);
+void iotide_loop_iteration_end(struct iotide_journal_slot *slot, struct iotide_journal_region *loop,
+                               uint64_t now);
 
 /* Ends the innermost region. Call iotide_stack_attribute_io() first. */
 IOTIDE_INLINE void iotide_stack_pop(struct iotide_journal_slot *slot,
@@ -52,8 +52,8 @@ IOTIDE_INLINE void iotide_stack_pop(struct iotide_journal_slot *slot,
     } else {
         int64_t ticks = region->ticks + (int64_t)now;
         region->ticks = ticks > 0 ? ticks : 0;
-        if (iotide_unlikely(region->passes))
-            iotide_pass_end(slot, region, now);
+        if (iotide_unlikely(region->iteration_buckets))
+            iotide_loop_iteration_end(slot, region, now);
     }
     atomic_signal_fence(memory_order_seq_cst);
     slot->region = region->parent;

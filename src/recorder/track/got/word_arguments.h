@@ -31,7 +31,7 @@ static inline int iotide_forward(const struct iotide_import *import, const uintp
 }
 
 /* Defines a hook that calls `handler(import, words, ...)` with its `count` arguments. */
-#define IOTIDE_GOT_HOOK_BY_WORDS(family, name, count, handler, ...)                     \
+#define IOTIDE_GOT_HOOK_BY_ARGS(family, name, count, handler, ...)                      \
     IOTIDE_GOT_HOOK(family, int, name, (IOTIDE_WORDS_##count(uintptr_t)))               \
     {                                                                                   \
         struct iotide_import import = iotide_import();                                  \

@@ -135,6 +135,8 @@ void iotide_scan_publish(struct iotide_pagemap_scan *scan, struct iotide_mapping
     published = iotide_at(recorder, mapping->published);
     published->file = 0;
     published->changes++;
+    /* Orders the two stores above before those below, for a reader in another process. */
+    atomic_thread_fence(memory_order_release);
     published->start = mapping->start;
     published->end = mapping->end;
     published->counted = mapping->resident;

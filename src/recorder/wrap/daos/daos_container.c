@@ -101,7 +101,7 @@ static int open_container(const struct iotide_import *import, const uintptr_t *a
     return iotide_daos_run(import, args, args[EVENT], &call, sizeof call, suppresses);
 }
 
-IOTIDE_GOT_HOOK_BY_WORDS(daos, daos_cont_open2, 6, open_container, false)
+IOTIDE_GOT_HOOK_BY_ARGS(daos, daos_cont_open2, 6, open_container, false)
 IOTIDE_GOT_HOOK_ALIAS(daos, daos_cont_open, daos_cont_open2);
 
 IOTIDE_GOT_HOOK(daos, int, daos_cont_global2local,

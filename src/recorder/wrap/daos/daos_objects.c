@@ -194,12 +194,12 @@ static int use_object(const struct iotide_import *import, const uintptr_t *args,
 }
 
 /* `count` is the number of arguments. The event is the last; an open's handle comes before it. */
-#define OPEN(name, count, counter, ...)                                                    \
-    IOTIDE_GOT_HOOK_BY_WORDS(daos, daos_##name, count, open_object, IOTIDE_DAOS_##counter, \
-                             (count)-2, __VA_ARGS__)
-#define USE(name, count, kind, counter)                                                           \
-    IOTIDE_GOT_HOOK_BY_WORDS(daos, daos_##name, count, use_object, (count)-1, IOTIDE_KIND_##kind, \
-                             IOTIDE_DAOS_##counter)
+#define OPEN(name, count, counter, ...)                                                   \
+    IOTIDE_GOT_HOOK_BY_ARGS(daos, daos_##name, count, open_object, IOTIDE_DAOS_##counter, \
+                            (count)-2, __VA_ARGS__)
+#define USE(name, count, kind, counter)                                                          \
+    IOTIDE_GOT_HOOK_BY_ARGS(daos, daos_##name, count, use_object, (count)-1, IOTIDE_KIND_##kind, \
+                            IOTIDE_DAOS_##counter)
 
 OPEN(obj_open, 6, OBJ_OPENS, 0, false)
 USE(obj_fetch, 9, READ, OBJ_FETCHES)
@@ -229,6 +229,6 @@ USE(kv_remove, 5, UNLINK, KV_REMOVES)
 USE(kv_list, 7, READDIR, KV_LISTS)
 USE(kv_destroy, 3, UNLINK, KV_DESTROYS)
 
-IOTIDE_GOT_HOOK_BY_WORDS(daos, daos_obj_close, 2, use_object, 1, IOTIDE_KIND_CLOSE, NO_COUNTER)
+IOTIDE_GOT_HOOK_BY_ARGS(daos, daos_obj_close, 2, use_object, 1, IOTIDE_KIND_CLOSE, NO_COUNTER)
 IOTIDE_GOT_HOOK_ALIAS(daos, daos_array_close, daos_obj_close);
 IOTIDE_GOT_HOOK_ALIAS(daos, daos_kv_close, daos_obj_close);

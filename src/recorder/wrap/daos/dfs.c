@@ -221,9 +221,9 @@ static int transfer(const struct iotide_import *import, const uintptr_t *args,
     return iotide_daos_run(import, args, args[is_read ? 5 : 4], &on.base, sizeof on, true);
 }
 
-#define NAMED(name, count, parent_at, name_at, opened_at, kind, counter)                     \
-    IOTIDE_GOT_HOOK_BY_WORDS(dfs, dfs_##name, count, by_name, parent_at, name_at, opened_at, \
-                             IOTIDE_KIND_##kind, IOTIDE_DFS_##counter)
+#define NAMED(name, count, parent_at, name_at, opened_at, kind, counter)                    \
+    IOTIDE_GOT_HOOK_BY_ARGS(dfs, dfs_##name, count, by_name, parent_at, name_at, opened_at, \
+                            IOTIDE_KIND_##kind, IOTIDE_DFS_##counter)
 
 NAMED(open, 9, 1, 2, 8, OPEN, OPENS)
 NAMED(open_stat, 10, 1, 2, 8, OPEN, OPENS)
@@ -236,7 +236,7 @@ NAMED(ostat, 3, 1, 0, 0, STAT, STATS)
 NAMED(get_size, 3, 1, 0, 0, STAT, GET_SIZES)
 NAMED(punch, 4, 1, 0, 0, TRUNCATE, PUNCHES)
 
-IOTIDE_GOT_HOOK_BY_WORDS(dfs, dfs_read, 6, transfer, IOTIDE_KIND_READ, false)
-IOTIDE_GOT_HOOK_BY_WORDS(dfs, dfs_readx, 6, transfer, IOTIDE_KIND_READ, true)
-IOTIDE_GOT_HOOK_BY_WORDS(dfs, dfs_write, 5, transfer, IOTIDE_KIND_WRITE, false)
-IOTIDE_GOT_HOOK_BY_WORDS(dfs, dfs_writex, 5, transfer, IOTIDE_KIND_WRITE, true)
+IOTIDE_GOT_HOOK_BY_ARGS(dfs, dfs_read, 6, transfer, IOTIDE_KIND_READ, false)
+IOTIDE_GOT_HOOK_BY_ARGS(dfs, dfs_readx, 6, transfer, IOTIDE_KIND_READ, true)
+IOTIDE_GOT_HOOK_BY_ARGS(dfs, dfs_write, 5, transfer, IOTIDE_KIND_WRITE, false)
+IOTIDE_GOT_HOOK_BY_ARGS(dfs, dfs_writex, 5, transfer, IOTIDE_KIND_WRITE, true)

@@ -46,7 +46,7 @@ static int64_t points_transferred(const struct iotide_hdf5 *hdf5,
 
 /* Returns the counter for this kind of selection. As in Darshan, the first dimension is D5. */
 static int describe_selection(const struct iotide_hdf5 *hdf5, iotide_hid space,
-                              struct iotide_shape *shape)
+                              struct iotide_access_shape *shape)
 {
     int kind = space > SPACE_IN_PROPERTIES ? hdf5->H5Sget_select_type(space) : 0;
     if (kind != SELECTS_HYPERSLABS)
@@ -77,7 +77,7 @@ static void count_dataset(struct iotide_hdf5_call *call, enum iotide_kind direct
     if (!iotide_hdf5_dataset(call, transfer->datasets[index], failed, &handle))
         return;
     struct iotide_call share = iotide_call_share(&call->timed, index, transfer->count);
-    struct iotide_shape shape = {0};
+    struct iotide_access_shape shape = {0};
     if (failed) {
         iotide_count_shaped(&share, direction, &shape, true);
         return;
@@ -109,8 +109,8 @@ void iotide_hdf5_end_chunk_write(struct iotide_hdf5_call *call, iotide_hid datas
         return;
     struct iotide_hdf5_handle handle;
     if (iotide_hdf5_dataset(call, dataset, result < 0, &handle))
-        iotide_count_shaped(&call->timed, IOTIDE_KIND_WRITE, &(struct iotide_shape){.bytes = size},
-                            result < 0);
+        iotide_count_shaped(&call->timed, IOTIDE_KIND_WRITE,
+                            &(struct iotide_access_shape){.bytes = size}, result < 0);
     iotide_call_finish(&call->timed);
 }
 
@@ -120,7 +120,7 @@ void iotide_hdf5_end_chunk_read(struct iotide_hdf5_call *call, iotide_hid datase
     if (!iotide_call_stop(&call->timed))
         return;
     struct iotide_hdf5_handle handle;
-    struct iotide_shape shape = {0};
+    struct iotide_access_shape shape = {0};
     if (capacity && iotide_hdf5_dataset(call, dataset, result < 0, &handle)) {
         if (result >= 0 && call->hdf5->H5Dget_chunk_storage_size)
             call->hdf5->H5Dget_chunk_storage_size(dataset, offset, &shape.bytes);

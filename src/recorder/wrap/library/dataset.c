@@ -7,7 +7,7 @@
  * full, a new shape evicts one that was seen once, so a frequent shape can get in late. A count is
  * never too high, and what was dropped is counted as untallied. */
 static void tally(struct iotide_recorder *recorder, struct iotide_journal_record *record,
-                  const struct iotide_shape *shape)
+                  const struct iotide_access_shape *shape)
 {
     struct iotide_journal_shape *entry, *rare = NULL;
     unsigned length = 0;
@@ -36,7 +36,8 @@ static void tally(struct iotide_recorder *recorder, struct iotide_journal_record
 
 struct iotide_journal_record *iotide_count_shaped(const struct iotide_call *call,
                                                   enum iotide_kind direction,
-                                                  const struct iotide_shape *shape, bool failed)
+                                                  const struct iotide_access_shape *shape,
+                                                  bool failed)
 {
     struct iotide_journal_record *record =
         iotide_count_library_transfer(call, direction, -1, shape->bytes, failed ? EIO : 0);

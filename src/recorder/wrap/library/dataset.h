@@ -10,7 +10,8 @@
 /* Counts a read or write against `call->file`. Returns the record if it succeeded, else NULL. */
 struct iotide_journal_record *iotide_count_shaped(const struct iotide_call *call,
                                                   enum iotide_kind direction,
-                                                  const struct iotide_shape *shape, bool failed);
+                                                  const struct iotide_access_shape *shape,
+                                                  bool failed);
 
 /* One call may serve several datasets. Each gets an equal share of its time. */
 struct iotide_call iotide_call_share(const struct iotide_call *call, size_t index, size_t count);

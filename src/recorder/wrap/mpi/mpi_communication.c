@@ -102,5 +102,5 @@ static int communicate(const struct iotide_import *import, mpi_arg *args,
     WRAP(name, args, IOTIDE_APMPI_AT_##id, IOTIDE_MPI_NO_SIZE, args, 0, 0, false)
 
 IOTIDE_MPI_MESSAGE_CALLS(MESSAGE)
-IOTIDE_MPI_PLAIN_CALLS(SIZELESS)
+IOTIDE_MPI_SIZELESS_CALLS(SIZELESS)
 /* clang-format on */

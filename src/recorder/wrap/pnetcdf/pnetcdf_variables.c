@@ -124,7 +124,7 @@ static uint64_t product(const int64_t *counts, int dimensions)
 }
 
 /* A shape holds five dimensions; a variable with more keeps its last five. */
-static void set_dimensions(struct iotide_shape *shape, int dimensions, const int64_t *counts,
+static void set_dimensions(struct iotide_access_shape *shape, int dimensions, const int64_t *counts,
                            const int64_t *strides, bool is_strided)
 {
     int first = dimensions > IOTIDE_SHAPE_DIMENSIONS ? dimensions - IOTIDE_SHAPE_DIMENSIONS : 0;
@@ -144,11 +144,11 @@ static uint64_t points_in_list(int count, const int64_t *const *counts, int dime
 
 /* `selection` is the form's own arguments: start, count, stride; number, starts, counts; or type.
  */
-static struct iotide_shape shape_of(const struct iotide_pnetcdf_call *call,
-                                    const struct variable *variable, enum iotide_pnetcdf_form form,
-                                    const intptr_t *selection)
+static struct iotide_access_shape shape_of(const struct iotide_pnetcdf_call *call,
+                                           const struct variable *variable,
+                                           enum iotide_pnetcdf_form form, const intptr_t *selection)
 {
-    struct iotide_shape shape = {.bytes = variable->element_size};
+    struct iotide_access_shape shape = {.bytes = variable->element_size};
     if (form == IOTIDE_NC_var) {
         struct pnetcdf_extent extent = extent_of(call, variable);
         shape.bytes *= extent.points * extent.records;
@@ -187,7 +187,7 @@ static void count_variable(struct iotide_pnetcdf_call *call, struct iotide_pnetc
     struct variable variable;
     if (!find_variable(call, id, &variable))
         return;
-    struct iotide_shape shape = {0};
+    struct iotide_access_shape shape = {0};
     if (!failed && !has_empty_buffer(call->pnetcdf, api, selection))
         shape = shape_of(call, &variable, api.form, selection);
     enum iotide_kind direction = (api.mode - IOTIDE_NC_VAR_INDEP_READS) % 2;

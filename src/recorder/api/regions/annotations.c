@@ -1,4 +1,5 @@
-/* marks.c: the annotations of iotide/region.h, which begin and end regions and loop iterations.
+/* annotations.c: the annotations of iotide/region.h, which begin and end regions and loop
+ * iterations.
  *
  * A thread changes only the region stack of its own slot (state/region_stack.h), so nothing here
  * locks or uses the heap. A signal fence orders a begin against a signal handler's own regions.
@@ -172,9 +173,9 @@ static __attribute__((noinline)) void annotate_iteration(bool begins, int64_t nu
     struct iotide_journal_slot *slot = region_slot();
     struct iotide_journal_region *loop = slot ? innermost_loop(slot) : NULL;
     if (loop && begins)
-        iotide_pass_begin(slot, loop, number, iotide_now(&iotide_process_recorder));
+        iotide_loop_iteration_begin(slot, loop, number, iotide_now(&iotide_process_recorder));
     else if (loop)
-        iotide_pass_end(slot, loop, iotide_now(&iotide_process_recorder));
+        iotide_loop_iteration_end(slot, loop, iotide_now(&iotide_process_recorder));
     else if (iotide_is_secondary && begins)
         IOTIDE_IN_PRIMARY(iotide_iteration_begin)(number);
     else if (iotide_is_secondary)
