@@ -36,7 +36,7 @@ IOTIDE_INLINE void iotide_stack_attribute_io(struct iotide_journal_slot *slot,
         iotide_stack_attribute_io_slow(slot);
 }
 
-/* These are in loop_passes.c. Call iotide_stack_attribute_io() first. */
+/* These are in loop_iterations.c. Call iotide_stack_attribute_io() first. */
 void iotide_loop_iteration_begin(struct iotide_journal_slot *slot,
                                  struct iotide_journal_region *loop, int64_t number, uint64_t now);
 void iotide_loop_iteration_end(struct iotide_journal_slot *slot, struct iotide_journal_region *loop,
