@@ -1,5 +1,5 @@
 /* A stand-in for libdaos. An object has a size and no content; an event completes when it is
- * tested.
+ * tested. As in libdaos, a call reads its inputs at once and writes its outputs on completion.
  */
 #include "daos_stand_in.h"
 
@@ -7,7 +7,7 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-enum { NO_SUCH_THING = -1005, INVALID = -1003 };
+enum { NO_SUCH_THING = -1005, INVALID = -1003, BYTE_ARRAY = 13 };
 
 struct event_state {
     uint64_t *place, value;
@@ -17,6 +17,7 @@ struct event_state {
 };
 
 static uint64_t sizes[16];
+static bool is_bytes[16];
 
 static int finish(daos_event_t *event, uint64_t *place, uint64_t value, int result)
 {
@@ -40,8 +41,17 @@ int daos_event_register_comp_cb(daos_event_t *event, daos_event_comp_cb_t callba
     return 0;
 }
 
+/* Overwrites the frames of the calls that have returned, as libdaos's progress loop does. */
+static __attribute__((noinline)) void use_stack(void)
+{
+    volatile char junk[16384];
+    for (size_t i = 0; i < sizeof junk; i++)
+        junk[i] = 0x5a;
+}
+
 int daos_event_test(daos_event_t *event, int64_t timeout, bool *done)
 {
+    use_stack();
     struct event_state *state = (void *)&event->ev_private;
     event->ev_error = finish(NULL, state->place, state->value, state->result);
     for (int i = 0; i < state->count; i++)
@@ -88,6 +98,7 @@ int daos_array_open_with_attr(daos_handle_t container, daos_obj_id_t id, daos_ha
                               unsigned mode, uint64_t cell_size, uint64_t chunk_size,
                               daos_handle_t *object, daos_event_t *event)
 {
+    is_bytes[id.lo] = id.hi >> 56 == BYTE_ARRAY;
     return finish(event, &object->cookie, id.lo, 0);
 }
 
@@ -118,7 +129,10 @@ int stand_in_read(daos_handle_t object, daos_range_t range, uint64_t *size, daos
 int daos_array_read(daos_handle_t object, daos_handle_t transaction, daos_array_iod_t *access,
                     d_sg_list_t *list, daos_event_t *event)
 {
-    return stand_in_read(object, *access->arr_rgs, &access->arr_nr_read, event);
+    if (!access)
+        return finish(event, NULL, 0, INVALID);
+    return stand_in_read(object, *access->arr_rgs,
+                         is_bytes[object.cookie] ? &access->arr_nr_read : NULL, event);
 }
 
 int daos_array_write(daos_handle_t object, daos_handle_t transaction, daos_array_iod_t *access,

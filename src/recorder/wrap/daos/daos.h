@@ -43,7 +43,10 @@ iotide_ref iotide_daos_name(const char *scheme, const struct iotide_daos_contain
 void iotide_daos_describe(const struct iotide_call *call, uint64_t *counters,
                           const struct iotide_daos_container *container, struct iotide_daos_id id);
 
-/* daos_event.c: a call that ends when it returns or, given an event, when that completes. */
+/* daos_event.c: a call that ends when it returns or, given an event, when that completes.
+ *
+ * `end` may follow a pointer in `args` only after a success, and only to an output, which DAOS has
+ * just written. The caller may reuse an input as soon as the call returns. */
 struct iotide_daos_call {
     void (*end)(struct iotide_daos_call *call, int error);
     const struct iotide_library *library;

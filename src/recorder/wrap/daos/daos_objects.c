@@ -1,12 +1,14 @@
 /* daos_objects.c: GOT hooks for libdaos's objects, arrays and key-value stores, counted under DAOS.
  * The hooks lock and allocate (library/handles.h), so they are not async-signal-safe.
  */
+#include <stdlib.h>
+
 #include "recorder/wrap/daos/daos.h"
 #include "recorder/wrap/library/handles.h"
 
 IOTIDE_FAMILY(daos, "daos_obj_open");
 
-enum { TYPE_SHIFT = 56, TYPE_BYTE_ARRAY = 13, SINGLE_VALUE = 1, NO_COUNTER = -1 };
+enum { TYPE_SHIFT = 56, TYPE_BYTE_ARRAY = 13, SINGLE_VALUE = 1, EXTENTS = 2, NO_COUNTER = -1 };
 
 struct daos_range {
     uint64_t start, count;
@@ -38,6 +40,12 @@ struct object_call {
     struct object object;
     enum iotide_kind kind;
     int counter;
+    /* For transfers only; see note_inputs(). */
+    struct iotide_transfer transfer;
+    const uint64_t *amount_read;         /* an output, in units of `object.cell_size`; or NULL */
+    const struct object_access *fetched; /* only each `size`, an output, may be read */
+    uint64_t *records_asked;             /* for each of `fetched`, on the heap */
+    unsigned fetched_count;
     /* For opens only. The `_at` members are argument indexes. */
     struct iotide_daos_container container;
     unsigned handle_at, sizes_at;
@@ -71,33 +79,74 @@ static uint64_t cells_in(const struct daos_range *ranges, uint64_t count)
     return cells;
 }
 
-/* Fills in the transfer's size and offset. The call must have succeeded, so that its pointer
- * arguments are valid. */
-static void measure(const struct object_call *on, struct iotide_transfer *transfer)
+static uint64_t records_in(const struct object_access *access)
 {
-    const uintptr_t *args = on->base.args;
-    if (on->counter == IOTIDE_DAOS_ARRAY_READS || on->counter == IOTIDE_DAOS_ARRAY_WRITES) {
-        const struct array_access *access = (const void *)args[2];
-        transfer->asked = cells_in(access->ranges, access->count) * on->object.cell_size;
-        if (access->count && access->ranges)
-            transfer->offset = (int64_t)(access->ranges->start * on->object.cell_size);
-        bool may_be_short = on->object.is_bytes && on->kind == IOTIDE_KIND_READ && transfer->asked;
-        transfer->transferred = may_be_short ? access->cells_read : transfer->asked;
+    return access->type == EXTENTS ? cells_in(access->ranges, access->count)
+                                   : access->type == SINGLE_VALUE;
+}
+
+static void note_array_inputs(struct object_call *on, const struct array_access *access)
+{
+    if (!access || !access->count || !access->ranges)
         return;
+    on->transfer.asked = cells_in(access->ranges, access->count) * on->object.cell_size;
+    on->transfer.offset = (int64_t)(access->ranges->start * on->object.cell_size);
+    if (on->object.is_bytes && on->kind == IOTIDE_KIND_READ && on->transfer.asked)
+        on->amount_read = &access->cells_read;
+}
+
+static bool note_object_inputs(struct object_call *on, const struct object_access *accesses,
+                               unsigned count)
+{
+    if (!accesses || !count)
+        return true;
+    if (on->kind == IOTIDE_KIND_WRITE) {
+        for (unsigned i = 0; i < count; i++)
+            on->transfer.asked += accesses[i].size * records_in(&accesses[i]);
+        return true;
     }
-    /* With no buffer, a read asks only for the size. */
-    if (on->counter == IOTIDE_DAOS_KV_GETS || on->counter == IOTIDE_DAOS_KV_PUTS) {
-        if (args[5])
-            transfer->transferred =
-                on->kind == IOTIDE_KIND_READ ? *(const uint64_t *)args[4] : args[4];
-    } else if (args[6]) {
-        const struct object_access *access = (const void *)args[5];
-        for (unsigned i = 0; i < (unsigned)args[4]; i++, access++)
-            transfer->transferred +=
-                access->size *
-                (access->type == SINGLE_VALUE ? 1 : cells_in(access->ranges, access->count));
+    if (!(on->records_asked = malloc(count * sizeof *on->records_asked)))
+        return false;
+    for (unsigned i = 0; i < count; i++)
+        on->records_asked[i] = records_in(&accesses[i]);
+    on->fetched = accesses;
+    on->fetched_count = count;
+    return true;
+}
+
+/* Copies what a transfer's inputs say, before it is submitted: they may be gone by its completion,
+ * as is the descriptor that dfs_write() passes from its stack. Returns false if there is no memory.
+ * A read with no buffer, or a get whose buffer has no room, asks only for the size. */
+static bool note_inputs(struct object_call *on, const uintptr_t *args)
+{
+    on->transfer = (struct iotide_transfer){.direction = on->kind, .offset = -1};
+    switch (on->counter) {
+    case IOTIDE_DAOS_ARRAY_READS:
+    case IOTIDE_DAOS_ARRAY_WRITES:
+        note_array_inputs(on, (const void *)args[2]);
+        return true;
+    case IOTIDE_DAOS_KV_PUTS:
+        on->transfer.asked = args[5] ? args[4] : 0;
+        return true;
+    case IOTIDE_DAOS_KV_GETS:
+        if (args[5] && args[4] && *(const uint64_t *)args[4])
+            on->amount_read = (const uint64_t *)args[4];
+        return true;
+    default:
+        return !args[6] || note_object_inputs(on, (const void *)args[5], (unsigned)args[4]);
     }
-    transfer->asked = transfer->transferred;
+}
+
+/* Reads the outputs of a transfer that succeeded. */
+static void note_outputs(struct object_call *on)
+{
+    struct iotide_transfer *transfer = &on->transfer;
+    transfer->transferred =
+        on->amount_read ? *on->amount_read * on->object.cell_size : transfer->asked;
+    for (unsigned i = 0; i < on->fetched_count; i++)
+        transfer->transferred += on->fetched[i].size * on->records_asked[i];
+    if (!transfer->asked)
+        transfer->asked = transfer->transferred;
 }
 
 static uint64_t size_given(const struct object_call *on, unsigned which)
@@ -136,15 +185,16 @@ static void end(struct iotide_daos_call *base, int error)
     struct object_call *on = (struct object_call *)base;
     if (on->kind == IOTIDE_KIND_OPEN && !error)
         note_open(on);
+    if (iotide_kind_moves_data(on->kind) && !error)
+        note_outputs(on);
+    free(on->records_asked);
     struct iotide_call call;
     if (!iotide_daos_stop(&on->pending, error, &call))
         return;
     struct iotide_journal_record *record;
     if (iotide_kind_moves_data(on->kind)) {
-        struct iotide_transfer transfer = {.direction = on->kind, .error = error, .offset = -1};
-        if (!error)
-            measure(on, &transfer);
-        record = iotide_pending_count(&call, &transfer);
+        on->transfer.error = error;
+        record = iotide_pending_count(&call, &on->transfer);
     } else {
         record = iotide_count_call(&call, on->kind, error);
     }
@@ -190,6 +240,10 @@ static int use_object(const struct iotide_import *import, const uintptr_t *args,
         iotide_handle_forget(&OBJECTS, args[0]);
     if (!iotide_pending_begin(&on.pending, IOTIDE_LAYER_DAOS, on.object.file))
         return iotide_forward(import, args);
+    if (iotide_kind_moves_data(kind) && !note_inputs(&on, args)) {
+        end(&on.base, IOTIDE_DAOS_UNFOLLOWED);
+        return iotide_forward(import, args);
+    }
     return iotide_daos_run(import, args, args[event_at], &on.base, sizeof on, false);
 }
 

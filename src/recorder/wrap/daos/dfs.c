@@ -186,7 +186,7 @@ static void end_transfer(struct iotide_daos_call *base, int error)
         uint64_t *counters = iotide_own_counters(&call, error ? NULL : record, IOTIDE_DAOS_COUNT);
         counters[IOTIDE_DAOS_ARRAY_READS + direction]++;
         counters[IOTIDE_DAOS_NB_OPS] += base->has_event;
-        counters[IOTIDE_DAOS_FILE_REC_ID] = on->file.file > IOTIDE_FILE_OTHER ? on->file.file : 0;
+        counters[IOTIDE_DAOS_FILE_REC_ID] = on->in_file.file;
         if (!counters[IOTIDE_DAOS_POOL_UUID])
             iotide_daos_describe(&call, counters, &on->file.container, on->file.id);
         iotide_call_finish(&call);
@@ -203,7 +203,7 @@ static void end_transfer(struct iotide_daos_call *base, int error)
 static int transfer(const struct iotide_import *import, const uintptr_t *args,
                     enum iotide_kind direction, bool is_list)
 {
-    if (!iotide_records_layer(IOTIDE_LAYER_DFS))
+    if (!iotide_records_layer(IOTIDE_LAYER_DFS) && !iotide_records_layer(IOTIDE_LAYER_DAOS))
         return iotide_forward(import, args);
     const struct scatter_list *list = (const void *)args[is_list ? 3 : 2];
     bool is_read = direction == IOTIDE_KIND_READ;
