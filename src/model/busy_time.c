@@ -340,7 +340,7 @@ int iotide_busy_of_groups(const struct iotide_job_time *time, const uint32_t *gr
 {
     struct busy_query query = {time, IOTIDE_ALL_LAYERS, group_of, group_count};
     double *paths_s = calloc(group_count + 1, sizeof *paths_s);
-    int status = paths_s ? combine_processes(&query, time->of_process, time->in_calls.common,
+    int status = paths_s ? combine_processes(&query, time->of_process, time->in_calls.shares.common,
                                              groups, paths_s)
                          : -1;
     for (size_t i = 0; time->busy.seconds < 0 && i < group_count; i++)
@@ -352,8 +352,8 @@ int iotide_busy_of_groups(const struct iotide_job_time *time, const uint32_t *gr
 /* All processes as one group. Without measured busy times, no less than the slowest call and no
  * more than the sum of all calls is all that the counters prove. */
 static int busy_of_job(const struct iotide_job_time *time, iotide_layer_set layers,
-                       const struct iotide_busy *each, double common_s, struct iotide_busy *busy,
-                       double *path_s)
+                       const struct iotide_busy *each, const struct iotide_call_times *in_calls,
+                       struct iotide_busy *busy, double *path_s)
 {
     const struct iotide_rollup *rollup = time->rollup;
     uint32_t *group_of = calloc(time->processes.all.count + 1, sizeof *group_of);
@@ -369,9 +369,26 @@ static int busy_of_job(const struct iotide_job_time *time, iotide_layer_set laye
     }
     struct busy_query query = {time, layers, group_of, 1};
     *path_s = 0;
-    int status = group_of ? combine_processes(&query, each, common_s, busy, path_s) : -1;
+    int status =
+        group_of ? combine_processes(&query, each, in_calls->shares.common, busy, path_s) : -1;
+    if (!are_exact && in_calls->waits.common > 0) {
+        *path_s = iotide_max(*path_s, iotide_wall_time_of(&time->processes, &in_calls->waits));
+        busy->seconds = iotide_min(iotide_max(busy->seconds, *path_s), busy->high_s);
+    }
     free(group_of);
     return status;
+}
+
+static int add_row_time(const struct iotide_job_time *time, const struct iotide_layer_view *view,
+                        uint32_t row, struct iotide_call_times *times)
+{
+    double parts[IOTIDE_ACTIVITY_COUNT], seconds = iotide_row_seconds(view, row, parts);
+    double slowest_s = iotide_row_double(view, row, IOTIDE_COUNTER_F_SLOWEST_RANK_TIME);
+    if (iotide_table_process(view->table, row) == IOTIDE_NONE && slowest_s > 0)
+        times->waits.common += iotide_min(slowest_s, seconds);
+    else if (iotide_attribute_seconds(&time->processes, &times->waits, view, row, seconds) < 0)
+        return -1;
+    return iotide_attribute_seconds(&time->processes, &times->shares, view, row, seconds);
 }
 
 int iotide_busy_of_layer(const struct iotide_job_time *time, enum iotide_layer layer,
@@ -386,31 +403,30 @@ int iotide_busy_of_layer(const struct iotide_job_time *time, enum iotide_layer l
         *busy = time->busy;
         return 0;
     }
-    struct iotide_per_process in_calls = {0};
-    double parts[IOTIDE_ACTIVITY_COUNT], path_s;
+    struct iotide_call_times in_calls = {0};
+    double path_s;
     int status = 0;
     for (uint32_t row = 0; status == 0 && row < view->table->row_count; row++)
-        status = iotide_attribute_seconds(&time->processes, &in_calls, view, row,
-                                          iotide_row_seconds(view, row, parts));
-    struct iotide_busy *each = status == 0 ? busy_of_processes(time, layers, &in_calls) : NULL;
-    status = each ? busy_of_job(time, layers, each, in_calls.common, busy, &path_s) : -1;
+        status = add_row_time(time, view, row, &in_calls);
+    struct iotide_busy *each =
+        status == 0 ? busy_of_processes(time, layers, &in_calls.shares) : NULL;
+    status = each ? busy_of_job(time, layers, each, &in_calls, busy, &path_s) : -1;
     free(each);
-    free(in_calls.own);
+    free(in_calls.shares.own);
+    free(in_calls.waits.own);
     return status;
 }
 
 static int sum_outermost_calls(struct iotide_job_time *time)
 {
     const struct iotide_rollup *rollup = time->rollup;
-    double parts[IOTIDE_ACTIVITY_COUNT];
     for (uint32_t object = 0; object < rollup->job->objects.count; object++) {
         iotide_layer_set outermost = iotide_outermost_layers(rollup, object);
         for (uint32_t at = rollup->starts[object]; at < rollup->starts[object + 1]; at++) {
             struct iotide_row_ref ref = rollup->rows[at];
-            const struct iotide_layer_view *view = rollup->views[ref.layer];
+
             if (iotide_has_layer(outermost, ref.layer) &&
-                iotide_attribute_seconds(&time->processes, &time->in_calls, view, ref.row,
-                                         iotide_row_seconds(view, ref.row, parts)) < 0)
+                add_row_time(time, rollup->views[ref.layer], ref.row, &time->in_calls) < 0)
                 return -1;
         }
     }
@@ -435,13 +451,13 @@ int iotide_job_time_of(const struct iotide_rollup *rollup, struct iotide_job_tim
     read_trace(time);
     take_lifetimes_from_calls(time);
     if (iotide_process_set_sort(&time->processes) < 0 || sum_outermost_calls(time) < 0 ||
-        !(time->of_process = busy_of_processes(time, IOTIDE_ALL_LAYERS, &time->in_calls)) ||
-        busy_of_job(time, IOTIDE_ALL_LAYERS, time->of_process, time->in_calls.common, &time->busy,
+        !(time->of_process = busy_of_processes(time, IOTIDE_ALL_LAYERS, &time->in_calls.shares)) ||
+        busy_of_job(time, IOTIDE_ALL_LAYERS, time->of_process, &time->in_calls, &time->busy,
                     &time->io_s) < 0)
         return -1;
     time->io_s = iotide_min(time->io_s, time->busy.seconds);
     for (size_t i = 0; i < time->processes.all.count; i++) {
-        double in_calls_s = iotide_per_process_get(&time->in_calls, i);
+        double in_calls_s = iotide_per_process_get(&time->in_calls.shares, i);
         if (in_calls_s > time->of_process[i].seconds)
             time->processes.all.items[i].scale = time->of_process[i].seconds / in_calls_s;
     }
@@ -455,7 +471,8 @@ int iotide_job_time_of(const struct iotide_rollup *rollup, struct iotide_job_tim
 void iotide_job_time_free(struct iotide_job_time *time)
 {
     iotide_process_set_free(&time->processes);
-    free(time->in_calls.own);
+    free(time->in_calls.shares.own);
+    free(time->in_calls.waits.own);
     free(time->of_process);
     free(time->calls.items);
 }

@@ -48,14 +48,22 @@ static inline double iotide_span_union_length(const struct iotide_span_union *sp
     return spans->closed_s + iotide_span_length(spans->last);
 }
 
+/* Seconds in calls, added over threads, with folded records counted in two ways. */
+struct iotide_call_times {
+    struct iotide_per_process shares; /* each rank has its own share of a folded record */
+    /* Each rank has the slowest rank's time, as if all waited for it. darshan-parser does so too.
+     */
+    struct iotide_per_process waits;
+};
+
 struct iotide_job_time {
     const struct iotide_rollup *rollup;
     struct iotide_busy busy;
     double io_s; /* unknown if the input has no times */
 
     struct iotide_process_set processes;
-    struct iotide_per_process in_calls; /* seconds in the outermost layers, added over threads */
-    struct iotide_busy *of_process;     /* for each of `processes` */
+    struct iotide_call_times in_calls;            /* in the outermost layers */
+    struct iotide_busy *of_process;               /* for each of `processes` */
     IOTIDE_ARRAY(struct iotide_timed_call) calls; /* from the trace, in order of their starts */
     double untraced_s[IOTIDE_LAYER_COUNT];        /* in calls that `calls` lacks; may be INFINITY */
 };

@@ -178,9 +178,9 @@ def test_bandwidth_estimates_are_darshans(corpus, tmp_path):
         for layer, mib_per_s in theirs:
             estimate = ours.get(layer, {}).get("Bandwidth estimate")
             if isinstance(estimate, float) and float(mib_per_s) > 0:
-                assert estimate / 2**20 == approx(float(mib_per_s), rel=1e-3, abs=1e-6), (
-                    log,
-                    layer,
-                )
-                compared += 1
+                is_same = estimate / 2**20 == approx(float(mib_per_s), rel=1e-3, abs=1e-6)
+                # A DXT trace can show that the ranks took turns, and so were busy for longer.
+                is_longer = "DXT_" in text and estimate / 2**20 < float(mib_per_s)
+                assert is_same or is_longer, (log, layer)
+                compared += is_same
     assert compared > 50
