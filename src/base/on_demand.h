@@ -1,5 +1,5 @@
-/* on_demand.h: loads an optional library at first use, because linking it would slow the start of
- * every command. */
+/* on_demand.h: loads an optional library, because linking it would slow the start of every
+ * command. Nothing is remembered: call it once, when the library is first needed. */
 #ifndef IOTIDE_BASE_ON_DEMAND_H
 #define IOTIDE_BASE_ON_DEMAND_H
 

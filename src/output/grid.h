@@ -1,5 +1,5 @@
 /* grid.h: lays out cells of text in aligned columns, for output/table.h.
- * Every cell is printed as safe text.
+ * Control characters in a cell are escaped.
  *
  *     struct iotide_grid grid = {.columns = columns, .column_count = count};
  *     iotide_grid_cell(&grid, ...);    every cell, row by row
@@ -31,7 +31,7 @@ struct iotide_grid {
     size_t column_count;
     bool is_uncut; /* never shorten a cell */
     size_t cell_count, widths[IOTIDE_GRID_MOST_COLUMNS];
-    struct iotide_buffer cells; /* a style, the text and a NUL each */
+    struct iotide_buffer cells; /* for each cell: a style byte, its text, a NUL */
 };
 
 void iotide_grid_cell(struct iotide_grid *grid, const char *text);

@@ -31,11 +31,11 @@ void iotide_usage_columns(struct iotide_table_writer *table, const struct iotide
         enum iotide_metric metric;
         unsigned format;
     } COUNTS[] = {
-        {IOTIDE_SHOW_CALLS, "opens", IOTIDE_OPENS, IOTIDE_CALL_COUNT},
-        {IOTIDE_SHOW_CALLS, "reads", IOTIDE_READS, IOTIDE_CALL_COUNT},
-        {IOTIDE_SHOW_CALLS, "writes", IOTIDE_WRITES, IOTIDE_CALL_COUNT},
-        {IOTIDE_SHOW_STATS, "stats", IOTIDE_STATS, IOTIDE_CALL_COUNT},
-        {IOTIDE_SHOW_OPS, "|ops", IOTIDE_OPERATIONS, IOTIDE_CALL_COUNT},
+        {IOTIDE_SHOW_CALLS, "opens", IOTIDE_OPENS, IOTIDE_AS_CALLS},
+        {IOTIDE_SHOW_CALLS, "reads", IOTIDE_READS, IOTIDE_AS_CALLS},
+        {IOTIDE_SHOW_CALLS, "writes", IOTIDE_WRITES, IOTIDE_AS_CALLS},
+        {IOTIDE_SHOW_STATS, "stats", IOTIDE_STATS, IOTIDE_AS_CALLS},
+        {IOTIDE_SHOW_OPS, "|ops", IOTIDE_OPERATIONS, IOTIDE_AS_CALLS},
         {IOTIDE_SHOW_ERRORS, "errors", IOTIDE_ERRORS,
          IOTIDE_AS_COUNT | IOTIDE_BLANK_ZERO | IOTIDE_STYLED(IOTIDE_STYLE_WARNING)},
     };

@@ -5,16 +5,16 @@
 #include "model/file_list.h"
 #include "output/table.h"
 
-/* Formats that these columns use, for others beside them. */
-#define IOTIDE_CALL_COUNT (IOTIDE_AS_COUNT | IOTIDE_FAINT_ZERO)
+/* Cell styles, exported so that neighbouring columns can match. */
+#define IOTIDE_AS_CALLS (IOTIDE_AS_COUNT | IOTIDE_FAINT_ZERO)
 #define IOTIDE_READ_STYLE IOTIDE_STYLED(IOTIDE_STYLE_READ)
 #define IOTIDE_WRITE_STYLE IOTIDE_STYLED(IOTIDE_STYLE_WRITE)
 
-/* What people see of a usage besides its bytes. Programs always get every metric. */
+/* Optional columns in text and documents, besides the bytes. JSON, CSV and Arrow have them all. */
 enum {
     IOTIDE_SHOW_CALLS = 1, /* opens, reads and writes */
-    IOTIDE_SHOW_STATS = 2,
-    IOTIDE_SHOW_OPS = 4,
+    IOTIDE_SHOW_STATS = 2, /* calls of stat() */
+    IOTIDE_SHOW_OPS = 4,   /* all calls together */
     IOTIDE_SHOW_ERRORS = 8,
     IOTIDE_SHOW_TIME = 16,
     IOTIDE_SHOW_BARS = 32, /* in a document, behind the bytes and the time */
@@ -32,7 +32,7 @@ void iotide_print_estimate_footnote(const struct iotide_screen *screen);
 /* For people: a path, with a mark after it if it is not a plain file. */
 void iotide_path_column(struct iotide_table_writer *table, const char *title, const char *path,
                         enum iotide_file_kind kind);
-/* For programs: `pid`, `parent_pid`, `host` and `command`. */
+/* For JSON, CSV and Arrow: `pid`, `parent_pid`, `host` and `command`. */
 void iotide_identity_columns(struct iotide_table_writer *table,
                              const struct iotide_process *process);
 /* How a process ended: `ending`, `exit_status` and `signal`. */

@@ -16,7 +16,9 @@ static const char *const MPI_NAMES[] = {
 
 bool iotide_belongs_to_mpi(const struct iotide_advice_context *context, const char *name)
 {
-    for (size_t i = 0; context->processes->rank_count && i < IOTIDE_COUNT_OF(MPI_NAMES); i++)
+    if (!context->processes->rank_count)
+        return false; /* not an MPI job */
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(MPI_NAMES); i++)
         if (iotide_starts_with(name, MPI_NAMES[i]))
             return true;
     return false;
@@ -32,6 +34,7 @@ static void apply_rules(struct iotide_advice_context *context, struct iotide_rul
         if (!iotide_file_stats_of(context->rollup, object, &file) ||
             iotide_belongs_to_mpi(context, file.object->name))
             continue;
+        /* The rules about ranks need each rank's bytes and time over all files. */
         context->failed |= iotide_balance_add(&context->balance, context->processes, &file) < 0;
         for (size_t i = 0; i < count; i++)
             if (states[i].rule->examine)

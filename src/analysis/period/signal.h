@@ -23,9 +23,9 @@ struct iotide_signal {
     double resolution_s; /* the caller sets it if the intervals are bins of this width */
 
     IOTIDE_ARRAY(struct iotide_interval) kept;
-    struct iotide_bins folded;
-    double *folded_steps; /* a difference array, so that a long interval is cheap to add */
-    struct iotide_span folded_span;
+    struct iotide_bins overflow;
+    double *overflow_steps; /* a difference array, so that a long interval is cheap to add */
+    struct iotide_span overflow_span;
 };
 
 /* Spreads the bytes evenly over the interval, which may be an instant. One with no bytes, or with a

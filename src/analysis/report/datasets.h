@@ -14,7 +14,7 @@ struct iotide_dataset_stats {
     uint32_t object;
     enum iotide_layer layer;
     struct iotide_usage usage;
-    /* The access that one process repeated most. */
+    /* The commonest access, as counted in the process that made it most often. */
     int64_t access_bytes, access_count;
     struct iotide_extents access, chunk;
     /* The fewest chunks that the access touches, and the share of their elements that it uses.
@@ -26,7 +26,7 @@ struct iotide_dataset_list {
     IOTIDE_ARRAY(struct iotide_dataset_stats) all; /* most bytes first */
 };
 
-/* Free `all.items`, even if memory ran out (-1). */
+/* Returns -1 if memory ran out. The caller frees `all.items` either way. */
 int iotide_dataset_list_of(const struct iotide_rollup *rollup,
                            struct iotide_dataset_list *datasets);
 

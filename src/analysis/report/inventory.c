@@ -35,7 +35,8 @@ static void add_times(struct iotide_listed_file *file, const struct iotide_file_
     }
 }
 
-/* The counted layers, or the file's lowest layer if none of those used it. */
+/* The layers that count in the job's totals, or the file's lowest layer if none of those used it.
+ */
 static iotide_layer_set layers_to_list(const struct iotide_rollup *rollup,
                                        const struct iotide_file_stats *file)
 {
@@ -77,7 +78,7 @@ static void classify(struct iotide_class_total *classes, const struct iotide_fil
                  size);
         count_in(&classes[IOTIDE_FILE_CLASS_CREATED], file, size);
     } else if (iotide_usage_bytes(&file->usage) >= 0 && (read || !mapped)) {
-        count_in(&classes[read ? IOTIDE_FILE_CLASS_READ_ONLY : IOTIDE_FILE_CLASS_UNTOUCHED], file,
+        count_in(&classes[read ? IOTIDE_FILE_CLASS_READ_ONLY : IOTIDE_FILE_CLASS_NO_DATA], file,
                  size);
     }
     count_in(&classes[iotide_file_is_shared(file) ? IOTIDE_FILE_CLASS_SHARED
@@ -85,7 +86,7 @@ static void classify(struct iotide_class_total *classes, const struct iotide_fil
              file, size);
 }
 
-static int busiest_first(const void *left, const void *right)
+static int most_bytes_first(const void *left, const void *right)
 {
     const struct iotide_listed_file *a = left, *b = right;
     int64_t a_bytes = iotide_known_sum(iotide_usage_bytes(&a->usage), a->mapped_bytes);
@@ -107,18 +108,19 @@ static int add_file(const struct iotide_rollup *rollup, const struct iotide_file
     struct iotide_listed_file *listed = iotide_push(&inventory->files);
     if (!listed)
         return -1;
-    *listed =
-        (struct iotide_listed_file){.object = stats->index,
-                                    .kind = file.kind,
-                                    .users = file.members ? file.members : 1,
-                                    .usage = file.usage,
-                                    .mapped_bytes = iotide_usage_bytes(&mapped.usage),
-                                    .is_counted_beneath = layers != rollup->counted &&
-                                                          rollup->layers[IOTIDE_LAYER_DAOS].counted,
-                                    .first_s = IOTIDE_UNKNOWN,
-                                    .last_s = IOTIDE_UNKNOWN};
+    *listed = (struct iotide_listed_file){
+        .object = stats->index,
+        .kind = file.kind,
+        .users = file.members ? file.members : 1, /* a log may not give its ranks */
+        .usage = file.usage,
+        .mapped_bytes = iotide_usage_bytes(&mapped.usage),
+        .is_counted_beneath =
+            layers != rollup->counted && rollup->layers[IOTIDE_LAYER_DAOS].counted,
+        .first_s = IOTIDE_UNKNOWN,
+        .last_s = IOTIDE_UNKNOWN};
     for (size_t i = 0; i < stats->layer_count; i++)
         add_times(listed, &stats->layers[i], &timestamps[stats->layers[i].layer]);
+    /* A DFS file's bytes are classed with its DAOS object, and must not be classed twice. */
     if (file.kind == IOTIDE_FILE_PLAIN && !listed->is_counted_beneath)
         classify(inventory->classes, &file, size_of(stats, layers), is_mapped ? &mapped : NULL);
     return 0;
@@ -142,6 +144,6 @@ int iotide_inventory_of(const struct iotide_summary *summary, struct iotide_inve
             status = add_file(&summary->rollup, &stats, timestamps, inventory);
     if (inventory->files.count)
         qsort(inventory->files.items, inventory->files.count, sizeof *inventory->files.items,
-              busiest_first);
+              most_bytes_first);
     return status;
 }

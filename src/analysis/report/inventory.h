@@ -4,14 +4,13 @@
 
 #include "analysis/summary/summary.h"
 
-/* X(identifier, name). A file is in one of the first four unless it was only mapped, may be
- * created, and is shared or not. As in Darshan's summary, any file that was written counts as
- * created. */
+/* X(identifier, name). A file is in one of the first four classes, unless it was only mapped, and
+ * in one of the last two. As in Darshan's summary, any file that was written counts as created. */
 #define IOTIDE_INVENTORY_CLASSES(X)       \
     X(READ_ONLY, "Read-only")             \
     X(WRITE_ONLY, "Write-only")           \
     X(READ_WRITE, "Read and written")     \
-    X(UNTOUCHED, "No data moved")         \
+    X(NO_DATA, "No data moved")           \
     X(MAPPED, "Mapped (bytes estimated)") \
     X(CREATED, "Created or changed")      \
     X(SHARED, "Shared between processes") \
@@ -43,7 +42,7 @@ struct iotide_inventory {
     struct iotide_class_total classes[IOTIDE_FILE_CLASS_COUNT]; /* of plain files */
 };
 
-/* Free `files.items`, even if memory ran out (-1). */
+/* Returns -1 if memory ran out. The caller frees `files.items` either way. */
 int iotide_inventory_of(const struct iotide_summary *summary, struct iotide_inventory *inventory);
 
 #endif

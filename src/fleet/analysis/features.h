@@ -8,14 +8,16 @@
 #include "fleet/analysis/profile.h"
 
 enum iotide_feature {
-    IOTIDE_FEATURE_READ,
-    IOTIDE_FEATURE_UNIQUE,
+    /* Shares */
+    IOTIDE_FEATURE_READ,   /* of the bytes */
+    IOTIDE_FEATURE_UNIQUE, /* of the files: used by one process */
     IOTIDE_FEATURE_READ_ONLY,
     IOTIDE_FEATURE_WRITE_ONLY,
-    IOTIDE_FEATURE_SEQUENTIAL,
+    IOTIDE_FEATURE_SEQUENTIAL, /* of the accesses */
     IOTIDE_FEATURE_CONSECUTIVE,
     IOTIDE_FEATURE_MISALIGNED,
     IOTIDE_FEATURE_SIZES, /* the bins of reads, then those of writes */
+    /* Magnitudes */
     IOTIDE_FEATURE_BYTES = IOTIDE_FEATURE_SIZES + IOTIDE_DIRECTION_COUNT * IOTIDE_SIZE_BIN_COUNT,
     IOTIDE_FEATURE_OPERATIONS,
     IOTIDE_FEATURE_FILES,
@@ -23,12 +25,12 @@ enum iotide_feature {
     IOTIDE_FEATURE_RUN_TIME,
     IOTIDE_FEATURE_OPENS,
     IOTIDE_FEATURE_SEEKS,
-    IOTIDE_FEATURE_STATS,
+    IOTIDE_FEATURE_STATS, /* calls of stat() */
     IOTIDE_FEATURE_SYNCS,
     IOTIDE_FEATURE_COUNT,
 };
 
-/* What was not measured counts as 0. */
+/* A distance needs a number on every axis, so here alone what was not measured counts as 0. */
 void iotide_features_of(const struct iotide_profile *profile, float *features);
 
 /* In JSON and CSV: "read_share", "log_bytes". */

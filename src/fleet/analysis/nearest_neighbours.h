@@ -31,7 +31,7 @@ struct iotide_nearest_neighbours {
     struct iotide_contrast others_rate;
 };
 
-/* Free `neighbours`, even if memory ran out (-1). */
+/* Returns -1 if memory ran out. The caller frees `neighbours` either way. */
 int iotide_nearest_neighbours_of(const struct iotide_population *population,
                                  const struct iotide_fleet_job *job,
                                  const struct iotide_profile *profile, size_t most,

@@ -8,7 +8,7 @@
 #include "output/report/sections.h"
 
 /* The clusters share one budget of lines and dots, which bounds the size of the file. */
-enum { LINES_IN_ALL = 1200, MOST_LINES = 60, DOTS_A_LINE = 5, NAMES = 3 };
+enum { LINE_BUDGET = 1200, MOST_LINES_PER_CLUSTER = 60, DOT_BUDGET_PER_LINE = 5, NAMES_SHOWN = 3 };
 
 static const struct {
     enum iotide_feature feature;
@@ -34,8 +34,9 @@ struct shared_axes {
 static struct shared_axes axes_for(const struct iotide_clusters *clusters)
 {
     const struct iotide_population *population = clusters->population;
-    size_t lines = LINES_IN_ALL / clusters->count + 1;
-    struct shared_axes axes = {population, .lines = lines < MOST_LINES ? lines : MOST_LINES};
+    size_t lines = LINE_BUDGET / clusters->count + 1;
+    struct shared_axes axes = {
+        population, .lines = lines < MOST_LINES_PER_CLUSTER ? lines : MOST_LINES_PER_CLUSTER};
     for (size_t axis = 0; axis < AXIS_COUNT; axis++) {
         axes.high[axis] = iotide_feature_is_share(AXES[axis].feature);
         axes.low[axis] = iotide_feature_is_share(AXES[axis].feature) ? 0 : INFINITY;
@@ -142,7 +143,7 @@ static void add_sizes(struct iotide_doc *doc, const struct iotide_cluster *clust
 static void add_history(struct iotide_doc *doc, const struct shared_axes *axes,
                         const struct iotide_cluster *cluster)
 {
-    size_t most = axes->lines * DOTS_A_LINE;
+    size_t most = axes->lines * DOT_BUDGET_PER_LINE;
     struct iotide_chart *chart = iotide_doc_chart(
         doc, &(struct iotide_chart_plan){
                  .title = cluster->size > most
@@ -181,8 +182,8 @@ static void add_card(struct iotide_doc *doc, const struct iotide_clusters *clust
                                        iotide_size_text(cluster->bytes).text),
                                    .title = title.text,
                                    .text = traits});
-    iotide_doc_fact(doc, "Programs", iotide_names_phrase(&cluster->programs, NAMES).text);
-    iotide_doc_fact(doc, "Users", iotide_names_phrase(&cluster->users, NAMES).text);
+    iotide_doc_fact(doc, "Programs", iotide_names_phrase(&cluster->programs, NAMES_SHOWN).text);
+    iotide_doc_fact(doc, "Users", iotide_names_phrase(&cluster->users, NAMES_SHOWN).text);
     iotide_doc_fact(doc, "Throughput", iotide_throughput_phrase(&cluster->throughput).text);
     iotide_doc_fact(doc, "Typical job", clusters->population->members.items[cluster->typical].log);
 }

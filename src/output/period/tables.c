@@ -30,7 +30,7 @@ void iotide_phase_columns(struct iotide_table_writer *table, const struct iotide
                   iotide_period_text(phase->period_s));
     iotide_col_double(table, "frequency_hz", NULL, IOTIDE_AS_NUMBER, 1 / phase->period_s);
     confidence_column(table, "confidence", phase->confidence);
-    iotide_col_int(table, "bursts", "BURSTS", IOTIDE_CALL_COUNT, phase->bursts);
+    iotide_col_int(table, "bursts", "BURSTS", IOTIDE_AS_CALLS, phase->bursts);
     iotide_col_int(table, "missed_bursts", NULL, IOTIDE_AS_COUNT, phase->missed_bursts);
     iotide_col_double(table, "burst_s", "LENGTH", IOTIDE_AS_SECONDS, phase->burst_s);
     iotide_col_double(table, "duty_cycle", NULL, IOTIDE_AS_NUMBER, iotide_duty_cycle(phase));

@@ -19,7 +19,7 @@ static void add_verdict(struct iotide_doc *doc, const struct iotide_advice *advi
     iotide_doc_banner(doc, severity, advice->verdict, NULL);
 }
 
-/* "1,024 reads", or nothing if that is unknown. */
+/* "1,024 calls", or NULL if the count is unknown. */
 static const char *counted(struct iotide_doc *doc, int64_t count, const char *noun)
 {
     return count < 0 ? NULL

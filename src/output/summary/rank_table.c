@@ -5,7 +5,7 @@
 #include "base/range_list.h"
 #include "output/summary/text.h"
 
-enum { MOST_UNCUT = 8, HEAVIEST = 5 };
+enum { MOST_ROWS_UNCUT = 8, HEAVIEST_SHOWN = 5 };
 
 #define SIGNAL(name) [name] = #name
 struct iotide_number iotide_ending_text(const struct iotide_process *process)
@@ -58,12 +58,13 @@ void iotide_rank_row(struct iotide_table_writer *table, const struct iotide_summ
     const struct iotide_process *process = rank->process ? rank->process : &NO_PROCESS;
     bool by_pid = goes_by_pid(summary, rank);
     bool has_rank = !by_pid || (!summary->job->ranks_are_processes && rank->rank >= 0);
-    unsigned unless_pid = by_pid ? IOTIDE_BLANK : 0, if_pid = by_pid ? 0 : IOTIDE_BLANK;
+    unsigned blank_for_pids = by_pid ? IOTIDE_BLANK : 0,
+             blank_for_ranks = by_pid ? 0 : IOTIDE_BLANK;
     double busy_s = rank->busy.seconds;
     double rate = iotide_busy_bytes_per_s(&rank->usage, rank->busy);
     iotide_col_int(table, "rank", "rank", IOTIDE_AS_INDEX | (has_rank ? 0 : IOTIDE_BLANK),
                    rank->rank);
-    iotide_col_int(table, NULL, "pid", IOTIDE_AS_INDEX | if_pid, process->pid);
+    iotide_col_int(table, NULL, "pid", IOTIDE_AS_INDEX | blank_for_ranks, process->pid);
     iotide_usage_columns(table, &rank->usage, IOTIDE_SHOW_OPS);
     iotide_col_bool(table, "is_exact", NULL, !summary->ranks.has_folded);
     iotide_col_double(table, "wall_s", NULL, IOTIDE_AS_SECONDS, rank->wall_s);
@@ -71,10 +72,10 @@ void iotide_rank_row(struct iotide_table_writer *table, const struct iotide_summ
         table, "busy_s", "busy",
         IOTIDE_AS_SECONDS | (rank->busy.is_estimate && busy_s > 0 ? IOTIDE_ESTIMATE : 0), busy_s);
     iotide_col_bool(table, "busy_is_estimate", NULL, rank->busy.is_estimate);
-    iotide_col_double(table, "busy_share", "share", IOTIDE_AS_SHARE | unless_pid,
+    iotide_col_double(table, "busy_share", "share", IOTIDE_AS_SHARE | blank_for_pids,
                       iotide_known_ratio(busy_s, rank->wall_s));
     iotide_col_double(table, "busy_bytes_per_s", summary->ranks.has_folded ? NULL : "bandwidth",
-                      IOTIDE_AS_RATE | unless_pid,
+                      IOTIDE_AS_RATE | blank_for_pids,
                       summary->ranks.has_folded ? IOTIDE_UNKNOWN : rate);
     iotide_col_double(table, "mpi_s", NULL, IOTIDE_AS_SECONDS, rank->mpi_s);
     iotide_col_int(table, "processes", NULL, IOTIDE_AS_COUNT, (int64_t)rank->process_count);
@@ -111,7 +112,7 @@ static size_t choose_rows(const struct iotide_summary *summary, const struct iot
         for (; at > 0 && is_heavier(row, chosen[at - 1]); at--)
             chosen[at] = chosen[at - 1];
         chosen[at] = row;
-        count += count < HEAVIEST;
+        count += count < HEAVIEST_SHOWN;
         killed = !killed && was_killed(row) ? row : killed;
         lightest = is_heavier(lightest, row) ? row : lightest;
     }
@@ -162,6 +163,7 @@ static void print_idle(const struct iotide_summary_page *page)
     const struct iotide_rank *rows = summary->ranks.items;
     struct iotide_range_list list = {0};
     int64_t count = 0;
+    /* Consecutive idle ranks form one range. */
     for (size_t first = 0, end; first < summary->ranks.count; first = end + (end == first)) {
         for (end = first; end < summary->ranks.count && iotide_rank_is_idle(summary, &rows[end]) &&
                           rows[end].rank - rows[first].rank == (int64_t)(end - first);)
@@ -185,7 +187,7 @@ static void print_rest(const struct iotide_screen *screen, const char *label,
                            iotide_size_text(usage->metrics[IOTIDE_BYTES_WRITTEN]).text, remark);
 }
 
-static bool any_row_has_io(const struct iotide_summary *summary)
+static bool is_worth_a_table(const struct iotide_summary *summary)
 {
     for (size_t i = 0; i < summary->ranks.count; i++) {
         const struct iotide_rank *row = &summary->ranks.items[i];
@@ -199,9 +201,9 @@ static bool any_row_has_io(const struct iotide_summary *summary)
 static int print_table(const struct iotide_summary_page *page)
 {
     const struct iotide_summary *summary = page->summary;
-    const struct iotide_rank *chosen[HEAVIEST + 2];
+    const struct iotide_rank *chosen[HEAVIEST_SHOWN + 2];
     struct iotide_table_writer table = iotide_table_as_text(page->screen, 0);
-    bool is_cut = !page->all && summary->ranks.count > MOST_UNCUT;
+    bool is_cut = !page->all && summary->ranks.count > MOST_ROWS_UNCUT;
     size_t count = is_cut ? choose_rows(summary, chosen) : summary->ranks.count;
     for (size_t i = 0; i < count; i++)
         iotide_rank_row(&table, summary, is_cut ? chosen[i] : &summary->ranks.items[i]);
@@ -212,7 +214,7 @@ int iotide_print_summary_ranks(const struct iotide_summary_page *page)
 {
     const struct iotide_summary *summary = page->summary;
     bool has_table = page->all ? summary->ranks.count > 0
-                               : summary->process_count > 1 && any_row_has_io(summary);
+                               : summary->process_count > 1 && is_worth_a_table(summary);
     if (!has_table && !summary->ranks.has_folded)
         return 0;
     putc('\n', page->screen->out);

@@ -66,7 +66,7 @@ void iotide_layer_rows(struct iotide_table_writer *table, const struct iotide_su
         iotide_col_nest(table, iotide_layer_name(layer));
         iotide_col_printf(table, "layer", IOTIDE_AS_WORDS, "%s%s", iotide_layer_name(layer),
                           is_counted_below(sum) ? "*" : "");
-        iotide_col_int(table, NULL, "files", IOTIDE_CALL_COUNT, sum->files);
+        iotide_col_int(table, NULL, "files", IOTIDE_AS_CALLS, sum->files);
         iotide_usage_columns(table, &sum->usage, IOTIDE_SHOW_CALLS | IOTIDE_SHOW_TIME);
         iotide_col_int(table, "files", NULL, IOTIDE_AS_COUNT, sum->files);
         iotide_col_bool(table, "in_totals", NULL, sum->counted);
