@@ -34,6 +34,19 @@ enum iotide_counter_id iotide_kind_counter_id(enum iotide_kind kind)
     return IDS[kind];
 }
 
+#define KIND_TIME(identifier, name, counter) IOTIDE_COUNTER_F_##identifier##_TIME,
+enum iotide_counter_id iotide_kind_time_id(enum iotide_kind kind)
+{
+    enum {
+        IOTIDE_COUNTER_F_FILENO_TIME = IOTIDE_COUNTER_ID_COUNT,
+        IOTIDE_COUNTER_F_FDOPEN_TIME = IOTIDE_COUNTER_ID_COUNT,
+        IOTIDE_COUNTER_F_FLUSH_TIME = IOTIDE_COUNTER_ID_COUNT,
+        IOTIDE_COUNTER_F_RENAME_TO_TIME = IOTIDE_COUNTER_ID_COUNT,
+    };
+    static const int IDS[] = {IOTIDE_KINDS(KIND_TIME)};
+    return (enum iotide_counter_id)IDS[kind];
+}
+
 /* Rejects most patterns by their first and last byte, which matters for a layer of 600 counters. */
 static bool may_match(const char *pattern, const char *name, size_t length)
 {

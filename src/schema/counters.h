@@ -53,6 +53,8 @@ struct iotide_counter {
 const char *iotide_counter_name(enum iotide_counter_id id);
 /* The counter of successful calls of this kind. */
 enum iotide_counter_id iotide_kind_counter_id(enum iotide_kind kind);
+/* The counter of the time in calls of this kind; IOTIDE_COUNTER_ID_COUNT if they are not timed. */
+enum iotide_counter_id iotide_kind_time_id(enum iotide_kind kind);
 /* The counter or family with this name, or NULL. */
 const struct iotide_counter *iotide_counter_named(const char *name);
 /* Every counter and family, in the order in which they are shown. */

@@ -79,12 +79,22 @@ struct iotide_journal_tally {
     uint64_t untallied;
 };
 
+/* Nearly every file has calls of the first kinds, so a record has fixed places for those. */
+enum { IOTIDE_COMMON_KINDS = IOTIDE_KIND_STAT + 1 };
+
+/* A record's calls of one of the other kinds: a node of a list that grows at its end. */
+struct iotide_journal_calls {
+    _Atomic iotide_ref next;
+    uint8_t kind; /* 0 in a record's first node while that is unused */
+    uint64_t count, ticks;
+};
+
 /* The histograms that a record gains once it has more samples than it can buffer. */
 struct iotide_journal_detail {
     struct iotide_journal_tally sizes, strides, errors;
     uint64_t size_bins[2][IOTIDE_SIZE_BIN_COUNT];
     uint64_t latency_bins[IOTIDE_CLASS_COUNT][IOTIDE_LATENCY_BIN_COUNT];
-    uint32_t calls_high[IOTIDE_KIND_COUNT];
+    uint32_t calls_high[IOTIDE_COMMON_KINDS];
 };
 
 enum { IOTIDE_SHAPE_DIMENSIONS = 5, IOTIDE_MOST_SHAPES = 32 };
@@ -115,12 +125,16 @@ struct iotide_journal_transfers {
  * call leaves the caches cold, so what one kind of call touches is kept together. */
 struct iotide_journal_record {
     iotide_ref next, renamed_from;
+    struct iotide_journal_calls other_calls;
+    uint64_t renamed_at;    /* in ticks, to find the last rename among several threads' */
     _Atomic iotide_ref own; /* the counters that own_counters.h lists for its layer */
     uint16_t first_errno, first_errno_count;
     uint64_t errors;
     struct iotide_journal_span opens, closes;
     uint64_t meta_ticks;
-    uint32_t calls[IOTIDE_KIND_COUNT]; /* low 32 bits; reads and writes only for streams */
+    uint64_t kind_ticks[IOTIDE_COMMON_KINDS - IOTIDE_KIND_OPEN]; /* from IOTIDE_KIND_OPEN on */
+    uint32_t calls[IOTIDE_COMMON_KINDS]; /* low 32 bits; reads and writes only for streams */
+    uint32_t open_flags;                 /* of all its opens, or-ed together */
 
     iotide_ref file, slot;
     _Atomic iotide_ref detail;
@@ -135,6 +149,7 @@ struct iotide_journal_record {
     uint8_t latencies[22]; /* bin << 2 | class */
     uint32_t sizes[4];     /* size << 1 | direction */
     uint32_t size_repeats; /* of the last entry of `sizes` */
+    iotide_ref renamed_to;
 
     uint64_t switches, memory_misaligned, file_misaligned;
     union {

@@ -29,7 +29,9 @@ enum iotide_layer_role {
     X(H5D, "H5D", LIBRARY, OWN(H5D), CALLS(OPEN | CLOSE | FLUSH | READ | WRITE), DATA, SHAPES) \
     X(PNETCDF_FILE, "PNETCDF_FILE", LIBRARY, OWN(NC_FILE), CALLS(CLOSE)) \
     X(PNETCDF_VAR, "PNETCDF_VAR", LIBRARY, OWN(NC_VAR), CALLS(OPEN), DATA, SHAPES) \
-    X(DFS, "DFS", LIBRARY, OWN(DFS), CALLS(CLOSE), DATA, PLAIN_SIZES) \
+    X(DFS, "DFS", LIBRARY, OWN(DFS), \
+      CALLS(CLOSE | MKDIR | READDIR | RENAME | RENAME_TO | ACCESS | READLINK | LINK | SETATTR | \
+            XATTR), DATA, PLAIN_SIZES) \
     X(DAOS, "DAOS", STORAGE, OWN(DAOS), CALLS(CLOSE), DATA, PLAIN_SIZES) \
     X(GDS, "GDS", STORAGE, OWN(GDS), CALLS(READ | WRITE | OPEN | CLOSE), \
       DATA, PLAIN_SIZES, OFFSETS, BACKEND) \
@@ -119,10 +121,20 @@ static inline bool iotide_layer_is_by_request(enum iotide_layer layer)
     X(RMDIR, "rmdir", RMDIRS)                 \
     X(TRUNCATE, "truncate", TRUNCATES)        \
     X(FALLOCATE, "fallocate", FALLOCATES)     \
-    X(READDIR, "readdir", READDIRS)
+    X(READDIR, "readdir", READDIRS)           \
+    X(READLINK, "readlink", READLINKS)        \
+    X(LINK, "link", LINKS)                    \
+    X(MKNOD, "mknod", MKNODS)                 \
+    X(SETATTR, "setattr", SETATTRS)           \
+    X(XATTR, "xattr", XATTRS)                 \
+    X(STATFS, "statfs", STATFSES)             \
+    X(SYNCFS, "syncfs", SYNCFSES)             \
+    X(LOCK, "lock", LOCKS)                    \
+    X(REFLINK, "reflink", REFLINKS)
 
 #define IOTIDE_KIND_ENUM(identifier, name, counter) IOTIDE_KIND_##identifier,
 enum iotide_kind { IOTIDE_KINDS(IOTIDE_KIND_ENUM) IOTIDE_KIND_COUNT };
+_Static_assert(IOTIDE_KIND_COUNT <= 32, "library_layers.h and formats/stream/ keep a bit a kind");
 
 const char *iotide_layer_name(enum iotide_layer layer);
 enum iotide_layer_role iotide_layer_role(enum iotide_layer layer);
@@ -137,6 +149,13 @@ enum iotide_kind iotide_kind_named(const char *name);
 static inline bool iotide_kind_moves_data(enum iotide_kind kind)
 {
     return kind == IOTIDE_KIND_READ || kind == IOTIDE_KIND_WRITE;
+}
+
+/* A sync's time is part of F_WRITE_TIME, and not of F_META_TIME. */
+static inline bool iotide_kind_syncs(enum iotide_kind kind)
+{
+    return kind == IOTIDE_KIND_FSYNC || kind == IOTIDE_KIND_FDATASYNC ||
+           kind == IOTIDE_KIND_MSYNC || kind == IOTIDE_KIND_SYNCFS;
 }
 
 #endif

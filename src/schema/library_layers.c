@@ -21,10 +21,10 @@ _Static_assert(IOTIDE_COUNT_OF(APMPI_NAMES) == IOTIDE_APMPI_COUNT, "every word h
 _Static_assert(IOTIDE_COUNT_OF(APMPI_NAMES) <= IOTIDE_MOST_OWN_COUNTERS, "the collector has room");
 
 /* The macros that the last column of IOTIDE_LAYERS uses. */
-#define KIND_BIT(identifier, name, counter) identifier = 1 << IOTIDE_KIND_##identifier,
+#define KIND_BIT(identifier, name, counter) identifier = (int)(1u << IOTIDE_KIND_##identifier),
 enum { IOTIDE_KINDS(KIND_BIT) };
 #define OWN(list) .own = {list##_NAMES, IOTIDE_##list##_COUNT}
-#define CALLS(bits) .is_library = true, .kinds = (bits)
+#define CALLS(bits) .is_library = true, .kinds = (uint32_t)(bits)
 #define DATA .moves_data = true
 #define SHAPES .has_shapes = true
 #define OFFSETS .has_offsets = true

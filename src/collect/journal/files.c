@@ -173,6 +173,7 @@ static int collect_file(struct iotide_collector *collector, struct iotide_journa
         if (row.layer == IOTIDE_LAYER_MMAP && !complete_mapped(reading, ref, &sums->totals))
             continue;
         row.renamed_from = id_of(view, sums->totals.renamed_from);
+        row.renamed_to = id_of(view, sums->totals.renamed_to);
         account(collector, reading, row.layer, &sums->totals);
         if (follow_references(collector->job, view, row.layer, sums) < 0 ||
             iotide_write_row(collector, &row, sums) < 0)

@@ -2,13 +2,14 @@
  * columns in a log. */
 #include "collect/journal/rows.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/errno_name.h"
 #include "base/fixed_text.h"
 
-enum { MOST_FIXED_COUNTERS = 160 + IOTIDE_MOST_OWN_COUNTERS, MOST_ERRNO = 256, TOP = 4 };
+enum { MOST_FIXED_COUNTERS = 200 + IOTIDE_MOST_OWN_COUNTERS, MOST_ERRNO = 256, TOP = 4 };
 
 /* A cache of a layer's columns. Every row puts the same counters in the same order, so `fixed` is
  * indexed by the place in that order. Members of a family appear when first needed, and have caches
@@ -66,7 +67,7 @@ static inline void put(struct iotide_row_writer *writer, enum iotide_counter_id 
 
 static void put_time(struct iotide_row_writer *writer, enum iotide_counter_id id, uint64_t ticks)
 {
-    put(writer, id, (uint64_t)iotide_bits_of(iotide_seconds(writer->collector, ticks)));
+    put(writer, id, ticks ? (uint64_t)iotide_bits_of(iotide_seconds(writer->collector, ticks)) : 0);
 }
 
 static bool layer_has(enum iotide_layer layer, enum iotide_kind kind)
@@ -95,9 +96,32 @@ static void put_calls(struct iotide_row_writer *writer, const struct iotide_row 
     if (is_stream)
         return;
     put(writer, IOTIDE_COUNTER_RENAMED_FROM, row->renamed_from);
+    put(writer, IOTIDE_COUNTER_RENAMED_TO, row->renamed_to);
     put(writer, IOTIDE_COUNTER_MODE, totals->mode);
     put(writer, IOTIDE_COUNTER_MEM_NOT_ALIGNED, totals->memory_misaligned);
     put(writer, IOTIDE_COUNTER_MEM_ALIGNMENT, IOTIDE_MEMORY_ALIGNMENT);
+}
+
+static void put_open_flags(struct iotide_row_writer *writer, enum iotide_layer layer,
+                           uint64_t flags)
+{
+    if (layer == IOTIDE_LAYER_POSIX) { /* fopen() has no mode for these */
+        put(writer, IOTIDE_COUNTER_OPENED_SYNC, (flags & O_SYNC) == O_SYNC);
+        put(writer, IOTIDE_COUNTER_OPENED_DSYNC, (flags & O_DSYNC) != 0);
+        put(writer, IOTIDE_COUNTER_OPENED_DIRECT, (flags & O_DIRECT) != 0);
+    }
+    put(writer, IOTIDE_COUNTER_OPENED_APPEND, (flags & O_APPEND) != 0);
+    put(writer, IOTIDE_COUNTER_OPENED_TRUNC, (flags & O_TRUNC) != 0);
+}
+
+static void put_kind_times(struct iotide_row_writer *writer, enum iotide_layer layer,
+                           const struct iotide_record_totals *totals)
+{
+    for (enum iotide_kind kind = IOTIDE_KIND_OPEN; kind < IOTIDE_KIND_COUNT; kind++) {
+        enum iotide_counter_id id = iotide_kind_time_id(kind);
+        if (id != IOTIDE_COUNTER_ID_COUNT && layer_has(layer, kind))
+            put_time(writer, id, totals->kind_ticks[kind]);
+    }
 }
 
 static void put_span(struct iotide_row_writer *writer, enum iotide_kind kind,
@@ -308,6 +332,10 @@ int iotide_write_row(struct iotide_collector *collector, const struct iotide_row
     put_span(writer, IOTIDE_KIND_OPEN, totals->opens);
     put_span(writer, IOTIDE_KIND_CLOSE, totals->closes);
     put_time(writer, IOTIDE_COUNTER_F_META_TIME, totals->meta_ticks);
+    if (!library) {
+        put_kind_times(writer, row->layer, totals);
+        put_open_flags(writer, row->layer, totals->open_flags);
+    }
     put_families(writer, sums);
     if (row->layer == IOTIDE_LAYER_POSIX)
         put_posix_own(writer, sums);

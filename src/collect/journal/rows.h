@@ -8,7 +8,7 @@
 struct iotide_row {
     enum iotide_layer layer;
     uint32_t object, process, block_size;
-    uint64_t renamed_from; /* an object's id */
+    uint64_t renamed_from, renamed_to; /* objects' ids */
 };
 
 /* Returns -1 if memory ran out. The collector's `rows` is made on demand, and is freed by free().

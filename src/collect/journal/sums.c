@@ -82,7 +82,7 @@ static int add_detail(struct iotide_sums *sums, struct iotide_journal_view *view
                       const struct iotide_journal_detail *detail)
 {
     struct iotide_record_totals *totals = &sums->totals;
-    for (int kind = 0; kind < IOTIDE_KIND_COUNT; kind++)
+    for (int kind = 0; kind < IOTIDE_COMMON_KINDS; kind++)
         totals->calls[kind] += (uint64_t)detail->calls_high[kind] << 32;
     for (int direction = 0; direction < 2; direction++)
         for (int bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++)
@@ -148,12 +148,29 @@ static int add_shapes(struct iotide_shape_counts *counts, struct iotide_journal_
     return 0;
 }
 
+static void add_calls(struct iotide_record_totals *totals, struct iotide_journal_view *view,
+                      const struct iotide_journal_record *record)
+{
+    for (int kind = 0; kind < IOTIDE_COMMON_KINDS; kind++)
+        totals->calls[kind] += record->calls[kind];
+    for (int kind = IOTIDE_KIND_OPEN; kind < IOTIDE_COMMON_KINDS; kind++)
+        totals->kind_ticks[kind] += record->kind_ticks[kind - IOTIDE_KIND_OPEN];
+    const struct iotide_journal_calls *calls = &record->other_calls;
+    for (int length = 0; calls && length < IOTIDE_KIND_COUNT; length++) {
+        unsigned kind = calls->kind;
+        if (kind >= IOTIDE_COMMON_KINDS && kind < IOTIDE_KIND_COUNT) {
+            totals->calls[kind] += calls->count;
+            totals->kind_ticks[kind] += calls->ticks;
+        }
+        calls = iotide_view_as(iotide_journal_calls, view, calls->next);
+    }
+}
+
 int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
                     const struct iotide_journal_record *record)
 {
     struct iotide_record_totals *totals = &sums->totals;
-    for (int kind = 0; kind < IOTIDE_KIND_COUNT; kind++)
-        totals->calls[kind] += record->calls[kind];
+    add_calls(totals, view, record);
     for (int direction = 0; direction < 2; direction++) {
         add_transfers(&totals->transfers[direction], &record->transfers[direction]);
         totals->call_bytes[direction] += record->call_bytes[direction];
@@ -175,6 +192,11 @@ int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
         totals->mode = record->mode;
     if (record->renamed_from)
         totals->renamed_from = record->renamed_from;
+    if (record->renamed_at > totals->renamed_at) {
+        totals->renamed_at = record->renamed_at;
+        totals->renamed_to = record->renamed_to;
+    }
+    totals->open_flags |= record->open_flags;
     const struct iotide_journal_detail *detail =
         iotide_view_as(iotide_journal_detail, view, record->detail);
     if (detail && add_detail(sums, view, detail) < 0)

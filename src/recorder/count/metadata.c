@@ -69,3 +69,19 @@ void iotide_count_untimed(enum iotide_layer layer, int fd, enum iotide_kind kind
     iotide_count_kind(untimed.recorder, untimed.record, kind);
     iotide_slot_release(untimed.slot);
 }
+
+bool iotide_is_lock_command(int command)
+{
+    return command == F_GETLK || command == F_SETLK || command == F_SETLKW ||
+           command == F_OFD_GETLK || command == F_OFD_SETLK || command == F_OFD_SETLKW;
+}
+
+void iotide_note_status_flags(int fd, int flags)
+{
+    struct iotide_untimed untimed;
+    flags &= O_APPEND | O_DIRECT; /* F_SETFL ignores O_SYNC and O_DSYNC */
+    if (!flags || !iotide_untimed_begin(&untimed, IOTIDE_LAYER_POSIX, fd))
+        return;
+    untimed.record->open_flags |= (uint32_t)flags;
+    iotide_slot_release(untimed.slot);
+}

@@ -57,4 +57,9 @@ IOTIDE_INLINE bool iotide_untimed_begin(struct iotide_untimed *untimed, enum iot
 
 void iotide_count_untimed(enum iotide_layer layer, int fd, enum iotide_kind kind);
 
+/* Whether a command of fcntl() takes, tests or releases a lock: such a call is IOTIDE_KIND_LOCK. */
+bool iotide_is_lock_command(int command);
+/* Keeps those flags of a successful F_SETFL that an open would have kept. */
+void iotide_note_status_flags(int fd, int flags);
+
 #endif

@@ -30,10 +30,11 @@ IOTIDE_INLINE bool iotide_count_time_in(const struct iotide_call *call,
         iotide_slot_add_time(call->slot, IOTIDE_CLASS_META, ticks);
     if (iotide_unlikely(!record))
         return false;
-    if (kind == IOTIDE_KIND_FSYNC || kind == IOTIDE_KIND_FDATASYNC || kind == IOTIDE_KIND_MSYNC)
+    if (iotide_kind_syncs(kind))
         record->transfers[IOTIDE_KIND_WRITE].ticks += ticks;
     else
         record->meta_ticks += ticks;
+    iotide_count_kind_time(recorder, record, kind, ticks);
     iotide_sample_latency(recorder, record, IOTIDE_CLASS_META, ticks);
     iotide_timeline_add(recorder, call->slot, call->layer, call->start, call->end, 0, 0);
     if (iotide_call_is_traced(call))
@@ -93,6 +94,7 @@ IOTIDE_INLINE void iotide_end_open_inline(struct iotide_call *call,
     struct iotide_journal_record *record = iotide_call_record(call, true);
     if (iotide_count_call_in(call, record, IOTIDE_KIND_OPEN, 0)) {
         record->just_opened = IOTIDE_BOTH_DIRECTIONS;
+        record->open_flags |= (uint32_t)opening->flags;
         if (opening->mode)
             record->mode = (uint16_t)(opening->mode & 07777);
     }

@@ -86,6 +86,43 @@ struct iotide_journal_detail *iotide_detail_add(struct iotide_recorder *recorder
     return &nowhere;
 }
 
+static struct iotide_journal_calls *own_calls(struct iotide_recorder *recorder,
+                                              struct iotide_journal_record *record,
+                                              enum iotide_kind kind, enum iotide_need need)
+{
+    struct iotide_journal_calls *calls = &record->other_calls;
+    if (!calls->kind)
+        calls->kind = (uint8_t)kind;
+    while (calls->kind != kind && calls->next)
+        calls = iotide_at(recorder, calls->next);
+    if (calls->kind == kind)
+        return calls;
+    iotide_ref ref = iotide_allocate(recorder, sizeof *calls, need);
+    if (!ref)
+        return NULL;
+    struct iotide_journal_calls *added = iotide_at(recorder, ref);
+    added->kind = (uint8_t)kind;
+    atomic_store_explicit(&calls->next, ref, memory_order_release);
+    return added;
+}
+
+struct iotide_journal_calls *iotide_other_calls(struct iotide_recorder *recorder,
+                                                struct iotide_journal_record *record,
+                                                enum iotide_kind kind)
+{
+    static struct iotide_journal_calls nowhere;
+    struct iotide_journal_calls *calls = own_calls(recorder, record, kind, IOTIDE_NEED_DIRECTORY);
+    if (iotide_likely(calls))
+        return calls;
+    struct iotide_journal_record *catch_all =
+        record_of(recorder, iotide_at(recorder, record->slot), iotide_catch_all(recorder),
+                  record->layer, IOTIDE_NEED_ESSENTIAL);
+    if (catch_all && (calls = own_calls(recorder, catch_all, kind, IOTIDE_NEED_ESSENTIAL)))
+        return calls;
+    recorder->journal->lost++;
+    return &nowhere;
+}
+
 /* A sample leaves the record before it enters the detail, so a kill cannot count it twice. */
 void iotide_flush_latencies(struct iotide_recorder *recorder, struct iotide_journal_record *record)
 {

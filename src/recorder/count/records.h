@@ -97,10 +97,29 @@ IOTIDE_INLINE void iotide_sample_latency(struct iotide_recorder *recorder,
     record->latency_count = count + 1;
 }
 
+/* The record's node for a kind that is not common, or in a full journal that of the catch-all
+ * record. Never NULL. */
+struct iotide_journal_calls *iotide_other_calls(struct iotide_recorder *recorder,
+                                                struct iotide_journal_record *record,
+                                                enum iotide_kind kind);
+
+/* Reads and writes have their time in `transfers`. */
+IOTIDE_INLINE void iotide_count_kind_time(struct iotide_recorder *recorder,
+                                          struct iotide_journal_record *record,
+                                          enum iotide_kind kind, uint64_t ticks)
+{
+    if ((int)kind >= IOTIDE_COMMON_KINDS)
+        iotide_other_calls(recorder, record, kind)->ticks += ticks;
+    else if (kind >= IOTIDE_KIND_OPEN)
+        record->kind_ticks[kind - IOTIDE_KIND_OPEN] += ticks;
+}
+
 IOTIDE_INLINE void iotide_count_kind(struct iotide_recorder *recorder,
                                      struct iotide_journal_record *record, enum iotide_kind kind)
 {
-    if (iotide_unlikely(++record->calls[kind] == 0))
+    if ((int)kind >= IOTIDE_COMMON_KINDS)
+        iotide_other_calls(recorder, record, kind)->count++;
+    else if (iotide_unlikely(++record->calls[kind] == 0))
         iotide_detail(recorder, record)->calls_high[kind]++;
 }
 

@@ -39,18 +39,33 @@ static void count_target(struct iotide_call *call, iotide_ref source)
         target->type = old->type;
 }
 
+/* A fold stands for many files, so it neither has a new name nor is one. */
+static void note_new_name(const struct iotide_call *call, struct iotide_journal_record *source,
+                          iotide_ref target)
+{
+    struct iotide_recorder *recorder = call->recorder;
+    if (iotide_file(recorder, source->file)->kind != IOTIDE_NAME_FILE)
+        return;
+    bool is_named =
+        target > IOTIDE_FILE_OTHER && iotide_file(recorder, target)->kind == IOTIDE_NAME_FILE;
+    source->renamed_to = is_named ? target : 0;
+    source->renamed_at = call->end;
+}
+
 static void end_rename(struct iotide_call *call, int from_directory, const char *from,
                        int to_directory, const char *to, int result)
 {
     int error = iotide_error_if(result < 0);
     if (iotide_call_stop(call)) {
         iotide_call_names(call, from_directory, from, error);
-        iotide_count_call(call, IOTIDE_KIND_RENAME, error);
+        struct iotide_journal_record *source = iotide_count_call(call, IOTIDE_KIND_RENAME, error);
         struct iotide_call second = *call;
         if (!error) {
             iotide_call_names(&second, to_directory, to, 0);
             count_target(&second, call->file);
         }
+        if (source)
+            note_new_name(call, source, second.file);
         iotide_call_finish(call);
     }
     iotide_forget_directory(call->recorder); /* an ancestor may have been renamed */

@@ -94,7 +94,7 @@ CHECKED_OPEN(__open_2) CHECKED_OPEN(__open64_2)
 CHECKED_OPEN_AT(__openat_2) CHECKED_OPEN_AT(__openat64_2)
 
 #define CREAT(name) \
-    WRAP_OPENING(name, (const char *path, mode_t mode), (path, mode), AT_FDCWD, path, 0, mode)
+    WRAP_OPENING(name, (const char *path, mode_t mode), (path, mode), AT_FDCWD, path, O_TRUNC, mode)
 CREAT(creat) CREAT(creat64)
 
 #define TEMPORARY(name, parameters, arguments, flags) \

@@ -9,7 +9,7 @@
 
 static void opened(struct iotide_call *call, const char *path, const char *mode, FILE *stream)
 {
-    int flags = stream && *mode == 'a' ? O_APPEND : 0;
+    int flags = !stream ? 0 : *mode == 'a' ? O_APPEND : *mode == 'w' ? O_TRUNC : 0;
     if (call->recorder)
         iotide_end_open(call, &(struct iotide_opening){AT_FDCWD, path, flags, 0},
                         iotide_stream_descriptor(stream));
@@ -74,7 +74,7 @@ OPEN(fopen) OPEN(fopen64) OPEN(_IO_fopen)
     WRAP_OPEN(name, (const char *path, const char *mode, FILE *stream), (path, mode, stream), path, mode)
 REOPEN(freopen) REOPEN(freopen64)
 
-WRAP_OPEN(tmpfile, (void), (), NULL, "w") WRAP_OPEN(tmpfile64, (void), (), NULL, "w")
+WRAP_OPEN(tmpfile, (void), (), NULL, "r+") WRAP_OPEN(tmpfile64, (void), (), NULL, "r+")
 WRAP_ADOPT(fdopen) WRAP_ADOPT(_IO_fdopen)
 WRAP_CLOSE(fclose) WRAP_CLOSE(_IO_fclose)
 WRAP_FILENO(fileno) WRAP_FILENO(fileno_unlocked)
