@@ -1,6 +1,12 @@
 /* fork.c: gives a recorder to the child of a fork, which is a copy, or of a vfork, which runs in
  * its parent's memory.
+ *
+ * A journal is shared memory, so fork() takes no snapshot of it: the parent may be many calls
+ * ahead, or gone, when the child first runs. The child therefore reads only what never changes
+ * there, such as the text of names. Anything else is saved in iotide_thread before the fork.
  */
+#include <limits.h>
+
 #include "recorder/process/hooks.h"
 #include "recorder/process/internal.h"
 #include "recorder/state/descriptors.h"
@@ -27,7 +33,12 @@ static struct iotide_recording *recording_for_child(void)
 
 static bool open_journal(struct iotide_recorder *recorder, int64_t rank)
 {
-    if (iotide_journal_open(recorder, recording_for_child(), rank) < 0)
+    /* The parent may have ended its recording scope since the fork. */
+    struct iotide_recording *first = recording_for_child(),
+                            *second = iotide_process_recorder.recording;
+    if (iotide_journal_open(recorder, first, rank) < 0 &&
+        (first == second || iotide_recording_is_private(second) ||
+         iotide_journal_open(recorder, second, rank) < 0))
         return false;
     const struct iotide_program_args *program = iotide_this_program();
     recorder->journal->command = iotide_store_command(recorder, program->path, program->arguments);
@@ -73,6 +84,7 @@ void iotide_before_vfork(void)
 
 void iotide_before_fork(void)
 {
+    iotide_thread.forked_in_call = iotide_thread_is_in_call();
     if (iotide_thread.forking)
         return;
     iotide_descriptors_share(iotide_recorder());
@@ -81,17 +93,36 @@ void iotide_before_fork(void)
     iotide_force_slow_path();
 }
 
-static void after_fork_in_parent(void)
+static void before_libc_fork(void)
 {
-    iotide_thread.forking = false;
+    iotide_before_fork();
+    iotide_thread.is_forks_parent = true;
 }
 
-static void record_fork_child(struct iotide_recorder *recorder)
+static void end_forking(void)
 {
+    iotide_thread.forking = iotide_thread.is_forks_parent = false;
+}
+
+/* If the parent has exited already, getppid() gave the process that adopted the child. It gives 0
+ * for a parent in another PID namespace. */
+static void name_parent(struct iotide_journal *journal, int64_t parent_pid)
+{
+    if (parent_pid && journal->parent_pid)
+        journal->parent_pid = parent_pid;
+}
+
+/* `parent_pid` is 0 if only the kernel knows it. */
+static void record_fork_child(struct iotide_recorder *recorder, int64_t parent_pid)
+{
+    /* Set in a child that may yet return into an interrupted call, and so in its own children. */
+    static bool has_interrupted_call;
+    has_interrupted_call |= iotide_thread.forked_in_call;
     struct iotide_journal *parent = recorder->journal;
     /* After a fork in a signal handler, the interrupted call still points into the parent's
      * journal. That child goes on sharing it, as does a child that can get no journal. */
-    if (!iotide_thread_is_in_call() && open_journal(recorder, parent->rank)) {
+    if (!iotide_thread.forked_in_call && open_journal(recorder, parent->rank)) {
+        name_parent(recorder->journal, parent_pid);
         iotide_descriptors_inherit(recorder, parent);
         recorder->journal->streams_inferred = parent->streams_inferred;
     } else {
@@ -105,24 +136,38 @@ static void record_fork_child(struct iotide_recorder *recorder)
     if (iotide_thread.forked_in.region)
         iotide_regions_enter(iotide_slot_with_stack(), parent, iotide_thread.forked_in);
     iotide_track_inherit(recorder, parent);
-    if (recorder->journal != parent)
+    if (recorder->journal != parent && !has_interrupted_call)
         iotide_journal_close(parent);
 }
 
 static void after_fork_in_child(void)
 {
-    if (!iotide_thread.forking ||
-        (!iotide_own_recording && iotide_lifecycle.stage != IOTIDE_COUNTING)) {
-        iotide_thread.forking = false;
+    /* A signal handler that forks in the middle of a fork clears `forking`, so ask the kernel too.
+     */
+    if ((!iotide_own_recording && iotide_lifecycle.stage != IOTIDE_COUNTING) ||
+        (!iotide_thread.forking && !iotide_is_other_process())) {
+        end_forking();
         return;
     }
     uint64_t signals = iotide_block_signals();
-    iotide_thread.forking = false;
+    if (!iotide_thread.forking && !iotide_is_other_process()) {
+        iotide_sys_restore_signals(signals); /* a signal handler's call has just done all this */
+        return;
+    }
+    int64_t parent_pid = iotide_thread.is_forks_parent ? iotide_lifecycle.pid : 0;
+    end_forking();
+    iotide_force_slow_path();
+    if (iotide_thread.vfork_recorder) {
+        /* A vfork child has forked. The process's table knows nothing of its descriptors. */
+        iotide_descriptors_forget(&iotide_process_recorder, 0, UINT_MAX);
+        iotide_vfork_check_in_parent(&iotide_thread);
+        parent_pid = 0;
+    }
     iotide_thread.vfork_checks = 0;
     iotide_lifecycle.pid = iotide_sys(SYS_getpid);
     iotide_lifecycle.finished = false;
     if (iotide_lifecycle.stage == IOTIDE_COUNTING)
-        record_fork_child(&iotide_process_recorder);
+        record_fork_child(&iotide_process_recorder, parent_pid);
     iotide_lifecycle_hooks.forked();
     iotide_sys_restore_signals(signals);
 }
@@ -132,11 +177,11 @@ void iotide_after_fork(long result)
     if (result == 0)
         after_fork_in_child();
     else
-        after_fork_in_parent();
+        end_forking();
 }
 
 void iotide_register_fork_handlers(void)
 {
     if (__register_atfork)
-        __register_atfork(iotide_before_fork, after_fork_in_parent, after_fork_in_child, NULL);
+        __register_atfork(before_libc_fork, end_forking, after_fork_in_child, NULL);
 }

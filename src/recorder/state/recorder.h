@@ -95,7 +95,10 @@ struct iotide_thread {
     struct iotide_recorder *vfork_recorder;
     struct iotide_journal_slot *vfork_slot;
     uint8_t vfork_checks; /* how many more calls must check getpid() */
+    /* What a forked child needs to know of the moment of its fork. */
     struct iotide_region_place forked_in;
+    bool forked_in_call;
+    bool is_forks_parent; /* libc's fork() is at work, so CLONE_PARENT is ruled out */
     bool began_regions_unseen; /* while dormant, so an unmatched end is no mistake */
     bool in_libaio;
     unsigned printing_to_descriptor; /* plus one, during dprintf() */
