@@ -1,6 +1,7 @@
 /* A stand-in for CUDA's driver and for cuFile's stream calls, which need a GPU.
  *
  * Queued work runs on another thread at cuStreamSynchronize(). Any stream but NULL is capturing.
+ * As in cuFile, a size or offset that is registered as fixed is read at submission.
  */
 #include <pthread.h>
 #include <stdint.h>
@@ -15,7 +16,34 @@ static struct work {
     size_t *size;
     off_t *offset;
     ssize_t *result;
+    size_t fixed_size;
+    off_t fixed_offset;
 } queue[16], *end = queue;
+static unsigned stream_flags;
+
+struct status cuFileStreamRegister(void *stream, unsigned flags)
+{
+    (void)stream;
+    stream_flags = flags;
+    return (struct status){0, 0};
+}
+
+struct status cuFileStreamDeregister(void *stream)
+{
+    (void)stream;
+    stream_flags = 0;
+    return (struct status){0, 0};
+}
+
+static void enqueue(struct work work)
+{
+    *end = work;
+    if (stream_flags & FIXED_FILE_SIZE)
+        end->size = &end->fixed_size;
+    if (stream_flags & FIXED_FILE_OFFSET)
+        end->offset = &end->fixed_offset;
+    end++;
+}
 
 struct status cuFileHandleRegister(void **file, struct description *description)
 {
@@ -33,13 +61,14 @@ ssize_t cuFileWrite(void *file, const void *buffer, size_t size, off_t offset, o
     return pwrite((int)(intptr_t)file, (const char *)buffer + buffer_offset, size, offset);
 }
 
-#define STREAM_CALL(name, is_write)                                                                \
-    struct status name(void *file, void *buffer, size_t *size, off_t *offset,                      \
-                       off_t *buffer_offset, ssize_t *result, void *stream)                        \
-    {                                                                                              \
-        (void)buffer_offset, (void)stream;                                                         \
-        *end++ = (struct work){NULL, buffer, (int)(intptr_t)file, is_write, size, offset, result}; \
-        return (struct status){0, 0};                                                              \
+#define STREAM_CALL(name, is_write)                                                              \
+    struct status name(void *file, void *buffer, size_t *size, off_t *offset,                    \
+                       off_t *buffer_offset, ssize_t *result, void *stream)                      \
+    {                                                                                            \
+        (void)buffer_offset, (void)stream;                                                       \
+        enqueue((struct work){NULL, buffer, (int)(intptr_t)file, is_write, size, offset, result, \
+                              *size, *offset});                                                  \
+        return (struct status){0, 0};                                                            \
     }
 
 STREAM_CALL(cuFileReadAsync, 0)

@@ -47,6 +47,9 @@ struct status cuFileBatchIOGetStatus(void *batch, unsigned least, unsigned *coun
                                      struct event *events, struct timespec *timeout);
 void cuFileBatchIODestroy(void *batch);
 stream_call cuFileReadAsync, cuFileWriteAsync;
+enum { FIXED_BUFFER_OFFSET = 1, FIXED_FILE_OFFSET = 2, FIXED_FILE_SIZE = 4 };
+struct status cuFileStreamRegister(void *stream, unsigned flags);
+struct status cuFileStreamDeregister(void *stream);
 
 int cuLaunchHostFunc(void *stream, void (*function)(void *), void *argument);
 int cuStreamIsCapturing(void *stream, int *status);

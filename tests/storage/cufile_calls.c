@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../programs/check.h"
+#include "../programs/short_lived.h"
 #include "cufile_api.h"
 
 #ifdef LIBRARY
@@ -75,6 +75,28 @@ static void in_stream(void *file, void *stream)
     CHECK(written == 300 && got == 300);
 }
 
+/* Each fixed input is gone after its call, and each other one is settled only then. */
+static void in_fixed_stream(void *file)
+{
+    static const unsigned FLAGS[] = {FIXED_FILE_SIZE | FIXED_FILE_OFFSET, FIXED_FILE_SIZE,
+                                     FIXED_FILE_OFFSET, 0};
+    size_t size = 1;
+    off_t offsets[4] = {0}, start = 0;
+    ssize_t got[4];
+    for (int i = 0; i < 4; i++) {
+        CHECK(!FLAGS[i] || CALL(cuFileStreamRegister)(NULL, FLAGS[i]).code == 0);
+        size_t *its_size = FLAGS[i] & FIXED_FILE_SIZE ? SHORT_LIVED(size_t, 100) : &size;
+        off_t *offset = FLAGS[i] & FIXED_FILE_OFFSET ? SHORT_LIVED(off_t, 10 + i) : &offsets[i];
+        CHECK(CALL(cuFileReadAsync)(file, buffer, its_size, offset, &start, &got[i], NULL).code ==
+              0);
+        end_short_lives();
+        offsets[i] = 20 + i;
+        CHECK(!FLAGS[i] || CALL(cuFileStreamDeregister)(NULL).code == 0);
+    }
+    size = 300;
+    ((__typeof__(&cuStreamSynchronize))dlsym(RTLD_DEFAULT, "cuStreamSynchronize"))(NULL);
+}
+
 int main(int count, char **words)
 {
     CHECK(count == 3);
@@ -86,6 +108,8 @@ int main(int count, char **words)
         plain(file, description.fd);
     else if (strcmp(words[1], "batch") == 0)
         batch(file);
+    else if (strcmp(words[1], "fixed") == 0)
+        in_fixed_stream(file);
     else
         in_stream(file, strcmp(words[1], "graph") == 0 ? buffer : NULL);
     CALL(cuFileHandleDeregister)(file);

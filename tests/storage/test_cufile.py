@@ -91,6 +91,13 @@ def test_stream_calls_count_what_the_stream_did(tmp_path, stand_in, data):
     assert log.bytes_of(data) == (0, 0)
 
 
+def test_fixed_inputs_of_a_stream_are_copied_at_submission(tmp_path, stand_in, data):
+    log = record(tmp_path, stand_in, "fixed", data, flags=["--trace"])
+    reads = [row for row in log.operations() if row["layer"] == "GDS" and row["kind"] == "read"]
+    assert [int(row["offset"]) for row in reads] == [10, 21, 12, 23]
+    assert log.counters(data, "GDS")["BYTES_READ"] == 800
+
+
 def test_calls_in_a_graph_are_reported_as_missing(tmp_path, stand_in, data):
     log = record(tmp_path, stand_in, "graph", data)
     assert not log.summary["job"]["complete"]

@@ -1,15 +1,19 @@
 /* cufile_stream.c: GOT hooks for cuFile's transfers on a CUDA stream, counted under GDS.
  *
- * A transfer's size and offset are read, and its result written, only when the stream reaches it. A
- * host function is therefore queued before each transfer and another after it; both run on a thread
- * of the driver. They share a heap object with a sequentially consistent reference count. The hooks
- * lock and allocate, so they are not async-signal-safe.
+ * A transfer's result is written only when the stream reaches it. Its size and offset are read then
+ * too, unless the stream is registered as having them fixed at submission. A host function is
+ * therefore queued before each transfer and another after it; both run on a thread of the driver.
+ * They share a heap object with a sequentially consistent reference count. The hooks lock and
+ * allocate, so they are not async-signal-safe.
  */
 #include <dlfcn.h>
 #include <stdlib.h>
 
 #include "recorder/wrap/cufile/cufile.h"
+#include "recorder/wrap/library/handles.h"
 #include "schema/own_counters.h"
+
+enum { FIXED_FILE_OFFSET = 2, FIXED_FILE_SIZE = 4 }; /* cuFileStreamRegister()'s flags */
 
 struct driver {
     int (*launch)(void *stream, void (*function)(void *), void *argument);
@@ -19,14 +23,52 @@ struct driver {
 struct queued {
     struct iotide_cufile_request request;
     iotide_ref file;
-    const size_t *size;
-    const int64_t *offset, *result;
+    const size_t *size;    /* the caller's variable, or the copy in `request` */
+    const int64_t *offset; /* likewise */
+    const int64_t *result;
     _Atomic int references;
 };
 
 typedef struct iotide_cufile_status stream_call(void *handle, void *buffer, const size_t *size,
                                                 const int64_t *offset, const int64_t *buffer_offset,
                                                 int64_t *result, void *stream);
+
+static const char STREAM_FLAGS;
+
+IOTIDE_GOT_HOOK(cufile, struct iotide_cufile_status, cuFileStreamRegister,
+                (void *stream, unsigned flags))
+{
+    struct iotide_import import = iotide_import();
+    struct iotide_cufile_status status =
+        IOTIDE_IMPORTED(import, cuFileStreamRegister)(stream, flags);
+    if (!status.code)
+        iotide_handle_put(&STREAM_FLAGS, (uintptr_t)stream, &flags, sizeof flags);
+    return status;
+}
+
+IOTIDE_GOT_HOOK(cufile, struct iotide_cufile_status, cuFileStreamDeregister, (void *stream))
+{
+    struct iotide_import import = iotide_import();
+    struct iotide_cufile_status status = IOTIDE_IMPORTED(import, cuFileStreamDeregister)(stream);
+    if (!status.code)
+        iotide_handle_forget(&STREAM_FLAGS, (uintptr_t)stream);
+    return status;
+}
+
+/* Copies the inputs that cuFile reads at submission, since the caller may then reuse them. */
+static void copy_fixed_inputs(struct queued *queued, void *stream)
+{
+    unsigned flags = 0;
+    iotide_handle_get(&STREAM_FLAGS, (uintptr_t)stream, &flags, sizeof flags);
+    if (flags & FIXED_FILE_SIZE && queued->size) {
+        queued->request.asked = *queued->size;
+        queued->size = &queued->request.asked;
+    }
+    if (flags & FIXED_FILE_OFFSET && queued->offset) {
+        queued->request.offset = *queued->offset;
+        queued->offset = &queued->request.offset;
+    }
+}
 
 /* cuFile loads the CUDA driver with dlopen(), so the driver is not among its dependencies. */
 static const struct driver *driver_of(struct iotide_library *library)
@@ -100,6 +142,7 @@ static struct iotide_cufile_status submit(const struct iotide_import *import,
     if (queued) {
         *queued = (struct queued){refused, file, size, offset, result, 1};
         queued->request.pending = (struct iotide_pending){0};
+        copy_fixed_inputs(queued, stream);
     }
     bool is_followed = queued && enqueue(driver, stream, before_transfer, queued);
     struct iotide_cufile_status status =

@@ -96,6 +96,12 @@ static void note_signal(const struct sigevent *event)
         notifies_by_signal = true;
 }
 
+static bool notifies(const struct sigevent *event)
+{
+    return event && event->sigev_notify != SIGEV_NONE &&
+           (event->sigev_notify != SIGEV_SIGNAL || event->sigev_signo);
+}
+
 static void submitting(const struct aiocb *aiocb, enum iotide_kind kind)
 {
     struct guard guard;
@@ -150,13 +156,17 @@ static int submit_list(int mode, struct aiocb *const *aiocbs, int count, struct 
     if (mode != LIO_WAIT && mode != LIO_NOWAIT)
         return real(mode, aiocbs, count, event);
     note_signal(mode == LIO_NOWAIT ? event : NULL);
+    bool is_notified = mode == LIO_NOWAIT && notifies(event);
     for (int i = 0; i < count; i++) {
         int operation = aiocbs[i] ? aiocbs[i]->aio_lio_opcode : LIO_NOP;
-        if (operation == LIO_READ || operation == LIO_WRITE)
-            submitting(aiocbs[i], operation == LIO_READ ? IOTIDE_KIND_READ : IOTIDE_KIND_WRITE);
+        if (operation != LIO_READ && operation != LIO_WRITE)
+            continue;
+        is_notified |= notifies(&aiocbs[i]->aio_sigevent);
+        submitting(aiocbs[i], operation == LIO_READ ? IOTIDE_KIND_READ : IOTIDE_KIND_WRITE);
     }
     int result = real(mode, aiocbs, count, event);
-    if (mode == LIO_WAIT || result < 0)
+    /* Without LIO_WAIT, a notification may already have freed the control blocks and their list. */
+    if (mode == LIO_WAIT || (result < 0 && !is_notified))
         end_completed((const struct aiocb *const *)aiocbs, count, 0);
     return result;
 }
