@@ -25,6 +25,16 @@ if(TARGET program_uring_ffi)
   target_compile_options(program_uring_ffi PRIVATE -fno-inline -w)
 endif()
 
+route_program(reused_arguments reused_arguments.c aio uring rt)
+if(TARGET program_reused_arguments)
+  add_library(resize_stand_in SHARED resize_stand_in.c)
+  set_target_properties(resize_stand_in PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  # The recorder hooks the stand-in only if liburing is among its dependencies.
+  target_link_libraries(resize_stand_in PRIVATE -Wl,--no-as-needed ${ROUTE_uring})
+  route_program(uring_resize uring_resize.c)
+  target_link_libraries(program_uring_resize PRIVATE resize_stand_in ${ROUTE_uring})
+endif()
+
 route_program(monitored_routes monitored.c aio uring rt)
 if(TARGET program_monitored_routes)
   target_include_directories(program_monitored_routes PRIVATE ${PROJECT_SOURCE_DIR}/include ../monitors)

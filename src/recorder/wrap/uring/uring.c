@@ -170,23 +170,42 @@ IOTIDE_GOT_HOOK(liburing, void *, io_uring_get_probe, (void))
     return IOTIDE_IMPORTED(import, io_uring_get_probe)();
 }
 
+/* Unlocks the queue of a ring that is about to move. Until resume(), polls skip it, and its id is
+ * its own address: another thread's new ring may be mapped where this one was. */
+static void suspend(struct iotide_queue *queue)
+{
+    iotide_uring_state(queue)->is_followed = false;
+    queue->id = (uintptr_t)queue;
+    iotide_queue_unlock(queue);
+}
+
 /* The kernel copies the rings' contents and keeps their heads and tails, so the cursors stay valid.
  */
+static void resume(struct iotide_queue *queue, const struct iotide_uring *ring)
+{
+    forget(id_of(ring)); /* an earlier ring here may have been unmapped unseen */
+    if (!iotide_queue_lock(queue))
+        return;
+    point_at(iotide_uring_state(queue), ring);
+    iotide_uring_state(queue)->is_followed = true;
+    queue->id = id_of(ring);
+    iotide_queue_unlock(queue);
+}
+
 IOTIDE_GOT_HOOK(liburing, int, io_uring_resize_rings,
                 (struct iotide_uring * ring, void *parameters))
 {
     struct iotide_import import = iotide_import();
     struct iotide_queue *queue = catch_up(ring);
-    if (!queue) {
+    if (queue) {
+        suspend(queue);
+    } else {
         iotide_rings_unmapping(ring->completions.tail, 1);
         forget(id_of(ring));
     }
     int result = IOTIDE_IMPORTED(import, io_uring_resize_rings)(ring, parameters);
-    if (queue) {
-        point_at(iotide_uring_state(queue), ring);
-        queue->id = id_of(ring);
-        iotide_queue_unlock(queue);
-    }
+    if (queue)
+        resume(queue, ring);
     return result;
 }
 
