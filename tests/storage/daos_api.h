@@ -1,7 +1,9 @@
-/* What the tests use of DAOS 2's daos.h and daos_fs.h, for the stand-ins and their program. */
+/* What the tests use of DAOS 2's daos.h, daos_fs.h and daos_fs_sys.h, for the stand-ins and their
+ * programs. */
 #ifndef TESTS_DAOS_API_H
 #define TESTS_DAOS_API_H
 
+#include <dirent.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -26,6 +28,9 @@ typedef struct { unsigned char ci_uuid[16]; } daos_cont_info_t;
 /* clang-format on */
 typedef struct dfs dfs_t;
 typedef struct dfs_obj dfs_obj_t;
+typedef struct dfs_sys dfs_sys_t;
+typedef struct daos_anchor daos_anchor_t;
+typedef int (*dfs_filler_cb_t)(dfs_t *, dfs_obj_t *, const char *, void *);
 typedef struct daos_prop daos_prop_t;
 typedef struct daos_iom daos_iom_t;
 typedef struct d_rank_list d_rank_list_t;
@@ -78,5 +83,63 @@ int dfs_write(dfs_t *dfs, dfs_obj_t *object, d_sg_list_t *list, uint64_t offset,
 int dfs_writex(dfs_t *dfs, dfs_obj_t *object, dfs_iod_t *access, d_sg_list_t *list,
                daos_event_t *event);
 int dfs_release(dfs_obj_t *object);
+int dfs_mkdir(dfs_t *dfs, dfs_obj_t *parent, const char *name, mode_t mode, uint32_t object_class);
+int dfs_remove(dfs_t *dfs, dfs_obj_t *parent, const char *name, bool force, daos_obj_id_t *id);
+int dfs_exchange(dfs_t *dfs, dfs_obj_t *parent, const char *name, dfs_obj_t *other_parent,
+                 const char *other_name);
+int dfs_readdir(dfs_t *dfs, dfs_obj_t *folder, daos_anchor_t *anchor, uint32_t *count,
+                struct dirent *entries);
+int dfs_readdirplus(dfs_t *dfs, dfs_obj_t *folder, daos_anchor_t *anchor, uint32_t *count,
+                    struct dirent *entries, struct stat *statuses);
+int dfs_stat(dfs_t *dfs, dfs_obj_t *parent, const char *name, struct stat *status);
+int dfs_access(dfs_t *dfs, dfs_obj_t *parent, const char *name, int mask);
+int dfs_chmod(dfs_t *dfs, dfs_obj_t *parent, const char *name, mode_t mode);
+int dfs_chown(dfs_t *dfs, dfs_obj_t *parent, const char *name, uid_t user, gid_t group, int flags);
+int dfs_osetattr(dfs_t *dfs, dfs_obj_t *object, struct stat *status, int flags);
+int dfs_setxattr(dfs_t *dfs, dfs_obj_t *object, const char *name, const void *value, uint64_t size,
+                 int flags);
+int dfs_getxattr(dfs_t *dfs, dfs_obj_t *object, const char *name, void *value, uint64_t *size);
+int dfs_listxattr(dfs_t *dfs, dfs_obj_t *object, char *list, uint64_t *size);
+int dfs_removexattr(dfs_t *dfs, dfs_obj_t *object, const char *name);
+int dfs_move(dfs_t *dfs, dfs_obj_t *parent, const char *name, dfs_obj_t *new_parent,
+             const char *new_name, daos_obj_id_t *id);
+int dfs_iterate(dfs_t *dfs, dfs_obj_t *folder, daos_anchor_t *anchor, uint32_t *count, size_t size,
+                dfs_filler_cb_t visit, void *argument);
+
+int dfs_sys_chmod(dfs_sys_t *sys, const char *path, mode_t mode);
+int dfs_sys_chown(dfs_sys_t *sys, const char *path, uid_t user, gid_t group, int flags);
+int dfs_sys_setattr(dfs_sys_t *sys, const char *path, struct stat *status, int which, int flags);
+int dfs_sys_utimens(dfs_sys_t *sys, const char *path, const struct timespec times[2], int flags);
+int dfs_sys_access(dfs_sys_t *sys, const char *path, int mask, int flags);
+int dfs_sys_mknod(dfs_sys_t *sys, const char *path, mode_t mode, uint32_t object_class,
+                  uint64_t chunk_size);
+int dfs_sys_listxattr(dfs_sys_t *sys, const char *path, char *list, uint64_t *size, int flags);
+int dfs_sys_getxattr(dfs_sys_t *sys, const char *path, const char *name, void *value,
+                     uint64_t *size, int flags);
+int dfs_sys_setxattr(dfs_sys_t *sys, const char *path, const char *name, const void *value,
+                     uint64_t size, int how, int flags);
+int dfs_sys_removexattr(dfs_sys_t *sys, const char *path, const char *name, int flags);
+int dfs_sys_readlink(dfs_sys_t *sys, const char *path, char *target, uint64_t *size);
+int dfs_sys_symlink(dfs_sys_t *sys, const char *target, const char *path);
+int dfs_sys_punch(dfs_sys_t *sys, const char *path, uint64_t offset, uint64_t length);
+int dfs_sys_remove_type(dfs_sys_t *sys, const char *path, bool force, mode_t mode,
+                        daos_obj_id_t *id);
+int dfs_sys_mkdir_p(dfs_sys_t *sys, const char *path, mode_t mode, uint32_t object_class);
+int dfs_sys_mount(daos_handle_t pool, daos_handle_t container, int mount_flags, int flags,
+                  dfs_sys_t **sys);
+int dfs_sys2base(dfs_sys_t *sys, dfs_t **dfs);
+int dfs_sys_open(dfs_sys_t *sys, const char *path, mode_t mode, int flags, uint32_t object_class,
+                 uint64_t chunk_size, const char *value, dfs_obj_t **object);
+int dfs_sys_close(dfs_obj_t *object);
+int dfs_sys_read(dfs_sys_t *sys, dfs_obj_t *object, void *buffer, uint64_t offset, uint64_t *size,
+                 daos_event_t *event);
+int dfs_sys_write(dfs_sys_t *sys, dfs_obj_t *object, const void *buffer, uint64_t offset,
+                  uint64_t *size, daos_event_t *event);
+int dfs_sys_stat(dfs_sys_t *sys, const char *path, int flags, struct stat *status);
+int dfs_sys_mkdir(dfs_sys_t *sys, const char *path, mode_t mode, uint32_t object_class);
+int dfs_sys_remove(dfs_sys_t *sys, const char *path, bool force, daos_obj_id_t *id);
+int dfs_sys_opendir(dfs_sys_t *sys, const char *path, int flags, DIR **listing);
+int dfs_sys_readdir(dfs_sys_t *sys, DIR *listing, struct dirent **entry);
+int dfs_sys_closedir(DIR *listing);
 
 #endif

@@ -96,13 +96,48 @@ static void file(void)
     CHECK(await(dfs_read(dfs, file, buffer(500), 700, &size, &event)) == 0 && size == 300);
 }
 
+static int take_size_and_free(void *size, daos_event_t *completed, int result)
+{
+    CHECK(completed == &event && result == 0 && *(uint64_t *)size == 30);
+    end_short_lives();
+    return 0;
+}
+
+/* The program's callback is registered first, and frees the output. */
+static void callback(void)
+{
+    daos_handle_t store;
+    bool done;
+    CHECK(daos_kv_open(CONTAINER, (daos_obj_id_t){7, 0}, 0, &store, NULL) == 0);
+    CHECK(daos_kv_put(store, NO_TRANSACTION, 0, "k", 30, data, NULL) == 0);
+    for (int i = 0; i < 2; i++) {
+        uint64_t *size = SHORT_LIVED(uint64_t, sizeof data);
+        CHECK(daos_event_register_comp_cb(&event, take_size_and_free, size) == 0);
+        CHECK(daos_kv_get(store, NO_TRANSACTION, 0, "k", size, data, &event) == 0);
+        CHECK(daos_event_test(&event, -1, &done) == 0 && event.ev_error == 0);
+        CHECK(daos_kv_put(store, NO_TRANSACTION, 0, NULL, 30, data, &event) != 0);
+    }
+}
+
+static void sys_file(void)
+{
+    dfs_sys_t *sys;
+    dfs_obj_t *file;
+    uint64_t size = 500;
+    CHECK(dfs_sys_mount(POOL, CONTAINER, O_RDWR, 0, &sys) == 0);
+    CHECK(dfs_sys_open(sys, "/file", S_IFREG, O_CREAT, 0, 0, NULL, &file) == 0);
+    CHECK(await(dfs_sys_write(sys, file, data, 0, SHORT_LIVED(uint64_t, 600), &event)) == 0);
+    CHECK(await(dfs_sys_read(sys, file, data, 400, &size, &event)) == 0 && size == 200);
+}
+
 int main(int count, char **words)
 {
     static const struct {
         const char *name;
         void (*play)(void);
-    } SCENARIOS[] = {
-        {"array", array}, {"bytes", bytes}, {"records", records}, {"keys", keys}, {"file", file}};
+    } SCENARIOS[] = {{"array", array},      {"bytes", bytes}, {"records", records},
+                     {"keys", keys},        {"file", file},   {"sys-file", sys_file},
+                     {"callback", callback}};
     for (size_t i = 0; count == 2 && i < sizeof SCENARIOS / sizeof *SCENARIOS; i++) {
         if (strcmp(words[1], SCENARIOS[i].name) == 0) {
             SCENARIOS[i].play();

@@ -12,8 +12,8 @@ enum { NO_SUCH_THING = -1005, INVALID = -1003, BYTE_ARRAY = 13 };
 struct event_state {
     uint64_t *place, value;
     int result, count;
-    daos_event_comp_cb_t callbacks[4];
-    void *arguments[4];
+    daos_event_comp_cb_t callbacks[8];
+    void *arguments[8];
 };
 
 static uint64_t sizes[16];

@@ -17,6 +17,8 @@ def transfers(log):
         ("records", [1, 40, 1, 100, 0]),
         ("keys", [2, 30, 1, 30, 0]),
         ("file", [1, 300, 2, 800, 0]),
+        ("sys-file", [1, 200, 1, 600, 0]),
+        ("callback", [2, 60, 1, 30, 2]),
     ],
 )
 def test_inputs_are_copied_at_submission(tmp_path, scenario, expected):

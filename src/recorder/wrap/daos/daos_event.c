@@ -3,12 +3,20 @@
  * The caller and the completion callback, perhaps on different threads, share a heap copy of the
  * call. An atomic exchange picks which of them ends it, and a reference count frees it; both are
  * sequentially consistent.
+ *
+ * An event's callbacks run in the order of their registration, and one of the program's may free
+ * the call's outputs. So a callback that ends the call is put ahead of each of the program's.
  */
 #include <stdlib.h>
 
 #include "recorder/wrap/daos/daos.h"
+#include "recorder/wrap/library/handles.h"
 
 typedef int on_completion(void *argument, void *event, int result);
+
+/* Each event's latest call is kept only once the program has registered a callback of its own. */
+static const char CALLS_BY_EVENT;
+static atomic_bool program_has_callbacks;
 
 static int errno_of(int result)
 {
@@ -19,19 +27,55 @@ static int errno_of(int result)
     return result >= 0 ? result : index < sizeof ERRNOS ? ERRNOS[index] : EIO;
 }
 
+static void end_once(struct iotide_daos_call *call, int result)
+{
+    if (!atomic_exchange(&call->has_ended, true))
+        call->end(call, errno_of(result));
+}
+
 static void release(struct iotide_daos_call *call, bool ends, int result)
 {
-    if (ends && !atomic_exchange(&call->has_ended, true))
-        call->end(call, errno_of(result));
+    if (ends)
+        end_once(call, result);
     if (!--call->references)
         free(call);
 }
 
+static struct iotide_daos_call *call_of(const void *event)
+{
+    struct iotide_daos_call *call = NULL;
+    if (program_has_callbacks)
+        iotide_handle_get(&CALLS_BY_EVENT, (uintptr_t)event, &call, sizeof(void *));
+    return call;
+}
+
 static int completed(void *argument, void *event, int result)
 {
-    (void)event;
+    if (call_of(event) == argument)
+        iotide_handle_forget(&CALLS_BY_EVENT, (uintptr_t)event);
     release(argument, true, result);
     return 0;
+}
+
+/* The call is still allocated: completed() has not run, or it would have been forgotten. */
+static int completing(void *unused, void *event, int result)
+{
+    (void)unused;
+    struct iotide_daos_call *call = call_of(event);
+    if (call)
+        end_once(call, result);
+    return 0;
+}
+
+IOTIDE_GOT_HOOK(daos, int, daos_event_register_comp_cb,
+                (void *event, on_completion *callback, void *argument))
+{
+    struct iotide_import import = iotide_import();
+    if (callback != completed) {
+        program_has_callbacks = true;
+        IOTIDE_IMPORTED(import, daos_event_register_comp_cb)(event, completing, NULL);
+    }
+    return IOTIDE_IMPORTED(import, daos_event_register_comp_cb)(event, callback, argument);
 }
 
 /* Returns a heap copy of the call, which the event's completion will end; or NULL. */
@@ -47,10 +91,13 @@ static struct iotide_daos_call *attach(struct iotide_daos_call *call, size_t siz
         return NULL;
     memcpy(copy, call, size);
     copy->references = 2;
-    if (add(event, completed, copy) == 0)
-        return copy;
-    free(copy);
-    return NULL;
+    if (add(event, completed, copy) != 0) {
+        free(copy);
+        return NULL;
+    }
+    if (program_has_callbacks)
+        iotide_handle_put(&CALLS_BY_EVENT, event, &copy, sizeof(void *));
+    return copy;
 }
 
 int iotide_daos_run(const struct iotide_import *import, const uintptr_t *args, uintptr_t event,
