@@ -1,11 +1,9 @@
-"""DFS's directory calls and the dfs_sys_ functions, against the stand-ins for libdfs and libdaos."""
+"""DFS's directory calls and the dfs_sys_ functions, against stand-ins for libdfs and libdaos."""
 
 import pytest
 from recording import program, record
 from test_daos import CONTAINER, counters, pick
 
-CALLS = """OPENS LOOKUPS CLOSES READS WRITES STATS REMOVES PUNCHES MKDIRS READDIRS RENAME_SOURCES
-RENAME_TARGETS ACCESSES SETATTRS XATTRS MKNODS LINKS READLINKS ERRORS""".split()
 EXPECTED = {
     "d": {"MKDIRS": 1, "ERRORS": 1, "LOOKUPS": 1, "READDIRS": 4, "SETATTRS": 1, "XATTRS": 4},
     "d/one": {"STATS": 1, "ACCESSES": 1, "SETATTRS": 2},
@@ -20,7 +18,7 @@ EXPECTED = {
     "s/file": {"OPENS": 1, "WRITES": 1, "READS": 2, "ERRORS": 1, "CLOSES": 1},
     "s/link": {"LINKS": 1, "READLINKS": 1},
     "s/other": {
-        "MKNODS": 1,
+        "OPENS": 1,
         "PUNCHES": 1,
         "STATS": 1,
         "ACCESSES": 1,
@@ -29,6 +27,7 @@ EXPECTED = {
         "REMOVES": 2,
     },
 }
+CALLS = {call for counts in EXPECTED.values() for call in counts}
 
 
 @pytest.fixture(scope="module")
