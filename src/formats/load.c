@@ -81,6 +81,7 @@ static int read_trace(struct loader *loader, struct trace_group *group,
         into->name = into->depth ? into->name : input->path;
         if (!(into->sink = iotide_sink_new(loader->options, format->name)))
             return iotide_fail_memory(error);
+        into->sink->is_whole = true;
         if (loader->splits_metrics && !joins) {
             into->sink->take_metric = loader->visit;
             into->sink->take_context = loader->context;

@@ -126,6 +126,22 @@ def dftracer(rank=0):
     return lines
 
 
+DFTRACER_FORK = """\
+{"name":"SH","cat":"dftracer","pid":5,"ph":4,"args":{"name":"a;b","value":"s"}}
+{"name":"start","cat":"dftracer","pid":5,"tid":5,"ts":9,"ph":1,"args":{"ppid":1,"cmd_hash":"s"}}
+{"name":"start","cat":"dftracer","pid":6,"tid":6,"ts":20,"ph":1,"args":{"ppid":5}}
+{"name":"read","cat":"POSIX","pid":6,"tid":6,"ts":22,"dur":1,"ph":1,"args":{"ret":9,"fhash":"f"}}
+{"name":"load","cat":"app","type":6,"pid":6,"tid":6,"ts":21,"dur":5,"ph":1}
+{"name":"epoch","cat":"app","type":10,"pid":6,"tid":6,"ts":20,"dur":9,"ph":1}
+{"name":"FH","cat":"dftracer","pid":5,"ph":4,"args":{"name":"/a","value":"f"}}
+{"name":"end","cat":"dftracer","pid":5,"ts":9000,"ph":1,"args":{"cfg":{"trace_interval_ms":2}}}
+"""
+DFTRACER_SUM = """\
+{"name":"fwrite","cat":"STDIO","pid":6,"tid":7,"ts":2000,"ph":3,"args":{"dft_cnt":3,"size":4,
+"dur_sum":9,"dur_min":1,"dur_max":5,"ret_sum":7,"ret_min":-1,"ret_max":4,"count_sum":9}}
+"""
+
+
 def recorder_text(rank=0):
     lines = f"0.1 0.1 MPI_File_open 0 1 ( MPI_COMM_WORLD {PATH} 9 %p 0-0 )\n"
     for at in starts(rank):
@@ -178,6 +194,8 @@ SEEDS = {
         tmio_json(),
         tmio_jsonl(),
         dftracer(),
+        DFTRACER_FORK,
+        DFTRACER_FORK + DFTRACER_SUM,
         *map(json.dumps, [gekkofs(), proxy(deriv__x=[[0, 1], [1, 2]]), {"b": [1, 0], "t": [0, 1]}]),
     ],
     "msgpack": lambda: [
@@ -185,7 +203,13 @@ SEEDS = {
         gekkofs_msgpack(),
         *map(msgpack.packb, [gekkofs(), {"metrics": proxy()}, {"b": [1], "ts": [0], "te": [1]}]),
     ],
-    "text": lambda: [ftio_text(), recorder_text(), "t=1.5 n=3\nt=2 n=4\n", "t=[1,2]\nn=[3,4]\n"],
+    "text": lambda: [
+        ftio_text(),
+        recorder_text(),
+        "0 1 H5Fopen 0 3 ( /a 0 0 )\n1 2 H5Dread 0 3 ( 1 )\n2 3 MPI_File_read_all_end 0 1 ( 0 )\n",
+        "t=1.5 n=3\nt=2 n=4\n",
+        "t=[1,2]\nn=[3,4]\n",
+    ],
     "recorder_trace": lambda: [
         b"<next>".join(recorder_files(shared, ranks=1).values()) for shared in (False, True)
     ],

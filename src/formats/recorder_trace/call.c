@@ -103,18 +103,41 @@ static int describe_mpi_call(struct iotide_recorder_rank *rank, const char *func
         call->object = iotide_sink_object(sink, "");
     else if (opens && iotide_map_put(&rank->object_by_handle, key, call->object) < 0)
         return iotide_fail_memory(error);
-    if (!iotide_kind_moves_data(call->kind))
+    if (!iotide_kind_moves_data(call->kind) || call->adds_only_time)
         return 0;
     size_t count_at = strstr(function, "_at") ? 3 : 2;
     double size = count_at + 1 < args->count ? datatype_size(args->text[count_at + 1]) : 0;
     call->amount = number_at(args, count_at) * size;
-    if (size > 0)
+    if (size > 0 || number_at(args, count_at) == 0)
         return 0;
-    sink->layers[call->layer].unsized |= 1u << call->kind;
+    call->is_unsized = true;
     iotide_sink_note(
         sink, IOTIDE_NOTE_INFO,
         "The trace lacks the sizes of derived datatypes, so MPI-IO's bytes are unknown.");
     return 0;
+}
+
+/* The trace lacks the identifiers that HDF5 returns, so a call's file is known only while the rank
+ * has one file open. */
+static void describe_hdf5_call(struct iotide_recorder_rank *rank, const char *function,
+                               const struct argument_list *args, struct iotide_parsed_io *call)
+{
+    struct iotide_sink *sink = rank->parser->sink;
+    bool on_file = call->layer == IOTIDE_LAYER_H5F;
+    if (on_file && call->kind == IOTIDE_KIND_OPEN) {
+        call->object = iotide_sink_object(sink, path_at(args, 0, strstr(function, "open") ? 2 : 3));
+        bool is_only = rank->open_hdf5_files++ == 0 || rank->hdf5_object == call->object;
+        rank->hdf5_object = is_only ? call->object : iotide_sink_object(sink, "");
+        return;
+    }
+    call->object = rank->open_hdf5_files ? rank->hdf5_object : iotide_sink_object(sink, "");
+    if (on_file && call->kind == IOTIDE_KIND_CLOSE && rank->open_hdf5_files)
+        rank->open_hdf5_files--;
+    if (!iotide_kind_moves_data(call->kind))
+        return;
+    call->is_unsized = true;
+    iotide_sink_note(sink, IOTIDE_NOTE_INFO,
+                     "The trace lacks the sizes of selections, so HDF5's bytes are unknown.");
 }
 
 int iotide_recorder_rank_add(struct iotide_recorder_rank *rank, struct iotide_parsed_io call,
@@ -130,7 +153,9 @@ int iotide_recorder_rank_add(struct iotide_recorder_rank *rank, struct iotide_pa
     struct iotide_sink *sink = rank->parser->sink;
     call.process = rank->process;
     iotide_call_cover(sink, call.layer);
-    if (call.layer != IOTIDE_LAYER_MPIIO)
+    if (call.layer == IOTIDE_LAYER_H5F || call.layer == IOTIDE_LAYER_H5D)
+        describe_hdf5_call(rank, function, &args, &call);
+    else if (call.layer != IOTIDE_LAYER_MPIIO)
         call.object = iotide_sink_object(sink, describe_libc_call(function, &args, &call));
     else if (describe_mpi_call(rank, function, &args, &call, error) < 0)
         return -1;

@@ -11,6 +11,8 @@ struct iotide_recorder_rank {
     struct iotide_parser *parser;
     uint32_t process;
     struct iotide_map object_by_handle; /* MPI-IO's open files */
+    size_t open_hdf5_files;
+    uint32_t hdf5_object; /* while there are any: their file, or the unnamed one if they differ */
 };
 
 void iotide_recorder_rank_start(struct iotide_recorder_rank *rank, struct iotide_parser *parser,

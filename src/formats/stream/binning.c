@@ -63,18 +63,17 @@ static void add(const struct iotide_binning *binning, struct iotide_growing_time
 }
 
 int iotide_binning_add(struct iotide_binning *binning, const struct iotide_operation *operation,
-                       int64_t bytes, bool is_call)
+                       int64_t bytes, double time_s)
 {
     struct iotide_span span = {operation->start_s, operation->end_s};
     struct iotide_growing_timeline *timeline = timeline_for(binning, operation);
     if (!timeline)
         return -1;
-    timeline->has_samples |= !is_call;
+    timeline->has_samples |= time_s < 0;
     add(binning, timeline, operation->kind == IOTIDE_KIND_WRITE ? WRITTEN_SERIES : READ_SERIES,
         span, bytes);
     if (!timeline->has_samples)
-        add(binning, timeline, BUSY_SERIES, span,
-            llrint(fmin(iotide_span_length(span) * 1e9, 0x1p62)));
+        add(binning, timeline, BUSY_SERIES, span, llrint(fmin(time_s * 1e9, 0x1p62)));
     return 0;
 }
 

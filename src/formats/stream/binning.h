@@ -15,9 +15,9 @@ struct iotide_binning {
 void iotide_binning_start(struct iotide_binning *binning, double first_s, double last_s,
                           size_t most_timelines);
 /* These return -1 if memory ran out. The bins of a timeline add up to its bytes exactly. A timeline
- * has times in calls only if each of its operations `is_call`, and not a sample or a sum. */
+ * has times in calls only if the `time_s` of each of its operations is known. */
 int iotide_binning_add(struct iotide_binning *binning, const struct iotide_operation *operation,
-                       int64_t bytes, bool is_call);
+                       int64_t bytes, double time_s);
 int iotide_binning_finish(const struct iotide_binning *binning, struct iotide_job *job);
 void iotide_binning_free(struct iotide_binning *binning);
 

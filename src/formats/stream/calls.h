@@ -4,7 +4,7 @@
 
 #include "formats/stream/sink.h"
 
-/* Sets the layer and kind for a libc or MPI-IO function. False if it is no operation. */
+/* Sets the layer and kind for a libc, MPI-IO or HDF5 function. False if it is no operation. */
 bool iotide_call_classify(const char *function, struct iotide_parsed_io *transfer);
 
 /* Declares that the tracer records all of a layer's reads, writes and opens, so that finding none

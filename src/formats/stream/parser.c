@@ -190,8 +190,8 @@ int iotide_parse_file(const struct iotide_parser_type *type, struct iotide_sink 
     return result;
 }
 
-int iotide_parser_add(struct iotide_parser *parser, const struct iotide_parsed_io *interval,
-                      struct iotide_error *error)
+int iotide_parser_check(struct iotide_parser *parser, const struct iotide_parsed_io *interval,
+                        struct iotide_error *error)
 {
     double start = (double)interval->start_s, end = (double)interval->end_s;
     if (!isfinite(start) || !isfinite(end) || !isfinite(interval->amount)) {
@@ -209,7 +209,14 @@ int iotide_parser_add(struct iotide_parser *parser, const struct iotide_parsed_i
                                   interval->amount);
     if (parser->sink->total + interval->amount > MOST_BYTES)
         return iotide_parser_fail(parser, error, "the bytes add up to more than %g", MOST_BYTES);
-    return iotide_sink_add(parser->sink, interval, error);
+    return 1;
+}
+
+int iotide_parser_add(struct iotide_parser *parser, const struct iotide_parsed_io *interval,
+                      struct iotide_error *error)
+{
+    int result = iotide_parser_check(parser, interval, error);
+    return result > 0 ? iotide_sink_add(parser->sink, interval, error) : result;
 }
 
 int iotide_parser_note_cut(struct iotide_parser *parser, struct iotide_error *error)

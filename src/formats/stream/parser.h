@@ -65,6 +65,9 @@ void iotide_parser_set_error(const struct iotide_parser *parser, struct iotide_e
  * interval with a NaN in it is left out and counted. */
 int iotide_parser_add(struct iotide_parser *parser, const struct iotide_parsed_io *interval,
                       struct iotide_error *error);
+/* The checks alone: 1 if the interval is good, 0 if it is to be left out, or -1. */
+int iotide_parser_check(struct iotide_parser *parser, const struct iotide_parsed_io *interval,
+                        struct iotide_error *error);
 /* Notes that the input stops in the middle of its last record. */
 int iotide_parser_note_cut(struct iotide_parser *parser, struct iotide_error *error);
 

@@ -20,6 +20,7 @@ struct sink_replay {
     uint64_t count;
     const struct iotide_table *layers;
     double origin_s, scale;
+    uint64_t unsized[IOTIDE_LAYER_COUNT]; /* the kinds whose sizes are all withheld */
 };
 
 struct iotide_sink *iotide_sink_new(const struct iotide_load_options *options, const char *format)
@@ -40,6 +41,8 @@ void iotide_sink_free(struct iotide_sink *sink)
         return;
     for (int layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
         iotide_map_free(&sink->layers[layer].row_by_pair);
+    if (sink->backlog)
+        sink->backlog->release(sink->backlog);
     iotide_map_free(&sink->process_by_key);
     iotide_spill_free(&sink->kept);
     iotide_job_free(sink->job);
@@ -90,36 +93,77 @@ static uint32_t row_for(struct iotide_sink *sink, const struct iotide_parsed_io 
     return row == IOTIDE_NONE || iotide_map_put(rows, pair, row) < 0 ? IOTIDE_NONE : row;
 }
 
+void iotide_sink_include(struct iotide_sink *sink, long double start_s, long double end_s)
+{
+    if (!sink->has_times && start_s > EARLIEST_DATE_S)
+        sink->epoch_s = floor((double)start_s);
+    double first_s = (double)(start_s - sink->epoch_s), last_s = (double)(end_s - sink->epoch_s);
+    if (!sink->has_times || first_s < sink->first_s)
+        sink->first_s = first_s;
+    if (!sink->has_times || last_s > sink->last_s)
+        sink->last_s = last_s;
+    sink->has_times = true;
+}
+
+static double origin_of(const struct iotide_sink *sink)
+{
+    return sink->epoch_s > 0 || sink->times_are_of_day || sink->first_s < 0 ? sink->first_s : 0;
+}
+
+double iotide_sink_job_time(const struct iotide_sink *sink, long double time_s)
+{
+    return (double)(time_s - sink->epoch_s) - origin_of(sink);
+}
+
+static void add_coverage(struct iotide_layer_coverage *coverage,
+                         const struct iotide_kept_transfer *kept)
+{
+    uint64_t kind = UINT64_C(1) << kept->kind;
+    *(kept->adds_only_time ? &coverage->timed : &coverage->seen) |= kind;
+    coverage->unsized |= kept->is_unsized ? kind : 0;
+    if (kept->is_sum) {
+        coverage->summed |= kind;
+        coverage->uncounted |= kept->calls ? 0 : kind;
+    } else if (!kept->is_call) {
+        coverage->sampled |= kind;
+        coverage->uncounted |= kind;
+    }
+}
+
 int iotide_sink_add(struct iotide_sink *sink, const struct iotide_parsed_io *interval,
                     struct iotide_error *error)
 {
     if (sink->out_of_memory || interval->process == IOTIDE_NONE || interval->object == IOTIDE_NONE)
         return iotide_fail_memory(error);
-    int64_t limit = sink->options->rank_limit;
-    if (limit > 0 && sink->job->processes.items[interval->process].rank >= limit)
+    if (!iotide_sink_wants(sink, interval->process))
         return 0;
-    if (sink->count == 0 && interval->start_s > EARLIEST_DATE_S)
-        sink->epoch_s = floor((double)interval->start_s);
+    iotide_sink_include(sink, interval->start_s, interval->end_s);
     struct iotide_kept_transfer kept;
     memset(&kept, 0, sizeof kept); /* the padding is written to the spill too */
     kept.start_s = (double)(interval->start_s - sink->epoch_s);
     kept.end_s = (double)(interval->end_s - sink->epoch_s);
     kept.amount = interval->amount;
-    kept.offset = interval->has_offset ? interval->offset : IOTIDE_UNKNOWN;
+    if (interval->is_sum) {
+        kept.time_s = interval->time_s;
+        kept.calls = interval->calls;
+    } else {
+        kept.offset = interval->has_offset ? interval->offset : IOTIDE_UNKNOWN;
+        kept.region = interval->region;
+    }
     kept.thread = (uint32_t)(interval->thread ^ interval->thread >> 32);
     kept.layer = (uint8_t)interval->layer;
     kept.kind = (uint8_t)interval->kind;
     kept.is_call = interval->is_call;
+    kept.is_sum = interval->is_sum;
+    kept.adds_only_time = interval->adds_only_time;
+    kept.is_unsized = interval->is_unsized;
     kept.failed = interval->failed;
     if ((kept.row = row_for(sink, interval)) == IOTIDE_NONE)
         return iotide_fail_memory(error);
 
-    iotide_sink_cover(sink, interval->layer, interval->kind);
-    sink->layers[kept.layer].uncounted |= (uint32_t)!kept.is_call << kept.kind;
-    if (sink->count == 0 || kept.start_s < sink->first_s)
-        sink->first_s = kept.start_s;
-    if (sink->count++ == 0 || kept.end_s > sink->last_s)
-        sink->last_s = kept.end_s;
+    add_coverage(&sink->layers[kept.layer], &kept);
+    sink->count++;
+    sink->sum_count += kept.is_sum;
     sink->total += kept.amount;
     sink->rounding += fabs(kept.amount - rint(kept.amount));
     return iotide_spill_add(&sink->kept, &kept, sizeof kept, error);
@@ -168,16 +212,18 @@ static struct iotide_operation operation_of(const struct sink_replay *replay,
                                             const struct iotide_kept_transfer *kept)
 {
     const struct iotide_table *table = &replay->layers[kept->layer];
-    int64_t bytes = llrint(kept->amount * replay->scale);
+    bool is_unsized = kept->is_unsized || replay->unsized[kept->layer] >> kept->kind & 1;
+    int64_t bytes = is_unsized ? IOTIDE_UNKNOWN : llrint(kept->amount * replay->scale);
     return (struct iotide_operation){
         .start_s = kept->start_s - replay->origin_s,
         .end_s = kept->end_s - replay->origin_s,
-        .offset = kept->offset,
+        .offset = kept->is_sum ? IOTIDE_UNKNOWN : kept->offset,
         .asked = bytes,
         .moved = bytes,
         .thread = kept->thread,
         .process = iotide_table_process(table, kept->row),
         .object = iotide_table_object(table, kept->row),
+        .region = kept->is_sum ? IOTIDE_ROOT_REGION : kept->region,
         .layer = kept->layer,
         .kind = kept->kind,
     };
@@ -195,7 +241,7 @@ static int scan_replay(void *source, iotide_trace_visitor *visit, void *context,
         if (!kept || (count == BLOCK_SIZE && visit(context, block, count, error) < 0))
             return -1;
         count %= BLOCK_SIZE;
-        if (!kept->failed)
+        if (!kept->failed && !kept->is_sum)
             block[count++] = operation_of(replay, kept);
     }
     return count ? visit(context, block, count, error) : 0;
@@ -222,7 +268,7 @@ static int tally_replay(struct iotide_sink *sink, const struct sink_replay *repl
             kept ? operation_of(replay, kept) : (struct iotide_operation){0};
         if (!kept)
             result = -1;
-        else if (iotide_tally_add(tally, &operation, kept->row, kept->failed) < 0)
+        else if (iotide_tally_add(tally, &operation, kept) < 0)
             result = iotide_fail_memory(error);
     }
     if (result == 0 && iotide_tally_finish(tally) < 0)
@@ -250,8 +296,7 @@ static void choose_scale(struct iotide_sink *sink, struct sink_replay *replay)
 static void describe_job(struct iotide_sink *sink, struct sink_replay *replay)
 {
     struct iotide_job *job = sink->job;
-    if (sink->epoch_s > 0 || sink->times_are_of_day || sink->first_s < 0)
-        replay->origin_s = sink->first_s;
+    replay->origin_s = origin_of(sink);
     if (sink->epoch_s > 0 && sink->epoch_s + sink->first_s > EARLIEST_DATE_S)
         job->start_unix_ns = llrintl(((long double)sink->epoch_s + sink->first_s) * 1e9L);
     job->wall_s = sink->last_s - replay->origin_s;
@@ -264,13 +309,16 @@ static void describe_job(struct iotide_sink *sink, struct sink_replay *replay)
             iotide_job_add_note(job, IOTIDE_NOTE_LOSS,
                                 "Records left out because a number is missing or NaN: %" PRIu64 ".",
                                 sink->incomplete_count) < 0;
-    iotide_sink_note(sink, IOTIDE_NOTE_INFO,
-                     "The input holds only I/O, so the wall time runs to its last record.");
+    if (!sink->has_lifetimes)
+        iotide_sink_note(sink, IOTIDE_NOTE_INFO,
+                         "The input holds only I/O, so the wall time runs to its last record.");
 }
 
 static int build_job(struct iotide_sink *sink, const char *name, struct iotide_error *error)
 {
-    if (sink->count == 0)
+    if (sink->backlog && sink->backlog->flush(sink, name, error) < 0)
+        return -1;
+    if (sink->count == 0 && sink->job->regions.rows.count == 0)
         return iotide_fail(error, "%s" IOTIDE_HOLDS_NO_IO "%s", name,
                            sink->incomplete_count ? ": every record lacks a number"
                            : sink->options->calls ? " of the mode asked for"
@@ -281,12 +329,22 @@ static int build_job(struct iotide_sink *sink, const char *name, struct iotide_e
     replay->kept = sink->kept;
     replay->count = iotide_spill_size(&sink->kept) / sizeof(struct iotide_kept_transfer);
     replay->layers = sink->job->layers;
+    /* The sizes that some of a library's calls have would be taken for all its traffic, which the
+     * layers beneath it give in full. */
+    for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++)
+        replay->unsized[layer] = iotide_layer_is_storage(layer) ? 0 : sink->layers[layer].unsized;
     sink->kept = (struct iotide_spill){0};
     sink->job->trace =
         (struct iotide_trace){.scan = scan_replay, .release = release_replay, .source = replay};
     describe_job(sink, replay);
     choose_scale(sink, replay);
-    return sink->out_of_memory ? iotide_fail_memory(error) : tally_replay(sink, replay, error);
+    int result =
+        sink->out_of_memory ? iotide_fail_memory(error) : tally_replay(sink, replay, error);
+    if (sink->sum_count == sink->count) {
+        release_replay(replay);
+        sink->job->trace = (struct iotide_trace){0};
+    }
+    return result;
 }
 
 struct iotide_job *iotide_sink_finish(struct iotide_sink *sink, const char *name,

@@ -19,6 +19,7 @@ struct iotide_tally {
     struct iotide_column *errors[IOTIDE_LAYER_COUNT];
     struct iotide_span_union *busy; /* for each process */
     struct iotide_binning binning;
+    bool has_timelines[IOTIDE_LAYER_COUNT];
     bool out_of_memory;
 };
 
@@ -32,7 +33,8 @@ static struct iotide_column *column(struct iotide_tally *tally, enum iotide_laye
 
 #define SIZE_BIN_NAMES(suffix, limit) {"SIZE_READ_" suffix, "SIZE_WRITE_" suffix},
 static void add_transfer_columns(struct iotide_tally *tally, enum iotide_layer layer,
-                                 enum iotide_kind kind, bool unsized)
+                                 enum iotide_kind kind,
+                                 const struct iotide_layer_coverage *coverage)
 {
     struct kind_columns *columns = &tally->columns[layer][kind];
     static const char *const SIZE_BINS[][IOTIDE_DIRECTION_COUNT] = {
@@ -42,13 +44,14 @@ static void add_transfer_columns(struct iotide_tally *tally, enum iotide_layer l
         column(tally, layer, iotide_counter_for(IOTIDE_COUNTER_F_READ_START_TIMESTAMP, direction));
     columns->last_end =
         column(tally, layer, iotide_counter_for(IOTIDE_COUNTER_F_READ_END_TIMESTAMP, direction));
-    if (unsized || tally->job->trace.amounts_are_relative)
+    if (!(coverage->sampled >> kind & 1))
+        columns->seconds =
+            column(tally, layer, iotide_counter_for(IOTIDE_COUNTER_F_READ_TIME, direction));
+    if (coverage->unsized >> kind & 1 || tally->job->trace.amounts_are_relative)
         return;
     columns->bytes = column(tally, layer, iotide_counter_for(IOTIDE_COUNTER_BYTES_READ, direction));
-    if (!columns->calls)
+    if (!columns->calls || coverage->summed >> kind & 1)
         return;
-    columns->seconds =
-        column(tally, layer, iotide_counter_for(IOTIDE_COUNTER_F_READ_TIME, direction));
     for (int bin = 0; bin < IOTIDE_SIZE_BIN_COUNT; bin++) {
         columns->sizes[bin] =
             iotide_table_column_named(&tally->job->layers[layer], SIZE_BINS[bin][direction]);
@@ -63,15 +66,15 @@ static void add_columns(struct iotide_tally *tally, enum iotide_layer layer,
         tally->errors[layer] = column(tally, layer, IOTIDE_COUNTER_ERRORS);
     for (enum iotide_kind kind = 0; kind < IOTIDE_KIND_COUNT; kind++) {
         struct kind_columns *columns = &tally->columns[layer][kind];
-        if (!(coverage->seen >> kind & 1))
+        if (!((coverage->seen | coverage->timed) >> kind & 1))
             continue;
-        if (!(coverage->uncounted >> kind & 1))
+        if ((coverage->seen & ~coverage->uncounted) >> kind & 1)
             columns->calls = column(tally, layer, iotide_kind_counter_id(kind));
-        bool syncs =
-            kind == IOTIDE_KIND_FSYNC || kind == IOTIDE_KIND_FDATASYNC || kind == IOTIDE_KIND_MSYNC;
+        bool syncs = kind == IOTIDE_KIND_FSYNC || kind == IOTIDE_KIND_FDATASYNC ||
+                     kind == IOTIDE_KIND_MSYNC || kind == IOTIDE_KIND_FLUSH;
         if (iotide_kind_moves_data(kind))
-            add_transfer_columns(tally, layer, kind, coverage->unsized >> kind & 1);
-        else if (syncs)
+            add_transfer_columns(tally, layer, kind, coverage);
+        else if (syncs && coverage->seen >> IOTIDE_KIND_WRITE & 1)
             columns->seconds = tally->columns[layer][IOTIDE_KIND_WRITE].seconds;
         else
             columns->seconds = column(tally, layer, IOTIDE_COUNTER_F_META_TIME);
@@ -88,7 +91,11 @@ struct iotide_tally *iotide_tally_new(const struct iotide_sink *sink, double fir
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
         if (job->layers[layer].row_count > 0) {
             add_columns(tally, layer, &sink->layers[layer]);
-            layer_count++;
+            /* Timelines share a fixed number of bins, so a layer that moves no data has none. */
+            uint64_t seen = sink->layers[layer].seen;
+            tally->has_timelines[layer] =
+                (seen >> IOTIDE_KIND_READ | seen >> IOTIDE_KIND_WRITE) & 1;
+            layer_count += tally->has_timelines[layer];
         }
     }
     iotide_binning_start(&tally->binning, first_s, job->wall_s, job->processes.count * layer_count);
@@ -124,25 +131,28 @@ static void add_timestamps(struct iotide_tally *tally, const struct kind_columns
 }
 
 int iotide_tally_add(struct iotide_tally *tally, const struct iotide_operation *operation,
-                     uint32_t row, bool failed)
+                     const struct iotide_kept_transfer *kept)
 {
     const struct kind_columns *columns = &tally->columns[operation->layer][operation->kind];
+    uint32_t row = kept->row;
+    double time_s = kept->is_sum ? kept->time_s : operation->end_s - operation->start_s;
     struct iotide_span_union *busy = &tally->busy[operation->process];
     iotide_span_union_add(busy, (struct iotide_span){operation->start_s, operation->end_s});
-    busy->is_unordered |= !columns->calls; /* samples of a rate do not tell the busy time either */
+    busy->is_unordered |= !kept->is_call; /* samples and sums do not tell the busy time either */
     if (columns->seconds)
         set_double(tally, columns->seconds, row,
-                   iotide_column_get_double(columns->seconds, row) +
-                       (operation->end_s - operation->start_s));
-    add_int(tally, failed ? tally->errors[operation->layer] : columns->calls, row, 1);
-    if (!failed && iotide_kind_moves_data(operation->kind)) {
+                   iotide_column_get_double(columns->seconds, row) + time_s);
+    int64_t calls = kept->is_sum ? kept->calls : !kept->adds_only_time;
+    add_int(tally, kept->failed ? tally->errors[operation->layer] : columns->calls, row, calls);
+    if (!kept->failed && iotide_kind_moves_data(operation->kind)) {
         add_int(tally, columns->bytes, row, operation->moved);
-        add_int(tally, columns->sizes[iotide_size_bin((uint64_t)operation->moved)], row, 1);
+        add_int(tally, columns->sizes[iotide_size_bin((uint64_t)operation->moved)], row, calls);
         add_timestamps(tally, columns, row, operation);
     }
-    int64_t bytes = columns->bytes && !failed ? operation->moved : 0;
-    if ((columns->bytes || columns->seconds) &&
-        iotide_binning_add(&tally->binning, operation, bytes, columns->calls != NULL) < 0)
+    int64_t bytes = columns->bytes && !kept->failed ? operation->moved : 0;
+    if (tally->has_timelines[operation->layer] && (columns->bytes || columns->seconds) &&
+        iotide_binning_add(&tally->binning, operation, bytes,
+                           columns->seconds ? time_s : IOTIDE_UNKNOWN) < 0)
         return -1;
     return tally->out_of_memory ? -1 : 0;
 }

@@ -7,7 +7,7 @@
 /* Operations lie between `first_s` and the job's wall time. All fail only if memory ran out. */
 struct iotide_tally *iotide_tally_new(const struct iotide_sink *sink, double first_s);
 int iotide_tally_add(struct iotide_tally *tally, const struct iotide_operation *operation,
-                     uint32_t row, bool failed);
+                     const struct iotide_kept_transfer *kept);
 int iotide_tally_finish(struct iotide_tally *tally);
 void iotide_tally_free(struct iotide_tally *tally);
 
