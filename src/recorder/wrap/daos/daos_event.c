@@ -51,7 +51,8 @@ static struct iotide_daos_call *call_of(const void *event)
 
 static int completed(void *argument, void *event, int result)
 {
-    if (call_of(event) == argument)
+    const struct iotide_daos_call *latest = call_of(event);
+    if (latest && latest == argument)
         iotide_handle_forget(&CALLS_BY_EVENT, (uintptr_t)event);
     release(argument, true, result);
     return 0;
