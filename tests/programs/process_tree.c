@@ -19,7 +19,7 @@
 
 #include "check.h"
 
-enum { DEPTH = 2, LARGEST = 64 << 10, MOST_THREADS = 2, STEPS = 6, STACK = 256 << 10 };
+enum { DEPTH = 2, LARGEST = 128 << 10, MOST_THREADS = 2, STEPS = 6, STACK = 256 << 10 };
 enum start { FORK, RAW_FORK, CLONE, FORK_EXEC, VFORK_EXEC, VFORK_EXIT, SPAWN, START_COUNT };
 
 /* All that a process hands to the next program, as its arguments. */
@@ -47,7 +47,7 @@ static uint64_t draw(uint64_t *state, uint64_t limit)
 
 static long put(int fd, uint64_t *state)
 {
-    long size = 1 + (long)draw(state, draw(state, 4) ? 500 : LARGEST);
+    long size = 1 + (long)draw(state, draw(state, 2) ? 500 : LARGEST);
     CHECK(pwrite(fd, zeros, (size_t)size, 0) == size);
     return size;
 }
@@ -140,8 +140,7 @@ static void *work(void *seed)
     for (int step = 0; step < STEPS; step++) {
         if (depth < DEPTH && draw(&state, depth ? 8 : 3) == 0)
             start_child(&state);
-        else
-            do_io(&state);
+        do_io(&state);
     }
     return NULL;
 }

@@ -1,20 +1,66 @@
 /* descriptors.c: the slow paths of the descriptor table, and the positions that dup() shares. */
 #include "recorder/state/descriptors.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/sys.h"
+#include "recorder/state/links.h"
 #include "recorder/state/paths.h"
 #include "recorder/state/slots.h"
 
 enum { PAGE_BYTES = IOTIDE_DESCRIPTOR_PAGE * sizeof(struct iotide_descriptor) };
 
+/* The list is searched from its start, so its length is limited. */
+enum { MOST_FAR_PAGES = 256 };
+
+struct iotide_far_page {
+    struct iotide_far_page *_Atomic next;
+    int first;
+    struct iotide_descriptor entries[IOTIDE_DESCRIPTOR_PAGE];
+};
+
+struct iotide_descriptor *iotide_far_descriptor(struct iotide_recorder *recorder, int fd,
+                                                bool may_add_page)
+{
+    int first = fd - fd % IOTIDE_DESCRIPTOR_PAGE;
+    struct iotide_far_page *_Atomic *link = &recorder->far_pages;
+    for (unsigned count = 0; count < MOST_FAR_PAGES; count++) {
+        struct iotide_far_page *page = *link;
+        if (!page) {
+            struct iotide_far_page *fresh = may_add_page ? iotide_sys_map(-1, sizeof *fresh) : NULL;
+            if (!fresh)
+                return NULL;
+            fresh->first = first;
+            if (atomic_compare_exchange_strong(link, &page, fresh))
+                page = fresh;
+            else
+                iotide_sys_unmap(fresh, sizeof *fresh);
+        }
+        if (page->first == first)
+            return &page->entries[fd - first];
+        link = &page->next;
+    }
+    return NULL;
+}
+
+static bool is_open_in_kernel(int fd)
+{
+    return iotide_sys(SYS_lseek, fd, 0, SEEK_CUR) != -EBADF;
+}
+
 struct iotide_descriptor *iotide_high_descriptor(struct iotide_recorder *recorder, int fd)
 {
-    unsigned number = (unsigned)fd / IOTIDE_DESCRIPTOR_PAGE;
-    if (number >= IOTIDE_DESCRIPTOR_PAGES)
+    if (fd < 0)
         return NULL;
+    if (fd >= IOTIDE_FAR_DESCRIPTOR) {
+        struct iotide_descriptor *descriptor = iotide_far_descriptor(recorder, fd, false);
+        return descriptor || !is_open_in_kernel(fd) ? descriptor
+                                                    : iotide_far_descriptor(recorder, fd, true);
+    }
+    int number = fd / IOTIDE_DESCRIPTOR_PAGE;
     struct iotide_descriptor *page = recorder->descriptor_pages[number];
     if (!page) {
         struct iotide_descriptor *fresh = iotide_sys_map(-1, PAGE_BYTES);
@@ -112,44 +158,89 @@ void iotide_descriptor_appends(struct iotide_recorder *recorder, int fd)
         descriptor->flags |= IOTIDE_POSITION_UNSURE;
 }
 
+/* A walk over the known entries. It starts zeroed, but for its recorder, which may be NULL. */
+struct walk {
+    struct iotide_recorder *recorder;
+    struct iotide_far_page *page;
+    int next; /* a number, or an index into `page` */
+    int fd;
+};
+
+static struct iotide_descriptor *next_known(struct walk *walk)
+{
+    struct iotide_recorder *recorder = walk->recorder;
+    if (!recorder)
+        return NULL;
+    if (!walk->page) {
+        while (walk->next <= recorder->highest_descriptor) {
+            struct iotide_descriptor *descriptor =
+                iotide_descriptor_known(recorder, walk->fd = walk->next++);
+            if (descriptor)
+                return descriptor;
+        }
+        walk->page = recorder->far_pages;
+        walk->next = 0;
+    }
+    for (; walk->page; walk->page = walk->page->next, walk->next = 0) {
+        while (walk->next < IOTIDE_DESCRIPTOR_PAGE) {
+            walk->fd = walk->page->first + walk->next;
+            if (walk->page->entries[walk->next++].file)
+                return &walk->page->entries[walk->next - 1];
+        }
+    }
+    return NULL;
+}
+
+/* An entry for a made-up number stays: the kernel could not fill it again. */
+static bool can_be_learnt(int fd)
+{
+    return fd < IOTIDE_FAR_DESCRIPTOR || is_open_in_kernel(fd);
+}
+
 void iotide_descriptors_forget(struct iotide_recorder *recorder, unsigned first, unsigned last)
 {
-    for (unsigned fd = first;
-         recorder && fd <= last && fd <= (unsigned)recorder->highest_descriptor; fd++)
-        iotide_descriptor_forget(recorder, (int)fd);
+    struct walk walk = {recorder, NULL, first < INT_MAX ? (int)first : INT_MAX, 0};
+    for (struct iotide_descriptor *descriptor; (descriptor = next_known(&walk));) {
+        if ((unsigned)walk.fd > last && last < IOTIDE_FAR_DESCRIPTOR)
+            return;
+        if (first <= (unsigned)walk.fd && (unsigned)walk.fd <= last && can_be_learnt(walk.fd))
+            iotide_descriptor_clear(recorder, descriptor);
+    }
 }
 
 void iotide_descriptors_forget_system(struct iotide_recorder *recorder)
 {
-    for (int fd = 0; recorder && fd <= recorder->highest_descriptor; fd++) {
-        struct iotide_descriptor *descriptor = iotide_descriptor_known(recorder, fd);
-        iotide_ref file = descriptor ? descriptor->file : IOTIDE_FILE_UNKNOWN;
-        if (file > IOTIDE_FILE_OTHER && iotide_file(recorder, file)->kind == IOTIDE_NAME_SYSTEM)
+    struct walk walk = {.recorder = recorder};
+    for (struct iotide_descriptor *descriptor; (descriptor = next_known(&walk));) {
+        iotide_ref file = descriptor->file;
+        if (file > IOTIDE_FILE_OTHER && iotide_file(recorder, file)->kind == IOTIDE_NAME_SYSTEM &&
+            can_be_learnt(walk.fd))
             iotide_descriptor_clear(recorder, descriptor);
     }
 }
 
 void iotide_descriptors_share(struct iotide_recorder *recorder)
 {
-    for (int fd = 0; recorder && fd <= recorder->highest_descriptor; fd++)
-        iotide_descriptor_appends(recorder, fd);
+    struct walk walk = {.recorder = recorder};
+    for (struct iotide_descriptor *descriptor; (descriptor = next_known(&walk));)
+        descriptor->flags |= IOTIDE_POSITION_UNSURE;
 }
 
 void iotide_descriptors_refresh(struct iotide_recorder *recorder)
 {
-    for (int fd = 0; recorder && fd <= recorder->highest_descriptor; fd++) {
-        struct iotide_descriptor *descriptor = iotide_descriptor_known(recorder, fd);
-        if (descriptor && descriptor->flags)
+    struct walk walk = {.recorder = recorder};
+    for (struct iotide_descriptor *descriptor; (descriptor = next_known(&walk));)
+        if (descriptor->flags)
             descriptor->flags |= IOTIDE_POSITION_STALE;
-    }
+    iotide_links_forget(); /* the child may have been `ln -s` */
 }
 
 void iotide_descriptors_inherit(struct iotide_recorder *recorder,
                                 const struct iotide_journal *parent)
 {
-    for (int fd = 0; fd <= recorder->highest_descriptor; fd++) {
-        struct iotide_descriptor *descriptor = iotide_descriptor_known(recorder, fd);
-        if (!descriptor || descriptor->file == IOTIDE_FILE_OTHER)
+    struct walk walk = {.recorder = recorder};
+    for (struct iotide_descriptor *descriptor; (descriptor = next_known(&walk));) {
+        if (descriptor->file == IOTIDE_FILE_OTHER)
             continue;
         iotide_ref ref = iotide_name_inherit(recorder, parent, descriptor->file);
         if (ref)
@@ -164,4 +255,8 @@ void iotide_descriptors_free(struct iotide_recorder *recorder)
     for (int page = 1; page <= recorder->highest_descriptor / IOTIDE_DESCRIPTOR_PAGE; page++)
         if (recorder->descriptor_pages[page])
             iotide_sys_unmap(recorder->descriptor_pages[page], PAGE_BYTES);
+    for (struct iotide_far_page *page = recorder->far_pages, *next; page; page = next) {
+        next = page->next;
+        iotide_sys_unmap(page, sizeof *page);
+    }
 }

@@ -4,7 +4,11 @@
  * never freed, so a lookup that races with close() still reads valid memory. An entry's `file` is
  * stored last, with release ordering; loads are relaxed, since the program itself must order an
  * open before any use of the descriptor. An unknown entry is filled from the kernel at its first
- * use, so forgetting one is always safe.
+ * use, so forgetting one is safe.
+ *
+ * The exception is a number that another interposer made up, as DAOS's libpil4dfs does from 2^29
+ * on. The kernel knows nothing of it, so its entry is all that there is. Numbers from
+ * IOTIDE_FAR_DESCRIPTOR on have their pages in a list.
  */
 #ifndef IOTIDE_RECORDER_STATE_DESCRIPTORS_H
 #define IOTIDE_RECORDER_STATE_DESCRIPTORS_H
@@ -19,6 +23,9 @@ enum {
 };
 
 struct iotide_descriptor *iotide_high_descriptor(struct iotide_recorder *recorder, int fd);
+/* The entry of a number from IOTIDE_FAR_DESCRIPTOR on, or NULL. */
+struct iotide_descriptor *iotide_far_descriptor(struct iotide_recorder *recorder, int fd,
+                                                bool may_add_page);
 
 /* NULL for a number that cannot be a descriptor. */
 IOTIDE_INLINE struct iotide_descriptor *iotide_descriptor(struct iotide_recorder *recorder, int fd)
@@ -64,11 +71,16 @@ int64_t iotide_position_advance(struct iotide_recorder *recorder,
 IOTIDE_INLINE struct iotide_descriptor *iotide_descriptor_known(struct iotide_recorder *recorder,
                                                                 int fd)
 {
-    if (fd < 0 || fd > atomic_load_explicit(&recorder->highest_descriptor, memory_order_relaxed) ||
-        (fd >= IOTIDE_DESCRIPTOR_PAGE && !recorder->descriptor_pages[fd / IOTIDE_DESCRIPTOR_PAGE]))
-        return NULL;
-    struct iotide_descriptor *descriptor = iotide_descriptor(recorder, fd);
-    return atomic_load_explicit(&descriptor->file, memory_order_relaxed) ? descriptor : NULL;
+    struct iotide_descriptor *descriptor = NULL;
+    if (iotide_unlikely(fd >= IOTIDE_FAR_DESCRIPTOR))
+        descriptor = iotide_far_descriptor(recorder, fd, false);
+    else if (fd >= 0 &&
+             fd <= atomic_load_explicit(&recorder->highest_descriptor, memory_order_relaxed) &&
+             (fd < IOTIDE_DESCRIPTOR_PAGE ||
+              recorder->descriptor_pages[fd / IOTIDE_DESCRIPTOR_PAGE]))
+        descriptor = iotide_descriptor(recorder, fd);
+    return descriptor && atomic_load_explicit(&descriptor->file, memory_order_relaxed) ? descriptor
+                                                                                       : NULL;
 }
 
 IOTIDE_INLINE void iotide_descriptor_clear(struct iotide_recorder *recorder,
@@ -85,13 +97,15 @@ IOTIDE_INLINE void iotide_descriptor_clear(struct iotide_recorder *recorder,
 IOTIDE_INLINE void iotide_descriptor_fill(struct iotide_recorder *recorder, int fd, iotide_ref file,
                                           uint8_t flags, uint16_t shared)
 {
-    struct iotide_descriptor *descriptor = iotide_descriptor(recorder, fd);
+    bool is_far = fd >= IOTIDE_FAR_DESCRIPTOR;
+    struct iotide_descriptor *descriptor =
+        is_far ? iotide_far_descriptor(recorder, fd, true) : iotide_descriptor(recorder, fd);
     if ((unsigned)fd >= IOTIDE_DESCRIPTOR_PAGE && !descriptor) {
         recorder->journal->lost++;
         return;
     }
     int highest = atomic_load_explicit(&recorder->highest_descriptor, memory_order_relaxed);
-    while (fd > highest &&
+    while (fd > highest && !is_far &&
            !atomic_compare_exchange_weak(&recorder->highest_descriptor, &highest, fd))
         continue;
     iotide_descriptor_clear(recorder, descriptor);

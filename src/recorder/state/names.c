@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "recorder/state/monitor_shm.h"
+#include "recorder/state/path_filter.h"
 #include "spool/policy.h"
 
 iotide_ref iotide_name_add(struct iotide_recorder *recorder, enum iotide_name_kind kind,
@@ -22,7 +23,7 @@ iotide_ref iotide_name_add(struct iotide_recorder *recorder, enum iotide_name_ki
     file->length = (uint16_t)length;
     file->kind = (uint8_t)kind;
     memcpy(file->name, name, length);
-    file->traced = iotide_traces_path(&recorder->recording->settings, file->name);
+    file->traced = kind != IOTIDE_NAME_TEXT && iotide_filter_traces(recorder, file->name);
     /* If another thread adds the same name first, our node is left unused. */
     for (iotide_ref empty = 0; !atomic_compare_exchange_strong(search.link, &empty, ref); empty = 0)
         if ((found = iotide_name_descend(recorder, &search, kind, name, length)))
@@ -62,11 +63,13 @@ iotide_ref iotide_catch_all(struct iotide_recorder *recorder)
 iotide_ref iotide_file_for_path(struct iotide_recorder *recorder, const char *path, size_t length)
 {
     const struct iotide_recording *recording = recorder->recording;
-    if (!iotide_records_path(&recording->settings, path))
+    enum iotide_path_verdict verdict = iotide_filter_path(recorder, path, length);
+    if (verdict == IOTIDE_PATH_EXCLUDED)
         return IOTIDE_FILE_OTHER;
     const char *system =
         iotide_system_directory(&recording->settings, path, recording->first_directory);
-    if (system && recorder->monitored && iotide_monitors_mention(path))
+    if (system && (verdict == IOTIDE_PATH_INCLUDED_BY_LINK ||
+                   (recorder->monitored && iotide_monitors_mention(path))))
         system = NULL;
     iotide_ref ref =
         system ? iotide_name_add(recorder, IOTIDE_NAME_SYSTEM, system, strlen(system),

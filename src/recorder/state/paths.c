@@ -8,7 +8,6 @@
 #include "base/path.h"
 #include "base/sys.h"
 #include "base/url.h"
-#include "recorder/state/descriptors.h"
 #include "recorder/state/lustre.h"
 
 /* statx() comes first because it can be told not to ask a server. fstat() must fetch the size,
@@ -70,25 +69,6 @@ static void keep_facts(struct iotide_recorder *recorder, char *scratch, iotide_r
         iotide_lustre_read_layout(recorder, scratch, ref, fd);
 }
 
-/* Without /proc, as in a chroot, the file is named after the descriptor's number. */
-size_t iotide_name_of_descriptor(int fd, char *scratch)
-{
-    static const char DELETED[] = " (deleted)";
-    char link[48];
-    iotide_join(link, sizeof link, "/proc/thread-self/fd/", iotide_decimal(fd));
-    long length = iotide_sys(SYS_readlinkat, AT_FDCWD, link, scratch, IOTIDE_PATH_SIZE - 1);
-    if (length <= 0 || scratch[0] != '/') {
-        iotide_join(scratch, IOTIDE_PATH_SIZE, "<descriptor ", iotide_decimal(fd), ">");
-        return strlen(scratch);
-    }
-    scratch[length] = '\0';
-    long kept = length - (long)strlen(DELETED);
-    struct stat status;
-    if (kept > 0 && strcmp(scratch + kept, DELETED) == 0 && iotide_sys_lstat(scratch, &status) < 0)
-        scratch[length = kept] = '\0';
-    return (size_t)length;
-}
-
 static iotide_ref file_for_scratch(struct iotide_recorder *recorder, char *scratch, size_t length)
 {
     iotide_ref ref = iotide_name_find(recorder, IOTIDE_NAME_FILE, scratch, length);
@@ -113,46 +93,13 @@ iotide_ref iotide_file_behind(struct iotide_recorder *recorder, char *scratch, i
     return ref;
 }
 
-static size_t copy_name(const struct iotide_journal_file *file, char *scratch)
-{
-    memcpy(scratch, file->name, file->length);
-    return file->length;
-}
-
-static size_t working_directory(struct iotide_recorder *recorder, char *scratch)
-{
-    iotide_ref cached = recorder->directory;
-    if (iotide_likely(cached))
-        return copy_name(iotide_file(recorder, cached), scratch);
-    long size = iotide_sys(SYS_getcwd, scratch, IOTIDE_PATH_SIZE);
-    if (size < 2 || scratch[0] != '/') {
-        iotide_join(scratch, IOTIDE_PATH_SIZE, "<unknown folder>");
-        return strlen(scratch);
-    }
-    if (!recorder->directory_moves)
-        recorder->directory = iotide_name_add(recorder, IOTIDE_NAME_TEXT, scratch, (size_t)size - 1,
-                                              IOTIDE_NEED_FILE);
-    return (size_t)size - 1;
-}
-
-static size_t base_directory(struct iotide_recorder *recorder, char *scratch, int directory)
-{
-    if (directory == AT_FDCWD)
-        return working_directory(recorder, scratch);
-    struct iotide_descriptor *descriptor = iotide_descriptor(recorder, directory);
-    iotide_ref ref = descriptor ? descriptor->file : IOTIDE_FILE_UNKNOWN;
-    if (ref > IOTIDE_FILE_OTHER && iotide_file(recorder, ref)->kind == IOTIDE_NAME_FILE)
-        return copy_name(iotide_file(recorder, ref), scratch);
-    return iotide_name_of_descriptor(directory, scratch);
-}
-
 iotide_ref iotide_file_at(struct iotide_recorder *recorder, char *scratch, int directory,
                           const char *path)
 {
     iotide_ref ref = iotide_file_as_given(recorder, path);
     if (iotide_likely(ref))
         return ref;
-    size_t base = *path == '/' ? 0 : base_directory(recorder, scratch, directory);
+    size_t base = *path == '/' ? 0 : iotide_base_directory(recorder, scratch, directory);
     size_t length = iotide_path_append(scratch, base, IOTIDE_PATH_SIZE, path);
     return file_for_scratch(recorder, scratch, length);
 }

@@ -6,6 +6,7 @@
 #ifndef IOTIDE_RECORDER_STATE_PATHS_H
 #define IOTIDE_RECORDER_STATE_PATHS_H
 
+#include "recorder/state/directories.h"
 #include "recorder/state/names.h"
 
 iotide_ref iotide_file_at(struct iotide_recorder *recorder, char *scratch, int directory,
@@ -49,14 +50,5 @@ static inline void iotide_file_loses_name(struct iotide_journal_file *file)
     atomic_store_explicit(&file->checked, false, memory_order_relaxed);
     atomic_store_explicit(&file->known_regular, false, memory_order_relaxed);
 }
-
-static inline void iotide_forget_directory(struct iotide_recorder *recorder)
-{
-    if (recorder)
-        recorder->directory = 0;
-}
-
-/* Writes the kernel's name for `fd`, of up to IOTIDE_PATH_SIZE bytes, and returns its length. */
-size_t iotide_name_of_descriptor(int fd, char *scratch);
 
 #endif

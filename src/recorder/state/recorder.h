@@ -23,8 +23,14 @@ enum { IOTIDE_FILE_UNKNOWN = 0, IOTIDE_FILE_OTHER = 1 };
 enum {
     IOTIDE_DESCRIPTOR_PAGE = 1024,
     IOTIDE_DESCRIPTOR_PAGES = 2048,
+    IOTIDE_FAR_DESCRIPTOR = IOTIDE_DESCRIPTOR_PAGE * IOTIDE_DESCRIPTOR_PAGES,
     IOTIDE_SHARED_POSITIONS = 1024,
     IOTIDE_THREAD_INDEXES = 64,
+};
+
+/* When a directory's name was last used, and last checked with the kernel (directories.h). */
+struct iotide_name_age {
+    _Atomic uint64_t used_at, checked_at;
 };
 
 /* A cache line each, so that threads with neighbouring descriptors do not slow each other. */
@@ -34,7 +40,10 @@ struct iotide_descriptor {
     _Atomic uint16_t shared; /* one more than its index in `positions`, after a dup */
     _Atomic int64_t position;
     const char *read_pointer, *write_pointer; /* its stream's, for stdio_inferred.c */
-    uint64_t submitted_ends[2]; /* of the last asynchronous read and write, plus one; or 0 */
+    union {
+        uint64_t submitted_ends[2]; /* of the last asynchronous read and write, plus one; or 0 */
+        struct iotide_name_age name_age; /* of a directory */
+    };
 };
 
 /* The offset of an open file that several descriptors refer to. */
@@ -49,8 +58,8 @@ struct iotide_recorder {
     uint64_t origin, ns_per_tick, layers;
     struct iotide_accumulator *_Atomic sole_accumulator; /* see count/accumulator_inline.h */
     _Atomic iotide_ref directory;
-    _Atomic int highest_descriptor;
-    uint32_t segment; /* the number of the open recording scope, or 0 */
+    _Atomic int highest_descriptor; /* below IOTIDE_FAR_DESCRIPTOR */
+    uint32_t segment;               /* the number of the open recording scope, or 0 */
     bool from_counter, tracing;
     bool monitored;     /* a monitor exists, or did */
     bool keeps_records; /* false while only totals are wanted */
@@ -59,6 +68,7 @@ struct iotide_recorder {
     struct iotide_recording *recording;
     bool shares_journal;  /* counts in its parent's journal, having failed to make its own */
     bool directory_moves; /* libc changes the working directory unseen, so it is never cached */
+    _Atomic uint64_t names_changed_at; /* the last rename or change of directory */
     int64_t pid;
     uint64_t segment_start; /* when `segment` last changed */
     bool traces_scope;
@@ -70,6 +80,7 @@ struct iotide_recorder {
     _Alignas(64) _Atomic uint64_t busy;
     struct iotide_descriptor first_descriptors[IOTIDE_DESCRIPTOR_PAGE];
     struct iotide_descriptor *_Atomic descriptor_pages[IOTIDE_DESCRIPTOR_PAGES];
+    struct iotide_far_page *_Atomic far_pages; /* see descriptors.c */
     struct iotide_shared_position positions[IOTIDE_SHARED_POSITIONS];
 };
 
@@ -98,8 +109,9 @@ struct iotide_thread {
     /* What a forked child needs to know of the moment of its fork. */
     struct iotide_region_place forked_in;
     bool forked_in_call;
-    bool is_forks_parent; /* libc's fork() is at work, so CLONE_PARENT is ruled out */
+    bool is_forks_parent;      /* libc's fork() is at work, so CLONE_PARENT is ruled out */
     bool began_regions_unseen; /* while dormant, so an unmatched end is no mistake */
+    struct iotide_name_age directory_age; /* of the working directory */
     bool in_libaio;
     unsigned printing_to_descriptor; /* plus one, during dprintf() */
     int64_t buffered_bytes;          /* that libc has read into streams' buffers */
