@@ -13,13 +13,14 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "check.h"
 
-enum { DEPTH = 2, LARGEST = 128 << 10, MOST_THREADS = 2, STEPS = 6, STACK = 256 << 10 };
+enum { DEPTH = 2, LARGEST = 64 << 10, MOST_THREADS = 2, STEPS = 6, STACK = 256 << 10 };
 enum start { FORK, RAW_FORK, CLONE, FORK_EXEC, VFORK_EXEC, VFORK_EXIT, SPAWN, START_COUNT };
 
 /* All that a process hands to the next program, as its arguments. */
@@ -114,6 +115,11 @@ static void start_child(uint64_t *state)
         how = FORK;
     if (waits || how == FORK || how == FORK_EXEC)
         child.parent = syscall(SYS_getpid);
+    /* An open() of this FIFO keeps the parent inside a call while its child starts. */
+    char fifo[32];
+    bool meets = (how == FORK || how == RAW_FORK || how == FORK_EXEC) && draw(state, 2);
+    snprintf(fifo, sizeof fifo, "fifo-%ld", syscall(SYS_gettid));
+    CHECK(!meets || mkfifo(fifo, 0600) == 0);
     if (how == VFORK_EXEC || how == VFORK_EXIT) {
         start_by_vfork(&child, how == VFORK_EXEC);
     } else if (how == SPAWN) {
@@ -126,6 +132,8 @@ static void start_child(uint64_t *state)
         pid = how == RAW_FORK ? (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) : fork();
     }
     CHECK(pid >= 0);
+    if (meets)
+        CHECK(close(open(fifo, pid ? O_RDONLY : O_WRONLY)) == 0 && (!pid || unlink(fifo) == 0));
     if (pid == 0 && how == FORK_EXEC) {
         child.written = put(INHERITED, &child.seed);
         become(&child);

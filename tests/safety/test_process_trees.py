@@ -7,7 +7,7 @@ import os
 
 import pytest
 from recording import program, record
-from scenarios import assert_exact, notes, preloaded
+from scenarios import assert_exact, need, notes, preloaded
 
 FIRST, _, LAST = os.environ.get("STRESS_SEEDS", "36").rpartition("-")
 
@@ -45,3 +45,12 @@ def test_fork_in_a_signal_handler(tmp_path, times, written):
     assert_exact(log, tmp_path, parent=5, child=7)
     assert [process["bytes_written"] for process in log.processes] == written
     assert "under" in str(notes(log))
+
+
+def test_child_that_shrinks_its_journal_leaves_no_mapping_in_its_parent(tmp_path):
+    """dash starts commands with vfork, so it maps their journals for a while."""
+    limited = "sh -c 'ulimit -v 1000000'"
+    count = "grep -c iotide- /proc/$$/maps"
+    script = f"{count}; {limited}; {limited}; {limited}; {count}"
+    before, after = record(tmp_path, need("dash"), "-c", script).result.stdout.split()
+    assert int(after) <= int(before) + 1  # grep's own may still be there

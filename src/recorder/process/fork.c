@@ -40,9 +40,18 @@ static bool open_journal(struct iotide_recorder *recorder, int64_t rank)
         (first == second || iotide_recording_is_private(second) ||
          iotide_journal_open(recorder, second, rank) < 0))
         return false;
+    recorder->mapped_bytes = recorder->journal->capacity;
     const struct iotide_program_args *program = iotide_this_program();
     recorder->journal->command = iotide_store_command(recorder, program->path, program->arguments);
     return true;
+}
+
+static void unmap_journal(struct iotide_journal *journal, size_t mapped_bytes)
+{
+    if (mapped_bytes)
+        iotide_sys_unmap(journal, mapped_bytes);
+    else
+        iotide_journal_close(journal);
 }
 
 void iotide_vfork_check_in_parent(struct iotide_thread *thread)
@@ -54,7 +63,7 @@ void iotide_vfork_check_in_parent(struct iotide_thread *thread)
     if (!child)
         return;
     if (child->journal)
-        iotide_journal_close(child->journal);
+        unmap_journal(child->journal, child->mapped_bytes);
     iotide_descriptors_free(child);
     iotide_sys_unmap(child, sizeof *child);
 }
@@ -119,6 +128,7 @@ static void record_fork_child(struct iotide_recorder *recorder, int64_t parent_p
     static bool has_interrupted_call;
     has_interrupted_call |= iotide_thread.forked_in_call;
     struct iotide_journal *parent = recorder->journal;
+    size_t parent_bytes = recorder->mapped_bytes;
     /* After a fork in a signal handler, the interrupted call still points into the parent's
      * journal. That child goes on sharing it, as does a child that can get no journal. */
     if (!iotide_thread.forked_in_call && open_journal(recorder, parent->rank)) {
@@ -137,7 +147,7 @@ static void record_fork_child(struct iotide_recorder *recorder, int64_t parent_p
         iotide_regions_enter(iotide_slot_with_stack(), parent, iotide_thread.forked_in);
     iotide_track_inherit(recorder, parent);
     if (recorder->journal != parent && !has_interrupted_call)
-        iotide_journal_close(parent);
+        unmap_journal(parent, parent_bytes);
 }
 
 static void after_fork_in_child(void)

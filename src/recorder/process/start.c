@@ -33,6 +33,7 @@ static void begin_counting(struct iotide_recorder *recorder,
                            const struct iotide_program_args *program,
                            struct iotide_rank_place place)
 {
+    recorder->mapped_bytes = recorder->journal->capacity;
     recorder->journal->launch_size = (int32_t)place.size;
     recorder->journal->launcher = place.launcher;
     recorder->journal->command = iotide_store_command(recorder, program->path, program->arguments);

@@ -66,6 +66,9 @@ struct iotide_recorder {
     bool overlaps;      /* one thread's operations may overlap, so `busy` is always used */
 
     struct iotide_recording *recording;
+    /* The size of this process's mapping of the journal, or 0 while it changes. The journal's own
+     * `capacity` will not do, since another process may lower that. */
+    _Atomic uint32_t mapped_bytes;
     bool shares_journal;  /* counts in its parent's journal, having failed to make its own */
     bool directory_moves; /* libc changes the working directory unseen, so it is never cached */
     _Atomic uint64_t names_changed_at; /* the last rename or change of directory */

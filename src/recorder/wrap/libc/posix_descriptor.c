@@ -74,11 +74,23 @@ static int control(int (*real)(int, int, ...), int fd, int command, void *argume
         iotide_begin_on(&call, IOTIDE_LAYER_POSIX, fd);
         return end_duplicate(&call, fd, real(fd, command, argument));
     }
-    struct iotide_recorder *recorder =
-        command == F_SETFL && (uintptr_t)argument & O_APPEND ? iotide_recorder() : NULL;
+    if (iotide_is_lock_command(command)) {
+        struct iotide_call call;
+        iotide_begin_on(&call, IOTIDE_LAYER_POSIX, fd);
+        int result = real(fd, command, argument);
+        iotide_end_on(&call, IOTIDE_KIND_LOCK, iotide_error_if(result < 0));
+        return result;
+    }
+    if (command != F_SETFL)
+        return real(fd, command, argument);
+    int flags = (int)(uintptr_t)argument;
+    struct iotide_recorder *recorder = flags & O_APPEND ? iotide_recorder() : NULL;
     if (recorder)
         iotide_descriptor_appends(recorder, fd);
-    return real(fd, command, argument);
+    int result = real(fd, command, argument);
+    if (result == 0)
+        iotide_note_status_flags(fd, flags);
+    return result;
 }
 
 /* The third argument is read as a pointer whatever the command, as libc itself reads it. */

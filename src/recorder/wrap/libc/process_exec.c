@@ -1,5 +1,5 @@
-/* process_exec.c: interposes on the exec and posix_spawn families, system() and popen(), so that
- * the new program's environment keeps it in the recording.
+/* process_exec.c: interposes on the exec, posix_spawn and pidfd_spawn families, system() and
+ * popen(), so that the new program's environment keeps it in the recording.
  *
  * No layer counts these calls. exec may run in a signal handler or a vfork child, so memory comes
  * from the stack or mmap(), never from malloc.
@@ -9,6 +9,7 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+#include "base/fixed_text.h"
 #include "base/sys.h"
 #include "recorder/process/environment.h"
 #include "recorder/process/lifecycle.h"
@@ -21,7 +22,8 @@ struct launch {
     const char *path;
     string_list arguments, environment;
     int fd, flags;
-    pid_t *child;
+    int *child; /* gets a process id or, if `gives_pidfd`, a descriptor */
+    bool gives_pidfd;
     const void *actions, *attributes;
 };
 
@@ -55,23 +57,44 @@ static int replace_process(launcher *run, struct launch launch)
     return result;
 }
 
+/* 0 if /proc does not say. */
+static pid_t pid_behind(struct iotide_recorder *recorder, int pidfd)
+{
+    static const char KEY[] = "\nPid:\t";
+    char path[48], text[256];
+    uint64_t pid = 0;
+    iotide_join(path, sizeof path, "/proc/thread-self/fdinfo/", iotide_decimal(pidfd));
+    long length = iotide_sys_read_text(path, text, sizeof text);
+    if (length <= 0)
+        return 0;
+    recorder->journal->own_bytes[IOTIDE_KIND_READ] += (uint64_t)length;
+    const char *line = strstr(text, KEY);
+    return line && iotide_parse_decimal(line + strlen(KEY), &pid) ? (pid_t)pid : 0;
+}
+
 static int spawn(launcher *run, struct launch launch)
 {
     struct iotide_recorder *recorder = iotide_recorder();
     pid_t own_pid;
-    if (!launch.child)
+    if (!launch.child && !launch.gives_pidfd)
         launch.child = &own_pid;
     iotide_descriptors_share(recorder);
     uint64_t began = recorder ? iotide_now(recorder) : 0;
     int error = launch_recorded(run, launch);
-    if (recorder && !error && iotide_sys_forbidden)
+    if (!recorder || error)
+        return error;
+    if (iotide_sys_forbidden)
         recorder->journal->stopped_by_sandbox = true;
-    iotide_ref command =
-        recorder && !error ? iotide_store_command(recorder, launch.path, launch.arguments) : 0;
+    pid_t pid = launch.child ? *launch.child : 0;
+    if (launch.child && launch.gives_pidfd) {
+        iotide_descriptor_forget(recorder, *launch.child);
+        pid = pid_behind(recorder, *launch.child);
+    }
+    iotide_ref command = pid ? iotide_store_command(recorder, launch.path, launch.arguments) : 0;
     if (command)
         iotide_note_child(recorder, &(struct iotide_journal_child){
-                                        .command = command, .pid = *launch.child, .ticks = began});
-    return error;
+                                        .command = command, .pid = pid, .ticks = began});
+    return 0;
 }
 
 /* The wrapper fills a struct launch from its parameters; run_NAME takes it apart again. */
@@ -105,6 +128,35 @@ WRAP_LAUNCH(replace_process, execveat, (int fd, const char *path, string_list ar
                 (l->child, l->path, l->actions, l->attributes, l->arguments, l->environment), \
                 path, argv, envp, .child = child, .actions = actions, .attributes = attributes)
 SPAWN(posix_spawn) SPAWN(posix_spawnp)
+
+/* glibc 2.39 added these. They are exported under that version alone, and not as its default, so
+ * only a program that was linked against such a glibc finds them. dlsym(), a weak reference and a
+ * configure check on an older glibc still find nothing. */
+#ifdef IOTIDE_STATIC
+#define NEWER_SYMBOL(name) IOTIDE_SYMBOL(name)
+#define NEWER_EXPORT(name)
+#else
+#define NEWER_SYMBOL(name) "newer_" #name
+#define NEWER_EXPORT(name) __asm__(".symver newer_" #name ", " #name "@GLIBC_2.39");
+#endif
+#define PIDFD_PARAMETERS \
+    (int *pidfd, const char *path, const void *actions, const void *attributes, string_list argv, \
+     string_list envp)
+#define PIDFD_SPAWN(name) \
+    IOTIDE_BINDING(name); \
+    NEWER_EXPORT(name) \
+    __attribute__((visibility("default"))) int wrap_##name PIDFD_PARAMETERS __asm__(NEWER_SYMBOL(name)); \
+    static int run_##name(const struct launch *l) \
+    { \
+        return IOTIDE_REAL(name)(l->child, l->path, l->actions, l->attributes, l->arguments, \
+                                 l->environment); \
+    } \
+    int wrap_##name PIDFD_PARAMETERS \
+    { \
+        return spawn(run_##name, (struct launch){path, argv, envp, .child = pidfd, .gives_pidfd = true, \
+                                                 .actions = actions, .attributes = attributes}); \
+    }
+PIDFD_SPAWN(pidfd_spawn) PIDFD_SPAWN(pidfd_spawnp)
 
 IOTIDE_WRAP(int, execv, (const char *path, string_list argv))
 /* clang-format on */

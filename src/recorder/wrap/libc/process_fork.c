@@ -8,6 +8,7 @@
 
 #include "recorder/process/lifecycle.h"
 #include "recorder/state/descriptors.h"
+#include "recorder/state/directories.h"
 
 #define WRAP_FORK(name)                    \
     IOTIDE_WRAP(pid_t, name, (void))       \
@@ -63,6 +64,11 @@ IOTIDE_WRAP(int, clone, (int (*function)(void *), void *stack, int flags, void *
     void *parent_id = va_arg(rest, void *), *tls = va_arg(rest, void *),
          *child_id = va_arg(rest, void *);
     va_end(rest);
+    struct iotide_recorder *recorder =
+        flags & CLONE_FS && !(flags & CLONE_VM) ? iotide_recorder() : NULL;
+    if (recorder) /* each process will change the other's working directory */
+        recorder->directory_moves = true;
+    iotide_forget_directory(recorder);
     if (flags & CLONE_VM && flags & CLONE_VFORK && !(flags & CLONE_THREAD))
         iotide_before_vfork();
     if (flags & (CLONE_VM | CLONE_SETTLS) || !function)

@@ -11,10 +11,20 @@
 /* mlockall() makes every mapped page resident, used or not. */
 enum { CAPACITY_WHEN_LOCKED = 16 << 20 };
 
+static void shrink(size_t most)
+{
+    struct iotide_recorder *recorder = iotide_recorder();
+    if (!recorder)
+        return;
+    recorder->mapped_bytes = 0; /* another thread may fork meanwhile */
+    iotide_journal_shrink(recorder, most);
+    recorder->mapped_bytes = recorder->journal->capacity;
+}
+
 static void after_limit(int resource, int result)
 {
     if (result == 0 && resource == RLIMIT_AS)
-        iotide_journal_shrink(iotide_recorder(), SIZE_MAX);
+        shrink(SIZE_MAX);
 }
 
 #define WRAP_LIMIT(name, parameters, arguments) \
@@ -32,6 +42,6 @@ ANY(prlimit) ANY(prlimit64)
 IOTIDE_WRAP(int, mlockall, (int flags))
 /* clang-format on */
 {
-    iotide_journal_shrink(iotide_recorder(), CAPACITY_WHEN_LOCKED);
+    shrink(CAPACITY_WHEN_LOCKED);
     return IOTIDE_REAL(mlockall)(flags);
 }
