@@ -11,6 +11,14 @@
 
 #include "base/fixed_text.h"
 #include "base/sys.h"
+#include "spool/captured.h"
+
+static bool is_outside_job;
+
+void iotide_warn_always(void)
+{
+    is_outside_job = true;
+}
 
 static bool stderr_takes(size_t length)
 {
@@ -33,7 +41,7 @@ void iotide_warn_parts(const char *const *parts)
         if (line[length] < ' ' || line[length] > '~')
             line[length] = '?';
     line[length++] = '\n';
-    if (stderr_takes(length))
+    if ((is_outside_job || !iotide_stderr_is_captured()) && stderr_takes(length))
         iotide_sys(SYS_write, STDERR_FILENO, line, length);
 }
 
@@ -41,7 +49,8 @@ bool iotide_stderr_is_original(const struct iotide_recording *recording)
 {
     struct stat status = {0};
     return iotide_sys(SYS_fstat, STDERR_FILENO, &status) == 0 &&
-           status.st_dev == recording->stderr_device && status.st_ino == recording->stderr_inode;
+           status.st_dev == recording->stderr_device && status.st_ino == recording->stderr_inode &&
+           !iotide_stderr_is_captured();
 }
 
 bool iotide_may_warn(struct iotide_recording *recording)

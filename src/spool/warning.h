@@ -7,12 +7,15 @@
 #define IOTIDE_UNKNOWN_MPI_STR \
     "This MPI is of no known kind, so its calls are passed through and not recorded"
 
-/* Writes "iotide: " and the parts as one line, unless that could block or raise a signal. */
+/* Writes "iotide: " and the parts as one line, unless that could block or raise a signal, or the
+ * job captures its stderr. */
 #define iotide_warn(...) iotide_warn_parts((const char *const[]){__VA_ARGS__, NULL})
 void iotide_warn_parts(const char *const *parts);
+/* For `iotide run`, which is no part of the job: its stderr is never taken for captured. */
+void iotide_warn_always(void);
 
 /* False once descriptor 2 is not what the recording began with: it may be one of the program's
- * files. */
+ * files. False too if the recording began with one that the job captures. */
 bool iotide_stderr_is_original(const struct iotide_recording *recording);
 /* True at most once for each recording, and never under `run`, which prints its own warnings. */
 bool iotide_may_warn(struct iotide_recording *recording);

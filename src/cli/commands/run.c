@@ -63,6 +63,7 @@ static int run(const struct iotide_arguments *arguments)
     if (report && iotide_flag(arguments, "rank-logs"))
         return iotide_usage_error(arguments->command,
                                   "--report needs one log, and not --rank-logs");
+    iotide_warn_always();
     iotide_warn_of_settings(settings);
     char library[IOTIDE_PATH_SIZE];
     struct iotide_collect_context context = {

@@ -8,6 +8,7 @@
 #include "base/fixed_text.h"
 #include "base/path.h"
 #include "collect/supervisor/supervisor.h"
+#include "spool/captured.h"
 
 #define SEPARATORS ": "
 
@@ -132,8 +133,10 @@ int iotide_preload_into_children(struct iotide_recording *recording, const char 
                 error, "%.800s: cannot be preloaded from a path with a blank or a colon", library);
         name_command(&recording->settings);
     }
-    if (set_preload(recording->library) < 0 || disable_asan_order_check() < 0 ||
-        lead_other_hosts(recording) < 0 ||
+    char original[IOTIDE_STDERR_VALUE_SIZE];
+    iotide_stderr_value(original);
+    if (setenv(IOTIDE_STDERR_VARIABLE, original, 1) < 0 || set_preload(recording->library) < 0 ||
+        disable_asan_order_check() < 0 || lead_other_hosts(recording) < 0 ||
         setenv(IOTIDE_RECORDING_VARIABLE, recording->path, 1) < 0)
         return iotide_fail_memory(error);
     return 0;

@@ -3,10 +3,12 @@
  */
 #include "recorder/process/environment.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #include "base/fixed_text.h"
 #include "base/sys.h"
+#include "spool/captured.h"
 
 #define PRELOAD "LD_PRELOAD"
 
@@ -42,11 +44,27 @@ static void put_entry(char *entry, const char *prefix)
     environ = longer;
 }
 
+/* Outside any recording the variable is empty. A process that could not record passes on the value
+ * that it was given, since its own stderr may be one that the job captures. */
+static void name_stderr(const char *path)
+{
+    static const char PREFIX[] = IOTIDE_STDERR_VARIABLE "=";
+    static char entry[sizeof PREFIX + IOTIDE_STDERR_VALUE_SIZE];
+    bool is_set = *iotide_variable_or_empty(environ, IOTIDE_STDERR_VARIABLE);
+    if (strcmp(path, IOTIDE_RECORDING_OFF) == 0 || (!*path && !is_set))
+        return;
+    iotide_join(entry, sizeof entry, PREFIX);
+    if (*path)
+        iotide_stderr_value(entry + strlen(PREFIX));
+    put_entry(entry, PREFIX);
+}
+
 void iotide_environment_name_recording(const char *path)
 {
     static char entry[ENTRY_SIZE];
     iotide_join(entry, sizeof entry, IOTIDE_RECORDING_VARIABLE "=", path);
     put_entry(entry, IOTIDE_RECORDING_VARIABLE "=");
+    name_stderr(path);
 }
 
 void iotide_environment_name_lead(const struct iotide_launch *launch)
@@ -84,15 +102,35 @@ static bool lacks_recording(const struct iotide_recording *recording, char *cons
     return !path || (recording->is_scope && (!*path || strcmp(path, IOTIDE_RECORDING_OFF) == 0));
 }
 
+/* After a change of root the recorder may be missing, and the loader would say so on the new
+ * program's stderr, which the job may capture. */
+static bool drop_missing_library(struct iotide_environment_changes *changes,
+                                 char *const *environment, const char *library)
+{
+    const char *list = iotide_variable_or_empty(environment, PRELOAD);
+    const char *at = *library == '/' ? strstr(list, library) : NULL;
+    struct stat status;
+    if (!at || (at > list && !strchr(" :", at[-1])) || !strchr(" :", at[strlen(library)]) ||
+        iotide_sys_lstat(library, &status) != -ENOENT)
+        return false;
+    changes->unwanted = at;
+    changes->unwanted_length = strlen(library);
+    change(changes, PRELOAD, "");
+    return true;
+}
+
 bool iotide_environment_needs(struct iotide_environment_changes *changes, char *const *environment)
 {
     const struct iotide_recording *recording = iotide_own_recording;
     changes->count = 0;
+    changes->unwanted = NULL;
     if (iotide_sys_forbidden) {
         if (recording || iotide_shm_links)
             turn_off(changes, environment);
         return changes->count;
     }
+    if (recording && drop_missing_library(changes, environment, recording->library))
+        return true;
     iotide_shm_names(changes->shm_names);
     bool is_followed = recording && recording->under_run && !recording->closed;
     if (!is_followed && !*changes->shm_names)
@@ -155,8 +193,13 @@ char **iotide_environment_change(const struct iotide_environment_changes *change
         const char *name = changes->items[i].name;
         const char *others =
             strcmp(name, PRELOAD) == 0 ? iotide_variable_or_empty(environment, PRELOAD) : "";
-        iotide_join(text, (size_t)(end - text), name, "=", others, *others ? ":" : "",
-                    changes->items[i].value);
+        iotide_join(text, (size_t)(end - text), name, "=", others,
+                    *others && !changes->unwanted ? ":" : "", changes->items[i].value);
+        if (changes->unwanted) {
+            char *gap = text + strlen(PRELOAD "=") + (changes->unwanted - others);
+            memmove(gap, gap + changes->unwanted_length,
+                    strlen(gap + changes->unwanted_length) + 1);
+        }
         copy[kept++] = text;
         text += strlen(text) + 1;
     }
@@ -178,7 +221,8 @@ static char *put_quoted(char *out, const char *before, const char *text)
 char *iotide_environment_wrap_command(const char *command, size_t *size)
 {
     struct iotide_environment_changes changes;
-    if (!command || !iotide_environment_needs(&changes, environ))
+    /* The shell that would drop a missing library has already been loaded with it. */
+    if (!command || !iotide_environment_needs(&changes, environ) || changes.unwanted)
         return NULL;
     *size = 4 * (strlen(command) + text_size(&changes)) + 128;
     char *wrapped = iotide_sys_map(-1, *size), *out = wrapped;

@@ -19,11 +19,14 @@ struct iotide_environment_changes {
         const char *name, *value;
     } items[3];
     size_t count;
+    const char *unwanted; /* NULL, or the part of LD_PRELOAD to leave out: a library that is gone */
+    size_t unwanted_length;
     char shm_names[IOTIDE_SHM_NAMES_SIZE];
 };
 
 /* Under `iotide run`, in a recording scope, and for a monitor that includes children, a child is
- * followed whatever environment it is given. True if `environment` needs changes for that. */
+ * followed whatever environment it is given. True if `environment` needs changes for that,
+ * or names the recorder where the loader would not find it. */
 bool iotide_environment_needs(struct iotide_environment_changes *changes, char *const *environment);
 /* The bytes that iotide_environment_change() needs. */
 size_t iotide_environment_changed_size(const struct iotide_environment_changes *changes,
