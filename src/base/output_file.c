@@ -1,12 +1,49 @@
-/* output_file.c: writes to a temporary file beside the target, then renames or links it. */
+/* output_file.c: writes to a temporary file beside the target, then renames or links it.
+ *
+ * The temporary file is .iotide-NODE-XXXXXX, and its writer holds flock() on it until it has been
+ * moved. A lock may not be seen on other nodes, so NODE tells where a free lock means a dead
+ * writer.
+ */
 #include "base/output_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+#include "base/fixed_text.h"
+#include "base/proc.h"
+
+#define PREFIX ".iotide-"
+#define RANDOM "XXXXXX"
+
+enum { NODE_LENGTH = 8, ABANDONED_SECONDS = 24 * 60 * 60 };
+
+/* The start of the boot id and a dash; empty if there is no boot id. */
+static void name_node(char node[NODE_LENGTH + 2])
+{
+    char boot[IOTIDE_BOOT_ID_SIZE] = "";
+    iotide_boot_id(boot);
+    boot[NODE_LENGTH] = '\0';
+    iotide_join(node, NODE_LENGTH + 2, boot, *boot ? "-" : "");
+}
+
+/* The file may be taken for abandoned before it is locked, so check st_nlink after flock(). */
+static int create_locked(char *path)
+{
+    for (;;) {
+        memcpy(path + strlen(path) - strlen(RANDOM), RANDOM, sizeof RANDOM);
+        struct stat status;
+        int fd = mkostemp(path, O_CLOEXEC);
+        if (fd < 0 || flock(fd, LOCK_EX) < 0 || fstat(fd, &status) < 0 || status.st_nlink)
+            return fd;
+        close(fd);
+    }
+}
 
 static int fail_exists(struct iotide_error *error, const char *path)
 {
@@ -30,11 +67,14 @@ int iotide_output_open(struct iotide_output_file *file, const char *path, mode_t
     }
     const char *slash = strrchr(path, '/');
     int directory_length = slash ? (int)(slash - path) + 1 : 0;
-    if (asprintf(&file->temporary_path, "%.*s.iotide-XXXXXX", directory_length, path) < 0) {
+    char node[NODE_LENGTH + 2];
+    name_node(node);
+    if (asprintf(&file->temporary_path, "%.*s" PREFIX "%s" RANDOM, directory_length, path, node) <
+        0) {
         file->temporary_path = NULL;
         return iotide_fail_memory(error);
     }
-    int fd = mkostemp(file->temporary_path, O_CLOEXEC);
+    int fd = create_locked(file->temporary_path);
     if (fd >= 0) {
         (void)fchmod(fd, mode); /* some file systems have no modes */
         file->stream = fdopen(fd, "w");
@@ -66,7 +106,7 @@ static int move_into_place(const struct iotide_output_file *file)
     return rename(file->temporary_path, file->path);
 }
 
-int iotide_output_commit(struct iotide_output_file *file, struct iotide_error *error)
+static int close_and_move(struct iotide_output_file *file, struct iotide_error *error)
 {
     bool written = fflush(file->stream) == 0 && !ferror(file->stream) &&
                    (fsync(fileno(file->stream)) == 0 || errno == EINVAL);
@@ -88,6 +128,15 @@ int iotide_output_commit(struct iotide_output_file *file, struct iotide_error *e
     return result;
 }
 
+int iotide_output_commit(struct iotide_output_file *file, struct iotide_error *error)
+{
+    int lock = fcntl(fileno(file->stream), F_DUPFD_CLOEXEC, 0); /* outlasts the stream */
+    int result = close_and_move(file, error);
+    if (lock >= 0)
+        close(lock);
+    return result;
+}
+
 void iotide_output_discard(struct iotide_output_file *file)
 {
     if (file->stream)
@@ -96,4 +145,32 @@ void iotide_output_discard(struct iotide_output_file *file)
         unlink(file->temporary_path);
     free(file->temporary_path);
     *file = (struct iotide_output_file){0};
+}
+
+static bool is_temporary_name(const char *name)
+{
+    if (!iotide_starts_with(name, PREFIX))
+        return false;
+    name += strlen(PREFIX);
+    if (strspn(name, "0123456789abcdef") == NODE_LENGTH && name[NODE_LENGTH] == '-')
+        name += NODE_LENGTH + 1;
+    return strlen(name) == strlen(RANDOM) && !strpbrk(name, ".-_");
+}
+
+void iotide_output_remove_if_abandoned(int directory, const char *name)
+{
+    struct stat status;
+    if (!is_temporary_name(name) || fstatat(directory, name, &status, AT_SYMLINK_NOFOLLOW) < 0 ||
+        !S_ISREG(status.st_mode) || status.st_uid != geteuid())
+        return;
+    int fd = openat(directory, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0)
+        return;
+    char node[NODE_LENGTH + 2];
+    name_node(node);
+    int refusal = flock(fd, LOCK_SH | LOCK_NB) < 0 ? errno : 0;
+    bool is_dead = !refusal && *node && iotide_starts_with(name + strlen(PREFIX), node);
+    if (is_dead || (refusal != EWOULDBLOCK && status.st_mtime + ABANDONED_SECONDS < time(NULL)))
+        unlinkat(directory, name, 0);
+    close(fd);
 }

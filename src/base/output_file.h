@@ -22,4 +22,8 @@ int iotide_output_open(struct iotide_output_file *file, const char *path, mode_t
 int iotide_output_commit(struct iotide_output_file *file, struct iotide_error *error);
 void iotide_output_discard(struct iotide_output_file *file);
 
+/* Removes the entry if it is a temporary file of this user's whose writer has died. On the writer's
+ * node that is known at once; elsewhere the file must also have been unchanged for a day. */
+void iotide_output_remove_if_abandoned(int directory, const char *name);
+
 #endif

@@ -14,6 +14,8 @@
 #include "base/notify.h"
 #include "base/output_file.h"
 #include "base/path.h"
+#include "collect/date_folders.h"
+#include "collect/merge/merge.h"
 #include "formats/format.h"
 #include "formats/parts/parts.h"
 
@@ -55,8 +57,15 @@ static struct name_part plain(const char *text)
     return part;
 }
 
-/* DIRECTORY[/YEAR/MONTH/DAY]/USER_PROGRAM[_jobID]_DATE-TIME_PID.iotide, under a name that is free.
- */
+/* Unlike access(), this counts a dangling link, which another user may have put in a log's way. */
+static bool is_free(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) < 0;
+}
+
+/* FOLDER/USER_PROGRAM[_jobID]_DATE-TIME_PID.iotide, under a name that is free. The folder is
+ * `directory`, or a date folder in it. */
 static int choose_new_path(struct iotide_recording *header, const char *directory,
                            struct iotide_error *error)
 {
@@ -65,23 +74,26 @@ static int choose_new_path(struct iotide_recording *header, const char *director
     time_t start = (time_t)(header->start_unix_ns / 1000000000);
     struct tm local = {0};
     localtime_r(&start, &local);
-    char days[32] = "", moment[32];
-    if (iotide_setting_number(&header->settings, IOTIDE_SETTING_DATE_FOLDERS))
-        strftime(days, sizeof days, "%Y/%m/%d/", &local);
+    char day[32], moment[32], *folder = iotide_path_of(directory);
+    strftime(day, sizeof day, "%Y/%m/%d", &local);
     strftime(moment, sizeof moment, "%Y%m%d-%H%M%S", &local);
     const struct passwd *account = getpwuid(header->uid);
     struct name_part user = plain(account ? account->pw_name : iotide_decimal(header->uid));
+    if (iotide_make_parents(iotide_path_of(directory, "/"), true, error) < 0)
+        return -1;
+    if (iotide_setting_number(&header->settings, IOTIDE_SETTING_DATE_FOLDERS))
+        iotide_choose_date_folder(folder, directory, user.text, day);
     /* The same pid can come up in the same second on another node, or in another container. */
     for (unsigned serial = 1;; serial++) {
         int length =
-            snprintf(path, size, "%s/%s%s_%s%s%s_%s_%" PRId64 "%s%s.iotide", directory, days,
-                     user.text, plain(header->program).text, *header->batch_id ? "_job" : "",
+            snprintf(path, size, "%s/%s_%s%s%s_%s_%" PRId64 "%s%s.iotide", folder, user.text,
+                     plain(header->program).text, *header->batch_id ? "_job" : "",
                      plain(header->batch_id).text, moment, header->first_pid, serial > 1 ? "-" : "",
                      serial > 1 ? iotide_decimal(serial) : "");
         if (length < 0 || (size_t)length >= size)
             return iotide_fail(error, "%.800s: the log's path would be too long", directory);
-        if (access(path, F_OK) < 0)
-            return iotide_make_parents(path, true, error);
+        if (is_free(path))
+            return 0;
     }
 }
 
@@ -109,11 +121,11 @@ static int plan_output(struct iotide_recording *header, const char *output,
     iotide_launch_place(&header->launch, path);
     /* --force also replaces a link to an earlier job's parts. */
     if (header->log_is_ours && iotide_read_link(path, target) && iotide_is_parts_name(target) &&
-        access(header->launch.parts, F_OK) < 0)
+        !iotide_parts_resolve(iotide_path_of(header->launch.parts)))
         unlink(path);
     /* A rank of this job that has ended already may have put a link to its parts at the path. */
     return check_writable(output, header->log_is_ours, error) < 0 &&
-                   access(header->launch.parts, F_OK) < 0
+                   !iotide_parts_resolve(iotide_path_of(header->launch.parts))
                ? -1
                : 0;
 }
@@ -147,7 +159,6 @@ static int place_merged(struct iotide_collect_context *context, struct iotide_re
 {
     const char *parts = context->parts;
     char *path = header->log_path, named[PATH_MAX], target[PATH_MAX];
-    struct stat status;
     iotide_parts_named_log(parts, named);
     if (iotide_read_link(named, target) && strcmp(target, iotide_base_name(parts)) == 0)
         unlink(named);
@@ -156,7 +167,7 @@ static int place_merged(struct iotide_collect_context *context, struct iotide_re
         return 0;
     iotide_join(path, sizeof header->log_path, named);
     header->log_is_ours = *path && iotide_may_replace_named_log(context);
-    return *path && (header->log_is_ours || lstat(path, &status) < 0)
+    return *path && (header->log_is_ours || is_free(path))
                ? iotide_make_parents(path, true, &context->error)
                : choose_new_path(header, dirname(iotide_path_of(parts)), &context->error);
 }
@@ -169,8 +180,11 @@ int iotide_choose_log_path(struct iotide_collect_context *context, struct iotide
     char *path = header->log_path;
     if (header != context->recording)
         return place_merged(context, header);
-    if (request->driver == IOTIDE_BY_RUN && !is_starting)
-        return 0; /* chosen before the command began */
+    /* `run` chose before the command began, and anyone may have taken a name of its choice since.
+     */
+    if (request->driver == IOTIDE_BY_RUN && !is_starting &&
+        (request->output || header->log_is_ours || is_free(path)))
+        return 0;
     if (request->output) {
         header->log_is_ours = request->force;
         if (is_starting)
@@ -182,7 +196,7 @@ int iotide_choose_log_path(struct iotide_collect_context *context, struct iotide
     /* Recovery keeps the path that was planned, unless another file has taken it. */
     bool is_planned = *path && !request->log_directory;
     header->log_is_ours = is_planned && may_replace_file(header);
-    if (header->log_is_ours || (is_planned && access(path, F_OK) < 0))
+    if (header->log_is_ours || (is_planned && is_free(path)))
         return 0;
     const char *usual = iotide_setting_text(&header->settings, IOTIDE_SETTING_LOG_DIR);
     if (choose_new_path(header, request->log_directory ? request->log_directory : usual, error) < 0)
@@ -190,7 +204,7 @@ int iotide_choose_log_path(struct iotide_collect_context *context, struct iotide
     if (is_starting)
         return check_writable(path, false, error);
     /* Store the path, so that if this process is killed the next attempt writes no second log. */
-    if (!request->log_directory && context->shared) {
+    if (!request->log_directory && context->shared && context->shared != header) {
         context->shared->log_is_ours = false;
         memcpy(context->shared->log_path, path, sizeof header->log_path);
     }
@@ -228,6 +242,11 @@ int iotide_save_log(const struct iotide_job *job, struct iotide_recording *heade
 
 int iotide_write_log(struct iotide_collect_context *context, struct iotide_recording *header)
 {
+    /* The warning at the job's start is withheld where the job would capture it. */
+    if (header->settings.fault_count &&
+        iotide_job_add_note(context->job, IOTIDE_NOTE_INFO, "A setting was ignored: %s.",
+                            header->settings.first_fault) < 0)
+        return iotide_fail_memory(&context->error);
     if (iotide_choose_log_path(context, header) < 0 ||
         iotide_save_log(context->job, header, &context->error) < 0)
         return -1;

@@ -5,6 +5,7 @@
  */
 #include "collect/recovery.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <grp.h>
 #include <libgen.h>
@@ -17,6 +18,7 @@
 #include <unistd.h>
 
 #include "base/notify.h"
+#include "base/output_file.h"
 #include "collect/journal/spool.h"
 #include "collect/merge/merge.h"
 #include "collect/profiles/profiles.h"
@@ -26,12 +28,51 @@
 /* Prints a message and yields -1. */
 #define complain(...) (iotide_notify(__VA_ARGS__), -1)
 
-static void remember_parts(struct iotide_recovery *recovery, const char *path)
+static void remember(struct iotide_names *paths, const char *path)
 {
-    for (size_t i = 0; i < recovery->parts.count; i++)
-        if (strcmp(recovery->parts.items[i], path) == 0)
+    for (size_t i = 0; i < paths->count; i++)
+        if (strcmp(paths->items[i], path) == 0)
             return;
-    (void)iotide_names_add(&recovery->parts, path);
+    (void)iotide_names_add(paths, path);
+}
+
+/* Notes where an earlier attempt, which was killed, may have been writing. */
+static void remember_directories(struct iotide_recovery *recovery,
+                                 const struct iotide_collect_context *context)
+{
+    char planned[PATH_MAX] = "";
+    if (context->shared) /* the job may have left this text without an end */
+        snprintf(planned, sizeof planned, "%.*s", (int)sizeof context->shared->log_path - 1,
+                 context->shared->log_path);
+    const char *const paths[] = {planned, context->log, context->parts};
+    for (size_t i = 0; i < IOTIDE_COUNT_OF(paths); i++)
+        if (*paths[i])
+            remember(&recovery->directories, dirname(iotide_path_of(paths[i])));
+    if (iotide_parts_are_own(context->parts))
+        remember(&recovery->directories, context->parts);
+}
+
+static void remove_leftovers_in(const char *path)
+{
+    DIR *directory = opendir(path);
+    if (!directory)
+        return;
+    for (const struct dirent *entry; (entry = readdir(directory));) {
+        const char *name = entry->d_name;
+        if (!iotide_is_hidden_parts_name(name))
+            iotide_output_remove_if_abandoned(dirfd(directory), name);
+        else if (iotide_parts_are_own(iotide_path_of(path, "/", name)))
+            iotide_parts_remove_hidden(iotide_path_of(path, "/", name));
+    }
+    closedir(directory);
+}
+
+/* Removes the temporary files and half-deleted parts directories of processes that were killed. */
+static void remove_leftovers(struct iotide_recovery *recovery)
+{
+    for (size_t i = 0; i < recovery->directories.count; i++)
+        remove_leftovers_in(recovery->directories.items[i]);
+    iotide_names_free(&recovery->directories);
 }
 
 /* Runs the state machine, lists the log, reports its losses or the failure, and frees the context.
@@ -43,11 +84,15 @@ static int drive(struct iotide_recovery *recovery, struct iotide_collect_context
     enum iotide_collect_state last = iotide_collect_from(context, first);
     recovery->found +=
         first == IOTIDE_COLLECT_LOCKING ? last != IOTIDE_COLLECT_SKIPPED : context->logged != NULL;
-    if (context->recording && *context->planned_parts)
-        remember_parts(recovery, context->planned_parts);
+    if (context->recording && iotide_parts_resolve(context->planned_parts))
+        remember(&recovery->parts, context->planned_parts);
+    /* A preloaded job's last process follows no kill, and must not wait for a long listing. */
+    if (recovery->request.driver == IOTIDE_BY_RECOVER ||
+        (context->recording && context->recording->under_run))
+        remember_directories(recovery, context);
     if (context->logged && recovery->request.driver == IOTIDE_BY_RECOVER && !recovery->quiet)
         printf("%s\n", context->log);
-    const struct iotide_job *job = context->logged ? context->logged : context->job;
+    const struct iotide_job *job = context->logged;
     for (size_t i = 0; job && i < job->notes.count; i++)
         if (job->notes.items[i].kind == IOTIDE_NOTE_LOSS)
             iotide_notify("%s: %s", context->log, job->notes.items[i].text);
@@ -76,9 +121,7 @@ static int recover_recording(struct iotide_recovery *recovery, const char *path,
 
 static bool is_own_parts(const char *path)
 {
-    struct stat status;
-    return iotide_is_parts_name(path) && lstat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
-           status.st_uid == geteuid();
+    return iotide_is_parts_name(path) && iotide_parts_are_own(path);
 }
 
 static int recover_parts(struct iotide_recovery *recovery, const char *parts)
@@ -119,7 +162,7 @@ static int recover_incomplete_parts(struct iotide_recovery *recovery)
                             0, "", &paths);
     for (size_t i = 0; i < paths.count; i++)
         if (iotide_is_parts_name(paths.items[i]))
-            remember_parts(recovery, paths.items[i]);
+            remember(&recovery->parts, paths.items[i]);
     iotide_names_free(&paths);
     for (size_t i = 0; i < recovery->parts.count; i++)
         if (is_own_parts(recovery->parts.items[i]))
@@ -141,6 +184,10 @@ static int recover_spool(struct iotide_recovery *recovery)
     /* --all-users is for an epilog, which runs on every node at once: missing parts will come. */
     if (!recovery->request.discard && !recovery->all_users)
         result |= recover_incomplete_parts(recovery);
+    if (!recovery->all_users)
+        remember(&recovery->directories,
+                 iotide_setting_text(recovery->request.settings, IOTIDE_SETTING_LOG_DIR));
+    remove_leftovers(recovery);
     if (!result && !recovery->found && !recovery->all_users && !recovery->quiet)
         iotide_notify(paths.count ? "nothing to recover: what is in the spool is still running"
                       : geteuid() == 0
@@ -270,6 +317,7 @@ int iotide_recover(struct iotide_recovery *recovery, char *const *paths, size_t 
         result |= recover_path(recovery, paths[i]);
     if (is_last_out && count && result == 0)
         sweep(recovery, dirname(iotide_path_of(paths[0])));
+    remove_leftovers(recovery);
     iotide_names_free(&recovery->parts);
     return result;
 }

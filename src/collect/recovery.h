@@ -13,6 +13,7 @@ struct iotide_recovery {
     /* Zero at the start. */
     size_t found;              /* recordings that were taken over, and logs merged without one */
     struct iotide_names parts; /* directories that may now be worth merging */
+    struct iotide_names directories; /* where a killed writer may have left a temporary file */
 };
 
 /* Recovers these recordings or parts directories, or all that the user has on this node if `count`

@@ -25,27 +25,55 @@ static int64_t number_in(char *const *environment, const char *name)
                : -1;
 }
 
-struct iotide_rank_place iotide_launcher_place(char *const *environment)
+/* Innermost launcher first. Where `witness` is named, a rank counts only beside that or the size: a
+ * job script has a SLURM_PROCID but is no step, and any program might set RANK or PMI_ID. */
+static const struct {
+    const char *rank, *size, *witness;
+} LAUNCHERS[] = {
+    {"RANK", "WORLD_SIZE", "TORCHELASTIC_RESTART_COUNT"},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", NULL},
+    {"PMI_RANK", "PMI_SIZE", NULL},
+    {"PMI_ID", "PMI_SIZE", "MPI_LOCALNRANKS"},
+    {"PMIX_RANK", NULL, NULL},
+    {"PALS_RANKID", "PMI_SIZE", NULL},
+    {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", NULL},
+    {"ALPS_APP_PE", "PMI_SIZE", NULL},
+    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", NULL},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_STEP_ID"},
+};
+
+static struct iotide_rank_place first_place(char *const *environment, size_t from)
 {
-    /* Innermost launcher first. Some ranks count only beside a size: a job script has a
-     * SLURM_PROCID but is no step, and any program might set RANK alone. */
-    static const struct {
-        const char *rank, *size;
-        bool needs_size;
-    } LAUNCHERS[] = {
-        {"RANK", "WORLD_SIZE", true},
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", true},
-        {"PMI_RANK", "PMI_SIZE", false},
-        {"PMIX_RANK", "SLURM_STEP_NUM_TASKS", false},
-        {"PALS_RANKID", "PMI_SIZE", false},
-        {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", false},
-        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", true},
-    };
-    for (size_t i = 0; i < IOTIDE_COUNT_OF(LAUNCHERS); i++) {
+    for (size_t i = from; i < IOTIDE_COUNT_OF(LAUNCHERS); i++) {
+        const char *size_name = LAUNCHERS[i].size, *witness = LAUNCHERS[i].witness;
         int64_t rank = number_in(environment, LAUNCHERS[i].rank);
-        int64_t size = rank < 0 ? -1 : number_in(environment, LAUNCHERS[i].size);
-        if (rank >= 0 && (size >= 0 || !LAUNCHERS[i].needs_size))
-            return (struct iotide_rank_place){rank, size > rank ? size : -1, (uint8_t)(i + 1)};
+        if (rank < 0)
+            continue;
+        int64_t size = size_name ? number_in(environment, size_name) : -1;
+        if (size >= 0 || !witness || number_in(environment, witness) >= 0)
+            return (struct iotide_rank_place){rank, size, (uint8_t)(i + 1)};
     }
     return (struct iotide_rank_place){-1, -1, 0};
+}
+
+/* PMIx has no variable for the size, but the launcher that serves it may have. PRRTE has none, and
+ * a launcher outside it has numbered only its daemons. */
+static int64_t size_under_pmix(char *const *environment, struct iotide_rank_place place)
+{
+    if (iotide_starts_with(iotide_variable_or_empty(environment, "PMIX_NAMESPACE"), "prte"))
+        return -1;
+    struct iotide_rank_place server = first_place(environment, place.launcher);
+    return !server.launcher            ? number_in(environment, "SLURM_STEP_NUM_TASKS")
+           : server.rank == place.rank ? server.size
+                                       : -1;
+}
+
+struct iotide_rank_place iotide_launcher_place(char *const *environment)
+{
+    struct iotide_rank_place place = first_place(environment, 0);
+    if (place.launcher && !LAUNCHERS[place.launcher - 1].size)
+        place.size = size_under_pmix(environment, place);
+    if (place.size <= place.rank)
+        place.size = -1;
+    return place;
 }

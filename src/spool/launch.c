@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "base/sys.h"
 #include "spool/batch.h"
+#include "spool/pals.h"
 #include "spool/private_directory.h"
 #include "spool/recording.h"
 
@@ -49,8 +50,8 @@ static bool mix_torchrun(uint64_t *key, char *const *environment)
     return mix(key, directory);
 }
 
-/* Hydra sets no variable that names a launch. But the far end of PMI_FD is its proxy, and every
- * proxy of a launch is given the same address to report to. */
+/* MPICH's Hydra sets no variable that names a launch. But the far end of PMI_FD is its proxy, and
+ * every proxy of a launch is given the same address to report to. */
 static bool mix_hydra(uint64_t *key, char *const *environment)
 {
     uint64_t fd;
@@ -86,10 +87,17 @@ static bool find_key(const struct iotide_recording *recording, char *const *envi
     mix(key, iotide_variable_or_empty(environment, "SLURM_RESTART_COUNT"));
     mix(key, iotide_variable_or_empty(environment, "TORCHELASTIC_RESTART_COUNT"));
     bool has_job = mix(key, recording->batch_id);
+    /* A batch job may hold many launches. Without a size to tell when one is over, its id would
+     * join them all; only Flux's id and the user's own name a single launch. */
+    bool job_names_launch = recording->launch.size > 0 ||
+                            *iotide_setting_text(&recording->settings, IOTIDE_SETTING_JOB_ID) ||
+                            iotide_variable(environment, "FLUX_TASK_RANK");
     return mix_torchrun(key, environment) || mix_hydra(key, environment) ||
+           mix(key, iotide_variable_or_empty(environment, "I_MPI_HYDRA_UUID")) ||
            mix_pmix(key, environment) ||
            mix(key, iotide_variable_or_empty(environment, "PALS_APID")) ||
-           mix(key, recording->launch.step) || has_job;
+           mix(key, iotide_variable_or_empty(environment, "ALPS_APP_ID")) ||
+           mix(key, recording->launch.step) || (has_job && job_names_launch);
 }
 
 static void place(struct iotide_launch *launch, const char *stem, const char *more)
@@ -123,13 +131,15 @@ void iotide_launch_describe(struct iotide_recording *recording, char *const *env
 {
     struct iotide_launch *launch = &recording->launch;
     struct iotide_rank_place first = iotide_launcher_place(environment);
+    if (first.size < 0)
+        first.size = iotide_pals_size(environment, first.rank);
     launch->rank = first.rank;
     launch->size = first.size;
     if (*recording->batch_id || first.rank >= 0)
         describe_step(launch, environment);
     uint64_t key = (uint64_t)iotide_unix_ns();
     /* A command typed into a step's terminal (srun --pty) is not run by the step's other tasks. */
-    if (first.size <= 1 || iotide_variable(environment, "SLURM_PTY_PORT")) {
+    if (first.rank < 0 || first.size == 1 || iotide_variable(environment, "SLURM_PTY_PORT")) {
         launch->role = IOTIDE_RECORDING_LEADS;
         mix(&key, recording->boot_id);
         mix(&key, recording->path);
@@ -177,9 +187,15 @@ const char *iotide_distant_lead(char *const *environment)
     return iotide_starts_with(lead, host) && lead + strlen(host) == colon ? NULL : lead;
 }
 
-bool iotide_launch_has_parts(const struct iotide_launch *launch)
+bool iotide_parts_are_own(const char *parts)
 {
     struct stat status;
-    return launch->role == IOTIDE_RECORDING_LEADS ? iotide_sys_lstat(launch->parts, &status) == 0
+    return iotide_sys_lstat(parts, &status) == 0 && S_ISDIR(status.st_mode) &&
+           status.st_uid == (uid_t)iotide_sys(SYS_geteuid);
+}
+
+bool iotide_launch_has_parts(const struct iotide_launch *launch)
+{
+    return launch->role == IOTIDE_RECORDING_LEADS ? iotide_parts_are_own(launch->parts)
                                                   : launch->role != IOTIDE_RECORDING_ALONE;
 }

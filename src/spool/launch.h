@@ -50,6 +50,8 @@ void iotide_launch_follow(struct iotide_launch *launch, const char *lead);
 void iotide_launch_lead_value(const struct iotide_launch *launch, char *out, uint64_t size);
 /* The variable's value if it names another host, else NULL. */
 const char *iotide_distant_lead(char *const *environment);
+/* True for a directory, and no link to one, that belongs to this user. */
+bool iotide_parts_are_own(const char *parts);
 /* False if the recording makes a log by itself. */
 bool iotide_launch_has_parts(const struct iotide_launch *launch);
 

@@ -11,12 +11,13 @@
 #include "cli/message.h"
 #include "cli/output_options.h"
 #include "cli/settings.h"
+#include "collect/date_folders.h"
 #include "collect/journal/spool.h"
 #include "formats/load.h"
 #include "formats/parts/parts.h"
 #include "output/table.h"
 
-enum { DATE_DIRECTORY_DEPTH = 3 };
+enum { DATE_DIRECTORY_DEPTH = 4 }; /* user-NAME/YEAR/MONTH/DAY */
 
 struct listed_log {
     const char *path, *command, *batch_id;
@@ -43,6 +44,14 @@ static bool is_log(const FTSENT *entry)
     return entry->fts_level > 0 && iotide_parts_stand_for_log(entry->fts_path);
 }
 
+static bool is_date_directory(const FTSENT *entry)
+{
+    return (entry->fts_level == 1 &&
+            iotide_starts_with(entry->fts_name, IOTIDE_USER_FOLDER_PREFIX)) ||
+           (entry->fts_level <= DATE_DIRECTORY_DEPTH &&
+            !entry->fts_name[strspn(entry->fts_name, "0123456789")]);
+}
+
 /* Below the top, only date directories are searched: the top may be a whole home directory. */
 static int find_logs(struct log_listing *listing, const char *directory, bool all_users,
                      struct iotide_error *error)
@@ -56,8 +65,7 @@ static int find_logs(struct log_listing *listing, const char *directory, bool al
             errno = entry->fts_errno;
             result = iotide_fail_errno(error, directory, "list");
         } else if (entry->fts_info == FTS_D && entry->fts_level > 0 && !is_log(entry)) {
-            if (entry->fts_level > DATE_DIRECTORY_DEPTH ||
-                entry->fts_name[strspn(entry->fts_name, "0123456789")])
+            if (!is_date_directory(entry))
                 fts_set(walk, entry, FTS_SKIP);
         } else if (is_log(entry) && (all_users || status->st_uid == geteuid())) {
             fts_set(walk, entry, FTS_SKIP);

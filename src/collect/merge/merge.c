@@ -57,20 +57,6 @@ int iotide_write_merged(struct iotide_collect_context *context)
     return 0;
 }
 
-/* Renames the directory to .KEY.parts-PID first, so that no reader takes a remnant for the job. */
-static void remove_parts(const char *parts)
-{
-    char *hidden = iotide_path_of(parts);
-    hidden[iotide_base_name(parts) - parts] = '\0';
-    iotide_join(hidden, PATH_MAX, hidden, ".",
-                parts + strlen(parts) - strlen(IOTIDE_PARTS_SUFFIX) - IOTIDE_KEY_LENGTH, "-",
-                iotide_decimal(getpid()));
-    if (rename(parts, hidden) < 0)
-        return;
-    iotide_merge_unlock(hidden, -1);
-    iotide_remove_directory(hidden, 0);
-}
-
 static int64_t modified_ns(const char *path)
 {
     struct stat status;
@@ -79,14 +65,15 @@ static int64_t modified_ns(const char *path)
 }
 
 /* A process that came through a stage leaves incomplete parts to the nodes still to come. The lead,
- * whose job is over, and `recover` on a parts directory merge them if any is newer than the log. */
+ * whose job is over, and `recover` on a parts directory merge them if any is newer than the log.
+ * Every node of a job whose size is unknown merges them, since each may be the last. */
 static bool is_due(const struct iotide_collect_context *context, const struct iotide_parts *found)
 {
     char log[PATH_MAX];
     if (iotide_parts_are_complete(found))
         return true;
     if (*context->stage || !found->logs)
-        return false;
+        return found->size == IOTIDE_PARTS_SIZE_UNKNOWN;
     int64_t written = iotide_read_link(iotide_path_of(context->parts, IOTIDE_PARTS_LOG_LINK), log)
                           ? modified_ns(log)
                           : -1;
@@ -96,12 +83,19 @@ static bool is_due(const struct iotide_collect_context *context, const struct io
     return false;
 }
 
-static int merge_locked(struct iotide_collect_context *context, const struct iotide_parts *found)
+/* Sets `hidden` if the parts are no longer needed, and have been renamed to that. */
+static int merge_locked(struct iotide_collect_context *context, const struct iotide_parts *found,
+                        const struct iotide_merge_lock *lock, char hidden[PATH_MAX])
 {
     struct iotide_error *error = &context->error;
     struct iotide_job *job = context->job = iotide_parts_merge(context->parts, found, error);
     if (!job)
         return -1;
+    if (!iotide_merge_lock_is_held(lock)) {
+        iotide_job_free(job);
+        context->job = NULL;
+        return 0;
+    }
     size_t notes = job->notes.count;
     if (iotide_note_absent(job, found) < 0)
         return iotide_fail_memory(error);
@@ -109,8 +103,8 @@ static int merge_locked(struct iotide_collect_context *context, const struct iot
     bool is_final = iotide_parts_are_complete(found) && (!found->size || notes == job->notes.count);
     if (iotide_write_merged(context) < 0)
         return -1;
-    if (is_final)
-        remove_parts(context->parts);
+    if (is_final && !iotide_parts_hide(context->parts, hidden))
+        *hidden = '\0';
     return is_final || !context->logged
                ? 0
                : iotide_link_parts_to_log(context->parts, context->log, error);
@@ -122,7 +116,10 @@ int iotide_step_merge(struct iotide_collect_context *context)
 {
     struct iotide_error ignored; /* the directory is gone if another process has finished the job */
     struct iotide_parts found;
-    int lock = -1;
+    struct iotide_merge_lock lock;
+    char hidden[PATH_MAX] = "";
+    if (!iotide_parts_resolve(context->parts))
+        return IOTIDE_ON_NO_WORK;
     bool is_locked = iotide_parts_list(context->parts, &found, &ignored) == 0 &&
                      found.logs + found.recordings != context->last_merged &&
                      is_due(context, &found) && iotide_merge_trylock(context->parts, &lock);
@@ -131,9 +128,12 @@ int iotide_step_merge(struct iotide_collect_context *context)
         return IOTIDE_ON_NO_WORK;
     int result = iotide_parts_list(context->parts, &found, &context->error);
     if (result == 0)
-        result = merge_locked(context, &found);
+        result = merge_locked(context, &found, &lock, hidden);
     context->last_merged = found.logs + found.recordings;
     iotide_names_free(&found.names);
-    iotide_merge_unlock(context->parts, lock);
+    iotide_merge_unlock(&lock);
+    /* Only now, as NFS cannot empty a directory in which a file is open. */
+    if (*hidden)
+        iotide_parts_remove_hidden(hidden);
     return result;
 }

@@ -17,7 +17,6 @@
 #include "collect/merge/merge.h"
 #include "formats/format.h"
 #include "formats/parts/parts.h"
-#include "spool/private_directory.h"
 
 static int save(const struct iotide_job *job, const char *path, struct iotide_error *error)
 {
@@ -39,32 +38,11 @@ static int save_part(struct iotide_collect_context *context, const char *directo
     return save(context->job, iotide_path_of(directory, "/", name), &context->error);
 }
 
-/* Makes the parts directory if need be. Its maker also links the log's name to it. */
-static int prepare_parts(const char *parts, bool replace_log, struct iotide_error *error)
-{
-    if (!iotide_is_parts_name(parts))
-        return iotide_fail(error, "%.800s: is not the name of a folder of parts", parts);
-    if (iotide_make_parents(parts, true, error) < 0)
-        return -1;
-    bool is_maker = iotide_private_directory_make(parts) == 0;
-    const char *fault = iotide_private_directory_prepare(parts);
-    if (fault)
-        return iotide_fail(error, "%.800s: cannot hold the job's parts: %s", parts, fault);
-    char log[PATH_MAX];
-    iotide_parts_named_log(parts, log);
-    if (is_maker && *log) {
-        if (replace_log)
-            unlink(log);
-        if (symlink(iotide_base_name(parts), log) < 0)
-            return 0; /* the parts can be read under their own name too */
-    }
-    return 0;
-}
-
 static int publish_part(struct iotide_collect_context *context, const struct iotide_parts *holds,
                         const char *origin)
 {
-    return prepare_parts(context->parts, iotide_may_replace_named_log(context), &context->error) < 0
+    return iotide_parts_prepare(context->parts, iotide_may_replace_named_log(context),
+                                &context->error) < 0
                ? -1
                : save_part(context, context->parts, holds, origin);
 }
@@ -78,12 +56,13 @@ int iotide_save_rank_snapshot(const struct iotide_recording *recording,
                               const struct iotide_job *job, struct iotide_error *error)
 {
     const struct iotide_launch *launch = &recording->launch;
-    char path[PATH_MAX];
+    char path[PATH_MAX], *parts = iotide_path_of(launch->parts);
     if (launch->submitted)
         return 0; /* a snapshot beside the rank's part would count its I/O twice */
-    name_snapshot(path, launch->parts, launch->rank);
-    return prepare_parts(launch->parts, recording->log_is_ours, error) < 0 ? -1
-                                                                           : save(job, path, error);
+    if (iotide_parts_prepare(parts, recording->log_is_ours, error) < 0)
+        return -1;
+    name_snapshot(path, parts, launch->rank);
+    return save(job, path, error);
 }
 
 /* The lock's previous holder may have removed the stage, so check st_nlink after flock(). */
@@ -112,6 +91,22 @@ static int lock_stage(struct iotide_collect_context *context)
     }
 }
 
+/* Where the launcher gave no size, MPI may have. That counts recordings only if this one is a
+ * single rank of that MPI job, and not an agent that started several. */
+static uint64_t size_of_launch(const struct iotide_collect_context *context)
+{
+    const struct iotide_launch *launch = &context->recording->launch;
+    const struct iotide_job *job = context->job;
+    if (launch->size > 0)
+        return (uint64_t)launch->size;
+    bool is_known = job->rank_count > launch->rank;
+    for (size_t i = 0; i < job->notes.count; i++)
+        is_known &= strcmp(job->notes.items[i].text, IOTIDE_SIZE_UNKNOWN_STR) != 0;
+    for (size_t i = 0; i < job->processes.count; i++)
+        is_known &= job->processes.items[i].rank == launch->rank;
+    return is_known ? (uint64_t)job->rank_count : IOTIDE_PARTS_SIZE_UNKNOWN;
+}
+
 /* A trace may be too large for the spool, so a job with one is published at once, as is a job that
  * the stage has no room for. */
 static int write_part(struct iotide_collect_context *context)
@@ -121,25 +116,27 @@ static int write_part(struct iotide_collect_context *context)
     struct iotide_parts holds = {
         .first_rank = launch->rank > 0 ? (uint64_t)launch->rank : 0,
         .recordings = 1,
-        .size = launch->role == IOTIDE_RECORDING_IS_RANK ? (uint64_t)launch->size : 0};
+        .size = launch->role == IOTIDE_RECORDING_IS_RANK ? size_of_launch(context) : 0};
     if ((iotide_trace_exists(&context->job->trace) ||
          save_part(context, context->stage, &holds, origin) < 0) &&
         publish_part(context, &holds, origin) < 0)
         return -1;
-    char snapshot[PATH_MAX];
-    name_snapshot(snapshot, context->parts, launch->rank);
-    if (holds.size)
+    if (holds.size && iotide_parts_resolve(context->parts)) {
+        char snapshot[PATH_MAX];
+        name_snapshot(snapshot, context->parts, launch->rank);
         unlink(snapshot);
+    }
     return 0;
 }
 
 /* The launcher's recording needs no stage. It also tells the parts which file is the job's log. */
 static int submit_lead(struct iotide_collect_context *context)
 {
-    const char *parts = context->parts, *log = context->recording->log_path;
+    char *parts = context->parts;
+    const char *log = context->recording->log_path;
     struct iotide_error *error = &context->error;
     iotide_join(context->parts, sizeof context->parts, context->planned_parts);
-    return prepare_parts(parts, iotide_may_replace_named_log(context), error) < 0 ||
+    return iotide_parts_prepare(parts, iotide_may_replace_named_log(context), error) < 0 ||
                    (*log && iotide_link_parts_to_log(parts, log, error) < 0) ||
                    save(context->job, iotide_path_of(parts, "/" IOTIDE_PART_LEAD), error) < 0
                ? IOTIDE_ON_ERROR
@@ -217,7 +214,7 @@ static int publish(struct iotide_collect_context *context, const struct iotide_p
     if (!(context->job = iotide_parts_merge(context->stage, staged, &context->error)))
         return -1;
     /* A job that ran on this node alone needs no parts directory. */
-    if (iotide_parts_are_complete(staged) && access(context->parts, F_OK) < 0)
+    if (iotide_parts_are_complete(staged) && !iotide_parts_resolve(context->parts))
         return iotide_note_absent(context->job, staged) < 0 ? iotide_fail_memory(&context->error)
                                                             : iotide_write_merged(context);
     int result = publish_part(context, staged, staged->names.items[0]);
@@ -238,7 +235,7 @@ int iotide_step_publish(struct iotide_collect_context *context)
     if (event == IOTIDE_ON_SUCCESS)
         iotide_remove_directory(context->stage, 0);
     /* While a dead peer waits for `recover`, this host still has more to come. */
-    if (event == IOTIDE_ON_SUCCESS && peers == NO_PEERS) {
+    if (event == IOTIDE_ON_SUCCESS && peers == NO_PEERS && iotide_parts_resolve(context->parts)) {
         char host[IOTIDE_HOST_SIZE];
         iotide_host_name(host);
         unlink(iotide_path_of(context->parts, "/" IOTIDE_PARTS_AWAITED, host));

@@ -41,7 +41,8 @@ static void count_part(struct iotide_parts *parts, const char *name)
     if (!parts->recordings)
         parts->first_rank = numbers[0];
     parts->recordings += numbers[1];
-    parts->size = numbers[2];
+    if (!parts->size || numbers[2] != IOTIDE_PARTS_SIZE_UNKNOWN)
+        parts->size = numbers[2];
 }
 
 int iotide_parts_list(const char *directory, struct iotide_parts *parts, struct iotide_error *error)

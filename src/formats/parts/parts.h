@@ -19,6 +19,11 @@
 #define IOTIDE_PARTS_LOG_LINK "/.log"
 #define IOTIDE_PART_PREFIX "part-"
 #define IOTIDE_PART_SNAPSHOT "snapshot-"
+#define IOTIDE_SIZE_UNKNOWN_STR \
+    "The launcher did not say how many ranks there are, so some may be absent."
+
+/* As SIZE: no number of parts is known to be all of them. */
+enum { IOTIDE_PARTS_SIZE_UNKNOWN = INT32_MAX };
 
 /* What the names in a parts directory tell, with no file opened. */
 struct iotide_parts {
