@@ -50,12 +50,9 @@ static bool is_among(const char *spellings, const char *word, size_t length)
     return false;
 }
 
-static const struct iotide_option *option_for(const struct iotide_command *command,
-                                              const char *word)
+static const struct iotide_option *option_for(const struct iotide_command *command, bool is_long,
+                                              const char *name, size_t length)
 {
-    bool is_long = word[1] == '-';
-    const char *name = word + 1 + is_long;
-    size_t length = strcspn(name, "=");
     for (const struct iotide_option *option = command->options; option && option->name; option++)
         if (is_among(is_long ? option->name : option->short_name, name, length))
             return option;
@@ -73,6 +70,8 @@ static bool takes_more(const struct iotide_option *option, const char *word)
 
 static bool takes_first(const struct iotide_option *option, const char *word)
 {
+    if (strchr(option->value, '?'))
+        return word && *word != '-' && !strpbrk(word, "./");
     return option->value[0] != '[' || takes_more(option, word) ||
            (word && is_among(option->value + 1, word, strlen(word)));
 }
@@ -99,22 +98,16 @@ static int refuse_option(const struct iotide_command *command, const char *word)
                               guess.question);
 }
 
-/* Consumes the option at **words, and advances past the arguments that are its values. */
-static int take_option(struct iotide_arguments *arguments, char ***argv)
+/* Records an option, and advances past the arguments that are its values. `value` is the one that
+ * was in the option's own argument, or NULL. */
+static int add_option(struct iotide_arguments *arguments, const struct iotide_option *option,
+                      const char *value, char ***argv)
 {
     const struct iotide_command *command = arguments->command;
     const char *word = **argv;
-    const struct iotide_option *option = option_for(command, word);
-    if (!option && !command->complaint && (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0))
-        return IOTIDE_WANTS_HELP;
-    if (!option)
-        return refuse_option(command, word);
-    const char *value = strchr(word, '=');
     if (value && !option->value)
-        return iotide_usage_error(command, "%.*s takes no value", (int)(value - word), word);
-    if (value)
-        value++;
-    else if (option->value && takes_first(option, (*argv)[1]) && !(value = *++*argv))
+        return iotide_usage_error(command, "%.*s takes no value", (int)strcspn(word, "="), word);
+    if (!value && option->value && takes_first(option, (*argv)[1]) && !(value = *++*argv))
         return iotide_usage_error(command, "%s needs a value: %s", word, option->value);
     for (;; value = *++*argv) {
         if (iotide_append(&arguments->options, {option, value}) < 0)
@@ -122,6 +115,46 @@ static int take_option(struct iotide_arguments *arguments, char ***argv)
         if (!takes_more(option, (*argv)[1]))
             return IOTIDE_PARSED;
     }
+}
+
+/* Reads one-letter options that share a dash, as getopt() does: the first that takes a value gets
+ * the rest of the argument, or else the next one. */
+static int take_bundle(struct iotide_arguments *arguments, char ***argv)
+{
+    const struct iotide_command *command = arguments->command;
+    const char *word = **argv;
+    int status = IOTIDE_PARSED;
+    for (const char *letter = word + 1; *letter && status == IOTIDE_PARSED; letter++) {
+        const struct iotide_option *option = option_for(command, false, letter, 1);
+        if (!option)
+            return *letter == 'h' && !letter[1] && !command->complaint
+                       ? IOTIDE_WANTS_HELP
+                       : refuse_option(command, word);
+        if (letter[1] == '=' || (option->value && letter[1]))
+            return add_option(arguments, option, letter + 1 + (letter[1] == '='), argv);
+        status = add_option(arguments, option, NULL, argv);
+    }
+    return status;
+}
+
+/* Consumes the argument at **argv, which begins with a dash. A whole name wins over a bundle, since
+ * FTIO has flags such as -ts and -np. */
+static int take_option(struct iotide_arguments *arguments, char ***argv)
+{
+    const struct iotide_command *command = arguments->command;
+    const char *word = **argv;
+    bool is_long = word[1] == '-';
+    const char *name = word + 1 + is_long;
+    size_t length = strcspn(name, "=");
+    const struct iotide_option *option = option_for(command, is_long, name, length);
+    if (option)
+        return add_option(arguments, option, name[length] ? name + length + 1 : NULL, argv);
+    if (!command->complaint && strcmp(word, "--help") == 0)
+        return IOTIDE_WANTS_HELP;
+    /* -output is --output with a dash missing, and must not write a file named "utput". */
+    if (is_long || option_for(command, true, name, length))
+        return refuse_option(command, word);
+    return take_bundle(arguments, argv);
 }
 
 /* Operands are moved to the front of `argv`, overwriting arguments that are already parsed. */
@@ -169,6 +202,14 @@ static const struct iotide_given *last_given(const struct iotide_arguments *argu
 bool iotide_flag(const struct iotide_arguments *arguments, const char *name)
 {
     return last_given(arguments, name) != NULL;
+}
+
+bool iotide_flag_unless(const struct iotide_arguments *arguments, const char *name,
+                        const char *negation)
+{
+    const struct iotide_given *on = last_given(arguments, name),
+                              *off = last_given(arguments, negation);
+    return on && (!off || off < on);
 }
 
 const char *iotide_any_flag(const struct iotide_arguments *arguments, const char *const *names)

@@ -18,7 +18,7 @@ enum { IOTIDE_EXIT_DONE = 0, IOTIDE_EXIT_FAILED = 1, IOTIDE_EXIT_USAGE = 2 };
 
 /* `name` may list other spellings after '|', and users may type '_' for '-'. A `value` of "N..."
  * takes one or more numbers, "[N...]" zero or more, and "[this|that]" one of those words or
- * none. */
+ * none. "WORD?" takes the next argument unless it looks like a flag or a path. */
 struct iotide_option {
     const char *name;       /* after two dashes; NULL ends a table */
     const char *short_name; /* after one dash, or NULL */
@@ -63,6 +63,9 @@ int iotide_command_parse(const struct iotide_command *command, char **argv,
                          struct iotide_arguments *arguments);
 
 bool iotide_flag(const struct iotide_arguments *arguments, const char *name);
+/* True if `name` was given, and `negation` was not given after it. */
+bool iotide_flag_unless(const struct iotide_arguments *arguments, const char *name,
+                        const char *negation);
 /* The first of `names`, which end with NULL, that was given; or NULL. */
 const char *iotide_any_flag(const struct iotide_arguments *arguments, const char *const *names);
 /* Iterates over the values of a repeated option. Start with `*at` 0; NULL ends the iteration. */

@@ -158,7 +158,10 @@ static bool read_stft_window(const struct iotide_arguments *arguments,
 static bool read_method(const struct iotide_arguments *arguments,
                         struct iotide_period_options *options)
 {
-    options->amplitudes = iotide_flag(arguments, "no-psd");
+    /* In early FTIO, -p with no value was the opposite of -np. */
+    options->amplitudes = iotide_value(arguments, "periodicity-detection")
+                              ? iotide_flag(arguments, "no-psd")
+                              : iotide_flag_unless(arguments, "no-psd", "periodicity-detection");
     options->autocorrelation = iotide_flag(arguments, "autocorrelation");
     options->wavelet = iotide_value(arguments, "wavelet");
     bool implies_dft = options->amplitudes || options->autocorrelation ||
@@ -217,8 +220,10 @@ static bool read_redrawings(const struct iotide_arguments *arguments,
                             struct iotide_period_options *options)
 {
     double counts[IOTIDE_MOST_RECONSTRUCTIONS] = {USUAL_REDRAWING};
+    if (!iotide_flag_unless(arguments, "reconstruction", "no-reconstruction"))
+        return true;
     size_t count = read_numbers(arguments, "reconstruction", counts, IOTIDE_MOST_RECONSTRUCTIONS);
-    if (count == 0 && iotide_flag(arguments, "reconstruction"))
+    if (count == 0)
         count = 1;
     for (size_t i = 0; i < count; i++) {
         if (count > IOTIDE_MOST_RECONSTRUCTIONS || counts[i] < 1 || counts[i] > IOTIDE_MOST_WAVES ||
@@ -237,7 +242,7 @@ static bool read_extras(const struct iotide_arguments *arguments,
     int64_t wave_count = 0;
     int measure = IOTIDE_MEASURE_NONE;
     options->fit_waves = iotide_flag(arguments, "fourier-fit");
-    options->warping = iotide_flag(arguments, "dtw");
+    options->warping = iotide_flag_unless(arguments, "dtw", "no-dtw");
     options->cepstrum = iotide_flag(arguments, "cepstrum");
     options->burst_width = iotide_flag(arguments, "burst-width");
     if (!iotide_value_int(arguments, "n-freq", 0, IOTIDE_MOST_WAVES, &wave_count) ||

@@ -36,14 +36,17 @@
     {"n-freq", "n", "N", "list the N strongest waves"}, \
     {"fourier-fit", NULL, NULL, "refine the listed waves by least squares"}, \
     {"dtw", "d", NULL, "give the warping distance of the three strongest waves"}, \
+    {"no-dtw", "nd", NULL, "undo an earlier -d"}, \
     {"reconstruction", "re", "[N...]", "redraw the signal from its N strongest waves (10)"}, \
-    {"periodicity-detection", "p", "MEASURE", "also score by rpde, sf, corr or ind"}, \
+    {"no-reconstruction", NULL, NULL, "undo an earlier -re"}, \
+    {"periodicity-detection", "p", "MEASURE?", "also score by rpde, sf, corr or ind; alone, as " \
+                                               "in early FTIO, it undoes an earlier -np"}, \
     {"cepstrum", "ce", NULL, "also give the period at the cepstrum's peak"}, \
     {"burst-width", "bw", NULL, "also give the width that holds most of a period's energy"}, \
     {"burst-energy-fraction", NULL, "SHARE", "how much that is (0.95)"}, \
     {"verbose", "v", NULL, "show the sampling, the candidates and the regularity in full"}, \
-    {"source", "s", "WORD", "accepted for FTIO's sake; no effect"}, \
-    {"sum|no-sum|avr|no-avr|ind|no-ind|runtime-plots", "rp", NULL, "likewise"}
+    {"source", "s", "WORD?", "accepted for FTIO's sake; no effect"}, \
+    {"sum|no-sum|avr|no-avr|ind|no-ind|runtime-plots", "ns|a|na|i|ni|rp", NULL, "likewise"}
 /* clang-format on */
 
 /* Fills `options` from those rows; `as_ftio` starts from FTIO's defaults in place of iotide's. On a

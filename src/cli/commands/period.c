@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 #include "api/options/period_options.h"
+#include "base/notify.h"
 #include "cli/commands.h"
+#include "cli/ftio_flags.h"
 #include "cli/report_file.h"
 
 enum { MOST_PLOTTED = 100 };
@@ -148,6 +150,9 @@ static int run(const struct iotide_arguments *arguments)
         !iotide_period_options_read(arguments, as_ftio, &state.options) ||
         !iotide_period_inputs_read(arguments, as_ftio, &inputs))
         return IOTIDE_EXIT_USAGE;
+    iotide_note_ftio_flags(arguments);
+    if (iotide_flag(arguments, "zmq"))
+        iotide_notify("note: --zmq is ignored: `iotide predict --zmq` takes messages");
     struct iotide_error error;
     char plot_path[PATH_MAX];
     int status = choose_plot(arguments, plot_path);
@@ -175,6 +180,10 @@ static const struct iotide_option OPTIONS[] = {
     IOTIDE_OPTIONS_PERIOD,
     {"window-adaptation", "w", "[frequency_hits|data|adwin|cusum|ph]", "for predict; no effect"},
     {"hits|frequency-hits", "hi|fh", "N", "likewise"},
+    {"debounce", NULL, NULL, "likewise"},
+    {"zmq", NULL, NULL, "likewise"},
+    {"zmq-source|zmq-address|zmq-port|zmq-port-reply", NULL, "WORD", "likewise"},
+    IOTIDE_OPTIONS_FTIO_LACKED,
     IOTIDE_OPTIONS_INPUT,
     {0},
 };

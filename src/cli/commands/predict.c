@@ -6,6 +6,7 @@
 #include "analysis/live/source.h"
 #include "api/options/period_options.h"
 #include "cli/commands.h"
+#include "cli/ftio_flags.h"
 #include "cli/wait.h"
 #include "output/period/prediction.h"
 
@@ -147,6 +148,7 @@ static int run(const struct iotide_arguments *arguments)
         return IOTIDE_EXIT_USAGE;
     if (listens(arguments) + iotide_flag(arguments, "job") + (arguments->operand_count > 0) > 1)
         return iotide_usage_error(arguments->command, "give only one of INPUT, --job and --zmq");
+    iotide_note_ftio_flags(arguments);
     iotide_catch_stop_signals();
     struct iotide_error error;
     struct iotide_live_source *source = open_source(arguments, &endpoint, &state.options, &error);
@@ -178,6 +180,7 @@ static const struct iotide_option OPTIONS[] = {
     IOTIDE_OPTION_COLOR,
     IOTIDE_OPTIONS_PERIOD,
     {"engine|render", "e|r", "WORD", "likewise"},
+    IOTIDE_OPTIONS_FTIO_LACKED,
     IOTIDE_OPTIONS_INPUT,
     {0},
 };
