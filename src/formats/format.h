@@ -38,6 +38,8 @@ struct iotide_format {
     /* NULL for a format that is only read. */
     int (*write)(const struct iotide_job *job, const struct iotide_output *output,
                  struct iotide_error *error);
+    bool decodes;        /* `read` undoes gzip and UTF-16 itself, as it goes */
+    size_t longest_line; /* that `read` accepts; 0 if the format has no lines */
 
     /* A format that is a list of operations sets one of these two in place of `read`: a parser for
      * a file's bytes, or a function that reads a directory. */

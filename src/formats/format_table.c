@@ -12,6 +12,7 @@
     X(perfetto)        \
     X(cali)            \
     X(json_split)      \
+    X(cali_json)       \
                        \
     /* traces */       \
     X(patterns)        \

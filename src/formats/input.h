@@ -8,7 +8,8 @@
 int iotide_input_open(struct iotide_input *input, struct iotide_error *error);
 /* Replaces the head by the first bytes that a decoder yields. */
 int iotide_input_decode_head(struct iotide_input *input, struct iotide_error *error);
-/* Replaces a gzip file with an unlinked temporary copy of its contents. */
+/* Replaces a gzip file with an unlinked temporary copy of its contents, unless the decoded head is
+ * of a format whose reader `decodes`. */
 int iotide_input_unpack(struct iotide_input *input, struct iotide_error *error);
 
 /* True for the head of an SQLite file, and for a regular file that has one. */

@@ -1,4 +1,4 @@
-/* fuzz_cali.c: .cali and json-split, every recipe on what they hold, and reading that back. */
+/* fuzz_cali.c: .cali and both JSON forms, every recipe on what they hold, and reading that back. */
 #include <stdlib.h>
 
 #include "formats/cali/recipes/recipes.h"
@@ -50,7 +50,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct iotide_input *input = fuzz_input(data, size);
     if (!iotide_format_named("cali")->recognises(input) &&
-        !iotide_format_named("json-split")->recognises(input))
+        !iotide_format_named("json-split")->recognises(input) &&
+        !iotide_format_named("cali-json")->recognises(input))
         return 0;
     struct iotide_error error = {""};
     struct iotide_job *job = iotide_job_load(input->path, &error);

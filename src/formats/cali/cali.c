@@ -13,6 +13,7 @@ enum { MOST_RANKS = 1 << 22 };
 /* How an attribute maps to a column of the job's region table. */
 struct cali_target {
     uint32_t column;
+    uint32_t seconds_column; /* in a reduced file, where `to_seconds` is not 1 */
     struct iotide_region_metric metric_info;
     double to_seconds;  /* if not 1, values are also stored in seconds */
     bool is_in_profile; /* some row of the profile channel uses it */
@@ -24,6 +25,7 @@ struct cali_importer {
     struct iotide_job *job;
     const char *path;
     bool is_reduced;
+    enum iotide_cali_time_unit unstated_unit;
     uint32_t rank_attribute, channel_attribute;
     uint32_t *regions;
     struct cali_target *targets;
@@ -151,6 +153,49 @@ static void mark_profile_columns(struct cali_importer *importer)
     }
 }
 
+/* Sets each target's measure and unit. */
+static int classify_columns(struct cali_importer *importer)
+{
+    const struct iotide_cali_profile *profile = importer->profile;
+    bool *is_evidence = calloc(profile->attributes.count + 1, sizeof *is_evidence);
+    if (!is_evidence)
+        return -1;
+    mark_profile_columns(importer);
+    for (size_t i = 0; i < profile->attributes.count; i++) {
+        struct cali_target *target = &importer->targets[i];
+        target->metric_info.measure = IOTIDE_MEASURE_OTHER;
+        target->to_seconds = target->is_in_profile
+                                 ? iotide_cali_classify(&profile->attributes.items[i],
+                                                        importer->is_reduced, &target->metric_info)
+                                 : 1;
+        is_evidence[i] = target->to_seconds == IOTIDE_CALI_UNIT_UNSTATED &&
+                         target->metric_info.statistic != IOTIDE_MEAN_OF_RANKS;
+    }
+    importer->unstated_unit = iotide_cali_infer_time_unit(profile, is_evidence);
+    free(is_evidence);
+    for (size_t i = 0; i < profile->attributes.count; i++)
+        if (importer->targets[i].to_seconds == IOTIDE_CALI_UNIT_UNSTATED)
+            importer->targets[i].to_seconds =
+                importer->unstated_unit == IOTIDE_CALI_PROBABLY_MICROSECONDS ? 1e-6 : 1;
+    return 0;
+}
+
+/* The file's own column stays as it is, so a statistic in another unit needs a second one. */
+static uint32_t add_seconds_column(struct iotide_job *job, const char *name,
+                                   struct iotide_region_metric metric)
+{
+    char *own_name;
+    if (asprintf(&own_name, "%s (s)", name) < 0)
+        return IOTIDE_NONE;
+    metric.name = own_name;
+    metric.alias = "";
+    metric.unit = "sec";
+    metric.type = IOTIDE_CELL_DOUBLE;
+    uint32_t column = iotide_job_region_column(job, &metric);
+    free(own_name);
+    return column;
+}
+
 /* Adds a column for each attribute that a row uses, in the order of the attributes' definitions. */
 static int add_columns(struct cali_importer *importer, struct iotide_error *error)
 {
@@ -160,7 +205,8 @@ static int add_columns(struct cali_importer *importer, struct iotide_error *erro
         [IOTIDE_CALI_ADDRESS] = IOTIDE_CELL_ADDRESS, [IOTIDE_CALI_DOUBLE] = IOTIDE_CELL_DOUBLE,
         [IOTIDE_CALI_BOOL] = IOTIDE_CELL_INTEGER};
     const struct iotide_cali_profile *profile = importer->profile;
-    mark_profile_columns(importer);
+    if (classify_columns(importer) < 0)
+        return iotide_fail_memory(error);
     for (size_t i = 0; i < profile->cells.count; i++) {
         struct cali_target *target = &importer->targets[profile->cells.items[i].attribute];
         enum iotide_cell_type type = TYPES[profile->cells.items[i].type];
@@ -174,11 +220,6 @@ static int add_columns(struct cali_importer *importer, struct iotide_error *erro
         struct cali_target *target = &importer->targets[i];
         if (!target->last_row)
             continue;
-        target->metric_info.measure = IOTIDE_MEASURE_OTHER;
-        target->to_seconds =
-            target->is_in_profile
-                ? iotide_cali_classify(attribute, importer->is_reduced, &target->metric_info)
-                : 1;
         struct iotide_region_metric metric = target->metric_info;
         metric.name = attribute->name;
         metric.alias = attribute->alias ? attribute->alias : "";
@@ -192,6 +233,10 @@ static int add_columns(struct cali_importer *importer, struct iotide_error *erro
             return iotide_fail(error, "%s: has more than %d columns", importer->path,
                                IOTIDE_MOST_REGION_METRICS - IOTIDE_SCOPE_COUNT);
         if ((target->column = iotide_job_region_column(importer->job, &metric)) == IOTIDE_NONE)
+            return iotide_fail_memory(error);
+        if (importer->is_reduced && target->to_seconds != 1 &&
+            (target->seconds_column = add_seconds_column(importer->job, attribute->name,
+                                                         target->metric_info)) == IOTIDE_NONE)
             return iotide_fail_memory(error);
     }
     return 0;
@@ -237,6 +282,11 @@ static int set_cell(struct cali_importer *importer, uint32_t row,
     if (target->to_seconds != 1 && !importer->is_reduced &&
         iotide_job_set_region_measure(job, row, IOTIDE_MEASURE_TIME, target->metric_info.scope,
                                       iotide_cali_number(cell) * target->to_seconds) < 0)
+        return -1;
+    if (target->to_seconds != 1 && importer->is_reduced &&
+        iotide_job_set_region_cell(job, row, target->seconds_column,
+                                   iotide_bits_of(iotide_cali_number(cell) * target->to_seconds)) <
+            0)
         return -1;
     return iotide_job_set_region_cell(job, row, target->column, bits);
 }
@@ -285,8 +335,17 @@ static int add_row(struct cali_importer *importer, const struct iotide_cali_row 
     return 0;
 }
 
-static int add_notes(const struct iotide_cali_profile *profile, struct iotide_job *job)
+static int add_notes(const struct cali_importer *importer, bool may_be_cut)
 {
+    struct iotide_job *job = importer->job;
+    if (importer->unstated_unit != IOTIDE_CALI_SECONDS &&
+        iotide_job_add_note(
+            job, IOTIDE_NOTE_INFO,
+            "The times name no unit and are all whole numbers. They were taken as %s.",
+            importer->unstated_unit == IOTIDE_CALI_PROBABLY_SECONDS
+                ? "seconds, since they are too small for microseconds"
+                : "microseconds, which older versions of Caliper wrote") < 0)
+        return -1;
     bool has_calls = false;
     for (size_t i = 0; i < job->regions.columns.count; i++)
         has_calls |= strstr(job->regions.columns.items[i].metric.name, "rc.count") != NULL;
@@ -299,20 +358,20 @@ static int add_notes(const struct iotide_cali_profile *profile, struct iotide_jo
     const char *losses = iotide_job_metadata(job, IOTIDE_CALI_LOSSES);
     if (losses)
         return iotide_job_add_note(job, IOTIDE_NOTE_LOSS, "%s", losses);
-    return profile->globals.count
+    return importer->profile->globals.count || !may_be_cut
                ? 0
                : iotide_job_add_note(job, IOTIDE_NOTE_INFO,
                                      "There is no metadata, which comes last, so the file may have "
                                      "been cut off after a whole line.");
 }
 
-static int import(const struct iotide_cali_profile *profile, const char *path,
+static int import(const struct iotide_cali_profile *profile, const struct iotide_input *input,
                   struct iotide_job *job, struct iotide_error *error)
 {
     struct cali_importer importer = {
         profile,
         job,
-        path,
+        input->path,
         .is_reduced = iotide_cali_is_reduced(profile),
         .rank_attribute = iotide_cali_attribute_named(profile, IOTIDE_CALI_RANK),
         .channel_attribute = iotide_cali_attribute_named(profile, IOTIDE_CALI_CHANNEL),
@@ -326,7 +385,7 @@ static int import(const struct iotide_cali_profile *profile, const char *path,
         result = add_row(&importer, &profile->rows.items[i], error);
     if (!importer.is_reduced && iotide_job_metadata(job, "cali.caliper.version"))
         prefer_exclusive_times(&importer);
-    if (result == 0 && add_notes(profile, job) < 0)
+    if (result == 0 && add_notes(&importer, iotide_cali_recognises_records(input)) < 0)
         result = iotide_fail_memory(error);
     free(importer.regions);
     free(importer.targets);
@@ -338,15 +397,16 @@ int iotide_cali_read(const struct iotide_input *input, struct iotide_job *job,
                      struct iotide_error *error)
 {
     struct iotide_cali_profile *profile = iotide_cali_profile_new();
-    int result = !profile ? iotide_fail_memory(error)
-                 : iotide_cali_recognises_records(input)
-                     ? iotide_cali_read_records(input, profile, error)
-                     : iotide_cali_read_split(input, profile, error);
+    int result =
+        !profile                                ? iotide_fail_memory(error)
+        : iotide_cali_recognises_records(input) ? iotide_cali_read_records(input, profile, error)
+        : iotide_cali_recognises_split(input)   ? iotide_cali_read_split(input, profile, error)
+                                                : iotide_cali_read_json(input, profile, error);
     if (result == 0 && !profile->rows.count && !profile->globals.count)
         result =
             iotide_fail(error, "%s: has no rows and no metadata, so it was cut off", input->path);
     if (result == 0)
-        result = import(profile, input->path, job, error);
+        result = import(profile, input, job, error);
     iotide_cali_profile_free(profile);
     return result;
 }

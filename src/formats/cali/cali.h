@@ -25,19 +25,34 @@ enum { IOTIDE_CALI_FROM_FILE = 1 << 30, IOTIDE_CALI_WAS_BOOL = 1 << 29 };
 
 bool iotide_cali_recognises_records(const struct iotide_input *input);
 bool iotide_cali_recognises_split(const struct iotide_input *input);
-/* Reads a .cali or json-split file. */
+bool iotide_cali_recognises_json(const struct iotide_input *input);
+/* Reads a file in any of those forms. */
 int iotide_cali_read(const struct iotide_input *input, struct iotide_job *job,
                      struct iotide_error *error);
 
 /* attribute_names.c: the attribute that marks regions of a type, and the inverse. */
 struct iotide_cali_attribute iotide_cali_attribute_for(enum iotide_region_type kind);
 enum iotide_region_type iotide_cali_kind_of(const char *attribute);
+/* True for a name or an alias that marks a column as Caliper's. */
+bool iotide_cali_is_column_name(const char *name);
 /* True if the rows are already reduced over ranks. */
 bool iotide_cali_is_reduced(const struct iotide_cali_profile *profile);
-/* Sets the metric's measure, scope and statistic from the attribute's name. Returns the factor that
- * makes seconds of a time, else 1. */
+/* Sets the metric's measure, scope and statistic from the attribute's name, or else its alias.
+ * Returns the factor that makes seconds of a time, or IOTIDE_CALI_UNIT_UNSTATED; 1 for other
+ * measures. */
+enum { IOTIDE_CALI_UNIT_UNSTATED = 0 };
 double iotide_cali_classify(const struct iotide_cali_attribute *attribute, bool is_reduced,
                             struct iotide_region_metric *metric);
+
+/* time_unit.c: the unit of the times that state none. `is_evidence` has an entry for each
+ * attribute, which is true for those of them that are not means. */
+enum iotide_cali_time_unit {
+    IOTIDE_CALI_SECONDS,
+    IOTIDE_CALI_PROBABLY_SECONDS,
+    IOTIDE_CALI_PROBABLY_MICROSECONDS,
+};
+enum iotide_cali_time_unit iotide_cali_infer_time_unit(const struct iotide_cali_profile *profile,
+                                                       const bool *is_evidence);
 
 /* metadata_file.c: calls `take` for each member of a JSON object. A nested value is passed as text.
  */

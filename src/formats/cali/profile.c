@@ -146,6 +146,13 @@ static bool is_blank(const char *text)
     return !text[strspn(text, " \t")];
 }
 
+size_t iotide_cali_trimmed_length(const char *text, size_t length)
+{
+    while (length > 0 && (text[length - 1] == ' ' || text[length - 1] == '\t'))
+        length--;
+    return length;
+}
+
 static bool parse_int(struct iotide_cali_cell *cell, const char *text)
 {
     char *end;

@@ -53,7 +53,11 @@ enum {
                            IOTIDE_CALI_PER_PROCESS,
 };
 
-enum { IOTIDE_CALI_DEEPEST_PATH = 4096, IOTIDE_CALI_MOST_CELLS = 1 << 26 };
+enum {
+    IOTIDE_CALI_DEEPEST_PATH = 4096,
+    IOTIDE_CALI_MOST_CELLS = 1 << 26,
+    IOTIDE_CALI_LONGEST_LINE = 64 << 20
+};
 
 struct iotide_cali_attribute {
     const char *name;
@@ -130,6 +134,8 @@ static inline bool iotide_cali_is_text(enum iotide_cali_type type)
     return type == IOTIDE_CALI_STRING || type == IOTIDE_CALI_BYTES;
 }
 
+/* The length of the text without the blanks at its end. */
+size_t iotide_cali_trimmed_length(const char *text, size_t length);
 /* Sets the value of a cell whose type is set. False if the text is no such value. */
 bool iotide_cali_parse_value(struct iotide_cali_cell *cell, const char *text);
 /* NaN for text. */
@@ -143,11 +149,13 @@ struct iotide_cali_digits {
 const char *iotide_cali_cell_str(const struct iotide_cali_cell *cell, bool for_table,
                                  struct iotide_cali_digits *digits);
 
-/* read_records.c, read_split.c: these fill an empty profile. */
+/* read_records.c, read_split.c, read_json.c: these fill an empty profile. */
 int iotide_cali_read_records(const struct iotide_input *input, struct iotide_cali_profile *profile,
                              struct iotide_error *error);
 int iotide_cali_read_split(const struct iotide_input *input, struct iotide_cali_profile *profile,
                            struct iotide_error *error);
+int iotide_cali_read_json(const struct iotide_input *input, struct iotide_cali_profile *profile,
+                          struct iotide_error *error);
 /* write_records.c: -1 if memory ran out. */
 int iotide_cali_write_records(FILE *out, const struct iotide_cali_profile *profile);
 

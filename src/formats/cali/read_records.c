@@ -8,10 +8,10 @@
 #include <stdlib.h>
 
 #include "base/fixed_text.h"
-#include "formats/cali/profile.h"
+#include "formats/cali/cali.h"
 #include "formats/stream/parser.h"
 
-enum { LONGEST_LINE = 64 << 20, MOST_STEPS = 1 << 28 };
+enum { MOST_STEPS = 1 << 28 };
 
 /* The attribute properties that a node inherits from its ancestors. */
 struct cali_description {
@@ -44,6 +44,7 @@ struct cali_record_reader {
     struct iotide_map node_by_id;
     IOTIDE_ARRAY(struct iotide_cali_cell) nested; /* of the current row, innermost first */
     uint64_t steps;
+    bool is_padded; /* an editor has put blanks at the ends of lines */
 };
 
 static const char *next_value(const char *value)
@@ -123,12 +124,20 @@ static int read_cell(struct cali_record_reader *reader, const char *attr, const 
     const struct iotide_cali_attribute *attribute =
         &reader->profile->attributes.items[cell->attribute];
     cell->type = attribute->type;
+    /* Only a region's name and metadata are the user's own text, which may end in a blank. */
+    size_t length = strlen(data);
+    if (cell->type != IOTIDE_CALI_STRING ||
+        !(attribute->properties & (IOTIDE_CALI_NESTED | IOTIDE_CALI_GLOBAL)) ||
+        !strcmp(attribute->name, IOTIDE_CALI_CHANNEL))
+        length = iotide_cali_trimmed_length(data, length);
+    if (iotide_cali_is_text(cell->type) || cell->type == IOTIDE_CALI_BOOL)
+        data = iotide_arena_text(&reader->profile->arena, data, length);
+    if (!data)
+        return iotide_fail_memory(error);
     if (!iotide_cali_parse_value(cell, data))
         return iotide_parser_fail(
             &reader->parser, error, "'%.80s' is not %s, as %.200s must be", data,
             attribute->type == IOTIDE_CALI_BOOL ? "true or false" : "a number", attribute->name);
-    if (iotide_cali_is_text(cell->type))
-        cell->text = iotide_cali_text(reader->profile, data);
     return 0;
 }
 
@@ -155,7 +164,8 @@ static int interpret(struct cali_record_reader *reader, struct cali_node *node)
                                  inherited->alias, inherited->unit, inherited->adiak_type});
         return reader->profile->failed ? -1 : 0;
     }
-    if (!strstr(name, "attribute.") && strcmp(name, "adiak.type") != 0)
+    bool is_unit = !strcmp(name, "attribute.unit") || !strcmp(name, "time.unit");
+    if (!is_unit && !strstr(name, "attribute.") && strcmp(name, "adiak.type") != 0)
         return 0;
     struct cali_description *description = copy_description(reader, node);
     if (!description)
@@ -164,7 +174,7 @@ static int interpret(struct cali_record_reader *reader, struct cali_node *node)
         description->properties = (uint32_t)node->cell.as_int;
     else if (is_text && !strcmp(name, "attribute.alias"))
         description->alias = node->cell.text;
-    else if (is_text && !strcmp(name, "attribute.unit"))
+    else if (is_text && is_unit)
         description->unit = node->cell.text;
     else if (is_text && !strcmp(name, "adiak.type"))
         description->adiak_type = node->cell.text;
@@ -273,6 +283,19 @@ static int read_row(struct cali_record_reader *reader, const struct cali_record 
     return 0;
 }
 
+/* Caliper does not escape a blank that ends a name, so blanks at the end of a line count as padding
+ * only once they have followed a parent's number, as they do on a padded file's first line. */
+static void trim_padding(struct cali_record_reader *reader, char *line, size_t length)
+{
+    size_t trimmed = iotide_cali_trimmed_length(line, length);
+    if (trimmed == length || trimmed == 0)
+        return;
+    const char *field = strrchr(line, ',');
+    reader->is_padded |= field && iotide_starts_with(field, ",parent=");
+    if (reader->is_padded)
+        line[trimmed + (line[trimmed - 1] == '\\')] = '\0';
+}
+
 static int read_line(struct iotide_parser *parser, char *line, size_t length,
                      struct iotide_error *error)
 {
@@ -280,6 +303,7 @@ static int read_line(struct iotide_parser *parser, char *line, size_t length,
     struct cali_record record = {0};
     if (strlen(line) != length)
         return iotide_parser_fail(parser, error, "has a NUL byte");
+    trim_padding(reader, line, length);
     line += strspn(line, " \t");
     if (!*line || *line == '#')
         return 0;
@@ -342,7 +366,7 @@ int iotide_cali_read_records(const struct iotide_input *input, struct iotide_cal
 {
     static const struct iotide_parser_type TYPE = {.start = add_predefined_nodes,
                                                    .line = read_line,
-                                                   .longest_line = LONGEST_LINE,
+                                                   .longest_line = IOTIDE_CALI_LONGEST_LINE,
                                                    .release = release};
     struct cali_record_reader reader = {.parser.type = &TYPE, .profile = profile};
     return iotide_parser_run(&reader.parser, input, error);

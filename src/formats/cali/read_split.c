@@ -6,8 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "formats/cali/profile.h"
-#include "formats/document/document.h"
+#include "formats/cali/cali.h"
+#include "formats/cali/json_values.h"
 
 struct split_column {
     struct iotide_cali_attribute attribute;
@@ -36,27 +36,6 @@ struct split_reader {
     IOTIDE_ARRAY(struct split_member) metadata;
 };
 
-static const char *text_of(struct split_reader *reader, const struct iotide_token *token)
-{
-    const char *text = token->text
-                           ? iotide_arena_text(&reader->profile->arena, token->text, token->length)
-                       : isnan(token->number) ? ""
-                       : token->number != 0   ? "true"
-                                              : "false";
-    reader->profile->failed |= !text;
-    return text ? text : "";
-}
-
-/* An int or double cell if the text looks like a number, else a string cell. */
-static struct iotide_cali_cell guess_number(const char *text)
-{
-    struct iotide_cali_cell cell = {.type = IOTIDE_CALI_INT};
-    if (!iotide_cali_parse_value(&cell, text) ||
-        (cell.type == IOTIDE_CALI_DOUBLE && (!strchr(text, '.') || !isfinite(cell.as_double))))
-        cell = (struct iotide_cali_cell){.type = IOTIDE_CALI_STRING, .text = text};
-    return cell;
-}
-
 static int take_value(struct split_reader *reader, const struct iotide_token *token,
                       struct iotide_error *error)
 {
@@ -66,19 +45,7 @@ static int take_value(struct split_reader *reader, const struct iotide_token *to
     struct iotide_cali_cell *cell = iotide_push(&reader->values);
     if (!cell)
         return iotide_fail_memory(error);
-    char digits[64];
-    if (token->kind == IOTIDE_TOKEN_TEXT) {
-        *cell =
-            (struct iotide_cali_cell){.type = IOTIDE_CALI_STRING, .text = text_of(reader, token)};
-    } else if (isnan(token->number)) {
-        cell->attribute = IOTIDE_NONE;
-    } else {
-        iotide_token_copy(token, digits, sizeof digits);
-        cell->type = IOTIDE_CALI_INT;
-        if (token->length >= sizeof digits || !iotide_cali_parse_value(cell, digits))
-            *cell = (struct iotide_cali_cell){.type = IOTIDE_CALI_DOUBLE,
-                                              .as_double = (double)token->number};
-    }
+    *cell = iotide_cali_token_cell(reader->profile, token);
     return 0;
 }
 
@@ -109,14 +76,12 @@ static void take_column_member(struct split_reader *reader, const struct iotide_
     if (!column)
         return;
     if (reader->document.depth == 2) {
-        column->attribute.name = text_of(reader, token);
+        column->attribute.name = iotide_cali_token_name(reader->profile, token);
         reader->named_columns++;
     } else if (!strcmp(levels[3].key, "is_value")) {
         column->is_reference = token->number == 0;
-    } else if (!strcmp(levels[3].key, "attribute.alias")) {
-        column->attribute.alias = text_of(reader, token);
-    } else if (!strcmp(levels[3].key, "attribute.unit")) {
-        column->attribute.unit = text_of(reader, token);
+    } else {
+        iotide_cali_take_property(reader->profile, &column->attribute, levels[3].key, token);
     }
 }
 
@@ -128,7 +93,7 @@ static int take_node_member(struct split_reader *reader, const struct iotide_tok
         return 0;
     struct split_node *node = &reader->nodes.items[reader->nodes.count - 1];
     if (!strcmp(key, "label"))
-        node->label = text_of(reader, token);
+        node->label = iotide_cali_token_text(reader->profile, token);
     if (strcmp(key, "parent") != 0 || (token->kind == IOTIDE_TOKEN_NUMBER && isnan(token->number)))
         return 0;
     node->parent = iotide_token_count(token);
@@ -148,9 +113,10 @@ static int take(struct iotide_document *document, const struct iotide_token *tok
     if (depth == 0 && document->levels[0].index > 0 && token->kind != IOTIDE_TOKEN_END)
         return iotide_parser_fail(&document->parser, error, "a second profile begins here");
     if (depth == 1 && token->kind == IOTIDE_TOKEN_KEY) {
-        reader->key = text_of(reader, token);
+        reader->key = iotide_cali_token_text(reader->profile, token);
     } else if (depth == 1 && is_plain && reader->key) {
-        if (iotide_append(&reader->metadata, {reader->key, text_of(reader, token)}) < 0)
+        if (iotide_append(&reader->metadata,
+                          {reader->key, iotide_cali_token_text(reader->profile, token)}) < 0)
             return iotide_fail_memory(error);
     } else if (depth == 3 && is_plain && !strcmp(member, "data")) {
         return take_value(reader, token, error);
@@ -168,8 +134,18 @@ static int take(struct iotide_document *document, const struct iotide_token *tok
     return 0;
 }
 
+/* A sampled profile may have no regions. Its call stacks then make the tree, as in Hatchet. */
+static const char *tree_column(const struct split_reader *reader)
+{
+    for (size_t at = 0; at < reader->columns.count; at++)
+        if (!strcmp(reader->columns.items[at].attribute.name, "path"))
+            return "path";
+    return "source.function#callpath.address";
+}
+
 static void define_columns(struct split_reader *reader)
 {
+    const char *tree = tree_column(reader);
     for (size_t at = 0; at < reader->columns.count; at++) {
         struct split_column *column = &reader->columns.items[at];
         column->attribute.type = column->is_reference ? IOTIDE_CALI_STRING : IOTIDE_CALI_INT;
@@ -180,7 +156,7 @@ static void define_columns(struct split_reader *reader)
             if (cell->attribute != IOTIDE_NONE && cell->type != IOTIDE_CALI_INT)
                 column->attribute.type = cell->type;
         }
-        bool is_path = column->is_reference && !strcmp(column->attribute.name, "path");
+        bool is_path = column->is_reference && !strcmp(column->attribute.name, tree);
         column->index =
             is_path ? IOTIDE_NONE : iotide_cali_attribute(reader->profile, column->attribute);
     }
@@ -221,7 +197,7 @@ static int add_row(struct split_reader *reader, size_t row, struct iotide_error 
             continue;
         if (column->is_reference) {
             if (cell.type == IOTIDE_CALI_STRING)
-                cell = guess_number(cell.text);
+                cell = iotide_cali_guess_number(cell.text);
             double index = iotide_cali_number(&cell);
             if (!(index >= 0 && index < (double)reader->nodes.count) || index != floor(index))
                 return iotide_fail(error, "%s: row %zu of data names a node that is not in nodes",
@@ -231,6 +207,8 @@ static int add_row(struct split_reader *reader, size_t row, struct iotide_error 
                 return iotide_fail(error, "%s: row %zu of data has a path over %d regions deep",
                                    file, row + 1, IOTIDE_CALI_DEEPEST_PATH);
             cell = (struct iotide_cali_cell){.type = IOTIDE_CALI_STRING, .text = node->label};
+            if (!strcmp(column->attribute.name, IOTIDE_CALI_RANK))
+                cell = iotide_cali_guess_number(node->label);
         }
         if (cell.type == IOTIDE_CALI_INT && column->attribute.type == IOTIDE_CALI_DOUBLE)
             cell = (struct iotide_cali_cell){.type = IOTIDE_CALI_DOUBLE,
@@ -258,15 +236,9 @@ static int build(struct iotide_document *document, struct iotide_error *error)
     for (size_t row = 0; row < reader->row_count; row++)
         if (add_row(reader, row, error) < 0)
             return -1;
-    /* json-split stores all metadata as strings, so numbers are recognised by their form. */
-    for (size_t i = 0; i < reader->metadata.count; i++) {
-        const struct split_member *member = &reader->metadata.items[i];
-        struct iotide_cali_cell cell = guess_number(member->value);
-        cell.attribute = iotide_cali_attribute(
-            profile,
-            (struct iotide_cali_attribute){.name = member->key, cell.type, IOTIDE_CALI_METADATA});
-        iotide_cali_add_global(profile, cell);
-    }
+    for (size_t i = 0; i < reader->metadata.count; i++)
+        iotide_cali_add_global_text(profile, reader->metadata.items[i].key,
+                                    reader->metadata.items[i].value);
     return profile->failed ? iotide_fail_memory(error) : 0;
 }
 

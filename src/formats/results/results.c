@@ -20,7 +20,7 @@ enum {
     IN_BACKENDS,
     IN_BACKEND
 };
-enum { NEWEST_LAYOUT = 1 };
+enum { NEWEST_LAYOUT = 1, MOST_SKIPPED = 64 << 20 };
 
 struct results_reader {
     struct iotide_document document;
@@ -30,6 +30,8 @@ struct results_reader {
     const char *query;
     int64_t rank;
     char backend[32], backends[128];
+    bool is_skipping; /* the rest of a line that was refused */
+    size_t skipped;
 };
 
 static bool is_key(const struct results_reader *reader, unsigned depth, const char *key)
@@ -250,10 +252,35 @@ static void forget(struct iotide_document *document)
     if (reader->run)
         iotide_sweep_drop_run(reader->sweep);
     reader->run = NULL;
+    reader->is_skipping = true;
+}
+
+/* A bad line is skipped so that later runs can be read, but its end may never come. */
+static int feed(struct iotide_parser *parser, const char *bytes, size_t size,
+                struct iotide_error *error)
+{
+    struct results_reader *reader = (struct results_reader *)parser;
+    for (size_t length; size > 0; bytes += length, size -= length) {
+        const char *line_end = memchr(bytes, '\n', size);
+        length = line_end ? (size_t)(line_end + 1 - bytes) : size;
+        reader->skipped = reader->is_skipping ? reader->skipped + length : 0;
+        if (reader->skipped > MOST_SKIPPED)
+            return iotide_parser_fail(parser, error,
+                                      "is longer than %d MiB, so the file is read no further",
+                                      MOST_SKIPPED >> 20);
+        if (iotide_json_input_bytes(parser, bytes, length, error) < 0)
+            return -1;
+        reader->is_skipping &= !line_end;
+    }
+    return 0;
 }
 
 static const struct iotide_dialect DIALECT = {.take = take, .forget = forget, .release = forget};
-static const struct iotide_parser_type PARSER = IOTIDE_JSON_PARSER(struct results_reader, &DIALECT);
+static const struct iotide_parser_type PARSER = {.dialect = &DIALECT,
+                                                 .start = iotide_json_input_start,
+                                                 .bytes = feed,
+                                                 .finish = iotide_document_finish,
+                                                 .release = iotide_json_input_release};
 
 bool iotide_may_be_results(const struct iotide_input *input)
 {
@@ -265,9 +292,9 @@ bool iotide_may_be_results(const struct iotide_input *input)
     while (blanks < decoded.head_size && isspace(decoded.head[blanks]))
         blanks++;
     return blanks == decoded.head_size ||
-           (iotide_head_is_json(&decoded) &&
+           (iotide_head_is_json(&decoded) && !iotide_job_format(&decoded) &&
             (iotide_head_mentions(&decoded, "\"records\"|\"run_id\"|\"engine_name\"") ||
-             (!iotide_stream_format(&decoded, false) && !iotide_job_format(&decoded) &&
+             (!iotide_stream_format(&decoded, false) &&
               !iotide_head_mentions(&decoded, "\"callpath\""))));
 }
 

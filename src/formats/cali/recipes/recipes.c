@@ -1,4 +1,4 @@
-/* recipes.c: chooses and runs the builder for a recipe, and defines the cali and json-split
+/* recipes.c: chooses and runs the builder for a recipe, and defines the cali and JSON
  * formats. */
 #include "formats/cali/recipes/recipes.h"
 
@@ -205,6 +205,8 @@ const struct iotide_format iotide_format_cali = {
     .recognises = iotide_cali_recognises_records,
     .read = iotide_cali_read,
     .write = write_spot,
+    .decodes = true,
+    .longest_line = IOTIDE_CALI_LONGEST_LINE,
 };
 
 const struct iotide_format iotide_format_json_split = {
@@ -213,4 +215,14 @@ const struct iotide_format iotide_format_json_split = {
     .recognises = iotide_cali_recognises_split,
     .read = iotide_cali_read,
     .write = write_split,
+    .decodes = true,
+};
+
+/* Only a recipe with output.format=json writes it. */
+const struct iotide_format iotide_format_cali_json = {
+    .name = "cali-json",
+    .extension = ".json",
+    .recognises = iotide_cali_recognises_json,
+    .read = iotide_cali_read,
+    .decodes = true,
 };
