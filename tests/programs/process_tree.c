@@ -91,6 +91,7 @@ static void become(const struct life *life)
 
 static int live(void *context);
 
+/* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
 static __attribute__((noinline)) void start_by_vfork(struct life *child, bool execs)
 {
     pid_t pid = vfork();
@@ -103,6 +104,7 @@ static __attribute__((noinline)) void start_by_vfork(struct life *child, bool ex
     }
     CHECK(pid > 0);
 }
+/* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
 
 static void start_child(uint64_t *state)
 {

@@ -69,12 +69,15 @@ static void keep_facts(struct iotide_recorder *recorder, char *scratch, iotide_r
         iotide_lustre_read_layout(recorder, scratch, ref, fd);
 }
 
+static iotide_ref file_for_new_name(struct iotide_recorder *recorder, char *scratch, size_t length)
+{
+    return iotide_file_for_path(recorder, scratch, iotide_url_strip_from_path(scratch, length));
+}
+
 static iotide_ref file_for_scratch(struct iotide_recorder *recorder, char *scratch, size_t length)
 {
     iotide_ref ref = iotide_name_find(recorder, IOTIDE_NAME_FILE, scratch, length);
-    return ref ? ref
-               : iotide_file_for_path(recorder, scratch,
-                                      iotide_url_strip_from_path(scratch, length));
+    return ref ? ref : file_for_new_name(recorder, scratch, length);
 }
 
 iotide_ref iotide_file_behind(struct iotide_recorder *recorder, char *scratch, int fd)
@@ -96,12 +99,26 @@ iotide_ref iotide_file_behind(struct iotide_recorder *recorder, char *scratch, i
 iotide_ref iotide_file_at(struct iotide_recorder *recorder, char *scratch, int directory,
                           const char *path)
 {
-    iotide_ref ref = iotide_file_as_given(recorder, path);
+    /* Names in the table are normalised, so try the path as it is given before normalising it. */
+    size_t given = strlen(path), base = 0;
+    const char *name = path;
+    if (*path != '/') {
+        base = iotide_base_directory(recorder, scratch, directory);
+        if (*path == '.' || base < 2 || base + 1 + given >= IOTIDE_PATH_SIZE)
+            return file_for_scratch(recorder, scratch,
+                                    iotide_path_append(scratch, base, IOTIDE_PATH_SIZE, path));
+        scratch[base] = '/';
+        memcpy(scratch + base + 1, path, given);
+        given += base + 1;
+        name = scratch;
+    }
+    iotide_ref ref = iotide_name_find(recorder, IOTIDE_NAME_FILE, name, given);
     if (iotide_likely(ref))
         return ref;
-    size_t base = *path == '/' ? 0 : iotide_base_directory(recorder, scratch, directory);
     size_t length = iotide_path_append(scratch, base, IOTIDE_PATH_SIZE, path);
-    return file_for_scratch(recorder, scratch, length);
+    /* Normalising only shortens a path that fits, so an equal length means the same name. */
+    return length == given ? file_for_new_name(recorder, scratch, length)
+                           : file_for_scratch(recorder, scratch, length);
 }
 
 /* /dev/stdout, /dev/fd/3 and /proc/self/fd/3 are other names for a file. */
