@@ -11,6 +11,9 @@ list(FILTER inner INCLUDE REGEX "^_")
 list(FILTER inner EXCLUDE REGEX "_chk$|_2$|^__isoc|^_[eE]xit$|^_longjmp$|^__[fl]?xstat")
 list(REMOVE_ITEM names ${inner})
 
+# In libc.a these only call fchmodat and readlinkat, whose wrappers count them.
+list(REMOVE_ITEM names lchmod __readlinkat_chk)
+
 # -u brings each real function in, since the wrappers refer to them weakly. So only names that this
 # libc has, and has not retired, can be wrapped. libc.a warns of llseek.
 list(REMOVE_ITEM names llseek)

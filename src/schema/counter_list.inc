@@ -36,7 +36,7 @@ COUNTER(LINKS, COUNT, SUM, "Times the name was made as a hard or symbolic link."
 COUNTER(MKNODS, COUNT, SUM, "Times the name was made by mknod or mkfifo.")
 COUNTER(SETATTRS, COUNT, SUM, "Calls of the chmod, chown and utime families.")
 COUNTER(XATTRS, COUNT, SUM, "Calls that get, set, list or remove extended attributes.")
-COUNTER(STATFSES, COUNT, SUM, "Calls of the statfs, statvfs and pathconf families.")
+COUNTER(STATFSES, COUNT, SUM, "Calls of the statfs and statvfs families.")
 COUNTER(SYNCFSES, COUNT, SUM, "Calls of syncfs. Those of sync count for the folder /.")
 COUNTER(LOCKS, COUNT, SUM, "Calls of flock, lockf and fcntl that take, test or release a lock.")
 COUNTER(REFLINKS, COUNT, SUM, "Times the file was given another's extents, which moves no bytes.")

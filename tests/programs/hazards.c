@@ -345,11 +345,29 @@ static void footprint(void)
     MUST(wait(NULL) < 0 && errno == ECHILD);
 }
 
+/* The instruction itself, as in a Go program: libc's syscall() is wrapped. */
+static long write_unseen(long fd, const void *data, size_t size)
+{
+#ifdef __x86_64__
+    long result = SYS_write;
+    __asm__ volatile("syscall"
+                     : "+a"(result)
+                     : "D"(fd), "S"(data), "d"(size)
+                     : "rcx", "r11", "memory");
+#else
+    register long number __asm__("x8") = SYS_write, result __asm__("x0") = fd;
+    register const void *from __asm__("x1") = data;
+    register size_t count __asm__("x2") = size;
+    __asm__ volatile("svc 0" : "+r"(result) : "r"(number), "r"(from), "r"(count) : "memory");
+#endif
+    return result;
+}
+
 static void raw_calls(void)
 {
     static char data[1 << 20];
     int fd = open_for_blocks("raw");
-    MUST(syscall(SYS_write, fd, data, sizeof data) == sizeof data);
+    MUST(write_unseen(fd, data, sizeof data) == sizeof data);
     put("seen", 7);
 }
 

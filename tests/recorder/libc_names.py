@@ -9,7 +9,10 @@ FAMILIES = (
     "f?truncate|(posix_)?fallocate|(open|close|read|scan)dir(at)?(64)?(_r)?|getdents|mmap|"
     "munmap|mremap|msync|madvise|aio_(read|write|fsync|error|return|suspend)|lio_listio|"
     "f(re|d)?open|fclose|fflush|fread|fwrite|f?(get|put)w?(c|s|char)|(get|put)w|getline|getdelim|"
-    "v?[fd]?w?printf|v?f?w?scanf|fseeko?|fsetpos|rewind|fileno|uflow|overflow|underflow"
+    "v?[fd]?w?printf|v?f?w?scanf|fseeko?|fsetpos|rewind|fileno|uflow|overflow|underflow|"
+    "readlink(at)?|realpath|canonicalize_file_name|(sym)?link(at)?|x?mk(nod|fifo)(at)?|"
+    "[fl]?ch(mod|own)(at)?|[fl]?utime(s|ns)?(at)?|[fl]?(get|set|list|remove)xattr|f?statv?fs|"
+    "sync(fs)?|flock|lockf|ioctl|glob|n?ftw|fts(64)?_(open|read|children)|openat2"
 )
 DECORATED = re.compile(rf"(__isoc\d\d_|__|_IO_)?({FAMILIES})(64)?(_2)?(_unlocked)?(_chk)?")
 

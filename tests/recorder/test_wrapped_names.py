@@ -31,6 +31,7 @@ def test_it_exports_libcs_names_and_the_public_functions():
     assert {name for name in foreign if not name.startswith("__isoc23_")} - {
         "__asan_default_options",
         "__gmon_start__",
+        "openat2",  # of newer glibc
         "IOTIDE_0.1",
         # Under a hidden version, which test_pidfd_spawn.py shows that no probe finds.
         *("GLIBC_2.39", "pidfd_spawn", "pidfd_spawnp"),

@@ -5,8 +5,9 @@
  * so the loaded objects' hash tables are read directly. The search ends at libc, so it visits only
  * objects that were loaded at start-up and are never unloaded.
  *
- * Two rare cases do take the loader's recursive lock: dl_iterate_phdr() for librt's functions, and
- * dlsym() for an indirect function or where the loader's list of objects cannot be found.
+ * Rare cases do take the loader's recursive lock: dl_iterate_phdr() for librt's functions and for
+ * glob(), and dlsym() for an indirect function or where the loader's list of objects cannot be
+ * found.
  */
 #include "recorder/sys/binding.h"
 
@@ -24,6 +25,11 @@ static long missing(void)
     return -1;
 }
 
+bool iotide_is_missing(iotide_function *real)
+{
+    return real == (iotide_function *)missing;
+}
+
 static _Atomic uintptr_t librt_start, librt_end;
 
 bool iotide_is_in_librt(const void *code)
@@ -39,7 +45,71 @@ void *iotide_next_definition(const char *name)
     return NULL;
 }
 
+bool iotide_is_in_libc(const void *code)
+{
+    (void)code;
+    return true;
+}
+
 #else
+
+static const struct link_map *libc_object(void)
+{
+    static const struct link_map *_Atomic found;
+    const struct link_map *object = found;
+    if (object)
+        return object;
+    for (object = iotide_next_object(); object && !iotide_is_libc(object);)
+        object = object->l_next;
+    return found = object;
+}
+
+/* An object's dynamic section comes after its code. */
+bool iotide_is_in_libc(const void *code)
+{
+    const struct link_map *libc = libc_object();
+    return libc && (uintptr_t)code >= libc->l_addr && (uintptr_t)code < (uintptr_t)libc->l_ld;
+}
+
+struct version_search {
+    const char *name;
+    uintptr_t caller, newest, found;
+};
+
+/* After a tail call, the return address is not in the object that imports the name. Then the old
+ * version is taken if any object asks for it, since that one suits every caller. */
+static int search_imports(struct dl_phdr_info *object, size_t size, void *context)
+{
+    struct version_search *search = context;
+    struct iotide_elf elf = {object->dlpi_addr, NULL};
+    bool has_caller = false;
+    (void)size;
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+        uintptr_t start = object->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_DYNAMIC)
+            elf.dynamic = (const Elf64_Dyn *)start;
+        has_caller |= segment->p_type == PT_LOAD && search->caller - start < segment->p_memsz;
+    }
+    const char *version = iotide_elf_imported_version(elf, search->name);
+    const struct link_map *libc = libc_object();
+    const Elf64_Sym *symbol =
+        version && libc
+            ? iotide_elf_find((struct iotide_elf){libc->l_addr, libc->l_ld}, search->name, version)
+            : NULL;
+    if (symbol && (has_caller || libc->l_addr + symbol->st_value != search->newest))
+        search->found = libc->l_addr + symbol->st_value;
+    return symbol && has_caller;
+}
+
+iotide_function *iotide_real_for(struct iotide_binding *binding, const void *caller)
+{
+    uintptr_t newest = (uintptr_t)iotide_real(binding);
+    struct version_search search = {binding->name, (uintptr_t)caller, newest, newest};
+    if (iotide_is_in_libc((const void *)newest))
+        dl_iterate_phdr(search_imports, &search);
+    return (iotide_function *)search.found;
+}
 
 struct librt_search {
     const char *name;

@@ -6,7 +6,7 @@
  *
  * This is the main header of sys/, which knows the loader and the kernel but nothing of a
  * recording. All of sys/ is async-signal-safe: no malloc, mutex or stdio. binding.c explains its
- * two exceptions.
+ * exceptions.
  */
 #ifndef IOTIDE_RECORDER_SYS_BINDING_H
 #define IOTIDE_RECORDER_SYS_BINDING_H
@@ -56,6 +56,16 @@ IOTIDE_INLINE iotide_function *iotide_real(struct iotide_binding *binding)
     iotide_function *real = atomic_load_explicit(&binding->real, memory_order_relaxed);
     return iotide_likely(real) ? real : iotide_bind(binding);
 }
+
+/* Whether `real` is the stub. */
+bool iotide_is_missing(iotide_function *real);
+
+/* The real function in the version that the code at `caller` was linked against, for a name whose
+ * versions in libc are not compatible. It takes the loader's lock. Not in the static library. */
+iotide_function *iotide_real_for(struct iotide_binding *binding, const void *caller);
+
+/* Always true in a static program. */
+bool iotide_is_in_libc(const void *code);
 
 /* The function that a call of `name` would reach without this library, or NULL. */
 void *iotide_next_definition(const char *name);

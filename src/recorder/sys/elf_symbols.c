@@ -45,6 +45,25 @@ const char *iotide_elf_version(struct iotide_elf object, Elf64_Word index)
     return NULL;
 }
 
+const char *iotide_elf_imported_version(struct iotide_elf object, const char *name)
+{
+    static const Elf64_Sxword TAGS[][2] = {{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}};
+    const Elf64_Sym *symbols = iotide_elf_table(object, DT_SYMTAB);
+    const char *names = iotide_elf_table(object, DT_STRTAB);
+    for (size_t i = 0; symbols && names && i < 2; i++) {
+        const Elf64_Rela *table = iotide_elf_table(object, TAGS[i][0]);
+        size_t count = table ? iotide_elf_number(object, TAGS[i][1]) / sizeof *table : 0;
+        size_t relative = TAGS[i][0] == DT_RELA ? iotide_elf_number(object, DT_RELACOUNT) : 0;
+        for (size_t at = relative; at < count; at++) {
+            Elf64_Word index = ELF64_R_SYM(table[at].r_info);
+            if (symbols[index].st_shndx == SHN_UNDEF &&
+                strcmp(names + symbols[index].st_name, name) == 0)
+                return iotide_elf_version(object, index);
+        }
+    }
+    return NULL;
+}
+
 struct symbol_search {
     struct iotide_elf object;
     const char *name, *version;

@@ -18,5 +18,7 @@ const void *iotide_elf_table(struct iotide_elf object, Elf64_Sxword tag);
 const Elf64_Sym *iotide_elf_find(struct iotide_elf object, const char *name, const char *version);
 /* The version that the symbol with this index has or asks for, or NULL. */
 const char *iotide_elf_version(struct iotide_elf object, Elf64_Word index);
+/* The version in which the object imports a name; NULL if it does not, or asks for none. */
+const char *iotide_elf_imported_version(struct iotide_elf object, const char *name);
 
 #endif

@@ -4,27 +4,15 @@
  * storage, each gets half the time, so that the times still add up. The wrappers are
  * async-signal-safe.
  */
-#include "recorder/count/transfer.h"
+#include "recorder/wrap/libc/posix_calls.h"
 
-struct end {
-    int fd;
-    const off_t *offset; /* NULL for the descriptor's position */
-    struct iotide_descriptor *descriptor;
-    iotide_ref file;
-};
-
-struct copy {
-    struct iotide_call call;
-    struct end ends[2]; /* by direction */
-};
-
-static void begin_copy(struct copy *copy, int from, const off_t *from_offset, int to,
+void iotide_begin_copy(struct iotide_copy *copy, int from, const off_t *from_offset, int to,
                        const off_t *to_offset)
 {
     struct iotide_recorder *recorder = iotide_recorder();
-    copy->ends[IOTIDE_KIND_READ] = (struct end){.fd = from, .offset = from_offset};
-    copy->ends[IOTIDE_KIND_WRITE] = (struct end){.fd = to, .offset = to_offset};
-    for (struct end *end = copy->ends; recorder && end < copy->ends + 2; end++) {
+    copy->ends[IOTIDE_KIND_READ] = (struct iotide_copy_end){.fd = from, .offset = from_offset};
+    copy->ends[IOTIDE_KIND_WRITE] = (struct iotide_copy_end){.fd = to, .offset = to_offset};
+    for (struct iotide_copy_end *end = copy->ends; recorder && end < copy->ends + 2; end++) {
         end->descriptor = iotide_descriptor(recorder, end->fd);
         end->file = iotide_descriptor_file(recorder, end->descriptor, end->fd);
     }
@@ -32,10 +20,10 @@ static void begin_copy(struct copy *copy, int from, const off_t *from_offset, in
     iotide_begin_transfer(&copy->call, IOTIDE_LAYER_POSIX, writes_storage ? to : from);
 }
 
-static void count_end(const struct copy *copy, enum iotide_kind direction, bool splits_time,
+static void count_end(const struct iotide_copy *copy, enum iotide_kind direction, bool splits_time,
                       ssize_t result)
 {
-    const struct end *end = &copy->ends[direction];
+    const struct iotide_copy_end *end = &copy->ends[direction];
     struct iotide_call part = copy->call;
     part.fd = end->fd;
     part.descriptor = end->descriptor;
@@ -50,7 +38,7 @@ static void count_end(const struct copy *copy, enum iotide_kind direction, bool 
                                                            offset, transferred, transferred, 0});
 }
 
-static ssize_t end_copy(struct copy *copy, bool kernel_counts_it, ssize_t result)
+ssize_t iotide_end_copy(struct iotide_copy *copy, bool kernel_counts_it, ssize_t result)
 {
     struct iotide_recorder *recorder = copy->call.recorder;
     bool recorded = iotide_call_stop(&copy->call);
@@ -75,23 +63,23 @@ static ssize_t end_copy(struct copy *copy, bool kernel_counts_it, ssize_t result
     return result;
 }
 
-#define WRAP_RANGE(name, kernel_counts_it)                                                     \
-    IOTIDE_WRAP(                                                                               \
-        ssize_t, name,                                                                         \
-        (int from, off_t *from_offset, int to, off_t *to_offset, size_t size, unsigned flags)) \
-    {                                                                                          \
-        struct copy copy;                                                                      \
-        begin_copy(&copy, from, from_offset, to, to_offset);                                   \
-        return end_copy(&copy, kernel_counts_it,                                               \
-                        IOTIDE_REAL(name)(from, from_offset, to, to_offset, size, flags));     \
+#define WRAP_RANGE(name, kernel_counts_it)                                                        \
+    IOTIDE_WRAP(                                                                                  \
+        ssize_t, name,                                                                            \
+        (int from, off_t *from_offset, int to, off_t *to_offset, size_t size, unsigned flags))    \
+    {                                                                                             \
+        struct iotide_copy copy;                                                                  \
+        iotide_begin_copy(&copy, from, from_offset, to, to_offset);                               \
+        return iotide_end_copy(&copy, kernel_counts_it,                                           \
+                               IOTIDE_REAL(name)(from, from_offset, to, to_offset, size, flags)); \
     }
 
-#define WRAP_SEND(name)                                                          \
-    IOTIDE_WRAP(ssize_t, name, (int to, int from, off_t *offset, size_t size))   \
-    {                                                                            \
-        struct copy copy;                                                        \
-        begin_copy(&copy, from, offset, to, NULL);                               \
-        return end_copy(&copy, true, IOTIDE_REAL(name)(to, from, offset, size)); \
+#define WRAP_SEND(name)                                                                 \
+    IOTIDE_WRAP(ssize_t, name, (int to, int from, off_t *offset, size_t size))          \
+    {                                                                                   \
+        struct iotide_copy copy;                                                        \
+        iotide_begin_copy(&copy, from, offset, to, NULL);                               \
+        return iotide_end_copy(&copy, true, IOTIDE_REAL(name)(to, from, offset, size)); \
     }
 
 /* clang-format off */

@@ -4,8 +4,6 @@
  */
 #include <dirent.h>
 #include <fcntl.h>
-#include <fts.h>
-#include <ftw.h>
 
 #include "recorder/state/paths.h"
 #include "recorder/wrap/libc/wrapper.h"
@@ -39,35 +37,8 @@ IOTIDE_INLINE void *next_entry(void *(*real)(DIR *), DIR *dir)
     IOTIDE_WRAP_ON_FD(type, name, parameters, arguments, fd,    \
                       iotide_end_on(&call, IOTIDE_KIND_READDIR, error))
 
-#define WRAP_SCAN(name, parameters, arguments, directory) \
-    IOTIDE_WRAP_ON_PATH(int, name, parameters, arguments, end_scan(&call, directory, path, result))
-
-static void end_scan(struct iotide_call *call, int directory, const char *path, int result)
-{
-    struct iotide_journal_file *file =
-        iotide_end_at(call, IOTIDE_KIND_READDIR, directory, path, iotide_error_if(result < 0));
-    if (file)
-        iotide_file_describe(file, &(struct iotide_file_facts){.mode = S_IFDIR});
-}
-
 #define WRAP_CHDIR(name, parameters, arguments) \
     IOTIDE_WRAP_THEN(int, name, parameters, arguments, iotide_forget_directory(iotide_recorder()))
-
-/* nftw() and fts may change directory inside libc, where no wrapper sees it. */
-static void note_walk(bool changes_directory)
-{
-    struct iotide_recorder *recorder = changes_directory ? iotide_recorder() : NULL;
-    if (recorder)
-        recorder->directory_moves = true;
-    iotide_forget_directory(recorder);
-}
-
-#define WRAP_WALK(type, name, parameters, arguments, changes_directory) \
-    IOTIDE_WRAP(type, name, parameters)                                 \
-    {                                                                   \
-        note_walk(changes_directory);                                   \
-        return IOTIDE_REAL(name) arguments;                             \
-    }
 
 /* clang-format off */
 IOTIDE_WRAP_ON_PATH(DIR *, opendir, (const char *path), (path),
@@ -90,24 +61,8 @@ ENTRIES(getdirentries) ENTRIES(getdirentries64)
 WRAP_LIST(ssize_t, getdents64, (int fd, void *buffer, size_t size), (fd, buffer, size), fd,
           iotide_error_if(result < 0))
 
-#define SCAN(name, ...) WRAP_SCAN(name, __VA_ARGS__) WRAP_SCAN(name##64, __VA_ARGS__)
-SCAN(scandir, (const char *path, void *list, iotide_function *filter, iotide_function *order),
-     (path, list, filter, order), AT_FDCWD)
-SCAN(scandirat, (int at, const char *path, void *list, iotide_function *filter, iotide_function *order),
-     (at, path, list, filter, order), at)
-
 WRAP_CHDIR(chdir, (const char *path), (path))
 WRAP_CHDIR(fchdir, (int fd), (fd))
 WRAP_CHDIR(chroot, (const char *path), (path))
 WRAP_CHDIR(setns, (int fd, int type), (fd, type))
-
-#define NFTW(name) \
-    WRAP_WALK(int, name, (const char *path, iotide_function *visit, int max_open, int flags), \
-              (path, visit, max_open, flags), flags & FTW_CHDIR)
-NFTW(nftw) NFTW(nftw64)
-
-#define FTS_OPEN(name) \
-    WRAP_WALK(void *, name, (char *const *paths, int flags, iotide_function *order), \
-              (paths, flags, order), !(flags & FTS_NOCHDIR))
-FTS_OPEN(fts_open) FTS_OPEN(fts64_open)
     /* clang-format on */

@@ -1,12 +1,13 @@
-/* posix_names.c: interposes on the unlink, mkdir, rmdir and rename families, counted under POSIX.
- * The wrappers are async-signal-safe.
+/* posix_names.c: interposes on the unlink, mkdir, rmdir, rename, link and mknod families, counted
+ * under POSIX. A link counts for its new name. The wrappers are async-signal-safe.
  */
 #include <fcntl.h>
 
 #include "recorder/state/paths.h"
+#include "recorder/wrap/libc/posix_calls.h"
 #include "recorder/wrap/libc/wrapper.h"
 
-static void end_naming(struct iotide_call *call, enum iotide_kind kind, int directory,
+void iotide_end_naming(struct iotide_call *call, enum iotide_kind kind, int directory,
                        const char *path, int result)
 {
     struct iotide_journal_file *file =
@@ -14,7 +15,7 @@ static void end_naming(struct iotide_call *call, enum iotide_kind kind, int dire
     if (!file || file->kind != IOTIDE_NAME_FILE)
         return;
     iotide_file_loses_name(file);
-    if (kind != IOTIDE_KIND_UNLINK)
+    if (kind == IOTIDE_KIND_MKDIR || kind == IOTIDE_KIND_RMDIR)
         file->type = IOTIDE_TYPE_DIRECTORY;
 }
 
@@ -52,7 +53,7 @@ static void note_new_name(const struct iotide_call *call, struct iotide_journal_
     source->renamed_at = call->end;
 }
 
-static void end_rename(struct iotide_call *call, int from_directory, const char *from,
+void iotide_end_rename(struct iotide_call *call, int from_directory, const char *from,
                        int to_directory, const char *to, int result)
 {
     int error = iotide_error_if(result < 0);
@@ -75,20 +76,38 @@ static void end_rename(struct iotide_call *call, int from_directory, const char 
     IOTIDE_WRAP_ON_PATH(int, name, parameters, arguments, end(&call, __VA_ARGS__, result))
 
 /* clang-format off */
-WRAP(unlink, (const char *path), (path), end_naming, IOTIDE_KIND_UNLINK, AT_FDCWD, path)
-WRAP(remove, (const char *path), (path), end_naming, IOTIDE_KIND_UNLINK, AT_FDCWD, path)
-WRAP(rmdir, (const char *path), (path), end_naming, IOTIDE_KIND_RMDIR, AT_FDCWD, path)
-WRAP(unlinkat, (int at, const char *path, int flags), (at, path, flags), end_naming,
+WRAP(unlink, (const char *path), (path), iotide_end_naming, IOTIDE_KIND_UNLINK, AT_FDCWD, path)
+WRAP(remove, (const char *path), (path), iotide_end_naming, IOTIDE_KIND_UNLINK, AT_FDCWD, path)
+WRAP(rmdir, (const char *path), (path), iotide_end_naming, IOTIDE_KIND_RMDIR, AT_FDCWD, path)
+WRAP(unlinkat, (int at, const char *path, int flags), (at, path, flags), iotide_end_naming,
      flags & AT_REMOVEDIR ? IOTIDE_KIND_RMDIR : IOTIDE_KIND_UNLINK, at, path)
-WRAP(mkdir, (const char *path, mode_t mode), (path, mode), end_naming, IOTIDE_KIND_MKDIR, AT_FDCWD, path)
-WRAP(mkdirat, (int at, const char *path, mode_t mode), (at, path, mode), end_naming,
+WRAP(mkdir, (const char *path, mode_t mode), (path, mode), iotide_end_naming, IOTIDE_KIND_MKDIR, AT_FDCWD, path)
+WRAP(mkdirat, (int at, const char *path, mode_t mode), (at, path, mode), iotide_end_naming,
      IOTIDE_KIND_MKDIR, at, path)
 
 IOTIDE_WRAP_ON_PATH(char *, mkdtemp, (char *path), (path),
-                    end_naming(&call, IOTIDE_KIND_MKDIR, AT_FDCWD, path, result ? 0 : -1))
-WRAP(rename, (const char *from, const char *to), (from, to), end_rename, AT_FDCWD, from, AT_FDCWD, to)
+                    iotide_end_naming(&call, IOTIDE_KIND_MKDIR, AT_FDCWD, path, result ? 0 : -1))
+WRAP(rename, (const char *from, const char *to), (from, to), iotide_end_rename, AT_FDCWD, from, AT_FDCWD, to)
 WRAP(renameat, (int from_at, const char *from, int to_at, const char *to),
-     (from_at, from, to_at, to), end_rename, from_at, from, to_at, to)
+     (from_at, from, to_at, to), iotide_end_rename, from_at, from, to_at, to)
 WRAP(renameat2, (int from_at, const char *from, int to_at, const char *to, unsigned flags),
-     (from_at, from, to_at, to, flags), end_rename, from_at, from, to_at, to)
+     (from_at, from, to_at, to, flags), iotide_end_rename, from_at, from, to_at, to)
+
+#define MAKE(name, kind, parameters, arguments, at) \
+    WRAP(name, parameters, arguments, iotide_end_naming, IOTIDE_KIND_##kind, at, path)
+MAKE(link, LINK, (const char *from, const char *path), (from, path), AT_FDCWD)
+MAKE(linkat, LINK, (int from_at, const char *from, int at, const char *path, int flags),
+     (from_at, from, at, path, flags), at)
+MAKE(symlink, LINK, (const char *target, const char *path), (target, path), AT_FDCWD)
+MAKE(symlinkat, LINK, (const char *target, int at, const char *path), (target, at, path), at)
+MAKE(mkfifo, MKNOD, (const char *path, mode_t mode), (path, mode), AT_FDCWD)
+MAKE(mkfifoat, MKNOD, (int at, const char *path, mode_t mode), (at, path, mode), at)
+MAKE(mknod, MKNOD, (const char *path, mode_t mode, dev_t device), (path, mode, device), AT_FDCWD)
+MAKE(mknodat, MKNOD, (int at, const char *path, mode_t mode, dev_t device), (at, path, mode, device), at)
+
+/* Programs built against glibc before 2.33 call these instead. */
+MAKE(__xmknod, MKNOD, (int abi, const char *path, mode_t mode, dev_t *device),
+     (abi, path, mode, device), AT_FDCWD)
+MAKE(__xmknodat, MKNOD, (int abi, int at, const char *path, mode_t mode, dev_t *device),
+     (abi, at, path, mode, device), at)
 /* clang-format on */

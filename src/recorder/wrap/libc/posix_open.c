@@ -2,9 +2,11 @@
  * openat() have a fast path (count/fast_path.h). The wrappers are async-signal-safe.
  */
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "recorder/count/fast_path.h"
 #include "recorder/count/metadata_inline.h"
+#include "recorder/wrap/libc/posix_calls.h"
 #include "recorder/wrap/libc/wrapper.h"
 
 static bool takes_mode(int flags)
@@ -66,6 +68,35 @@ static __attribute__((noinline)) int open_at(int at, const char *path, int flags
                                              iotide_function *real)
 {
     return open_file(at, path, flags, mode, true, real);
+}
+
+void iotide_end_openat2(struct iotide_call *call, int directory, const char *path, const void *how,
+                        int fd)
+{
+    enum { RESOLVES_IN_ROOT = 0x10 }; /* then "/" and ".." mean `directory` */
+    struct {
+        uint64_t flags, mode, resolve;
+    } asked = {0};
+    if (fd >= 0)
+        memcpy(&asked, how, sizeof asked);
+    bool is_named = fd >= 0 ? !(asked.resolve & RESOLVES_IN_ROOT)
+                            : errno != ENOSYS && errno != EINVAL && errno != E2BIG;
+    opened(call, directory, is_named ? path : NULL, (int)asked.flags, (mode_t)asked.mode, fd);
+}
+
+/* Only glibc 2.43 and later has openat2(). With an older one, a program that looks the name up
+ * finds this wrapper, which must then work. */
+IOTIDE_WRAP(int, openat2, (int at, const char *path, const void *how, size_t size))
+{
+    enum { OPENAT2 = 437 };
+    __typeof__(&wrap_openat2) real = IOTIDE_REAL(openat2);
+    if (iotide_is_missing((iotide_function *)real))
+        return (int)syscall(OPENAT2, at, path, how, size); /* our own, which counts it */
+    struct iotide_call call;
+    iotide_begin(&call, IOTIDE_LAYER_POSIX);
+    int fd = real(at, path, how, size);
+    iotide_end_openat2(&call, at, path, how, fd);
+    return fd;
 }
 
 /* `mode` is declared as a named parameter, which Linux's calling conventions allow for a variadic

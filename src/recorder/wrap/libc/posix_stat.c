@@ -5,41 +5,22 @@
 #include <sys/stat.h>
 
 #include "recorder/state/paths.h"
+#include "recorder/wrap/libc/posix_calls.h"
 #include "recorder/wrap/libc/wrapper.h"
 
-/* With AT_EMPTY_PATH and no path, a call is about the descriptor itself. */
-IOTIDE_INLINE bool begin_at(struct iotide_call *call, int directory, const char *path, int flags)
-{
-    bool on_descriptor = flags & AT_EMPTY_PATH && directory >= 0 && (!path || !*path);
-    if (on_descriptor)
-        iotide_begin_on(call, IOTIDE_LAYER_POSIX, directory);
-    else
-        iotide_begin(call, IOTIDE_LAYER_POSIX);
-    return on_descriptor;
-}
-
-IOTIDE_INLINE struct iotide_journal_file *end_stat(struct iotide_call *call, bool on_descriptor,
-                                                   int directory, const char *path, int result)
-{
-    if (!on_descriptor)
-        return iotide_end_at(call, IOTIDE_KIND_STAT, directory, path, iotide_error_if(result < 0));
-    iotide_end_on(call, IOTIDE_KIND_STAT, iotide_error_if(result < 0));
-    return NULL;
-}
-
-#define WRAP_STAT(name, parameters, arguments, directory, path, flags)                           \
-    IOTIDE_WRAP(int, name, parameters)                                                           \
-    {                                                                                            \
-        struct iotide_call call;                                                                 \
-        bool on_descriptor = begin_at(&call, directory, path, flags);                            \
-        int result = IOTIDE_REAL(name) arguments;                                                \
-        struct iotide_journal_file *file =                                                       \
-            end_stat(&call, on_descriptor, directory, path, result);                             \
-        if (file)                                                                                \
-            iotide_file_describe(                                                                \
-                file, &(struct iotide_file_facts){status->st_mode, (uint32_t)status->st_blksize, \
-                                                  iotide_device_of(status->st_dev)});            \
-        return result;                                                                           \
+#define WRAP_STAT(name, parameters, arguments, directory, path, flags)                            \
+    IOTIDE_WRAP(int, name, parameters)                                                            \
+    {                                                                                             \
+        struct iotide_call call;                                                                  \
+        bool on_descriptor = iotide_begin_at(&call, directory, path, flags);                      \
+        int result = IOTIDE_REAL(name) arguments;                                                 \
+        struct iotide_journal_file *file =                                                        \
+            iotide_end_on_or_at(&call, IOTIDE_KIND_STAT, on_descriptor, directory, path, result); \
+        if (file)                                                                                 \
+            iotide_file_describe(                                                                 \
+                file, &(struct iotide_file_facts){status->st_mode, (uint32_t)status->st_blksize,  \
+                                                  iotide_device_of(status->st_dev)});             \
+        return result;                                                                            \
     }
 
 #define WRAP_ACCESS(name, parameters, arguments, directory) \
@@ -50,9 +31,10 @@ IOTIDE_INLINE struct iotide_journal_file *end_stat(struct iotide_call *call, boo
 IOTIDE_WRAP(int, statx, (int at, const char *path, int flags, unsigned mask, struct statx *status))
 {
     struct iotide_call call;
-    bool on_descriptor = begin_at(&call, at, path, flags);
+    bool on_descriptor = iotide_begin_at(&call, at, path, flags);
     int result = IOTIDE_REAL(statx)(at, path, flags, mask, status);
-    struct iotide_journal_file *file = end_stat(&call, on_descriptor, at, path, result);
+    struct iotide_journal_file *file =
+        iotide_end_on_or_at(&call, IOTIDE_KIND_STAT, on_descriptor, at, path, result);
     if (file && status->stx_mask & STATX_TYPE)
         iotide_file_describe(file,
                              &(struct iotide_file_facts){

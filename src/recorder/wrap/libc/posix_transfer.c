@@ -8,6 +8,7 @@
 
 #include "recorder/count/fast_path.h"
 #include "recorder/count/transfer_inline.h"
+#include "recorder/wrap/libc/posix_calls.h"
 #include "recorder/wrap/libc/wrapper.h"
 
 typedef ssize_t sequential_call(int fd, void *data, size_t count);
@@ -134,9 +135,8 @@ static __attribute__((noinline)) ssize_t write_at(int fd, void *data, size_t cou
     return transfer(IOTIDE_KIND_WRITE, fd, data, count, offset, true, (iotide_function *)real);
 }
 
-IOTIDE_INLINE ssize_t end_vector(struct iotide_call *call, enum iotide_kind direction,
-                                 int64_t offset, const struct iovec *parts, int count,
-                                 ssize_t result)
+ssize_t iotide_end_vector(struct iotide_call *call, enum iotide_kind direction, int64_t offset,
+                          const struct iovec *parts, int count, ssize_t result)
 {
     size_t asked = 0;
     uintptr_t addresses = 0;
@@ -178,19 +178,19 @@ WRAP(iotide_end_read_write, __read_chk, READ,
 CHECKED_POSITIONAL(__pread_chk) CHECKED_POSITIONAL(__pread64_chk)
 
 #define VECTOR(name, direction) \
-    WRAP(end_vector, name, direction, (int fd, const struct iovec *data, int count), \
+    WRAP(iotide_end_vector, name, direction, (int fd, const struct iovec *data, int count), \
          (fd, data, count), IOTIDE_AT_POSITION)
 VECTOR(readv, READ) VECTOR(writev, WRITE)
 
 #define POSITIONAL_VECTOR(name, direction) \
-    WRAP(end_vector, name, direction, (int fd, const struct iovec *data, int count, off_t offset), \
+    WRAP(iotide_end_vector, name, direction, (int fd, const struct iovec *data, int count, off_t offset), \
          (fd, data, count, offset), offset)
 POSITIONAL_VECTOR(preadv, READ) POSITIONAL_VECTOR(preadv64, READ)
 POSITIONAL_VECTOR(pwritev, WRITE) POSITIONAL_VECTOR(pwritev64, WRITE)
 
 /* For these calls an offset of -1 means the descriptor's position, as IOTIDE_AT_POSITION does. */
 #define FLAGGED_VECTOR(name, direction) \
-    WRAP(end_vector, name, direction, \
+    WRAP(iotide_end_vector, name, direction, \
          (int fd, const struct iovec *data, int count, off_t offset, int flags), \
          (fd, data, count, offset, flags), offset)
 FLAGGED_VECTOR(preadv2, READ) FLAGGED_VECTOR(preadv64v2, READ)

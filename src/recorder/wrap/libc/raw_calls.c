@@ -1,9 +1,9 @@
 /* raw_calls.c: interposes on syscall() and prctl(), through which a program can close descriptors,
  * fork, exec or install a seccomp filter behind the other wrappers' backs.
  *
- * Reads and writes through syscall() are not counted, and show as unattributed bytes. Kernel AIO is
- * counted, under POSIX, since libc has no other entry point for it. The AIO and io_uring cases take
- * track/async_io/'s spin locks; nothing here calls malloc.
+ * raw_file_calls.c counts the file calls. Kernel AIO is counted here, under POSIX, since libc has
+ * no other entry point for it. The AIO and io_uring cases take track/async_io/'s spin locks;
+ * nothing here calls malloc.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -22,20 +22,10 @@
 #include "recorder/sys/seccomp.h"
 #include "recorder/track/async_io/kernel_aio.h"
 #include "recorder/track/async_io/unfollowed_rings.h"
+#include "recorder/wrap/libc/raw_file_calls.h"
 
 /* System call numbers that older headers lack. They are the same on every architecture. */
 enum { IO_URING_SETUP = 425, CLONE3 = 435, CLOSE_RANGE = 436, OPENAT2 = 437, PIDFD_GETFD = 438 };
-
-struct raw_request {
-    long number, a[6];
-};
-
-typedef long syscall_function(long number, ...);
-
-static long forward(syscall_function *real, const struct raw_request *r)
-{
-    return real(r->number, r->a[0], r->a[1], r->a[2], r->a[3], r->a[4], r->a[5]);
-}
 
 /* A seccomp filter may kill the process for any system call that the program does not make itself.
  * Journal space and file names are therefore obtained beforehand, and the recorder's own system
@@ -73,38 +63,39 @@ static long after_sandbox(bool was_forbidden, const struct sock_fprog *filter, l
     return result;
 }
 
-static long copy_process(syscall_function *real, const struct raw_request *request, uint64_t flags)
+static long copy_process(iotide_syscall_function *real, const struct iotide_raw_request *request,
+                         uint64_t flags)
 {
     if (flags & CLONE_VM)
-        return forward(real, request);
+        return iotide_raw_forward(real, request);
     iotide_before_fork();
-    long result = forward(real, request);
+    long result = iotide_raw_forward(real, request);
     iotide_after_fork(result);
     return result;
 }
 
 /* `program` points at two arguments of the system call: the path, then argv. */
-static long replace_process(syscall_function *real, const struct raw_request *request,
+static long replace_process(iotide_syscall_function *real, const struct iotide_raw_request *request,
                             const long *program)
 {
     iotide_ref old_command =
         iotide_before_exec((const char *)program[0], (char *const *)program[1]);
-    long result = forward(real, request);
+    long result = iotide_raw_forward(real, request);
     iotide_after_failed_exec(old_command);
     return result;
 }
 
-static long submit(syscall_function *real, const struct raw_request *request)
+static long submit(iotide_syscall_function *real, const struct iotide_raw_request *request)
 {
     uintptr_t context = (uintptr_t)request->a[0];
     struct iocb *const *iocbs = (struct iocb *const *)request->a[2];
     long noted = iotide_aio_submitting(context, request->a[1], iocbs);
-    long result = forward(real, request);
+    long result = iotide_raw_forward(real, request);
     iotide_aio_submitted(context, noted, iocbs, result < 0 ? -errno : result);
     return result;
 }
 
-static void note_effects(const struct raw_request *request, long result)
+static void note_effects(const struct iotide_raw_request *request, long result)
 {
     const long *a = request->a;
     switch (request->number) {
@@ -148,9 +139,12 @@ static void note_effects(const struct raw_request *request, long result)
     }
 }
 
-static long dispatch(syscall_function *real, const struct raw_request *request)
+static long dispatch(iotide_syscall_function *real, const struct iotide_raw_request *request)
 {
     const long *a = request->a;
+    long result;
+    if (iotide_raw_file_call(real, request, &result))
+        return result;
     switch (request->number) {
     case SYS_close:
         iotide_descriptor_forget(iotide_recorder(), (int)a[0]);
@@ -182,13 +176,14 @@ static long dispatch(syscall_function *real, const struct raw_request *request)
     case SYS_seccomp:
         if (a[0] == SECCOMP_SET_MODE_STRICT || a[0] == SECCOMP_SET_MODE_FILTER) {
             bool was_forbidden = before_sandbox();
-            return after_sandbox(was_forbidden, (const void *)a[2], forward(real, request));
+            return after_sandbox(was_forbidden, (const void *)a[2],
+                                 iotide_raw_forward(real, request));
         }
         break;
     default:
         break;
     }
-    long result = forward(real, request);
+    result = iotide_raw_forward(real, request);
     if (result >= 0)
         note_effects(request, result);
     return result;
@@ -209,8 +204,8 @@ IOTIDE_WRAP(long, syscall, (long number, long a, long b, long c, long d, long e,
 
 static long examine(long number, long a, long b, long c, long d, long e, long f)
 {
-    return dispatch((syscall_function *)(iotide_function *)IOTIDE_REAL(syscall),
-                    &(struct raw_request){number, {a, b, c, d, e, f}});
+    return dispatch((iotide_syscall_function *)(iotide_function *)IOTIDE_REAL(syscall),
+                    &(struct iotide_raw_request){number, {a, b, c, d, e, f}});
 }
 
 IOTIDE_WRAP(int, prctl, (int option, ...))
