@@ -175,6 +175,19 @@ def test_a_trace_with_times_and_paths_is_no_profile(tmp_path):
     iotide("regions", tmp_path / "t.json", status=1)
 
 
+def test_numbers_in_quotes_are_read_and_other_text_gets_a_note(tmp_path):
+    assert seconds(split(tmp_path / "p.json", "time", ["1.5", "3"]))["main"] == 4.5
+    path = split(tmp_path / "p.json", "time", ["n/a", 3.5])
+    assert "The column 'time' holds text" in iotide("regions", path).stderr
+    assert seconds(path)["main"] is None
+
+
+def test_a_row_outside_all_regions_leaves_inclusive_times_in_use(tmp_path):
+    rows = [{"Time (I)": 0.5}, {"Time (I)": 2.5, "path": "main"}]
+    (tmp_path / "p.json").write_text(json.dumps({"records": rows, "globals": version("2.8.0")}))
+    assert seconds(tmp_path / "p.json") == {"main": 2.5}
+
+
 def test_call_stacks_make_the_tree_where_there_are_no_regions(tmp_path):
     path = split(tmp_path / "p.json", "time", [1.5, 3])
     path.write_text(path.read_text().replace('"path"', '"source.function#callpath.address"'))

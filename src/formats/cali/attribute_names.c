@@ -188,8 +188,6 @@ double iotide_cali_classify(const struct iotide_cali_attribute *attribute, bool 
                             struct iotide_region_metric *metric)
 {
     metric->measure = IOTIDE_MEASURE_OTHER;
-    if (iotide_cali_is_text(attribute->type))
-        return 1;
     classify_name(attribute->name, is_reduced, metric);
     if (metric->measure == IOTIDE_MEASURE_OTHER)
         classify_alias(attribute, is_reduced, metric);

@@ -160,6 +160,7 @@ static int classify_columns(struct cali_importer *importer)
     bool *is_evidence = calloc(profile->attributes.count + 1, sizeof *is_evidence);
     if (!is_evidence)
         return -1;
+    int result = 0;
     mark_profile_columns(importer);
     for (size_t i = 0; i < profile->attributes.count; i++) {
         struct cali_target *target = &importer->targets[i];
@@ -168,6 +169,15 @@ static int classify_columns(struct cali_importer *importer)
                                  ? iotide_cali_classify(&profile->attributes.items[i],
                                                         importer->is_reduced, &target->metric_info)
                                  : 1;
+        if (target->metric_info.type == IOTIDE_CELL_TEXT &&
+            target->metric_info.measure != IOTIDE_MEASURE_OTHER) {
+            target->metric_info.measure = IOTIDE_MEASURE_OTHER;
+            target->to_seconds = 1;
+            result |=
+                iotide_job_add_note(importer->job, IOTIDE_NOTE_LOSS,
+                                    "The column '%.200s' holds text, so its figures are left out.",
+                                    profile->attributes.items[i].name);
+        }
         is_evidence[i] = target->to_seconds == IOTIDE_CALI_UNIT_UNSTATED &&
                          target->metric_info.statistic != IOTIDE_MEAN_OF_RANKS;
     }
@@ -177,7 +187,7 @@ static int classify_columns(struct cali_importer *importer)
         if (importer->targets[i].to_seconds == IOTIDE_CALI_UNIT_UNSTATED)
             importer->targets[i].to_seconds =
                 importer->unstated_unit == IOTIDE_CALI_PROBABLY_MICROSECONDS ? 1e-6 : 1;
-    return 0;
+    return result;
 }
 
 /* The file's own column stays as it is, so a statistic in another unit needs a second one. */
@@ -205,8 +215,6 @@ static int add_columns(struct cali_importer *importer, struct iotide_error *erro
         [IOTIDE_CALI_ADDRESS] = IOTIDE_CELL_ADDRESS, [IOTIDE_CALI_DOUBLE] = IOTIDE_CELL_DOUBLE,
         [IOTIDE_CALI_BOOL] = IOTIDE_CELL_INTEGER};
     const struct iotide_cali_profile *profile = importer->profile;
-    if (classify_columns(importer) < 0)
-        return iotide_fail_memory(error);
     for (size_t i = 0; i < profile->cells.count; i++) {
         struct cali_target *target = &importer->targets[profile->cells.items[i].attribute];
         enum iotide_cell_type type = TYPES[profile->cells.items[i].type];
@@ -215,6 +223,8 @@ static int add_columns(struct cali_importer *importer, struct iotide_error *erro
             target->metric_info.type = type;
         target->last_row = UINT32_MAX;
     }
+    if (classify_columns(importer) < 0)
+        return iotide_fail_memory(error);
     for (size_t i = 0; i < profile->attributes.count; i++) {
         const struct iotide_cali_attribute *attribute = &profile->attributes.items[i];
         struct cali_target *target = &importer->targets[i];
@@ -297,9 +307,9 @@ static void prefer_exclusive_times(struct cali_importer *importer)
 {
     struct iotide_regions *regions = &importer->job->regions;
     bool has_exclusive = false;
-    for (size_t i = 0; i < regions->columns.count; i++)
-        has_exclusive |= regions->columns.items[i].metric.measure == IOTIDE_MEASURE_TIME &&
-                         regions->columns.items[i].metric.scope == IOTIDE_EXCLUSIVE;
+    for (size_t i = 0; i < importer->profile->attributes.count; i++)
+        has_exclusive |= importer->targets[i].metric_info.measure == IOTIDE_MEASURE_TIME &&
+                         importer->targets[i].metric_info.scope == IOTIDE_EXCLUSIVE;
     for (size_t i = 0; has_exclusive && i < regions->columns.count; i++) {
         struct iotide_region_metric *metric = &regions->columns.items[i].metric;
         if (metric->measure == IOTIDE_MEASURE_TIME && metric->scope == IOTIDE_INCLUSIVE)
@@ -383,7 +393,7 @@ static int import(const struct iotide_cali_profile *profile, const struct iotide
                      : add_columns(&importer, error);
     for (size_t i = 0; result == 0 && i < profile->rows.count; i++)
         result = add_row(&importer, &profile->rows.items[i], error);
-    if (!importer.is_reduced && iotide_job_metadata(job, "cali.caliper.version"))
+    if (result == 0 && !importer.is_reduced && iotide_job_metadata(job, "cali.caliper.version"))
         prefer_exclusive_times(&importer);
     if (result == 0 && add_notes(&importer, iotide_cali_recognises_records(input)) < 0)
         result = iotide_fail_memory(error);

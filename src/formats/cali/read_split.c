@@ -46,6 +46,8 @@ static int take_value(struct split_reader *reader, const struct iotide_token *to
     if (!cell)
         return iotide_fail_memory(error);
     *cell = iotide_cali_token_cell(reader->profile, token);
+    if (cell->type == IOTIDE_CALI_STRING)
+        *cell = iotide_cali_guess_number(cell->text);
     return 0;
 }
 
@@ -196,8 +198,6 @@ static int add_row(struct split_reader *reader, size_t row, struct iotide_error 
         if (cell.attribute == IOTIDE_NONE)
             continue;
         if (column->is_reference) {
-            if (cell.type == IOTIDE_CALI_STRING)
-                cell = iotide_cali_guess_number(cell.text);
             double index = iotide_cali_number(&cell);
             if (!(index >= 0 && index < (double)reader->nodes.count) || index != floor(index))
                 return iotide_fail(error, "%s: row %zu of data names a node that is not in nodes",
