@@ -89,6 +89,12 @@ struct iotide_journal_calls {
     uint64_t count, ticks;
 };
 
+/* The first name that was renamed to a record's, and the last that it was renamed to. */
+struct iotide_journal_renames {
+    iotide_ref from, to;
+    uint64_t to_ticks; /* when, to find the last among several threads' */
+};
+
 /* The histograms that a record gains once it has more samples than it can buffer. */
 struct iotide_journal_detail {
     struct iotide_journal_tally sizes, strides, errors;
@@ -124,9 +130,9 @@ struct iotide_journal_transfers {
 /* The counters of one file in one layer. Only the thread that holds `slot` writes to it. A system
  * call leaves the caches cold, so what one kind of call touches is kept together. */
 struct iotide_journal_record {
-    iotide_ref next, renamed_from;
+    iotide_ref next;
+    _Atomic iotide_ref renames;
     struct iotide_journal_calls other_calls;
-    uint64_t renamed_at;    /* in ticks, to find the last rename among several threads' */
     _Atomic iotide_ref own; /* the counters that own_counters.h lists for its layer */
     uint16_t first_errno, first_errno_count;
     uint64_t errors;
@@ -149,7 +155,6 @@ struct iotide_journal_record {
     uint8_t latencies[22]; /* bin << 2 | class */
     uint32_t sizes[4];     /* size << 1 | direction */
     uint32_t size_repeats; /* of the last entry of `sizes` */
-    iotide_ref renamed_to;
 
     uint64_t switches, memory_misaligned, file_misaligned;
     union {

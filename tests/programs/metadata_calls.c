@@ -98,12 +98,14 @@ static int keep(const struct dirent *entry)
 
 static int by_name(const struct dirent **a, const struct dirent **b)
 {
-    return called_back() + strcmp((*b)->d_name, (*a)->d_name);
+    called_back();
+    return strcmp((*b)->d_name, (*a)->d_name);
 }
 
 static int by_entry(const FTSENT **a, const FTSENT **b)
 {
-    return called_back() + strcmp((*b)->fts_name, (*a)->fts_name);
+    called_back();
+    return strcmp((*b)->fts_name, (*a)->fts_name);
 }
 
 static void walk_nftw(void)

@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 from recording import program, record
-from scenarios import variant
+from scenarios import environment, variant
 from support import BUILD, ROOT, execute, iotide
 
 CALLS = program("metadata_calls")
@@ -234,3 +234,17 @@ def test_the_last_new_name_is_kept(tmp_path, last):
     ids = {row[5]: int(row[2]) for row in rows if row[0] == "POSIX"}
     assert log.counters(tmp_path / "temporary")["RENAMED_TO"] == ids[str(tmp_path / last)]
     assert log.counters(tmp_path / last)["RENAMED_TO"] == 0
+
+
+def test_counts_stay_exact_in_a_full_journal(tmp_path):
+    script = """
+        import os
+        for name in map(str, range(5000)):
+            os.symlink("target", name), os.lchown(name, -1, -1), os.unlink(name)"""
+    log = python(tmp_path, script, env=environment(IOTIDE_MEMORY_LIMIT="1M"))
+    assert log.summary["job"]["folded_folders"] > 0
+    totals = Counter()
+    for line in iotide("dump", "--base", "--show-incomplete", log.path).stdout.splitlines():
+        if line.startswith("POSIX\t") and (row := line.split("\t"))[4].isdigit():
+            totals[row[3]] += int(row[4])
+    assert [totals[f"POSIX_{name}"] for name in ("LINKS", "SETATTRS", "UNLINKS")] == [5000] * 3

@@ -166,6 +166,17 @@ static void add_calls(struct iotide_record_totals *totals, struct iotide_journal
     }
 }
 
+static void add_renames(struct iotide_record_totals *totals,
+                        const struct iotide_journal_renames *renames)
+{
+    if (renames && renames->from)
+        totals->renamed_from = renames->from;
+    if (renames && renames->to_ticks > totals->renamed_at) {
+        totals->renamed_at = renames->to_ticks;
+        totals->renamed_to = renames->to;
+    }
+}
+
 int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
                     const struct iotide_journal_record *record)
 {
@@ -190,12 +201,7 @@ int iotide_sums_add(struct iotide_sums *sums, struct iotide_journal_view *view,
     totals->histograms_folded |= record->histograms_folded != 0;
     if (!totals->mode)
         totals->mode = record->mode;
-    if (record->renamed_from)
-        totals->renamed_from = record->renamed_from;
-    if (record->renamed_at > totals->renamed_at) {
-        totals->renamed_at = record->renamed_at;
-        totals->renamed_to = record->renamed_to;
-    }
+    add_renames(totals, iotide_view_as(iotide_journal_renames, view, record->renames));
     totals->open_flags |= record->open_flags;
     const struct iotide_journal_detail *detail =
         iotide_view_as(iotide_journal_detail, view, record->detail);

@@ -61,7 +61,8 @@ static const struct link_map *libc_object(void)
         return object;
     for (object = iotide_next_object(); object && !iotide_is_libc(object);)
         object = object->l_next;
-    return found = object;
+    found = object;
+    return object;
 }
 
 /* An object's dynamic section comes after its code. */

@@ -3,6 +3,7 @@
  */
 #include <fcntl.h>
 
+#include "recorder/state/journal.h"
 #include "recorder/state/paths.h"
 #include "recorder/wrap/libc/posix_calls.h"
 #include "recorder/wrap/libc/wrapper.h"
@@ -17,6 +18,16 @@ void iotide_end_naming(struct iotide_call *call, enum iotide_kind kind, int dire
     iotide_file_loses_name(file);
     if (kind == IOTIDE_KIND_MKDIR || kind == IOTIDE_KIND_RMDIR)
         file->type = IOTIDE_TYPE_DIRECTORY;
+}
+
+/* NULL if there is no record, or no room. */
+static struct iotide_journal_renames *renames_of(struct iotide_recorder *recorder,
+                                                 struct iotide_journal_record *record)
+{
+    if (record && !record->renames)
+        record->renames =
+            iotide_allocate(recorder, sizeof(struct iotide_journal_renames), IOTIDE_NEED_DIRECTORY);
+    return record && record->renames ? iotide_at(recorder, record->renames) : NULL;
 }
 
 static void count_target(struct iotide_call *call, iotide_ref source)
@@ -34,8 +45,9 @@ static void count_target(struct iotide_call *call, iotide_ref source)
         return;
     struct iotide_journal_file *old = iotide_file(recorder, source);
     iotide_file_loses_name(old);
-    if (record && !record->renamed_from)
-        record->renamed_from = source;
+    struct iotide_journal_renames *renames = renames_of(recorder, record);
+    if (renames && !renames->from)
+        renames->from = source;
     if (target->kind == IOTIDE_NAME_FILE && old->type != IOTIDE_TYPE_UNKNOWN)
         target->type = old->type;
 }
@@ -45,12 +57,13 @@ static void note_new_name(const struct iotide_call *call, struct iotide_journal_
                           iotide_ref target)
 {
     struct iotide_recorder *recorder = call->recorder;
-    if (iotide_file(recorder, source->file)->kind != IOTIDE_NAME_FILE)
+    struct iotide_journal_renames *renames = renames_of(recorder, source);
+    if (!renames || iotide_file(recorder, source->file)->kind != IOTIDE_NAME_FILE)
         return;
     bool is_named =
         target > IOTIDE_FILE_OTHER && iotide_file(recorder, target)->kind == IOTIDE_NAME_FILE;
-    source->renamed_to = is_named ? target : 0;
-    source->renamed_at = call->end;
+    renames->to = is_named ? target : 0;
+    renames->to_ticks = call->end;
 }
 
 void iotide_end_rename(struct iotide_call *call, int from_directory, const char *from,
