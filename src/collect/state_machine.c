@@ -59,8 +59,12 @@ static int step_remove(struct iotide_collect_context *context)
     struct iotide_recording *shared = context->shared;
     if (!shared || !context->recording)
         return IOTIDE_ON_SUCCESS;
+    /* `run` has read a rescued copy, and a part of the recording itself may be left. */
+    if (context->request.driver == IOTIDE_BY_RUN && context->path != shared->path)
+        iotide_recording_remove(shared);
     /* By the path that it was found under: the recording may be a copy from another node. */
     memmove(shared->trace_path, context->recording->trace_path, sizeof shared->trace_path);
+    memmove(shared->overflow_path, context->recording->overflow_path, sizeof shared->overflow_path);
     if (context->path == shared->path ||
         iotide_join(shared->path, sizeof shared->path, context->path))
         iotide_recording_remove(shared);
@@ -142,6 +146,7 @@ void iotide_collect_context_free(struct iotide_collect_context *context)
     iotide_job_free(context->job);
     iotide_job_free(context->logged);
     free(context->supervisor.children.items);
+    iotide_keeper_free(&context->supervisor.keeper);
     /* `run` stays a member of its recording until it exits. */
     if (context->request.driver == IOTIDE_BY_RUN)
         return;

@@ -20,7 +20,7 @@
 /* Raise the first number with any change of layout here, in journal_record.h, journal_regions.h or
  * spool/recording.h. */
 #define IOTIDE_JOURNAL_VERSION \
-    (13u << 16 | (unsigned)IOTIDE_OWN_WORDS << 22 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
+    (14u << 16 | (unsigned)IOTIDE_OWN_WORDS << 22 | IOTIDE_LAYER_COUNT << 8 | IOTIDE_KIND_COUNT)
 
 struct iotide_journal_bin {
     uint64_t bytes[2], busy_ticks;
@@ -152,11 +152,20 @@ enum iotide_journal_state {
     IOTIDE_STATE_EXITED,
 };
 
+enum { IOTIDE_NEVER_OVERFLOWS = 1 };
+
 /* The header, at offset 0. */
 struct iotide_journal {
     _Atomic uint64_t magic; /* set last */
     uint32_t version, capacity;
     _Atomic uint32_t used, reserved;
+    /* The bytes from this offset on are in the file of the same name in the overflow directory, at
+     * the same offsets. 0 or IOTIDE_NEVER_OVERFLOWS if there are none. */
+    _Atomic uint32_t overflow_from;
+    atomic_bool is_growing;       /* a lock among the process's threads */
+    _Atomic uint8_t refused_need; /* the highest priority that growth was last refused for */
+    atomic_bool has_lock;  /* the file is under flock() for as long as any process writes to it */
+    atomic_bool is_packed; /* the pack has it, and this file is about to be deleted */
     struct iotide_identity identity;
     int64_t parent_pid, rank;
     int32_t launch_size, launcher; /* as in struct iotide_rank_place; 0 after a fork */
@@ -187,5 +196,17 @@ struct iotide_journal {
     _Atomic uint64_t unfollowed_requests;    /* in rings that are followed */
     _Atomic iotide_ref names[IOTIDE_NAME_ROOTS];
 };
+
+static inline bool iotide_journal_overflows(const struct iotide_journal *journal)
+{
+    return journal->overflow_from > IOTIDE_NEVER_OVERFLOWS;
+}
+
+/* How many of a journal's first `size` bytes are in its file in the spool. */
+static inline uint32_t iotide_journal_in_spool(const struct iotide_journal *journal, uint32_t size)
+{
+    uint32_t from = journal->overflow_from;
+    return from > IOTIDE_NEVER_OVERFLOWS && from < size ? from : size;
+}
 
 #endif

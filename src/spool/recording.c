@@ -12,6 +12,7 @@
 #include "base/fixed_text.h"
 #include "base/sys.h"
 #include "spool/batch.h"
+#include "spool/files.h"
 #include "spool/private_directory.h"
 #include "spool/room.h"
 #include "spool/warning.h"
@@ -96,17 +97,10 @@ static void make_trace_directory(struct iotide_recording *recording)
         *path = '\0';
 }
 
-static void remove_entry(void *directory, const char *name)
-{
-    char path[IOTIDE_RECORDING_ENTRY_PATH_SIZE];
-    if (iotide_join(path, sizeof path, directory, "/", name))
-        iotide_sys(SYS_unlinkat, AT_FDCWD, path, 0);
-}
-
 static void remove_unless_header(void *directory, const char *name)
 {
     if (strcmp(name, &IOTIDE_RECORDING_HEADER[1]) != 0)
-        remove_entry(directory, name);
+        iotide_unlink_in(directory, name);
 }
 
 static void remove_directory(char *path)
@@ -114,7 +108,8 @@ static void remove_directory(char *path)
     /* Retry, in case a process that is still running has added a journal meanwhile. */
     for (int attempt = 0; attempt < 3; attempt++) {
         iotide_sys_list(path, remove_unless_header, path);
-        remove_entry(path, &IOTIDE_RECORDING_HEADER[1]); /* last: it identifies the other files */
+        iotide_unlink_in(path,
+                         &IOTIDE_RECORDING_HEADER[1]); /* last: it identifies the other files */
         if (iotide_sys(SYS_unlinkat, AT_FDCWD, path, AT_REMOVEDIR) != -ENOTEMPTY)
             break;
     }
@@ -193,7 +188,7 @@ struct iotide_recording *iotide_recording_create(const struct iotide_settings *s
     recording->under_run = under_run;
     /* The header counts towards the limit too, so that many empty recordings cannot fill the spool.
      */
-    failure = iotide_recording_reserve(recording, HEADER_BYTES);
+    failure = iotide_recording_reserve(recording, HEADER_BYTES, IOTIDE_ROOM_ESSENTIAL);
     if (failure < 0) {
         iotide_join(why, why_size, "cannot use the spool ", spool, ": ",
                     iotide_shortage_str(-failure));
@@ -202,6 +197,8 @@ struct iotide_recording *iotide_recording_create(const struct iotide_settings *s
         return NULL;
     }
     describe_job(recording, program, arguments, environment);
+    recording->spool_parent_id = iotide_directory_id(parent);
+    iotide_overflow_choose(recording);
     if (iotide_setting_number(settings, IOTIDE_SETTING_TRACE))
         make_trace_directory(recording);
     set_clock(recording, from_counter, before);
@@ -277,5 +274,8 @@ void iotide_recording_remove(struct iotide_recording *recording)
     recording->closed = recording->spent = true;
     if (iotide_starts_with(iotide_base_name(recording->trace_path), TRACE_PREFIX))
         remove_directory(recording->trace_path);
+    if (recording->has_overflow &&
+        iotide_starts_with(iotide_base_name(recording->overflow_path), IOTIDE_OVERFLOW_PREFIX))
+        remove_directory(recording->overflow_path);
     remove_directory(recording->path);
 }

@@ -3,6 +3,8 @@
  *
  *   SPOOL/iotide-UID/KIND-PID-TIME/tree      this header; every member holds a shared lock on it
  *                                 /j-...     journals
+ *                                 /pack      the journals of ended processes (spool/pack.h)
+ *   TRACE_DIR/iotide-UID/overflow-KIND-.../  the rest of journals and of the pack (spool/room.h)
  *
  * A member holds its lock through the mapping, so no descriptor stays open and a fork inherits it.
  * The process that writes the log holds an exclusive lock on the directory. No heap, no stdio;
@@ -24,6 +26,7 @@
 #define IOTIDE_RECORDING_RUN_PREFIX "run-"
 #define IOTIDE_RECORDING_PRELOAD_PREFIX "preload-"
 #define IOTIDE_JOURNAL_PREFIX "j-"
+#define IOTIDE_OVERFLOW_PREFIX "overflow-"
 
 enum {
     IOTIDE_SPOOL_PATH_SIZE = 512,
@@ -40,7 +43,21 @@ struct iotide_recording {
     uint32_t trace_path_offset;
     char release[20];
 
-    _Atomic uint64_t others_bytes, others_counted_at; /* the user's other recordings */
+    /* Room, as in spool/room.h. `spool_bytes` and `disk_bytes` are what is taken now. */
+    _Atomic uint64_t disk_bytes, ever_reserved, share;
+    _Atomic uint64_t others_bytes, others_in_spool, others_counted_at; /* the user's recordings */
+    _Atomic uint64_t own_bytes_read;              /* by members, to find these out */
+    uint64_t spool_parent_id, overflow_parent_id; /* by iotide_directory_id() */
+    atomic_bool is_in_memory, knows_cgroup, has_overflow;
+
+    /* Packing, as in spool/pack.h. */
+    _Atomic uint64_t pack_size[2]; /* of the whole entries, in the spool and on disk */
+    _Atomic uint64_t pack_debt; /* bytes of journals that were made or ended since the last pass */
+    _Atomic uint32_t left_unpacked; /* journals, by that pass */
+    _Atomic uint32_t open_scopes;   /* a scope links to its children's files, so none is packed */
+    _Atomic uint32_t journals;      /* ever made, so that a reader can tell if any is gone */
+    bool is_rescued;                /* a copy, made because the recording was removed */
+
     _Atomic uint64_t trace_bytes;
     _Atomic uint64_t data_bytes; /* moved outside system directories, by members that have left */
     _Atomic uint32_t members;    /* journals that are not yet in data_bytes */
@@ -69,6 +86,7 @@ struct iotide_recording {
 
     struct iotide_launch launch;
     char batch_id[128], program[256], trace_path[IOTIDE_SPOOL_PATH_SIZE];
+    char overflow_path[IOTIDE_SPOOL_PATH_SIZE];
     char library[IOTIDE_SPOOL_PATH_SIZE]; /* for children whose environment was emptied */
     char command[IOTIDE_COMMAND_SIZE];
     char log_path[IOTIDE_PATH_SIZE]; /* empty: the settings decide */
@@ -100,8 +118,7 @@ void iotide_recording_close(struct iotide_recording *recording);
 bool iotide_recording_stop_being_member(struct iotide_recording *recording);
 /* Returns a descriptor that keeps new members out, or -errno while there are members. */
 int iotide_recording_lock_members_out(const char *path);
-/* Deletes the journals, the traces and the directory. `recording` is the shared header, not a copy.
- */
+/* Deletes the recording and its files on disk. `recording` is the shared header, not a copy. */
 void iotide_recording_remove(struct iotide_recording *recording);
 
 #endif

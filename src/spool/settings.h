@@ -40,9 +40,9 @@
     X(TRACE_FILES, PATTERNS, "", "trace only these paths") \
     X(TRACE_RANKS, RANKS, "", "trace only these ranks") \
     X(TRACE_LIMIT, SIZE, "16G", "the most disk that a job's trace takes on a node") \
-    X(TRACE_DIR, PATH, "/var/tmp", "where traces wait for the log") \
+    X(TRACE_DIR, PATH, "/var/tmp", "a local disk, for traces and for journals beyond the spool's share") \
     X(SPOOL, PATH, "/dev/shm", "where journals wait for the log") \
-    X(SPOOL_LIMIT, SIZE, "4G", "the most spool that one user takes on a node") \
+    X(SPOOL_LIMIT, SIZE, "4G", "the most that one user's journals take on a node") \
     X(MEMORY_LIMIT, SIZE, "256M", "the largest journal of one process") \
     X(SNAPSHOT_SECONDS, COUNT, "180", "how often `run` saves the log so far; 0 for never") \
     X(STDIO_HOOKS, SWITCH, "yes", "watch libc's own buffer transfers") \

@@ -60,9 +60,9 @@ def test_spool_with_no_room(tmp_path, spool, launcher, options, preparation, cau
 
 @pytest.mark.parametrize("size", [64, 72, 80, 92, 104, 128, 188])
 def test_spool_that_fills_up_on_the_way(tmp_path, spool, launcher, size):
-    """Whatever the point at which it does, totals are exact or the loss is told."""
+    """With no disk, wherever it does, totals are exact or the loss is told."""
     words = [*with_tmpfs(spool, f"size={size}k"), *launcher, HAZARDS, "errno"]
-    result = execute(*words, cwd=tmp_path)
+    result = execute(*words, cwd=tmp_path, env=environment(IOTIDE_TRACE_DIR=spool))
     assert len(on_disk(tmp_path)) == 500
     assert "spool is full" in only_warning(result)
     (log,) = site_logs(tmp_path)

@@ -40,6 +40,33 @@ static void check(struct checkup *checkup, const char *label, const char *subjec
                        fault && *subject ? ": " : "", fault ? fault : "");
 }
 
+static void describe_room(const struct checkup *checkup, struct iotide_recording *recording)
+{
+    const char *disk = iotide_setting_text(checkup->settings, IOTIDE_SETTING_TRACE_DIR);
+    int64_t limit = (int64_t)iotide_setting_number(checkup->settings, IOTIDE_SETTING_SPOOL_LIMIT);
+    uint64_t share = iotide_recording_share(recording);
+    const char *fault = iotide_overflow_prepare(recording);
+    if (!recording->is_in_memory)
+        iotide_screen_fact(checkup->screen, "memory", "none is held: the spool is not in memory");
+    else if (share >= (uint64_t)limit)
+        iotide_screen_fact(checkup->screen, "memory",
+                           "up to %s for all journals (IOTIDE_SPOOL_LIMIT)",
+                           iotide_size_text(limit).text);
+    else
+        iotide_screen_fact(checkup->screen, "memory",
+                           "%s for all journals: the lesser of 1/%d of the spool's file system "
+                           "and 1/%d of this cgroup's limit",
+                           iotide_size_text((int64_t)share).text, IOTIDE_TMPFS_SHARES,
+                           IOTIDE_CGROUP_SHARES);
+    if (!fault)
+        iotide_screen_fact(checkup->screen, "beyond that", "%s, up to %s in all", disk,
+                           iotide_size_text(limit).text);
+    else
+        iotide_screen_fact(checkup->screen, "beyond that",
+                           "no disk (%s: %s), so a large job loses detail; set IOTIDE_TRACE_DIR",
+                           disk, fault);
+}
+
 /* Makes a recording and asks for spool space, as a job would. */
 static void check_spool(struct checkup *checkup)
 {
@@ -50,10 +77,11 @@ static void check_spool(struct checkup *checkup)
         check(checkup, "spool", "", why);
         return;
     }
-    int shortage = -iotide_recording_reserve(recording, 64 * 1024);
+    int shortage = -iotide_recording_reserve(recording, 64 * 1024, IOTIDE_ROOM_ESSENTIAL);
     iotide_private_directory_path(directory, sizeof directory,
                                   iotide_setting_text(checkup->settings, IOTIDE_SETTING_SPOOL));
     check(checkup, "spool", directory, shortage ? iotide_shortage_str(shortage) : NULL);
+    describe_room(checkup, recording);
     check(checkup, "clock",
           recording->from_counter ? "the cycle counter" : "clock_gettime, which costs more", NULL);
     iotide_recording_remove(recording);

@@ -3,7 +3,7 @@
 
 #include <fcntl.h>
 
-#include "collect/journal/view.h"
+#include "collect/journal/journals.h"
 
 static bool add_activity(void *context, struct iotide_journal_view *view)
 {

@@ -47,7 +47,7 @@ static int read_slots(struct iotide_collector *collector, struct iotide_journal_
                       struct iotide_process *process, uint64_t *busy_ticks)
 {
     struct iotide_journal_view *view = &reading->view;
-    const char *name = collector->members.items[reading->process].journal_name;
+    uint32_t journal = collector->members.items[reading->process].journal;
     uint64_t other[2] = {0}, interrupted = view->journal->interrupted > 0
                                                ? (uint64_t)view->journal->interrupted
                                                : 0;
@@ -56,7 +56,7 @@ static int read_slots(struct iotide_collector *collector, struct iotide_journal_
         other[0] += slot->other_bytes[0];
         other[1] += slot->other_bytes[1];
         interrupted += slot->serial & 1 && process->ending != IOTIDE_ENDING_RUNNING;
-        if (iotide_streams_add(collector->streams, reading->process, name, slot) < 0)
+        if (iotide_streams_add(collector->streams, reading->process, journal, slot) < 0)
             return -1;
     }
     process->other_read = (int64_t)other[IOTIDE_KIND_READ];
@@ -72,6 +72,7 @@ static void read_header(struct iotide_collector *collector, const struct iotide_
                         struct iotide_process *process)
 {
     collector->lost += journal->lost;
+    collector->overflowed += iotide_journal_overflows(journal);
     collector->unfollowed_streams += journal->unfollowed_streams;
     collector->refused_metadata += journal->refused_metadata;
     collector->unknown_mpi |= journal->unknown_mpi != 0;
@@ -144,11 +145,11 @@ static int add_process(struct iotide_collector *collector, struct iotide_member 
     process->ending = member->ending;
     process->ending_code = member->ending_code;
     int result = 0;
-    if (member->journal_name &&
-        iotide_view_open(&reading.view, collector->directory, member->journal_name) > 0)
+    if (member->journal != IOTIDE_NONE &&
+        iotide_journals_view(collector->journals, member->journal, &reading.view) > 0)
         result = read_journal(collector, &reading, member, process);
     else
-        collector->damaged += member->journal_name != NULL;
+        collector->damaged += member->journal != IOTIDE_NONE;
     iotide_view_close(&reading.view);
     free(reading.late_touches.items);
 
@@ -220,6 +221,7 @@ static int collect(struct iotide_collector *collector)
     char boot_id[IOTIDE_BOOT_ID_SIZE];
     iotide_boot_id(boot_id);
     collector->is_same_boot = strcmp(boot_id, collector->recording->boot_id) == 0;
+    collector->journal_count = iotide_journals_count(collector->journals);
     if (iotide_collect_members(collector) < 0 || describe_job(collector) < 0)
         return -1;
     set_rate(collector);
@@ -248,14 +250,17 @@ static int collect_directory(int directory, const char *path,
     struct iotide_recording *recording = iotide_recording_read(directory, path, error);
     if (!recording)
         return -1;
-    struct iotide_collector collector = {
-        .job = job, .options = options, .recording = recording, .directory = directory};
+    struct iotide_collector collector = {.job = job,
+                                         .options = options,
+                                         .recording = recording,
+                                         .journals = iotide_journals_list(directory),
+                                         .seen_bytes[IOTIDE_KIND_READ] = recording->own_bytes_read};
     int result = 0;
-    if (iotide_list_names(directory, ".", IOTIDE_JOURNAL_PREFIX, &collector.journal_names) < 0)
+    if (!collector.journals)
         result = iotide_fail_errno(error, path, "list");
     else if (collect(&collector) < 0)
         result = iotide_fail_memory(error);
-    iotide_names_free(&collector.journal_names);
+    iotide_journals_free(collector.journals);
     iotide_map_free(&collector.laid_out);
     free(collector.members.items);
     free(collector.child_events.items);

@@ -4,14 +4,14 @@
 #define IOTIDE_COLLECT_JOURNAL_COLLECTOR_H
 
 #include "collect/journal/collect.h"
+#include "collect/journal/journals.h"
 #include "collect/journal/mounts.h"
 #include "collect/journal/spool.h"
-#include "collect/journal/view.h"
 #include "schema/journal_regions.h"
 
 /* A process of the recording; its index is also that of the job's process. */
 struct iotide_member {
-    const char *journal_name; /* NULL if only its parent knows of it */
+    uint32_t journal; /* its index in `journals`; IOTIDE_NONE if only its parent knows of it */
     const char *program, *command, *host;
     struct iotide_identity identity;
     int64_t parent_pid, rank;
@@ -43,12 +43,12 @@ struct iotide_collector {
     struct iotide_job *job;
     const struct iotide_collect_options *options;
     const struct iotide_recording *recording; /* its header */
-    int directory;
     bool is_same_boot;
     double ns_per_tick;
     struct iotide_anchor latest_anchor;
     struct iotide_mount_table mounts;
-    struct iotide_names journal_names;
+    struct iotide_journals *journals;
+    uint32_t journal_count; /* when they were listed */
     IOTIDE_ARRAY(struct iotide_member) members;
     IOTIDE_ARRAY(struct iotide_child_exit_status) child_events;
     struct iotide_map laid_out; /* the files that have their LUSTRE row */
@@ -58,7 +58,7 @@ struct iotide_collector {
     /* Totals over the journals. */
     uint64_t seen_bytes[2], lost, journal_sharers, damaged, sandboxed, stopped_by_sandbox,
         inferred_streams;
-    uint64_t unfollowed_streams;
+    uint64_t unfollowed_streams, overflowed;
     uint64_t mismatches, unclosed_regions, refused_metadata;
     const char *first_mismatch;
     bool has_folded_regions;

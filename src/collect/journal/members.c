@@ -24,7 +24,7 @@ static int add_child_events(struct iotide_collector *collector, struct iotide_jo
 }
 
 static int add_member(struct iotide_collector *collector, struct iotide_journal_view *view,
-                      const char *name)
+                      uint32_t index)
 {
     const struct iotide_journal *journal = view->journal;
     struct iotide_job *job = collector->job;
@@ -35,7 +35,7 @@ static int add_member(struct iotide_collector *collector, struct iotide_journal_
                    (int64_t)journal->identity.pid != collector->options->ended_pid;
     uint32_t state = journal->state;
     *member = (struct iotide_member){
-        .journal_name = name,
+        .journal = index,
         .identity = journal->identity,
         .parent_pid = journal->parent_pid,
         .rank = journal->rank >= 0 && journal->rank < INT32_MAX ? journal->rank : IOTIDE_UNKNOWN,
@@ -93,7 +93,8 @@ static int add_unrecorded(struct iotide_collector *collector, struct iotide_map 
             return -1;
         if (!event->program || has_journal)
             continue;
-        struct iotide_member added = {.program = event->program,
+        struct iotide_member added = {.journal = IOTIDE_NONE,
+                                      .program = event->program,
                                       .command = event->command,
                                       .host = "",
                                       .identity = {event->pid_namespace, (uint64_t)event->pid, 0},
@@ -160,15 +161,16 @@ static int match_child_events(struct iotide_collector *collector)
 
 int iotide_collect_members(struct iotide_collector *collector)
 {
-    for (size_t i = 0; i < collector->journal_names.count; i++) {
-        const char *name = collector->journal_names.items[i];
+    for (uint32_t i = 0; i < collector->journal_count; i++) {
+        const char *name = iotide_journals_name(collector->journals, i);
         const char *only = collector->options->only_journal;
         if (only && strcmp(name, only) != 0)
             continue;
         struct iotide_journal_view view;
-        int found = iotide_view_open(&view, collector->directory, name);
+        int found = iotide_journals_view(collector->journals, i, &view);
         collector->damaged += found < 0;
-        int result = found > 0 ? add_member(collector, &view, name) : 0;
+        /* An ended process may have had the name of the one that is wanted. */
+        int result = found > 0 && !(only && view.is_unpacked) ? add_member(collector, &view, i) : 0;
         iotide_view_close(&view);
         if (result < 0)
             return -1;

@@ -160,7 +160,7 @@ static int add_programs(struct metadata_builder *builder)
     int result = 0;
     for (size_t i = 0; result == 0 && i < count; i++) {
         struct iotide_journal_view view;
-        if (iotide_view_open(&view, collector->directory, setters[i].journal_name) > 0)
+        if (iotide_journals_view(collector->journals, setters[i].journal, &view) > 0)
             result = add_keys(builder, &view);
         iotide_view_close(&view);
     }

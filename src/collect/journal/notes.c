@@ -90,7 +90,8 @@ static const char *obstacle_of(const struct iotide_collector *collector,
     if (!member->is_unrecorded)
         return obstacle && strstr(obstacle, "Go") ? obstacle : NULL;
     /* A process that is running, or was killed, may not yet have reached the recorder's start. */
-    bool was_meant_to_be = *member->program && member->ending == IOTIDE_ENDING_EXITED &&
+    bool was_meant_to_be = !collector->recording->is_rescued && *member->program &&
+                           member->ending == IOTIDE_ENDING_EXITED &&
                            iotide_records_program(&collector->recording->settings, member->program);
     return obstacle || !was_meant_to_be ? obstacle
                                         : "did not join this recording (another user, root folder "
@@ -154,6 +155,22 @@ static void note_losses(struct iotide_collector *collector)
                    "not be written. The counters are whole.");
 }
 
+static void note_spool(struct iotide_collector *collector)
+{
+    const struct iotide_recording *recording = collector->recording;
+    uint32_t made = recording->journals, found = collector->journal_count;
+    if (recording->is_rescued)
+        note(collector, IOTIDE_NOTE_LOSS,
+             "The spool was removed while the job ran, as systemd's RemoveIPC does at a logout. "
+             "Programs that started after that are not in this log.");
+    note_count(collector, IOTIDE_NOTE_LOSS, made > found ? made - found : 0, "process's journal is",
+               "processes' journals are",
+               " gone from the spool or from IOTIDE_TRACE_DIR; that I/O is missing.");
+    note_count(collector, IOTIDE_NOTE_INFO, collector->overflowed, "journal", "journals",
+               " went on to a local disk, to leave memory to the job. The kernel's count of bytes "
+               "written to devices includes that.");
+}
+
 static void note_async_mmap(struct iotide_collector *collector)
 {
     static const char WHY[] = "io_uring was used in a way that cannot be followed (inline system "
@@ -208,6 +225,7 @@ int iotide_collect_notes(struct iotide_collector *collector)
              "The job was not seen to end, as happens when it is killed. It may "
              "have run for longer than its wall time, which stops at the last thing recorded.");
     note_losses(collector);
+    note_spool(collector);
     note_programs(collector);
     note_count(collector, IOTIDE_NOTE_INFO, collector->journal_sharers, "forked child is",
                "forked children are", " counted under the parent, for want of a journal.");

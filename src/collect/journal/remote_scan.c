@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/fixed_text.h"
-#include "collect/journal/view.h"
+#include "collect/journal/journals.h"
 
 static int open_pagemap(const struct iotide_identity *identity)
 {
@@ -42,10 +42,7 @@ void iotide_remote_scan_end(struct iotide_remote_scan *scan)
 
 static bool scan_journal(void *unused __attribute__((unused)), struct iotide_journal_view *view)
 {
-    int fd = view->journal->mappings && view->journal->state == IOTIDE_STATE_RUNNING
-                 ? openat(view->directory, view->name, O_WRONLY | O_CLOEXEC | O_NOFOLLOW)
-                 : -1;
-    if (fd < 0)
+    if (view->journal->state != IOTIDE_STATE_RUNNING)
         return false;
     struct iotide_remote_scan scan = {.identity = &view->journal->identity};
     iotide_view_each (iotide_journal_mapping, mapping, view, view->journal->mappings) {
@@ -54,12 +51,10 @@ static bool scan_journal(void *unused __attribute__((unused)), struct iotide_jou
         /* If `changes` has moved, the process scanned the mapping itself, and this count is stale.
          */
         if (bytes > then.remote_resident && mapping->changes == then.changes &&
-            pwrite(fd, &bytes, sizeof bytes,
-                   (const char *)&mapping->remote_resident - (const char *)view->journal) < 0)
+            !iotide_view_store(view, &mapping->remote_resident, bytes))
             break;
     }
     iotide_remote_scan_end(&scan);
-    close(fd);
     return false;
 }
 

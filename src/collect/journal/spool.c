@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/notify.h"
-#include "collect/journal/view.h"
+#include "collect/journal/journals.h"
 #include "spool/private_directory.h"
 
 int iotide_list_recordings(const char *spool, struct iotide_names *paths)
@@ -52,8 +52,8 @@ static bool make_safe(struct iotide_recording *recording)
 {
     END_TEXT(recording->boot_id), END_TEXT(recording->batch_id), END_TEXT(recording->program),
         END_TEXT(recording->path);
-    END_TEXT(recording->trace_path), END_TEXT(recording->library),
-        END_TEXT(recording->first_directory);
+    END_TEXT(recording->overflow_path), END_TEXT(recording->trace_path),
+        END_TEXT(recording->library), END_TEXT(recording->first_directory);
     END_TEXT(recording->log_path), END_TEXT(recording->command),
         END_TEXT(recording->settings.first_fault);
     struct iotide_launch *launch = &recording->launch;

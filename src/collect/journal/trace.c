@@ -15,20 +15,19 @@ enum { BLOCK_OPERATIONS = 4096, CHUNK_BYTES = 2 * IOTIDE_TRACE_BUFFER_SIZE };
 
 struct slot_stream {
     const char *journal_name;
-    uint32_t process;
+    uint32_t journal, process;
     iotide_ref slot;
     uint64_t size;
 };
 
 struct iotide_trace_streams {
     struct iotide_trace *trace;
-    int directory;
+    struct iotide_journals *journals;
     char trace_path[IOTIDE_SPOOL_PATH_SIZE];
     double ns_per_tick;
     uint64_t scope_start;
     IOTIDE_ARRAY(struct slot_stream) list;
     struct iotide_map objects, regions;
-    struct iotide_arena names;
 };
 
 struct slot_decoder {
@@ -67,15 +66,16 @@ static void spill_path(const struct iotide_trace_streams *streams, const struct 
     snprintf(path, size, "%s/%s.%u", streams->trace_path, stream->journal_name, stream->slot);
 }
 
-int iotide_streams_add(struct iotide_trace_streams *streams, uint32_t process,
-                       const char *journal_name, const struct iotide_journal_slot *slot)
+int iotide_streams_add(struct iotide_trace_streams *streams, uint32_t process, uint32_t journal,
+                       const struct iotide_journal_slot *slot)
 {
     if (!streams)
         return 0;
     if (streams->trace->lost >= 0)
         streams->trace->lost += (int64_t)(slot->trace.lost & INT64_MAX >> 16);
     uint64_t spilled = slot->trace.spilled;
-    struct slot_stream stream = {journal_name, process, slot->self, slot->trace.size};
+    struct slot_stream stream = {iotide_journals_name(streams->journals, journal), journal, process,
+                                 slot->self, slot->trace.size};
     char path[IOTIDE_PATH_SIZE];
     spill_path(streams, &stream, path, sizeof path);
     struct stat status;
@@ -84,10 +84,7 @@ int iotide_streams_add(struct iotide_trace_streams *streams, uint32_t process,
         streams->trace->lost = IOTIDE_UNKNOWN;
         return 0;
     }
-    if (!stream.size)
-        return 0;
-    stream.journal_name = iotide_arena_text(&streams->names, journal_name, strlen(journal_name));
-    return stream.journal_name ? iotide_append(&streams->list, stream) : -1;
+    return stream.size ? iotide_append(&streams->list, stream) : 0;
 }
 
 static double seconds(const struct slot_decoder *decoder, uint64_t ticks)
@@ -171,7 +168,7 @@ static int64_t copy_tail(struct slot_decoder *decoder)
 {
     const struct slot_stream *stream = decoder->stream;
     struct iotide_journal_view view;
-    if (iotide_view_open(&view, decoder->streams->directory, stream->journal_name) <= 0)
+    if (iotide_journals_view(decoder->streams->journals, stream->journal, &view) <= 0)
         return -1;
     const struct iotide_journal_slot *slot =
         iotide_view_as(iotide_journal_slot, &view, stream->slot);
@@ -253,11 +250,10 @@ static int scan(void *source, iotide_trace_visitor *visit, void *context,
 static void release(void *source)
 {
     struct iotide_trace_streams *streams = source;
-    close(streams->directory);
+    iotide_journals_free(streams->journals);
     free(streams->list.items);
     iotide_map_free(&streams->objects);
     iotide_map_free(&streams->regions);
-    iotide_arena_free(&streams->names);
     free(streams);
 }
 
@@ -266,7 +262,7 @@ struct iotide_trace_streams *iotide_streams_attach(struct iotide_collector *coll
     struct iotide_trace_streams *streams = calloc(1, sizeof *streams);
     if (!streams)
         return NULL;
-    streams->directory = openat(collector->directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    streams->journals = iotide_journals_share(collector->journals);
     memcpy(streams->trace_path, collector->recording->trace_path, sizeof streams->trace_path);
     streams->ns_per_tick = collector->ns_per_tick;
     streams->scope_start = collector->recording->scope_start;

@@ -9,8 +9,8 @@
 
 /* Fixes the length of a slot's stream. Call it before listing the files, so that every file which
  * the stream names is in the list. */
-int iotide_streams_add(struct iotide_trace_streams *streams, uint32_t process,
-                       const char *journal_name, const struct iotide_journal_slot *slot);
+int iotide_streams_add(struct iotide_trace_streams *streams, uint32_t process, uint32_t journal,
+                       const struct iotide_journal_slot *slot);
 /* These map a journal's refs to the job's objects and regions. */
 int iotide_streams_name(struct iotide_trace_streams *streams, uint32_t process, iotide_ref file,
                         uint32_t object);

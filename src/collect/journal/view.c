@@ -2,13 +2,28 @@
 #include "collect/journal/view.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/directory.h"
-#include "spool/recording.h"
+#include "spool/files.h"
+
+/* A live journal may overflow at any time, so this is asked again before each use of a reference.
+ */
+static void follow_overflow(struct iotide_journal_view *view)
+{
+    const struct iotide_journal *journal = view->journal;
+    if (view->has_overflow || !iotide_journal_overflows(journal))
+        return;
+    view->has_overflow = true;
+    if (!iotide_map_overflow(journal, view->mapped, view->overflow_path, view->name, O_RDONLY) &&
+        journal->overflow_from < view->size)
+        view->size = journal->overflow_from;
+}
 
 static int map(struct iotide_journal_view *view, int fd)
 {
@@ -26,17 +41,24 @@ static int map(struct iotide_journal_view *view, int fd)
     }
     view->is_locked = flock(fd, LOCK_EX | LOCK_NB) < 0;
     flock(fd, LOCK_UN);
-    void *memory = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, fd, 0);
+    /* A rescued copy ends where its overflow begins. */
+    view->size = view->mapped = (size_t)status.st_size;
+    if (iotide_journal_overflows(&header) && header.overflow_from <= view->size &&
+        header.capacity > view->size)
+        view->size = view->mapped = header.capacity;
+    void *memory = mmap(NULL, view->mapped, PROT_READ, MAP_SHARED, fd, 0);
     if (memory == MAP_FAILED)
         return -1;
     view->journal = memory;
-    view->size = (size_t)status.st_size;
+    follow_overflow(view);
     return 1;
 }
 
-int iotide_view_open(struct iotide_journal_view *view, int directory, const char *name)
+int iotide_view_open(struct iotide_journal_view *view, int directory, const char *name,
+                     const char *overflow_path)
 {
-    *view = (struct iotide_journal_view){.directory = directory, .name = name};
+    *view = (struct iotide_journal_view){
+        .directory = directory, .name = name, .overflow_path = overflow_path};
     int fd = openat(directory, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (fd < 0)
         return errno == ENOENT ? 0 : -1;
@@ -48,33 +70,17 @@ int iotide_view_open(struct iotide_journal_view *view, int directory, const char
 
 void iotide_view_close(struct iotide_journal_view *view)
 {
-    if (view->journal)
-        munmap((void *)view->journal, view->size);
+    if (view->is_unpacked)
+        free((void *)view->journal);
+    else if (view->journal)
+        munmap((void *)view->journal, view->mapped);
     view->journal = NULL;
 }
 
-bool iotide_visit_journals(int at, const char *path, iotide_journal_visitor *visit, void *context)
-{
-    int directory = openat(at, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (directory < 0)
-        return false;
-    struct iotide_names names = {0};
-    bool is_stopped = false;
-    (void)iotide_list_names(directory, ".", IOTIDE_JOURNAL_PREFIX, &names);
-    for (size_t i = 0; i < names.count && !is_stopped; i++) {
-        struct iotide_journal_view view;
-        is_stopped =
-            iotide_view_open(&view, directory, names.items[i]) > 0 && visit(context, &view);
-        iotide_view_close(&view);
-    }
-    iotide_names_free(&names);
-    close(directory);
-    return is_stopped;
-}
-
-static size_t used_bytes(const struct iotide_journal_view *view)
+static size_t used_bytes(struct iotide_journal_view *view)
 {
     size_t used = view->journal->used;
+    follow_overflow(view);
     return used < view->size ? used : view->size;
 }
 
@@ -133,9 +139,23 @@ bool iotide_view_step(struct iotide_journal_view *view, size_t *steps)
     return possible;
 }
 
+bool iotide_view_store(const struct iotide_journal_view *view, const uint64_t *field,
+                       uint64_t value)
+{
+    size_t offset = (size_t)((const char *)field - (const char *)view->journal);
+    int fd = offset < iotide_journal_in_spool(view->journal, UINT32_MAX)
+                 ? openat(view->directory, view->name, O_WRONLY | O_CLOEXEC | O_NOFOLLOW)
+                 : iotide_open_in(view->overflow_path, view->name, O_WRONLY);
+    if (fd < 0)
+        return false;
+    bool is_stored = iotide_write_at(fd, &value, sizeof value, offset);
+    close(fd);
+    return is_stored;
+}
+
 bool iotide_view_is_running(const struct iotide_journal_view *view)
 {
     /* During an exec, and in a program that is not recorded, nobody holds the lock. */
-    return view->journal->state != IOTIDE_STATE_EXITED &&
+    return !view->is_unpacked && view->journal->state != IOTIDE_STATE_EXITED &&
            (view->is_locked || iotide_identity_is_alive(&view->journal->identity));
 }

@@ -10,21 +10,19 @@
 
 struct iotide_journal_view {
     const struct iotide_journal *journal;
-    size_t size;
-    int directory; /* these two are the caller's, as given to iotide_view_open() */
-    const char *name;
-    bool is_locked; /* a live process holds the journal's flock() */
-    bool damaged;   /* a reference was out of bounds, and what it led to was skipped */
+    size_t size, mapped;
+    int directory; /* these three are the caller's, as given to iotide_view_open() */
+    const char *name, *overflow_path;
+    bool has_overflow; /* the part on disk has been looked for */
+    bool is_unpacked;  /* a copy on the heap, of an ended process's journal */
+    bool is_locked;    /* a live process holds the journal's flock() */
+    bool damaged;      /* a reference was out of bounds, and what it led to was skipped */
 };
 
 /* 1, or 0 if the journal was never finished and so holds nothing, or -1 with errno set. */
-int iotide_view_open(struct iotide_journal_view *view, int directory, const char *name);
+int iotide_view_open(struct iotide_journal_view *view, int directory, const char *name,
+                     const char *overflow_path);
 void iotide_view_close(struct iotide_journal_view *view);
-
-/* Calls `visit` on each readable journal of a recording until it returns true, and returns that.
- * `at` and `path` are as for openat(). */
-typedef bool iotide_journal_visitor(void *context, struct iotide_journal_view *view);
-bool iotide_visit_journals(int at, const char *path, iotide_journal_visitor *visit, void *context);
 
 /* NULL for no reference or a bad one. */
 const void *iotide_view_at(struct iotide_journal_view *view, iotide_ref ref, size_t size);
@@ -49,6 +47,10 @@ bool iotide_view_step(struct iotide_journal_view *view, size_t *steps);
         for (const struct type *item = iotide_view_as(type, view, first);         \
              item && iotide_view_step(view, &item##_steps);                       \
              item = iotide_view_as(type, view, item->next))
+
+/* Writes to a field of the journal, through its file. */
+bool iotide_view_store(const struct iotide_journal_view *view, const uint64_t *field,
+                       uint64_t value);
 
 bool iotide_view_is_running(const struct iotide_journal_view *view);
 

@@ -52,11 +52,23 @@ int iotide_step_start(struct iotide_collect_context *context)
     return context->start_failure ? IOTIDE_ON_DISCARD : IOTIDE_ON_SUCCESS;
 }
 
+/* Points the context at the recording, or at a copy if the recording has been removed. */
+static int find_journals(struct iotide_collect_context *context, struct iotide_error *error)
+{
+    const char *path = iotide_keeper_path(&context->supervisor.keeper);
+    if (!path)
+        return iotide_fail(error, "%s was removed while the job ran, and cannot be made again",
+                           context->recording->path);
+    context->path = path;
+    return 0;
+}
+
 /* Saves what the journals hold now, in a place where the final log or part will replace it. */
 static int save_snapshot(struct iotide_collect_context *context,
                          const struct iotide_collect_options *options, struct iotide_error *error)
 {
-    struct iotide_job *job = iotide_collect(context->path, options, error);
+    struct iotide_job *job =
+        find_journals(context, error) < 0 ? NULL : iotide_collect(context->path, options, error);
     if (!job)
         return -1;
     int result = context->recording->launch.role == IOTIDE_RECORDING_IS_RANK
@@ -103,7 +115,7 @@ int iotide_step_drain(struct iotide_collect_context *context)
     context->options = options_for(supervisor);
     context->options.has_stragglers = !all_ended;
     context->options.kernel = supervisor->has_kernel && all_ended ? &supervisor->kernel : NULL;
-    return IOTIDE_ON_SUCCESS;
+    return find_journals(context, &context->error);
 }
 
 int iotide_step_salvage(struct iotide_collect_context *context)
@@ -114,6 +126,12 @@ int iotide_step_salvage(struct iotide_collect_context *context)
     if (context->request.driver != IOTIDE_BY_RUN)
         return IOTIDE_ON_SUCCESS;
     context->shared->launch.unguarded = true; /* the rank guard would only fail in the same way */
+    if (access(iotide_path_of(context->path, IOTIDE_RECORDING_HEADER), F_OK) < 0) {
+        iotide_notify("%s; the journals are gone, so there is no log beyond the last snapshot",
+                      context->error.message);
+        iotide_recording_remove(context->shared);
+        return IOTIDE_ON_SUCCESS;
+    }
     iotide_notify("%s; `iotide recover --log-dir FOLDER` can write the log later",
                   context->error.message);
     /* The node may be wiped before anyone recovers it, and the counters alone may fit. */

@@ -42,10 +42,11 @@ static struct iotide_child_exit_status *add_child_event(struct iotide_supervisor
     return event;
 }
 
+/* The signals that stop a process are blocked too: the command may catch or ignore them, and the
+ * supervisor stops only when the command does. */
 static void block_signals(struct iotide_supervisor *supervisor, sigset_t *before)
 {
-    static const int UNBLOCKED[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT,
-                                    SIGSEGV, SIGBUS,  SIGFPE,  SIGILL};
+    static const int UNBLOCKED[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
     sigfillset(&supervisor->blocked);
     for (size_t i = 0; i < IOTIDE_COUNT_OF(UNBLOCKED); i++)
         sigdelset(&supervisor->blocked, UNBLOCKED[i]);
@@ -53,7 +54,7 @@ static void block_signals(struct iotide_supervisor *supervisor, sigset_t *before
 }
 
 int iotide_supervisor_start(struct iotide_supervisor *supervisor,
-                            const struct iotide_recording *recording, char **command)
+                            struct iotide_recording *recording, char **command)
 {
     *supervisor = (struct iotide_supervisor){.recording = recording, .has_kernel = true};
     supervisor->next_scan_ns = iotide_monotonic_ns() + NS_PER_SECOND;
@@ -82,6 +83,7 @@ int iotide_supervisor_start(struct iotide_supervisor *supervisor,
     if (read(failure[0], &status, 1) == 1)
         waitpid(supervisor->child, NULL, 0);
     close(failure[0]);
+    iotide_keeper_start(&supervisor->keeper, recording);
     return status;
 }
 
@@ -93,9 +95,14 @@ static bool reap(struct iotide_supervisor *supervisor)
         struct iotide_proc_io before, after;
         long own_reading = iotide_own_io(&before);
         int status;
-        pid_t pid = waitpid(-1, &status, WNOHANG);
+        pid_t pid = waitpid(-1, &status, WNOHANG | WUNTRACED);
         if (pid <= 0)
             return pid == 0;
+        if (WIFSTOPPED(status)) {
+            if (pid == supervisor->child && !supervisor->child_ended)
+                iotide_stop_with_command(pid, WSTOPSIG(status));
+            continue;
+        }
         supervisor->has_kernel &= own_reading && iotide_own_io(&after);
         if (supervisor->has_kernel) {
             supervisor->kernel.read += after.read - before.read - (uint64_t)own_reading;
@@ -131,6 +138,10 @@ static int next_signal(const struct iotide_supervisor *supervisor, uint64_t dead
  * own copy of those, except for SIGHUP, which only a session's leader gets. */
 static bool is_for_command(const struct iotide_supervisor *supervisor, const siginfo_t *info)
 {
+    /* A SIGCONT to the whole group has reached the command, and a second would run its handler
+     * twice. job_control.c passes it on to a command that is stopped. */
+    if (info->si_signo == SIGCONT)
+        return false;
     if (info->si_code > 0)
         return info->si_signo == SIGALRM || (info->si_signo == SIGHUP && getsid(0) == getpid());
     return info->si_pid != supervisor->child && info->si_pid != getpid();
@@ -141,6 +152,7 @@ static bool is_for_command(const struct iotide_supervisor *supervisor, const sig
 static void scan_mappings(struct iotide_supervisor *supervisor)
 {
     uint64_t start = iotide_monotonic_ns();
+    iotide_keeper_notice_change(&supervisor->keeper); /* a process's end changes no directory */
     iotide_remote_scan_recording(supervisor->recording->path);
     uint64_t now = iotide_monotonic_ns(),
              tenth = (now - supervisor->recording->origin.monotonic_ns) / 10;
@@ -154,21 +166,36 @@ static void forward(struct iotide_supervisor *supervisor, int number)
     kill(supervisor->child, number);
 }
 
+static bool is_directory_change(int number, const siginfo_t *info)
+{
+    return number == SIGIO && info->si_code > 0;
+}
+
+/* A deadline of 0 is none. */
+static uint64_t earlier(uint64_t a, uint64_t b)
+{
+    return a && (!b || a < b) ? a : b;
+}
+
 /* Periodic work on the running job belongs in this loop, each task with a deadline like the scan's.
  */
 int iotide_supervisor_wait(struct iotide_supervisor *supervisor, uint64_t seconds)
 {
     uint64_t deadline =
         seconds && seconds < UINT32_MAX ? iotide_monotonic_ns() + seconds * NS_PER_SECOND : 0;
+    struct iotide_keeper *keeper = &supervisor->keeper;
     while (!supervisor->child_ended) {
         siginfo_t info;
-        bool scan_is_next = !deadline || supervisor->next_scan_ns < deadline;
-        int number =
-            next_signal(supervisor, scan_is_next ? supervisor->next_scan_ns : deadline, &info);
-        if (number == 0 && !scan_is_next)
+        uint64_t next = earlier(deadline, earlier(supervisor->next_scan_ns, keeper->due_ns));
+        int number = next_signal(supervisor, next, &info);
+        if (number == 0 && next == deadline)
             return IOTIDE_ON_TIMER;
-        if (number == 0)
+        if (number == 0 && next == keeper->due_ns)
+            iotide_keeper_tend(keeper);
+        else if (number == 0)
             scan_mappings(supervisor);
+        else if (is_directory_change(number, &info))
+            iotide_keeper_notice_change(keeper);
         else if (number == SIGCHLD)
             reap(supervisor);
         else if (is_for_command(supervisor, &info))
@@ -183,9 +210,11 @@ bool iotide_supervisor_wait_for_stragglers(struct iotide_supervisor *supervisor)
 {
     uint64_t deadline = iotide_monotonic_ns() + STRAGGLER_SECONDS * NS_PER_SECOND;
     siginfo_t info;
-    while (reap(supervisor))
-        if (next_signal(supervisor, deadline, &info) != SIGCHLD)
+    while (reap(supervisor)) {
+        int number = next_signal(supervisor, deadline, &info);
+        if (number != SIGCHLD && number != SIGCONT && !is_directory_change(number, &info))
             return false;
+    }
     return true;
 }
 

@@ -6,7 +6,7 @@
 #include <signal.h>
 
 #include "collect/journal/collect.h"
-#include "spool/recording.h"
+#include "collect/supervisor/keeper.h"
 
 struct iotide_supervisor {
     const struct iotide_recording *recording;
@@ -14,6 +14,7 @@ struct iotide_supervisor {
     bool child_ended;
     int wait_status;
     sigset_t blocked;
+    struct iotide_keeper keeper;
     uint64_t next_scan_ns; /* of the job's file mappings */
     IOTIDE_ARRAY(struct iotide_child_exit_status) children;
     struct iotide_proc_io kernel; /* the kernel's counts for every process that was reaped */
@@ -25,7 +26,7 @@ int iotide_exec_command(char **command);
 
 /* Returns 0, or the status to exit with. */
 int iotide_supervisor_start(struct iotide_supervisor *supervisor,
-                            const struct iotide_recording *recording, char **command);
+                            struct iotide_recording *recording, char **command);
 /* Waits for at most `seconds`, or without limit if that is 0. Returns IOTIDE_ON_EXIT,
  * IOTIDE_ON_SIGTERM or IOTIDE_ON_TIMER. */
 int iotide_supervisor_wait(struct iotide_supervisor *supervisor, uint64_t seconds);
@@ -33,6 +34,10 @@ int iotide_supervisor_wait(struct iotide_supervisor *supervisor, uint64_t second
 bool iotide_supervisor_wait_for_stragglers(struct iotide_supervisor *supervisor);
 /* Raises the signal that killed the command, or returns the command's exit status. */
 int iotide_supervisor_mirror_exit(const struct iotide_supervisor *supervisor);
+
+/* job_control.c: stops this process by the signal that stopped the command, and returns when either
+ * has been continued. SIGCONT must be blocked. */
+void iotide_stop_with_command(pid_t command, int number);
 
 /* preload.c: finds libiotide.so, in the library directory that was installed with this command. */
 int iotide_find_library(char *path, size_t size, struct iotide_error *error);

@@ -1,7 +1,6 @@
 /* trace.c: encodes events, and spills a full buffer to its file. */
 #include "recorder/count/trace.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/resource.h>
 
@@ -9,24 +8,10 @@
 #include "base/sys.h"
 #include "base/varint.h"
 #include "recorder/state/names.h"
+#include "spool/files.h"
 #include "spool/room.h"
 
 enum { RETRY_EVERY = 4096 };
-
-static bool write_all(int fd, const char *bytes, uint64_t size, uint64_t offset)
-{
-    while (size) {
-        long written = iotide_sys(SYS_pwrite64, fd, bytes, size, offset);
-        if (written == -EINTR)
-            continue;
-        if (written <= 0)
-            return false;
-        bytes += written;
-        offset += (uint64_t)written;
-        size -= (uint64_t)written;
-    }
-    return true;
-}
 
 /* `spilled` advances only once the bytes are in the file, so after a kill they are in the buffer or
  * in the file. */
@@ -44,7 +29,7 @@ static bool spill(struct iotide_recorder *recorder, struct iotide_journal_slot *
         return false;
     if (!trace->spilled)
         iotide_sys(SYS_fchmod, fd, 0600); /* whatever the umask */
-    bool written = write_all(fd, iotide_at(recorder, trace->buffer), pending, trace->spilled);
+    bool written = iotide_write_at(fd, iotide_at(recorder, trace->buffer), pending, trace->spilled);
     iotide_sys_close(fd);
     if (!written)
         return false;

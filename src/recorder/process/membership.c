@@ -13,6 +13,7 @@
 #include "recorder/process/environment.h"
 #include "recorder/sys/loading.h"
 #include "spool/policy.h"
+#include "spool/rescue.h"
 #include "spool/warning.h"
 
 /* If set, this program is no launcher, since a launcher begins no recording. */
@@ -157,15 +158,17 @@ bool iotide_membership_ends_here(const struct iotide_program_args *program)
     return true;
 }
 
-static void have_log_written(struct iotide_recording *recording)
+static void have_log_written(struct iotide_recording *recording, char *path)
 {
+    int saved_errno = errno;
     bool may_speak = !recording->warned && iotide_stderr_is_original(recording);
-    char *arguments[] = {
-        "iotide", "recover", "--last-out", recording->path, may_speak ? NULL : "--quiet", NULL};
+    char *arguments[] = {"iotide", "recover", "--last-out", path, may_speak ? NULL : "--quiet",
+                         NULL};
 
     iotide_command_prepare_at_exit();
     if (iotide_command_spawn(recording, arguments, NULL) < 0 && iotide_may_warn(recording))
         iotide_warn(IOTIDE_NO_COMMAND_STR "; `iotide recover` can write the log later");
+    errno = saved_errno;
 }
 
 /* Leaving needs a descriptor, and the program may have used them all. It is exiting, so raising its
@@ -181,27 +184,51 @@ static bool stop_being_member(struct iotide_recording *recording)
            iotide_recording_stop_being_member(recording);
 }
 
+static bool is_worthless(const struct iotide_recording *recording)
+{
+    return !recording->members && !recording->unrecorded && !recording->has_regions &&
+           !*iotide_setting_text(&recording->settings, IOTIDE_SETTING_PROFILE) &&
+           recording->data_bytes <
+               iotide_setting_number(&recording->settings, IOTIDE_SETTING_MIN_BYTES) &&
+           !iotide_launch_has_parts(&recording->launch);
+}
+
+/* The recording was removed, so this process's journal would end with it. With no file to lock, the
+ * count of members tells the last one out. If one was killed, the copy is left for `recover`. */
+static void rescue_own_journal(struct iotide_recording *recording)
+{
+    const struct iotide_recorder *recorder = &iotide_process_recorder;
+    char path[IOTIDE_SPOOL_PATH_SIZE];
+    if (recording->is_scope || recorder->recording != recording || !recorder->journal ||
+        recorder->shares_journal)
+        return;
+    if (iotide_rescue_header(recording, path) < 0 ||
+        !iotide_rescue_file(path, recorder->journal_name, recorder->journal,
+                            iotide_journal_in_spool(recorder->journal, recorder->journal->used))) {
+        if (iotide_may_warn(recording))
+            iotide_warn(recording->path, " was removed while the job ran, so its log is lost");
+    } else if (!recording->members) {
+        have_log_written(recording, path);
+    }
+}
+
 void iotide_membership_end(void)
 {
     struct iotide_recording *recording = iotide_own_recording;
     if (!recording || recording->under_run)
         return;
-    if (!stop_being_member(recording))
+    if (!stop_being_member(recording)) {
+        if (iotide_recording_was_removed(recording))
+            rescue_own_journal(recording);
         return;
+    }
     int lock = iotide_recording_lock_members_out(recording->path);
     if (lock < 0)
         return;
-    bool is_worthless = !recording->members && !recording->unrecorded && !recording->has_regions &&
-                        !*iotide_setting_text(&recording->settings, IOTIDE_SETTING_PROFILE) &&
-                        recording->data_bytes <
-                            iotide_setting_number(&recording->settings, IOTIDE_SETTING_MIN_BYTES) &&
-                        !iotide_launch_has_parts(&recording->launch);
-    if (is_worthless)
+    bool wants_log = !is_worthless(recording);
+    if (!wants_log)
         iotide_recording_remove(recording);
     iotide_sys_close(lock);
-    if (!is_worthless) {
-        int saved_errno = errno;
-        have_log_written(recording);
-        errno = saved_errno;
-    }
+    if (wants_log)
+        have_log_written(recording, recording->path);
 }

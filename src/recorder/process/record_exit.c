@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/sys.h"
 #include "recorder/state/names.h"
+#include "spool/pack.h"
 
 /* Bytes transferred outside system directories, counted until there are `enough`. It recurses no
  * deeper than the trie, some ten levels. */
@@ -43,6 +44,8 @@ void iotide_record_exit(struct iotide_recorder *recorder, int status)
         recorder && !recorder->shares_journal ? recorder->journal : NULL;
     if (!journal || journal->state == IOTIDE_STATE_EXITED)
         return;
+    iotide_pack_if_due(recorder->recording, journal);
+    recorder->recording->pack_debt += journal->reserved;
     /* Reading /proc/self/io is slow, so a process without I/O does it only if a log is likely to
      * need it. `iotide run` reads the kernel's counts itself. */
     const struct iotide_recording *recording = recorder->recording;

@@ -8,10 +8,13 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
+#include <time.h>
 
 #include "base/command_line.h"
 #include "base/fixed_text.h"
 #include "base/sys.h"
+#include "spool/files.h"
+#include "spool/pack.h"
 #include "spool/policy.h"
 #include "spool/room.h"
 #include "spool/warning.h"
@@ -21,10 +24,9 @@ enum {
     FIRST_BYTES = 4096,  /* all that a process without I/O needs */
     SMALLEST_STEP = 12 * 1024,
     SMALLEST_CAPACITY = 24 * 1024,
-    LARGEST_STEP = 512 * 1024,
+    LARGEST_STEP = 256 * 1024,
     HEADROOM = 8 * 1024, /* kept for the catch-all record, should the spool give no more */
     RETRY_EVERY = 256,
-    PATH_SIZE = IOTIDE_SPOOL_PATH_SIZE + 96,
 };
 
 _Static_assert(sizeof(struct iotide_journal) <= FIRST_BYTES, "the header is reserved at once");
@@ -40,58 +42,152 @@ static size_t whole_pages(size_t bytes)
     return (bytes + page - 1) / page * page;
 }
 
+/* The journal's `overflow_from`, as far as this process's own mapping has followed it. */
+static uint32_t mapped_overflow;
+
 static int open_file(const struct iotide_recording *recording, const char *name, int flags)
 {
-    char path[PATH_SIZE];
-    iotide_join(path, sizeof path, recording->path, "/", name);
-    return iotide_sys_open(path, O_RDWR | O_NOFOLLOW | flags);
+    return iotide_open_in(recording->path, name, O_RDWR | flags);
+}
+
+static void pause_briefly(void)
+{
+    iotide_sys(SYS_ppoll, NULL, 0, &(struct timespec){.tv_nsec = 50000}, NULL);
+}
+
+/* Signals stay blocked under this lock, so a handler never waits for its own thread. A child that
+ * shares its parent's journal could die holding it; it never moves the mapping, and goes without.
+ */
+static bool lock_growth(struct iotide_recorder *recorder, uint64_t *signals)
+{
+    if (recorder->shares_journal || recorder->pid != iotide_sys(SYS_getpid) ||
+        !iotide_sys_block_signals(signals))
+        return false;
+    while (atomic_exchange(&recorder->journal->is_growing, true))
+        pause_briefly();
+    return true;
+}
+
+static void unlock_growth(struct iotide_recorder *recorder, uint64_t signals)
+{
+    recorder->journal->is_growing = false;
+    iotide_sys_restore_signals(signals);
 }
 
 /* Touching a page that a full file system cannot supply raises SIGBUS, so each page is allocated
  * before it is used. */
 static int reserve(struct iotide_recording *recording, const char *name, char *base, size_t from,
-                   size_t to)
+                   size_t to, enum iotide_room room)
 {
     if (iotide_recording_is_private(recording))
         return 0;
-    long result = iotide_recording_reserve(recording, to - from);
+    long result = iotide_recording_reserve(recording, to - from, room);
     if (result < 0)
         return (int)result;
     result = iotide_sys(SYS_madvise, base + from, to - from, POPULATE_WRITE);
     bool is_unsupported = result == -EINVAL || result == -ENOSYS || result == -EPERM;
-    if (is_unsupported && (result = open_file(recording, name, 0)) >= 0) {
+    const char *directory = room == IOTIDE_ROOM_DISK ? recording->overflow_path : recording->path;
+    if (is_unsupported && (result = iotide_open_in(directory, name, O_RDWR)) >= 0) {
         int fd = (int)result;
         result = iotide_sys(SYS_fallocate, fd, 0, from, to - from);
         iotide_sys_close(fd);
     }
     if (result < 0)
-        recording->spool_bytes -= to - from;
+        iotide_recording_release(recording, to - from, room);
+    else
+        recording->pack_debt += to - from;
     return result == -EFAULT ? -ENOSPC : (int)result;
 }
 
-static bool grow(struct iotide_recorder *recorder, size_t needed)
+/* Puts a file on disk behind the part of the mapping that is not reserved yet. Nothing is copied,
+ * so other threads go on counting meanwhile. */
+static bool overflow(struct iotide_recorder *recorder, size_t wanted)
 {
     struct iotide_journal *journal = recorder->journal;
-    if (recorder->refusals && recorder->refusals++ % RETRY_EVERY)
+    struct iotide_recording *recording = recorder->recording;
+    uint32_t none = 0, from = journal->reserved, capacity = journal->capacity;
+    if (journal->overflow_from || journal->journal_sharers ||
+        capacity > iotide_sys_limit(RLIMIT_FSIZE) || iotide_overflow_prepare(recording) ||
+        iotide_recording_reserve(recording, wanted, IOTIDE_ROOM_DISK) < 0)
         return false;
+    iotide_recording_release(recording, wanted, IOTIDE_ROOM_DISK);
+    int fd = iotide_open_in(recording->overflow_path, recorder->journal_name,
+                            O_RDWR | O_CREAT | O_TRUNC);
+    if (fd < 0)
+        return false;
+    /* Try a page elsewhere first, because a MAP_FIXED that fails may leave a hole. */
+    void *trial = iotide_sys(SYS_ftruncate, fd, capacity) < 0 ? NULL : iotide_sys_map(fd, 1);
+    if (trial)
+        iotide_sys_unmap(trial, 1);
+    bool overflows = trial && atomic_compare_exchange_strong(&journal->overflow_from, &none, from);
+    if (overflows && !iotide_map_file_over(journal, fd, from, capacity, PROT_READ | PROT_WRITE))
+        journal->capacity = from;
+    if (overflows && recorder == &iotide_process_recorder)
+        mapped_overflow = from;
+    iotide_sys_close(fd);
+    return overflows;
+}
+
+static int reserve_up_to(struct iotide_recorder *recorder, size_t to, enum iotide_room room)
+{
+    struct iotide_journal *journal = recorder->journal;
     uint32_t from = journal->reserved;
-    if (needed <= from)
-        return true;
-    size_t to = least(whole_pages(needed + least(SMALLEST_STEP + from / 2, LARGEST_STEP)),
-                      journal->capacity);
-    int result = reserve(recorder->recording, recorder->journal_name, (char *)journal, from, to);
-    recorder->refusals = result < 0;
-    if (result < 0) {
-        int32_t none = 0;
-        if (result != -EPERM &&
-            atomic_compare_exchange_strong(&recorder->recording->shortage, &none, -result) &&
-            iotide_may_warn(recorder->recording))
-            iotide_warn(iotide_shortage_str(-result), ", so the log will lack some detail");
-        return false;
-    }
-    while (from < to && !atomic_compare_exchange_weak(&journal->reserved, &from, (uint32_t)to))
+    to = least(whole_pages(to), journal->capacity);
+    if (from >= journal->capacity)
+        return -ENOMEM;
+    int result = to <= from ? 0
+                            : reserve(recorder->recording, recorder->journal_name, (char *)journal,
+                                      from, to, room);
+    while (result == 0 && from < to &&
+           !atomic_compare_exchange_weak(&journal->reserved, &from, (uint32_t)to))
         continue;
-    return true;
+    return result;
+}
+
+/* Tries the spool's share, then the disk, then as much more of the spool as `need` justifies. */
+static int find_room(struct iotide_recorder *recorder, size_t needed, enum iotide_need need,
+                     bool may_overflow)
+{
+    struct iotide_journal *journal = recorder->journal;
+    size_t from = journal->reserved, to = needed + least(SMALLEST_STEP + from / 2, LARGEST_STEP);
+    if (needed <= from)
+        return 0;
+    if (!iotide_journal_overflows(journal)) {
+        if (reserve_up_to(recorder, to, IOTIDE_ROOM_SPOOL) == 0)
+            return 0;
+        if (!may_overflow || !overflow(recorder, to - from))
+            return need < IOTIDE_NEED_DIRECTORY
+                       ? reserve_up_to(recorder, to, IOTIDE_ROOM_NO_DISK)
+                       : reserve_up_to(recorder, needed, IOTIDE_ROOM_ESSENTIAL);
+    }
+    return reserve_up_to(recorder, to, IOTIDE_ROOM_DISK);
+}
+
+static bool grow(struct iotide_recorder *recorder, size_t needed, enum iotide_need need)
+{
+    /* After a refusal, most requests of that priority or less are refused without asking again. */
+    if (recorder->refusals && need <= recorder->journal->refused_need &&
+        recorder->refusals++ % RETRY_EVERY)
+        return false;
+    uint64_t signals;
+    bool is_locked = lock_growth(recorder, &signals);
+    int result = find_room(recorder, needed, need, is_locked);
+    if (is_locked)
+        unlock_growth(recorder, signals);
+    if (result == 0) {
+        if (need <= recorder->journal->refused_need)
+            recorder->refusals = 0;
+        return true;
+    }
+    if (!recorder->refusals || need > recorder->journal->refused_need)
+        recorder->journal->refused_need = (uint8_t)need;
+    recorder->refusals = 1;
+    int32_t none = 0;
+    if (result != -EPERM &&
+        atomic_compare_exchange_strong(&recorder->recording->shortage, &none, -result) &&
+        iotide_may_warn(recorder->recording))
+        iotide_warn(iotide_shortage_str(-result), ", so the log will lack some detail");
+    return false;
 }
 
 iotide_ref iotide_allocate(struct iotide_recorder *recorder, size_t size, enum iotide_need need)
@@ -104,7 +200,7 @@ iotide_ref iotide_allocate(struct iotide_recorder *recorder, size_t size, enum i
     do {
         size_t needed = used + size + headroom;
         if (used + size > limit || needed > journal->capacity ||
-            (needed > journal->reserved && !grow(recorder, needed)))
+            (needed > journal->reserved && !grow(recorder, needed, need)))
             return 0;
     } while (!atomic_compare_exchange_weak(&journal->used, &used, used + (uint32_t)size));
     return used;
@@ -112,7 +208,8 @@ iotide_ref iotide_allocate(struct iotide_recorder *recorder, size_t size, enum i
 
 void iotide_journal_reserve(struct iotide_recorder *recorder, size_t size)
 {
-    grow(recorder, least(recorder->journal->used + size, recorder->journal->capacity));
+    grow(recorder, least(recorder->journal->used + size, recorder->journal->capacity),
+         IOTIDE_NEED_DIRECTORY);
 }
 
 /* The journal takes only a small share of a limited address space, which the program needs. */
@@ -133,6 +230,8 @@ void iotide_journal_shrink(struct iotide_recorder *recorder, size_t most)
     if (!recorder)
         return;
     struct iotide_journal *journal = recorder->journal;
+    uint64_t signals;
+    bool is_locked = lock_growth(recorder, &signals);
     size_t mapped = journal->capacity;
     most = least(most, spare_address_space());
     journal->capacity = (uint32_t)lowered_capacity(mapped, journal->reserved, most);
@@ -142,6 +241,8 @@ void iotide_journal_shrink(struct iotide_recorder *recorder, size_t most)
     size_t kept = lowered_capacity(mapped, journal->reserved, journal->capacity);
     if (kept < mapped)
         iotide_sys_unmap((char *)journal + kept, mapped - kept);
+    if (is_locked)
+        unlock_growth(recorder, signals);
 }
 
 /* Growing a file past RLIMIT_FSIZE would kill the process with SIGXFSZ. */
@@ -155,10 +256,22 @@ static size_t capacity_for(const struct iotide_recording *recording)
     return least(wanted, allowed) / whole_pages(1) * whole_pages(1);
 }
 
-static struct iotide_journal *map_locked(int fd, size_t size)
+/* A reader that tests the lock holds it for a moment, but may be stopped, so this never blocks. */
+static bool lock_file(int fd)
 {
-    iotide_sys(SYS_flock, fd, LOCK_SH | LOCK_NB);
-    return iotide_sys_map(fd, size);
+    enum { ATTEMPTS = 20 };
+    long result;
+    for (int i = 0;
+         (result = iotide_sys(SYS_flock, fd, LOCK_SH | LOCK_NB)) == -EWOULDBLOCK && i < ATTEMPTS;
+         i++)
+        pause_briefly();
+    return result == 0;
+}
+
+static bool map_overflow(struct iotide_journal *journal, const struct iotide_recording *recording,
+                         const char *name)
+{
+    return iotide_map_overflow(journal, journal->capacity, recording->overflow_path, name, O_RDWR);
 }
 
 static struct iotide_journal *fill_header(struct iotide_journal *journal,
@@ -181,15 +294,14 @@ static struct iotide_journal *create(struct iotide_recording *recording, const c
                                      int *failure)
 {
     size_t capacity = capacity_for(recording), first = whole_pages(FIRST_BYTES);
-    iotide_sys(SYS_fchmod, fd, 0600); /* whatever the umask */
     *failure = capacity < SMALLEST_CAPACITY ? -EFBIG : (int)iotide_sys(SYS_ftruncate, fd, capacity);
-    struct iotide_journal *journal = *failure < 0 ? NULL : map_locked(fd, capacity);
+    struct iotide_journal *journal = *failure < 0 ? NULL : iotide_sys_map(fd, capacity);
     if (*failure == 0)
-        *failure = journal ? reserve(recording, name, (char *)journal, 0, first) : -ENOMEM;
+        *failure = journal
+                       ? reserve(recording, name, (char *)journal, 0, first, IOTIDE_ROOM_ESSENTIAL)
+                       : -ENOMEM;
     if (!journal || *failure < 0) {
-        char path[PATH_SIZE];
-        iotide_join(path, sizeof path, recording->path, "/", name);
-        iotide_sys(SYS_unlinkat, AT_FDCWD, path, 0);
+        iotide_unlink_in(recording->path, name);
         if (journal)
             iotide_sys_unmap(journal, capacity);
         return NULL;
@@ -210,7 +322,8 @@ static struct iotide_journal *create_private(struct iotide_recording *recording,
 
 /* Maps the journal that this process had before an exec. The earlier program may have lowered
  * RLIMIT_AS, so the capacity is chosen again. */
-static struct iotide_journal *take_over(int fd, int *failure)
+static struct iotide_journal *take_over(const struct iotide_recording *recording, const char *name,
+                                        int fd, int *failure)
 {
     struct stat status = {0};
     iotide_sys(SYS_fstat, fd, &status);
@@ -222,14 +335,20 @@ static struct iotide_journal *take_over(int fd, int *failure)
         *failure = -ENOMEM;
         return NULL;
     }
-    bool is_waiting =
-        journal->magic == IOTIDE_JOURNAL_MAGIC && journal->state == IOTIDE_STATE_EXECING;
+    bool is_waiting = journal->magic == IOTIDE_JOURNAL_MAGIC &&
+                      journal->state == IOTIDE_STATE_EXECING && !journal->is_packed;
     size_t capacity = lowered_capacity(journal->capacity, journal->reserved, spare_address_space());
     if (is_waiting)
         journal->capacity = (uint32_t)capacity;
     iotide_sys_unmap(journal, FIRST_BYTES);
     *failure = is_waiting ? -ENOMEM : -EEXIST;
-    return is_waiting ? map_locked(fd, capacity) : NULL;
+    journal = is_waiting ? iotide_sys_map(fd, capacity) : NULL;
+    if (!journal || map_overflow(journal, recording, name))
+        return journal;
+    /* This program cannot reach the disk, as in a container, so it begins another journal. */
+    iotide_sys_unmap(journal, capacity);
+    *failure = -EEXIST;
+    return NULL;
 }
 
 static struct iotide_journal *open_named(struct iotide_recording *recording, const char *name,
@@ -243,7 +362,9 @@ static struct iotide_journal *open_named(struct iotide_recording *recording, con
     if (fd < 0)
         return NULL;
     struct iotide_journal *journal =
-        exists ? take_over(fd, failure) : create(recording, name, fd, failure);
+        exists ? take_over(recording, name, fd, failure) : create(recording, name, fd, failure);
+    if (journal)
+        journal->has_lock = lock_file(fd);
     iotide_sys_close(fd);
     return journal;
 }
@@ -265,10 +386,15 @@ int iotide_journal_open(struct iotide_recorder *recorder, struct iotide_recordin
     }
     if (!journal)
         return failure;
+    bool is_new = !journal->magic;
+    journal->is_growing = false; /* an exec may have ended the thread that held it */
     journal->identity = identity;
     journal->rank = rank;
     journal->state = IOTIDE_STATE_RUNNING;
     atomic_store_explicit(&journal->magic, IOTIDE_JOURNAL_MAGIC, memory_order_release);
+    recording->journals += is_new;
+    if (recorder == &iotide_process_recorder)
+        mapped_overflow = journal->overflow_from;
 
     memcpy(recorder->journal_name, name, sizeof name);
     recorder->journal = journal;
@@ -285,7 +411,17 @@ int iotide_journal_open(struct iotide_recorder *recorder, struct iotide_recordin
     recorder->shares_journal = false;
     recorder->directory = 0;
     recorder->refusals = 0;
+    iotide_pack_if_due(recording, journal);
     return 0;
+}
+
+bool iotide_journal_share(struct iotide_recorder *recorder)
+{
+    uint32_t from = 0;
+    return atomic_compare_exchange_strong(&recorder->journal->overflow_from, &from,
+                                          IOTIDE_NEVER_OVERFLOWS) ||
+           from == mapped_overflow ||
+           map_overflow(recorder->journal, recorder->recording, recorder->journal_name);
 }
 
 void iotide_journal_close(struct iotide_journal *journal)

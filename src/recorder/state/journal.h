@@ -21,6 +21,10 @@ enum iotide_need {
  * -errno; on failure the recorder is unchanged. */
 int iotide_journal_open(struct iotide_recorder *recorder, struct iotide_recording *recording,
                         int64_t rank);
+/* For a forked child that goes on counting in its parent's journal. Both must map the same files,
+ * so the journal can no longer overflow to disk. False if it just has, and the child cannot follow.
+ */
+bool iotide_journal_share(struct iotide_recorder *recorder);
 void iotide_journal_close(struct iotide_journal *journal);
 
 /* Unmaps the unused end of the journal beyond `most` bytes, or beyond its share of RLIMIT_AS.
