@@ -92,6 +92,8 @@ IOTIDE_WRAP(int, openat2, (int at, const char *path, const void *how, size_t siz
     __typeof__(&wrap_openat2) real = IOTIDE_REAL(openat2);
     if (iotide_is_missing((iotide_function *)real))
         return (int)syscall(OPENAT2, at, path, how, size); /* our own, which counts it */
+    if (!iotide_is_in_libc((const void *)real))
+        return real(at, path, how, size); /* a library's stand-in, whose arguments may differ */
     struct iotide_call call;
     iotide_begin(&call, IOTIDE_LAYER_POSIX);
     int fd = real(at, path, how, size);
