@@ -126,7 +126,7 @@ void iotide_keeper_tend(struct iotide_keeper *keeper)
 
 static void rescue(const struct iotide_keeper *keeper, const struct iotide_held_file *file)
 {
-    struct iotide_journal header;
+    struct iotide_journal header = {0};
     struct stat status;
     if (fstat(file->fd, &status) < 0 || (is_journal(file) && !read_header(file, &header)))
         return;
