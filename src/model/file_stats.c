@@ -64,6 +64,24 @@ bool iotide_file_across_layers(const struct iotide_rollup *rollup, uint32_t obje
     return is_used;
 }
 
+bool iotide_file_under_final_name(const struct iotide_rollup *rollup, uint32_t object,
+                                  struct iotide_file *file)
+{
+    struct iotide_final_name final = iotide_final_name_of(rollup, object);
+    if (final.leader != object)
+        return false;
+    iotide_file_across_layers(rollup, object, rollup->counted, file);
+    file->path = final.name;
+    for (uint32_t at = final.next; at != IOTIDE_NONE; at = iotide_final_name_of(rollup, at).next) {
+        struct iotide_file other;
+        iotide_file_across_layers(rollup, at, rollup->counted, &other);
+        iotide_usage_add(&file->usage, &other.usage);
+        file->members = other.members > file->members ? other.members : file->members;
+    }
+    file->kind = iotide_file_kind_of(&rollup->job->objects.items[object], &file->usage);
+    return true;
+}
+
 /* A tier is a set of layers that are called side by side, and never by one another. */
 static iotide_layer_set tier_of(enum iotide_layer layer)
 {
@@ -194,6 +212,7 @@ bool iotide_file_stats_of(const struct iotide_rollup *rollup, uint32_t object,
     const struct iotide_job *job = rollup->job;
     file->index = object;
     file->object = &job->objects.items[object];
+    file->final_name = iotide_final_name_of(rollup, object).name;
     file->layer_count = 0;
     file->layout = NULL;
     /* With no mount to go by, a parallel job's files are most likely on a parallel file system. */

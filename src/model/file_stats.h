@@ -35,6 +35,11 @@ uint32_t iotide_row_process_count(const struct iotide_job *job, uint32_t process
 bool iotide_file_across_layers(const struct iotide_rollup *rollup, uint32_t object,
                                iotide_layer_set layers, struct iotide_file *file);
 
+/* The same in the counted layers, for all the files that ended under one name (renames.h). False
+ * unless `object` is their leader. */
+bool iotide_file_under_final_name(const struct iotide_rollup *rollup, uint32_t object,
+                                  struct iotide_file *file);
+
 /* A file is shared if more than one process used it, in whichever layers. */
 static inline bool iotide_file_is_shared(const struct iotide_file *file)
 {
@@ -66,7 +71,8 @@ struct iotide_file_layer_stats {
 struct iotide_file_stats {
     uint32_t index;
     const struct iotide_object *object;
-    bool is_remote; /* on a parallel or network file system, or in an object store */
+    const char *final_name; /* see renames.h */
+    bool is_remote;         /* on a parallel or network file system, or in an object store */
     size_t layer_count;
     struct iotide_file_layer_stats layers[IOTIDE_LAYER_COUNT]; /* those that made calls, in order */
     const struct iotide_file_layer_stats *bottom; /* the storage layer with most bytes, or NULL */

@@ -240,7 +240,8 @@ int iotide_rollup_of(const struct iotide_job *job, struct iotide_rollup *rollup)
                                .process_marks = calloc(job->processes.count + 1, sizeof(bool)),
                                .remote_mounts = calloc(job->mounts.count + 1, sizeof(bool))};
     if (!rollup->starts || !rollup->process_marks || !rollup->remote_mounts ||
-        sum_layers(rollup) < 0 || index_rows(rollup) < 0)
+        sum_layers(rollup) < 0 || index_rows(rollup) < 0 ||
+        iotide_renames_of(rollup, &rollup->renames) < 0)
         return -1;
     iotide_find_remote_mounts(job, rollup->remote_mounts);
     add_idle_layers(rollup);
@@ -254,6 +255,7 @@ void iotide_rollup_free(struct iotide_rollup *rollup)
         free(rollup->views[layer]);
     free(rollup->rows);
     free(rollup->starts);
+    iotide_renames_free(&rollup->renames);
     free(rollup->process_marks);
     free(rollup->remote_mounts);
 }

@@ -7,6 +7,7 @@
 #define IOTIDE_MODEL_ROLLUP_H
 
 #include "model/layer_view.h"
+#include "model/renames.h"
 
 /* The layers that count in a job's totals, so that each byte counts once: those that reach storage,
  * and also one library if the input has no layer beneath it that accounts for its bytes. */
@@ -37,6 +38,7 @@ struct iotide_rollup {
      * rows of a dataset stand under the file that holds the dataset. */
     struct iotide_row_ref *rows;
     uint32_t *starts;
+    struct iotide_renames renames;
     bool *remote_mounts; /* for each mount: whether a call on it may cross the network */
     bool *process_marks; /* scratch for counting distinct processes; false between calls */
 };

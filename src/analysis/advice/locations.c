@@ -16,7 +16,8 @@ static void name_files(const struct iotide_rule_state *state, struct iotide_find
         const struct iotide_object *object =
             &state->context->job->objects.items[state->top_files[i].object];
         finding->files.items[i] = (struct iotide_finding_location){
-            object->name, iotide_known_ratio(state->top_files[i].seconds, state->seconds),
+            state->top_files[i].final.name,
+            iotide_known_ratio(state->top_files[i].seconds, state->seconds),
             object->kind == IOTIDE_OBJECT_SYSTEM || object->kind == IOTIDE_OBJECT_FOLDED};
     }
 }

@@ -12,12 +12,13 @@ static bool is_worse(const struct iotide_top_file *a, const struct iotide_top_fi
     return a->seconds != b->seconds ? a->seconds > b->seconds : a->cost.calls > b->cost.calls;
 }
 
-/* A file with costs in several layers has one entry: its worst layer's, with the seconds of all. */
+/* A file with costs in several layers, or under several temporary names, has one entry: the worst
+ * of them, with the seconds of all. */
 static void keep_if_among_top(struct iotide_rule_state *state, struct iotide_top_file top_file)
 {
     struct iotide_top_file *list = state->top_files;
     size_t at = 0;
-    while (at < state->top_file_count && list[at].object != top_file.object)
+    while (at < state->top_file_count && list[at].final.leader != top_file.final.leader)
         at++;
     if (at < state->top_file_count) {
         double seconds = list[at].seconds + top_file.seconds;
@@ -39,7 +40,12 @@ void iotide_attribute(struct iotide_rule_state *state, const struct iotide_file_
 {
     if (!cost->activities)
         return;
-    struct iotide_top_file top_file = {file->index, stats->layer, stats->rows->row, 0, *cost};
+    struct iotide_top_file top_file = {file->index,
+                                       iotide_final_name_of(state->context->rollup, file->index),
+                                       stats->layer,
+                                       stats->rows->row,
+                                       0,
+                                       *cost};
     state->activities |= cost->activities;
     top_file.seconds = iotide_attribute_shares(stats, top_file.cost.shares,
                                                state->context->processes, &state->per_process);
@@ -106,7 +112,7 @@ const char *iotide_files_str(const struct iotide_rule_state *state)
         &state->context->job->objects.items[state->top_files[0].object];
     if (object->kind == IOTIDE_OBJECT_SYSTEM || object->kind == IOTIDE_OBJECT_FOLDED)
         return iotide_advice_printf(state->context, "files under %s", object->name);
-    return *object->name ? object->name : "unnamed files";
+    return *object->name ? state->top_files[0].final.name : "unnamed files";
 }
 
 const char *iotide_directions_str(const struct iotide_rule_state *state)

@@ -46,6 +46,7 @@ static inline void iotide_cost_share(struct iotide_rule_cost *cost, size_t activ
 
 struct iotide_top_file {
     uint32_t object;
+    struct iotide_final_name final;
     enum iotide_layer layer;
     uint32_t row; /* the first table row that the cost covers */
     double seconds;

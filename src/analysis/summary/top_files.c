@@ -1,4 +1,4 @@
-/* top_files.c: the files that moved most, each added up over the counted layers. */
+/* top_files.c: the files that moved most, under their final names. */
 #include <stdlib.h>
 
 #include "analysis/summary/steps.h"
@@ -31,7 +31,8 @@ static size_t find_heaviest(struct iotide_summary *summary, struct file_weight *
     size_t kept = 0;
     for (uint32_t object = 0; object < summary->job->objects.count; object++) {
         struct iotide_file file;
-        iotide_file_across_layers(&summary->rollup, object, summary->rollup.counted, &file);
+        if (!iotide_file_under_final_name(&summary->rollup, object, &file))
+            continue;
         struct file_weight weight = {iotide_known_sum(0, iotide_usage_bytes(&file.usage)),
                                      iotide_known_sum(0, file.usage.metrics[IOTIDE_OPERATIONS]),
                                      object, file.kind == IOTIDE_FILE_SYSTEM};
@@ -54,8 +55,7 @@ int iotide_summarise_top_files(struct iotide_summary *summary, size_t most)
     size_t count = weights ? find_heaviest(summary, weights, most) : 0;
     struct iotide_file *files = weights ? calloc(count + 1, sizeof *files) : NULL;
     for (size_t i = 0; files && i < count; i++)
-        iotide_file_across_layers(&summary->rollup, weights[i].object, summary->rollup.counted,
-                                  &files[i]);
+        iotide_file_under_final_name(&summary->rollup, weights[i].object, &files[i]);
     summary->top_files.items = files;
     summary->top_files.count = files ? count : 0;
     free(weights);

@@ -97,6 +97,7 @@ static void put_calls(struct iotide_row_writer *writer, const struct iotide_row 
         return;
     put(writer, IOTIDE_COUNTER_RENAMED_FROM, row->renamed_from);
     put(writer, IOTIDE_COUNTER_RENAMED_TO, row->renamed_to);
+    put_time(writer, IOTIDE_COUNTER_F_RENAME_END_TIMESTAMP, totals->renamed_at);
     put(writer, IOTIDE_COUNTER_MODE, totals->mode);
     put(writer, IOTIDE_COUNTER_MEM_NOT_ALIGNED, totals->memory_misaligned);
     put(writer, IOTIDE_COUNTER_MEM_ALIGNMENT, IOTIDE_MEMORY_ALIGNMENT);

@@ -128,7 +128,7 @@ static void conclude(struct iotide_rule_state *state, const struct iotide_file_s
         iotide_layer_name(above->layer),
         iotide_rough_size(iotide_stats_bytes(below, direction)).text,
         iotide_count_str(context, iotide_stats_calls(below, direction), noun),
-        iotide_layer_name(below->layer), worst->object->name);
+        iotide_layer_name(below->layer), worst->final_name);
     if (reads_to_write(above, below) && iotide_stats_calls(below, IOTIDE_READING) > 0)
         finding->evidence = iotide_advice_printf(
             context, "%s They also took %s that the program never asked for.", finding->evidence,

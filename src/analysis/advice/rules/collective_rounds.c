@@ -84,7 +84,7 @@ static void conclude(struct iotide_rule_state *state, const struct iotide_file_s
         state->context,
         "A collective call on %s took about %s rounds, in each of which %s of %s moved %s. A rank "
         "spent %s in MPI-IO. The aggregators spent %s each on storage, and the slowest %s.",
-        worst->object->name, iotide_rough_count(cost->base).text,
+        worst->final_name, iotide_rough_count(cost->base).text,
         iotide_rough_count(aggregators.count).text,
         iotide_count_str(state->context, (double)mpi->users, "rank"),
         iotide_rough_size(cost->bytes / cost->calls).text,

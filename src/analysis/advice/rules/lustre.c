@@ -97,7 +97,7 @@ static void conclude_narrow(struct iotide_rule_state *state, const struct iotide
     finding->evidence = iotide_advice_printf(
         context, "%s processes moved %s of %s, which lies on only %s, in stripes of %s.",
         iotide_rough_count(sharers_of(worst)).text,
-        iotide_rough_size(state->top_files[0].cost.bytes).text, worst->object->name,
+        iotide_rough_size(state->top_files[0].cost.bytes).text, worst->final_name,
         iotide_count_str(context, striping.stripes, "storage target"),
         iotide_rough_size(striping.stripe_size).text);
     finding->action = iotide_advice_printf(
