@@ -1,4 +1,5 @@
-/* unfollowed_rings.c: the table of unfollowed rings, and a probe for rings that no wrapper saw. */
+/* unfollowed_rings.c: io_uring rings whose requests the recorder cannot read. Only their
+ * completions are counted. Nothing here locks or allocates, so it may run beneath munmap(). */
 #include "recorder/track/async_io/unfollowed_rings.h"
 
 #include <errno.h>
@@ -8,9 +9,13 @@
 #include "recorder/sys/seccomp.h"
 
 enum { MOST_RINGS = 256, IO_URING_ENTER = 426, BY_REGISTERED_RING = 1 << 4 };
-/* The indexes of `features` and `cq_off.tail` in struct io_uring_params, in 32-bit words; then
- * IORING_FEAT_SINGLE_MMAP and IORING_OFF_CQ_RING. */
-enum { FEATURES_WORD = 5, TAIL_OFFSET_WORD = 21, IN_ONE_MAPPING = 1, COMPLETIONS_AT = 0x8000000 };
+enum {
+    FEATURES_WORD = 5,       /* io_uring_params.features, in 32-bit words */
+    TAIL_OFFSET_WORD = 21,   /* io_uring_params.cq_off.tail */
+    FEAT_SINGLE_MMAP = 1,    /* IORING_FEAT_SINGLE_MMAP */
+    OFF_CQ_RING = 0x8000000, /* IORING_OFF_CQ_RING */
+    NO_FD = INT32_MAX - 1,   /* stands in for a ring that has no descriptor */
+};
 
 struct unfollowed_ring {
     _Atomic int fd; /* plus one; 0 for a free entry */
@@ -22,8 +27,9 @@ struct unfollowed_ring {
 
 _Atomic uint32_t iotide_unfollowed_ring_count;
 static struct unfollowed_ring rings[MOST_RINGS];
-static atomic_bool are_seen;
+static atomic_bool saw_any_ring;
 
+/* NULL while nothing is recorded, and in a vfork child, which has a recorder of its own. */
 static struct iotide_journal *own_journal(void)
 {
     return iotide_recorder() == &iotide_process_recorder ? iotide_process_recorder.journal : NULL;
@@ -31,7 +37,7 @@ static struct iotide_journal *own_journal(void)
 
 static struct unfollowed_ring *add_ring(struct iotide_journal *journal, int fd)
 {
-    are_seen = true;
+    saw_any_ring = true;
     journal->unfollowed_rings++;
     for (struct unfollowed_ring *ring = rings; ring < rings + MOST_RINGS; ring++) {
         int none = 0;
@@ -72,14 +78,14 @@ void iotide_ring_made(int fd, const void *parameters)
     if (!ring)
         return;
     ring->tail_offset = words[TAIL_OFFSET_WORD];
-    ring->is_one_mapping = words[FEATURES_WORD] & IN_ONE_MAPPING;
+    ring->is_one_mapping = words[FEATURES_WORD] & FEAT_SINGLE_MMAP;
 }
 
 void iotide_ring_mapped(int fd, int64_t offset, const void *start)
 {
     for (struct unfollowed_ring *ring = rings; ring < rings + MOST_RINGS; ring++)
         if (ring->fd == fd + 1 && !ring->tail &&
-            (offset == COMPLETIONS_AT || (offset == 0 && ring->is_one_mapping)))
+            (offset == OFF_CQ_RING || (offset == 0 && ring->is_one_mapping)))
             ring->tail = (const void *)((const char *)start + ring->tail_offset);
 }
 
@@ -96,35 +102,37 @@ void iotide_rings_unmapping(const void *start, size_t size)
     }
 }
 
+/* The ring may be listed already, from the system call that liburing made. That entry is dropped,
+ * and a new one is made only if the wrappers cannot follow the ring either. */
 void iotide_ring_adopted(int fd, const _Atomic uint32_t *tail)
 {
     struct iotide_journal *journal = own_journal();
     if (!journal)
         return;
-    are_seen = true;
+    saw_any_ring = true;
     for (size_t i = 0; iotide_unfollowed_ring_count && i < MOST_RINGS; i++)
         if (fd >= 0 && rings[i].fd == fd + 1)
             remove_ring(journal, &rings[i]);
-    struct unfollowed_ring *ring = tail ? add_ring(journal, fd < 0 ? INT32_MAX - 1 : fd) : NULL;
+    struct unfollowed_ring *ring = tail ? add_ring(journal, fd < 0 ? NO_FD : fd) : NULL;
     if (ring)
         ring->tail = tail;
 }
 
-void iotide_rings_are_seen(void)
+void iotide_rings_mark_seen(void)
 {
-    are_seen = true;
+    saw_any_ring = true;
 }
 
 /* Since Linux 5.18, io_uring_enter() can name a ring by its index in a per-thread table, which the
  * kernel creates with the thread's first ring. An empty call on index 0 fails with EINVAL only if
- * that table does not exist. */
+ * that table does not exist, so 0 or EBADF means that this thread has had a ring. */
 void iotide_rings_ask_kernel(void)
 {
     struct iotide_journal *journal = own_journal();
-    if (!journal || are_seen || !iotide_has_no_filter())
+    if (!journal || saw_any_ring || !iotide_has_no_filter())
         return;
     long answer = iotide_sys(IO_URING_ENTER, 0, 0, 0, BY_REGISTERED_RING, NULL, 0);
-    if ((answer == 0 || answer == -EBADF) && !atomic_exchange(&are_seen, true))
+    if ((answer == 0 || answer == -EBADF) && !atomic_exchange(&saw_any_ring, true))
         journal->unfollowed_rings++;
 }
 
@@ -148,6 +156,7 @@ void iotide_rings_forget(void)
         rings[i].tail = NULL;
         rings[i].fd = 0;
     }
-    if (are_seen)
+    /* An unconditional store would copy this page in every forked child. */
+    if (saw_any_ring)
         iotide_unfollowed_ring_count = 0;
 }

@@ -21,7 +21,7 @@ void iotide_rings_unmapping(const void *start, size_t size);
  * Otherwise it is the completion queue's tail, and the ring stays unfollowed. */
 void iotide_ring_adopted(int fd, const _Atomic uint32_t *tail);
 /* Notes that a wrapper has seen io_uring in use, so the kernel need not be asked. */
-void iotide_rings_are_seen(void);
+void iotide_rings_mark_seen(void);
 /* Asks the kernel whether the calling thread has used io_uring without passing any wrapper. */
 void iotide_rings_ask_kernel(void);
 

@@ -25,7 +25,8 @@ void *iotide_dlsym_on_handle(void *handle, const char *name);
 /* Thunk i stores i in iotide_current_import and jumps to import i's wrapper, leaving the arguments
  * in place. With RTLD_DEFAULT (0) or RTLD_NEXT (-1), dlsym()'s result depends on its caller's
  * address. For those handles the trampoline therefore tail-jumps to the real dlsym(), which it
- * finds through the registers that the thunk left. */
+ * finds at offset 8 of the import that the dispatch code left in a register. `hint 34` is `bti c`.
+ */
 #if defined(__x86_64__)
 #define THUNK "endbr64; mov $index, %r11d; jmp 2f\n"
 #define DISPATCH                                                              \
@@ -33,7 +34,7 @@ void *iotide_dlsym_on_handle(void *handle, const char *name);
     "shl $5, %r11; lea iotide_imports(%rip), %r10; jmp *(%r10, %r11)\n"
 #define TRAMPOLINE \
     "endbr64; lea 1(%rdi), %rax; cmp $1, %rax; ja iotide_dlsym_on_handle; jmp *8(%r10, %r11)\n"
-#else
+#else /* aarch64 */
 #define THUNK "hint 34; mov x17, index; b 2f\n"
 #define DISPATCH                                                                 \
     "mrs x9, tpidr_el0; adrp x10, :gottprel:iotide_current_import\n"             \
@@ -45,16 +46,38 @@ void *iotide_dlsym_on_handle(void *handle, const char *name);
 #endif
 _Static_assert(sizeof(struct iotide_import) == 1 << 5, "the thunks index the imports");
 
-__asm__(".pushsection .text\n.balign " AS_TEXT(
-    THUNK_SIZE) "\niotide_thunks:\n.set index, 0\n"
-                ".rept " AS_TEXT(MOST_IMPORTS) "\n" THUNK ".balign " AS_TEXT(
-                    THUNK_SIZE) "\n.set index, index + 1\n.endr\n"
-                                "2: " DISPATCH "iotide_dlsym_trampoline: " TRAMPOLINE
-                                ".globl iotide_thunks, iotide_dlsym_trampoline\n.hidden "
-                                "iotide_thunks, "
-                                "iotide_dlsym_trampoline\n"
-                                ".section iotide_got_hooks, \"a\"\n.section iotide_families, "
-                                "\"a\"\n.byte 0\n.popsection\n");
+/* The two sections are named here so that their bounds exist even in a build with no hooks. */
+/* clang-format off */
+__asm__(".pushsection .text\n"
+        ".balign " AS_TEXT(THUNK_SIZE) "\n"
+        "iotide_thunks:\n"
+        ".set index, 0\n"
+        ".rept " AS_TEXT(MOST_IMPORTS) "\n"
+        THUNK
+        ".balign " AS_TEXT(THUNK_SIZE) "\n"
+        ".set index, index + 1\n"
+        ".endr\n"
+        "2: " DISPATCH
+        "iotide_dlsym_trampoline: " TRAMPOLINE
+        ".globl iotide_thunks, iotide_dlsym_trampoline\n"
+        ".hidden iotide_thunks, iotide_dlsym_trampoline\n"
+        ".section iotide_got_hooks, \"a\"\n"
+        ".section iotide_families, \"a\"\n"
+        ".byte 0\n"
+        ".popsection\n");
+/* clang-format on */
+
+/* The section iotide_families holds a string for each family of hooks (hook.h). Its first byte is
+ * the family's kind, and the rest is its marker: a symbol that only that library defines. */
+enum {
+    FAMILY_WITH_BINDINGS = '+',  /* IOTIDE_FAMILY_WITH_BINDINGS */
+    FAMILY_OF_ITS_IMPORTS = '<', /* IOTIDE_FAMILY_OF_ITS_IMPORTS */
+};
+
+static char family_kind(const char *marker)
+{
+    return marker[-1];
+}
 
 /* Each field is an offset from the field's own address. */
 struct hook_entry {
@@ -94,7 +117,7 @@ struct iotide_wrapped iotide_wrapped_named(const char *name, const struct iotide
     const struct hook_entry *entry = &__start_iotide_got_hooks[number - 1];
     struct iotide_wrapped wrapped = {(iotide_function *)(uintptr_t)at_offset(&entry->wrapper),
                                      at_offset(&entry->marker)};
-    if (wrapped.marker[-1] != '<')
+    if (family_kind(wrapped.marker) != FAMILY_OF_ITS_IMPORTS)
         return wrapped;
     bool is_its_import = importer && iotide_definition(importer->elf, wrapped.marker, NULL);
     return (struct iotide_wrapped){is_its_import ? wrapped.wrapper : NULL, NULL};
@@ -127,10 +150,11 @@ static bool add_library(const struct iotide_loaded *object, const char *marker)
 bool iotide_find_new_libraries(const struct iotide_objects *objects, size_t first)
 {
     bool found = false;
-    for (const char *flag = __start_iotide_families; flag < __stop_iotide_families;
-         flag += strlen(flag) + 1) {
-        const char *marker = flag + 1;
-        for (size_t i = first; *flag && *flag != '<' && i < objects->count; i++) {
+    for (const char *entry = __start_iotide_families; entry < __stop_iotide_families;
+         entry += strlen(entry) + 1) {
+        const char *marker = entry + 1;
+        for (size_t i = first; *entry && *entry != FAMILY_OF_ITS_IMPORTS && i < objects->count;
+             i++) {
             const struct iotide_loaded *object = &objects->items[i];
             if (iotide_definition(object->elf, marker, NULL) && !library_in(object, marker))
                 found |= add_library(object, marker);
@@ -142,7 +166,8 @@ bool iotide_find_new_libraries(const struct iotide_objects *objects, size_t firs
 bool iotide_holds_bindings(const struct iotide_loaded *object)
 {
     for (const struct iotide_library *library = libraries; library; library = library->next)
-        if (library->marker[-1] == '+' && library->object.dynamic == object->elf.dynamic)
+        if (family_kind(library->marker) == FAMILY_WITH_BINDINGS &&
+            library->object.dynamic == object->elf.dynamic)
             return true;
     return false;
 }

@@ -130,6 +130,6 @@ IOTIDE_GOT_HOOK(hdf5, int, H5close, (void))
     iotide_hdf5_enter(&call);
     int result = IOTIDE_IMPORTED(call, H5close)();
     if (call.hdf5)
-        call.hdf5->lifetime++;
+        call.hdf5->generation++;
     return result;
 }

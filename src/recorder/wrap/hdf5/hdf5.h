@@ -1,8 +1,8 @@
 /* hdf5.h: the layers H5F and H5D, for HDF5 1.10 and later, declared without HDF5's headers.
  *
- * Almost any HDF5 call clears the error stack, and a call that fails prints. The recorder therefore
- * queries HDF5 only after the program's call has succeeded, and only about ids that the call
- * accepted. The functions that end a call may change errno; the hooks in hdf5.c restore it.
+ * Almost any HDF5 call clears the error stack, and a call that fails prints to stderr. The recorder
+ * therefore queries HDF5 only after the program's call has succeeded, and only about ids that the
+ * call accepted. The iotide_hdf5_end_* functions may change errno; the hooks in hdf5.c restore it.
  */
 #ifndef IOTIDE_RECORDER_WRAP_HDF5_HDF5_H
 #define IOTIDE_RECORDER_WRAP_HDF5_HDF5_H
@@ -17,6 +17,7 @@ typedef int64_t iotide_hid;
 enum { IOTIDE_HDF5_DEFAULT = 0, IOTIDE_HDF5_MOST_DIMENSIONS = 32 };
 
 /* X(result, name, parameters). The functions from H5FDdriver_query on are optional. */
+/* H5S_get_select_npoints, with the underscore, is HDF5's internal function. */
 #define IOTIDE_HDF5_FUNCTIONS(X)                                                                   \
     X(iotide_hid, H5Dget_create_plist, (iotide_hid))                                               \
     X(iotide_hid, H5Dget_space, (iotide_hid))                                                      \
@@ -50,17 +51,17 @@ enum { IOTIDE_HDF5_DEFAULT = 0, IOTIDE_HDF5_MOST_DIMENSIONS = 32 };
 /* One loaded copy of HDF5. */
 struct iotide_hdf5 {
     IOTIDE_HDF5_FUNCTIONS(IOTIDE_HDF5_FIELD)
-    _Atomic uint32_t lifetime; /* incremented by H5close(), after which ids are reused */
+    _Atomic uint32_t generation; /* incremented by H5close(), after which ids are reused */
 };
 
 /* What is known about the id of a file or dataset. */
 struct iotide_hdf5_handle {
     enum iotide_layer layer;
     iotide_ref object, file;
-    uint32_t lifetime;
+    uint32_t generation;
     uint64_t name_hash; /* of a file that was opened by a relative name */
     uint64_t element_size;
-    int64_t virtual_points; /* the extent that the program last saw; negative if it saw none */
+    int64_t virtual_points; /* of a virtual dataset when the program last asked; else negative */
     bool is_virtual, is_anonymous;
 };
 
@@ -73,7 +74,7 @@ struct iotide_hdf5_call {
 /* How a dataset was reached. */
 enum iotide_hdf5_open_kind {
     IOTIDE_HDF5_BY_NAME,
-    IOTIDE_HDF5_DEPRECATED,
+    IOTIDE_HDF5_DEPRECATED, /* by name, through H5Dopen1 or H5Dcreate1 */
     IOTIDE_HDF5_BY_REFERENCE,
     IOTIDE_HDF5_ANONYMOUS,
 };
@@ -85,7 +86,7 @@ struct iotide_hdf5_transfer {
     iotide_hid properties;
 };
 
-/* hdf5_handles.c. A hook begins with one of the next three functions; the first times nothing. */
+/* hdf5_handles.c. A hook begins with one of the next three functions; `enter` starts no timer. */
 void iotide_hdf5_enter(struct iotide_hdf5_call *call);
 void iotide_hdf5_begin(struct iotide_hdf5_call *call, enum iotide_layer layer);
 /* Times the call, under the id's layer, only if the id is known. */
@@ -111,8 +112,8 @@ void iotide_hdf5_end_open(struct iotide_hdf5_call *call, enum iotide_hdf5_open_k
 void iotide_hdf5_end_link(struct iotide_hdf5_call *call, iotide_hid object, int result);
 void iotide_hdf5_note_extent(const struct iotide_hdf5_call *call, iotide_hid dataset,
                              iotide_hid space);
-/* Sets the stopped call's object. A dataset that was opened unseen is described now, if the call
- * succeeded. False if there is nothing to count against. */
+/* Call after iotide_call_stop(). Finds the dataset to count against. If no hook saw its open, HDF5
+ * is asked about it now, provided that the call succeeded. False if there is none. */
 bool iotide_hdf5_dataset(struct iotide_hdf5_call *call, iotide_hid id, bool failed,
                          struct iotide_hdf5_handle *handle);
 

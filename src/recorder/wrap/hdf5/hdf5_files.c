@@ -16,12 +16,12 @@ struct relative_name {
 
 static uint64_t hash_of(const struct iotide_hdf5 *hdf5, const char *path)
 {
-    return *path == '/' ? 0 : (iotide_hash_bytes(path, strlen(path)) + 2 * hdf5->lifetime) | 1;
+    return *path == '/' ? 0 : (iotide_hash_bytes(path, strlen(path)) + 2 * hdf5->generation) | 1;
 }
 
 static bool find_name(const struct iotide_hdf5 *hdf5, uint64_t hash, struct relative_name *name)
 {
-    return hash && iotide_handle_get(&hdf5->lifetime, hash, name, sizeof *name);
+    return hash && iotide_handle_get(&hdf5->generation, hash, name, sizeof *name);
 }
 
 static void keep_name(const struct iotide_hdf5 *hdf5, uint64_t hash, iotide_ref file)
@@ -31,7 +31,7 @@ static void keep_name(const struct iotide_hdf5 *hdf5, uint64_t hash, iotide_ref 
         name.file = IOTIDE_FILE_UNKNOWN;
     name.opens++;
     if (hash)
-        iotide_handle_put(&hdf5->lifetime, hash, &name, sizeof name);
+        iotide_handle_put(&hdf5->generation, hash, &name, sizeof name);
 }
 
 void iotide_hdf5_forget_name(const struct iotide_hdf5 *hdf5, uint64_t name_hash)
@@ -40,9 +40,9 @@ void iotide_hdf5_forget_name(const struct iotide_hdf5 *hdf5, uint64_t name_hash)
     if (!find_name(hdf5, name_hash, &name))
         return;
     if (--name.opens)
-        iotide_handle_put(&hdf5->lifetime, name_hash, &name, sizeof name);
+        iotide_handle_put(&hdf5->generation, name_hash, &name, sizeof name);
     else
-        iotide_handle_forget(&hdf5->lifetime, name_hash);
+        iotide_handle_forget(&hdf5->generation, name_hash);
 }
 
 /* A last resort, since H5Iget_file_id() creates an id if the file has none left. */

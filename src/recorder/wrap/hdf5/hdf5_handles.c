@@ -48,13 +48,13 @@ bool iotide_hdf5_find(const struct iotide_hdf5 *hdf5, iotide_hid id,
                       struct iotide_hdf5_handle *handle)
 {
     return hdf5 && iotide_handle_get(hdf5, (uint64_t)id, handle, sizeof *handle) &&
-           handle->lifetime == hdf5->lifetime;
+           handle->generation == hdf5->generation;
 }
 
 void iotide_hdf5_keep(const struct iotide_hdf5 *hdf5, iotide_hid id,
                       struct iotide_hdf5_handle *handle)
 {
-    handle->lifetime = hdf5->lifetime;
+    handle->generation = hdf5->generation;
     iotide_handle_put(hdf5, (uint64_t)id, handle, sizeof *handle);
 }
 

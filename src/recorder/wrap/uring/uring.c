@@ -166,7 +166,7 @@ IOTIDE_GOT_HOOK(liburing, void, io_uring_queue_exit, (struct iotide_uring * ring
 IOTIDE_GOT_HOOK(liburing, void *, io_uring_get_probe, (void))
 {
     struct iotide_import import = iotide_import();
-    iotide_rings_are_seen();
+    iotide_rings_mark_seen();
     return IOTIDE_IMPORTED(import, io_uring_get_probe)();
 }
 
