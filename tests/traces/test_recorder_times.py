@@ -107,3 +107,12 @@ def test_hdf5_names_a_file_only_while_it_is_the_only_one(tmp_path):
     ]
     lines = iotide("dump", "--operations", as_text(tmp_path, calls)).stdout.splitlines()
     assert [line.split("\t")[-1] for line in lines if line.startswith("H5D")] == ["/a", "", "/c"]
+
+
+def test_an_aggregator_is_not_one_rank_doing_the_io(tmp_path):
+    for rank in range(4):
+        calls = [call for call in checkpoints() if rank == 0 or call[2] != "pwrite"]
+        as_text(tmp_path / "one", calls).rename(tmp_path / f"{rank}.txt")
+    advice = iotide("advise", tmp_path).stdout
+    assert "(40 %)" in advice
+    assert "One rank doing" not in advice

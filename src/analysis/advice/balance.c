@@ -44,11 +44,26 @@ static int add_bytes(struct iotide_balance *balance, const struct iotide_process
     return 0;
 }
 
+/* Beneath a library, the bytes are those of its aggregators, and not each rank's share. */
+static bool hides_shares(const struct iotide_file_stats *file)
+{
+    for (size_t i = 0; !file->library && i < file->layer_count; i++) {
+        const struct iotide_file_layer_stats *stats = &file->layers[i];
+        if (!iotide_layer_is_storage(stats->layer) &&
+            stats->transfers[0] + stats->transfers[1] > 0 &&
+            (iotide_stats_cell(stats, 0, IOTIDE_COUNTER_BYTES_READ) < 0 ||
+             iotide_stats_cell(stats, 0, IOTIDE_COUNTER_BYTES_WRITTEN) < 0))
+            return true;
+    }
+    return false;
+}
+
 int iotide_balance_add(struct iotide_balance *balance, const struct iotide_process_set *processes,
                        const struct iotide_file_stats *file)
 {
     static const double ONLY[][IOTIDE_ACTIVITY_COUNT] = {{1, 0, 0}, {0, 1, 0}};
-    if (processes->rank_count < 2 || file->object->kind == IOTIDE_OBJECT_SYSTEM)
+    if (processes->rank_count < 2 || file->object->kind == IOTIDE_OBJECT_SYSTEM ||
+        hides_shares(file))
         return 0;
     for (size_t i = 0; i < file->layer_count; i++) {
         const struct iotide_file_layer_stats *stats = &file->layers[i];
