@@ -20,14 +20,14 @@ struct iotide_number iotide_frequency_text(double hertz);       /* 12.50 mHz, 2 
 
 struct iotide_number iotide_percent_text(double fraction); /* 2.38 % */
 struct iotide_number iotide_count_text(int64_t count);     /* 1,234,567 */
-/* At most seven columns up to 10^18: 99,999, then 123.5k, 1.2M. */
+/* At most seven characters, for counts up to 10^18: 99,999, then 123.5k, 1.2M. */
 struct iotide_number iotide_short_count_text(int64_t count);
 
 /* Two digits or so, as befits an estimate. */
 struct iotide_number iotide_rough_duration(double seconds); /* 1.2 s, 35 min */
 struct iotide_number iotide_rough_percent(double fraction); /* 0.05 %, 34 % */
 
-/* For programs: the shortest of 15 to 17 digits that reads back as the same finite number. */
+/* For programs: a finite number with 15, 16 or 17 digits, the fewest that read back exactly. */
 struct iotide_number iotide_double_text(double value);
 /* 2026-08-20T08:35:11Z */
 struct iotide_number iotide_date_text(int64_t unix_ns);

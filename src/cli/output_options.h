@@ -1,4 +1,4 @@
-/* output_options.h: the options by which every command selects text, JSON or CSV, and colour. */
+/* output_options.h: the options that select text, JSON or CSV, and colour. */
 #ifndef IOTIDE_CLI_OUTPUT_OPTIONS_H
 #define IOTIDE_CLI_OUTPUT_OPTIONS_H
 
@@ -18,8 +18,8 @@ struct iotide_output_options {
     struct iotide_screen screen;
 };
 
-/* Reads those of the three options that the command has. On a bad value it prints a usage error
- * and returns false. */
+/* Reads those of the three options that the command has. `stream` is where the output will go,
+ * which decides its colour and width. On a bad value it prints a usage error and returns false. */
 bool iotide_output_options_read(const struct iotide_arguments *arguments, FILE *stream,
                                 struct iotide_output_options *out);
 

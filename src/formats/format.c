@@ -1,4 +1,4 @@
-/* format.c: finds a format by name or extension, and saves a job in it. */
+/* format.c: finds formats, saves a job in one, and numbers a reader's ranks. */
 #include "formats/format.h"
 
 #include <strings.h>

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* X(identifier, name): what a column or a pattern can stand for. */
+/* X(identifier, name): what a table's column, or a regular expression over a log's lines, gives. */
 #define IOTIDE_FIELDS(X)              \
     X(START, "start")                 \
     X(END, "end")                     \
@@ -26,7 +26,7 @@ const char *iotide_field_name(enum iotide_field field);
 /* "time" is another name for "start". IOTIDE_FIELD_COUNT if there is no such field. */
 enum iotide_field iotide_field_named(const char *name);
 
-/* What a row with one time means. */
+/* What a row means if it has a timestamp but no end or duration. */
 enum iotide_rows {
     IOTIDE_ROWS_AUTO,
     IOTIDE_ROWS_EVENTS,  /* the bytes moved at that instant */
@@ -38,13 +38,13 @@ enum iotide_calls {
     IOTIDE_CALLS_ALL,
     IOTIDE_CALLS_SYNC,
     IOTIDE_CALLS_ASYNC,
-    IOTIDE_CALLS_ASYNC_REQUIRED, /* each ends when the program began to wait for it */
+    IOTIDE_CALLS_ASYNC_REQUIRED, /* TMIO's term: each ends when the program began to wait */
 };
 
 /* The end of the error message for a trace with no I/O, or none of the kind asked for. */
 #define IOTIDE_HOLDS_NO_IO ": holds no I/O"
 
-/* The direction of input that names none. */
+/* The direction of input that names none. Each format has its own usual one. */
 enum iotide_assumed { IOTIDE_ASSUME_USUAL, IOTIDE_ASSUME_READS, IOTIDE_ASSUME_WRITES };
 
 struct iotide_load_options {

@@ -226,8 +226,8 @@ int iotide_traffic_of(const struct iotide_job *job, const struct iotide_period_o
         return 0;
     if (options->layer != IOTIDE_LAYER_COUNT && !options->layer_is_optional)
         return iotide_fail(error,
-                           "no times were recorded for reads or writes of %s, but some "
-                           "were for %s",
+                           "no reads or writes of %s were recorded with both times and sizes, "
+                           "but some were for %s",
                            iotide_layer_name(options->layer), iotide_layer_name(busiest));
     /* The layers that were asked for have no times, as when Darshan traced MPI-IO alone. */
     return feed_layer(&feeder, iotide_layer_is_storage(busiest) ? IOTIDE_LAYER_COUNT : busiest,

@@ -170,9 +170,10 @@ static void add_card(struct iotide_doc *doc, const struct iotide_clusters *clust
     const char *traits = "";
     title.text[0] = (char)toupper((unsigned char)title.text[0]);
     for (size_t i = 0; i < cluster->traits.count; i++)
-        traits = iotide_doc_format(doc, "%s%s%s%s", traits, i ? "; " : "Beside other jobs: ",
-                                   iotide_trait_phrase(&cluster->traits.items[i]).text,
-                                   i + 1 == cluster->traits.count ? "." : "");
+        traits =
+            iotide_doc_format(doc, "%s%s%s%s", traits, i ? "; " : "Compared with other jobs:  ",
+                              iotide_trait_phrase(&cluster->traits.items[i]).text,
+                              i + 1 == cluster->traits.count ? "." : "");
     iotide_doc_card(
         doc, &(struct iotide_card){.severity = IOTIDE_DOC_SEVERITY_NOTICE,
                                    .tag = iotide_doc_format(doc, "Cluster %zu", index + 1),
@@ -193,9 +194,10 @@ void iotide_add_cluster_details(struct iotide_doc *doc, const struct iotide_clus
     struct shared_axes axes = axes_for(clusters);
     iotide_doc_section(doc, "details", "Each cluster");
     iotide_doc_text(doc, IOTIDE_DOC_SEVERITY_QUIET,
-                    "A line is a job, for up to %zu a cluster. The first seven axes are shares: of "
-                    "bytes that were read; of files that were only read, only written, or used by "
-                    "one process; and of accesses. The others are logarithmic, and span all jobs.",
+                    "Each line is a job, with at most %zu from a cluster. The first seven axes are "
+                    "shares: of bytes that were read; of files that were only read, only written, "
+                    "or used by one process; and of accesses that were in order, without a gap, or "
+                    "misaligned. The others are logarithmic, and span all jobs.",
                     axes.lines);
     for (size_t i = 0; i < clusters->count; i++) {
         add_card(doc, clusters, i);

@@ -1,5 +1,6 @@
-/* read_trace.c: presents the DXT regions as the job's trace. Nothing is kept in memory: each scan
- * decodes them again. */
+/* read_trace.c: presents Darshan's extended tracing (DXT) modules as the job's trace. Nothing is
+ * kept in memory: each scan decodes them again. A first scan, with no visitor, describes the trace:
+ * it adds the files, processes and hosts that occur to the job. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
@@ -42,6 +43,7 @@ static int flush(struct dxt_scan *scan)
     return count && scan->visit ? scan->visit(scan->context, scan->block, count, scan->error) : 0;
 }
 
+/* A segment is an offset, a length, a start, an end and, in the newest version, a thread. */
 static int read_segments(struct dxt_scan *scan, struct iotide_operation operation, uint64_t count)
 {
     bool has_thread = scan->version == scan->module->newest;
@@ -65,7 +67,7 @@ static int read_segments(struct dxt_scan *scan, struct iotide_operation operatio
     return 0;
 }
 
-/* Adds a row for the record, which preserves the order of records, and those with no operations. */
+/* A row for each record keeps their order, and keeps records that have no operations. */
 static int describe_record(struct dxt_scan *scan, struct iotide_darshan_key key, const char *host)
 {
     struct dxt_source *source = scan->source;
@@ -85,6 +87,7 @@ static int describe_record(struct dxt_scan *scan, struct iotide_darshan_key key,
     return 0;
 }
 
+/* After its key, a record has a flag for sharing, a host, and counts of writes and of reads. */
 static int read_record(void *context)
 {
     struct dxt_scan *scan = context;

@@ -1,4 +1,5 @@
-/* reader.c: defines the darshan format, and reads a log region by region. */
+/* reader.c: defines the darshan format, and reads a log's compressed parts, which Darshan calls
+ * regions, in turn. */
 #include "formats/darshan/reader.h"
 
 #include <inttypes.h>
@@ -19,8 +20,8 @@ int iotide_darshan_take_key(struct iotide_darshan_region *region, int64_t rank_c
     return 0;
 }
 
-static int enter(struct iotide_darshan_reader *reader, struct iotide_darshan_extent extent,
-                 const char *name)
+static int switch_region(struct iotide_darshan_reader *reader, struct iotide_darshan_extent extent,
+                         const char *name)
 {
     iotide_darshan_close_region(reader->region);
     reader->region = iotide_darshan_open_region(&reader->file, extent, name, reader->error);
@@ -35,7 +36,7 @@ static int read_module(struct iotide_darshan_reader *reader, int slot)
     if (!reader->extents[slot].length || module->shape == IOTIDE_DARSHAN_SAMPLE ||
         module->shape == IOTIDE_DARSHAN_TRACE)
         return 0;
-    if (enter(reader, reader->extents[slot], module->name) < 0)
+    if (switch_region(reader, reader->extents[slot], module->name) < 0)
         return -1;
     return module->shape == IOTIDE_DARSHAN_HEATMAP
                ? iotide_darshan_each(reader->region, iotide_darshan_read_heatmap, reader)
@@ -45,8 +46,9 @@ static int read_module(struct iotide_darshan_reader *reader, int slot)
 static int read_log(struct iotide_darshan_reader *reader, const struct iotide_input *input)
 {
     if (iotide_darshan_read_header(reader, input) < 0 ||
-        enter(reader, reader->job_extent, "job") < 0 || iotide_darshan_read_job(reader) < 0 ||
-        enter(reader, reader->name_extent, "name") < 0 ||
+        switch_region(reader, reader->job_extent, "job") < 0 ||
+        iotide_darshan_read_job(reader) < 0 ||
+        switch_region(reader, reader->name_extent, "name") < 0 ||
         iotide_darshan_each(reader->region, iotide_darshan_read_name, reader) < 0)
         return -1;
     for (int slot = 0; slot < IOTIDE_DARSHAN_MODULES; slot++)

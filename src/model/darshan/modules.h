@@ -18,7 +18,7 @@ enum {
 };
 
 enum iotide_darshan_shape {
-    IOTIDE_DARSHAN_SAMPLE, /* never holds data */
+    IOTIDE_DARSHAN_SAMPLE, /* Darshan's example module, which never holds data */
     IOTIDE_DARSHAN_FIXED,
     IOTIDE_DARSHAN_SERVERS, /* fixed, then a count for each server */
     IOTIDE_DARSHAN_STRIPES,

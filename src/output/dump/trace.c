@@ -1,4 +1,4 @@
-/* trace.c: reads and writes in darshan-dxt-parser's layout. */
+/* trace.c: prints the trace's reads and writes in darshan-dxt-parser's layout. */
 #include <inttypes.h>
 
 #include "model/darshan/dxt.h"
@@ -64,7 +64,8 @@ static void print_heading(struct trace_dump *trace, const struct iotide_dxt_reco
 }
 
 /* Prints the storage targets that a segment touches. The arithmetic is 128-bit, so that a damaged
- * layout cannot overflow it. */
+ * layout cannot overflow it. As in darshan-dxt-parser, `listed` runs on from one component to the
+ * next. */
 static void print_targets(struct iotide_printer *printer, struct iotide_stripes stripes,
                           const struct iotide_segment *segment)
 {
@@ -120,7 +121,7 @@ static int print_segments(struct trace_dump *trace, const struct iotide_dxt_reco
     return 0;
 }
 
-static int slot_tracing(enum iotide_layer layer)
+static int dxt_module_for(enum iotide_layer layer)
 {
     for (int slot = 0; slot < IOTIDE_DARSHAN_MODULES; slot++)
         if (iotide_darshan_modules[slot].shape == IOTIDE_DARSHAN_TRACE &&
@@ -137,11 +138,12 @@ static int print_layer(struct trace_dump *trace, enum iotide_layer layer)
     snprintf(trace->layer_name, sizeof trace->layer_name, "%s",
              layer == IOTIDE_LAYER_MPIIO ? "MPIIO" : iotide_layer_name(layer));
     snprintf(title, sizeof title, "DXT_%s", trace->layer_name);
-    if (iotide_dump_banner(trace->dump, title, slot_tracing(layer), 51) < 0)
+    if (iotide_dump_banner(trace->dump, title, dxt_module_for(layer), 51) < 0)
         return -1;
     if (iotide_layer_role(layer) == IOTIDE_ROLE_ESTIMATE)
-        iotide_print_text(&trace->dump->printer,
-                          "# These are estimates: the pages touched between two looks.\n");
+        iotide_print_text(
+            &trace->dump->printer,
+            "# These are estimates: the pages touched between two scans of the page tables.\n");
     for (size_t i = 0; i < records->records.count; i++) {
         const struct iotide_dxt_record *record = &records->records.items[i];
         uint32_t row = iotide_map_get(&trace->lustre_row_by_object, record->object);

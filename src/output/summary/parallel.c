@@ -20,14 +20,14 @@ void iotide_print_summary_amplifications(const struct iotide_summary_page *page)
             &page->summary->amplifications.items[i];
         const struct iotide_flow *above = &amplification->above, *below = &amplification->below;
         const char *call = DIRECTIONS[amplification->direction];
-        char line[256];
-        snprintf(
-            line, sizeof line, "%s %s %s%s became %s %s %s%s %s %s",
-            iotide_count_text(above->calls).text, noun_of(amplification->upper), call,
-            above->calls == 1 ? "" : "s", iotide_count_text(below->calls).text,
-            noun_of(amplification->lower), call, below->calls == 1 ? "" : "s",
-            below->calls == 1 ? "of" : "averaging",
-            iotide_size_text(below->bytes < 0 ? below->bytes : below->bytes / below->calls).text);
+        char line[256], size[64] = "";
+        if (below->bytes >= 0)
+            snprintf(size, sizeof size, " %s %s", below->calls == 1 ? "of" : "averaging",
+                     iotide_size_text(below->bytes / below->calls).text);
+        snprintf(line, sizeof line, "%s %s %s%s became %s %s %s%s%s",
+                 iotide_count_text(above->calls).text, noun_of(amplification->upper), call,
+                 above->calls == 1 ? "" : "s", iotide_count_text(below->calls).text,
+                 noun_of(amplification->lower), call, below->calls == 1 ? "" : "s", size);
         fputs("  ", page->screen->out);
         iotide_screen_wrap(page->screen, 2, line);
     }

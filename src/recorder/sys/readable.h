@@ -1,8 +1,8 @@
 /* readable.h: whether memory that the program points to can be read.
  *
- * An asynchronous request must be noted before the kernel sees it, since another thread may reap it
- * at once. The kernel would answer a bad address with EFAULT, so the recorder must not crash on
- * one.
+ * An asynchronous request must be noted before the kernel sees it, since another thread may collect
+ * its completion at once. The kernel would answer a bad address with EFAULT, so the recorder checks
+ * before it reads.
  */
 #ifndef IOTIDE_RECORDER_SYS_READABLE_H
 #define IOTIDE_RECORDER_SYS_READABLE_H
@@ -18,11 +18,12 @@ enum { IOTIDE_READABLE_SHIFT = 12, IOTIDE_READABLE_PAGES = 1024 };
  */
 extern _Atomic uintptr_t iotide_readable_pages[IOTIDE_READABLE_PAGES];
 
-/* Asks the kernel about each page, bypassing the cache. For memory that may have been freed. */
+/* Asks the kernel about each page, and caches the answers. For memory that may have been freed. */
 bool iotide_is_readable_now(uintptr_t address, size_t size);
 bool iotide_is_readable_text(const char *text);
 
-/* Trusts a page that was readable before, so that reused requests cost no system call. */
+/* Trusts a page that was readable before, so that reused requests cost no system call. The risk is
+ * a program that submits a request from a page that it has unmapped since. */
 IOTIDE_INLINE bool iotide_is_readable(uintptr_t address, size_t size)
 {
     uintptr_t page = address >> IOTIDE_READABLE_SHIFT;
