@@ -5,7 +5,7 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
      src/analysis/*.c src/output/*.c src/api/options/*.c src/fleet/analysis/*.c src/fleet/output/*.c)
 add_library(iotide_core STATIC ${core_sources})
 target_include_directories(iotide_core PUBLIC src include)
-target_link_libraries(iotide_core PUBLIC m)
+target_link_libraries(iotide_core PUBLIC m Threads::Threads)
 target_compile_options(iotide_core PRIVATE -fno-math-errno) # so that sqrt and lrint are inlined
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # Fused multiply-adds would give other last digits than the same log has on x86-64.

@@ -53,6 +53,6 @@ int iotide_run_as_ftio(const char *name, char **argv);
 int iotide_run_as_ioplot(const char *name, char **argv);
 int iotide_run_as_ioparse(const char *name, char **argv);
 int iotide_run_as_predictor(const char *name, char **argv);
-int iotide_run_as_profile_step(const char *name, char **argv);
+int iotide_run_as_profile_step(const char *name, char **words);
 
 #endif

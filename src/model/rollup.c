@@ -307,8 +307,7 @@ struct iotide_histograms iotide_rollup_histograms(const struct iotide_rollup *ro
                                                   iotide_layer_set layers)
 {
     struct iotide_histograms sums;
-    _Static_assert(IOTIDE_UNKNOWN == -1, "all bits set is unknown");
-    memset(&sums, 0xff, sizeof sums);
+    memset(&sums, IOTIDE_UNKNOWN, sizeof sums); /* all bits set, in a byte as in a count */
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
         const struct iotide_layer_view *view = rollup->views[layer];
         if (!view || !iotide_has_layer(layers, layer))

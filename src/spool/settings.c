@@ -69,6 +69,7 @@ bool iotide_parse_rank_range(const char *item, uint64_t *first, uint64_t *last)
     return rest && !*rest && *first <= *last;
 }
 
+/* kB and MB are powers of 1,000; KiB and MiB, and a bare K or M, are powers of 1,024. */
 static bool parse_size(const char *text, uint64_t *size)
 {
     static const char PREFIXES[] = "KkMmGgTt";
@@ -78,10 +79,12 @@ static bool parse_size(const char *text, uint64_t *size)
     unit += strspn(unit, BLANKS);
     const char *prefix = *unit ? strchr(PREFIXES, *unit) : NULL;
     if (prefix) {
-        unsigned shift = 10 * (1 + (unsigned)(prefix - PREFIXES) / 2);
-        if (*size >> (63 - shift))
-            return false;
-        *size <<= shift;
+        uint64_t step = unit[1] == 'B' || unit[1] == 'b' ? 1000 : 1024;
+        for (long power = (prefix - PREFIXES) / 2; power >= 0; power--) {
+            if (*size > INT64_MAX / step)
+                return false;
+            *size *= step;
+        }
         unit += unit[1] == 'i' ? 2 : 1;
     }
     return !*unit || strcasecmp(unit, "B") == 0;

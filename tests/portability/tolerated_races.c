@@ -17,8 +17,8 @@ __attribute__((constructor)) static void tolerate(void)
     TOLERATE(recorder->keeps_records);
     TOLERATE(recorder->tracing);
     TOLERATE(recorder->traces_scope);
-    TOLERATE(
-        recorder->trace_recording); /* NOLINT(bugprone-sizeof-expression): the pointer itself */
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): the pointer itself
+    TOLERATE(recorder->trace_recording);
     TOLERATE(recorder->segment);
     TOLERATE(recorder->segment_start);
 

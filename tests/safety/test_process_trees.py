@@ -4,6 +4,7 @@ STRESS_SEEDS=1000 runs more seeds, and STRESS_SEEDS=17-17 one of them.
 """
 
 import os
+import platform
 
 import pytest
 from recording import program, record
@@ -45,6 +46,12 @@ def test_fork_in_a_signal_handler(tmp_path, times, written):
     assert_exact(log, tmp_path, parent=5, child=7)
     assert [process["bytes_written"] for process in log.processes] == written
     assert "under" in str(notes(log))
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="steps by x86's trap flag")
+@pytest.mark.parametrize("call", ["pread", "fwrite", "fsync"])
+def test_child_survives_a_fork_at_any_instruction_of_a_call(tmp_path, call):
+    assert int(record(tmp_path, program("stepped_forks"), call).result.stdout) > 100
 
 
 def test_child_that_shrinks_its_journal_leaves_no_mapping_in_its_parent(tmp_path):

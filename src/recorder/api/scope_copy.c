@@ -86,7 +86,10 @@ static bool link_into(const char *from, const char *to, const char *name)
     char old[PATH_SIZE], new[PATH_SIZE];
     iotide_join(old, sizeof old, from, "/", name);
     iotide_join(new, sizeof new, to, "/", name);
-    return link(old, new) == 0;
+    long result = iotide_sys(SYS_linkat, AT_FDCWD, old, AT_FDCWD, new, 0);
+    if (result < 0)
+        errno = (int)-result;
+    return result == 0;
 }
 
 /* A process of the enclosing recording that began during the scope. */

@@ -45,7 +45,8 @@ IOTIDE_INLINE struct iotide_recorder *iotide_call_prepare(struct iotide_call *ca
                                                           enum iotide_layer layer)
 {
     struct iotide_recorder *recorder = iotide_recorder();
-    *call = (struct iotide_call){.recorder = recorder, .layer = layer};
+    *call = (struct iotide_call){
+        .recorder = recorder, .generation = iotide_generation_now(), .layer = layer};
     return recorder && recorder->layers >> layer & 1 ? recorder : NULL;
 }
 
@@ -54,7 +55,6 @@ IOTIDE_INLINE void iotide_call_start_in(struct iotide_call *call, struct iotide_
     struct iotide_recorder *recorder = call->recorder;
     call->slot = slot;
     call->serial = slot->serial;
-    call->generation = iotide_generation;
     call->counts_as_busy =
         call->is_fast_path || !slot->nested; /* else the outer call has this time */
     call->from_counter = call->is_fast_path || recorder->from_counter;
@@ -69,7 +69,7 @@ IOTIDE_INLINE void iotide_call_start_in(struct iotide_call *call, struct iotide_
 
 IOTIDE_INLINE void iotide_call_start(struct iotide_call *call, struct iotide_recorder *recorder)
 {
-    struct iotide_journal_slot *slot = iotide_slot_hold(recorder);
+    struct iotide_journal_slot *slot = iotide_slot_hold_in(recorder, call->generation);
     if (iotide_likely(slot))
         iotide_call_start_in(call, slot);
 }

@@ -14,7 +14,9 @@
 IOTIDE_INLINE bool iotide_fast_path_prepare(struct iotide_call *call)
 {
     struct iotide_recorder *recorder = &iotide_process_recorder;
+    uint32_t generation = iotide_generation_now();
     *call = (struct iotide_call){.recorder = recorder,
+                                 .generation = generation,
                                  .slot = iotide_thread.ready_slot,
                                  .layer = IOTIDE_LAYER_POSIX,
                                  .is_fast_path = true};

@@ -46,8 +46,9 @@ IOTIDE_INLINE bool iotide_untimed_begin(struct iotide_untimed *untimed, enum iot
     struct iotide_recorder *recorder = untimed->recorder = iotide_recorder();
     if (!recorder || !(recorder->layers >> layer & 1))
         return false;
+    uint32_t generation = iotide_generation_now();
     iotide_ref file = iotide_descriptor_file(recorder, iotide_descriptor(recorder, fd), fd);
-    if (file <= IOTIDE_FILE_OTHER || !(untimed->slot = iotide_slot_hold(recorder)))
+    if (file <= IOTIDE_FILE_OTHER || !(untimed->slot = iotide_slot_hold_in(recorder, generation)))
         return false;
     untimed->record = iotide_record(recorder, untimed->slot, file, layer);
     if (iotide_unlikely(!untimed->record))

@@ -6,6 +6,8 @@
  * there, such as the text of names. Anything else is saved in iotide_thread before the fork.
  */
 #include <limits.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 
 #include "recorder/process/hooks.h"
 #include "recorder/process/internal.h"
@@ -121,6 +123,22 @@ static void name_parent(struct iotide_journal *journal, int64_t parent_pid)
         journal->parent_pid = parent_pid;
 }
 
+/* A signal handler may have forked just as a call was about to hold `slot`, and the child may
+ * return into that call. So private zeroed pages take the unmapped slot's place, until the next
+ * such fork. */
+static void replace_slot(const struct iotide_journal_slot *slot)
+{
+    static void *pages;
+    static size_t size;
+    if (pages)
+        iotide_sys_unmap(pages, size);
+    uintptr_t start = (uintptr_t)slot & -getauxval(AT_PAGESZ);
+    size = (uintptr_t)(slot + 1) - start;
+    long address = iotide_sys(SYS_mmap, start, size, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    pages = address < 0 ? NULL : (void *)address;
+}
+
 /* `parent_pid` is 0 if only the kernel knows it. */
 static void record_fork_child(struct iotide_recorder *recorder, int64_t parent_pid)
 {
@@ -129,6 +147,7 @@ static void record_fork_child(struct iotide_recorder *recorder, int64_t parent_p
     has_interrupted_call |= iotide_thread.forked_in_call;
     struct iotide_journal *parent = recorder->journal;
     size_t parent_bytes = recorder->mapped_bytes;
+    const struct iotide_journal_slot *parent_slot = iotide_thread.slot;
     /* After a fork in a signal handler, the interrupted call still points into the parent's
      * journal. That child goes on sharing it, as does a child that can get no journal. */
     if (!iotide_thread.forked_in_call && open_journal(recorder, parent->rank)) {
@@ -146,8 +165,11 @@ static void record_fork_child(struct iotide_recorder *recorder, int64_t parent_p
     if (iotide_thread.forked_in.region)
         iotide_regions_enter(iotide_slot_with_stack(), parent, iotide_thread.forked_in);
     iotide_track_inherit(recorder, parent);
-    if (recorder->journal != parent && !has_interrupted_call)
-        unmap_journal(parent, parent_bytes);
+    if (recorder->journal == parent || has_interrupted_call)
+        return;
+    unmap_journal(parent, parent_bytes);
+    if (parent_slot && parent_bytes)
+        replace_slot(parent_slot);
 }
 
 static void after_fork_in_child(void)

@@ -58,6 +58,26 @@ IOTIDE_INLINE void iotide_slot_release(struct iotide_journal_slot *slot)
         iotide_slots_disown();
 }
 
+/* Read before a call's file and slot are. If a signal handler forks between those reads and the
+ * holding of the slot, they are the parent's, and the child knows by a later generation. */
+IOTIDE_INLINE uint32_t iotide_generation_now(void)
+{
+    uint32_t generation = iotide_generation;
+    atomic_signal_fence(memory_order_seq_cst);
+    return generation;
+}
+
+/* iotide_slot_hold() for a call that began in `generation`; NULL if there was a fork since. */
+IOTIDE_INLINE struct iotide_journal_slot *iotide_slot_hold_in(struct iotide_recorder *recorder,
+                                                              uint32_t generation)
+{
+    struct iotide_journal_slot *slot = iotide_slot_hold(recorder);
+    if (iotide_likely(generation == iotide_generation) || !slot)
+        return slot;
+    iotide_slot_mark_idle(slot);
+    return NULL;
+}
+
 IOTIDE_INLINE void iotide_slot_add_time(struct iotide_journal_slot *slot, unsigned class,
                                         uint64_t ticks)
 {

@@ -24,6 +24,9 @@
 #include "recorder/state/descriptors.h"
 #include "recorder/track/track.h"
 
+/* libc's own: the wrapper would count our call as the program's. */
+IOTIDE_BINDING(realpath);
+
 struct iotide_monitor {
     struct iotide_reader reader;
     bool is_stopped;
@@ -85,7 +88,7 @@ static bool add_pattern(char *list, const char *pattern)
     iotide_path_append(path, strlen(path), sizeof path, pattern);
     if (!append(list, path))
         return false;
-    if (!realpath(pattern, resolved))
+    if (!((__typeof__(&realpath))iotide_real(&binding_realpath))(pattern, resolved))
         return true;
     quote(path, sizeof path, resolved);
     return append(list, path);
