@@ -24,6 +24,12 @@ demo:
 	.venv/bin/pip install --quiet --disable-pip-version-check -r tests/requirements.txt -r $<
 	touch $@
 
+# Apart from the rest, because its mpiexec would hide the system's.
+.venv/intel-mpi/installed: .venv/installed
+	.venv/bin/pip install --quiet --disable-pip-version-check --prefix $(@D) \
+		'impi-rt; platform_machine == "x86_64"'
+	mkdir -p $(@D) && touch $@
+
 build-tests:
 	@scripts/setup build test
 	@$(MAKE) all .venv/installed CMAKE_FLAGS="-DIOTIDE_TESTS=ON $(CMAKE_FLAGS)"
@@ -34,7 +40,7 @@ test: build-tests
 
 test-heavy: build-tests
 	@scripts/setup heavy
-	@$(MAKE) .venv/installed-heavy
+	@$(MAKE) .venv/installed-heavy .venv/intel-mpi/installed
 	$(PYTEST) -m "heavy and not races"
 
 test-all: test test-heavy

@@ -156,3 +156,13 @@ def test_too_many_stripes_on_a_stand_in_for_lustre(tmp_path):
     assert finding["snippet"].startswith("lfs setstripe -E")
     assert finding["snippet"].endswith(f" {mount}")
     assert not ON_LUSTRE & set(findings(after))
+
+
+@pytest.mark.parametrize(
+    ("call", "evidence", "action"),
+    [("os.fchmod(fd, 0o600)", "chmod", "attributes"), ("fcntl.flock(fd, 2)", "flock", "each lock")],
+)
+def test_storm_is_named_by_its_calls(tmp_path, call, evidence, action):
+    script = f"import os, fcntl\nfd = os.open('f', os.O_CREAT)\nfor _ in range(200_000): {call}"
+    finding = findings(record(tmp_path, sys.executable, "-S", "-c", script))["metadata-storm"]
+    assert evidence in finding["evidence"] and action in finding["action"]

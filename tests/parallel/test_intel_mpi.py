@@ -1,17 +1,10 @@
-"""The real Intel MPI, from the package impi-rt, on this host's loopback address.
-
-Its mpiexec would hide the system's, so the package goes in an environment of its own, which
-INTEL_MPI_PREFIX names.
-"""
-
-import os
-from pathlib import Path
+"""The real Intel MPI, from the package impi-rt, on this host's loopback address."""
 
 import pytest
 from parallel_jobs import JOB, assert_ranks, parts_in
 from recording import Log
 from scenarios import environment
-from support import IOTIDE, LIBRARY, execute
+from support import IOTIDE, LIBRARY, ROOT, execute
 
 pytestmark = pytest.mark.heavy
 WAYS = {
@@ -24,9 +17,9 @@ WAYS = {
 
 @pytest.fixture
 def mpiexec():
-    path = Path(os.environ.get("INTEL_MPI_PREFIX", "/absent")) / "bin" / "mpiexec.hydra"
+    path = ROOT / ".venv" / "intel-mpi" / "bin" / "mpiexec.hydra"
     if not path.exists():
-        pytest.skip("INTEL_MPI_PREFIX names no installation of impi-rt")
+        pytest.skip("needs impi-rt, which `make test-heavy` installs on x86-64")
     return [path, "-launcher", "fork", "-hosts", "127.0.0.1", "-n", "3"]
 
 

@@ -44,7 +44,8 @@ double iotide_collective_calls(const struct iotide_file_layer_stats *stats, size
 double iotide_sync_calls(const struct iotide_file_layer_stats *stats)
 {
     return iotide_stats_count(stats, IOTIDE_COUNTER_FSYNCS) +
-           iotide_stats_count(stats, IOTIDE_COUNTER_FDSYNCS);
+           iotide_stats_count(stats, IOTIDE_COUNTER_FDSYNCS) +
+           iotide_stats_count(stats, IOTIDE_COUNTER_SYNCFSES);
 }
 
 /* Write time includes syncs but the write latency histogram does not, so the difference is the

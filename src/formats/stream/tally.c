@@ -70,8 +70,7 @@ static void add_columns(struct iotide_tally *tally, enum iotide_layer layer,
             continue;
         if ((coverage->seen & ~coverage->uncounted) >> kind & 1)
             columns->calls = column(tally, layer, iotide_kind_counter_id(kind));
-        bool syncs = kind == IOTIDE_KIND_FSYNC || kind == IOTIDE_KIND_FDATASYNC ||
-                     kind == IOTIDE_KIND_MSYNC || kind == IOTIDE_KIND_FLUSH;
+        bool syncs = iotide_kind_syncs(kind) || kind == IOTIDE_KIND_FLUSH;
         if (iotide_kind_moves_data(kind))
             add_transfer_columns(tally, layer, kind, coverage);
         else if (syncs && coverage->seen >> IOTIDE_KIND_WRITE & 1)

@@ -110,9 +110,12 @@ static void add_time_split(struct iotide_doc *doc, const struct iotide_report_da
 static const char *call_title(struct iotide_doc *doc, const char *counter)
 {
     static const char *const PREFIXES[][2] = {
-        {"INDEP_", "independent "},    {"COLL_", "collective "},  {"NB_", "non-blocking "},
-        {"RENAME_SOURCES", "renames"}, {"FDSYNCS", "fdatasyncs"}, {"ACCESSES", "access checks"},
-        {"ERRORS", "failed calls"}};
+        {"INDEP_", "independent "},        {"COLL_", "collective "},
+        {"NB_", "non-blocking "},          {"RENAME_SOURCES", "renames"},
+        {"FDSYNCS", "fdatasyncs"},         {"ACCESSES", "access checks"},
+        {"ERRORS", "failed calls"},        {"STATFSES", "statfs calls"},
+        {"SYNCFSES", "file system syncs"}, {"SETATTRS", "attribute changes"},
+        {"XATTRS", "xattr calls"}};
     const char *start = "";
     for (size_t i = 0; !*start && i < IOTIDE_COUNT_OF(PREFIXES); i++) {
         if (iotide_starts_with(counter, PREFIXES[i][0])) {

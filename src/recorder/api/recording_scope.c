@@ -80,6 +80,7 @@ static int begin(struct iotide_recording_scope *scope, bool traces, struct iotid
     __atomic_store_n(&recorder->segment, scope->segment, __ATOMIC_SEQ_CST);
     recorder->traces_scope = traces;
     recorder->tracing |= traces;
+    recorder->recording->open_scopes++;
     open_scope = scope;
     return 0;
 }
@@ -130,6 +131,7 @@ static void end(struct iotide_recording_scope *scope)
 static int write_log(struct iotide_recording_scope *scope, struct iotide_reason *reason)
 {
     int result = iotide_scope_copy(scope, reason);
+    iotide_process_recorder.recording->open_scopes--;
     if (result < 0)
         return result;
     char messages[IOTIDE_SPOOL_PATH_SIZE + 16], text[sizeof reason->text];

@@ -11,6 +11,7 @@
 #include "base/sys.h"
 #include "recorder/api/reason.h"
 #include "recorder/api/snapshot.h"
+#include "spool/room.h"
 
 enum { PATH_SIZE = IOTIDE_SPOOL_PATH_SIZE + 256 };
 
@@ -73,6 +74,7 @@ static void cut_to_scope(struct iotide_journal *copy, const struct iotide_record
 #define SUBTRACT(field) copy->field -= scope->before.field;
     RUNNING_COUNTS(SUBTRACT)
     copy->queues = copy->mappings = 0;
+    copy->overflow_from = 0; /* the copy is whole in one file */
     copy->has_kernel = false;
     copy->start_ticks = scope->recording->scope_start;
     copy->end_ticks = scope->end.ticks - scope->recording->origin.ticks;
@@ -97,7 +99,7 @@ struct child_journal {
     struct child_journal *next;
     struct iotide_identity identity;
     int64_t parent_pid;
-    bool is_descendant;
+    bool is_descendant, overflows;
     char name[sizeof iotide_process_recorder.journal_name];
 };
 
@@ -127,8 +129,10 @@ static void consider_journal(void *context, const char *name)
     search->lacks_memory |= !child_journal;
     if (!child_journal)
         return;
-    *child_journal =
-        (struct child_journal){search->candidates, header->identity, header->parent_pid, false, ""};
+    *child_journal = (struct child_journal){.next = search->candidates,
+                                            .identity = header->identity,
+                                            .parent_pid = header->parent_pid,
+                                            .overflows = iotide_journal_overflows(header)};
     iotide_join(child_journal->name, sizeof child_journal->name, name);
     search->candidates = child_journal;
 }
@@ -145,6 +149,10 @@ static void adopt_children(const struct child_search *search, const struct iotid
             recording->unrecorded++;
             recording->shortage = errno;
         }
+        /* After a failure here, the collector reports the journal as damaged. */
+        if (child->overflows && !iotide_overflow_prepare(recording))
+            link_into(iotide_process_recorder.recording->overflow_path, recording->overflow_path,
+                      child->name);
         adopt_children(search, &child->identity);
     }
 }

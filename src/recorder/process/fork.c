@@ -158,6 +158,13 @@ static void record_fork_child(struct iotide_recorder *recorder, int64_t parent_p
         recorder->shares_journal = true;
         recorder->directory = 0;
         parent->journal_sharers++;
+        if (!iotide_journal_share(recorder)) {
+            recorder->recording->unrecorded++;
+            iotide_lifecycle.stage = IOTIDE_PASSTHROUGH;
+            iotide_is_passthrough = true;
+            iotide_force_slow_path();
+            return;
+        }
     }
     iotide_thread.slot = NULL;
     recorder->busy = recorder->taken_thread_indexes = 0;

@@ -103,6 +103,15 @@ struct iotide_journal_slot *iotide_slot_find(struct iotide_recorder *recorder)
     return slot;
 }
 
+bool iotide_is_beneath_libc(void)
+{
+    const struct iotide_journal_slot *slot = iotide_thread.slot;
+    for (; slot && slot->serial & 1; slot = iotide_slot_inner(slot))
+        if (slot->library_serial != slot->serial)
+            return true;
+    return false;
+}
+
 void iotide_slots_disown(void)
 {
     struct iotide_journal_slot *slot = iotide_thread.slot;

@@ -90,6 +90,10 @@ static inline bool iotide_thread_is_in_call(void)
     return iotide_thread.slot && iotide_thread.slot->serial & 1;
 }
 
+/* True within a libc call that is being counted. A library that implements that call, as a file
+ * system or by syscall(), must not have its bytes counted again. */
+bool iotide_is_beneath_libc(void);
+
 /* The thread's outermost slot, with a region stack; NULL if its regions are not recorded. */
 struct iotide_journal_slot *iotide_slot_with_stack(void);
 

@@ -33,6 +33,7 @@ static int real(int fd)
     return fd < 0 ? fd : fd % FILE_BASE;
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved
 int openat64(int at, const char *path, int flags, ...)
 {
     int fd = (int)kernel(SYS_openat, real(at), (long)path, flags, 0644);
@@ -60,3 +61,4 @@ int close(int fd)
 {
     return (int)kernel(SYS_close, real(fd), 0, 0, 0);
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -50,12 +50,21 @@ static void conclude_storm(struct iotide_rule_state *state, const struct iotide_
     double changes = iotide_stats_count(stats, IOTIDE_COUNTER_UNLINKS) +
                      iotide_stats_count(stats, IOTIDE_COUNTER_MKDIRS) +
                      iotide_stats_count(stats, IOTIDE_COUNTER_RMDIRS) +
-                     iotide_stats_count(stats, IOTIDE_COUNTER_RENAME_SOURCES);
+                     iotide_stats_count(stats, IOTIDE_COUNTER_RENAME_SOURCES) +
+                     iotide_stats_count(stats, IOTIDE_COUNTER_LINKS) +
+                     iotide_stats_count(stats, IOTIDE_COUNTER_MKNODS);
+    double half = state->top_files[0].cost.calls / 2;
+    bool is_locks = iotide_stats_count(stats, IOTIDE_COUNTER_LOCKS) >= half;
+    bool is_attributes = iotide_stats_count(stats, IOTIDE_COUNTER_SETATTRS) +
+                             iotide_stats_count(stats, IOTIDE_COUNTER_XATTRS) >=
+                         half;
     bool is_by_request = iotide_layer_is_by_request(stats->layer);
     finding->evidence = iotide_advice_printf(
         state->context, "There were %s %s on %s%s.", iotide_rough_count(state->calls).text,
-        is_by_request ? "calls such as HEAD, DELETE and stat"
-                      : "calls such as stat, access, mkdir and unlink",
+        is_by_request   ? "calls such as HEAD, DELETE and stat"
+        : is_locks      ? "calls such as flock and fcntl's locks"
+        : is_attributes ? "calls such as chmod, chown, utime and getxattr"
+                        : "calls such as stat, access, mkdir and unlink",
         iotide_files_str(state), is_by_request ? "" : ", besides those that go with an open");
     if (state->base > 0)
         finding->evidence = iotide_advice_printf(
@@ -64,6 +73,11 @@ static void conclude_storm(struct iotide_rule_state *state, const struct iotide_
     if (is_by_request)
         finding->action =
             "Take names and sizes from one listing and keep them, and delete in batches.";
+    else if (is_locks)
+        finding->action = "Hold each lock over more work, as with one transaction for many rows.";
+    else if (is_attributes)
+        finding->action =
+            "Copy or set only the attributes that are needed, or move the files as one archive.";
     else if (changes >= state->top_files[0].cost.calls / 4)
         finding->action = "Make and remove fewer names: keep scratch data in a few files that are "
                           "used again, or in memory.";

@@ -259,17 +259,6 @@ static long count(struct raw_call *call, struct iotide_recorder *recorder)
     }
 }
 
-/* Another preloaded library may implement read() by syscall(), beneath the wrapper that counts it.
- * A library's call, such as MPI's, holds a slot too, but the calls beneath it count. */
-static bool is_beneath_wrapper(void)
-{
-    const struct iotide_journal_slot *slot = iotide_thread.slot;
-    for (; slot && slot->serial & 1; slot = iotide_slot_inner(slot))
-        if (slot->library_serial != slot->serial)
-            return true;
-    return false;
-}
-
 bool iotide_raw_file_call(iotide_syscall_function *real, const struct iotide_raw_request *request,
                           long *result)
 {
@@ -280,7 +269,7 @@ bool iotide_raw_file_call(iotide_syscall_function *real, const struct iotide_raw
         (number == SYS_ioctl && !iotide_is_reflink_request((unsigned long)request->a[1])))
         return false;
     struct iotide_recorder *recorder = iotide_recorder();
-    if (!recorder || is_beneath_wrapper())
+    if (!recorder || iotide_is_beneath_libc())
         return false;
     const struct syscall_row *row = &CALLS[number];
     struct raw_call call = {.real = real, .request = request, .row = row, .kind = row->kind};

@@ -18,15 +18,6 @@ static bool is_inside(const struct iotide_recorder *recorder, enum iotide_layer 
     return false;
 }
 
-bool iotide_is_beneath_libc(void)
-{
-    const struct iotide_journal_slot *slot = iotide_thread.slot;
-    for (; slot && slot->serial & 1; slot = iotide_slot_inner(slot))
-        if (slot->library_serial != slot->serial)
-            return true;
-    return false;
-}
-
 void iotide_library_begin(struct iotide_call *call, enum iotide_layer layer)
 {
     struct iotide_recorder *recorder = iotide_call_prepare(call, layer);

@@ -20,10 +20,6 @@ IOTIDE_INLINE bool iotide_records_layer(enum iotide_layer layer)
     return recorder && recorder->layers >> layer & 1;
 }
 
-/* True within a libc call that is being counted. A library that implements a file system beneath
- * libc must not count those bytes again. */
-bool iotide_is_beneath_libc(void);
-
 /* Begins a call, unless the thread is inside another of the same layer (MPI_x may call PMPI_x).
  * Afterwards `call->slot` is non-NULL if the call is recorded. */
 void iotide_library_begin(struct iotide_call *call, enum iotide_layer layer);
