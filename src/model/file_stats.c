@@ -270,6 +270,15 @@ int64_t iotide_stats_column_sum(const struct iotide_file_layer_stats *stats,
     return sum;
 }
 
+double iotide_stats_seconds(const struct iotide_file_layer_stats *stats,
+                            enum iotide_counter_id counter)
+{
+    double sum = 0;
+    for (size_t at = 0; at < stats->row_count; at++)
+        sum += iotide_max(0, iotide_row_double(stats->view, stats->rows[at].row, counter));
+    return sum;
+}
+
 int64_t iotide_stats_max(const struct iotide_file_layer_stats *stats,
                          enum iotide_counter_id counter)
 {

@@ -116,6 +116,10 @@ int64_t iotide_stats_column_sum(const struct iotide_file_layer_stats *stats,
 int64_t iotide_stats_max(const struct iotide_file_layer_stats *stats,
                          enum iotide_counter_id counter);
 
+/* The sum of a counter of seconds, in which unknown cells are 0. */
+double iotide_stats_seconds(const struct iotide_file_layer_stats *stats,
+                            enum iotide_counter_id counter);
+
 static inline double iotide_stats_sum(const struct iotide_file_layer_stats *stats,
                                       enum iotide_counter_id counter)
 {

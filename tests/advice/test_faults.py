@@ -31,7 +31,7 @@ FAULTS = {
     "same-input": ("mpi", "input.dat", "same 2 MiB .* 8 MiB in all", "MPI_Bcast"),
     "independent-io": ("mpi", "out.dat", "524,288 independent .* 32 B", "romio_cb_write"),
     "collective-rounds": ("mpi", "out.dat", "128 rounds.* 1 of 4 ranks", "cb_buffer_size"),
-    "mpi-waits": ("mpi", "out.dat", "file locks", "MPI_File_set_atomicity"),
+    "mpi-waits": ("mpi", "out.dat", "ranks waited .* for file locks", "MPI_File_set_atomicity"),
 }
 ON_LUSTRE = {"lustre-narrow", "lustre-wide"}
 # A loaded machine can make a real straggler of any rank, and cut steady writing into bursts.

@@ -23,8 +23,10 @@ static void examine(struct iotide_rule_state *state, const struct iotide_file_st
         double calls = iotide_stats_calls(mpi, direction),
                bytes = iotide_stats_bytes(mpi, direction);
         double above_s = mpi->usage.seconds[direction], below_s = below->usage.seconds[direction];
-        /* MPI-IO may defer the open until the first transfer, so count that time as storage's. */
+        /* MPI-IO may defer the open until the first transfer, so count that time as storage's.
+         * Time in locks is the waiting itself. */
         below_s += iotide_max(0, below->usage.seconds[IOTIDE_METADATA] -
+                                     iotide_stats_seconds(below, IOTIDE_COUNTER_F_LOCK_TIME) -
                                      iotide_max(0, mpi->usage.seconds[IOTIDE_METADATA]));
         if (calls <= 0 || bytes < calls * LEAST_MEAN ||
             iotide_collective_calls(mpi, direction) > 0 ||
@@ -46,12 +48,18 @@ static void conclude(struct iotide_rule_state *state, const struct iotide_file_s
 {
     const struct iotide_job *job = state->context->job;
     uint32_t mount = worst->object->mount;
-    finding->evidence = iotide_advice_printf(
-        state->context,
-        "Independent MPI-IO %s of %s took %s over all ranks, but the calls beneath them only %s. "
-        "The rest most likely went on waiting for file locks.",
-        iotide_directions_str(state), iotide_files_str(state),
-        iotide_rough_duration(state->calls).text, iotide_rough_duration(state->base).text);
+    double locks_s = iotide_stats_seconds(worst->bottom, IOTIDE_COUNTER_F_LOCK_TIME);
+    const char *cause =
+        locks_s > 0 ? iotide_advice_printf(state->context,
+                                           "On the worst file, ranks waited %s for file locks.",
+                                           iotide_rough_duration(locks_s).text)
+                    : "The rest most likely went on waiting for file locks.";
+    finding->evidence = iotide_advice_printf(state->context,
+                                             "Independent MPI-IO %s of %s took %s over all ranks, "
+                                             "but the calls beneath them only %s. %s",
+                                             iotide_directions_str(state), iotide_files_str(state),
+                                             iotide_rough_duration(state->calls).text,
+                                             iotide_rough_duration(state->base).text, cause);
     if (mount != IOTIDE_NONE && iotide_starts_with(job->mounts.items[mount].type, "nfs")) {
         finding->action = "On NFS, MPI-IO locks the file around each call. Put the file on a "
                           "parallel file system, or give each rank a file of its own.";
