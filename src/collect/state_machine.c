@@ -3,14 +3,34 @@
 
 #include <stdlib.h>
 
+#include "base/units.h"
 #include "collect/log_file.h"
 #include "collect/profiles/profiles.h"
 #include "formats/parts/parts.h"
+#include "spool/cgroup.h"
+
+int iotide_check_memory(const struct iotide_recording *recording, unsigned parts,
+                        struct iotide_error *error)
+{
+    /* A job's tables take 1.2 to 1.4 times the bytes of its journals. */
+    uint64_t needed = (recording->spool_bytes + recording->disk_bytes) / 4 * 5, bytes_read = 0;
+    uint64_t limit = iotide_cgroup_memory_limit(&bytes_read);
+    if (needed <= limit / parts)
+        return 0;
+    return iotide_fail(
+        error, "reading the journals needs about %s of memory, and the job's limit is %s",
+        iotide_size_text((int64_t)needed).text, iotide_size_text((int64_t)limit).text);
+}
 
 static int step_read(struct iotide_collect_context *context)
 {
     struct iotide_recording *recording = context->recording;
     enum iotide_collect_driver driver = context->request.driver;
+    struct iotide_error lack;
+    if (driver != IOTIDE_BY_RECOVER && iotide_check_memory(recording, 1, &lack) < 0)
+        return iotide_fail(&context->error, "%s%s", lack.message,
+                           driver == IOTIDE_BY_RUN ? ""
+                                                   : "; `iotide recover` can write the log later");
     if (!(context->job = iotide_collect(context->path, &context->options, &context->error)))
         return IOTIDE_ON_ERROR;
     /* `recover --output` asks for the log of this recording alone. */

@@ -106,6 +106,11 @@ enum iotide_collect_state iotide_collect_from(struct iotide_collect_context *con
 /* Frees the context's jobs and headers. */
 void iotide_collect_context_free(struct iotide_collect_context *context);
 
+/* Fails if reading the recording would take more than 1/`parts` of the memory cgroup's limit. The
+ * cgroup is the job's, so running out could kill the job, or have it marked as failed. */
+int iotide_check_memory(const struct iotide_recording *recording, unsigned parts,
+                        struct iotide_error *error);
+
 /* The steps, which only the table calls. Each returns an enum iotide_collect_event. */
 typedef int iotide_collect_step(struct iotide_collect_context *context);
 iotide_collect_step iotide_step_start, iotide_step_supervise, iotide_step_drain,

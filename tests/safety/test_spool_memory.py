@@ -223,6 +223,29 @@ def test_share_of_a_memory_cgroup(tmp_path, launcher, marker, file):
     assert len(absent_files(*site_logs(tmp_path))) == 9000
 
 
+def under_limit(limit):
+    """Runs a command under a stand-in for a memory cgroup."""
+    files = "/sys/fs/cgroup/memory.max /sys/fs/cgroup/memory/memory.limit_in_bytes"
+    script = "mount -t tmpfs none /sys/fs/cgroup && mkdir /sys/fs/cgroup/memory && "
+    script += f'echo {limit} | tee {files} >/dev/null && exec "$@"'
+    return [*need_mount_namespace(), "sh", "-c", script, "sh"]
+
+
+def test_snapshot_leaves_a_tight_cgroup_to_the_job(tmp_path):
+    script = f"{PRELUDE}look(9000); time.sleep(2.5)"
+    words = *under_limit(12 * MIB), IOTIDE, "run", "-q", "-o", "a.iotide", "--", *PYTHON, script
+    result = execute(*words, cwd=tmp_path, env=environment(IOTIDE_SNAPSHOT_SECONDS=1))
+    assert result.stderr.count("no snapshot: reading the journals needs") == 1
+    assert len(absent_files(Log(tmp_path / "a.iotide"))) == 9000
+
+
+def test_log_too_large_for_the_cgroup_is_left_to_recover(tmp_path, launcher):
+    script = f"{PRELUDE}put('out'); look(20000)"
+    result = execute(*under_limit(4 * MIB), *launcher, *PYTHON, script, cwd=tmp_path)
+    assert "limit is 4 MiB" in result.stderr and "recover" in result.stderr
+    assert len(absent_files(recovered())) == 20000
+
+
 def test_doctor_names_the_disk_or_its_lack(spool, disk):
     assert str(disk) in iotide("doctor").stdout.partition("Settings")[0]
     assert "no disk" in iotide("doctor", env=environment(IOTIDE_TRACE_DIR=spool)).stdout

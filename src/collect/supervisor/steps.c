@@ -67,8 +67,11 @@ static int find_journals(struct iotide_collect_context *context, struct iotide_e
 static int save_snapshot(struct iotide_collect_context *context,
                          const struct iotide_collect_options *options, struct iotide_error *error)
 {
-    struct iotide_job *job =
-        find_journals(context, error) < 0 ? NULL : iotide_collect(context->path, options, error);
+    enum { MEMORY_PARTS = 8 }; /* the job is still running, and needs the rest */
+    if (iotide_check_memory(context->recording, MEMORY_PARTS, error) < 0 ||
+        find_journals(context, error) < 0)
+        return -1;
+    struct iotide_job *job = iotide_collect(context->path, options, error);
     if (!job)
         return -1;
     int result = context->recording->launch.role == IOTIDE_RECORDING_IS_RANK
