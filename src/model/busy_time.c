@@ -372,8 +372,8 @@ static int busy_of_job(const struct iotide_job_time *time, iotide_layer_set laye
     int status =
         group_of ? combine_processes(&query, each, in_calls->shares.common, busy, path_s) : -1;
     if (!are_exact && in_calls->waits.common > 0) {
-        *path_s = iotide_max(*path_s, iotide_wall_time_of(&time->processes, &in_calls->waits));
-        busy->seconds = iotide_min(iotide_max(busy->seconds, *path_s), busy->high_s);
+        double waits_s = iotide_wall_time_of(&time->processes, &in_calls->waits);
+        busy->seconds = iotide_min(iotide_max(busy->seconds, waits_s), busy->high_s);
     }
     free(group_of);
     return status;
