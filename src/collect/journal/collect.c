@@ -71,9 +71,9 @@ static int read_slots(struct iotide_collector *collector, struct iotide_journal_
 static void read_header(struct iotide_collector *collector, const struct iotide_journal *journal,
                         struct iotide_process *process)
 {
-    collector->lost += journal->lost;
-    collector->overflowed += iotide_journal_overflows(journal);
-    collector->unfollowed_streams += journal->unfollowed_streams;
+    collector->lost_operations += journal->lost;
+    collector->overflowed_journals += iotide_journal_overflows(journal);
+    collector->unfollowed_cufile_calls += journal->unfollowed_streams;
     collector->refused_metadata += journal->refused_metadata;
     collector->unknown_mpi |= journal->unknown_mpi != 0;
     collector->journal_sharers += journal->journal_sharers;
@@ -123,7 +123,7 @@ static int read_journal(struct iotide_collector *collector, struct iotide_journa
     member->has_metadata = reading->view.journal->keys != 0;
     if (iotide_collect_regions(collector, reading) < 0)
         return -1;
-    collector->damaged += reading->view.damaged;
+    collector->damaged_journals += reading->view.damaged;
     /* Busy ticks include calls that proved not to be on storage or never returned, so cap them at
      * the time of the calls that were counted. */
     process->busy_s = iotide_seconds(
@@ -149,7 +149,7 @@ static int add_process(struct iotide_collector *collector, struct iotide_member 
         iotide_journals_view(collector->journals, member->journal, &reading.view) > 0)
         result = read_journal(collector, &reading, member, process);
     else
-        collector->damaged += member->journal != IOTIDE_NONE;
+        collector->damaged_journals += member->journal != IOTIDE_NONE;
     iotide_view_close(&reading.view);
     free(reading.late_touches.items);
 

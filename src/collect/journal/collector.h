@@ -1,5 +1,5 @@
 /* collector.h: the state that the files of this directory share while they read one recording.
- * collect.c calls the functions below, each of which returns -1 if memory ran out. */
+ * The `int` functions are collect.c's steps, and return -1 if memory ran out. */
 #ifndef IOTIDE_COLLECT_JOURNAL_COLLECTOR_H
 #define IOTIDE_COLLECT_JOURNAL_COLLECTOR_H
 
@@ -15,9 +15,9 @@ struct iotide_member {
     const char *program, *command, *host;
     struct iotide_identity identity;
     int64_t parent_pid, rank;
-    int64_t given_rank, launch_size;
-    int launcher;
-    bool is_agent; /* a launcher's own process, which has no rank */
+    int64_t given_rank, launch_size; /* as the launcher's variables say */
+    int launcher;                    /* as in struct iotide_rank_place */
+    bool is_agent;                   /* a launcher's own process, which has no rank */
     uint64_t start_ticks, end_ticks;
     enum iotide_ending ending;
     int ending_code;
@@ -28,8 +28,9 @@ struct iotide_member {
 };
 
 struct iotide_async_mmap_totals {
-    uint64_t rings, completions, requests; /* of io_uring that was not followed */
-    uint64_t left_mapped, unmeasured;
+    uint64_t rings, completions, requests; /* of io_uring rings that were not recorded */
+    uint64_t left_mapped;                  /* files that an ended process still had mapped */
+    uint64_t unmeasured;                   /* processes with mappings that got no estimate */
 };
 
 /* Mapped bytes that were touched after their process last counted them. */
@@ -56,14 +57,15 @@ struct iotide_collector {
     struct iotide_trace_streams *streams;
 
     /* Totals over the journals. */
-    uint64_t seen_bytes[2], lost, journal_sharers, damaged, sandboxed, stopped_by_sandbox,
-        inferred_streams;
-    uint64_t unfollowed_streams, overflowed;
-    uint64_t mismatches, unclosed_regions, refused_metadata;
+    uint64_t seen_bytes[2]; /* read and written, of those that the kernel counts too */
+    uint64_t lost_operations, unfollowed_cufile_calls;
+    uint64_t journal_sharers, damaged_journals, overflowed_journals;
+    uint64_t sandboxed, stopped_by_sandbox, inferred_streams; /* processes */
+    uint64_t mismatched_region_ends, unclosed_regions, refused_metadata;
     const char *first_mismatch;
     bool has_folded_regions;
     struct iotide_async_mmap_totals async_mmap;
-    struct iotide_proc_io kernel;
+    struct iotide_proc_io kernel; /* the sum of /proc/PID/io */
     bool has_kernel, unknown_mpi;
     bool lost_a_note; /* memory ran out in notes.c */
 };
@@ -72,9 +74,9 @@ struct iotide_collector {
 struct iotide_journal_reading {
     struct iotide_journal_view view;
     uint32_t process;
-    uint64_t last_ticks; /* of any operation */
-    uint64_t call_ticks; /* added over threads */
-    uint64_t remote_bytes[2];
+    uint64_t last_ticks;      /* of any operation */
+    uint64_t call_ticks;      /* added over threads */
+    uint64_t remote_bytes[2]; /* of remote layers, which crossed sockets too */
     IOTIDE_ARRAY(struct iotide_late_touch) late_touches; /* by file */
 };
 
@@ -104,7 +106,7 @@ static inline uint64_t iotide_pid_key(uint64_t pid_namespace, uint64_t pid)
 int iotide_collect_members(struct iotide_collector *collector);
 /* ranks.c: decides each process's rank, and the job's rank count if a launcher gave one. */
 int iotide_collect_ranks(struct iotide_collector *collector);
-/* async_mmap.c: requests and mappings that the process left uncounted. Call it before the files. */
+/* async_mmap.c: requests and mappings that the process left uncounted. Before the files' step. */
 int iotide_collect_async_mmap(struct iotide_collector *collector,
                               struct iotide_journal_reading *reading,
                               struct iotide_process *process);
@@ -120,7 +122,7 @@ int iotide_collect_layouts(struct iotide_collector *collector,
 /* timelines.c: a timeline for each layer. */
 int iotide_collect_timelines(struct iotide_collector *collector,
                              struct iotide_journal_reading *reading);
-/* regions.c: a row for each region; and when all journals are read, those of the root. */
+/* regions.c: a row for each region; and when all journals are read, rows for I/O in none. */
 int iotide_collect_regions(struct iotide_collector *collector,
                            struct iotide_journal_reading *reading);
 int iotide_finish_regions(struct iotide_collector *collector);

@@ -1,5 +1,5 @@
-/* layer_counters.c: finds each layer's counters by writing one sample row and each Darshan layout.
- */
+/* layer_counters.c: builds a dummy job with a column for every counter that a layer can have, for
+ * `iotide help counters`. Asking a table for a column creates it. */
 #include "collect/journal/layer_counters.h"
 
 #include <errno.h>
@@ -25,7 +25,7 @@ static int count_one_of_each(struct iotide_sums *sums, enum iotide_layer layer)
     const struct iotide_library_layer *library = iotide_library_layer(layer);
     if (library && !library->kinds)
         return 0;
-    unsigned bin = iotide_latency_bin(1024);
+    unsigned bin = iotide_latency_bin(1024); /* any latency will do */
     for (int class = 0; class < IOTIDE_CLASS_COUNT; class ++)
         sums->totals.latency_bins[class][bin] =
             !library || library->moves_data || !iotide_kind_moves_data((enum iotide_kind) class);
@@ -69,7 +69,7 @@ static int add_layout(struct iotide_table *table, const struct iotide_darshan_mo
     return 0;
 }
 
-static int add_darshans(struct iotide_job *job)
+static int add_darshan_counters(struct iotide_job *job)
 {
     for (enum iotide_layer layer = 0; layer < IOTIDE_LAYER_COUNT; layer++) {
         const struct iotide_darshan_module *module = iotide_darshan_module_for(layer);
@@ -87,7 +87,7 @@ static int add_darshans(struct iotide_job *job)
 struct iotide_job *iotide_job_of_all_counters(void)
 {
     struct iotide_job *job = iotide_job_new();
-    if (job && add_darshans(job) == 0 && add_recorded(job) == 0)
+    if (job && add_darshan_counters(job) == 0 && add_recorded(job) == 0)
         return job;
     iotide_job_free(job);
     return NULL;

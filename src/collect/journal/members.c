@@ -168,7 +168,7 @@ int iotide_collect_members(struct iotide_collector *collector)
             continue;
         struct iotide_journal_view view;
         int found = iotide_journals_view(collector->journals, i, &view);
-        collector->damaged += found < 0;
+        collector->damaged_journals += found < 0;
         /* An ended process may have had the name of the one that is wanted. */
         int result = found > 0 && !(only && view.is_unpacked) ? add_member(collector, &view, i) : 0;
         iotide_view_close(&view);

@@ -38,11 +38,11 @@ static void note_count(struct iotide_collector *collector, enum iotide_note_kind
 
 static void note_annotations(struct iotide_collector *collector)
 {
-    if (collector->mismatches)
+    if (collector->mismatched_region_ends)
         note(collector, IOTIDE_NOTE_INFO,
              IOTIDE_MISMATCH_STR ": %s (%" PRIu64 " such end%s in all).",
              collector->first_mismatch ? collector->first_mismatch : "unknown",
-             collector->mismatches, collector->mismatches == 1 ? "" : "s");
+             collector->mismatched_region_ends, collector->mismatched_region_ends == 1 ? "" : "s");
     if (collector->unclosed_regions)
         note(collector, IOTIDE_NOTE_INFO,
              "Some regions were never ended; they were closed with their thread, "
@@ -131,16 +131,16 @@ static void note_losses(struct iotide_collector *collector)
                 ".");
     note_count(collector, IOTIDE_NOTE_LOSS, recording->unrecorded, "process was not recorded",
                "processes were not recorded", cause);
-    note_count(collector, IOTIDE_NOTE_LOSS, collector->lost, "operation was not recorded",
-               "operations were not recorded", cause);
+    note_count(collector, IOTIDE_NOTE_LOSS, collector->lost_operations,
+               "operation was not recorded", "operations were not recorded", cause);
     note_count(collector, IOTIDE_NOTE_LOSS, collector->stopped_by_sandbox, "process", "processes",
                " entered a sandbox (seccomp) in which not all could be recorded.");
-    note_count(collector, IOTIDE_NOTE_LOSS, collector->unfollowed_streams, "stream call of cuFile",
-               "stream calls of cuFile",
+    note_count(collector, IOTIDE_NOTE_LOSS, collector->unfollowed_cufile_calls,
+               "stream call of cuFile", "stream calls of cuFile",
                " could not be followed, as in a CUDA graph; those bytes are not counted.");
-    note_count(collector, IOTIDE_NOTE_LOSS, collector->damaged, "journal is damaged",
+    note_count(collector, IOTIDE_NOTE_LOSS, collector->damaged_journals, "journal is damaged",
                "journals are damaged", "; what could be read is here.");
-    if (recording->shortage && !recording->unrecorded && !collector->lost)
+    if (recording->shortage && !recording->unrecorded && !collector->lost_operations)
         note(collector, IOTIDE_NOTE_INFO, "Totals are exact, but some detail is missing%s", cause);
     if (collector->options->without_trace && !collector->options->is_snapshot &&
         iotide_setting_number(&recording->settings, IOTIDE_SETTING_TRACE))
@@ -166,7 +166,7 @@ static void note_spool(struct iotide_collector *collector)
     note_count(collector, IOTIDE_NOTE_LOSS, made > found ? made - found : 0, "process's journal is",
                "processes' journals are",
                " gone from the spool or from IOTIDE_TRACE_DIR; that I/O is missing.");
-    note_count(collector, IOTIDE_NOTE_INFO, collector->overflowed, "journal", "journals",
+    note_count(collector, IOTIDE_NOTE_INFO, collector->overflowed_journals, "journal", "journals",
                " went on to a local disk, to leave memory to the job. The kernel's count of bytes "
                "written to devices includes that.");
 }

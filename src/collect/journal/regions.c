@@ -299,7 +299,7 @@ static int read_regions(struct region_reader *reader, struct iotide_member *memb
 static int note_mismatches(struct iotide_collector *collector, struct iotide_journal_view *view)
 {
     const char *text = iotide_view_text(view, view->journal->first_mismatch, 0);
-    collector->mismatches += view->journal->mismatches;
+    collector->mismatched_region_ends += view->journal->mismatches;
     if (!text || collector->first_mismatch)
         return 0;
     return (collector->first_mismatch = iotide_job_text(collector->job, text)) ? 0 : -1;

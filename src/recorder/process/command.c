@@ -79,20 +79,21 @@ int iotide_command_spawn(const struct iotide_recording *recording, char *const *
     return status;
 }
 
-static void stay_here(int number)
+static void park_forever(int number)
 {
     (void)number;
     for (;;)
         iotide_sys(SYS_ppoll, NULL, 0, NULL, NULL);
 }
 
-/* Without the recorder, the process would be gone by now. Its other threads run on while the log is
- * written, and may crash on what the destructors have freed. Such a thread is parked, so that the
- * exit status does not change. */
+/* An exiting process waits here for its log. Its other threads run on meanwhile, and may crash on
+ * what the destructors have freed. Such a thread is parked, so that the exit status does not
+ * change. The signals are blocked in this thread, so that a fault of its own still kills the
+ * process. */
 static void contain_other_threads(void)
 {
     static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE};
-    struct sigaction action = {.sa_handler = stay_here};
+    struct sigaction action = {.sa_handler = park_forever};
     sigfillset(&action.sa_mask);
     for (size_t i = 0; i < IOTIDE_COUNT_OF(FAULTS); i++) {
         uint64_t only = UINT64_C(1) << (FAULTS[i] - 1);
