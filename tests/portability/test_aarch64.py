@@ -43,7 +43,7 @@ UNIT_TESTS = [path.stem for path in sorted((ROOT / "tests" / "unit").glob("test_
 # Parts of tests' names, by the reason for leaving them out.
 LEFT_OUT = {
     "qemu refuses seccomp filters": ["filter_that", "seccomp", "deadly_filter"],
-    "qemu refuses to make a subreaper": ["daemon_with_no_journal"],
+    "qemu refuses to make a subreaper": ["daemon_with_no_journal", "daemon_is_reported"],
     "qemu's own memory and threads count": ["address", "mlockall", "ten_thousand", "more_children"],
     "the namespace has one user": ["another_user"],
     "the program is this machine's": ["python", "test_allocator[", "test_cpp", "older_copy", "fio"],
