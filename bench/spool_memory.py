@@ -17,8 +17,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
 IOTIDE = BUILD / "bin" / "iotide"
@@ -57,14 +59,14 @@ for epoch in range(int(sys.argv[2])):
 """
 
 
-def make_samples(folder, count):
+def make_samples(folder: Path, count: int) -> None:
     for i in range(count):
         if i % 1000 == 0:
             (folder / "data" / str(i // 1000)).mkdir(parents=True)
         (folder / "data" / str(i // 1000) / str(i % 1000)).write_bytes(bytes([i % 251]) * SAMPLE)
 
 
-def allocated(root):
+def allocated(root: str | Path) -> int:
     total = 0
     for folder, _, names in os.walk(root):
         for name in names:
@@ -74,7 +76,7 @@ def allocated(root):
 
 
 @contextmanager
-def memory_cgroup(mib):
+def memory_cgroup(mib: int | None) -> Iterator[list[str]]:
     """Yields the words that run a command in it."""
     if not mib:
         yield []
@@ -84,18 +86,20 @@ def memory_cgroup(mib):
     group.mkdir()
     try:
         (group / "memory.limit_in_bytes").write_text(str(mib * MIB))
-        yield ["sh", "-c", 'echo $$ >"$0/cgroup.procs" && exec "$@"', group]
+        yield ["sh", "-c", 'echo $$ >"$0/cgroup.procs" && exec "$@"', str(group)]
     finally:
         group.rmdir()
 
 
-def run(folder, mode, command, confined):
+def run(
+    folder: Path, mode: str, command: list[str], confined: list[str]
+) -> tuple[int, bytes, float, int, int]:
     """Returns the exit status, the output, the seconds, and the peaks of spool and disk."""
     disk = folder / "disk"
     disk.mkdir(exist_ok=True)
     prefix = {
         "alone": [],
-        "run": [IOTIDE, "run", "--quiet", "--"],
+        "run": [str(IOTIDE), "run", "--quiet", "--"],
         "preload": ["env", f"LD_PRELOAD={BUILD / 'lib' / 'libiotide.so'}"],
     }[mode]
     mount = 'mount -t tmpfs -o size=64m none /dev/shm && echo && exec "$@"'
@@ -106,6 +110,7 @@ def run(folder, mode, command, confined):
     with subprocess.Popen(
         [*words, *prefix, *command], cwd=folder, env=env, stdout=subprocess.PIPE, bufsize=0
     ) as job:
+        assert job.stdout
         job.stdout.read(1)
         while job.poll() is None:
             spool_peak = max(spool_peak, allocated(f"/proc/{job.pid}/root/dev/shm/iotide-0"))
@@ -114,10 +119,10 @@ def run(folder, mode, command, confined):
         return job.returncode, job.stdout.read(), time.monotonic() - start, spool_peak, disk_peak
 
 
-def logged(folder, mode):
+def logged(folder: Path, mode: str) -> tuple[int, int, bool]:
     """The processes, the bytes read from samples, and whether the log is complete."""
 
-    def ask(*words):
+    def ask(*words: str | Path) -> Any:
         return json.loads(subprocess.check_output([IOTIDE, *words, "--json"]))
 
     logs = list((folder / mode).glob("*.iotide"))
@@ -128,7 +133,7 @@ def logged(folder, mode):
     return job["processes"], sum(row["bytes_read"] for row in samples), job["complete"]
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("job", choices=["processes", "loader"])
     parser.add_argument("--count", type=int, default=100_000, help="of processes, or of files")
@@ -153,12 +158,13 @@ def main():
                 status, output, seconds, spool, disk = run(folder, mode, command, confined)
             outputs.add(output)
             is_right &= status == 0
-            processes = read = "-"
+            counts = "-", "-"
             if mode != "alone":
                 processes, read, complete = logged(folder, mode)
                 is_right &= complete and processes > children and read == files * reads * SAMPLE
+                counts = str(processes), str(read)
             cells = mode, status, f"{seconds:.0f}", f"{spool / MIB:.1f}", f"{disk / MIB:.1f}"
-            print("|", " | ".join(map(str, [*cells, processes, read])), "|", flush=True)
+            print("|", " | ".join(map(str, [*cells, *counts])), "|", flush=True)
     print("outputs agree" if len(outputs) == 1 else "outputs differ")
     return 0 if is_right and len(outputs) == 1 else 1
 
